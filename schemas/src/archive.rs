@@ -1,0 +1,211 @@
+//! One archive: a header, then an rkyv payload. It is checked once, and then read in place.
+//!
+//! | bytes | holds |
+//! |---|---|
+//! | 0..8 | `HULKEN\r\n` |
+//! | 8..12 | the kind: `hbs`, `hbw` or `hbm`, and a zero |
+//! | 12..16 | the format's version |
+//! | 16..24 | the whole file's length |
+//! | 24..32 | zeros, which keep the payload 16-byte aligned |
+//!
+//! The file's name ends in the BLAKE3 hash of all of its bytes.
+
+use std::fs::File;
+use std::marker::PhantomData;
+use std::ops::Deref;
+use std::path::{Path, PathBuf};
+
+pub use blake3::Hash;
+use rkyv::api::high::{HighSerializer, HighValidator};
+use rkyv::bytecheck::CheckBytes;
+use rkyv::rancor;
+use rkyv::ser::allocator::ArenaHandle;
+use rkyv::util::AlignedVec;
+
+/// The version of every archive's layout.
+pub const VERSION: u32 = 1;
+/// rkyv's offsets are 32 bits and signed.
+pub const MAX_BYTES: usize = 2_000_000_000;
+const MAGIC: &[u8; 8] = b"HULKEN\r\n";
+const HEADER_BYTES: usize = 32;
+
+/// A value that rkyv can write, and check when it is read back.
+pub trait Storable:
+    rkyv::Archive<Archived: Sync + for<'a> CheckBytes<HighValidator<'a, rancor::BoxedError>>>
+    + for<'a> rkyv::Serialize<HighSerializer<AlignedVec, ArenaHandle<'a>, rancor::BoxedError>>
+{
+}
+
+impl<T> Storable for T where
+    T: rkyv::Archive<Archived: Sync + for<'a> CheckBytes<HighValidator<'a, rancor::BoxedError>>>
+        + for<'a> rkyv::Serialize<HighSerializer<AlignedVec, ArenaHandle<'a>, rancor::BoxedError>>
+{
+}
+
+/// The root of a kind of archive.
+pub trait Kind: Storable {
+    /// The file's extension, three letters.
+    const EXTENSION: &'static str;
+
+    /// Checks all that readers rely on beyond structure: indices, sizes and finite numbers.
+    fn check(archived: &Self::Archived) -> Result<(), String>;
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Fault {
+    #[error("it is missing")]
+    Missing,
+    #[error("it cannot be read: {0}")]
+    Unreadable(std::io::Error),
+    #[error("it is not a hulken archive")]
+    Magic,
+    #[error("it is another kind of archive than .{0}")]
+    Kind(&'static str),
+    #[error("it has format version {0}, and this hulken reads version {VERSION}")]
+    Version(u32),
+    #[error("it is damaged: it has {found} bytes, and should have {wanted}")]
+    Length { found: u64, wanted: u64 },
+    #[error("it is damaged: its content does not match the hash in its name")]
+    Hash,
+    #[error("it is damaged: {0}")]
+    Content(String),
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("{}: {fault}. {}", path.display(), self.remedy())]
+pub struct ArchiveError {
+    pub path: PathBuf,
+    pub fault: Fault,
+}
+
+impl ArchiveError {
+    fn remedy(&self) -> &'static str {
+        match self.fault {
+            Fault::Version(found) if found > VERSION => "Update hulken, or bake it with this one.",
+            Fault::Unreadable(_) => "Check its permissions.",
+            _ => "Bake again, or copy it again.",
+        }
+    }
+}
+
+enum Bytes {
+    Mapped(memmap2::Mmap),
+    Owned(AlignedVec),
+}
+
+/// A checked archive. It dereferences to its root.
+pub struct Archive<K> {
+    bytes: Bytes,
+    hash: Hash,
+    kind: PhantomData<fn() -> K>,
+}
+
+impl<K: Kind> Archive<K> {
+    /// Lays `root` out in memory, and checks it as a reader would.
+    pub fn new(root: &K) -> Result<Self, Fault> {
+        let mut bytes = AlignedVec::new();
+        bytes.resize(HEADER_BYTES, 0);
+        let mut bytes = rkyv::api::high::to_bytes_in::<_, rancor::BoxedError>(root, bytes)
+            .map_err(|error| Fault::Content(error.to_string()))?;
+        let length = bytes.len() as u64;
+        bytes[..8].copy_from_slice(MAGIC);
+        bytes[8..11].copy_from_slice(K::EXTENSION.as_bytes());
+        bytes[12..16].copy_from_slice(&VERSION.to_le_bytes());
+        bytes[16..24].copy_from_slice(&length.to_le_bytes());
+        Self::checked(Bytes::Owned(bytes), None)
+    }
+
+    /// Checks a copy of a file's bytes in every way but by its hash.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Fault> {
+        let mut aligned = AlignedVec::new();
+        aligned.extend_from_slice(bytes);
+        Self::checked(Bytes::Owned(aligned), None)
+    }
+
+    /// Maps the file at `path`, which must have `hash`.
+    pub fn open(path: &Path, hash: Hash) -> Result<Self, ArchiveError> {
+        map(path)
+            .and_then(|bytes| Self::checked(bytes, Some(hash)))
+            .map_err(|fault| ArchiveError { path: path.to_owned(), fault })
+    }
+
+    fn checked(bytes: Bytes, wanted: Option<Hash>) -> Result<Self, Fault> {
+        let all = bytes.as_slice();
+        check_header(all, K::EXTENSION)?;
+        // Both passes read every byte, so they run side by side.
+        let (hash, content) = std::thread::scope(|scope| {
+            let hash = scope.spawn(|| blake3::hash(all));
+            let content = rkyv::access::<K::Archived, rancor::BoxedError>(&all[HEADER_BYTES..])
+                .map_err(|_| "its structure is not valid".to_owned())
+                .and_then(K::check);
+            (hash.join().expect("hashing does not panic"), content)
+        });
+        if wanted.is_some_and(|wanted| wanted != hash) {
+            return Err(Fault::Hash);
+        }
+        content.map_err(Fault::Content)?;
+        Ok(Self { bytes, hash, kind: PhantomData })
+    }
+
+    pub fn hash(&self) -> Hash {
+        self.hash
+    }
+
+    /// The whole file.
+    pub fn bytes(&self) -> &[u8] {
+        self.bytes.as_slice()
+    }
+}
+
+impl<K: Kind> Deref for Archive<K> {
+    type Target = K::Archived;
+
+    #[expect(unsafe_code, reason = "reading a mapped file in place")]
+    fn deref(&self) -> &K::Archived {
+        // SAFETY: every constructor goes through `checked`, which validated these same bytes.
+        unsafe { rkyv::access_unchecked(&self.bytes()[HEADER_BYTES..]) }
+    }
+}
+
+impl Bytes {
+    fn as_slice(&self) -> &[u8] {
+        match self {
+            Self::Mapped(bytes) => bytes,
+            Self::Owned(bytes) => bytes,
+        }
+    }
+}
+
+#[expect(unsafe_code, reason = "mapping a file")]
+fn map(path: &Path) -> Result<Bytes, Fault> {
+    let fault = |error: std::io::Error| match error.kind() {
+        std::io::ErrorKind::NotFound => Fault::Missing,
+        _ => Fault::Unreadable(error),
+    };
+    // Opening a pipe would wait for ever.
+    if !path.metadata().map_err(fault)?.is_file() {
+        return Err(Fault::Magic);
+    }
+    let file = File::open(path).map_err(fault)?;
+    // SAFETY: an archive is named for its content and never written again. A bake only renames
+    // a new file over it or unlinks it, and neither changes what is mapped.
+    unsafe { memmap2::Mmap::map(&file) }.map(Bytes::Mapped).map_err(fault)
+}
+
+fn check_header(bytes: &[u8], extension: &'static str) -> Result<(), Fault> {
+    let header = bytes.first_chunk::<HEADER_BYTES>().ok_or(Fault::Magic)?;
+    let version: u32 = bytemuck::pod_read_unaligned(&header[12..16]);
+    let wanted: u64 = bytemuck::pod_read_unaligned(&header[16..24]);
+    let found = bytes.len() as u64;
+    if !header.starts_with(MAGIC) {
+        Err(Fault::Magic)
+    } else if &header[8..11] != extension.as_bytes() {
+        Err(Fault::Kind(extension))
+    } else if version != VERSION {
+        Err(Fault::Version(version))
+    } else if found != wanted {
+        Err(Fault::Length { found, wanted })
+    } else {
+        Ok(())
+    }
+}

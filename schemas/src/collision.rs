@@ -1,0 +1,208 @@
+//! The map's solid triangles, and the queries that run on them in place.
+//!
+//! Each mesh is kept once, in its own space with its own hierarchy. A second hierarchy holds its
+//! placements, so moving an object rebuilds no mesh.
+
+use std::cell::Cell;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Affine3A, Vec3};
+
+use crate::bvh::{self, Node};
+use crate::check::{self, Checked};
+use crate::{Bounds, Flat, Transform};
+
+/// In [`Face::wings`]: no other triangle shares the edge.
+pub const OPEN_EDGE: u32 = u32::MAX;
+
+#[derive(Pod, Zeroable, Clone, Copy, Debug, PartialEq)]
+#[repr(C)]
+pub struct Face {
+    pub corners: [u32; 3],
+    /// For the edge from each corner to the next, the far vertex of the triangle across it. It
+    /// tells a smooth edge from a sharp or a concave one, and unlike an angle it stays true under
+    /// any transform.
+    pub wings: [u32; 3],
+}
+
+#[derive(rkyv::Archive, rkyv::Serialize, rkyv::Deserialize, Clone, Debug, Default)]
+pub struct CollisionMesh {
+    pub vertices: Flat<[f32; 3]>,
+    /// In the order of the hierarchy's leaves.
+    pub faces: Flat<Face>,
+    pub nodes: Flat<Node>,
+}
+
+#[derive(Pod, Zeroable, Clone, Copy, Debug, PartialEq)]
+#[repr(C)]
+pub struct Placement {
+    pub transform: Transform,
+    pub inverse: Transform,
+    pub mesh: u32,
+}
+
+#[derive(rkyv::Archive, rkyv::Serialize, Clone, Debug, Default)]
+pub struct Collision {
+    pub meshes: Vec<CollisionMesh>,
+    /// In the order of the hierarchy's leaves.
+    pub placements: Flat<Placement>,
+    pub nodes: Flat<Node>,
+}
+
+/// A triangle where it stands in the world, anticlockwise seen from its front.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Triangle {
+    pub corners: [Vec3; 3],
+    /// See [`Face::wings`].
+    pub wings: [Option<Vec3>; 3],
+}
+
+impl Triangle {
+    /// Zero for a triangle with no area.
+    pub fn normal(&self) -> Vec3 {
+        let [a, b, c] = self.corners;
+        (b - a).cross(c - a).normalize_or_zero()
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct RayHit {
+    /// In lengths of the ray's direction.
+    pub distance: f32,
+    /// Out of the triangle's front, whichever side was hit.
+    pub normal: Vec3,
+}
+
+impl ArchivedCollisionMesh {
+    /// Visits each triangle whose box touches `region`, with the mesh placed at `to_world`.
+    pub fn triangles_in(
+        &self,
+        to_world: &Affine3A,
+        to_mesh: &Affine3A,
+        region: Bounds,
+        visit: &mut impl FnMut(Triangle),
+    ) {
+        let local = region.transformed(to_mesh);
+        let (vertices, faces) = (&*self.vertices, &*self.faces);
+        let place = |vertex: u32| to_world.transform_point3(vertices[vertex as usize].into());
+        let mirrored = to_world.matrix3.determinant() < 0.0;
+        bvh::walk(
+            &self.nodes,
+            |bounds| bounds.touches(local),
+            |items| {
+                for face in &faces[items] {
+                    let mut corners = face.corners.map(place);
+                    if Bounds::of(corners).touches(region) {
+                        let mut wings = face.wings.map(|at| (at != OPEN_EDGE).then(|| place(at)));
+                        if mirrored {
+                            corners.swap(1, 2);
+                            wings.swap(0, 2);
+                        }
+                        visit(Triangle { corners, wings });
+                    }
+                }
+            },
+        );
+    }
+
+    /// The nearest hit, on either side of a triangle, of a ray given in the world's space.
+    pub fn ray(&self, to_mesh: &Affine3A, origin: Vec3, along: Vec3, reach: f32) -> Option<RayHit> {
+        let (origin, along) = (to_mesh.transform_point3(origin), to_mesh.transform_vector3(along));
+        let (inverse, nearest, mut normal) = (Bounds::ray_inverse(along), Cell::new(reach), None);
+        bvh::walk(
+            &self.nodes,
+            |bounds| bounds.ray_entry(origin, inverse, nearest.get()).is_some(),
+            |items| {
+                for face in &self.faces[items] {
+                    let [a, b, c] = face.corners.map(|at| Vec3::from(self.vertices[at as usize]));
+                    let distance = ray_triangle(origin, along, [a, b, c]);
+                    if let Some(distance) = distance.filter(|found| *found <= nearest.get()) {
+                        nearest.set(distance);
+                        normal = Some((b - a).cross(c - a));
+                    }
+                }
+            },
+        );
+        let normal = to_mesh.matrix3.transpose().mul_vec3(normal?).normalize_or(Vec3::Z);
+        Some(RayHit { distance: nearest.get(), normal })
+    }
+
+    pub(crate) fn check(&self) -> Checked {
+        check::finite(&self.vertices, "a collision mesh")?;
+        // Adding one turns an open edge into zero.
+        let used = |face: &Face| {
+            let wings = face.wings.into_iter().map(|wing| wing.wrapping_add(1).saturating_sub(1));
+            face.corners.into_iter().chain(wings).fold(0, u32::max)
+        };
+        check::below(self.faces.iter().map(used), self.vertices.len(), "collision vertex")?;
+        bvh::check(&self.nodes, self.faces.len())
+    }
+}
+
+impl ArchivedCollision {
+    /// Every placement counted.
+    pub fn triangle_count(&self) -> u64 {
+        self.placements.iter().map(|at| self.meshes[at.mesh as usize].faces.len() as u64).sum()
+    }
+
+    /// Visits each triangle whose box touches `region`, always in the same order.
+    pub fn triangles_in(&self, region: Bounds, mut visit: impl FnMut(Triangle)) {
+        self.placements_in(
+            |bounds| bounds.touches(region),
+            |mesh, placement| {
+                let to_world = Affine3A::from_cols_array(&placement.transform);
+                let to_mesh = Affine3A::from_cols_array(&placement.inverse);
+                mesh.triangles_in(&to_world, &to_mesh, region, &mut visit);
+            },
+        );
+    }
+
+    /// The nearest hit within `reach`, on either side of a triangle.
+    pub fn ray(&self, origin: Vec3, along: Vec3, reach: f32) -> Option<RayHit> {
+        let (inverse, nearest) = (Bounds::ray_inverse(along), Cell::new(None::<RayHit>));
+        let reach = || nearest.get().map_or(reach, |hit| hit.distance);
+        self.placements_in(
+            |bounds| bounds.ray_entry(origin, inverse, reach()).is_some(),
+            |mesh, placement| {
+                let to_mesh = Affine3A::from_cols_array(&placement.inverse);
+                nearest.set(mesh.ray(&to_mesh, origin, along, reach()).or(nearest.get()));
+            },
+        );
+        nearest.get()
+    }
+
+    fn placements_in(
+        &self,
+        enters: impl Fn(Bounds) -> bool,
+        mut visit: impl FnMut(&ArchivedCollisionMesh, &Placement),
+    ) {
+        bvh::walk(&self.nodes, enters, |items| {
+            for placement in &self.placements[items] {
+                visit(&self.meshes[placement.mesh as usize], placement);
+            }
+        });
+    }
+
+    pub(crate) fn check(&self) -> Checked {
+        self.meshes.iter().try_for_each(ArchivedCollisionMesh::check)?;
+        for placement in self.placements.iter() {
+            check::finite(&[placement.transform, placement.inverse], "a collision placement")?;
+        }
+        check::below(
+            self.placements.iter().map(|at| at.mesh),
+            self.meshes.len(),
+            "collision mesh",
+        )?;
+        bvh::check(&self.nodes, self.placements.len())
+    }
+}
+
+/// Möller and Trumbore's test, a little generous so that no ray slips between neighbours.
+fn ray_triangle(origin: Vec3, along: Vec3, [a, b, c]: [Vec3; 3]) -> Option<f32> {
+    const SLACK: f32 = 1e-5;
+    let (first, second, from) = (b - a, c - a, origin - a);
+    let (p, q) = (along.cross(second), from.cross(first));
+    let scale = first.dot(p).recip();
+    let (u, v, distance) = (from.dot(p) * scale, along.dot(q) * scale, second.dot(q) * scale);
+    (u >= -SLACK && v >= -SLACK && u + v <= 1.0 + SLACK && distance >= 0.0).then_some(distance)
+}

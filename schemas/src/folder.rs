@@ -1,0 +1,201 @@
+//! A baked folder: reading what its manifest names, and changing it so that it is always whole.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use crate::archive::{Archive, ArchiveError, Kind};
+use crate::manifest::{self, FileName, Manifest, Scene};
+
+/// The map that the programs open when none is named and there are several.
+pub const DEFAULT_MAP: &str = "first_map";
+/// Starts the name of a file that is still being written.
+const PARTIAL: &str = ".partial-";
+const MAX_MANIFEST_BYTES: u64 = 16 << 20;
+
+#[derive(Debug, thiserror::Error)]
+pub enum FolderError {
+    #[error("nothing is baked in {}: it has no manifest.json. Run `bake` first, or name another folder.", .0.display())]
+    Empty(PathBuf),
+    #[error("{}: it is damaged: {cause}. Bake again, or copy it again.", path.display())]
+    Damaged { path: PathBuf, cause: String },
+    #[error("{}: it has format version {found}, and this hulken reads version {}. Update hulken.", path.display(), manifest::VERSION)]
+    Newer { path: PathBuf, found: u32 },
+    #[error("{} holds no map named {wanted:?}. It holds: {}. Choose one with --map.", folder.display(), maps.join(", "))]
+    NoSuchMap { folder: PathBuf, wanted: String, maps: Vec<String> },
+    #[error("cannot {verb} {}: {cause}", path.display())]
+    Io { verb: &'static str, path: PathBuf, cause: io::Error },
+    #[error(transparent)]
+    Archive(#[from] ArchiveError),
+}
+
+impl FolderError {
+    /// Whether something was read and found wrong, as against there being nothing to judge.
+    pub fn is_refusal(&self) -> bool {
+        matches!(self, Self::Damaged { .. } | Self::Newer { .. } | Self::Archive(_))
+    }
+}
+
+fn failed(verb: &'static str, path: &Path) -> impl FnOnce(io::Error) -> FolderError {
+    move |cause| FolderError::Io { verb, path: path.to_owned(), cause }
+}
+
+#[derive(Clone, Debug)]
+pub struct Folder {
+    path: PathBuf,
+}
+
+impl Folder {
+    pub fn new(path: impl Into<PathBuf>) -> Self {
+        Self { path: path.into() }
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Where the bake keeps what can be made again. Deleting it loses nothing.
+    pub fn cache(&self) -> PathBuf {
+        self.path.join(".cache")
+    }
+
+    pub fn manifest(&self) -> Result<Manifest, FolderError> {
+        #[derive(serde::Deserialize)]
+        struct Versioned {
+            version: u32,
+        }
+        let path = self.path.join(manifest::FILE);
+        let damaged = |cause: String| FolderError::Damaged { path: path.clone(), cause };
+        match path.metadata() {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                return Err(FolderError::Empty(self.path.clone()));
+            }
+            Ok(file) if !file.is_file() || file.len() > MAX_MANIFEST_BYTES => {
+                return Err(damaged("it is not a manifest".into()));
+            }
+            _ => {}
+        }
+        let bytes = fs::read(&path).map_err(failed("read", &path))?;
+        let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
+        match serde_json::from_slice(text) {
+            Ok(Versioned { version: found }) if found > manifest::VERSION => {
+                Err(FolderError::Newer { path, found })
+            }
+            _ => serde_json::from_slice(text).map_err(|error| damaged(error.to_string())),
+        }
+    }
+
+    /// The map of that name, or with no name the default one or the only one.
+    pub fn choose<'a>(
+        &self,
+        manifest: &'a Manifest,
+        name: Option<&str>,
+    ) -> Result<(&'a str, &'a Scene), FolderError> {
+        let wanted = name.unwrap_or(DEFAULT_MAP);
+        let scenes = &manifest.scenes;
+        let only = scenes.first_key_value().filter(|_| name.is_none() && scenes.len() == 1);
+        let (name, scene) =
+            scenes.get_key_value(wanted).or(only).ok_or_else(|| FolderError::NoSuchMap {
+                folder: self.path.clone(),
+                wanted: wanted.to_owned(),
+                maps: scenes.keys().cloned().collect(),
+            })?;
+        Ok((name, scene))
+    }
+
+    pub fn open<K: Kind>(&self, name: &FileName) -> Result<Archive<K>, FolderError> {
+        Ok(Archive::open(&self.path.join(name.as_str()), name.hash())?)
+    }
+
+    /// Why the latest bake of `scene` left its archives as they were, if it did.
+    pub fn out_of_date(&self, scene: &str) -> Option<String> {
+        fs::read_to_string(self.refusal_path(scene)).ok()
+    }
+
+    fn refusal_path(&self, scene: &str) -> PathBuf {
+        self.cache()
+            .join(format!("{:.32}.refused", blake3::hash(scene.as_bytes()).to_hex().as_str()))
+    }
+
+    /// Takes the right to change the folder, waiting for any other bake that has it.
+    pub fn lock(&self) -> Result<Writer<'_>, FolderError> {
+        fs::create_dir_all(self.cache()).map_err(failed("write to", &self.path))?;
+        let path = self.cache().join("lock");
+        let lock = File::options().append(true).create(true).open(&path);
+        let lock = lock.map_err(failed("write to", &self.path))?;
+        lock.lock().map_err(failed("lock", &path))?;
+        Ok(Writer { folder: self, _lock: lock })
+    }
+}
+
+/// The one process that may change a folder. Archives go in first and the manifest last, so a
+/// reader sees the old bake or the new one whenever the writer dies.
+pub struct Writer<'a> {
+    folder: &'a Folder,
+    _lock: File,
+}
+
+impl Writer<'_> {
+    pub fn add<K: Kind>(&self, name: &str, archive: &Archive<K>) -> Result<FileName, FolderError> {
+        let name = FileName::of(name, archive);
+        let path = self.folder.path.join(name.as_str());
+        // A file of that name is left alone unless it is damaged.
+        if self.folder.open::<K>(&name).is_err() {
+            replace(&path, archive.bytes()).map_err(failed("write", &path))?;
+        }
+        Ok(name)
+    }
+
+    /// Replaces the manifest with an edited one, and removes the archives that it no longer names.
+    pub fn publish(&self, edit: impl FnOnce(&mut Manifest)) -> Result<(), FolderError> {
+        let before = match self.folder.manifest() {
+            Ok(manifest) => Some(manifest),
+            Err(FolderError::Empty(_) | FolderError::Damaged { .. }) => None,
+            Err(error) => return Err(error),
+        };
+        let mut manifest = before.clone().unwrap_or_default();
+        edit(&mut manifest);
+        if before.as_ref() != Some(&manifest) {
+            let path = self.folder.path.join(manifest::FILE);
+            let text = serde_json::to_string_pretty(&manifest).expect("its keys are strings");
+            replace(&path, (text + "\n").as_bytes()).map_err(failed("write", &path))?;
+        }
+        // With no manifest to go by, an archive may be the only copy of another scene.
+        if before.is_some() {
+            self.sweep(&manifest);
+        }
+        Ok(())
+    }
+
+    /// Records why `scene` was not baked, for the game to show, or with `None` that it was.
+    pub fn set_out_of_date(&self, scene: &str, why: Option<&str>) -> Result<(), FolderError> {
+        let path = self.folder.refusal_path(scene);
+        match why {
+            Some(why) => replace(&path, why.as_bytes()).map_err(failed("write", &path)),
+            None if path.exists() => fs::remove_file(&path).map_err(failed("remove", &path)),
+            None => Ok(()),
+        }
+    }
+
+    fn sweep(&self, manifest: &Manifest) {
+        for entry in fs::read_dir(&self.folder.path).into_iter().flatten().flatten() {
+            let name = entry.file_name().to_string_lossy().into_owned();
+            let unnamed = |name: FileName| manifest.files().all(|kept| *kept != name);
+            if name.starts_with(PARTIAL) || FileName::try_from(name).is_ok_and(unnamed) {
+                // Windows refuses while a game has it mapped. A later bake removes it.
+                let _ = fs::remove_file(entry.path());
+            }
+        }
+    }
+}
+
+/// Writes a file so that a reader, or a crash, finds either all of it or what was there before.
+pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
+    let mut file = tempfile::Builder::new()
+        .prefix(PARTIAL)
+        .make_in(folder.unwrap_or(Path::new(".")), |path| File::create_new(path))?;
+    file.as_file_mut().write_all(bytes)?;
+    file.as_file().sync_data()?;
+    file.persist(path).map(drop).map_err(|error| error.error)
+}

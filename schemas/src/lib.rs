@@ -1,0 +1,32 @@
+//! What a bake writes and the game reads: the archives and the manifest that names them.
+//!
+//! This is the only code that writes, maps and checks them. Coordinates are Blender's throughout:
+//! metres, Z up. `docs/formats.md` describes the bytes.
+
+#[cfg(target_endian = "big")]
+compile_error!("archives are read in place, and they are little-endian");
+
+pub mod archive;
+pub mod bounds;
+pub mod bvh;
+mod check;
+pub mod collision;
+pub mod dummy;
+pub mod flat;
+pub mod folder;
+pub mod lighting;
+pub mod manifest;
+pub mod material;
+pub mod model;
+pub mod player;
+pub mod render;
+pub mod world;
+
+pub use archive::{Archive, ArchiveError, Hash};
+pub use bounds::Bounds;
+pub use flat::Flat;
+pub use folder::{Folder, FolderError};
+pub use manifest::Manifest;
+
+/// An affine transform, as its three axes and then its translation.
+pub type Transform = [f32; 12];

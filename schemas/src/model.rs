@@ -1,0 +1,22 @@
+//! The model file, `.hbm`: what dummies and players are drawn as.
+
+use crate::archive::Kind;
+use crate::check::{self, Checked};
+use crate::dummy;
+use crate::render::Art;
+
+#[derive(rkyv::Archive, rkyv::Serialize, Clone, Debug)]
+pub struct Model {
+    /// Each instance is carried by a part of the [dummy's template](crate::dummy).
+    pub art: Art,
+}
+
+impl Kind for Model {
+    const EXTENSION: &'static str = "hbm";
+
+    fn check(model: &ArchivedModel) -> Checked {
+        model.art.check()?;
+        let instances = model.art.prefabs.iter().flat_map(|prefab| prefab.instances.iter());
+        check::below(instances.map(|instance| instance.carrier), dummy::PARTS.len(), "dummy part")
+    }
+}

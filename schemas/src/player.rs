@@ -1,0 +1,12 @@
+//! A player's size, in metres. The bake checks spawns with it, and the game moves it.
+
+pub const RADIUS: f32 = 0.35;
+pub const HEIGHT: f32 = 1.8;
+pub const CROUCHED_HEIGHT: f32 = 1.1;
+/// From the top of the head down to the eye.
+pub const BROW: f32 = 0.15;
+pub const EYE_HEIGHT: f32 = HEIGHT - BROW;
+/// The highest ledge that is walked onto without a jump.
+pub const STEP_HEIGHT: f32 = 0.45;
+/// The least upward part of a normal that can be stood on: 45°, and a little for rounding.
+pub const WALKABLE: f32 = 0.705;

@@ -1,0 +1,258 @@
+//! The render file, `.hbs`: textures, materials, meshes, where they stand, and the light.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Affine3A, Vec3};
+
+use crate::archive::Kind;
+use crate::check::{self, Checked};
+use crate::lighting::Lighting;
+use crate::material::Material;
+use crate::{Bounds, Flat, Transform};
+
+/// Every GPU that wgpu runs on takes this.
+pub const MAX_TEXTURE_SIDE: u32 = 8192;
+/// Levels of detail of a chunk, the full one included.
+pub const LEVELS: usize = 5;
+/// In [`Instance::carrier`]: it never moves.
+pub const FIXED: u32 = u32::MAX;
+
+#[derive(rkyv::Archive, rkyv::Serialize, Clone, Debug, Default)]
+pub struct Render {
+    pub draft: bool,
+    pub art: Art,
+    /// Tight around what is drawn, with everything where it starts.
+    pub bounds: [[f32; 3]; 2],
+    pub lighting: Lighting,
+}
+
+/// Things to draw. A scene has one set, and so has a model.
+#[derive(rkyv::Archive, rkyv::Serialize, Clone, Debug, Default)]
+pub struct Art {
+    pub textures: Vec<Texture>,
+    pub materials: Vec<Material>,
+    pub meshes: Vec<Mesh>,
+    pub prefabs: Vec<Prefab>,
+}
+
+#[derive(rkyv::Archive, rkyv::Serialize, rkyv::Deserialize, Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Encoding {
+    Rgba8,
+    Bc7,
+}
+
+#[derive(rkyv::Archive, rkyv::Serialize, rkyv::Deserialize, Clone, Copy, Debug, PartialEq)]
+pub struct TextureLayout {
+    pub width: u32,
+    pub height: u32,
+    pub encoding: Encoding,
+    /// Whether its colours are sRGB-encoded, as against linear.
+    pub srgb: bool,
+}
+
+#[derive(rkyv::Archive, rkyv::Serialize, rkyv::Deserialize, Clone, Debug)]
+pub struct Texture {
+    /// Stands for its content, so that a running game can keep what it has uploaded.
+    pub key: [u8; 32],
+    pub layout: TextureLayout,
+    /// Every mip level down to one texel, largest first, each with its bottom row first.
+    pub bytes: Vec<u8>,
+}
+
+#[derive(Pod, Zeroable, Clone, Copy, Debug, Default, PartialEq)]
+#[repr(C)]
+pub struct Vertex {
+    pub position: [f32; 3],
+    /// Signed fractions of 32767. The fourth is unused.
+    pub normal: [i16; 4],
+    pub uv: [f32; 2],
+}
+
+/// A run of indices that draws a whole chunk.
+#[derive(Pod, Zeroable, Clone, Copy, Debug, Default, PartialEq)]
+#[repr(C)]
+pub struct Level {
+    pub first: u32,
+    pub count: u32,
+    /// How far it strays from the full chunk, in the mesh's own units.
+    pub error: f32,
+}
+
+/// A compact part of a mesh, which is culled and given a level of detail by itself.
+#[derive(Pod, Zeroable, Clone, Copy, Debug, PartialEq)]
+#[repr(C)]
+pub struct Chunk {
+    pub bounds: Bounds,
+    /// What its indices count from.
+    pub first_vertex: u32,
+    /// Full detail first. The last is repeated where there are fewer.
+    pub levels: [Level; LEVELS],
+}
+
+/// Triangles of one material, anticlockwise seen from their fronts.
+#[derive(rkyv::Archive, rkyv::Serialize, rkyv::Deserialize, Clone, Debug, Default)]
+pub struct Mesh {
+    /// Stands for its content, as a texture's does.
+    pub key: [u8; 32],
+    pub vertices: Flat<Vertex>,
+    /// The extra attributes that its material reads, those of each vertex together.
+    pub extras: Flat<[f32; 4]>,
+    pub indices: Vec<u16>,
+    pub chunks: Flat<Chunk>,
+}
+
+#[derive(Pod, Zeroable, Clone, Copy, Debug, PartialEq)]
+#[repr(C)]
+pub struct Instance {
+    /// Any affine transform, mirrored and sheared ones too. It is relative to the carrier.
+    pub transform: Transform,
+    /// What it moves with, or [`FIXED`]. In a scene that is a body of the world file, and in a
+    /// model a part of the dummy.
+    pub carrier: u32,
+}
+
+/// One mesh in one material, and every place where it stands.
+#[derive(rkyv::Archive, rkyv::Serialize, Clone, Debug)]
+pub struct Prefab {
+    pub mesh: u32,
+    pub material: u32,
+    pub casts_shadows: bool,
+    pub instances: Flat<Instance>,
+}
+
+impl TextureLayout {
+    /// The width, height and number of bytes of each mip level.
+    pub fn levels(self) -> impl Iterator<Item = (u32, u32, usize)> {
+        (0..=self.width.max(self.height).max(1).ilog2()).map(move |level| {
+            let (width, height) = ((self.width >> level).max(1), (self.height >> level).max(1));
+            let bytes = match self.encoding {
+                Encoding::Rgba8 => width * height * 4,
+                Encoding::Bc7 => width.div_ceil(4) * height.div_ceil(4) * 16,
+            };
+            (width, height, bytes as usize)
+        })
+    }
+}
+
+impl Vertex {
+    pub fn new(position: Vec3, normal: Vec3, uv: [f32; 2]) -> Self {
+        // The nearest whole number, without a call into the maths library.
+        let pack = |part: f32| (part * 32767.0 + 0.5f32.copysign(part)) as i16;
+        let normal = [pack(normal.x), pack(normal.y), pack(normal.z), 0];
+        Self { position: position.into(), normal, uv }
+    }
+}
+
+impl Instance {
+    pub fn affine(&self) -> Affine3A {
+        Affine3A::from_cols_array(&self.transform)
+    }
+}
+
+impl ArchivedTexture {
+    pub fn layout(&self) -> TextureLayout {
+        check::unpack(&self.layout)
+    }
+
+    fn check(&self) -> Checked {
+        let layout = self.layout();
+        let block = if layout.encoding == Encoding::Bc7 { 4 } else { 1 };
+        let fits = |side: u32| (1..=MAX_TEXTURE_SIDE).contains(&side) && side.is_multiple_of(block);
+        let whole = fits(layout.width)
+            && fits(layout.height)
+            && layout.levels().map(|(.., bytes)| bytes).sum::<usize>() == self.bytes.len();
+        check::require(whole, "a texture has the wrong size")
+    }
+}
+
+impl ArchivedMesh {
+    pub fn indices(&self) -> &[u16] {
+        bytemuck::cast_slice(self.indices.as_slice())
+    }
+
+    /// At full detail.
+    pub fn triangle_count(&self) -> u64 {
+        self.chunks.iter().map(|chunk| u64::from(chunk.levels[0].count / 3)).sum()
+    }
+
+    fn check(&self) -> Checked {
+        let sane = |float: &f32| float.abs() <= check::LARGEST;
+        let finite = |vertex: &Vertex| vertex.position.iter().chain(&vertex.uv).all(sane);
+        check::require(self.vertices.iter().all(finite), "a vertex is not finite")?;
+        check::require(!self.vertices.is_empty() && !self.indices.is_empty(), "a mesh is empty")?;
+        check::finite(&self.extras, "a vertex")?;
+        for chunk in self.chunks.iter() {
+            check::finite(&[chunk.bounds], "a mesh's box")?;
+            for level in chunk.levels {
+                check::finite(&[level.error], "a level of detail")?;
+                let indices = self.indices().get(level.first as usize..);
+                let indices = indices.and_then(|indices| indices.get(..level.count as usize));
+                let most = indices.ok_or("a mesh is cut short")?.iter().fold(0, |a, b| a.max(*b));
+                let last = chunk.first_vertex.saturating_add(most.into());
+                check::below([last], self.vertices.len(), "vertex")?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl ArchivedPrefab {
+    pub fn mesh(&self) -> usize {
+        self.mesh.to_native() as usize
+    }
+
+    pub fn material(&self) -> usize {
+        self.material.to_native() as usize
+    }
+}
+
+impl ArchivedArt {
+    pub fn materials(&self) -> Vec<Material> {
+        check::unpack(&self.materials)
+    }
+
+    /// At full detail, every instance counted.
+    pub fn triangle_count(&self) -> u64 {
+        let count = |prefab: &ArchivedPrefab| {
+            self.meshes[prefab.mesh()].triangle_count() * prefab.instances.len() as u64
+        };
+        self.prefabs.iter().map(count).sum()
+    }
+
+    pub(crate) fn check(&self) -> Checked {
+        let materials = self.materials();
+        self.textures.iter().try_for_each(ArchivedTexture::check)?;
+        self.meshes.iter().try_for_each(ArchivedMesh::check)?;
+        materials.iter().try_for_each(|material| material.check(self.textures.len()))?;
+        for prefab in self.prefabs.iter() {
+            let mesh = self.meshes.get(prefab.mesh()).ok_or("a prefab has no mesh")?;
+            let material = materials.get(prefab.material()).ok_or("a prefab has no material")?;
+            let matched = mesh.extras.len() == mesh.vertices.len() * usize::from(material.extras);
+            check::require(matched, "a mesh lacks the attributes that its material reads")?;
+            for instance in prefab.instances.iter() {
+                check::finite(&instance.transform, "an instance")?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl ArchivedRender {
+    pub fn lighting(&self) -> Lighting {
+        check::unpack(&self.lighting)
+    }
+
+    pub fn bounds(&self) -> Bounds {
+        let [min, max] = check::unpack(&self.bounds);
+        Bounds { min, max }
+    }
+}
+
+impl Kind for Render {
+    const EXTENSION: &'static str = "hbs";
+
+    fn check(render: &ArchivedRender) -> Checked {
+        check::finite(&[render.bounds()], "the scene's box")?;
+        render.art.check()?;
+        render.lighting().check()
+    }
+}
