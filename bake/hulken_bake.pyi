@@ -1,0 +1,53 @@
+"""The bake, in process. `blender_addon/bridge/extract.py` makes what `Bake.run` takes."""
+
+from collections.abc import Buffer, Sequence
+from os import PathLike
+from pathlib import Path
+
+__version__: str
+# In metres.
+PLAYER_HEIGHT: float
+PLAYER_RADIUS: float
+PLAYER_EYE_HEIGHT: float
+DUMMY_HEIGHT: float
+
+class BakeError(Exception):
+    """The bake could not run. A scene that is refused is a result, not an error."""
+
+class CancelledError(BakeError):
+    """`Bake.cancel` stopped it, and the baked folder is as it was."""
+
+class Bake:
+    """One bake of one scene. Another thread may watch it and cancel it while it runs."""
+
+    def __init__(
+        self,
+        source: str | PathLike[str],
+        *,
+        out: str | PathLike[str] | None = None,
+        draft: bool = False,
+        check: bool = False,
+        force: bool = False,
+    ) -> None:
+        """`source` is the scene's .blend. It need not exist, and names the scene and its project."""
+    @property
+    def name(self) -> str: ...
+    @property
+    def out(self) -> Path:
+        """The baked folder."""
+    @property
+    def project(self) -> Path:
+        """The project's folder, or else the one that holds the .blend."""
+    def wishes(self) -> str:
+        """What the extractor is to be told, as JSON."""
+    def run(self, facts: str, buffers: Sequence[Buffer]) -> str:
+        """Bakes without the GIL. The buffers are borrowed, and must not change meanwhile.
+
+        Returns, as JSON, what `bake --json` gives for one scene.
+        """
+    def progress(self) -> tuple[str, float]:
+        """The stage that is running, and the share of it that is done."""
+    def cancel(self) -> None: ...
+
+def explain(code: str) -> tuple[str, str] | None:
+    """A rule's title and its page."""

@@ -1,0 +1,229 @@
+//! One running Blender. It may crash or hang, and then it is ended and says why.
+
+use std::collections::VecDeque;
+use std::io::{self, BufRead, BufReader, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+use std::{fs, thread};
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::json;
+
+use super::Version;
+use super::frames::{self, Frame};
+use crate::facts::{Buffer, Facts};
+
+/// The files of `blender_addon/bridge`.
+const BRIDGE: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/bridge.rs"));
+const MAIN: &str = "import os, sys
+sys.dont_write_bytecode = True
+sys.path.insert(0, os.path.dirname(__file__))
+from hulken_bridge.serve import main
+main()
+";
+const STARTING_PATIENCE: Duration = Duration::from_secs(60);
+const LOG_LINES: usize = 8;
+
+#[derive(Debug, thiserror::Error)]
+pub enum BlenderError {
+    #[error("it cannot be run: {0}")]
+    Start(#[from] io::Error),
+    #[error("it stopped ({how}){log}")]
+    Stopped { how: String, log: String },
+    #[error("it gave no answer for {0} s, and was ended")]
+    Hung(u64),
+    /// Blender is well, and the file is not.
+    #[error("{0}")]
+    Unreadable(String),
+    #[error("{0}")]
+    Failed(String),
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Answer<T> {
+    Ok(T),
+    /// An exception's class and its text.
+    Error(String, String),
+}
+
+type Log = Arc<Mutex<VecDeque<String>>>;
+
+pub struct Blender {
+    pub program: PathBuf,
+    pub version: Version,
+    pub python: String,
+    patience: Duration,
+    child: Option<Child>,
+    frames: Receiver<Frame>,
+    log: Log,
+    /// Closes when the child's standard error does.
+    log_ended: Receiver<()>,
+    /// Holds the script, and whatever temporary files Blender leaves.
+    _folder: tempfile::TempDir,
+}
+
+impl Blender {
+    pub fn start(program: &Path, patience: Duration) -> Result<Self, BlenderError> {
+        #[derive(Deserialize)]
+        struct Hello {
+            version: Version,
+            python: String,
+        }
+        let folder = tempfile::Builder::new().prefix("hulken-").tempdir()?;
+        let command = command(program, folder.path())?;
+        let (log, (log_open, log_ended)) = (Log::default(), mpsc::channel());
+        let ((give_child, child), (give_frame, frames)) = (mpsc::channel(), mpsc::channel());
+        let shared = log.clone();
+        // The child is set to die with the thread that starts it, so that is the one that reads it.
+        thread::spawn(move || run(command, &give_child, &give_frame, &shared, log_open));
+        let child = Some(child.recv().map_err(io::Error::other)??);
+        let mut blender = Self {
+            program: program.to_owned(),
+            version: Version::OLDEST,
+            python: String::new(),
+            patience: patience.min(STARTING_PATIENCE),
+            child,
+            frames,
+            log,
+            log_ended,
+            _folder: folder,
+        };
+        let (Hello { version, python }, _) = blender.answer()?;
+        (blender.version, blender.python, blender.patience) = (version, python, patience);
+        Ok(blender)
+    }
+
+    pub fn is_alive(&self) -> bool {
+        self.child.is_some()
+    }
+
+    pub fn extract(&mut self, file: &Path, model: bool) -> Result<Facts, BlenderError> {
+        let wishes = crate::rules::wishes(model);
+        let request =
+            json!({"request": "extract", "path": file.to_string_lossy(), "wishes": wishes});
+        let (report, buffers) = self.ask(&request)?;
+        Facts::new(report, buffers).map_err(|error| BlenderError::Failed(error.to_string()))
+    }
+
+    /// Sends one of the requests in `blender_addon/bridge/requests.py`.
+    pub fn ask<T: DeserializeOwned>(
+        &mut self,
+        request: &serde_json::Value,
+    ) -> Result<(T, Vec<Buffer>), BlenderError> {
+        self.log.lock().unwrap_or_else(PoisonError::into_inner).clear();
+        if let Some(input) = self.child.as_mut().and_then(|child| child.stdin.as_mut()) {
+            // If it has died, the wait for its answer says how.
+            input.write_all(format!("{request}\n").as_bytes()).ok();
+        }
+        self.answer()
+    }
+
+    fn answer<T: DeserializeOwned>(&mut self) -> Result<(T, Vec<Buffer>), BlenderError> {
+        let mut buffers = Vec::new();
+        let json = loop {
+            match self.frames.recv_timeout(self.patience) {
+                Ok(Frame::Buffer(buffer)) => buffers.push(buffer),
+                Ok(Frame::Json(json)) => break json,
+                Err(RecvTimeoutError::Disconnected) => return Err(self.post_mortem()),
+                Err(RecvTimeoutError::Timeout) => {
+                    self.end();
+                    return Err(BlenderError::Hung(self.patience.as_secs()));
+                }
+            }
+        };
+        match serde_json::from_slice((*json).as_ref()) {
+            Ok(Answer::Ok(value)) => Ok((value, buffers)),
+            Ok(Answer::Error(class, text)) => Err(match class.as_str() {
+                "UnreadableError" => BlenderError::Unreadable(text),
+                "ImportError" | "FixError" | "ModelError" => BlenderError::Failed(text),
+                _ => BlenderError::Failed(format!("{class}: {text}")),
+            }),
+            Err(error) => Err(BlenderError::Failed(format!("its answer is not valid: {error}"))),
+        }
+    }
+
+    fn post_mortem(&mut self) -> BlenderError {
+        self.log_ended.recv_timeout(Duration::from_secs(2)).ok();
+        let how = self.end().unwrap_or_else(|| "earlier".into());
+        let lines = self.log.lock().unwrap_or_else(PoisonError::into_inner);
+        let log: String = lines.iter().flat_map(|line| ["\n    ", line]).collect();
+        let log = if log.is_empty() { log } else { format!(". It last said:{log}") };
+        BlenderError::Stopped { how, log }
+    }
+
+    /// Ends the child and all that it started, and says how it ended.
+    fn end(&mut self) -> Option<String> {
+        let mut child = self.child.take()?;
+        #[cfg(unix)]
+        {
+            use rustix::process::{Pid, Signal, kill_process_group};
+            kill_process_group(Pid::from_child(&child), Signal::KILL).ok();
+        }
+        child.kill().ok();
+        child.wait().ok().map(|status| status.to_string())
+    }
+}
+
+impl Drop for Blender {
+    fn drop(&mut self) {
+        self.end();
+    }
+}
+
+fn command(program: &Path, folder: &Path) -> io::Result<Command> {
+    let (package, main) = (folder.join("hulken_bridge"), folder.join("main.py"));
+    fs::create_dir(&package)?;
+    BRIDGE.iter().try_for_each(|(name, source)| fs::write(package.join(name), source))?;
+    fs::write(&main, MAIN)?;
+    let mut command = Command::new(program);
+    // Blender and Python both run a script given like this, so a wrapper may hide either.
+    command.args(["-b", "-P"]).arg(main).args(["--factory-startup", "--disable-autoexec"]);
+    command.envs(["TMPDIR", "TEMP"].map(|name| (name, folder)));
+    // numpy's idle threads only slow the start.
+    command.env("OPENBLAS_NUM_THREADS", "1");
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(&mut command, 0);
+    Ok(command)
+}
+
+/// Starts the child, hands it over, and passes its frames on until its output closes.
+fn run(
+    mut command: Command,
+    give_child: &mpsc::Sender<io::Result<Child>>,
+    give_frame: &mpsc::Sender<Frame>,
+    log: &Log,
+    log_open: mpsc::Sender<()>,
+) {
+    let mut child = command.spawn();
+    let pipes = child.as_mut().ok().and_then(|child| child.stdout.take().zip(child.stderr.take()));
+    give_child.send(child).ok();
+    let Some((output, errors)) = pipes else { return };
+    let shared = log.clone();
+    thread::spawn(move || {
+        keep_last_lines(BufReader::new(errors), &shared);
+        drop(log_open);
+    });
+    let mut output = BufReader::new(output);
+    match frames::skip_greeting(&mut output) {
+        Ok(_) => {
+            while frames::read(&mut output).is_ok_and(|frame| give_frame.send(frame).is_ok()) {}
+        }
+        Err(printed) => keep_last_lines(&printed[..], log),
+    }
+}
+
+fn keep_last_lines(stream: impl BufRead, log: &Log) {
+    for line in stream.split(b'\n').map_while(Result::ok).filter(|line| !line.is_empty()) {
+        let mut log = log.lock().unwrap_or_else(PoisonError::into_inner);
+        log.push_back(String::from_utf8_lossy(&line).trim_end().chars().take(300).collect());
+        if log.len() > LOG_LINES {
+            log.pop_front();
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! `blender.pin`: which versions of Blender a project bakes with.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+use crate::project::read_text;
+
+#[derive(serde::Deserialize, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Version(pub [u32; 3]);
+
+impl Version {
+    /// The oldest that the extractor works in.
+    pub const OLDEST: Self = Self([5, 2, 0]);
+}
+
+impl fmt::Display for Version {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [major, minor, patch] = self.0;
+        write!(out, "{major}.{minor}.{patch}")
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Pin {
+    pub file: Option<PathBuf>,
+    /// What a version must start with: two or three numbers, or none.
+    numbers: Vec<u32>,
+}
+
+impl Pin {
+    pub const FILE: &str = "blender.pin";
+
+    pub fn around(folder: &Path) -> Result<Self> {
+        let Some(file) =
+            folder.ancestors().map(|each| each.join(Self::FILE)).find(|each| each.is_file())
+        else {
+            return Ok(Self::default());
+        };
+        let pin = read_text(&file).and_then(|text| Self::parse(&text));
+        Ok(Self {
+            numbers: pin.with_context(|| file.display().to_string())?.numbers,
+            file: Some(file),
+        })
+    }
+
+    fn parse(text: &str) -> Result<Self> {
+        let text = text.trim();
+        let numbers: Option<Vec<u32>> = text.split('.').map(|part| part.parse().ok()).collect();
+        let numbers =
+            (numbers.filter(|numbers| matches!(numbers.len(), 2 | 3))).with_context(|| {
+                format!("{text:?} is not a version. Write one such as 5.2 or 5.2.0.")
+            })?;
+        let pin = Self { file: None, numbers };
+        ensure!(pin.least() >= Version::OLDEST, "hulken needs Blender 5.2 or later, not {text}");
+        Ok(pin)
+    }
+
+    pub fn accepts(&self, version: Version) -> bool {
+        version >= Version::OLDEST && version.0.starts_with(&self.numbers)
+    }
+
+    /// The first version that it accepts, which is the one to install.
+    pub fn least(&self) -> Version {
+        match self.numbers[..] {
+            [major, minor] => Version([major, minor, 0]),
+            [major, minor, patch] => Version([major, minor, patch]),
+            _ => Version::OLDEST,
+        }
+    }
+}
+
+impl fmt::Display for Pin {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.numbers[..] {
+            [] => write!(out, "Blender 5.2 or later"),
+            [major, minor] => write!(out, "Blender {major}.{minor}"),
+            _ => write!(out, "Blender {}", self.least()),
+        }?;
+        self.file.iter().try_for_each(|file| write!(out, " ({})", file.display()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_pin_takes_as_much_as_it_leaves_unsaid() {
+        let versions = [[5, 1, 9], [5, 2, 0], [5, 2, 3], [5, 20, 0], [6, 0, 0]];
+        let taken = |pin: Pin| versions.map(|version| pin.accepts(Version(version)));
+        assert_eq!(taken(Pin::parse("5.2.0\n").unwrap()), [false, true, false, false, false]);
+        assert_eq!(taken(Pin::parse(" 5.2").unwrap()), [false, true, true, false, false]);
+        assert_eq!(taken(Pin::default()), [false, true, true, true, true]);
+        assert!(["five", "5", "4.5", ""].iter().all(|text| Pin::parse(text).is_err()));
+    }
+}

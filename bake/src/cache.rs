@@ -1,0 +1,148 @@
+//! Keeps each encoded texture, mesh and collision mesh under the hash of all that went into it.
+//!
+//! An entry is its payload's hash, then the rkyv payload. The cache only saves time, so an entry
+//! that cannot be read is built again, and one that cannot be written is not kept.
+
+use std::fs::{self, File};
+use std::io::{Read, Write};
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::SystemTime;
+
+use rkyv::api::high::HighDeserializer;
+use rkyv::rancor::BoxedError;
+use rkyv::util::AlignedVec;
+use schemas::Hash;
+use schemas::archive::Storable;
+
+pub struct Cache {
+    pub folder: PathBuf,
+    pub reads: bool,
+    pub writes: bool,
+    /// How many things were not found in it.
+    pub built: AtomicUsize,
+}
+
+/// Builds a key from parts, which cannot run into each other.
+#[derive(Clone)]
+pub struct Key(blake3::Hasher);
+
+impl Key {
+    pub fn new(stage: &str) -> Self {
+        Self(blake3::Hasher::new()).with(stage.as_bytes())
+    }
+
+    pub fn with<T: bytemuck::NoUninit>(mut self, items: &[T]) -> Self {
+        self.0.update(&(items.len() as u64).to_le_bytes()).update(bytemuck::cast_slice(items));
+        self
+    }
+
+    pub fn finish(&self) -> Hash {
+        self.0.finalize()
+    }
+}
+
+impl Cache {
+    pub fn get_or_build<T>(&self, key: Hash, build: impl FnOnce() -> T) -> T
+    where
+        T: Storable<Archived: rkyv::Deserialize<T, HighDeserializer<BoxedError>>>,
+    {
+        let name = Key::new(crate::FINGERPRINT).with(key.as_bytes()).finish();
+        let path = self.folder.join(name.to_hex().as_str());
+        let read = || {
+            let mut file = File::options().read(true).write(self.writes).open(&path).ok()?;
+            let mut hash = [0; 32];
+            file.read_exact(&mut hash).ok()?;
+            let mut payload = AlignedVec::<16>::new();
+            payload.resize(usize::try_from(file.metadata().ok()?.len().checked_sub(32)?).ok()?, 0);
+            file.read_exact(&mut payload).ok()?;
+            if self.writes {
+                // Marks it as recently used.
+                file.set_modified(SystemTime::now()).ok();
+            }
+            (blake3::hash(&payload) == hash).then(|| rkyv::from_bytes(&payload).ok())?
+        };
+        if let Some(found) = self.reads.then(read).flatten() {
+            return found;
+        }
+        self.built.fetch_add(1, Relaxed);
+        let built = build();
+        let write = || {
+            let payload = rkyv::to_bytes::<BoxedError>(&built).ok()?;
+            fs::create_dir_all(&self.folder).ok()?;
+            let mut file = File::create(&path).ok()?;
+            file.write_all(blake3::hash(&payload).as_bytes())
+                .and_then(|()| file.write_all(&payload))
+                .ok()
+        };
+        if self.writes && write().is_none() {
+            fs::remove_file(&path).ok();
+        }
+        built
+    }
+
+    /// Removes the entries that have gone longest unused, until `limit` bytes are left.
+    pub fn trim(&self, limit: u64) {
+        let entries = fs::read_dir(&self.folder).into_iter().flatten().flatten();
+        let mut entries: Vec<_> = entries
+            .filter_map(|entry| {
+                let file = entry.metadata().ok()?;
+                Some((file.modified().ok()?, file.len(), entry.path()))
+            })
+            .collect();
+        entries.sort();
+        let mut kept = 0;
+        for (_, bytes, path) in entries.into_iter().rev() {
+            kept += bytes;
+            if kept > limit {
+                fs::remove_file(path).ok();
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn cache(folder: &tempfile::TempDir) -> Cache {
+        Cache { folder: folder.path().into(), reads: true, writes: true, built: 0.into() }
+    }
+
+    #[test]
+    fn a_damaged_entry_is_built_again() {
+        let folder = tempfile::tempdir().unwrap();
+        let (cache, key) = (cache(&folder), Key::new("a").finish());
+        cache.get_or_build(key, || vec![1u8; 100]);
+        assert_eq!(cache.get_or_build(key, || vec![2u8]), [1; 100]);
+
+        let entry = folder.path().read_dir().unwrap().next().unwrap().unwrap().path();
+        let mut bytes = fs::read(&entry).unwrap();
+        bytes[50] ^= 1;
+        fs::write(&entry, &bytes).unwrap();
+        assert_eq!(cache.get_or_build(key, || vec![3u8]), [3]);
+        fs::write(&entry, &bytes[..10]).unwrap();
+        assert_eq!(cache.get_or_build(key, || vec![4u8]), [4]);
+        assert_eq!(cache.get_or_build(key, || vec![5u8]), [4]);
+    }
+
+    #[test]
+    fn trimming_keeps_what_was_used_last() {
+        let folder = tempfile::tempdir().unwrap();
+        let (cache, [old, new]) =
+            (cache(&folder), ["old", "new"].map(|name| Key::new(name).finish()));
+        cache.get_or_build(old, || vec![1u8; 1000]);
+        cache.get_or_build(new, || vec![1u8; 1000]);
+        for entry in folder.path().read_dir().unwrap() {
+            File::open(entry.unwrap().path())
+                .unwrap()
+                .set_modified(SystemTime::UNIX_EPOCH)
+                .unwrap();
+        }
+        cache.get_or_build(old, Vec::<u8>::new);
+
+        cache.trim(1500);
+        assert_eq!(cache.get_or_build(old, Vec::<u8>::new).len(), 1000);
+        assert_eq!(cache.get_or_build(new, Vec::<u8>::new).len(), 0);
+    }
+}

@@ -1,0 +1,56 @@
+//! `bake new`: a project with a starter level.
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use bake::blender::{Launcher, Pin};
+use bake::project;
+use serde_json::json;
+
+use super::Exit;
+use super::report::{self, GREEN};
+
+const SCENE: &str = "assets/scenes/first_map.blend";
+const NOTE: &str = "The starter level that `bake new` made. Licence: CC0-1.0.\n";
+const SETTINGS: &str = r#"# This file marks a hulken project. `bake` bakes each .blend under assets/scenes into baked/.
+
+[rules]
+# Give a rule's code, or a group, a level: "error", "warning" or "off". `bake explain` lists them.
+# look = "warning"
+# house = "error"
+"#;
+
+pub fn run(dir: &Path, launcher: &mut Launcher) -> Result<Exit> {
+    let root = std::path::absolute(dir)?;
+    for name in [project::FILE, SCENE] {
+        ensure!(
+            !root.join(name).exists(),
+            "{} already has a {name}. Name a new folder.",
+            dir.display()
+        );
+    }
+    let cannot = || format!("cannot make a project in {}", dir.display());
+    let blender = launcher.get(&root)?;
+    for folder in ["scenes", "prefabs", "textures"] {
+        fs::create_dir_all(root.join("assets").join(folder)).with_context(cannot)?;
+    }
+    blender
+        .ask::<()>(&json!({"request": "starter", "path": root.join(SCENE).to_string_lossy()}))
+        .with_context(cannot)?;
+    let [major, minor, _] = blender.version.0;
+    let files = [
+        (format!("{SCENE}.md"), NOTE.to_owned()),
+        (Pin::FILE.to_owned(), format!("{major}.{minor}\n")),
+        (".gitignore".to_owned(), "/baked/\n*.blend[0-9]\n*.blend.bak*\n".to_owned()),
+        (project::FILE.to_owned(), SETTINGS.to_owned()),
+    ];
+    for (name, text) in files.iter().filter(|(name, _)| !root.join(name).exists()) {
+        fs::write(root.join(name), text).with_context(cannot)?;
+    }
+    report::say(format_args!(
+        "{GREEN}Made{GREEN:#} a project in {}. There, `bake` bakes {SCENE} and `hulken` plays it.",
+        dir.display()
+    ));
+    Ok(Exit::Done)
+}

@@ -1,0 +1,66 @@
+//! `bake --watch`: bakes whenever a source is saved, in a Blender that stays warm.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::mpsc;
+use std::time::{Duration, SystemTime};
+
+use anyhow::{Context, Result};
+use bake::blender::Launcher;
+use notify::{Event, RecursiveMode, Watcher};
+
+use super::baking::{self, Arguments};
+use super::{Exit, report};
+
+/// One save is several events. They are over once it has been quiet for this long.
+const QUIET: Duration = Duration::from_millis(60);
+
+pub fn run(arguments: &Arguments, launcher: &mut Launcher) -> Result<Exit> {
+    let (sender, events) = mpsc::channel::<notify::Result<Event>>();
+    let mut watcher = notify::recommended_watcher(sender).context("cannot watch for changes")?;
+    let mut began = SystemTime::now();
+    let mut inputs = baking::run(arguments, launcher)?.inputs;
+    let mut watched = BTreeSet::new();
+    loop {
+        // Folders, since a save replaces the file. A missing file's folder may be missing too.
+        let folders =
+            inputs.iter().filter_map(|input| input.ancestors().find(|each| each.is_dir()));
+        for folder in folders.filter(|folder| watched.insert(folder.to_path_buf())) {
+            let mode = if inputs.contains(folder) {
+                RecursiveMode::Recursive
+            } else {
+                RecursiveMode::NonRecursive
+            };
+            watcher
+                .watch(folder, mode)
+                .with_context(|| format!("cannot watch {}", folder.display()))?;
+        }
+        // A file that was saved during the bake may not have been watched yet.
+        if !inputs.iter().any(|input| {
+            input
+                .metadata()
+                .and_then(|file| file.modified())
+                .is_ok_and(|at| (began..SystemTime::now()).contains(&at))
+        }) {
+            report::say("Watching for changes. Ctrl-C stops.");
+            let matters = |event: Event| {
+                !event.kind.is_access() && event.paths.iter().any(|path| bears_on(path, &inputs))
+            };
+            events.iter().flatten().any(matters);
+            while events.recv_timeout(QUIET).is_ok() {}
+        }
+        began = SystemTime::now();
+        match baking::run(arguments, launcher) {
+            Ok(ran) => inputs = ran.inputs,
+            Err(error) => report::error(&error),
+        }
+    }
+}
+
+fn bears_on(path: &Path, inputs: &BTreeSet<PathBuf>) -> bool {
+    let is_scene = path.extension().is_some_and(|extension| extension == "blend");
+    inputs.iter().any(|input| {
+        input.starts_with(path) && (input == path || !input.exists())
+            || is_scene && path.starts_with(input)
+    })
+}

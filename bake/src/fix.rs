@@ -1,0 +1,81 @@
+//! Applies the safe fixes to files on disk, keeping a backup of each.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use serde_json::json;
+
+use crate::blender::Launcher;
+use crate::finding::Finding;
+use crate::job::{Job, Options, Outcome};
+use crate::paths;
+use crate::progress::Progress;
+
+/// A fix can bring more to light, as when a library is found at last.
+const ROUNDS: usize = 3;
+
+pub struct Fixed {
+    /// The findings that were fixed.
+    pub done: Vec<Finding>,
+    /// Each file that was changed, and its backup.
+    pub backups: BTreeMap<PathBuf, PathBuf>,
+    /// What is left.
+    pub outcome: Outcome,
+}
+
+/// Fixes the job's file, and the libraries that it links from inside its project.
+pub fn fix(job: &Job, launcher: &mut Launcher) -> Result<Fixed> {
+    let job = Job { options: Options { check: true, ..Options::default() }, ..job.clone() };
+    let (mut done, mut backups) = (Vec::<Finding>::new(), BTreeMap::new());
+    let mut outcome = job.bake_file(launcher, &Progress::default())?;
+    for _ in 0..ROUNDS {
+        let mut by_file: BTreeMap<&Path, Vec<&Finding>> = BTreeMap::new();
+        let is_new = |each: &&Finding| !each.fixes.is_empty() && !done.contains(each);
+        for finding in outcome
+            .findings
+            .iter()
+            .filter(is_new)
+            .filter(|each| each.file.starts_with(&job.project.root))
+        {
+            by_file.entry(&finding.file).or_default().push(finding);
+        }
+        if by_file.is_empty() {
+            break;
+        }
+        for (file, findings) in by_file {
+            if !backups.contains_key(file) {
+                backups.insert(
+                    file.to_owned(),
+                    back_up(file).with_context(|| format!("cannot back up {}", file.display()))?,
+                );
+            }
+            let fixes: Vec<_> = findings.iter().flat_map(|finding| &finding.fixes).collect();
+            let request = json!({"request": "fix", "path": file.to_string_lossy(), "fixes": fixes, "compress": is_compressed(file)?});
+            let asked = launcher.get(paths::folder_of(file))?.ask::<()>(&request);
+            asked.with_context(|| format!("cannot fix {}, which is unchanged", file.display()))?;
+            done.extend(findings.into_iter().cloned());
+        }
+        outcome = job.bake_file(launcher, &Progress::default())?;
+    }
+    Ok(Fixed { done, backups, outcome })
+}
+
+/// Copies it to the first free name of `x.blend.bak`, `x.blend.bak2` and so on.
+fn back_up(file: &Path) -> std::io::Result<PathBuf> {
+    let name = |count: u32| {
+        file.with_added_extension(if count == 1 { "bak".into() } else { format!("bak{count}") })
+    };
+    let backup =
+        (1..).map(name).find(|backup| !backup.exists()).expect("there is always another number");
+    schemas::folder::replace(&backup, &fs::read(file)?)?;
+    Ok(backup)
+}
+
+fn is_compressed(file: &Path) -> std::io::Result<bool> {
+    let mut start = [0; 7];
+    fs::File::open(file)?.read_exact(&mut start)?;
+    Ok(&start != b"BLENDER")
+}

@@ -1,0 +1,1 @@
+//! Turns a glTF model into a prefab.

@@ -1,0 +1,125 @@
+//! A scene once it has been judged: plain data that the stages can build without further thought.
+
+use std::borrow::Cow;
+
+use glam::Affine3A;
+use schemas::lighting::Lighting;
+use schemas::material::Material;
+use schemas::render::Instance;
+use schemas::world::Setup;
+
+use crate::facts::Attribute;
+
+pub struct Level<'a> {
+    pub art: Art<'a>,
+    pub solids: Vec<Solid>,
+    pub lighting: Lighting,
+    /// Its bounds, and in a draft perhaps its spawn, wait for the collision to be built.
+    pub setup: Setup,
+}
+
+#[derive(Default)]
+pub struct Art<'a> {
+    pub textures: Vec<TextureSource<'a>>,
+    pub looks: Vec<Look>,
+    pub drawn: Vec<Drawn>,
+}
+
+/// A material, and the attributes that fill its meshes' extras.
+pub struct Look {
+    pub material: Material,
+    pub attributes: Vec<Attribute>,
+}
+
+/// Some of a geometry's triangles.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Selection {
+    pub geometry: usize,
+    pub triangles: Triangles,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Triangles {
+    All,
+    /// Those whose material slot is marked here.
+    InSlots(Vec<bool>),
+    Listed(Vec<u32>),
+}
+
+pub struct Drawn {
+    pub selection: Selection,
+    pub look: usize,
+    pub casts_shadows: bool,
+    pub instances: Vec<Instance>,
+}
+
+pub struct Solid {
+    pub selection: Selection,
+    pub transforms: Vec<Affine3A>,
+}
+
+/// An image, and how one material reads it.
+pub struct TextureSource<'a> {
+    /// Which of the report's images.
+    pub image: usize,
+    pub pixels: Pixels<'a>,
+    pub style: TextureStyle,
+}
+
+pub enum Pixels<'a> {
+    /// A file's bytes, in whatever format.
+    Encoded(Cow<'a, [u8]>),
+    /// RGBA floats, bottom row first.
+    Raw { size: [u32; 2], values: &'a [f32] },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct TextureStyle {
+    pub srgb: bool,
+    pub alpha: Alpha,
+    /// Pixel art, which compression would smear.
+    pub exact: bool,
+    /// Whether its alpha is cut at a half, so that its mips must keep their coverage.
+    pub cut_out: bool,
+}
+
+/// What becomes of an image's alpha.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Alpha {
+    /// It says how much of each texel is there.
+    Coverage,
+    /// The same, and the file's colours are already multiplied by it.
+    Premultiplied,
+    /// It is a fourth channel, with no bearing on the colours.
+    Channel,
+    /// No node reads it, and then EEVEE darkens the colours by it.
+    Darkens,
+    Ignored,
+}
+
+impl Selection {
+    /// The triangles of the slots that `wanted` takes, out of the `used` ones.
+    pub fn of_slots(
+        geometry: usize,
+        used: &[bool],
+        wanted: impl Fn(usize) -> bool,
+    ) -> Option<Self> {
+        let chosen: Vec<bool> = (0..used.len()).map(|slot| used[slot] && wanted(slot)).collect();
+        chosen.contains(&true).then(|| {
+            let triangles =
+                if chosen == used { Triangles::All } else { Triangles::InSlots(chosen) };
+            Self { geometry, triangles }
+        })
+    }
+
+    pub fn triangles(&self, geometry: &crate::facts::Geometry<'_>) -> Vec<u32> {
+        let all = 0..geometry.triangles.len() as u32;
+        match &self.triangles {
+            Triangles::All => all.collect(),
+            Triangles::InSlots(slots) => {
+                all.filter(|at| slots[geometry.slot_of(*at as usize, slots.len())]).collect()
+            }
+            Triangles::Listed(listed) => listed.clone(),
+        }
+    }
+}

@@ -1,0 +1,236 @@
+//! A project: the folder that `bake.toml` marks, and what that file sets.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+
+use crate::finding::Severity;
+use crate::rules::{self, Group, Rule};
+use crate::{nearest, paths};
+
+pub const FILE: &str = "bake.toml";
+const KEYS: [&str; 4] = ["scenes", "dummy", "cache_megabytes", "rules"];
+const LEVELS: [&str; 3] = ["error", "warning", "off"];
+
+#[derive(Clone, Debug)]
+pub struct Project {
+    /// For a .blend in no project, the folder that holds it.
+    pub root: PathBuf,
+    /// Whether it has a `bake.toml`.
+    pub marked: bool,
+    pub scenes: PathBuf,
+    /// The .blend of the model that dummies and players are drawn as.
+    pub dummy: Option<PathBuf>,
+    pub cache_bytes: u64,
+    /// By a rule's code or its group. `None` turns it off.
+    pub levels: BTreeMap<String, Option<Severity>>,
+}
+
+impl Project {
+    /// The project that holds `path`, a file or a folder, or else a default one around it.
+    pub fn around(path: &Path) -> Result<Self> {
+        let path = paths::absolute(path);
+        let folder = if path.is_dir() { &path } else { paths::folder_of(&path) };
+        match folder.ancestors().find(|each| each.join(FILE).is_file()) {
+            Some(root) => {
+                let file = root.join(FILE);
+                let project = read_text(&file).and_then(|text| Self::parse(root, &text));
+                project.with_context(|| file.display().to_string())
+            }
+            None => Ok(Self::unmarked(folder)),
+        }
+    }
+
+    fn unmarked(root: &Path) -> Self {
+        Self {
+            root: root.to_owned(),
+            marked: false,
+            scenes: root.join("assets").join("scenes"),
+            dummy: None,
+            cache_bytes: 2000 << 20,
+            levels: BTreeMap::new(),
+        }
+    }
+
+    fn parse(root: &Path, text: &str) -> Result<Self> {
+        let mut project = Self { marked: true, ..Self::unmarked(root) };
+        for (key, value) in &text.parse::<toml::Table>()? {
+            match key.as_str() {
+                "scenes" => project.scenes = inside(root, key, value)?,
+                "dummy" => project.dummy = Some(inside(root, key, value)?),
+                "cache_megabytes" => {
+                    let size = value.as_integer().and_then(|size| u32::try_from(size).ok());
+                    let size =
+                        size.context("`cache_megabytes` must be a whole number, such as 2000")?;
+                    project.cache_bytes = u64::from(size) << 20;
+                }
+                "rules" => {
+                    let table =
+                        value.as_table().context("`rules` must be a table: write [rules]")?;
+                    for (name, level) in table {
+                        project.levels.insert(name.clone(), parse_level(name, level)?);
+                    }
+                }
+                _ if rules::names().any(|name| name == key) => {
+                    bail!("`{key}` belongs under [rules]")
+                }
+                _ => bail!("there is no key `{key}`. {}", suggestion(key, KEYS)),
+            }
+        }
+        Ok(project)
+    }
+
+    /// How a rule is reported here. `None` means that it is off.
+    pub fn severity(&self, rule: &Rule) -> Option<Severity> {
+        let set = self.levels.get(rule.code).or_else(|| self.levels.get(rule.group.name()));
+        set.copied().unwrap_or(Some(rule.group.severity()))
+    }
+
+    pub fn baked(&self) -> PathBuf {
+        self.root.join("baked")
+    }
+
+    /// Where textures belong.
+    pub fn textures(&self) -> PathBuf {
+        if self.marked {
+            self.root.join("assets").join("textures")
+        } else {
+            self.root.join("textures")
+        }
+    }
+
+    /// Every scene. A folder that has no folder of scenes holds them itself.
+    pub fn scene_files(&self) -> Result<Vec<PathBuf>> {
+        let mut found = Vec::new();
+        match self.scenes.is_dir() {
+            true => blend_files(&self.scenes, 8, &mut found)?,
+            false => blend_files(&self.root, 0, &mut found)?,
+        }
+        found.retain(|file| Some(file) != self.dummy.as_ref());
+        found.sort();
+        ensure!(
+            !found.is_empty(),
+            "there is no .blend file in {}. Name one, or start a project with `bake new FOLDER`.",
+            self.scenes.display()
+        );
+        Ok(found)
+    }
+}
+
+/// A text file as any editor may have saved it: UTF-8 or UTF-16, with or without a mark.
+pub(crate) fn read_text(path: &Path) -> Result<String> {
+    let bytes = fs::read(path)?;
+    let wide = |unit: fn([u8; 2]) -> u16| {
+        String::from_utf16_lossy(&bytes.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>())
+    };
+    let text = match bytes[..] {
+        [0xff, 0xfe, ..] => wide(u16::from_le_bytes),
+        [0xfe, 0xff, ..] => wide(u16::from_be_bytes),
+        _ => String::from_utf8_lossy(&bytes).into_owned(),
+    };
+    let text = text.trim_start_matches('\u{feff}').replace('\u{a0}', " ");
+    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+fn blend_files(folder: &Path, depth: u32, found: &mut Vec<PathBuf>) -> Result<()> {
+    let entries = folder.read_dir().with_context(|| format!("cannot list {}", folder.display()))?;
+    for path in entries.flatten().map(|entry| entry.path()) {
+        if paths::file_name(&path).starts_with('.') {
+            continue;
+        } else if path.is_dir() && depth > 0 {
+            blend_files(&path, depth - 1, found)?;
+        } else if path.extension().is_some_and(|each| each.eq_ignore_ascii_case("blend")) {
+            found.push(path);
+        }
+    }
+    Ok(())
+}
+
+fn inside(root: &Path, key: &str, value: &toml::Value) -> Result<PathBuf> {
+    let text = value.as_str().with_context(|| format!("`{key}` must be a path in quotes"))?;
+    let path = PathBuf::from(text.replace('\\', "/"));
+    let stays =
+        path.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
+    ensure!(stays, "`{key}` must be a relative path inside the project, and {text:?} is not");
+    Ok(paths::absolute(&root.join(path)))
+}
+
+fn parse_level(name: &str, value: &toml::Value) -> Result<Option<Severity>> {
+    ensure!(!KEYS.contains(&name), "`{name}` belongs above [rules], not under it");
+    ensure!(
+        rules::names().any(|known| known == name),
+        "there is no rule or group `{name}`. {} `bake explain` lists them.",
+        suggestion(name, rules::names())
+    );
+    let level = match value.as_str() {
+        Some("error") => Some(Severity::Error),
+        Some("warning") => Some(Severity::Warning),
+        Some("off") => None,
+        Some(other) => {
+            bail!("`{name}`: there is no level {other:?}. {}", suggestion(other, LEVELS))
+        }
+        None => bail!("`{name}` must be \"error\", \"warning\" or \"off\", in quotes"),
+    };
+    let broken =
+        rules::find(name).map_or(name == Group::Broken.name(), |rule| rule.group == Group::Broken);
+    ensure!(
+        !broken || level == Some(Severity::Error),
+        "`{name}` cannot be lowered: the game would not play as the scene says. Use `bake --draft` to try a level that breaks it."
+    );
+    Ok(level)
+}
+
+pub fn suggestion<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    nearest(typed, known).map(|known| format!("Did you mean `{known}`?")).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn error(text: &str) -> String {
+        Project::parse(Path::new("/game"), text).unwrap_err().to_string()
+    }
+
+    #[test]
+    fn a_code_overrides_its_group() {
+        let text = "[rules]\nhouse = 'error'\nimage-packed = 'off'\nlook = 'warning'";
+        let project = Project::parse(Path::new("/game"), text).unwrap();
+        let level = |code| project.severity(rules::find(code).unwrap());
+        assert_eq!(level("absolute-path"), Some(Severity::Error));
+        assert_eq!(level("image-packed"), None);
+        assert_eq!(level("node-not-drawn"), Some(Severity::Warning));
+        assert_eq!(level("no-spawn"), Some(Severity::Error));
+    }
+
+    #[test]
+    fn slips_get_a_suggestion() {
+        assert!(error("[rule]").contains("Did you mean `rules`?"));
+        assert!(error("[rules]\nimage_packed = 'off'").contains("Did you mean `image-packed`?"));
+        assert!(error("[rules]\nhouse = 'warn'").contains("Did you mean `warning`?"));
+        assert!(error("house = 'error'").contains("belongs under [rules]"));
+    }
+
+    #[test]
+    fn broken_rules_stay_errors_and_paths_stay_inside() {
+        assert!(error("[rules]\nno-spawn = 'warning'").contains("cannot be lowered"));
+        assert!(error("[rules]\nbroken = 'off'").contains("cannot be lowered"));
+        assert!(error("scenes = '../elsewhere'").contains("inside the project"));
+    }
+
+    #[test]
+    fn any_editor_may_have_saved_it() {
+        let folder = tempfile::tempdir().unwrap();
+        let text = "\u{feff}[ rules ]\r\n\thouse\u{a0}=  \"error\"\r\n";
+        let wide: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        for bytes in [text.as_bytes(), &wide] {
+            fs::write(folder.path().join(FILE), bytes).unwrap();
+            assert_eq!(
+                Project::around(folder.path()).unwrap().levels["house"],
+                Some(Severity::Error)
+            );
+        }
+    }
+}

@@ -1,0 +1,149 @@
+//! The Python module `hulken_bake`, through which the add-on bakes the open scene in process.
+//!
+//! `bake/hulken_bake.pyi` documents it. Facts and results cross as JSON, and bulk data as buffers.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
+
+use pyo3::buffer::PyUntypedBuffer;
+use pyo3::exceptions::{PyException, PyValueError};
+use pyo3::prelude::*;
+
+use crate::facts::{Buffer, Facts};
+use crate::job::{Job, Options};
+use crate::progress::{Cancelled, Progress};
+use crate::rules;
+
+pyo3::create_exception!(hulken_bake, BakeError, PyException, "The bake could not run.");
+pyo3::create_exception!(hulken_bake, CancelledError, BakeError, "The bake was cancelled.");
+
+/// A Python buffer, read where it lies.
+struct Borrowed(PyUntypedBuffer);
+
+impl AsRef<[u8]> for Borrowed {
+    #[expect(unsafe_code, reason = "borrowing a Python buffer")]
+    fn as_ref(&self) -> &[u8] {
+        match self.0.len_bytes() {
+            0 => &[],
+            // SAFETY: the buffer is contiguous, and holding it keeps its memory alive and its size
+            // fixed. The extractor hands over arrays that it made for this and never writes again.
+            length => unsafe { std::slice::from_raw_parts(self.0.buf_ptr().cast(), length) },
+        }
+    }
+}
+
+fn borrow(object: &Bound<'_, PyAny>) -> PyResult<Buffer> {
+    let buffer = PyUntypedBuffer::get(object)?;
+    if !buffer.is_c_contiguous() {
+        return Err(PyValueError::new_err("a buffer is not contiguous"));
+    }
+    Ok(Box::new(Borrowed(buffer)))
+}
+
+/// Runs `work` without the GIL, and turns its error or its panic into an exception.
+fn guarded<T: Send>(
+    python: Python<'_>,
+    work: impl FnOnce() -> anyhow::Result<T> + Send,
+) -> PyResult<T> {
+    match python.detach(|| catch_unwind(AssertUnwindSafe(work))) {
+        Ok(Ok(value)) => Ok(value),
+        Ok(Err(error)) if error.is::<Cancelled>() => {
+            Err(CancelledError::new_err(error.to_string()))
+        }
+        Ok(Err(error)) => Err(BakeError::new_err(format!("{error:#}"))),
+        Err(panic) => {
+            let text = panic
+                .downcast_ref::<String>()
+                .map(String::as_str)
+                .or(panic.downcast_ref::<&str>().copied());
+            Err(BakeError::new_err(format!("hulken has a bug: {}", text.unwrap_or("it panicked"))))
+        }
+    }
+}
+
+#[pyclass(frozen, module = "hulken_bake")]
+struct Bake {
+    job: Job,
+    progress: Progress,
+}
+
+#[pymethods]
+impl Bake {
+    #[new]
+    #[pyo3(signature = (source, *, out = None, draft = false, check = false, force = false))]
+    fn new(
+        python: Python<'_>,
+        source: PathBuf,
+        out: Option<PathBuf>,
+        draft: bool,
+        check: bool,
+        force: bool,
+    ) -> PyResult<Self> {
+        let job =
+            guarded(python, || Job::new(&source, out.as_deref(), Options { draft, check, force }))?;
+        Ok(Self { job, progress: Progress::default() })
+    }
+
+    #[getter]
+    fn name(&self) -> &str {
+        &self.job.name
+    }
+
+    #[getter]
+    fn out(&self) -> PathBuf {
+        self.job.out.path().to_owned()
+    }
+
+    #[getter]
+    fn project(&self) -> PathBuf {
+        self.job.project.root.clone()
+    }
+
+    fn wishes(&self) -> String {
+        rules::wishes(self.job.is_model()).to_string()
+    }
+
+    fn run(
+        &self,
+        python: Python<'_>,
+        facts: &str,
+        buffers: Vec<Bound<'_, PyAny>>,
+    ) -> PyResult<String> {
+        let buffers = buffers.iter().map(borrow).collect::<PyResult<_>>()?;
+        let facts = guarded(python, || Ok(Facts::from_json(facts.as_bytes(), buffers)?))?;
+        // The buffers are given back here, where the GIL is held.
+        guarded(python, || {
+            Ok(serde_json::to_string(&self.job.bake_facts(&facts, &self.progress)?)?)
+        })
+    }
+
+    fn progress(&self) -> (&'static str, f32) {
+        self.progress.now()
+    }
+
+    fn cancel(&self) {
+        self.progress.cancel();
+    }
+}
+
+#[pyfunction]
+fn explain(code: &str) -> Option<(&'static str, &'static str)> {
+    rules::find(code).map(|rule| (rule.title, rule.page))
+}
+
+#[pymodule]
+fn hulken_bake(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    use schemas::player::{EYE_HEIGHT, HEIGHT, RADIUS};
+    module.add_class::<Bake>()?;
+    module.add_function(wrap_pyfunction!(explain, module)?)?;
+    module.add("BakeError", module.py().get_type::<BakeError>())?;
+    module.add("CancelledError", module.py().get_type::<CancelledError>())?;
+    module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    let sizes = [
+        ("PLAYER_HEIGHT", HEIGHT),
+        ("PLAYER_RADIUS", RADIUS),
+        ("PLAYER_EYE_HEIGHT", EYE_HEIGHT),
+        ("DUMMY_HEIGHT", schemas::dummy::HEIGHT),
+    ];
+    sizes.into_iter().try_for_each(|(name, metres)| module.add(name, metres))
+}

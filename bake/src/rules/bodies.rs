@@ -1,0 +1,319 @@
+//! Rigid bodies and their world.
+
+use glam::{Affine3A, Vec3};
+use schemas::Bounds;
+use schemas::world::{Body, Shape};
+
+use super::properties::{COLLISION, WATER};
+use super::settings::Reader;
+use super::{Fault, Judge, rules};
+use crate::facts::{Geometry, Placement, RigidBody};
+use crate::finding::{Action, Kind, Subject};
+
+rules! {
+    BODY_SHAPE = Broken "body-shape", "An Active body has a shape that the game does not simulate",
+    "The game simulates Box, Sphere, Capsule, Cylinder and Convex Hull, each sized as Blender \
+     sizes it. A Capsule and a Cylinder lie along the object's Z axis.";
+    BODY_SIZE = Broken "body-size", "A body is flat",
+    "A body needs a volume. A Box or a Cylinder with a dimension of zero has none, nor has a \
+     Convex Hull whose vertices lie in one plane.";
+    BODY_SETTING = Broken "body-setting", "A rigid body has a setting that the game does not simulate",
+    "Of an Active body the game reads Shape, Mass, Friction, Bounciness and both dampings. All \
+     else stays as on a new body, so it is Dynamic and not Animated. A Passive body is part of \
+     the map, which has one surface of friction 0.5 and bounciness 0, and keeps all of a new \
+     body's values.";
+    BODY_PLACEMENT = Broken "body-placement", "An Active body is parented, instanced or modified",
+    "Blender simulates such a body in one place or shape and draws it in another. A body is an \
+     object of the scene itself with no parent and no modifier. Its mesh may be linked from a \
+     prefab.";
+    BODY_SCALE = Broken "body-scale", "A body is mirrored, or a round one is scaled unevenly",
+    "Blender takes a round shape's radius from one axis alone, so a Sphere and a Capsule must be \
+     scaled alike along all three axes, and a Cylinder along X and Y, to within 1e-5 of the \
+     largest. No body may be mirrored. Scale, Delta Scale and constraints all count.";
+    BODY_OUTSIDE_WORLD = Broken "body-outside-world", "A rigid body is not in the rigid body world's collection",
+    "Blender simulates only the objects of that collection, so this one would stand still there \
+     and move in the game.";
+    BODY_ROLE = Broken "body-role", "A rigid body is also water, a collision proxy or passable",
+    "A body is drawn, and collides as a whole. It cannot be a water volume or a proxy, and an \
+     Active one cannot have a material of water or one whose `hulken_collide` is false.";
+    PASSIVE_SHAPE = Broken "passive-shape", "A Passive body's shape is not Mesh",
+    "A Passive body is map, and collides by its triangles like any other mesh. It is there so \
+     that Blender's preview has ground to land on. Add Passive makes a Convex Hull, which would \
+     preview another shape than the game has.";
+    BODY_WORLD = Broken "body-world", "The rigid body world has something that the game does not simulate",
+    "The game reads the scene's Gravity. The world's collection, Substeps, Iterations, Split \
+     Impulse and cache frames only serve Blender's preview. Every other setting stays as on a \
+     new world, its cache is not baked, and there are no rigid body constraints or force fields.";
+    BODY_OFF_CENTRE = Advice "body-off-centre", "A body's origin is not at the centre of its mesh",
+    "Blender and the game centre a Box, Sphere, Capsule or Cylinder on the object's origin. With \
+     the origin elsewhere, the body floats above the ground or sinks into it.";
+}
+
+/// How far scales may differ, as a share of the largest. A turned object's matrix gives an even
+/// scale back uneven by up to 5e-7.
+const EVEN_SCALE: f32 = 1e-5;
+/// In metres.
+const THINNEST: f32 = 1e-5;
+const PANEL: &str = "Physics Properties > Rigid Body";
+const STANDS_STILL: &str = "made it part of the map";
+
+pub fn check_world(judge: &mut Judge<'_>) {
+    let (facts, scene) = (judge.facts, &judge.facts.scene);
+    let Some(settings) = scene.rigid_body_world else { return };
+    for fault in Reader::new(facts, "rigid_body_world", settings).leftovers(&BODY_WORLD) {
+        judge.report_scene(fault.instead("ignored it"));
+    }
+    if scene.cache_baked {
+        let panel = "Scene Properties > Rigid Body World > Cache";
+        let fault =
+            BODY_WORLD.fault("has a baked rigid body cache, which hides where the bodies start");
+        let fault = fault
+            .at(panel, "Bake", "rigidbody_world.point_cache.is_baked")
+            .values("baked", "not baked");
+        judge.report_scene(
+            fault
+                .help(format!("In {panel}, click Delete Bake."))
+                .instead("started them where it shows them"),
+        );
+    }
+    let removable = |problem, setting, path| {
+        let fault =
+            BODY_WORLD.fault(problem).at("Physics Properties", setting, path).values("on", "off");
+        fault.help(format!("In Physics Properties, remove its {setting}.")).instead("ignored it")
+    };
+    for name in &scene.constraints {
+        let fault = removable(
+            "has a rigid body constraint",
+            "Rigid Body Constraint",
+            "rigid_body_constraint",
+        );
+        judge.report_on(Subject { kind: Kind::Object, name: name.clone(), library: None }, fault);
+    }
+    let is_active =
+        |body: &RigidBody| Reader::new(facts, "rigid_body", body.settings).text("type") == "ACTIVE";
+    if facts.objects.iter().filter_map(|each| each.rigid_body.as_ref()).any(is_active) {
+        for object in (0..facts.objects.len()).filter(|at| facts.objects[*at].force_field) {
+            judge.report_object(
+                object,
+                removable("is a force field, which pushes bodies", "Force Field", "field"),
+            );
+        }
+    }
+}
+
+/// An object that has a rigid body, and what else is known of it.
+pub struct Candidate<'a> {
+    pub object: usize,
+    pub facts: &'a RigidBody,
+    pub geometry: &'a Geometry<'a>,
+    pub placements: &'a [Placement],
+    /// Whether anything draws the object as an instance.
+    pub instanced: bool,
+    /// A material of its own that does not collide.
+    pub passable: Option<&'a str>,
+}
+
+/// The body that the game will simulate. With none, the object is part of the map.
+pub fn read(judge: &mut Judge<'_>, candidate: &Candidate<'_>) -> Option<Body> {
+    let block = &judge.facts.objects[candidate.object].block;
+    let mut settings = Reader::new(judge.facts, "rigid_body", candidate.facts.settings);
+    let mut faults = Vec::new();
+    if !candidate.facts.in_world {
+        let fault = BODY_OUTSIDE_WORLD
+            .fault("has a rigid body, but is not in the rigid body world's collection");
+        let help = "Add it to that collection, or remove its rigid body and add one again.";
+        faults.push(
+            fault
+                .at(
+                    "Scene Properties > Rigid Body World",
+                    "Collection",
+                    "rigidbody_world.collection",
+                )
+                .help(help),
+        );
+    }
+    for key in [WATER, COLLISION].into_iter().filter(|key| block.is(key)) {
+        let fault = BODY_ROLE.fault(format!("has both a rigid body and {key}")).at_property(key);
+        faults.push(fault.values("on", "off").help(format!("Remove its rigid body, or {key}.")));
+    }
+    let body = if settings.text("type") == "PASSIVE" {
+        let fault = settings.demand(&PASSIVE_SHAPE, "collision_shape", "MESH");
+        faults.extend(
+            fault.map(|fault| fault.fix(Action::set("rigid_body.collision_shape", "MESH"))),
+        );
+        None
+    } else {
+        check_placement(candidate, &mut faults);
+        faults.extend(settings.demand(&BODY_SETTING, "enabled", true));
+        faults.extend(settings.demand(&BODY_SETTING, "kinematic", false));
+        read_active(&block.name, candidate, &mut settings, &mut faults)
+    };
+    let body = body.filter(|_| faults.is_empty());
+    let faults = faults.into_iter().map(|fault| fault.instead(STANDS_STILL));
+    let others =
+        settings.leftovers(&BODY_SETTING).into_iter().map(|fault| fault.instead("ignored it"));
+    faults.chain(others).for_each(|fault| judge.report_object(candidate.object, fault));
+
+    let bounds = Bounds::of(candidate.geometry.positions.iter().copied());
+    let centred = body.as_ref().is_some_and(|body| !matches!(body.shape, Shape::ConvexHull { .. }));
+    if centred && bounds.centre().length() > 0.05 * bounds.size().max_element() {
+        let fault = BODY_OFF_CENTRE.fault("is drawn away from where it collides").at(
+            PANEL,
+            "Shape",
+            "collision_shape",
+        );
+        let help =
+            "Choose Object > Set Origin > Origin to Geometry, with Center set to Bounds Center.";
+        judge.report_object(candidate.object, fault.help(help));
+    }
+    body
+}
+
+fn check_placement(candidate: &Candidate<'_>, faults: &mut Vec<Fault>) {
+    if let Some(parent) = &candidate.facts.parent {
+        let fault = BODY_PLACEMENT
+            .fault("is an Active rigid body with a parent")
+            .values(parent, "no parent");
+        let fault = fault.at("Object Properties > Relations", "Parent", "parent");
+        faults.push(fault.help("Choose Object > Parent > Clear and Keep Transformation."));
+    }
+    if let Some(modifier) = candidate.facts.modifiers.first() {
+        let fault = BODY_PLACEMENT
+            .fault("is an Active rigid body with a modifier")
+            .values(modifier, "no modifier");
+        faults.push(
+            fault
+                .at("Modifier Properties", modifier, "modifiers")
+                .help("Apply its modifiers, or remove them."),
+        );
+    }
+    if candidate.instanced {
+        let fault = BODY_PLACEMENT.fault("is an Active rigid body that is drawn as an instance");
+        let help =
+            "Choose Object > Apply > Make Instances Real, and give the copies the rigid bodies.";
+        faults.push(
+            fault.at("Object Properties > Instancing", "Instancing", "instance_type").help(help),
+        );
+    }
+    if let Some(material) = candidate.passable {
+        let fault = BODY_ROLE.fault(format!(
+            "is an Active rigid body whose material \"{material}\" does not collide"
+        ));
+        let fault = fault
+            .at("Material Properties", "Material", "material_slots")
+            .values(material, "a solid material");
+        faults.push(fault.help("Give it a material that is neither passable nor water's."));
+    }
+}
+
+fn read_active(
+    name: &str,
+    candidate: &Candidate<'_>,
+    settings: &mut Reader<'_>,
+    faults: &mut Vec<Fault>,
+) -> Option<Body> {
+    let [mass, friction, restitution, linear_damping, angular_damping] =
+        ["mass", "friction", "restitution", "linear_damping", "angular_damping"]
+            .map(|path| settings.number(path));
+    let setting = settings.take("collision_shape")?;
+    let transform = candidate.placements.first()?.transform;
+    let axes = [transform.x_axis, transform.y_axis, transform.z_axis];
+    let scale = Vec3::from(axes.map(|axis| axis.length()));
+    let kind = settings.text("collision_shape");
+    check_scale(kind, &transform, scale, faults);
+    let shown = setting.shown(&setting.value);
+    let shape = shape(kind, candidate.geometry, scale).map_err(|flat| {
+        let fault = if flat {
+            let fault =
+                BODY_SIZE.fault(format!("is a {shown} with no volume")).values("flat", "a volume");
+            fault.help("Give the mesh some thickness.")
+        } else {
+            let wanted = "Box, Sphere, Capsule, Cylinder or Convex Hull";
+            let fault = BODY_SHAPE
+                .fault(format!("is an Active rigid body of shape {shown}"))
+                .values(&shown, wanted);
+            fault.help(format!("In {PANEL} > Collisions, set Shape to {wanted}."))
+        };
+        faults.push(fault.at(
+            &format!("{PANEL} > Collisions"),
+            "Shape",
+            "rigid_body.collision_shape",
+        ));
+    });
+    let (shape, (_, rotation, position)) = (shape.ok()?, transform.to_scale_rotation_translation());
+    Some(Body {
+        name: name.to_owned(),
+        shape,
+        position: position.into(),
+        rotation: rotation.normalize().into(),
+        mass: mass.max(0.001),
+        friction: friction.max(0.0),
+        restitution: restitution.max(0.0),
+        linear_damping: linear_damping.clamp(0.0, 1.0),
+        angular_damping: angular_damping.clamp(0.0, 1.0),
+    })
+}
+
+fn check_scale(kind: &str, transform: &Affine3A, scale: Vec3, faults: &mut Vec<Fault>) {
+    let uneven =
+        |parts: Vec3| parts.max_element() - parts.min_element() > EVEN_SCALE * parts.max_element();
+    let determinant = transform.matrix3.determinant();
+    let (problem, wanted) = match kind {
+        _ if determinant < 0.0 => (
+            format!("is a mirrored rigid body: its matrix has the determinant {determinant}"),
+            "not mirrored",
+        ),
+        "SPHERE" if uneven(scale) => {
+            ("is a Sphere that is scaled unevenly".into(), "the same along X, Y and Z")
+        }
+        "CAPSULE" if uneven(scale) => {
+            ("is a Capsule that is scaled unevenly".into(), "the same along X, Y and Z")
+        }
+        "CYLINDER" if uneven(scale.with_z(scale.x)) => {
+            ("is a Cylinder that is scaled unevenly".into(), "the same along X and Y")
+        }
+        _ => return,
+    };
+    let found = Vec3::new(scale.x.copysign(determinant), scale.y, scale.z);
+    let fault = BODY_SCALE
+        .fault(problem)
+        .at("Object Properties > Transform", "Scale", "scale")
+        .values(found, wanted);
+    faults.push(fault.help(
+        "Choose Object > Apply > Scale, and clear any Delta Scale or constraint that scales it.",
+    ));
+}
+
+/// The error says whether the kind is known, and the mesh flat.
+fn shape(kind: &str, geometry: &Geometry<'_>, scale: Vec3) -> Result<Shape, bool> {
+    let half = Bounds::of(geometry.positions.iter().copied()).size() * scale / 2.0;
+    let radius = half.x.max(half.y);
+    let (shape, thinnest) = match kind {
+        "BOX" => (Shape::Box { half_extents: half.into() }, half.min_element()),
+        "SPHERE" => (Shape::Sphere { radius: half.max_element() }, half.max_element()),
+        "CAPSULE" => (Shape::Capsule { radius, half_length: (half.z - radius).max(0.0) }, radius),
+        "CYLINDER" => (Shape::Cylinder { radius, half_length: half.z }, radius.min(half.z)),
+        "CONVEX_HULL" => {
+            return hull(geometry.positions.iter().map(|point| *point * scale).collect())
+                .ok_or(true);
+        }
+        _ => return Err(false),
+    };
+    if thinnest > THINNEST && scale.min_element() > 0.0 { Ok(shape) } else { Err(true) }
+}
+
+fn hull(points: Vec<Vec3>) -> Option<Shape> {
+    let furthest = |distance: &dyn Fn(Vec3) -> f32| {
+        points.iter().copied().max_by(|a, b| distance(*a).total_cmp(&distance(*b)))
+    };
+    let a = furthest(&|point| point.distance(points[0]))?;
+    let b = furthest(&|point| point.distance(a))?;
+    let c = furthest(&|point| (point - a).cross(b - a).length())?;
+    let normal = (b - a).cross(c - a).try_normalize()?;
+    let thickness = points.iter().map(|point| (*point - a).dot(normal).abs()).fold(0.0, f32::max);
+    if thickness <= THINNEST.max(1e-4 * a.distance(b)) {
+        return None;
+    }
+    let (corners, _) = parry3d::transformation::try_convex_hull(&points).ok()?;
+    Some(Shape::ConvexHull { points: corners.into_iter().map(Into::into).collect() })
+}

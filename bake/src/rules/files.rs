@@ -1,0 +1,147 @@
+//! The .blend, its libraries, and the paths by which it links files.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use super::{Fault, Judge, rules};
+use crate::finding::{Action, Kind, Subject};
+use crate::paths::{self, Lookup};
+
+rules! {
+    NOT_A_BLEND = Broken "not-a-blend", "The file is not one that Blender can open",
+    "It is another kind of file, it was cut short, a newer Blender saved it, or it is a Git LFS \
+     pointer that was never fetched. Blender keeps the previous save beside it as `.blend1`.";
+    BLENDER_FAILED = Broken "blender-failed", "Blender crashed, hung or raised an error on this file",
+    "The bake opens each file in a Blender of its own, with scripts off, and ends it if it says \
+     nothing for `--timeout` seconds. The finding holds the last lines that Blender printed. The \
+     exit status is 2, since the scene was never judged.";
+    LIBRARY_MISSING = Broken "library-missing", "Linked data is missing",
+    "Blender opens a scene whose library is gone, or no longer holds what is linked from it, with \
+     only a warning and a hole where the data stood. The bake refuses it when the render needs \
+     that data.";
+    PATH_SPELLING = Broken "path-spelling", "A path differs from the file's name in case or Unicode form",
+    "Windows and macOS find `wood.png` when the file is `Wood.png`, and Linux does not. The same \
+     goes for an accent written as one character or as two. Such a path is refused on every \
+     system, so that a level which bakes on one bakes on all. Backslashes are fine.";
+    ABSOLUTE_PATH = House "absolute-path", "A library or an image is linked by an absolute path",
+    "An absolute path works on one computer. A relative one, which starts with `//`, works \
+     wherever the project is copied.";
+    SOURCE_NOTE = House "source-note", "An asset has no note of its source and licence",
+    "Each .blend and texture of a project has a Markdown file beside it, named like \
+     `wood.png.md`, that says where it came from and under what licence. Files outside a project \
+     are not asked for one.";
+}
+
+/// What is wrong with a file that Blender should not even be asked to open.
+pub fn sniff(file: &Path) -> std::io::Result<Option<Fault>> {
+    let mut start = Vec::new();
+    std::fs::File::open(file)?.take(32).read_to_end(&mut start)?;
+    // Plain, gzip and Zstandard.
+    let magics: [&[u8]; 3] = [b"BLENDER", b"\x1f\x8b", b"\x28\xb5\x2f\xfd"];
+    Ok(if magics.iter().any(|magic| start.starts_with(magic)) {
+        None
+    } else if start.starts_with(b"version https://git-lfs") {
+        Some(
+            NOT_A_BLEND
+                .fault("is a Git LFS pointer, not a .blend file")
+                .help("Run `git lfs pull`."),
+        )
+    } else {
+        let help = "Name a file that Blender saved. For a glTF model, use `bake import`.";
+        Some(NOT_A_BLEND.fault("is not a .blend file").help(help))
+    })
+}
+
+pub fn check_sources(judge: &mut Judge<'_>) {
+    let (facts, source) = (judge.facts, judge.source);
+    judge
+        .inputs
+        .extend(facts.files.iter().map(|file| paths::resolve(file, paths::folder_of(source))));
+    if !facts.path.is_empty() {
+        judge.inputs.insert(source.to_owned());
+        check_note(judge, source);
+    }
+    let blocks = facts.objects.iter().flat_map(|object| object.data.iter().chain([&object.block]));
+    let blocks = blocks.chain(facts.materials.iter().chain(&facts.world).map(|each| &each.block));
+    let mut rendered = vec![false; facts.libraries.len()];
+    for library in blocks.filter_map(|block| block.library) {
+        rendered[library] = true;
+    }
+    for (library, rendered) in facts.libraries.iter().zip(rendered) {
+        let wanted: Vec<_> =
+            facts.missing.iter().filter(|each| each.library == library.path).collect();
+        if library.packed || (!rendered && wanted.is_empty()) {
+            continue;
+        }
+        let subject = Subject { kind: Kind::Library, name: library.path.clone(), library: None };
+        let lookup = check_path(judge, &subject, &library.path, source);
+        let names: Vec<_> =
+            wanted.iter().map(|each| format!("{} \"{}\"", each.kind, each.name)).collect();
+        let (problem, help) = match lookup {
+            Lookup::Missing(path) => (
+                format!("is missing: there is no {}", path.display()),
+                "Put the file back, or in the Outliner's Blender File view right-click the library and choose Relocate.",
+            ),
+            Lookup::Found(_) if !wanted.is_empty() => (
+                format!("does not hold {}", names.join(", ")),
+                "Give the data its old name again in the library, or link what replaced it.",
+            ),
+            _ => continue,
+        };
+        let fault =
+            LIBRARY_MISSING.fault(problem).at("Outliner > Blender File", "File Path", "filepath");
+        let fault = fault.values(&library.path, "a file that holds the linked data").help(help);
+        judge.report_on(subject, fault.instead("left out what is linked from it"));
+    }
+}
+
+/// Looks up a path that the .blend `holder` stores, and reports all but its being missing.
+pub fn check_path(judge: &mut Judge<'_>, subject: &Subject, stored: &str, holder: &Path) -> Lookup {
+    let folder = paths::folder_of(holder);
+    let lookup = paths::look_up(stored, folder);
+    judge.inputs.insert(paths::resolve(stored, folder));
+    let (Lookup::Found(file) | Lookup::Misspelt(file)) = &lookup else { return lookup };
+    judge.inputs.insert(file.clone());
+    let is_library = subject.kind == Kind::Library;
+    let panel =
+        if is_library { "Outliner > Blender File" } else { "Image Editor > Sidebar > Image" };
+    let relative = paths::stored(file, folder);
+    let right = relative.clone().unwrap_or_else(|| file.display().to_string());
+    let fix = Action::set(if is_library { "filepath" } else { "filepath_raw" }, right.as_str());
+    if matches!(lookup, Lookup::Misspelt(_)) {
+        let how = match right.to_lowercase() == stored.replace('\\', "/").to_lowercase() {
+            true => "letter case",
+            false => "letter case or the Unicode form of its accents",
+        };
+        let problem =
+            format!("has the path {stored}, but the file is {right}, which differs in {how}");
+        let fault =
+            PATH_SPELLING.fault(problem).at(panel, "File Path", "filepath").values(stored, &right);
+        let instead =
+            if is_library { "went on with what Blender found of it" } else { "read that file" };
+        judge.report_on(
+            subject.clone(),
+            fault.help(format!("Set the path to {right}.")).instead(instead).fix(fix),
+        );
+    } else if !paths::is_relative(stored) && !judge.facts.path.is_empty() {
+        let fault = ABSOLUTE_PATH.fault("has an absolute path").at(panel, "File Path", "filepath");
+        let fault =
+            fault.values(stored, &right).help("Choose File > External Data > Make Paths Relative.");
+        judge.report_on(subject.clone(), fault.fix(relative.map(|_| fix)));
+    }
+    check_note(judge, file);
+    lookup
+}
+
+fn check_note(judge: &mut Judge<'_>, asset: &Path) {
+    if !judge.project.marked || !asset.starts_with(&judge.project.root) {
+        return;
+    }
+    let notes: [PathBuf; 2] = [paths::note_of(asset), asset.with_extension("md")];
+    if !notes.iter().any(|note| note.is_file()) {
+        let subject = Subject { kind: Kind::File, name: paths::file_name(asset), library: None };
+        let help = format!("Write its source and licence in {}.", paths::file_name(&notes[0]));
+        judge.report_on(subject, SOURCE_NOTE.fault("has no .md file beside it").help(help));
+    }
+    judge.inputs.extend(notes);
+}

@@ -1,0 +1,248 @@
+//! The settings that cannot change what the game should show or do, each with its reason, and
+//! where Blender's interface shows the others.
+//!
+//! A pattern is a setting's path, in which `*` stands for anything. One that names a struct
+//! covers all that is in it.
+
+use std::collections::BTreeMap;
+
+use crate::facts::{Setting, Value};
+
+/// An owner, a reason, and the patterns that it holds for.
+pub const INERT: &[(&str, &str, &str)] = &[
+    (
+        "scene",
+        EVALUATED,
+        "background_set objects collection view_layers world frame_* simulation_frame_* \
+         use_custom_simulation_range render.use_simplify* render.simplify_* render.fps* \
+         render.frame_map_* render.use_single_layer",
+    ),
+    ("scene", REPORTED, "rigidbody_world animation_data sequence_editor compositing_node_group"),
+    (
+        "scene",
+        EDITING,
+        "tool_settings cursor transform_orientation_slots keying_sets* timeline_markers \
+         safe_areas annotation active_clip display show_* time_jump_* \
+         lock_frame_selection_to_range allow_preroll use_preview_range sync_mode \
+         playback_loop_mode use_audio* audio_* unit_settings.system* unit_settings.use_separate \
+         unit_settings.*_unit render.preview_pixel_size render.use_lock_interface \
+         render.sequencer_gl_preview render.use_sequencer_override_scene_strip render.bake \
+         eevee.taa_samples eevee.use_taa_reprojection eevee.use_shadow_jitter_viewport \
+         display_settings.emulation",
+    ),
+    (
+        "scene",
+        "It is the camera's, or the output file's.",
+        "camera use_stamp_note sequencer_colorspace_settings render.image_settings render.ffmpeg \
+         render.resolution_* render.pixel_aspect_* render.ppm_* render.dither_intensity \
+         render.filter_size render.film_transparent render.*motion_blur* render.*border* \
+         render.use_placeholder render.use_overwrite render.save_output render.use_file_extension \
+         render.filepath render.use_render_cache render.*stamp* render.metadata_input \
+         render.*views* render.use_multiview eevee.*bokeh* eevee.motion_blur_* eevee.*overscan*",
+    ),
+    (
+        "scene",
+        QUALITY,
+        "render.threads* render.use_high_quality_normals render.anisotropic_filter \
+         render.*texture_cache render.use_persistent_data render.compositor_* \
+         eevee.taa_render_samples eevee.shadow_*",
+    ),
+    (
+        "scene",
+        NEEDS_REFUSED,
+        "grease_pencil_settings hydra render.hair_* render.line_thickness* eevee.gi_* \
+         eevee.ray_tracing_* eevee.*fast_gi* eevee.*volume* eevee.clamp_surface_indirect",
+    ),
+    (
+        "scene",
+        "Blender applies it in the table that it computes for the view transform.",
+        "view_settings.curve_mapping view_settings.white_balance_*",
+    ),
+    ("scene", OBSOLETE, "use_nodes"),
+    ("view_layer", EVALUATED, "objects layer_collection depsgraph use world_override"),
+    ("view_layer", EDITING, "name active_*"),
+    ("view_layer", "It only adds a pass beside the picture.", "*pass* aovs lightgroups eevee"),
+    ("view_layer", QUALITY, "samples use_motion_blur"),
+    (
+        "view_layer",
+        NEEDS_REFUSED,
+        "use_ao use_strand use_volumes use_grease_pencil use_freestyle freestyle_settings",
+    ),
+    ("collection", EVALUATED, "collection children exclude"),
+    ("collection", EDITING, "hide_viewport"),
+    (
+        "object",
+        EVALUATED,
+        "data parent* use_parent_final_indices track_axis up_axis material_slots location \
+         rotation_* scale dimensions delta_* matrix_* modifiers constraints vertex_groups \
+         add_rest_position_attribute collision soft_body particle_systems use_simulation_cache \
+         hide_render show_instancer_for_render instance_* use_instance_* pose show_only_shape_key \
+         use_shape_key_edit_mode",
+    ),
+    ("object", REPORTED, "field rigid_body* animation_data"),
+    (
+        "object",
+        EDITING,
+        "active_* lock_* use_camera_lock_parent empty_* show_empty_* use_empty_* image_user \
+         hide_viewport hide_select hide_surface_pick show_instancer_for_viewport display* \
+         show_bounds show_name show_axis show_texture_space show_wire show_all_edges \
+         show_transparent show_in_front use_mesh_mirror_* animation_visualization motion_path",
+    ),
+    (
+        "object",
+        NEEDS_REFUSED,
+        "color pass_index lightgroup hide_probe_* visible_raycast lineart shader_effects \
+         use_grease_pencil_lights",
+    ),
+    ("object", CYCLES, "shadow_terminator_shading_offset"),
+    ("light", REPORTED, "animation_data"),
+    ("light", EDITING, "show_cone"),
+    (
+        "light",
+        QUALITY,
+        "shadow_buffer_clip_start shadow_filter_radius shadow_maximum_resolution *shadow_jitter* \
+         use_absolute_resolution",
+    ),
+    ("light", NEEDS_REFUSED, "transmission_factor volume_factor shape size size_y spread"),
+    ("light", CYCLES, "node_tree"),
+    ("light", OBSOLETE, "use_nodes shadow_cascade_*"),
+    ("world", REPORTED, "node_tree animation_data"),
+    (
+        "world",
+        "It tunes how EEVEE lights a scene by its World. The game has its own ambient light.",
+        "probe_resolution sun_* use_sun_*",
+    ),
+    ("world", NEEDS_REFUSED, "use_eevee_finite_volume mist_settings lightgroup"),
+    ("world", CYCLES, "light_settings"),
+    ("world", OBSOLETE, "use_nodes"),
+    ("material", REPORTED, "node_tree animation_data"),
+    (
+        "material",
+        EDITING,
+        "preview_render_type use_preview_world texture_paint_* paint_* diffuse_color specular_* \
+         roughness metallic",
+    ),
+    (
+        "material",
+        NEEDS_REFUSED,
+        "*displacement* use_backface_culling_lightprobe_volume use_raytrace_refraction \
+         *thickness* volume_intersection_method pass_index line_* lineart grease_pencil",
+    ),
+    (
+        "material",
+        OBSOLETE,
+        "use_nodes blend_method alpha_threshold show_transparent_back use_screen_refraction \
+         use_sss_translucency refraction_depth",
+    ),
+    ("image", REPORTED, "filepath* packed_file* pixels generated_* use_generated_float"),
+    (
+        "image",
+        EDITING,
+        "file_format use_view_as_render display_aspect render_slots resolution seam_margin",
+    ),
+    ("image", QUALITY, "use_half_precision"),
+    ("image", NEEDS_REFUSED, "tiles views_format stereo_3d_format"),
+    (
+        "node",
+        REPORTED,
+        "inputs outputs internal_links mute image node_tree is_active_output target \
+         color_ramp.elements",
+    ),
+    (
+        "node",
+        EDITING,
+        "name label location* width height parent select hide show_* color use_custom_color \
+         panel_states warning_propagation bl_* socket_idname interface",
+    ),
+    (
+        "node",
+        NEEDS_REFUSED,
+        "image_user projection_blend subsurface_method color_ramp.hue_interpolation",
+    ),
+    (
+        "node",
+        OBSOLETE,
+        "color_mapping texture_mapping.mapping texture_mapping.*min texture_mapping.*max",
+    ),
+    (
+        "rigid_body_world",
+        "It is Blender's preview, or says which objects are in it.",
+        "collection constraints substeps_per_frame solver_iterations use_split_impulse \
+         point_cache.frame_* point_cache.name point_cache.point_caches",
+    ),
+];
+
+const EVALUATED: &str = "Blender has applied it by the time that the render is extracted.";
+const REPORTED: &str = "The extractor reports it as a fact of its own.";
+const EDITING: &str = "It belongs to the editor or the viewport.";
+const QUALITY: &str = "It trades the render's speed for its quality.";
+const NEEDS_REFUSED: &str = "It acts only through something that is refused.";
+const CYCLES: &str = "EEVEE does not read it.";
+const OBSOLETE: &str =
+    "It is left from an older Blender, and is unused or mirrors another setting.";
+
+/// An owner, the start of a path, and its place in Blender's interface. The first match counts.
+const PANELS: &[(&str, &str, &str)] = &[
+    ("scene", "view_settings", "Render Properties > Color Management"),
+    ("scene", "display_settings", "Render Properties > Color Management"),
+    ("scene", "unit_settings", "Scene Properties > Units"),
+    ("scene", "render.use_freestyle", "Render Properties > Freestyle"),
+    ("scene", "render.use_", "Output Properties > Post Processing"),
+    ("scene", "render", "Render Properties"),
+    ("scene", "eevee.use_raytracing", "Render Properties > Raytracing"),
+    ("scene", "eevee.clamp", "Render Properties > Light Paths > Clamping"),
+    ("scene", "eevee.indirect", "Render Properties > Light Paths > Intensity"),
+    ("scene", "eevee", "Render Properties"),
+    ("scene", "", "Scene Properties"),
+    ("view_layer", "material_override", "View Layer Properties > Override"),
+    ("view_layer", "", "View Layer Properties > Filter"),
+    ("collection", "", "Collection Properties > Visibility > View Layer"),
+    ("object", "visible_", "Object Properties > Visibility > Ray Visibility"),
+    ("object", "is_", "Object Properties > Visibility"),
+    ("object", "", "Object Properties > Shading"),
+    ("light", "use_square", "Light Properties > Beam Shape"),
+    ("light", "", "Light Properties > Light"),
+    ("world", "", "World Properties"),
+    ("material", "", "Material Properties > Settings"),
+    ("image", "", "Image Editor > Sidebar > Image"),
+    ("node", "texture_mapping", "Shader Editor > Sidebar > Node > Texture Mapping"),
+    ("node", "", "Shader Editor"),
+    ("rigid_body", "collision_collections", "Physics Properties > Rigid Body > Collections"),
+    ("rigid_body", "", "Physics Properties > Rigid Body"),
+    ("rigid_body_world", "point_cache", "Scene Properties > Rigid Body World > Cache"),
+    ("rigid_body_world", "effector_weights", "Scene Properties > Rigid Body World > Field Weights"),
+    ("rigid_body_world", "", "Scene Properties > Rigid Body World"),
+];
+
+/// The patterns of each owner.
+pub fn patterns() -> BTreeMap<&'static str, Vec<&'static str>> {
+    let mut by_owner: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for (owner, _, patterns) in INERT {
+        by_owner.entry(*owner).or_default().extend(patterns.split_whitespace());
+    }
+    by_owner
+}
+
+pub(super) fn panel(owner: &str, path: &str) -> &'static str {
+    let found = PANELS.iter().find(|(of, start, _)| *of == owner && path.starts_with(start));
+    found.map_or("Properties", |(.., panel)| panel)
+}
+
+/// A new datablock's value. Only an operator can make a rigid body or its world, so the extractor
+/// has none to compare with, and RNA's own defaults are wrong for these.
+pub(super) fn new_value(owner: &str, setting: &Setting) -> Value {
+    match (owner, setting.path.as_str()) {
+        ("rigid_body", "mesh_source") => "DEFORM".into(),
+        ("rigid_body", "use_deactivation") => false.into(),
+        ("rigid_body", "collision_collections") => {
+            Value::List((0..20).map(|at| (at == 0).into()).collect())
+        }
+        ("rigid_body_world", "point_cache.index") => Value::Integer(-1),
+        ("rigid_body_world", path)
+            if path.starts_with("effector_weights.") && setting.default.number().is_some() =>
+        {
+            1.0.into()
+        }
+        _ => setting.default.clone(),
+    }
+}

@@ -1,0 +1,210 @@
+//! Collects faults, gives each its level, and groups those that are alike.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use super::Rule;
+use crate::facts::{Block, Facts};
+use crate::finding::{Action, Finding, Fix, Kind, Severity, Subject};
+use crate::paths;
+use crate::project::Project;
+
+/// A fault of one datablock, as a check words it.
+#[derive(Clone)]
+pub struct Fault {
+    rule: &'static Rule,
+    /// Follows the datablock's name: "has no material".
+    problem: String,
+    help: String,
+    setting: String,
+    panel: String,
+    path: String,
+    found: String,
+    wanted: String,
+    instead: Option<String>,
+    action: Option<Action>,
+}
+
+impl Rule {
+    pub(crate) fn fault(&'static self, problem: impl Into<String>) -> Fault {
+        let empty = String::new;
+        Fault {
+            rule: self,
+            problem: problem.into(),
+            help: empty(),
+            setting: empty(),
+            panel: empty(),
+            path: empty(),
+            found: empty(),
+            wanted: empty(),
+            instead: None,
+            action: None,
+        }
+    }
+}
+
+impl Fault {
+    pub fn help(self, help: impl Into<String>) -> Self {
+        Self { help: help.into(), ..self }
+    }
+
+    /// The setting at fault: where Blender shows it, its name there, and its path in Python.
+    pub fn at(self, panel: &str, setting: &str, path: &str) -> Self {
+        Self { panel: panel.into(), setting: setting.into(), path: path.into(), ..self }
+    }
+
+    pub fn at_property(self, key: &str) -> Self {
+        self.at("Custom Properties", key, &format!("[\"{key}\"]"))
+    }
+
+    /// Says which of a material's nodes has it.
+    pub fn in_node(self, node: &str) -> Self {
+        Self { problem: format!("{} on its node \"{node}\"", self.problem), ..self }
+    }
+
+    pub fn values(self, found: impl ToString, wanted: impl ToString) -> Self {
+        Self { found: found.to_string(), wanted: wanted.to_string(), ..self }
+    }
+
+    /// What the check went on with. A draft accepts any fault that has this.
+    pub fn instead(self, instead: impl Into<String>) -> Self {
+        Self { instead: Some(instead.into()), ..self }
+    }
+
+    pub fn fix(self, action: impl Into<Option<Action>>) -> Self {
+        Self { action: action.into(), ..self }
+    }
+
+    /// The finding for a fault that stops a file from being read at all.
+    pub fn of_file(self, file: &Path) -> Finding {
+        let subject = Subject { kind: Kind::File, name: paths::file_name(file), library: None };
+        Grouped { fault: self, subjects: vec![subject], fixes: Vec::new() }
+            .finding(Severity::Error, file)
+    }
+}
+
+struct Grouped {
+    fault: Fault,
+    subjects: Vec<Subject>,
+    fixes: Vec<Fix>,
+}
+
+impl Grouped {
+    fn finding(mut self, level: Severity, source: &Path) -> Finding {
+        self.subjects.sort();
+        let (Fault { rule, problem, .. }, first) = (&self.fault, &self.subjects[0]);
+        let others = match &self.subjects[1..] {
+            [] => String::new(),
+            [second] => format!(" So does \"{}\".", second.name),
+            [second, rest @ ..] => format!(" So do \"{}\" and {} more.", second.name, rest.len()),
+        };
+        // "So does" follows "has"; "So is" follows "is".
+        let others = match problem.starts_with("is ") {
+            true => others.replacen("So does", "So is", 1).replacen("So do ", "So are ", 1),
+            false => others,
+        };
+        let stop = if problem.ends_with(['?', '.']) || problem.contains('\n') { "" } else { "." };
+        Finding {
+            code: rule.code.into(),
+            level,
+            file: first.library.as_deref().unwrap_or(source).to_owned(),
+            datablock: first.name.clone(),
+            message: format!("{} \"{}\" {problem}{stop}{others}", first.kind.noun(), first.name),
+            datablocks: self.subjects,
+            setting: self.fault.setting,
+            panel: self.fault.panel,
+            path: self.fault.path,
+            found: self.fault.found,
+            wanted: self.fault.wanted,
+            help: self.fault.help,
+            instead: self.fault.instead.filter(|_| level == Severity::Warning),
+            fixes: self.fixes,
+        }
+    }
+}
+
+pub struct Judge<'a> {
+    pub facts: &'a Facts,
+    pub project: &'a Project,
+    pub draft: bool,
+    /// The scene's .blend, which need not exist yet.
+    pub source: &'a Path,
+    /// Every file on which the verdict depends, absent ones too.
+    pub inputs: BTreeSet<PathBuf>,
+    groups: Vec<Grouped>,
+    /// By the rule's code, the problem, and the kind and library of the datablock.
+    alike: HashMap<(&'static str, String, Kind, Option<PathBuf>), usize>,
+    seen: HashSet<(usize, String)>,
+}
+
+impl<'a> Judge<'a> {
+    pub fn new(facts: &'a Facts, source: &'a Path, project: &'a Project, draft: bool) -> Self {
+        let (groups, alike, seen) = Default::default();
+        Self { facts, project, draft, source, inputs: BTreeSet::new(), groups, alike, seen }
+    }
+
+    /// The .blend that holds a datablock of that library, or of the scene's own.
+    pub fn file_of(&self, library: Option<usize>) -> PathBuf {
+        let resolve = |at: usize| {
+            paths::resolve(&self.facts.libraries[at].path, paths::folder_of(self.source))
+        };
+        library.map_or_else(|| self.source.to_owned(), resolve)
+    }
+
+    pub fn subject(&self, kind: Kind, block: &Block) -> Subject {
+        let library = block.library.map(|at| self.file_of(Some(at)));
+        Subject { kind, name: block.name.clone(), library }
+    }
+
+    pub fn report(&mut self, kind: Kind, block: &Block, fault: Fault) {
+        self.report_on(self.subject(kind, block), fault);
+    }
+
+    pub fn report_object(&mut self, object: usize, fault: Fault) {
+        self.report(Kind::Object, &self.facts.objects[object].block, fault);
+    }
+
+    pub fn report_scene(&mut self, fault: Fault) {
+        self.report(Kind::Scene, &self.facts.scene.block, fault);
+    }
+
+    pub fn report_on(&mut self, subject: Subject, mut fault: Fault) {
+        let action = fault.action.take();
+        let key = (fault.rule.code, fault.problem.clone(), subject.kind, subject.library.clone());
+        let at = *self.alike.entry(key).or_insert_with(|| {
+            self.groups.push(Grouped { fault, subjects: Vec::new(), fixes: Vec::new() });
+            self.groups.len() - 1
+        });
+        if self.seen.insert((at, subject.name.clone())) {
+            let group = &mut self.groups[at];
+            group.fixes.extend(action.map(|action| Fix { subject: subject.clone(), action }));
+            group.subjects.push(subject);
+        }
+    }
+
+    /// Whether even a draft is refused.
+    pub fn is_hopeless(&self) -> bool {
+        let fatal =
+            |fault: &Fault| fault.rule.group == super::Group::Broken && fault.instead.is_none();
+        self.groups.iter().any(|group| fatal(&group.fault))
+    }
+
+    /// Errors first, and otherwise in the order of the rules.
+    pub fn finish(self) -> (Vec<Finding>, BTreeSet<PathBuf>) {
+        let finding =
+            |group: Grouped| {
+                let Fault { rule, instead, .. } = &group.fault;
+                let waived = instead.is_some() || rule.group.severity() == Severity::Warning;
+                let level = self.project.severity(rule)?;
+                Some(group.finding(
+                    if self.draft && waived { Severity::Warning } else { level },
+                    self.source,
+                ))
+            };
+        let mut findings: Vec<_> = self.groups.into_iter().filter_map(finding).collect();
+        findings.sort_by_cached_key(|each| {
+            (each.level, super::all().position(|rule| rule.code == each.code), each.message.clone())
+        });
+        (findings, self.inputs)
+    }
+}

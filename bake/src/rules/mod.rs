@@ -1,0 +1,175 @@
+//! The rules. Each module reads one subject out of the facts, says what the game will make of it,
+//! and reports what the game would get wrong. A rule's code, its page and its check live together.
+//!
+//! A check never stops the others: it goes on with the nearest thing that works. So one run finds
+//! every fault, and a draft is the same run with its errors lowered.
+
+mod bodies;
+pub(crate) mod dummy;
+pub(crate) mod files;
+pub(crate) mod images;
+pub mod inert;
+mod judge;
+mod lights;
+mod markers;
+mod materials;
+pub(crate) mod objects;
+mod properties;
+mod scene;
+mod settings;
+mod shader;
+pub(crate) mod spawns;
+mod water;
+mod world;
+
+use schemas::lighting::{VIEW_TABLE_SIDE, VIEW_TABLE_STOPS, VIEW_TABLE_TOE};
+use schemas::world::Setup;
+
+use crate::facts::Facts;
+use crate::finding::Severity;
+use crate::level::Level;
+pub(crate) use judge::{Fault, Judge};
+pub(crate) use materials::Materials;
+
+/// Texels around the horizon of a sky that Blender renders.
+const SKY_WIDTH: u32 = 1024;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Group {
+    Broken,
+    Look,
+    House,
+    Advice,
+}
+
+#[derive(Debug)]
+pub struct Rule {
+    /// Stable: projects and scripts name it.
+    pub code: &'static str,
+    pub group: Group,
+    pub title: &'static str,
+    /// What it asks and why, in Markdown.
+    pub page: &'static str,
+}
+
+impl Group {
+    pub const ALL: [Self; 4] = [Self::Broken, Self::Look, Self::House, Self::Advice];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Broken => "broken",
+            Self::Look => "look",
+            Self::House => "house",
+            Self::Advice => "advice",
+        }
+    }
+
+    pub fn meaning(self) -> &'static str {
+        match self {
+            Self::Broken => {
+                "Data is missing or ambiguous, so the game would not play as the scene says. Always an error."
+            }
+            Self::Look => {
+                "The game would not draw it as EEVEE does. An error, which a project may lower."
+            }
+            Self::House => {
+                "It is drawn right, but breaks a convention that keeps a project portable. A warning, which a project may raise."
+            }
+            Self::Advice => "It bakes as it stands, but is seldom what was meant. A warning.",
+        }
+    }
+
+    /// Where a project does not say otherwise.
+    pub fn severity(self) -> Severity {
+        match self {
+            Self::Broken | Self::Look => Severity::Error,
+            Self::House | Self::Advice => Severity::Warning,
+        }
+    }
+}
+
+/// Defines a module's rules, and `RULES`, which lists them.
+macro_rules! rules {
+    ($($name:ident = $group:ident $code:literal, $title:literal, $page:literal;)+) => {
+        $(pub const $name: $crate::rules::Rule = $crate::rules::Rule {
+            code: $code,
+            group: $crate::rules::Group::$group,
+            title: $title,
+            page: $page,
+        };)+
+        pub const RULES: &[$crate::rules::Rule] = &[$($name),+];
+    };
+}
+use rules;
+
+pub fn all() -> impl Iterator<Item = &'static Rule> {
+    [
+        files::RULES,
+        scene::RULES,
+        settings::RULES,
+        properties::RULES,
+        objects::RULES,
+        markers::RULES,
+        spawns::RULES,
+        water::RULES,
+        bodies::RULES,
+        shader::RULES,
+        images::RULES,
+        lights::RULES,
+        world::RULES,
+        dummy::RULES,
+    ]
+    .into_iter()
+    .flatten()
+}
+
+pub fn find(code: &str) -> Option<&'static Rule> {
+    all().find(|rule| rule.code == code)
+}
+
+/// All that `bake.toml` may set a level for.
+pub fn names<'a>() -> impl Iterator<Item = &'a str> {
+    Group::ALL
+        .into_iter()
+        .map(Group::name)
+        .chain(all().map(|rule| rule.code))
+        .map(|name| name as &str)
+}
+
+/// What the extractor needs to know of the rules: what to leave out, and how finely to sample.
+/// A `model` is also asked for its rig.
+pub fn wishes(model: bool) -> serde_json::Value {
+    let stop = |at: usize| at as f32 * VIEW_TABLE_STOPS / (VIEW_TABLE_SIDE - 1) as f32;
+    let steps: Vec<f32> =
+        (0..VIEW_TABLE_SIDE).map(|at| VIEW_TABLE_TOE * (stop(at).exp2() - 1.0)).collect();
+    serde_json::json!({"inert": inert::patterns(), "sky_width": SKY_WIDTH, "view_steps": steps, "rigs": model})
+}
+
+/// Runs every rule that needs nothing built.
+pub(crate) fn read_level<'a>(facts: &'a Facts, judge: &mut Judge<'a>) -> Level<'a> {
+    files::check_sources(judge);
+    properties::check_keys(judge);
+    let scene = scene::read(judge);
+    let mut level = Level {
+        art: Default::default(),
+        solids: Vec::new(),
+        lighting: world::read(judge),
+        setup: Setup {
+            draft: judge.draft,
+            bounds: schemas::Bounds::EMPTY,
+            gravity: scene.gravity,
+            spawns: Vec::new(),
+            dummies: Vec::new(),
+            water: Vec::new(),
+            bodies: Vec::new(),
+        },
+    };
+    level.lighting.view_table = scene.view_table;
+    let placements = facts.placements();
+    let roles = objects::read_roles(judge, &placements);
+    markers::read(judge, &placements, &mut level.setup);
+    lights::read(judge, &placements, &roles, scene.light, &mut level.lighting);
+    bodies::check_world(judge);
+    objects::read_meshes(judge, &placements, &roles, &mut level);
+    level
+}

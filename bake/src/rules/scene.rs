@@ -1,0 +1,167 @@
+//! The scene, its view layer and its collections.
+
+use schemas::lighting::VIEW_TABLE_SIDE;
+
+use super::settings::{Reader, SETTING_NOT_DRAWN};
+use super::{Judge, rules};
+use crate::facts::Value;
+use crate::finding::{Action, Kind, Subject};
+
+rules! {
+    UNIT_SCALE = Broken "unit-scale", "The Unit Scale is not 1",
+    "The game takes one Blender unit as one metre. With another Unit Scale, the lengths that \
+     Blender shows are not the lengths that a player meets. Showing them in feet or centimetres \
+     is fine.";
+    WORKING_SPACE = Look "working-space", "The working colour space is not Linear Rec.709",
+    "The game lights and blends in Linear Rec.709, so colours given in another space would shift.";
+    VIEW_LAYERS = Look "view-layers", "Several view layers render",
+    "A level is one view layer. With several switched on for rendering, it is not clear which.";
+    COMPOSITOR = Look "compositor", "The compositor changes the picture",
+    "The game does not run compositor nodes, so a glare or a grade made there would be missing. \
+     Exposure, looks and curves under Color Management are drawn.";
+    VIEW_TRANSFORM = House "view-transform", "The view transform is not Standard",
+    "The game draws AgX, Filmic and the others through a table that Blender computes. On Standard \
+     a colour is displayed just as it was picked, and levels and prefabs look alike wherever \
+     they are opened.";
+    NOT_EEVEE = Advice "not-eevee", "The scene's own render is not EEVEE's picture of it",
+    "The game draws a scene as EEVEE does. With another render engine, or with sequencer strips \
+     over it, what Render Image shows is something else.";
+}
+
+pub struct SceneSettings {
+    pub gravity: [f32; 3],
+    pub light: LightSettings,
+    pub view_table: Vec<u32>,
+}
+
+/// What the scene sets for all of its lights.
+#[derive(Clone, Copy)]
+pub struct LightSettings {
+    pub shadows: bool,
+    pub intensity: f32,
+    /// The brightness at which EEVEE ends a lamp's reach.
+    pub threshold: f32,
+}
+
+pub fn read(judge: &mut Judge<'_>) -> SceneSettings {
+    let (facts, scene) = (judge.facts, &judge.facts.scene);
+    let mut settings = Reader::new(facts, "scene", scene.block.settings);
+    if let Some(fault) = settings.demand(&UNIT_SCALE, "unit_settings.scale_length", 1.0) {
+        let help = "In Scene Properties > Units, set Unit Scale to 1, then scale the level to its true size.";
+        judge.report_scene(fault.help(help).instead("took one unit as one metre"));
+    }
+    check_colour(judge, &mut settings);
+    check_output(judge, &mut settings);
+    let (falls, gravity) = (settings.flag("use_gravity"), settings.triple("gravity"));
+    let light = LightSettings {
+        shadows: settings.flag("eevee.use_shadows"),
+        intensity: settings
+            .take("eevee.direct_light_intensity")
+            .and_then(|each| each.value.number())
+            .unwrap_or(1.0),
+        threshold: settings.number("eevee.light_threshold"),
+    };
+    settings.finish(judge, |judge| judge.subject(Kind::Scene, &scene.block));
+    check_layers(judge);
+    let view_table = facts.view_table.and_then(|buffer| view_table(facts.bytes(buffer)));
+    if facts.view_table.is_some() && view_table.is_none() {
+        let fault = SETTING_NOT_DRAWN.fault("has a view transform that Blender could not compute");
+        let help = "In Render Properties > Color Management, set View Transform to Standard.";
+        judge.report_scene(fault.help(help).instead("drew it with Standard"));
+    }
+    SceneSettings {
+        gravity: if falls { gravity } else { [0.0; 3] },
+        light,
+        view_table: view_table.unwrap_or_default(),
+    }
+}
+
+fn check_colour(judge: &mut Judge<'_>, settings: &mut Reader<'_>) {
+    const PATH: &str = "view_settings.view_transform";
+    if let Some(fault) = settings.demand(&VIEW_TRANSFORM, PATH, "Standard") {
+        judge.report_scene(fault.fix(Action::set(PATH, "Standard")));
+    }
+    // These are all in the table.
+    for name in ["look", "exposure", "gamma", "use_curve_mapping", "use_white_balance"] {
+        settings.take(&format!("view_settings.{name}"));
+    }
+    const WANTED: &str = "Linear Rec.709";
+    let space = &judge.facts.scene.working_space;
+    if space != WANTED {
+        let panel = "Render Properties > Color Management > Working Space";
+        let fault =
+            WORKING_SPACE.fault(format!("has the working space {space}")).values(space, WANTED);
+        let fault = fault
+            .at(panel, "File", "working_space")
+            .help(format!("In {panel}, set File to {WANTED}."));
+        judge.report_scene(fault.instead(format!("took its colours as {WANTED}")));
+    }
+}
+
+fn check_output(judge: &mut Judge<'_>, settings: &mut Reader<'_>) {
+    const PASSES_THROUGH: [&str; 4] =
+        ["NodeGroupOutput", "NodeGroupInput", "NodeReroute", "CompositorNodeRLayers"];
+    let scene = &judge.facts.scene;
+    if let Some(fault) = settings.demand(&NOT_EEVEE, "render.engine", "BLENDER_EEVEE") {
+        judge.report_scene(
+            fault.help(
+                "In Render Properties, set Render Engine to EEVEE to see what the game draws.",
+            ),
+        );
+    }
+    let sequenced = settings.demand(&NOT_EEVEE, "render.use_sequencer", false);
+    if let Some(fault) = sequenced.filter(|_| scene.strips.iter().any(|kind| kind != "SOUND")) {
+        judge.report_scene(fault.instead("left its strips out"));
+    }
+    let composited = settings.demand(&COMPOSITOR, "render.use_compositing", false);
+    if let Some(fault) = composited
+        .filter(|_| scene.compositor.iter().any(|kind| !PASSES_THROUGH.contains(&kind.as_str())))
+    {
+        judge.report_scene(fault.instead("drew the render without it"));
+    }
+}
+
+fn check_layers(judge: &mut Judge<'_>) {
+    let (facts, scene) = (judge.facts, &judge.facts.scene);
+    if let [first, _, ..] = &scene.view_layers[..] {
+        let fault =
+            VIEW_LAYERS.fault(format!("renders the view layers {}", scene.view_layers.join(", ")));
+        let fault = fault.at("View Layer Properties > View Layer", "Use for Rendering", "use");
+        let fault = fault
+            .values(scene.view_layers.len(), 1)
+            .help("Turn Use for Rendering off on all but one.");
+        judge.report_scene(fault.instead(format!("baked \"{first}\"")));
+    }
+    let named = |kind, name: &str| Subject { kind, name: name.to_owned(), library: None };
+    let layer = scene.view_layers.first().map_or("", String::as_str);
+    Reader::new(facts, "view_layer", scene.view_layer)
+        .finish(judge, |_| named(Kind::ViewLayer, layer));
+    for each in &scene.collections {
+        Reader::new(facts, "collection", each.settings)
+            .finish(judge, |_| named(Kind::Collection, &each.name));
+    }
+    let shaded = facts.materials.iter().map(|each| (Kind::Material, &each.block));
+    let animated = (facts.objects.iter().map(|each| (Kind::Object, &each.block)))
+        .chain(facts.lights.iter().map(|each| (Kind::Light, &each.block)))
+        .chain(shaded.chain(facts.world.iter().map(|each| (Kind::World, &each.block))));
+    for (kind, block) in animated.filter(|(_, block)| block.animated) {
+        let fault = super::objects::ANIMATION.fault("is animated").at(
+            "Dope Sheet",
+            "Action",
+            "animation_data",
+        );
+        let fault =
+            fault.values("an action", Value::None).help("Clear its keyframes, or make it a mover.");
+        judge.report(kind, block, fault.instead("kept it as it is on the current frame"));
+    }
+}
+
+/// Packs Blender's picture of the lattice, whose rows run top to bottom.
+fn view_table(picture: &[u8]) -> Option<Vec<u32>> {
+    let picture = image::load_from_memory(picture).ok()?.flipv().into_rgb16();
+    let pack = |[red, green, blue]: [u16; 3]| {
+        u32::from(red >> 6) | u32::from(green >> 6) << 10 | u32::from(blue >> 6) << 20
+    };
+    let table: Vec<u32> = picture.pixels().map(|pixel| pack(pixel.0)).collect();
+    (table.len() == VIEW_TABLE_SIDE.pow(3)).then_some(table)
+}

@@ -1,0 +1,214 @@
+//! Nodes that only calculate. A mode that is not here gives `None`, and the node is refused.
+
+use schemas::material::Operator::{
+    Add, Divide, Dot, Less, Maximum, Minimum, Multiply, Power, Subtract,
+};
+use schemas::material::{Step, Value};
+
+use super::{LUMINANCE, Reader, Reducer, Signal, Site};
+use crate::facts::Socket;
+
+impl<'a> Reducer<'a, '_> {
+    pub(super) fn arithmetic(
+        &mut self,
+        site: Site<'a>,
+        output: &Socket,
+        settings: &mut Reader<'_>,
+    ) -> Option<Signal> {
+        let value = match site.node.kind.strip_prefix("ShaderNode")? {
+            "Mix" => {
+                let is_colour = settings.text("data_type") == "RGBA";
+                let (mode, clamp) = (settings.text("blend_type"), settings.flag("clamp_result"));
+                settings.pass_over(&["factor_mode"]);
+                let factor = self.value(site, "Factor");
+                let share = self.clamped(factor, settings.flag("clamp_factor"));
+                let mixed =
+                    self.blend(site, if is_colour { mode } else { "MIX" }, ["A", "B"], share)?;
+                self.clamped(mixed, is_colour && clamp)
+            }
+            "MixRGB" => {
+                let factor = self.value(site, "Fac");
+                let share = self.program.saturate(factor);
+                let mixed =
+                    self.blend(site, settings.text("blend_type"), ["Color1", "Color2"], share)?;
+                self.clamped(mixed, settings.flag("use_clamp"))
+            }
+            "Math" => {
+                let inputs = ["Value", "Value_001", "Value_002"].map(|name| self.value(site, name));
+                let result = self.math(settings.text("operation"), inputs)?;
+                self.clamped(result, settings.flag("use_clamp"))
+            }
+            "VectorMath" => {
+                let [a, b, c, scale] = ["Vector", "Vector_001", "Vector_002", "Scale"]
+                    .map(|name| self.value(site, name));
+                match settings.text("operation") {
+                    "SCALE" => self.program.apply(Multiply, a, scale),
+                    "DOT_PRODUCT" => self.program.apply(Dot, a, b),
+                    operation => self.math(operation, [a, b, c])?,
+                }
+            }
+            "Clamp" if settings.text("clamp_type") == "MINMAX" => {
+                let [value, least, most] =
+                    ["Value", "Min", "Max"].map(|name| self.value(site, name));
+                let floored = self.program.apply(Maximum, value, least);
+                self.program.apply(Minimum, floored, most)
+            }
+            "MapRange"
+                if settings.text("interpolation_type") == "LINEAR"
+                    && settings.text("data_type") == "FLOAT" =>
+            {
+                let [value, from, to, low, high] =
+                    ["Value", "From Min", "From Max", "To Min", "To Max"]
+                        .map(|name| self.value(site, name));
+                let (along, span) = (
+                    self.program.apply(Subtract, value, from),
+                    self.program.apply(Subtract, to, from),
+                );
+                let share = self.program.apply(Divide, along, span);
+                let share = self.clamped(share, settings.flag("clamp"));
+                self.program.mix(low, high, share)
+            }
+            "ValToRGB" if settings.text("color_ramp.color_mode") == "RGB" => {
+                let colour = self.ramp(site, settings.text("color_ramp.interpolation"))?;
+                if output.id == "Alpha" {
+                    self.program.push(Step::Channel(colour, 3))
+                } else {
+                    colour
+                }
+            }
+            "Invert" => {
+                let (colour, share) = (self.value(site, "Color"), self.value(site, "Fac"));
+                let inverse = self.program.one_minus(colour);
+                self.program.mix(colour, inverse, share)
+            }
+            "Gamma" => {
+                let (colour, gamma) = (self.value(site, "Color"), self.value(site, "Gamma"));
+                self.program.apply(Power, colour, gamma)
+            }
+            "RGBToBW" => {
+                let colour = self.value(site, "Color");
+                self.program.apply_to(Dot, colour, LUMINANCE)
+            }
+            "SeparateColor" | "SeparateXYZ" if ["", "RGB"].contains(&settings.text("mode")) => {
+                let whole = self.value(site, &site.node.inputs.first()?.id);
+                let channel =
+                    site.node.outputs.iter().take(3).position(|each| each.id == output.id)?;
+                self.program.push(Step::Channel(whole, channel as u8))
+            }
+            "CombineColor" | "CombineXYZ" if ["", "RGB"].contains(&settings.text("mode")) => {
+                let [x, y, z] = site
+                    .node
+                    .inputs
+                    .first_chunk::<3>()?
+                    .each_ref()
+                    .map(|each| self.value(site, &each.id));
+                self.program.push(Step::Combine(x, y, z))
+            }
+            _ => return None,
+        };
+        Some(match output.kind.as_str() {
+            "RGBA" => Signal::Colour(value),
+            "VECTOR" => Signal::Vector(value),
+            _ => Signal::Number(value),
+        })
+    }
+
+    fn clamped(&mut self, value: Value, clamp: bool) -> Value {
+        if clamp { self.program.saturate(value) } else { value }
+    }
+
+    fn math(&mut self, operation: &str, [a, b, c]: [Value; 3]) -> Option<Value> {
+        let program = &mut self.program;
+        Some(match operation {
+            "ADD" => program.apply(Add, a, b),
+            "SUBTRACT" => program.apply(Subtract, a, b),
+            "MULTIPLY" => program.apply(Multiply, a, b),
+            "DIVIDE" => program.apply(Divide, a, b),
+            "POWER" => program.apply(Power, a, b),
+            "SQRT" => program.apply_to(Power, a, [0.5; 4]),
+            "MINIMUM" => program.apply(Minimum, a, b),
+            "MAXIMUM" => program.apply(Maximum, a, b),
+            "LESS_THAN" => program.apply(Less, a, b),
+            "GREATER_THAN" => program.apply(Less, b, a),
+            "MULTIPLY_ADD" => {
+                let product = program.apply(Multiply, a, b);
+                program.apply(Add, product, c)
+            }
+            "ABSOLUTE" => {
+                let opposite = program.apply_to(Multiply, a, [-1.0; 4]);
+                program.apply(Maximum, a, opposite)
+            }
+            _ => return None,
+        })
+    }
+
+    fn blend(
+        &mut self,
+        site: Site<'a>,
+        mode: &str,
+        names: [&str; 2],
+        share: Value,
+    ) -> Option<Value> {
+        let a = self.value(site, names[0]);
+        // What is mixed in by nothing is not rendered, and so not judged.
+        if self.program.is(share, 0.0) {
+            return Some(a);
+        }
+        let b = self.value(site, names[1]);
+        let screen = |program: &mut super::Program| {
+            let (a, b) = (program.one_minus(a), program.one_minus(b));
+            let dark = program.apply(Multiply, a, b);
+            program.one_minus(dark)
+        };
+        let program = &mut self.program;
+        let blended = match mode {
+            "MIX" => b,
+            "DARKEN" => program.apply(Minimum, a, b),
+            "LIGHTEN" => program.apply(Maximum, a, b),
+            "SCREEN" => screen(program),
+            "ADD" | "SUBTRACT" | "MULTIPLY" => self.math(mode, [a, b, b])?,
+            "DIFFERENCE" => {
+                let difference = program.apply(Subtract, a, b);
+                self.math("ABSOLUTE", [difference; 3])?
+            }
+            "OVERLAY" => {
+                let (product, screened) = (program.apply(Multiply, a, b), screen(program));
+                let (dark, doubled) =
+                    (program.apply(Add, product, product), program.apply(Add, screened, screened));
+                let (light, is_dark) = (
+                    program.apply_to(Subtract, doubled, [1.0; 4]),
+                    program.apply_to(Less, a, [0.5; 4]),
+                );
+                program.mix(light, dark, is_dark)
+            }
+            _ => return None,
+        };
+        Some(self.program.mix(a, blended, share))
+    }
+
+    fn ramp(&mut self, site: Site<'a>, interpolation: &str) -> Option<Value> {
+        let stop = |each: &crate::facts::Value| <[f32; 5]>::try_from(each.numbers()?).ok();
+        let stops: Vec<_> = site.node.ramp.iter().map(stop).collect::<Option<_>>()?;
+        let along = self.value(site, "Fac");
+        let program = &mut self.program;
+        let [_, first @ ..] = *stops.first()?;
+        let mut colour = program.constant(first);
+        for &[[start, ..], [end, next @ ..]] in stops.array_windows() {
+            let share = match interpolation {
+                "LINEAR" if end > start => {
+                    let past = program.apply_to(Subtract, along, [start; 4]);
+                    let share = program.apply_to(Divide, past, [end - start; 4]);
+                    program.saturate(share)
+                }
+                "LINEAR" | "CONSTANT" => {
+                    let before = program.apply_to(Less, along, [end; 4]);
+                    program.one_minus(before)
+                }
+                _ => return None,
+            };
+            let next = program.constant(next);
+            colour = program.mix(colour, next, share);
+        }
+        Some(colour)
+    }
+}

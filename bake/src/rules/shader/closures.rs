@@ -1,0 +1,192 @@
+//! Shader nodes, which make surfaces.
+
+use schemas::material::{Operator, Step, Surface};
+
+use super::{Reader, Reducer, Signal, Site};
+use crate::facts::{Socket, Value};
+
+/// The Principled BSDF's inputs that are drawn.
+const DRAWN: [&str; 9] = [
+    "Base Color",
+    "Metallic",
+    "Roughness",
+    "IOR",
+    "Alpha",
+    "Normal",
+    "Specular IOR Level",
+    "Emission Color",
+    "Emission Strength",
+];
+/// Those that switch on something that is not drawn.
+const SWITCHES: [&str; 5] = [
+    "Subsurface Weight",
+    "Transmission Weight",
+    "Coat Weight",
+    "Sheen Weight",
+    "Thin Film Thickness",
+];
+/// The starts of those that do nothing while the switches are off, or that EEVEE does not read.
+const IDLE: [&str; 8] = [
+    "Subsurface",
+    "Coat",
+    "Sheen",
+    "Thin Film",
+    "Thin Wall",
+    "Anisotropic",
+    "Tangent",
+    "Diffuse Roughness",
+];
+
+impl<'a> Reducer<'a, '_> {
+    /// What an unlinked shader socket gives: opaque, and neither reflecting nor shining.
+    pub(super) fn black(&mut self) -> Surface {
+        let [zero, one, ior] = [0.0, 1.0, 1.5].map(|number| self.program.number(number));
+        let normal = self.program.push(Step::Normal);
+        Surface {
+            base_colour: zero,
+            alpha: one,
+            metallic: zero,
+            roughness: one,
+            ior,
+            specular: zero,
+            emission: zero,
+            normal,
+        }
+    }
+
+    pub(super) fn material_output(&mut self, site: Site<'a>) -> Surface {
+        // Thickness only bears on light that passes through, which is refused.
+        let others = site
+            .node
+            .inputs
+            .iter()
+            .filter(|each| !["Surface", "Thickness"].contains(&each.id.as_str()));
+        for socket in others.filter(|each| each.link.is_some()) {
+            self.refuse_input(site, socket, "empty");
+        }
+        self.shader(site, "Surface")
+    }
+
+    pub(super) fn closure(&mut self, site: Site<'a>, settings: &mut Reader<'_>) -> Option<Surface> {
+        Some(match site.node.kind.as_str() {
+            "ShaderNodeBsdfPrincipled" => {
+                // Older files have GGX, and the two differ little but on rough metal.
+                settings.pass_over(&["distribution"]);
+                self.principled(site)
+            }
+            "ShaderNodeBsdfDiffuse" => {
+                let normal = self.value_or(site, "Normal", Step::Normal);
+                Surface { base_colour: self.value(site, "Color"), normal, ..self.black() }
+            }
+            "ShaderNodeEmission" | "ShaderNodeBackground" => {
+                Surface { emission: self.product(site, "Color", "Strength"), ..self.black() }
+            }
+            "ShaderNodeBsdfTransparent" => {
+                let colour = self.value(site, "Color");
+                let grey = self
+                    .program
+                    .known(colour)
+                    .is_some_and(|each| each.x == each.y && each.y == each.z);
+                if let Some(socket) = site.node.input("Color").filter(|_| !grey) {
+                    self.refuse_input(site, socket, "white or grey");
+                }
+                let clear = self.program.push(Step::Channel(colour, 1));
+                Surface { alpha: self.program.one_minus(clear), ..self.black() }
+            }
+            "ShaderNodeMixShader" => self.mix_shaders(site),
+            "ShaderNodeAddShader" => self.add_shaders(site)?,
+            _ => return None,
+        })
+    }
+
+    fn shader(&mut self, site: Site<'a>, name: &str) -> Surface {
+        match site.node.input(name).and_then(|socket| self.input(site, socket)) {
+            Some(Signal::Shader(surface)) => surface,
+            _ => self.black(),
+        }
+    }
+
+    fn product(&mut self, site: Site<'a>, colour: &str, strength: &str) -> u16 {
+        let strength = self.value(site, strength);
+        if self.program.is(strength, 0.0) {
+            return strength;
+        }
+        let colour = self.value(site, colour);
+        self.program.apply(Operator::Multiply, colour, strength)
+    }
+
+    fn principled(&mut self, site: Site<'a>) -> Surface {
+        let undrawn = |each: &&Socket| each.enabled && !DRAWN.contains(&each.id.as_str());
+        for socket in site.node.inputs.iter().filter(undrawn) {
+            let idle = IDLE.iter().any(|start| socket.id.starts_with(start));
+            if (!idle || SWITCHES.contains(&socket.id.as_str())) && !self.is_default(site, socket) {
+                self.refuse_input(site, socket, &socket.default.to_string());
+            }
+        }
+        let alpha = self.value(site, "Alpha");
+        Surface {
+            base_colour: self.value(site, "Base Color"),
+            alpha,
+            metallic: self.value(site, "Metallic"),
+            roughness: self.value(site, "Roughness"),
+            ior: self.value(site, "IOR"),
+            specular: self.value(site, "Specular IOR Level"),
+            emission: self.product(site, "Emission Color", "Emission Strength"),
+            normal: self.value_or(site, "Normal", Step::Normal),
+        }
+    }
+
+    /// A link from a group's input or a Value node may still carry the default.
+    fn is_default(&mut self, site: Site<'a>, socket: &Socket) -> bool {
+        if socket.link.is_none() {
+            return socket.value.is_like(&socket.default);
+        }
+        let default = match &socket.default {
+            Value::List(parts) => parts.first().and_then(Value::number),
+            single => single.number(),
+        };
+        let value = self.value(site, &socket.id);
+        default.is_some_and(|default| self.program.is(value, default))
+    }
+
+    /// Mixes the inputs of the two surfaces, which is close to mixing their light.
+    fn mix_shaders(&mut self, site: Site<'a>) -> Surface {
+        let factor = self.value(site, "Fac");
+        let share = self.program.saturate(factor);
+        if self.program.is(share, 0.0) || self.program.is(share, 1.0) {
+            return self
+                .shader(site, if self.program.is(share, 0.0) { "Shader" } else { "Shader_001" });
+        }
+        let (mut a, mut b) = (self.shader(site, "Shader"), self.shader(site, "Shader_001"));
+        // Alpha is clamped where it is drawn, and unclamped it can be seen to come from an image.
+        if self.program.is(a.alpha, 0.0) {
+            return Surface { alpha: self.program.apply(Operator::Multiply, b.alpha, factor), ..b };
+        }
+        let alpha = self.program.mix(a.alpha, b.alpha, share);
+        let seen = self.program.apply(Operator::Multiply, share, b.alpha);
+        let weight = self.program.apply(Operator::Divide, seen, alpha);
+        // A surface with no highlight has no say in how rough the mix's is.
+        let matt = |surface: &Surface| {
+            self.program.is(surface.specular, 0.0) && self.program.is(surface.metallic, 0.0)
+        };
+        if matt(&a) {
+            (a.roughness, a.ior) = (b.roughness, b.ior);
+        } else if matt(&b) {
+            (b.roughness, b.ior) = (a.roughness, a.ior);
+        }
+        for (a, b) in a.values().into_iter().zip(b.values()) {
+            *a = self.program.mix(*a, *b, weight);
+        }
+        Surface { alpha, ..a }
+    }
+
+    fn add_shaders(&mut self, site: Site<'a>) -> Option<Surface> {
+        let (a, b, black) =
+            (self.shader(site, "Shader"), self.shader(site, "Shader_001"), self.black());
+        let emission = self.program.apply(Operator::Add, a.emission, b.emission);
+        let only_shines =
+            |surface: Surface| Surface { emission: black.emission, ..surface } == black;
+        let lit = [(a, b), (b, a)].into_iter().find(|(_, other)| only_shines(*other))?.0;
+        (lit.alpha == black.alpha).then_some(Surface { emission, ..lit })
+    }
+}

@@ -1,0 +1,118 @@
+//! Builds what is drawn: textures and meshes, and the prefabs that place them.
+
+use std::collections::BTreeMap;
+
+use glam::{Affine3A, Vec3};
+use schemas::Bounds;
+use schemas::render::{Art, Instance, Prefab};
+
+use super::mesh::{self, Streams};
+use super::texture::{self, Survey};
+use super::{Workshop, bounds};
+use crate::cache::Key;
+use crate::facts::Attribute;
+use crate::level::{self, Drawn, Pixels, TextureSource};
+use crate::progress::Cancelled;
+
+impl Workshop<'_> {
+    /// `surveyed` is told what was found in each texture.
+    pub fn art(
+        &self,
+        art: &level::Art<'_>,
+        mut surveyed: impl FnMut(&TextureSource<'_>, &Survey),
+    ) -> Result<Art, Cancelled> {
+        let (textures, texture_of) =
+            self.build_distinct("Encoding textures", &art.textures, texture_key, |source, key| {
+                self.cache.get_or_build(key, || texture::build(source, key.into()))
+            })?;
+        art.textures
+            .iter()
+            .zip(&texture_of)
+            .for_each(|(source, at)| surveyed(source, &textures[*at].1));
+        let mut materials: Vec<_> = art.looks.iter().map(|look| look.material.clone()).collect();
+        for sampler in materials.iter_mut().flat_map(|material| &mut material.samplers) {
+            sampler.texture = texture_of[sampler.texture as usize] as u32;
+        }
+
+        let sources = |drawn: &Drawn| {
+            let geometry = self.facts.geometry(drawn.selection.geometry);
+            let extras =
+                art.looks[drawn.look].attributes.iter().map(|each| geometry.layer(each)).collect();
+            (Streams { uv: geometry.layer(&Attribute::RenderUv), extras }, geometry)
+        };
+        let mesh_key = |drawn: &Drawn| {
+            let (Streams { uv, extras }, geometry) = sources(drawn);
+            let layers = [Some(geometry.normals), uv].into_iter().chain(extras);
+            let key = layers.fold(self.key("mesh", &drawn.selection), |key, layer| match layer {
+                Some(layer) => {
+                    key.with(&[layer.width as u8, layer.on_vertices.into()]).with(layer.values)
+                }
+                None => key.with::<u8>(&[]),
+            });
+            key.finish()
+        };
+        let (meshes, mesh_of) =
+            self.build_distinct("Building meshes", &art.drawn, mesh_key, |drawn, key| {
+                let (streams, geometry) = sources(drawn);
+                self.cache.get_or_build(key, || {
+                    mesh::build(
+                        &geometry,
+                        &drawn.selection.triangles(&geometry),
+                        &streams,
+                        key.into(),
+                    )
+                })
+            })?;
+
+        let mut placed: BTreeMap<_, Vec<Instance>> = BTreeMap::new();
+        for (drawn, mesh) in art.drawn.iter().zip(mesh_of) {
+            placed
+                .entry((drawn.look as u32, mesh as u32, drawn.casts_shadows))
+                .or_default()
+                .extend(&drawn.instances);
+        }
+        let prefabs = placed.into_iter().map(|((material, mesh, casts_shadows), mut instances)| {
+            instances.sort_by(|a, b| bytemuck::bytes_of(a).cmp(bytemuck::bytes_of(b)));
+            Prefab { mesh, material, casts_shadows, instances: instances.into() }
+        });
+        Ok(Art {
+            textures: textures.into_iter().map(|(texture, _)| texture).collect(),
+            materials,
+            meshes,
+            prefabs: prefabs.collect(),
+        })
+    }
+}
+
+fn texture_key(source: &TextureSource<'_>) -> schemas::Hash {
+    let key = Key::new("texture").with(format!("{:?}", source.style).as_bytes());
+    match &source.pixels {
+        Pixels::Encoded(bytes) => key.with(bytes),
+        Pixels::Raw { size, values } => key.with(size).with(values),
+    }
+    .finish()
+}
+
+/// The tight box around all that is drawn, with each carrier at its pose in `carriers`.
+pub fn extent(art: &Art, carriers: &[Affine3A]) -> Bounds {
+    let mut all = Bounds::EMPTY;
+    let mut prefabs: Vec<_> =
+        art.prefabs.iter().map(|prefab| (&art.meshes[prefab.mesh as usize], prefab)).collect();
+    // The ground comes first, and then most of what stands on it is inside already.
+    prefabs.sort_by_key(|(mesh, _)| std::cmp::Reverse(mesh.vertices.len()));
+    for (mesh, prefab) in prefabs {
+        let local = mesh.chunks.iter().fold(Bounds::EMPTY, |all, chunk| all.join(chunk.bounds));
+        for instance in prefab.instances.iter() {
+            let transform = carriers
+                .get(instance.carrier as usize)
+                .map_or(instance.affine(), |pose| *pose * instance.affine());
+            bounds::include(
+                &mut all,
+                &transform,
+                local,
+                mesh.vertices.iter().map(|vertex| Vec3::from(vertex.position)),
+            );
+        }
+    }
+    all
+}

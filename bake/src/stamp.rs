@@ -1,0 +1,106 @@
+//! Remembers what a good bake read and wrote, so that the next one can see that nothing changed
+//! without starting Blender.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use schemas::manifest::FileName;
+use serde::{Deserialize, Serialize};
+
+use crate::finding::Finding;
+
+/// Some disks keep times only this finely, so a file this young may change with no trace in them.
+const COARSEST_CLOCK: Duration = Duration::from_secs(2);
+
+#[derive(Serialize, Deserialize)]
+pub struct Stamp {
+    /// Stands for the bake's own code and every option that bears on the result.
+    pub recipe: String,
+    pub source: PathBuf,
+    pub archives: Vec<FileName>,
+    pub inputs: Vec<Witness>,
+    pub outputs: Vec<Witness>,
+    /// Its warnings, to be shown again.
+    pub findings: Vec<Finding>,
+}
+
+/// A file as it was, or that it was absent.
+#[derive(Serialize, Deserialize)]
+pub struct Witness {
+    pub path: PathBuf,
+    /// While this holds, the file need not be read.
+    signature: Option<Signature>,
+    hash: Option<String>,
+}
+
+#[derive(Serialize, Deserialize, PartialEq)]
+struct Signature {
+    bytes: u64,
+    modified: SystemTime,
+    /// Unlike `modified`, no copy or checkout can set it back.
+    changed: SystemTime,
+}
+
+impl Signature {
+    fn of(path: &Path) -> Option<Self> {
+        let file = path.metadata().ok().filter(fs::Metadata::is_file)?;
+        let modified = file.modified().ok()?;
+        #[cfg(unix)]
+        let changed = {
+            use std::os::unix::fs::MetadataExt;
+            SystemTime::UNIX_EPOCH
+                + Duration::new(file.ctime().try_into().ok()?, file.ctime_nsec() as u32)
+        };
+        #[cfg(not(unix))]
+        let changed = modified;
+        Some(Self { bytes: file.len(), modified, changed })
+    }
+}
+
+/// Whether the file at `path` has been written since `moment`.
+pub fn changed_since(path: &Path, moment: SystemTime) -> bool {
+    // A time in the future is a wrong clock, not a change.
+    Signature::of(path).is_some_and(|file| (moment..=SystemTime::now()).contains(&file.changed))
+}
+
+fn hash(path: &Path) -> Option<String> {
+    let file = path.is_file().then(|| fs::File::open(path).ok())??;
+    Some(blake3::Hasher::new().update_reader(file).ok()?.finalize().to_string())
+}
+
+impl Witness {
+    pub fn of(path: PathBuf) -> Self {
+        let settled =
+            |file: &Signature| file.changed.elapsed().is_ok_and(|age| age > COARSEST_CLOCK);
+        Self { signature: Signature::of(&path).filter(settled), hash: hash(&path), path }
+    }
+
+    /// An archive, which is never written in place and whose hash is known.
+    pub fn of_archive(folder: &Path, name: &FileName) -> Self {
+        let path = folder.join(name.as_str());
+        Self { signature: Signature::of(&path), hash: Some(name.hash().to_string()), path }
+    }
+
+    fn holds(&self) -> bool {
+        (self.signature.is_some() && self.signature == Signature::of(&self.path))
+            || self.hash == hash(&self.path)
+    }
+}
+
+impl Stamp {
+    pub fn read(path: &Path) -> Option<Self> {
+        serde_json::from_slice(&fs::read(path).ok()?).ok()
+    }
+
+    /// A stamp only saves time, so failing to write one is no error.
+    pub fn write(&self, path: &Path) {
+        if let Ok(json) = serde_json::to_vec(self) {
+            fs::write(path, json).ok();
+        }
+    }
+
+    pub fn holds(&self) -> bool {
+        self.inputs.iter().chain(&self.outputs).all(Witness::holds)
+    }
+}

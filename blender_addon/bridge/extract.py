@@ -1,0 +1,229 @@
+"""The extractor: turns the open scene, as it renders, into facts and flat buffers."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import bpy
+import numpy as np
+
+from . import sampling
+from .facts import Fact, Numbering, Send, plain, text
+from .nodes import Trees
+from .placements import read_placements
+from .rendering import rendered_layers, visit_render
+from .settings import Settings
+
+
+def extract(wishes: Fact, send: Send) -> Fact:
+    """`wishes` comes from Rust, and says which settings to leave out and how finely to sample."""
+    scene = bpy.context.scene
+    layers = rendered_layers(scene)
+    objects, materials = Numbering(), Numbering()
+    visit = partial(
+        read_placements, objects=objects, materials=materials, send=send, rigs=wishes["rigs"]
+    )
+    facts = visit_render(scene, layers[0], visit)
+    world = layers[0].world_override or scene.world
+    if world and not sampling.is_one_colour(world):
+        facts["sky"] = send(sampling.render_sky(world, wishes["sky_width"]))
+    if not sampling.is_standard_view(scene):
+        facts["view_table"] = send(sampling.view_table(scene, wishes["view_steps"]))
+    # New datablocks to compare with are made apart from the user's file.
+    with bpy.data.temp_data() as scratch:
+        reader = _Datablocks(Settings(wishes["inert"]), scratch, objects, send)
+        facts |= reader.read(scene, layers, world, materials)
+    bones = facts.pop("bones")
+    if wishes["rigs"]:
+        _add_rigs(facts, bones, scene, objects)
+    return facts
+
+
+def _add_rigs(facts: Fact, bones: dict[int, list[Fact]], scene: Any, objects: Numbering) -> None:
+    hidden = [each for each in scene.objects if each.type == "MESH" and each not in objects]
+    facts["scene"]["hidden_meshes"] = [text(each.name) for each in hidden]
+    for number, (fact, source) in enumerate(zip(facts["objects"], objects, strict=True)):
+        rigs = [
+            each.object for each in source.modifiers if each.type == "ARMATURE" and each.show_render
+        ]
+        fact["armatures"] = [objects.of(rig) if rig and rig in objects else None for rig in rigs]
+        fact["vertex_groups"] = [text(group.name) for group in source.vertex_groups]
+        fact["bones"] = bones.get(number, [])
+
+
+class _Datablocks:
+    """Reads the original datablocks behind what was rendered."""
+
+    def __init__(self, settings: Settings, scratch: Any, objects: Numbering, send: Send) -> None:
+        self._settings, self._scratch, self._objects, self._send = settings, scratch, objects, send
+        self._libraries, self._lights, self._images = Numbering(), Numbering(), Numbering()
+        self._trees = Trees(settings, self._images, scratch)
+
+    def read(self, scene: Any, layers: list[Any], world: Any, materials: Numbering) -> Fact:
+        new = self._scratch
+        simulation = scene.rigidbody_world
+        members = simulation.collection.all_objects if simulation and simulation.collection else ()
+        bodies = {member.as_pointer() for member in members}
+        # Each list numbers what a later one reads.
+        return {
+            "blender": ".".join(map(str, bpy.app.version)),
+            "path": text(bpy.data.filepath),
+            "files": sorted(map(text, bpy.utils.blend_paths(absolute=True))),
+            "scene": self._scene(scene, layers),
+            "unrendered": [self._block(each) for each in self._unrendered(scene, layers[0])],
+            "objects": [self._object(each, bodies) for each in self._objects],
+            "lights": [self._light(each) for each in self._lights],
+            "world": world and self._shaded("world", world, lambda: new.worlds.new("New")),
+            "materials": [
+                self._shaded("material", each, lambda: new.materials.new("New"))
+                for each in materials
+            ],
+            "trees": self._trees.read(),
+            "images": [self._image(each) for each in self._images],
+            "libraries": [_library(each) for each in self._all_libraries()],
+            "settings": self._settings.lists,
+        }
+
+    def _block(self, block: Any) -> Fact:
+        return {
+            "name": text(block.name),
+            "library": self._libraries.of(block.library),
+            "properties": {
+                text(key): self._property(block[key])
+                for key in block.keys()  # noqa: SIM118
+                if not key.startswith("_")
+            },
+            "animated": _is_animated(block),
+        }
+
+    def _property(self, value: Any) -> Any:
+        if isinstance(value, bpy.types.Object) and value in self._objects:
+            return {"object": self._objects.of(value)}
+        return plain(value)
+
+    def _set(self, owner: str, block: Any, make_new: Callable[[], Any]) -> Fact:
+        return self._block(block) | {"settings": self._settings.of(owner, block, make_new)}
+
+    def _shaded(self, owner: str, block: Any, make_new: Callable[[], Any]) -> Fact:
+        return self._set(owner, block, make_new) | {
+            "tree": self._trees.numbering.of(block.node_tree)
+        }
+
+    def _scene(self, scene: Any, layers: list[Any]) -> Fact:
+        settings, new = self._settings, self._scratch.scenes.new("New")
+        simulation = scene.rigidbody_world
+        compositor = scene.compositing_node_group
+        strips = scene.sequence_editor.strips if scene.sequence_editor else ()
+        return self._set("scene", scene, lambda: new) | {
+            "working_space": bpy.data.colorspace.working_space,
+            "view_layers": [text(layer.name) for layer in layers],
+            "view_layer": settings.of("view_layer", layers[0], lambda: new.view_layers[0]),
+            "collections": [
+                {"name": text(each.name), "settings": settings.of("collection", each)}
+                for each in _layer_collections(layers[0].layer_collection)
+            ],
+            "rigid_body_world": simulation and settings.of("rigid_body_world", simulation),
+            "cache_baked": bool(simulation and simulation.point_cache.is_baked),
+            "constraints": [text(each.name) for each in _constraints(scene)],
+            "compositor": _compositor_nodes(compositor) if compositor else [],
+            "strips": [strip.type for strip in strips if not strip.mute],
+        }
+
+    def _unrendered(self, scene: Any, layer: Any) -> Iterator[Any]:
+        """Objects with custom properties that are in the view layer, but not in the render."""
+        prefabs = {each.instance_collection for each in self._objects} - {None}
+        groups = [layer.objects, *(each.all_objects for each in sorted(prefabs, key=_name))]
+        for group in groups:
+            yield from (each for each in group if each.keys() and each not in self._objects)
+
+    def _object(self, source: Any, bodies: set[int]) -> Fact:
+        fact = self._set("object", source, lambda: self._scratch.objects.new("New", None))
+        fact["kind"] = source.type
+        if source.type == "LIGHT":
+            fact["light"] = self._lights.of(source.data)
+        if source.field and source.field.type != "NONE":
+            fact["force_field"] = True
+        if source.particle_systems:
+            fact["strands"] = [text(each.name) for each in _strands(source)]
+        if source.data is not None and source.data.keys():
+            fact["data"] = self._block(source.data)
+        if source.rigid_body:
+            fact["rigid_body"] = {
+                "settings": self._settings.of("rigid_body", source.rigid_body),
+                "in_world": source.as_pointer() in bodies,
+                "parent": source.parent and text(source.parent.name),
+                "modifiers": [text(modifier.name) for modifier in source.modifiers],
+            }
+        return fact
+
+    def _light(self, light: Any) -> Fact:
+        fact = self._set("light", light, lambda: self._scratch.lights.new("New", light.type))
+        return fact | {"temperature_colour": list(light.temperature_color)}
+
+    def _image(self, image: Any) -> Fact:
+        fact = self._set("image", image, lambda: self._scratch.images.new("New", 1, 1))
+        fact |= {"path": text(image.filepath_raw), "unsaved": image.is_dirty}
+        fact["is_data"] = image.colorspace_settings.is_data
+        if image.packed_file:
+            fact["packed"] = self._send(image.packed_file.data)
+        elif image.source == "GENERATED":
+            # The only kind with no bytes to decode.
+            pixels = np.empty(len(image.pixels), np.float32)
+            image.pixels.foreach_get(pixels)
+            fact["generated"] = {"size": list(image.size), "pixels": self._send(pixels)}
+        return fact
+
+    def _all_libraries(self) -> Numbering:
+        for library in bpy.data.libraries:
+            self._libraries.of(library)
+        return self._libraries
+
+
+def _name(block: Any) -> str:
+    return str(block.name_full)
+
+
+def _library(library: Any) -> Fact:
+    packed = bool(library.packed_file or library.is_archive)
+    return {"path": text(library.filepath), "missing": library.is_missing, "packed": packed}
+
+
+def _is_animated(block: Any) -> bool:
+    data = getattr(block, "animation_data", None)
+    return bool(data and (data.action or any(not track.mute for track in data.nla_tracks)))
+
+
+def _strands(source: Any) -> Iterator[Any]:
+    """Particle systems that render as hair, which the dependency graph does not list."""
+    for modifier in source.modifiers:
+        if modifier.type == "PARTICLE_SYSTEM" and modifier.show_render:
+            settings = modifier.particle_system.settings
+            if settings.type == "HAIR" and settings.render_type == "PATH":
+                yield modifier.particle_system
+
+
+def _layer_collections(collection: Any) -> Iterator[Any]:
+    if not collection.exclude and not collection.collection.hide_render:
+        if collection.collection.all_objects:
+            yield collection
+        for child in collection.children:
+            yield from _layer_collections(child)
+
+
+def _constraints(scene: Any) -> list[Any]:
+    world = scene.rigidbody_world
+    if world is None:
+        return []
+    listed = world.constraints.all_objects if world.constraints else ()
+    return sorted(
+        {each for each in (*listed, *scene.objects) if each.rigid_body_constraint}, key=_name
+    )
+
+
+def _compositor_nodes(tree: Any) -> list[str]:
+    """The kinds of the nodes that feed the compositor's output."""
+    found = [node for node in tree.nodes if node.bl_idname == "NodeGroupOutput"]
+    for node in found:
+        sources = (link.from_node for socket in node.inputs for link in socket.links)
+        found.extend(source for source in sources if source not in found)
+    return [node.bl_idname for node in found if not node.mute]

@@ -1,0 +1,60 @@
+"""What the extractor's modules share: the shape of a fact, and numbering of what facts refer to.
+
+`bake/src/facts/` defines every field.
+"""
+
+import math
+from collections.abc import Buffer, Callable, Iterator
+from typing import Any
+
+import bpy
+
+type Fact = dict[str, Any]
+# Hands over one flat buffer, and returns the number by which facts refer to it.
+type Send = Callable[[Buffer], int]
+
+
+class Numbering:
+    """Numbers datablocks in the order in which they are first seen. Names are not identities."""
+
+    def __init__(self) -> None:
+        self._numbers: dict[int, int] = {}
+        self._blocks: list[Any] = []
+
+    def of(self, block: Any) -> int | None:
+        if block is None:
+            return None
+        block = block.original
+        number = self._numbers.setdefault(block.as_pointer(), len(self._blocks))
+        if number == len(self._blocks):
+            self._blocks.append(block)
+        return number
+
+    def __contains__(self, block: Any) -> bool:
+        return block.as_pointer() in self._numbers
+
+    def __iter__(self) -> Iterator[Any]:
+        """Also reaches the datablocks that are numbered meanwhile."""
+        return iter(self._blocks)
+
+
+def plain(value: Any) -> Any:
+    """A setting or a custom property as JSON can hold it."""
+    if value is None or isinstance(value, bool | int):
+        return value
+    if isinstance(value, float):
+        return value if math.isfinite(value) else {"not_finite": str(value)}
+    if isinstance(value, str):
+        return text(value)
+    if isinstance(value, bpy.types.ID):
+        return {"datablock": text(value.name)}
+    if isinstance(value, set):
+        return sorted(value)
+    if isinstance(value, bytes) or hasattr(value, "keys") or not hasattr(value, "__len__"):
+        return {"other": type(value).__name__}
+    return [plain(part) for part in value]
+
+
+def text(value: str) -> str:
+    """Bytes that are not UTF-8, which old files hold in names, become question marks."""
+    return value if value.isascii() else value.encode(errors="replace").decode()

@@ -1,0 +1,60 @@
+"""Carries out the fixes that findings offer. Rust decides what each one is."""
+
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from .facts import Fact
+
+_COLLECTIONS = {
+    "scene": "scenes",
+    "world": "worlds",
+    "object": "objects",
+    "light": "lights",
+    "material": "materials",
+    "image": "images",
+    "library": "libraries",
+}
+
+
+class FixError(Exception):
+    """A fix that cannot be made, with the reason in words for the user."""
+
+
+def apply(fix: Fact) -> None:
+    """Changes one datablock of the open file."""
+    block = find(fix["kind"], fix["name"])
+    match fix["action"]:
+        case "set":
+            for path, value in fix["values"]:
+                owner, _, name = path.rpartition(".")
+                setattr(block.path_resolve(owner) if owner else block, name, value)
+        case "set_property":
+            # A property keeps its type when it is assigned to.
+            del block[fix["key"]]
+            block[fix["key"]] = fix["value"]
+        case "unpack":
+            _unpack(block, Path(fix["file"]), fix["path"])
+        case action:
+            raise FixError(f"this add-on does not know the fix {action!r}")
+
+
+def find(kind: str, name: str) -> Any:
+    """The open file's own datablock of that name. A library goes by its path."""
+    for block in getattr(bpy.data, _COLLECTIONS[kind]):
+        if name == (block.filepath if kind == "library" else block.library is None and block.name):
+            return block
+    raise FixError(f"this file has no {kind} named {name!r} of its own")
+
+
+def _unpack(image: Any, file: Path, path: str) -> None:
+    if image.packed_file is None:
+        return
+    data = image.packed_file.data
+    if file.exists() and file.read_bytes() != data:
+        raise FixError(f"{file} already holds another picture")
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_bytes(data)
+    image.filepath_raw = path
+    image.unpack(method="REMOVE")

@@ -1,0 +1,90 @@
+"""Reads one evaluated mesh into flat buffers."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .facts import Fact, Send, text
+
+# The attributes that a material can read: each type's field, width and element.
+_LAYOUTS: dict[str, tuple[str, int, type]] = {
+    "BOOLEAN": ("value", 1, np.bool_),
+    "INT": ("value", 1, np.int32),
+    "FLOAT": ("value", 1, np.float32),
+    "FLOAT2": ("vector", 2, np.float32),
+    "FLOAT_VECTOR": ("vector", 3, np.float32),
+    "FLOAT_COLOR": ("color", 4, np.float32),
+    "BYTE_COLOR": ("color", 4, np.float32),
+}
+_STRUCTURE = {"position", "material_index", "sharp_face", "custom_normal"}
+
+
+def read_geometry(evaluated: Any, send: Send, *, weighted: bool) -> Fact:
+    # An object in Edit Mode has an empty `.data`.
+    mesh = evaluated.to_mesh()
+    try:
+        return _read(mesh, send) | {"weights": send(_weights(mesh)) if weighted else None}
+    finally:
+        evaluated.to_mesh_clear()
+
+
+def _read(mesh: Any, send: Send) -> Fact:
+    attributes = mesh.attributes
+
+    def stored(name: str, field: str, width: int, kind: type) -> NDArray[Any]:
+        found = attributes.get(name)
+        return _array(found.data if found else (), field, width, kind)
+
+    slots = stored("material_index", "value", 1, np.int32)
+    if slots.any():
+        slots = slots[_array(mesh.loop_triangle_polygons, "value", 1, np.int32)]
+    else:
+        slots = slots[:0]
+    smooth = mesh.normals_domain == "POINT"
+    normals = mesh.vertex_normals if smooth else mesh.corner_normals
+    render_uv = next((layer.name for layer in mesh.uv_layers if layer.active_render), None)
+    return {
+        "positions": send(stored("position", "vector", 3, np.float32)),
+        "corners": send(stored(".corner_vert", "value", 1, np.int32)),
+        "triangles": send(_array(mesh.loop_triangles, "loops", 3, np.int32)),
+        "slots": send(slots),
+        "normals": send(_array(normals, "vector", 3, np.float32)),
+        "normals_on_vertices": smooth,
+        "layers": [_layer(mesh, each, send) for each in attributes if _is_layer(each)],
+        "render_uv": render_uv and text(render_uv),
+        "render_colour": text(mesh.color_attributes.default_color_name),
+    }
+
+
+def _weights(mesh: Any) -> NDArray[Any]:
+    """Blender has no bulk read of these, so they are taken only from a model."""
+    rows = [(at.index, each.group, each.weight) for at in mesh.vertices for each in at.groups]
+    return np.array(rows, np.float32).ravel()
+
+
+def _is_layer(attribute: Any) -> bool:
+    readable = attribute.data_type in _LAYOUTS and attribute.domain != "EDGE"
+    return readable and not attribute.is_internal and attribute.name not in _STRUCTURE
+
+
+def _layer(mesh: Any, attribute: Any, send: Send) -> Fact:
+    field, width, kind = _LAYOUTS[attribute.data_type]
+    values = _array(attribute.data, field, width, kind).astype(np.float32, copy=False)
+    if attribute.domain == "FACE":
+        corners = _array(mesh.polygons, "loop_total", 1, np.int32)
+        values = np.repeat(values.reshape(-1, width), corners, axis=0).ravel()
+    on_vertices = attribute.domain == "POINT"
+    return {
+        "name": text(attribute.name),
+        "width": width,
+        "on_vertices": on_vertices,
+        "values": send(values),
+    }
+
+
+def _array(items: Any, field: str, width: int, kind: type) -> NDArray[Any]:
+    array: NDArray[Any] = np.empty(len(items) * width, kind)
+    if array.size:
+        items.foreach_get(field, array)
+    return array

@@ -1,0 +1,91 @@
+"""Walks the render's dependency graph: what stands where. Each geometry is read once."""
+
+from array import array
+from typing import Any
+
+import numpy as np
+
+from .facts import Fact, Numbering, Send, plain, text
+from .geometry import read_geometry
+
+# Blender fills the unused end of an instance's persistent id with this.
+_NO_ID = 2**31 - 1
+
+
+def read_placements(
+    depsgraph: Any, objects: Numbering, materials: Numbering, send: Send, *, rigs: bool
+) -> Fact:
+    geometries: list[Fact] = []
+    geometry_numbers: dict[int, int] = {}
+    parts: list[Fact] = []
+    # A part's number, and whether its object has custom properties of ours.
+    known: dict[tuple[int, int, bool, bool], tuple[int, bool]] = {}
+    placed, matrices = array("i"), array("f")
+    scopes: dict[int, list[int]] = {}
+    bones: dict[int | None, list[Fact]] = {}
+
+    def new_part(instance: Any, evaluated: Any, data: int) -> tuple[int, bool]:
+        geometry = None
+        # Curves, text and metaballs come again as the meshes that they make.
+        if evaluated.type == "MESH" and instance.show_self:
+            geometry = geometry_numbers.setdefault(data, len(geometries))
+            if geometry == len(geometries):
+                geometries.append(read_geometry(evaluated, send, weighted=rigs))
+        if rigs and evaluated.type == "ARMATURE":
+            bones[objects.of(source)] = [_bone(evaluated, each) for each in evaluated.pose.bones]
+        slots = evaluated.material_slots if geometry is not None else ()
+        parts.append(
+            {
+                "object": objects.of(source),
+                "kind": evaluated.type,
+                "shown": instance.show_self,
+                "instanced": instance.is_instance,
+                "geometry": geometry,
+                "materials": [materials.of(slot.material) for slot in slots],
+            }
+        )
+        return len(parts) - 1, any(key.startswith("hulken_") for key in source.keys())  # noqa: SIM118
+
+    # This loop runs once for each tree of a forest, so it does as little as it can.
+    for instance in depsgraph.object_instances:
+        evaluated, instanced = instance.object, instance.is_instance
+        source, data = evaluated.original, evaluated.data
+        key = (source.as_pointer(), data.as_pointer() if data else 0, instanced, instance.show_self)
+        part, marked = known.get(key) or known.setdefault(
+            key, new_part(instance, evaluated, key[1])
+        )
+        if marked and instanced:
+            scopes[len(placed) // 2] = [at for at in instance.persistent_id if at != _NO_ID]
+        placed.extend((part, objects.of(instance.parent) or 0 if instanced else -1))
+        for column in instance.matrix_world.col:
+            matrices.extend(column)
+
+    transforms = np.frombuffer(matrices, np.float32).reshape(-1, 4, 4)[:, :, :3]
+    return {
+        "geometries": geometries,
+        "parts": parts,
+        "placements": send(placed),
+        "transforms": send(np.ascontiguousarray(transforms).ravel()),
+        "scopes": scopes,
+        "bones": bones,
+        "missing": [
+            _missing(block.original) for block in depsgraph.ids if block.original.is_missing
+        ],
+    }
+
+
+def _bone(rig: Any, posed: Any) -> Fact:
+    # Blender's interface puts a bone's custom property on either, by the mode that it is in.
+    holders = (rig.original.data.bones[posed.name], rig.original.pose.bones[posed.name])
+    return {
+        "name": text(posed.name),
+        "parent": rig.pose.bones.find(posed.parent.name) if posed.parent else None,
+        "head": list(rig.matrix_world @ posed.head),
+        "tail": list(rig.matrix_world @ posed.tail),
+        "properties": {text(key): plain(value) for each in holders for key, value in each.items()},
+    }
+
+
+def _missing(block: Any) -> Fact:
+    library = block.library or block
+    return {"kind": block.bl_rna.name, "name": text(block.name), "library": text(library.filepath)}

@@ -1,0 +1,120 @@
+"""Gets hold of the render's dependency graph, and leaves the file as it found it.
+
+`evaluated_depsgraph_get()` gives the viewport's graph, with other objects and other modifier
+levels. Only a render engine is shown the render's.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+import bpy
+
+
+@contextmanager
+def changed(struct: Any, **values: Any) -> Iterator[None]:
+    """Sets properties for a while. One that already has its value is not touched."""
+    with ExitStack() as undo:
+        for name, value in values.items():
+            if (before := getattr(struct, name)) != value:
+                setattr(struct, name, value)
+                undo.callback(setattr, struct, name, before)
+        yield
+
+
+@contextmanager
+def temporary(blocks: Any, *arguments: Any, **options: Any) -> Iterator[Any]:
+    """A new datablock in the collection `blocks`, removed afterwards."""
+    block = blocks.new(*arguments, **options)
+    try:
+        yield block
+    finally:
+        blocks.remove(block)
+
+
+@contextmanager
+def render_result_kept() -> Iterator[None]:
+    """Renders go to a spare slot, or to a Render Result that is removed afterwards."""
+
+    def results() -> list[Any]:
+        return [image for image in bpy.data.images if image.type == "RENDER_RESULT"]
+
+    with ExitStack() as undo:
+        for image in (before := results()):
+            slots = image.render_slots
+            if len(slots) > 1 and slots.active_index != len(slots) - 1:
+                undo.enter_context(changed(slots, active_index=len(slots) - 1))
+        try:
+            yield
+        finally:
+            if not before:
+                bpy.data.batch_remove(results())
+
+
+def rendered_layers(scene: Any) -> list[Any]:
+    active = bpy.context.view_layer
+    if scene.render.use_single_layer:
+        return [active]
+    return [layer for layer in scene.view_layers if layer.use] or [active]
+
+
+def visit_render[T](scene: Any, layer: Any, visit: Callable[[Any], T]) -> T:
+    """Calls `visit` with the render's dependency graph, and returns what it does."""
+    results: list[T] = []
+    errors: list[BaseException] = []
+
+    class Engine(bpy.types.RenderEngine):
+        bl_idname = "HULKEN_EXTRACT"
+        bl_label = "Hulken"
+        bl_use_shading_nodes_custom = False
+
+        def render(self, depsgraph: Any) -> None:
+            try:
+                results.append(visit(depsgraph))
+            except BaseException as error:  # Blender would print it and carry on.
+                errors.append(error)
+
+    with ExitStack() as undo:
+        bpy.utils.register_class(Engine)
+        undo.callback(bpy.utils.unregister_class, Engine)
+        undo.enter_context(render_result_kept())
+        # A marker that is bound to a camera changes the scene's as a render starts.
+        undo.callback(setattr, scene, "camera", scene.camera)
+        if scene.camera is None or scene.camera.type != "CAMERA":
+            lens = undo.enter_context(temporary(bpy.data.cameras, "Hulken"))
+            scene.camera = undo.enter_context(temporary(bpy.data.objects, "Hulken", lens))
+        undo.enter_context(_bodies_at_start(scene))
+        undo.enter_context(changed(layer, use=True))
+        undo.enter_context(
+            changed(
+                scene.render,
+                engine=Engine.bl_idname,
+                resolution_x=4,
+                resolution_y=4,
+                resolution_percentage=100,
+                use_border=False,
+                use_compositing=False,
+                use_freestyle=False,
+                use_multiview=False,
+                use_persistent_data=False,
+                use_render_cache=False,
+                use_sequencer=False,
+            )
+        )
+        bpy.ops.render.render(scene=scene.name, layer=layer.name)
+    if errors:
+        raise errors[0]
+    if not results:
+        raise RuntimeError("Blender did not start a render. Is one already running?")
+    return results[0]
+
+
+@contextmanager
+def _bodies_at_start(scene: Any) -> Iterator[None]:
+    """Past its first frame, a rigid body world shows bodies where its preview has put them."""
+    world = scene.rigidbody_world
+    if world and scene.frame_current > world.point_cache.frame_start:
+        with changed(world, enabled=False):
+            yield
+    else:
+        yield

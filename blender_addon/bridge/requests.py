@@ -1,0 +1,52 @@
+"""What the child Blender does for each request of the `bake` command."""
+
+from importlib import import_module
+from typing import Any
+
+import bpy
+
+from . import fixes, starter
+from .extract import extract
+from .facts import Fact, Send
+
+
+class UnreadableError(Exception):
+    """The fault is the file's. Rust knows this class by name."""
+
+
+def handle(request: Fact, send: Send) -> Any:
+    match request["request"]:
+        case "extract":
+            _open(request["path"])
+            return extract(request["wishes"], send)
+        case "fix":
+            _open(request["path"])
+            for fix in request["fixes"]:
+                fixes.apply(fix)
+            _save(request["path"], compress=request["compress"])
+        case "starter":
+            starter.build()
+            _save(request["path"], compress=True)
+        case module:
+            # The larger requests each have a module, and most bakes need none of them.
+            if request.get("open"):
+                _open(request["open"])
+            return import_module(f".{module}", __package__).handle(request, send)
+    return None
+
+
+def _open(path: str) -> None:
+    if bpy.data.filepath == path:
+        bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.context.preferences.filepaths.use_scripts_auto_execute = False
+    try:
+        bpy.ops.wm.open_mainfile(filepath=path, load_ui=False, use_scripts=False)
+    except RuntimeError as error:
+        # Blender also raises for a file that it opened with complaints.
+        if bpy.data.filepath != path:
+            raise UnreadableError(str(error).removeprefix("Error: ")) from error
+
+
+def _save(path: str, *, compress: bool) -> None:
+    bpy.context.preferences.filepaths.save_version = 0
+    bpy.ops.wm.save_as_mainfile(filepath=path, compress=compress, relative_remap=False)

@@ -1,0 +1,66 @@
+"""The child Blender's main loop: takes requests from the `bake` command, and answers them.
+
+A request is one line of JSON on standard input. Answers go to standard output as frames: a kind
+(`B` for a buffer, `J` for the JSON that ends an answer), a 64-bit length and the bytes. The first
+follows a greeting, since Blender may have printed before this script started.
+"""
+
+import ctypes
+import json
+import os
+import signal
+import struct
+import sys
+import traceback
+
+from importlib import import_module
+from typing import Any
+
+GREETING = b"\0hulken bridge\0"
+_PR_SET_PDEATHSIG = 1
+
+
+class _Channel:
+    def __init__(self) -> None:
+        # All that Blender prints from here on goes to standard error.
+        self._out = os.fdopen(os.dup(1), "wb")
+        os.dup2(2, 1)
+        self._out.write(GREETING)
+        self._buffers = 0
+
+    def send(self, buffer: Any) -> int:
+        self._frame(b"B", buffer)
+        self._buffers += 1
+        return self._buffers - 1
+
+    def answer(self, answer: dict[str, Any]) -> None:
+        self._frame(b"J", json.dumps(answer, allow_nan=False, separators=(",", ":")).encode())
+        self._out.flush()
+        self._buffers = 0
+
+    def _frame(self, kind: bytes, buffer: Any) -> None:
+        self._out.write(kind + struct.pack("<Q", memoryview(buffer).nbytes))
+        self._out.write(buffer)
+
+
+def main() -> None:
+    if sys.platform == "linux":
+        # A Blender that hangs never sees its input close, so it has to die with its parent.
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    channel = _Channel()
+    try:
+        bpy = import_module("bpy")
+    except ImportError as error:
+        channel.answer({"error": ["ImportError", f"it cannot import bpy: {error}"]})
+        return
+    channel.answer({"ok": {"version": bpy.app.version, "python": sys.version.split()[0]}})
+    for line in sys.stdin.buffer:
+        try:
+            # Not at the top: an older Blender must be able to say its version first.
+            requests = import_module(".requests", __package__)
+            channel.answer({"ok": requests.handle(json.loads(line), channel.send)})
+        except Exception as error:
+            traceback.print_exc()
+            channel.answer({"error": [type(error).__name__, str(error).strip()]})
+    # Blender's own shutdown takes time, and nothing here needs it.
+    os._exit(0)
