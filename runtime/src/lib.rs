@@ -1,0 +1,4 @@
+//! The game.
+
+#[cfg(feature = "app")]
+pub mod render;

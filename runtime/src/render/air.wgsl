@@ -1,0 +1,62 @@
+// What the whole frame shares: the eye, the lights, the sky and the fog. `lights.rs` fills it.
+
+const PI = 3.14159265;
+
+struct Sun {
+    // The fourth floats: the diffuse share, the specular share.
+    colour: vec4f,
+    toward: vec4f,
+    spread: f32,
+    // Its cascades in `sun_shadows`.
+    first_cascade: u32,
+    cascades: u32,
+}
+
+struct Cascade {
+    to_shadow: mat4x4f,
+    // In metres.
+    texel: f32,
+}
+
+struct Air {
+    eye: vec3f,
+    seconds: f32,
+    forward: vec3f,
+    sun_count: u32,
+    // From the middle of the picture to its edges, one metre ahead.
+    right: vec3f,
+    has_sky: u32,
+    up: vec3f,
+    // The height of the water's surface above the eye, or 0 out of water.
+    depth: f32,
+    sky_ambient: vec3f,
+    width: f32,
+    ground_ambient: vec3f,
+    height: f32,
+    // A colour and a density.
+    fog: vec4f,
+    water_fog: vec4f,
+    suns: array<Sun, 4>,
+    cascades: array<Cascade, 16>,
+}
+
+@group(2) @binding(0) var<uniform> air: Air;
+@group(2) @binding(1) var sky_image: texture_2d<f32>;
+@group(2) @binding(2) var sky_sampler: sampler;
+
+fn sky(way: vec3f) -> vec3f {
+    if air.has_sky == 0u {
+        return air.fog.rgb;
+    }
+    let at = vec2f(atan2(way.y, way.x) / (-2.0 * PI), asin(clamp(way.z, -1.0, 1.0)) / PI) + 0.5;
+    let colour = textureSampleLevel(sky_image, sky_sampler, at, 0.0).rgb;
+    // Distant land fades into the fog, so the sky must meet it there.
+    return select(colour, mix(air.fog.rgb, colour, smoothstep(0.0, 0.06, way.z)), air.fog.a > 0.0);
+}
+
+// `colour`, seen from `distance` along `way`.
+fn fogged(colour: vec3f, way: vec3f, distance: f32) -> vec3f {
+    let in_water = select(0.0, min(distance, air.depth / max(way.z, 1e-9)), air.depth > 0.0);
+    let through_air = mix(air.fog.rgb, colour, exp(-air.fog.a * (distance - in_water)));
+    return mix(air.water_fog.rgb, through_air, exp(-air.water_fog.a * in_water));
+}

@@ -1,0 +1,196 @@
+//! An archive's textures, meshes and prefabs on the GPU.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+
+use glam::{Affine3A, Vec3};
+use schemas::Bounds;
+use schemas::material::Coverage;
+use schemas::render::{
+    ArchivedArt, ArchivedMesh, ArchivedTexture, Chunk, Encoding, FIXED, Instance,
+};
+use wgpu::{BufferUsages, TextureFormat};
+
+use super::gpu::{self, Gpu};
+use super::materials::{GpuMaterial, Materials};
+
+/// Instances that are culled together before each is looked at.
+const FLOCK: usize = 64;
+
+#[derive(Clone)]
+pub struct GpuMesh {
+    pub vertices: wgpu::Buffer,
+    pub extras: Option<wgpu::Buffer>,
+    pub indices: wgpu::Buffer,
+    pub chunks: Vec<Chunk>,
+    pub bounds: Bounds,
+}
+
+/// An instance where it stands, with what culling needs worked out.
+#[derive(Clone, Copy)]
+pub struct Placed {
+    pub transform: Affine3A,
+    pub bounds: Bounds,
+    /// The most that it stretches any length.
+    pub scale: f32,
+    pub mirrored: bool,
+}
+
+pub struct GpuPrefab {
+    pub mesh: usize,
+    pub material: usize,
+    pub casts_shadows: bool,
+    /// Those that never move, in groups that stand near each other.
+    pub flocks: Vec<(Bounds, Vec<Placed>)>,
+    pub carried: Vec<Instance>,
+    /// Where the carried ones are in this frame.
+    pub moving: Vec<Placed>,
+}
+
+#[derive(Default)]
+pub struct GpuArt {
+    pub materials: Vec<GpuMaterial>,
+    pub meshes: Vec<GpuMesh>,
+    pub prefabs: Vec<GpuPrefab>,
+    textures_by_key: HashMap<[u8; 32], wgpu::TextureView>,
+    meshes_by_key: HashMap<[u8; 32], usize>,
+}
+
+impl Placed {
+    pub fn new(transform: Affine3A, mesh: &GpuMesh) -> Self {
+        let scale =
+            transform.x_axis.length().max(transform.y_axis.length()).max(transform.z_axis.length());
+        Self {
+            transform,
+            bounds: mesh.bounds.transformed(&transform),
+            scale,
+            mirrored: transform.matrix3.determinant() < 0.0,
+        }
+    }
+}
+
+impl GpuArt {
+    /// Replaces what it holds, and returns how many textures and meshes had to be uploaded.
+    pub fn load(&mut self, gpu: &Gpu, materials: &mut Materials, art: &ArchivedArt) -> usize {
+        let mut uploads = 0;
+        let mut texture = |texture: &ArchivedTexture| {
+            self.textures_by_key.get(&texture.key).cloned().unwrap_or_else(|| {
+                uploads += 1;
+                upload_texture(gpu, texture)
+            })
+        };
+        let textures: Vec<_> = art.textures.iter().map(&mut texture).collect();
+        let mesh = |mesh: &ArchivedMesh| {
+            self.meshes_by_key.get(&mesh.key).map(|at| self.meshes[*at].clone()).unwrap_or_else(
+                || {
+                    uploads += 1;
+                    upload_mesh(gpu, mesh)
+                },
+            )
+        };
+        let meshes: Vec<_> = art.meshes.iter().map(mesh).collect();
+        let materials: Vec<_> =
+            art.materials().into_iter().map(|each| materials.load(each, &textures)).collect();
+        let prefabs = art.prefabs.iter().map(|prefab| {
+            let (fixed, carried): (Vec<Instance>, _) =
+                prefab.instances.iter().partition(|each| each.carrier == FIXED);
+            let mut placed: Vec<_> = fixed
+                .iter()
+                .map(|each| Placed::new(each.affine(), &meshes[prefab.mesh()]))
+                .collect();
+            let mut flocks = Vec::new();
+            gather(&mut placed, &mut flocks);
+            // An ocean would shade all of its bed.
+            let casts_shadows = prefab.casts_shadows
+                && materials[prefab.material()].source.coverage != Coverage::Water;
+            GpuPrefab {
+                mesh: prefab.mesh(),
+                material: prefab.material(),
+                casts_shadows,
+                flocks,
+                carried,
+                moving: Vec::new(),
+            }
+        });
+        *self = Self {
+            prefabs: prefabs.collect(),
+            textures_by_key: art.textures.iter().map(|each| each.key).zip(textures).collect(),
+            meshes_by_key: art.meshes.iter().map(|each| each.key).zip(0..).collect(),
+            materials,
+            meshes,
+        };
+        uploads
+    }
+
+    /// Puts each carried instance at every pose that `poses` gives for its carrier.
+    pub fn carry<P: IntoIterator<Item = Affine3A>>(&mut self, poses: impl Fn(usize) -> P) {
+        for GpuPrefab { mesh, carried, moving, .. } in &mut self.prefabs {
+            moving.clear();
+            for instance in carried {
+                let place =
+                    |pose: Affine3A| Placed::new(pose * instance.affine(), &self.meshes[*mesh]);
+                moving.extend(poses(instance.carrier as usize).into_iter().map(place));
+            }
+        }
+    }
+}
+
+fn gather(placed: &mut [Placed], flocks: &mut Vec<(Bounds, Vec<Placed>)>) {
+    let bounds = placed.iter().fold(Bounds::EMPTY, |all, each| all.join(each.bounds));
+    if placed.len() > FLOCK {
+        let (axis, middle) = (bounds.size().max_position(), placed.len() / 2);
+        let along = |each: &Placed| Vec3::from(each.transform.translation)[axis];
+        placed.select_nth_unstable_by(middle, |a, b| along(a).total_cmp(&along(b)));
+        <[_; 2]>::from(placed.split_at_mut(middle))
+            .into_iter()
+            .for_each(|half| gather(half, flocks));
+    } else if !placed.is_empty() {
+        flocks.push((bounds, placed.to_vec()));
+    }
+}
+
+fn upload_mesh(gpu: &Gpu, mesh: &ArchivedMesh) -> GpuMesh {
+    GpuMesh {
+        vertices: gpu.buffer(BufferUsages::VERTEX, &mesh.vertices),
+        extras: (!mesh.extras.is_empty()).then(|| gpu.buffer(BufferUsages::VERTEX, &mesh.extras)),
+        indices: gpu.buffer(BufferUsages::INDEX, mesh.indices()),
+        chunks: mesh.chunks.to_vec(),
+        bounds: mesh.chunks.iter().fold(Bounds::EMPTY, |all, chunk| all.join(chunk.bounds)),
+    }
+}
+
+fn upload_texture(gpu: &Gpu, texture: &ArchivedTexture) -> wgpu::TextureView {
+    let (layout, has_bc) =
+        (texture.layout(), gpu.device.features().contains(wgpu::Features::TEXTURE_COMPRESSION_BC));
+    let (format, bytes) = match layout.encoding {
+        Encoding::Rgba8 => (TextureFormat::Rgba8Unorm, Cow::Borrowed(&texture.bytes[..])),
+        Encoding::Bc7 if has_bc => (TextureFormat::Bc7RgbaUnorm, Cow::Borrowed(&texture.bytes[..])),
+        Encoding::Bc7 => (TextureFormat::Rgba8Unorm, Cow::Owned(decompressed(texture))),
+    };
+    let format = if layout.srgb { format.add_srgb_suffix() } else { format };
+    let descriptor = wgpu::TextureDescriptor {
+        mip_level_count: layout.levels().count() as u32,
+        ..gpu::texture(format, [layout.width, layout.height, 1])
+    };
+    gpu.filled_texture(&descriptor, &bytes)
+}
+
+/// For a GPU that has no BC formats.
+fn decompressed(texture: &ArchivedTexture) -> Vec<u8> {
+    let (mut blocks, mut texels) = (texture.bytes.chunks_exact(16), Vec::new());
+    for (width, height, _) in texture.layout().levels() {
+        let (across, pitch) = (width.div_ceil(4) as usize, 4 * width.next_multiple_of(4) as usize);
+        let mut band = vec![0; 4 * pitch];
+        for top in (0..height).step_by(4) {
+            for (at, block) in blocks.by_ref().take(across).enumerate() {
+                bcdec_rs::bc7(block, &mut band[16 * at..], pitch);
+            }
+            texels.extend(
+                band.chunks(pitch)
+                    .take((height - top) as usize)
+                    .flat_map(|row| &row[..4 * width as usize]),
+            );
+        }
+    }
+    texels
+}

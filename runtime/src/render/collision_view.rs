@@ -1,0 +1,65 @@
+//! Turns a world file into a scene, to show what players and bodies really touch.
+
+use glam::{Affine3A, Vec3};
+use schemas::Archive;
+use schemas::collision::ArchivedCollisionMesh;
+use schemas::lighting::{Fog, Glow, Lighting, Sun};
+use schemas::render::{FIXED, Render};
+use schemas::world::{ArchivedWorld, Shape as Solid};
+
+use super::sketch::{Shape, Sketch, paint};
+
+/// The map in greys and greens, and bodies in orange.
+pub fn collision_view(world: &ArchivedWorld) -> Archive<Render> {
+    let (setup, mut sketch) = (world.setup(), Sketch::default());
+    for (at, mesh) in world.collision.meshes.iter().enumerate() {
+        let placements = world.collision.placements.iter().filter(|each| each.mesh as usize == at);
+        let shade = (at as f32 * 0.618).fract();
+        let colour = [0.25 + 0.25 * shade, 0.45, 0.5 - 0.25 * shade];
+        sketch.add(
+            &faces(mesh),
+            paint(colour),
+            placements.map(|each| (Affine3A::from_cols_array(&each.transform), FIXED)),
+        );
+    }
+    for (at, body) in setup.bodies.iter().enumerate() {
+        sketch.carried(&solid(&body.shape), paint([0.9, 0.35, 0.05]), at);
+    }
+    let glow = Glow { colour: [0.8; 3], diffuse: 1.0, specular: 0.0, shadows: false };
+    let lighting = Lighting {
+        sky_ambient: [0.4; 3],
+        ground_ambient: [0.15; 3],
+        fog: Fog { colour: [0.02, 0.025, 0.035], density: 0.0 },
+        suns: vec![Sun { glow, toward: Vec3::new(0.5, -0.3, 0.8).normalize().into(), spread: 0.0 }],
+        ..Lighting::default()
+    };
+    sketch.finish(Render {
+        lighting,
+        bounds: [setup.bounds.min, setup.bounds.max],
+        ..Render::default()
+    })
+}
+
+fn faces(mesh: &ArchivedCollisionMesh) -> Shape {
+    Shape::faceted(
+        mesh.faces.iter().map(|face| face.corners.map(|at| mesh.vertices[at as usize].into())),
+    )
+}
+
+fn solid(shape: &Solid) -> Shape {
+    match *shape {
+        Solid::Box { half_extents } => Shape::block(Vec3::ZERO, half_extents.into()),
+        Solid::Sphere { radius } => Shape::capsule(Vec3::ZERO, Vec3::ZERO, radius),
+        Solid::Capsule { radius, half_length } => {
+            Shape::capsule(Vec3::Z * -half_length, Vec3::Z * half_length, radius)
+        }
+        Solid::Cylinder { radius, half_length } => {
+            Shape::cylinder(Vec3::Z * -half_length, Vec3::Z * half_length, radius)
+        }
+        Solid::ConvexHull { ref points } => {
+            rapier3d::parry::transformation::try_convex_hull(bytemuck::cast_slice(points))
+                .map(Shape::indexed)
+                .unwrap_or_default()
+        }
+    }
+}

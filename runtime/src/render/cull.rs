@@ -1,0 +1,180 @@
+//! Chooses what one view draws, and at which level of detail.
+
+use std::ops::Range;
+
+use glam::{Mat4, Vec3, Vec4};
+use schemas::material::Coverage;
+use schemas::render::{Chunk, LEVELS};
+use schemas::{Bounds, Transform};
+
+use super::art::{GpuArt, Placed};
+
+/// A camera, or one shadow map.
+pub struct View {
+    pub to_clip: Mat4,
+    pub detail: Detail,
+    pub for_shadows: bool,
+    /// Nothing outside this matters to it.
+    pub reach: Option<Bounds>,
+}
+
+/// The error that may pass unseen, in metres: `least`, and `per_metre` more with distance from `eye`.
+#[derive(Clone, Copy)]
+pub struct Detail {
+    pub eye: Vec3,
+    pub per_metre: f32,
+    pub least: f32,
+}
+
+pub struct Draw {
+    pub art: usize,
+    pub prefab: usize,
+    pub indices: Range<u32>,
+    pub first_vertex: u32,
+    pub mirrored: bool,
+    pub instances: Range<u32>,
+    pub coverage: Coverage,
+    distance: f32,
+}
+
+/// Kept from frame to frame, so that culling allocates nothing.
+#[derive(Default)]
+pub struct Culler {
+    /// Of every view's draws.
+    pub instances: Vec<Transform>,
+    /// By chunk, level and handedness.
+    buckets: Vec<Vec<Transform>>,
+}
+
+impl View {
+    /// The four sides. Every view of ours is open along its depth.
+    fn planes(&self) -> [Vec4; 4] {
+        let [x, y, w] = [0, 1, 3].map(|row| self.to_clip.row(row));
+        [w + x, w - x, w + y, w - y]
+    }
+}
+
+impl Detail {
+    fn allowed(&self, bounds: Bounds) -> f32 {
+        self.least
+            .max(self.per_metre * self.eye.distance(self.eye.max(bounds.low()).min(bounds.high())))
+    }
+}
+
+impl Culler {
+    /// Opaque draws first, then cut-outs, then what blends from back to front.
+    pub fn draws(&mut self, arts: &[GpuArt], view: &View) -> Vec<Draw> {
+        let planes = view.planes();
+        let sees = |bounds: Bounds| {
+            let (centre, half) = (bounds.centre().extend(1.0), bounds.size() * 0.5);
+            planes.iter().all(|plane| plane.dot(centre) + plane.truncate().abs().dot(half) >= 0.0)
+                && view.reach.is_none_or(|reach| reach.touches(bounds))
+        };
+        let mut draws = Vec::new();
+        for (art_at, art) in arts.iter().enumerate() {
+            for (prefab_at, prefab) in art
+                .prefabs
+                .iter()
+                .enumerate()
+                .filter(|(_, each)| each.casts_shadows || !view.for_shadows)
+            {
+                let (chunks, coverage) = (
+                    &art.meshes[prefab.mesh].chunks,
+                    art.materials[prefab.material].source.coverage,
+                );
+                let sorted = coverage >= Coverage::Blended && !view.for_shadows;
+                let mut add =
+                    |chunk: &Chunk, level: usize, mirrored, distance, transforms: &[Transform]| {
+                        let (level, first) = (chunk.levels[level], self.instances.len() as u32);
+                        self.instances.extend(transforms);
+                        let (indices, instances) = (
+                            level.first..level.first + level.count,
+                            first..self.instances.len() as u32,
+                        );
+                        draws.push(Draw {
+                            art: art_at,
+                            prefab: prefab_at,
+                            indices,
+                            first_vertex: chunk.first_vertex,
+                            mirrored,
+                            instances,
+                            coverage,
+                            distance,
+                        });
+                    };
+                let used = chunks.len() * LEVELS * 2;
+                self.buckets.resize_with(self.buckets.len().max(used), Vec::new);
+                let flocks = prefab
+                    .flocks
+                    .iter()
+                    .filter(|(bounds, _)| sees(*bounds))
+                    .flat_map(|(_, flock)| flock);
+                for placed in flocks.chain(&prefab.moving).filter(|placed| sees(placed.bounds)) {
+                    for (at, chunk) in chunks.iter().enumerate() {
+                        let bounds = if chunks.len() == 1 {
+                            placed.bounds
+                        } else {
+                            chunk.bounds.transformed(&placed.transform)
+                        };
+                        let Some(level) = level_of(chunk, placed, bounds, view)
+                            .filter(|_| chunks.len() == 1 || sees(bounds))
+                        else {
+                            continue;
+                        };
+                        let transform = placed.transform.to_cols_array();
+                        match sorted {
+                            true => add(
+                                chunk,
+                                level,
+                                placed.mirrored,
+                                distance_to_sort(bounds, coverage, view),
+                                &[transform],
+                            ),
+                            false => self.buckets
+                                [(at * LEVELS + level) * 2 + usize::from(placed.mirrored)]
+                            .push(transform),
+                        }
+                    }
+                }
+                for (at, bucket) in self.buckets[..used]
+                    .iter_mut()
+                    .enumerate()
+                    .filter(|(_, bucket)| !bucket.is_empty())
+                {
+                    add(&chunks[at / 2 / LEVELS], at / 2 % LEVELS, at % 2 == 1, 0.0, bucket);
+                    bucket.clear();
+                }
+            }
+        }
+        let layer = |draw: &Draw| draw.coverage.min(Coverage::Blended);
+        draws.sort_by(|a, b| layer(a).cmp(&layer(b)).then(b.distance.total_cmp(&a.distance)));
+        draws.dedup_by(|next, draw| {
+            // Neighbours in depth that are alike and lie together become one draw.
+            let alike = (next.art, next.prefab, &next.indices, next.mirrored)
+                == (draw.art, draw.prefab, &draw.indices, draw.mirrored);
+            let joins = alike && next.instances.start == draw.instances.end;
+            draw.instances.end = if joins { next.instances.end } else { draw.instances.end };
+            joins
+        });
+        draws
+    }
+}
+
+/// The coarsest level that passes, or none for a thing too small to see.
+fn level_of(chunk: &Chunk, placed: &Placed, bounds: Bounds, view: &View) -> Option<usize> {
+    let allowed = view.detail.allowed(bounds);
+    if placed.bounds.size().max_element() < allowed {
+        return None;
+    }
+    let passes = |at: &usize| {
+        chunk.levels[*at].error * placed.scale <= allowed
+            && chunk.levels[*at] != chunk.levels[at - 1]
+    };
+    Some((1..LEVELS).rfind(passes).unwrap_or(0))
+}
+
+/// Water is vast, so its centre says nothing. It lies behind what is out of it, as seen from the air.
+fn distance_to_sort(bounds: Bounds, coverage: Coverage, view: &View) -> f32 {
+    let distance = view.detail.eye.distance(bounds.centre());
+    if coverage == Coverage::Water { distance + 1e6 } else { distance }
+}

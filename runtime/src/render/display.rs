@@ -1,0 +1,123 @@
+//! The targets that the scene is drawn into, and the view transform that takes them to the display.
+
+use schemas::lighting::{VIEW_TABLE_SIDE, VIEW_TABLE_STOPS, VIEW_TABLE_TOE};
+use wgpu::BindingResource::{Sampler, TextureView};
+
+use super::Shading;
+use super::gpu::{self, Gpu, Recipe, binding};
+use super::materials::{DEPTH_FORMAT, LIGHT_FORMAT};
+
+pub struct Targets {
+    pub size: [u32; 2],
+    light: wgpu::TextureView,
+    multisampled: Option<wgpu::TextureView>,
+    depth: wgpu::TextureView,
+}
+
+impl Targets {
+    pub fn new(gpu: &Gpu, size: [u32; 2], samples: u32) -> Self {
+        let target = |format, sample_count| {
+            let mut descriptor = wgpu::TextureDescriptor {
+                sample_count,
+                ..gpu::texture(format, [size[0], size[1], 1])
+            };
+            descriptor.usage |= wgpu::TextureUsages::RENDER_ATTACHMENT;
+            gpu.device.create_texture(&descriptor).create_view(&Default::default())
+        };
+        let multisampled = (samples > 1).then(|| target(LIGHT_FORMAT, samples));
+        Self {
+            size,
+            light: target(LIGHT_FORMAT, 1),
+            multisampled,
+            depth: target(DEPTH_FORMAT, samples),
+        }
+    }
+
+    pub fn begin<'a>(&self, encoder: &'a mut wgpu::CommandEncoder) -> wgpu::RenderPass<'a> {
+        let mut colour =
+            gpu::attachment(self.multisampled.as_ref().unwrap_or(&self.light), wgpu::Color::BLACK);
+        if self.multisampled.is_some() {
+            (colour.resolve_target, colour.ops.store) = (Some(&self.light), wgpu::StoreOp::Discard);
+        }
+        encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            color_attachments: &[Some(colour)],
+            depth_stencil_attachment: Some(gpu::depth_attachment(
+                &self.depth,
+                wgpu::StoreOp::Discard,
+            )),
+            ..Default::default()
+        })
+    }
+}
+
+pub struct Display {
+    layout: wgpu::BindGroupLayout,
+    standard: wgpu::RenderPipeline,
+    by_table: wgpu::RenderPipeline,
+    table: wgpu::TextureView,
+    has_table: bool,
+    sampler: wgpu::Sampler,
+}
+
+impl Display {
+    pub fn new(gpu: &Gpu, format: wgpu::TextureFormat) -> Self {
+        let source = format!(
+            "const TABLE_TOE = {VIEW_TABLE_TOE:?};\nconst TABLE_STOPS = {VIEW_TABLE_STOPS:?};\n{}",
+            include_str!("display.wgsl")
+        );
+        let (module, layout) = (
+            gpu.shader(&source),
+            gpu.layout(
+                wgpu::ShaderStages::FRAGMENT,
+                &[binding::IMAGE, binding::VOLUME, binding::SAMPLER],
+            ),
+        );
+        let [standard, by_table] = ["standard", "by_table"].map(|entry| {
+            let (entries, target) = (("cover", Some(entry)), Some(format.into()));
+            gpu.pipeline(Recipe {
+                module: &module,
+                entries,
+                groups: &[&layout],
+                buffers: &[],
+                target,
+                depth: None,
+                multisample: Default::default(),
+                cull_mode: None,
+            })
+        });
+        let sampler = gpu.linear_sampler(wgpu::AddressMode::ClampToEdge, None);
+        Self { layout, standard, by_table, table: upload(gpu, &[]), has_table: false, sampler }
+    }
+
+    pub fn set_table(&mut self, gpu: &Gpu, table: &[u32]) {
+        (self.table, self.has_table) = (upload(gpu, table), !table.is_empty());
+    }
+
+    pub fn draw(
+        &self,
+        gpu: &Gpu,
+        pass: &mut wgpu::RenderPass<'_>,
+        targets: &Targets,
+        shading: Shading,
+    ) {
+        pass.set_pipeline(if self.has_table && shading == Shading::Lit {
+            &self.by_table
+        } else {
+            &self.standard
+        });
+        let resources =
+            [TextureView(&targets.light), TextureView(&self.table), Sampler(&self.sampler)];
+        pass.set_bind_group(0, &gpu.bind(&self.layout, resources), &[]);
+        pass.draw(0..3, 0..1);
+    }
+}
+
+fn upload(gpu: &Gpu, table: &[u32]) -> wgpu::TextureView {
+    let (side, table) =
+        if table.is_empty() { (1, &[0][..]) } else { (VIEW_TABLE_SIDE as u32, table) };
+    let descriptor = wgpu::TextureDescriptor {
+        dimension: wgpu::TextureDimension::D3,
+        ..gpu::texture(wgpu::TextureFormat::Rgb10a2Unorm, [side; 3])
+    };
+    gpu.filled_texture(&descriptor, bytemuck::cast_slice(table))
+}

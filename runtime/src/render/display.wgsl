@@ -1,0 +1,33 @@
+// Takes scene-linear light to the display.
+
+@group(0) @binding(0) var picture: texture_2d<f32>;
+@group(0) @binding(1) var table: texture_3d<f32>;
+@group(0) @binding(2) var smoothly: sampler;
+
+struct Spot {
+    @builtin(position) pixel: vec4f,
+    @location(0) uv: vec2f,
+}
+
+@vertex
+fn cover(@builtin(vertex_index) index: u32) -> Spot {
+    let at = vec2f(f32(index & 1u), f32(index >> 1u)) * 2.0;
+    return Spot(vec4f(at * 2.0 - 1.0, 0.0, 1.0), vec2f(at.x, 1.0 - at.y));
+}
+
+fn light_at(spot: Spot) -> vec3f {
+    return max(textureSampleLevel(picture, smoothly, spot.uv, 0.0).rgb, vec3f(0.0));
+}
+
+@fragment
+fn standard(spot: Spot) -> @location(0) vec4f {
+    let light = light_at(spot);
+    return vec4f(select(1.055 * pow(light, vec3f(1.0 / 2.4)) - 0.055, light * 12.92, light < vec3f(0.0031308)), 1.0);
+}
+
+@fragment
+fn by_table(spot: Spot) -> @location(0) vec4f {
+    let side = f32(textureDimensions(table).x);
+    let at = saturate(log2(light_at(spot) / TABLE_TOE + 1.0) / TABLE_STOPS);
+    return vec4f(textureSampleLevel(table, smoothly, (at * (side - 1.0) + 0.5) / side, 0.0).rgb, 1.0);
+}

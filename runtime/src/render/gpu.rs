@@ -1,0 +1,305 @@
+//! The GPU, and short ways to make what the renderer puts on it.
+
+use std::sync::{Arc, OnceLock};
+
+use anyhow::{Context, Result, anyhow};
+use wgpu::util::DeviceExt;
+
+#[derive(Clone)]
+pub struct Gpu {
+    pub adapter: wgpu::Adapter,
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    /// The first error, which wgpu would otherwise panic with.
+    fault: Arc<OnceLock<String>>,
+}
+
+impl Gpu {
+    pub fn instance() -> wgpu::Instance {
+        let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
+        descriptor.flags = wgpu::InstanceFlags::empty();
+        wgpu::Instance::new(descriptor.with_env())
+    }
+
+    pub fn new(instance: &wgpu::Instance, surface: Option<&wgpu::Surface<'_>>) -> Result<Self> {
+        let options = wgpu::RequestAdapterOptions {
+            power_preference: wgpu::PowerPreference::HighPerformance,
+            compatible_surface: surface,
+            ..Default::default()
+        };
+        let adapter = pollster::block_on(instance.request_adapter(&options)).map_err(|_| {
+            anyhow!("found no GPU with Vulkan, Metal or Direct3D 12. Install its driver, or on Debian `mesa-vulkan-drivers`, which draws in software.")
+        })?;
+        // Mesa's software driver decodes a whole block for each texel that it reads.
+        let compressed = adapter.get_info().device_type != wgpu::DeviceType::Cpu;
+        let wanted = if compressed {
+            wgpu::Features::TEXTURE_COMPRESSION_BC
+        } else {
+            wgpu::Features::empty()
+        };
+        let descriptor = wgpu::DeviceDescriptor {
+            required_features: adapter.features() & wanted,
+            required_limits: adapter.limits(),
+            ..Default::default()
+        };
+        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
+            .with_context(|| format!("cannot use the GPU {}", adapter.get_info().name))?;
+        let fault = Arc::new(OnceLock::new());
+        let (on_error, on_loss) = (fault.clone(), fault.clone());
+        device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
+            drop(on_error.set(error.to_string()))
+        }));
+        device.set_device_lost_callback(move |_, why| {
+            drop(on_loss.set(format!("it was lost: {why}")))
+        });
+        Ok(Self { adapter, device, queue, fault })
+    }
+
+    pub fn headless() -> Result<Self> {
+        Self::new(&Self::instance(), None)
+    }
+
+    pub fn is_software(&self) -> bool {
+        self.adapter.get_info().device_type == wgpu::DeviceType::Cpu
+    }
+
+    pub fn check(&self) -> Result<()> {
+        self.fault.get().map_or(Ok(()), |fault| Err(anyhow!("the GPU failed: {fault}")))
+    }
+
+    pub fn wait(&self) -> Result<()> {
+        self.device.poll(wgpu::PollType::wait_indefinitely()).context("the GPU failed")?;
+        self.check()
+    }
+
+    pub(super) fn buffer<T: bytemuck::NoUninit>(
+        &self,
+        usage: wgpu::BufferUsages,
+        items: &[T],
+    ) -> wgpu::Buffer {
+        let contents = bytemuck::cast_slice(items);
+        self.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+            label: None,
+            contents,
+            usage,
+        })
+    }
+
+    /// A texture of every level in `bytes`.
+    pub(super) fn filled_texture(
+        &self,
+        descriptor: &wgpu::TextureDescriptor<'_>,
+        bytes: &[u8],
+    ) -> wgpu::TextureView {
+        let texture = self.device.create_texture_with_data(
+            &self.queue,
+            descriptor,
+            Default::default(),
+            bytes,
+        );
+        texture.create_view(&Default::default())
+    }
+
+    pub(super) fn shader(&self, source: &str) -> wgpu::ShaderModule {
+        self.device.create_shader_module(wgpu::ShaderModuleDescriptor {
+            label: None,
+            source: wgpu::ShaderSource::Wgsl(source.into()),
+        })
+    }
+
+    /// Bindings are numbered in order.
+    pub(super) fn layout(
+        &self,
+        visibility: wgpu::ShaderStages,
+        types: &[wgpu::BindingType],
+    ) -> wgpu::BindGroupLayout {
+        let entry = |(ty, binding): (&wgpu::BindingType, u32)| wgpu::BindGroupLayoutEntry {
+            binding,
+            visibility,
+            ty: *ty,
+            count: None,
+        };
+        let entries: Vec<_> = types.iter().zip(0..).map(entry).collect();
+        self.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
+            label: None,
+            entries: &entries,
+        })
+    }
+
+    pub(super) fn bind<'a>(
+        &self,
+        layout: &wgpu::BindGroupLayout,
+        resources: impl IntoIterator<Item = wgpu::BindingResource<'a>>,
+    ) -> wgpu::BindGroup {
+        let entries: Vec<_> = resources
+            .into_iter()
+            .zip(0..)
+            .map(|(resource, binding)| wgpu::BindGroupEntry { binding, resource })
+            .collect();
+        self.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout,
+            entries: &entries,
+        })
+    }
+
+    pub(super) fn linear_sampler(
+        &self,
+        across: wgpu::AddressMode,
+        compare: Option<wgpu::CompareFunction>,
+    ) -> wgpu::Sampler {
+        let linear = wgpu::FilterMode::Linear;
+        self.device.create_sampler(&wgpu::SamplerDescriptor {
+            address_mode_u: across,
+            mag_filter: linear,
+            min_filter: linear,
+            compare,
+            ..Default::default()
+        })
+    }
+
+    pub(super) fn pipeline(&self, recipe: Recipe<'_>) -> wgpu::RenderPipeline {
+        let Recipe {
+            module,
+            entries: (vertex, fragment),
+            groups,
+            buffers,
+            target,
+            depth,
+            multisample,
+            cull_mode,
+        } = recipe;
+        let groups: Vec<_> = groups.iter().copied().map(Some).collect();
+        let layout = wgpu::PipelineLayoutDescriptor {
+            label: None,
+            bind_group_layouts: &groups,
+            immediate_size: 0,
+        };
+        let (buffers, targets) =
+            (Vec::from_iter(buffers.iter().cloned().map(Some)), Vec::from_iter(target.map(Some)));
+        self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+            label: None,
+            layout: Some(&self.device.create_pipeline_layout(&layout)),
+            vertex: wgpu::VertexState {
+                module,
+                entry_point: Some(vertex),
+                compilation_options: Default::default(),
+                buffers: &buffers,
+            },
+            primitive: wgpu::PrimitiveState { cull_mode, ..Default::default() },
+            depth_stencil: depth,
+            multisample,
+            fragment: fragment.map(|entry| wgpu::FragmentState {
+                module,
+                entry_point: Some(entry),
+                compilation_options: Default::default(),
+                targets: &targets,
+            }),
+            multiview_mask: None,
+            cache: None,
+        })
+    }
+}
+
+/// What differs between our pipelines.
+pub(super) struct Recipe<'a> {
+    pub module: &'a wgpu::ShaderModule,
+    pub entries: (&'a str, Option<&'a str>),
+    pub groups: &'a [&'a wgpu::BindGroupLayout],
+    pub buffers: &'a [wgpu::VertexBufferLayout<'a>],
+    pub target: Option<wgpu::ColorTargetState>,
+    pub depth: Option<wgpu::DepthStencilState>,
+    pub multisample: wgpu::MultisampleState,
+    pub cull_mode: Option<wgpu::Face>,
+}
+
+/// A buffer that is written every frame, and grows when it must.
+pub(super) struct Stream {
+    pub buffer: wgpu::Buffer,
+}
+
+impl Stream {
+    pub fn new(gpu: &Gpu, usage: wgpu::BufferUsages, bytes: u64) -> Self {
+        let usage = usage | wgpu::BufferUsages::COPY_DST;
+        Self {
+            buffer: gpu.device.create_buffer(&wgpu::BufferDescriptor {
+                label: None,
+                size: bytes,
+                usage,
+                mapped_at_creation: false,
+            }),
+        }
+    }
+
+    pub fn write<T: bytemuck::NoUninit>(&mut self, gpu: &Gpu, items: &[T]) {
+        let bytes: &[u8] = bytemuck::cast_slice(items);
+        if bytes.len() as u64 > self.buffer.size() {
+            *self = Self::new(gpu, self.buffer.usage(), bytes.len().next_power_of_two() as u64);
+        }
+        gpu.queue.write_buffer(&self.buffer, 0, bytes);
+    }
+}
+
+/// A 2D texture that shaders read, of one level and one sample.
+pub(super) fn texture(
+    format: wgpu::TextureFormat,
+    [width, height, layers]: [u32; 3],
+) -> wgpu::TextureDescriptor<'static> {
+    wgpu::TextureDescriptor {
+        label: None,
+        size: wgpu::Extent3d { width, height, depth_or_array_layers: layers },
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format,
+        usage: wgpu::TextureUsages::TEXTURE_BINDING,
+        view_formats: &[],
+        texture_binding_view_dimension: None,
+    }
+}
+
+pub(super) fn attachment(
+    view: &wgpu::TextureView,
+    clear: wgpu::Color,
+) -> wgpu::RenderPassColorAttachment<'_> {
+    let ops = wgpu::Operations { load: wgpu::LoadOp::Clear(clear), store: wgpu::StoreOp::Store };
+    wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops }
+}
+
+/// Depth runs from 1 at the near plane to 0, which spreads a float's precision evenly.
+pub(super) fn depth_attachment(
+    view: &wgpu::TextureView,
+    store: wgpu::StoreOp,
+) -> wgpu::RenderPassDepthStencilAttachment<'_> {
+    let depth_ops = Some(wgpu::Operations { load: wgpu::LoadOp::Clear(0.0), store });
+    wgpu::RenderPassDepthStencilAttachment { view, depth_ops, stencil_ops: None }
+}
+
+pub(super) mod binding {
+    use wgpu::{
+        BindingType, BufferBindingType, SamplerBindingType, TextureSampleType, TextureViewDimension,
+    };
+
+    pub const UNIFORM: BindingType = buffer(BufferBindingType::Uniform, false);
+    pub const SLIDING_UNIFORM: BindingType = buffer(BufferBindingType::Uniform, true);
+    pub const STORAGE: BindingType = buffer(BufferBindingType::Storage { read_only: true }, false);
+    pub const IMAGE: BindingType =
+        texture(TextureSampleType::Float { filterable: true }, TextureViewDimension::D2);
+    pub const VOLUME: BindingType =
+        texture(TextureSampleType::Float { filterable: true }, TextureViewDimension::D3);
+    pub const DEPTHS: BindingType =
+        texture(TextureSampleType::Depth, TextureViewDimension::D2Array);
+    pub const SAMPLER: BindingType = BindingType::Sampler(SamplerBindingType::Filtering);
+    pub const COMPARER: BindingType = BindingType::Sampler(SamplerBindingType::Comparison);
+
+    const fn buffer(ty: BufferBindingType, has_dynamic_offset: bool) -> BindingType {
+        BindingType::Buffer { ty, has_dynamic_offset, min_binding_size: None }
+    }
+
+    const fn texture(
+        sample_type: TextureSampleType,
+        view_dimension: TextureViewDimension,
+    ) -> BindingType {
+        BindingType::Texture { sample_type, view_dimension, multisampled: false }
+    }
+}

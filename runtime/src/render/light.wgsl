@@ -1,0 +1,200 @@
+// Lights a surface as EEVEE does: a diffuse lobe under a GGX one, each weighted by what the
+// layer above lets through at this angle of view.
+
+struct Lamp {
+    // The fourth floats: the diffuse share, the specular share, the reach.
+    colour: vec4f,
+    direction: vec4f,
+    position: vec4f,
+    cone: vec2f,
+    radius: f32,
+    // What is added to the square of the distance.
+    softness: f32,
+}
+
+@group(2) @binding(3) var<storage> lamps: array<Lamp>;
+// Where each cluster's lamps start in this same array, and then those lamps. A lamp's upper half
+// is its slot in `lamp_shadows`, plus one.
+@group(2) @binding(4) var<storage> clusters: array<u32>;
+@group(2) @binding(5) var sun_shadows: texture_depth_2d_array;
+@group(2) @binding(6) var lamp_shadows: texture_depth_2d_array;
+@group(2) @binding(7) var shadow_sampler: sampler_comparison;
+@group(2) @binding(8) var reflectance_table: texture_2d<f32>;
+
+struct Lobes {
+    normal: vec3f,
+    toward_eye: vec3f,
+    diffuse: vec3f,
+    specular: vec3f,
+    // The share of light that the bare GGX lobe gives back.
+    energy: f32,
+    roughness: f32,
+}
+
+fn lobes_of(surface: Surface, normal: vec3f, toward_eye: vec3f) -> Lobes {
+    let roughness = saturate(surface.roughness);
+    let metallic = saturate(surface.metallic);
+    let base = max(surface.base_colour, vec3f(0.0));
+    let side = f32(textureDimensions(reflectance_table).x);
+    let at = (vec2f(sqrt(saturate(dot(normal, toward_eye))), roughness) * (side - 1.0) + 0.5) / side;
+    let split = textureSampleLevel(reflectance_table, sky_sampler, at, 0.0).xy;
+    let energy = max(split.x + split.y, 0.01);
+    let head_on = (surface.ior - 1.0) / (surface.ior + 1.0);
+    let plain = saturate(head_on * head_on * 2.0 * surface.specular);
+    // With no reflection head on, there is none at the rim either.
+    let coat = plain * split.x + saturate(8.0 * sqrt(plain)) * split.y;
+    let tint = saturate(base);
+    let average = tint + (1.0 - tint) / 21.0;
+    // Light that bounces more than once between a rough metal's facets.
+    let metal = (tint * split.x + split.y) / (1.0 - (1.0 - energy) * average);
+    let diffuse = base * (1.0 - metallic) * (1.0 - coat);
+    return Lobes(normal, toward_eye, diffuse, mix(vec3f(coat), metal, metallic), energy, roughness);
+}
+
+// `spread` is half the angle that the light spans, and `shares` its diffuse and specular factors.
+fn reflected(lobes: Lobes, toward_light: vec3f, spread: f32, shares: vec2f) -> vec3f {
+    let lit = saturate(dot(lobes.normal, toward_light));
+    let seen = max(dot(lobes.normal, lobes.toward_eye), 1e-3);
+    let half = dot(lobes.normal, unit(toward_light + lobes.toward_eye));
+    let width = max(pow(lobes.roughness, 4.0) + spread * spread / 4.0, 1e-5);
+    let peak = half * half * (width - 1.0) + 1.0;
+    let shading = lit * sqrt(mix(seen * seen, 1.0, width)) + seen * sqrt(mix(lit * lit, 1.0, width));
+    let highlight = 0.5 * width / (peak * peak * shading * lobes.energy);
+    return lit * (lobes.diffuse * shares.x + lobes.specular * highlight * shares.y);
+}
+
+fn filtered(shadows: texture_depth_2d_array, layer: u32, at: vec3f) -> f32 {
+    let uv = at.xy * vec2f(0.5, -0.5) + 0.5;
+    let step = 0.5 / f32(textureDimensions(shadows).x);
+    var lit = textureSampleCompareLevel(shadows, shadow_sampler, uv + vec2f(step, step), layer, at.z);
+    lit += textureSampleCompareLevel(shadows, shadow_sampler, uv + vec2f(-step, step), layer, at.z);
+    lit += textureSampleCompareLevel(shadows, shadow_sampler, uv + vec2f(step, -step), layer, at.z);
+    lit += textureSampleCompareLevel(shadows, shadow_sampler, uv - vec2f(step, step), layer, at.z);
+    return lit / 4.0;
+}
+
+// Away from the face by enough texels that it does not shadow itself.
+fn lifted(position: vec3f, face: vec3f, toward_light: vec3f, texel: f32) -> vec3f {
+    let facing = dot(face, toward_light);
+    return position + (face * sign(facing) * 1.6 * sqrt(saturate(1.0 - facing * facing)) + toward_light) * texel;
+}
+
+fn sunlit(sun: Sun, position: vec3f, face: vec3f) -> f32 {
+    for (var layer = sun.first_cascade; layer < sun.first_cascade + sun.cascades; layer++) {
+        let cascade = air.cascades[layer];
+        let at = cascade.to_shadow * vec4f(lifted(position, face, sun.toward.xyz, cascade.texel), 1.0);
+        let edge = max(abs(at.x), abs(at.y));
+        if edge < 0.99 {
+            let fade = select(0.0, smoothstep(0.94, 0.99, edge), layer + 1u == sun.first_cascade + sun.cascades);
+            return mix(filtered(sun_shadows, layer, vec3f(at.xy, saturate(at.z))), 1.0, fade);
+        }
+    }
+    return 1.0;
+}
+
+// Six faces of a cube, in the order and with the axes of `shadows.rs`.
+fn lamplit(lamp: Lamp, slot: u32, position: vec3f, face: vec3f) -> f32 {
+    let away = position - lamp.position.xyz;
+    let texel = 2.0 * length(away) / f32(textureDimensions(lamp_shadows).x);
+    let way = lifted(away, face, -unit(away), texel);
+    let size = abs(way);
+    let axis = select(select(2u, 1u, size.y > size.z), 0u, size.x > max(size.y, size.z));
+    let turned = select(select(way, way.zxy, axis == 1u), way.yzx, axis == 0u);
+    let at = vec3f(vec2f(-turned.x * sign(turned.z), turned.y) / LAMP_SHADOW_MARGIN, LAMP_SHADOW_NEAR) / abs(turned.z);
+    return filtered(lamp_shadows, slot * 6u + axis * 2u + u32(turned.z < 0.0), at);
+}
+
+fn from_lamps(lobes: Lobes, point: Point, face: vec3f) -> vec3f {
+    let tile = vec2u(point.pixel.xy / vec2f(air.width, air.height) * vec2f(CLUSTERS.xy));
+    let ahead = max(dot(point.position - air.eye, air.forward), 0.0);
+    let cell = min(vec3u(tile, u32(log2(ahead + 1.0) * SLICES_PER_DOUBLING)), CLUSTERS - 1u);
+    let cluster = cell.x + CLUSTERS.x * (cell.y + CLUSTERS.y * cell.z);
+    var light = vec3f(0.0);
+    for (var at = clusters[cluster]; at < clusters[cluster + 1u]; at++) {
+        let lamp = lamps[clusters[at] & 0xffffu];
+        let toward = lamp.position.xyz - point.position;
+        let square = dot(toward, toward);
+        let way = unit(toward);
+        let out = square / (lamp.position.w * lamp.position.w);
+        let fade = saturate(1.0 - out * out);
+        var share = fade * fade * smoothstep(lamp.cone.y, lamp.cone.x, dot(-way, lamp.direction.xyz));
+        if share <= 0.0 || dot(way, lobes.normal) <= 0.0 {
+            continue;
+        }
+        let slot = clusters[at] >> 16u;
+        if slot > 0u {
+            share *= lamplit(lamp, slot - 1u, point.position, face);
+        }
+        let falloff = max(square + lamp.softness, max(lamp.radius * lamp.radius, 1e-6));
+        let shares = vec2f(lamp.colour.w, lamp.direction.w);
+        light += lamp.colour.rgb * share / falloff * reflected(lobes, way, lamp.radius * inverseSqrt(falloff), shares);
+    }
+    return light;
+}
+
+fn ambient(way: vec3f) -> vec3f {
+    return mix(air.ground_ambient, air.sky_ambient, way.z * 0.5 + 0.5);
+}
+
+// The slope of a few crossing waves. It dies away with distance, where it would only sparkle.
+fn ripples(position: vec3f, distance: f32) -> vec3f {
+    var slope = vec2f(0.0);
+    var wave = vec2f(0.5, 0.2);
+    for (var count = 0; count < 6; count++) {
+        let number = length(wave);
+        let phase = dot(position.xy, wave) + air.seconds * sqrt(2.0 * number) + 9.0 * dot(slope, wave.yx) / number;
+        slope += wave / number * cos(phase) * 0.04 / (1.0 + distance * number * 0.012);
+        wave = mat2x2f(-0.9, 1.45, -1.45, -0.9) * wave;
+    }
+    return vec3f(slope, 0.0);
+}
+
+// With several samples, a cut-out's edge is spread over one pixel and becomes their coverage.
+fn coverage(alpha: f32) -> f32 {
+    if !CUT_OUT {
+        return saturate(alpha);
+    }
+    return select(step(0.5, alpha), saturate((alpha - 0.5) / max(fwidth(alpha), 1e-4) + 0.5), MULTISAMPLED);
+}
+
+@fragment
+fn shade(point: Point, @builtin(front_facing) front: bool) -> @location(0) vec4f {
+    let surface = evaluate(point, select(-1.0, 1.0, front) * point.handedness);
+    let alpha = coverage(surface.alpha);
+    let face = unit(cross(dpdx(point.position), dpdy(point.position)));
+    if CUT_OUT && alpha <= 0.0 {
+        discard;
+    }
+    let distance = length(air.eye - point.position);
+    let toward_eye = unit(air.eye - point.position);
+    var normal = unit(surface.normal);
+    if WATER {
+        normal = unit(normal + ripples(point.position, distance) * abs(normal.z));
+    }
+    let lobes = lobes_of(surface, normal, toward_eye);
+    let mirrored = mix(reflect(-toward_eye, normal), normal, lobes.roughness * lobes.roughness);
+    var around = ambient(unit(mirrored));
+    if lobes.roughness < 0.5 {
+        around = mix(sky(unit(mirrored)), around, smoothstep(0.1, 0.5, lobes.roughness));
+    }
+    var light = surface.emission + lobes.diffuse * ambient(normal) + lobes.specular * around;
+    for (var at = 0u; at < air.sun_count; at++) {
+        let sun = air.suns[at];
+        if dot(sun.toward.xyz, normal) > 0.0 {
+            let shares = vec2f(sun.colour.w, sun.toward.w);
+            light += sun.colour.rgb * sunlit(sun, point.position, face) * reflected(lobes, sun.toward.xyz, sun.spread, shares);
+        }
+    }
+    light += from_lamps(lobes, point, face);
+    return vec4f(fogged(clamp(light, vec3f(0.0), vec3f(6e4)), -toward_eye, distance), alpha);
+}
+
+@fragment
+fn albedo(point: Point) -> @location(0) vec4f {
+    let surface = evaluate(point, 1.0);
+    let alpha = coverage(surface.alpha);
+    if CUT_OUT && alpha <= 0.0 {
+        discard;
+    }
+    return vec4f(surface.base_colour, alpha);
+}

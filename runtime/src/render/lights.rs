@@ -1,0 +1,209 @@
+//! The scene's lighting on the GPU, laid out as `air.wgsl` and `light.wgsl` read it.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Vec2, Vec3};
+use schemas::Bounds;
+use schemas::lighting::{Fog, Lamp, Lighting, MAX_SUNS};
+use wgpu::BindingResource::{Sampler, TextureView};
+use wgpu::{BufferUsages, TextureFormat};
+
+use super::art::GpuArt;
+use super::cull::Detail;
+use super::gpu::{self, Gpu, Stream, binding};
+use super::shadows::{Job, Shadows};
+use super::{Frame, Quality, Shading, clusters, reflectance};
+
+pub const BINDINGS: [wgpu::BindingType; 9] = {
+    use binding::{COMPARER, DEPTHS, IMAGE, SAMPLER, STORAGE, UNIFORM};
+    [UNIFORM, IMAGE, SAMPLER, STORAGE, STORAGE, DEPTHS, DEPTHS, COMPARER, IMAGE]
+};
+
+#[derive(Pod, Zeroable, Clone, Copy)]
+#[repr(C)]
+struct Sun {
+    colour: [f32; 4],
+    toward: [f32; 4],
+    spread: f32,
+    first_cascade: u32,
+    cascades: u32,
+    padding: u32,
+}
+
+#[derive(Pod, Zeroable, Clone, Copy)]
+#[repr(C)]
+struct Cascade {
+    to_shadow: [f32; 16],
+    texel: [f32; 4],
+}
+
+#[derive(Pod, Zeroable, Clone, Copy)]
+#[repr(C)]
+struct Air {
+    eye: Vec3,
+    seconds: f32,
+    forward: Vec3,
+    sun_count: u32,
+    right: Vec3,
+    has_sky: u32,
+    up: Vec3,
+    depth: f32,
+    sky_ambient: [f32; 3],
+    width: f32,
+    ground_ambient: [f32; 3],
+    height: f32,
+    fog: [f32; 4],
+    water_fog: [f32; 4],
+    suns: [Sun; MAX_SUNS],
+    cascades: [Cascade; 4 * MAX_SUNS],
+}
+
+pub struct Lights {
+    pub lighting: Lighting,
+    shadows: Shadows,
+    air: Stream,
+    clusters: Stream,
+    lamps: wgpu::Buffer,
+    sky: wgpu::TextureView,
+    reflectance: wgpu::TextureView,
+    samplers: [wgpu::Sampler; 2],
+}
+
+fn joined([x, y, z]: [f32; 3], w: f32) -> [f32; 4] {
+    [x, y, z, w]
+}
+
+impl Lights {
+    pub fn new(gpu: &Gpu, quality: Quality, lighting: Lighting, scene: Bounds) -> Self {
+        let packed = |&Lamp { glow, position, radius, soft, reach, direction, cone }: &Lamp| {
+            let shape = [cone[0], cone[1], radius, if soft { radius * radius } else { 0.0 }];
+            [
+                joined(glow.colour, glow.diffuse),
+                joined(direction, glow.specular),
+                joined(position, reach),
+                shape,
+            ]
+        };
+        // A buffer cannot be empty.
+        let lamps: Vec<_> = lighting.lamps.iter().map(packed).chain([[[0.0; 4]; 4]]).collect();
+        let (width, texels) =
+            lighting.sky.as_ref().map_or((2, &[0; 2][..]), |sky| (sky.width, &sky.texels));
+        let side = reflectance::SIDE as u32;
+        Self {
+            shadows: Shadows::new(gpu, quality, &lighting, scene),
+            air: Stream::new(gpu, BufferUsages::UNIFORM, size_of::<Air>() as u64),
+            clusters: Stream::new(gpu, BufferUsages::STORAGE, 1 << 16),
+            lamps: gpu.buffer(BufferUsages::STORAGE, &lamps),
+            sky: gpu.filled_texture(
+                &gpu::texture(TextureFormat::Rgb9e5Ufloat, [width, width / 2, 1]),
+                bytemuck::cast_slice(texels),
+            ),
+            reflectance: gpu.filled_texture(
+                &gpu::texture(TextureFormat::Rg8Unorm, [side, side, 1]),
+                &reflectance::table(),
+            ),
+            samplers: [
+                gpu.linear_sampler(wgpu::AddressMode::Repeat, None),
+                gpu.linear_sampler(
+                    wgpu::AddressMode::ClampToEdge,
+                    Some(wgpu::CompareFunction::GreaterEqual),
+                ),
+            ],
+            lighting,
+        }
+    }
+
+    /// Writes this frame's lighting, and returns the shadow maps that must be drawn for it.
+    pub fn prepare(
+        &mut self,
+        gpu: &Gpu,
+        frame: &Frame,
+        size: Vec2,
+        detail: Detail,
+        arts: &[GpuArt],
+    ) -> Vec<Job> {
+        let (camera, lighting, lit) =
+            (&frame.camera, &self.lighting, frame.shading == Shading::Lit);
+        let half_view = size / size.y * (camera.fov / 2.0).tan();
+        let water = frame
+            .underwater
+            .and_then(|water| Some((lighting.underwater.get(water.volume)?, water.surface)));
+        let fog = |fog: &Fog| joined(fog.colour, fog.density);
+        let mut air = Air {
+            eye: camera.eye,
+            seconds: frame.seconds,
+            forward: camera.forward(),
+            sun_count: lighting.suns.len() as u32,
+            right: camera.rotation * Vec3::X * half_view.x,
+            has_sky: lighting.sky.is_some().into(),
+            up: camera.rotation * Vec3::Y * half_view.y,
+            depth: water.map_or(0.0, |(_, surface)| (surface - camera.eye.z).max(1e-4)),
+            sky_ambient: lighting.sky_ambient,
+            width: size.x,
+            ground_ambient: lighting.ground_ambient,
+            height: size.y,
+            fog: fog(&lighting.fog),
+            water_fog: water.map_or([0.0; 4], |(water, _)| fog(water)),
+            ..Air::zeroed()
+        };
+        let mut jobs = Vec::new();
+        for (sun, slot) in lighting.suns.iter().zip(&mut air.suns) {
+            let (glow, first_cascade) = (sun.glow, jobs.len() as u32);
+            if glow.shadows && lit {
+                self.shadows.cascades(sun.toward.into(), camera, half_view, detail, &mut jobs);
+            }
+            let (colour, toward) =
+                (joined(glow.colour, glow.diffuse), joined(sun.toward, glow.specular));
+            *slot = Sun {
+                colour,
+                toward,
+                spread: sun.spread,
+                first_cascade,
+                cascades: jobs.len() as u32 - first_cascade,
+                padding: 0,
+            };
+        }
+        for ((view, _), slot) in jobs.iter().zip(&mut air.cascades) {
+            *slot = Cascade {
+                to_shadow: view.to_clip.to_cols_array(),
+                texel: [2.0 * view.detail.least; 4],
+            };
+        }
+        self.air.write(gpu, &[air]);
+
+        let in_view = lighting
+            .lamps
+            .iter()
+            .zip(0..)
+            .filter_map(|(lamp, at)| Some((at, clusters::cells(lamp, camera, half_view)?)));
+        let mut in_view: Vec<(u32, _)> = in_view.filter(|_| lit).collect();
+        let mut casting: Vec<_> = in_view
+            .iter()
+            .map(|(at, _)| *at as usize)
+            .filter(|at| lighting.lamps[*at].glow.shadows)
+            .collect();
+        casting
+            .sort_by_key(|at| camera.eye.distance(lighting.lamps[*at].position.into()).to_bits());
+        self.shadows.cubes(&lighting.lamps, &casting, arts, &mut jobs);
+        for (entry, _) in &mut in_view {
+            *entry |=
+                self.shadows.slot_of(*entry as usize).map_or(0, |slot| (slot as u32 + 1) << 16);
+        }
+        self.clusters.write(gpu, &clusters::table(&in_view));
+        jobs
+    }
+
+    pub fn bind(&self, gpu: &Gpu, layout: &wgpu::BindGroupLayout) -> wgpu::BindGroup {
+        let resources = [
+            self.air.buffer.as_entire_binding(),
+            TextureView(&self.sky),
+            Sampler(&self.samplers[0]),
+            self.lamps.as_entire_binding(),
+            self.clusters.buffer.as_entire_binding(),
+            TextureView(&self.shadows.suns.all),
+            TextureView(&self.shadows.lamps.all),
+            Sampler(&self.samplers[1]),
+            TextureView(&self.reflectance),
+        ];
+        gpu.bind(layout, resources)
+    }
+}

@@ -1,0 +1,188 @@
+//! Materials on the GPU: their bindings, and the pipelines that they share.
+
+use std::cell::OnceCell;
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use schemas::material::{Coverage, Extension, Material, Sampler};
+use schemas::render::Vertex;
+use wgpu::{BindingResource, Face, ShaderStages, VertexStepMode, vertex_attr_array};
+
+use super::gpu::{Gpu, Recipe, binding};
+use super::{Quality, Shading, lights, wgsl};
+
+pub const LIGHT_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba16Float;
+pub const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Pass {
+    Colour(Shading),
+    Shadow,
+}
+
+/// One shader, and each pipeline of it that has been needed: by pass, then by the face culled.
+struct Program {
+    module: wgpu::ShaderModule,
+    layout: wgpu::BindGroupLayout,
+    pipelines: [[OnceCell<wgpu::RenderPipeline>; 3]; 3],
+}
+
+pub struct GpuMaterial {
+    pub bindings: wgpu::BindGroup,
+    pub source: Material,
+    program: Rc<Program>,
+}
+
+pub struct Materials {
+    gpu: Gpu,
+    quality: Quality,
+    pub view_layout: wgpu::BindGroupLayout,
+    pub light_layout: wgpu::BindGroupLayout,
+    /// By source, and what else their pipelines depend on.
+    programs: HashMap<(String, Coverage, bool), Rc<Program>>,
+    samplers: HashMap<(bool, Extension), wgpu::Sampler>,
+}
+
+pub fn depth_test(write: bool) -> Option<wgpu::DepthStencilState> {
+    Some(wgpu::DepthStencilState {
+        format: DEPTH_FORMAT,
+        depth_write_enabled: Some(write),
+        depth_compare: Some(wgpu::CompareFunction::GreaterEqual),
+        stencil: Default::default(),
+        bias: Default::default(),
+    })
+}
+
+impl Materials {
+    pub fn new(gpu: &Gpu, quality: Quality) -> Self {
+        Self {
+            view_layout: gpu.layout(ShaderStages::VERTEX, &[binding::SLIDING_UNIFORM]),
+            light_layout: gpu.layout(ShaderStages::VERTEX_FRAGMENT, &lights::BINDINGS),
+            gpu: gpu.clone(),
+            quality,
+            programs: HashMap::new(),
+            samplers: HashMap::new(),
+        }
+    }
+
+    pub fn load(&mut self, material: Material, textures: &[wgpu::TextureView]) -> GpuMaterial {
+        let samplers: Vec<_> =
+            material.samplers.iter().map(|sampler| self.sampler(sampler)).collect();
+        let (gpu, (source, constants)) =
+            (&self.gpu, wgsl::source(&material, self.quality.samples > 1));
+        let key = (source, material.coverage, material.transparent_shadow);
+        let program = self.programs.entry(key).or_insert_with_key(|(source, ..)| {
+            let images = samplers.iter().flat_map(|_| [binding::IMAGE, binding::SAMPLER]);
+            let layout = gpu.layout(
+                ShaderStages::FRAGMENT,
+                &Vec::from_iter([binding::UNIFORM].into_iter().chain(images)),
+            );
+            Rc::new(Program { module: gpu.shader(source), layout, pipelines: Default::default() })
+        });
+        let constants = gpu.buffer(wgpu::BufferUsages::UNIFORM, &constants);
+        let images = material.samplers.iter().zip(&samplers).flat_map(|(read, sampler)| {
+            [
+                BindingResource::TextureView(&textures[read.texture as usize]),
+                BindingResource::Sampler(sampler),
+            ]
+        });
+        let bindings =
+            gpu.bind(&program.layout, [constants.as_entire_binding()].into_iter().chain(images));
+        GpuMaterial { bindings, source: material, program: program.clone() }
+    }
+
+    fn sampler(&mut self, &Sampler { closest, extension, .. }: &Sampler) -> wgpu::Sampler {
+        let address = match extension {
+            Extension::Repeat => wgpu::AddressMode::Repeat,
+            Extension::Mirror => wgpu::AddressMode::MirrorRepeat,
+            Extension::Extend | Extension::Clip => wgpu::AddressMode::ClampToEdge,
+        };
+        let descriptor = wgpu::SamplerDescriptor {
+            address_mode_u: address,
+            address_mode_v: address,
+            mag_filter: if closest { wgpu::FilterMode::Nearest } else { wgpu::FilterMode::Linear },
+            min_filter: wgpu::FilterMode::Linear,
+            mipmap_filter: wgpu::MipmapFilterMode::Linear,
+            // In software it can take minutes for one frame.
+            anisotropy_clamp: if closest || self.gpu.is_software() {
+                1
+            } else {
+                self.quality.anisotropy
+            },
+            ..Default::default()
+        };
+        self.samplers
+            .entry((closest, extension))
+            .or_insert_with(|| self.gpu.device.create_sampler(&descriptor))
+            .clone()
+    }
+
+    pub fn pipeline<'a>(
+        &self,
+        material: &'a GpuMaterial,
+        pass: Pass,
+        mirrored: bool,
+    ) -> &'a wgpu::RenderPipeline {
+        let GpuMaterial { source, program, .. } = material;
+        let (row, culls) = match pass {
+            Pass::Colour(shading) => (shading as usize, source.backface_culling),
+            Pass::Shadow => (2, source.shadow_culling),
+        };
+        let column = if culls { 1 + usize::from(mirrored) } else { 0 };
+        program.pipelines[row][column].get_or_init(|| {
+            self.build(material, pass, [None, Some(Face::Back), Some(Face::Front)][column])
+        })
+    }
+
+    fn build(
+        &self,
+        GpuMaterial { source, program, .. }: &GpuMaterial,
+        pass: Pass,
+        cull_mode: Option<Face>,
+    ) -> wgpu::RenderPipeline {
+        let extras = &vertex_attr_array![7 => Float32x4, 8 => Float32x4, 9 => Float32x4, 10 => Float32x4]
+            [..source.extras.into()];
+        let buffer = |array_stride: usize, step_mode, attributes| wgpu::VertexBufferLayout {
+            array_stride: array_stride as u64,
+            step_mode,
+            attributes,
+        };
+        let corner = vertex_attr_array![0 => Float32x3, 1 => Snorm16x4, 2 => Float32x2];
+        let instance =
+            vertex_attr_array![3 => Float32x3, 4 => Float32x3, 5 => Float32x3, 6 => Float32x3];
+        let buffers = [
+            buffer(size_of::<Vertex>(), VertexStepMode::Vertex, &corner[..]),
+            buffer(size_of::<schemas::Transform>(), VertexStepMode::Instance, &instance),
+            buffer(16 * extras.len(), VertexStepMode::Vertex, extras),
+        ];
+        let groups = [&self.view_layout, &program.layout, &self.light_layout];
+        let has_holes = source.coverage != Coverage::Opaque && source.transparent_shadow;
+        let shadow = Recipe {
+            module: &program.module,
+            entries: ("place", has_holes.then_some("cast_shadow")),
+            groups: &groups[..2],
+            buffers: &buffers[..if extras.is_empty() { 2 } else { 3 }],
+            target: None,
+            depth: depth_test(true),
+            multisample: Default::default(),
+            cull_mode,
+        };
+        let Pass::Colour(shading) = pass else { return self.gpu.pipeline(shadow) };
+        let (blended, count) = (source.coverage >= Coverage::Blended, self.quality.samples);
+        self.gpu.pipeline(Recipe {
+            entries: ("place", Some(if shading == Shading::Lit { "shade" } else { "albedo" })),
+            groups: &groups,
+            target: Some(wgpu::ColorTargetState {
+                blend: blended.then_some(wgpu::BlendState::ALPHA_BLENDING),
+                ..LIGHT_FORMAT.into()
+            }),
+            depth: depth_test(!blended),
+            multisample: wgpu::MultisampleState {
+                count,
+                mask: !0,
+                alpha_to_coverage_enabled: count > 1 && source.coverage == Coverage::CutOut,
+            },
+            ..shadow
+        })
+    }
+}

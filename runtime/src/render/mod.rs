@@ -1,0 +1,310 @@
+//! Draws a [`Frame`] with wgpu, into a window or with none.
+//!
+//! Each frame culls once for the camera and once for each shadow map, draws the shadow maps, the
+//! scene in linear light, and then the view transform and the overlay.
+
+mod art;
+mod clusters;
+mod collision_view;
+mod cull;
+mod display;
+mod frame;
+mod gpu;
+mod lights;
+mod materials;
+mod offscreen;
+mod overlay;
+mod props;
+mod reflectance;
+mod shadows;
+mod sketch;
+mod wgsl;
+
+use glam::{Mat4, UVec2, Vec2, Vec4};
+use schemas::Bounds;
+use schemas::material::Coverage;
+use schemas::render::{ArchivedArt, ArchivedRender};
+
+use art::GpuArt;
+pub use collision_view::collision_view;
+use cull::{Culler, Detail, Draw, View};
+use display::{Display, Targets};
+pub use frame::{Camera, Figure, Frame, Mark, Shading, Underwater};
+pub use gpu::Gpu;
+use gpu::{Recipe, Stream};
+use lights::Lights;
+use materials::{Materials, Pass};
+use overlay::Overlay;
+pub use props::{MUZZLE, Prop};
+
+/// In metres. There is no far plane.
+const NEAR: f32 = 0.02;
+/// Each view's matrix starts at a multiple of this many bytes, as every GPU allows.
+const VIEW_STRIDE: usize = 256;
+const SCENE: usize = 0;
+const FIGURES: usize = 1;
+const PROPS: usize = 2;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Quality {
+    pub samples: u32,
+    pub anisotropy: u16,
+    /// How far a level of detail may stray on screen.
+    pub error_pixels: f32,
+    /// A taller picture is drawn this tall, and stretched.
+    pub most_rows: u32,
+    /// Where each of a sun's cascades ends, in metres. At most four.
+    pub cascades: &'static [f32],
+    pub cascade_side: u32,
+    pub shadowed_lamps: usize,
+    pub cube_side: u32,
+}
+
+impl Quality {
+    pub const HIGH: Self = Self {
+        samples: 4,
+        anisotropy: 16,
+        error_pixels: 1.0,
+        most_rows: u32::MAX,
+        cascades: &[7.0, 22.0, 70.0, 300.0],
+        cascade_side: 2048,
+        shadowed_lamps: 12,
+        cube_side: 512,
+    };
+    pub const LOW: Self = Self {
+        samples: 1,
+        anisotropy: 1,
+        error_pixels: 2.5,
+        most_rows: 600,
+        cascades: &[25.0],
+        cascade_side: 1024,
+        shadowed_lamps: 2,
+        cube_side: 256,
+    };
+}
+
+/// What one frame asked of the GPU.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Work {
+    pub triangles: u64,
+    pub draws: usize,
+    pub shadow_triangles: u64,
+    pub shadow_draws: usize,
+}
+
+pub struct Renderer {
+    gpu: Gpu,
+    quality: Quality,
+    materials: Materials,
+    arts: [GpuArt; 3],
+    lights: Lights,
+    sky: wgpu::RenderPipeline,
+    /// The sky reads only the third group of bindings.
+    nothing: wgpu::BindGroup,
+    culler: Culler,
+    instances: Stream,
+    views: Stream,
+    targets: Targets,
+    display: Display,
+    overlay: Overlay,
+}
+
+impl Renderer {
+    /// `format` must not be an sRGB one, since the view transform does that encoding itself.
+    pub fn new(gpu: &Gpu, format: wgpu::TextureFormat, quality: Quality) -> Self {
+        let (materials, nothing) =
+            (Materials::new(gpu, quality), gpu.layout(wgpu::ShaderStages::NONE, &[]));
+        let sky = gpu.pipeline(Recipe {
+            module: &gpu.shader(&[wgsl::AIR, include_str!("sky.wgsl")].concat()),
+            entries: ("cover", Some("backdrop")),
+            groups: &[&materials.view_layout, &nothing, &materials.light_layout],
+            buffers: &[],
+            target: Some(materials::LIGHT_FORMAT.into()),
+            depth: materials::depth_test(false),
+            multisample: wgpu::MultisampleState { count: quality.samples, ..Default::default() },
+            cull_mode: None,
+        });
+        let mut renderer = Self {
+            gpu: gpu.clone(),
+            quality,
+            materials,
+            arts: Default::default(),
+            lights: Lights::new(gpu, quality, Default::default(), Bounds::EMPTY),
+            sky,
+            nothing: gpu.bind(&nothing, []),
+            culler: Culler::default(),
+            instances: Stream::new(gpu, wgpu::BufferUsages::VERTEX, 1 << 16),
+            views: Stream::new(gpu, wgpu::BufferUsages::UNIFORM, 1 << 12),
+            targets: Targets::new(gpu, [1, 1], quality.samples),
+            display: Display::new(gpu, format),
+            overlay: Overlay::new(gpu, format),
+        };
+        renderer.arts[PROPS].load(gpu, &mut renderer.materials, &props::props().art);
+        renderer.load_figure(None);
+        renderer
+    }
+
+    /// Swaps in a scene. Returns how many of its textures and meshes the last one did not have.
+    pub fn load_scene(&mut self, scene: &ArchivedRender) -> usize {
+        self.lights = Lights::new(&self.gpu, self.quality, scene.lighting(), scene.bounds());
+        self.display.set_table(&self.gpu, &self.lights.lighting.view_table);
+        self.arts[SCENE].load(&self.gpu, &mut self.materials, &scene.art)
+    }
+
+    /// Sets what dummies and players are drawn as. With none, they are capsules.
+    pub fn load_figure(&mut self, model: Option<&ArchivedArt>) {
+        let plain = props::plain_figure();
+        self.arts[FIGURES].load(&self.gpu, &mut self.materials, model.unwrap_or(&plain.art));
+    }
+
+    /// Builds the pipelines that play will need, so that no frame waits for one.
+    pub fn warm_up(&self) {
+        for material in self.arts.iter().flat_map(|art| &art.materials) {
+            self.materials.pipeline(material, Pass::Colour(Shading::Lit), false);
+            self.materials.pipeline(material, Pass::Shadow, false);
+        }
+    }
+
+    pub fn draw(&mut self, frame: &Frame, target: &wgpu::TextureView, size: [u32; 2]) -> Work {
+        let (commands, work) = self.encode(frame, target, size);
+        self.gpu.queue.submit([commands]);
+        work
+    }
+
+    /// All of a frame's work on the CPU. The commands must be submitted before the next call.
+    pub fn encode(
+        &mut self,
+        frame: &Frame,
+        target: &wgpu::TextureView,
+        size: [u32; 2],
+    ) -> (wgpu::CommandBuffer, Work) {
+        let (gpu, screen) = (self.gpu.clone(), UVec2::from(size).as_vec2());
+        let drawn =
+            (screen * (self.quality.most_rows as f32 / screen.y).min(1.0)).round().max(Vec2::ONE);
+        if self.targets.size != drawn.as_uvec2().to_array() {
+            self.targets = Targets::new(&gpu, drawn.as_uvec2().into(), self.quality.samples);
+        }
+        self.arts[SCENE].carry(|carrier| frame.carriers.get(carrier).copied().flatten());
+        self.arts[FIGURES].carry(|part| frame.figures.iter().map(move |figure| figure[part]));
+        self.arts[PROPS].carry(|prop| {
+            frame
+                .props
+                .iter()
+                .filter(move |(each, _)| *each as usize == prop)
+                .map(|(_, pose)| *pose)
+        });
+
+        let camera = self.camera_view(&frame.camera, drawn);
+        let shadows = self.lights.prepare(&gpu, frame, drawn, camera.detail, &self.arts);
+        let views: Vec<&View> =
+            [&camera].into_iter().chain(shadows.iter().map(|(view, _)| view)).collect();
+        self.culler.instances.clear();
+        let draws: Vec<Vec<Draw>> =
+            views.iter().map(|view| self.culler.draws(&self.arts, view)).collect();
+        self.instances.write(&gpu, &self.culler.instances);
+        self.views.write(
+            &gpu,
+            &Vec::from_iter(
+                views.iter().map(|view| [view.to_clip; VIEW_STRIDE / size_of::<Mat4>()]),
+            ),
+        );
+        let matrix = wgpu::BufferBinding {
+            buffer: &self.views.buffer,
+            offset: 0,
+            size: wgpu::BufferSize::new(size_of::<Mat4>() as u64),
+        };
+        let matrices =
+            gpu.bind(&self.materials.view_layout, [wgpu::BindingResource::Buffer(matrix)]);
+
+        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        for (at, (_, layer)) in shadows.iter().enumerate() {
+            let depth_stencil_attachment = Some(gpu::depth_attachment(layer, wgpu::StoreOp::Store));
+            let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+                depth_stencil_attachment,
+                ..Default::default()
+            });
+            pass.set_bind_group(0, &matrices, &[((at + 1) * VIEW_STRIDE) as u32]);
+            self.issue(&mut pass, &draws[at + 1], Pass::Shadow);
+        }
+        self.draw_scene(&mut encoder, &matrices, &draws[0], frame.shading);
+        let color_attachments = &[Some(gpu::attachment(target, wgpu::Color::BLACK))];
+        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            color_attachments,
+            ..Default::default()
+        });
+        self.display.draw(&gpu, &mut pass, &self.targets, frame.shading);
+        self.overlay.draw(&gpu, &mut pass, &frame.overlay, screen);
+        drop(pass);
+
+        let triangles = |draws: &[Vec<Draw>]| {
+            draws
+                .iter()
+                .flatten()
+                .map(|draw| (draw.indices.len() / 3 * draw.instances.len()) as u64)
+                .sum()
+        };
+        let (seen, cast) = draws.split_at(1);
+        let work = Work {
+            triangles: triangles(seen),
+            draws: seen[0].len(),
+            shadow_triangles: triangles(cast),
+            shadow_draws: cast.iter().map(Vec::len).sum(),
+        };
+        (encoder.finish(), work)
+    }
+
+    fn camera_view(&self, camera: &Camera, size: Vec2) -> View {
+        let half = size / size.y * (camera.fov / 2.0).tan();
+        let lens = Mat4::from_cols(Vec4::X / half.x, Vec4::Y / half.y, Vec4::NEG_W, Vec4::Z * NEAR);
+        let to_clip =
+            lens * Mat4::from_quat(camera.rotation.inverse()) * Mat4::from_translation(-camera.eye);
+        let detail = Detail {
+            eye: camera.eye,
+            per_metre: self.quality.error_pixels * 2.0 * half.y / size.y,
+            least: 0.0,
+        };
+        View { to_clip, detail, for_shadows: false, reach: None }
+    }
+
+    fn draw_scene(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        matrices: &wgpu::BindGroup,
+        draws: &[Draw],
+        shading: Shading,
+    ) {
+        let mut pass = self.targets.begin(encoder);
+        pass.set_bind_group(0, matrices, &[0]);
+        pass.set_bind_group(2, &self.lights.bind(&self.gpu, &self.materials.light_layout), &[]);
+        let (solid, blended) =
+            draws.split_at(draws.partition_point(|draw| draw.coverage < Coverage::Blended));
+        self.issue(&mut pass, solid, Pass::Colour(shading));
+        if shading == Shading::Lit {
+            pass.set_pipeline(&self.sky);
+            pass.set_bind_group(1, &self.nothing, &[]);
+            pass.draw(0..3, 0..1);
+        }
+        self.issue(&mut pass, blended, Pass::Colour(shading));
+    }
+
+    fn issue(&self, pass: &mut wgpu::RenderPass<'_>, draws: &[Draw], purpose: Pass) {
+        pass.set_vertex_buffer(1, self.instances.buffer.slice(..));
+        for run in draws.chunk_by(|a, b| (a.art, a.prefab) == (b.art, b.prefab)) {
+            let (art, prefab) =
+                (&self.arts[run[0].art], &self.arts[run[0].art].prefabs[run[0].prefab]);
+            let (material, mesh) = (&art.materials[prefab.material], &art.meshes[prefab.mesh]);
+            pass.set_bind_group(1, &material.bindings, &[]);
+            pass.set_vertex_buffer(0, mesh.vertices.slice(..));
+            mesh.extras.iter().for_each(|extras| pass.set_vertex_buffer(2, extras.slice(..)));
+            pass.set_index_buffer(mesh.indices.slice(..), wgpu::IndexFormat::Uint16);
+            for draw in run {
+                pass.set_pipeline(self.materials.pipeline(material, purpose, draw.mirrored));
+                pass.draw_indexed(
+                    draw.indices.clone(),
+                    draw.first_vertex as i32,
+                    draw.instances.clone(),
+                );
+            }
+        }
+    }
+}

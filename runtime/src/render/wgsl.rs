@@ -1,0 +1,99 @@
+//! Writes a material's steps as a shader. Its constants stay in a buffer, so materials that are
+//! wired alike share one shader.
+
+use schemas::material::{Coverage, Extension, Material, Operator, Step, Surface};
+
+use super::{clusters, shadows};
+
+pub const AIR: &str = include_str!("air.wgsl");
+
+/// The shader's source, and the constants that it reads.
+pub fn source(material: &Material, multisampled: bool) -> (String, Vec<[f32; 4]>) {
+    let mut constants = Vec::new();
+    let steps = material.steps.iter().enumerate();
+    let body: String = steps
+        .map(|(at, step)| {
+            format!("    let v{at} = {};\n", expression(material, step, &mut constants))
+        })
+        .collect();
+    // A buffer cannot be empty.
+    constants.push([0.0; 4]);
+    let samplers = (0..material.samplers.len()).map(|at| {
+        let (image, sampler) = (2 * at + 1, 2 * at + 2);
+        format!("@group(1) @binding({image}) var image{at}: texture_2d<f32>;\n@group(1) @binding({sampler}) var sampler{at}: sampler;\n")
+    });
+    let extras = |line: &dyn Fn(u8) -> String| (0..material.extras).map(line).collect::<String>();
+    let surface = include_str!("surface.wgsl")
+        .replace(
+            "/*CORNER_EXTRAS*/",
+            &extras(&|at| format!("@location({}) extra{at}: vec4f,", 7 + at)),
+        )
+        .replace(
+            "/*POINT_EXTRAS*/",
+            &extras(&|at| format!("@location({}) extra{at}: vec4f,", 4 + at)),
+        )
+        .replace("/*COPY_EXTRAS*/", &extras(&|at| format!("point.extra{at} = corner.extra{at};")));
+    let Surface { base_colour, alpha, metallic, roughness, ior, specular, emission, normal } =
+        material.surface;
+    let source = format!(
+        "const CUT_OUT = {};
+const WATER = {};
+const MULTISAMPLED = {multisampled};
+const CLUSTERS = vec3u({});
+const SLICES_PER_DOUBLING = {:?};
+const LAMP_SHADOW_NEAR = {:?};
+const LAMP_SHADOW_MARGIN = {:?};
+@group(1) @binding(0) var<uniform> constants: array<vec4f, {}>;
+{}
+// `side` is -1 on a face that is seen from behind.
+fn evaluate(point: Point, side: f32) -> Surface {{
+{body}    return Surface(v{base_colour}.rgb, v{alpha}.x, v{metallic}.x, v{roughness}.x, v{ior}.x, v{specular}.x, v{emission}.rgb, v{normal}.xyz);
+}}
+{surface}{AIR}{}",
+        material.coverage == Coverage::CutOut,
+        material.coverage == Coverage::Water,
+        clusters::GRID.map(|count| count.to_string()).join(", "),
+        clusters::SLICES_PER_DOUBLING,
+        shadows::LAMP_NEAR,
+        shadows::LAMP_MARGIN,
+        constants.len(),
+        String::from_iter(samplers),
+        include_str!("light.wgsl"),
+    );
+    (source, constants)
+}
+
+fn expression(material: &Material, step: &Step, constants: &mut Vec<[f32; 4]>) -> String {
+    match *step {
+        Step::Constant(value) => {
+            constants.push(value);
+            format!("constants[{}]", constants.len() - 1)
+        }
+        Step::Uv => "vec4f(point.uv, 0.0, 1.0)".into(),
+        Step::Extra(at) => format!("point.extra{at}"),
+        Step::Position => "vec4f(point.position, 1.0)".into(),
+        Step::Normal => "vec4f(unit(point.normal) * side, 1.0)".into(),
+        Step::Sample(at, uv) => {
+            let clipped = material.samplers[usize::from(at)].extension == Extension::Clip;
+            let clip = if clipped { format!(" * inside_image(v{uv})") } else { String::new() };
+            format!("textureSample(image{at}, sampler{at}, v{uv}.xy){clip}")
+        }
+        Step::Arithmetic(operator, a, b) => match operator {
+            Operator::Add => format!("v{a} + v{b}"),
+            Operator::Subtract => format!("v{a} - v{b}"),
+            Operator::Multiply => format!("v{a} * v{b}"),
+            Operator::Divide => format!("divide(v{a}, v{b})"),
+            Operator::Power => format!("pow(max(v{a}, vec4f(1e-30)), v{b})"),
+            Operator::Minimum => format!("min(v{a}, v{b})"),
+            Operator::Maximum => format!("max(v{a}, v{b})"),
+            Operator::Less => format!("vec4f(v{a} < v{b})"),
+            Operator::Dot => format!("vec4f(dot(v{a}.xyz, v{b}.xyz))"),
+        },
+        Step::Mix(a, b, share) => format!("mix(v{a}, v{b}, v{share})"),
+        Step::Channel(value, channel) => format!("vec4f(v{value}[{channel}])"),
+        Step::Combine(x, y, z) => format!("vec4f(v{x}.x, v{y}.x, v{z}.x, 1.0)"),
+        Step::NormalMap(colour, strength, uv) => {
+            format!("normal_map(point, side, v{colour}.rgb, v{strength}.x, v{uv}.xy)")
+        }
+    }
+}
