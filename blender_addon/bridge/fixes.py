@@ -22,20 +22,27 @@ class FixError(Exception):
     """A fix that cannot be made, with the reason in words for the user."""
 
 
-def apply(fix: Fact) -> None:
-    """Changes one datablock of the open file."""
+def apply(fix: Fact, *, reload: bool = False) -> None:
+    """Changes one datablock of the open file. With `reload`, what it links is read afresh."""
     block = find(fix["kind"], fix["name"])
     match fix["action"]:
         case "set":
             for path, value in fix["values"]:
                 owner, _, name = path.rpartition(".")
                 setattr(block.path_resolve(owner) if owner else block, name, value)
+            if reload and fix["kind"] in ("image", "library"):
+                block.reload()
         case "set_property":
             # A property keeps its type when it is assigned to.
-            del block[fix["key"]]
+            block.pop(fix["key"], None)
             block[fix["key"]] = fix["value"]
         case "unpack":
             _unpack(block, Path(fix["file"]), fix["path"])
+        case "bake_material":
+            # Not at the top, since it needs this module's error.
+            from .material_baking import bake_material
+
+            bake_material(block, Path(fix["folder"]), fix["path"])
         case action:
             raise FixError(f"this add-on does not know the fix {action!r}")
 

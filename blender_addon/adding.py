@@ -1,0 +1,188 @@
+"""Add > Hulken. Each entry makes something that passes the rules as it stands."""
+
+# Blender takes a property as an annotation.
+# mypy: disable-error-code="valid-type"
+
+from typing import Any
+
+import bpy
+import bmesh
+from bpy.props import EnumProperty, FloatProperty, FloatVectorProperty
+from mathutils import Matrix
+
+from . import properties
+
+
+def place(context: Any, name: str, data: Any) -> Any:
+    """A new object at the 3D cursor, which is all that is selected."""
+    if context.mode != "OBJECT":
+        bpy.ops.object.mode_set(mode="OBJECT")
+    made = bpy.data.objects.new(name, data)
+    made.location = context.scene.cursor.location
+    collection = context.collection
+    (collection if collection.is_editable else context.scene.collection).objects.link(made)
+    for each in context.selected_objects:
+        each.select_set(False)
+    made.select_set(True)
+    context.view_layer.objects.active = made
+    space = context.space_data
+    if space and space.type == "VIEW_3D" and space.local_view:
+        made.local_view_set(space, True)
+    return made
+
+
+def _mesh(name: str, size: Any, shape: str = "BOX") -> Any:
+    mesh, built = bpy.data.meshes.new(name), bmesh.new()
+    built.loops.layers.uv.new("UVMap")
+    options = {"matrix": Matrix.Diagonal((*size, 1)), "calc_uvs": True}
+    if shape == "SPHERE":
+        bmesh.ops.create_uvsphere(built, u_segments=24, v_segments=12, radius=0.5, **options)
+    elif shape == "CYLINDER":
+        ends = {"radius1": 0.5, "radius2": 0.5, "cap_ends": True}
+        bmesh.ops.create_cone(built, segments=24, depth=1, **ends, **options)
+    else:
+        bmesh.ops.create_cube(built, size=1, **options)
+    built.to_mesh(mesh)
+    built.free()
+    if shape != "BOX":
+        mesh.shade_smooth()
+        mesh.set_sharp_from_angle(angle=1.0)
+    return mesh
+
+
+def _material(name: str, colour: tuple[float, ...], roughness: float, alpha: float = 1) -> Any:
+    material = bpy.data.materials.new(name)
+    nodes = material.node_tree.nodes
+    # Its name depends on the interface's language.
+    inputs = next(node for node in nodes if node.type == "BSDF_PRINCIPLED").inputs
+    inputs["Base Color"].default_value = (*colour, 1)
+    inputs["Roughness"].default_value, inputs["Alpha"].default_value = roughness, alpha
+    material.diffuse_color = (*colour, alpha)
+    return material
+
+
+def _marker(context: Any, key: properties.Key) -> set[str]:
+    marker = place(context, key.label, None)
+    marker.empty_display_type, marker.empty_display_size = "ARROWS", 0.5
+    properties.assign(marker, key, True)
+    return {"FINISHED"}
+
+
+def _size(default: tuple[float, float, float]) -> Any:
+    return FloatVectorProperty(name="Size", subtype="XYZ_LENGTH", default=default, min=0.01)
+
+
+class _Adding:
+    bl_options = {"REGISTER", "UNDO"}
+
+
+class AddSpawn(_Adding, bpy.types.Operator):
+    """Add a place where players start"""
+
+    bl_idname = "hulken.add_spawn"
+    bl_label = "Spawn"
+    icon = "USER"
+
+    def execute(self, context: Any) -> set[str]:
+        return _marker(context, properties.SPAWN)
+
+
+class AddDummy(_Adding, bpy.types.Operator):
+    """Add a place where a target dummy stands"""
+
+    bl_idname = "hulken.add_dummy"
+    bl_label = "Dummy"
+    icon = "OUTLINER_OB_ARMATURE"
+
+    def execute(self, context: Any) -> set[str]:
+        return _marker(context, properties.DUMMY)
+
+
+class AddWater(_Adding, bpy.types.Operator):
+    """Add a box of water to swim in, with its surface at the 3D cursor"""
+
+    bl_idname = "hulken.add_water"
+    bl_label = "Water Volume"
+    icon = "MOD_OCEAN"
+
+    size: _size((6, 6, 2))
+
+    def execute(self, context: Any) -> set[str]:
+        mesh = _mesh("Water", self.size)
+        mesh.transform(Matrix.Translation((0, 0, -self.size.z / 2)))
+        mesh.materials.append(_material("Water", (0.03, 0.2, 0.3), roughness=0.1, alpha=0.6))
+        mesh.materials[0].surface_render_method = "BLENDED"
+        water = place(context, "Water", mesh)
+        # It has to stay along the axes.
+        water.lock_rotation = (True, True, True)
+        properties.assign(water, properties.WATER, True)
+        return {"FINISHED"}
+
+
+class AddProxy(_Adding, bpy.types.Operator):
+    """Add a box that collides and is not drawn"""
+
+    bl_idname = "hulken.add_proxy"
+    bl_label = "Collision Proxy"
+    icon = "MOD_PHYSICS"
+
+    size: _size((1, 1, 2))
+
+    def execute(self, context: Any) -> set[str]:
+        mesh = _mesh("Collision", self.size)
+        mesh.transform(Matrix.Translation((0, 0, self.size.z / 2)))
+        properties.assign(place(context, "Collision", mesh), properties.COLLISION, True)
+        return {"FINISHED"}
+
+
+class AddProp(_Adding, bpy.types.Operator):
+    """Add a rigid body that players can push and shoot"""
+
+    bl_idname = "hulken.add_prop"
+    bl_label = "Physics Prop"
+    icon = "RIGID_BODY"
+
+    shape: EnumProperty(
+        name="Shape",
+        items=[("BOX", "Box", ""), ("SPHERE", "Sphere", ""), ("CYLINDER", "Cylinder", "")],
+    )
+    size: FloatProperty(name="Size", subtype="DISTANCE", default=0.8, min=0.05)
+    mass: FloatProperty(name="Mass", unit="MASS", default=20, min=0.01)
+
+    def execute(self, context: Any) -> set[str]:
+        mesh = _mesh("Prop", (self.size,) * 3, self.shape)
+        mesh.materials.append(_material("Prop", (0.45, 0.25, 0.09), roughness=0.8))
+        prop = place(context, "Prop", mesh)
+        prop.location.z += self.size / 2
+        bpy.ops.rigidbody.object_add(type="ACTIVE")
+        prop.rigid_body.collision_shape, prop.rigid_body.mass = self.shape, self.mass
+        return {"FINISHED"}
+
+
+_ENTRIES = (AddSpawn, AddDummy, AddWater, AddProxy, AddProp)
+
+
+class Menu(bpy.types.Menu):
+    bl_idname = "HULKEN_MT_add"
+    bl_label = "Hulken"
+    bl_options = {"SEARCH_ON_KEY_PRESS"}
+
+    def draw(self, context: Any) -> None:
+        for entry in _ENTRIES:
+            self.layout.operator(entry.bl_idname, icon=entry.icon)
+
+
+def _in_add_menu(menu: Any, context: Any) -> None:
+    menu.layout.separator()
+    menu.layout.menu(Menu.bl_idname, icon="PLAY")
+
+
+def register() -> None:
+    bpy.types.VIEW3D_MT_add.append(_in_add_menu)
+
+
+def unregister() -> None:
+    bpy.types.VIEW3D_MT_add.remove(_in_add_menu)
+
+
+CLASSES = (*_ENTRIES, Menu)

@@ -1,0 +1,160 @@
+"""Bake, Check and Bake on Save."""
+
+# Blender takes a property as an annotation.
+# mypy: disable-error-code="valid-type"
+
+import json
+import threading
+import time
+from collections.abc import Buffer
+from concurrent.futures import Future
+from typing import Any
+
+import bpy
+import hulken_bake
+from bpy.app.handlers import persistent
+from bpy.props import BoolProperty
+
+from . import preferences, state, tasks
+from .bridge.extract import extract
+from .bridge.facts import Fact
+from .state import UserError, counted
+
+
+class Baking(tasks.Task):
+    """Reads the scene at once, which only Blender's own thread may do, and bakes on another."""
+
+    def __init__(self, *, draft: bool, check: bool = False, force: bool = False) -> None:
+        if bpy.app.is_job_running("RENDER"):
+            raise UserError("Blender is rendering. Bake once it has finished")
+        self._started = time.perf_counter()
+        self._draft, self._check = draft, check
+        self.job = hulken_bake.Bake(state.source(), draft=draft, check=check, force=force)
+        buffers: list[Buffer] = []
+
+        def send(buffer: Buffer) -> int:
+            buffers.append(buffer)
+            return len(buffers) - 1
+
+        facts = json.dumps(extract(json.loads(self.job.wishes()), send))
+        self._outcome: Future[str] = Future()
+        self._thread = threading.Thread(target=self._run, args=(facts, buffers), name="hulken")
+        self._thread.start()
+
+    def _run(self, facts: str, buffers: list[Buffer]) -> None:
+        try:
+            self._outcome.set_result(self.job.run(facts, buffers))
+        except Exception as error:
+            self._outcome.set_exception(error)
+
+    def wait(self, seconds: float | None) -> bool:
+        self._thread.join(seconds)
+        return not self._thread.is_alive()
+
+    def progress(self) -> tuple[str, float]:
+        return self.job.progress()
+
+    def cancel(self) -> None:
+        self.job.cancel()
+
+    def outcome(self) -> Fact:
+        """Waits for it, and lists its findings in the panel."""
+        outcome: Fact = json.loads(self._outcome.result())
+        state.get().list_findings(outcome["findings"])
+        return outcome
+
+    def summary(self, outcome: Fact) -> str:
+        levels = [finding["level"] for finding in outcome["findings"]]
+        counts = [counted(levels.count(each), each) for each in sorted(set(levels))]
+        if outcome["status"] == "refused":
+            return f"{self.job.name} is refused: {', '.join(counts)}"
+        seconds = time.perf_counter() - self._started
+        verb = "Checked" if self._check else "Baked"
+        what = f"a draft of {self.job.name}" if self._draft else self.job.name
+        counts.insert(0, counted(outcome["triangles"], "triangle"))
+        return f"{verb} {what} in {seconds:.2f} s: {', '.join(counts)}"
+
+
+class BakingOperator(tasks.Waiting[Baking]):
+    properties: Any
+
+    draft: BoolProperty(
+        name="Draft", description="Overrides the panel's Draft", options={"HIDDEN", "SKIP_SAVE"}
+    )
+
+    def is_draft(self) -> bool:
+        return bool(self.draft if self.properties.is_property_set("draft") else state.get().draft)
+
+    def finish(self, context: Any, task: Baking) -> set[str]:
+        outcome = task.outcome()
+        if bpy.app.background:
+            # There is no panel to list them in.
+            for finding in outcome["findings"]:
+                self.report({"WARNING"}, f"{finding['code']}: {finding['message']}")
+        return self.tell(task.summary(outcome), failed=outcome["status"] == "refused")
+
+
+class Bake(BakingOperator, bpy.types.Operator):
+    """Bake the scene, as it is now, into the level that the game plays"""
+
+    bl_idname = "hulken.bake"
+    bl_label = "Bake"
+
+    force: BoolProperty(name="Force", description="Read no cache", options={"HIDDEN", "SKIP_SAVE"})
+
+    def start(self, context: Any) -> Baking:
+        return Baking(draft=self.is_draft(), force=self.force)
+
+
+class Check(BakingOperator, bpy.types.Operator):
+    """List what a bake would find, and leave the baked level as it is"""
+
+    bl_idname = "hulken.check"
+    bl_label = "Check"
+
+    def start(self, context: Any) -> Baking:
+        return Baking(draft=self.is_draft(), check=True)
+
+
+class Cancel(bpy.types.Operator):
+    """Stop, and leave the baked level as it is. Escape does the same"""
+
+    bl_idname = "hulken.cancel"
+    bl_label = "Cancel"
+    bl_options = {"INTERNAL"}
+
+    def execute(self, context: Any) -> set[str]:
+        if tasks.running:
+            tasks.running.cancel()
+        return {"FINISHED"}
+
+
+@persistent  # type: ignore[untyped-decorator]
+def _after_save(path: str, *_: Any) -> None:
+    # Save Copy comes here too, with another path.
+    if path == bpy.data.filepath and getattr(preferences.get(), "bake_on_save", False):
+        if bpy.app.background:
+            bpy.ops.hulken.bake()
+        elif not bpy.app.timers.is_registered(_press_bake):
+            bpy.app.timers.register(_press_bake)
+
+
+def _press_bake() -> None:
+    with bpy.context.temp_override(window=bpy.context.window_manager.windows[0]):
+        try:
+            bpy.ops.hulken.bake("INVOKE_DEFAULT")
+        except RuntimeError as error:
+            state.get().say(str(error).removeprefix("Error: ").strip(), failed=True)
+
+
+def register() -> None:
+    bpy.app.handlers.save_post.append(_after_save)
+
+
+def unregister() -> None:
+    bpy.app.handlers.save_post.remove(_after_save)
+    if bpy.app.timers.is_registered(_press_bake):
+        bpy.app.timers.unregister(_press_bake)
+
+
+CLASSES = (Bake, Check, Cancel)

@@ -1,0 +1,175 @@
+"""Import and Compare, which the `bake` command does in a Blender of its own."""
+
+# Blender takes a property as an annotation.
+# mypy: disable-error-code="valid-type"
+
+import math
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import bpy
+import hulken_bake
+from bpy.props import BoolProperty, StringProperty
+
+from . import adding, playing, preferences, state, tasks
+from .state import UserError
+
+# The width that Blender's viewport takes its focal length against, in millimetres.
+_VIEWPORT_SENSOR = 72
+
+
+class Command(tasks.Task):
+    def __init__(self, doing: str, *arguments: str | Path) -> None:
+        program = preferences.find_program("bake", _project())
+        # As a Python module, Blender has no program of its own.
+        blender = bpy.app.binary_path or sys.executable
+        self._doing, self._cancelled = doing, False
+        # Files, since nothing reads a pipe while it runs.
+        self._out, self._log = tempfile.TemporaryFile(), tempfile.TemporaryFile()  # noqa: SIM115
+        self._process = subprocess.Popen(
+            [program, *arguments, "--blender", blender],
+            stdin=subprocess.DEVNULL,
+            stdout=self._out,
+            stderr=self._log,
+        )
+
+    def wait(self, seconds: float | None) -> bool:
+        try:
+            self._process.wait(seconds)
+        except subprocess.TimeoutExpired:
+            return False
+        return True
+
+    def progress(self) -> tuple[str, float]:
+        return self._doing, 0.0
+
+    def cancel(self) -> None:
+        self._cancelled = True
+        self._process.terminate()
+
+    def output(self) -> str:
+        with self._out, self._log:
+            self._out.seek(0)
+            self._log.seek(0)
+            if self._cancelled:
+                raise hulken_bake.CancelledError
+            if self._process.returncode != 0:
+                raise UserError(f"{self._doing} failed. {playing.last_words(self._log.read())}")
+            return self._out.read().decode(errors="replace").strip()
+
+
+def _project() -> Path:
+    return hulken_bake.Bake(state.source()).project
+
+
+class Import(tasks.Waiting[Command], bpy.types.Operator):
+    """Turn a model into a prefab of this project, and place it at the 3D cursor"""
+
+    bl_idname = "hulken.import_model"
+    bl_label = "Import Model"
+    bl_options = {"UNDO"}
+
+    filepath: StringProperty(name="Model", subtype="FILE_PATH", options={"SKIP_SAVE"})
+    filter_glob: StringProperty(default="*.glb;*.gltf;*.fbx;*.obj", options={"HIDDEN"})
+    centre: BoolProperty(name="Centre", description="Stand the model on its prefab's origin")
+    dummy: BoolProperty(
+        name="As Dummy",
+        description="Fit a rigged humanoid as the model that dummies and players are drawn as",
+    )
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        cls.poll_message_set("Save the file first, so that the prefab has a project to go in")
+        return bool(bpy.data.filepath)
+
+    def invoke(self, context: Any, event: Any) -> set[str]:
+        if self.filepath:
+            return self.execute(context)
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def start(self, context: Any) -> Command:
+        model = Path(bpy.path.abspath(self.filepath)).absolute()
+        flags = [f"--{name}" for name in ("centre", "dummy") if getattr(self, name)]
+        return Command(f"Importing {model.name}", "import", model, "--project", _project(), *flags)
+
+    def finish(self, context: Any, task: Command) -> set[str]:
+        prefab = Path(task.output().rpartition("\n")[2])
+        if not self.dummy:
+            collection = _link(prefab)
+            instance = adding.place(context, prefab.stem, None)
+            instance.instance_type, instance.instance_collection = "COLLECTION", collection
+        return self.tell(f"Imported {prefab.name}")
+
+
+def _link(prefab: Path) -> Any:
+    for library in bpy.data.libraries[:]:
+        if Path(bpy.path.abspath(library.filepath)).resolve() == prefab.resolve():
+            library.reload()
+    with bpy.data.libraries.load(str(prefab), link=True, relative=True) as (_, linked):
+        linked.collections = [prefab.stem]
+    if linked.collections[0] is None:
+        raise UserError(f"{prefab} holds no collection named {prefab.stem}")
+    return linked.collections[0]
+
+
+class Compare(tasks.Waiting[Command], bpy.types.Operator):
+    """Show this view as EEVEE renders it, as the game draws it, and their difference"""
+
+    bl_idname = "hulken.compare"
+    bl_label = "Compare with EEVEE"
+
+    def start(self, context: Any) -> Command:
+        game = preferences.find_program("hulken", _project())
+        space = playing.viewport(context)
+        self._picture = state.scratch() / "comparison.png"
+        options = [*playing.view_arguments(space, "--eye"), f"--fov={_field_of_view(space):.2f}"]
+        if state.get().draft:
+            options.append("--draft")
+        files = ("--out", self._picture, "--hulken", game)
+        return Command("Comparing", "compare", _on_disk(), *files, *options)
+
+    def finish(self, context: Any, task: Command) -> set[str]:
+        result = " ".join(task.output().split())
+        image = bpy.data.images.load(str(self._picture), check_existing=True)
+        image.reload()
+        if not bpy.app.background:
+            _show(context, image)
+        return self.tell(result or "Compared")
+
+
+def _field_of_view(space: Any) -> float:
+    """Vertical, in degrees, for a picture of the game's shape."""
+    width, lens = _VIEWPORT_SENSOR, space.lens
+    camera = space.camera
+    if space.region_3d.view_perspective == "CAMERA" and camera and camera.type == "CAMERA":
+        width, lens = camera.data.sensor_width, camera.data.lens
+    return math.degrees(2 * math.atan(width / 1.6 / 2 / lens))
+
+
+def _on_disk() -> Path:
+    """The scene as it is now, without saving over the user's file."""
+    # With no window, Blender does not keep track of changes.
+    if bpy.data.filepath and not bpy.data.is_dirty and not bpy.app.background:
+        return Path(bpy.data.filepath)
+    copy = state.scratch() / "compared" / state.source().name
+    copy.parent.mkdir(exist_ok=True)
+    copy.unlink(missing_ok=True)
+    bpy.ops.wm.save_as_mainfile(filepath=str(copy), copy=True, relative_remap=True)
+    return copy
+
+
+def _show(context: Any, image: Any) -> None:
+    windows = context.window_manager.windows
+    spaces = [area.spaces.active for window in windows for area in window.screen.areas]
+    if not any(getattr(space, "image", None) == image for space in spaces):
+        bpy.ops.wm.window_new()
+        area = windows[-1].screen.areas[0]
+        area.ui_type = "IMAGE_EDITOR"
+        area.spaces.active.image = image
+
+
+CLASSES = (Import, Compare)

@@ -1,0 +1,115 @@
+"""Draws a player's size and facing at each spawn, and a dummy's at each of its markers."""
+
+import math
+from collections.abc import Iterable, Iterator
+from functools import cache
+from itertools import pairwise
+from typing import Any
+
+import bpy
+import gpu
+from bpy.app.handlers import persistent
+from gpu_extras.batch import batch_for_shader
+from hulken_bake import DUMMY_HEIGHT, PLAYER_EYE_HEIGHT, PLAYER_HEIGHT, PLAYER_RADIUS
+from mathutils import Matrix, Vector
+
+from . import preferences
+from .properties import DUMMY, SPAWN, Key
+
+type Point = tuple[float, float, float]
+
+_LOOKS = {
+    SPAWN: (PLAYER_HEIGHT, (0.2, 0.9, 0.4, 1)),
+    DUMMY: (DUMMY_HEIGHT, (1.0, 0.35, 0.25, 1)),
+}
+_CHANGES = ("depsgraph_update_post", "frame_change_post", "undo_post", "redo_post", "load_post")
+
+# By view layer. Looking through every object for each redraw would slow a large level down.
+_lines: dict[int, dict[Key, list[Vector]]] = {}
+_handle: Any = None
+
+
+@cache
+def _figure(height: float) -> list[Vector]:
+    """The ends of each line of a capsule that stands on the origin, with arrows along +Y."""
+    radius = PLAYER_RADIUS
+    turn = [step * math.tau / 24 for step in range(25)]
+    circle = [(radius * math.cos(angle), radius * math.sin(angle)) for angle in turn]
+    profile = [(x, z + height - radius) for x, z in circle[:13]]
+    profile += [(x, z + radius) for x, z in circle[12:]] + profile[:1]
+    strips: list[list[Point]] = [
+        [(x, 0, z) for x, z in profile],
+        [(0, y, z) for y, z in profile],
+        *([(x, y, z) for x, y in circle] for z in (radius, height - radius)),
+    ]
+    for z in (0.02, PLAYER_EYE_HEIGHT):
+        strips += [[(0, 0, z), (0, 1, z)], [(-0.15, 0.75, z), (0, 1, z), (0.15, 0.75, z)]]
+    return [Vector(end) for strip in strips for line in pairwise(strip) for end in line]
+
+
+def lines(objects: Iterable[Any]) -> dict[Key, list[Vector]]:
+    """The ends of the lines to draw. As in the game, a marker's scale and tilt do not count."""
+    found: dict[Key, list[Vector]] = {key: [] for key in _LOOKS}
+    for key, matrix in _markers(objects, {}):
+        forward = matrix.col[1]
+        yaw = Matrix.Rotation(math.atan2(-forward.x, forward.y), 4, "Z")
+        pose = Matrix.Translation(matrix.translation) @ yaw
+        found[key] += [pose @ end for end in _figure(_LOOKS[key][0])]
+    return found
+
+
+def _markers(
+    objects: Iterable[Any], prefabs: dict[Any, list[tuple[Key, Matrix]]]
+) -> Iterator[tuple[Key, Matrix]]:
+    for each in objects:
+        if each.type != "EMPTY":
+            continue
+        yield from ((key, each.matrix_world) for key in _LOOKS if key.read(each))
+        if prefab := each.instance_type == "COLLECTION" and each.instance_collection:
+            if prefab not in prefabs:
+                # A prefab that instances itself finds this, and ends.
+                prefabs[prefab] = []
+                prefabs[prefab] = list(_markers(prefab.all_objects, prefabs))
+            for key, inner in prefabs[prefab]:
+                yield key, each.matrix_world @ Matrix.Translation(-prefab.instance_offset) @ inner
+
+
+def _draw() -> None:
+    context = bpy.context
+    wanted = getattr(preferences.get(), "show_markers", True)
+    if not wanted or not context.space_data.overlay.show_overlays:
+        return
+    layer = context.view_layer
+    if layer.as_pointer() not in _lines:
+        empties = (each for each in layer.objects if each.type == "EMPTY" and each.visible_get())
+        _lines[layer.as_pointer()] = lines(empties)
+    shader = gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")
+    shader.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
+    shader.uniform_float("lineWidth", 1.5 * context.preferences.system.pixel_size)
+    gpu.state.depth_test_set("LESS_EQUAL")
+    gpu.state.blend_set("ALPHA")
+    for key, ends in _lines[layer.as_pointer()].items():
+        if ends:
+            shader.uniform_float("color", _LOOKS[key][1])
+            batch_for_shader(shader, "LINES", {"pos": ends}).draw(shader)
+    gpu.state.blend_set("NONE")
+    gpu.state.depth_test_set("NONE")
+
+
+@persistent  # type: ignore[untyped-decorator]
+def _forget(*_: Any) -> None:
+    _lines.clear()
+
+
+def register() -> None:
+    global _handle
+    _handle = bpy.types.SpaceView3D.draw_handler_add(_draw, (), "WINDOW", "POST_VIEW")
+    for change in _CHANGES:
+        getattr(bpy.app.handlers, change).append(_forget)
+
+
+def unregister() -> None:
+    bpy.types.SpaceView3D.draw_handler_remove(_handle, "WINDOW")
+    for change in _CHANGES:
+        getattr(bpy.app.handlers, change).remove(_forget)
+    _forget()

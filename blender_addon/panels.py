@@ -1,0 +1,198 @@
+"""The Hulken tab of the sidebar, and the Hulken panels of the Properties editor."""
+
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from . import preferences, properties, state, tasks
+from .adding import Menu
+from .bridge.facts import Fact
+from .findings import why_not_fixable
+from .wrapping import paragraph
+
+_ICONS = {"error": "CANCEL", "warning": "ERROR"}
+
+
+def _width(context: Any, inset: int = 0) -> float:
+    """In pixels, less the tabs and the panel's own margins."""
+    return float(context.region.width - (42 + inset) * context.preferences.system.ui_scale)
+
+
+class _Sidebar:
+    bl_space_type = "VIEW_3D"
+    bl_region_type = "UI"
+    bl_category = "Hulken"
+    layout: Any
+
+
+class LevelPanel(_Sidebar, bpy.types.Panel):
+    bl_idname = "HULKEN_PT_level"
+    bl_label = "Level"
+
+    def draw(self, context: Any) -> None:
+        layout, shown = self.layout, state.get()
+        buttons = layout.column()
+        buttons.scale_y, buttons.enabled = 1.3, tasks.running is None
+        row = buttons.row(align=True)
+        row.operator("hulken.bake", icon="RENDER_STILL")
+        row.operator("hulken.check", icon="VIEWZOOM")
+        row = buttons.row(align=True)
+        row.operator("hulken.play", icon="PLAY")
+        row.operator("hulken.play", text="From View", icon="HIDE_OFF").from_view = True
+        row = layout.split(factor=0.36)
+        row.prop(shown, "draft")
+        if chosen := preferences.get():
+            row.prop(chosen, "bake_on_save")
+        if tasks.running:
+            stage, share = tasks.running.progress()
+            row = layout.row(align=True)
+            row.progress(text=stage, factor=share)
+            row.operator("hulken.cancel", text="", icon="X")
+        elif shown.result:
+            paragraph(layout, shown.result, _width(context), "ERROR" if shown.failed else "INFO")
+        if not bpy.data.filepath:
+            note = layout.column()
+            note.active = False
+            paragraph(note, "Until it is saved, it bakes into a temporary folder.", _width(context))
+
+
+class FindingList(bpy.types.UIList):
+    bl_idname = "HULKEN_UL_findings"
+
+    def draw_item(
+        self,
+        context: Any,
+        layout: Any,
+        data: Any,
+        item: Any,
+        icon: int,
+        active_data: Any,
+        active_property: str,
+        index: int,
+    ) -> None:
+        # A button, since a click on the row that is already active would do nothing.
+        row = layout.row(align=True)
+        look = {"text": item.name, "icon": _ICONS[item.level], "translate": False, "emboss": False}
+        row.operator("hulken.show_finding", **look).index = index
+        if item.fixable:
+            row.operator("hulken.fix", text="", icon="TOOL_SETTINGS", emboss=False).index = index
+
+
+class FindingsPanel(_Sidebar, bpy.types.Panel):
+    bl_idname = "HULKEN_PT_findings"
+    bl_label = "Findings"
+    bl_parent_id = LevelPanel.bl_idname
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return bool(state.get().findings)
+
+    def draw(self, context: Any) -> None:
+        layout, shown = self.layout, state.get()
+        rows = min(len(shown.findings), 5)
+        layout.template_list(
+            FindingList.bl_idname, "", shown, "findings", shown, "active", rows=rows
+        )
+        if shown.active >= len(shown.findings):
+            return
+        active = shown.findings[shown.active]
+        row = layout.row(align=True)
+        one, every = row.row(align=True), row.row(align=True)
+        one.enabled, every.enabled = active.fixable, any(each.fixable for each in shown.findings)
+        one.operator("hulken.fix", icon="TOOL_SETTINGS")
+        every.operator("hulken.fix_all")
+        _draw_finding(layout.box(), active.read(), _width(context, inset=10))
+
+
+def _draw_finding(layout: Any, finding: Fact, width: float) -> None:
+    row = layout.row()
+    row.label(text=finding["code"], icon=_ICONS[finding["level"]], translate=False)
+    row.operator("hulken.explain", text="", icon="HELP", emboss=False).code = finding["code"]
+    paragraph(layout, finding["message"], width)
+    paragraph(layout, finding["help"], width)
+    notes = layout.column()
+    notes.active = False
+    if finding["panel"]:
+        paragraph(notes, " > ".join(filter(None, (finding["panel"], finding["setting"]))), width)
+    if finding["instead"]:
+        paragraph(notes, f"The bake {finding['instead']}.", width)
+    if any(subject["library"] for subject in finding["datablocks"]):
+        where = why_not_fixable(finding) or f"It is in {Path(finding['file']).name}."
+        paragraph(layout, where, width, "LINKED")
+
+
+class ToolsPanel(_Sidebar, bpy.types.Panel):
+    bl_idname = "HULKEN_PT_tools"
+    bl_label = "Tools"
+
+    def draw(self, context: Any) -> None:
+        self.layout.menu(Menu.bl_idname, text="Add", icon="ADD")
+        column = self.layout.column(align=True)
+        column.enabled = tasks.running is None
+        column.operator("hulken.import_model", text="Import Model...", icon="IMPORT")
+        column.operator("hulken.compare", icon="IMAGE_REFERENCE")
+
+
+class _Properties:
+    bl_space_type = "PROPERTIES"
+    bl_region_type = "WINDOW"
+    bl_label = "Hulken"
+    bl_context: str
+    layout: Any
+
+    @staticmethod
+    def keys_of(block: Any) -> list[properties.Key]:
+        return [key for key in properties.KEYS if key.owner == block.bl_rna.identifier]
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        block = getattr(context, cls.bl_context)
+        return block is not None and bool(cls.keys_of(block))
+
+    def draw(self, context: Any) -> None:
+        layout, block = self.layout, getattr(context, self.bl_context)
+        layout.use_property_split, layout.use_property_decorate = True, False
+        for key in self.keys_of(block):
+            if key.automatic:
+                row = layout.row(heading=key.label)
+                row.prop(block, key.switch, text="")
+                value = row.row()
+                value.active = key.name in block
+                value.prop(block, key.field, text="")
+            else:
+                layout.prop(block, key.field)
+
+
+class ObjectPanel(_Properties, bpy.types.Panel):
+    bl_idname = "HULKEN_PT_object"
+    bl_context = "object"
+
+    @staticmethod
+    def keys_of(block: Any) -> list[properties.Key]:
+        """Those that suit its type, and any that is set, so that it can be switched off."""
+        suited = {
+            "EMPTY": (properties.SPAWN, properties.DUMMY),
+            "MESH": (properties.COLLISION, properties.WATER),
+        }.get(block.type, ())
+        flags = (properties.SPAWN, properties.DUMMY, properties.COLLISION, properties.WATER)
+        keys = [key for key in flags if key in suited or key.name in block]
+        if properties.WATER.read(block):
+            keys += [properties.UNDERWATER_COLOUR, properties.UNDERWATER_FOG]
+        return keys
+
+
+class MaterialPanel(_Properties, bpy.types.Panel):
+    bl_idname = "HULKEN_PT_material"
+    bl_context = "material"
+
+
+class WorldPanel(_Properties, bpy.types.Panel):
+    bl_idname = "HULKEN_PT_world"
+    bl_context = "world"
+
+
+CLASSES = (
+    *(LevelPanel, FindingList, FindingsPanel, ToolsPanel),
+    *(ObjectPanel, MaterialPanel, WorldPanel),
+)

@@ -1,0 +1,132 @@
+"""Play: bakes, and starts the game unless it is already showing this level."""
+
+# Blender takes a property as an annotation.
+# mypy: disable-error-code="valid-type"
+
+import subprocess
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty
+from mathutils import Vector
+
+from . import preferences, state
+from .baking import Baking, BakingOperator
+from .state import UserError
+
+_WATCH_SECONDS = 0.5
+_QUIT_SECONDS = 3
+
+
+class Game:
+    def __init__(self, command: list[str | Path]) -> None:
+        # A pipe would stall the game once it was full, and break when Blender quits.
+        self._log = tempfile.TemporaryFile()  # noqa: SIM115
+        self.process = subprocess.Popen(
+            command, stdin=subprocess.DEVNULL, stdout=self._log, stderr=self._log
+        )
+
+    def end(self) -> str:
+        """Ends it if it still runs. Returns the last thing that it said."""
+        self.process.terminate()
+        try:
+            self.process.wait(_QUIT_SECONDS)
+        except subprocess.TimeoutExpired:
+            self.process.kill()
+            self.process.wait()
+        with self._log:
+            self._log.seek(0)
+            return last_words(self._log.read())
+
+
+# By baked folder and level.
+games: dict[tuple[Path, str], Game] = {}
+
+
+def last_words(log: bytes) -> str:
+    """A program's last error, or else its last line."""
+    lines = [line.strip() for line in log.decode(errors="replace").splitlines() if line.strip()]
+    errors = [at for at, line in enumerate(lines) if line.lower().startswith("error")]
+    return " ".join(lines[errors[-1] :][:3] if errors else lines[-1:])
+
+
+def viewport(context: Any) -> Any:
+    """The 3D View that the user is in, or else the largest one."""
+    areas = [context.area] if context.area and context.area.type == "VIEW_3D" else []
+    windows = context.window_manager.windows
+    areas = areas or [one for each in windows for one in each.screen.areas if one.type == "VIEW_3D"]
+    if not areas:
+        raise UserError("There is no 3D View to look from")
+    return max(areas, key=lambda area: area.width * area.height).spaces.active
+
+
+def view_arguments(space: Any, eye_option: str) -> list[str]:
+    view = space.region_3d
+    if view.view_perspective == "CAMERA" and space.camera:
+        eye, rotation, _ = space.camera.matrix_world.decompose()
+    else:
+        rotation = view.view_rotation
+        eye = view.view_location + rotation @ Vector((0, 0, view.view_distance))
+    target = eye + rotation @ Vector((0, 0, -10))
+    return [f"{eye_option}={_triple(eye)}", f"--look-at={_triple(target)}"]
+
+
+def _triple(point: Iterable[float]) -> str:
+    return ",".join(f"{part:z.3f}" for part in point)
+
+
+class Play(BakingOperator, bpy.types.Operator):
+    bl_idname = "hulken.play"
+    bl_label = "Play"
+
+    from_view: BoolProperty(
+        name="From View",
+        description="Start where the viewport is, and not at the first spawn",
+        options={"SKIP_SAVE"},
+    )
+
+    @classmethod
+    def description(cls, context: Any, properties: Any) -> str:
+        start = "where the viewport is" if properties.from_view else "at the first spawn"
+        return f"Bake, and start the game {start}"
+
+    def start(self, context: Any) -> Baking:
+        self._place = view_arguments(viewport(context), "--start-at") if self.from_view else []
+        return Baking(draft=self.is_draft())
+
+    def finish(self, context: Any, task: Baking) -> set[str]:
+        if (baked := super().finish(context, task)) != {"FINISHED"}:
+            return baked
+        job, summary = task.job, state.get().result
+        level = (job.out, job.name)
+        if level in games and games[level].process.poll() is None and not self._place:
+            return self.tell(f"{summary}. The running game is loading it")
+        program = preferences.find_program("hulken", job.project)
+        if level in games:
+            games.pop(level).end()
+        local = ["--port", "0", "--bind", "127.0.0.1"]
+        games[level] = Game([program, "--baked", job.out, "--map", job.name, *local, *self._place])
+        if not bpy.app.timers.is_registered(watch):
+            bpy.app.timers.register(watch, first_interval=_WATCH_SECONDS, persistent=True)
+        return self.tell(f"{summary}. Started the game")
+
+
+def watch() -> float | None:
+    """Says why a game has failed, since it has no terminal to say so in."""
+    for level, game in list(games.items()):
+        if (status := game.process.poll()) is not None:
+            words = games.pop(level).end()
+            if status != 0:
+                state.get().say(f"The game ended with status {status}. {words}", failed=True)
+    return _WATCH_SECONDS if games else None
+
+
+def unregister() -> None:
+    if bpy.app.timers.is_registered(watch):
+        bpy.app.timers.unregister(watch)
+
+
+CLASSES = (Play,)

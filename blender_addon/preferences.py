@@ -1,0 +1,85 @@
+"""The add-on's preferences, and finding the programs that they can name."""
+
+# Blender takes a property as an annotation.
+# mypy: disable-error-code="valid-type"
+
+import os
+import shutil
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, StringProperty
+
+from .state import UserError
+
+_WHERE = "Edit > Preferences > Add-ons > Hulken"
+
+
+class Preferences(bpy.types.AddonPreferences):
+    bl_idname = __package__
+
+    hulken_path: StringProperty(
+        name="Game",
+        description="The hulken program, or its folder. When this is empty, Play looks on PATH "
+        "and in the project's target folder",
+        subtype="FILE_PATH",
+    )
+    bake_path: StringProperty(
+        name="Bake Command",
+        description="The bake program, which Import and Compare run. When this is empty, they "
+        "look beside the game, on PATH and in the project's target folder",
+        subtype="FILE_PATH",
+    )
+    bake_on_save: BoolProperty(
+        name="Bake on Save",
+        description="Bake whenever the file is saved, so a running game follows",
+    )
+    show_markers: BoolProperty(
+        name="Show Player Size",
+        description="Draw the size and the facing of a player at each spawn and dummy",
+        default=True,
+    )
+
+    def draw(self, context: Any) -> None:
+        self.layout.use_property_split = True
+        for name in ("hulken_path", "bake_path", "bake_on_save", "show_markers"):
+            self.layout.prop(self, name)
+
+
+def get() -> Any:
+    """None while Blender runs the add-on without listing it in the preferences."""
+    addon = bpy.context.preferences.addons.get(__package__)
+    return addon and addon.preferences
+
+
+def find_program(name: str, project: Path) -> Path:
+    """`name` is `hulken` or `bake`."""
+    file = f"{name}.exe" if os.name == "nt" else name
+    if chosen := _chosen(name):
+        program = chosen / file if chosen.is_dir() else chosen
+        if not _runs(program):
+            raise UserError(f"{program} is not a program. Set the path of {name} in {_WHERE}")
+        return program
+    if other := _chosen("bake" if name == "hulken" else "hulken"):
+        beside = (other if other.is_dir() else other.parent) / file
+        if _runs(beside):
+            return beside
+    if found := shutil.which(name):
+        return Path(found)
+    built = [project / "target" / profile / file for profile in ("release", "debug")]
+    if built := list(filter(_runs, built)):
+        return max(built, key=lambda each: each.stat().st_mtime)
+    raise UserError(f"Cannot find the {name} program. Set its path in {_WHERE}")
+
+
+def _chosen(name: str) -> Path | None:
+    path = getattr(get(), f"{name}_path", "")
+    return Path(bpy.path.abspath(path)).expanduser() if path else None
+
+
+def _runs(program: Path) -> bool:
+    return program.is_file() and os.access(program, os.X_OK)
+
+
+CLASSES = (Preferences,)

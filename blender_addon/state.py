@@ -1,0 +1,111 @@
+"""What the panel shows. It lives on the window manager, outside the file and its undo history."""
+
+# Blender takes a property as an annotation.
+# mypy: disable-error-code="valid-type"
+
+import json
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.app.handlers import persistent
+from bpy.props import BoolProperty, CollectionProperty, IntProperty, PointerProperty, StringProperty
+
+from .bridge.facts import Fact
+
+
+class UserError(Exception):
+    """Something that cannot be done, with what to do about it."""
+
+
+class Finding(bpy.types.PropertyGroup):
+    """Its `name` is the message, which the list's search looks in."""
+
+    level: StringProperty()
+    datablock: StringProperty()
+    fixable: BoolProperty()
+    whole: StringProperty(description="The finding as JSON")
+
+    def read(self) -> Fact:
+        whole: Fact = json.loads(self.whole)
+        return whole
+
+
+class State(bpy.types.PropertyGroup):
+    draft: BoolProperty(
+        name="Draft",
+        description="Get the level into the game as it is, with a warning for each thing that the "
+        "bake had to change",
+    )
+    findings: CollectionProperty(type=Finding)
+    active: IntProperty(name="Finding")
+    result: StringProperty(description="What the last action came to")
+    failed: BoolProperty()
+
+    def say(self, result: str, *, failed: bool = False) -> None:
+        self.result, self.failed = result, failed
+        redraw()
+
+    def list_findings(self, findings: list[Fact]) -> None:
+        self.findings.clear()
+        for finding in sorted(findings, key=lambda each: each["level"] != "error"):
+            item = self.findings.add()
+            item.name, item.whole = finding["message"], json.dumps(finding)
+            item.level, item.datablock = finding["level"], finding["datablock"]
+            item.fixable = bool(own_fixes(finding))
+        self.active = 0
+
+
+def get() -> Any:
+    return bpy.context.window_manager.hulken
+
+
+def own_fixes(finding: Fact) -> list[Fact]:
+    """Linked data can only be changed in its own file."""
+    return [fix for fix in finding["fixes"] if fix["library"] is None]
+
+
+def source() -> Path:
+    """The open file. One that was never saved bakes into Blender's temporary folder."""
+    if bpy.data.filepath:
+        return Path(bpy.data.filepath)
+    return scratch() / "untitled.blend"
+
+
+def scratch() -> Path:
+    """A folder that Blender removes as it quits."""
+    folder = Path(bpy.app.tempdir, "hulken")
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def redraw() -> None:
+    """Only the sidebars, since a large scene is slow to draw."""
+    for window in bpy.context.window_manager.windows:
+        for area in window.screen.areas:
+            for region in area.regions if area.type == "VIEW_3D" else ():
+                if region.type == "UI":
+                    region.tag_redraw()
+
+
+@persistent  # type: ignore[untyped-decorator]
+def _forget(*_: Any) -> None:
+    get().list_findings([])
+    get().say("")
+
+
+def register() -> None:
+    bpy.types.WindowManager.hulken = PointerProperty(type=State)
+    bpy.app.handlers.load_post.append(_forget)
+
+
+def unregister() -> None:
+    bpy.app.handlers.load_post.remove(_forget)
+    del bpy.types.WindowManager.hulken
+
+
+CLASSES = (Finding, State)

@@ -1,0 +1,55 @@
+"""Finds the objects in the view layer that show what a finding is about."""
+
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from .bridge.facts import Fact, text
+
+_COLLECTIONS = {
+    "collection": ("collections",),
+    "object": ("objects",),
+    "object_data": ("meshes", "curves", "metaballs", "lights", "armatures", "cameras"),
+    "light": ("lights",),
+    "material": ("materials",),
+    "image": ("images",),
+}
+
+
+def objects_of(subjects: list[Fact], view_layer: Any) -> list[Any]:
+    """An object itself, the users of a material or an image, and the instancers of a prefab."""
+    blocks = [block for subject in subjects for block in _blocks(subject)]
+    present = set(view_layer.objects)
+    users = bpy.data.user_map()
+    # Only an object that is not there to be selected is traced further, to what instances it.
+    found, seen = [], set(blocks)
+    for block in blocks:
+        if block in present:
+            found.append(block)
+        elif not isinstance(block, bpy.types.Scene):
+            further = sorted(users.get(block, set()) - seen, key=lambda each: each.name_full)
+            seen.update(further)
+            blocks.extend(further)
+    return found
+
+
+def _blocks(subject: Fact) -> list[Any]:
+    if subject["kind"] == "library":
+        libraries = [each for each in bpy.data.libraries if text(each.filepath) == subject["name"]]
+        return [block for library in libraries for block in library.users_id]
+    named = [
+        block
+        for collection in _COLLECTIONS.get(subject["kind"], ())
+        for block in getattr(bpy.data, collection)
+        if text(block.name) == subject["name"] and _is_from(block.library, subject["library"])
+    ]
+    if subject["kind"] == "collection":
+        return [member for collection in named for member in collection.all_objects]
+    return named
+
+
+def _is_from(library: Any, path: str | None) -> bool:
+    if library is None or path is None:
+        return library is None and path is None
+    return Path(bpy.path.abspath(library.filepath)).resolve() == Path(path).resolve()

@@ -1,0 +1,408 @@
+"""The add-on's operators and fields, enabled from source in the tests' own Blender."""
+
+import json
+import os
+import sys
+import time
+from pathlib import Path
+
+import bpy
+import addon_utils
+import numpy as np
+import programs
+import pytest
+import scenes
+from mathutils import Euler
+from PIL import Image
+
+NAME = "blender_addon"
+
+
+def _raise(error):
+    raise error
+
+
+@pytest.fixture(autouse=True)
+def addon(level):
+    """The add-on's package, with ground under the level's spawn."""
+    scenes.square()
+    yield addon_utils.enable(NAME, default_set=True, handle_error=_raise)
+    while games := sys.modules[f"{NAME}.playing"].games:
+        games.popitem()[1].end()
+    addon_utils.disable(NAME, default_set=True, handle_error=_raise)
+
+
+def shown():
+    return bpy.context.window_manager.hulken
+
+
+def preferences():
+    return bpy.context.preferences.addons[NAME].preferences
+
+
+def codes():
+    return [each.read()["code"] for each in shown().findings]
+
+
+def check():
+    bpy.ops.hulken.check()
+    return codes()
+
+
+def selected():
+    return sorted(each.name for each in bpy.context.selected_objects)
+
+
+def procedural(material, feeds="Base Color", kind="ShaderNodeTexChecker", output=0):
+    node = material.node_tree.nodes.new(kind)
+    material.node_tree.links.new(node.outputs[output], scenes.principled(material).inputs[feeds])
+    return node
+
+
+def fake_program(path, body):
+    """A program that notes its arguments. Returns a function that waits for `count` runs."""
+    log = path.with_suffix(".log")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    note = f"print(json.dumps(sys.argv[1:]), file=open({str(log)!r}, 'a'), flush=True)"
+    path.write_text(f"#!{sys.executable}\nimport json, shutil, sys, time\n{note}\n{body}\n")
+    path.chmod(0o755)
+
+    def runs(count):
+        deadline = time.monotonic() + 20
+        while not log.exists() or log.read_text().count("\n") < count:
+            assert time.monotonic() < deadline
+            time.sleep(0.02)
+        return [json.loads(line) for line in log.read_text().splitlines()]
+
+    return runs
+
+
+def link_prefab(level, build):
+    """Starts the level again, with an instance of a prefab that `build` fills."""
+    scenes.new_level()
+    prefab = scenes.save(level.with_name("prefab.blend"))
+    collection = bpy.data.collections.new("prefab")
+    bpy.context.scene.collection.children.link(collection)
+    build(collection)
+    scenes.save()
+    scenes.new_level()
+    scenes.save(level)
+    scenes.square()
+    with bpy.data.libraries.load(str(prefab), link=True, relative=True) as (_, linked):
+        linked.collections = ["prefab"]
+    instance = scenes.add("Instance", at=(4, 0, 0))
+    instance.instance_type, instance.instance_collection = "COLLECTION", linked.collections[0]
+    return prefab
+
+
+def test_bake_finishes_before_it_returns_and_check_writes_no_level(level):
+    assert bpy.ops.hulken.check() == {"FINISHED"}
+    assert not (level.parent / "baked" / "manifest.json").exists()
+    assert bpy.ops.hulken.bake() == {"FINISHED"}
+    assert programs.inspect(level.parent / "baked")["triangles"] == 2
+    assert shown().result.startswith("Baked level in ")
+
+
+def test_a_refused_scene_is_listed_and_bakes_as_a_draft(level):
+    bpy.data.objects.remove(bpy.data.objects["Spawn"])
+    assert bpy.ops.hulken.bake() == {"CANCELLED"}
+    assert (codes(), shown().result) == (["no-spawn"], "level is refused: 1 error")
+    shown().draft = True
+    assert bpy.ops.hulken.bake(draft=False) == {"CANCELLED"}
+    assert bpy.ops.hulken.bake() == {"FINISHED"}
+    assert programs.inspect(level.parent / "baked")["draft"]
+    scenes.new_level()
+    assert (codes(), shown().result) == ([], "")
+
+
+def test_a_file_that_was_never_saved_bakes():
+    scenes.new_level()
+    scenes.box()
+    assert bpy.ops.hulken.bake() == {"FINISHED"}
+    baked = Path(bpy.app.tempdir, "hulken", "baked")
+    assert programs.inspect(baked, "untitled")["triangles"] == 12
+
+
+def test_a_bake_that_cannot_run_raises(level):
+    (level.parent / "baked").write_text("in the way")
+    with pytest.raises(RuntimeError, match="baked"):
+        bpy.ops.hulken.bake()
+    (level.parent / "bake.toml").write_text("scenes = = 1")
+    with pytest.raises(RuntimeError, match=r"bake\.toml"):
+        bpy.ops.hulken.bake()
+    assert shown().failed
+
+
+def test_a_cancelled_bake_raises_and_writes_nothing(addon, level, monkeypatch):
+    import hulken_bake
+
+    run = addon.baking.Baking._run
+    monkeypatch.setattr(
+        addon.baking.Baking, "_run", lambda task, *given: (task.cancel(), run(task, *given))
+    )
+    with pytest.raises(hulken_bake.CancelledError):
+        addon.baking.Baking(draft=False).outcome()
+    assert (bpy.ops.hulken.bake(), shown().result) == ({"CANCELLED"}, "Cancelled")
+    assert not (level.parent / "baked" / "manifest.json").exists()
+
+
+@pytest.mark.parametrize("ending", ["baked", "refused", "crashed"])
+def test_a_bake_leaves_the_file_as_it_was(addon, ending, monkeypatch):
+    def snapshot():
+        scene, render = bpy.context.scene, bpy.context.scene.render
+        return (
+            (bpy.context.mode, selected(), bpy.context.object, bpy.data.is_dirty),
+            (scene.frame_current, scene.camera, render.engine, render.resolution_x),
+            sorted(map(repr, bpy.data.user_map())),
+            bpy.data.filepath,
+        )
+
+    scene = bpy.context.scene
+    scene.frame_set(17)
+    scene.view_settings.view_transform = "AgX"
+    scene.render.engine = "CYCLES"
+    bpy.context.view_layer.objects.active = box = scenes.box(at=(3, 0, 0))
+    box.select_set(True)
+    bpy.ops.object.mode_set(mode="EDIT")
+    before = snapshot()
+    if ending == "crashed":
+        monkeypatch.setattr(addon.bridge.extract, "read_placements", lambda *_, **__: 1 / 0)
+        with pytest.raises(RuntimeError, match="ZeroDivisionError"):
+            bpy.ops.hulken.bake()
+    else:
+        bpy.data.objects["Spawn"]["hulken_spawn"] = ending == "baked"
+        assert (bpy.ops.hulken.bake() == {"FINISHED"}) == (ending == "baked")
+    assert snapshot() == before
+
+
+def test_bake_on_save(level):
+    scenes.save()
+    preferences().bake_on_save = True
+    bpy.ops.wm.save_as_mainfile(filepath=str(level.with_name("copy.blend")), copy=True)
+    assert not (level.parent / "baked").exists()
+    scenes.save()
+    assert programs.inspect(level.parent / "baked")["triangles"] == 2
+
+
+def test_each_add_entry_passes_the_rules(level):
+    add = bpy.ops.hulken
+    entries = [(each, {}) for each in (add.add_spawn, add.add_dummy, add.add_water, add.add_proxy)]
+    entries += [(add.add_prop, {"shape": shape}) for shape in ("BOX", "SPHERE", "CYLINDER")]
+    for at, (entry, options) in enumerate(entries):
+        bpy.context.scene.cursor.location = (3 * at - 9, 5, 0)
+        assert entry(**options) == {"FINISHED"}
+        assert bpy.context.selected_objects == [bpy.context.object]
+    assert (bpy.ops.hulken.bake(), codes()) == ({"FINISHED"}, [])
+    baked = programs.inspect(level.parent / "baked")
+    assert [len(baked[each]) for each in ("spawns", "dummies", "water", "bodies")] == [2, 1, 1, 3]
+    assert baked["collision_triangles"] == 2 + 12
+
+
+def test_fields_write_real_custom_properties(addon):
+    world, leaves = bpy.context.scene.world, scenes.material()
+    box = scenes.box(at=(3, 0, 0))
+    scenes.box(at=(6, 0, 0), material=leaves)
+    world["hulken_fog_density"] = "thick"
+    world.hulken_fog_density_field, world.hulken_sky_ambient_field = 0.5, (0.25, 0.5, 1)
+    world.hulken_ground_ambient_is_set = True
+    leaves.hulken_collide_field, box.hulken_collision_field = False, True
+    assert (world["hulken_fog_density"], world["hulken_sky_ambient"][:]) == (0.5, (0.25, 0.5, 1))
+    assert leaves["hulken_collide"] is False and box["hulken_collision"] is True
+    assert "collides" in box.id_properties_ui("hulken_collision").as_dict()["description"]
+    assert check() == []
+    world.hulken_ground_ambient_is_set = box.hulken_collision_field = False
+    assert "hulken_ground_ambient" not in world and not box.keys() and box.visible_camera
+    guide = (programs.ROOT / "docs" / "guide.md").read_text()
+    assert [key.name for key in addon.properties.KEYS if f"`{key.name}`" not in guide] == []
+
+
+def test_the_overlay_stands_a_player_on_each_spawn_of_a_prefab(addon, level):
+    def build(collection):
+        marker = scenes.add("Inner", at=(0, 0, 1), into=collection)
+        marker["hulken_spawn"], marker.scale, marker.rotation_euler.z = True, (3, 3, 3), np.pi / 2
+
+    link_prefab(level, build)
+    bpy.context.view_layer.update()
+    ends = np.array(addon.overlay.lines([bpy.data.objects["Instance"]])[addon.properties.SPAWN])
+    assert ends.min(axis=0) == pytest.approx([3, -0.35, 1], abs=1e-4)
+    assert ends.max(axis=0) == pytest.approx([4.35, 0.35, 2.8], abs=1e-4)
+
+
+def test_a_finding_selects_the_users_of_its_material_or_image():
+    wood = scenes.material("Wood")
+    scenes.texture(wood, scenes.picture("wood.jpg", np.zeros((4, 4, 3))))
+    procedural(wood, "Roughness")
+    for name in ("A", "B"):
+        scenes.box(name, at=(3, 0, 0), material=wood)
+    assert check() == ["node-not-drawn", "image-format"]
+    for index in range(2):
+        bpy.ops.object.select_all(action="INVERT")
+        bpy.ops.hulken.show_finding(index=index)
+        assert selected() == ["A", "B"]
+
+
+def test_a_finding_in_a_prefab_selects_its_instance_and_is_not_fixed_here(level):
+    link_prefab(level, lambda into: scenes.box(into=into).__setitem__("hulken_collision", True))
+    assert check() == ["proxy-visible"]
+    bpy.ops.hulken.show_finding()
+    assert selected() == ["Instance"]
+    with pytest.raises(RuntimeError, match=r"Open prefab\.blend"):
+        bpy.ops.hulken.fix()
+    assert bpy.ops.hulken.fix_all() == {"CANCELLED"}
+    assert "Open prefab.blend" in shown().result
+
+
+def test_fix_and_fix_all_can_be_undone(level):
+    bpy.context.scene.view_settings.view_transform = "AgX"
+    bpy.data.objects["Spawn"]["hulken_spawn"] = "yes"
+    scenes.box(at=(3, 0, 0))["hulken_collision"] = True
+    wood = scenes.material("Wood")
+    scenes.texture(wood, scenes.picture("wood.png", np.zeros((4, 4, 3)))).image.pack()
+    scenes.box("Crate", at=(6, 0, 0), material=wood)
+    faults = ["image-packed", "property-type", "proxy-visible", "view-transform"]
+    assert sorted(check()) == faults
+    bpy.ops.ed.undo_push(message="Before")
+    # True asks for the undo step that a button makes.
+    bpy.ops.hulken.fix("EXEC_DEFAULT", True, index=codes().index("view-transform"))
+    assert sorted(codes()) == faults[:3]
+    bpy.ops.hulken.fix_all("EXEC_DEFAULT", True)
+    assert (codes(), shown().result) == ([], "Fixed 3 findings, with 0 left.")
+    bpy.ops.ed.undo()
+    assert sorted(check()) == faults[:3]
+    bpy.ops.ed.undo()
+    assert sorted(check()) == faults
+
+
+@pytest.mark.parametrize("uvs", ["good", "none", "overlapping"])
+def test_a_procedural_material_is_baked_and_looks_the_same(level, uvs):
+    ground, paint = bpy.data.objects["Ground"], scenes.material("Paint")
+    ground.data.materials.append(paint)
+    checker = procedural(paint)
+    checker.inputs["Color1"].default_value = (0.5, 0, 0, 1)
+    checker.inputs["Color2"].default_value = (0, 0, 0.2, 1)
+    checker.inputs["Scale"].default_value = 2
+    if uvs == "none":
+        ground.data.uv_layers.remove(ground.data.uv_layers[0])
+    if uvs == "overlapping":
+        scenes.box(at=(30, 0, 0), material=paint).data.materials.append(None)
+    taken = level.parent / "textures" / "paint_base_color.png"
+    taken.parent.mkdir()
+    taken.write_text("someone else's")
+    before = set(bpy.data.user_map())
+    bpy.ops.hulken.fix_all()
+    assert (codes(), taken.read_text()) == ([], "someone else's")
+    added = [each.filepath for each in set(bpy.data.user_map()) - before]
+    assert added == ["//textures/paint_base_color_2.png"]
+    assert ("Baked" in ground.data.uv_layers) == (uvs != "good")
+    bpy.ops.hulken.bake()
+    view = {"eye": (0, 0, 8), "look_at": (0, 0, 0)}
+    picture = programs.screenshot(level.parent / "baked", "--view", "albedo", **view)
+    red, blue = (188, 0, 0), (0, 0, 124)
+    corners = picture[16::32, 16::32]
+    assert (
+        min(np.abs(corners - [pair, pair[::-1]]).max() for pair in ([red, blue], [blue, red])) < 6
+    )
+
+
+def test_the_command_bakes_values_normals_and_inputs_inside_groups(level):
+    paint = scenes.material("Paint")
+    scenes.box(at=(3, 0, 0), material=paint)
+    nodes, links = paint.node_tree.nodes, paint.node_tree.links
+    noise = procedural(paint, "Roughness", "ShaderNodeTexNoise")
+    links.new(noise.outputs[0], procedural(paint, "Normal", "ShaderNodeBump").inputs["Height"])
+    scenes.texture(paint, scenes.picture("kept.png", np.zeros((4, 4, 3))))
+    glow = bpy.data.node_groups.new("Glow", "ShaderNodeTree")
+    glow.interface.new_socket("Shader", in_out="OUTPUT", socket_type="NodeSocketShader")
+    kinds = ("ShaderNodeTexChecker", "ShaderNodeEmission", "NodeGroupOutput")
+    checker, emission, output = map(glow.nodes.new, kinds)
+    checker.inputs["Color1"].default_value = (4, 4, 4, 1)
+    glow.links.new(checker.outputs[0], emission.inputs[0])
+    glow.links.new(emission.outputs[0], output.inputs[0])
+    group, both = nodes.new("ShaderNodeGroup"), nodes.new("ShaderNodeAddShader")
+    group.node_tree = glow
+    links.new(scenes.principled(paint).outputs[0], both.inputs[0])
+    links.new(group.outputs[0], both.inputs[1])
+    links.new(both.outputs[0], nodes["Material Output"].inputs["Surface"])
+    programs.run("bake", "fix", scenes.save())
+    files = {each.stem: np.asarray(Image.open(each)) for each in level.parent.glob("textures/*")}
+    assert sorted(files) == ["paint_color", "paint_normal", "paint_roughness"]
+    assert np.median(files["paint_normal"], axis=(0, 1)) == pytest.approx([128, 128, 255], abs=8)
+    assert all(each.std(axis=(0, 1))[0] > 0.5 for each in files.values())
+    bpy.ops.wm.open_mainfile(filepath=str(level))
+    assert check() == []
+    gain = bpy.data.node_groups["Glow"].nodes["Vector Math"].inputs["Scale"].default_value
+    assert gain == pytest.approx(4)
+
+
+def test_a_material_that_cannot_be_baked_says_what_to_do(level):
+    paint = scenes.material("Paint")
+    procedural(paint)
+    scenes.add("Sign", bpy.data.curves.new("Sign", "FONT"), (3, 0, 1)).data.materials.append(paint)
+    bpy.data.curves["Sign"].body = "A"
+    assert check() == ["node-not-drawn"]
+    with pytest.raises(RuntimeError, match="Convert > Mesh"):
+        bpy.ops.hulken.fix()
+    assert not (level.parent / "textures").exists()
+
+
+def look_from_above():
+    view = sys.modules[f"{NAME}.playing"].viewport(bpy.context).region_3d
+    view.view_location, view.view_distance = (-1, 2, 0), 5
+    view.view_rotation = Euler().to_quaternion()
+
+
+def test_play_starts_one_game_for_a_level(addon, level, monkeypatch):
+    monkeypatch.setenv("PATH", os.devnull)
+    with pytest.raises(RuntimeError, match="Preferences > Add-ons > Hulken"):
+        bpy.ops.hulken.play()
+    runs = fake_program(level.parent / "target" / "debug" / "hulken", "time.sleep(60)")
+    bpy.ops.hulken.play()
+    baked = str(level.parent / "baked")
+    plain = ["--baked", baked, "--map", "level", "--port", "0", "--bind", "127.0.0.1"]
+    assert runs(1) == [plain]
+    [first] = addon.playing.games.values()
+    bpy.ops.hulken.play()
+    assert list(addon.playing.games.values()) == [first]
+    look_from_above()
+    bpy.ops.hulken.play(from_view=True)
+    assert runs(2)[1] == [*plain, "--start-at=-1.000,2.000,5.000", "--look-at=-1.000,2.000,-5.000"]
+    assert first.process.poll() is not None
+
+
+def test_a_game_that_fails_says_why(addon, level):
+    fake_program(level.with_name("game"), "sys.exit('error: there is no GPU')")
+    preferences().hulken_path = str(level.with_name("game"))
+    bpy.ops.hulken.play()
+    next(iter(addon.playing.games.values())).process.wait(20)
+    assert addon.playing.watch() is None
+    assert shown().result.endswith("error: there is no GPU")
+
+
+def test_import_places_the_prefab(level):
+    prefab = link_prefab(level, lambda into: scenes.box(into=into))
+    bpy.data.libraries.remove(bpy.data.libraries[0])
+    runs = fake_program(level.with_name("bake"), f"print({str(prefab)!r})")
+    preferences().bake_path = str(level.parent)
+    model = str(level.with_name("rock.glb"))
+    bpy.ops.hulken.import_model(filepath=model, centre=True)
+    assert runs(1)[0][:5] == ["import", model, "--project", str(level.parent), "--centre"]
+    assert bpy.context.object.instance_collection.library.filepath == "//prefab.blend"
+    fake_program(level.with_name("bake"), "sys.exit('error: it is not a model')")
+    with pytest.raises(RuntimeError, match="it is not a model"):
+        bpy.ops.hulken.import_model(filepath=model)
+
+
+def test_compare_takes_the_scene_as_it_is_now(level):
+    Image.new("RGB", (6, 2)).save(picture := level.with_name("picture.png"))
+    write = f"shutil.copy({str(picture)!r}, sys.argv[sys.argv.index('--out') + 1]); print('1.5')"
+    runs = fake_program(level.with_name("bake"), write)
+    fake_program(level.with_name("hulken"), "")
+    preferences().hulken_path = str(level.with_name("hulken"))
+    look_from_above()
+    bpy.ops.hulken.compare()
+    [arguments] = runs(1)
+    assert "--eye=-1.000,2.000,5.000" in arguments
+    assert (shown().result, bpy.data.images["comparison.png"].size[:]) == ("1.5", (6, 2))
+    assert bpy.data.filepath == str(level)
+    with bpy.data.libraries.load(arguments[1]) as (compared, _):
+        assert "Ground" in compared.objects

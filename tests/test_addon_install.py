@@ -1,0 +1,78 @@
+"""The packaged add-on, installed from its zip into a Blender that has nothing else of ours."""
+
+import subprocess
+import sys
+import tarfile
+
+import bpy
+import programs
+import scenes
+
+from tools import release_files
+
+_SESSION = """
+import importlib, sys
+import bpy, addon_utils
+
+addon, level = sys.argv[1:]
+name = "bl_ext.user_default.hulken"
+
+def hooks():
+    lists = [each for each in bpy.app.handlers if isinstance(each, list)]
+    return sum(map(len, lists)), dir(bpy.types.Object), dir(bpy.ops.hulken)
+
+def fail(error):
+    raise error
+
+bpy.ops.wm.open_mainfile(filepath=level)
+bpy.ops.extensions.package_install_files(filepath=addon, repo="user_default", enable_on_install=True)
+assert "extensions" in sys.modules["hulken_bake"].__file__
+enabled = hooks()
+addon_utils.disable(name, default_set=True, handle_error=fail)
+assert not dir(bpy.ops.hulken) and not hasattr(bpy.context.window_manager, "hulken")
+panels = sys.modules[name].panels
+importlib.reload(sys.modules[name])
+addon_utils.enable(name, default_set=True, handle_error=fail)
+assert sys.modules[name].panels is not panels
+assert hooks() == enabled
+assert bpy.ops.hulken.bake() == {"FINISHED"}
+"""
+
+
+def test_the_installed_addon_bakes_what_the_command_does(level, tmp_path):
+    wood = scenes.material("Wood")
+    scenes.texture(wood, scenes.picture("wood.png", [[(200, 100, 50)] * 8] * 8))
+    scenes.square(material=wood)
+    scenes.rigid_body(scenes.box(at=(3, 0, 1)))
+    scenes.light()
+    bpy.context.scene.frame_set(9)
+    scenes.save()
+    module = programs.FOLDER / "hulken_bake.abi3.so"
+    wheel = release_files.write_wheel(module, tmp_path, compress=False)
+    addon = release_files.write_addon(wheel, tmp_path)
+    assert addon.match("hulken-addon*.zip")
+    done = subprocess.run(
+        [sys.executable, "-c", _SESSION, addon, level],
+        env=programs.ENVIRONMENT | {"BLENDER_USER_RESOURCES": str(tmp_path / "blender")},
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+        timeout=120,
+    )
+    assert done.returncode == 0 and "Traceback" not in done.stderr, done.stdout + done.stderr
+    programs.run("bake", level, "--out", tmp_path / "by_command")
+    ours, theirs = (
+        {each.name: each.read_bytes() for each in (tmp_path / folder).glob("*.hb?")}
+        for folder in ("baked", "by_command")
+    )
+    assert len(ours) == 2 and ours == theirs
+
+
+def test_the_programs_are_packed_with_their_levels(tmp_path):
+    for name in (*release_files.PROGRAMS, "baked/manifest.json", "baked/.cache/entry"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).touch(0o755)
+    with tarfile.open(release_files.write_programs(tmp_path, tmp_path / "baked", tmp_path)) as tar:
+        files = {each.name.partition("/")[2]: each.mode for each in tar if each.isfile()}
+    assert all(files[name] & 0o100 for name in release_files.PROGRAMS)
+    assert [name for name in files if name.startswith("baked")] == ["baked/manifest.json"]
