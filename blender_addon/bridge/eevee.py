@@ -1,0 +1,99 @@
+"""Renders EEVEE's picture of the open scene from a player's eye, for `bake compare`."""
+
+import math
+import tempfile
+from collections.abc import Sequence
+from contextlib import ExitStack
+from pathlib import Path
+
+import bpy
+import gpu
+from mathutils import Matrix, Vector
+
+from .facts import Fact, Send
+from .rendering import changed, render_result_kept, rendered_layers, temporary
+
+# In metres. The game's near plane is closer and it has no far one, which EEVEE's depth cannot hold.
+_NEAR, _FAR = 0.1, 5000.0
+
+
+def handle(request: Fact, send: Send) -> int:
+    view = (request[name] for name in ("eye", "look_at", "fov", "size", "samples"))
+    return send(render(*view))
+
+
+def render(
+    eye: Sequence[float],
+    look_at: Sequence[float],
+    fov: float,
+    size: Sequence[int],
+    samples: int,
+    near: float = _NEAR,
+) -> bytes:
+    """A PNG. `fov` is vertical, in degrees. The scene keeps its own light and colour settings."""
+    scene = bpy.context.scene
+    with ExitStack() as undo:
+        path = Path(undo.enter_context(tempfile.TemporaryDirectory()), "eevee.png")
+        undo.enter_context(render_result_kept())
+        lens = undo.enter_context(temporary(bpy.data.cameras, "Hulken eye"))
+        lens.sensor_fit, lens.clip_start, lens.clip_end = "VERTICAL", near, _FAR
+        lens.lens = lens.sensor_height / 2 / math.tan(math.radians(fov) / 2)
+        camera = undo.enter_context(temporary(bpy.data.objects, "Hulken eye", lens))
+        camera.matrix_world = _upright(Vector(eye), Vector(look_at))
+        scene.collection.objects.link(camera)
+        # A marker that is bound to a camera would change the scene's as the render starts.
+        for marker in scene.timeline_markers:
+            undo.enter_context(changed(marker, camera=None))
+        undo.enter_context(changed(scene, camera=camera))
+        if _is_software() and hasattr(scene.render, "anisotropic_filter"):
+            # Mesa's is slow, and draws rings around texels. The game goes without it too.
+            undo.enter_context(changed(scene.render, anisotropic_filter="FILTER_0"))
+        undo.enter_context(changed(scene.eevee, taa_render_samples=samples))
+        undo.enter_context(
+            changed(
+                scene.render,
+                engine="BLENDER_EEVEE",
+                filepath=str(path),
+                resolution_x=size[0],
+                resolution_y=size[1],
+                resolution_percentage=100,
+                pixel_aspect_x=1,
+                pixel_aspect_y=1,
+                dither_intensity=0,
+                # As wide as the game's, which averages the samples within one pixel.
+                filter_size=1.0,
+                film_transparent=False,
+                use_border=False,
+                use_motion_blur=False,
+                use_multiview=False,
+                use_sequencer=False,
+                use_stamp=False,
+            )
+        )
+        undo.enter_context(
+            changed(
+                scene.render.image_settings,
+                media_type="IMAGE",
+                file_format="PNG",
+                color_mode="RGB",
+                color_depth="8",
+                color_management="FOLLOW_SCENE",
+            )
+        )
+        bpy.ops.render.render(layer=rendered_layers(scene)[0].name, write_still=True)
+        return path.read_bytes()
+
+
+def _is_software() -> bool:
+    if not hasattr(gpu, "init"):  # An older Blender, which cannot say before it has rendered.
+        return False
+    gpu.init()
+    return bool(gpu.platform.device_type_get() == "SOFTWARE")
+
+
+def _upright(eye: Vector, look_at: Vector) -> Matrix:
+    """As the game's camera stands: looking straight down, +Y is at the top."""
+    back = (eye - look_at).normalized()
+    right = Vector((0, 0, 1)).cross(back)
+    right = right.normalized() if right.length else Vector((1, 0, 0))
+    return Matrix.Translation(eye) @ Matrix((right, back.cross(right), back)).transposed().to_4x4()
