@@ -20,24 +20,30 @@ struct Lamp {
 @group(2) @binding(6) var lamp_shadows: texture_depth_2d_array;
 @group(2) @binding(7) var shadow_sampler: sampler_comparison;
 @group(2) @binding(8) var reflectance_table: texture_2d<f32>;
+@group(2) @binding(9) var highlight_table: texture_2d<f32>;
 
 struct Lobes {
     normal: vec3f,
-    toward_eye: vec3f,
     diffuse: vec3f,
     specular: vec3f,
-    // The share of light that the bare GGX lobe gives back.
-    energy: f32,
     roughness: f32,
+    // Takes directions to where the highlight is a plain cosine about Z.
+    to_cosine: mat3x3f,
+    // How many times it enlarges an area across the highlight.
+    gain: f32,
+}
+
+fn look_up(table: texture_2d<f32>, at: vec2f) -> vec4f {
+    let side = f32(textureDimensions(table).x);
+    return textureSampleLevel(table, sky_sampler, (at * (side - 1.0) + 0.5) / side, 0.0);
 }
 
 fn lobes_of(surface: Surface, normal: vec3f, toward_eye: vec3f) -> Lobes {
     let roughness = saturate(surface.roughness);
     let metallic = saturate(surface.metallic);
     let base = max(surface.base_colour, vec3f(0.0));
-    let side = f32(textureDimensions(reflectance_table).x);
-    let at = (vec2f(sqrt(saturate(dot(normal, toward_eye))), roughness) * (side - 1.0) + 0.5) / side;
-    let split = textureSampleLevel(reflectance_table, sky_sampler, at, 0.0).xy;
+    let facing = saturate(dot(normal, toward_eye));
+    let split = look_up(reflectance_table, vec2f(sqrt(facing), roughness)).xy;
     let energy = max(split.x + split.y, 0.01);
     let head_on = (surface.ior - 1.0) / (surface.ior + 1.0);
     let plain = saturate(head_on * head_on * 2.0 * surface.specular);
@@ -48,19 +54,34 @@ fn lobes_of(surface: Surface, normal: vec3f, toward_eye: vec3f) -> Lobes {
     // Light that bounces more than once between a rough metal's facets.
     let metal = (tint * split.x + split.y) / (1.0 - (1.0 - energy) * average);
     let diffuse = base * (1.0 - metallic) * (1.0 - coat);
-    return Lobes(normal, toward_eye, diffuse, mix(vec3f(coat), metal, metallic), energy, roughness);
+
+    // `fit_highlights.py` says what an entry holds.
+    let shape = look_up(highlight_table, vec2f(sqrt(1.0 - facing), roughness));
+    let widths = shape.xy * max(roughness * roughness, 1e-3);
+    // The nudge gives a surface that is seen head on some direction.
+    let across = unit(cross(normal, toward_eye + vec3f(1e-5, 2e-5, 3e-5)));
+    let lean = acos(facing) * shape.w;
+    let middle = normal * cos(lean) - cross(across, normal) * sin(lean);
+    let along = cross(across, middle) - middle * shape.z;
+    let to_cosine = transpose(mat3x3f(along / widths.x, across / widths.y, middle));
+    let specular = mix(vec3f(coat), metal, metallic);
+    return Lobes(normal, diffuse, specular, roughness, to_cosine, 1.0 / (widths.x * widths.y));
 }
 
-// `spread` is half the angle that the light spans, and `shares` its diffuse and specular factors.
+// `spread` is the sine of half the angle that the light spans, and `shares` its diffuse and
+// specular factors.
 fn reflected(lobes: Lobes, toward_light: vec3f, spread: f32, shares: vec2f) -> vec3f {
+    let way = lobes.to_cosine * toward_light;
+    // The form factor of a disc, over its area. It is written so that nothing cancels.
+    let narrow = max(1.0 - spread * spread, 0.01);
+    let disc = spread * spread / narrow * lobes.gain;
+    let outside = dot(way, way) - disc;
+    let blur = 4.0 * way.z * way.z * disc;
+    let root = sqrt(outside * outside + blur);
+    let sum = select(blur / (root - outside), root + outside, outside > 0.0);
+    let highlight = 2.0 * max(way.z, 0.0) * lobes.gain / max(root * sum * narrow, 1e-12);
     let lit = saturate(dot(lobes.normal, toward_light));
-    let seen = max(dot(lobes.normal, lobes.toward_eye), 1e-3);
-    let half = dot(lobes.normal, unit(toward_light + lobes.toward_eye));
-    let width = max(pow(lobes.roughness, 4.0) + spread * spread / 4.0, 1e-5);
-    let peak = half * half * (width - 1.0) + 1.0;
-    let shading = lit * sqrt(mix(seen * seen, 1.0, width)) + seen * sqrt(mix(lit * lit, 1.0, width));
-    let highlight = 0.5 * width / (peak * peak * shading * lobes.energy);
-    return lit * (lobes.diffuse * shares.x + lobes.specular * highlight * shares.y);
+    return lobes.diffuse * lit * shares.x + lobes.specular * highlight * shares.y;
 }
 
 fn filtered(shadows: texture_depth_2d_array, layer: u32, at: vec3f) -> f32 {

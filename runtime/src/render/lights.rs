@@ -13,10 +13,14 @@ use super::gpu::{self, Gpu, Stream, binding};
 use super::shadows::{Job, Shadows};
 use super::{Frame, Quality, Shading, clusters, reflectance};
 
-pub const BINDINGS: [wgpu::BindingType; 9] = {
+pub const BINDINGS: [wgpu::BindingType; 10] = {
     use binding::{COMPARER, DEPTHS, IMAGE, SAMPLER, STORAGE, UNIFORM};
-    [UNIFORM, IMAGE, SAMPLER, STORAGE, STORAGE, DEPTHS, DEPTHS, COMPARER, IMAGE]
+    [UNIFORM, IMAGE, SAMPLER, STORAGE, STORAGE, DEPTHS, DEPTHS, COMPARER, IMAGE, IMAGE]
 };
+
+/// Written by `fit_highlights.py`.
+const HIGHLIGHTS: &[u8; 8 * HIGHLIGHT_SIDE.pow(2) as usize] = include_bytes!("highlights.bin");
+const HIGHLIGHT_SIDE: u32 = 16;
 
 #[derive(Pod, Zeroable, Clone, Copy)]
 #[repr(C)]
@@ -65,6 +69,7 @@ pub struct Lights {
     lamps: wgpu::Buffer,
     sky: wgpu::TextureView,
     reflectance: wgpu::TextureView,
+    highlights: wgpu::TextureView,
     samplers: [wgpu::Sampler; 2],
 }
 
@@ -100,6 +105,10 @@ impl Lights {
             reflectance: gpu.filled_texture(
                 &gpu::texture(TextureFormat::Rg8Unorm, [side, side, 1]),
                 &reflectance::table(),
+            ),
+            highlights: gpu.filled_texture(
+                &gpu::texture(TextureFormat::Rgba16Float, [HIGHLIGHT_SIDE, HIGHLIGHT_SIDE, 1]),
+                HIGHLIGHTS,
             ),
             samplers: [
                 gpu.linear_sampler(wgpu::AddressMode::Repeat, None),
@@ -156,7 +165,7 @@ impl Lights {
             *slot = Sun {
                 colour,
                 toward,
-                spread: sun.spread,
+                spread: sun.spread.sin(),
                 first_cascade,
                 cascades: jobs.len() as u32 - first_cascade,
                 padding: 0,
@@ -203,6 +212,7 @@ impl Lights {
             TextureView(&self.shadows.lamps.all),
             Sampler(&self.samplers[1]),
             TextureView(&self.reflectance),
+            TextureView(&self.highlights),
         ];
         gpu.bind(layout, resources)
     }

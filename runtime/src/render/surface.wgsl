@@ -71,8 +71,11 @@ fn divide(a: vec4f, b: vec4f) -> vec4f {
     return select(a / b, vec4f(0.0), b == vec4f(0.0));
 }
 
-fn inside_image(at: vec4f) -> f32 {
-    return f32(all(at.xy >= vec2f(0.0)) && all(at.xy <= vec2f(1.0)));
+// A filter blends a clipped image's outermost texels with the nothing around them.
+fn inside_image(at: vec4f, size: vec2u, closest: bool) -> f32 {
+    let texels = min(at.xy, 1.0 - at.xy) * vec2f(size);
+    let share = select(saturate(texels + 0.5), step(vec2f(0.0), texels), closest);
+    return share.x * share.y;
 }
 
 // The tangents come from how the UVs run across the screen, so meshes need not carry them.

@@ -1,7 +1,7 @@
 //! Writes a material's steps as a shader. Its constants stay in a buffer, so materials that are
 //! wired alike share one shader.
 
-use schemas::material::{Coverage, Extension, Material, Operator, Step, Surface};
+use schemas::material::{Coverage, Extension, Material, Operator, Sampler, Step, Surface};
 
 use super::{clusters, shadows};
 
@@ -74,8 +74,13 @@ fn expression(material: &Material, step: &Step, constants: &mut Vec<[f32; 4]>) -
         Step::Position => "vec4f(point.position, 1.0)".into(),
         Step::Normal => "vec4f(unit(point.normal) * side, 1.0)".into(),
         Step::Sample(at, uv) => {
-            let clipped = material.samplers[usize::from(at)].extension == Extension::Clip;
-            let clip = if clipped { format!(" * inside_image(v{uv})") } else { String::new() };
+            let Sampler { extension, closest, .. } = material.samplers[usize::from(at)];
+            let clip = match extension {
+                Extension::Clip => {
+                    format!(" * inside_image(v{uv}, textureDimensions(image{at}), {closest})")
+                }
+                _ => String::new(),
+            };
             format!("textureSample(image{at}, sampler{at}, v{uv}.xy){clip}")
         }
         Step::Arithmetic(operator, a, b) => match operator {
