@@ -20,6 +20,8 @@ from .bridge.extract import extract
 from .bridge.facts import Fact
 from .state import UserError, counted
 
+_RETRY_SECONDS = 0.05
+
 
 class Baking(tasks.Task):
     """Reads the scene at once, which only Blender's own thread may do, and bakes on another."""
@@ -91,7 +93,13 @@ class BakingOperator(tasks.Waiting[Baking]):
             # There is no panel to list them in.
             for finding in outcome["findings"]:
                 self.report({"WARNING"}, f"{finding['code']}: {finding['message']}")
-        return self.tell(task.summary(outcome), failed=outcome["status"] == "refused")
+        if outcome["status"] == "refused":
+            return self.tell(task.summary(outcome), failed=True)
+        return self.tell(task.summary(outcome) + self.follow(task.job))
+
+    def follow(self, job: hulken_bake.Bake) -> str:
+        """What is done once it is baked. Returns what to add to the result."""
+        return ""
 
 
 class Bake(BakingOperator, bpy.types.Operator):
@@ -139,12 +147,15 @@ def _after_save(path: str, *_: Any) -> None:
             bpy.app.timers.register(_press_bake)
 
 
-def _press_bake() -> None:
+def _press_bake() -> float | None:
+    if tasks.running:
+        return _RETRY_SECONDS
     with bpy.context.temp_override(window=bpy.context.window_manager.windows[0]):
         try:
             bpy.ops.hulken.bake("INVOKE_DEFAULT")
         except RuntimeError as error:
             state.get().say(str(error).removeprefix("Error: ").strip(), failed=True)
+    return None
 
 
 def register() -> None:

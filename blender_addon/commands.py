@@ -66,18 +66,23 @@ def _project() -> Path:
 
 
 class Import(tasks.Waiting[Command], bpy.types.Operator):
-    """Turn a model into a prefab of this project, and place it at the 3D cursor"""
+    """Turn a glTF model into a prefab of this project, and place it at the 3D cursor"""
 
     bl_idname = "hulken.import_model"
     bl_label = "Import Model"
     bl_options = {"UNDO"}
 
     filepath: StringProperty(name="Model", subtype="FILE_PATH", options={"SKIP_SAVE"})
-    filter_glob: StringProperty(default="*.glb;*.gltf;*.fbx;*.obj", options={"HIDDEN"})
-    centre: BoolProperty(name="Centre", description="Stand the model on its prefab's origin")
+    filter_glob: StringProperty(default="*.glb;*.gltf", options={"HIDDEN"})
+    centre: BoolProperty(name="Centre", description="Put the origin at the centre of the bounds, as a physics prop needs")
     dummy: BoolProperty(
         name="As Dummy",
         description="Fit a rigged humanoid as the model that dummies and players are drawn as",
+    )
+    replace: BoolProperty(
+        name="Replace",
+        description="Write over a prefab of this name that is from another file or was edited",
+        options={"SKIP_SAVE"},
     )
 
     @classmethod
@@ -93,11 +98,12 @@ class Import(tasks.Waiting[Command], bpy.types.Operator):
 
     def start(self, context: Any) -> Command:
         model = Path(bpy.path.abspath(self.filepath)).absolute()
-        flags = [f"--{name}" for name in ("centre", "dummy") if getattr(self, name)]
+        chosen = {"--centre": self.centre and not self.dummy, "--dummy": self.dummy}
+        flags = [flag for flag, on in (chosen | {"--replace": self.replace}).items() if on]
         return Command(f"Importing {model.name}", "import", model, "--project", _project(), *flags)
 
     def finish(self, context: Any, task: Command) -> set[str]:
-        prefab = Path(task.output().rpartition("\n")[2])
+        prefab = Path(task.output().rpartition("\n")[2]).absolute()
         if not self.dummy:
             collection = _link(prefab)
             instance = adding.place(context, prefab.stem, None)

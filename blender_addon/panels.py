@@ -73,7 +73,7 @@ class FindingList(bpy.types.UIList):
     ) -> None:
         # A button, since a click on the row that is already active would do nothing.
         row = layout.row(align=True)
-        look = {"text": item.name, "icon": _ICONS[item.level], "translate": False, "emboss": False}
+        look = {"text": item.brief, "icon": _ICONS[item.level], "translate": False, "emboss": False}
         row.operator("hulken.show_finding", **look).index = index
         if item.fixable:
             row.operator("hulken.fix", text="", icon="TOOL_SETTINGS", emboss=False).index = index
@@ -113,7 +113,7 @@ def _draw_finding(layout: Any, finding: Fact, width: float) -> None:
     paragraph(layout, finding["help"], width)
     notes = layout.column()
     notes.active = False
-    if finding["panel"]:
+    if finding["panel"] not in finding["help"]:
         paragraph(notes, " > ".join(filter(None, (finding["panel"], finding["setting"]))), width)
     if finding["instead"]:
         paragraph(notes, f"The bake {finding['instead']}.", width)

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import bpy
+import hulken_bake
 from bpy.props import BoolProperty
 from mathutils import Vector
 
@@ -97,13 +98,10 @@ class Play(BakingOperator, bpy.types.Operator):
         self._place = view_arguments(viewport(context), "--start-at") if self.from_view else []
         return Baking(draft=self.is_draft())
 
-    def finish(self, context: Any, task: Baking) -> set[str]:
-        if (baked := super().finish(context, task)) != {"FINISHED"}:
-            return baked
-        job, summary = task.job, state.get().result
+    def follow(self, job: hulken_bake.Bake) -> str:
         level = (job.out, job.name)
         if level in games and games[level].process.poll() is None and not self._place:
-            return self.tell(f"{summary}. The running game is loading it")
+            return ". The running game is loading it"
         program = preferences.find_program("hulken", job.project)
         if level in games:
             games.pop(level).end()
@@ -111,7 +109,7 @@ class Play(BakingOperator, bpy.types.Operator):
         games[level] = Game([program, "--baked", job.out, "--map", job.name, *local, *self._place])
         if not bpy.app.timers.is_registered(watch):
             bpy.app.timers.register(watch, first_interval=_WATCH_SECONDS, persistent=True)
-        return self.tell(f"{summary}. Started the game")
+        return ". Started the game"
 
 
 def watch() -> float | None:

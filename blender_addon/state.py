@@ -22,7 +22,7 @@ class Finding(bpy.types.PropertyGroup):
     """Its `name` is the message, which the list's search looks in."""
 
     level: StringProperty()
-    datablock: StringProperty()
+    brief: StringProperty(description="Short enough for a row of the sidebar")
     fixable: BoolProperty()
     whole: StringProperty(description="The finding as JSON")
 
@@ -51,7 +51,7 @@ class State(bpy.types.PropertyGroup):
         for finding in sorted(findings, key=lambda each: each["level"] != "error"):
             item = self.findings.add()
             item.name, item.whole = finding["message"], json.dumps(finding)
-            item.level, item.datablock = finding["level"], finding["datablock"]
+            item.level, item.brief = finding["level"], f"{finding['datablock']}: {finding['code']}"
             item.fixable = bool(own_fixes(finding))
         self.active = 0
 

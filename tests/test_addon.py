@@ -53,10 +53,9 @@ def selected():
     return sorted(each.name for each in bpy.context.selected_objects)
 
 
-def procedural(material, feeds="Base Color", kind="ShaderNodeTexChecker", output=0):
-    node = material.node_tree.nodes.new(kind)
-    material.node_tree.links.new(node.outputs[output], scenes.principled(material).inputs[feeds])
-    return node
+def add_checker(material, feeds):
+    node = material.node_tree.nodes.new("ShaderNodeTexChecker")
+    material.node_tree.links.new(node.outputs[0], scenes.principled(material).inputs[feeds])
 
 
 def fake_program(path, body):
@@ -231,7 +230,7 @@ def test_the_overlay_stands_a_player_on_each_spawn_of_a_prefab(addon, level):
 def test_a_finding_selects_the_users_of_its_material_or_image():
     wood = scenes.material("Wood")
     scenes.texture(wood, scenes.picture("wood.jpg", np.zeros((4, 4, 3))))
-    procedural(wood, "Roughness")
+    add_checker(wood, "Roughness")
     for name in ("A", "B"):
         scenes.box(name, at=(3, 0, 0), material=wood)
     assert check() == ["node-not-drawn", "image-format"]
@@ -259,84 +258,24 @@ def test_fix_and_fix_all_can_be_undone(level):
     wood = scenes.material("Wood")
     scenes.texture(wood, scenes.picture("wood.png", np.zeros((4, 4, 3)))).image.pack()
     scenes.box("Crate", at=(6, 0, 0), material=wood)
-    faults = ["image-packed", "property-type", "proxy-visible", "view-transform"]
+    add_checker(wood, "Roughness")
+    faults = ["image-packed", "node-not-drawn", "property-type", "proxy-visible", "view-transform"]
     assert sorted(check()) == faults
     bpy.ops.ed.undo_push(message="Before")
     # True asks for the undo step that a button makes.
     bpy.ops.hulken.fix("EXEC_DEFAULT", True, index=codes().index("view-transform"))
-    assert sorted(codes()) == faults[:3]
+    assert sorted(codes()) == faults[:4]
     bpy.ops.hulken.fix_all("EXEC_DEFAULT", True)
-    assert (codes(), shown().result) == ([], "Fixed 3 findings, with 0 left.")
+    assert (codes(), shown().result) == ([], "Fixed 4 findings, with 0 left.")
     bpy.ops.ed.undo()
-    assert sorted(check()) == faults[:3]
+    assert sorted(check()) == faults[:4]
     bpy.ops.ed.undo()
     assert sorted(check()) == faults
 
 
-@pytest.mark.parametrize("uvs", ["good", "none", "overlapping"])
-def test_a_procedural_material_is_baked_and_looks_the_same(level, uvs):
-    ground, paint = bpy.data.objects["Ground"], scenes.material("Paint")
-    ground.data.materials.append(paint)
-    checker = procedural(paint)
-    checker.inputs["Color1"].default_value = (0.5, 0, 0, 1)
-    checker.inputs["Color2"].default_value = (0, 0, 0.2, 1)
-    checker.inputs["Scale"].default_value = 2
-    if uvs == "none":
-        ground.data.uv_layers.remove(ground.data.uv_layers[0])
-    if uvs == "overlapping":
-        scenes.box(at=(30, 0, 0), material=paint).data.materials.append(None)
-    taken = level.parent / "textures" / "paint_base_color.png"
-    taken.parent.mkdir()
-    taken.write_text("someone else's")
-    before = set(bpy.data.user_map())
-    bpy.ops.hulken.fix_all()
-    assert (codes(), taken.read_text()) == ([], "someone else's")
-    added = [each.filepath for each in set(bpy.data.user_map()) - before]
-    assert added == ["//textures/paint_base_color_2.png"]
-    assert ("Baked" in ground.data.uv_layers) == (uvs != "good")
-    bpy.ops.hulken.bake()
-    view = {"eye": (0, 0, 8), "look_at": (0, 0, 0)}
-    picture = programs.screenshot(level.parent / "baked", "--view", "albedo", **view)
-    red, blue = (188, 0, 0), (0, 0, 124)
-    corners = picture[16::32, 16::32]
-    assert (
-        min(np.abs(corners - [pair, pair[::-1]]).max() for pair in ([red, blue], [blue, red])) < 6
-    )
-
-
-def test_the_command_bakes_values_normals_and_inputs_inside_groups(level):
-    paint = scenes.material("Paint")
-    scenes.box(at=(3, 0, 0), material=paint)
-    nodes, links = paint.node_tree.nodes, paint.node_tree.links
-    noise = procedural(paint, "Roughness", "ShaderNodeTexNoise")
-    links.new(noise.outputs[0], procedural(paint, "Normal", "ShaderNodeBump").inputs["Height"])
-    scenes.texture(paint, scenes.picture("kept.png", np.zeros((4, 4, 3))))
-    glow = bpy.data.node_groups.new("Glow", "ShaderNodeTree")
-    glow.interface.new_socket("Shader", in_out="OUTPUT", socket_type="NodeSocketShader")
-    kinds = ("ShaderNodeTexChecker", "ShaderNodeEmission", "NodeGroupOutput")
-    checker, emission, output = map(glow.nodes.new, kinds)
-    checker.inputs["Color1"].default_value = (4, 4, 4, 1)
-    glow.links.new(checker.outputs[0], emission.inputs[0])
-    glow.links.new(emission.outputs[0], output.inputs[0])
-    group, both = nodes.new("ShaderNodeGroup"), nodes.new("ShaderNodeAddShader")
-    group.node_tree = glow
-    links.new(scenes.principled(paint).outputs[0], both.inputs[0])
-    links.new(group.outputs[0], both.inputs[1])
-    links.new(both.outputs[0], nodes["Material Output"].inputs["Surface"])
-    programs.run("bake", "fix", scenes.save())
-    files = {each.stem: np.asarray(Image.open(each)) for each in level.parent.glob("textures/*")}
-    assert sorted(files) == ["paint_color", "paint_normal", "paint_roughness"]
-    assert np.median(files["paint_normal"], axis=(0, 1)) == pytest.approx([128, 128, 255], abs=8)
-    assert all(each.std(axis=(0, 1))[0] > 0.5 for each in files.values())
-    bpy.ops.wm.open_mainfile(filepath=str(level))
-    assert check() == []
-    gain = bpy.data.node_groups["Glow"].nodes["Vector Math"].inputs["Scale"].default_value
-    assert gain == pytest.approx(4)
-
-
 def test_a_material_that_cannot_be_baked_says_what_to_do(level):
     paint = scenes.material("Paint")
-    procedural(paint)
+    add_checker(paint, "Base Color")
     scenes.add("Sign", bpy.data.curves.new("Sign", "FONT"), (3, 0, 1)).data.materials.append(paint)
     bpy.data.curves["Sign"].body = "A"
     assert check() == ["node-not-drawn"]

@@ -25,7 +25,8 @@ def fail(error):
     raise error
 
 bpy.ops.wm.open_mainfile(filepath=level)
-bpy.ops.extensions.package_install_files(filepath=addon, repo="user_default", enable_on_install=True)
+install = bpy.ops.extensions.package_install_files
+install(filepath=addon, repo="user_default", enable_on_install=True)
 assert "extensions" in sys.modules["hulken_bake"].__file__
 enabled = hooks()
 addon_utils.disable(name, default_set=True, handle_error=fail)

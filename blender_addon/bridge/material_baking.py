@@ -26,7 +26,7 @@ _LOOKUPS = {
     *("VERTEX_COLOR", "SEPARATE_COLOR", "INVERT", "GROUP_INPUT"),
 }
 _TEXELS_PER_METRE = 128
-_SIDES = (256, 1024)
+_SIDES = (256, 512, 1024)
 _MARGIN = 3
 
 
@@ -49,10 +49,10 @@ def bake_material(material: Any, folder: Path, path: str) -> None:
     if not inputs:
         # Each of its nodes has a finding, and the first one's fix has done the work.
         return
-    objects = material_layout.users(material)
-    metres = math.sqrt(material_layout.area(material, objects))
-    side = int(np.clip(2 ** math.ceil(math.log2(max(metres * _TEXELS_PER_METRE, 1))), *_SIDES))
-    with ExitStack() as undo:
+    with _in_object_mode(), ExitStack() as undo:
+        objects = material_layout.users(material)
+        wanted = math.sqrt(material_layout.area(material, objects)) * _TEXELS_PER_METRE
+        side = next((each for each in _SIDES if each >= wanted), _SIDES[-1])
         uv_map = material_layout.lay_out(material, objects, 2 * _MARGIN / side, undo)
         with _stage(material, objects, uv_map) as (scene, slots):
             baked = [_bake(material, each, scene, slots, side) for each in inputs]
@@ -67,6 +67,19 @@ def bake_material(material: Any, folder: Path, path: str) -> None:
         if each.kind != "RGBA":
             image.colorspace_settings.name = "Non-Color"
         _connect(material, each, image, uv_map, scale)
+
+
+@contextmanager
+def _in_object_mode() -> Iterator[None]:
+    """A mesh in Edit Mode does not hold its own faces."""
+    if bpy.context.mode != "EDIT_MESH":
+        yield
+        return
+    bpy.ops.object.mode_set(mode="OBJECT")
+    try:
+        yield
+    finally:
+        bpy.ops.object.mode_set(mode="EDIT")
 
 
 def _source(socket: Any) -> Any:
@@ -152,10 +165,10 @@ def _bake(
     """Texels from 0 to 1, and what to multiply them by."""
     with ExitStack() as undo:
         image = undo.enter_context(
-            temporary(bpy.data.images, "Hulken bake", side, side, float_buffer=True, is_data=True)
+            temporary(bpy.data.images, "Hulken bake", side, side, alpha=True, float_buffer=True)
         )
         is_normal = wanted.kind == "VECTOR"
-        image.generated_color = (0.5, 0.5, 1, 1) if is_normal else (0, 0, 0, 1)
+        image.generated_color = (0, 0, 0, 0)
         probe = _probe(material, wanted, undo)
         _aim(probe, image)
         for slot in slots:
@@ -174,7 +187,12 @@ def _bake(
                 raise FixError(f"Blender could not bake {material.name}: {reason}") from error
         texels = np.empty(side * side * 4, np.float32)
         image.pixels.foreach_get(texels)
-    colours = np.nan_to_num(texels.reshape(side, side, 4)[:, :, :3])
+    rows = np.nan_to_num(texels.reshape(side, side, 4))
+    colours, covered = rows[:, :, :3], rows[:, :, 3] > 0
+    if not covered.any():
+        raise FixError(f"the faces of {material.name} are too small to bake. Unwrap them larger")
+    # Mips blend in what lies between the islands.
+    colours[~covered] = colours[covered].mean(axis=0)
     # A PNG ends at 1, and an emission or an IOR need not.
     scale = float(colours.max()) if colours.max() > 1.01 and not is_normal else 1.0
     return np.clip(colours / scale, 0, 1), scale
