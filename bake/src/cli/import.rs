@@ -1,8 +1,76 @@
-//! `bake import`.
+//! `bake import`: a glTF model becomes a prefab.
+
+use std::path::{Path, PathBuf};
+
+use anstyle::{AnsiColor, Style};
+use anyhow::{Result, ensure};
+use bake::blender::Launcher;
+use bake::finding::counted;
+use bake::import::{Refusal, Request, import};
+use bake::project::Project;
+
+use super::Exit;
+use super::report::{self, GREEN, RED};
+
+const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
 
 #[derive(clap::Args)]
-pub struct Arguments {}
+pub struct Arguments {
+    /// A .glb or a .gltf
+    model: PathBuf,
+    /// The project to put it in [default: the one around the current folder]
+    #[arg(long, value_name = "DIR")]
+    project: Option<PathBuf>,
+    /// Put the origin at the centre of the bounds, as a physics prop needs
+    #[arg(long, alias = "center", conflicts_with = "dummy")]
+    centre: bool,
+    /// Fit a rigged humanoid to the dummy's template
+    #[arg(long)]
+    dummy: bool,
+    /// The licence to note [default: what the model, or a licence file beside it, says]
+    #[arg(long, alias = "license", value_name = "TEXT")]
+    licence: Option<String>,
+    /// Write over a prefab of the same name that came from another file or has been edited
+    #[arg(long)]
+    replace: bool,
+}
 
-pub fn run(_: &Arguments, _: &mut bake::blender::Launcher) -> anyhow::Result<super::Exit> {
-    anyhow::bail!("not written yet")
+pub fn run(arguments: &Arguments, launcher: &mut Launcher) -> Result<Exit> {
+    let folder = arguments.project.as_deref().unwrap_or(Path::new("."));
+    let start = "Start a project with `bake new FOLDER`, and name it with --project.";
+    ensure!(folder.is_dir(), "there is no folder {}. {start}", folder.display());
+    let project = Project::around(folder)?;
+    ensure!(project.marked || arguments.project.is_some(), "this folder is in no project. {start}");
+    let request = Request {
+        model: arguments.model.clone(),
+        centre: arguments.centre,
+        dummy: arguments.dummy,
+        replace: arguments.replace,
+        licence: arguments.licence.clone(),
+    };
+    let model = report::short(&request.model);
+    let imported = match import(&request, &project, launcher) {
+        Ok(imported) => imported,
+        Err(error) => {
+            let text = tame(&format!("cannot import {model}: {error:#}"));
+            report::say(format_args!("{RED}error{RED:#}: {text}"));
+            return Ok(if error.is::<Refusal>() { Exit::Refused } else { Exit::CouldNotRun });
+        }
+    };
+    for warning in &imported.warnings {
+        report::say(format_args!("{YELLOW}warning{YELLOW:#}: {}", tame(warning)));
+    }
+    report::say(format_args!(
+        "{GREEN}Imported{GREEN:#} {}: {}{}",
+        tame(&model),
+        counted(imported.triangles, "triangle"),
+        if imported.is_dummy { ". bake.toml names it as the dummy's model." } else { "" }
+    ));
+    super::print(imported.prefab.display());
+    Ok(Exit::Done)
+}
+
+/// A name from a file must not drive the terminal.
+fn tame(text: &str) -> String {
+    text.replace(|letter: char| letter.is_control() && letter != '\n', "\u{fffd}")
 }

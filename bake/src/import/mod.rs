@@ -1,1 +1,142 @@
 //! Turns a glTF model into a prefab.
+//!
+//! ```text
+//! source -> tree -> mesh (-> fit) -> material, textures -> prefab -> note, files
+//! ```
+
+mod accessor;
+mod bones;
+mod compression;
+mod files;
+mod fit;
+mod material;
+mod mesh;
+mod note;
+mod prefab;
+mod source;
+mod textures;
+mod tree;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+use self::files::Batch;
+use self::material::Material;
+use self::mesh::Mesh;
+use self::note::Note;
+use self::prefab::Prefab;
+use self::source::Source;
+use self::textures::Textures;
+use self::tree::Tree;
+use crate::blender::Launcher;
+use crate::paths;
+use crate::project::{self, Project};
+
+const PREFABS: &str = "assets/prefabs";
+const TEXTURES: &str = "assets/textures";
+
+pub struct Request {
+    pub model: PathBuf,
+    /// Put the origin at the centre of the bounds.
+    pub centre: bool,
+    /// Fit it to the dummy's template.
+    pub dummy: bool,
+    /// Write over a prefab of the same name, wherever that came from.
+    pub replace: bool,
+    pub licence: Option<String>,
+}
+
+pub struct Imported {
+    pub prefab: PathBuf,
+    pub triangles: usize,
+    /// What was left out or changed, and what is left to do.
+    pub warnings: Vec<String>,
+    /// Whether the project now draws its dummies with it.
+    pub is_dummy: bool,
+}
+
+/// The error when the fault is the model's.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Refusal(String);
+
+pub fn import(request: &Request, project: &Project, launcher: &mut Launcher) -> Result<Imported> {
+    let model = paths::absolute(&request.model);
+    ensure!(model.is_file(), "there is no such file");
+    let bytes = fs::read(&model)?;
+    let (source, prefab) =
+        read(request, &model, &bytes, project).map_err(|error| Refusal(format!("{error:#}")))?;
+    let note = Note::new(request, &bytes, &source);
+    let blend = prefab.build(launcher.get(&project.root)?, project)?;
+
+    let folder = project.root.join(PREFABS);
+    let name = files::first_name(&prefab.name, "blend", |name| {
+        request.replace || files::is_free(&folder, name) || note.made(&folder.join(name))
+    });
+    if name != format!("{}.blend", prefab.name) {
+        source.warn(format!(
+            "{}.blend is another prefab or has been edited, so this one is {name}. \
+             --replace writes over it.",
+            prefab.name
+        ));
+    }
+    let (path, mut batch) = (paths::absolute(&folder.join(&name)), Batch::default());
+    for texture in prefab.textures.iter().filter(|texture| texture.is_new) {
+        let file = project.root.join(TEXTURES).join(&texture.file);
+        batch.create(&file, &texture.png)?;
+        batch.create(&paths::note_of(&file), note.of_texture().as_bytes())?;
+    }
+    batch.replace(&paths::note_of(&path), note.of_prefab(&blend).as_bytes())?;
+    batch.replace(&path, &blend)?;
+    let mut is_dummy = request.dummy && project.dummy.as_ref() == Some(&path);
+    if request.dummy && !is_dummy {
+        // A name holds no quote or backslash.
+        let line = format!("dummy = \"{PREFABS}/{name}\"");
+        is_dummy = project.dummy.is_none() && add_setting(project, &line, &mut batch)?;
+        if !is_dummy {
+            source.warn(format!("to draw dummies with it, put `{line}` in {}", project::FILE));
+        }
+    }
+    batch.keep();
+    let warnings = source.warnings.into_inner().into_iter().collect();
+    Ok(Imported { prefab: path, triangles: prefab.mesh.triangles.len(), warnings, is_dummy })
+}
+
+/// Everything that can be known without Blender.
+fn read(
+    request: &Request,
+    model: &Path,
+    bytes: &[u8],
+    project: &Project,
+) -> Result<(Source, Prefab)> {
+    let name = files::stem(&model.file_stem().unwrap_or_default().to_string_lossy());
+    let source = Source::parse(bytes, paths::folder_of(model))?;
+    let tree = Tree::read(&source)?;
+    let mut mesh = Mesh::read(&source, &tree)?;
+    if request.centre {
+        mesh.centre();
+    }
+    let bones = request.dummy.then(|| fit::fit(&source, &tree, &mut mesh)).transpose();
+    let bones = bones.context("it does not fit the dummy's template")?;
+    let mut textures = Textures::new(project.root.join(TEXTURES), &name);
+    let materials = mesh.slots.iter().map(|slot| Material::read(&source, &mut textures, *slot));
+    let materials = materials.collect::<Result<_>>()?;
+    Ok((source, Prefab { name, mesh, materials, textures: textures.all, bones }))
+}
+
+/// Puts a line at the top of `bake.toml`, under its opening comment, unless it is not UTF-8.
+fn add_setting(project: &Project, line: &str, batch: &mut Batch) -> Result<bool> {
+    let file = project.root.join(project::FILE);
+    let Ok(mut text) = fs::read_to_string(&file) else { return Ok(false) };
+    let end = if text.contains("\r\n") { "\r\n" } else { "\n" };
+    let top = text.len() - text.trim_start_matches('\u{feff}').len();
+    let gap = format!("{end}{end}");
+    let opening = text[top..].split_once(&gap).map(|(opening, _)| opening);
+    let comment = opening.filter(|opening| opening.lines().all(|line| line.starts_with('#')));
+    let at = top + comment.map_or(0, |comment| comment.len() + gap.len());
+    text.insert_str(at, &format!("{line}{gap}"));
+    batch.replace(&file, text.as_bytes())?;
+    Ok(true)
+}

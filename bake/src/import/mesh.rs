@@ -1,0 +1,310 @@
+//! Joins all that the scene draws into one mesh, in the pose that the file stores.
+
+use std::collections::HashSet;
+
+use anyhow::{Context, Result, bail, ensure};
+use glam::{Affine3A, Mat3A, Vec3, Vec3A};
+use gltf::json::mesh::{Mode, Primitive, Semantic};
+use gltf::json::validation::Checked::Valid;
+use gltf::json::{Accessor, Index, Node};
+use schemas::world::MAX_DISTANCE;
+
+use super::accessor::{self, floats};
+use super::source::{Source, item};
+use super::tree::{self, Tree};
+
+/// With a colour, as many as one material can read.
+pub const UV_SETS: usize = 4;
+const MAX_TRIANGLES: usize = 20_000_000;
+
+#[derive(Clone, Debug)]
+pub struct Vertex {
+    pub position: Vec3,
+    /// Zero where the faces are flat.
+    pub normal: Vec3,
+    pub colour: [f32; 4],
+    /// As glTF has them, with V downward.
+    pub uvs: [[f32; 2]; UV_SETS],
+    /// The node whose mesh it is from.
+    pub node: usize,
+    /// Nodes, and shares that sum to 1. There are none unless it is skinned.
+    pub weights: Vec<(usize, f32)>,
+}
+
+/// One of the model's materials, or the lack of one.
+#[derive(Clone, Copy)]
+pub struct Slot {
+    pub material: Option<usize>,
+    pub coloured: bool,
+}
+
+#[derive(Default)]
+pub struct Mesh {
+    pub vertices: Vec<Vertex>,
+    /// Three vertices and a slot.
+    pub triangles: Vec<[u32; 4]>,
+    pub slots: Vec<Slot>,
+    pub uv_sets: usize,
+}
+
+impl Vertex {
+    pub fn transform(&mut self, by: Affine3A) {
+        // The cofactors, which unlike the inverse exist for a flattened shape too.
+        let Mat3A { x_axis: x, y_axis: y, z_axis: z } = by.matrix3;
+        let normal =
+            Mat3A::from_cols(y.cross(z), z.cross(x), x.cross(y)) * Vec3A::from(self.normal);
+        self.normal = (normal * by.matrix3.determinant().signum()).normalize_or_zero().into();
+        self.position = by.transform_point3(self.position);
+    }
+}
+
+/// The transforms, each counted by its share.
+pub fn blend(shares: impl IntoIterator<Item = (Affine3A, f32)>) -> Affine3A {
+    shares.into_iter().fold(Affine3A::ZERO, |sum, (each, share)| Affine3A {
+        matrix3: sum.matrix3 + each.matrix3 * share,
+        translation: sum.translation + each.translation * share,
+    })
+}
+
+impl Mesh {
+    pub fn read(source: &Source, tree: &Tree) -> Result<Self> {
+        let mut mesh = Self::default();
+        for &node in &tree.shown {
+            let added = mesh.add_node(source, tree, node);
+            added.with_context(|| format!("the mesh of {:?}", tree.names[node]))?;
+        }
+        ensure!(!mesh.triangles.is_empty(), "its scene has no triangles");
+        ensure!(
+            mesh.vertices.iter().all(|each| each.position.length() <= MAX_DISTANCE),
+            "it reaches further than {MAX_DISTANCE} m from its origin"
+        );
+        let has_area = |[a, b, c, _]: &[u32; 4]| {
+            let [a, b, c] = [a, b, c].map(|at| mesh.vertices[*at as usize].position);
+            (b - a).cross(c - a) != Vec3::ZERO
+        };
+        ensure!(mesh.triangles.iter().any(has_area), "none of its triangles has any area");
+        Ok(mesh)
+    }
+
+    /// Moves the centre of the bounds to the origin.
+    pub fn centre(&mut self) {
+        let bounds = schemas::Bounds::of(self.vertices.iter().map(|each| each.position));
+        let centre = Vec3::from(bounds.min).midpoint(bounds.max.into());
+        self.vertices.iter_mut().for_each(|each| each.position -= centre);
+    }
+
+    /// Takes out the meshes of some nodes.
+    pub fn remove(&mut self, nodes: &[usize]) {
+        let (mut places, mut count) = (Vec::new(), 0);
+        self.vertices.retain(|vertex| {
+            let kept = !nodes.contains(&vertex.node);
+            places.push(kept.then_some(count));
+            count += u32::from(kept);
+            kept
+        });
+        let moved = |[a, b, c, slot]: &[u32; 4]| {
+            let [a, b, c] = [a, b, c].map(|at| places[*at as usize]);
+            Some([a?, b?, c?, *slot])
+        };
+        self.triangles = self.triangles.iter().filter_map(moved).collect();
+    }
+
+    fn add_node(&mut self, source: &Source, tree: &Tree, at: usize) -> Result<()> {
+        let node = &source.root.nodes[at];
+        let Some(index) = node.mesh else { return Ok(()) };
+        let mesh = item(&source.root.meshes, index.value(), "mesh")?;
+        let morphs = node.weights.as_deref().or(mesh.weights.as_deref()).unwrap_or_default();
+        let joints = node.skin.map(|skin| joints(source, tree, skin.value())).transpose()?;
+        let placements = tree.placements(source, at)?;
+        for primitive in &mesh.primitives {
+            let mut vertices = vertices(source, primitive, at, morphs)?;
+            let mut triangles = triangles(source, primitive, vertices.len())?;
+            if triangles.is_empty() {
+                continue;
+            }
+            let slot = self.slot(primitive);
+            let sets = (0..UV_SETS).filter(|set| has(primitive, Semantic::TexCoords(*set as u32)));
+            self.uv_sets = sets.map(|set| set + 1).fold(self.uv_sets, usize::max);
+            let skin = joints.as_ref().filter(|_| has(primitive, Semantic::Joints(0)));
+            if let Some(joints) = skin {
+                // A skinned mesh goes where its joints put it, whatever its own node says.
+                let mirrored = pose(source, primitive, joints, &mut vertices)?;
+                for triangle in triangles.iter_mut().filter(|each| mirrored[each[0]]) {
+                    triangle.swap(1, 2);
+                }
+            }
+            let placements = if skin.is_some() { &[Affine3A::IDENTITY][..] } else { &placements };
+            for placement in placements {
+                ensure!(
+                    self.triangles.len() + triangles.len() <= MAX_TRIANGLES,
+                    "it makes more than {MAX_TRIANGLES} triangles"
+                );
+                self.add(&vertices, &triangles, *placement, slot);
+            }
+        }
+        Ok(())
+    }
+
+    fn slot(&mut self, primitive: &Primitive) -> u32 {
+        let material = primitive.material.map(|index| index.value());
+        let at =
+            self.slots.iter().position(|slot| slot.material == material).unwrap_or_else(|| {
+                self.slots.push(Slot { material, coloured: false });
+                self.slots.len() - 1
+            });
+        self.slots[at].coloured |= has(primitive, Semantic::Colors(0));
+        at as u32
+    }
+
+    /// Only the vertices that a triangle uses are kept.
+    fn add(&mut self, vertices: &[Vertex], triangles: &[[usize; 3]], by: Affine3A, slot: u32) {
+        let (mut places, mut seen) = (vec![None; vertices.len()], HashSet::new());
+        let mirrored = by.matrix3.determinant() < 0.0;
+        for triangle in triangles {
+            let mut sorted = *triangle;
+            sorted.sort_unstable();
+            // Blender allows no face to repeat a vertex or another face, so those get copies.
+            let shares = sorted[0] != sorted[1] && sorted[1] != sorted[2] && seen.insert(sorted);
+            let [a, b, c] = triangle.map(|at| {
+                let mut copy = || {
+                    let mut vertex = vertices[at].clone();
+                    vertex.transform(by);
+                    self.vertices.push(vertex);
+                    self.vertices.len() as u32 - 1
+                };
+                if shares { *places[at].get_or_insert_with(copy) } else { copy() }
+            });
+            self.triangles.push(if mirrored { [a, c, b, slot] } else { [a, b, c, slot] });
+        }
+    }
+}
+
+fn has(primitive: &Primitive, name: Semantic) -> bool {
+    find(primitive, name).is_some()
+}
+
+fn find(primitive: &Primitive, name: Semantic) -> Option<Index<Accessor>> {
+    primitive.attributes.get(&Valid(name)).copied()
+}
+
+/// One element for each of `count` vertices, or none if there is no accessor.
+fn attribute<const N: usize>(
+    source: &Source,
+    index: Option<Index<Accessor>>,
+    count: usize,
+) -> Result<Vec<[f32; N]>> {
+    let Some(index) = index else { return Ok(Vec::new()) };
+    let elements = floats(source, index)?;
+    let (at, found) = (index.value(), elements.len());
+    ensure!(found == count, "accessor {at} has {found} elements for {count} vertices");
+    Ok(elements)
+}
+
+fn vertices(
+    source: &Source,
+    primitive: &Primitive,
+    node: usize,
+    morphs: &[f32],
+) -> Result<Vec<Vertex>> {
+    let Some(positions) = find(primitive, Semantic::Positions) else { return Ok(Vec::new()) };
+    let positions = floats::<3>(source, positions)?;
+    let count = positions.len();
+    let normals = attribute(source, find(primitive, Semantic::Normals), count)?;
+    let colours = attribute(source, find(primitive, Semantic::Colors(0)), count)?;
+    let uv_set = |set| attribute(source, find(primitive, Semantic::TexCoords(set as u32)), count);
+    let uvs = (0..UV_SETS).map(uv_set).collect::<Result<Vec<_>>>()?;
+    let vertex = |at: usize| Vertex {
+        position: positions[at].into(),
+        normal: normals.get(at).copied().map_or(Vec3::ZERO, Vec3::from),
+        colour: colours.get(at).copied().unwrap_or([1.0; 4]),
+        uvs: std::array::from_fn(|set| uvs[set].get(at).copied().unwrap_or_default()),
+        node,
+        weights: Vec::new(),
+    };
+    let mut vertices: Vec<_> = (0..count).map(vertex).collect();
+    for (target, weight) in primitive.targets.iter().flatten().zip(morphs) {
+        for (vertex, by) in vertices.iter_mut().zip(attribute(source, target.positions, count)?) {
+            vertex.position += Vec3::from(by) * *weight;
+        }
+        let turns = attribute(source, target.normals.filter(|_| !normals.is_empty()), count)?;
+        for (vertex, by) in vertices.iter_mut().zip(turns) {
+            vertex.normal += Vec3::from(by) * *weight;
+        }
+    }
+    Ok(vertices)
+}
+
+fn triangles(source: &Source, primitive: &Primitive, count: usize) -> Result<Vec<[usize; 3]>> {
+    let indices = match primitive.indices {
+        Some(index) if count > 0 => accessor::indices(source, index)?,
+        _ => (0..count).collect(),
+    };
+    if let Some(index) = indices.iter().find(|index| **index >= count) {
+        bail!("it uses vertex {index}, but has only {count}");
+    }
+    let steps = 0..indices.len().saturating_sub(2);
+    // A strip repeats a vertex to jump, and means no triangle by it.
+    let is_real = |[a, b, c]: &[usize; 3]| a != b && b != c && a != c;
+    Ok(match primitive.mode {
+        Valid(Mode::Triangles) => {
+            let (triangles, rest) = indices.as_chunks();
+            ensure!(rest.is_empty(), "its {} corners do not make whole triangles", indices.len());
+            triangles.to_vec()
+        }
+        Valid(Mode::TriangleStrip) => steps
+            .map(|at| [at, at + 1 + at % 2, at + 2 - at % 2].map(|at| indices[at]))
+            .filter(is_real)
+            .collect(),
+        Valid(Mode::TriangleFan) => {
+            steps.map(|at| [at + 1, at + 2, 0].map(|at| indices[at])).filter(is_real).collect()
+        }
+        Valid(_) => {
+            source.warn("its points and lines are left out");
+            Vec::new()
+        }
+        _ => bail!("its mode is unknown"),
+    })
+}
+
+/// Each joint's node, and where it takes the vertices that it holds.
+fn joints(source: &Source, tree: &Tree, skin: usize) -> Result<Vec<(usize, Affine3A)>> {
+    let skin = item(&source.root.skins, skin, "skin")?;
+    let unbind = skin.inverse_bind_matrices.map(|index| floats::<16>(source, index)).transpose()?;
+    let joint = |(at, node): (usize, &Index<Node>)| {
+        let own = unbind.as_ref().map(|all| item(all, at, "inverse bind matrix")).transpose()?;
+        let placed = *item(&tree.transforms, node.value(), "node")?;
+        Ok((node.value(), placed * own.map_or(Affine3A::IDENTITY, tree::affine)))
+    };
+    skin.joints.iter().enumerate().map(joint).collect()
+}
+
+/// Skins the vertices, and says of each whether that mirrored it.
+fn pose(
+    source: &Source,
+    primitive: &Primitive,
+    joints: &[(usize, Affine3A)],
+    vertices: &mut [Vertex],
+) -> Result<Vec<bool>> {
+    let mut held = vec![Vec::new(); vertices.len()];
+    for set in (0..).take_while(|set| has(primitive, Semantic::Joints(*set))) {
+        let read = |name| attribute::<4>(source, find(primitive, name), vertices.len());
+        let (indices, weights) = (read(Semantic::Joints(set))?, read(Semantic::Weights(set))?);
+        for (held, (indices, weights)) in held.iter_mut().zip(indices.iter().zip(weights)) {
+            for (index, weight) in indices.iter().zip(weights).filter(|(_, weight)| *weight > 0.0) {
+                held.push((item(joints, *index as usize, "joint")?, weight));
+            }
+        }
+    }
+    let mut mirrored = Vec::new();
+    for (vertex, mut held) in vertices.iter_mut().zip(held) {
+        if held.is_empty() {
+            held.push((item(joints, 0, "joint")?, 1.0));
+        }
+        let sum: f32 = held.iter().map(|(_, weight)| weight).sum();
+        let by = blend(held.iter().map(|((_, by), weight)| (*by, weight / sum)));
+        vertex.weights = held.iter().map(|((node, _), weight)| (*node, weight / sum)).collect();
+        vertex.transform(by);
+        mirrored.push(by.matrix3.determinant() < 0.0);
+    }
+    Ok(mirrored)
+}

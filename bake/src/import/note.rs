@@ -1,0 +1,88 @@
+//! The `.md` beside each imported file: its source, that file's hash, and its licence.
+
+use std::fs;
+use std::path::Path;
+
+use sha2::{Digest, Sha256};
+
+use super::source::{Source, is_within};
+use crate::paths;
+use crate::project::read_text;
+
+const LICENCE_FILES: [&str; 3] = ["licence", "license", "copying"];
+
+pub struct Note {
+    /// The lines that name the model's files and their hashes.
+    sources: String,
+    licence: String,
+    dummy: bool,
+}
+
+pub fn sha256(bytes: &[u8]) -> String {
+    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+impl Note {
+    pub fn new(request: &super::Request, bytes: &[u8], source: &Source) -> Self {
+        let line = |name: &str, hash: &str| format!("- Source: `{name}`, SHA-256 `{hash}`\n");
+        let mut sources = line(&paths::file_name(&request.model), &sha256(bytes));
+        sources.extend(source.files.borrow().iter().map(|(name, hash)| line(name, hash)));
+        let stated = source.root.asset.copyright.clone().filter(|text| !text.trim().is_empty());
+        let beside = || licence_file(paths::folder_of(&paths::absolute(&request.model)));
+        let licence = match (request.licence.clone(), stated, beside()) {
+            (Some(given), ..) => given,
+            (_, Some(stated), Some(beside)) => format!("{stated}, and {beside}"),
+            (_, Some(found), _) | (_, _, Some(found)) => found,
+            _ => {
+                source.warn("its licence is unknown. Give it with --licence.");
+                "unknown. The model states none, and no licence file lay beside it.".into()
+            }
+        };
+        Self { sources, licence, dummy: request.dummy }
+    }
+
+    pub fn of_texture(&self) -> String {
+        format!(
+            "A texture that `bake import` wrote.\n\n{}- Licence: {}\n",
+            self.sources, self.licence
+        )
+    }
+
+    pub fn of_prefab(&self, blend: &[u8]) -> String {
+        format!("{}- Licence: {}\n", self.identity(blend), self.licence)
+    }
+
+    /// Whether `prefab` is as an earlier import of the same model left it.
+    pub fn made(&self, prefab: &Path) -> bool {
+        let both = fs::read(prefab).ok().zip(read_text(&paths::note_of(prefab)).ok());
+        both.is_some_and(|(blend, note)| note.starts_with(&self.identity(&blend)))
+    }
+
+    fn identity(&self, blend: &[u8]) -> String {
+        let command = if self.dummy { "bake import --dummy" } else { "bake import" };
+        let (sources, hash) = (&self.sources, sha256(blend));
+        format!("A prefab that `{command}` wrote.\n\n{sources}- As imported: SHA-256 `{hash}`\n")
+    }
+}
+
+/// The whole text, since most licences ask to be passed on.
+fn licence_file(folder: &Path) -> Option<String> {
+    let is_licence = |path: &std::path::PathBuf| {
+        let name = paths::file_name(path).to_lowercase();
+        let is_text = path.extension().is_none() || name.ends_with(".txt") || name.ends_with(".md");
+        let named = LICENCE_FILES.iter().any(|start| name.starts_with(start));
+        named && is_text && path.is_file() && is_within(path, folder)
+    };
+    let file = folder.read_dir().ok()?.flatten().map(|it| it.path()).filter(is_licence).min()?;
+    let text = read_text(&file).ok()?;
+    let quoted: Vec<_> = text
+        .trim()
+        .lines()
+        .map(|line| format!("> {}", line.trim()).trim_end().to_owned())
+        .collect();
+    Some(format!(
+        "as `{}` beside the model says:\n\n{}",
+        paths::file_name(&file),
+        quoted.join("\n")
+    ))
+}

@@ -1,0 +1,104 @@
+//! Has Blender build the prefab in a scratch project, so that a failure touches nothing.
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use schemas::dummy::PARTS;
+use serde_json::json;
+
+use super::fit::Bone;
+use super::material::Material;
+use super::mesh::Mesh;
+use super::textures::Texture;
+use super::{PREFABS, Refusal, TEXTURES};
+use crate::blender::Blender;
+use crate::job::{Job, Options};
+use crate::progress::Progress;
+use crate::project::Project;
+
+pub struct Prefab {
+    pub name: String,
+    pub mesh: Mesh,
+    pub materials: Vec<Material>,
+    pub textures: Vec<Texture>,
+    /// A dummy's model has them.
+    pub bones: Option<Vec<Bone>>,
+}
+
+impl Prefab {
+    /// The bytes of its .blend.
+    pub fn build(&self, blender: &mut Blender, project: &Project) -> Result<Vec<u8>> {
+        let scratch = tempfile::Builder::new().prefix("hulken-").tempdir()?;
+        let root = scratch.path();
+        let blend = root.join(PREFABS).join("prefab.blend");
+        fs::create_dir_all(root.join(PREFABS))?;
+        for texture in &self.textures {
+            let file = root.join(TEXTURES).join(&texture.file);
+            fs::create_dir_all(crate::paths::folder_of(&file))?;
+            fs::write(file, &texture.png)?;
+        }
+        self.write_arrays(root)?;
+        let uv_sets =
+            self.materials.iter().map(Material::uv_sets).fold(self.mesh.uv_sets, usize::max);
+        let request = json!({
+            "request": "prefab", "name": self.name, "path": blend.to_string_lossy(),
+            "arrays": root.to_string_lossy(), "uv_sets": uv_sets,
+            "materials": self.materials, "bones": self.bones,
+        });
+        blender.ask::<()>(&request).context("Blender could not build the prefab")?;
+        if let Some(bones) = &self.bones {
+            judge_model(blender, &blend, project, bones)?;
+        }
+        Ok(fs::read(blend)?)
+    }
+
+    /// In the layout that `bridge/prefab.py` gives.
+    fn write_arrays(&self, folder: &Path) -> std::io::Result<()> {
+        let (mut vertices, mut weights) = (Vec::<f32>::new(), Vec::<f32>::new());
+        for vertex in &self.mesh.vertices {
+            vertices.extend([vertex.position, vertex.normal].iter().flat_map(|it| it.to_array()));
+            vertices.extend(vertex.colour.iter().chain(vertex.uvs.as_flattened()));
+            if self.bones.is_some() {
+                let mut shares = [0.0; PARTS.len()];
+                vertex.weights.iter().for_each(|(part, share)| shares[*part] = *share);
+                weights.extend(shares);
+            }
+        }
+        fs::write(folder.join("vertices"), bytemuck::cast_slice(&vertices))?;
+        fs::write(folder.join("weights"), bytemuck::cast_slice(&weights))?;
+        fs::write(folder.join("triangles"), bytemuck::cast_slice(&self.mesh.triangles))
+    }
+}
+
+/// Runs the rules that the next bake would.
+fn judge_model(
+    blender: &mut Blender,
+    blend: &Path,
+    project: &Project,
+    bones: &[Bone],
+) -> Result<()> {
+    let mut job = Job::new(blend, None, Options { check: true, force: true, draft: false })?;
+    job.project = Project {
+        dummy: Some(job.source.clone()),
+        marked: false,
+        // The scratch project has no notes, so the project's own house rules would refuse it.
+        levels: Default::default(),
+        ..project.clone()
+    };
+    let facts = blender.extract(&job.source, true).context("Blender could not read the prefab")?;
+    let (outcome, _) = job.judge(&facts, &Progress::default())?;
+    let mut reasons = String::new();
+    for error in outcome.errors() {
+        reasons += &format!("\n  [{}] {}", error.code, error.message.trim_end_matches('.'));
+        let named =
+            bones.iter().find(|bone| error.message.contains(&format!(" of {} ", bone.part)));
+        if let Some(source) = named.and_then(|bone| bone.source.as_ref()) {
+            reasons += &format!(", on the bone {source:?}. The most is {}", error.wanted);
+        }
+    }
+    match reasons.is_empty() {
+        true => Ok(()),
+        false => Err(Refusal(format!("it does not fit the dummy's template:{reasons}")).into()),
+    }
+}
