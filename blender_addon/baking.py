@@ -29,7 +29,7 @@ class Baking(tasks.Task):
     def __init__(self, *, draft: bool, check: bool = False, force: bool = False) -> None:
         if bpy.app.is_job_running("RENDER"):
             raise UserError("Blender is rendering. Bake once it has finished")
-        self._started = time.perf_counter()
+        self._started, self._seconds = time.perf_counter(), 0.0
         self._draft, self._check = draft, check
         self.job = hulken_bake.Bake(state.source(), draft=draft, check=check, force=force)
         buffers: list[Buffer] = []
@@ -45,7 +45,9 @@ class Baking(tasks.Task):
 
     def _run(self, facts: str, buffers: list[Buffer]) -> None:
         try:
-            self._outcome.set_result(self.job.run(facts, buffers))
+            outcome = self.job.run(facts, buffers)
+            self._seconds = time.perf_counter() - self._started
+            self._outcome.set_result(outcome)
         except Exception as error:
             self._outcome.set_exception(error)
 
@@ -70,11 +72,10 @@ class Baking(tasks.Task):
         counts = [counted(levels.count(each), each) for each in sorted(set(levels))]
         if outcome["status"] == "refused":
             return f"{self.job.name} is refused: {', '.join(counts)}"
-        seconds = time.perf_counter() - self._started
         verb = "Checked" if self._check else "Baked"
         what = f"a draft of {self.job.name}" if self._draft else self.job.name
         counts.insert(0, counted(outcome["triangles"], "triangle"))
-        return f"{verb} {what} in {seconds:.2f} s: {', '.join(counts)}"
+        return f"{verb} {what} in {self._seconds:.2f} s: {', '.join(counts)}"
 
 
 class BakingOperator(tasks.Waiting[Baking]):

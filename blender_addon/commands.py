@@ -74,7 +74,10 @@ class Import(tasks.Waiting[Command], bpy.types.Operator):
 
     filepath: StringProperty(name="Model", subtype="FILE_PATH", options={"SKIP_SAVE"})
     filter_glob: StringProperty(default="*.glb;*.gltf", options={"HIDDEN"})
-    centre: BoolProperty(name="Centre", description="Put the origin at the centre of the bounds, as a physics prop needs")
+    centre: BoolProperty(
+        name="Centre",
+        description="Put the origin at the centre of the bounds, as a physics prop needs",
+    )
     dummy: BoolProperty(
         name="As Dummy",
         description="Fit a rigged humanoid as the model that dummies and players are drawn as",
@@ -139,12 +142,12 @@ class Compare(tasks.Waiting[Command], bpy.types.Operator):
         return Command("Comparing", "compare", _on_disk(), *files, *options)
 
     def finish(self, context: Any, task: Command) -> set[str]:
-        result = " ".join(task.output().split())
+        error = task.output().rpartition("\n")[2]
         image = bpy.data.images.load(str(self._picture), check_existing=True)
         image.reload()
         if not bpy.app.background:
             _show(context, image)
-        return self.tell(result or "Compared")
+        return self.tell(f"The game, EEVEE and their difference: {error}")
 
 
 def _field_of_view(space: Any) -> float:
@@ -176,6 +179,9 @@ def _show(context: Any, image: Any) -> None:
         area = windows[-1].screen.areas[0]
         area.ui_type = "IMAGE_EDITOR"
         area.spaces.active.image = image
+        region = next(each for each in area.regions if each.type == "WINDOW")
+        with context.temp_override(window=windows[-1], area=area, region=region):
+            bpy.ops.image.view_all(fit_view=True)
 
 
 CLASSES = (Import, Compare)

@@ -111,6 +111,8 @@ def _draw_finding(layout: Any, finding: Fact, width: float) -> None:
     row.operator("hulken.explain", text="", icon="HELP", emboss=False).code = finding["code"]
     paragraph(layout, finding["message"], width)
     paragraph(layout, finding["help"], width)
+    if finding["code"] == "no-spawn":
+        layout.operator("hulken.add_spawn", text="Add Spawn at 3D Cursor", icon="USER")
     notes = layout.column()
     notes.active = False
     if finding["panel"] not in finding["help"]:

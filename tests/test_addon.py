@@ -341,7 +341,8 @@ def test_compare_takes_the_scene_as_it_is_now(level):
     bpy.ops.hulken.compare()
     [arguments] = runs(1)
     assert "--eye=-1.000,2.000,5.000" in arguments
-    assert (shown().result, bpy.data.images["comparison.png"].size[:]) == ("1.5", (6, 2))
+    assert shown().result.endswith(": 1.5")
+    assert bpy.data.images["comparison.png"].size[:] == (6, 2)
     assert bpy.data.filepath == str(level)
     with bpy.data.libraries.load(arguments[1]) as (compared, _):
         assert "Ground" in compared.objects
