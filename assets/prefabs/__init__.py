@@ -1,0 +1,1 @@
+"""Models the .blend files in this folder."""

@@ -1,0 +1,1 @@
+"""Builds the levels in this folder."""

@@ -1,0 +1,1 @@
+"""Paints the PNG files in this folder."""
