@@ -84,13 +84,20 @@ fn reflected(lobes: Lobes, toward_light: vec3f, spread: f32, shares: vec2f) -> v
     return lobes.diffuse * lit * shares.x + lobes.specular * highlight * shares.y;
 }
 
-fn filtered(shadows: texture_depth_2d_array, layer: u32, at: vec3f) -> f32 {
-    let uv = at.xy * vec2f(0.5, -0.5) + 0.5;
-    let step = 0.5 / f32(textureDimensions(shadows).x);
-    var lit = textureSampleCompareLevel(shadows, shadow_sampler, uv + vec2f(step, step), layer, at.z);
-    lit += textureSampleCompareLevel(shadows, shadow_sampler, uv + vec2f(-step, step), layer, at.z);
-    lit += textureSampleCompareLevel(shadows, shadow_sampler, uv + vec2f(step, -step), layer, at.z);
-    lit += textureSampleCompareLevel(shadows, shadow_sampler, uv - vec2f(step, step), layer, at.z);
+// Averages over a texel, or over the pixel where that is larger, which antialiases a shadow's
+// edge. `pixel` is how `at` changes across and down it.
+fn filtered(shadows: texture_depth_2d_array, layer: u32, at: vec3f, pixel: mat2x3f) -> f32 {
+    let texel = 2.0 / f32(textureDimensions(shadows).x);
+    let spread = 0.5 * max(texel - 0.5 * length(pixel[0].xy), 0.0);
+    var corner = vec2f(1.0);
+    var lit = 0.0;
+    for (var count = 0; count < 4; count++) {
+        let turned = vec2f(-corner.y, corner.x);
+        let tap = at + vec3f(corner * spread, 0.0) + pixel * (corner / 4.0 + turned / 8.0);
+        let uv = tap.xy * vec2f(0.5, -0.5) + 0.5;
+        lit += textureSampleCompareLevel(shadows, shadow_sampler, uv, layer, saturate(tap.z));
+        corner = turned;
+    }
     return lit / 4.0;
 }
 
@@ -100,14 +107,17 @@ fn lifted(position: vec3f, face: vec3f, toward_light: vec3f, texel: f32) -> vec3
     return position + (face * sign(facing) * 1.6 * sqrt(saturate(1.0 - facing * facing)) + toward_light) * texel;
 }
 
-fn sunlit(sun: Sun, position: vec3f, face: vec3f) -> f32 {
+fn sunlit(sun: Sun, position: vec3f, face: vec3f, pixel: mat2x3f) -> f32 {
+    // In a hollow, the pixel's own plane runs under the ground next to it.
+    let clear = position + sun.toward.xyz * 0.2 * max(length(pixel[0]), length(pixel[1]));
     for (var layer = sun.first_cascade; layer < sun.first_cascade + sun.cascades; layer++) {
         let cascade = air.cascades[layer];
-        let at = cascade.to_shadow * vec4f(lifted(position, face, sun.toward.xyz, cascade.texel), 1.0);
+        let at = cascade.to_shadow * vec4f(lifted(clear, face, sun.toward.xyz, cascade.texel), 1.0);
         let edge = max(abs(at.x), abs(at.y));
         if edge < 0.99 {
             let fade = select(0.0, smoothstep(0.94, 0.99, edge), layer + 1u == sun.first_cascade + sun.cascades);
-            return mix(filtered(sun_shadows, layer, vec3f(at.xy, saturate(at.z))), 1.0, fade);
+            let turn = mat3x3f(cascade.to_shadow[0].xyz, cascade.to_shadow[1].xyz, cascade.to_shadow[2].xyz);
+            return mix(filtered(sun_shadows, layer, at.xyz, turn * pixel), 1.0, fade);
         }
     }
     return 1.0;
@@ -122,7 +132,7 @@ fn lamplit(lamp: Lamp, slot: u32, position: vec3f, face: vec3f) -> f32 {
     let axis = select(select(2u, 1u, size.y > size.z), 0u, size.x > max(size.y, size.z));
     let turned = select(select(way, way.zxy, axis == 1u), way.yzx, axis == 0u);
     let at = vec3f(vec2f(-turned.x * sign(turned.z), turned.y) / LAMP_SHADOW_MARGIN, LAMP_SHADOW_NEAR) / abs(turned.z);
-    return filtered(lamp_shadows, slot * 6u + axis * 2u + u32(turned.z < 0.0), at);
+    return filtered(lamp_shadows, slot * 6u + axis * 2u + u32(turned.z < 0.0), at, mat2x3f());
 }
 
 fn from_lamps(lobes: Lobes, point: Point, face: vec3f) -> vec3f {
@@ -144,7 +154,7 @@ fn from_lamps(lobes: Lobes, point: Point, face: vec3f) -> vec3f {
         }
         let slot = clusters[at] >> 16u;
         if slot > 0u {
-            share *= lamplit(lamp, slot - 1u, point.position, face);
+            share *= lamplit(lamp, slot - 1u, point.inside, face);
         }
         let falloff = max(square + lamp.softness, max(lamp.radius * lamp.radius, 1e-6));
         let shares = vec2f(lamp.colour.w, lamp.direction.w);
@@ -175,14 +185,17 @@ fn coverage(alpha: f32) -> f32 {
     if !CUT_OUT {
         return saturate(alpha);
     }
-    return select(step(0.5, alpha), saturate((alpha - 0.5) / max(fwidth(alpha), 1e-4) + 0.5), MULTISAMPLED);
+    // The sum of the two slopes would draw leaves of one pixel toward half coverage.
+    let slope = max(max(abs(dpdx(alpha)), abs(dpdy(alpha))), 1e-4);
+    return select(step(0.5, alpha), saturate((alpha - 0.5) / slope + 0.5), MULTISAMPLED);
 }
 
 @fragment
 fn shade(point: Point, @builtin(front_facing) front: bool) -> @location(0) vec4f {
     let surface = evaluate(point, select(-1.0, 1.0, front) * point.handedness);
     let alpha = coverage(surface.alpha);
-    let face = unit(cross(dpdx(point.position), dpdy(point.position)));
+    let pixel = mat2x3f(dpdx(point.position), dpdy(point.position));
+    let face = unit(cross(pixel[0], pixel[1]));
     if CUT_OUT && alpha <= 0.0 {
         discard;
     }
@@ -203,7 +216,7 @@ fn shade(point: Point, @builtin(front_facing) front: bool) -> @location(0) vec4f
         let sun = air.suns[at];
         if dot(sun.toward.xyz, normal) > 0.0 {
             let shares = vec2f(sun.colour.w, sun.toward.w);
-            light += sun.colour.rgb * sunlit(sun, point.position, face) * reflected(lobes, sun.toward.xyz, sun.spread, shares);
+            light += sun.colour.rgb * sunlit(sun, point.inside, face, pixel) * reflected(lobes, sun.toward.xyz, sun.spread, shares);
         }
     }
     light += from_lamps(lobes, point, face);

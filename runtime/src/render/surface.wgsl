@@ -25,6 +25,8 @@ struct Point {
     // -1 on a mirrored instance, whose front faces are wound the other way.
     @location(3) @interpolate(flat) handedness: f32,
     /*POINT_EXTRAS*/
+    // Where a triangle covers part of a pixel, `position` may lie beyond it, behind its neighbour.
+    @location(8) @interpolate(perspective, centroid) inside: vec3f,
 }
 
 struct Surface {
@@ -46,6 +48,7 @@ fn place(corner: Corner) -> Point {
     let cofactors = mat3x3f(cross(axes[1], axes[2]), cross(axes[2], axes[0]), cross(axes[0], axes[1]));
     point.handedness = select(1.0, -1.0, dot(cofactors[0], axes[0]) < 0.0);
     point.position = axes * corner.position + corner.origin;
+    point.inside = point.position;
     point.pixel = view.to_clip * vec4f(point.position, 1.0);
     point.normal = unit(cofactors * corner.normal.xyz) * point.handedness;
     point.uv = corner.uv;
