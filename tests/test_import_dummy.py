@@ -34,7 +34,7 @@ def project(tmp_path):
     return gltf.new_project(tmp_path / "project", "# My game\n\n")
 
 
-def humanoid(names=NAMES["unreal"], hips=0.9, head=0.08):
+def humanoid(names=NAMES["unreal"], hips=0.9, head=0.08, also=()):
     """1.81 m of boxes in a T-pose, given in centimetres. It faces +Z, so its left is +X."""
     model, points, holders, joints = Model(), [], [], []
 
@@ -64,7 +64,7 @@ def humanoid(names=NAMES["unreal"], hips=0.9, head=0.08):
     box = [face[at] for face in faces for at in (0, 1, 2, 0, 2, 3)]
     mesh = model.mesh(
         points,
-        [8 * number + at for number in range(len(joints)) for at in box],
+        [*(8 * number + at for number in range(len(joints)) for at in box), *also],
         JOINTS_0=model.accessor(holders, "uint8"),
         WEIGHTS_0=[(1, 0, 0, 0)] * len(points),
     )
@@ -100,6 +100,14 @@ def test_the_usual_bone_names_give_the_parts(tmp_path, project, family):
     assert_allclose(hand, (-0.244, 0, 0.89), atol=2e-3)
     toes = points_of("shin_right")[:, 1]
     assert_allclose([toes.min(), toes.max()], [-0.03, 0.17], atol=1e-4)
+
+
+def test_a_triangle_that_spans_a_limb_is_cut_at_the_joint(tmp_path, project):
+    # From the box at the left hip to that at the foot.
+    model = humanoid(also=[8 * 10, 8 * 10 + 1, 8 * 12])
+    gltf.open_mesh(gltf.imported(model.write(tmp_path / "hero.glb"), project, "--dummy"))
+    points = gltf.corners(bpy.data.meshes[0])
+    assert np.linalg.norm(points - np.roll(points, 1, axis=1), axis=2).max() <= 0.1 + 1e-6
 
 
 def test_the_project_then_bakes_it_as_its_dummy(tmp_path, project):

@@ -9,6 +9,7 @@ use serde::Serialize;
 
 use super::bones::{self, Role};
 use super::mesh::{Mesh, Vertex, blend};
+use super::seams;
 use super::source::Source;
 use super::tree::Tree;
 
@@ -83,6 +84,7 @@ pub fn fit(source: &Source, tree: &Tree, mesh: &mut Mesh) -> Result<Vec<Bone>> {
         rigid[vertex.node] && vertex.weights.iter().any(too_far)
     });
     level_top(mesh);
+    seams::cut(mesh);
     Ok((0..PARTS.len()).map(|part| body.bone(part)).collect())
 }
 

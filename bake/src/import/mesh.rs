@@ -7,6 +7,7 @@ use glam::{Affine3A, Mat3A, Vec3, Vec3A};
 use gltf::json::mesh::{Mode, Primitive, Semantic};
 use gltf::json::validation::Checked::Valid;
 use gltf::json::{Accessor, Index, Node};
+use schemas::dummy::PARTS;
 use schemas::world::MAX_DISTANCE;
 
 use super::accessor::{self, floats};
@@ -48,6 +49,13 @@ pub struct Mesh {
 }
 
 impl Vertex {
+    /// By part, once it has been fitted to the dummy's template.
+    pub fn shares(&self) -> [f32; PARTS.len()] {
+        let mut shares = [0.0; PARTS.len()];
+        self.weights.iter().for_each(|(part, share)| shares[*part] += share);
+        shares
+    }
+
     pub fn transform(&mut self, by: Affine3A) {
         // The cofactors, which unlike the inverse exist for a flattened shape too.
         let Mat3A { x_axis: x, y_axis: y, z_axis: z } = by.matrix3;

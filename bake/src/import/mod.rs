@@ -1,7 +1,7 @@
 //! Turns a glTF model into a prefab.
 //!
 //! ```text
-//! source -> tree -> mesh (-> fit) -> material, textures -> prefab -> note, files
+//! source -> tree -> mesh (-> bones, fit, seams) -> material, textures -> prefab -> note, files
 //! ```
 
 mod accessor;
@@ -13,6 +13,7 @@ mod material;
 mod mesh;
 mod note;
 mod prefab;
+mod seams;
 mod source;
 mod textures;
 mod tree;

@@ -4,7 +4,6 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use schemas::dummy::PARTS;
 use serde_json::json;
 
 use super::fit::Bone;
@@ -60,9 +59,7 @@ impl Prefab {
             vertices.extend([vertex.position, vertex.normal].iter().flat_map(|it| it.to_array()));
             vertices.extend(vertex.colour.iter().chain(vertex.uvs.as_flattened()));
             if self.bones.is_some() {
-                let mut shares = [0.0; PARTS.len()];
-                vertex.weights.iter().for_each(|(part, share)| shares[*part] = *share);
-                weights.extend(shares);
+                weights.extend(vertex.shares());
             }
         }
         fs::write(folder.join("vertices"), bytemuck::cast_slice(&vertices))?;

@@ -1,0 +1,87 @@
+//! Gives a coarse mesh edges near the template's joints.
+//!
+//! The game moves each triangle whole with one part, so one that runs from a hip to a knee would
+//! stand out of whichever part took it.
+
+use std::collections::HashMap;
+
+use schemas::dummy::{DRAWN_REACH, HEIGHT, PARTS};
+
+use super::mesh::{Mesh, Vertex};
+
+/// In metres.
+const LONGEST_EDGE: f32 = 0.1;
+
+/// For a mesh that has been fitted, whose weights name parts. One that needs none is left alone.
+pub fn cut(mesh: &mut Mesh) {
+    let overreaches = |triangle: &[u32; 4]| {
+        let corners = || triangle[..3].iter().map(|at| &mesh.vertices[*at as usize]);
+        corners().any(|one| corners().any(|other| !reaches(heaviest(one), other)))
+    };
+    // Cutting would make no end of triangles from one that is refused anyway.
+    let is_hopeless = mesh.vertices.iter().any(|each| each.position.length() > 2.0 * HEIGHT);
+    if !is_hopeless && mesh.triangles.iter().any(overreaches) {
+        halve_long_edges(mesh);
+        mesh.vertices.iter_mut().for_each(hand_over);
+    }
+}
+
+fn reaches(part: usize, vertex: &Vertex) -> bool {
+    PARTS[part].distance(vertex.position) <= DRAWN_REACH
+}
+
+fn heaviest(vertex: &Vertex) -> usize {
+    let shares = vertex.shares();
+    (0..PARTS.len()).max_by(|a, b| shares[*a].total_cmp(&shares[*b])).unwrap_or(0)
+}
+
+/// Whether an edge is halved depends on it alone, so neighbours agree and no crack opens.
+fn halve_long_edges(mesh: &mut Mesh) {
+    let (mut waiting, mut middles) = (std::mem::take(&mut mesh.triangles), HashMap::new());
+    while let Some(triangle @ [a, b, c, slot]) = waiting.pop() {
+        let vertices = &mut mesh.vertices;
+        let length = |[from, to, _]: &[u32; 3]| {
+            vertices[*from as usize].position.distance(vertices[*to as usize].position)
+        };
+        let turns = [[a, b, c], [b, c, a], [c, a, b]].into_iter();
+        let longest = turns.max_by(|one, other| length(one).total_cmp(&length(other)));
+        let Some([a, b, c]) = longest.filter(|turn| length(turn) > LONGEST_EDGE) else {
+            mesh.triangles.push(triangle);
+            continue;
+        };
+        let middle = *middles.entry((a.min(b), a.max(b))).or_insert_with(|| {
+            vertices.push(between(&vertices[a as usize], &vertices[b as usize]));
+            vertices.len() as u32 - 1
+        });
+        waiting.extend([[a, middle, c, slot], [middle, b, c, slot]]);
+    }
+}
+
+fn between(a: &Vertex, b: &Vertex) -> Vertex {
+    fn mean<const N: usize>(a: [f32; N], b: [f32; N]) -> [f32; N] {
+        std::array::from_fn(|at| a[at].midpoint(b[at]))
+    }
+    let shares = mean(a.shares(), b.shares()).into_iter().enumerate();
+    Vertex {
+        position: a.position.midpoint(b.position),
+        normal: (a.normal + b.normal).normalize_or_zero(),
+        colour: mean(a.colour, b.colour),
+        uvs: std::array::from_fn(|set| mean(a.uvs[set], b.uvs[set])),
+        node: a.node,
+        weights: shares.filter(|(_, share)| *share > 0.0).collect(),
+    }
+}
+
+/// Near the end of a part's reach, its weight goes to a part that joins it and is nearer.
+fn hand_over(vertex: &mut Vertex) {
+    let position = vertex.position;
+    let distance = |part: usize| PARTS[part].distance(position);
+    let is_child = |child: usize, of: usize| PARTS[child].joint.is_some_and(|it| it.parent == of);
+    for (part, _) in &mut vertex.weights {
+        let own = *part;
+        let joined = (0..PARTS.len()).filter(|at| is_child(*at, own) || is_child(own, *at));
+        let nearest = joined.min_by(|a, b| distance(*a).total_cmp(&distance(*b)));
+        let better = nearest.filter(|at| distance(*at) < distance(own).min(DRAWN_REACH));
+        *part = better.filter(|_| distance(own) > DRAWN_REACH - LONGEST_EDGE).unwrap_or(own);
+    }
+}
