@@ -100,3 +100,43 @@ def rigid_body(target, kind="ACTIVE", shape="BOX"):
     bpy.ops.rigidbody.object_add(type=kind)
     target.rigid_body.collision_shape = shape
     return target.rigid_body
+
+
+def prefab(name="Prefab"):
+    """A collection that is not in the scene."""
+    return bpy.data.collections.new(name)
+
+
+def instance(collection, at=(0, 0, 0), into=None):
+    made = add("Instance", None, at, into)
+    made.instance_type, made.instance_collection = "COLLECTION", collection
+    return made
+
+
+def write_library(path, collection):
+    """Saves a collection as a file of its own, and takes it out of the open one."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    bpy.data.libraries.write(str(path), {collection}, path_remap="RELATIVE", fake_user=True)
+    bpy.data.batch_remove([*collection.all_objects, collection])
+    bpy.data.orphans_purge(do_recursive=True)
+    return path
+
+
+def link(path, name="Prefab", kind="collections", relative=True):
+    with bpy.data.libraries.load(str(path), link=True, relative=relative) as (_, wanted):
+        setattr(wanted, kind, [name])
+    return getattr(wanted, kind)[0]
+
+
+def reopen():
+    bpy.ops.wm.open_mainfile(filepath=bpy.data.filepath, load_ui=False)
+
+
+def geometry_nodes(target):
+    """Gives `target` an empty tree. Returns the tree, the geometry that enters, and the result."""
+    tree = bpy.data.node_groups.new("Nodes", "GeometryNodeTree")
+    for way in ("INPUT", "OUTPUT"):
+        tree.interface.new_socket("Geometry", in_out=way, socket_type="NodeSocketGeometry")
+    target.modifiers.new("Nodes", "NODES").node_group = tree
+    ends = tree.nodes.new("NodeGroupInput"), tree.nodes.new("NodeGroupOutput")
+    return tree, ends[0].outputs[0], ends[1].inputs[0]

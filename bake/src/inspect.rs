@@ -1,13 +1,28 @@
 //! What a baked folder holds, and whether it is whole.
 
+use schemas::manifest::Manifest;
 use schemas::model::Model;
 use schemas::render::Render;
 use schemas::world::World;
 use schemas::{Archive, Folder, FolderError};
 use serde_json::{Map, Value, json};
 
+/// A bake that lands meanwhile removes the archives of the manifest that was read.
+fn steadily<T>(folder: &Folder, read: impl Fn(&Manifest) -> T) -> Result<T, FolderError> {
+    loop {
+        let manifest = folder.manifest()?;
+        let result = read(&manifest);
+        if folder.manifest()? == manifest {
+            return Ok(result);
+        }
+    }
+}
+
 pub fn describe(folder: &Folder) -> Result<Value, FolderError> {
-    let manifest = folder.manifest()?;
+    steadily(folder, |manifest| describe_all(folder, manifest))?
+}
+
+fn describe_all(folder: &Folder, manifest: &Manifest) -> Result<Value, FolderError> {
     let mut scenes = Map::new();
     for (name, scene) in &manifest.scenes {
         let mut described =
@@ -57,14 +72,16 @@ pub fn describe_scene(render: &Archive<Render>, world: &Archive<World>) -> Value
 
 /// Checks every archive that the manifest names. Returns how many there are, and each fault.
 pub fn verify(folder: &Folder) -> Result<(usize, Vec<FolderError>), FolderError> {
-    let manifest = folder.manifest()?;
+    steadily(folder, |manifest| (manifest.files().count(), faults(folder, manifest)))
+}
+
+fn faults(folder: &Folder, manifest: &Manifest) -> Vec<FolderError> {
     let scenes = manifest.scenes.values();
     let scenes = scenes.flat_map(|scene| {
         [folder.open::<Render>(&scene.render).err(), folder.open::<World>(&scene.world).err()]
     });
-    let faults = scenes
+    scenes
         .chain(manifest.dummy.iter().map(|name| folder.open::<Model>(name).err()))
         .flatten()
-        .collect();
-    Ok((manifest.files().count(), faults))
+        .collect()
 }

@@ -24,7 +24,7 @@ use crate::paths;
 use crate::progress::Progress;
 use crate::project::Project;
 use crate::rules::files::{BLENDER_FAILED, NOT_A_BLEND};
-use crate::rules::{self, Judge, images, spawns};
+use crate::rules::{self, Judge, draft_spawn, images, spawns};
 use crate::stages::{Workshop, art};
 use crate::stamp::{self, Stamp, Witness};
 
@@ -233,7 +233,7 @@ impl Job {
         if first_spawn.is_some() {
             spawns::check(judge, &world.setup, &archived.collision);
         } else if self.options.draft {
-            world.setup.spawns = vec![spawns::pick(&archived.collision, &world.setup)];
+            world.setup.spawns = vec![draft_spawn::pick(&archived.collision, &world.setup)];
             archived = self.archive(&world)?;
         }
         Ok(Some(Archives::Scene(render?, archived)))
@@ -265,13 +265,15 @@ impl Job {
         progress.begin("Reading the scene", 0)?;
         Ok(blender.extract(&self.source, self.is_model()).map_err(|error| {
             let fault = match error {
-                BlenderError::Unreadable(why) => {
-                    NOT_A_BLEND.fault(format!("cannot be opened by Blender: {why}")).help("Restore it from its .blend1, or from version control.")
-                }
-                BlenderError::Hung(_) => BLENDER_FAILED.fault(format!("made Blender hang: {error}")).help("If it is only slow to open, raise --timeout."),
-                _ => BLENDER_FAILED
-                    .fault(format!("made Blender fail: {error}"))
-                    .help("See whether Blender itself can open and render it. If not, append its collections to a new file."),
+                BlenderError::Unreadable(why) => NOT_A_BLEND
+                    .fault(format!("cannot be opened by Blender: {why}"))
+                    .help("Restore it from its .blend1, or from version control."),
+                BlenderError::Hung(_) => BLENDER_FAILED
+                    .fault(format!("made Blender hang: {error}"))
+                    .help("If it is only slow to open, raise --timeout."),
+                _ => BLENDER_FAILED.fault(format!("made Blender fail: {error}")).help(
+                    "If Blender cannot render it either, append its collections to a new file.",
+                ),
             };
             fault.of_file(&self.source).into()
         }))

@@ -101,10 +101,10 @@ impl Project {
         }
     }
 
-    /// Every scene. A folder that has no folder of scenes holds them itself.
+    /// Every scene. A folder that neither has nor names a folder of scenes holds them itself.
     pub fn scene_files(&self) -> Result<Vec<PathBuf>> {
         let mut found = Vec::new();
-        match self.scenes.is_dir() {
+        match self.scenes.is_dir() || self.scenes != Self::unmarked(&self.root).scenes {
             true => blend_files(&self.scenes, 8, &mut found)?,
             false => blend_files(&self.root, 0, &mut found)?,
         }

@@ -119,7 +119,7 @@ class _Datablocks:
             "view_layers": [text(layer.name) for layer in layers],
             "view_layer": settings.of("view_layer", layers[0], lambda: new.view_layers[0]),
             "collections": [
-                {"name": text(each.name), "settings": settings.of("collection", each)}
+                self._block(each.collection) | {"settings": settings.of("collection", each)}
                 for each in _layer_collections(layers[0].layer_collection)
             ],
             "rigid_body_world": simulation and settings.of("rigid_body_world", simulation),
@@ -141,6 +141,11 @@ class _Datablocks:
         fact["kind"] = source.type
         if source.type == "LIGHT":
             fact["light"] = self._lights.of(source.data)
+        if source.parent:
+            rendered = (each for each in _ancestors(source) if each in self._objects)
+            fact["parent"] = self._objects.of(next(rendered, None))
+        if source.modifiers:
+            fact["shaping_images"] = [self._images.of(each) for each in _shaping_images(source)]
         if source.field and source.field.type != "NONE":
             fact["force_field"] = True
         if source.particle_systems:
@@ -191,6 +196,26 @@ def _library(library: Any) -> Fact:
 def _is_animated(block: Any) -> bool:
     data = getattr(block, "animation_data", None)
     return bool(data and (data.action or any(not track.mute for track in data.nla_tracks)))
+
+
+def _ancestors(source: Any) -> Iterator[Any]:
+    while source := source.parent:
+        yield source
+
+
+def _shaping_images(source: Any) -> list[Any]:
+    """The images that modifiers read: through a texture, or in Geometry Nodes."""
+    modifiers = [each for each in source.modifiers if each.show_render]
+    images = [getattr(getattr(each, "texture", None), "image", None) for each in modifiers]
+    trees = [each.node_group for each in modifiers if each.type == "NODES" and each.node_group]
+    for tree in trees:
+        for node in {link.from_node: None for link in tree.links if not link.from_node.mute}:
+            images.append(getattr(node, "image", None))
+            sockets = (each for each in node.inputs if each.type == "IMAGE" and not each.is_linked)
+            images.extend(socket.default_value for socket in sockets)
+            if (group := getattr(node, "node_tree", None)) and group not in trees:
+                trees.append(group)
+    return [image for image in images if image and image.source == "FILE"]
 
 
 def _strands(source: Any) -> Iterator[Any]:

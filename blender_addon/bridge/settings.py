@@ -33,7 +33,7 @@ class Settings:
         """`inert` has, for each owner, patterns of the settings that Rust does not want."""
         self.lists: list[list[Fact]] = []
         self._inert = inert
-        self._plans: dict[Hashable, _Plan] = {}
+        self._plans: dict[tuple[str, type], _Plan] = {}
 
     def of(self, owner: str, struct: Any, make_new: Callable[[], Any] = lambda: None) -> int:
         """The number of `struct`'s list. With no new struct to go by, RNA's defaults serve."""

@@ -96,8 +96,7 @@ pub fn run(arguments: &Arguments, launcher: &mut Launcher) -> Result<Ran> {
     let ran = plan(&arguments.paths, arguments.out.as_deref(), Options { draft, check, force })
         .and_then(|(jobs, projects)| run_jobs(&jobs, &projects, arguments, launcher));
     if let Some(depfile) = arguments.depfile.as_ref().filter(|_| ran.is_err()) {
-        // With none, a build tool runs the bake again.
-        std::fs::remove_file(depfile).ok();
+        mark_failed(depfile).ok();
     }
     ran
 }
@@ -158,10 +157,6 @@ fn exit_of(outcome: &Outcome) -> Exit {
 /// Make's syntax. After a failure the target depends on a file that never exists, so that the
 /// bake runs again.
 fn write_depfile(depfile: &Path, target: &Path, ran: &Ran) -> std::io::Result<()> {
-    let escaped = |path: &Path| {
-        let text = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
-        text.replace('$', "$$").replace(' ', "\\ ").replace('#', "\\#")
-    };
     let failed = (ran.exit != Exit::Done).then(|| depfile.with_added_extension("failed"));
     let inputs: Vec<_> = ran
         .inputs
@@ -187,6 +182,19 @@ fn write_depfile(depfile: &Path, target: &Path, ran: &Ran) -> std::io::Result<()
             .set_modified(std::time::SystemTime::now())?;
     }
     Ok(())
+}
+
+/// For a bake that could not even say what it reads: the last depfile still names the target.
+fn mark_failed(depfile: &Path) -> std::io::Result<()> {
+    let before = std::fs::read_to_string(depfile)?;
+    let Some((target, _)) = before.split_once(": \\\n") else { return Ok(()) };
+    let failed = escaped(&depfile.with_added_extension("failed"));
+    schemas::folder::replace(depfile, format!("{target}: \\\n  {failed}\n\n{failed}:\n").as_bytes())
+}
+
+fn escaped(path: &Path) -> String {
+    let text = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+    text.replace('$', "$$").replace(' ', "\\ ").replace('#', "\\#")
 }
 
 pub fn fix(paths: &[PathBuf], launcher: &mut Launcher) -> Result<Exit> {

@@ -162,7 +162,7 @@ pub fn fixed(job: &Job, fixed: &Fixed) {
         say(format_args!("{GREEN}Fixed{GREEN:#} [{}] {}", finding.code, tame(&finding.message)));
     }
     for (file, backup) in &fixed.backups {
-        say(format_args!("Saved {}. It was as {} is.", short(file), short(backup)));
+        say(format_args!("Saved {}, with a backup in {}", short(file), short(backup)));
     }
     let outside = fixed
         .outcome

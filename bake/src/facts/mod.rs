@@ -130,6 +130,10 @@ pub struct Object {
     /// Its mesh or other data, if that has custom properties.
     pub data: Option<Block>,
     pub light: Option<usize>,
+    /// The nearest of its ancestors that is in the render.
+    pub parent: Option<usize>,
+    /// The images that its modifiers read.
+    pub shaping_images: Vec<usize>,
     pub rigid_body: Option<RigidBody>,
     pub force_field: bool,
     /// Its particle systems that render as hair.
@@ -243,6 +247,18 @@ impl Facts {
         self.geometries[index].view(self).expect("checked on the way in")
     }
 
+    /// The materials that a face has, and not those that are only in a slot.
+    pub fn drawn_materials(&self) -> impl Iterator<Item = &Shaded> {
+        let mut drawn = vec![false; self.materials.len()];
+        for part in &self.parts {
+            let used = part.geometry.map(|at| self.geometry(at).used_slots(part.materials.len()));
+            for (material, used) in part.materials.iter().zip(used.unwrap_or_default()) {
+                material.iter().for_each(|at| drawn[*at] |= used);
+            }
+        }
+        self.materials.iter().zip(drawn).filter_map(|(material, drawn)| drawn.then_some(material))
+    }
+
     /// The placements of each part.
     pub fn placements(&self) -> Vec<Vec<Placement>> {
         let (placed, transforms) = self.placement_arrays().expect("checked on the way in");
@@ -287,6 +303,9 @@ impl Facts {
         let links = blocks().flat_map(|block| block.properties.values().filter_map(Value::object));
         within(links.chain(parts.iter().map(|part| part.object)), objects.len(), "object")?;
         within(objects.iter().filter_map(|object| object.light), self.lights.len(), "light")?;
+        within(objects.iter().filter_map(|object| object.parent), objects.len(), "parent")?;
+        let shaping = objects.iter().flat_map(|object| object.shaping_images.iter().copied());
+        within(shaping, images.len(), "image")?;
         within(shaded().filter_map(|each| each.tree), self.trees.len(), "node tree")?;
         within(parts.iter().filter_map(|part| part.geometry), self.geometries.len(), "geometry")?;
         let slots = parts.iter().flat_map(|part| part.materials.iter().flatten().copied());

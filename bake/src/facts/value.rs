@@ -87,7 +87,11 @@ impl fmt::Display for Value {
             Self::None => out.write_str("empty"),
             Self::Flag(flag) => out.write_str(if *flag { "on" } else { "off" }),
             Self::Integer(number) => write!(out, "{number}"),
-            Self::Float(number) => write!(out, "{}", *number as f32),
+            Self::Float(number) if number.abs() >= 1e9 => write!(out, "{:e}", *number as f32),
+            // Six figures hide the rounding of a slider, as in 0.26000005.
+            Self::Float(number) => {
+                write!(out, "{}", format!("{number:.5e}").parse().unwrap_or(*number))
+            }
             Self::Text(text) | Self::Datablock { datablock: text } => write!(out, "\"{text}\""),
             Self::List(parts) => {
                 let parts: Vec<_> = parts.iter().map(Self::to_string).collect();

@@ -1,9 +1,12 @@
 //! Rigid bodies and their world.
 
+use std::collections::{BTreeSet, HashSet};
+
 use glam::{Affine3A, Vec3};
 use schemas::Bounds;
 use schemas::world::{Body, Shape};
 
+use super::interface::COLLISIONS;
 use super::properties::{COLLISION, WATER};
 use super::settings::Reader;
 use super::{Fault, Judge, rules};
@@ -25,7 +28,7 @@ rules! {
     BODY_PLACEMENT = Broken "body-placement", "An Active body is parented, instanced or modified",
     "Blender simulates such a body in one place or shape and draws it in another. A body is an \
      object of the scene itself with no parent and no modifier. Its mesh may be linked from a \
-     prefab.";
+     prefab. Nor is a mesh or a light its child: the game would leave that behind as the body moves.";
     BODY_SCALE = Broken "body-scale", "A body is mirrored, or a round one is scaled unevenly",
     "Blender takes a round shape's radius from one axis alone, so a Sphere and a Capsule must be \
      scaled alike along all three axes, and a Cylinder along X and Y, to within 1e-5 of the \
@@ -54,14 +57,13 @@ rules! {
 const EVEN_SCALE: f32 = 1e-5;
 /// In metres.
 const THINNEST: f32 = 1e-5;
-const PANEL: &str = "Physics Properties > Rigid Body";
 const STANDS_STILL: &str = "made it part of the map";
 
 pub fn check_world(judge: &mut Judge<'_>) {
     let (facts, scene) = (judge.facts, &judge.facts.scene);
     let Some(settings) = scene.rigid_body_world else { return };
     for fault in Reader::new(facts, "rigid_body_world", settings).leftovers(&BODY_WORLD) {
-        judge.report_scene(fault.instead("ignored it"));
+        judge.report_scene(fault.ending(" in its rigid body world").instead("ignored it"));
     }
     if scene.cache_baked {
         let panel = "Scene Properties > Rigid Body World > Cache";
@@ -101,6 +103,27 @@ pub fn check_world(judge: &mut Judge<'_>) {
     }
 }
 
+/// Blender carries a body's children along with it, and the game does not.
+pub fn check_children(judge: &mut Judge<'_>, placements: &[Vec<Placement>], bodies: &[Body]) {
+    let (facts, objects) = (judge.facts, &judge.facts.objects);
+    let names: HashSet<&str> = bodies.iter().map(|body| body.name.as_str()).collect();
+    let moves = |at: &usize| {
+        objects[*at].rigid_body.is_some() && names.contains(objects[*at].block.name.as_str())
+    };
+    let shown = (facts.parts.iter().zip(placements))
+        .filter(|(part, _)| part.geometry.is_some() || part.kind == "LIGHT")
+        .flat_map(|(part, at)| at.iter().map(|each| each.instancer.unwrap_or(part.object)));
+    for object in shown.filter(|at| objects[*at].parent.is_some()).collect::<BTreeSet<_>>() {
+        let ancestors = std::iter::successors(objects[object].parent, |at| objects[*at].parent);
+        let Some(body) = ancestors.take(objects.len()).find(moves) else { continue };
+        let fault = BODY_PLACEMENT.fault("is a child of an Active rigid body");
+        let fault = fault.at("Object Properties > Relations", "Parent", "parent");
+        let fault = fault.values(&objects[body].block.name, "no parent that moves");
+        let fault = fault.help("Join it into the body's mesh, or clear its parent.");
+        judge.report_object(object, fault.instead("left it where it starts"));
+    }
+}
+
 /// An object that has a rigid body, and what else is known of it.
 pub struct Candidate<'a> {
     pub object: usize,
@@ -118,47 +141,39 @@ pub fn read(judge: &mut Judge<'_>, candidate: &Candidate<'_>) -> Option<Body> {
     let block = &judge.facts.objects[candidate.object].block;
     let mut settings = Reader::new(judge.facts, "rigid_body", candidate.facts.settings);
     let mut faults = Vec::new();
-    if !candidate.facts.in_world {
-        let fault = BODY_OUTSIDE_WORLD
-            .fault("has a rigid body, but is not in the rigid body world's collection");
-        let help = "Add it to that collection, or remove its rigid body and add one again.";
-        faults.push(
-            fault
-                .at(
-                    "Scene Properties > Rigid Body World",
-                    "Collection",
-                    "rigidbody_world.collection",
-                )
-                .help(help),
-        );
+    let active = settings.text("type") == "ACTIVE";
+    if let Some(fault) = why_it_stands_still(judge, candidate, active, &mut settings) {
+        // Most of these are meant as map, and then nothing else about the body matters.
+        judge.report_object(candidate.object, fault.instead(STANDS_STILL));
+        return None;
     }
     for key in [WATER, COLLISION].into_iter().filter(|key| block.is(key)) {
         let fault = BODY_ROLE.fault(format!("has both a rigid body and {key}")).at_property(key);
         faults.push(fault.values("on", "off").help(format!("Remove its rigid body, or {key}.")));
     }
-    let body = if settings.text("type") == "PASSIVE" {
+    let body = if !active {
         let fault = settings.demand(&PASSIVE_SHAPE, "collision_shape", "MESH");
-        faults.extend(
-            fault.map(|fault| fault.fix(Action::set("rigid_body.collision_shape", "MESH"))),
-        );
+        faults.extend(fault.map(|fault| {
+            let fault = fault.worded(|found| format!("is a Passive rigid body of shape {found}"));
+            fault.fix(Action::set("rigid_body.collision_shape", "MESH"))
+        }));
         None
     } else {
         check_placement(candidate, &mut faults);
-        faults.extend(settings.demand(&BODY_SETTING, "enabled", true));
-        faults.extend(settings.demand(&BODY_SETTING, "kinematic", false));
         read_active(&block.name, candidate, &mut settings, &mut faults)
     };
     let body = body.filter(|_| faults.is_empty());
     let faults = faults.into_iter().map(|fault| fault.instead(STANDS_STILL));
-    let others =
-        settings.leftovers(&BODY_SETTING).into_iter().map(|fault| fault.instead("ignored it"));
+    let whose = if active { " on its rigid body" } else { " on its Passive rigid body" };
+    let others = settings.leftovers(&BODY_SETTING).into_iter();
+    let others = others.map(|fault| fault.ending(whose).instead("ignored it"));
     faults.chain(others).for_each(|fault| judge.report_object(candidate.object, fault));
 
     let bounds = Bounds::of(candidate.geometry.positions.iter().copied());
     let centred = body.as_ref().is_some_and(|body| !matches!(body.shape, Shape::ConvexHull { .. }));
     if centred && bounds.centre().length() > 0.05 * bounds.size().max_element() {
         let fault = BODY_OFF_CENTRE.fault("is drawn away from where it collides").at(
-            PANEL,
+            COLLISIONS,
             "Shape",
             "collision_shape",
         );
@@ -167,6 +182,43 @@ pub fn read(judge: &mut Judge<'_>, candidate: &Candidate<'_>) -> Option<Body> {
         judge.report_object(candidate.object, fault.help(help));
     }
     body
+}
+
+/// Why Blender's own simulation does not move it where it is drawn.
+fn why_it_stands_still(
+    judge: &Judge<'_>,
+    candidate: &Candidate<'_>,
+    active: bool,
+    settings: &mut Reader<'_>,
+) -> Option<Fault> {
+    const AS_MAP: &str = "If it is not to move, remove its rigid body: every mesh collides.";
+    if active && candidate.instanced {
+        let fault = BODY_PLACEMENT.fault("is an Active rigid body that is drawn as an instance");
+        let fault = fault.at("Object Properties > Instancing", "Instancing", "instance_type");
+        let help = "Choose Object > Apply > Make Instances Real, and give the copies the bodies.";
+        return Some(fault.values("an instance", "an object of the scene").help(help));
+    }
+    if !candidate.facts.in_world {
+        let (problem, help) = match judge.facts.scene.rigid_body_world {
+            Some(_) => {
+                ("is not in the rigid body world's collection", "Add it to that collection.")
+            }
+            None => ("the scene has no rigid body world", "Add one, and put it in its Collection."),
+        };
+        let panel = "Scene Properties > Rigid Body World > Settings";
+        let fault = BODY_OUTSIDE_WORLD.fault(format!("has a rigid body, but {problem}"));
+        let fault = fault.at(panel, "Collection", "rigidbody_world.collection");
+        return Some(fault.values("without it", "with it").help(format!("{help} {AS_MAP}")));
+    }
+    let held = [
+        ("enabled", true, "is not Dynamic", "Turn Dynamic on."),
+        ("kinematic", false, "is Animated", "Turn Animated off."),
+    ];
+    held.into_iter().filter(|_| active).find_map(|(path, wanted, problem, help)| {
+        let fault = settings.demand(&BODY_SETTING, path, wanted)?;
+        let fault = fault.worded(|_| format!("is an Active rigid body that {problem}"));
+        Some(fault.help(format!("{help} {AS_MAP}")))
+    })
 }
 
 fn check_placement(candidate: &Candidate<'_>, faults: &mut Vec<Fault>) {
@@ -183,16 +235,8 @@ fn check_placement(candidate: &Candidate<'_>, faults: &mut Vec<Fault>) {
             .values(modifier, "no modifier");
         faults.push(
             fault
-                .at("Modifier Properties", modifier, "modifiers")
+                .at("Modifier Properties", "Modifiers", "modifiers")
                 .help("Apply its modifiers, or remove them."),
-        );
-    }
-    if candidate.instanced {
-        let fault = BODY_PLACEMENT.fault("is an Active rigid body that is drawn as an instance");
-        let help =
-            "Choose Object > Apply > Make Instances Real, and give the copies the rigid bodies.";
-        faults.push(
-            fault.at("Object Properties > Instancing", "Instancing", "instance_type").help(help),
         );
     }
     if let Some(material) = candidate.passable {
@@ -232,13 +276,9 @@ fn read_active(
             let fault = BODY_SHAPE
                 .fault(format!("is an Active rigid body of shape {shown}"))
                 .values(&shown, wanted);
-            fault.help(format!("In {PANEL} > Collisions, set Shape to {wanted}."))
+            fault.help(format!("In {COLLISIONS}, set Shape to {wanted}."))
         };
-        faults.push(fault.at(
-            &format!("{PANEL} > Collisions"),
-            "Shape",
-            "rigid_body.collision_shape",
-        ));
+        faults.push(fault.at(COLLISIONS, "Shape", "rigid_body.collision_shape"));
     });
     let (shape, (_, rotation, position)) = (shape.ok()?, transform.to_scale_rotation_translation());
     Some(Body {
@@ -259,22 +299,22 @@ fn check_scale(kind: &str, transform: &Affine3A, scale: Vec3, faults: &mut Vec<F
         |parts: Vec3| parts.max_element() - parts.min_element() > EVEN_SCALE * parts.max_element();
     let determinant = transform.matrix3.determinant();
     let (problem, wanted) = match kind {
-        _ if determinant < 0.0 => (
-            format!("is a mirrored rigid body: its matrix has the determinant {determinant}"),
-            "not mirrored",
-        ),
+        _ if determinant < 0.0 => ("is a mirrored rigid body", "not mirrored"),
         "SPHERE" if uneven(scale) => {
-            ("is a Sphere that is scaled unevenly".into(), "the same along X, Y and Z")
+            ("is a Sphere that is scaled unevenly", "the same along X, Y and Z")
         }
         "CAPSULE" if uneven(scale) => {
-            ("is a Capsule that is scaled unevenly".into(), "the same along X, Y and Z")
+            ("is a Capsule that is scaled unevenly", "the same along X, Y and Z")
         }
         "CYLINDER" if uneven(scale.with_z(scale.x)) => {
-            ("is a Cylinder that is scaled unevenly".into(), "the same along X and Y")
+            ("is a Cylinder that is scaled unevenly", "the same along X and Y")
         }
         _ => return,
     };
-    let found = Vec3::new(scale.x.copysign(determinant), scale.y, scale.z);
+    let found = match determinant < 0.0 {
+        true => format!("a world matrix of determinant {determinant}"),
+        false => format!("({}, {}, {}) in the world", scale.x, scale.y, scale.z),
+    };
     let fault = BODY_SCALE
         .fault(problem)
         .at("Object Properties > Transform", "Scale", "scale")

@@ -109,20 +109,26 @@ pub fn check_path(judge: &mut Judge<'_>, subject: &Subject, stored: &str, holder
     let right = relative.clone().unwrap_or_else(|| file.display().to_string());
     let fix = Action::set(if is_library { "filepath" } else { "filepath_raw" }, right.as_str());
     if matches!(lookup, Lookup::Misspelt(_)) {
-        let how = match right.to_lowercase() == stored.replace('\\', "/").to_lowercase() {
-            true => "letter case",
-            false => "letter case or the Unicode form of its accents",
+        let by_case = right.to_lowercase() == stored.replace('\\', "/").to_lowercase();
+        let (how, help) = match by_case {
+            true => ("letter case", format!("Set the path to {right}.")),
+            false => (
+                "letter case or in how its accents are encoded",
+                "Pick the file again in the file browser, or rename it without accents.".into(),
+            ),
+        };
+        // The two forms of an accent look the same.
+        let spelt = |path: &str| match by_case {
+            true => path.to_owned(),
+            false => path.escape_default().to_string(),
         };
         let problem =
             format!("has the path {stored}, but the file is {right}, which differs in {how}");
-        let fault =
-            PATH_SPELLING.fault(problem).at(panel, "File Path", "filepath").values(stored, &right);
+        let fault = PATH_SPELLING.fault(problem).at(panel, "File Path", "filepath");
+        let fault = fault.values(spelt(stored), spelt(&right));
         let instead =
             if is_library { "went on with what Blender found of it" } else { "read that file" };
-        judge.report_on(
-            subject.clone(),
-            fault.help(format!("Set the path to {right}.")).instead(instead).fix(fix),
-        );
+        judge.report_on(subject.clone(), fault.help(help).instead(instead).fix(fix));
     } else if !paths::is_relative(stored) && !judge.facts.path.is_empty() {
         let fault = ABSOLUTE_PATH.fault("has an absolute path").at(panel, "File Path", "filepath");
         let fault =

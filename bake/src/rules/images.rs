@@ -19,7 +19,8 @@ use crate::stages::texture::Survey;
 rules! {
     IMAGE_MISSING = Broken "image-missing", "A rendered image is missing",
     "Blender draws magenta where an image's file is gone, and black where an Image Texture has no \
-     image. An image that nothing rendered uses is no fault.";
+     image. A modifier whose image is gone makes another shape. An image that nothing rendered \
+     uses is no fault.";
     IMAGE_UNREADABLE = Broken "image-unreadable", "An image cannot be decoded",
     "The bake reads PNG in every layout, JPEG, TGA, BMP, TIFF and WebP, and tells them apart by \
      content. A material's image in another format, or one that is damaged, is refused.";
@@ -59,7 +60,18 @@ pub fn is_linked(image: &Image) -> bool {
     image.packed.is_none() && image.generated.is_none()
 }
 
+/// An image that a modifier reads. Blender has read it already, in whatever format it is.
+pub fn check_shaping(judge: &mut Judge<'_>, at: usize) {
+    if is_linked(&judge.facts.images[at]) {
+        find_file_or(judge, at, "took the mesh that Blender makes without it");
+    }
+}
+
 pub fn find_file(judge: &mut Judge<'_>, at: usize) -> Option<PathBuf> {
+    find_file_or(judge, at, MAGENTA)
+}
+
+fn find_file_or(judge: &mut Judge<'_>, at: usize, instead: &str) -> Option<PathBuf> {
     let image = &judge.facts.images[at];
     let (subject, holder) =
         (judge.subject(Kind::Image, &image.block), judge.file_of(image.block.library));
@@ -70,7 +82,7 @@ pub fn find_file(judge: &mut Judge<'_>, at: usize) -> Option<PathBuf> {
             let fault =
                 fault.at(PANEL, "File Path", "filepath").values(&image.path, "a file that exists");
             let help = "Put the file there, or choose File > External Data > Find Missing Files.";
-            judge.report_on(subject, fault.help(help).instead(MAGENTA));
+            judge.report_on(subject, fault.help(help).instead(instead));
             None
         }
     }
@@ -263,6 +275,7 @@ pub fn check_cut_out(judge: &mut Judge<'_>, at: usize) {
         "alpha_mode",
         "STRAIGHT",
     ) {
+        let fault = fault.ending(", and is a cut-out's");
         judge.report(Kind::Image, block, fault.instead("cut it by the alpha that this gives"));
     }
 }

@@ -1,5 +1,4 @@
-//! The settings that cannot change what the game should show or do, each with its reason, and
-//! where Blender's interface shows the others.
+//! The settings that cannot change what the game should show or do, each with its reason.
 //!
 //! A pattern is a setting's path, in which `*` stands for anything. One that names a struct
 //! covers all that is in it.
@@ -152,18 +151,15 @@ pub const INERT: &[(&str, &str, &str)] = &[
         "node",
         EDITING,
         "name label location* width height parent select hide show_* color use_custom_color \
-         panel_states warning_propagation bl_* socket_idname interface",
+         panel_states warning_propagation bl_* socket_idname",
     ),
     (
         "node",
         NEEDS_REFUSED,
-        "image_user projection_blend subsurface_method color_ramp.hue_interpolation",
+        "image_user projection_blend subsurface_method color_ramp.hue_interpolation \
+         texture_mapping.min texture_mapping.max",
     ),
-    (
-        "node",
-        OBSOLETE,
-        "color_mapping texture_mapping.mapping texture_mapping.*min texture_mapping.*max",
-    ),
+    ("node", OBSOLETE, "color_mapping texture_mapping.mapping"),
     (
         "rigid_body_world",
         "It is Blender's preview, or says which objects are in it.",
@@ -181,39 +177,6 @@ const CYCLES: &str = "EEVEE does not read it.";
 const OBSOLETE: &str =
     "It is left from an older Blender, and is unused or mirrors another setting.";
 
-/// An owner, the start of a path, and its place in Blender's interface. The first match counts.
-const PANELS: &[(&str, &str, &str)] = &[
-    ("scene", "view_settings", "Render Properties > Color Management"),
-    ("scene", "display_settings", "Render Properties > Color Management"),
-    ("scene", "unit_settings", "Scene Properties > Units"),
-    ("scene", "render.use_freestyle", "Render Properties > Freestyle"),
-    ("scene", "render.use_", "Output Properties > Post Processing"),
-    ("scene", "render", "Render Properties"),
-    ("scene", "eevee.use_raytracing", "Render Properties > Raytracing"),
-    ("scene", "eevee.clamp", "Render Properties > Light Paths > Clamping"),
-    ("scene", "eevee.indirect", "Render Properties > Light Paths > Intensity"),
-    ("scene", "eevee", "Render Properties"),
-    ("scene", "", "Scene Properties"),
-    ("view_layer", "material_override", "View Layer Properties > Override"),
-    ("view_layer", "", "View Layer Properties > Filter"),
-    ("collection", "", "Collection Properties > Visibility > View Layer"),
-    ("object", "visible_", "Object Properties > Visibility > Ray Visibility"),
-    ("object", "is_", "Object Properties > Visibility"),
-    ("object", "", "Object Properties > Shading"),
-    ("light", "use_square", "Light Properties > Beam Shape"),
-    ("light", "", "Light Properties > Light"),
-    ("world", "", "World Properties"),
-    ("material", "", "Material Properties > Settings"),
-    ("image", "", "Image Editor > Sidebar > Image"),
-    ("node", "texture_mapping", "Shader Editor > Sidebar > Node > Texture Mapping"),
-    ("node", "", "Shader Editor"),
-    ("rigid_body", "collision_collections", "Physics Properties > Rigid Body > Collections"),
-    ("rigid_body", "", "Physics Properties > Rigid Body"),
-    ("rigid_body_world", "point_cache", "Scene Properties > Rigid Body World > Cache"),
-    ("rigid_body_world", "effector_weights", "Scene Properties > Rigid Body World > Field Weights"),
-    ("rigid_body_world", "", "Scene Properties > Rigid Body World"),
-];
-
 /// The patterns of each owner.
 pub fn patterns() -> BTreeMap<&'static str, Vec<&'static str>> {
     let mut by_owner: BTreeMap<_, Vec<_>> = BTreeMap::new();
@@ -221,11 +184,6 @@ pub fn patterns() -> BTreeMap<&'static str, Vec<&'static str>> {
         by_owner.entry(*owner).or_default().extend(patterns.split_whitespace());
     }
     by_owner
-}
-
-pub(super) fn panel(owner: &str, path: &str) -> &'static str {
-    let found = PANELS.iter().find(|(of, start, _)| *of == owner && path.starts_with(start));
-    found.map_or("Properties", |(.., panel)| panel)
 }
 
 /// A new datablock's value. Only an operator can make a rigid body or its world, so the extractor

@@ -48,6 +48,11 @@ impl Fault {
         Self { help: help.into(), ..self }
     }
 
+    /// Says the problem in other words, which are given the value that was found.
+    pub fn worded(self, problem: impl FnOnce(&str) -> String) -> Self {
+        Self { problem: problem(&self.found), ..self }
+    }
+
     /// The setting at fault: where Blender shows it, its name there, and its path in Python.
     pub fn at(self, panel: &str, setting: &str, path: &str) -> Self {
         Self { panel: panel.into(), setting: setting.into(), path: path.into(), ..self }
@@ -59,7 +64,12 @@ impl Fault {
 
     /// Says which of a material's nodes has it.
     pub fn in_node(self, node: &str) -> Self {
-        Self { problem: format!("{} on its node \"{node}\"", self.problem), ..self }
+        self.ending(&format!(" on its node \"{node}\""))
+    }
+
+    /// Adds words to the problem.
+    pub fn ending(self, words: &str) -> Self {
+        Self { problem: self.problem + words, ..self }
     }
 
     pub fn values(self, found: impl ToString, wanted: impl ToString) -> Self {
@@ -93,15 +103,15 @@ impl Grouped {
     fn finding(mut self, level: Severity, source: &Path) -> Finding {
         self.subjects.sort();
         let (Fault { rule, problem, .. }, first) = (&self.fault, &self.subjects[0]);
+        let [one, many] = match problem.split(' ').next() {
+            Some("is") => ["So is", "So are"],
+            Some("cannot") => ["Nor can"; 2],
+            _ => ["So does", "So do"],
+        };
         let others = match &self.subjects[1..] {
             [] => String::new(),
-            [second] => format!(" So does \"{}\".", second.name),
-            [second, rest @ ..] => format!(" So do \"{}\" and {} more.", second.name, rest.len()),
-        };
-        // "So does" follows "has"; "So is" follows "is".
-        let others = match problem.starts_with("is ") {
-            true => others.replacen("So does", "So is", 1).replacen("So do ", "So are ", 1),
-            false => others,
+            [second] => format!(" {one} \"{}\".", second.name),
+            [second, rest @ ..] => format!(" {many} \"{}\" and {} more.", second.name, rest.len()),
         };
         let stop = if problem.ends_with(['?', '.']) || problem.contains('\n') { "" } else { "." };
         Finding {

@@ -30,7 +30,8 @@ pub fn read(judge: &mut Judge<'_>, placements: &[Vec<Placement>], setup: &mut Se
     setup.spawns = markers(judge, placements, SPAWN);
     setup.dummies = markers(judge, placements, DUMMY);
     if setup.spawns.is_empty() {
-        let help = "Choose Add > Hulken > Spawn, or add an Empty and give it the Boolean custom property hulken_spawn, switched on.";
+        let help = "Add an Empty with the Boolean custom property hulken_spawn switched on. \
+                    The add-on has one under Add > Hulken > Spawn.";
         let fault =
             NO_SPAWN.fault("has no spawn marker").at_property(SPAWN).values("none", "at least one");
         judge.report_scene(fault.help(help).instead("picked a spawn on open ground"));
@@ -56,9 +57,8 @@ fn markers(judge: &mut Judge<'_>, placements: &[Vec<Placement>], key: &str) -> V
             continue;
         }
         if object.kind != "EMPTY" {
-            let kind = object.kind.to_lowercase();
-            let fault =
-                MARKER_NOT_EMPTY.fault(format!("has {key}, but is a {kind} and not an Empty"));
+            let kind = format!("an object of type {}", object.kind.to_lowercase());
+            let fault = MARKER_NOT_EMPTY.fault(format!("has {key}, but is not an Empty"));
             let fault = fault.at_property(key).values(kind, "an Empty");
             let fault = fault.help(format!("Add an Empty in its place, and move {key} to that."));
             judge.report_object(part.object, fault.instead("did not take it as a marker"));

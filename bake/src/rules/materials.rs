@@ -130,7 +130,11 @@ impl<'a> Materials<'a> {
             judge.report(Kind::Material, block, fault.instead("drew every layer of it"));
         }
         if let Some(fault) = dithered.filter(|_| water) {
-            judge.report(Kind::Material, block, fault.instead("blended it"));
+            judge.report(
+                Kind::Material,
+                block,
+                fault.ending(", and is water's").instead("blended it"),
+            );
         }
         let samplers = images.iter().enumerate().map(|(index, read)| {
             let cuts = coverage == Coverage::CutOut && cutter == Some(index as u8);

@@ -5,10 +5,12 @@
 //! every fault, and a draft is the same run with its errors lowered.
 
 mod bodies;
+pub(crate) mod draft_spawn;
 pub(crate) mod dummy;
 pub(crate) mod files;
 pub(crate) mod images;
 pub mod inert;
+mod interface;
 mod judge;
 mod lights;
 mod markers;

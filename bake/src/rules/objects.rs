@@ -1,6 +1,6 @@
 //! Objects: what each is to the game, and what of its mesh is drawn and what collides.
 
-use glam::{Affine3A, Quat};
+use glam::{Affine3A, Quat, Vec3};
 use rayon::prelude::*;
 use schemas::render::{FIXED, Instance};
 use schemas::world::{MAX_BODIES, MAX_DISTANCE, Water};
@@ -8,7 +8,7 @@ use schemas::world::{MAX_BODIES, MAX_DISTANCE, Water};
 use super::markers::natural_order;
 use super::properties::{COLLISION, WATER};
 use super::settings::{Reader, SETTING_NOT_DRAWN, set_all};
-use super::{Judge, Materials, bodies, rules, water};
+use super::{Judge, Materials, bodies, images, rules, water};
 use crate::facts::{Geometry, Part, Placement};
 use crate::finding::Kind;
 use crate::level::{Drawn, Level, Selection, Solid};
@@ -40,8 +40,7 @@ rules! {
     "The game draws meshes and whatever Blender turns into one: curves, surfaces, text, metaballs \
      and instances. It does not draw hair, point clouds, volumes, Grease Pencil or light probes.";
     ANIMATION = Advice "animation", "Something is animated",
-    "The game plays no keyframes. It takes everything as it is on the current frame. A door or a \
-     lift is made with a mover.";
+    "The game plays no keyframes. It takes everything as it is on the current frame.";
 }
 
 const MAX_TRIANGLES: usize = 20_000_000;
@@ -87,6 +86,9 @@ pub fn read_roles(judge: &mut Judge<'_>, placements: &[Vec<Placement>]) -> Vec<R
             placements.iter().filter_map(|each| each.instancer).for_each(|at| draws[at] = true);
         }
         check_kind(judge, part);
+        for image in &facts.objects[part.object].shaping_images {
+            images::check_shaping(judge, *image);
+        }
         if !placements.iter().all(|each| is_placed_sanely(&each.transform)) {
             let fault = NOT_FINITE.fault("has a transform that is not finite, or is too far away");
             let fault = fault.at("Object Properties > Transform", "Transform", "matrix_world");
@@ -113,7 +115,7 @@ fn check_kind(judge: &mut Judge<'_>, part: &Part) {
         "GREASEPENCIL" => ("Grease Pencil strokes", convert),
         "LIGHT_PROBE" => (
             "a light probe",
-            "Disable it in renders, and set the ambient light in the World's Hulken panel.",
+            "Disable it in renders, and light the level with lamps or the World's hulken_sky_ambient.",
         ),
         other => (other, convert),
     };
@@ -149,9 +151,11 @@ fn read_role(judge: &mut Judge<'_>, at: usize, draws: bool) -> Role {
             ("Object Properties > Visibility > Ray Visibility", visible.join(", "));
         let fault = PROXY_VISIBLE
             .fault(format!("is a collision proxy with Ray Visibility on for {visible}"));
-        let fault = fault.at(panel, "Ray Visibility", RAYS[0]).values(visible, "all off");
-        let fault =
-            fault.help(format!("In {panel}, turn all six off.")).fix(set_all(&RAYS, &false.into()));
+        let fault = fault.at("Object Properties > Visibility", "Ray Visibility", RAYS[0]);
+        let fault = fault.values(visible, "all off");
+        let help =
+            format!("In {panel}, turn all six off. Four show only while Cycles is the engine.");
+        let fault = fault.help(help).fix(set_all(&RAYS, &false.into()));
         judge.report_object(at, fault.instead("did not draw it"));
     } else if !proxy
         && draws
@@ -159,6 +163,7 @@ fn read_role(judge: &mut Judge<'_>, at: usize, draws: bool) -> Role {
     {
         let help =
             "Turn Camera on under Ray Visibility. For an unseen wall, make it a collision proxy.";
+        let fault = fault.worded(|_| "has its Camera ray visibility off".into());
         judge.report_object(at, fault.help(help).instead("left it out"));
     }
     if !draws {
@@ -186,10 +191,13 @@ pub fn read_meshes<'a>(
         MAX_TRIANGLES,
     );
     report_limit(judge, "instances", placements.iter().map(Vec::len).sum(), MAX_INSTANCES);
-    let sane = |geometry: &Geometry<'_>| {
-        geometry.positions.iter().all(|at| at.abs().cmple(glam::Vec3::splat(MAX_DISTANCE)).all())
+    // How far each reaches from its origin along each axis.
+    let reach_of = |geometry: &Geometry<'_>| {
+        (geometry.positions.iter()).try_fold(Vec3::ZERO, |reach, at| {
+            at.abs().cmple(Vec3::splat(MAX_DISTANCE)).all().then(|| reach.max(at.abs()))
+        })
     };
-    let finite: Vec<bool> = geometries.par_iter().map(sane).collect();
+    let reaches: Vec<_> = geometries.par_iter().map(reach_of).collect();
 
     // Blender's own order changes with things that have no bearing on the level.
     let mut parts: Vec<_> =
@@ -210,7 +218,12 @@ pub fn read_meshes<'a>(
             .filter(shown)
             .copied()
             .collect();
-        if !finite[index] {
+        let within = |reach: Vec3, Placement { transform, .. }: &Placement| {
+            let furthest =
+                transform.matrix3.abs() * reach + Vec3::from(transform.translation).abs();
+            furthest.max_element() <= MAX_DISTANCE
+        };
+        if !reaches[index].is_some_and(|reach| placements.iter().all(|each| within(reach, each))) {
             let fault = NOT_FINITE.fault("has a vertex that is not finite, or is too far away");
             let fault = fault
                 .at("Spreadsheet", "Position", "data.vertices")
@@ -222,6 +235,7 @@ pub fn read_meshes<'a>(
         }
     }
     materials.finish(&mut level.art);
+    bodies::check_children(judge, placements, &level.setup.bodies);
     report_limit(judge, "rigid bodies", level.setup.body_count(), MAX_BODIES);
     if level.art.drawn.is_empty() {
         let help = "Add a mesh, or enable one and its collection in renders.";

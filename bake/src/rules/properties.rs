@@ -82,8 +82,10 @@ pub fn check_keys(judge: &mut Judge<'_>) {
         .chain(
             facts.objects.iter().filter_map(|each| Some((Kind::ObjectData, each.data.as_ref()?))),
         )
-        .chain(facts.materials.iter().map(|each| (Kind::Material, &each.block)))
+        .chain(facts.drawn_materials().map(|each| (Kind::Material, &each.block)))
         .chain(facts.world.iter().map(|each| (Kind::World, &each.block)))
+        .chain(facts.images.iter().map(|each| (Kind::Image, &each.block)))
+        .chain(facts.scene.collections.iter().map(|each| (Kind::Collection, each)))
         .chain([(Kind::Scene, &facts.scene.block)]);
     for (kind, block) in blocks {
         for (key, value) in &block.properties {
@@ -131,9 +133,7 @@ fn check_type(
     let (fits, wanted, how) = match wanted {
         Type::Flag => (matches!(value, Value::Flag(_)), "true or false", "Boolean"),
         Type::Amount => (block.amount(key).is_some(), "a number of 0 or more", "Float"),
-        Type::Colour => {
-            (block.colour(key).is_some(), "three numbers of 0 or more", "Float Array, of length 3")
-        }
+        Type::Colour => (block.colour(key).is_some(), "three numbers of 0 or more", "Float Array"),
     };
     if fits {
         return;
@@ -143,7 +143,7 @@ fn check_type(
         .fault(format!("has {key} set to {}, and it must be {wanted}", value.described()))
         .at_property(key)
         .values(value, wanted)
-        .help(format!("Click the gear beside it, set Type to {how}, and give it {wanted}."))
+        .help(format!("Click the gear beside it, see that Type is {how}, and give it {wanted}."))
         .instead(meant.map_or("ignored it".into(), |meant| format!("took it as {meant}")))
         .fix(meant.map(|meant| Action::SetProperty { key: key.into(), value: meant.into() }));
     judge.report(kind, block, fault);

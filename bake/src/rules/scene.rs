@@ -4,7 +4,6 @@ use schemas::lighting::VIEW_TABLE_SIDE;
 
 use super::settings::{Reader, SETTING_NOT_DRAWN};
 use super::{Judge, rules};
-use crate::facts::Value;
 use crate::finding::{Action, Kind, Subject};
 
 rules! {
@@ -63,6 +62,7 @@ pub fn read(judge: &mut Judge<'_>) -> SceneSettings {
     };
     settings.finish(judge, |judge| judge.subject(Kind::Scene, &scene.block));
     check_layers(judge);
+    check_animation(judge);
     let view_table = facts.view_table.and_then(|buffer| view_table(facts.bytes(buffer)));
     if facts.view_table.is_some() && view_table.is_none() {
         let fault = SETTING_NOT_DRAWN.fault("has a view transform that Blender could not compute");
@@ -79,6 +79,7 @@ pub fn read(judge: &mut Judge<'_>) -> SceneSettings {
 fn check_colour(judge: &mut Judge<'_>, settings: &mut Reader<'_>) {
     const PATH: &str = "view_settings.view_transform";
     if let Some(fault) = settings.demand(&VIEW_TRANSFORM, PATH, "Standard") {
+        let fault = fault.worded(|found| format!("has the view transform {found}"));
         judge.report_scene(fault.fix(Action::set(PATH, "Standard")));
     }
     // These are all in the table.
@@ -111,13 +112,15 @@ fn check_output(judge: &mut Judge<'_>, settings: &mut Reader<'_>) {
     }
     let sequenced = settings.demand(&NOT_EEVEE, "render.use_sequencer", false);
     if let Some(fault) = sequenced.filter(|_| scene.strips.iter().any(|kind| kind != "SOUND")) {
+        let fault = fault.worded(|_| "has sequencer strips that replace its render".into());
         judge.report_scene(fault.instead("left its strips out"));
     }
     let composited = settings.demand(&COMPOSITOR, "render.use_compositing", false);
     if let Some(fault) = composited
         .filter(|_| scene.compositor.iter().any(|kind| !PASSES_THROUGH.contains(&kind.as_str())))
     {
-        judge.report_scene(fault.instead("drew the render without it"));
+        let fault = fault.worded(|_| "has compositor nodes that change its render".into());
+        judge.report_scene(fault.instead("drew the render without them"));
     }
 }
 
@@ -140,8 +143,13 @@ fn check_layers(judge: &mut Judge<'_>) {
         Reader::new(facts, "collection", each.settings)
             .finish(judge, |_| named(Kind::Collection, &each.name));
     }
-    let shaded = facts.materials.iter().map(|each| (Kind::Material, &each.block));
-    let animated = (facts.objects.iter().map(|each| (Kind::Object, &each.block)))
+}
+
+fn check_animation(judge: &mut Judge<'_>) {
+    let facts = judge.facts;
+    let shaded = facts.drawn_materials().map(|each| (Kind::Material, &each.block));
+    let shown = facts.objects.iter().filter(|each| !["CAMERA", "SPEAKER"].contains(&&*each.kind));
+    let animated = (shown.map(|each| (Kind::Object, &each.block)))
         .chain(facts.lights.iter().map(|each| (Kind::Light, &each.block)))
         .chain(shaded.chain(facts.world.iter().map(|each| (Kind::World, &each.block))));
     for (kind, block) in animated.filter(|(_, block)| block.animated) {
@@ -150,8 +158,9 @@ fn check_layers(judge: &mut Judge<'_>) {
             "Action",
             "animation_data",
         );
-        let fault =
-            fault.values("an action", Value::None).help("Clear its keyframes, or make it a mover.");
+        let fault = fault
+            .values("keyframes", "none")
+            .help("Choose Clear Keyframes, once it is as you want it.");
         judge.report(kind, block, fault.instead("kept it as it is on the current frame"));
     }
 }

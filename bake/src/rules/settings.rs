@@ -3,7 +3,7 @@
 //! A [`Reader`] notes each setting that a rule takes. When it finishes, it refuses every other
 //! that differs from a new datablock's. Those in [`inert`](super::inert) never arrive.
 
-use super::{Fault, Judge, Rule, inert, rules};
+use super::{Fault, Judge, Rule, inert, interface, rules};
 use crate::facts::{Facts, Setting, SettingsId, Value};
 use crate::finding::{Action, Subject};
 
@@ -101,9 +101,9 @@ impl<'a> Reader<'a> {
     }
 
     fn fault(&self, rule: &'static Rule, setting: &Setting, wanted: &Value) -> Fault {
-        let Setting { label, path, value, .. } = setting;
+        let (Setting { path, value, .. }, label) = (setting, interface::label(self.owner, setting));
         let (panel, found, shown) =
-            (inert::panel(self.owner, path), setting.shown(value), setting.shown(wanted));
+            (interface::panel(self.owner, path), setting.shown(value), setting.shown(wanted));
         let (problem, remedy) = match (value, wanted) {
             (Value::Flag(_), _) => {
                 (format!("has {label} {found}"), format!("turn {label} {shown}"))

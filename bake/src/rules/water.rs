@@ -63,7 +63,7 @@ pub fn read_box(
     if let Err(problem) = check_box(geometry, transform, bounds) {
         let fault = WATER_SHAPE.fault(format!("is water, but {problem}"));
         let fault = fault.at("Object Properties > Transform", "Rotation", "rotation_euler");
-        let fault = fault.values(problem, "a closed box along the axes");
+        let fault = fault.values("another shape", "a closed box along the axes");
         let help = "Make it a cube with all six sides, moved and scaled, and turned only by quarter turns.";
         judge.report_object(object, fault.help(help).instead("used the box around it"));
     }
@@ -78,7 +78,7 @@ fn check_box(
     let size = bounds.size();
     let tolerance = 1e-5 * bounds.low().abs().max(bounds.high().abs()).max_element().max(10.0);
     if size.min_element() <= 2.0 * tolerance {
-        return Err("it is flat");
+        return Err("is flat");
     }
     // The area and the first moment of each side's triangles, so that a doubled triangle cannot
     // make up for a missing one.
@@ -89,7 +89,7 @@ fn check_box(
             let plane = [bounds.min, bounds.max][side / 3][side % 3];
             points.iter().all(|point| (point[side % 3] - plane).abs() <= tolerance)
         };
-        let side = (0..6).find(on).ok_or("it is not a box along the axes")?;
+        let side = (0..6).find(on).ok_or("is not a box along the axes")?;
         let [a, b, c] = points.map(|point| ((point - bounds.centre()) / size).as_dvec3());
         let area = (b - a).cross(c - a).length() / 2.0;
         covered[side].0 += area;
@@ -98,9 +98,5 @@ fn check_box(
     let whole = |(area, moment): &(f64, glam::DVec3)| {
         (area - 1.0).abs() < 1e-3 && (moment.length() - 0.5).abs() < 1e-3
     };
-    if covered.iter().all(whole) {
-        Ok(())
-    } else {
-        Err("its faces do not cover each side of its box once")
-    }
+    if covered.iter().all(whole) { Ok(()) } else { Err("does not cover each side of its box once") }
 }

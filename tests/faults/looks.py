@@ -1,0 +1,225 @@
+"""The scene's settings, its objects, and what the game does not draw."""
+
+import math
+
+import bpy
+import scenes
+
+from .table import crate, fault, textured
+
+
+def scene():
+    return bpy.context.scene
+
+
+@fault("unit-scale")
+def unit_scale(bad):
+    """One unit is one metre, whatever lengths are shown in."""
+    scene().unit_settings.system = "IMPERIAL"
+    scene().unit_settings.scale_length = 0.01 if bad else 1
+
+
+@fault("view-transform", drafts=False)
+def view_transform(bad):
+    """The view transform is Standard."""
+    scene().view_settings.view_transform = "AgX" if bad else "Standard"
+    scene().view_settings.exposure = 0.5
+
+
+@fault("working-space")
+def working_space(bad):
+    """The working space is Linear Rec.709."""
+    space = "ACEScg" if bad else "Linear Rec.709"
+    bpy.ops.wm.set_working_color_space(working_space=space, convert_colors=False)
+
+
+@fault("view-layers")
+def two_view_layers(bad):
+    """One view layer renders."""
+    scene().view_layers.new("Second").use = bad
+
+
+@fault("compositor")
+def compositor(bad):
+    """The compositor leaves the render as it is."""
+    tree = scene().compositing_node_group = bpy.data.node_groups.new("Grade", "CompositorNodeTree")
+    tree.interface.new_socket("Image", in_out="OUTPUT", socket_type="NodeSocketColor")
+    kinds = ("CompositorNodeRLayers", "CompositorNodeInvert", "NodeGroupOutput")
+    render, invert, output = map(tree.nodes.new, kinds)
+    tree.links.new(render.outputs[0], invert.inputs["Color"])
+    tree.links.new((invert if bad else render).outputs[0], output.inputs[0])
+
+
+@fault("not-eevee", drafts=False)
+def cycles(bad):
+    """A scene is judged as EEVEE renders it."""
+    scene().render.engine = "CYCLES" if bad else "BLENDER_EEVEE"
+    scene().cycles.samples = 7
+
+
+@fault("not-eevee")
+def sequencer_strip(bad):
+    """No strip replaces the render."""
+    strips = scene().sequence_editor_create().strips
+    strips.new_effect("Title", "COLOR", channel=1, frame_start=1, length=10).mute = not bad
+
+
+@fault("setting-not-drawn")
+def scene_setting(bad):
+    """A setting of the scene that is not drawn stays as on a new one. Output size is no fault."""
+    scene().eevee.use_raytracing = bad
+    scene().render.resolution_x, scene().eevee.taa_render_samples = 640, 3
+
+
+@fault("setting-not-drawn")
+def view_layer_setting(bad):
+    """So does a view layer's."""
+    bpy.context.view_layer.material_override = scenes.material("Clay") if bad else None
+    bpy.context.view_layer.use_pass_z = True
+
+
+@fault("setting-not-drawn")
+def collection_setting(bad):
+    """So does a collection's."""
+    mask = scenes.prefab("Mask")
+    scene().collection.children.link(mask)
+    crate(into=mask)
+    layer = bpy.context.view_layer.layer_collection.children["Mask"]
+    layer.holdout, layer.exclude = True, not bad
+
+
+@fault("setting-not-drawn")
+def object_setting(bad):
+    """So does an object's, if the object is rendered."""
+    made = crate()
+    made.is_holdout, made.hide_render = True, not bad
+
+
+@fault("setting-not-drawn")
+def object_unseen_by_the_camera(bad):
+    """An object that the camera does not see is a proxy."""
+    made = crate()
+    made.visible_camera, made.visible_shadow = not bad, bad
+
+
+@fault("setting-not-drawn")
+def light_setting(bad):
+    """A light's setting that is not drawn stays as on a new one."""
+    scenes.light("SPOT", use_square=bad, spot_size=1)
+
+
+@fault("setting-not-drawn")
+def image_setting(bad):
+    """So does an image's."""
+    _, node = textured()
+    node.image.colorspace_settings.name = "ACEScg" if bad else "Non-Color"
+
+
+@fault("node-not-drawn")
+def node_setting(bad):
+    """So does a node's."""
+    textured()[1].projection = "SPHERE" if bad else "FLAT"
+
+
+@fault("node-not-drawn")
+def procedural_texture(bad):
+    """A node that is not drawn does not reach the output."""
+    material = scenes.material("Marble")
+    crate(material=material)
+    cells = material.node_tree.nodes.new("ShaderNodeTexVoronoi")
+    if bad:
+        colour = scenes.principled(material).inputs["Base Color"]
+        material.node_tree.links.new(cells.outputs["Color"], colour)
+
+
+@fault("input-not-drawn")
+def subsurface(bad):
+    """A shader's input that is not drawn is not in use. An older Blender's IOR is fine."""
+    weight = 0.26 if bad else 0
+    crate(material=scenes.material("Wax", subsurface_weight=weight, subsurface_scale=1, ior=1.45))
+
+
+@fault("light-not-drawn")
+def area_light(bad):
+    """A light is of a kind that is drawn."""
+    scenes.light("AREA" if bad else "POINT", at=(0, 0, 4))
+
+
+@fault("world-volume")
+def world_volume(bad):
+    """The World has no volume."""
+    tree = scene().world.node_tree
+    mist = tree.nodes.new("ShaderNodeVolumeScatter")
+    tree.links.new(mist.outputs[0], tree.nodes["World Output"].inputs["Volume"]).is_muted = not bad
+
+
+@fault("object-not-drawn")
+def point_cloud(bad):
+    """What renders is made of triangles."""
+    tree, given, result = scenes.geometry_nodes(crate())
+    points = tree.nodes.new("GeometryNodeMeshToPoints")
+    tree.links.new(given, points.inputs["Mesh"])
+    tree.links.new(points.outputs[0] if bad else given, result)
+
+
+@fault("object-not-drawn")
+def particle_hair(bad):
+    """Particles render as objects, or not at all."""
+    settings = crate().modifiers.new("Fur", "PARTICLE_SYSTEM").particle_system.settings
+    settings.type, settings.count = "HAIR", 3
+    settings.render_type = "PATH" if bad else "NONE"
+
+
+@fault("animation")
+def keyframes(bad):
+    """Keyframes on what is rendered are pointed out. The camera's are not."""
+    made = crate()
+    made.keyframe_insert("location")
+    made.hide_render = not bad
+    scene().camera = scenes.add("Camera", bpy.data.cameras.new("Camera"))
+    scene().camera.keyframe_insert("location")
+
+
+@fault("nothing-rendered", drafts=False)
+def nothing_rendered(bad):
+    """A scene renders something."""
+    ground = bpy.data.objects["Ground"]
+    ground.hide_render, ground.hide_viewport = bad, not bad
+
+
+@fault("not-finite")
+def vertex_not_a_number(bad):
+    """A vertex is finite."""
+    crate().data.attributes["position"].data.foreach_set(
+        "vector", [math.nan if bad else 0.0, *(at % 5 for at in range(23))]
+    )
+
+
+@fault("not-finite")
+def object_beyond_reach(bad):
+    """An object is within 1000 km."""
+    crate().location.x = 2e6 if bad else 2e3
+
+
+@fault("not-finite")
+def scaled_beyond_reach(bad):
+    """So is every vertex, once it is scaled."""
+    crate(size=(1e4, 1, 1)).scale.x = 1e4 if bad else 2
+
+
+@fault("limit")
+def nodes_too_deep(bad):
+    """A material's nodes are at most 200 deep."""
+    material, node = textured()
+    tree, socket = material.node_tree, node.outputs["Color"]
+    for _ in range(210 if bad else 20):
+        reroute = tree.nodes.new("NodeReroute")
+        tree.links.new(socket, reroute.inputs[0])
+        socket = reroute.outputs[0]
+    tree.links.new(socket, scenes.principled(material).inputs["Base Color"])
+
+
+@fault("zero-size")
+def scaled_to_nothing(bad):
+    """A mesh has an area."""
+    crate().scale = (0, 0, 0) if bad else (1, 1, 0)

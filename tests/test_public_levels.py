@@ -1,0 +1,71 @@
+"""Other people's levels, and scenes that exporters get wrong, where a checkout has them by it."""
+
+import json
+import subprocess
+import sys
+
+import numpy as np
+import programs
+import pytest
+from pytest import approx
+
+LEVELS = programs.SHARED / "levels"
+
+
+def made_by(script, folder):
+    command = [sys.executable, programs.SHARED / "scenes" / script, folder]
+    subprocess.run(command, check=True, capture_output=True, timeout=200)
+    return folder
+
+
+def bake(files, out, *flags, status):
+    done = programs.run("bake", *files, "--out", out, "--json", *flags, status=status)
+    return json.loads(done.stdout)["scenes"]
+
+
+def assert_measures(level, wanted):
+    low, high = np.array(level["bounds"])
+    found = {"triangles": level["triangles"], "spawns": len(level["spawns"])}
+    found |= {"centre": (low + high) / 2, "size": high - low}
+    for key in found.keys() & wanted.keys():
+        assert found[key] == approx(wanted[key], abs=2e-3), key
+
+
+if programs.SHARED.exists():
+    EXPECTED = json.loads((LEVELS / "expected.json").read_text())
+
+    @pytest.fixture(scope="module")
+    def drafts(tmp_path_factory):
+        out = tmp_path_factory.mktemp("drafts")
+        return out, bake([LEVELS / path for path in EXPECTED], out, "--draft", status=0)
+
+    @pytest.mark.parametrize("path", EXPECTED)
+    def test_a_level_drafts_to_what_blender_renders(drafts, path):
+        (out, outcomes), name = drafts, (LEVELS / path).stem
+        level = programs.inspect(out, name)
+        assert_measures(level, EXPECTED[path] | {"spawns": 1})
+        assert level["draft"]
+        assert 1 <= len(outcomes[name]["findings"]) <= 6
+
+    def test_the_pitfalls_give_their_results(tmp_path):
+        cases = json.loads((made_by("pitfalls.py", tmp_path) / "expected.json").read_text())
+        out = tmp_path / "baked"
+        outcomes = bake([tmp_path / name / f"{name}.blend" for name in cases], out, status=1)
+        assert len(outcomes) == 14
+        for name, wanted in cases.items():
+            errors = [
+                each["message"] for each in outcomes[name]["findings"] if each["level"] == "error"
+            ]
+            if "refused" in wanted:
+                assert any(wanted["refused"] in message for message in errors), name
+                continue
+            assert errors == [], name
+            assert_measures(programs.inspect(out, name), wanted)
+            if "albedo" in wanted:
+                look = {"eye": (0.5, 0.5, 3), "look_at": (0.5, 0.5, 0), "size": (16, 16)}
+                picture = programs.screenshot(out, "--map", name, "--view", "albedo", **look)
+                assert picture[8, 8] == approx(wanted["albedo"], abs=3), name
+
+    def test_the_yardstick_breaks_no_rule(tmp_path):
+        level = made_by("yardstick.py", tmp_path) / "yardstick.blend"
+        assert bake([level], tmp_path / "baked", status=0)["yardstick"]["findings"] == []
