@@ -62,7 +62,9 @@ def test_the_command_bakes_values_normals_and_inputs_inside_groups(level):
     scenes.rigid_body(crate)
     nodes, links = paint.node_tree.nodes, paint.node_tree.links
     noise = procedural(paint, "Roughness", "ShaderNodeTexNoise")
-    links.new(noise.outputs[0], procedural(paint, "Normal", "ShaderNodeBump").inputs["Height"])
+    bump = procedural(paint, "Normal", "ShaderNodeBump")
+    bump.inputs["Distance"].default_value = 0.1
+    links.new(noise.outputs[0], bump.inputs["Height"])
     scenes.texture(paint, scenes.picture("kept.png", np.zeros((4, 4, 3))))
     glow = bpy.data.node_groups.new("Glow", "ShaderNodeTree")
     glow.interface.new_socket("Shader", in_out="OUTPUT", socket_type="NodeSocketShader")
@@ -81,7 +83,7 @@ def test_the_command_bakes_values_normals_and_inputs_inside_groups(level):
     files = {each.stem: np.asarray(Image.open(each)) for each in level.parent.glob("textures/*")}
     assert sorted(files) == ["paint_color", "paint_normal", "paint_roughness"]
     assert np.median(files["paint_normal"], axis=(0, 1)) == pytest.approx([128, 128, 255], abs=8)
-    assert all(each.std(axis=(0, 1))[0] > 0.5 for each in files.values())
+    assert all(each.std(axis=(0, 1))[0] > 5 for each in files.values())
     bpy.ops.wm.open_mainfile(filepath=str(level))
     assert findings() == []
     gain = bpy.data.node_groups["Glow"].nodes["Vector Math"].inputs["Scale"].default_value
