@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use anyhow::{Context, Result, ensure};
-use bake::blender::Launcher;
+use anyhow::{Context, Result, anyhow, ensure};
+use bake::blender::{BlenderError, Launcher};
 use bake::job::{Job, Options, Outcome, Status};
 use bake::progress::Progress;
 use glam::{Quat, Vec3};
@@ -96,8 +96,11 @@ pub fn run(arguments: &Arguments, launcher: &mut Launcher) -> Result<Exit> {
         "request": "eevee", "open": job.source.to_string_lossy(), "eye": eye.to_array(),
         "look_at": look_at.to_array(), "fov": fov, "size": size, "samples": samples,
     });
-    let (at, buffers) =
-        launcher.get(&job.source)?.ask::<usize>(&request).context("EEVEE could not render it")?;
+    let (at, buffers) = launcher.get(&job.source)?.ask::<usize>(&request).map_err(|error| {
+        let slow = matches!(error, BlenderError::Hung(_));
+        let help = if slow { ". Raise --timeout, or lower --size or --samples." } else { "" };
+        anyhow!("EEVEE could not render it: {error}{help}")
+    })?;
     let eevee = buffers.get(at).context("EEVEE gave no picture")?;
     let eevee = image::load_from_memory((**eevee).as_ref())?.into_rgb8();
     ensure!(game.dimensions() == eevee.dimensions(), "the two pictures differ in size");

@@ -113,6 +113,8 @@ impl<'a> Source<'a> {
             "SUN" => (spread, PI * spread.sin().powi(2), 1.0 / PI),
             // It shines to one side only, and there most.
             "AREA" => (radius, 0.0, 1.0 / (PI * PI)),
+            // Blender gives a point with no size this area.
+            _ if radius == 0.0 => (radius, 4.0, 1.0 / (4.0 * PI * PI)),
             _ => (radius, 4.0 * PI * radius * radius, 1.0 / (4.0 * PI * PI)),
         };
         let power = if settings.flag("normalize") || area == 0.0 { power } else { power * area };

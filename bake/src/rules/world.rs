@@ -119,9 +119,13 @@ fn averages(picture: &image::Rgb32FImage) -> Averages {
         rows.iter().map(|(elevation, colour)| *colour * weight(*elevation)).sum::<Vec3>()
             / total.max(1e-9)
     };
+    // EEVEE keeps only the mean and the slope of the World's light, as the game's two colours do.
+    let all = mean(&|elevation| elevation.cos());
+    let raised = mean(&|elevation| (1.0 + elevation.sin()) * elevation.cos());
+    let slope = (2.0 * (raised - all)).min(all).max(-all);
     Averages {
-        above: mean(&|elevation| elevation.sin().max(0.0) * elevation.cos()),
-        below: mean(&|elevation| (-elevation.sin()).max(0.0) * elevation.cos()),
+        above: all + slope,
+        below: all - slope,
         horizon: mean(&|elevation| f32::from((0.0..0.06).contains(&elevation))),
     }
 }

@@ -124,7 +124,23 @@ impl<'a> Reducer<'a, '_> {
             "SUBTRACT" => program.apply(Subtract, a, b),
             "MULTIPLY" => program.apply(Multiply, a, b),
             "DIVIDE" => program.apply(Divide, a, b),
-            "POWER" => program.apply(Power, a, b),
+            // Only a whole power of a negative number is defined.
+            "POWER" => match program
+                .known(b)
+                .filter(|power| program.is(b, power.x))
+                .map(|power| power.x.rem_euclid(2.0))
+            {
+                Some(0.0) => {
+                    let size = self.math("ABSOLUTE", [a; 3])?;
+                    self.program.apply(Power, size, b)
+                }
+                Some(1.0) => {
+                    let even = program.apply_to(Subtract, b, [1.0; 4]);
+                    let size = self.math("POWER", [a, even, c])?;
+                    self.program.apply(Multiply, size, a)
+                }
+                _ => program.apply(Power, a, b),
+            },
             "SQRT" => program.apply_to(Power, a, [0.5; 4]),
             "MINIMUM" => program.apply(Minimum, a, b),
             "MAXIMUM" => program.apply(Maximum, a, b),

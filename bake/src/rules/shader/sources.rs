@@ -78,11 +78,17 @@ impl<'a> Reducer<'a, '_> {
             );
             return self.program.constant([0.0, 0.0, 0.0, 1.0]);
         };
-        let read =
-            ImageRead { image, closest, extension, uses_alpha: site.tree.is_used(site.index, 1) };
+        let uses_alpha = site.tree.is_used(site.index, 1);
+        let read = ImageRead { image, closest, extension, uses_alpha };
         let (sampler, at) =
             (intern(&mut self.images, read), self.value_or(site, "Vector", Step::Uv));
-        self.program.push(Step::Sample(sampler, at))
+        let sample = self.program.push(Step::Sample(sampler, at));
+        if extension != Extension::Clip || uses_alpha || self.judge.facts.images[image].is_data {
+            return sample;
+        }
+        // EEVEE darkens a colour by an alpha that nothing reads, and at a clipped edge that fades.
+        let alpha = self.program.push(Step::Channel(sample, 3));
+        self.program.apply(Operator::Multiply, sample, alpha)
     }
 
     fn mapping(&mut self, site: Site<'a>, kind: &str) -> Option<Value> {
