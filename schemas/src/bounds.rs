@@ -83,6 +83,20 @@ impl Bounds {
         Self::around(by.transform_point3(self.centre()), half)
     }
 
+    /// Grows to hold `points` under `transform`. `local` is their own box, which spares a look at
+    /// each point of the many instances that stand well inside.
+    pub fn include(
+        &mut self,
+        transform: &Affine3A,
+        local: Self,
+        points: impl Iterator<Item = Vec3>,
+    ) {
+        let loose = local.transformed(transform);
+        if !(self.holds(loose.low()) && self.holds(loose.high())) {
+            *self = self.join(Self::of(points.map(|point| transform.transform_point3(point))));
+        }
+    }
+
     /// How far along a ray it enters the box, if it does within `reach`. `inverse` is one over
     /// each part of the ray's direction, from [`Bounds::ray_inverse`].
     #[inline]

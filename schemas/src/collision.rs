@@ -171,6 +171,16 @@ impl ArchivedCollision {
         nearest.get()
     }
 
+    /// Whether `point` sees only the backs of faces above it, and nearly all round.
+    pub fn encloses(&self, point: Vec3) -> bool {
+        let behind =
+            |way: &Vec3| self.ray(point, *way, 1e4).is_some_and(|hit| hit.normal.dot(*way) > 0.0);
+        let around = (0..9)
+            .filter(|at| *at != 4)
+            .map(|at| Vec3::new((at % 3 - 1) as f32, (at / 3 - 1) as f32, 0.0));
+        behind(&Vec3::Z) && around.filter(behind).count() >= 6
+    }
+
     fn placements_in(
         &self,
         enters: impl Fn(Bounds) -> bool,

@@ -7,6 +7,7 @@
 compile_error!("archives are read in place, and they are little-endian");
 
 pub mod archive;
+mod assemble;
 pub mod bounds;
 pub mod bvh;
 mod check;
@@ -14,6 +15,7 @@ pub mod collision;
 pub mod dummy;
 pub mod flat;
 pub mod folder;
+pub mod hierarchy;
 pub mod lighting;
 pub mod manifest;
 pub mod material;

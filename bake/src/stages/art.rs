@@ -6,9 +6,9 @@ use glam::{Affine3A, Vec3};
 use schemas::Bounds;
 use schemas::render::{Art, Instance, Prefab};
 
+use super::Workshop;
 use super::mesh::{self, Streams};
 use super::texture::{self, Survey};
-use super::{Workshop, bounds};
 use crate::cache::Key;
 use crate::facts::Attribute;
 use crate::level::{self, Drawn, Pixels, TextureSource};
@@ -106,8 +106,7 @@ pub fn extent(art: &Art, carriers: &[Affine3A]) -> Bounds {
             let transform = carriers
                 .get(instance.carrier as usize)
                 .map_or(instance.affine(), |pose| *pose * instance.affine());
-            bounds::include(
-                &mut all,
+            all.include(
                 &transform,
                 local,
                 mesh.vertices.iter().map(|vertex| Vec3::from(vertex.position)),

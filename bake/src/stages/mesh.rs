@@ -6,9 +6,9 @@ use glam::Vec3;
 use meshopt::{SimplifyOptions, VertexDataAdapter};
 use rayon::prelude::*;
 use schemas::Bounds;
+use schemas::hierarchy::{self, Item};
 use schemas::render::{Chunk, LEVELS, Level, Mesh, Vertex};
 
-use super::hierarchy::{self, Item};
 use crate::facts::{Geometry, Layer};
 
 /// Small enough for 16-bit indices, and for a terrain to be culled in pieces.

@@ -4,9 +4,7 @@
 //! all of them are cached and all run side by side.
 
 pub mod art;
-mod bounds;
 pub mod collision;
-mod hierarchy;
 mod mesh;
 pub mod texture;
 

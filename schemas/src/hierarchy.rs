@@ -1,11 +1,12 @@
 //! Splitting things by where they are, for collision hierarchies and for a mesh's chunks.
 
 use glam::Vec3;
-use schemas::Bounds;
-use schemas::bvh::Node;
+
+use crate::Bounds;
+use crate::bvh::Node;
 
 /// Smaller subtrees are not worth another thread.
-const PARALLEL_ITEMS: usize = 16_384;
+const PARALLEL_ITEMS: usize = 400_000;
 
 /// A thing's place, and which thing it is.
 pub type Item = (Vec3, u32);
@@ -53,7 +54,10 @@ fn fill(
     let mut fill_left = || fill(left_nodes, left, first, per_leaf, bounds);
     let mut fill_right = || fill(right_nodes, right, middle, per_leaf, bounds);
     if parallel {
-        rayon::join(fill_left, fill_right);
+        std::thread::scope(|scope| {
+            scope.spawn(fill_left);
+            fill_right();
+        });
     } else {
         fill_left();
         fill_right();

@@ -1,0 +1,117 @@
+//! Tells real contacts with the map from ghosts.
+//!
+//! rapier meets each triangle alone, so it finds a bump at every edge, even where the next
+//! triangle carries straight on. Such a contact is dropped, and that neighbour holds the body.
+
+use glam::Vec3;
+use rapier3d::parry::query::PointQuery;
+use schemas::Bounds;
+use schemas::collision::Triangle;
+
+/// A normal this close to a face's own is the face's: about a third of a degree.
+const SAME_NORMAL: f32 = 0.99998;
+/// How near a contact is to an edge or another triangle to be on it, in metres.
+const TOUCHING: f32 = 0.008;
+/// How far from a plane a vertex may be and lie in it, in metres.
+const FLAT: f32 = 1e-4;
+/// The sine below which a direction runs along a plane and not out of it.
+const ALONG: f32 = 0.002;
+
+/// The plane of `triangles`, facing `bodies`, if nothing in `sweeps` could tell them from it: they
+/// lie in it, and it carries on past every edge in reach. One plane is cheaper and steadier.
+pub fn one_plane(
+    triangles: &[Triangle],
+    sweeps: &[Bounds],
+    bodies: impl Iterator<Item = Vec3> + Clone,
+) -> Option<(Vec3, Vec3)> {
+    let (first, body) = (triangles.first()?, bodies.clone().next()?);
+    let (origin, normal) =
+        (first.corners[0], first.normal() * first.normal().dot(body - first.corners[0]).signum());
+    let height = |point: Vec3| (point - origin).dot(normal);
+    let carries_on = |triangle: &Triangle, side: usize| {
+        let [from, to, own] = [0, 1, 2].map(|at| triangle.corners[(side + at) % 3]);
+        let across = |point: Vec3| (to - from).cross(point - from).dot(normal);
+        let flat = triangle.wings[side]
+            .is_some_and(|wing| height(wing).abs() < FLAT && across(wing) * across(own) < 0.0);
+        height(from).abs() < FLAT
+            && (flat || !sweeps.iter().any(|sweep| sweep.touches(Bounds::of([from, to]))))
+    };
+    // Every body that could meet the plane must be over these triangles.
+    let covered = |sweep: &Bounds| {
+        height(sweep.centre()) > normal.abs().dot(sweep.size() / 2.0)
+            || triangles.iter().any(|each| sweep.touches(Bounds::of(each.corners)))
+    };
+    let whole = triangles.iter().all(|triangle| (0..3).all(|side| carries_on(triangle, side)))
+        && sweeps.iter().all(covered);
+    (whole && { bodies }.all(|body| height(body) > 0.0)).then_some((origin, normal))
+}
+
+pub enum Verdict {
+    Real,
+    Ghost,
+    /// It is really with the face, whose normal toward the body is this.
+    Face(Vec3),
+}
+
+/// `point` is on `own`, and `normal` points from there to the body, whose centre is at `body`.
+pub fn judge(
+    own: &Triangle,
+    others: &[Triangle],
+    point: Vec3,
+    normal: Vec3,
+    body: Vec3,
+) -> Verdict {
+    let face = own.normal() * own.normal().dot(normal).signum();
+    let on_face = face.dot(normal) > SAME_NORMAL;
+    let is_ghost =
+        !(on_face && normal.z > 0.5) && is_hidden(own, others, point, normal, body, on_face);
+    match (is_ghost, on_face) {
+        (false, false) => Verdict::Real,
+        (false, true) => Verdict::Face(face),
+        (true, _) => Verdict::Ghost,
+    }
+}
+
+pub fn is_on(triangle: &Triangle, point: Vec3) -> bool {
+    Bounds::of(triangle.corners).grown(TOUCHING).holds(point)
+        && nearest(triangle, point).distance(point) < TOUCHING
+}
+
+fn nearest(triangle: &Triangle, point: Vec3) -> Vec3 {
+    rapier3d::parry::shape::Triangle::from(triangle.corners).project_local_point(point, true).point
+}
+
+fn is_hidden(
+    own: &Triangle,
+    others: &[Triangle],
+    point: Vec3,
+    normal: Vec3,
+    body: Vec3,
+    on_face: bool,
+) -> bool {
+    // Within one mesh, the edge data settles it: a neighbour reaches further toward the body.
+    let furthest =
+        own.corners.map(|corner| corner.dot(normal)).into_iter().fold(f32::MIN, f32::max);
+    let past_edge = |side: usize| {
+        let (from, to) = (own.corners[side], own.corners[(side + 1) % 3]);
+        let leads = |wing: Vec3| wing.dot(normal) - furthest > ALONG * wing.distance(from);
+        from.dot(normal).max(to.dot(normal)) >= furthest && own.wings[side].is_some_and(leads)
+    };
+    if !on_face && (0..3).any(past_edge) {
+        return true;
+    }
+    // At a vertex, and at the seam between two objects, whatever else is there decides.
+    let point = nearest(own, point + normal * (furthest - point.dot(normal)));
+    let leads_toward_body = |corner: Vec3| {
+        (corner - point).dot(normal) > ALONG * corner.distance(point).max(10.0 * TOUCHING)
+    };
+    others.iter().filter(|other| *other != own && is_on(other, point)).any(|other| {
+        // The side of a floor tile is buried under the next tile's top. The foot of a wall is not.
+        let up = other.normal() * other.normal().dot(body - point).signum();
+        let buried = || {
+            own.corners.iter().all(|corner| (*corner - other.corners[0]).dot(up) < TOUCHING / 4.0)
+        };
+        other.corners.into_iter().any(leads_toward_body)
+            && (!on_face || other.normal().dot(normal).abs() < 0.5 && buried())
+    })
+}

@@ -1,0 +1,67 @@
+//! Sorts bodies into groups that cannot touch each other within a tick.
+
+use schemas::Bounds;
+
+use super::{BodyState, Motion};
+use crate::sim::{BodyKind, DT, Map};
+
+/// Covers what gravity and a knock can add to a tick's travel, in metres.
+const SLACK: f32 = 0.04;
+
+/// All that a body can reach in one tick.
+pub(super) fn swept(kind: &BodyKind, body: &BodyState) -> Bounds {
+    let (now, travel) = (body.bounds(kind), body.velocity * DT);
+    let turning = (body.spin.length() * DT).min(0.5) * kind.reach();
+    now.join(Bounds::new(now.low() + travel, now.high() + travel)).grown(SLACK + turning)
+}
+
+/// Bodies that are jointed, or whose sweeps come within `margin`, are in one group. The groups
+/// and their members are in the order of their ids, so no other body has any bearing on a group.
+pub fn groups(map: &Map, bodies: &[BodyState], margin: f32) -> Vec<Vec<usize>> {
+    let present = |at: &usize| bodies[*at].motion != Motion::Gone;
+    let mut boxes: Vec<_> = (0..bodies.len())
+        .filter(present)
+        .map(|at| (swept(&map.bodies[at], &bodies[at]).grown(margin / 2.0), at))
+        .collect();
+    boxes.sort_unstable_by(|a, b| a.0.min[0].total_cmp(&b.0.min[0]));
+    let mut leaders = Leaders((0..bodies.len()).collect());
+    for (place, (bounds, at)) in boxes.iter().enumerate() {
+        let overlapping =
+            boxes[place + 1..].iter().take_while(|(other, _)| other.min[0] <= bounds.max[0]);
+        overlapping
+            .filter(|(other, _)| bounds.touches(*other))
+            .for_each(|(_, other)| leaders.join(*at, *other));
+    }
+    for joint in map.joints.iter().filter(|joint| present(&joint.child)) {
+        joint
+            .parent
+            .filter(present)
+            .into_iter()
+            .for_each(|parent| leaders.join(parent, joint.child));
+    }
+    let mut members: Vec<_> =
+        (0..bodies.len()).filter(present).map(|at| (leaders.of(at), at)).collect();
+    members.sort_unstable();
+    members
+        .chunk_by(|a, b| a.0 == b.0)
+        .map(|group| group.iter().map(|(_, at)| *at).collect())
+        .collect()
+}
+
+/// Disjoint sets, each led by its least member.
+struct Leaders(Vec<usize>);
+
+impl Leaders {
+    fn of(&mut self, mut at: usize) -> usize {
+        while self.0[at] != at {
+            self.0[at] = self.0[self.0[at]];
+            at = self.0[at];
+        }
+        at
+    }
+
+    fn join(&mut self, a: usize, b: usize) {
+        let (a, b) = (self.of(a), self.of(b));
+        self.0[a.max(b)] = a.min(b);
+    }
+}

@@ -1,0 +1,178 @@
+//! Rigid bodies, on rapier.
+//!
+//! A long-lived rapier world keeps contacts and islands that no snapshot could carry, so it cannot
+//! be predicted to the bit. Here our state owns every body. Each tick, each group of bodies that
+//! may touch is stepped once in a new world that holds only the triangles near it.
+
+mod edges;
+mod groups;
+mod rolling;
+mod solve;
+
+use glam::{Affine3A, Quat, Vec3};
+pub use groups::groups;
+use rapier3d::prelude::{PhysicsPipeline, Pose};
+use schemas::Bounds;
+
+use super::event::Log;
+use super::{BodyKind, Change, Map, Thing};
+
+/// A group sleeps once all of it has been still for this many ticks.
+const STILL_TICKS: u8 = 30;
+/// The speed of a body's surface below which it is still, in metres a second. A ball on 9° must
+/// pass the first within those ticks. Joints, solved from cold each tick, tremble more.
+const STILL_SPEED: f32 = 0.015;
+const STILL_SPEED_JOINTED: f32 = 0.06;
+/// How far outside the map's bounds a body has left it, in metres: below, and any other way.
+const GONE_BELOW: f32 = 10.0;
+const GONE_BEYOND: f32 = 1000.0;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Motion {
+    /// It has left the map, or a prediction knows nothing of it.
+    Gone,
+    Awake,
+    Asleep,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct BodyState {
+    pub position: Vec3,
+    pub rotation: Quat,
+    /// Of its centre of mass.
+    pub velocity: Vec3,
+    pub spin: Vec3,
+    pub still_ticks: u8,
+    pub motion: Motion,
+}
+
+/// Memory that is used again from tick to tick. It has no bearing on any result.
+#[derive(Default)]
+pub struct Scratch {
+    pipeline: PhysicsPipeline,
+    /// Of the last tick, for benchmarks.
+    pub awake: usize,
+    pub contact_points: usize,
+}
+
+impl BodyState {
+    pub const WORDS: usize = 15;
+
+    /// At rest.
+    pub fn at(pose: Pose, motion: Motion) -> Self {
+        Self {
+            position: pose.translation,
+            rotation: pose.rotation,
+            velocity: Vec3::ZERO,
+            spin: Vec3::ZERO,
+            still_ticks: 0,
+            motion,
+        }
+    }
+
+    pub fn pose(&self) -> Pose {
+        Pose::from_parts(self.position, self.rotation)
+    }
+
+    pub fn affine(&self) -> Affine3A {
+        Affine3A::from_rotation_translation(self.rotation, self.position)
+    }
+
+    pub fn bounds(&self, kind: &BodyKind) -> Bounds {
+        let (turned, reach) = (kind.bounds.transformed(&self.affine()), kind.reach());
+        Bounds::new(
+            turned.low().max(self.position - reach),
+            turned.high().min(self.position + reach),
+        )
+    }
+
+    pub fn centre_of_mass(&self, kind: &BodyKind) -> Vec3 {
+        self.position + self.rotation * kind.mass.local_com
+    }
+
+    pub fn velocity_at(&self, kind: &BodyKind, point: Vec3) -> Vec3 {
+        self.velocity + self.spin.cross(point - self.centre_of_mass(kind))
+    }
+
+    /// The change of spin that an angular impulse makes.
+    pub fn spin_from(&self, kind: &BodyKind, twist: Vec3) -> Vec3 {
+        let axes = self.rotation * kind.mass.principal_inertia_local_frame;
+        axes * (axes.inverse() * twist * kind.mass.inv_principal_inertia)
+    }
+
+    /// Applies an impulse at a point, and wakes it.
+    pub fn push(&mut self, kind: &BodyKind, impulse: Vec3, at: Vec3) {
+        if self.motion != Motion::Gone {
+            self.spin += self.spin_from(kind, (at - self.centre_of_mass(kind)).cross(impulse));
+            self.velocity += impulse * kind.mass.inv_mass;
+            (self.motion, self.still_ticks) = (Motion::Awake, 0);
+        }
+    }
+
+    /// Every bit of it, with the velocities last, since a sleeping body has none.
+    pub fn to_words(&self) -> [i32; Self::WORDS] {
+        let ([x, y, z], [i, j, k, w]) = (self.position.to_array(), self.rotation.to_array());
+        let (v, s) = (self.velocity, self.spin);
+        let mut words =
+            bytemuck::cast([0.0, x, y, z, i, j, k, w, 0.0, v.x, v.y, v.z, s.x, s.y, s.z]);
+        let [motion, .., still, _, _, _, _, _, _]: &mut [i32; Self::WORDS] = &mut words;
+        (*motion, *still) = (self.motion as i32, self.still_ticks.into());
+        words
+    }
+
+    /// `None` unless it is a state that a tick could have made.
+    pub fn from_words(words: [i32; Self::WORDS]) -> Option<Self> {
+        let [_, x, y, z, i, j, k, w, _, vx, vy, vz, sx, sy, sz] =
+            bytemuck::cast::<_, [f32; Self::WORDS]>(words);
+        let body = Self {
+            position: Vec3::new(x, y, z),
+            rotation: Quat::from_xyzw(i, j, k, w),
+            velocity: Vec3::new(vx, vy, vz),
+            spin: Vec3::new(sx, sy, sz),
+            still_ticks: words[8].try_into().ok()?,
+            motion: *[Motion::Gone, Motion::Awake, Motion::Asleep].get(words[0] as usize)?,
+        };
+        body.is_sane().then_some(body)
+    }
+
+    fn is_sane(&self) -> bool {
+        self.position.length() < 1e7
+            && self.velocity.length() < 1e4
+            && self.spin.length() < 1e6
+            && (self.rotation.length() - 1.0).abs() < 0.01
+    }
+}
+
+pub(super) fn step(map: &Map, bodies: &mut [BodyState], scratch: &mut Scratch, log: &mut Log) {
+    (scratch.awake, scratch.contact_points) = (0, 0);
+    if bodies.iter().all(|body| body.motion != Motion::Awake) {
+        return;
+    }
+    let inside = Bounds::new(
+        map.setup.bounds.low() - Vec3::splat(GONE_BEYOND).with_z(GONE_BELOW),
+        map.setup.bounds.high() + GONE_BEYOND,
+    );
+    for group in groups(map, bodies, 0.0) {
+        if group.iter().all(|at| bodies[*at].motion == Motion::Asleep) {
+            continue;
+        }
+        scratch.awake += group.len();
+        let stepped = solve::step_group(map, bodies, &group, scratch, &mut log.events);
+        for (&at, mut body) in group.iter().zip(stepped) {
+            let kind = &map.bodies[at];
+            let speed = body.velocity.length() + body.spin.length() * kind.reach();
+            let still = speed < if kind.rig.is_some() { STILL_SPEED_JOINTED } else { STILL_SPEED };
+            body.still_ticks =
+                if still { bodies[at].still_ticks.saturating_add(1).min(STILL_TICKS) } else { 0 };
+            match body.is_sane() && inside.holds(body.position) {
+                true => bodies[at] = body,
+                false => log.changes.push(Change::Remove(Thing::Body(at as u16))),
+            }
+        }
+        if group.iter().all(|at| bodies[*at].still_ticks == STILL_TICKS) {
+            group
+                .iter()
+                .for_each(|at| bodies[*at] = BodyState::at(bodies[*at].pose(), Motion::Asleep));
+        }
+    }
+}

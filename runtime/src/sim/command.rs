@@ -1,0 +1,43 @@
+//! What a player asks for in one tick. It is all integers, so no value of it is invalid.
+
+use std::f32::consts::TAU;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Command {
+    /// A whole turn is 65536. The game adds an offset of its own, to face a new life the right way.
+    pub yaw: u16,
+    /// In the same units, up from level.
+    pub pitch: i16,
+    /// Full speed is 127.
+    pub forward: i8,
+    pub right: i8,
+    pub buttons: Buttons,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Buttons(pub u8);
+
+impl Buttons {
+    pub const JUMP: Self = Self(1);
+    pub const CROUCH: Self = Self(2);
+    pub const SPRINT: Self = Self(4);
+    pub const FIRE: Self = Self(8);
+
+    pub fn has(self, button: Self) -> bool {
+        self.0 & button.0 != 0
+    }
+
+    pub fn with(self, button: Self, held: bool) -> Self {
+        Self(if held { self.0 | button.0 } else { self.0 & !button.0 })
+    }
+}
+
+/// Radians as a command's angle.
+pub fn angle(radians: f32) -> u16 {
+    libm::roundf(radians / TAU * 65536.0) as i64 as u16
+}
+
+/// A command's angle as radians, from -π to π.
+pub fn radians(angle: u16) -> f32 {
+    f32::from(angle as i16) * (TAU / 65536.0)
+}

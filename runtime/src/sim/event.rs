@@ -1,0 +1,51 @@
+//! What a tick reports, and the changes that those events queue.
+
+use glam::Vec3;
+
+use super::PlayerId;
+
+/// A stable id. A body's is its place in the map, with the dummies' parts after the map's own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Thing {
+    Map,
+    Player(PlayerId),
+    Body(u16),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Event {
+    /// Two things met at `speed`, or a player is pushing a body. The lesser id comes first.
+    Contact {
+        between: [Thing; 2],
+        at: Vec3,
+        speed: f32,
+    },
+    /// A shot. With no target, `at` is where its reach ended.
+    Hit {
+        shooter: PlayerId,
+        target: Option<Thing>,
+        at: Vec3,
+        normal: Vec3,
+    },
+    /// A fall or drowning is by the map.
+    Death {
+        victim: PlayerId,
+        by: Thing,
+    },
+    Respawn {
+        player: PlayerId,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Change {
+    Hurt { victim: PlayerId, amount: u8, by: Thing },
+    Push { body: u16, impulse: Vec3, at: Vec3 },
+    Remove(Thing),
+}
+
+#[derive(Default)]
+pub(super) struct Log {
+    pub events: Vec<Event>,
+    pub changes: Vec<Change>,
+}

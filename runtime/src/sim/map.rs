@@ -1,0 +1,200 @@
+//! A world file, made ready for the tick: its bodies' shapes and masses, and its dummies' joints.
+
+use std::f32::consts::FRAC_PI_2;
+
+use glam::{Quat, Vec3};
+use rapier3d::parry::shape::ConvexPolyhedron;
+use rapier3d::prelude::{
+    GenericJoint, JointAxesMask, JointAxis, MassProperties, Pose, SharedShape,
+};
+use schemas::dummy::{self, PARTS};
+use schemas::world::{Body, Setup, Shape, World};
+use schemas::{Archive, Bounds};
+
+use super::hull::Hull;
+
+/// What a dummy's parts lose of their speed each second, which stands for its joints' friction.
+const DUMMY_DAMPING: [f32; 2] = [0.45, 0.9];
+/// Every part's radius of gyration, in metres. A slim capsule's own is so small about its axis that
+/// its neighbours spin it past its limits faster than the solver can stop it.
+const DUMMY_GYRATION: f32 = 0.25;
+
+pub struct Map {
+    pub world: Archive<World>,
+    pub setup: Setup,
+    pub bodies: Vec<BodyKind>,
+    pub joints: Vec<JointKind>,
+}
+
+/// What never changes of a body.
+pub struct BodyKind {
+    pub shape: SharedShape,
+    /// Takes the shape into the body's space. parry's cylinders lie along Y.
+    pub offset: Pose,
+    pub mass: MassProperties,
+    /// In the body's space.
+    pub bounds: Bounds,
+    pub round: Round,
+    pub friction: f32,
+    pub restitution: f32,
+    /// Linear and angular, as rapier takes them.
+    pub damping: [f32; 2],
+    pub start: Pose,
+    /// Bodies that are jointed together share this, and pass through each other.
+    pub rig: Option<u16>,
+}
+
+/// The radius that a body rolls on.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Round {
+    No,
+    AllOver(f32),
+    Cylinder(f32),
+}
+
+pub struct JointKind {
+    /// With none, it holds on to the map.
+    pub parent: Option<usize>,
+    pub child: usize,
+    pub joint: GenericJoint,
+}
+
+impl Map {
+    pub fn new(world: Archive<World>) -> Self {
+        let setup = world.setup();
+        let mut map = Self {
+            bodies: setup.bodies.iter().map(BodyKind::new).collect(),
+            joints: Vec::new(),
+            world,
+            setup,
+        };
+        for marker in map.setup.dummies.clone() {
+            let top = Vec3::from(marker.position);
+            let head = map.add_dummy(Pose::from_parts(
+                top - Vec3::Z * dummy::HEIGHT,
+                Quat::from_rotation_z(marker.yaw),
+            )) + dummy::HEAD;
+            let mut joint = GenericJoint::new(JointAxesMask::LIN_AXES);
+            joint
+                .set_local_anchor1(top)
+                .set_local_anchor2(Vec3::Z * dummy::HEIGHT - PARTS[dummy::HEAD].centre());
+            map.joints.push(JointKind { parent: None, child: head, joint });
+        }
+        map
+    }
+
+    /// Adds a free ragdoll with its soles at `feet`, and returns its first body.
+    pub fn add_dummy(&mut self, feet: Pose) -> usize {
+        let first = self.bodies.len();
+        for (at, part) in PARTS.iter().enumerate() {
+            let [from, to] = part.ends.map(|end| end - part.centre());
+            let shape = SharedShape::capsule(from, to, part.radius);
+            let mut body = BodyKind::of_shape(
+                shape,
+                Pose::IDENTITY,
+                part.mass,
+                feet.prepend_translation(part.centre()),
+            );
+            (body.round, body.damping, body.rig) =
+                (Round::AllOver(part.radius), DUMMY_DAMPING.map(damping), Some(first as u16));
+            body.mass = MassProperties::new(
+                Vec3::ZERO,
+                part.mass,
+                Vec3::splat(part.mass * DUMMY_GYRATION * DUMMY_GYRATION),
+            );
+            self.bodies.push(body);
+            let Some(dummy::Joint { parent, at: anchor, limits }) = part.joint else { continue };
+            let mut joint = GenericJoint::new(JointAxesMask::LIN_AXES);
+            joint
+                .set_local_anchor1(anchor - PARTS[parent].centre())
+                .set_local_anchor2(anchor - part.centre());
+            for (axis, limits) in
+                [JointAxis::AngX, JointAxis::AngY, JointAxis::AngZ].into_iter().zip(limits)
+            {
+                match limits {
+                    [0.0, 0.0] => joint.lock_axes(axis.into()),
+                    _ => joint.set_limits(axis, limits.map(f32::to_radians)),
+                };
+            }
+            self.joints.push(JointKind { parent: Some(first + parent), child: first + at, joint });
+        }
+        first
+    }
+
+    /// The water volume that holds `point`.
+    pub fn water_at(&self, point: Vec3) -> Option<usize> {
+        self.setup.water.iter().position(|water| water.bounds.holds(point))
+    }
+}
+
+impl BodyKind {
+    pub fn new(body: &Body) -> Self {
+        let upright = Pose::from_parts(Vec3::ZERO, Quat::from_rotation_x(FRAC_PI_2));
+        let (shape, offset, round) = match body.shape {
+            Shape::Box { half_extents: [x, y, z] } => {
+                (SharedShape::cuboid(x, y, z), Pose::IDENTITY, Round::No)
+            }
+            Shape::Sphere { radius } | Shape::Capsule { radius, half_length: 0.0 } => {
+                (SharedShape::ball(radius), Pose::IDENTITY, Round::AllOver(radius))
+            }
+            Shape::Capsule { radius, half_length } => (
+                SharedShape::capsule_z(half_length, radius),
+                Pose::IDENTITY,
+                Round::AllOver(radius),
+            ),
+            Shape::Cylinder { radius, half_length } => {
+                (SharedShape::cylinder(half_length, radius), upright, Round::Cylinder(radius))
+            }
+            Shape::ConvexHull { ref points } => {
+                let points: &[Vec3] = bytemuck::cast_slice(points);
+                // The bake refuses a flat hull, so only a file from elsewhere falls back on the box.
+                let hull = ConvexPolyhedron::from_convex_hull(points)
+                    .map(|hull| SharedShape::new(Hull(hull)))
+                    .filter(|hull| hull.mass_properties(1.0).mass() > 0.0);
+                let half = Bounds::of(points.iter().copied()).size() / 2.0;
+                (
+                    hull.unwrap_or_else(|| SharedShape::cuboid(half.x, half.y, half.z)),
+                    Pose::IDENTITY,
+                    Round::No,
+                )
+            }
+        };
+        let start = Pose::from_parts(body.position.into(), Quat::from_array(body.rotation));
+        Self {
+            round,
+            friction: body.friction,
+            restitution: body.restitution,
+            damping: [body.linear_damping, body.angular_damping].map(damping),
+            ..Self::of_shape(shape, offset, body.mass, start)
+        }
+    }
+
+    fn of_shape(shape: SharedShape, offset: Pose, kilograms: f32, start: Pose) -> Self {
+        let (mut mass, bounds) =
+            (shape.mass_properties(1.0).transform_by(&offset), shape.compute_aabb(&offset));
+        mass.set_mass(kilograms, true);
+        let bounds = Bounds::new(bounds.mins, bounds.maxs);
+        Self {
+            shape,
+            offset,
+            mass,
+            bounds,
+            round: Round::No,
+            friction: 0.5,
+            restitution: 0.0,
+            damping: [0.0; 2],
+            start,
+            rig: None,
+        }
+    }
+
+    /// From its origin to its furthest corner.
+    pub fn reach(&self) -> f32 {
+        self.bounds.low().abs().max(self.bounds.high().abs()).length()
+    }
+}
+
+/// From the share of speed that is lost in a second.
+fn damping(share: f32) -> f32 {
+    -libm::logf((1.0 - share).max(1e-30))
+}

@@ -1,0 +1,68 @@
+//! The simulation. [`tick`] is a pure function: a map, a state and commands give the next state
+//! and its events. The server and the client's prediction call the same one.
+//!
+//! Nothing in it reads a clock, a socket or a hash map's order, and its trigonometry is `libm`'s,
+//! so every machine gets the same bits.
+
+pub mod bodies;
+mod command;
+mod event;
+mod hull;
+mod map;
+pub mod player;
+mod shots;
+mod state;
+
+pub use bodies::{BodyState, Motion, Scratch};
+pub use command::{Buttons, Command, angle, radians};
+pub use event::{Change, Event, Thing};
+pub use map::{BodyKind, JointKind, Map};
+pub use player::{Footing, Player};
+pub use shots::Target;
+pub use state::{PlayerId, State};
+
+pub const TICKS_PER_SECOND: u32 = 60;
+/// One tick, in seconds.
+pub const DT: f32 = 1.0 / TICKS_PER_SECOND as f32;
+
+/// One player's part in a tick. A player with none does not move at all.
+#[derive(Clone, Debug, Default)]
+pub struct Order {
+    pub player: PlayerId,
+    pub command: Command,
+    /// The other players as the shooter saw them. With none, they are hit where they stand.
+    pub targets: Option<Vec<Target>>,
+}
+
+/// Steps `state` once. `orders` are in the order of their players. `scratch` only lends memory.
+///
+/// The events come in a fixed order: each player's own, then shots, then the bodies' contacts,
+/// then deaths. Whatever they cause is applied after everything has moved.
+pub fn tick(map: &Map, state: &mut State, orders: &[Order], scratch: &mut Scratch) -> Vec<Event> {
+    let mut log = event::Log::default();
+    let mut pushes = Vec::new();
+    let mut shooters = Vec::new();
+    for order in orders {
+        let Some(player) = state.players.get_mut(&order.player) else { continue };
+        let mut turn = player::Turn {
+            id: order.player,
+            map,
+            bodies: &state.bodies,
+            log: &mut log,
+            pushes: &mut pushes,
+        };
+        if turn.run(player, &order.command, &mut state.next_spawn) {
+            shooters.push(order);
+        }
+    }
+    for order in shooters {
+        shots::fire(map, state, order, &mut log);
+    }
+    for push in pushes {
+        state.bodies[push.body].push(&map.bodies[push.body], push.impulse, push.at);
+    }
+    bodies::step(map, &mut state.bodies, scratch, &mut log);
+    state.tick += 1;
+    state.apply(map, log.changes, &mut log.events);
+    log.events
+}

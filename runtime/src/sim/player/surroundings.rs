@@ -1,0 +1,277 @@
+//! What is near a player, and sweeping its capsule through that.
+//!
+//! Every obstacle is convex, so its distance along any line is a convex curve. Newton's method
+//! on that curve never overshoots, which makes an exact sweep out of a query for the distance.
+
+use glam::Vec3;
+use rapier3d::parry::query::{self, PointQuery, Ray};
+use rapier3d::parry::shape::{Segment, Triangle};
+use rapier3d::prelude::Pose;
+use schemas::Bounds;
+use schemas::player::{HEIGHT, RADIUS, STEP_HEIGHT, WALKABLE};
+
+use crate::sim::{BodyState, Map, Motion};
+
+/// The gap that is kept to everything, in metres.
+pub const SKIN: f32 = 0.004;
+/// A sweep ends this close to its aim.
+const CLOSE_ENOUGH: f32 = 0.0005;
+const MOST_ROUNDS: usize = 16;
+/// The least upward part of a contact with a ledge's edge that still holds a player.
+const LEDGE: f32 = 0.15;
+
+#[derive(Clone, Copy)]
+enum Obstacle {
+    Triangle(Triangle),
+    /// A side of the map's bounds: its inward normal, and a point on it.
+    Side(Vec3, Vec3),
+    Body(usize),
+}
+
+/// How an obstacle lies to the capsule.
+#[derive(Clone, Copy)]
+pub struct Touch {
+    /// Negative when they overlap.
+    pub gap: f32,
+    /// From the obstacle to the capsule.
+    pub normal: Vec3,
+    pub point: Vec3,
+    pub body: Option<usize>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Stop {
+    /// Of the way that was asked.
+    pub share: f32,
+    pub touch: Touch,
+    /// Whether a player can stand there.
+    pub holds: bool,
+}
+
+pub struct Surroundings<'a> {
+    pub map: &'a Map,
+    pub bodies: &'a [BodyState],
+    pub height: f32,
+    obstacles: Vec<(Bounds, Obstacle)>,
+}
+
+impl<'a> Surroundings<'a> {
+    /// All that a player can touch by going `reach` from `feet`, with a step or a shove besides.
+    pub fn new(map: &'a Map, bodies: &'a [BodyState], feet: Vec3, height: f32, reach: f32) -> Self {
+        let region = capsule_bounds(feet, HEIGHT).grown(reach + STEP_HEIGHT + 0.1);
+        let mut obstacles = Vec::new();
+        map.world.collision.triangles_in(region, |triangle| {
+            if triangle.normal() != Vec3::ZERO {
+                obstacles.push((
+                    Bounds::of(triangle.corners),
+                    Obstacle::Triangle(triangle.corners.into()),
+                ));
+            }
+        });
+        let walls = walls(map);
+        let sides = [
+            (Vec3::X, walls.low()),
+            (Vec3::Y, walls.low()),
+            (Vec3::NEG_X, walls.high()),
+            (Vec3::NEG_Y, walls.high()),
+        ];
+        let is_near = |(inward, on): &(Vec3, Vec3)| inward.dot(feet - *on) < region.size().x;
+        obstacles.extend(
+            sides
+                .into_iter()
+                .filter(is_near)
+                .map(|(inward, on)| (region, Obstacle::Side(inward, on))),
+        );
+        for (at, (kind, body)) in map.bodies.iter().zip(bodies).enumerate() {
+            if body.motion != Motion::Gone && region.grown(kind.reach()).holds(body.position) {
+                obstacles.push((body.bounds(kind), Obstacle::Body(at)));
+            }
+        }
+        Self { map, bodies, height, obstacles }
+    }
+
+    /// Everything within `gap` of the capsule.
+    pub fn touches(&self, feet: Vec3, gap: f32) -> impl Iterator<Item = Touch> {
+        let near = self.near(capsule_bounds(feet, self.height).grown(gap));
+        near.map(move |obstacle| self.touch(obstacle, feet, self.height))
+            .filter(move |touch| touch.gap < gap)
+    }
+
+    pub fn has_headroom(&self, feet: Vec3, height: f32) -> bool {
+        self.sweep(feet, Vec3::Z * (height - self.height), true).is_none()
+    }
+
+    /// The first thing in the way of `travel`. Something already touched stops only a move into it.
+    pub fn sweep(&self, feet: Vec3, travel: Vec3, with_bodies: bool) -> Option<Stop> {
+        let region = capsule_bounds(feet, self.height)
+            .join(capsule_bounds(feet + travel, self.height))
+            .grown(SKIN);
+        let (mut first, tie) = (None::<Stop>, 2.0 * CLOSE_ENOUGH / travel.length().max(1e-6));
+        for obstacle in
+            self.near(region).filter(|each| with_bodies || !matches!(each, Obstacle::Body(_)))
+        {
+            let Some((share, touch)) = self.advance(obstacle, feet, travel) else { continue };
+            let stop = Stop { share, touch, holds: self.holds(obstacle, &touch) };
+            first = Some(match first {
+                // An edge belongs to two triangles, and is ground if either is.
+                Some(other)
+                    if (other.share - share).abs() <= tie
+                        && other.holds != stop.holds
+                        && travel.z < 0.0 =>
+                {
+                    Stop { share: other.share.min(share), ..if other.holds { other } else { stop } }
+                }
+                Some(other) if other.share <= share => other,
+                _ => stop,
+            });
+        }
+        first
+    }
+
+    fn near(&self, region: Bounds) -> impl Iterator<Item = &Obstacle> {
+        self.obstacles
+            .iter()
+            .filter(move |(bounds, _)| bounds.touches(region))
+            .map(|(_, obstacle)| obstacle)
+    }
+
+    fn advance(&self, obstacle: &Obstacle, feet: Vec3, travel: Vec3) -> Option<(f32, Touch)> {
+        // Where it came within the skin. It may still only graze, as past the top of a wall that it
+        // is sliding along, so the search goes on a little deeper to see.
+        let (mut share, mut met) = (0.0, None);
+        for _ in 0..MOST_ROUNDS {
+            let touch = self.touch(obstacle, feet + travel * share, self.height);
+            let closing = -touch.normal.dot(travel);
+            // A move may end in the outer half of the skin, so that rounding never stalls a slide.
+            if closing <= 1e-7 || touch.gap - closing * (1.0 - share) >= SKIN / 2.0 {
+                return None;
+            }
+            met = met.or((touch.gap < SKIN + CLOSE_ENOUGH).then_some((share, touch)));
+            share += (touch.gap - if met.is_some() { SKIN / 8.0 } else { SKIN }) / closing;
+            if touch.gap < SKIN / 4.0 || share >= 1.0 {
+                break;
+            }
+        }
+        met.or_else(|| {
+            Some((
+                share.min(1.0),
+                self.touch(obstacle, feet + travel * share.min(1.0), self.height),
+            ))
+        })
+    }
+
+    /// On ground that is level enough, or on the edge of such ground.
+    fn holds(&self, obstacle: &Obstacle, touch: &Touch) -> bool {
+        let top_is_level = || match obstacle {
+            Obstacle::Triangle(triangle) => {
+                triangle.scaled_normal().normalize_or_zero().z.abs() >= WALKABLE
+            }
+            Obstacle::Side(..) => false,
+            Obstacle::Body(at) => {
+                let (kind, inward) =
+                    (&self.map.bodies[*at], -touch.normal.with_z(0.0).normalize_or_zero());
+                let ray = Ray::new(touch.point + inward * 0.005 + Vec3::Z * 0.03, Vec3::NEG_Z);
+                let hit = kind.shape.cast_ray_and_get_normal(
+                    &(self.bodies[*at].pose() * kind.offset),
+                    &ray,
+                    0.06,
+                    true,
+                );
+                hit.is_some_and(|hit| hit.normal.z >= 0.9)
+            }
+        };
+        touch.normal.z >= WALKABLE || touch.normal.z > LEDGE && top_is_level()
+    }
+
+    fn touch(&self, obstacle: &Obstacle, feet: Vec3, height: f32) -> Touch {
+        // Around the feet, where floats are finest.
+        let spine = Segment::new(Vec3::Z * RADIUS, Vec3::Z * (height - RADIUS));
+        let (distance, normal, point, body) = match *obstacle {
+            Obstacle::Side(inward, on) => {
+                (inward.dot(feet - on), inward, spine.a - inward * RADIUS, None)
+            }
+            Obstacle::Triangle(Triangle { a, b, c }) => {
+                let (distance, normal, point) =
+                    spine_to_triangle(&spine, &Triangle::new(a - feet, b - feet, c - feet));
+                (distance, normal, point, None)
+            }
+            Obstacle::Body(at) => {
+                let (kind, state) = (&self.map.bodies[at], &self.bodies[at]);
+                let pose = Pose::from_parts(state.position - feet, state.rotation) * kind.offset;
+                let contact =
+                    query::contact(&pose, &*kind.shape, &Pose::IDENTITY, &spine, f32::MAX)
+                        .ok()
+                        .flatten();
+                let contact = contact
+                    .filter(|contact| contact.dist.is_finite() && contact.normal1.is_normalized());
+                contact.map_or((0.0, Vec3::X, spine.a, Some(at)), |contact| {
+                    (contact.dist, contact.normal1, contact.point1, Some(at))
+                })
+            }
+        };
+        Touch { gap: distance - RADIUS, normal, point: feet + point, body }
+    }
+}
+
+fn capsule_bounds(feet: Vec3, height: f32) -> Bounds {
+    Bounds::new(feet - Vec3::new(RADIUS, RADIUS, 0.0), feet + Vec3::new(RADIUS, RADIUS, height))
+}
+
+/// The map's bounds, widened if a player would not fit between them.
+fn walls(map: &Map) -> Bounds {
+    map.setup.bounds.join(Bounds::of([map.setup.bounds.centre()]).grown(RADIUS + 4.0 * SKIN))
+}
+
+/// The distance, the way from the triangle to the spine, and the nearest point of the triangle.
+fn spine_to_triangle(spine: &Segment, triangle: &Triangle) -> (f32, Vec3, Vec3) {
+    let face = triangle.scaled_normal().normalize_or(Vec3::Z);
+    let [low, high] = [spine.a, spine.b].map(|end| face.dot(end - triangle.a));
+    let is_over = |point: Vec3| {
+        triangle.edges().iter().all(|edge| (edge.b - edge.a).cross(point - edge.a).dot(face) >= 0.0)
+    };
+    let (nearest, height) = match low * high < 0.0 {
+        true => (spine.a.lerp(spine.b, low / (low - high)), 0.0),
+        false if low.abs() <= high.abs() => (spine.a, low),
+        false => (spine.b, high),
+    };
+    // The face's own normal is exact, where one from two nearest points would wobble.
+    if is_over(nearest) {
+        return (height.abs(), face * (low + high).signum(), nearest - face * height);
+    }
+    let to_edge = |edge: Segment| {
+        let (on_spine, on_edge) = query::details::closest_points_segment_segment_with_locations(
+            &Pose::IDENTITY,
+            spine,
+            &edge,
+        );
+        (spine.point_at(&on_spine), edge.point_at(&on_edge))
+    };
+    let far_end = if nearest == spine.a { spine.b } else { spine.a };
+    let pairs =
+        triangle.edges().map(to_edge).into_iter().chain(
+            [far_end, spine.b].map(|end| (end, triangle.project_local_point(end, true).point)),
+        );
+    let (on_spine, point) = pairs
+        .min_by(|a, b| a.0.distance_squared(a.1).total_cmp(&b.0.distance_squared(b.1)))
+        .unwrap_or_default();
+    (on_spine.distance(point), (on_spine - point).normalize_or(face), point)
+}
+
+/// How far a player's capsule is from the map. It is negative when they overlap.
+pub fn clearance(map: &Map, feet: Vec3, height: f32) -> f32 {
+    Surroundings::new(map, &[], feet, height, 0.0)
+        .touches(feet, RADIUS)
+        .fold(RADIUS, |least, touch| least.min(touch.gap))
+}
+
+/// `feet`, or the nearest place above it and inside the bounds that overlaps nothing.
+pub fn free_place(map: &Map, feet: Vec3, height: f32) -> Vec3 {
+    let inside = walls(map).grown(-RADIUS - SKIN / 2.0);
+    let mut feet = feet.max(inside.low()).min(inside.high()).with_z(feet.z);
+    let mut rise = SKIN;
+    while clearance(map, feet, height) < SKIN / 4.0 && feet.z < map.setup.bounds.max[2] + SKIN {
+        feet.z += rise.max(feet.z.abs() * 1e-6);
+        rise = (rise * 1.3).min(0.1f32.max(map.setup.bounds.size().z / 500.0));
+    }
+    feet
+}

@@ -1,0 +1,166 @@
+//! Walking, jumping and falling, and the slide along obstacles that every way of moving shares.
+
+use glam::{Vec2, Vec3};
+use schemas::player::{STEP_HEIGHT, WALKABLE};
+
+use super::surroundings::{SKIN, Stop, Surroundings};
+use super::{Footing, Player, stick};
+use crate::sim::{Buttons, Command, DT, radians};
+
+/// In metres a second.
+pub const WALK_SPEED: f32 = 4.5;
+pub const SPRINT_SPEED: f32 = 7.5;
+pub const CROUCH_SPEED: f32 = 2.2;
+const FASTEST_FALL: f32 = 55.0;
+/// In metres a second squared. In the air it is too weak to climb ground steeper than 45°.
+pub const GROUND_ACCELERATION: f32 = 45.0;
+const AIR_ACCELERATION: f32 = 9.0;
+/// A player's own, since the real one makes a jump feel slow.
+const GRAVITY: f32 = 16.0;
+/// In metres.
+pub const JUMP_HEIGHT: f32 = 1.1;
+/// Surfaces that one move may turn along.
+const MOST_TURNS: usize = 5;
+
+/// Returns the velocity that the player wished for.
+pub fn walk(player: &mut Player, command: &Command, around: &Surroundings<'_>) -> Vec3 {
+    let speed = match command.buttons.has(Buttons::SPRINT) {
+        _ if player.crouched => CROUCH_SPEED,
+        true => SPRINT_SPEED,
+        false => WALK_SPEED,
+    };
+    let wish = Vec2::from_angle(radians(player.yaw)).rotate(stick(command)) * speed;
+    let grounded = player.footing == Footing::Ground;
+    // With no keys held, a jump keeps its speed.
+    if grounded || wish != Vec2::ZERO {
+        let acceleration = if grounded { GROUND_ACCELERATION } else { AIR_ACCELERATION };
+        player.velocity = player
+            .velocity
+            .truncate()
+            .move_towards(wish, acceleration * DT)
+            .extend(player.velocity.z);
+    }
+    if grounded && command.buttons.has(Buttons::JUMP) {
+        player.velocity.z = (2.0 * GRAVITY * JUMP_HEIGHT).sqrt();
+        fall(player, around);
+    } else if grounded {
+        stride(player, around);
+    } else {
+        fall(player, around);
+    }
+    wish.extend(0.0)
+}
+
+fn fall(player: &mut Player, around: &Surroundings<'_>) {
+    // Half of gravity on each side of the move gives the exact arc.
+    let pull =
+        |velocity: Vec3| velocity.with_z((velocity.z - GRAVITY * DT / 2.0).max(-FASTEST_FALL));
+    let (start, velocity) = (player.feet, pull(player.velocity));
+    let slid = slide(around, start, velocity, Mode::Falling);
+    // Wedged between two steep faces, it must still be able to jump out.
+    let wedged = slid.turns > 1 && velocity.z < 0.0 && slid.feet.distance(start) < 1e-4;
+    (player.feet, player.velocity, player.footing) = match slid.landed || wedged {
+        true => (slid.feet, slid.velocity.with_z(0.0), Footing::Ground),
+        false => (slid.feet, pull(slid.velocity), Footing::Air),
+    };
+}
+
+/// Moves along the ground, or over a step if that gets further, and keeps to the ground.
+fn stride(player: &mut Player, around: &Surroundings<'_>) {
+    let (start, velocity) = (player.feet, player.velocity.with_z(0.0));
+    let ground = |feet: Vec3, depth: f32| {
+        let stop = around.sweep(feet, Vec3::NEG_Z * depth, true).filter(|stop| stop.holds)?;
+        Some((feet - Vec3::Z * depth * stop.share, stop.touch.point.z))
+    };
+    let mut slid = slide(around, start, velocity, Mode::Walking);
+    if slid.turns > 0 {
+        let floor = ground(start, 4.0 * SKIN).map_or(start.z, |(_, height)| height);
+        let lift = STEP_HEIGHT
+            * around.sweep(start, Vec3::Z * STEP_HEIGHT, true).map_or(1.0, |stop| stop.share);
+        let over = slide(around, start + Vec3::Z * lift, velocity, Mode::Walking);
+        let gain = |feet: Vec3| (feet - start).dot(velocity);
+        let landing = ground(over.feet, over.feet.z - start.z + 4.0 * SKIN)
+            .filter(|(_, height)| height - floor <= STEP_HEIGHT + SKIN);
+        if let Some((feet, _)) = landing.filter(|_| gain(over.feet) > gain(slid.feet) + 1e-5) {
+            slid = Slid { feet, ..over };
+        }
+    }
+    let footed = ground(slid.feet, STEP_HEIGHT);
+    player.feet = footed.map_or(slid.feet, |(feet, _)| feet);
+    player.velocity = slid.velocity.with_z(0.0);
+    player.footing = if footed.is_some() { Footing::Ground } else { Footing::Air };
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mode {
+    /// Level ground lifts it without slowing it, and steep ground is a wall.
+    Walking,
+    /// It ends on whatever holds it.
+    Falling,
+    Free,
+    /// It is being shoved, and only the map stops it.
+    ThroughBodies,
+}
+
+pub struct Slid {
+    pub feet: Vec3,
+    pub velocity: Vec3,
+    /// How many surfaces turned it aside, ground that it walked up left out.
+    pub turns: usize,
+    pub landed: bool,
+}
+
+/// Moves for one tick, turning along each surface that it meets.
+pub fn slide(around: &Surroundings<'_>, feet: Vec3, velocity: Vec3, mut mode: Mode) -> Slid {
+    let mut slid = Slid { feet, velocity, turns: 0, landed: false };
+    let (mut travel, mut walls) = (velocity * DT, [Vec3::ZERO; MOST_TURNS]);
+    for _ in 0..MOST_TURNS {
+        if travel.length_squared() < 1e-12 {
+            break;
+        }
+        let Some(Stop { share, touch, holds }) =
+            around.sweep(slid.feet, travel, mode != Mode::ThroughBodies)
+        else {
+            slid.feet += travel;
+            break;
+        };
+        slid.feet += travel * share;
+        travel *= 1.0 - share;
+        // A hair more than along the surface, so that the next sweep is clear of it.
+        let clear = touch.normal * 2e-4 * travel.length();
+        if mode == Mode::Falling && (touch.normal.z >= WALKABLE || holds && slid.velocity.z <= 0.0)
+        {
+            (slid.landed, slid.velocity.z, travel.z, mode) = (true, 0.0, 0.0, Mode::Walking);
+        }
+        if mode == Mode::Walking && touch.normal.z >= WALKABLE {
+            travel = travel.with_z(-touch.normal.with_z(0.0).dot(travel) / touch.normal.z) + clear;
+            continue;
+        }
+        let normal = if mode == Mode::Walking {
+            touch.normal.with_z(0.0).normalize_or(touch.normal)
+        } else {
+            touch.normal
+        };
+        walls[slid.turns] = normal;
+        slid.turns += 1;
+        // A body that is giving way takes only the speed that it does not share.
+        let giving = touch.body.map_or(0.0, |at| {
+            around.bodies[at].velocity_at(&around.map.bodies[at], touch.point).dot(normal).min(0.0)
+        });
+        let shared = normal * giving.max(slid.velocity.dot(normal).min(0.0));
+        slid.velocity = along(slid.velocity, &walls[..slid.turns]) + shared;
+        travel = along(travel, &walls[..slid.turns]) + normal * clear.length();
+    }
+    slid
+}
+
+/// What is left of `motion` once it goes into none of `walls`, the last of which it has just met.
+fn along(motion: Vec3, walls: &[Vec3]) -> Vec3 {
+    let Some((last, earlier)) = walls.split_last() else { return motion };
+    let enters =
+        |motion: Vec3| earlier.iter().find(|wall| wall.dot(motion) < -1e-3 * motion.length());
+    let turned = motion - *last * motion.dot(*last).min(0.0);
+    let Some(other) = enters(turned) else { return turned };
+    let creased = motion.project_onto_normalized(last.cross(*other).normalize_or(Vec3::Z));
+    if enters(creased).is_some() { Vec3::ZERO } else { creased }
+}

@@ -1,0 +1,74 @@
+//! One player in a world, stepped directly.
+
+use runtime::sim::{
+    self, Buttons, Command, Event, Map, Motion, Order, Player, PlayerId, Scratch, State,
+};
+
+use crate::Builder;
+
+pub const ME: PlayerId = 0;
+
+pub struct Game {
+    pub map: Map,
+    pub state: State,
+    pub events: Vec<Event>,
+    pub scratch: Scratch,
+}
+
+/// Full speed ahead, `degrees` anticlockwise from the way that the spawn faces.
+pub fn heading(degrees: f32, buttons: Buttons) -> Command {
+    Command { yaw: sim::angle(degrees.to_radians()), forward: 127, buttons, ..Command::default() }
+}
+
+/// Full speed toward a place on the ground.
+pub fn toward(player: &Player, [x, y]: [f32; 2]) -> Command {
+    let yaw = sim::angle(sim::player::bearing(glam::Vec3::new(x, y, 0.0) - player.feet).x);
+    Command { yaw: yaw.wrapping_sub(player.yaw_offset), forward: 127, ..Command::default() }
+}
+
+impl Game {
+    pub fn new(world: Builder) -> Self {
+        Self::on(world.map())
+    }
+
+    pub fn on(map: Map) -> Self {
+        let mut state = State::new(&map);
+        state.join(&map, ME);
+        Self { map, state, events: Vec::new(), scratch: Scratch::default() }
+    }
+
+    pub fn me(&self) -> &Player {
+        &self.state.players[&ME]
+    }
+
+    pub fn step(&mut self, command: Command) {
+        let order = Order { player: ME, command, targets: None };
+        self.events.extend(sim::tick(&self.map, &mut self.state, &[order], &mut self.scratch));
+    }
+
+    pub fn hold(&mut self, command: Command, seconds: f32) {
+        self.watch(command, seconds, |_| ());
+    }
+
+    pub fn wait(&mut self, seconds: f32) {
+        self.hold(Command::default(), seconds);
+    }
+
+    /// What `look` sees after each tick.
+    pub fn watch<T>(
+        &mut self,
+        command: Command,
+        seconds: f32,
+        look: impl Fn(&Self) -> T,
+    ) -> Vec<T> {
+        let step = |_| {
+            self.step(command);
+            look(self)
+        };
+        (0..(seconds / sim::DT).round() as u32).map(step).collect()
+    }
+
+    pub fn all_asleep(&self) -> bool {
+        self.state.bodies.iter().all(|body| body.motion == Motion::Asleep)
+    }
+}

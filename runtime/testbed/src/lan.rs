@@ -1,0 +1,175 @@
+//! The real server and real clients, on one fake clock and over simulated links.
+
+use std::net::{Ipv4Addr, SocketAddr};
+use std::sync::Arc;
+use std::time::Duration;
+
+use runtime::bots::Brain;
+use runtime::client::Client;
+use runtime::net::link::{Conditions, Link};
+use runtime::server::{Level, Server};
+use runtime::sim::{Command, Player, TICKS_PER_SECOND};
+
+use crate::Builder;
+use crate::timing::timed;
+
+/// Clients run this many frames to each tick.
+const FRAMES: u32 = 2;
+pub const PERFECT: Conditions = Conditions { lag: 0.0, loss: 0.0, jitter: 0.0 };
+pub const FAR: Conditions = Conditions { lag: 150.0, ..PERFECT };
+pub const POOR: Conditions = Conditions { loss: 2.0, ..FAR };
+
+pub type Control = Box<dyn FnMut(&Player) -> Command>;
+
+pub struct Seat {
+    pub client: Client,
+    pub address: SocketAddr,
+    pub up: Link,
+    pub down: Link,
+    pub control: Control,
+    /// The last datagram that it sent.
+    pub last_sent: Vec<u8>,
+}
+
+pub struct Lan {
+    pub server: Server,
+    pub seats: Vec<Seat>,
+    pub now: Duration,
+    /// Of every datagram so far.
+    pub traffic: blake3::Hasher,
+    /// What the last tick cost the server, in CPU time and in bytes sent.
+    pub cost: (Duration, usize),
+    /// Its datagrams to addresses with no seat.
+    pub strays: Vec<Vec<u8>>,
+    frame: u32,
+}
+
+pub fn level(world: Builder) -> Level {
+    Level { name: "test".into(), map: Arc::new(world.map()), render: [7; 32].into() }
+}
+
+impl Lan {
+    pub fn new(level: Level, max_players: u8) -> Self {
+        let (seats, now, traffic, cost, strays) = Default::default();
+        Self {
+            server: Server::new(level, max_players, [1; 32]),
+            seats,
+            now,
+            traffic,
+            cost,
+            strays,
+            frame: 0,
+        }
+    }
+
+    /// Seats a client that stands still until it is given a control.
+    pub fn join(&mut self, conditions: Conditions) -> &mut Seat {
+        let at = self.seats.len() as u16;
+        let client = Client::new(self.server.level().map.clone(), "", 1000 + u64::from(at), at < 8);
+        let [up, down] = [0, 1].map(|way| Link::new(conditions, u64::from(2 * at + way)));
+        let address = (Ipv4Addr::LOCALHOST, 2000 + at).into();
+        self.seats.push_mut(Seat {
+            client,
+            address,
+            up,
+            down,
+            control: Box::new(|_| Command::default()),
+            last_sent: Vec::new(),
+        })
+    }
+
+    pub fn add_bots(&mut self, count: u8, conditions: Conditions) {
+        for _ in 0..count {
+            let map = self.server.level().map.clone();
+            let mut brain = Brain::new(&map, self.seats.len() as u8);
+            self.join(conditions).control = Box::new(move |own| brain.think(&map, own, &[]));
+        }
+    }
+
+    pub fn hold(&mut self, seat: usize, command: Command) {
+        self.seats[seat].control = Box::new(move |_| command);
+    }
+
+    /// As the server has it.
+    pub fn player(&self, seat: usize) -> &Player {
+        &self.server.state.players[&self.seats[seat].client.id().expect("it has joined")]
+    }
+
+    pub fn run(&mut self, seconds: f32) {
+        (0..(seconds * TICKS_PER_SECOND as f32).round() as u32).for_each(|_| self.tick());
+    }
+
+    pub fn tick(&mut self) {
+        let mut arrived = Vec::new();
+        for _ in 0..FRAMES {
+            self.frame += 1;
+            self.now = Duration::from_secs(self.frame.into()) / (FRAMES * TICKS_PER_SECOND);
+            for seat in &mut self.seats {
+                while let Some(datagram) = seat.down.poll(self.now) {
+                    seat.client.receive(self.now, &datagram);
+                }
+                seat.client.update(self.now, &mut seat.control);
+                while let Some(datagram) = seat.client.poll_transmit() {
+                    self.traffic.update(&datagram);
+                    seat.last_sent.clone_from(&datagram);
+                    seat.up.send(self.now, datagram);
+                }
+                arrived.extend(
+                    std::iter::from_fn(|| seat.up.poll(self.now))
+                        .map(|datagram| (seat.address, datagram)),
+                );
+            }
+        }
+        let (time, sent) = timed(|| {
+            arrived
+                .iter()
+                .for_each(|(from, datagram)| self.server.receive(self.now, *from, datagram));
+            self.server.tick(self.now);
+            Vec::from_iter(std::iter::from_fn(|| self.server.poll_transmit()))
+        });
+        self.cost = (time, sent.iter().map(|(_, datagram)| datagram.len()).sum());
+        for (to, datagram) in sent {
+            assert!(datagram.len() <= runtime::net::MAX_DATAGRAM);
+            self.traffic.update(&datagram);
+            match self.seats.iter_mut().find(|seat| seat.address == to) {
+                Some(seat) => seat.down.send(self.now, datagram),
+                None => self.strays.push(datagram),
+            }
+        }
+    }
+
+    /// The most bytes a second that any client is sent over the next `seconds`.
+    pub fn download(&mut self, seconds: f32) -> f32 {
+        let before: Vec<_> = self.seats.iter().map(|seat| seat.client.stats.bytes_down).collect();
+        self.run(seconds);
+        self.seats
+            .iter()
+            .zip(before)
+            .map(|(seat, before)| seat.client.stats.bytes_down - before)
+            .max()
+            .unwrap_or(0) as f32
+            / seconds
+    }
+}
+
+/// The server benchmark's scene: 8 bots that walk into the props and the dummies.
+pub fn eight_bots(level: Level, conditions: Conditions) -> Lan {
+    let mut lan = Lan::new(level, 8);
+    lan.add_bots(8, conditions);
+    lan
+}
+
+/// 8 players who run in circles, away from the bodies, once those sleep.
+pub fn eight_walkers(level: Level, conditions: Conditions) -> Lan {
+    let mut lan = Lan::new(level, 8);
+    lan.run(8.0);
+    for seat in 0..8u16 {
+        let mut yaw = seat * 8000;
+        lan.join(conditions).control = Box::new(move |_| {
+            yaw = yaw.wrapping_add(300);
+            Command { yaw, forward: 127, ..Command::default() }
+        });
+    }
+    lan.run(3.0);
+    lan
+}

@@ -1,0 +1,11 @@
+//! Worlds that are built in code, and ways to play them, for the runtime's tests and benchmarks.
+
+mod game;
+pub mod island;
+pub mod lan;
+pub mod pile_up;
+pub mod timing;
+mod world;
+
+pub use game::{Game, ME, heading, toward};
+pub use world::{Builder, ball, barrel, body, wooden_crate};

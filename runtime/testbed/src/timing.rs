@@ -1,0 +1,42 @@
+//! Times ticks by the CPU time of their thread, so that waiting for a core does not count.
+
+use std::process::ExitCode;
+use std::time::Duration;
+
+const RUNS: usize = 5;
+pub const BUDGET: Duration = Duration::from_millis(2);
+
+pub fn timed<T>(work: impl FnOnce() -> T) -> (Duration, T) {
+    let start = cpu_time::ThreadTime::now();
+    let result = work();
+    (start.elapsed(), result)
+}
+
+pub fn milliseconds(time: Duration) -> f64 {
+    time.as_secs_f64() * 1000.0
+}
+
+/// `run` gives each tick's time, and a note on its work. Every run does the same work, so a tick
+/// costs its least time. Prints the figures, and fails past the budget.
+pub fn report(name: &str, run: impl Fn() -> Vec<(Duration, String)>) -> ExitCode {
+    let least = |a: Vec<(Duration, String)>, b: Vec<_>| {
+        a.into_iter().zip(b).map(|(a, b)| a.min(b)).collect()
+    };
+    let mut ticks: Vec<_> =
+        (0..RUNS).map(|_| run()).reduce(least).unwrap_or_default().into_iter().zip(0..).collect();
+    ticks.sort();
+    let (((median, _), _), ((worst, work), at)) =
+        (&ticks[ticks.len() / 2], &ticks[ticks.len() - 1]);
+    println!(
+        "{name}: worst tick {:.2} ms, median {:.2} ms, of {} ticks",
+        milliseconds(*worst),
+        milliseconds(*median),
+        ticks.len()
+    );
+    println!("  the worst is tick {at}: {work}");
+    if *worst > BUDGET {
+        eprintln!("error: the worst tick is over {} ms", BUDGET.as_millis());
+        return ExitCode::FAILURE;
+    }
+    ExitCode::SUCCESS
+}

@@ -1,0 +1,151 @@
+//! Builds a world file from boxes, slopes and bodies.
+
+use glam::{Affine3A, Quat, Vec2, Vec3};
+use rapier3d::parry::shape::Cuboid;
+use runtime::sim::Map;
+use schemas::collision::{Collision, CollisionMesh};
+use schemas::world::{Body, Marker, Setup, Shape, Water, World};
+use schemas::{Archive, Bounds};
+
+pub struct Builder {
+    meshes: Vec<CollisionMesh>,
+    placed: Vec<(usize, Affine3A)>,
+    pub setup: Setup,
+}
+
+impl Default for Builder {
+    /// Nothing but a spawn at the origin, facing +Y.
+    fn default() -> Self {
+        let (dummies, water, bodies) = Default::default();
+        let spawns = vec![marker(Vec3::ZERO, 0.0)];
+        let setup = Setup {
+            draft: false,
+            bounds: Bounds::EMPTY,
+            gravity: [0.0, 0.0, -9.81],
+            spawns,
+            dummies,
+            water,
+            bodies,
+        };
+        Self { meshes: Vec::new(), placed: Vec::new(), setup }
+    }
+}
+
+fn marker(at: Vec3, yaw: f32) -> Marker {
+    Marker { name: String::new(), position: at.into(), yaw }
+}
+
+impl Builder {
+    /// Level ground 80 m across, in squares of 2 m.
+    pub fn flat() -> Self {
+        Self::default().terrain(40, 2.0, |_| 0.0)
+    }
+
+    /// Ground that rises along +Y by `degrees`.
+    pub fn slope(degrees: f32) -> Self {
+        Self::default().terrain(40, 2.0, |at| at.y * libm::tanf(degrees.to_radians()))
+    }
+
+    /// A grid of squares around the origin.
+    pub fn terrain(self, cells: u32, cell: f32, height: impl Fn(Vec2) -> f32) -> Self {
+        let side = cells + 1;
+        let place = |at: u32| {
+            (Vec2::new((at % side) as f32, (at / side) as f32) - cells as f32 / 2.0) * cell
+        };
+        let vertices = (0..side * side).map(place).map(|at| at.extend(height(at))).collect();
+        let corners = (0..cells * cells).map(|at| at + at / cells);
+        let faces: Vec<_> = corners
+            .flat_map(|at| [[at, at + 1, at + side + 1], [at, at + side + 1, at + side]])
+            .collect();
+        self.mesh((vertices, faces), [Affine3A::IDENTITY])
+    }
+
+    pub fn mesh(
+        mut self,
+        (vertices, faces): (Vec<Vec3>, Vec<[u32; 3]>),
+        places: impl IntoIterator<Item = Affine3A>,
+    ) -> Self {
+        self.placed.extend(places.into_iter().map(|place| (self.meshes.len(), place)));
+        self.meshes.push(CollisionMesh::new(vertices, &faces));
+        self
+    }
+
+    pub fn block(self, min: [f32; 3], max: [f32; 3]) -> Self {
+        let bounds = Bounds { min, max };
+        self.mesh(
+            Cuboid::new(bounds.size() / 2.0).to_trimesh(),
+            [Affine3A::from_translation(bounds.centre())],
+        )
+    }
+
+    pub fn water(mut self, min: [f32; 3], max: [f32; 3]) -> Self {
+        self.setup.water.push(Water { name: String::new(), bounds: Bounds { min, max } });
+        self
+    }
+
+    pub fn bodies(mut self, bodies: impl IntoIterator<Item = Body>) -> Self {
+        self.setup.bodies.extend(bodies);
+        self
+    }
+
+    pub fn dummy(mut self, top: [f32; 3]) -> Self {
+        self.setup.dummies.push(marker(top.into(), std::f32::consts::PI));
+        self
+    }
+
+    /// Replaces the spawns. Each is a place and a yaw.
+    pub fn spawns(mut self, spawns: &[([f32; 3], f32)]) -> Self {
+        self.setup.spawns = spawns.iter().map(|(at, yaw)| marker((*at).into(), *yaw)).collect();
+        self
+    }
+
+    pub fn archive(self) -> Archive<World> {
+        let (collision, bounds) = Collision::new(self.meshes, self.placed);
+        Archive::new(&World { collision, setup: Setup { bounds, ..self.setup } })
+            .expect("the world is valid")
+    }
+
+    pub fn map(self) -> Map {
+        Map::new(self.archive())
+    }
+}
+
+/// With the values of a new body in Blender.
+pub fn body(shape: Shape, mass: f32, at: [f32; 3], rotation: Quat) -> Body {
+    let (name, rotation) = (String::new(), rotation.into());
+    Body {
+        name,
+        shape,
+        position: at,
+        rotation,
+        mass,
+        friction: 0.5,
+        restitution: 0.0,
+        linear_damping: 0.04,
+        angular_damping: 0.1,
+    }
+}
+
+/// 0.8 m each way, and 20 kg.
+pub fn wooden_crate(at: [f32; 3]) -> Body {
+    body(Shape::Box { half_extents: [0.4; 3] }, 20.0, at, Quat::IDENTITY)
+}
+
+/// 0.2 m in radius, and 30 kg.
+pub fn ball(at: [f32; 3]) -> Body {
+    body(Shape::Sphere { radius: 0.2 }, 30.0, at, Quat::IDENTITY)
+}
+
+/// A bulging hull of 12 staves, 1 m long, 0.4 m in radius and 60 kg.
+pub fn barrel(at: [f32; 3], rotation: Quat) -> Body {
+    let ring = |(radius, z): (f32, f32)| {
+        (0..12).map(move |at| {
+            (Vec2::from_angle((at as f32 + 0.5) * std::f32::consts::TAU / 12.0) * radius)
+                .extend(z)
+                .into()
+        })
+    };
+    let points =
+        [(0.33, -0.5), (0.4, -0.17), (0.4, 0.17), (0.33, 0.5)].into_iter().flat_map(ring).collect();
+    body(Shape::ConvexHull { points }, 60.0, at, rotation)
+}

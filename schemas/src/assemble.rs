@@ -1,0 +1,98 @@
+//! Puts collision together from plain triangles, for the bake and for worlds that are made in code.
+
+use glam::{Affine3A, Vec3};
+
+use crate::collision::{Collision, CollisionMesh, Face, OPEN_EDGE, Placement};
+use crate::{Bounds, hierarchy};
+
+const FACES_PER_LEAF: usize = 8;
+
+impl CollisionMesh {
+    /// Faces are neighbours where they share vertices.
+    pub fn new(vertices: Vec<Vec3>, faces: &[[u32; 3]]) -> Self {
+        let points = |face: u32| faces[face as usize].map(|corner| vertices[corner as usize]);
+        let mut items: Vec<_> =
+            (0..faces.len() as u32).map(|face| (points(face).iter().sum(), face)).collect();
+        let nodes = hierarchy::build(&mut items, FACES_PER_LEAF, &|face| Bounds::of(points(face)));
+        let wings = wings(faces, vertices.len());
+        Self {
+            faces: items
+                .iter()
+                .map(|(_, at)| Face { corners: faces[*at as usize], wings: wings[*at as usize] })
+                .collect(),
+            vertices: bytemuck::cast_vec::<Vec3, [f32; 3]>(vertices).into(),
+            nodes: nodes.into(),
+        }
+    }
+}
+
+impl Collision {
+    /// Each of `placed` is a mesh's index and a transform that can be inverted. Their order makes
+    /// no difference. Also returns the tight box around all of it.
+    pub fn new(
+        meshes: Vec<CollisionMesh>,
+        placed: impl IntoIterator<Item = (usize, Affine3A)>,
+    ) -> (Self, Bounds) {
+        let (mut placements, mut extent) = (Vec::new(), Bounds::EMPTY);
+        for (mesh, transform) in placed {
+            let CollisionMesh { vertices, nodes, .. } = &meshes[mesh];
+            let Some(root) = nodes.first() else { continue };
+            extent.include(&transform, root.bounds, vertices.iter().map(|each| Vec3::from(*each)));
+            let (inverse, mesh) = (transform.inverse().to_cols_array(), mesh as u32);
+            let placement = Placement { transform: transform.to_cols_array(), inverse, mesh };
+            placements.push((placement, root.bounds.transformed(&transform)));
+        }
+        placements.sort_by(|(a, _), (b, _)| bytemuck::bytes_of(a).cmp(bytemuck::bytes_of(b)));
+        let mut items: Vec<_> =
+            placements.iter().zip(0..).map(|((_, bounds), at)| (bounds.centre(), at)).collect();
+        let nodes = hierarchy::build(&mut items, 1, &|at| placements[at as usize].1).into();
+        let placements = items.iter().map(|(_, at)| placements[*at as usize].0).collect();
+        (Self { meshes, placements, nodes }, extent)
+    }
+}
+
+/// See [`Face::wings`].
+fn wings(faces: &[[u32; 3]], vertex_count: usize) -> Vec<[u32; 3]> {
+    let edge = |at: usize| {
+        let (face, side) = (faces[at / 3], at % 3);
+        let (from, to) = (face[side], face[(side + 1) % 3]);
+        (from.min(to) as usize, from.max(to), face[(side + 2) % 3])
+    };
+    // Each face's edges, sorted by their lower vertex with one counting pass.
+    let mut ends = vec![0u32; vertex_count + 1];
+    (0..3 * faces.len()).for_each(|at| ends[edge(at).0 + 1] += 1);
+    (1..ends.len()).for_each(|at| ends[at] += ends[at - 1]);
+    let mut sorted = vec![(0, 0, 0); 3 * faces.len()];
+    for at in 0..3 * faces.len() {
+        let (lower, upper, far) = edge(at);
+        sorted[ends[lower] as usize] = (upper, far, at as u32);
+        ends[lower] += 1;
+    }
+    let (mut wings, mut start) = (vec![[OPEN_EDGE; 3]; faces.len()], 0);
+    for end in ends.into_iter().take(vertex_count) {
+        let fan = &mut sorted[std::mem::replace(&mut start, end) as usize..end as usize];
+        fan.sort_unstable();
+        for sharing in fan.chunk_by(|a, b| a.0 == b.0) {
+            // They are sorted by far vertex, so one of the two ends differs unless all are one face.
+            let ends = [sharing[0].1, sharing[sharing.len() - 1].1];
+            for &(_, far, at) in sharing {
+                wings.as_flattened_mut()[at as usize] =
+                    ends.into_iter().find(|other| *other != far).unwrap_or(OPEN_EDGE);
+            }
+        }
+    }
+    wings
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_edge_knows_the_far_vertex_across_it() {
+        let quad = [[0, 1, 2], [0, 2, 3]];
+        assert_eq!(wings(&quad, 4), [[OPEN_EDGE, OPEN_EDGE, 3], [1, OPEN_EDGE, OPEN_EDGE]]);
+        // A face and its own back have no edge between them.
+        assert_eq!(wings(&[[0, 1, 2], [2, 1, 0]], 3), [[OPEN_EDGE; 3]; 2]);
+    }
+}
