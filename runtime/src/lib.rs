@@ -1,4 +1,14 @@
-//! The game.
+//! The game: [`sim`] moves things, [`server`] and [`client`] share them over [`net`], and with the
+//! `app` feature `render` draws them in `app`'s window.
 
 #[cfg(feature = "app")]
+pub mod app;
+pub mod baked;
+pub mod bots;
+pub mod client;
+pub mod net;
+pub mod program;
+#[cfg(feature = "app")]
 pub mod render;
+pub mod server;
+pub mod sim;

@@ -1,86 +1,134 @@
-use clap::Parser;
-use glam::{Affine3A, Quat, Vec3};
-use runtime::render::*;
-use schemas::*;
+//! The game.
+
+use std::net::IpAddr;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Result, ensure};
+use clap::{ArgGroup, Parser, ValueEnum};
+use glam::Vec3;
+use runtime::app::screenshot::{Shot, View};
+use runtime::app::{self, Options};
+use runtime::net::link::Conditions;
+use runtime::net::{DEFAULT_PLAYERS, DEFAULT_PORT, MAX_PLAYERS, socket};
+use runtime::program;
+use runtime::render::Quality;
+
+/// Plays a baked map. It hosts the game, unless it joins one.
+///
+/// Coordinates are Blender's: metres, with Z up.
 #[derive(Parser)]
-struct A {
-    #[arg(long, default_value = "baked")]
-    baked: String,
+#[command(name = "hulken", version, group = ArgGroup::new("place").args(["eye", "start_at"]).requires("look_at"))]
+struct Arguments {
+    #[command(flatten)]
+    map: runtime::baked::Choice,
+    /// Join this game: a host name, or an IPv4 or IPv6 address
+    #[arg(long, value_name = "ADDR[:P]")]
+    join: Option<String>,
+    /// The UDP port to host on, or to join. 0 hosts on any that is free
+    #[arg(long, value_name = "P", default_value_t = DEFAULT_PORT)]
+    port: u16,
+    /// Host on this address alone
+    #[arg(long, value_name = "ADDR")]
+    bind: Option<IpAddr>,
+    /// How many may play in a hosted game
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_PLAYERS, value_parser = clap::value_parser!(u8).range(1..=i64::from(MAX_PLAYERS)))]
+    max_players: u8,
+    /// What the others see you as
     #[arg(long)]
-    map: Option<String>,
+    name: Option<String>,
+    /// [default: high, but low in a window that is drawn in software]
     #[arg(long)]
-    screenshot: String,
-    #[arg(long, default_value = "1280x800")]
-    size: String,
-    #[arg(long, allow_hyphen_values = true)]
-    eye: Option<String>,
-    #[arg(long, allow_hyphen_values = true)]
-    look_at: Option<String>,
-    #[arg(long, default_value = "70")]
+    quality: Option<Level>,
+    /// The window's or the screenshot's size
+    #[arg(long, value_name = "WxH", default_value = "1280x800", value_parser = size)]
+    size: [u32; 2],
+    /// Start with your eye here, in place of the first spawn
+    #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true, conflicts_with_all = ["join", "screenshot"])]
+    start_at: Option<Vec3>,
+    /// What --start-at or --eye looks at
+    #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true, requires = "place")]
+    look_at: Option<Vec3>,
+    /// Save one picture as a PNG, with no display and no socket
+    #[arg(long, value_name = "OUT.png", help_heading = "Screenshots")]
+    screenshot: Option<PathBuf>,
+    /// Look from here, with no HUD [default: the first spawn]
+    #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true, requires = "screenshot", help_heading = "Screenshots")]
+    eye: Option<Vec3>,
+    /// The vertical field of view
+    #[arg(
+        long,
+        value_name = "DEGREES",
+        default_value_t = 70.0,
+        requires = "screenshot",
+        help_heading = "Screenshots"
+    )]
     fov: f32,
-    #[arg(long, default_value = "lit")]
-    view: String,
-    #[arg(long, default_value = "high")]
-    quality: String,
+    /// What to show
+    #[arg(long, default_value = "lit", requires = "screenshot", help_heading = "Screenshots")]
+    view: View,
+    #[command(flatten)]
+    conditions: Conditions,
 }
-fn v(s: &str) -> Vec3 {
-    Vec3::from_slice(&s.split(',').map(|x| x.parse().unwrap()).collect::<Vec<f32>>())
+
+#[derive(ValueEnum, Clone, Copy)]
+enum Level {
+    Low,
+    High,
 }
-fn main() -> anyhow::Result<()> {
-    let a = A::parse();
-    let f = Folder::new(&a.baked);
-    let m = f.manifest()?;
-    let (_, s) = f.choose(&m, a.map.as_deref())?;
-    let r: Archive<render::Render> = f.open(&s.render)?;
-    let w: Archive<world::World> = f.open(&s.world)?;
-    let setup = w.setup();
-    let gpu = Gpu::headless()?;
-    let mut re =
-        Renderer::offscreen(&gpu, if a.quality == "low" { Quality::LOW } else { Quality::HIGH });
-    if a.view == "collision" {
-        re.load_scene(&collision_view(&w));
-    } else {
-        re.load_scene(&r);
+
+fn size(text: &str) -> Result<[u32; 2], &'static str> {
+    let sides = text
+        .split(['x', 'X'])
+        .map(|side| side.trim().parse().ok().filter(|side| (1..=8192).contains(side)));
+    sides
+        .collect::<Option<Vec<u32>>>()
+        .and_then(|sides| sides.try_into().ok())
+        .ok_or("write it as 1280x800, each side from 1 to 8192")
+}
+
+fn point(text: &str) -> Result<Vec3, &'static str> {
+    let parts = text.split(',').map(|part| {
+        part.trim().parse().ok().filter(|part: &f32| part.abs() <= schemas::world::MAX_DISTANCE)
+    });
+    let parts =
+        parts.collect::<Option<Vec<f32>>>().and_then(|parts| <[f32; 3]>::try_from(parts).ok());
+    parts.map(Vec3::from).ok_or("write it as three numbers, such as 0,-5,1.7")
+}
+
+fn main() -> ExitCode {
+    program::exit(run(Arguments::parse()))
+}
+
+fn run(arguments: Arguments) -> Result<()> {
+    let Arguments { port, bind, max_players, size, fov, view, conditions, .. } = arguments;
+    let from = arguments
+        .eye
+        .or(arguments.start_at)
+        .zip(arguments.look_at)
+        .map(|(eye, target)| (eye, target - eye));
+    ensure!(
+        from.is_none_or(|(_, way)| way != Vec3::ZERO),
+        "--look-at must be another place than the eye"
+    );
+    ensure!(fov > 0.0 && fov < 180.0, "--fov must be between 0 and 180");
+    let quality = arguments.quality.map(|level| [Quality::LOW, Quality::HIGH][level as usize]);
+    let baked = arguments.map.open()?;
+    if let Some(out) = &arguments.screenshot {
+        return Shot { size, from, fov, view, quality: quality.unwrap_or(Quality::HIGH) }
+            .save(&baked, out);
     }
-    if let Some(d) = &m.dummy {
-        re.load_figure(Some(&f.open::<model::Model>(d)?.art));
-    }
-    let sp = &setup.spawns[0];
-    let eye = a.eye.as_deref().map_or(Vec3::from(sp.position) + Vec3::Z * 1.65, v);
-    let fw = a.look_at.as_deref().map_or(Quat::from_rotation_z(sp.yaw) * Vec3::Y, |s| v(s) - eye);
-    let frame = Frame {
-        camera: Camera::facing(eye, fw, a.fov.to_radians()),
-        shading: if a.view == "albedo" { Shading::Albedo } else { Shading::Lit },
-        carriers: setup
-            .bodies
-            .iter()
-            .map(|b| {
-                Some(Affine3A::from_rotation_translation(
-                    Quat::from_array(b.rotation),
-                    b.position.into(),
-                ))
-            })
-            .collect(),
-        figures: setup
-            .dummies
-            .iter()
-            .map(|d| {
-                dummy::PARTS.map(|p| {
-                    Affine3A::from_rotation_translation(
-                        Quat::from_rotation_z(d.yaw),
-                        Vec3::from(d.position) - Vec3::Z * 1.81,
-                    ) * Affine3A::from_translation(p.centre())
-                })
-            })
-            .collect(),
-        underwater: setup
-            .water
-            .iter()
-            .position(|x| x.bounds.holds(eye))
-            .map(|i| Underwater { volume: i, surface: setup.water[i].bounds.max[2] }),
-        ..Default::default()
-    };
-    let (x, y) = a.size.split_once('x').unwrap();
-    re.picture(&frame, [x.parse()?, y.parse()?])?.save(&a.screenshot)?;
-    Ok(())
+    let join = arguments.join.map(|text| socket::resolve(&text, port)).transpose()?;
+    app::run(Options {
+        baked,
+        join,
+        bind,
+        port,
+        max_players,
+        name: arguments.name.unwrap_or_default(),
+        conditions,
+        quality,
+        start: from,
+        size,
+    })
 }

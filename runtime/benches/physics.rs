@@ -1,0 +1,33 @@
+//! Holds the physics to 2 ms a tick with 8 ragdolls and 4 cars.
+
+use std::process::ExitCode;
+
+use runtime::sim::{self, Scratch, State};
+use testbed::pile_up;
+use testbed::timing::{self, milliseconds, timed};
+
+fn main() -> ExitCode {
+    let map = pile_up::scene().map;
+    println!(
+        "{} bodies, {} joints, {} triangles",
+        map.bodies.len(),
+        map.joints.len(),
+        map.world.collision.triangle_count()
+    );
+    timing::report("physics", || {
+        let (mut state, mut scratch) = (State::new(&map), Scratch::default());
+        let tick = |_| {
+            let (grouping, groups) = timed(|| sim::bodies::groups(&map, &state.bodies, 0.0).len());
+            let (time, _) = timed(|| sim::tick(&map, &mut state, &[], &mut scratch));
+            let Scratch { awake, contact_points, .. } = scratch;
+            (
+                time,
+                format!(
+                    "{awake} bodies awake, {contact_points} contact points, {groups} groups found in {:.3} ms",
+                    milliseconds(grouping)
+                ),
+            )
+        };
+        (0..pile_up::TICKS).map(tick).collect()
+    })
+}

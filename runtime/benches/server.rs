@@ -1,0 +1,27 @@
+//! Holds the server to 2 ms a tick with 8 players among the props and the dummies.
+
+use std::process::ExitCode;
+
+use testbed::lan::{self, PERFECT};
+use testbed::{island, timing};
+
+const TICKS: usize = 1200;
+
+fn main() -> ExitCode {
+    let level = lan::level(island::furnished());
+    timing::report("server", || {
+        let mut lan = lan::eight_bots(level.clone(), PERFECT);
+        let tick = |_| {
+            lan.tick();
+            let ((time, bytes), scratch) = (lan.cost, &lan.server.scratch);
+            (
+                time,
+                format!(
+                    "{} bodies awake, {} contact points, {bytes} bytes sent",
+                    scratch.awake, scratch.contact_points
+                ),
+            )
+        };
+        (0..TICKS).map(tick).collect()
+    })
+}

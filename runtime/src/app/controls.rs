@@ -1,0 +1,250 @@
+//! Turns the keyboard, the mouse, a gamepad and touches into a look and commands.
+
+use std::collections::HashSet;
+use std::f32::consts::TAU;
+
+use glam::Vec2;
+use sdl3::event::{Event, WindowEvent};
+use sdl3::gamepad::{Axis, Button};
+use sdl3::keyboard::Scancode;
+use sdl3::mouse::MouseButton;
+
+use super::touch::Touch;
+use crate::sim::player::MOST_PITCH;
+use crate::sim::{Buttons, Command, angle, radians};
+
+/// At a sensitivity of one, in radians: for each count of the mouse, each second of a full stick,
+/// and a drag over the screen's height.
+const MOUSE_TURN: f32 = 0.0022;
+const STICK_TURN: f32 = 3.2;
+const DRAG_TURN: f32 = 3.0;
+const DEAD_ZONE: f32 = 0.18;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Held {
+    Key(Scancode),
+    Pad(Button),
+    Trigger,
+    Mouse,
+}
+
+#[derive(Default)]
+pub struct Controls {
+    /// Yaw and pitch, in radians.
+    pub look: Vec2,
+    pub touch: Touch,
+    pub pointer_locked: bool,
+    /// The first motion after a lock is the pointer's jump to the middle.
+    settling: bool,
+    held: HashSet<Held>,
+    /// Pressed since the last command, so that a tap within a slow frame still counts.
+    tapped: HashSet<Held>,
+    /// Left, then right.
+    sticks: [Vec2; 2],
+}
+
+impl Controls {
+    pub fn set_pointer_locked(&mut self, locked: bool) {
+        (self.pointer_locked, self.settling) = (locked, locked);
+    }
+
+    /// As when a menu takes the keys.
+    pub fn release_all(&mut self) {
+        *self = Self { look: self.look, pointer_locked: self.pointer_locked, ..Self::default() };
+    }
+
+    pub fn handle(&mut self, event: &Event, screen: Vec2, sensitivity: f32) {
+        match *event {
+            Event::KeyDown { scancode: Some(key), repeat: false, .. } => {
+                self.set(Held::Key(key), true)
+            }
+            Event::KeyUp { scancode: Some(key), .. } => self.set(Held::Key(key), false),
+            Event::MouseButtonDown { mouse_btn: MouseButton::Left, .. } => {
+                self.set(Held::Mouse, self.pointer_locked)
+            }
+            Event::MouseButtonUp { mouse_btn: MouseButton::Left, .. } => {
+                self.set(Held::Mouse, false)
+            }
+            Event::MouseMotion { xrel, yrel, .. } if self.pointer_locked => {
+                let counted = !std::mem::take(&mut self.settling);
+                self.turn(Vec2::new(xrel, yrel) * MOUSE_TURN * sensitivity * f32::from(counted));
+            }
+            Event::GamepadButtonDown { button, .. } => self.set(Held::Pad(button), true),
+            Event::GamepadButtonUp { button, .. } => self.set(Held::Pad(button), false),
+            Event::GamepadAxisMotion { axis, value, .. } => {
+                let share = f32::from(value) / f32::from(i16::MAX);
+                match axis {
+                    Axis::LeftX => self.sticks[0].x = share,
+                    Axis::LeftY => self.sticks[0].y = -share,
+                    Axis::RightX => self.sticks[1].x = share,
+                    Axis::RightY => self.sticks[1].y = share,
+                    Axis::TriggerRight => self.set(Held::Trigger, share > 0.3),
+                    Axis::TriggerLeft => {}
+                }
+            }
+            Event::GamepadRemoved { .. }
+            | Event::Window { win_event: WindowEvent::FocusLost, .. } => self.release_all(),
+            _ => {
+                let drag = self.touch.handle(event, screen);
+                self.turn(drag * DRAG_TURN * sensitivity);
+            }
+        }
+    }
+
+    /// Turns by the right stick. Small moves of it are finer than large ones.
+    pub fn advance(&mut self, seconds: f32, sensitivity: f32) {
+        let stick = live(self.sticks[1]);
+        self.turn(stick * stick.length() * STICK_TURN * sensitivity * seconds);
+    }
+
+    pub fn wants_scores(&self) -> bool {
+        self.held.contains(&Held::Key(Scancode::Tab))
+            || self.held.contains(&Held::Pad(Button::Back))
+    }
+
+    pub fn command(&mut self) -> Command {
+        let tapped = std::mem::take(&mut self.tapped);
+        let on = |held: &Held| self.held.contains(held) || tapped.contains(held);
+        let key = |key| f32::from(on(&Held::Key(key)));
+        let keys =
+            Vec2::new(key(Scancode::D) - key(Scancode::A), key(Scancode::W) - key(Scancode::S));
+        let (touch_stick, touch_buttons) = self.touch.take();
+        let stick =
+            (keys + live(self.sticks[0]) + touch_stick).clamp(Vec2::NEG_ONE, Vec2::ONE) * 127.0;
+        let bindings: [(Buttons, &[Held]); 4] = [
+            (Buttons::JUMP, &[Held::Key(Scancode::Space), Held::Pad(Button::South)]),
+            (Buttons::CROUCH, &[Held::Key(Scancode::LCtrl), Held::Pad(Button::East)]),
+            (
+                Buttons::SPRINT,
+                &[
+                    Held::Key(Scancode::LShift),
+                    Held::Key(Scancode::RShift),
+                    Held::Pad(Button::LeftStick),
+                ],
+            ),
+            (Buttons::FIRE, &[Held::Mouse, Held::Trigger]),
+        ];
+        let buttons = bindings.into_iter().fold(touch_buttons, |all, (button, bound)| {
+            all.with(button, all.has(button) || bound.iter().any(on))
+        });
+        Command {
+            yaw: angle(self.look.x),
+            pitch: angle(self.look.y) as i16,
+            forward: stick.y as i8,
+            right: stick.x as i8,
+            buttons,
+        }
+    }
+
+    fn set(&mut self, held: Held, down: bool) {
+        if !down {
+            self.held.remove(&held);
+        } else if self.held.insert(held) {
+            self.tapped.insert(held);
+        }
+    }
+
+    /// Rightward and downward.
+    fn turn(&mut self, by: Vec2) {
+        let most = radians(MOST_PITCH as u16);
+        self.look = Vec2::new((self.look.x - by.x) % TAU, (self.look.y - by.y).clamp(-most, most));
+    }
+}
+
+/// A stick with its dead zone taken out.
+fn live(stick: Vec2) -> Vec2 {
+    stick.normalize_or_zero() * ((stick.length() - DEAD_ZONE) / (1.0 - DEAD_ZONE)).clamp(0.0, 1.0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const SCREEN: Vec2 = Vec2::new(1600.0, 1000.0);
+
+    fn after(events: &[Event]) -> Controls {
+        let mut controls = Controls::default();
+        events.iter().for_each(|event| controls.handle(event, SCREEN, 1.0));
+        controls
+    }
+
+    fn axis(axis: Axis, value: i16) -> Event {
+        Event::GamepadAxisMotion {
+            timestamp: 0,
+            which: sdl3::sys::joystick::SDL_JoystickID(1).into(),
+            axis,
+            value,
+        }
+    }
+
+    fn down(finger_id: u64, x: f32, y: f32) -> Event {
+        Event::FingerDown {
+            timestamp: 0,
+            touch_id: 1,
+            finger_id,
+            x,
+            y,
+            dx: 0.0,
+            dy: 0.0,
+            pressure: 1.0,
+            window_id: 0,
+        }
+    }
+
+    fn drag(finger_id: u64, x: f32, y: f32) -> Event {
+        Event::FingerMotion {
+            timestamp: 0,
+            touch_id: 1,
+            finger_id,
+            x,
+            y,
+            dx: 0.0,
+            dy: 0.0,
+            pressure: 1.0,
+            window_id: 0,
+        }
+    }
+
+    #[test]
+    fn a_gamepad_walks_looks_and_fires_outside_its_dead_zone() {
+        assert_eq!(after(&[axis(Axis::LeftX, 3000)]).command(), Command::default());
+        let mut controls = after(&[
+            axis(Axis::LeftY, -32767),
+            axis(Axis::RightX, 32767),
+            axis(Axis::TriggerRight, 20000),
+        ]);
+        controls.advance(0.1, 1.0);
+        assert_eq!(
+            controls.command(),
+            Command {
+                yaw: angle(-0.1 * STICK_TURN),
+                forward: 127,
+                buttons: Buttons::FIRE,
+                ..Command::default()
+            }
+        );
+    }
+
+    #[test]
+    fn three_fingers_walk_look_and_fire_at_once() {
+        let mut controls = after(&[
+            down(1, 0.2, 0.7),
+            down(2, 0.6, 0.4),
+            down(3, 0.9, 0.62),
+            drag(1, 0.2, 0.55),
+            drag(2, 0.6, 0.3),
+        ]);
+        let command = controls.command();
+        assert!(command.forward == 127 && command.right == 0 && command.buttons.has(Buttons::FIRE));
+        assert!((controls.look.y - 0.1 * DRAG_TURN).abs() < 1e-4);
+    }
+
+    #[test]
+    fn a_tap_between_two_commands_counts_once() {
+        let mut controls = after(&[axis(Axis::TriggerRight, 30000), axis(Axis::TriggerRight, 0)]);
+        assert_eq!(
+            [controls.command().buttons, controls.command().buttons],
+            [Buttons::FIRE, Buttons(0)]
+        );
+    }
+}

@@ -1,0 +1,184 @@
+//! What is seen and heard but never simulated: figures, the weapon, marks of shots, and footsteps.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use glam::{Affine3A, Quat, Vec3, vec3};
+
+use super::figure::{Animation, STRIDE};
+use super::synth::Sound;
+use crate::client::Sight;
+use crate::net::records::Notice;
+use crate::render::{Frame, MUZZLE, Prop};
+use crate::sim::{Footing, Map, PlayerId, Thing};
+
+/// In seconds.
+const FLASH: f32 = 0.05;
+const SPARKS: f32 = 0.3;
+const HIT_MARKER: f32 = 0.25;
+const MOST_MARKS: usize = 96;
+/// The weapon is drawn small and near, inside the player's capsule, so it never enters a wall.
+const WEAPON_SCALE: f32 = 0.3;
+const WEAPON_PLACE: Vec3 = vec3(0.2, 0.33, -0.24);
+/// A figure this near the eye would fill the view, as when two spawn together, in metres.
+const TOO_NEAR: f32 = 0.45;
+
+struct Impact {
+    at: Vec3,
+    normal: Vec3,
+    seconds: f32,
+    on_map: bool,
+}
+
+#[derive(Default)]
+struct Walker {
+    animation: Animation,
+    since_step: f32,
+    footing: Footing,
+    fired: Option<f32>,
+}
+
+#[derive(Default)]
+pub struct Effects {
+    /// To be played, each with its place and loudness.
+    pub sounds: Vec<(Sound, Vec3, f32)>,
+    seconds: f32,
+    /// `None` is this player.
+    walkers: BTreeMap<Option<PlayerId>, Walker>,
+    impacts: VecDeque<Impact>,
+    hit: Option<f32>,
+    reload_in: u8,
+}
+
+impl Effects {
+    pub fn shows_hit(&self) -> bool {
+        self.hit.is_some_and(|at| self.seconds - at < HIT_MARKER)
+    }
+
+    pub fn forget_marks(&mut self) {
+        self.impacts.clear();
+    }
+
+    pub fn notice(&mut self, notice: &Notice, own: PlayerId, sight: &Sight) {
+        match *notice {
+            Notice::Shot { shooter, target, at, normal, .. } => {
+                if let Some(other) = sight.others.iter().find(|other| other.id == shooter) {
+                    self.fire(Some(shooter), other.appearance.feet + Vec3::Z);
+                }
+                if shooter == own && matches!(target, Some(Thing::Player(_))) {
+                    self.hit = Some(self.seconds);
+                    self.sounds.push((Sound::Hit, sight.own.eye(), 1.0));
+                }
+                if let Some(target) = target {
+                    self.impacts.truncate(MOST_MARKS);
+                    self.impacts.push_front(Impact {
+                        at,
+                        normal,
+                        seconds: self.seconds,
+                        on_map: target == Thing::Map,
+                    });
+                    self.sounds.push((Sound::Ricochet, at, 1.0));
+                }
+            }
+            Notice::Knock { at, speed } => {
+                self.sounds.push((Sound::Knock, at, (speed / 6.0).clamp(0.0, 1.0)))
+            }
+            _ => {}
+        }
+    }
+
+    /// Moves on by `elapsed` seconds, and adds what is to be seen to `frame`.
+    pub fn advance(&mut self, elapsed: f32, map: &Map, sight: &Sight, frame: &mut Frame) {
+        self.seconds += elapsed;
+        let own = &sight.own;
+        if own.reload_in > std::mem::replace(&mut self.reload_in, own.reload_in) {
+            self.fire(None, own.eye());
+        }
+        self.tread(None, map, (own.feet, own.footing), own.velocity.length() * elapsed);
+        if own.is_alive() {
+            let walker = &self.walkers[&None];
+            let kick = walker.fired.map_or(0.0, |at| (-(self.seconds - at) * 16.0).exp());
+            let bob = 0.006 * (walker.since_step / STRIDE * std::f32::consts::TAU).sin();
+            // A camera looks along its -Z, and the weapon points along its +Y.
+            let view = Affine3A::from_scale_rotation_translation(
+                Vec3::splat(WEAPON_SCALE),
+                frame.camera.rotation * Quat::from_rotation_x(-90f32.to_radians()),
+                frame.camera.eye,
+            );
+            self.arm(
+                None,
+                view * Affine3A::from_rotation_translation(
+                    Quat::from_rotation_x(0.12 * kick),
+                    WEAPON_PLACE + vec3(0.0, -0.05 * kick, bob),
+                ),
+                frame,
+            );
+        }
+        for other in &sight.others {
+            let (id, seen) = (Some(other.id), other.appearance);
+            let (figure, weapon) = self
+                .tread(id, map, (seen.feet, seen.footing), other.velocity.length() * elapsed)
+                .animation
+                .advance(other, elapsed);
+            if seen.feet.distance(own.feet) > TOO_NEAR {
+                frame.figures.push(figure);
+                weapon.into_iter().for_each(|weapon| self.arm(id, weapon, frame));
+            }
+        }
+        for Impact { at, normal, seconds, on_map } in &self.impacts {
+            let (on, age) = (
+                Affine3A::from_rotation_translation(Quat::from_rotation_arc(Vec3::Z, *normal), *at),
+                self.seconds - seconds,
+            );
+            frame.props.extend(on_map.then_some((Prop::ImpactMark, on)));
+            let flown = |spark: u8| {
+                on.transform_point3(
+                    glam::Vec2::from_angle(f32::from(spark) * 2.4 + at.x * 50.0).extend(1.6) * age,
+                ) - Vec3::Z * 4.0 * age * age
+            };
+            let sparks = (0..6).filter(|_| age < SPARKS).map(|spark| {
+                Affine3A::from_scale_rotation_translation(
+                    Vec3::splat(1.0 - age / SPARKS),
+                    Quat::IDENTITY,
+                    flown(spark),
+                )
+            });
+            frame.props.extend(sparks.map(|spark| (Prop::Spark, spark)));
+        }
+    }
+
+    fn fire(&mut self, who: Option<PlayerId>, at: Vec3) {
+        self.walkers.entry(who).or_default().fired = Some(self.seconds);
+        self.sounds.push((Sound::Shot, at, 1.0));
+    }
+
+    fn arm(&self, who: Option<PlayerId>, pose: Affine3A, frame: &mut Frame) {
+        let flashes = self.walkers[&who].fired.is_some_and(|at| self.seconds - at < FLASH);
+        frame.props.push((Prop::Weapon, pose));
+        frame
+            .props
+            .extend(flashes.then(|| (Prop::Flash, pose * Affine3A::from_translation(MUZZLE))));
+    }
+
+    /// Sounds a step or a stroke after each half stride, and on landing or plunging.
+    fn tread(
+        &mut self,
+        who: Option<PlayerId>,
+        map: &Map,
+        (feet, footing): (Vec3, Footing),
+        metres: f32,
+    ) -> &mut Walker {
+        let walker = self.walkers.entry(who).or_default();
+        let arrived = std::mem::replace(&mut walker.footing, footing) == Footing::Air;
+        walker.since_step += metres;
+        if footing != Footing::Air && (arrived || walker.since_step > STRIDE / 2.0) {
+            let sound = if map.water_at(feet + Vec3::Z * 0.1).is_some() {
+                Sound::Splash
+            } else {
+                Sound::Step
+            };
+            self.sounds.push((sound, feet, if arrived { 1.0 } else { 0.5 }));
+            walker.since_step = 0.0;
+        }
+        walker
+    }
+}

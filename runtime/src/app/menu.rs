@@ -1,0 +1,132 @@
+//! The pause menu. The game goes on behind it, since others are playing.
+
+use glam::{Vec2, vec2};
+use sdl3::event::Event;
+use sdl3::gamepad::Button;
+use sdl3::keyboard::Scancode;
+
+use super::hud::{self, AMBER, FAINT, SHADE, Screen, WHITE};
+use super::settings::Settings;
+
+const ROWS: [&str; 6] = ["Resume", "Sensitivity", "Field of view", "Volume", "Full screen", "Quit"];
+/// It stands aside, so that a click in the middle goes back to the game.
+const CORNER: Vec2 = vec2(40.0, 190.0);
+const ROW: Vec2 = vec2(360.0, 48.0);
+/// Where a row's less and more are, across it.
+const LESS: f32 = 220.0;
+const MORE: f32 = 330.0;
+
+#[derive(Default)]
+pub struct Menu {
+    row: usize,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Choice {
+    Resume,
+    Quit,
+}
+
+impl Menu {
+    /// `screen` is in pixels, and `density` is pixels to a unit of the pointer.
+    pub fn handle(
+        &mut self,
+        event: &Event,
+        screen: Vec2,
+        density: f32,
+        settings: &mut Settings,
+    ) -> Option<Choice> {
+        use {Event::GamepadButtonDown as Pad, Event::KeyDown as Key};
+        let (down, step) =
+            match *event {
+                Key { scancode: Some(Scancode::Escape), repeat: false, .. }
+                | Pad { button: Button::Start | Button::East, .. } => return Some(Choice::Resume),
+                Key { scancode: Some(Scancode::Up), .. } | Pad { button: Button::DPadUp, .. } => {
+                    (ROWS.len() - 1, None)
+                }
+                Key { scancode: Some(Scancode::Down), .. }
+                | Pad { button: Button::DPadDown, .. } => (1, None),
+                Key { scancode: Some(Scancode::Left), .. }
+                | Pad { button: Button::DPadLeft, .. } => (0, Some(-1.0)),
+                Key { scancode: Some(Scancode::Right), .. }
+                | Pad { button: Button::DPadRight, .. } => (0, Some(1.0)),
+                Key { scancode: Some(Scancode::Return), .. }
+                | Pad { button: Button::South, .. } => (0, Some(0.0)),
+                Event::MouseButtonDown { x, y, .. } => {
+                    return self.click(hud::in_units(vec2(x, y) * density, screen), settings);
+                }
+                Event::FingerDown { x, y, .. } => {
+                    return self.click(hud::in_units(vec2(x, y) * screen, screen), settings);
+                }
+                _ => return None,
+            };
+        self.row = (self.row + down) % ROWS.len();
+        self.act(step?, settings)
+    }
+
+    fn click(&mut self, at: Vec2, settings: &mut Settings) -> Option<Choice> {
+        let within = at - CORNER;
+        if within.min_element() < 0.0 || within.x > ROW.x || within.y >= ROW.y * ROWS.len() as f32 {
+            return Some(Choice::Resume);
+        }
+        self.row = (within.y / ROW.y) as usize;
+        let near =
+            |across: f32| f64::from((within.x - across).abs() < 30.0 && (1..4).contains(&self.row));
+        self.act(near(MORE) - near(LESS), settings)
+    }
+
+    /// `step` is less, more, or zero for a press.
+    fn act(&self, step: f64, settings: &mut Settings) -> Option<Choice> {
+        match self.row {
+            1 => settings.sensitivity += 0.1 * step,
+            2 => settings.field_of_view += 5.0 * step,
+            3 => settings.volume += 0.1 * step,
+            4 => settings.full_screen ^= true,
+            row => {
+                return (step == 0.0).then_some(if row == 0 {
+                    Choice::Resume
+                } else {
+                    Choice::Quit
+                });
+            }
+        }
+        *settings = settings.clone().tamed();
+        None
+    }
+
+    pub fn draw(&self, screen: &mut Screen<'_>, settings: &Settings) {
+        let values = [
+            format!("{:.1}", settings.sensitivity),
+            format!("{}°", settings.field_of_view),
+            format!("{:.0}%", settings.volume * 100.0),
+            if settings.full_screen { "On" } else { "Off" }.into(),
+        ];
+        screen.panel(
+            [CORNER - 12.0, CORNER + ROW * vec2(1.0, ROWS.len() as f32) + 12.0],
+            12.0,
+            SHADE,
+        );
+        for (row, label) in ROWS.iter().enumerate() {
+            let (start, colour) = (
+                CORNER + Vec2::Y * ROW.y * row as f32,
+                if row == self.row { AMBER } else { WHITE },
+            );
+            screen.text([start + Vec2::X * 12.0, start + ROW], vec2(0.0, 0.5), 22.0, colour, label);
+            let mut centred = |across: f32, text: &str, button: bool| {
+                let centre = start + vec2(across, ROW.y / 2.0);
+                if button {
+                    screen.disc(centre, 16.0, FAINT);
+                }
+                screen.text([centre - 40.0, centre + 40.0], Vec2::splat(0.5), 22.0, colour, text);
+            };
+            values
+                .get(row.wrapping_sub(1))
+                .into_iter()
+                .for_each(|value| centred((LESS + MORE) / 2.0, value, false));
+            if (1..4).contains(&row) {
+                centred(LESS, "−", true);
+                centred(MORE, "+", true);
+            }
+        }
+    }
+}

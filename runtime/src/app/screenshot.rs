@@ -1,0 +1,61 @@
+//! `hulken --screenshot`: one picture of a map as it starts, with no display and no socket.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use glam::{UVec2, Vec3};
+
+use super::hud;
+use super::stage::{self, Stage};
+use crate::baked::Baked;
+use crate::net::records::BodyPose;
+use crate::program::say;
+use crate::render::{self, Camera, Gpu, Quality, Renderer, Shading};
+use crate::sim::State;
+
+#[derive(clap::ValueEnum, Clone, Copy, PartialEq)]
+pub enum View {
+    Lit,
+    /// Base colour alone: no light, fog or view transform
+    Albedo,
+    /// What players and bodies touch
+    Collision,
+}
+
+pub struct Shot {
+    pub size: [u32; 2],
+    /// An eye and the way that it looks. With none, it is a player's view from the first spawn.
+    pub from: Option<(Vec3, Vec3)>,
+    /// Vertical, in degrees.
+    pub fov: f32,
+    pub view: View,
+    pub quality: Quality,
+}
+
+impl Shot {
+    pub fn save(&self, baked: &Baked, out: &Path) -> Result<()> {
+        let (map, mut art) = (baked.level(None)?.map, Stage::open(baked)?);
+        baked.out_of_date().into_iter().for_each(say);
+        if self.view == View::Collision {
+            art = (render::collision_view(&map.world), None);
+        }
+        let mut stage =
+            Stage::new(Renderer::offscreen(&Gpu::headless()?, self.quality), baked, &art);
+        let (eye, way) = self.from.unwrap_or_else(|| stage::first_view(&map));
+        let mut state = State::new(&map);
+        let bodies: Vec<_> = state.bodies.iter().map(BodyPose::of).collect();
+        let mut frame =
+            stage::frame(&map, Camera::facing(eye, way, self.fov.to_radians()), &bodies);
+        frame.shading = if self.view == View::Albedo { Shading::Albedo } else { Shading::Lit };
+        if self.from.is_none() && self.view == View::Lit {
+            state.join(&map, 0);
+            hud::Screen::new(UVec2::from(self.size).as_vec2(), &mut frame.overlay)
+                .vitals(&state.players[&0]);
+        }
+        let picture =
+            image::DynamicImage::from(stage.renderer.picture(&frame, self.size)?).into_rgb8();
+        picture
+            .save_with_format(out, image::ImageFormat::Png)
+            .with_context(|| format!("cannot write {}", out.display()))
+    }
+}

@@ -1,0 +1,79 @@
+//! The renderer with a map's art in it, and the frame that shows a moment of that map.
+
+use glam::{Affine3A, Vec3};
+use schemas::dummy::PARTS;
+use schemas::manifest::FileName;
+use schemas::model::Model;
+use schemas::render::Render;
+use schemas::{Archive, FolderError};
+
+use crate::baked::Baked;
+use crate::net::records::BodyPose;
+use crate::render::{Camera, Frame, Renderer, Underwater};
+use crate::sim::Map;
+
+pub type Art = (Archive<Render>, Option<Archive<Model>>);
+
+pub struct Stage {
+    pub renderer: Renderer,
+    /// The archives that it last tried to show.
+    shown: (FileName, Option<FileName>),
+}
+
+impl Stage {
+    pub fn open(baked: &Baked) -> Result<Art, FolderError> {
+        Ok((
+            baked.folder.open(&baked.scene.render)?,
+            baked.dummy.as_ref().map(|name| baked.folder.open(name)).transpose()?,
+        ))
+    }
+
+    pub fn new(renderer: Renderer, baked: &Baked, art: &Art) -> Self {
+        let mut stage = Self { renderer, shown: (baked.scene.render.clone(), baked.dummy.clone()) };
+        stage.load(art);
+        stage
+    }
+
+    fn load(&mut self, (scene, model): &Art) -> usize {
+        self.renderer.load_figure(model.as_ref().map(|model| &model.art));
+        self.renderer.load_scene(scene)
+    }
+
+    /// Swaps in the art that `baked` now names, if that is new, and returns how many textures and
+    /// meshes were uploaded. After an error it keeps what it had.
+    pub fn follow(&mut self, baked: &Baked) -> Option<Result<usize, FolderError>> {
+        let named = (baked.scene.render.clone(), baked.dummy.clone());
+        (std::mem::replace(&mut self.shown, named) != self.shown)
+            .then(|| Ok(self.load(&Self::open(baked)?)))
+    }
+}
+
+/// The map, with its bodies and dummies at `bodies`.
+pub fn frame(map: &Map, camera: Camera, bodies: &[BodyPose]) -> Frame {
+    let affine =
+        |pose: &BodyPose| Affine3A::from_rotation_translation(pose.rotation, pose.position);
+    let (props, parts) = bodies.split_at(map.setup.bodies.len().min(bodies.len()));
+    let surface =
+        |volume: usize| Underwater { volume, surface: map.setup.water[volume].bounds.max[2] };
+    Frame {
+        camera,
+        carriers: props.iter().map(|pose| (!pose.gone).then(|| affine(pose))).collect(),
+        figures: parts
+            .as_chunks::<{ PARTS.len() }>()
+            .0
+            .iter()
+            .map(|dummy| dummy.each_ref().map(affine))
+            .collect(),
+        underwater: map.water_at(camera.eye).map(surface),
+        ..Frame::default()
+    }
+}
+
+/// Where a player's eye is at the first spawn, and the way that it looks.
+pub fn first_view(map: &Map) -> (Vec3, Vec3) {
+    let spawn = &map.setup.spawns[0];
+    (
+        Vec3::from(spawn.position) + Vec3::Z * schemas::player::EYE_HEIGHT,
+        crate::sim::player::look(spawn.yaw, 0.0),
+    )
+}

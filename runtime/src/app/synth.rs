@@ -1,0 +1,58 @@
+//! Every sound, made from noise and sines.
+
+use std::f32::consts::TAU;
+
+pub const RATE: u32 = 44_100;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Sound {
+    Step,
+    Shot,
+    Ricochet,
+    Knock,
+    Splash,
+    Hit,
+}
+
+/// A burst of filtered noise over a tone that slides.
+struct Recipe {
+    seconds: f32,
+    /// The noise's share, and its cut-off at the start and the end, in hertz.
+    noise: (f32, [f32; 2]),
+    tone: (f32, [f32; 2]),
+    /// In seconds.
+    attack: f32,
+}
+
+impl Sound {
+    pub const ALL: [Self; 6] =
+        [Self::Step, Self::Shot, Self::Ricochet, Self::Knock, Self::Splash, Self::Hit];
+
+    fn recipe(self) -> Recipe {
+        let (seconds, noise, tone, attack) = match self {
+            Self::Step => (0.14, (0.45, [1100.0, 300.0]), (0.12, [90.0, 55.0]), 0.008),
+            Self::Shot => (0.5, (0.9, [7000.0, 250.0]), (0.5, [170.0, 30.0]), 0.0005),
+            Self::Ricochet => (0.16, (0.35, [9000.0, 2000.0]), (0.08, [2600.0, 1500.0]), 0.0005),
+            Self::Knock => (0.25, (0.5, [1800.0, 200.0]), (0.5, [150.0, 105.0]), 0.001),
+            Self::Splash => (0.7, (0.5, [1500.0, 5000.0]), (0.06, [300.0, 900.0]), 0.04),
+            Self::Hit => (0.1, (0.0, [100.0; 2]), (0.3, [1400.0, 1800.0]), 0.002),
+        };
+        Recipe { seconds, noise, tone, attack }
+    }
+
+    pub fn samples(self) -> Vec<f32> {
+        let (Recipe { seconds, noise, tone, attack }, mut random) =
+            (self.recipe(), fastrand::Rng::with_seed(self as u64));
+        let (count, mut filtered, mut phase) = ((seconds * RATE as f32) as u32, 0.0, 0.0f32);
+        let sample = |at: u32| {
+            let share = at as f32 / count as f32;
+            let slide = |[from, to]: [f32; 2]| TAU * from * (to / from).powf(share) / RATE as f32;
+            filtered += (2.0 * random.f32() - 1.0 - filtered) * (1.0 - (-slide(noise.1)).exp());
+            phase += slide(tone.1);
+            let loudness =
+                (share * seconds / attack).min(1.0) * (-5.0 * share).exp() * (1.0 - share);
+            (filtered * noise.0 + phase.sin() * tone.0) * loudness
+        };
+        (0..count).map(sample).collect()
+    }
+}

@@ -1,0 +1,112 @@
+//! One map of a baked folder, and following it as it is baked again.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use schemas::manifest::{FileName, Scene};
+use schemas::{Folder, FolderError};
+
+use crate::client::Client;
+use crate::server::Level;
+use crate::sim::Map;
+
+/// How long a client waits for the server's new archives to turn up beside it.
+const GRACE: Duration = Duration::from_secs(3);
+
+#[derive(clap::Args)]
+pub struct Choice {
+    /// The folder that `bake` wrote
+    #[arg(long, value_name = "DIR", default_value = "baked")]
+    baked: PathBuf,
+    /// [default: first_map, or the only one]
+    #[arg(long, value_name = "NAME")]
+    map: Option<String>,
+}
+
+#[derive(Clone)]
+pub struct Baked {
+    pub folder: Folder,
+    pub name: String,
+    pub scene: Scene,
+    pub dummy: Option<FileName>,
+}
+
+impl Choice {
+    pub fn open(&self) -> Result<Baked, FolderError> {
+        Baked::open(Folder::new(&self.baked), self.map.as_deref())
+    }
+}
+
+impl Baked {
+    pub fn open(folder: Folder, map: Option<&str>) -> Result<Self, FolderError> {
+        let manifest = folder.manifest()?;
+        let (name, scene) = folder.choose(&manifest, map)?;
+        Ok(Self {
+            name: name.to_owned(),
+            scene: scene.clone(),
+            dummy: manifest.dummy.clone(),
+            folder,
+        })
+    }
+
+    /// Reads the manifest again, and returns whether it names other archives. One that cannot be
+    /// read just now changes nothing.
+    pub fn refresh(&mut self) -> bool {
+        let new = Self::open(self.folder.clone(), Some(&self.name))
+            .ok()
+            .filter(|new| (&new.scene, &new.dummy) != (&self.scene, &self.dummy));
+        new.map(|new| *self = new).is_some()
+    }
+
+    /// Opens the world, unless `current` already has it.
+    pub fn level(&self, current: Option<&Level>) -> Result<Level, FolderError> {
+        let map = match current.filter(|level| level.id().world == self.scene.world.hash()) {
+            Some(level) => level.map.clone(),
+            None => Arc::new(Map::new(self.folder.open(&self.scene.world)?)),
+        };
+        Ok(Level { name: self.name.clone(), map, render: self.scene.render.hash() })
+    }
+
+    /// A sentence for the player, if the last bake was refused.
+    pub fn out_of_date(&self) -> Option<String> {
+        self.folder
+            .out_of_date(&self.name)
+            .map(|why| format!("{} is out of date: {why}", self.name))
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("the server has moved on to a new bake of the level, which we do not have. {0}")]
+pub struct LeftBehind(String);
+
+/// Takes clients along to the world that their server has moved to.
+#[derive(Default)]
+pub struct Follower {
+    level: Option<Level>,
+    waiting_since: Option<Duration>,
+}
+
+impl Follower {
+    /// Returns whether the client's map changed.
+    pub fn follow(
+        &mut self,
+        now: Duration,
+        baked: &mut Baked,
+        client: &mut Client,
+    ) -> anyhow::Result<bool> {
+        let Some(wanted) = client.wanted_level() else { return Ok(false) };
+        baked.refresh();
+        if baked.scene.world.hash() == wanted.world
+            && let Ok(level) = baked.level(self.level.as_ref())
+        {
+            client.change_map(level.map.clone());
+            *self = Self { level: Some(level), waiting_since: None };
+            return Ok(true);
+        }
+        match now.saturating_sub(*self.waiting_since.get_or_insert(now)) < GRACE {
+            true => Ok(false),
+            false => Err(LeftBehind(wanted.files(&baked.name)).into()),
+        }
+    }
+}

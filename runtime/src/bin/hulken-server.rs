@@ -1,0 +1,50 @@
+//! The dedicated server.
+
+use std::net::IpAddr;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::Parser;
+use runtime::net::{DEFAULT_PLAYERS, DEFAULT_PORT, MAX_PLAYERS, socket};
+use runtime::program::{self, say};
+use runtime::server::Server;
+use runtime::server::host::Host;
+
+/// Serves a hulken game with no window. It needs only the manifest and the map's world file.
+#[derive(Parser)]
+#[command(name = "hulken-server", version)]
+struct Arguments {
+    #[command(flatten)]
+    map: runtime::baked::Choice,
+    /// The UDP port. 0 takes any that is free
+    #[arg(long, value_name = "P", default_value_t = DEFAULT_PORT)]
+    port: u16,
+    /// Listen on this address alone
+    #[arg(long, value_name = "ADDR")]
+    bind: Option<IpAddr>,
+    /// How many may play at once
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_PLAYERS, value_parser = clap::value_parser!(u8).range(1..=i64::from(MAX_PLAYERS)))]
+    max_players: u8,
+    /// Stop after this many ticks, of which a second has 60
+    #[arg(long, value_name = "N")]
+    ticks: Option<u64>,
+    /// Write statistics here at exit, as JSON
+    #[arg(long, value_name = "FILE")]
+    stats: Option<PathBuf>,
+}
+
+fn main() -> ExitCode {
+    program::exit(serve(&Arguments::parse()))
+}
+
+fn serve(arguments: &Arguments) -> Result<()> {
+    let (stop, baked) = (program::stop_flag()?, arguments.map.open()?);
+    let server = Server::new(baked.level(None)?, arguments.max_players, socket::secret()?);
+    let socket = socket::listen(arguments.bind, arguments.port)?;
+    say(format_args!("Serving {} on {}", baked.name, socket.local_addr()?));
+    baked.out_of_date().into_iter().for_each(say);
+    let stats = Host { server, socket, baked, ticks: arguments.ticks }.run(stop)?;
+    say("Stopped");
+    program::write_stats(arguments.stats.as_deref(), &stats)
+}

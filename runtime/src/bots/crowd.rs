@@ -1,0 +1,140 @@
+//! Runs bots as real clients, each on a socket of its own.
+
+use std::net::SocketAddr;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use glam::Vec3;
+use serde_json::{Value, json};
+
+use super::Brain;
+use crate::baked::{Baked, Follower};
+use crate::client::{Client, Ended};
+use crate::net::link::Conditions;
+use crate::net::socket::{self, Connection};
+use crate::program::say;
+
+/// Prediction is most of a bot's cost, so only this many of one process do it.
+const PREDICTING: usize = 8;
+/// Several to a tick, so that a simulated link's delays are kept closely.
+const PAUSE: Duration = Duration::from_millis(4);
+
+pub struct Crowd {
+    pub server: SocketAddr,
+    pub count: u8,
+    pub fight: bool,
+    pub conditions: Conditions,
+    pub duration: Option<Duration>,
+}
+
+struct Bot {
+    name: String,
+    connection: Connection,
+    brain: Option<Brain>,
+    /// When it joined, and when it was last in the game.
+    played: Option<(Duration, Duration)>,
+    /// Its place, and in which life.
+    last: Option<(Vec3, u8)>,
+    metres: f32,
+    ended: Option<Ended>,
+}
+
+impl Crowd {
+    /// Returns the statistics, and what went wrong first, if anything did.
+    pub fn run(
+        &self,
+        mut baked: Baked,
+        stop: &AtomicBool,
+    ) -> Result<(Value, Option<anyhow::Error>)> {
+        let map = baked.level(None)?.map;
+        let bot = |at: u8| {
+            let name = format!("Bot {}", at + 1);
+            let client = Client::new(
+                map.clone(),
+                &name,
+                u64::from_le_bytes(socket::secret()?),
+                usize::from(at) < PREDICTING,
+            );
+            let connection = Connection::open(self.server, client, self.conditions, at.into())?;
+            Ok(Bot {
+                name,
+                connection,
+                brain: None,
+                played: None,
+                last: None,
+                metres: 0.0,
+                ended: None,
+            })
+        };
+        let mut bots: Vec<Bot> = (0..self.count).map(bot).collect::<Result<_>>()?;
+        let (start, mut follower, mut failure) = (Instant::now(), Follower::default(), None);
+        while !stop.load(Relaxed)
+            && self.duration.is_none_or(|most| start.elapsed() < most)
+            && bots.iter().any(|bot| bot.ended.is_none())
+            && failure.is_none()
+        {
+            for bot in bots.iter_mut().filter(|bot| bot.ended.is_none()) {
+                let now = start.elapsed();
+                bot.step(now, self.fight);
+                match follower.follow(now, &mut baked, &mut bot.connection.client) {
+                    Ok(changed) => drop(bot.brain.take_if(|_| changed)),
+                    Err(error) => failure = Some(error),
+                }
+            }
+            std::thread::sleep(PAUSE);
+        }
+        let unanswered = bots.iter().all(|bot| bot.played.is_none()) && !stop.load(Relaxed);
+        let ended = bots
+            .iter()
+            .filter_map(|bot| bot.ended.clone())
+            .find(|why| *why != Ended::Stopped)
+            .or(unanswered.then_some(Ended::NoAnswer));
+        Ok((
+            json!({"bots": Vec::from_iter(bots.iter().map(Bot::stats))}),
+            failure.or(ended.map(Into::into)),
+        ))
+    }
+}
+
+impl Bot {
+    fn step(&mut self, now: Duration, fight: bool) {
+        self.connection.receive(now);
+        let client = &mut self.connection.client;
+        let map = client.map().clone();
+        if let Some(id) = client.id() {
+            if self.played.is_none() {
+                say(format_args!("{} joined", self.name));
+            }
+            self.played = Some((self.played.map_or(now, |(joined, _)| joined), now));
+            self.brain.get_or_insert_with(|| Brain::new(&map, id));
+        }
+        let rivals = fight
+            .then(|| client.sight(now))
+            .flatten()
+            .map(|sight| sight.others)
+            .unwrap_or_default();
+        client.update(now, |own| {
+            let before =
+                self.last.replace((own.feet, own.life)).filter(|(_, life)| *life == own.life);
+            self.metres += before.map_or(0.0, |(feet, _)| (own.feet - feet).truncate().length());
+            self.brain.as_mut().map(|brain| brain.think(&map, own, &rivals)).unwrap_or_default()
+        });
+        self.ended =
+            client.ended().cloned().inspect(|why| say(format_args!("{}: {why}", self.name)));
+        self.connection.send(now);
+    }
+
+    fn stats(&self) -> Value {
+        let stats = self.connection.client.stats;
+        let seconds = self.played.map_or(0.0, |(from, to)| (to - from).as_secs_f64());
+        json!({
+            "joined": self.played.is_some(),
+            "bytes_down_per_s": if seconds > 0.0 { stats.bytes_down as f64 / seconds } else { 0.0 },
+            "corrections": stats.corrections,
+            "starved": stats.starved,
+            "metres_walked": self.metres,
+            "round_trip_ms": stats.round_trip.as_secs_f64() * 1000.0,
+        })
+    }
+}

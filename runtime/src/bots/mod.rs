@@ -1,0 +1,137 @@
+//! Scripted players. Each walks a loop through the map's props and dummies, and may fight.
+
+pub mod crowd;
+
+use glam::{Vec2, Vec3};
+
+use crate::client::Other;
+use crate::net::DEFAULT_PLAYERS;
+use crate::sim::player::bearing;
+use crate::sim::{Buttons, Command, Map, Player, PlayerId, TICKS_PER_SECOND, angle};
+
+/// A place that has not been reached in this many ticks is given up.
+const PATIENCE: u32 = 6 * TICKS_PER_SECOND;
+/// In metres: how near a place counts as there, and the ring that is walked on a map with no props.
+const ARRIVED: f32 = 0.3;
+const RING: f32 = 6.0;
+/// A hunter keeps about this far from its quarry, in metres.
+const RANGE: f32 = 10.0;
+/// Ticks from seeing someone to the first shot, and between changes of its aim's error.
+const REACTION: u32 = 20;
+/// In radians: how fast it turns each tick, and how far off its aim is at most.
+const TURN: f32 = 0.12;
+const AIM_ERROR: f32 = 0.06;
+
+pub struct Brain {
+    places: Vec<Vec2>,
+    next: usize,
+    ticks_on_the_way: u32,
+    random: fastrand::Rng,
+    /// Yaw and pitch.
+    aim: Vec2,
+    error: Vec2,
+    ticks_in_sight: u32,
+}
+
+/// The places where bodies start and dummies hang, in the order of their bearing from their
+/// centre, are dealt in turn to eight loops.
+pub fn route(map: &Map, player: PlayerId) -> Vec<Vec2> {
+    let (setup, loops) = (&map.setup, usize::from(DEFAULT_PLAYERS));
+    let starts = setup
+        .bodies
+        .iter()
+        .map(|body| body.position)
+        .chain(setup.dummies.iter().map(|dummy| dummy.position));
+    let (mut places, spawn): (Vec<_>, _) = (
+        starts.map(|at| Vec3::from(at).truncate()).collect(),
+        Vec3::from(setup.spawns[0].position).truncate(),
+    );
+    let centre = places.iter().sum::<Vec2>() / places.len().max(1) as f32;
+    places.sort_by(|a, b| (*a - centre).to_angle().total_cmp(&(*b - centre).to_angle()));
+    let mut route: Vec<_> =
+        places.into_iter().skip(usize::from(player) % loops).step_by(loops).collect();
+    // With too few places to go between, it goes round the spawn.
+    let ring =
+        [0.0, 2.1, 4.2].map(|turn| spawn + Vec2::from_angle(turn + f32::from(player)) * RING);
+    route.extend(if route.len() < 2 { &ring[..] } else { &[] });
+    route
+}
+
+impl Brain {
+    pub fn new(map: &Map, player: PlayerId) -> Self {
+        let random = fastrand::Rng::with_seed(player.into());
+        Self {
+            places: route(map, player),
+            next: 0,
+            ticks_on_the_way: 0,
+            random,
+            aim: Vec2::ZERO,
+            error: Vec2::ZERO,
+            ticks_in_sight: 0,
+        }
+    }
+
+    /// One tick's command. It hunts the nearest living of `rivals`, and with none walks its loop.
+    pub fn think(&mut self, map: &Map, own: &Player, rivals: &[Other]) -> Command {
+        let chests = rivals
+            .iter()
+            .filter(|each| each.appearance.alive)
+            .map(|each| each.appearance.feet + Vec3::Z * 0.65 * each.appearance.height());
+        let mut command = match chests
+            .map(|chest| chest - own.eye())
+            .min_by(|a, b| a.length().total_cmp(&b.length()))
+        {
+            Some(way) => self.hunt(map, own, way),
+            None => self.walk(own),
+        };
+        // It stays afloat.
+        command.buttons = command.buttons.with(
+            Buttons::JUMP,
+            command.buttons.has(Buttons::JUMP) || own.footing == crate::sim::Footing::Swimming,
+        );
+        Command {
+            yaw: angle(self.aim.x).wrapping_sub(own.yaw_offset),
+            pitch: angle(self.aim.y) as i16,
+            ..command
+        }
+    }
+
+    fn walk(&mut self, own: &Player) -> Command {
+        self.ticks_on_the_way += 1;
+        if self.places[self.next].distance(own.feet.truncate()) < ARRIVED
+            || self.ticks_on_the_way > PATIENCE
+        {
+            (self.next, self.ticks_on_the_way) = ((self.next + 1) % self.places.len(), 0);
+        }
+        self.aim = bearing((self.places[self.next] - own.feet.truncate()).extend(0.0));
+        Command { forward: 127, ..Command::default() }
+    }
+
+    fn hunt(&mut self, map: &Map, own: &Player, way: Vec3) -> Command {
+        let in_sight = map.world.collision.ray(own.eye(), way, 1.0).is_none();
+        self.ticks_in_sight = if in_sight { self.ticks_in_sight + 1 } else { 0 };
+        self.ticks_on_the_way += 1;
+        if self.ticks_on_the_way.is_multiple_of(REACTION) {
+            self.error = (Vec2::new(self.random.f32(), self.random.f32()) * 2.0 - 1.0) * AIM_ERROR;
+        }
+        let off = (bearing(way) + self.error - self.aim).map(|off| crate::sim::radians(angle(off)));
+        self.aim += off.clamp_length_max(TURN);
+        let side = if (self.ticks_on_the_way / 70).is_multiple_of(2) { 90 } else { -90 };
+        let forward = if !in_sight || way.length() > RANGE {
+            127
+        } else if way.length() < RANGE / 2.0 {
+            -90
+        } else {
+            0
+        };
+        let stuck = forward > 0 && own.velocity.length() < 1.0;
+        let fires =
+            self.ticks_in_sight > REACTION && off.length() < TURN && self.random.u8(..8) == 0;
+        Command {
+            forward,
+            right: side,
+            buttons: Buttons::default().with(Buttons::JUMP, stuck).with(Buttons::FIRE, fires),
+            ..Command::default()
+        }
+    }
+}

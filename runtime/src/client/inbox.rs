@@ -1,0 +1,81 @@
+//! Decodes the parts of snapshots, and keeps the whole ones that later ones may be based on.
+
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
+
+use crate::net::packet::Part;
+use crate::net::view::{Key, View};
+use crate::net::{HISTORY, widen};
+
+/// Snapshots that may be waiting for more parts.
+const MOST_UNFINISHED: usize = 8;
+
+/// The records among some keys.
+#[derive(Clone)]
+pub struct Piece {
+    pub keys: RangeInclusive<Key>,
+    pub view: View,
+}
+
+pub struct Inbox {
+    latest_tick: u64,
+    whole: BTreeMap<u64, View>,
+    unfinished: BTreeMap<u64, BTreeMap<u8, Piece>>,
+}
+
+/// What one part brought.
+pub struct Arrival {
+    pub tick: u64,
+    pub piece: Piece,
+    /// All that has come of its snapshot, from the first key up to the first gap.
+    pub start: Option<Piece>,
+}
+
+impl Inbox {
+    pub fn new(tick: u64) -> Self {
+        Self { latest_tick: tick, whole: BTreeMap::new(), unfinished: BTreeMap::new() }
+    }
+
+    pub fn newest(&self) -> Option<(u64, &View)> {
+        self.whole.last_key_value().map(|(tick, view)| (*tick, view))
+    }
+
+    /// Nothing for a part that is a repeat, too old, damaged, or based on what we do not hold.
+    pub fn take(&mut self, part: &Part) -> Option<Arrival> {
+        let (tick, nothing) = (widen(part.tick, self.latest_tick), View::default());
+        let repeated = self.whole.contains_key(&tick)
+            || self.unfinished.get(&tick).is_some_and(|parts| parts.contains_key(&part.index));
+        if repeated || tick + HISTORY < self.latest_tick {
+            return None;
+        }
+        let base = if part.base_age == 0 {
+            &nothing
+        } else {
+            self.whole.get(&tick.checked_sub(part.base_age.into())?)?
+        };
+        let piece = View::decode(part, base).map(|(keys, view)| Piece { keys, view })?;
+        self.latest_tick = self.latest_tick.max(tick);
+        let parts = self.unfinished.entry(tick).or_default();
+        parts.insert(part.index, piece.clone());
+
+        let start =
+            parts.get(&0).filter(|first| *first.keys.start() == 0).cloned().map(|mut start| {
+                for next in parts.values().skip(1) {
+                    if start.keys.end().checked_add(1) == Some(*next.keys.start()) {
+                        start.view.0.extend(next.view.0.iter().cloned());
+                        start.keys = 0..=*next.keys.end();
+                    }
+                }
+                start
+            });
+        if let Some(all) = start.as_ref().filter(|start| *start.keys.end() == Key::MAX) {
+            self.unfinished.remove(&tick);
+            self.whole.insert(tick, all.view.clone());
+        }
+        self.whole.retain(|held, _| held + HISTORY >= self.latest_tick);
+        if self.unfinished.len() > MOST_UNFINISHED {
+            self.unfinished.pop_first();
+        }
+        Some(Arrival { tick, piece, start })
+    }
+}

@@ -1,0 +1,135 @@
+//! Runs the client's own player, and the bodies within its reach, ahead of the server.
+
+use std::collections::{BTreeSet, VecDeque};
+use std::sync::Arc;
+
+use crate::net::records::{self, Kind};
+use crate::net::view::View;
+use crate::sim::{
+    self, BodyState, Command, Event, Map, Motion, Order, Player, PlayerId, Scratch, State, Thing,
+    bodies,
+};
+
+pub struct Predictor {
+    pub map: Arc<Map>,
+    id: PlayerId,
+    /// The state before each command that the server has not run, and after the last.
+    states: VecDeque<State>,
+    scratch: Scratch,
+    /// The bodies that this player has set moving, which are drawn as predicted.
+    pub pushed: BTreeSet<usize>,
+    /// Those that the server's checks say are mispredicted.
+    pub wanted: Vec<u16>,
+}
+
+/// How a snapshot compared with the prediction.
+#[derive(PartialEq)]
+pub enum Verdict {
+    Right,
+    BodiesWrong,
+    PlayerWrong,
+}
+
+impl Predictor {
+    pub fn new(map: Arc<Map>, id: PlayerId) -> Self {
+        Self {
+            map,
+            id,
+            states: VecDeque::new(),
+            scratch: Scratch::default(),
+            pushed: BTreeSet::new(),
+            wanted: Vec::new(),
+        }
+    }
+
+    /// The newest state, and the one a tick before it.
+    pub fn latest(&self) -> Option<[&State; 2]> {
+        let newest = self.states.back()?;
+        Some([self.states.iter().nth_back(1).unwrap_or(newest), newest])
+    }
+
+    pub fn run(&mut self, command: Command) {
+        let Some(mut state) = self.states.back().cloned() else { return };
+        let order = Order { player: self.id, command, targets: None };
+        for event in sim::tick(&self.map, &mut state, &[order], &mut self.scratch) {
+            if let Event::Contact { between: [Thing::Player(_), Thing::Body(body)], .. } = event {
+                self.pushed.insert(body.into());
+            }
+        }
+        if !self.pushed.is_empty() {
+            let groups = bodies::groups(&self.map, &state.bodies, 0.0);
+            let touched: Vec<_> = groups
+                .into_iter()
+                .filter(|group| group.iter().any(|body| self.pushed.contains(body)))
+                .flatten()
+                .collect();
+            self.pushed.extend(touched);
+        }
+        self.states.push_back(state);
+    }
+
+    /// Takes the server's word for the state after `ran` more commands, and runs `rest` again from
+    /// there unless it is just what was predicted.
+    pub fn reconcile(
+        &mut self,
+        ran: usize,
+        own: Player,
+        next_spawn: u32,
+        view: &View,
+        rest: impl Iterator<Item = Command>,
+    ) -> Verdict {
+        self.states.drain(..ran.min(self.states.len()));
+        let predicted = self.states.front();
+        let mut known = vec![None; self.map.bodies.len()];
+        let mut learn = |key: u32, body: Option<BodyState>| {
+            known.get_mut(usize::from(key as u16)).into_iter().for_each(|slot| *slot = body)
+        };
+        self.wanted.clear();
+        for (key, record) in view.within(Kind::Check.keys()) {
+            let guess = predicted
+                .and_then(|state| state.bodies.get(usize::from(*key as u16)))
+                .filter(|body| body.motion != Motion::Gone);
+            if guess.is_none_or(|body| records::check(body) != record.word(0)) {
+                self.wanted.push(*key as u16);
+            }
+            learn(*key, guess.copied());
+        }
+        for (key, record) in view.within(Kind::Exact.keys()) {
+            learn(*key, BodyState::from_words(record.words()));
+        }
+        let unknown = |at: usize| BodyState::at(self.map.bodies[at].start, Motion::Gone);
+        let bodies: Vec<_> = known
+            .into_iter()
+            .enumerate()
+            .map(|(at, body)| body.unwrap_or_else(|| unknown(at)))
+            .collect();
+
+        let verdict = match predicted {
+            Some(state) if state.players[&self.id].to_words() != own.to_words() => {
+                Verdict::PlayerWrong
+            }
+            Some(state)
+                if state.next_spawn == next_spawn
+                    && state
+                        .bodies
+                        .iter()
+                        .map(BodyState::to_words)
+                        .eq(bodies.iter().map(BodyState::to_words)) =>
+            {
+                Verdict::Right
+            }
+            _ => Verdict::BodiesWrong,
+        };
+        if verdict != Verdict::Right {
+            self.states =
+                [State { tick: 0, players: [(self.id, own)].into(), bodies, next_spawn }].into();
+            rest.for_each(|command| self.run(command));
+        }
+        // One that has slept all through the prediction is drawn in the same place either way.
+        let ends = [self.states.front(), self.states.back()];
+        self.pushed.retain(|body| {
+            ends.iter().flatten().any(|state| state.bodies[*body].motion == Motion::Awake)
+        });
+        verdict
+    }
+}

@@ -1,0 +1,304 @@
+//! A client that has been let in: it makes commands at the server's pace, and reads snapshots.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
+use std::time::Duration;
+
+use glam::{Quat, Vec3};
+
+use super::Stats;
+use super::inbox::Inbox;
+use super::predict::{Predictor, Verdict};
+use super::sight::{Other, Sight, Slack};
+use super::timeline::Timeline;
+use crate::net::packet::{Chat, Input, MAX_WANTED, Part, Sent};
+use crate::net::records::{
+    Appearance, BodyPose, Kind, LEVEL, LevelId, Notice, OWN_PLAYER, STATUS, Standing, Status,
+};
+use crate::net::view::{Key, View};
+use crate::net::{COMMAND_WINDOW, MAX_CHAT, tidy};
+use crate::sim::{BodyState, Command, DT, Map, Motion, Player, PlayerId};
+
+/// Commands to keep waiting at the server, at the lowest over this many snapshots.
+const CUSHION: f32 = 2.0;
+const CUSHION_WINDOW: usize = 30;
+/// The change of pace for each command too few or too many, and its limits.
+const NUDGE: f32 = 0.012;
+const PACES: (f32, f32) = (0.8, 1.05);
+/// After a longer stall, in ticks, the rest of that time is skipped.
+const MOST_OWED: f32 = 30.0;
+/// With no command to send, it still acknowledges this often.
+const KEEP_ALIVE: Duration = Duration::from_millis(50);
+const MOST_NOTICES: usize = 256;
+const MOST_UNSENT_LINES: usize = 4;
+
+pub struct Session {
+    pub token: u64,
+    pub player: PlayerId,
+    pub level: Option<LevelId>,
+    pub inbox: Inbox,
+    pub notices: VecDeque<Notice>,
+    predicts: bool,
+    predictor: Predictor,
+    timeline: Timeline,
+    /// The newest snapshot that has not been compared with the prediction, and its tick.
+    unread: Option<View>,
+    read_tick: u64,
+    status: Status,
+    /// As the server last had it.
+    own: Option<Player>,
+    /// Numbered from `status.next_command`, each with when it was made.
+    commands: VecDeque<(Sent, Duration)>,
+    waiting: VecDeque<u8>,
+    /// Ticks that are due and have no command yet.
+    owed: f32,
+    updated_at: Option<Duration>,
+    sent_at: Duration,
+    /// When the last frame was drawn, and the tick that it showed.
+    drawn: Option<(Duration, f64)>,
+    /// For each body, and last for the player.
+    slack: Vec<Slack>,
+    next_notice: u16,
+    lines: VecDeque<Chat>,
+}
+
+impl Session {
+    pub fn new(map: Arc<Map>, token: u64, tick: u64, player: PlayerId, predicts: bool) -> Self {
+        let (notices, timeline, commands, waiting, lines) = Default::default();
+        Self {
+            token,
+            player,
+            level: None,
+            inbox: Inbox::new(tick),
+            notices,
+            predicts,
+            slack: vec![Slack::default(); map.bodies.len() + 1],
+            predictor: Predictor::new(map, player),
+            timeline,
+            unread: None,
+            read_tick: tick,
+            status: Status { next_command: tick as u16, ..Status::default() },
+            own: None,
+            commands,
+            waiting,
+            owed: CUSHION + 1.0,
+            updated_at: None,
+            sent_at: Duration::ZERO,
+            drawn: None,
+            next_notice: 0,
+            lines,
+        }
+    }
+
+    /// Returns whether the part was new.
+    pub fn receive(&mut self, now: Duration, part: &Part, stats: &mut Stats) -> bool {
+        let Some(arrival) = self.inbox.take(part) else { return false };
+        let start = arrival.start.filter(|start| start.keys.contains(Kind::Check.keys().end()));
+        let whole = start.as_ref().filter(|start| *start.keys.end() == Key::MAX);
+        stats.snapshots += u64::from(whole.is_some());
+        whole.into_iter().for_each(|whole| self.read_notices(&whole.view));
+        if let Some(start) = start.filter(|_| arrival.tick > self.read_tick) {
+            let level = start.view.get(LEVEL).map(LevelId::read);
+            if level.map(|level| level.world) != self.level.map(|level| level.world) {
+                self.timeline.forget_bodies();
+            }
+            self.waiting.extend(start.view.get(STATUS).map(|status| Status::read(status).waiting));
+            self.waiting.drain(..self.waiting.len().saturating_sub(CUSHION_WINDOW));
+            stats.ticks += arrival.tick - self.read_tick;
+            (self.level, self.read_tick, self.unread) = (level, arrival.tick, Some(start.view));
+        }
+        self.timeline.add(now, arrival.tick, &arrival.piece);
+        true
+    }
+
+    fn read_notices(&mut self, view: &View) {
+        let numbered = view
+            .within(Kind::Notice.keys())
+            .iter()
+            .map(|(key, record)| ((*key as u16).wrapping_sub(self.next_notice) as i16, record));
+        let mut new: Vec<_> = numbered.filter(|(ahead, _)| *ahead >= 0).collect();
+        new.sort_by_key(|(ahead, _)| *ahead);
+        self.next_notice =
+            self.next_notice.wrapping_add(new.last().map_or(0, |(ahead, _)| *ahead as u16 + 1));
+        let records = new
+            .into_iter()
+            .map(|(_, record)| record)
+            .chain(view.within(Kind::Effect.keys()).iter().map(|(_, record)| record));
+        self.notices.extend(records.filter_map(Notice::read));
+        self.notices.drain(..self.notices.len().saturating_sub(MOST_NOTICES));
+    }
+
+    /// Returns the input to send, if it is time for one.
+    pub fn update(
+        &mut self,
+        now: Duration,
+        mut control: impl FnMut(&Player) -> Command,
+        stats: &mut Stats,
+    ) -> Option<Input> {
+        if let Some(view) = self.unread.take() {
+            self.compare(now, &view, stats);
+        }
+        let mut own =
+            self.predictor.latest().map(|[_, state]| state.players[&self.player]).or(self.own)?;
+        let lowest = self.waiting.iter().min().copied().unwrap_or(0);
+        let pace = (1.0 + NUDGE * (CUSHION - f32::from(lowest))).clamp(PACES.0, PACES.1);
+        let elapsed = now.saturating_sub(self.updated_at.replace(now).unwrap_or(now));
+        self.owed = (self.owed + elapsed.as_secs_f32() / DT * pace).min(MOST_OWED);
+        let due = (self.owed as usize).min(COMMAND_WINDOW - self.commands.len());
+        self.owed = self.owed.fract();
+
+        let seen = self.drawn.map_or_else(|| self.timeline.time(now), |(_, time)| time);
+        for _ in 0..due {
+            let command = control(&own);
+            self.commands.push_back((
+                Sent { command, seen: (seen as u64 as u16, (seen.fract() * 256.0) as u8) },
+                now,
+            ));
+            self.predictor.run(command);
+            own = self.predictor.latest().map_or(own, |[_, state]| state.players[&self.player]);
+        }
+        (due > 0 || now >= self.sent_at + KEEP_ALIVE).then(|| {
+            self.sent_at = now;
+            Input {
+                predicts: self.predicts,
+                ack: self.inbox.newest().map(|(tick, _)| tick as u16),
+                first: self.status.next_command,
+                commands: self
+                    .commands
+                    .iter()
+                    .take(Input::MOST_COMMANDS)
+                    .map(|(sent, _)| *sent)
+                    .collect(),
+                wanted: self.predictor.wanted.iter().take(MAX_WANTED).copied().collect(),
+                chat: self.lines.front().cloned(),
+            }
+        })
+    }
+
+    /// Only the newest snapshot is compared, so there is at most one replay a frame.
+    fn compare(&mut self, now: Duration, view: &View, stats: &mut Stats) -> Option<()> {
+        let (status, own) =
+            (Status::read(view.get(STATUS)?), Player::from_words(view.get(OWN_PLAYER)?.words())?);
+        let ran = Some(usize::from(status.next_command.wrapping_sub(self.status.next_command)))
+            .filter(|ran| *ran <= self.commands.len())?;
+        if let Some((_, made)) = self.commands.drain(..ran).next_back() {
+            let measured = now.saturating_sub(made).saturating_sub(
+                Duration::from_secs_f32(DT) * status.waiting.saturating_sub(1).into(),
+            );
+            stats.round_trip = if stats.round_trip.is_zero() {
+                measured
+            } else {
+                (stats.round_trip * 15 + measured) / 16
+            };
+        }
+        self.lines.pop_front_if(|line| line.number == status.heard);
+        let starved = status.starved != self.status.starved;
+        (self.status, self.own, stats.waiting) = (status, Some(own), status.waiting);
+        if !self.predicts || self.level?.world != self.predictor.map.world.hash() {
+            self.predictor = Predictor::new(self.predictor.map.clone(), self.player);
+            return None;
+        }
+        let before = self.drawn.and_then(|_| self.poses(self.timeline.time(now)));
+        let verdict = self.predictor.reconcile(
+            ran,
+            own,
+            status.next_spawn,
+            view,
+            self.commands.iter().map(|(sent, _)| sent.command),
+        );
+        if verdict == Verdict::PlayerWrong {
+            *if starved { &mut stats.starved } else { &mut stats.corrections } += 1;
+        }
+        let (before, after) = before.zip(self.poses(self.timeline.time(now)))?;
+        self.slack
+            .iter_mut()
+            .zip(before.into_iter().zip(after))
+            .filter(|(_, (from, to))| from != to)
+            .for_each(|(slack, (from, to))| slack.absorb(from, to));
+        Some(())
+    }
+
+    /// Where each body truly is to be drawn, and last the player.
+    fn poses(&self, time: f64) -> Option<Vec<BodyPose>> {
+        let states = self.predictor.latest();
+        let body = |(at, kind): (usize, &crate::sim::BodyKind)| match states
+            .map(|states| states.map(|state| BodyPose::of(&state.bodies[at])))
+        {
+            Some([from, to]) if self.predictor.pushed.contains(&at) && !from.gone && !to.gone => {
+                from.toward(to, self.owed)
+            }
+            _ => self.timeline.body(
+                at as u16,
+                time,
+                BodyPose::of(&BodyState::at(kind.start, Motion::Asleep)),
+            ),
+        };
+        let [from, to] = states
+            .map(|states| states.map(|state| state.players[&self.player]))
+            .or(self.own.map(|own| [own; 2]))?;
+        let position =
+            if from.life == to.life { from.feet.lerp(to.feet, self.owed) } else { to.feet };
+        let own = BodyPose { position, rotation: Quat::IDENTITY, gone: false };
+        Some(self.predictor.map.bodies.iter().enumerate().map(body).chain([own]).collect())
+    }
+
+    pub fn sight(&mut self, now: Duration) -> Option<Sight> {
+        let time = self.timeline.time(now);
+        let (poses, own) = (
+            self.poses(time)?,
+            self.predictor.latest().map(|[_, state]| state.players[&self.player]).or(self.own)?,
+        );
+        let seconds = self
+            .drawn
+            .replace((now, time))
+            .map_or(0.0, |(then, _)| now.saturating_sub(then).as_secs_f32());
+        let mut bodies: Vec<_> = self
+            .slack
+            .iter_mut()
+            .zip(poses)
+            .map(|(slack, pose)| slack.apply(pose, seconds))
+            .collect();
+        let other = |id| {
+            let appearance = self.timeline.player(id, time)?;
+            let earlier = self
+                .timeline
+                .player(id, time - 3.0)
+                .filter(|earlier: &Appearance| earlier.life == appearance.life);
+            Some(Other {
+                id,
+                appearance,
+                velocity: earlier
+                    .map_or(Vec3::ZERO, |earlier| (appearance.feet - earlier.feet) / (3.0 * DT)),
+            })
+        };
+        Some(Sight {
+            own: Player { feet: bodies.pop()?.position, ..own },
+            others: self.timeline.players().filter_map(other).collect(),
+            bodies,
+        })
+    }
+
+    pub fn say(&mut self, text: &str, nearby: bool) {
+        let number =
+            self.lines.back().map_or(self.status.heard, |line| line.number).wrapping_add(1);
+        self.lines.extend((self.lines.len() < MOST_UNSENT_LINES).then(|| Chat {
+            number,
+            nearby,
+            text: tidy(text, MAX_CHAT),
+        }));
+    }
+
+    pub fn change_map(&mut self, map: Arc<Map>) {
+        self.slack = vec![Slack::default(); map.bodies.len() + 1];
+        self.predictor = Predictor::new(map, self.player);
+    }
+
+    pub fn standings(&self) -> BTreeMap<PlayerId, Standing> {
+        let records = self
+            .inbox
+            .newest()
+            .into_iter()
+            .flat_map(|(_, view)| view.within(Kind::Standing.keys()));
+        records.map(|(key, record)| (*key as PlayerId, Standing::read(record))).collect()
+    }
+}

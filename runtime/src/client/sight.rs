@@ -1,0 +1,59 @@
+//! What a client shows at one moment, and the smoothing that hides corrections in it.
+
+use glam::{Quat, Vec3};
+
+use crate::net::records::{Appearance, BodyPose};
+use crate::sim::{Player, PlayerId};
+
+/// A correction's visible part shrinks by e in this many seconds.
+const SMOOTHING: f32 = 0.08;
+/// A larger one is shown at once, in metres.
+const MOST_SMOOTHED: f32 = 2.5;
+
+#[derive(Clone, Debug)]
+pub struct Sight {
+    /// Between ticks, and smoothed.
+    pub own: Player,
+    pub others: Vec<Other>,
+    pub bodies: Vec<BodyPose>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Other {
+    pub id: PlayerId,
+    pub appearance: Appearance,
+    pub velocity: Vec3,
+}
+
+/// How far a thing is drawn from where it truly is.
+#[derive(Clone, Copy, Default)]
+pub struct Slack {
+    shift: Vec3,
+    turn: Quat,
+}
+
+impl Slack {
+    /// Takes up a jump, so that what is drawn does not move.
+    pub fn absorb(&mut self, from: BodyPose, to: BodyPose) {
+        *self = Self {
+            shift: self.shift + from.position - to.position,
+            turn: (self.turn * from.rotation * to.rotation.inverse()).normalize(),
+        };
+        if self.shift.length() > MOST_SMOOTHED || from.gone {
+            *self = Self::default();
+        }
+    }
+
+    pub fn apply(&mut self, pose: BodyPose, seconds: f32) -> BodyPose {
+        if self.shift.length() < 1e-5 && self.turn.xyz().length() < 1e-5 {
+            return pose;
+        }
+        let left = (-seconds / SMOOTHING).exp();
+        *self = Self { shift: self.shift * left, turn: Quat::IDENTITY.lerp(self.turn, left) };
+        BodyPose {
+            position: pose.position + self.shift,
+            rotation: self.turn * pose.rotation,
+            ..pose
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! Everyone else, a little in the past: samples from snapshots, and the clock that reads them.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use super::inbox::Piece;
+use crate::net::records::{Appearance, BodyPose, Kind};
+use crate::net::{HISTORY, INTERPOLATION_TICKS};
+use crate::sim::{PlayerId, TICKS_PER_SECOND};
+
+/// When snapshots stop, players carry on as they were for this many ticks.
+const MOST_GUESSED: f64 = 12.0;
+/// A body whose samples are further apart than this many ticks rested in between.
+const LONGEST_STEP: f64 = 10.0;
+/// The share of its error that the clock gives up with each snapshot, and the error in ticks past
+/// which it jumps.
+const CLOCK_PULL: f64 = 0.03;
+const CLOCK_JUMP: f64 = 30.0;
+
+/// Samples by tick.
+struct Track<T>(BTreeMap<u64, T>);
+
+impl<T> Default for Track<T> {
+    fn default() -> Self {
+        Self(BTreeMap::new())
+    }
+}
+
+impl<T: Copy> Track<T> {
+    fn add(&mut self, tick: u64, sample: T) {
+        self.0.insert(tick, sample);
+        if self.0.len() > HISTORY as usize {
+            self.0.pop_first();
+        }
+    }
+
+    /// Those at or before `time`, newest first, and the one after.
+    fn around(&self, time: f64) -> (impl Iterator<Item = (f64, T)>, Option<(f64, T)>) {
+        let timed = |(tick, sample): (&u64, &T)| (*tick as f64, *sample);
+        (
+            self.0.range(..=time as u64).rev().map(timed),
+            self.0.range(time as u64 + 1..).next().map(timed),
+        )
+    }
+}
+
+#[derive(Default)]
+pub struct Timeline {
+    /// `None` is a tick on which the player was not in the game.
+    players: BTreeMap<PlayerId, Track<Option<Appearance>>>,
+    bodies: BTreeMap<u16, Track<BodyPose>>,
+    /// The tick that arrives at time zero.
+    offset: Option<f64>,
+}
+
+fn ticks(time: Duration) -> f64 {
+    time.as_secs_f64() * f64::from(TICKS_PER_SECOND)
+}
+
+impl Timeline {
+    pub fn add(&mut self, now: Duration, tick: u64, piece: &Piece) {
+        let measured = tick as f64 - ticks(now);
+        let held =
+            self.offset.filter(|offset| (measured - offset).abs() < CLOCK_JUMP).unwrap_or(measured);
+        self.offset = Some(held + (measured - held) * CLOCK_PULL);
+
+        let covered = self
+            .players
+            .iter_mut()
+            .filter(|(id, _)| piece.keys.contains(&Kind::Other.key((**id).into())));
+        covered.for_each(|(_, track)| track.add(tick, None));
+        for (key, record) in piece.view.within(Kind::Other.keys()) {
+            self.players
+                .entry(*key as PlayerId)
+                .or_default()
+                .add(tick, Some(Appearance::read(record)));
+        }
+        for (key, record) in piece.view.within(Kind::Pose.keys()) {
+            let (pose, sampled) = BodyPose::read(record);
+            let age = (tick as u32).wrapping_sub(sampled);
+            self.bodies.entry(*key as u16).or_default().add(tick.saturating_sub(age.into()), pose);
+        }
+    }
+
+    pub fn forget_bodies(&mut self) {
+        self.bodies.clear();
+    }
+
+    /// The tick to draw now.
+    pub fn time(&self, now: Duration) -> f64 {
+        (self.offset.unwrap_or(0.0) + ticks(now) - INTERPOLATION_TICKS).max(0.0)
+    }
+
+    pub fn players(&self) -> impl Iterator<Item = PlayerId> {
+        self.players.keys().copied()
+    }
+
+    pub fn player(&self, id: PlayerId, time: f64) -> Option<Appearance> {
+        let (mut before, after) = self.players.get(&id)?.around(time);
+        let (at, last) = before.next()?;
+        let ((from_at, from), (to_at, to)) = match after {
+            Some((next_at, next)) => ((at, last?), (next_at, next.or(last)?)),
+            None => match before.next() {
+                Some((earlier_at, Some(earlier))) if earlier.life == last?.life => {
+                    ((earlier_at, earlier), (at, last?))
+                }
+                _ => return last,
+            },
+        };
+        Some(
+            from.toward(
+                to,
+                ((time.min(to_at + MOST_GUESSED) - from_at) / (to_at - from_at)) as f32,
+            ),
+        )
+    }
+
+    /// `start` is where it was before its first sample.
+    pub fn body(&self, id: u16, time: f64, start: BodyPose) -> BodyPose {
+        let Some((mut before, after)) = self.bodies.get(&id).map(|track| track.around(time)) else {
+            return start;
+        };
+        let (at, last) = before.next().unwrap_or((f64::MIN, start));
+        let Some((next_at, next)) = after else { return last };
+        let at = at.max(next_at - LONGEST_STEP);
+        last.toward(next, ((time - at) / (next_at - at)).max(0.0) as f32)
+    }
+}

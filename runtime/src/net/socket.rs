@@ -1,0 +1,149 @@
+//! The thin shell of real UDP around a client, and the addresses that users type.
+
+use std::io::ErrorKind;
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs, UdpSocket};
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow};
+use socket2::{Domain, Socket, Type};
+
+use super::MAX_DATAGRAM;
+use super::link::{Conditions, Link};
+use crate::client::Client;
+
+/// Room for the bursts of 64 players, and for what comes while a frame is drawn.
+const RECEIVE_BUFFER: usize = 1 << 20;
+/// So that a flood cannot keep a client from drawing.
+const MOST_PER_PUMP: usize = 1024;
+
+/// A number that nobody else can guess.
+pub fn secret<const N: usize>() -> Result<[u8; N]> {
+    let mut bytes = [0; N];
+    getrandom::fill(&mut bytes)
+        .map_err(|error| anyhow!("the system gives no random numbers: {error}"))?;
+    Ok(bytes)
+}
+
+/// `text` is a host name, an IPv4 address or an IPv6 one, with or without a port.
+pub fn resolve(text: &str, port: u16) -> Result<SocketAddr> {
+    let bare = text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or(text);
+    let found = match bare.parse::<IpAddr>() {
+        Ok(address) => return Ok((address, port).into()),
+        Err(_) if text.contains(':') => text.to_socket_addrs(),
+        Err(_) => (text, port).to_socket_addrs(),
+    };
+    // Every server listens on IPv4, and not every network carries IPv6.
+    let found = found
+        .with_context(|| format!("cannot find the address {text:?}"))?
+        .min_by_key(SocketAddr::is_ipv6);
+    found.with_context(|| format!("{text:?} has no address"))
+}
+
+fn bound(address: SocketAddr) -> std::io::Result<UdpSocket> {
+    let socket = Socket::new(Domain::for_address(address), Type::DGRAM, None)?;
+    if address.is_ipv6() {
+        socket.set_only_v6(false)?;
+    }
+    // The system may grant less.
+    socket.set_recv_buffer_size(RECEIVE_BUFFER).ok();
+    socket.bind(&address.into())?;
+    Ok(socket.into())
+}
+
+/// A server's socket. With no address it takes both IPv4 and, where there is any, IPv6.
+pub fn listen(address: Option<IpAddr>, port: u16) -> Result<UdpSocket> {
+    let socket = bound((address.unwrap_or(Ipv6Addr::UNSPECIFIED.into()), port).into());
+    let socket =
+        socket.or_else(|error| match error.kind() != ErrorKind::AddrInUse && address.is_none() {
+            true => bound((Ipv4Addr::UNSPECIFIED, port).into()),
+            false => Err(error),
+        });
+    socket.map_err(|error| match error.kind() {
+        ErrorKind::AddrInUse => anyhow!("UDP port {port} is in use. If another game has it, join that with --join, or host on another with --port."),
+        _ => anyhow!("cannot listen on {} port {port}: {error}", address.map_or("UDP".into(), |address| address.to_string())),
+    })
+}
+
+pub struct Connection {
+    pub client: Client,
+    socket: UdpSocket,
+    up: Link,
+    down: Link,
+}
+
+impl Connection {
+    pub fn open(
+        server: SocketAddr,
+        client: Client,
+        conditions: Conditions,
+        seed: u64,
+    ) -> Result<Self> {
+        let own: IpAddr = match server.ip() {
+            ip if ip.is_loopback() => ip,
+            IpAddr::V4(_) => Ipv4Addr::UNSPECIFIED.into(),
+            IpAddr::V6(_) => Ipv6Addr::UNSPECIFIED.into(),
+        };
+        let open = || {
+            let socket = bound((own, 0).into())?;
+            socket.connect(server).and_then(|()| socket.set_nonblocking(true)).map(|()| socket)
+        };
+        let socket = open().with_context(|| format!("cannot reach {server}"))?;
+        Ok(Self {
+            client,
+            socket,
+            up: Link::new(conditions, 2 * seed),
+            down: Link::new(conditions, 2 * seed + 1),
+        })
+    }
+
+    /// Hands the client what has arrived.
+    pub fn receive(&mut self, now: Duration) {
+        // One byte more, so that an oversized datagram is seen to be one.
+        let mut buffer = [0; MAX_DATAGRAM + 1];
+        for _ in 0..MOST_PER_PUMP {
+            match self.socket.recv(&mut buffer) {
+                Ok(length) => self.down.send(now, buffer[..length].to_vec()),
+                Err(error) if error.kind() == ErrorKind::WouldBlock => break,
+                // An earlier datagram bounced. If that goes on, the client times out.
+                Err(_) => {}
+            }
+        }
+        while let Some(datagram) = self.down.poll(now) {
+            self.client.receive(now, &datagram);
+        }
+    }
+
+    pub fn send(&mut self, now: Duration) {
+        while let Some(datagram) = self.client.poll_transmit() {
+            self.up.send(now, datagram);
+        }
+        while let Some(datagram) = self.up.poll(now) {
+            self.socket.send(&datagram).ok();
+        }
+    }
+}
+
+impl Drop for Connection {
+    fn drop(&mut self) {
+        self.client.leave();
+        while let Some(datagram) = self.client.poll_transmit() {
+            self.socket.send(&datagram).ok();
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_address_may_leave_its_port_out() {
+        let found = ["127.0.0.1", "127.0.0.1:5", "::1", "[::1]", "[::1]:5", "localhost:5"]
+            .map(|text| resolve(text, 9).unwrap().to_string());
+        assert_eq!(
+            found,
+            ["127.0.0.1:9", "127.0.0.1:5", "[::1]:9", "[::1]:9", "[::1]:5", "127.0.0.1:5"]
+        );
+        assert!(resolve("127.0.0.1:99999", 9).is_err());
+    }
+}

@@ -1,0 +1,116 @@
+//! What one client is shown of one tick, as numbered records of words, and its delta encoding.
+//!
+//! A part starts with the first key that it covers. Each record that differs from the base's then
+//! has: the step from the key before; a mask, which is zero for a record that is gone and otherwise
+//! one plus a bit for each word that changed; and the change in each such word. All are varints.
+//! The part covers the keys up to its last record's, and the last part covers the rest.
+
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use super::packet::Part;
+use super::wire::{Reader, put_signed, put_varint};
+
+pub type Key = u32;
+/// Words past its end are zero, so it never ends in one. Clients' views share them.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Record(Arc<[i32]>);
+
+/// A bit of the mask for each.
+pub const MOST_WORDS: usize = 63;
+
+impl Record {
+    pub fn new(words: &[i32]) -> Self {
+        let used =
+            words.iter().take(MOST_WORDS).rposition(|word| *word != 0).map_or(0, |last| last + 1);
+        Self(words[..used].into())
+    }
+
+    pub fn words<const N: usize>(&self) -> [i32; N] {
+        std::array::from_fn(|at| self.word(at))
+    }
+
+    pub fn word(&self, at: usize) -> i32 {
+        self.0.get(at).copied().unwrap_or(0)
+    }
+}
+
+/// In the order of its keys.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct View(pub Vec<(Key, Record)>);
+
+impl View {
+    pub fn get(&self, key: Key) -> Option<&Record> {
+        self.0.binary_search_by_key(&key, |(key, _)| *key).ok().map(|at| &self.0[at].1)
+    }
+
+    pub fn within(&self, keys: RangeInclusive<Key>) -> &[(Key, Record)] {
+        let from = &self.0[self.0.partition_point(|(key, _)| key < keys.start())..];
+        &from[..from.partition_point(|(key, _)| key <= keys.end())]
+    }
+
+    /// The records of each part.
+    pub fn encode(&self, base: &Self) -> Vec<Vec<u8>> {
+        let (mut parts, mut part, mut last) = (Vec::new(), vec![0], 0);
+        let (mut old, mut new) = (base.0.iter().peekable(), self.0.iter().peekable());
+        while let Some(key) =
+            [old.peek(), new.peek()].into_iter().flatten().map(|(key, _)| *key).min()
+        {
+            let [old, new] = [&mut old, &mut new]
+                .map(|side| side.next_if(|(each, _)| *each == key).map(|(_, record)| record));
+            if old == new {
+                continue;
+            }
+            let start = part.len();
+            put_record(&mut part, key - last, old, new);
+            if part.len() > Part::MOST_RECORD_BYTES {
+                part.truncate(start);
+                parts.push(std::mem::take(&mut part));
+                put_varint(&mut part, u64::from(last) + 1);
+                put_record(&mut part, key - last - 1, old, new);
+            }
+            last = key;
+        }
+        parts.push(part);
+        parts
+    }
+
+    /// The keys that a part covers, and every record among them.
+    pub fn decode(part: &Part, base: &Self) -> Option<(RangeInclusive<Key>, Self)> {
+        let mut bytes = Reader(&part.records);
+        let first = Key::try_from(bytes.varint()?).ok()?;
+        let (mut key, mut records, mut old) =
+            (first, Vec::new(), base.within(first..=Key::MAX).iter().cloned().peekable());
+        let mut least_step = 0;
+        while !bytes.0.is_empty() {
+            key = key
+                .checked_add(bytes.varint().filter(|step| *step >= least_step)?.try_into().ok()?)?;
+            least_step = 1;
+            records.extend(std::iter::from_fn(|| old.next_if(|(each, _)| *each < key)));
+            let mut words =
+                old.next_if(|(each, _)| *each == key).unwrap_or_default().1.words::<MOST_WORDS>();
+            if let Some(mask) = bytes.varint()?.checked_sub(1) {
+                for (_, word) in words.iter_mut().enumerate().filter(|(at, _)| mask >> at & 1 == 1)
+                {
+                    *word = word.wrapping_add(bytes.signed()?);
+                }
+                records.push((key, Record::new(&words)));
+            }
+        }
+        if part.index.checked_add(1)? == part.count {
+            records.extend(old);
+            key = Key::MAX;
+        }
+        Some((first..=key, Self(records)))
+    }
+}
+
+fn put_record(out: &mut Vec<u8>, step: Key, old: Option<&Record>, new: Option<&Record>) {
+    put_varint(out, step.into());
+    let Some(new) = new else { return out.push(0) };
+    let change = |at: usize| new.word(at).wrapping_sub(old.map_or(0, |old| old.word(at)));
+    let changed =
+        (0..new.0.len().max(old.map_or(0, |old| old.0.len()))).filter(|at| change(*at) != 0);
+    put_varint(out, 1 + changed.clone().fold(0, |mask, at| mask | 1 << at));
+    changed.for_each(|at| put_signed(out, change(at)));
+}

@@ -1,0 +1,41 @@
+//! What the three programs share: messages, stopping, statistics and exit statuses.
+
+use std::io::Write;
+use std::path::Path;
+use std::process::ExitCode;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use anyhow::{Context, Result};
+use schemas::FolderError;
+
+use crate::baked::LeftBehind;
+use crate::client::Ended;
+
+/// A line on standard error. A log that has been closed does not stop the game.
+pub fn say(text: impl std::fmt::Display) {
+    std::io::stderr().write_all(format!("{text}\n").as_bytes()).ok();
+}
+
+/// A flag that Ctrl-C and SIGTERM set.
+pub fn stop_flag() -> Result<&'static AtomicBool> {
+    static STOP: AtomicBool = AtomicBool::new(false);
+    ctrlc::set_handler(|| STOP.store(true, Relaxed)).context("cannot catch Ctrl-C")?;
+    Ok(&STOP)
+}
+
+pub fn write_stats(file: Option<&Path>, stats: &serde_json::Value) -> Result<()> {
+    file.map_or(Ok(()), |file| {
+        std::fs::write(file, format!("{stats:#}\n"))
+            .with_context(|| format!("cannot write {}", file.display()))
+    })
+}
+
+/// 1 when an archive or a join was refused, and 2 when the program could not run.
+pub fn exit(result: Result<()>) -> ExitCode {
+    let Err(error) = result else { return ExitCode::SUCCESS };
+    say(format_args!("error: {error:#}"));
+    let refused = error.downcast_ref().is_some_and(FolderError::is_refusal)
+        || error.is::<LeftBehind>()
+        || matches!(error.downcast_ref(), Some(Ended::Refused(_)));
+    ExitCode::from(if refused { 1 } else { 2 })
+}

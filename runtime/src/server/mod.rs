@@ -1,0 +1,239 @@
+//! The server. It does no I/O: datagrams and the time go in, and datagrams and reports come out.
+//! [`host`] is the shell that gives it a socket and a clock.
+
+mod door;
+pub mod host;
+mod news;
+mod peer;
+mod rewind;
+mod snapshot;
+
+use std::collections::{BTreeMap, VecDeque};
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use schemas::player::EYE_HEIGHT;
+
+use crate::net::packet::{Packet, Part};
+use crate::net::records::LevelId;
+use crate::net::view::View;
+use crate::net::{MAX_NAME, PROTOCOL, TIMEOUT, tidy};
+use crate::sim::{self, Buttons, Change, Map, Order, Player, PlayerId, Scratch, State, Thing};
+use door::Door;
+use peer::Peer;
+use rewind::Past;
+use snapshot::Shared;
+
+/// Datagrams and reports that may wait to be taken. Snapshots are not held to it.
+const MOST_WAITING: usize = 1024;
+/// A goodbye is never answered, so it is sent several times.
+const GOODBYES: usize = 3;
+
+/// What a server plays.
+#[derive(Clone)]
+pub struct Level {
+    pub name: String,
+    pub map: Arc<Map>,
+    /// Only so that a client can be told which file it lacks.
+    pub render: schemas::Hash,
+}
+
+impl Level {
+    pub fn id(&self) -> LevelId {
+        LevelId { world: self.map.world.hash(), render: self.render }
+    }
+}
+
+/// A line for the log.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Report {
+    Joined { name: String, from: SocketAddr },
+    Left { name: String, why: &'static str },
+    Said { name: String, text: String },
+}
+
+pub struct Server {
+    level: Level,
+    pub state: State,
+    pub scratch: Scratch,
+    /// Where the next player to join has its eye and which way it faces, in place of the spawn.
+    pub next_start: Option<(glam::Vec3, f32)>,
+    max_players: u8,
+    door: Door,
+    peers: BTreeMap<PlayerId, Peer>,
+    past: Past,
+    outbox: VecDeque<(SocketAddr, Vec<u8>)>,
+    reports: VecDeque<Report>,
+}
+
+impl Server {
+    /// Whoever knows `secret` can pass for any client.
+    pub fn new(level: Level, max_players: u8, secret: [u8; 32]) -> Self {
+        let (peers, past, outbox, reports, scratch) = Default::default();
+        Self {
+            state: State::new(&level.map),
+            level,
+            scratch,
+            next_start: None,
+            max_players,
+            door: Door::new(secret),
+            peers,
+            past,
+            outbox,
+            reports,
+        }
+    }
+
+    pub fn level(&self) -> &Level {
+        &self.level
+    }
+
+    pub fn poll_transmit(&mut self) -> Option<(SocketAddr, Vec<u8>)> {
+        self.outbox.pop_front()
+    }
+
+    pub fn poll_report(&mut self) -> Option<Report> {
+        self.reports.pop_front()
+    }
+
+    /// What a player was last sent.
+    pub fn last_view(&self, player: PlayerId) -> Option<&View> {
+        self.peers.get(&player)?.sent.back().map(|(_, view)| view)
+    }
+
+    pub fn receive(&mut self, now: Duration, from: SocketAddr, datagram: &[u8]) {
+        let Some((id, packet)) = Packet::decode(datagram) else { return };
+        if let Packet::Hello { .. } = packet {
+            let reply =
+                self.greet(now, from, id, packet).filter(|_| self.outbox.len() < MOST_WAITING);
+            return self.outbox.extend(reply.map(|reply| (from, reply.encode(id))));
+        }
+        let Some((&player, peer)) =
+            self.peers.iter_mut().find(|(_, peer)| peer.token == id && peer.address == from)
+        else {
+            return;
+        };
+        match packet {
+            Packet::Input(input) => {
+                if let Some(chat) = peer.take_input(now, self.state.tick, input) {
+                    self.spread_chat(player, &chat);
+                }
+            }
+            Packet::Goodbye => self.remove(player, "left"),
+            _ => {}
+        }
+    }
+
+    fn greet(
+        &mut self,
+        now: Duration,
+        from: SocketAddr,
+        nonce: u64,
+        hello: Packet,
+    ) -> Option<Packet> {
+        let Packet::Hello { protocol, world, cookie, name } = hello else { return None };
+        if protocol != PROTOCOL {
+            let older = if protocol < PROTOCOL { "yours" } else { "the server" };
+            return Some(Packet::Refusal(format!(
+                "the server speaks protocol {PROTOCOL}, and your hulken speaks {protocol}. Update {older}."
+            )));
+        } else if !self.door.accepts(now, from, nonce, cookie) {
+            return Some(Packet::Challenge(self.door.cookie(now, from, nonce)));
+        }
+        let token = self.door.token(from, nonce)?;
+        if let Some((&player, peer)) = self.peers.iter().find(|(_, peer)| peer.token == token) {
+            return Some(Packet::Welcome { token, tick: peer.joined, player });
+        } else if self.level.id().world != world {
+            return Some(Packet::Refusal(format!(
+                "the server plays another world than yours. {}",
+                self.level.id().files(&self.level.name)
+            )));
+        }
+        let Some(player) = (0..self.max_players).find(|id| !self.peers.contains_key(id)) else {
+            return Some(Packet::Refusal(format!(
+                "the game is full, with {} of {0} players.",
+                self.max_players
+            )));
+        };
+        let name = Some(tidy(&name, MAX_NAME))
+            .filter(|name| !name.is_empty())
+            .unwrap_or_else(|| format!("Player {}", player + 1));
+        self.report(Report::Joined { name: name.clone(), from });
+        self.peers.insert(player, Peer::new(now, from, token, name, self.state.tick));
+        self.state.join(&self.level.map, player);
+        if let Some((eye, yaw)) = self.next_start.take() {
+            self.state.players.insert(
+                player,
+                Player::default().placed(&self.level.map, eye - glam::Vec3::Z * EYE_HEIGHT, yaw),
+            );
+        }
+        Some(Packet::Welcome { token, tick: self.state.tick, player })
+    }
+
+    fn remove(&mut self, player: PlayerId, why: &'static str) {
+        let Some(peer) = self.peers.remove(&player) else { return };
+        self.door.retire(peer.token);
+        self.state.apply(
+            &self.level.map,
+            vec![Change::Remove(Thing::Player(player))],
+            &mut Vec::new(),
+        );
+        self.past.forget(player);
+        self.report(Report::Left { name: peer.standing.name, why });
+    }
+
+    fn report(&mut self, report: Report) {
+        self.reports.extend((self.reports.len() < MOST_WAITING).then_some(report));
+    }
+
+    /// Runs one command of each player, steps the game, and sends each a snapshot.
+    pub fn tick(&mut self, now: Duration) {
+        let silent =
+            self.peers.iter().filter(|(_, peer)| now.saturating_sub(peer.heard_at) > TIMEOUT);
+        for player in Vec::from_iter(silent.map(|(player, _)| *player)) {
+            self.remove(player, "was silent for 10 s");
+        }
+        let orders = self.peers.iter_mut().filter_map(|(&player, peer)| {
+            let sent = peer.next_command()?;
+            let targets = sent
+                .command
+                .buttons
+                .has(Buttons::FIRE)
+                .then(|| self.past.targets(&self.state, sent.seen, peer.most_rewind()));
+            Some(Order { player, command: sent.command, targets })
+        });
+        let orders: Vec<_> = orders.collect();
+        let events = sim::tick(&self.level.map, &mut self.state, &orders, &mut self.scratch);
+        self.past.remember(&self.state);
+        let effects = self.spread_events(&events);
+        if self.peers.is_empty() {
+            return;
+        }
+        let shared = Shared::new(&self.level, &self.state, &self.peers, effects);
+        for (&player, peer) in &mut self.peers {
+            let (base_age, parts) = peer.snapshot(player, &shared);
+            let (tick, count) = (self.state.tick as u16, parts.len() as u8);
+            let packets = parts.into_iter().zip(0..count).map(|(records, index)| {
+                Packet::Snapshot(Part { tick, base_age, index, count, records })
+            });
+            self.outbox.extend(packets.map(|packet| (peer.address, packet.encode(peer.token))));
+        }
+    }
+
+    /// Goes on in a level that was baked again.
+    pub fn change_level(&mut self, level: Level) {
+        if level.id().world != self.level.id().world {
+            self.state.move_to(&self.level.map, &level.map);
+            self.peers.values_mut().for_each(Peer::forget_bodies);
+        }
+        self.level = level;
+    }
+
+    /// Tells every client that the game is over.
+    pub fn stop(&mut self) {
+        for peer in self.peers.values() {
+            self.outbox.extend(vec![(peer.address, Packet::Goodbye.encode(peer.token)); GOODBYES]);
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! Who is told what: the score, shots' results, deaths and chat.
+
+use glam::Vec3;
+
+use super::{Report, Server};
+use crate::net::packet::Chat;
+use crate::net::records::Notice;
+use crate::net::view::Record;
+use crate::net::{MAX_CHAT, tidy};
+use crate::sim::{Event, PlayerId, Thing};
+
+/// How far a nearby line, a knock and a shot carry, in metres.
+pub const EARSHOT: f32 = 20.0;
+const KNOCK_CARRIES: f32 = 25.0;
+const SHOT_CARRIES: f32 = 150.0;
+/// Slower knocks than this are not heard, in metres a second.
+const AUDIBLE_SPEED: f32 = 2.0;
+
+/// Something to hear or see, for whoever is near it.
+pub struct Effect {
+    pub record: Record,
+    pub at: Vec3,
+    pub carries: f32,
+    /// The player who is told in a surer way.
+    pub except: Option<PlayerId>,
+}
+
+impl Server {
+    pub(super) fn spread_chat(&mut self, speaker: PlayerId, chat: &Chat) {
+        let text = tidy(&chat.text, MAX_CHAT);
+        if text.is_empty() {
+            return;
+        }
+        self.report(Report::Said {
+            name: self.peers[&speaker].standing.name.clone(),
+            text: text.clone(),
+        });
+        let (notice, players) =
+            (Notice::Chat { speaker, nearby: chat.nearby, text }, &self.state.players);
+        let hears = |id: &PlayerId| {
+            !chat.nearby || players[id].feet.distance(players[&speaker].feet) <= EARSHOT
+        };
+        self.peers
+            .iter_mut()
+            .filter(|(id, _)| hears(id))
+            .for_each(|(_, peer)| peer.notify(&notice));
+    }
+
+    pub(super) fn spread_events(&mut self, events: &[Event]) -> Vec<Effect> {
+        let mut effects = Vec::new();
+        for event in events {
+            match *event {
+                Event::Hit { shooter, target, at, normal } => {
+                    let Some(peer) = self.peers.get_mut(&shooter) else { continue };
+                    let notice = Notice::Shot {
+                        shooter,
+                        command: peer.status.next_command.wrapping_sub(1),
+                        target,
+                        at,
+                        normal,
+                    };
+                    peer.notify(&notice);
+                    let at = self.state.players[&shooter].feet;
+                    effects.push(Effect {
+                        record: notice.record(),
+                        at,
+                        carries: SHOT_CARRIES,
+                        except: Some(shooter),
+                    });
+                }
+                Event::Death { victim, by } => {
+                    for (id, peer) in &mut self.peers {
+                        peer.standing.deaths += i32::from(*id == victim);
+                        peer.standing.kills += i32::from(Thing::Player(*id) == by);
+                        peer.notify(&Notice::Death { victim, by });
+                    }
+                }
+                Event::Contact {
+                    between: [Thing::Map | Thing::Body(_), Thing::Body(_)],
+                    at,
+                    speed,
+                } if speed > AUDIBLE_SPEED => {
+                    effects.push(Effect {
+                        record: Notice::Knock { at, speed }.record(),
+                        at,
+                        carries: KNOCK_CARRIES,
+                        except: None,
+                    });
+                }
+                _ => {}
+            }
+        }
+        effects
+    }
+}

@@ -1,0 +1,153 @@
+//! What the server keeps for one client: its commands, and what it has been told.
+
+use std::collections::VecDeque;
+use std::net::SocketAddr;
+use std::time::Duration;
+
+use super::snapshot::Interest;
+use crate::net::packet::{Chat, Input, Sent};
+use crate::net::records::{Kind, Notice, Standing, Status};
+use crate::net::view::{Record, View};
+use crate::net::{COMMAND_WINDOW, HISTORY, INTERPOLATION_TICKS, widen};
+use crate::sim::{Command, TICKS_PER_SECOND};
+
+/// After this many ticks with no command, the player is stepped with no input.
+const PATIENCE: u32 = TICKS_PER_SECOND / 2;
+/// Ticks of silence that one command makes up for. A trickle of commands thus buys no slow motion.
+const FORGIVEN: u32 = 4;
+/// In ticks: the most that a shot is rewound, and what is allowed beyond the measured delay.
+const MOST_REWIND: f64 = TICKS_PER_SECOND as f64 / 2.0;
+const REWIND_SLACK: f64 = 6.0;
+const MOST_NOTICES: usize = 32;
+/// A line of chat costs this many ticks, and this many lines may come at once.
+const CHAT_TICKS: u64 = 90;
+const CHAT_BURST: u64 = 4;
+
+pub struct Peer {
+    pub address: SocketAddr,
+    pub token: u64,
+    pub joined: u64,
+    pub heard_at: Duration,
+    pub standing: Standing,
+    pub status: Status,
+    pub interest: Interest,
+    /// The snapshots from the newest acknowledged one on, oldest first.
+    pub sent: VecDeque<(u64, View)>,
+    pub acked: Option<u64>,
+    /// From sending a snapshot to hearing of it, in ticks. It rises at once and sinks slowly.
+    pub round_trip: f32,
+    /// Numbered from `first_notice`.
+    pub notices: VecDeque<Record>,
+    pub first_notice: u16,
+    commands: VecDeque<Sent>,
+    last: Command,
+    silent_ticks: u32,
+    /// The tick by which its chat is paid for.
+    chat_paid: u64,
+}
+
+impl Peer {
+    pub fn new(now: Duration, address: SocketAddr, token: u64, name: String, tick: u64) -> Self {
+        let (interest, sent, notices, commands, last) = Default::default();
+        Self {
+            address,
+            token,
+            joined: tick,
+            heard_at: now,
+            standing: Standing { name, ..Standing::default() },
+            status: Status { next_command: tick as u16, ..Status::default() },
+            interest,
+            sent,
+            acked: None,
+            round_trip: 0.0,
+            notices,
+            first_notice: 0,
+            commands,
+            last,
+            silent_ticks: 0,
+            chat_paid: 0,
+        }
+    }
+
+    /// Returns a line of chat that is new and allowed. An input that brings nothing new, as a
+    /// replayed one does, changes nothing.
+    pub fn take_input(&mut self, now: Duration, tick: u64, input: Input) -> Option<Chat> {
+        let known = self
+            .status
+            .next_command
+            .wrapping_add(self.commands.len() as u16)
+            .wrapping_sub(input.first);
+        let waiting = self.commands.len();
+        self.commands
+            .extend(input.commands.into_iter().skip(known.into()).take(COMMAND_WINDOW - waiting));
+        let ack = input
+            .ack
+            .map(|ack| widen(ack, tick))
+            .filter(|ack| Some(*ack) > self.acked && *ack <= tick);
+        if ack.is_none() && self.commands.len() == waiting {
+            return None;
+        }
+        self.heard_at = now;
+        self.interest.hear(input.predicts, input.wanted);
+        if let Some(ack) = ack {
+            self.acknowledge(ack, tick);
+        }
+        let chat = input.chat.filter(|chat| chat.number == self.status.heard.wrapping_add(1))?;
+        self.status.heard = chat.number;
+        let paid = self.chat_paid.max(tick) + CHAT_TICKS;
+        (paid <= tick + CHAT_BURST * CHAT_TICKS).then_some(chat).inspect(|_| self.chat_paid = paid)
+    }
+
+    fn acknowledge(&mut self, ack: u64, tick: u64) {
+        let measured = (tick - ack).min(HISTORY) as f32;
+        (self.acked, self.round_trip) = (Some(ack), measured.max(self.round_trip * 0.98));
+        while self.sent.pop_front_if(|(sent, _)| *sent < ack).is_some() {}
+        if let Some((_, view)) = self.sent.front().filter(|(sent, _)| *sent == ack) {
+            while view.get(Kind::Notice.key(self.first_notice)).is_some()
+                && self.notices.pop_front().is_some()
+            {
+                self.first_notice = self.first_notice.wrapping_add(1);
+            }
+        }
+    }
+
+    /// The command for this tick. A missing one is never guessed.
+    pub fn next_command(&mut self) -> Option<Sent> {
+        self.status.waiting = self.commands.len() as u8;
+        if let Some(sent) = self.commands.pop_front() {
+            self.status.next_command = self.status.next_command.wrapping_add(1);
+            (self.last, self.silent_ticks) =
+                (sent.command, self.silent_ticks.saturating_sub(FORGIVEN));
+            return Some(sent);
+        }
+        self.status.starved = self.status.starved.wrapping_add(1);
+        self.interest.doubt_everything();
+        let idle = self.silent_ticks == PATIENCE;
+        self.silent_ticks = (self.silent_ticks + 1).min(PATIENCE);
+        let command = Command { yaw: self.last.yaw, pitch: self.last.pitch, ..Command::default() };
+        idle.then_some(Sent { command, ..Sent::default() })
+    }
+
+    /// How old a view its shots may claim, in ticks.
+    pub fn most_rewind(&self) -> f64 {
+        (f64::from(self.round_trip)
+            + f64::from(self.status.waiting)
+            + INTERPOLATION_TICKS
+            + REWIND_SLACK)
+            .min(MOST_REWIND)
+    }
+
+    pub fn notify(&mut self, notice: &Notice) {
+        if self.notices.len() == MOST_NOTICES {
+            self.notices.pop_front();
+            self.first_notice = self.first_notice.wrapping_add(1);
+        }
+        self.notices.push_back(notice.record());
+    }
+
+    /// In a new world, no earlier snapshot can be a base.
+    pub fn forget_bodies(&mut self) {
+        self.sent.clear();
+        self.interest = Interest::default();
+    }
+}

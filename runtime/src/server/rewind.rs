@@ -1,0 +1,50 @@
+//! Where players were, as clients were shown them, so that a shot hits what its shooter saw.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use crate::net::records::Appearance;
+use crate::net::{HISTORY, widen};
+use crate::sim::{PlayerId, State, Target};
+
+/// The last second's ticks, newest first.
+#[derive(Default)]
+pub struct Past(VecDeque<BTreeMap<PlayerId, Appearance>>);
+
+impl Past {
+    pub fn remember(&mut self, state: &State) {
+        self.0.truncate(HISTORY as usize);
+        self.0.push_front(
+            state
+                .players
+                .iter()
+                .map(|(id, player)| (*id, Appearance::read(&Appearance::record(player))))
+                .collect(),
+        );
+    }
+
+    /// Whoever takes its id next is somebody else.
+    pub fn forget(&mut self, player: PlayerId) {
+        for tick in &mut self.0 {
+            tick.remove(&player);
+        }
+    }
+
+    /// The living at the time `seen`, or `most` ticks ago if that is later. Nobody is hit in an
+    /// earlier life.
+    pub fn targets(&self, state: &State, (tick, fraction): (u16, u8), most: f64) -> Vec<Target> {
+        let ago =
+            (state.tick as f64 - widen(tick, state.tick) as f64 - f64::from(fraction) / 256.0)
+                .clamp(0.0, most);
+        let rewound =
+            state.players.iter().filter(|(_, now)| now.is_alive()).filter_map(|(id, now)| {
+                let at = |ago: f64| self.0.get(ago as usize)?.get(id).copied();
+                let then = at(ago.ceil())?.toward(at(ago.floor())?, (ago.ceil() - ago) as f32);
+                (then.alive && then.life == now.life).then_some(Target {
+                    player: *id,
+                    feet: then.feet,
+                    height: then.height(),
+                })
+            });
+        rewound.collect()
+    }
+}

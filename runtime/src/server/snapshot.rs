@@ -1,0 +1,253 @@
+//! Chooses what each client is shown of a tick, within its share of bytes.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use glam::Vec3;
+use schemas::Bounds;
+
+use super::Level;
+use super::news::Effect;
+use super::peer::Peer;
+use crate::net::HISTORY;
+use crate::net::packet::MAX_WANTED;
+use crate::net::records::{self, Appearance, BodyPose, Kind, LEVEL, OWN_PLAYER, STATUS, Status};
+use crate::net::view::{Key, Record, View};
+use crate::sim::player::SPRINT_SPEED;
+use crate::sim::{BodyState, DT, Map, Motion, PlayerId, State, bodies};
+
+/// A client's reach is this many metres, and as far as it can run in a round trip and these ticks.
+const ARM: f32 = 1.5;
+const REACH_TICKS: f32 = 16.0;
+/// Bodies this close may knock each other on, so they come into reach together.
+const KNOCK_ON: f32 = 0.5;
+const MOST_IN_REACH: usize = MAX_WANTED;
+/// Exact states of moving bodies: how many a client earns each tick, the most that it saves up,
+/// and the ticks between two of one body.
+const EXACT_PER_TICK: f32 = 2.0;
+const EXACT_SAVED: f32 = MOST_IN_REACH as f32;
+const EXACT_PAUSE: u64 = 6;
+/// Quantised poses in one snapshot.
+const POSES: usize = 10;
+/// A body this far away is sent half as often, in metres.
+const HALF_AS_URGENT: f32 = 12.0;
+const EFFECTS: usize = 3;
+
+/// What is worked out once for all clients.
+pub struct Shared<'a> {
+    state: &'a State,
+    level: Record,
+    others: Vec<(Key, Record)>,
+    standings: Vec<(Key, Record)>,
+    /// The bodies that are not where they started: id, quantised pose, and its record.
+    moved: Vec<(u16, [i32; BodyPose::WORDS], Record)>,
+    groups: Vec<(Bounds, Vec<usize>)>,
+    effects: Vec<Effect>,
+}
+
+impl<'a> Shared<'a> {
+    pub fn new(
+        level: &Level,
+        state: &'a State,
+        peers: &BTreeMap<PlayerId, Peer>,
+        effects: Vec<Effect>,
+    ) -> Self {
+        let map: &Map = &level.map;
+        let moved =
+            state.bodies.iter().zip(&map.bodies).zip(0..).filter(|((body, kind), _)| {
+                body.pose() != kind.start || body.motion == Motion::Gone
+            });
+        let pose = |((body, _), id)| {
+            let words = BodyPose::quantise(body);
+            (id, words, BodyPose::record(words, state.tick))
+        };
+        let bounded = |group: Vec<usize>| {
+            (
+                group.iter().fold(Bounds::EMPTY, |all, at| {
+                    all.join(state.bodies[*at].bounds(&map.bodies[*at]))
+                }),
+                group,
+            )
+        };
+        Self {
+            state,
+            level: level.id().record(),
+            others: state
+                .players
+                .iter()
+                .map(|(id, player)| (Kind::Other.key((*id).into()), Appearance::record(player)))
+                .collect(),
+            standings: peers
+                .iter()
+                .map(|(id, peer)| (Kind::Standing.key((*id).into()), peer.standing.record()))
+                .collect(),
+            moved: moved.map(pose).collect(),
+            groups: bodies::groups(map, &state.bodies, KNOCK_ON).into_iter().map(bounded).collect(),
+            effects,
+        }
+    }
+}
+
+/// What one client knows of the bodies.
+pub struct Interest {
+    predicts: bool,
+    /// The bodies in its reach, and when each was last sent exactly while it moved.
+    reach: BTreeMap<u16, Option<u64>>,
+    doubted: BTreeSet<u16>,
+    credit: f32,
+    /// By body. It grows while the client's pose of the body is out of date.
+    urgency: Vec<f32>,
+}
+
+impl Default for Interest {
+    fn default() -> Self {
+        Self {
+            predicts: true,
+            reach: BTreeMap::new(),
+            doubted: BTreeSet::new(),
+            credit: EXACT_SAVED,
+            urgency: Vec::new(),
+        }
+    }
+}
+
+impl Interest {
+    pub fn hear(&mut self, predicts: bool, wanted: Vec<u16>) {
+        self.predicts = predicts;
+        self.doubted.extend(wanted.into_iter().filter(|body| self.reach.contains_key(body)));
+    }
+
+    /// On a tick with no command, bodies move on where the client's did not.
+    pub fn doubt_everything(&mut self) {
+        self.doubted.extend(self.reach.keys());
+    }
+
+    /// Exact states and checks of the bodies within `radius`.
+    fn exact(
+        &mut self,
+        shared: &Shared<'_>,
+        eye: Vec3,
+        radius: f32,
+        records: &mut Vec<(Key, Record)>,
+    ) {
+        let (tick, bodies) = (shared.state.tick, &shared.state.bodies);
+        let away = |bounds: &Bounds| eye.distance(eye.max(bounds.low()).min(bounds.high()));
+        let mut near: Vec<_> = shared
+            .groups
+            .iter()
+            .map(|(bounds, group)| (away(bounds), group))
+            .filter(|(away, _)| *away < radius && self.predicts)
+            .collect();
+        near.sort_by(|a, b| a.0.total_cmp(&b.0));
+        self.credit = (self.credit + EXACT_PER_TICK).min(EXACT_SAVED);
+        let (before, mut saving) = (std::mem::take(&mut self.reach), false);
+        for (_, group) in near {
+            // Of a heap too large to predict whole, the nearest.
+            let mut group: Vec<_> = group.iter().map(|at| (*at as u16, &bodies[*at])).collect();
+            group.sort_by(|a, b| {
+                a.1.position.distance_squared(eye).total_cmp(&b.1.position.distance_squared(eye))
+            });
+            group.truncate(MOST_IN_REACH - self.reach.len());
+            self.doubted
+                .extend(group.iter().map(|(id, _)| *id).filter(|id| !before.contains_key(id)));
+            let moving = group.iter().filter(|(_, body)| body.motion == Motion::Awake);
+            let rested = moving.clone().all(|(id, _)| {
+                before.get(id).copied().flatten().is_none_or(|sent| tick >= sent + EXACT_PAUSE)
+            });
+            let (doubted, cost) =
+                (moving.clone().any(|(id, _)| self.doubted.contains(id)), moving.count() as f32);
+            // What is nearer is never passed over for what is cheaper.
+            saving |= doubted && cost > self.credit;
+            let sends = doubted && rested && !saving;
+            self.credit -= if sends { cost } else { 0.0 };
+            for (id, body) in group {
+                self.reach.insert(id, sends.then_some(tick).or(before.get(&id).copied().flatten()));
+                records.push(self.reach_record(id, body, sends));
+            }
+        }
+        self.doubted.retain(|id| self.reach.contains_key(id));
+    }
+
+    fn reach_record(&mut self, id: u16, body: &BodyState, exact: bool) -> (Key, Record) {
+        if exact || body.motion == Motion::Asleep {
+            self.doubted.remove(&id);
+            (Kind::Exact.key(id), Record::new(&body.to_words()))
+        } else {
+            (Kind::Check.key(id), Record::new(&[records::check(body)]))
+        }
+    }
+
+    /// The base's poses, with the most urgent of those that are out of date renewed.
+    fn poses(
+        &mut self,
+        shared: &Shared<'_>,
+        eye: Vec3,
+        base: &View,
+        records: &mut Vec<(Key, Record)>,
+    ) {
+        self.urgency.resize(shared.state.bodies.len(), 0.0);
+        let mut stale = Vec::new();
+        for (id, words, fresh) in &shared.moved {
+            let (key, at) = (Kind::Pose.key(*id), usize::from(*id));
+            let held = base.get(key);
+            if held.is_some_and(|held| held.words() == *words) {
+                records.extend(held.map(|held| (key, held.clone())));
+            } else {
+                self.urgency[at] +=
+                    1.0 / (1.0 + shared.state.bodies[at].position.distance(eye) / HALF_AS_URGENT);
+                stale.push((at, key, held, fresh));
+            }
+        }
+        stale.sort_by(|a, b| self.urgency[b.0].total_cmp(&self.urgency[a.0]));
+        for (rank, (at, key, held, fresh)) in stale.into_iter().enumerate() {
+            if rank < POSES {
+                self.urgency[at] = 0.0;
+            }
+            records.extend(
+                if rank < POSES { Some(fresh) } else { held }.map(|record| (key, record.clone())),
+            );
+        }
+    }
+}
+
+impl Peer {
+    /// How many ticks older the base is, and the records of each part.
+    pub fn snapshot(&mut self, player: PlayerId, shared: &Shared<'_>) -> (u8, Vec<Vec<u8>>) {
+        let (tick, own, nothing) =
+            (shared.state.tick, &shared.state.players[&player], View::default());
+        while self.sent.pop_front_if(|(sent, _)| tick - *sent > HISTORY).is_some() {}
+        let base = self.sent.front().filter(|(sent, _)| Some(*sent) == self.acked);
+        let (base_age, base) = base.map_or((0, &nothing), |(sent, view)| (tick - sent, view));
+
+        let status = Status { next_spawn: shared.state.next_spawn, ..self.status };
+        let mut records = vec![
+            (STATUS, status.record()),
+            (OWN_PLAYER, Record::new(&own.to_words())),
+            (LEVEL, shared.level.clone()),
+        ];
+        let radius = ARM + SPRINT_SPEED * DT * (self.round_trip + REACH_TICKS);
+        self.interest.exact(shared, own.eye(), radius, &mut records);
+        records.extend(
+            shared.others.iter().filter(|(key, _)| *key != Kind::Other.key(player.into())).cloned(),
+        );
+        self.interest.poses(shared, own.eye(), base, &mut records);
+        records.extend(shared.standings.iter().cloned());
+        records.extend(self.notices.iter().zip(0..).map(|(notice, at)| {
+            (Kind::Notice.key(self.first_notice.wrapping_add(at)), notice.clone())
+        }));
+        let heard = shared.effects.iter().filter(|effect| {
+            effect.except != Some(player) && effect.at.distance(own.feet) < effect.carries
+        });
+        records.extend(
+            heard
+                .take(EFFECTS)
+                .zip(0..)
+                .map(|(effect, at)| (Kind::Effect.key(at), effect.record.clone())),
+        );
+        records.sort_by_key(|(key, _)| *key);
+
+        let view = View(records);
+        let parts = view.encode(base);
+        self.sent.push_back((tick, view));
+        (base_age as u8, parts)
+    }
+}

@@ -1,0 +1,32 @@
+//! The game's behaviour, on worlds that are built in code.
+
+mod bodies;
+mod determinism;
+mod health;
+mod hostile;
+mod joining;
+mod prediction;
+mod pushing;
+mod ragdolls;
+mod shooting;
+mod snapshots;
+mod swimming;
+mod walking;
+
+use runtime::sim::{Buttons, Command};
+
+const NONE: Buttons = Buttons(0);
+const AHEAD: Command = Command { yaw: 0, pitch: 0, forward: 127, right: 0, buttons: NONE };
+
+fn pressing(buttons: Buttons) -> Command {
+    Command { buttons, ..Command::default() }
+}
+
+#[track_caller]
+fn assert_near(found: f32, wanted: f32, within: f32) {
+    assert!((found - wanted).abs() <= within, "{found} is not within {within} of {wanted}");
+}
+
+fn most(values: impl IntoIterator<Item = f32>) -> f32 {
+    values.into_iter().fold(f32::MIN, f32::max)
+}
