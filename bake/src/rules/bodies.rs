@@ -164,7 +164,7 @@ pub fn read(judge: &mut Judge<'_>, candidate: &Candidate<'_>) -> Option<Body> {
     };
     let body = body.filter(|_| faults.is_empty());
     let faults = faults.into_iter().map(|fault| fault.instead(STANDS_STILL));
-    let whose = if active { " on its rigid body" } else { " on its Passive rigid body" };
+    let whose = if active { " in its rigid body" } else { " in its Passive rigid body" };
     let others = settings.leftovers(&BODY_SETTING).into_iter();
     let others = others.map(|fault| fault.ending(whose).instead("ignored it"));
     faults.chain(others).for_each(|fault| judge.report_object(candidate.object, fault));

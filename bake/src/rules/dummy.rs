@@ -220,8 +220,7 @@ fn skin(
     }
     let loose = weights.iter().filter(|each| !each.iter().any(|weight| *weight > 0.0)).count();
     if loose > 0 {
-        let fault =
-            MODEL_WEIGHTS.fault(format!("has {loose} vertices that no bone with a part weighs"));
+        let fault = MODEL_WEIGHTS.fault("has vertices that no bone with a part weighs");
         let fault =
             fault.at("Object Data Properties", "Vertex Groups", "vertex_groups").values(loose, 0);
         return Err(fault
