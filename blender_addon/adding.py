@@ -8,9 +8,13 @@ from typing import Any
 import bpy
 import bmesh
 from bpy.props import EnumProperty, FloatProperty, FloatVectorProperty
+from hulken_bake import DUMMY_HEIGHT
 from mathutils import Matrix
 
 from . import properties
+
+# Under a new dummy's feet, in metres.
+_DUMMY_CLEARANCE = 0.2
 
 
 def place(context: Any, name: str, data: Any) -> Any:
@@ -61,8 +65,9 @@ def _material(name: str, colour: tuple[float, ...], roughness: float, alpha: flo
     return material
 
 
-def _marker(context: Any, key: properties.Key) -> set[str]:
+def _marker(context: Any, key: properties.Key, height: float = 0) -> set[str]:
     marker = place(context, key.label, None)
+    marker.location.z += height
     marker.empty_display_type, marker.empty_display_size = "ARROWS", 0.5
     properties.assign(marker, key, True)
     return {"FINISHED"}
@@ -88,14 +93,14 @@ class AddSpawn(_Adding, bpy.types.Operator):
 
 
 class AddDummy(_Adding, bpy.types.Operator):
-    """Add a place where a target dummy stands"""
+    """Add a target dummy that hangs above the 3D cursor"""
 
     bl_idname = "hulken.add_dummy"
     bl_label = "Dummy"
     icon = "OUTLINER_OB_ARMATURE"
 
     def execute(self, context: Any) -> set[str]:
-        return _marker(context, properties.DUMMY)
+        return _marker(context, properties.DUMMY, DUMMY_HEIGHT + _DUMMY_CLEARANCE)
 
 
 class AddWater(_Adding, bpy.types.Operator):

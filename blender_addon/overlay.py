@@ -54,6 +54,8 @@ def lines(objects: Iterable[Any]) -> dict[Key, list[Vector]]:
         forward = matrix.col[1]
         yaw = Matrix.Rotation(math.atan2(-forward.x, forward.y), 4, "Z")
         pose = Matrix.Translation(matrix.translation) @ yaw
+        if key == DUMMY:
+            pose @= Matrix.Translation((0, 0, -DUMMY_HEIGHT))
         found[key] += [pose @ end for end in _figure(_LOOKS[key][0])]
     return found
 

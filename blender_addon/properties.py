@@ -68,7 +68,7 @@ DUMMY = Key(
     "hulken_dummy",
     "Object",
     "Dummy",
-    "A target dummy stands at this Empty's origin, facing along its +Y axis",
+    "A target dummy hangs by its head from this Empty's origin, facing along its +Y axis",
     False,
 )
 COLLISION = Key(

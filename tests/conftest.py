@@ -2,9 +2,8 @@
 
 import sys
 
-import pytest
-
 import programs
+import pytest
 import scenes
 
 sys.path.insert(0, str(programs.FOLDER))

@@ -89,8 +89,8 @@ def visit_render[T](scene: Any, layer: Any, visit: Callable[[Any], T]) -> T:
             changed(
                 scene.render,
                 engine=Engine.bl_idname,
-                resolution_x=4,
-                resolution_y=4,
+                resolution_x=16,
+                resolution_y=16,
                 resolution_percentage=100,
                 use_border=False,
                 use_compositing=False,

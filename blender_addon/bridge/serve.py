@@ -12,7 +12,6 @@ import signal
 import struct
 import sys
 import traceback
-
 from importlib import import_module
 from typing import Any
 

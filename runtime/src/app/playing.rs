@@ -123,7 +123,7 @@ impl Playing {
     }
 
     pub fn run(mut self, stop: &AtomicBool) -> Result<()> {
-        let (start, mut last, mut looked) = (Instant::now(), Duration::ZERO, Duration::ZERO);
+        let (start, [mut last, mut looked, mut drawn]) = (Instant::now(), [Duration::ZERO; 3]);
         while !self.quit && !stop.load(Relaxed) {
             let now = start.elapsed();
             let elapsed = (now - std::mem::replace(&mut last, now)).as_secs_f32();
@@ -146,8 +146,12 @@ impl Playing {
                 Some(why) => return Err(why.clone().into()),
                 None => {}
             }
-            let frame = self.frame(now, elapsed);
-            let shown = self.window.show(&mut self.stage.renderer, &frame)?;
+            let mut shown = true;
+            if self.window.is_ready() {
+                let frame =
+                    self.frame(now, (now - std::mem::replace(&mut drawn, now)).as_secs_f32());
+                shown = self.window.show(&mut self.stage.renderer, &frame)?;
+            }
             std::thread::sleep(
                 (now + if shown { SHORTEST_FRAME } else { IDLE_FRAME })
                     .saturating_sub(start.elapsed()),

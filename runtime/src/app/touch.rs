@@ -69,7 +69,7 @@ impl Touch {
                 }
             }
             Event::FingerUp { finger_id, .. } | Event::FingerCanceled { finger_id, .. } => {
-                drop(self.fingers.remove(&finger_id))
+                self.fingers.remove(&finger_id);
             }
             _ => {}
         }

@@ -1,5 +1,7 @@
 //! The SDL window, and the surface that is drawn into it.
 
+use std::thread::JoinHandle;
+
 use anyhow::{Context, Result, anyhow};
 use glam::{UVec2, Vec2};
 use wgpu::CurrentSurfaceTexture as Acquired;
@@ -7,6 +9,9 @@ use wgpu::CurrentSurfaceTexture as Acquired;
 use crate::render::{Frame, Gpu, Quality, Renderer};
 
 pub struct Window {
+    /// A software driver draws as it presents, which can take a second. That runs on a thread, so
+    /// that the game keeps its pace meanwhile.
+    presenting: Option<JoinHandle<()>>,
     // Before the window, so that it is dropped first.
     surface: wgpu::Surface<'static>,
     window: sdl3::video::Window,
@@ -79,6 +84,7 @@ impl Window {
         (configuration.present_mode, configuration.desired_maximum_frame_latency) =
             (wgpu::PresentMode::AutoVsync, 1);
         Ok(Self {
+            presenting: None,
             surface,
             window,
             instance,
@@ -119,6 +125,11 @@ impl Window {
         self.window.set_fullscreen(on).ok();
     }
 
+    /// Whether the last frame has been presented.
+    pub fn is_ready(&self) -> bool {
+        self.presenting.as_ref().is_none_or(JoinHandle::is_finished)
+    }
+
     /// Returns false when there was nothing to draw into, as when it is minimised.
     pub fn show(&mut self, renderer: &mut Renderer, frame: &Frame) -> Result<bool> {
         let size: [u32; 2] = self.size().as_uvec2().into();
@@ -148,7 +159,17 @@ impl Window {
                 .create_view(&wgpu::TextureViewDescriptor { format, ..Default::default() }),
             size,
         );
-        self.gpu.queue.present(texture);
+        let queue = self.gpu.queue.clone();
+        match self.gpu.is_software() {
+            true => self.presenting = Some(std::thread::spawn(move || queue.present(texture))),
+            false => queue.present(texture),
+        }
         self.gpu.check().map(|()| true)
+    }
+}
+
+impl Drop for Window {
+    fn drop(&mut self) {
+        self.presenting.take().map(JoinHandle::join);
     }
 }

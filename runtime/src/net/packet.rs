@@ -100,7 +100,7 @@ impl Packet {
             }
             Self::Refusal(why) => {
                 start(b'R');
-                out.extend(why[..why.floor_char_boundary(HELLO_BYTES - out.len())].as_bytes());
+                out.extend(&why.as_bytes()[..why.floor_char_boundary(HELLO_BYTES - out.len())]);
             }
             Self::Challenge(cookie) => {
                 start(b'C');

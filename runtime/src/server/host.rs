@@ -13,7 +13,7 @@ use super::{Report, Server};
 use crate::baked::Baked;
 use crate::net::MAX_DATAGRAM;
 use crate::program::say;
-use crate::sim::TICKS_PER_SECOND;
+use crate::sim::{Motion, TICKS_PER_SECOND};
 
 /// After a stall longer than this, the lost ticks are given up instead of run in a rush.
 const MOST_CATCH_UP: Duration = Duration::from_millis(250);
@@ -63,9 +63,16 @@ impl Host {
             });
             reached.map_or(0.0, |(micros, _)| *micros as f64 / 1000.0)
         };
-        Ok(
-            json!({"ticks": ticks, "players_peak": players_peak, "tick_cpu_ms": {"median": cost(0.5), "p99": cost(0.99), "worst": cost(1.0)}}),
-        )
+        let bodies = self.server.state.bodies.iter().map(|body| {
+            let (position, rotation) = (body.position.to_array(), body.rotation.to_array());
+            json!({"position": position, "rotation": rotation, "asleep": body.motion == Motion::Asleep})
+        });
+        Ok(json!({
+            "ticks": ticks,
+            "players_peak": players_peak,
+            "tick_cpu_ms": {"median": cost(0.5), "p99": cost(0.99), "worst": cost(1.0)},
+            "bodies": Vec::from_iter(bodies),
+        }))
     }
 
     /// Takes datagrams until the tick is due.

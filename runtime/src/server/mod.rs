@@ -13,12 +13,15 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
+use glam::Vec3;
 use schemas::player::EYE_HEIGHT;
+use schemas::world::MAX_DISTANCE;
 
 use crate::net::packet::{Packet, Part};
 use crate::net::records::LevelId;
 use crate::net::view::View;
 use crate::net::{MAX_NAME, PROTOCOL, TIMEOUT, tidy};
+use crate::sim::player::SAFE_FALL;
 use crate::sim::{self, Buttons, Change, Map, Order, Player, PlayerId, Scratch, State, Thing};
 use door::Door;
 use peer::Peer;
@@ -58,7 +61,7 @@ pub struct Server {
     pub state: State,
     pub scratch: Scratch,
     /// Where the next player to join has its eye and which way it faces, in place of the spawn.
-    pub next_start: Option<(glam::Vec3, f32)>,
+    pub next_start: Option<(Vec3, f32)>,
     max_players: u8,
     door: Door,
     peers: BTreeMap<PlayerId, Peer>,
@@ -163,10 +166,14 @@ impl Server {
         self.peers.insert(player, Peer::new(now, from, token, name, self.state.tick));
         self.state.join(&self.level.map, player);
         if let Some((eye, yaw)) = self.next_start.take() {
-            self.state.players.insert(
-                player,
-                Player::default().placed(&self.level.map, eye - glam::Vec3::Z * EYE_HEIGHT, yaw),
-            );
+            let (map, feet) = (&self.level.map, eye - Vec3::Z * EYE_HEIGHT);
+            // A view from the air would be a fatal fall.
+            let ground = map.world.collision.ray(feet, Vec3::NEG_Z, MAX_DISTANCE);
+            let drop = ground
+                .map(|hit| hit.distance)
+                .filter(|drop| *drop > SAFE_FALL && map.water_at(eye).is_none());
+            let placed = Player::default().placed(map, feet - Vec3::Z * drop.unwrap_or(0.0), yaw);
+            self.state.players.insert(player, placed);
         }
         Some(Packet::Welcome { token, tick: self.state.tick, player })
     }

@@ -51,5 +51,8 @@ fn restarting_from_any_tick_gives_the_same_bits() {
 /// moves it on purpose, raise the protocol's version too.
 #[test]
 fn the_hash_of_a_played_game_is_pinned() {
-    assert_eq!(play().0.state.hash().to_string(), "PIN");
+    assert_eq!(
+        play().0.state.hash().to_string(),
+        "16a428df8056d41a29811c6297f53909cbabb6f5a13d57fbe132a7fd95b3b845"
+    );
 }

@@ -26,7 +26,7 @@ pub const RELOAD_TICKS: u8 = 12;
 const BREATH: u16 = 6;
 const DROWNING_DAMAGE: u8 = 10;
 /// In metres, and health for each metre past that.
-const SAFE_FALL: f32 = 3.0;
+pub const SAFE_FALL: f32 = 3.0;
 const FALL_DAMAGE: f32 = 5.0;
 /// Just short of straight up or down.
 pub const MOST_PITCH: i16 = 16_300;

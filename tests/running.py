@@ -1,0 +1,153 @@
+"""Programs that keep running during a test: a display, the game in a window, and a server."""
+
+import os
+import queue
+import re
+import signal
+import subprocess
+import threading
+import time
+from contextlib import contextmanager
+
+import numpy as np
+import programs
+
+# Only a program that has gone wrong keeps a test waiting this long, in seconds.
+PATIENCE = 120
+
+
+class Running:
+    def __init__(self, program, *arguments, env=None):
+        self.process = subprocess.Popen(
+            [programs.FOLDER / program, *map(str, arguments)],
+            stderr=subprocess.PIPE,
+            text=True,
+            env=programs.ENVIRONMENT | (env or {}),
+        )
+        self.said = []
+        self._lines = queue.Queue()
+        threading.Thread(target=self._listen, daemon=True).start()
+
+    def _listen(self):
+        for line in self.process.stderr:
+            self.said.append(line)
+            self._lines.put(line)
+        self._lines.put(None)
+
+    def expect(self, pattern):
+        """Waits for a line that matches, and returns the match."""
+        while (line := self._lines.get(timeout=PATIENCE)) is not None:
+            if found := re.search(pattern, line):
+                return found
+        raise AssertionError(f"it ended without saying {pattern!r}: {self.said}")
+
+    def finish(self, by=None):
+        """Sends the signal, if there is one, and returns the exit status."""
+        if by:
+            self.process.send_signal(by)
+        return self.process.wait(PATIENCE)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.process.kill()
+        self.process.wait()
+        assert not any("panicked" in line for line in self.said), self.said
+
+
+@contextmanager
+def server(baked, *arguments, bind="127.0.0.1"):
+    """A dedicated server on loopback. Its `address` is what `--join` takes."""
+    listening = ("--bind", bind, "--port", 0)
+    with Running("hulken-server", "--baked", baked, *listening, *arguments) as running:
+        running.address = running.expect(r"Serving .* on (\S+)")[1]
+        yield running
+
+
+@contextmanager
+def display():
+    """An X server with a window manager, and the variables that lead to it."""
+    read, write = os.pipe()
+    command = ["Xvfb", "-displayfd", str(write), "-screen", "0", "1280x800x24", "-nolisten", "tcp"]
+    screen = subprocess.Popen([*command, "-noreset"], pass_fds=[write], stderr=subprocess.DEVNULL)
+    os.close(write)
+    with os.fdopen(read) as number:
+        env = {"DISPLAY": f":{number.readline().strip()}", "SDL_VIDEO_DRIVER": "x11"}
+    command = ["openbox", "--startup", "echo ready"]
+    manager = subprocess.Popen(
+        command, env=os.environ | env, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+    )
+    try:
+        # A window that opens while it is starting may never be shown.
+        assert b"ready\n" in iter(manager.stdout.readline, b"")
+        yield env
+    finally:
+        for process in (manager, screen):
+            process.send_signal(signal.SIGTERM)
+            process.wait()
+
+
+class Game(Running):
+    """`hulken` in a real window, with real keys."""
+
+    def __init__(self, env, baked, *arguments):
+        hosting = () if "--join" in arguments else ("--bind", "127.0.0.1", "--port", 0)
+        size = () if "--size" in arguments else ("--size", "320x200")
+        self._env = os.environ | env
+        env = env | {"XDG_CONFIG_HOME": str(baked.parent / "config")}
+        super().__init__("hulken", "--baked", baked, *hosting, *size, *arguments, env=env)
+
+    def __enter__(self):
+        try:
+            self.expect("Joining|joined")
+            self.window = self.do("search", "--sync", "--name", "^hulken: ").split()[-1]
+            self.do("windowactivate", "--sync", self.window)
+        except BaseException:
+            self.process.kill()
+            raise
+        return self
+
+    def do(self, *words):
+        command = ["xdotool", *map(str, words)]
+        return subprocess.check_output(command, env=self._env, text=True, timeout=PATIENCE)
+
+    def view(self):
+        """Its eye and the way that it looks, as F2 prints them."""
+        self.do("key", "F2")
+        found = self.expect(r"--eye=(\S+) --look-at=(\S+)").groups()
+        eye, target = (np.array(text.split(","), float) for text in found)
+        return eye, target - eye
+
+    def walk_until_stopped(self, key="w"):
+        """Holds a key until the player has moved and then stands still, and returns its eye."""
+        start = self.view()[0]
+        self.do("keydown", key)
+        try:
+            until(lambda: np.linalg.norm(self.view()[0] - start) > 0.3)
+            seen = []
+
+            def is_still():
+                seen.append(self.view()[0])
+                return len(seen) > 8 and np.linalg.norm(seen[-1] - seen[-8]) < 0.002
+
+            until(is_still)
+        finally:
+            self.do("keyup", key)
+        return seen[-1]
+
+    def picture(self):
+        """What is on the screen in its window, as rows of sRGB triples."""
+        command = ["xwd", "-silent", "-nobdrs", "-id", self.window]
+        dump = subprocess.check_output(command, env=self._env)
+        header = np.frombuffer(dump, ">u4", 25).tolist()
+        width, height, pitch, depth = header[4], header[5], header[12], header[11] // 8
+        rows = np.frombuffer(dump[-height * pitch :], np.uint8).reshape(height, pitch)
+        return rows[:, : width * depth].reshape(height, width, depth)[..., 2::-1].astype(int)
+
+
+def until(condition):
+    deadline = time.monotonic() + PATIENCE
+    while not condition():
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.05)

@@ -1,0 +1,94 @@
+"""The real server and bots, as processes, over UDP on loopback."""
+
+import json
+import shutil
+import signal
+
+import bpy
+import programs
+import pytest
+import running
+import scenes
+from running import Running
+
+
+@pytest.fixture
+def baked(level):
+    scenes.square(side=40)
+    scenes.rigid_body(scenes.box(at=(0, 4, 0.5)))
+    programs.bake_open_scene()
+    return level.parent / "baked"
+
+
+def bots(baked, address, *arguments):
+    return Running("hulken-bots", "--baked", baked, "--join", address, *arguments)
+
+
+def test_bots_walk_on_a_server_that_has_only_the_manifest_and_the_world(baked, tmp_path):
+    next(baked.glob("*.hbs")).unlink()
+    served, played = tmp_path / "server.json", tmp_path / "bots.json"
+    with running.server(baked, "--stats", served) as server:
+        poor = ("--lag", 60, "--loss", 2, "--jitter", 5)
+        with bots(
+            baked, server.address, "--count", 3, "--seconds", 4, "--stats", played, *poor
+        ) as crowd:
+            assert crowd.finish() == 0
+        for _ in range(3):
+            server.expect(r"Bot \d left")
+        assert server.finish(signal.SIGINT) == 0
+    stats = json.loads(served.read_text())
+    cost = stats["tick_cpu_ms"]
+    assert stats["players_peak"] == 3
+    assert 0 < cost["median"] <= cost["p99"] <= cost["worst"]
+    crowd = json.loads(played.read_text())["bots"]
+    assert [bot["joined"] and bot["metres_walked"] > 1 for bot in crowd] == [True] * 3
+
+
+def test_bots_join_by_name_leave_on_ctrl_c_and_hear_a_server_stop(baked):
+    with running.server(baked) as server:
+        address = server.address.replace("127.0.0.1", "localhost")
+        with bots(baked, address) as first, bots(baked, address) as second:
+            first.expect("joined")
+            second.expect("joined")
+            assert first.finish(signal.SIGINT) == 0
+            server.expect("left")
+            assert server.finish(signal.SIGTERM) == 0
+            second.expect("server has stopped")
+            assert second.finish() == 0
+
+
+def test_a_server_stops_after_its_ticks(baked, tmp_path):
+    with running.server(baked, "--ticks", 30, "--stats", tmp_path / "stats.json") as server:
+        assert server.finish() == 0
+    assert json.loads((tmp_path / "stats.json").read_text())["ticks"] == 30
+
+
+def test_a_port_in_use_and_a_full_game_say_so(baked):
+    with running.server(baked, "--max-players", 1) as server:
+        taken = ("--baked", baked, "--bind", "127.0.0.1", "--port", server.address.split(":")[1])
+        assert "is in use" in programs.run("hulken-server", *taken, status=2).stderr
+        with bots(baked, server.address, "--count", 2) as crowd:
+            crowd.expect("the game is full")
+            assert crowd.finish(signal.SIGINT) == 1
+
+
+def test_after_a_new_bake_those_who_have_it_follow_and_the_rest_are_told_what_to_copy(baked):
+    old = shutil.copytree(baked, baked.with_name("old"))
+    with (
+        running.server(baked) as server,
+        bots(baked, server.address) as beside,
+        bots(old, server.address) as behind,
+    ):
+        beside.expect("joined")
+        behind.expect("joined")
+        bpy.data.objects["Box"].location.x = 3
+        programs.bake_open_scene()
+        (world,) = baked.glob("*.hbw")
+        behind.expect(f"moved on.*{world.name}")
+        assert behind.finish() == 1
+        with bots(old, server.address) as late:
+            late.expect(f"another world.*{world.name}")
+            assert late.finish() == 1
+        with bots(baked, server.address, "--seconds", 2) as new:
+            assert new.finish() == 0
+        assert beside.finish(signal.SIGINT) == 0
