@@ -16,9 +16,12 @@ _PARTS = (
     "playing",
     "commands",
     "properties",
+    "logic_fields",
     "adding",
+    "logic_adding",
     "overlay",
     "panels",
+    "logic_panel",
 )
 
 if "register" in locals():

@@ -35,7 +35,7 @@ def place(context: Any, name: str, data: Any) -> Any:
     return made
 
 
-def _mesh(name: str, size: Any, shape: str = "BOX") -> Any:
+def new_mesh(name: str, size: Any, shape: str = "BOX") -> Any:
     mesh, built = bpy.data.meshes.new(name), bmesh.new()
     built.loops.layers.uv.new("UVMap")
     options = {"matrix": Matrix.Diagonal((*size, 1)), "calc_uvs": True}
@@ -54,7 +54,7 @@ def _mesh(name: str, size: Any, shape: str = "BOX") -> Any:
     return mesh
 
 
-def _material(name: str, colour: tuple[float, ...], roughness: float, alpha: float = 1) -> Any:
+def new_material(name: str, colour: tuple[float, ...], roughness: float, alpha: float = 1) -> Any:
     material = bpy.data.materials.new(name)
     nodes = material.node_tree.nodes
     # Its name depends on the interface's language.
@@ -73,15 +73,15 @@ def _marker(context: Any, key: properties.Key, height: float = 0) -> set[str]:
     return {"FINISHED"}
 
 
-def _size(default: tuple[float, float, float]) -> Any:
+def size_field(default: tuple[float, float, float]) -> Any:
     return FloatVectorProperty(name="Size", subtype="XYZ_LENGTH", default=default, min=0.01)
 
 
-class _Adding:
+class Adding:
     bl_options = {"REGISTER", "UNDO"}
 
 
-class AddSpawn(_Adding, bpy.types.Operator):
+class AddSpawn(Adding, bpy.types.Operator):
     """Add a place where players start"""
 
     bl_idname = "hulken.add_spawn"
@@ -92,7 +92,7 @@ class AddSpawn(_Adding, bpy.types.Operator):
         return _marker(context, properties.SPAWN)
 
 
-class AddDummy(_Adding, bpy.types.Operator):
+class AddDummy(Adding, bpy.types.Operator):
     """Add a target dummy that hangs above the 3D cursor"""
 
     bl_idname = "hulken.add_dummy"
@@ -103,19 +103,19 @@ class AddDummy(_Adding, bpy.types.Operator):
         return _marker(context, properties.DUMMY, DUMMY_HEIGHT + _DUMMY_CLEARANCE)
 
 
-class AddWater(_Adding, bpy.types.Operator):
+class AddWater(Adding, bpy.types.Operator):
     """Add a box of water to swim in, with its surface at the 3D cursor"""
 
     bl_idname = "hulken.add_water"
     bl_label = "Water Volume"
     icon = "MOD_OCEAN"
 
-    size: _size((6, 6, 2))
+    size: size_field((6, 6, 2))
 
     def execute(self, context: Any) -> set[str]:
-        mesh = _mesh("Water", self.size)
+        mesh = new_mesh("Water", self.size)
         mesh.transform(Matrix.Translation((0, 0, -self.size.z / 2)))
-        mesh.materials.append(_material("Water", (0.03, 0.2, 0.3), roughness=0.1, alpha=0.6))
+        mesh.materials.append(new_material("Water", (0.03, 0.2, 0.3), roughness=0.1, alpha=0.6))
         mesh.materials[0].surface_render_method = "BLENDED"
         water = place(context, "Water", mesh)
         # It has to stay along the axes.
@@ -124,23 +124,23 @@ class AddWater(_Adding, bpy.types.Operator):
         return {"FINISHED"}
 
 
-class AddProxy(_Adding, bpy.types.Operator):
+class AddProxy(Adding, bpy.types.Operator):
     """Add a box that collides and is not drawn"""
 
     bl_idname = "hulken.add_proxy"
     bl_label = "Collision Proxy"
     icon = "MOD_PHYSICS"
 
-    size: _size((1, 1, 2))
+    size: size_field((1, 1, 2))
 
     def execute(self, context: Any) -> set[str]:
-        mesh = _mesh("Collision", self.size)
+        mesh = new_mesh("Collision", self.size)
         mesh.transform(Matrix.Translation((0, 0, self.size.z / 2)))
         properties.assign(place(context, "Collision", mesh), properties.COLLISION, True)
         return {"FINISHED"}
 
 
-class AddProp(_Adding, bpy.types.Operator):
+class AddProp(Adding, bpy.types.Operator):
     """Add a rigid body that players can push and shoot"""
 
     bl_idname = "hulken.add_prop"
@@ -155,8 +155,8 @@ class AddProp(_Adding, bpy.types.Operator):
     mass: FloatProperty(name="Mass", unit="MASS", default=20, min=0.01)
 
     def execute(self, context: Any) -> set[str]:
-        mesh = _mesh("Prop", (self.size,) * 3, self.shape)
-        mesh.materials.append(_material("Prop", (0.45, 0.25, 0.09), roughness=0.8))
+        mesh = new_mesh("Prop", (self.size,) * 3, self.shape)
+        mesh.materials.append(new_material("Prop", (0.45, 0.25, 0.09), roughness=0.8))
         prop = place(context, "Prop", mesh)
         prop.location.z += self.size / 2
         bpy.ops.rigidbody.object_add(type="ACTIVE")

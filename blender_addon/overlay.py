@@ -1,4 +1,4 @@
-"""Draws a player's size and facing at each spawn, and a dummy's at each of its markers."""
+"""Draws a figure at each spawn, dummy and character, and the links of the level's logic."""
 
 import math
 from collections.abc import Iterable, Iterator
@@ -13,19 +13,23 @@ from gpu_extras.batch import batch_for_shader
 from hulken_bake import DUMMY_HEIGHT, PLAYER_EYE_HEIGHT, PLAYER_HEIGHT, PLAYER_RADIUS
 from mathutils import Matrix, Vector
 
-from . import preferences
+from . import links, logic, preferences
 from .properties import DUMMY, SPAWN, Key
 
 type Point = tuple[float, float, float]
+# A marker's property, or a kind of character.
+type Figure = Key | str
 
-_LOOKS = {
+_LOOKS: dict[Figure, tuple[float, tuple[float, ...]]] = {
     SPAWN: (PLAYER_HEIGHT, (0.2, 0.9, 0.4, 1)),
     DUMMY: (DUMMY_HEIGHT, (1.0, 0.35, 0.25, 1)),
+    "guard": (PLAYER_HEIGHT, (1.0, 0.2, 0.7, 1)),
+    "guide": (PLAYER_HEIGHT, (0.45, 0.55, 1.0, 1)),
 }
 _CHANGES = ("depsgraph_update_post", "frame_change_post", "undo_post", "redo_post", "load_post")
 
 # By view layer. Looking through every object for each redraw would slow a large level down.
-_lines: dict[int, dict[Key, list[Vector]]] = {}
+_lines: dict[int, tuple[dict[Figure, list[Vector]], dict[str, list[Vector]]]] = {}
 _handle: Any = None
 
 
@@ -47,9 +51,9 @@ def _figure(height: float) -> list[Vector]:
     return [Vector(end) for strip in strips for line in pairwise(strip) for end in line]
 
 
-def lines(objects: Iterable[Any]) -> dict[Key, list[Vector]]:
+def lines(objects: Iterable[Any]) -> dict[Figure, list[Vector]]:
     """The ends of the lines to draw. As in the game, a marker's scale and tilt do not count."""
-    found: dict[Key, list[Vector]] = {key: [] for key in _LOOKS}
+    found: dict[Figure, list[Vector]] = {key: [] for key in _LOOKS}
     for key, matrix in _markers(objects, {}):
         forward = matrix.col[1]
         yaw = Matrix.Rotation(math.atan2(-forward.x, forward.y), 4, "Z")
@@ -61,12 +65,14 @@ def lines(objects: Iterable[Any]) -> dict[Key, list[Vector]]:
 
 
 def _markers(
-    objects: Iterable[Any], prefabs: dict[Any, list[tuple[Key, Matrix]]]
-) -> Iterator[tuple[Key, Matrix]]:
+    objects: Iterable[Any], prefabs: dict[Any, list[tuple[Figure, Matrix]]]
+) -> Iterator[tuple[Figure, Matrix]]:
     for each in objects:
         if each.type != "EMPTY":
             continue
-        yield from ((key, each.matrix_world) for key in _LOOKS if key.read(each))
+        yield from ((key, each.matrix_world) for key in (SPAWN, DUMMY) if key.read(each))
+        if kind := logic.CHARACTER.kind(each.get(logic.CHARACTER.key)):
+            yield str(kind.value), each.matrix_world
         if prefab := each.instance_type == "COLLECTION" and each.instance_collection:
             if prefab not in prefabs:
                 # A prefab that instances itself finds this, and ends.
@@ -83,19 +89,27 @@ def _draw() -> None:
         return
     layer = context.view_layer
     if layer.as_pointer() not in _lines:
-        empties = (each for each in layer.objects if each.type == "EMPTY" and each.visible_get())
-        _lines[layer.as_pointer()] = lines(empties)
+        empties = [each for each in layer.objects if each.type == "EMPTY" and each.visible_get()]
+        _lines[layer.as_pointer()] = lines(empties), links.lines(empties)
+    figures, arrows = _lines[layer.as_pointer()]
     shader = gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")
     shader.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
     shader.uniform_float("lineWidth", 1.5 * context.preferences.system.pixel_size)
+
+    def draw(ends: list[Vector], colour: tuple[float, ...]) -> None:
+        if ends:
+            shader.uniform_float("color", colour)
+            batch_for_shader(shader, "LINES", {"pos": ends}).draw(shader)
+
     gpu.state.depth_test_set("LESS_EQUAL")
     gpu.state.blend_set("ALPHA")
-    for key, ends in _lines[layer.as_pointer()].items():
-        if ends:
-            shader.uniform_float("color", _LOOKS[key][1])
-            batch_for_shader(shader, "LINES", {"pos": ends}).draw(shader)
-    gpu.state.blend_set("NONE")
+    for key, ends in figures.items():
+        draw(ends, _LOOKS[key][1])
+    # Links run through walls, and a door opens into one.
     gpu.state.depth_test_set("NONE")
+    for name, ends in arrows.items():
+        draw(ends, links.COLOURS[name])
+    gpu.state.blend_set("NONE")
 
 
 @persistent  # type: ignore[untyped-decorator]

@@ -14,19 +14,19 @@ from .wrapping import paragraph
 _ICONS = {"error": "CANCEL", "warning": "ERROR"}
 
 
-def _width(context: Any, inset: int = 0) -> float:
+def text_width(context: Any, inset: int = 0) -> float:
     """In pixels, less the tabs and the panel's own margins."""
     return float(context.region.width - (42 + inset) * context.preferences.system.ui_scale)
 
 
-class _Sidebar:
+class Sidebar:
     bl_space_type = "VIEW_3D"
     bl_region_type = "UI"
     bl_category = "Hulken"
     layout: Any
 
 
-class LevelPanel(_Sidebar, bpy.types.Panel):
+class LevelPanel(Sidebar, bpy.types.Panel):
     bl_idname = "HULKEN_PT_level"
     bl_label = "Level"
 
@@ -50,11 +50,15 @@ class LevelPanel(_Sidebar, bpy.types.Panel):
             row.progress(text=stage, factor=share)
             row.operator("hulken.cancel", text="", icon="X")
         elif shown.result:
-            paragraph(layout, shown.result, _width(context), "ERROR" if shown.failed else "INFO")
+            paragraph(
+                layout, shown.result, text_width(context), "ERROR" if shown.failed else "INFO"
+            )
         if not bpy.data.filepath:
             note = layout.column()
             note.active = False
-            paragraph(note, "Until it is saved, it bakes into a temporary folder.", _width(context))
+            paragraph(
+                note, "Until it is saved, it bakes into a temporary folder.", text_width(context)
+            )
 
 
 class FindingList(bpy.types.UIList):
@@ -79,7 +83,7 @@ class FindingList(bpy.types.UIList):
             row.operator("hulken.fix", text="", icon="TOOL_SETTINGS", emboss=False).index = index
 
 
-class FindingsPanel(_Sidebar, bpy.types.Panel):
+class FindingsPanel(Sidebar, bpy.types.Panel):
     bl_idname = "HULKEN_PT_findings"
     bl_label = "Findings"
     bl_parent_id = LevelPanel.bl_idname
@@ -102,7 +106,7 @@ class FindingsPanel(_Sidebar, bpy.types.Panel):
         one.enabled, every.enabled = active.fixable, any(each.fixable for each in shown.findings)
         one.operator("hulken.fix", icon="TOOL_SETTINGS")
         every.operator("hulken.fix_all")
-        _draw_finding(layout.box(), active.read(), _width(context, inset=10))
+        _draw_finding(layout.box(), active.read(), text_width(context, inset=10))
 
 
 def _draw_finding(layout: Any, finding: Fact, width: float) -> None:
@@ -124,7 +128,7 @@ def _draw_finding(layout: Any, finding: Fact, width: float) -> None:
         paragraph(layout, where, width, "LINKED")
 
 
-class ToolsPanel(_Sidebar, bpy.types.Panel):
+class ToolsPanel(Sidebar, bpy.types.Panel):
     bl_idname = "HULKEN_PT_tools"
     bl_label = "Tools"
 

@@ -36,8 +36,8 @@ class Preferences(bpy.types.AddonPreferences):
         description="Bake whenever the file is saved, so a running game follows",
     )
     show_markers: BoolProperty(
-        name="Show Player Size",
-        description="Draw the size and the facing of a player at each spawn and dummy",
+        name="Show Figures and Links",
+        description="Draw a figure at each spawn, dummy and character, and the links of logic",
         default=True,
     )
 

@@ -1,0 +1,85 @@
+"""The lines that show level logic: an arrow for each link, and a box for a mover's second pose."""
+
+from collections.abc import Iterable, Iterator
+from itertools import combinations, product
+from typing import Any
+
+from mathutils import Matrix, Vector
+
+from . import logic
+
+COLOURS = {
+    "signal": (1.0, 0.8, 0.1, 1),
+    "target": (0.2, 0.8, 1.0, 1),
+    "pose": (0.2, 0.8, 1.0, 0.6),
+}
+# The length of an arrow's head, in metres.
+_HEAD = 0.25
+
+type Line = tuple[str, Vector, Vector]
+
+
+def lines(objects: Iterable[Any]) -> dict[str, list[Vector]]:
+    """The ends of the lines to draw, by their names in `COLOURS`. An arrow's shaft comes first."""
+    found: dict[str, list[Vector]] = {name: [] for name in COLOURS}
+    for name, start, end in _lines(objects, {}):
+        found[name] += [start, end] if name == "pose" else _arrow(start, end)
+    return found
+
+
+def _arrow(start: Vector, end: Vector) -> list[Vector]:
+    along = end - start
+    if along.length < 1e-4:
+        return []
+    back = along.normalized() * min(_HEAD, along.length / 3)
+    side = back.orthogonal().normalized() * back.length * 0.35
+    up = side.cross(back.normalized())
+    # Short of the end, where several arrows and the object's own axes meet.
+    tip = start + along * 0.65
+    barbs = [point for out in (side, -side, up, -up) for point in (tip, tip - back + out)]
+    return [start, end, *barbs]
+
+
+def _lines(objects: Iterable[Any], prefabs: dict[Any, list[Line]]) -> Iterator[Line]:
+    for each in objects:
+        if each.type != "EMPTY":
+            continue
+        yield from _own_lines(each)
+        if prefab := each.instance_type == "COLLECTION" and each.instance_collection:
+            if prefab not in prefabs:
+                # A prefab that instances itself finds this, and ends.
+                prefabs[prefab] = []
+                prefabs[prefab] = list(_lines(prefab.all_objects, prefabs))
+            pose = each.matrix_world @ Matrix.Translation(-prefab.instance_offset)
+            yield from ((name, pose @ start, pose @ end) for name, start, end in prefabs[prefab])
+
+
+def _own_lines(node: Any) -> Iterator[Line]:
+    kind = logic.kind_of(node)
+    for setting in kind.settings if kind else ():
+        other = logic.link(node, setting.key)
+        # A deleted object lives on while a link holds it, in no collection.
+        if not other or not other.users_collection:
+            continue
+        if setting.key != logic.TARGET:
+            yield "signal", _middle(other), _middle(node)
+            continue
+        yield "target", _middle(node), _middle(other)
+        if setting is logic.MOVER and other.type == "MESH":
+            yield from _second_pose(node, other)
+
+
+def _middle(block: Any) -> Vector:
+    corners = block.bound_box if block.type == "MESH" else [(0, 0, 0)]
+    return block.matrix_world @ (sum(map(Vector, corners), Vector()) / len(corners))
+
+
+def _second_pose(actuator: Any, mover: Any) -> Iterator[Line]:
+    """The mover takes the actuator's place and rotation, and keeps its own scale."""
+    place, rotation, _ = actuator.matrix_world.decompose()
+    pose = Matrix.LocRotScale(place, rotation, mover.matrix_world.to_scale())
+    spans = [(min(axis), max(axis)) for axis in zip(*mover.bound_box, strict=True)]
+    corners = [pose @ Vector(corner) for corner in product(*spans)]
+    for one, other in combinations(range(8), 2):
+        if (one ^ other).bit_count() == 1:
+            yield "pose", corners[one], corners[other]

@@ -1,0 +1,74 @@
+"""The Logic panel for the active object, in the sidebar and in the Object tab."""
+
+from typing import Any
+
+import bpy
+
+from . import logic
+from .logic_fields import ROLE_FIELD
+from .panels import ObjectPanel, Sidebar, text_width
+from .wrapping import paragraph
+
+
+def shown_settings(block: Any) -> list[logic.Setting]:
+    """Those that its kind uses, with one free input after the last that is set."""
+    kind = logic.kind_of(block)
+    used = max((at + 1 for at, key in enumerate(logic.INPUTS) if key in block), default=0)
+    spare = logic.SIGNALS[used + 1 :]
+    return [each for each in (kind.settings if kind else ()) if each not in spare]
+
+
+def _is_broken(block: Any, setting: logic.Setting) -> bool:
+    if setting.default is not None:
+        return False
+    if other := setting.read(block):
+        # A deleted object lives on while a link holds it, in no collection.
+        return not (other.users_collection and logic.suitable(setting, [other]))
+    if setting is logic.SIGNALS[0] and not any(key in block for key in logic.INPUTS):
+        return True
+    return setting.key in block or setting in (logic.MOVER, logic.BODY)
+
+
+class _Logic:
+    bl_label = "Logic"
+    layout: Any
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        block = context.object
+        return bool(block and (block.type in ("EMPTY", "MESH") or logic.role_of(block)))
+
+    def draw(self, context: Any) -> None:
+        layout, block = self.layout, context.object
+        layout.use_property_split, layout.use_property_decorate = True, False
+        layout.prop(block, ROLE_FIELD)
+        role, kind = logic.role_of(block), logic.kind_of(block)
+        if role and len(role.kinds) > 1:
+            layout.prop(block, role.field)
+        for setting in shown_settings(block):
+            row = layout.row()
+            row.alert = _is_broken(block, setting)
+            row.prop(block, setting.field, icon="NONE" if setting.default else "OBJECT_DATA")
+        if not kind:
+            return
+        notes = layout.column()
+        notes.active = False
+        paragraph(notes, f"{kind.tooltip}.", text_width(context))
+        if logic.LINES in kind.settings:
+            for line in getattr(block, logic.LINES.field).split("|"):
+                if line.strip():
+                    paragraph(layout, line.strip(), text_width(context), "DOT")
+
+
+class SidebarPanel(_Logic, Sidebar, bpy.types.Panel):
+    bl_idname = "HULKEN_PT_logic"
+
+
+class PropertiesPanel(_Logic, bpy.types.Panel):
+    bl_idname = "HULKEN_PT_object_logic"
+    bl_space_type = "PROPERTIES"
+    bl_region_type = "WINDOW"
+    bl_parent_id = ObjectPanel.bl_idname
+
+
+CLASSES = (SidebarPanel, PropertiesPanel)
