@@ -29,7 +29,7 @@ class Bake:
         check: bool = False,
         force: bool = False,
     ) -> None:
-        """`source` is the scene's .blend. It need not exist, and names the scene and its project."""
+        """`source` is the scene's .blend. It names the scene and its project, saved or not."""
     @property
     def name(self) -> str: ...
     @property

@@ -39,6 +39,8 @@ fn describe_all(folder: &Folder, manifest: &Manifest) -> Result<Value, FolderErr
 
 pub fn describe_scene(render: &Archive<Render>, world: &Archive<World>) -> Value {
     let (setup, lighting, bounds) = (world.setup(), render.lighting(), render.bounds());
+    let nodes = &setup.logic.nodes;
+    let triggers = nodes.iter().map(|node| json!({"name": node.name, "inputs": Vec::from_iter(node.inputs.iter().map(|at| &nodes[usize::from(*at)].name))}));
     let water = setup.water.iter().enumerate().map(|(at, water)| {
         let fog = lighting.underwater.get(at).copied().unwrap_or_default();
         json!({"name": water.name, "bounds": [water.bounds.min, water.bounds.max], "color": fog.colour, "fog_density": fog.density})
@@ -63,10 +65,10 @@ pub fn describe_scene(render: &Archive<Render>, world: &Archive<World>) -> Value
         "dummies": setup.dummies,
         "water": Vec::from_iter(water),
         "bodies": setup.bodies,
-        "triggers": [],
-        "movers": [],
-        "pickups": [],
-        "characters": [],
+        "triggers": Vec::from_iter(triggers),
+        "movers": setup.logic.movers,
+        "pickups": setup.logic.pickups,
+        "characters": Vec::from_iter(setup.logic.characters.iter().map(|each| &each.home)),
     })
 }
 

@@ -56,6 +56,7 @@ pub struct Drawn {
 pub struct Solid {
     pub selection: Selection,
     pub transforms: Vec<Affine3A>,
+    pub mover: Option<usize>,
 }
 
 /// An image, and how one material reads it.

@@ -1,8 +1,10 @@
 """Walks the render's dependency graph: what stands where. Each geometry is read once."""
 
 from array import array
+from functools import cache
 from typing import Any
 
+import bpy
 import numpy as np
 
 from .facts import Fact, Numbering, Send, plain, text
@@ -18,11 +20,21 @@ def read_placements(
     geometries: list[Fact] = []
     geometry_numbers: dict[int, int] = {}
     parts: list[Fact] = []
-    # A part's number, and whether its object has custom properties of ours.
+    # A part's number, and whether its object may be an end of a link.
     known: dict[tuple[int, int, bool, bool], tuple[int, bool]] = {}
     placed, matrices = array("i"), array("f")
     scopes: dict[int, list[int]] = {}
     bones: dict[int | None, list[Fact]] = {}
+
+    @cache
+    def linked() -> set[Any]:
+        ours = [
+            (each, value)
+            for each in bpy.data.objects
+            for key, value in each.items()
+            if key.startswith("hulken_")
+        ]
+        return {end for pair in ours for end in pair if isinstance(end, bpy.types.Object)}
 
     def new_part(instance: Any, evaluated: Any, data: int) -> tuple[int, bool]:
         geometry = None
@@ -44,7 +56,7 @@ def read_placements(
                 "materials": [materials.of(slot.material) for slot in slots],
             }
         )
-        return len(parts) - 1, any(key.startswith("hulken_") for key in source.keys())  # noqa: SIM118
+        return len(parts) - 1, instance.is_instance and source in linked()
 
     # This loop runs once for each tree of a forest, so it does as little as it can.
     for instance in depsgraph.object_instances:

@@ -61,7 +61,7 @@ fn main() -> Result<()> {
     });
     let mut views = Vec::new();
     for (at, camera) in cameras.enumerate() {
-        let frame = stage::frame(&map, camera, &[]);
+        let frame = stage::still(&map, camera);
         // The first frame builds pipelines, and a driver in software is too slow to repeat.
         let repeats = if !gpu.is_software() { 10 } else { 1 + usize::from(at == 0) };
         let draw = |_| {

@@ -47,7 +47,7 @@ impl Collision {
             placements.iter().zip(0..).map(|((_, bounds), at)| (bounds.centre(), at)).collect();
         let nodes = hierarchy::build(&mut items, 1, &|at| placements[at as usize].1).into();
         let placements = items.iter().map(|(_, at)| placements[*at as usize].0).collect();
-        (Self { meshes, placements, nodes }, extent)
+        (Self { moving: Default::default(), meshes, placements, nodes }, extent)
     }
 }
 

@@ -41,8 +41,19 @@ pub struct Placement {
     pub mesh: u32,
 }
 
+/// A mesh that a mover carries, where it stands at rest.
+#[derive(Pod, Zeroable, Clone, Copy, Debug, PartialEq)]
+#[repr(C)]
+pub struct Moving {
+    pub transform: Transform,
+    pub mesh: u32,
+    pub mover: u32,
+}
+
 #[derive(rkyv::Archive, rkyv::Serialize, Clone, Debug, Default)]
 pub struct Collision {
+    /// The queries below leave these out.
+    pub moving: Flat<Moving>,
     pub meshes: Vec<CollisionMesh>,
     /// In the order of the hierarchy's leaves.
     pub placements: Flat<Placement>,
@@ -142,7 +153,11 @@ impl ArchivedCollisionMesh {
 impl ArchivedCollision {
     /// Every placement counted.
     pub fn triangle_count(&self) -> u64 {
-        self.placements.iter().map(|at| self.meshes[at.mesh as usize].faces.len() as u64).sum()
+        self.meshes_used().map(|mesh| self.meshes[mesh as usize].faces.len() as u64).sum()
+    }
+
+    fn meshes_used(&self) -> impl Iterator<Item = u32> {
+        self.placements.iter().map(|at| at.mesh).chain(self.moving.iter().map(|at| at.mesh))
     }
 
     /// Visits each triangle whose box touches `region`, always in the same order.
@@ -198,11 +213,8 @@ impl ArchivedCollision {
         for placement in self.placements.iter() {
             check::finite(&[placement.transform, placement.inverse], "a collision placement")?;
         }
-        check::below(
-            self.placements.iter().map(|at| at.mesh),
-            self.meshes.len(),
-            "collision mesh",
-        )?;
+        self.moving.iter().try_for_each(|each| check::finite(&each.transform, "a mover"))?;
+        check::below(self.meshes_used(), self.meshes.len(), "collision mesh")?;
         bvh::check(&self.nodes, self.placements.len())
     }
 }

@@ -17,6 +17,7 @@ pub mod flat;
 pub mod folder;
 pub mod hierarchy;
 pub mod lighting;
+pub mod logic;
 pub mod manifest;
 pub mod material;
 pub mod model;

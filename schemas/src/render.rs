@@ -105,8 +105,8 @@ pub struct Mesh {
 pub struct Instance {
     /// Any affine transform, mirrored and sheared ones too. It is relative to the carrier.
     pub transform: Transform,
-    /// What it moves with, or [`FIXED`]. In a scene that is a body of the world file, and in a
-    /// model a part of the dummy.
+    /// What it moves with, or [`FIXED`]. In a scene these count through the world file's bodies,
+    /// movers and pickups, and in a model through the dummy's parts.
     pub carrier: u32,
 }
 

@@ -6,6 +6,7 @@ use crate::Bounds;
 use crate::archive::Kind;
 use crate::check::{self, Checked};
 use crate::collision::Collision;
+use crate::logic::Logic;
 
 /// Rigid bodies in one map, each dummy's parts included.
 pub const MAX_BODIES: usize = 16_384;
@@ -32,6 +33,7 @@ pub struct Setup {
     pub dummies: Vec<Marker>,
     pub water: Vec<Water>,
     pub bodies: Vec<Body>,
+    pub logic: Logic,
 }
 
 #[derive(
@@ -107,14 +109,18 @@ impl Kind for World {
 
     fn check(world: &ArchivedWorld) -> Checked {
         world.collision.check()?;
-        world.setup().check()
+        let setup = world.setup();
+        let movers = world.collision.moving.iter().map(|each| each.mover);
+        check::below(movers, setup.logic.movers.len(), "mover")?;
+        setup.check()
     }
 }
 
 impl Setup {
-    /// The rigid bodies, and the dummies' parts after them.
+    /// The rigid bodies, and after them the parts of the dummies and of the characters' ragdolls.
     pub fn body_count(&self) -> usize {
-        self.bodies.len() + self.dummies.len() * crate::dummy::PARTS.len()
+        self.bodies.len()
+            + (self.dummies.len() + self.logic.characters.len()) * crate::dummy::PARTS.len()
     }
 
     fn check(&self) -> Checked {
@@ -128,6 +134,7 @@ impl Setup {
         for marker in self.spawns.iter().chain(&self.dummies) {
             check::finite(&[marker.position, [marker.yaw; 3]], "a marker")?;
         }
+        self.logic.check(self.bodies.len())?;
         self.bodies.iter().try_for_each(Body::check)
     }
 }

@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use anstyle::{AnsiColor, Style};
 use anyhow::{Result, ensure};
 use bake::blender::Launcher;
 use bake::finding::counted;
@@ -10,9 +9,7 @@ use bake::import::{Refusal, Request, import};
 use bake::project::Project;
 
 use super::Exit;
-use super::report::{self, GREEN, RED};
-
-const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
+use super::report::{self, GREEN, RED, YELLOW, tame};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -68,9 +65,4 @@ pub fn run(arguments: &Arguments, launcher: &mut Launcher) -> Result<Exit> {
     ));
     super::print(imported.prefab.display());
     Ok(Exit::Done)
-}
-
-/// A name from a file must not drive the terminal.
-fn tame(text: &str) -> String {
-    text.replace(|letter: char| letter.is_control() && letter != '\n', "\u{fffd}")
 }

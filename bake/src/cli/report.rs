@@ -14,7 +14,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 const BOLD: Style = Style::new().bold();
 pub const RED: Style = AnsiColor::Red.on_default().bold();
-const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
+pub const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
 pub const GREEN: Style = AnsiColor::Green.on_default().bold();
 const BLUE: Style = AnsiColor::Blue.on_default().bold();
 /// Where no bar can be drawn, a line says that a long bake is alive this often.
@@ -36,7 +36,7 @@ pub fn short(path: &Path) -> String {
 }
 
 /// A name from a file must not drive the terminal.
-fn tame(text: &str) -> String {
+pub fn tame(text: &str) -> String {
     text.replace(|letter: char| letter.is_control() && letter != '\n', "\u{fffd}")
 }
 

@@ -58,7 +58,7 @@ pub struct Report {
     pub placements: BufferId,
     /// For each placement, a [`schemas::Transform`].
     pub transforms: BufferId,
-    /// For instanced placements of objects with properties of ours: which instance each is, at
+    /// For instanced placements of objects that may be linked: which instance each is, at
     /// every depth from the innermost out.
     pub scopes: BTreeMap<usize, Vec<i32>>,
 }

@@ -5,6 +5,7 @@
 //! every fault, and a draft is the same run with its errors lowered.
 
 mod bodies;
+mod characters;
 pub(crate) mod draft_spawn;
 pub(crate) mod dummy;
 pub(crate) mod files;
@@ -13,8 +14,10 @@ pub mod inert;
 mod interface;
 mod judge;
 mod lights;
+mod logic;
 mod markers;
 mod materials;
+mod meshes;
 pub(crate) mod objects;
 mod properties;
 mod scene;
@@ -25,7 +28,7 @@ mod water;
 mod world;
 
 use schemas::lighting::{VIEW_TABLE_SIDE, VIEW_TABLE_STOPS, VIEW_TABLE_TOE};
-use schemas::world::Setup;
+use schemas::world::{MAX_BODIES, Setup};
 
 use crate::facts::Facts;
 use crate::finding::Severity;
@@ -115,6 +118,8 @@ pub fn all() -> impl Iterator<Item = &'static Rule> {
         spawns::RULES,
         water::RULES,
         bodies::RULES,
+        logic::RULES,
+        characters::RULES,
         shader::RULES,
         images::RULES,
         lights::RULES,
@@ -164,6 +169,7 @@ pub(crate) fn read_level<'a>(facts: &'a Facts, judge: &mut Judge<'a>) -> Level<'
             dummies: Vec::new(),
             water: Vec::new(),
             bodies: Vec::new(),
+            logic: Default::default(),
         },
     };
     level.lighting.view_table = scene.view_table;
@@ -172,6 +178,9 @@ pub(crate) fn read_level<'a>(facts: &'a Facts, judge: &mut Judge<'a>) -> Level<'
     markers::read(judge, &placements, &mut level.setup);
     lights::read(judge, &placements, &roles, scene.light, &mut level.lighting);
     bodies::check_world(judge);
-    objects::read_meshes(judge, &placements, &roles, &mut level);
+    let wiring = logic::read(judge, &placements);
+    meshes::read(judge, &placements, &roles, &wiring, &mut level);
+    level.setup.logic = wiring.finish(judge, &level.setup.bodies);
+    objects::report_limit(judge, "rigid bodies", level.setup.body_count(), MAX_BODIES);
     level
 }

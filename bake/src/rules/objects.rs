@@ -1,17 +1,13 @@
-//! Objects: what each is to the game, and what of its mesh is drawn and what collides.
+//! Objects: what each is to the game.
 
-use glam::{Affine3A, Quat, Vec3};
-use rayon::prelude::*;
-use schemas::render::{FIXED, Instance};
-use schemas::world::{MAX_BODIES, MAX_DISTANCE, Water};
+use glam::Affine3A;
+use schemas::world::MAX_DISTANCE;
 
-use super::markers::natural_order;
 use super::properties::{COLLISION, WATER};
 use super::settings::{Reader, SETTING_NOT_DRAWN, set_all};
-use super::{Judge, Materials, bodies, images, rules, water};
-use crate::facts::{Geometry, Part, Placement};
+use super::{Judge, images, rules, water};
+use crate::facts::{Part, Placement};
 use crate::finding::Kind;
-use crate::level::{Drawn, Level, Selection, Solid};
 
 rules! {
     NOTHING_RENDERED = Broken "nothing-rendered", "The scene renders no triangles",
@@ -27,7 +23,8 @@ rules! {
     "A level holds at most 20 million distinct triangles, 2 million instances, 16,384 rigid \
      bodies (a dummy counts as 12) and 2 GB in each archive. An image is at most 8192 texels \
      along each side. A material's nodes are at most 200 deep, and come to at most 256 steps, 10 \
-     images and 4 attributes besides the render UV map. Up to 4 suns and 4096 other lights are \
+     images and 4 attributes besides the render UV map. There are at most 1024 sensors, controllers and \
+     actuators, 1024 pickups and 64 characters. Up to 4 suns and 4096 other lights are \
      drawn.";
     PROXY_OBJECT = Broken "proxy-object", "A collision proxy is not a mesh, or is also water",
     "A collision proxy is a mesh whose custom property `hulken_collision` is true. It collides \
@@ -43,8 +40,6 @@ rules! {
     "The game plays no keyframes. It takes everything as it is on the current frame.";
 }
 
-const MAX_TRIANGLES: usize = 20_000_000;
-const MAX_INSTANCES: usize = 2_000_000;
 const RAYS: [&str; 6] = [
     "visible_camera",
     "visible_diffuse",
@@ -174,201 +169,4 @@ fn read_role(judge: &mut Judge<'_>, at: usize, draws: bool) -> Role {
         settings.finish(judge, |judge| judge.subject(Kind::Object, &object.block));
     }
     Role { proxy, water, seen, diffuse, glossy, casts_shadows }
-}
-
-pub fn read_meshes<'a>(
-    judge: &mut Judge<'a>,
-    placements: &[Vec<Placement>],
-    roles: &[Role],
-    level: &mut Level<'a>,
-) {
-    let facts = judge.facts;
-    let geometries: Vec<_> = (0..facts.geometries.len()).map(|at| facts.geometry(at)).collect();
-    report_limit(
-        judge,
-        "distinct triangles",
-        geometries.iter().map(|each| each.triangles.len()).sum(),
-        MAX_TRIANGLES,
-    );
-    report_limit(judge, "instances", placements.iter().map(Vec::len).sum(), MAX_INSTANCES);
-    // How far each reaches from its origin along each axis.
-    let reach_of = |geometry: &Geometry<'_>| {
-        (geometry.positions.iter()).try_fold(Vec3::ZERO, |reach, at| {
-            at.abs().cmple(Vec3::splat(MAX_DISTANCE)).all().then(|| reach.max(at.abs()))
-        })
-    };
-    let reaches: Vec<_> = geometries.par_iter().map(reach_of).collect();
-
-    // Blender's own order changes with things that have no bearing on the level.
-    let mut parts: Vec<_> =
-        facts.parts.iter().zip(placements).filter(|(part, _)| part.geometry.is_some()).collect();
-    let name = |part: &Part| &facts.objects[part.object].block.name;
-    parts.sort_by(|(a, _), (b, _)| natural_order(name(a), name(b)));
-
-    let mut materials = Materials::new(judge, roles);
-    for (part, placements) in parts {
-        let Some(index) = part.geometry else { continue };
-        let (role, geometry) = (roles[part.object], &geometries[index]);
-        let shown = |each: &&Placement| {
-            role.proxy || role.seen && each.instancer.is_none_or(|by| roles[by].seen)
-        };
-        let placements: Vec<_> = placements
-            .iter()
-            .filter(|each| is_placed_sanely(&each.transform))
-            .filter(shown)
-            .copied()
-            .collect();
-        let within = |reach: Vec3, Placement { transform, .. }: &Placement| {
-            let furthest =
-                transform.matrix3.abs() * reach + Vec3::from(transform.translation).abs();
-            furthest.max_element() <= MAX_DISTANCE
-        };
-        if !reaches[index].is_some_and(|reach| placements.iter().all(|each| within(reach, each))) {
-            let fault = NOT_FINITE.fault("has a vertex that is not finite, or is too far away");
-            let fault = fault
-                .at("Spreadsheet", "Position", "data.vertices")
-                .help("Delete those vertices, or mend the modifier that makes them.");
-            judge.report_object(part.object, fault.instead("left it out"));
-        } else if !geometry.triangles.is_empty() && !placements.is_empty() {
-            let mesh = Mesh { part, index, geometry, placements: &placements, roles };
-            mesh.read(judge, &mut materials, level);
-        }
-    }
-    materials.finish(&mut level.art);
-    bodies::check_children(judge, placements, &level.setup.bodies);
-    report_limit(judge, "rigid bodies", level.setup.body_count(), MAX_BODIES);
-    if level.art.drawn.is_empty() {
-        let help = "Add a mesh, or enable one and its collection in renders.";
-        judge.report_scene(
-            NOTHING_RENDERED
-                .fault("renders nothing")
-                .values("0 triangles", "at least one")
-                .help(help),
-        );
-    }
-}
-
-/// A part that has triangles, where it is shown.
-struct Mesh<'a> {
-    part: &'a Part,
-    index: usize,
-    geometry: &'a Geometry<'a>,
-    placements: &'a [Placement],
-    roles: &'a [Role],
-}
-
-impl Mesh<'_> {
-    fn read<'a>(
-        &self,
-        judge: &mut Judge<'a>,
-        materials: &mut Materials<'a>,
-        level: &mut Level<'a>,
-    ) {
-        let (facts, at) = (judge.facts, self.part.object);
-        let (object, role) = (&facts.objects[at], self.roles[at]);
-        self.check_area(judge);
-        let used = self.geometry.used_slots(self.part.materials.len());
-        let material = |slot: usize| self.part.materials.get(slot).copied().flatten();
-        let collides =
-            |slot: usize| role.proxy || !role.water && materials.collides(material(slot));
-        let solid = Selection::of_slots(self.index, &used, collides);
-
-        let passable = (0..used.len())
-            .filter(|slot| used[*slot] && !materials.collides(material(*slot)))
-            .find_map(material);
-        let body = object.rigid_body.as_ref().and_then(|rigid_body| {
-            let candidate = bodies::Candidate {
-                object: at,
-                facts: rigid_body,
-                geometry: self.geometry,
-                placements: self.placements,
-                instanced: facts.parts.iter().any(|each| each.object == at && each.instanced),
-                passable: passable.map(|at| facts.materials[at].block.name.as_str()),
-            };
-            bodies::read(judge, &candidate)
-        });
-        let (carrier, to_carrier) = match body {
-            Some(body) => {
-                let pose = Affine3A::from_rotation_translation(
-                    Quat::from_array(body.rotation),
-                    body.position.into(),
-                );
-                level.setup.bodies.push(body);
-                (level.setup.bodies.len() as u32 - 1, Some(pose.inverse()))
-            }
-            None => {
-                let transforms = self.placements.iter().map(|each| each.transform).collect();
-                level.solids.extend(solid.map(|selection| Solid { selection, transforms }));
-                (FIXED, None)
-            }
-        };
-        if role.water {
-            let fog = water::read_fog(judge, at);
-            for placement in self.placements {
-                let bounds = water::read_box(judge, at, self.geometry, &placement.transform);
-                level.setup.water.push(Water { name: object.block.name.clone(), bounds });
-                level.lighting.underwater.push(fog);
-            }
-        }
-        if role.proxy {
-            return;
-        }
-        let casts = |each: &Placement| {
-            role.casts_shadows && each.instancer.is_none_or(|by| self.roles[by].casts_shadows)
-        };
-        let instance = |each: &Placement| {
-            let transform =
-                to_carrier.map_or(each.transform, |to_carrier| to_carrier * each.transform);
-            Instance { transform: transform.to_cols_array(), carrier }
-        };
-        for slot in 0..used.len() {
-            let Some(selection) = Selection::of_slots(self.index, &used, |each| each == slot)
-            else {
-                continue;
-            };
-            let look = materials.look(judge, material(slot), at, role.water);
-            for casts_shadows in [true, false] {
-                let instances: Vec<_> = self
-                    .placements
-                    .iter()
-                    .filter(|each| casts(each) == casts_shadows)
-                    .map(instance)
-                    .collect();
-                if !instances.is_empty() {
-                    level.art.drawn.push(Drawn {
-                        selection: selection.clone(),
-                        look,
-                        casts_shadows,
-                        instances,
-                    });
-                }
-            }
-        }
-    }
-
-    /// Scattering hides an instance by scaling it to nothing, so one that has area is enough.
-    fn check_area(&self, judge: &mut Judge<'_>) {
-        let has_area = |placement: &Placement| {
-            let spans = placement.transform.matrix3;
-            let flattened = [
-                spans.x_axis.cross(spans.y_axis),
-                spans.y_axis.cross(spans.z_axis),
-                spans.z_axis.cross(spans.x_axis),
-            ];
-            flattened.iter().any(|axis| axis.length_squared() > 0.0)
-                && (0..self.geometry.triangles.len()).any(|triangle| {
-                    let [a, b, c] = self.geometry.points_of(triangle);
-                    spans.mul_vec3(b - a).cross(spans.mul_vec3(c - a)).length() > 1e-14
-                })
-        };
-        if !self.placements.iter().any(has_area) {
-            let fault = ZERO_SIZE.fault("has faces, but no area").at(
-                "Object Properties > Transform",
-                "Scale",
-                "scale",
-            );
-            let fault = fault.values("no size", "a size").help("Give it a size, or delete it.");
-            judge.report_object(self.part.object, fault.instead("kept it, with nothing to see"));
-        }
-    }
 }

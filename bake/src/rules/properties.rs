@@ -27,8 +27,26 @@ pub const SKY_AMBIENT: &str = "hulken_sky_ambient";
 pub const GROUND_AMBIENT: &str = "hulken_ground_ambient";
 pub const FOG: &str = "hulken_fog_density";
 
+pub const SENSOR: &str = "hulken_sensor";
+pub const CONTROLLER: &str = "hulken_controller";
+pub const ACTUATOR: &str = "hulken_actuator";
+pub const CHARACTER: &str = "hulken_character";
+pub const PICKUP: &str = "hulken_pickup";
+pub const INPUTS: [&str; 4] =
+    ["hulken_input", "hulken_input_2", "hulken_input_3", "hulken_input_4"];
+pub const TARGET: &str = "hulken_target";
+pub const SECONDS: &str = "hulken_seconds";
+pub const WAIT: &str = "hulken_wait";
+pub const AMOUNT: &str = "hulken_amount";
+pub const TEXT: &str = "hulken_text";
+pub const STATES: &str = "hulken_states";
+
 #[derive(Clone, Copy)]
 enum Type {
+    Text,
+    /// One of these words.
+    Choice(&'static [&'static str]),
+    Link,
     Flag,
     Amount,
     Colour,
@@ -41,6 +59,29 @@ const KNOWN: &[(&str, Kind, Type)] = &[
     (WATER, Kind::Object, Type::Flag),
     (UNDERWATER_COLOUR, Kind::Object, Type::Colour),
     (UNDERWATER_FOG, Kind::Object, Type::Amount),
+    (
+        SENSOR,
+        Kind::Object,
+        Type::Choice(&["entered", "left", "occupied", "used", "shot", "touched", "timer"]),
+    ),
+    (CONTROLLER, Kind::Object, Type::Choice(&["and", "or", "not", "once", "delay", "count"])),
+    (
+        ACTUATOR,
+        Kind::Object,
+        Type::Choice(&["move", "hurt", "heal", "teleport", "push", "message"]),
+    ),
+    (CHARACTER, Kind::Object, Type::Choice(&["guard", "guide"])),
+    (PICKUP, Kind::Object, Type::Flag),
+    (INPUTS[0], Kind::Object, Type::Link),
+    (INPUTS[1], Kind::Object, Type::Link),
+    (INPUTS[2], Kind::Object, Type::Link),
+    (INPUTS[3], Kind::Object, Type::Link),
+    (TARGET, Kind::Object, Type::Link),
+    (SECONDS, Kind::Object, Type::Amount),
+    (WAIT, Kind::Object, Type::Amount),
+    (AMOUNT, Kind::Object, Type::Amount),
+    (TEXT, Kind::Object, Type::Text),
+    (STATES, Kind::Object, Type::Text),
     (COLLIDE, Kind::Material, Type::Flag),
     (SKY_AMBIENT, Kind::World, Type::Colour),
     (GROUND_AMBIENT, Kind::World, Type::Colour),
@@ -65,6 +106,19 @@ impl Block {
 
     pub(super) fn is(&self, key: &str) -> bool {
         self.flag(key) == Some(true)
+    }
+
+    pub(super) fn text(&self, key: &str) -> Option<&str> {
+        if let Value::Text(text) = self.properties.get(key)? { Some(text) } else { None }
+    }
+
+    /// Its word, if that is one of those that the key takes.
+    pub(super) fn choice(&self, key: &str) -> Option<&str> {
+        let word = self.text(key)?;
+        let takes = |(known, _, kind): &(&str, Kind, Type)| {
+            *known == key && matches!(kind, Type::Choice(words) if words.contains(&word))
+        };
+        KNOWN.iter().any(takes).then_some(word)
     }
 
     pub(super) fn amount(&self, key: &str) -> Option<f32> {
@@ -130,7 +184,18 @@ fn check_type(
     value: &Value,
     wanted: Type,
 ) {
+    let choices;
     let (fits, wanted, how) = match wanted {
+        Type::Text => (block.text(key).is_some(), "a text", "String"),
+        Type::Choice(words) => {
+            choices = format!("one of {}", words.join(", "));
+            (block.choice(key).is_some(), choices.as_str(), "String")
+        }
+        Type::Link => (
+            matches!(value, Value::None | Value::Object { .. } | Value::Datablock { .. }),
+            "an object",
+            "Data-Block",
+        ),
         Type::Flag => (matches!(value, Value::Flag(_)), "true or false", "Boolean"),
         Type::Amount => (block.amount(key).is_some(), "a number of 0 or more", "Float"),
         Type::Colour => (block.colour(key).is_some(), "three numbers of 0 or more", "Float Array"),

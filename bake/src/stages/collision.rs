@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashMapExt};
 use glam::{Affine3A, Vec3};
 use schemas::Bounds;
-use schemas::collision::{Collision, CollisionMesh};
+use schemas::collision::{Collision, CollisionMesh, Moving};
 
 use super::Workshop;
 use crate::facts::Geometry;
@@ -18,24 +18,27 @@ struct Job<'a> {
     /// Applied to the mesh itself.
     applied: Affine3A,
     transforms: Vec<Affine3A>,
+    mover: Option<usize>,
 }
 
 impl Workshop<'_> {
     /// The collision, and the tight box around it.
     pub fn collision(&self, solids: &[Solid]) -> Result<(Collision, Bounds), Cancelled> {
         let mut jobs = Vec::new();
-        for Solid { selection, transforms } in solids {
+        for &Solid { ref selection, ref transforms, mover } in solids {
             let (transforms, flat): (Vec<_>, Vec<_>) =
                 transforms.iter().partition(|each| is_invertible(each));
             jobs.extend(flat.into_iter().map(|applied| Job {
                 selection,
                 applied,
                 transforms: vec![Affine3A::IDENTITY],
+                mover,
             }));
             jobs.extend((!transforms.is_empty()).then_some(Job {
                 selection,
                 applied: Affine3A::IDENTITY,
                 transforms,
+                mover,
             }));
         }
         let key = |job: &Job<'_>| {
@@ -49,11 +52,21 @@ impl Workshop<'_> {
                 })
             })?;
 
-        let placed = jobs
-            .iter()
-            .zip(chosen)
-            .flat_map(|(job, mesh)| job.transforms.iter().map(move |each| (mesh, *each)));
-        Ok(Collision::new(meshes, placed))
+        let placed = jobs.iter().zip(chosen).flat_map(|(job, mesh)| {
+            job.transforms.iter().map(move |each| (job.mover, mesh, *each))
+        });
+        let fixed = placed
+            .clone()
+            .filter(|(mover, ..)| mover.is_none())
+            .map(|(_, mesh, transform)| (mesh, transform));
+        let (mut collision, mut extent) = Collision::new(meshes, fixed);
+        let moving = placed.filter_map(|(mover, mesh, transform)| {
+            let (mover, root) = (mover? as u32, collision.meshes[mesh].nodes.first()?);
+            extent = extent.join(root.bounds.transformed(&transform));
+            Some(Moving { transform: transform.to_cols_array(), mesh: mesh as u32, mover })
+        });
+        collision.moving = moving.collect();
+        Ok((collision, extent))
     }
 }
 

@@ -111,7 +111,8 @@ impl Controls {
         let (touch_stick, touch_buttons) = self.touch.take();
         let stick =
             (keys + live(self.sticks[0]) + touch_stick).clamp(Vec2::NEG_ONE, Vec2::ONE) * 127.0;
-        let bindings: [(Buttons, &[Held]); 4] = [
+        let bindings: [(Buttons, &[Held]); 5] = [
+            (Buttons::USE, &[Held::Key(Scancode::E), Held::Pad(Button::West)]),
             (Buttons::JUMP, &[Held::Key(Scancode::Space), Held::Pad(Button::South)]),
             (Buttons::CROUCH, &[Held::Key(Scancode::LCtrl), Held::Pad(Button::East)]),
             (

@@ -9,7 +9,7 @@ use super::synth::Sound;
 use crate::client::Sight;
 use crate::net::records::Notice;
 use crate::render::{Frame, MUZZLE, Prop};
-use crate::sim::{Footing, Map, PlayerId, Thing};
+use crate::sim::{FIRST_CHARACTER, Footing, Map, PlayerId, Thing};
 
 /// In seconds.
 const FLASH: f32 = 0.05;
@@ -58,7 +58,11 @@ impl Effects {
         self.impacts.clear();
     }
 
-    pub fn notice(&mut self, notice: &Notice, own: PlayerId, sight: &Sight) {
+    pub fn notice(&mut self, notice: &Notice, own: PlayerId, map: &Map, sight: &Sight) {
+        // A mark on a door would stay behind in the air.
+        let is_fixed = |at: Vec3, normal: Vec3| {
+            map.world.collision.ray(at + normal * 0.02, -normal, 0.04).is_some()
+        };
         match *notice {
             Notice::Shot { shooter, target, at, normal, .. } => {
                 if let Some(other) = sight.others.iter().find(|other| other.id == shooter) {
@@ -74,7 +78,7 @@ impl Effects {
                         at,
                         normal,
                         seconds: self.seconds,
-                        on_map: target == Thing::Map,
+                        on_map: target == Thing::Map && is_fixed(at, normal),
                     });
                     self.sounds.push((Sound::Ricochet, at, 1.0));
                 }
@@ -113,7 +117,10 @@ impl Effects {
                 frame,
             );
         }
-        for other in &sight.others {
+        // A character that has fallen is drawn as its ragdoll.
+        for other in
+            sight.others.iter().filter(|each| each.appearance.alive || each.id < FIRST_CHARACTER)
+        {
             let (id, seen) = (Some(other.id), other.appearance);
             let (figure, weapon) = self
                 .tread(id, map, (seen.feet, seen.footing), other.velocity.length() * elapsed)

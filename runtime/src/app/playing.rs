@@ -20,13 +20,13 @@ use super::stage::{self, Stage};
 use super::window::Window;
 use crate::baked::{Baked, Follower};
 use crate::client::{Ended, Sight};
-use crate::net::MAX_CHAT;
-use crate::net::records::Notice;
+use crate::net::records::{NARRATOR, Notice};
 use crate::net::socket::Connection;
+use crate::net::{MAX_CHAT, tidy};
 use crate::program::say;
 use crate::render::{Camera, Frame};
 use crate::sim::player::look;
-use crate::sim::{Footing, PlayerId, Thing, radians};
+use crate::sim::{FIRST_CHARACTER, Footing, PlayerId, Thing, radians};
 
 /// Between looks at the baked folder, and the least that a frame takes.
 const LOOK_PAUSE: Duration = Duration::from_millis(25);
@@ -35,7 +35,7 @@ const IDLE_FRAME: Duration = Duration::from_millis(8);
 /// The eye catches up with a step or a crouch by e in this many seconds, from at most this far.
 const EYE_LAG: f32 = 0.05;
 const MOST_EYE_LAG: f32 = 0.75;
-const HINT: &str = "Click to play.  W A S D walk,  Space jumps,  Shift sprints,  Ctrl crouches,  Escape opens the menu.";
+const HINT: &str = "Click to play.  W A S D walk,  Space jumps,  Shift sprints,  Ctrl crouches,  E uses,  Escape opens the menu.";
 
 /// What has the keys.
 enum Focus {
@@ -273,10 +273,9 @@ impl Playing {
             (self.connection.client.sight(now), self.connection.client.id())
         else {
             let (eye, way) = stage::first_view(&map);
-            let mut frame = stage::frame(
+            let mut frame = stage::still(
                 &map,
                 Camera::facing(eye, way, self.settings.field_of_view.to_radians() as f32),
-                &[],
             );
             Screen::new(self.window.size(), &mut frame.overlay).aside(
                 Vec2::splat(0.5),
@@ -288,9 +287,10 @@ impl Playing {
         };
         self.aim_camera(&sight, elapsed);
         let mut frame = Frame { seconds, ..stage::frame(&map, self.camera, &sight.bodies) };
+        stage::animate(&map, &sight, &mut frame);
         self.effects.advance(elapsed, &map, &sight, &mut frame);
         while let Some(notice) = self.connection.client.poll_notice() {
-            self.effects.notice(&notice, id, &sight);
+            self.effects.notice(&notice, id, &map, &sight);
             self.write_down(&notice, seconds);
         }
         for (sound, at, loudness) in self.effects.sounds.drain(..) {
@@ -321,8 +321,18 @@ impl Playing {
     }
 
     fn write_down(&mut self, notice: &Notice, seconds: f32) {
+        let client = &self.connection.client;
         let name = |id: &PlayerId| {
-            self.connection.client.standings().remove(id).map_or("Somebody".into(), |row| row.name)
+            let character = client
+                .map()
+                .setup
+                .logic
+                .characters
+                .get(usize::from(id.wrapping_sub(FIRST_CHARACTER)));
+            let character = character.map(|each| tidy(&each.home.name, MAX_CHAT));
+            character
+                .or_else(|| Some(client.standings().remove(id)?.name))
+                .unwrap_or("Somebody".into())
         };
         match notice {
             Notice::Death { victim, by: Thing::Player(by) } => {
@@ -331,6 +341,7 @@ impl Playing {
             Notice::Death { victim, .. } => {
                 self.feed.add(seconds, format!("{} died", name(victim)))
             }
+            Notice::Chat { speaker: NARRATOR, text, .. } => self.chat.add(seconds, text.clone()),
             Notice::Chat { speaker, nearby, text } => self.chat.add(
                 seconds,
                 format!("{}{}: {text}", name(speaker), if *nearby { " (nearby)" } else { "" }),

@@ -8,10 +8,10 @@ use glam::{UVec2, Vec3};
 use super::hud;
 use super::stage::{self, Stage};
 use crate::baked::Baked;
-use crate::net::records::BodyPose;
+
 use crate::program::say;
 use crate::render::{self, Camera, Gpu, Quality, Renderer, Shading};
-use crate::sim::State;
+use crate::sim::Player;
 
 #[derive(clap::ValueEnum, Clone, Copy, PartialEq)]
 pub enum View {
@@ -42,15 +42,12 @@ impl Shot {
         let mut stage =
             Stage::new(Renderer::offscreen(&Gpu::headless()?, self.quality), baked, &art);
         let (eye, way) = self.from.unwrap_or_else(|| stage::first_view(&map));
-        let mut state = State::new(&map);
-        let bodies: Vec<_> = state.bodies.iter().map(BodyPose::of).collect();
-        let mut frame =
-            stage::frame(&map, Camera::facing(eye, way, self.fov.to_radians()), &bodies);
+
+        let mut frame = stage::still(&map, Camera::facing(eye, way, self.fov.to_radians()));
         frame.shading = if self.view == View::Albedo { Shading::Albedo } else { Shading::Lit };
         if self.from.is_none() && self.view == View::Lit {
-            state.join(&map, 0);
             hud::Screen::new(UVec2::from(self.size).as_vec2(), &mut frame.overlay)
-                .vitals(&state.players[&0]);
+                .vitals(&Player::default().spawned(&map, 0));
         }
         let picture =
             image::DynamicImage::from(stage.renderer.picture(&frame, self.size)?).into_rgb8();

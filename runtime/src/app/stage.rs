@@ -1,16 +1,21 @@
 //! The renderer with a map's art in it, and the frame that shows a moment of that map.
 
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Quat, Vec3};
 use schemas::dummy::PARTS;
 use schemas::manifest::FileName;
 use schemas::model::Model;
 use schemas::render::Render;
 use schemas::{Archive, FolderError};
 
+use super::figure::Animation;
 use crate::baked::Baked;
-use crate::net::records::BodyPose;
+use crate::client::{Other, Sight};
+use crate::net::records::{Appearance, BodyPose};
 use crate::render::{Camera, Frame, Renderer, Underwater};
-use crate::sim::Map;
+use crate::sim::{Footing, Map, State};
+
+/// How far a pickup rises and sinks, in metres.
+const BOB: f32 = 0.08;
 
 pub type Art = (Archive<Render>, Option<Archive<Model>>);
 
@@ -48,20 +53,29 @@ impl Stage {
     }
 }
 
-/// The map, with its bodies and dummies at `bodies`.
+/// The map, with its bodies and dummies at `bodies`, and its movers and pickups at rest.
 pub fn frame(map: &Map, camera: Camera, bodies: &[BodyPose]) -> Frame {
     let affine =
         |pose: &BodyPose| Affine3A::from_rotation_translation(pose.rotation, pose.position);
-    let (props, parts) = bodies.split_at(map.setup.bodies.len().min(bodies.len()));
+    let (props, parts) = bodies.split_at(map.setup.bodies.len());
+    let at_rest = vec![
+        Some(Affine3A::IDENTITY);
+        map.setup.logic.movers.len() + map.setup.logic.pickups.len()
+    ];
     let surface =
         |volume: usize| Underwater { volume, surface: map.setup.water[volume].bounds.max[2] };
     Frame {
         camera,
-        carriers: props.iter().map(|pose| (!pose.gone).then(|| affine(pose))).collect(),
+        carriers: props
+            .iter()
+            .map(|pose| (!pose.gone).then(|| affine(pose)))
+            .chain(at_rest)
+            .collect(),
         figures: parts
             .as_chunks::<{ PARTS.len() }>()
             .0
             .iter()
+            .filter(|dummy| !dummy[0].gone)
             .map(|dummy| dummy.each_ref().map(affine))
             .collect(),
         underwater: map.water_at(camera.eye).map(surface),
@@ -76,4 +90,42 @@ pub fn first_view(map: &Map) -> (Vec3, Vec3) {
         Vec3::from(spawn.position) + Vec3::Z * schemas::player::EYE_HEIGHT,
         crate::sim::player::look(spawn.yaw, 0.0),
     )
+}
+
+/// The map as a game of it starts.
+pub fn still(map: &Map, camera: Camera) -> Frame {
+    let state = State::new(map);
+    let mut frame = frame(map, camera, &Vec::from_iter(state.bodies.iter().map(BodyPose::of)));
+    for (&id, character) in &state.players {
+        let appearance = Appearance {
+            footing: Footing::Ground,
+            ..Appearance::read(&Appearance::record(character))
+        };
+        frame.figures.push(
+            Animation::default().advance(&Other { id, appearance, velocity: Vec3::ZERO }, 0.0).0,
+        );
+    }
+    frame
+}
+
+/// Puts the movers where `sight` has them, and makes the pickups bob and turn.
+pub fn animate(map: &Map, sight: &Sight, frame: &mut Frame) {
+    let (logic, seconds) = (&map.setup.logic, frame.seconds);
+    let movers =
+        logic.movers.iter().zip(&sight.movers).map(|(mover, share)| Some(mover.shift(*share)));
+    let pickups = logic.pickups.iter().zip(&sight.taken).map(|(pickup, taken)| {
+        let (centre, turn) = (Vec3::from(pickup.position), Quat::from_rotation_z(seconds));
+        (!taken).then(|| {
+            Affine3A::from_rotation_translation(
+                turn,
+                centre - turn * centre + Vec3::Z * BOB * (2.0 * seconds).sin(),
+            )
+        })
+    });
+    frame
+        .carriers
+        .iter_mut()
+        .skip(map.setup.bodies.len())
+        .zip(movers.chain(pickups))
+        .for_each(|(carrier, pose)| *carrier = pose);
 }

@@ -14,7 +14,8 @@ const STICK_REACH: f32 = 0.1;
 const SPRINTS_PAST: f32 = 1.4;
 const BUTTON_RADIUS: f32 = 0.075;
 /// From the bottom right corner.
-const BUTTONS: [(Buttons, &str, Vec2); 3] = [
+const BUTTONS: [(Buttons, &str, Vec2); 4] = [
+    (Buttons::USE, "Use", Vec2::new(-0.35, -0.3)),
     (Buttons::FIRE, "Fire", Vec2::new(-0.16, -0.38)),
     (Buttons::JUMP, "Jump", Vec2::new(-0.14, -0.16)),
     (Buttons::CROUCH, "Duck", Vec2::new(-0.34, -0.12)),

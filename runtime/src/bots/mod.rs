@@ -75,7 +75,7 @@ impl Brain {
     pub fn think(&mut self, map: &Map, own: &Player, rivals: &[Other]) -> Command {
         let chests = rivals
             .iter()
-            .filter(|each| each.appearance.alive)
+            .filter(|each| each.appearance.alive && each.id < crate::sim::FIRST_CHARACTER)
             .map(|each| each.appearance.feet + Vec3::Z * 0.65 * each.appearance.height());
         let mut command = match chests
             .map(|chest| chest - own.eye())

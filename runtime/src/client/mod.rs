@@ -15,7 +15,7 @@ use crate::net::packet::{Cookie, Packet};
 use crate::net::records::{LevelId, Notice, Standing};
 use crate::net::view::View;
 use crate::net::{MAX_NAME, PROTOCOL, TIMEOUT, tidy};
-use crate::sim::{Command, Map, Player, PlayerId};
+use crate::sim::{Command, FIRST_CHARACTER, Map, Player, PlayerId};
 use session::Session;
 pub use sight::{Other, Sight};
 
@@ -100,7 +100,9 @@ impl Client {
             (Phase::Joining { .. }, Packet::Refusal(why)) => {
                 self.phase = Phase::Over(Ended::Refused(tidy(&why, usize::MAX)))
             }
-            (Phase::Joining { .. }, Packet::Welcome { token, tick, player }) if tick < 1 << 48 => {
+            (Phase::Joining { .. }, Packet::Welcome { token, tick, player })
+                if tick < 1 << 48 && player < FIRST_CHARACTER =>
+            {
                 self.phase = Phase::Playing(
                     Session::new(self.map.clone(), token, tick, player, self.predicts).into(),
                 );

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use crate::net::records::{self, Kind};
 use crate::net::view::View;
+use crate::sim::logic::Cell;
 use crate::sim::{
     self, BodyState, Command, Event, Map, Motion, Order, Player, PlayerId, Scratch, State, Thing,
     bodies,
@@ -26,7 +27,7 @@ pub struct Predictor {
 #[derive(PartialEq)]
 pub enum Verdict {
     Right,
-    BodiesWrong,
+    WorldWrong,
     PlayerWrong,
 }
 
@@ -104,12 +105,19 @@ impl Predictor {
             .map(|(at, body)| body.unwrap_or_else(|| unknown(at)))
             .collect();
 
+        let cell = |at: usize| {
+            view.get(Kind::Cell.key(at as u16))
+                .map_or_else(Cell::default, |record| Cell::from_words(record.words()))
+        };
+        let logic = &self.map.setup.logic;
+        let cells: Vec<_> = (0..logic.nodes.len() + logic.pickups.len()).map(cell).collect();
+
         let verdict = match predicted {
             Some(state) if state.players[&self.id].to_words() != own.to_words() => {
                 Verdict::PlayerWrong
             }
             Some(state)
-                if state.next_spawn == next_spawn
+                if (state.next_spawn, &state.cells) == (next_spawn, &cells)
                     && state
                         .bodies
                         .iter()
@@ -118,11 +126,19 @@ impl Predictor {
             {
                 Verdict::Right
             }
-            _ => Verdict::BodiesWrong,
+            _ => Verdict::WorldWrong,
         };
         if verdict != Verdict::Right {
-            self.states =
-                [State { tick: 0, players: [(self.id, own)].into(), bodies, next_spawn }].into();
+            self.states = [State {
+                tick: 0,
+                players: [(self.id, own)].into(),
+                bodies,
+                next_spawn,
+                cells,
+                minds: Vec::new(),
+                unseen: !1u64.wrapping_shl(self.id.into()),
+            }]
+            .into();
             rest.for_each(|command| self.run(command));
         }
         // One that has slept all through the prediction is drawn in the same place either way.

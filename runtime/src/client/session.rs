@@ -17,7 +17,7 @@ use crate::net::records::{
 };
 use crate::net::view::{Key, View};
 use crate::net::{COMMAND_WINDOW, MAX_CHAT, tidy};
-use crate::sim::{BodyState, Command, DT, Map, Motion, Player, PlayerId};
+use crate::sim::{Command, DT, Map, Player, PlayerId, Scenery};
 
 /// Commands to keep waiting at the server, at the lowest over this many snapshots.
 const CUSHION: f32 = 2.0;
@@ -221,17 +221,15 @@ impl Session {
     /// Where each body truly is to be drawn, and last the player.
     fn poses(&self, time: f64) -> Option<Vec<BodyPose>> {
         let states = self.predictor.latest();
-        let body = |(at, kind): (usize, &crate::sim::BodyKind)| match states
+        let body = |at: usize| match states
             .map(|states| states.map(|state| BodyPose::of(&state.bodies[at])))
         {
             Some([from, to]) if self.predictor.pushed.contains(&at) && !from.gone && !to.gone => {
                 from.toward(to, self.owed)
             }
-            _ => self.timeline.body(
-                at as u16,
-                time,
-                BodyPose::of(&BodyState::at(kind.start, Motion::Asleep)),
-            ),
+            _ => {
+                self.timeline.body(at as u16, time, BodyPose::of(&self.predictor.map.start_of(at)))
+            }
         };
         let [from, to] = states
             .map(|states| states.map(|state| state.players[&self.player]))
@@ -239,7 +237,7 @@ impl Session {
         let position =
             if from.life == to.life { from.feet.lerp(to.feet, self.owed) } else { to.feet };
         let own = BodyPose { position, rotation: Quat::IDENTITY, gone: false };
-        Some(self.predictor.map.bodies.iter().enumerate().map(body).chain([own]).collect())
+        Some((0..self.predictor.map.bodies.len()).map(body).chain([own]).collect())
     }
 
     pub fn sight(&mut self, now: Duration) -> Option<Sight> {
@@ -271,7 +269,22 @@ impl Session {
                     .map_or(Vec3::ZERO, |earlier| (appearance.feet - earlier.feet) / (3.0 * DT)),
             })
         };
+        let (map, states) = (&*self.predictor.map, self.predictor.latest());
+        let [from, to] = states.map_or([Scenery::fixed(map); 2], |states| {
+            states.map(|state| Scenery { map, cells: &state.cells })
+        });
+        let movers = (0..map.owners.len())
+            .map(|at| from.share(at) + (to.share(at) - from.share(at)) * self.owed)
+            .collect();
+        let taken = to
+            .cells
+            .iter()
+            .skip(map.setup.logic.nodes.len())
+            .map(|cell| cell.counts[0] > 0)
+            .collect();
         Some(Sight {
+            movers,
+            taken,
             own: Player { feet: bodies.pop()?.position, ..own },
             others: self.timeline.players().filter_map(other).collect(),
             bodies,

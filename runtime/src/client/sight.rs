@@ -16,6 +16,9 @@ pub struct Sight {
     pub own: Player,
     pub others: Vec<Other>,
     pub bodies: Vec<BodyPose>,
+    /// How far along its way each mover is, and whether each pickup has been taken.
+    pub movers: Vec<f32>,
+    pub taken: Vec<bool>,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -122,6 +122,9 @@ impl Timeline {
         };
         let (at, last) = before.next().unwrap_or((f64::MIN, start));
         let Some((next_at, next)) = after else { return last };
+        if last.gone || next.gone {
+            return last;
+        }
         let at = at.max(next_at - LONGEST_STEP);
         last.toward(next, ((time - at) / (next_at - at)).max(0.0) as f32)
     }

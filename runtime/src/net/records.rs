@@ -20,6 +20,8 @@ pub enum Kind {
     Own,
     /// A [`BodyState`] within the client's reach: one that sleeps, or one that it asked for.
     Exact,
+    /// A cell of the level's logic. One with none is all zeros.
+    Cell,
     /// The [`check`] of any other body within its reach.
     Check,
     /// An [`Appearance`].
@@ -32,6 +34,9 @@ pub enum Kind {
     /// A [`Notice`] of this tick alone, which may be lost.
     Effect,
 }
+
+/// Who speaks a message actuator's text.
+pub const NARRATOR: PlayerId = PlayerId::MAX;
 
 pub const STATUS: Key = 0;
 pub const OWN_PLAYER: Key = 1;
@@ -299,6 +304,7 @@ pub enum Notice {
         at: Vec3,
         speed: f32,
     },
+    /// From a player or a character, or from [`NARRATOR`].
     Chat {
         speaker: PlayerId,
         nearby: bool,

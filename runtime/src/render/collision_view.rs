@@ -9,7 +9,7 @@ use schemas::world::{ArchivedWorld, Shape as Solid};
 
 use super::sketch::{Shape, Sketch, paint};
 
-/// The map in greys and greens, and bodies in orange.
+/// The map in greys and greens, movers in blue and bodies in orange.
 pub fn collision_view(world: &ArchivedWorld) -> Archive<Render> {
     let (setup, mut sketch) = (world.setup(), Sketch::default());
     for (at, mesh) in world.collision.meshes.iter().enumerate() {
@@ -20,6 +20,15 @@ pub fn collision_view(world: &ArchivedWorld) -> Archive<Render> {
             &faces(mesh),
             paint(colour),
             placements.map(|each| (Affine3A::from_cols_array(&each.transform), FIXED)),
+        );
+    }
+    for each in world.collision.moving.iter() {
+        let placement =
+            (Affine3A::from_cols_array(&each.transform), setup.bodies.len() as u32 + each.mover);
+        sketch.add(
+            &faces(&world.collision.meshes[each.mesh as usize]),
+            paint([0.2, 0.3, 0.9]),
+            [placement],
         );
     }
     for (at, body) in setup.bodies.iter().enumerate() {

@@ -48,7 +48,7 @@ impl Host {
             self.server.tick(start.elapsed());
             self.flush();
             *costs.entry(cpu.elapsed().as_micros() as u64).or_default() += 1;
-            (ticks, players_peak) = (ticks + 1, self.server.state.players.len().max(players_peak));
+            (ticks, players_peak) = (ticks + 1, self.server.peers.len().max(players_peak));
             if ticks % LOOK_TICKS == 0 {
                 self.follow();
             }

@@ -1,13 +1,14 @@
 //! Who is told what: the score, shots' results, deaths and chat.
 
 use glam::Vec3;
+use schemas::logic::Role;
 
 use super::{Report, Server};
 use crate::net::packet::Chat;
-use crate::net::records::Notice;
+use crate::net::records::{NARRATOR, Notice};
 use crate::net::view::Record;
 use crate::net::{MAX_CHAT, tidy};
-use crate::sim::{Event, PlayerId, Thing};
+use crate::sim::{Event, FIRST_CHARACTER, PlayerId, Thing};
 
 /// How far a nearby line, a knock and a shot carry, in metres.
 pub const EARSHOT: f32 = 20.0;
@@ -35,11 +36,14 @@ impl Server {
             name: self.peers[&speaker].standing.name.clone(),
             text: text.clone(),
         });
-        let (notice, players) =
-            (Notice::Chat { speaker, nearby: chat.nearby, text }, &self.state.players);
-        let hears = |id: &PlayerId| {
-            !chat.nearby || players[id].feet.distance(players[&speaker].feet) <= EARSHOT
-        };
+        self.state.speak(speaker, &text);
+        self.tell(speaker, chat.nearby, text);
+    }
+
+    fn tell(&mut self, speaker: PlayerId, nearby: bool, text: String) {
+        let (notice, players) = (Notice::Chat { speaker, nearby, text }, &self.state.players);
+        let hears =
+            |id: &PlayerId| !nearby || players[id].feet.distance(players[&speaker].feet) <= EARSHOT;
         self.peers
             .iter_mut()
             .filter(|(id, _)| hears(id))
@@ -51,15 +55,17 @@ impl Server {
         for event in events {
             match *event {
                 Event::Hit { shooter, target, at, normal } => {
-                    let Some(peer) = self.peers.get_mut(&shooter) else { continue };
+                    let peer = self.peers.get_mut(&shooter);
                     let notice = Notice::Shot {
                         shooter,
-                        command: peer.status.next_command.wrapping_sub(1),
+                        command: peer
+                            .as_ref()
+                            .map_or(0, |peer| peer.status.next_command.wrapping_sub(1)),
                         target,
                         at,
                         normal,
                     };
-                    peer.notify(&notice);
+                    peer.into_iter().for_each(|peer| peer.notify(&notice));
                     let at = self.state.players[&shooter].feet;
                     effects.push(Effect {
                         record: notice.record(),
@@ -67,6 +73,28 @@ impl Server {
                         carries: SHOT_CARRIES,
                         except: Some(shooter),
                     });
+                }
+                Event::Said { speaker } => {
+                    let text = tidy(
+                        &self.state.minds[usize::from(speaker - FIRST_CHARACTER)].said,
+                        MAX_CHAT,
+                    );
+                    self.tell(speaker, true, text);
+                }
+                Event::Message { node, to } => {
+                    let Role::Message { text } =
+                        &self.level.map.setup.logic.nodes[usize::from(node)].role
+                    else {
+                        continue;
+                    };
+                    let notice = Notice::Chat {
+                        speaker: NARRATOR,
+                        nearby: false,
+                        text: tidy(text, MAX_CHAT),
+                    };
+                    let readers =
+                        self.peers.iter_mut().filter(|(id, _)| to.is_none_or(|to| to == **id));
+                    readers.for_each(|(_, peer)| peer.notify(&notice));
                 }
                 Event::Death { victim, by } => {
                     for (id, peer) in &mut self.peers {

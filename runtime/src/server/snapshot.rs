@@ -37,7 +37,8 @@ pub struct Shared<'a> {
     state: &'a State,
     level: Record,
     others: Vec<(Key, Record)>,
-    standings: Vec<(Key, Record)>,
+    /// The standings, and the logic's cells.
+    common: Vec<(Key, Record)>,
     /// The bodies that are not where they started: id, quantised pose, and its record.
     moved: Vec<(u16, [i32; BodyPose::WORDS], Record)>,
     groups: Vec<(Bounds, Vec<usize>)>,
@@ -56,6 +57,8 @@ impl<'a> Shared<'a> {
             state.bodies.iter().zip(&map.bodies).zip(0..).filter(|((body, kind), _)| {
                 body.pose() != kind.start || body.motion == Motion::Gone
             });
+        let cells = state.cells.iter().zip(0..).filter(|(cell, _)| **cell != Default::default());
+        let cells = cells.map(|(cell, at)| (Kind::Cell.key(at), Record::new(&cell.to_words())));
         let pose = |((body, _), id)| {
             let words = BodyPose::quantise(body);
             (id, words, BodyPose::record(words, state.tick))
@@ -76,9 +79,10 @@ impl<'a> Shared<'a> {
                 .iter()
                 .map(|(id, player)| (Kind::Other.key((*id).into()), Appearance::record(player)))
                 .collect(),
-            standings: peers
+            common: peers
                 .iter()
                 .map(|(id, peer)| (Kind::Standing.key((*id).into()), peer.standing.record()))
+                .chain(cells)
                 .collect(),
             moved: moved.map(pose).collect(),
             groups: bodies::groups(map, &state.bodies, KNOCK_ON).into_iter().map(bounded).collect(),
@@ -230,7 +234,7 @@ impl Peer {
             shared.others.iter().filter(|(key, _)| *key != Kind::Other.key(player.into())).cloned(),
         );
         self.interest.poses(shared, own.eye(), base, &mut records);
-        records.extend(shared.standings.iter().cloned());
+        records.extend(shared.common.iter().cloned());
         records.extend(self.notices.iter().zip(0..).map(|(notice, at)| {
             (Kind::Notice.key(self.first_notice.wrapping_add(at)), notice.clone())
         }));

@@ -22,6 +22,7 @@ impl Buttons {
     pub const CROUCH: Self = Self(2);
     pub const SPRINT: Self = Self(4);
     pub const FIRE: Self = Self(8);
+    pub const USE: Self = Self(16);
 
     pub fn has(self, button: Self) -> bool {
         self.0 & button.0 != 0

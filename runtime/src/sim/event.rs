@@ -35,12 +35,23 @@ pub enum Event {
     Respawn {
         player: PlayerId,
     },
+    /// A message actuator, to one player or to all.
+    Message {
+        node: u16,
+        to: Option<PlayerId>,
+    },
+    /// A character has answered. Its mind holds the words.
+    Said {
+        speaker: PlayerId,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Change {
     Hurt { victim: PlayerId, amount: u8, by: Thing },
     Push { body: u16, impulse: Vec3, at: Vec3 },
+    Heal { player: PlayerId, amount: u8 },
+    Teleport { player: PlayerId, to: Vec3, yaw: f32 },
     Remove(Thing),
 }
 

@@ -1,6 +1,7 @@
 //! A world file, made ready for the tick: its bodies' shapes and masses, and its dummies' joints.
 
 use std::f32::consts::FRAC_PI_2;
+use std::ops::Range;
 
 use glam::{Quat, Vec3};
 use rapier3d::parry::shape::ConvexPolyhedron;
@@ -8,10 +9,12 @@ use rapier3d::prelude::{
     GenericJoint, JointAxesMask, JointAxis, MassProperties, Pose, SharedShape,
 };
 use schemas::dummy::{self, PARTS};
+use schemas::logic::Role;
 use schemas::world::{Body, Setup, Shape, World};
 use schemas::{Archive, Bounds};
 
 use super::hull::Hull;
+use super::{BodyState, Motion};
 
 /// What a dummy's parts lose of their speed each second, which stands for its joints' friction.
 const DUMMY_DAMPING: [f32; 2] = [0.45, 0.9];
@@ -24,6 +27,10 @@ pub struct Map {
     pub setup: Setup,
     pub bodies: Vec<BodyKind>,
     pub joints: Vec<JointKind>,
+    /// The node that moves each mover.
+    pub owners: Vec<Option<usize>>,
+    /// The bodies of each character, which are gone while it stands.
+    pub ragdolls: Vec<Range<usize>>,
 }
 
 /// What never changes of a body.
@@ -62,7 +69,12 @@ pub struct JointKind {
 impl Map {
     pub fn new(world: Archive<World>) -> Self {
         let setup = world.setup();
+        let moves = |at: usize| {
+            setup.logic.nodes.iter().position(|node| node.role == Role::Move { mover: at as u16 })
+        };
         let mut map = Self {
+            owners: (0..setup.logic.movers.len()).map(moves).collect(),
+            ragdolls: Vec::new(),
             bodies: setup.bodies.iter().map(BodyKind::new).collect(),
             joints: Vec::new(),
             world,
@@ -80,7 +92,23 @@ impl Map {
                 .set_local_anchor2(Vec3::Z * dummy::HEIGHT - PARTS[dummy::HEAD].centre());
             map.joints.push(JointKind { parent: None, child: head, joint });
         }
+        for at in 0..map.setup.logic.characters.len() {
+            let first = map.add_dummy(Pose::from_translation(
+                map.setup.logic.characters[at].home.position.into(),
+            ));
+            map.ragdolls.push(first..first + PARTS.len());
+        }
         map
+    }
+
+    /// A body as a game starts.
+    pub fn start_of(&self, body: usize) -> BodyState {
+        let hidden = self
+            .ragdolls
+            .first()
+            .zip(self.ragdolls.last())
+            .is_some_and(|(first, last)| (first.start..last.end).contains(&body));
+        BodyState::at(self.bodies[body].start, if hidden { Motion::Gone } else { Motion::Awake })
     }
 
     /// Adds a free ragdoll with its soles at `feet`, and returns its first body.

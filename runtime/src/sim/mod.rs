@@ -8,6 +8,7 @@ pub mod bodies;
 mod command;
 mod event;
 mod hull;
+pub mod logic;
 mod map;
 pub mod player;
 mod shots;
@@ -16,6 +17,8 @@ mod state;
 pub use bodies::{BodyState, Motion, Scratch};
 pub use command::{Buttons, Command, angle, radians};
 pub use event::{Change, Event, Thing};
+pub use logic::characters::FIRST_CHARACTER;
+pub use logic::movers::Scenery;
 pub use map::{BodyKind, JointKind, Map};
 pub use player::{Footing, Player};
 pub use shots::Target;
@@ -36,17 +39,19 @@ pub struct Order {
 
 /// Steps `state` once. `orders` are in the order of their players. `scratch` only lends memory.
 ///
-/// The events come in a fixed order: each player's own, then shots, then the bodies' contacts,
-/// then deaths. Whatever they cause is applied after everything has moved.
+/// The events come in a fixed order: characters' speech, each player's own, shots, messages,
+/// the bodies' contacts, then deaths. Whatever they cause is applied after everything has moved.
 pub fn tick(map: &Map, state: &mut State, orders: &[Order], scratch: &mut Scratch) -> Vec<Event> {
     let mut log = event::Log::default();
     let mut pushes = Vec::new();
     let mut shooters = Vec::new();
-    for order in orders {
+    let thought = logic::characters::think(map, state, &mut log.events);
+    for order in orders.iter().chain(&thought) {
         let Some(player) = state.players.get_mut(&order.player) else { continue };
         let mut turn = player::Turn {
             id: order.player,
             map,
+            cells: &state.cells,
             bodies: &state.bodies,
             log: &mut log,
             pushes: &mut pushes,
@@ -58,10 +63,11 @@ pub fn tick(map: &Map, state: &mut State, orders: &[Order], scratch: &mut Scratc
     for order in shooters {
         shots::fire(map, state, order, &mut log);
     }
+    logic::step(map, state, orders, &mut log);
     for push in pushes {
         state.bodies[push.body].push(&map.bodies[push.body], push.impulse, push.at);
     }
-    bodies::step(map, &mut state.bodies, scratch, &mut log);
+    bodies::step(Scenery { map, cells: &state.cells }, &mut state.bodies, scratch, &mut log);
     state.tick += 1;
     state.apply(map, log.changes, &mut log.events);
     log.events

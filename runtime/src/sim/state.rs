@@ -2,7 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::{BodyState, Change, Event, Map, Motion, Player, Thing};
+use super::logic::Cell;
+use super::logic::characters::{self, Mind};
+use super::player::FULL_HEALTH;
+use super::{BodyState, Change, Event, FIRST_CHARACTER, Map, Motion, Player, Thing};
 
 pub type PlayerId = u8;
 
@@ -14,13 +17,28 @@ pub struct State {
     pub bodies: Vec<BodyState>,
     /// The marker at which the last player came back.
     pub next_spawn: u32,
+    /// One for each of the logic's nodes, and then for each pickup.
+    pub cells: Vec<Cell>,
+    /// One for each character. A prediction has none.
+    pub minds: Vec<Mind>,
+    /// A bit for each player that may be in the game and is not run here, as in a prediction.
+    pub unseen: u64,
 }
 
 impl State {
     pub fn new(map: &Map) -> Self {
-        let bodies =
-            map.bodies.iter().map(|body| BodyState::at(body.start, Motion::Awake)).collect();
-        Self { tick: 0, players: BTreeMap::new(), bodies, next_spawn: 0 }
+        let logic = &map.setup.logic;
+        let characters =
+            logic.characters.iter().map(|each| characters::body_of(map, each, &Player::default()));
+        Self {
+            tick: 0,
+            players: (FIRST_CHARACTER..).zip(characters).collect(),
+            bodies: (0..map.bodies.len()).map(|at| map.start_of(at)).collect(),
+            next_spawn: 0,
+            cells: vec![Cell::default(); logic.nodes.len() + logic.pickups.len()],
+            minds: vec![Mind::default(); logic.characters.len()],
+            unseen: 0,
+        }
     }
 
     /// A new player stands at the first marker.
@@ -28,12 +46,13 @@ impl State {
         self.players.insert(id, Player::default().spawned(map, 0));
     }
 
-    /// Carries the game over to a level that was baked again. Bodies start afresh, and players keep
+    /// Carries the game over to a level that was baked again. All else starts afresh, and players keep
     /// their place and look unless that place is now inside something.
     pub fn move_to(&mut self, old: &Map, map: &Map) {
-        self.bodies = Self::new(map).bodies;
-        for player in self.players.values_mut() {
+        let before = std::mem::replace(self, Self { tick: self.tick, ..Self::new(map) });
+        for (id, mut player) in before.players.into_iter().filter(|(id, _)| *id < FIRST_CHARACTER) {
             player.settle(old, map);
+            self.players.insert(id, player);
         }
     }
 
@@ -50,6 +69,20 @@ impl State {
                 Change::Push { body, impulse, at } => {
                     if let Some(state) = self.bodies.get_mut(usize::from(body)) {
                         state.push(&map.bodies[usize::from(body)], impulse, at);
+                    }
+                }
+                Change::Heal { player, amount } => {
+                    if let Some(player) =
+                        self.players.get_mut(&player).filter(|each| each.is_alive())
+                    {
+                        player.health = player.health.saturating_add(amount).min(FULL_HEALTH);
+                    }
+                }
+                Change::Teleport { player, to, yaw } => {
+                    if let Some(player) =
+                        self.players.get_mut(&player).filter(|each| each.is_alive())
+                    {
+                        *player = Player { health: player.health, ..player.placed(map, to, yaw) };
                     }
                 }
                 Change::Remove(Thing::Player(id)) => drop(self.players.remove(&id)),
@@ -72,6 +105,12 @@ impl State {
         }
         for body in &self.bodies {
             hasher.update(bytemuck::cast_slice(&body.to_words()));
+        }
+        for cell in &self.cells {
+            hasher.update(bytemuck::cast_slice(&cell.to_words()));
+        }
+        for mind in &self.minds {
+            hasher.update(format!("{mind:?}").as_bytes());
         }
         hasher.finalize()
     }

@@ -3,20 +3,22 @@
 use glam::{Affine3A, Quat, Vec2, Vec3};
 use rapier3d::parry::shape::Cuboid;
 use runtime::sim::Map;
-use schemas::collision::{Collision, CollisionMesh};
+use schemas::collision::{Collision, CollisionMesh, Moving};
+use schemas::logic::{Mover, Node, Role, Sense};
 use schemas::world::{Body, Marker, Setup, Shape, Water, World};
 use schemas::{Archive, Bounds};
 
 pub struct Builder {
     meshes: Vec<CollisionMesh>,
     placed: Vec<(usize, Affine3A)>,
+    moving: Vec<Moving>,
     pub setup: Setup,
 }
 
 impl Default for Builder {
     /// Nothing but a spawn at the origin, facing +Y.
     fn default() -> Self {
-        let (dummies, water, bodies) = Default::default();
+        let (dummies, water, bodies, logic) = Default::default();
         let spawns = vec![marker(Vec3::ZERO, 0.0)];
         let setup = Setup {
             draft: false,
@@ -26,8 +28,9 @@ impl Default for Builder {
             dummies,
             water,
             bodies,
+            logic,
         };
-        Self { meshes: Vec::new(), placed: Vec::new(), setup }
+        Self { meshes: Vec::new(), placed: Vec::new(), moving: Vec::new(), setup }
     }
 }
 
@@ -78,6 +81,42 @@ impl Builder {
         )
     }
 
+    /// A block that goes `by` in two seconds while a player is within `volume`.
+    pub fn mover(mut self, block: Bounds, by: Vec3, volume: Bounds) -> Self {
+        let (logic, (vertices, faces)) =
+            (&mut self.setup.logic, Cuboid::new(block.size() / 2.0).to_trimesh());
+        let (mover, transform) =
+            (logic.movers.len() as u16, Affine3A::from_translation(block.centre()).to_cols_array());
+        self.moving.push(Moving { transform, mesh: self.meshes.len() as u32, mover: mover.into() });
+        self.meshes.push(CollisionMesh::new(vertices, &faces));
+        let (positions, rotations) = ([Vec3::ZERO.into(), by.into()], [Quat::IDENTITY.into(); 2]);
+        logic.movers.push(Mover {
+            name: String::new(),
+            positions,
+            rotations,
+            ticks: 120,
+            wait: 30,
+        });
+        let volume = Affine3A::from_scale_rotation_translation(
+            volume.size() / 2.0,
+            Quat::IDENTITY,
+            volume.centre(),
+        )
+        .to_cols_array();
+        let sensor = Node {
+            name: String::new(),
+            inputs: Vec::new(),
+            role: Role::Sense { sense: Sense::Occupied, volume, mover: None },
+        };
+        let actuator = Node {
+            name: String::new(),
+            inputs: vec![logic.nodes.len() as u16],
+            role: Role::Move { mover },
+        };
+        logic.nodes.extend([sensor, actuator]);
+        self
+    }
+
     pub fn water(mut self, min: [f32; 3], max: [f32; 3]) -> Self {
         self.setup.water.push(Water { name: String::new(), bounds: Bounds { min, max } });
         self
@@ -101,8 +140,11 @@ impl Builder {
 
     pub fn archive(self) -> Archive<World> {
         let (collision, bounds) = Collision::new(self.meshes, self.placed);
-        Archive::new(&World { collision, setup: Setup { bounds, ..self.setup } })
-            .expect("the world is valid")
+        Archive::new(&World {
+            collision: Collision { moving: self.moving.into(), ..collision },
+            setup: Setup { bounds, ..self.setup },
+        })
+        .expect("the world is valid")
     }
 
     pub fn map(self) -> Map {

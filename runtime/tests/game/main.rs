@@ -5,6 +5,7 @@ mod determinism;
 mod health;
 mod hostile;
 mod joining;
+mod movers;
 mod prediction;
 mod pushing;
 mod ragdolls;

@@ -30,7 +30,7 @@ rules! {
      Separate and Combine, each in its common modes. Groups, reroutes and muted nodes are \
      followed, and nodes that do not reach the output are no fault.\n\n\
      For any other texture or colour node the fix has Blender bake the material's linked inputs \
-     to images, which needs a UV map without overlaps.";
+     to images.";
     INPUT_NOT_DRAWN = Look "input-not-drawn", "A shader's input that the game does not draw is in use",
     "Of the Principled BSDF the game draws Base Color, Metallic, Roughness, IOR, Alpha, Normal, \
      Specular IOR Level and Emission. Subsurface, Transmission, Coat, Sheen and Thin Film stay at \

@@ -15,7 +15,7 @@ use rapier3d::prelude::{PhysicsPipeline, Pose};
 use schemas::Bounds;
 
 use super::event::Log;
-use super::{BodyKind, Change, Map, Thing};
+use super::{BodyKind, Change, Scenery, Thing};
 
 /// A group sleeps once all of it has been still for this many ticks.
 const STILL_TICKS: u8 = 30;
@@ -143,7 +143,13 @@ impl BodyState {
     }
 }
 
-pub(super) fn step(map: &Map, bodies: &mut [BodyState], scratch: &mut Scratch, log: &mut Log) {
+pub(super) fn step(
+    scenery: Scenery<'_>,
+    bodies: &mut [BodyState],
+    scratch: &mut Scratch,
+    log: &mut Log,
+) {
+    let map = scenery.map;
     (scratch.awake, scratch.contact_points) = (0, 0);
     if bodies.iter().all(|body| body.motion != Motion::Awake) {
         return;
@@ -157,7 +163,7 @@ pub(super) fn step(map: &Map, bodies: &mut [BodyState], scratch: &mut Scratch, l
             continue;
         }
         scratch.awake += group.len();
-        let stepped = solve::step_group(map, bodies, &group, scratch, &mut log.events);
+        let stepped = solve::step_group(scenery, bodies, &group, scratch, &mut log.events);
         for (&at, mut body) in group.iter().zip(stepped) {
             let kind = &map.bodies[at];
             let speed = body.velocity.length() + body.spin.length() * kind.reach();

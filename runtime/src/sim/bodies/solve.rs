@@ -8,7 +8,7 @@ use schemas::collision::Triangle;
 use super::edges::Verdict;
 use super::groups::swept;
 use super::{BodyState, Motion, Scratch, edges, rolling};
-use crate::sim::{BodyKind, DT, Event, Map, Thing};
+use crate::sim::{BodyKind, DT, Event, Scenery, Thing};
 
 const MAP_FRICTION: f32 = 0.5;
 /// Substeps, and passes in each. With no impulses carried from the last tick, a stack needs many
@@ -72,16 +72,17 @@ impl PhysicsHooks for Hooks<'_> {
 
 /// The new state of each of `group`.
 pub fn step_group(
-    map: &Map,
+    scenery: Scenery<'_>,
     all: &[BodyState],
     group: &[usize],
     scratch: &mut Scratch,
     events: &mut Vec<Event>,
 ) -> Vec<BodyState> {
+    let map = scenery.map;
     let kinds: Vec<_> = group.iter().map(|at| &map.bodies[*at]).collect();
     let before: Vec<_> = group.iter().map(|at| all[*at]).collect();
     let sweeps: Vec<_> = kinds.iter().zip(&before).map(|(kind, body)| swept(kind, body)).collect();
-    let mut triangles = triangles_near(map, &sweeps);
+    let mut triangles = triangles_near(scenery, &sweeps);
     let (mut bodies, mut colliders, mut joints) =
         (RigidBodySet::new(), ColliderSet::new(), ImpulseJointSet::new());
     let handles: Vec<_> = (0..group.len())
@@ -219,11 +220,11 @@ fn insert_body(
     handle
 }
 
-fn triangles_near(map: &Map, sweeps: &[Bounds]) -> Vec<Triangle> {
+fn triangles_near(scenery: Scenery<'_>, sweeps: &[Bounds]) -> Vec<Triangle> {
     let mut triangles = Vec::new();
-    map.world.collision.triangles_in(
+    scenery.triangles_in(
         sweeps.iter().fold(Bounds::EMPTY, |all, each| all.join(*each)),
-        |triangle| {
+        |triangle, _| {
             let (bounds, normal) = (Bounds::of(triangle.corners), triangle.normal());
             let crosses = |sweep: &Bounds| {
                 (sweep.centre() - triangle.corners[0]).dot(normal).abs()

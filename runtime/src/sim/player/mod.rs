@@ -1,6 +1,7 @@
 //! A player: a capsule that moves by its own rules, outside the rigid bodies' solver.
 
 mod pushing;
+mod riding;
 mod surroundings;
 mod swim;
 mod walk;
@@ -13,6 +14,7 @@ use super::{
     BodyState, Buttons, Change, Command, DT, Event, Map, PlayerId, TICKS_PER_SECOND, Thing, angle,
     radians,
 };
+pub(super) use riding::ride;
 use surroundings::Surroundings;
 pub use surroundings::clearance;
 pub use walk::{CROUCH_SPEED, GROUND_ACCELERATION, JUMP_HEIGHT, SPRINT_SPEED, WALK_SPEED};
@@ -73,6 +75,7 @@ pub(super) struct Push {
 pub(super) struct Turn<'a> {
     pub id: PlayerId,
     pub map: &'a Map,
+    pub cells: &'a [super::logic::Cell],
     pub bodies: &'a [BodyState],
     pub log: &'a mut Log,
     pub pushes: &'a mut Vec<Push>,
@@ -259,8 +262,13 @@ impl Turn<'_> {
         let surface = swim::surface(self.map, player);
         let reach = if surface.is_some() { swim::BANK_REACH } else { 0.0 }
             + (player.velocity.length() + 2.0) * DT;
-        let mut around =
-            Surroundings::new(self.map, self.bodies, player.feet, player.height(), reach);
+        let mut around = Surroundings::new(
+            super::Scenery { map: self.map, cells: self.cells },
+            self.bodies,
+            player.feet,
+            player.height(),
+            reach,
+        );
         pushing::yield_to_bodies(player, &around);
         let crouches = command.buttons.has(Buttons::CROUCH) && surface.is_none();
         player.crouched = crouches || player.crouched && !around.has_headroom(player.feet, HEIGHT);

@@ -10,7 +10,7 @@ use rapier3d::prelude::Pose;
 use schemas::Bounds;
 use schemas::player::{HEIGHT, RADIUS, STEP_HEIGHT, WALKABLE};
 
-use crate::sim::{BodyState, Map, Motion};
+use crate::sim::{BodyState, Map, Motion, Scenery};
 
 /// The gap that is kept to everything, in metres.
 pub const SKIN: f32 = 0.004;
@@ -22,7 +22,8 @@ const LEDGE: f32 = 0.15;
 
 #[derive(Clone, Copy)]
 enum Obstacle {
-    Triangle(Triangle),
+    /// With the mover that it is part of, if any.
+    Triangle(Triangle, Option<usize>),
     /// A side of the map's bounds: its inward normal, and a point on it.
     Side(Vec3, Vec3),
     Body(usize),
@@ -37,6 +38,7 @@ pub struct Touch {
     pub normal: Vec3,
     pub point: Vec3,
     pub body: Option<usize>,
+    pub mover: Option<usize>,
 }
 
 #[derive(Clone, Copy)]
@@ -57,14 +59,21 @@ pub struct Surroundings<'a> {
 
 impl<'a> Surroundings<'a> {
     /// All that a player can touch by going `reach` from `feet`, with a step or a shove besides.
-    pub fn new(map: &'a Map, bodies: &'a [BodyState], feet: Vec3, height: f32, reach: f32) -> Self {
+    pub fn new(
+        scenery: Scenery<'a>,
+        bodies: &'a [BodyState],
+        feet: Vec3,
+        height: f32,
+        reach: f32,
+    ) -> Self {
+        let map = scenery.map;
         let region = capsule_bounds(feet, HEIGHT).grown(reach + STEP_HEIGHT + 0.1);
         let mut obstacles = Vec::new();
-        map.world.collision.triangles_in(region, |triangle| {
+        scenery.triangles_in(region, |triangle, mover| {
             if triangle.normal() != Vec3::ZERO {
                 obstacles.push((
                     Bounds::of(triangle.corners),
-                    Obstacle::Triangle(triangle.corners.into()),
+                    Obstacle::Triangle(triangle.corners.into(), mover),
                 ));
             }
         });
@@ -163,7 +172,7 @@ impl<'a> Surroundings<'a> {
     /// On ground that is level enough, or on the edge of such ground.
     fn holds(&self, obstacle: &Obstacle, touch: &Touch) -> bool {
         let top_is_level = || match obstacle {
-            Obstacle::Triangle(triangle) => {
+            Obstacle::Triangle(triangle, _) => {
                 triangle.scaled_normal().normalize_or_zero().z.abs() >= WALKABLE
             }
             Obstacle::Side(..) => false,
@@ -190,7 +199,7 @@ impl<'a> Surroundings<'a> {
             Obstacle::Side(inward, on) => {
                 (inward.dot(feet - on), inward, spine.a - inward * RADIUS, None)
             }
-            Obstacle::Triangle(Triangle { a, b, c }) => {
+            Obstacle::Triangle(Triangle { a, b, c }, _) => {
                 let (distance, normal, point) =
                     spine_to_triangle(&spine, &Triangle::new(a - feet, b - feet, c - feet));
                 (distance, normal, point, None)
@@ -209,7 +218,8 @@ impl<'a> Surroundings<'a> {
                 })
             }
         };
-        Touch { gap: distance - RADIUS, normal, point: feet + point, body }
+        let mover = if let Obstacle::Triangle(_, mover) = obstacle { *mover } else { None };
+        Touch { gap: distance - RADIUS, normal, point: feet + point, body, mover }
     }
 }
 
@@ -259,7 +269,7 @@ fn spine_to_triangle(spine: &Segment, triangle: &Triangle) -> (f32, Vec3, Vec3) 
 
 /// How far a player's capsule is from the map. It is negative when they overlap.
 pub fn clearance(map: &Map, feet: Vec3, height: f32) -> f32 {
-    Surroundings::new(map, &[], feet, height, 0.0)
+    Surroundings::new(Scenery::fixed(map), &[], feet, height, 0.0)
         .touches(feet, RADIUS)
         .fold(RADIUS, |least, touch| least.min(touch.gap))
 }

@@ -1,0 +1,224 @@
+//! The one thinker that steps every character through its table of states.
+//!
+//! A character is a player that the thinker makes commands for, so it walks, is shot and is drawn
+//! as any other. Its id is [`FIRST_CHARACTER`] and up.
+
+use glam::{Quat, Vec3};
+use rapier3d::prelude::Pose as BodyPose;
+use schemas::dummy::PARTS;
+use schemas::logic::{Action, Character, Pose};
+
+use super::movers::Scenery;
+use super::replies::reply;
+use crate::sim::player::{FULL_HEALTH, bearing};
+use crate::sim::{
+    BodyState, Buttons, Command, Event, Map, Motion, Order, Player, PlayerId, State, angle, radians,
+};
+
+pub const FIRST_CHARACTER: PlayerId = 64;
+/// In metres: how far it sees, hears, and likes to shoot from, and how near is there.
+const SIGHT: f32 = 25.0;
+const HEARING: f32 = 6.0;
+const RANGE: f32 = 12.0;
+const ARRIVED: f32 = 0.5;
+/// The cosine of half of its field of view.
+const FIELD: f32 = 0.2;
+/// In radians: how fast it turns each tick, and how far off its shots are at most.
+const TURN: f32 = 0.1;
+const AIM_ERROR: f32 = 0.04;
+/// How fast its chest goes over backward as it falls, in metres a second.
+const TOPPLE: f32 = 1.5;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Mind {
+    pub state: u16,
+    /// Ticks in that state.
+    pub age: u32,
+    pub homeward: bool,
+    pub quarry: Option<PlayerId>,
+    /// What it has been told and not answered, and what it last said.
+    pub heard: Option<String>,
+    pub said: String,
+}
+
+pub fn body_of(map: &Map, character: &Character, last: &Player) -> Player {
+    last.placed(map, character.home.position.into(), character.home.yaw)
+}
+
+impl State {
+    /// Lets the characters near a player hear what it says.
+    pub fn speak(&mut self, speaker: PlayerId, text: &str) {
+        let Some(from) = self.players.get(&speaker) else { return };
+        for (mind, id) in self.minds.iter_mut().zip(FIRST_CHARACTER..) {
+            if self.players.get(&id).is_some_and(|own| own.feet.distance(from.feet) <= HEARING) {
+                (mind.heard, mind.quarry) = (Some(text.to_owned()), Some(speaker));
+            }
+        }
+    }
+}
+
+/// This tick's orders for the characters that are on their feet.
+pub(in crate::sim) fn think(map: &Map, state: &mut State, events: &mut Vec<Event>) -> Vec<Order> {
+    let mut orders = Vec::new();
+    for (at, character) in map.setup.logic.characters.iter().enumerate().take(state.minds.len()) {
+        let id = FIRST_CHARACTER + at as PlayerId;
+        let Some(mut own) = state.players.get(&id).copied() else { continue };
+        let mut mind = std::mem::take(&mut state.minds[at]);
+        match character.falls_to {
+            None => {
+                own = if own.is_alive() {
+                    Player { health: FULL_HEALTH, ..own }
+                } else {
+                    body_of(map, character, &own)
+                }
+            }
+            // It has been killed since the last tick.
+            Some(fall) if !own.is_alive() && own.respawn_in > 0 => {
+                (mind.state, mind.age, own.respawn_in) = (fall, 0, 0)
+            }
+            Some(_) => {}
+        }
+        let row = &character.states[usize::from(mind.state)];
+        let mut turn = Thought { map, state, character, at, own, mind, aim: None, fires: false };
+        let succeeded = turn.act(row.action, row.ticks, events);
+        let Thought { own, mut mind, aim, fires, .. } = turn;
+
+        let now = glam::Vec2::new(radians(own.yaw), radians(own.pitch as u16));
+        let off =
+            aim.map_or(glam::Vec2::ZERO, |way| (bearing(way) - now).map(|off| radians(angle(off))));
+        let (aim, going) = (now + off.clamp_length_max(TURN), aim.is_some() && off.x.abs() < 0.6);
+        let forward = match row.pose {
+            Pose::Walk if going => 50,
+            Pose::Run if going => 127,
+            _ => 0,
+        };
+        let buttons = Buttons::default()
+            .with(Buttons::CROUCH, row.pose == Pose::Crouch)
+            .with(Buttons::FIRE, fires);
+        let command = Command {
+            yaw: angle(aim.x).wrapping_sub(own.yaw_offset),
+            pitch: angle(aim.y) as i16,
+            forward,
+            right: 0,
+            buttons,
+        };
+        orders.extend((own.is_alive() && row.pose != Pose::Limp).then_some(Order {
+            player: id,
+            command,
+            targets: None,
+        }));
+
+        mind.age += 1;
+        if let Some(next) =
+            row.other.filter(|_| succeeded).or((mind.age >= row.ticks).then_some(row.next))
+        {
+            (mind.state, mind.age) = (next, 0);
+        }
+        state.minds[at] = mind;
+        state.players.insert(id, own);
+    }
+    orders
+}
+
+struct Thought<'a> {
+    map: &'a Map,
+    state: &'a mut State,
+    character: &'a Character,
+    at: usize,
+    own: Player,
+    mind: Mind,
+    /// The way that it wants to face, and to go if its pose walks.
+    aim: Option<Vec3>,
+    fires: bool,
+}
+
+impl Thought<'_> {
+    /// Returns whether the action succeeded.
+    fn act(&mut self, action: Action, ticks: u32, events: &mut Vec<Event>) -> bool {
+        let quarry = self
+            .mind
+            .quarry
+            .and_then(|id| self.state.players.get(&id))
+            .filter(|each| each.is_alive());
+        let (way, first) = (quarry.map(|each| self.way_to(each)), self.mind.age == 0);
+        match action {
+            Action::None => return false,
+            Action::Patrol => return self.patrol(),
+            Action::Face => self.aim = way,
+            Action::Chase => {
+                self.aim = way;
+                return way.is_some_and(|way| way.length() < RANGE && self.is_clear(way));
+            }
+            Action::Shoot => {
+                let mut random = fastrand::Rng::with_seed(self.state.tick / 30 + self.at as u64);
+                self.aim = way.map(|way| {
+                    way + (Vec3::new(random.f32(), random.f32(), random.f32()) * 2.0 - 1.0)
+                        * AIM_ERROR
+                        * way.length()
+                });
+                self.fires =
+                    self.mind.age + 1 == ticks && way.is_some_and(|way| self.is_clear(way));
+            }
+            Action::Listen => return self.mind.heard.is_some(),
+            Action::Answer => {
+                let Some(heard) = self.mind.heard.take_if(|_| first) else { return false };
+                self.mind.said = reply(&self.character.lines, &heard);
+                events.push(Event::Said { speaker: FIRST_CHARACTER + self.at as PlayerId });
+            }
+            Action::Fall | Action::Return if first => {
+                self.swap_with_ragdoll(action == Action::Fall)
+            }
+            Action::Fall | Action::Return => {}
+        }
+        way.is_some()
+    }
+
+    fn way_to(&self, other: &Player) -> Vec3 {
+        other.feet + Vec3::Z * 0.7 * other.height() - self.own.eye()
+    }
+
+    fn is_clear(&self, way: Vec3) -> bool {
+        Scenery { map: self.map, cells: &self.state.cells }.ray(self.own.eye(), way, 1.0).is_none()
+    }
+
+    /// Succeeds on seeing somebody. Once it has been hurt, it looks behind itself too.
+    fn patrol(&mut self) -> bool {
+        let ends = [self.character.post, self.character.home.position];
+        let way = (Vec3::from(ends[usize::from(self.mind.homeward)]) - self.own.feet).with_z(0.0);
+        self.mind.homeward ^= way.length() < ARRIVED;
+        self.aim = (way.length() >= ARRIVED).then_some(way);
+        let players = self
+            .state
+            .players
+            .range(..FIRST_CHARACTER)
+            .filter(|(_, each)| each.is_alive())
+            .map(|(id, each)| (*id, self.way_to(each)));
+        let in_view = |way: Vec3| {
+            self.own.health < FULL_HEALTH || way.dot(self.own.look()) > FIELD * way.length()
+        };
+        let seen =
+            players.filter(|(_, way)| way.length() < SIGHT && in_view(*way) && self.is_clear(*way));
+        self.mind.quarry =
+            seen.min_by(|a, b| a.1.length().total_cmp(&b.1.length())).map(|(id, _)| id);
+        self.mind.quarry.is_some()
+    }
+
+    fn swap_with_ragdoll(&mut self, falls: bool) {
+        let (own, facing) = (self.own, Quat::from_rotation_z(radians(self.own.yaw)));
+        for (part, body) in PARTS.iter().zip(self.map.ragdolls[self.at].clone()) {
+            let pose = BodyPose::from_parts(own.feet + facing * part.centre(), facing);
+            let velocity = own.velocity + facing * Vec3::NEG_Y * TOPPLE * (part.centre().z - 0.5);
+            self.state.bodies[body] = if falls {
+                BodyState { velocity, ..BodyState::at(pose, Motion::Awake) }
+            } else {
+                BodyState::at(self.map.bodies[body].start, Motion::Gone)
+            };
+        }
+        self.own = if falls {
+            Player { health: 0, respawn_in: 0, ..own }
+        } else {
+            body_of(self.map, self.character, &own)
+        };
+        self.mind.quarry = None;
+    }
+}

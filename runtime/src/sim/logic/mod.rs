@@ -1,0 +1,185 @@
+//! A level's logic: each tick, sensors look at the state as it is, controllers combine what they
+//! find, and actuators act on it.
+
+pub mod characters;
+pub mod movers;
+mod replies;
+mod sensors;
+
+use glam::Vec3;
+use schemas::logic::{Node, Role};
+use schemas::player::RADIUS;
+
+use super::event::Log;
+use super::player::FULL_HEALTH;
+use super::{Change, Event, Map, Order, PlayerId, State, TICKS_PER_SECOND, Thing};
+
+/// How near a player's middle must come to a pickup, in metres.
+const PICKUP_REACH: f32 = 0.7;
+
+/// All that one node or one pickup remembers.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Cell {
+    pub on: bool,
+    /// Whether its input was on.
+    was: bool,
+    /// Ticks or pulses, as its role has it.
+    pub counts: [u32; 2],
+    /// A bit for each player who set it off, and for each who is in its volume.
+    who: u64,
+    inside: u64,
+}
+
+impl Cell {
+    pub const WORDS: usize = 7;
+
+    pub fn to_words(&self) -> [i32; Self::WORDS] {
+        let ([a, b], flags) = (self.counts, u32::from(self.on) | u32::from(self.was) << 1);
+        [
+            a,
+            b,
+            flags,
+            self.who as u32,
+            self.inside as u32,
+            (self.who >> 32) as u32,
+            (self.inside >> 32) as u32,
+        ]
+        .map(|word| word as i32)
+    }
+
+    pub fn from_words(words: [i32; Self::WORDS]) -> Self {
+        let [a, b, flags, who, inside, who_high, inside_high] = words.map(|word| word as u32);
+        let wide = |low: u32, high: u32| u64::from(low) | u64::from(high) << 32;
+        Self {
+            on: flags & 1 != 0,
+            was: flags & 2 != 0,
+            counts: [a, b],
+            who: wide(who, who_high),
+            inside: wide(inside, inside_high),
+        }
+    }
+}
+
+/// Characters have none.
+fn bit(player: PlayerId) -> u64 {
+    1u64.checked_shl(player.into()).unwrap_or(0)
+}
+
+pub(super) fn step(map: &Map, state: &mut State, orders: &[Order], log: &mut Log) {
+    let logic = &map.setup.logic;
+    for (at, node) in logic.nodes.iter().enumerate() {
+        let (before, inputs) =
+            (state.cells[at], node.inputs.iter().map(|input| state.cells[usize::from(*input)]));
+        let (any, all) = (
+            inputs.clone().any(|input| input.on),
+            !node.inputs.is_empty() && inputs.clone().all(|input| input.on),
+        );
+        let who = inputs.filter(|input| input.on).fold(0, |who, input| who | input.who);
+        let (rises, [a, b]) = (any && !before.was, before.counts);
+        let mut cell = Cell { on: any, was: any, who, ..before };
+        match node.role {
+            Role::Sense { sense, volume, mover } => {
+                cell =
+                    sensors::sense(map, state, orders, &log.events, (sense, volume, mover), before)
+            }
+            Role::Timer { ticks } => {
+                cell.counts[0] = a.wrapping_add(1) % ticks;
+                cell.on = cell.counts[0] == 0;
+            }
+            Role::And => cell.on = all,
+            Role::Or => {}
+            Role::Not => cell.on = !any,
+            Role::Once | Role::Count { .. } => {
+                let pulses = a.saturating_add(rises.into());
+                cell.counts[0] = pulses;
+                cell.on = if let Role::Count { pulses: wanted } = node.role {
+                    pulses >= wanted
+                } else {
+                    any && pulses == 1
+                };
+            }
+            Role::Delay { ticks } => {
+                // Ticks until it rises, and until it falls. Pulses that overlap become one.
+                let counts = [
+                    if rises && a == 0 { ticks } else { a.saturating_sub(1) },
+                    if any {
+                        0
+                    } else if before.was {
+                        ticks
+                    } else {
+                        b.saturating_sub(1)
+                    },
+                ];
+                let on = a == 1 || before.on && b != 1;
+                cell = Cell {
+                    on,
+                    counts,
+                    who: if on || counts[0] > 0 { who | before.who } else { 0 },
+                    ..cell
+                };
+            }
+            Role::Move { mover } => cell.counts = movers::step(map, state, (at, mover.into()), any),
+            _ => {
+                // Whoever is newly among those who set it off gets it at once, and all each second.
+                cell.counts[0] =
+                    if any && !rises { a.wrapping_add(1) % TICKS_PER_SECOND } else { 0 };
+                let repeats = matches!(node.role, Role::Hurt { .. } | Role::Heal { .. })
+                    && cell.counts[0] == 0;
+                act(
+                    map,
+                    state,
+                    (at, node),
+                    rises,
+                    if repeats { who } else { who & !before.who },
+                    log,
+                );
+            }
+        }
+        state.cells[at] = cell;
+    }
+    for (pickup, cell) in logic.pickups.iter().zip(&mut state.cells[logic.nodes.len()..]) {
+        cell.counts[0] = cell.counts[0].saturating_sub(1);
+        let reaches = |feet: Vec3, height: f32| {
+            let at = Vec3::from(pickup.position);
+            at.distance(feet.with_z(at.z.max(feet.z).min(feet.z + height))) < PICKUP_REACH + RADIUS
+        };
+        let mut hurt = state
+            .players
+            .iter()
+            .filter(|(id, each)| bit(**id) != 0 && (1..FULL_HEALTH).contains(&each.health));
+        if let Some((player, _)) =
+            hurt.find(|(_, each)| cell.counts[0] == 0 && reaches(each.feet, each.height()))
+        {
+            cell.counts[0] = pickup.ticks;
+            log.changes.push(Change::Heal { player: *player, amount: pickup.health });
+        }
+    }
+}
+
+fn act(map: &Map, state: &State, (at, node): (usize, &Node), rises: bool, who: u64, log: &mut Log) {
+    let players = state.players.keys().copied().filter(|id| who & bit(*id) != 0);
+    match node.role {
+        Role::Hurt { health } => log.changes.extend(players.map(|victim| Change::Hurt {
+            victim,
+            amount: health,
+            by: Thing::Map,
+        })),
+        Role::Heal { health } => {
+            log.changes.extend(players.map(|player| Change::Heal { player, amount: health }))
+        }
+        Role::Teleport { position, yaw } => log
+            .changes
+            .extend(players.map(|player| Change::Teleport { player, to: position.into(), yaw })),
+        Role::Push { body, impulse } if rises => {
+            let at = state.bodies[usize::from(body)].centre_of_mass(&map.bodies[usize::from(body)]);
+            log.changes.push(Change::Push { body, impulse: impulse.into(), at });
+        }
+        Role::Message { .. } if who != 0 => {
+            log.events.extend(players.map(|to| Event::Message { node: at as u16, to: Some(to) }))
+        }
+        Role::Message { .. } if rises => {
+            log.events.push(Event::Message { node: at as u16, to: None })
+        }
+        _ => {}
+    }
+}

@@ -1,0 +1,115 @@
+//! Doors and lifts: where they are, and moving them with the players that they carry or meet.
+
+use glam::{Affine3A, Vec3};
+use schemas::Bounds;
+use schemas::collision::{ArchivedCollisionMesh, RayHit, Triangle};
+
+use super::Cell;
+use crate::sim::{Map, Motion, State, player};
+
+/// The map's solid triangles, with each mover where it now is.
+#[derive(Clone, Copy)]
+pub struct Scenery<'a> {
+    pub map: &'a Map,
+    /// With none, movers are left out.
+    pub cells: &'a [Cell],
+}
+
+impl<'a> Scenery<'a> {
+    pub fn fixed(map: &'a Map) -> Self {
+        Self { map, cells: &[] }
+    }
+
+    /// How far along its way a mover is, from 0 to 1.
+    pub fn share(&self, mover: usize) -> f32 {
+        let ticks = self.map.setup.logic.movers[mover].ticks;
+        self.map.owners[mover]
+            .and_then(|node| self.cells.get(node))
+            .map_or(0, |cell| cell.counts[0].min(ticks)) as f32
+            / ticks as f32
+    }
+
+    pub fn shift(&self, mover: usize) -> Affine3A {
+        self.map.setup.logic.movers[mover].shift(self.share(mover))
+    }
+
+    /// Each mover's mesh, its transform and its box.
+    fn moving(self) -> impl Iterator<Item = (usize, &'a ArchivedCollisionMesh, Affine3A, Bounds)> {
+        let collision = &self.map.world.collision;
+        collision.moving.iter().filter(move |_| !self.cells.is_empty()).filter_map(move |each| {
+            let (mover, mesh) = (each.mover as usize, &collision.meshes[each.mesh as usize]);
+            let transform = self.shift(mover) * Affine3A::from_cols_array(&each.transform);
+            Some((mover, mesh, transform, mesh.nodes.first()?.bounds.transformed(&transform)))
+        })
+    }
+
+    /// Each triangle comes with the mover that it is part of, if any.
+    pub fn triangles_in(&self, region: Bounds, mut visit: impl FnMut(Triangle, Option<usize>)) {
+        self.map.world.collision.triangles_in(region, |triangle| visit(triangle, None));
+        for (mover, mesh, transform, _) in
+            self.moving().filter(|(.., bounds)| bounds.touches(region))
+        {
+            mesh.triangles_in(&transform, &transform.inverse(), region, &mut |triangle| {
+                visit(triangle, Some(mover))
+            });
+        }
+    }
+
+    pub fn ray(&self, origin: Vec3, along: Vec3, reach: f32) -> Option<RayHit> {
+        self.moving().fold(
+            self.map.world.collision.ray(origin, along, reach),
+            |nearest, (_, mesh, transform, _)| {
+                mesh.ray(
+                    &transform.inverse(),
+                    origin,
+                    along,
+                    nearest.map_or(reach, |hit| hit.distance),
+                )
+                .or(nearest)
+            },
+        )
+    }
+}
+
+/// Moves one mover by a tick, unless that would crush somebody. Returns its node's counts: the
+/// ticks of its way that it has come, and those that it will still wait.
+pub(super) fn step(
+    map: &Map,
+    state: &mut State,
+    (node, mover): (usize, usize),
+    wanted: bool,
+) -> [u32; 2] {
+    let (kind, [come, wait]) = (&map.setup.logic.movers[mover], state.cells[node].counts);
+    let come = come.min(kind.ticks);
+    // Once set off it goes all the way, and only there does its wait run down.
+    let wait = if wanted { kind.wait } else { wait.saturating_sub((come == kind.ticks).into()) };
+    let next = if wait > 0 { (come + 1).min(kind.ticks) } else { come.saturating_sub(1) };
+    if next == come {
+        return [come, wait];
+    }
+    let mut cells = state.cells.clone();
+    cells[node].counts[0] = next;
+    let (old, new) = (Scenery { map, cells: &state.cells }, Scenery { map, cells: &cells });
+    let swept = [old, new]
+        .into_iter()
+        .flat_map(Scenery::moving)
+        .filter(|(each, ..)| *each == mover)
+        .fold(Bounds::EMPTY, |all, (.., bounds)| all.join(bounds));
+    let near = state
+        .players
+        .iter()
+        .filter(|(_, each)| each.is_alive() && swept.grown(2.0).holds(each.feet));
+    let moved: Option<Vec<_>> =
+        near.map(|(id, each)| Some((*id, player::ride(each, old, new, mover)?))).collect();
+    // What is in the way of a door that closes opens it again.
+    let Some(moved) = moved else { return [come, if next < come { kind.wait } else { 0 }] };
+    for (id, feet) in moved {
+        state.players.entry(id).and_modify(|player| player.feet = feet);
+    }
+    for (body, kind) in state.bodies.iter_mut().zip(&map.bodies) {
+        if body.motion != Motion::Gone && body.bounds(kind).grown(0.05).touches(swept) {
+            (body.motion, body.still_ticks) = (Motion::Awake, 0);
+        }
+    }
+    [next, wait]
+}

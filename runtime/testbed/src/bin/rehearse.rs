@@ -1,0 +1,116 @@
+//! `rehearse BAKED [MAP]`: plays a script on a baked map through the real tick, for the tests that
+//! start from a .blend. It reads a JSON list of steps, and prints the state after each.
+
+use std::collections::BTreeSet;
+use std::error::Error;
+
+use glam::Vec3;
+use runtime::baked::Baked;
+use runtime::sim::logic::characters::FIRST_CHARACTER;
+use runtime::sim::logic::movers::Scenery;
+use runtime::sim::{self, Buttons, Command, Event, Map, Motion, Order, State};
+use schemas::logic::Role;
+use serde_json::{Value, json};
+
+const BUTTONS: [(&str, Buttons); 5] = [
+    ("jump", Buttons::JUMP),
+    ("crouch", Buttons::CROUCH),
+    ("sprint", Buttons::SPRINT),
+    ("fire", Buttons::FIRE),
+    ("use", Buttons::USE),
+];
+
+fn items(list: &Value) -> &[Value] {
+    list.as_array().map_or(&[], Vec::as_slice)
+}
+
+fn number(value: &Value) -> f32 {
+    value.as_f64().unwrap_or(0.0) as f32
+}
+
+/// Does what a step asks of one player at its start, and returns the command that it then holds.
+fn begin(map: &Map, state: &mut State, id: u8, asked: &Value) -> Order {
+    if !state.players.contains_key(&id) {
+        state.join(map, id);
+    }
+    state.players.entry(id).and_modify(|player| {
+        if let [x, y, z] = items(&asked["at"]) {
+            (player.feet, player.velocity) =
+                (player.placed(map, Vec3::from([x, y, z].map(number)), 0.0).feet, Vec3::ZERO);
+        }
+        player.health = asked["health"].as_u64().map_or(player.health, |health| health as u8);
+    });
+    asked["say"].as_str().into_iter().for_each(|text| state.speak(id, text));
+    let [yaw, pitch] = ["yaw", "pitch"].map(|key| sim::angle(number(&asked[key]).to_radians()));
+    let buttons = BUTTONS.iter().fold(Buttons(0), |all, (name, button)| {
+        all.with(*button, items(&asked["buttons"]).contains(&json!(name)))
+    });
+    let (yaw, forward) = (
+        yaw.wrapping_sub(state.players[&id].yaw_offset),
+        (number(&asked["forward"]) * 127.0) as i8,
+    );
+    Order {
+        player: id,
+        command: Command { yaw, pitch: pitch as i16, forward, right: 0, buttons },
+        targets: None,
+    }
+}
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let folder = schemas::Folder::new(arguments.first().ok_or("name a baked folder")?);
+    let map = Baked::open(folder, arguments.get(1).map(String::as_str))?.level(None)?.map;
+    let (script, logic): (Value, _) =
+        (serde_json::from_reader(std::io::stdin())?, &map.setup.logic);
+    let (mut state, mut scratch, mut results) =
+        (State::new(&map), sim::Scratch::default(), Vec::new());
+    for step in items(&script) {
+        let orders: Vec<_> = items(&step["players"])
+            .iter()
+            .zip(0..)
+            .map(|(asked, id)| begin(&map, &mut state, id, asked))
+            .collect();
+        let states = |state: &State| {
+            Vec::from_iter(
+                logic
+                    .characters
+                    .iter()
+                    .zip(&state.minds)
+                    .map(|(each, mind)| &each.states[usize::from(mind.state)].name),
+            )
+        };
+        let (mut visited, mut said) = (BTreeSet::new(), Vec::new());
+        for _ in 0..(number(&step["seconds"]) / sim::DT).round() as u32 {
+            visited.extend(states(&state));
+            for event in sim::tick(&map, &mut state, &orders, &mut scratch) {
+                match event {
+                    Event::Message { node, .. }
+                        if let Role::Message { text } = &logic.nodes[usize::from(node)].role =>
+                    {
+                        said.push(text.clone())
+                    }
+                    Event::Said { speaker } => {
+                        said.push(state.minds[usize::from(speaker - FIRST_CHARACTER)].said.clone())
+                    }
+                    _ => {}
+                }
+            }
+        }
+        visited.extend(states(&state));
+        let scenery = Scenery { map: &map, cells: &state.cells };
+        let players = state.players.range(..FIRST_CHARACTER).map(|(_, each)| json!({"feet": each.feet.to_array(), "yaw": sim::radians(each.yaw).to_degrees(), "health": each.health}));
+        let characters = state.players.range(FIRST_CHARACTER..).zip(states(&state)).map(|((_, each), name)| json!({"state": name, "feet": each.feet.to_array(), "health": each.health}));
+        results.push(json!({
+            "players": Vec::from_iter(players),
+            "signals": Value::from_iter(logic.nodes.iter().zip(&state.cells).map(|(node, cell)| (node.name.clone(), cell.on))),
+            "movers": Vec::from_iter(logic.movers.iter().enumerate().map(|(at, each)| scenery.shift(at).transform_point3(each.positions[0].into()).to_array())),
+            "pickups": Vec::from_iter(state.cells[logic.nodes.len()..].iter().map(|cell| cell.counts[0] == 0)),
+            "bodies": Vec::from_iter(state.bodies.iter().map(|each| json!({"position": each.position.to_array(), "gone": each.motion == Motion::Gone}))),
+            "characters": Vec::from_iter(characters),
+            "states": visited,
+            "said": said,
+        }));
+    }
+    println!("{}", Value::from(results));
+    Ok(())
+}

@@ -1,0 +1,80 @@
+//! Lifts and doors, by themselves and over the network.
+
+use glam::Vec3;
+use runtime::sim::{Command, Footing, Scenery, player};
+use schemas::Bounds;
+use testbed::lan::{self, Lan, POOR};
+use testbed::{Builder, Game, wooden_crate};
+
+use crate::{AHEAD, assert_near};
+
+/// A platform 2 m ahead that rises 6 m and moves 1 m aside while anybody is over it.
+fn lift() -> Builder {
+    let platform = Bounds { min: [-3.0, 2.0, 0.0], max: [3.0, 8.0, 0.2] };
+    Builder::flat().mover(
+        platform,
+        Vec3::new(1.0, 0.0, 6.0),
+        Bounds { min: [-9.0, 3.5, 0.0], max: [9.0, 8.0, 20.0] },
+    )
+}
+
+#[test]
+fn a_lift_carries_a_player_and_a_crate() {
+    let mut game = Game::new(lift().bodies([wooden_crate([0.0, 7.0, 0.6])]));
+    game.wait(1.0);
+    game.hold(AHEAD, 0.9);
+    assert!(
+        game.watch(Command::default(), 2.5, |game| game.me().footing)
+            .iter()
+            .all(|footing| *footing == Footing::Ground)
+    );
+    assert_near(game.me().feet.z, 6.2, 0.01);
+    assert_near(game.me().feet.x, 1.0, 0.02);
+    assert_near(game.state.bodies[0].position.z, 6.6, 0.02);
+}
+
+#[test]
+fn a_mover_stops_sooner_than_crush_a_player_through_a_wall() {
+    let (ram, everywhere) = (
+        Bounds { min: [-3.0, 1.0, 0.0], max: [3.0, 1.5, 3.0] },
+        Bounds::around(Vec3::ZERO, Vec3::splat(30.0)),
+    );
+    let mut game = Game::new(Builder::flat().block([-9.0, -2.05, 0.0], [9.0, -2.0, 3.0]).mover(
+        ram,
+        Vec3::NEG_Y * 6.0,
+        everywhere,
+    ));
+    assert!(
+        game.watch(Command::default(), 4.0, |game| player::clearance(
+            &game.map,
+            game.me().feet,
+            1.8
+        ))
+        .iter()
+        .all(|gap| *gap > 0.0)
+    );
+    assert_near(game.me().feet.y, -1.65, 0.1);
+    assert_near(
+        Scenery { map: &game.map, cells: &game.state.cells }.shift(0).translation.y,
+        -2.3,
+        0.1,
+    );
+}
+
+#[test]
+fn riding_a_lift_at_150_ms_is_never_corrected_and_a_late_joiner_sees_it_up() {
+    let mut lan = Lan::new(lan::level(lift()), 8);
+    lan.join(POOR);
+    lan.run(1.0);
+    lan.hold(0, AHEAD);
+    lan.run(1.2);
+    lan.hold(0, Command::default());
+    lan.run(3.0);
+    assert_near(lan.player(0).feet.z, 6.2, 0.01);
+    lan.join(POOR);
+    lan.run(2.0);
+    assert_eq!(lan.seats[1].client.sight(lan.now).unwrap().movers, [1.0]);
+    assert!(
+        lan.seats.iter().all(|seat| seat.client.stats.corrections + seat.client.stats.starved == 0)
+    );
+}
