@@ -8,6 +8,7 @@ import bpy
 import numpy as np
 import pytest
 from programs import ROOT, run
+from wiring import rehearse, step
 
 ASSETS = ROOT / "assets"
 TREES = {"oak", "birch", "pine", "palm"}
@@ -125,3 +126,61 @@ def test_the_headland_ends_in_a_cliff_above_dry_land(objects):
     heights = np.array([ground(objects, 66.1, y) for y in range(52, 10, -1)])
     assert max(heights[:-4] - heights[4:]) > 10
     assert heights.min() > 0
+
+
+def on_the_first_map(bake, *steps):
+    """The one player after each step, and all that was said."""
+    after = rehearse(bake[0], *steps, name="first_map")
+    return [each["players"][0] for each in after], [line for each in after for line in each["said"]]
+
+
+@pytest.mark.parametrize(("lever", "yaw"), [((18.3, -16, 10.6), 0), ((18.9, -12, 11.05), 180)])
+def test_the_forts_gate_opens_by_either_lever(bake, lever, yaw):
+    walk_in = step(2.5, {"at": (16.3, -18, 10.1), "yaw": 0, "forward": 1})
+    pull = step(0.3, {"at": lever, "yaw": yaw, "pitch": -15, "buttons": ["use"]})
+    (shut, *_, through), _ = on_the_first_map(bake, walk_in, pull, step(1.5, {}), walk_in)
+    assert shut["feet"][1:] == pytest.approx([-13.6 - 0.06 - 0.35, 11], abs=0.1)
+    assert through["feet"][1] > -10
+
+
+def test_the_lift_carries_a_player_to_the_beacons_gallery_and_down_again(bake):
+    (aboard, _, up, off, *_, down), _ = on_the_first_map(
+        bake,
+        step(0.72, {"at": (63, 47.35, 21.05), "yaw": -90, "forward": 1}),
+        step(0.3, {"yaw": 0, "pitch": -15, "buttons": ["use"]}),
+        step(5.2, {}),
+        step(0.5, {"yaw": 0, "forward": 1}),
+        step(20, {}),
+        step(0.3, {"at": (66, 49.1, 33.15), "yaw": -90, "pitch": -15, "buttons": ["use"]}),
+        step(5.2, {}),
+        step(0.4, {"yaw": 180, "forward": 1}),
+        step(20, {}),
+    )
+    assert aboard["feet"] == pytest.approx([66, 47.35, 21.2], abs=0.4)
+    assert up["feet"][2] == pytest.approx(33.1, abs=0.05)
+    assert off["feet"][1] > 52 - 3.5 + 0.35
+    assert off["feet"][2] == pytest.approx(33.1, abs=0.05)
+    assert (down["feet"][2], down["health"]) == (pytest.approx(21.2, abs=0.05), 100)
+
+
+def test_the_flask_is_on_the_way_to_the_altar(bake):
+    walk = step(2.5, {"at": (17, -4, 11.05), "yaw": 0, "forward": 1, "health": 30})
+    [player], _ = on_the_first_map(bake, walk)
+    assert player["health"] == 30 + 50
+
+
+def test_the_guide_hears_a_player_at_the_first_spawn(bake, first_map):
+    ask = step(5, {"at": first_map["spawns"][0]["position"], "say": "How do I open the gate?"})
+    assert on_the_first_map(bake, ask)[1] == [
+        "The fort is up the path. Use the lever beside its gate."
+    ]
+
+
+def test_the_guard_patrols_out_of_sight_of_every_spawn(bake, first_map):
+    guard = [each["name"] for each in first_map["characters"]].index("Guard")
+    after = rehearse(bake[0], *[step(1, {})] * 15, name="first_map")
+    path = [each["characters"][guard]["feet"] for each in after]
+    assert max(math.dist(path[0], at) for at in path) > 5
+    assert (
+        min(math.dist(spawn["position"], at) for spawn in first_map["spawns"] for at in path) > 25
+    )

@@ -3,7 +3,7 @@
 import math
 
 from ..kit import files, objects
-from . import clearing, growth, ruins, sky, terrain
+from . import clearing, growth, logic, ruins, sky, terrain
 from .island import HEADLAND, LAKE, RUINS, SPAWN, WRECK, Island
 
 # The spawns after the first, each with the place that it faces.
@@ -50,6 +50,8 @@ def make() -> None:
     clearing.add_dummies()
     files.new_collection("Props")
     clearing.add_props()
+    files.new_collection("Logic")
+    logic.add_logic(island)
     files.new_collection("Spawns")
     add_spawns(island)
     files.save("first_map", __file__, "The island that the game opens on.")

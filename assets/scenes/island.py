@@ -19,6 +19,7 @@ LAKE_REACH = (28, 22)
 BAY = (100.0, -26.0)
 WRECK = (66.5, -37.0, -0.9)
 HEADLAND = (66.0, 52.0, 21.0)
+LIFT = (HEADLAND[0], HEADLAND[1] - 4.65, HEADLAND[2] + 0.2)
 MOUNTAIN = (-36.0, 52.0)
 SEABED = -12.0
 
@@ -135,6 +136,7 @@ class Island:
             | (self.trail < 3.6)
         )
         self.indoors = (abs(x - RUINS[0]) < 13.5) & (abs(y - RUINS[1]) < 11.5)
+        self.indoors |= distance(x, y, LIFT) < 2.8
         self.turf = (1 - self.rock) * (1 - self.sand) * (1 - self.earth)
         self.forest = smooth(-0.4, -0.1, noise(x / 34, y / 34, 8, 2)) * ~self.open * self.turf
 

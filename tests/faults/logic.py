@@ -1,0 +1,188 @@
+"""Sensors, controllers, actuators, pickups and characters."""
+
+import bpy
+import scenes
+from wiring import node, role
+
+from .table import crate, fault, water
+
+
+def plate(name="Plate", into=None):
+    return node(name, (-4, 0, 1), into, sensor="occupied")
+
+
+def opener(target, name="Open"):
+    return node(name, (4, 4, 3), actuator="move", input=plate(), target=target)
+
+
+def guard(states):
+    node("Guard", (5, 5, 0), character="guard", states=states)
+
+
+@fault("logic-link")
+def actuator_without_an_input(bad):
+    """An actuator has an input."""
+    trap, sensor = node("Trap", actuator="hurt"), plate()
+    if not bad:
+        role(trap, input=sensor)
+
+
+@fault("logic-link")
+def input_deleted(bad):
+    """A link does not outlive the object that it points at."""
+    sensor = plate()
+    node("Trap", actuator="hurt", input=sensor)
+    if bad:
+        bpy.data.objects.remove(sensor)
+
+
+@fault("logic-link")
+def input_outside_the_scene(bad):
+    """A link points at an object that is in the scene."""
+    node("Trap", actuator="hurt", input=plate(into=scenes.prefab() if bad else None))
+
+
+@fault("logic-link")
+def input_is_no_signal(bad):
+    """An input is a sensor or a controller."""
+    node("Gate", controller="or", input=crate() if bad else plate())
+
+
+@fault("logic-link")
+def input_in_two_instances(bad):
+    """A link into a prefab has only one instance to choose."""
+    prefab = scenes.prefab()
+    node("Trap", actuator="hurt", input=plate(into=prefab))
+    for x in range(2 if bad else 1):
+        scenes.instance(prefab, at=(x, 0, 0))
+
+
+@fault("logic-link")
+def move_without_a_target(bad):
+    """An actuator that moves has something to move."""
+    made = opener(crate("Door"))
+    if bad:
+        del made["hulken_target"]
+
+
+@fault("logic-link")
+def push_at_scenery(bad):
+    """Only an Active body can be pushed."""
+    target = crate()
+    if not bad:
+        scenes.rigid_body(target)
+    node("Kick", actuator="push", input=plate(), target=target)
+
+
+@fault("logic-link")
+def controller_on_a_mesh(bad):
+    """Only an Empty can be a controller."""
+    role(crate("Gate") if bad else node("Gate"), controller="not", input=plate())
+
+
+@fault("logic-link")
+def pickup_on_an_empty(bad):
+    """Only a mesh can be a pickup."""
+    role(node("Flask") if bad else crate("Flask"), pickup=True)
+
+
+@fault("logic-loop")
+def loop_without_a_delay(bad):
+    """A loop of controllers has a delay in it."""
+    first = node("First", controller="not")
+    role(first, input=node("Second", controller="or" if bad else "delay", input=first))
+
+
+@fault("logic-loop")
+def controller_feeds_itself(bad):
+    """A controller is its own input only if it is a delay."""
+    made = node("Latch", controller="or" if bad else "delay", input=plate())
+    role(made, input_2=made)
+
+
+@fault("mover-owners")
+def two_actuators_one_door(bad):
+    """A mover has one actuator."""
+    door = crate("Door")
+    opener(door)
+    opener(door if bad else crate("Hatch"), "Open too")
+
+
+@fault("mover-object")
+def mover_is_a_body(bad):
+    """A mover has no rigid body."""
+    door = crate("Door")
+    opener(door)
+    if bad:
+        scenes.rigid_body(door)
+
+
+@fault("mover-object")
+def mover_is_water(bad):
+    """Water does not move."""
+    pond, door = water(), crate("Door")
+    opener(pond if bad else door)
+
+
+@fault("mover-object")
+def mover_with_a_child(bad):
+    """A mover has no children."""
+    door, handle = crate("Door"), crate("Handle")
+    opener(door)
+    handle.parent = door if bad else None
+
+
+@fault("state-table")
+def unknown_pose(bad):
+    """A row's pose is one that the game can draw."""
+    guard(f"rest 1 {'sit' if bad else 'crouch'} none rest")
+
+
+@fault("state-table")
+def unknown_action(bad):
+    """A row's action is one that the game has."""
+    guard(f"rest 1 stand {'dance' if bad else 'none'} rest")
+
+
+@fault("state-table")
+def unknown_state(bad):
+    """A row leads to a row of its table."""
+    guard(f"rest 1 stand none {'wake' if bad else 'pace'} | pace 1 walk patrol rest")
+
+
+@fault("state-table")
+def row_too_short(bad):
+    """A row has a name, a duration, a pose, an action and a next state."""
+    guard("rest 1 stand" if bad else "rest 1 stand none rest")
+
+
+@fault("state-table")
+def duration_in_words(bad):
+    """A row's duration is a number."""
+    guard(f"rest {'long' if bad else 2.5} stand none rest")
+
+
+@fault("character-lines")
+def line_without_a_colon(bad):
+    """A guide's line has a colon between its keywords and its answer."""
+    node("Guide", (5, 5, 0), character="guide", text=f"door{'' if bad else ':'} Use the switch.")
+
+
+@fault("character-lines")
+def message_without_a_text(bad):
+    """A message has a text."""
+    made = node("Sign", actuator="message", input=plate())
+    if not bad:
+        role(made, text="Keep out.")
+
+
+@fault("character-lines")
+def message_too_long(bad):
+    """A message fits in a line of chat."""
+    node("Sign", actuator="message", input=plate(), text="Keep out." * (200 if bad else 2))
+
+
+@fault("property-type")
+def unknown_kind_of_sensor(bad):
+    """A sensor is of a kind that the game has."""
+    node("Plate", sensor="smelt" if bad else "entered")

@@ -1,0 +1,449 @@
+"""Level logic and characters, from a scene built in Blender through the bake to the real tick."""
+
+import math
+
+import programs
+import pytest
+import scenes
+from pytest import approx
+from wiring import node, rehearse, role, step
+
+TICK = 1 / 60
+RADIUS = 0.35
+# Places for feet: in each of two sensors, and in neither.
+A, B, AWAY = (10, 0, 0), (20, 0, 0), (-10, 0, 0)
+
+
+@pytest.fixture
+def play(level, tmp_path):
+    """Bakes the open level, which has ground, and rehearses it."""
+    scenes.square(side=200)
+
+    def play(*steps):
+        scenes.save()
+        outcome = programs.bake_open_scene()
+        assert (outcome["status"], outcome["findings"]) == ("baked", [])
+        return rehearse(tmp_path / "baked", *steps)
+
+    return play
+
+
+def at(place, **more):
+    return {"at": place, **more}
+
+
+def volume(kind="occupied", place=A, name="Plate", into=None):
+    return node(name, (place[0], place[1], 1), into, sensor=kind)
+
+
+def tally(source):
+    """A pulse may be over before a step ends, so each takes 1 health from who set it off."""
+    node("Tally", actuator="hurt", input=source, amount=1)
+
+
+def latch(source, amount=1, name="Seen"):
+    return node(name, controller="count", input=source, amount=amount)
+
+
+def move(target, to, source, **more):
+    return node("Move", to, actuator="move", input=source, target=target, **more)
+
+
+def signal(after, name):
+    return [each["signals"][name] for each in after]
+
+
+def health(after, player=0):
+    return [each["players"][player]["health"] for each in after]
+
+
+def feet(moment, player=0):
+    return moment["players"][player]["feet"]
+
+
+def visits(*places, seconds=0.2):
+    return [step(seconds, at(place)) for place in places]
+
+
+def test_occupied_is_on_while_a_player_is_inside(play):
+    volume()
+    assert signal(play(*visits(AWAY, A, A, AWAY)), "Plate") == [False, True, True, False]
+
+
+@pytest.mark.parametrize(
+    ("kind", "pulses"), [("entered", [0, 1, 1, 1, 2]), ("left", [0, 0, 0, 1, 1])]
+)
+def test_entered_and_left_pulse_at_the_edge(play, kind, pulses):
+    tally(volume(kind))
+    after = play(*visits(AWAY, A, A, AWAY, A))
+    assert health(after) == [100 - count for count in pulses]
+    assert not any(signal(after, "Plate"))
+
+
+def test_a_volume_is_scaled_and_turned_with_its_empty(play):
+    plate = volume()
+    plate.scale.x, plate.rotation_euler.z = 5, math.pi / 2
+    assert signal(play(*visits((10, 4, 0), (14, 0, 0))), "Plate") == [True, False]
+
+
+def test_used_needs_the_button_the_look_and_the_reach(play):
+    role(scenes.box("Switch", (10, 0, 1.5)), sensor="used")
+    near, far, use = (10, -2.5, 0), (10, -3.5, 0), ["use"]
+    after = play(
+        step(0.2, at(near, yaw=0)),
+        step(0.2, at(near, yaw=90, buttons=use)),
+        step(0.2, at(far, yaw=0, buttons=use)),
+        step(0.2, at(near, yaw=0, buttons=use)),
+        step(0.2, at(near, yaw=0)),
+    )
+    assert signal(after, "Switch") == [False, False, False, True, False]
+
+
+def test_shot_needs_a_hit(play):
+    latch(role(scenes.box("Target", (10, 0, 1.5)), sensor="shot"))
+    shots = (step(0.5, at((10, -15, 0), yaw=yaw, buttons=["fire"])) for yaw in (20, 0))
+    assert signal(play(*shots), "Seen") == [False, True]
+
+
+def test_a_wall_shields_a_switch_from_shots_and_use(play):
+    shot = role(scenes.box("Target", (10, 0, 1.5)), sensor="shot")
+    used = role(scenes.box("Switch", (20, 0, 1.5)), sensor="used")
+    role(latch(shot), input_2=used)
+    scenes.box("Wall", (15, -1, 1.5), (20, 0.2, 3))
+    tries = (step(0.5, at((x, -2, 0), yaw=0, buttons=["fire", "use"])) for x in (10, 20))
+    assert signal(play(*tries), "Seen") == [False, False]
+
+
+def test_touched_is_on_for_a_body_and_not_for_a_player(play):
+    volume("touched")
+    volume("touched", B, "Other")
+    # It falls 4.9 m to the top of the volume, which takes 1 s.
+    scenes.rigid_body(scenes.box("Crate", (10, 0, 2 + 4.9 + 0.5)))
+    after = play(step(0.9, at(B)), step(0.2, {}), step(3, {}))
+    assert signal(after, "Plate") == [False, True, True]
+    assert not any(signal(after, "Other"))
+
+
+def test_a_timer_pulses_at_its_period(play):
+    timer = node("Timer", sensor="timer", seconds=0.5)
+    latch(timer, 4)
+    assert signal(play(step(1.9, {}), step(0.2, {})), "Seen") == [False, True]
+
+
+def test_and_or_and_not_follow_their_truth_tables(play):
+    first, second = volume(), volume(place=B, name="Other")
+    for kind in ("and", "or", "not"):
+        node(kind, controller=kind, input=first, input_2=second)
+    pairs = ((AWAY, AWAY), (A, AWAY), (AWAY, B), (A, B))
+    after = play(*(step(0.2, at(one), at(other)) for one, other in pairs))
+    assert signal(after, "and") == [False, False, False, True]
+    assert signal(after, "or") == [False, True, True, True]
+    assert signal(after, "not") == [True, False, False, False]
+
+
+def test_a_chain_of_controllers_settles_in_one_tick_whatever_their_names(play):
+    source = volume()
+    for name in "CADB":
+        source = node(name, controller="or", input=source)
+    after = play(step(0.2, at(AWAY)), step(TICK, at(A)), step(TICK, {}))
+    assert signal(after, "B") == signal(after, "Plate")
+    assert signal(after, "B")[-1]
+
+
+def test_once_passes_only_the_first_time(play):
+    tally(node("Once", controller="once", input=volume("entered")))
+    assert health(play(*visits(AWAY, A, AWAY, A))) == [100, 99, 99, 99]
+
+
+def test_delay_passes_the_signal_on_later(play):
+    node("Later", controller="delay", input=volume(), seconds=2)
+    # The plate is on from 0 to 0.5 s. These end at 0.5, 1.9, 2.1 and 2.6 s.
+    after = play(step(0.5, at(A)), step(1.4, at(AWAY)), step(0.2, {}), step(0.5, {}))
+    assert signal(after, "Later") == [False, False, True, False]
+
+
+def test_a_loop_through_a_delay_blinks(play):
+    lamp = node("Lamp", controller="not")
+    role(lamp, input=node("Later", controller="delay", input=lamp, seconds=1))
+    after = play(step(0.5, {}), *[step(1, {})] * 3)
+    assert signal(after, "Lamp") == [True, False, True, False]
+
+
+def test_count_stays_on_after_its_pulses(play):
+    latch(volume(), 3)
+    after = play(*visits(A, AWAY, A, AWAY, A, AWAY))
+    assert signal(after, "Seen") == [False] * 4 + [True] * 2
+
+
+def test_a_mover_goes_waits_and_comes_back(play):
+    move(scenes.box("Door", (0, 10, 1)), (4, 10, 1), volume(), seconds=2, wait=1)
+    after = play(
+        step(1, at(AWAY)),
+        *visits(A, A, A, seconds=1),
+        step(0.9, at(AWAY)),
+        step(1.1, {}),
+        step(1.1, {}),
+    )
+    assert [each["movers"][0][0] for each in after] == approx([0, 2, 4, 4, 4, 2, 0], abs=0.16)
+    assert after[-1]["movers"] == [approx([0, 10, 1])]
+
+
+def test_one_pulse_opens_a_door_all_the_way(play):
+    move(scenes.box("Door", (0, 10, 1)), (4, 10, 1), volume("entered"))
+    after = play(step(0.2, at(AWAY)), step(1.2, at(A)), step(4, {}))
+    assert [each["movers"][0][0] for each in after] == approx([0, 4, 0])
+
+
+@pytest.mark.parametrize("swings", [False, True])
+def test_a_door_blocks_the_way_until_it_opens(play, swings):
+    door = scenes.box("Door", (-2, 5, 1.5), (4, 0.2, 3))
+    for vertex in door.data.vertices:
+        vertex.co.x += 2
+    opener = move(door, door.location if swings else (-2, 5, 4.5), volume())
+    opener.rotation_euler.z = swings * math.pi / 2
+    walk = {"forward": 1, "yaw": 0}
+    shut, _, through = play(step(2, walk, at(AWAY)), step(1.2, {}, at(A)), step(1, walk, {}))
+    assert feet(shut)[1] == approx(5 - 0.1 - RADIUS, abs=0.05)
+    assert feet(through)[1] > 8
+
+
+def test_a_lift_carries_its_rider_there_and_back_unhurt(play):
+    lift = scenes.box("Lift", (0, 10, 0.5), (3, 3, 1))
+    move(lift, (6, 10, 8.5), volume(), seconds=2, wait=0.5)
+    after = play(
+        step(0.5, at((0.5, 10, 1.05)), at(AWAY)),
+        step(1, {}, at(A)),
+        step(1.5, {}, {}),
+        step(1.5, {}, at(AWAY)),
+        step(1.5, {}, {}),
+    )
+    assert [each["movers"][0][2] for each in after] == approx([0.5, 4.5, 8.5, 4.5, 0.5], abs=0.35)
+    for each in after:
+        x, y, z = each["movers"][0]
+        assert feet(each) == approx([x + 0.5, y, z + 0.5], abs=0.05)
+    assert health(after) == [100] * 5
+
+
+def test_a_sensor_on_a_mover_goes_with_it(play):
+    switch = role(scenes.box("Switch", (0, 10, 1.5)), sensor="used")
+    move(switch, (6, 10, 1.5), volume())
+    uses = (step(0.2, at((x, 8, 0), yaw=0, buttons=["use"]), {}) for x in (0, 6))
+    assert signal(play(step(1.5, {}, at(A)), *uses), "Switch") == [False, False, True]
+
+
+def test_a_mover_pushes_a_player_and_stops_short_of_a_wall(play):
+    scenes.box("Wall", (0, 15.05, 1.5), (8, 0.1, 3))
+    move(scenes.box("Ram", (0, 9.5, 1.5), (4, 1, 3)), (0, 16, 1.5), volume(), seconds=2)
+    *_, pinned, freed = play(
+        step(0.2, at((0, 12, 0)), at(AWAY)), step(4, {}, at(A)), step(2, at(AWAY), {})
+    )
+    assert feet(pinned) == approx([0, 15 - RADIUS, 0], abs=0.1)
+    assert pinned["movers"][0][1] == approx(15 - 2 * RADIUS - 0.5, abs=0.15)
+    assert health([pinned]) == [100]
+    assert freed["movers"][0][1] == approx(16)
+
+
+@pytest.mark.parametrize("rises", [False, True])
+def test_a_mover_crushes_nobody_through_a_floor_or_a_ceiling(play, rises):
+    scenes.box("Ceiling", (0, 10, 6.05), (8, 8, 0.1))
+    start, end, floor = (0.25, 8, 0.5) if rises else (5, 0.25, 0)
+    move(scenes.box("Slab", (0, 10, start), (4, 4, 0.5)), (0, 10, end), volume(), seconds=2)
+    _, pinned = play(step(0.3, at((0, 10, floor + 0.05)), at(AWAY)), step(4, {}, at(A)))
+    assert feet(pinned) == approx([0, 10, 6 - 1.8 if rises else 0], abs=0.15)
+    assert pinned["movers"][0][2] == approx(6 - 1.8 - 0.25 if rises else 1.8 + 0.25, abs=0.15)
+    assert health([pinned]) == [100]
+
+
+@pytest.mark.parametrize(("kind", "wanted"), [("hurt", [35, 20, 5, 5]), ("heal", [65, 80, 95, 95])])
+def test_hurt_and_heal_act_at_once_and_each_second_on_who_is_there(play, kind, wanted):
+    node("Well", actuator=kind, input=volume(), amount=15)
+    start = step(0.5, at(A, health=50), at(AWAY, health=50))
+    after = play(start, step(1, {}, {}), step(1, {}, {}), step(2, at(B), {}))
+    assert health(after) == wanted
+    assert health(after, 1) == [50] * 4
+
+
+def test_healing_stops_at_full_health(play):
+    node("Well", actuator="heal", input=volume(), amount=200)
+    assert health(play(step(0.5, at(A, health=90)))) == [100]
+
+
+def test_a_teleport_moves_and_turns_only_who_set_it_off(play):
+    node("Exit", (-20, 30, 0), actuator="teleport", input=volume()).rotation_euler.z = math.pi / 2
+    [after] = play(step(0.5, at(A), at(B)))
+    assert feet(after) == approx([-20, 30, 0], abs=0.05)
+    assert after["players"][0]["yaw"] == approx(90, abs=0.1)
+    assert feet(after, 1) == approx(B, abs=0.05)
+
+
+def test_a_push_gives_a_body_its_impulse(play):
+    ball = scenes.box("Crate", (0, 10, 50))
+    body = scenes.rigid_body(ball)
+    body.mass, body.linear_damping = 10, 0
+    kick = node("Kick", actuator="push", input=volume("entered"), target=ball, amount=30)
+    kick.rotation_euler.z = -math.pi / 2
+    after = play(step(0.2, at(AWAY)), step(0.2, at(A)), step(1, {}))
+    before, pushed, later = (each["bodies"][0]["position"] for each in after)
+    assert before[:2] == approx([0, 10])
+    assert (later[0] - pushed[0], later[1]) == approx((30 / 10, 10), abs=0.1)
+
+
+def test_a_message_is_shown_once_each_time(play):
+    node("Sign", actuator="message", input=volume(), text="Défense d'entrer")
+    after = play(*visits(AWAY, A, A, AWAY, A))
+    sign = ["Défense d'entrer"]
+    assert [each["said"] for each in after] == [[], sign, [], [], sign]
+
+
+def test_a_message_that_nobody_set_off_is_still_shown(play):
+    node("Bell", actuator="message", input=node("Timer", sensor="timer"), text="Dong")
+    assert play(step(2.5, {}))[0]["said"] == ["Dong"] * 2
+
+
+def test_each_instance_of_a_prefab_has_its_own_logic(play, tmp_path):
+    prefab = scenes.prefab()
+    door = scenes.box("Door", (0, 4, 1), into=prefab)
+    plate = volume(place=(0, 0), into=prefab)
+    node("Move", (2, 4, 1), prefab, actuator="move", input=plate, target=door)
+    prefab = scenes.link(scenes.write_library(tmp_path / "door.blend", prefab))
+    scenes.instance(prefab, A).name = "First"
+    turned = scenes.instance(prefab, B)
+    turned.name, turned.rotation_euler.z = "Second", math.pi
+    first, second = play(step(1.5, at(A)), step(5, at(B)))
+    assert signal([first, second], "First/Plate") == [True, False]
+    assert signal([first, second], "Second/Plate") == [False, True]
+    assert sorted(first["movers"]) == [approx([12, 4, 1]), approx([20, -4, 1])]
+    assert sorted(second["movers"]) == [approx([10, 4, 1]), approx([18, -4, 1])]
+
+
+def flask(**more):
+    role(scenes.box("Flask", (10, 0, 0.9), (0.4, 0.4, 0.4)), pickup=True, **more)
+
+
+def test_two_players_in_one_tick_share_no_pickup_and_it_comes_back(play):
+    flask(amount=30, seconds=2)
+    after = play(
+        step(0.1, at((9.5, 0, 0), health=40), at((10.5, 0, 0), health=40)),
+        step(1.8, at(AWAY), at(B)),
+        step(0.2, {}, {}),
+    )
+    assert sorted(each["health"] for each in after[-1]["players"]) == [40, 70]
+    assert [each["pickups"] for each in after] == [[False], [False], [True]]
+
+
+def test_a_player_at_full_health_walks_through_a_pickup_and_leaves_it(play):
+    flask()
+    walked, hurt = play(step(1.5, at((10, -3, 0), forward=1, yaw=0)), step(0.1, at(A, health=90)))
+    assert feet(walked)[1] > 3
+    assert (walked["pickups"], hurt["pickups"]) == ([True], [False])
+    assert health([hurt]) == [100]
+
+
+def guard(**more):
+    return node("Guard", (0, 40, 0), character="guard", **more)
+
+
+def character(moment):
+    return moment["characters"][0]
+
+
+def test_a_guard_patrols_between_its_ends(play):
+    guard(target=node("End", (6, 40, 0)))
+    after = play(*[step(0.5, {})] * 40)
+    assert {name for each in after for name in each["states"]} == {"patrol"}
+    xs = [character(each)["feet"][0] for each in after]
+    turn = next(k for k, x in enumerate(xs) if x > 5)
+    assert min(xs[turn:]) < 1
+    assert all(-0.5 < x < 6.5 for x in xs)
+    assert all(character(each)["feet"][1:] == approx([40, 0], abs=0.5) for each in after)
+
+
+@pytest.mark.parametrize(
+    ("place", "wall", "seen"),
+    [
+        ((0, 64, 0), False, True),
+        ((0, 66, 0), False, False),
+        ((0, 30, 0), False, False),
+        ((0, 50, 0), True, False),
+    ],
+    ids=["near", "far", "behind", "hidden"],
+)
+def test_a_guard_sees_what_is_near_in_front_and_in_the_open(play, place, wall, seen):
+    guard()
+    if wall:
+        scenes.box("Wall", (0, 45, 2), (10, 0.2, 4))
+    [after] = play(step(1, at(place)))
+    assert ("alert" in after["states"]) == seen
+
+
+def test_a_guard_chases_and_attacks(play):
+    guard()
+    after = play(step(0.5, at((0, 64, 0))), *[step(0.5, {})] * 20)
+    assert {"alert", "chase", "attack"} <= {name for each in after for name in each["states"]}
+    assert max(character(each)["feet"][1] for each in after) > 42
+    assert min(health(after)) < 100
+
+
+def test_a_guard_falls_as_a_ragdoll_at_the_fifth_shot_and_returns(play):
+    guard()
+    shot = [step(TICK, {"yaw": 180, "pitch": -8, "buttons": ["fire"]}), step(0.25, {})]
+    after = play(step(0.1, at((0, 43, 0), yaw=180)), *shot * 5, step(9, at(AWAY)), step(4, {}))
+    *hit, lying, back = after[2:11:2] + after[11:]
+    assert [character(each)["health"] for each in hit] == [80, 60, 40, 20, 0]
+    assert [body["gone"] for body in hit[3]["bodies"]] == [True] * 12
+    assert character(lying)["state"] == "fall"
+    assert [body["gone"] for body in lying["bodies"]] == [False] * 12
+    assert all(0 < body["position"][2] < 0.6 for body in lying["bodies"])
+    assert "return" in back["states"]
+    assert (character(back)["state"], character(back)["health"]) == ("patrol", 100)
+    assert character(back)["feet"] == approx([0, 40, 0], abs=0.5)
+    assert [body["gone"] for body in back["bodies"]] == [True] * 12
+
+
+def guide():
+    lines = "door, gate: Use the switch.|lift: Stand on it.\nkey: There is none."
+    node("Guide", (0, 10, 0), character="guide", text=lines)
+
+
+def test_a_guide_answers_by_keyword_and_otherwise_asks(play):
+    guide()
+    answers = {
+        "Where is the GATE?": "Use the switch.",
+        "lift": "Stand on it.",
+        "I need a key.": "There is none.",
+        "I am lost": "You are lost?",
+    }
+    after = play(*(step(5, at((0, 7, 0), say=said)) for said in answers))
+    assert [each["said"] for each in after] == [[answer] for answer in answers.values()]
+    assert set(after[0]["states"]) == {"idle", "think", "answer"}
+    assert character(after[-1])["state"] == "idle"
+
+
+def test_a_guide_hears_only_who_is_near(play):
+    guide()
+    far, near = play(*(step(5, at((0, 10 - away, 0), say="door")) for away in (6.5, 5.5)))
+    assert (far["said"], far["states"]) == ([], ["idle"])
+    assert near["said"] == ["Use the switch."]
+
+
+def test_a_designers_table_is_stepped_by_its_durations(play):
+    guard(states="up 1 stand none down | down 2 crouch none up")
+    after = play(*(step(seconds, {}) for seconds in (0.9, 0.2, 1.8, 0.2)))
+    assert [character(each)["state"] for each in after] == ["up", "down", "down", "up"]
+
+
+def test_an_action_that_succeeds_chooses_the_other_state(play):
+    guard(states="watch 0.1 stand patrol watch hide\nhide 1 crouch none hide")
+    after = play(*visits(AWAY, (0, 45, 0), seconds=1))
+    assert [character(each)["state"] for each in after] == ["watch", "hide"]
+
+
+def test_inspect_lists_the_logic(play, tmp_path):
+    move(scenes.box("Door", (0, 20, 1)), (4, 20, 1), latch(volume()))
+    flask()
+    guide()
+    play(step(TICK, {}))
+    scene = programs.inspect(tmp_path / "baked")
+    kinds = ("triggers", "movers", "pickups", "characters")
+    names = [sorted(each["name"] for each in scene[kind]) for kind in kinds]
+    assert names == [["Move", "Plate", "Seen"], ["Door"], ["Flask"], ["Guide"]]
