@@ -230,3 +230,13 @@ def test_golden(level, build, quality):
     # GPUs differ a little along edges.
     assert error.mean <= 1, f"{error}: see {level.with_name('screenshot.png')}"
     assert error.far_off <= 0.005, f"{error}: see {level.with_name('screenshot.png')}"
+
+
+def test_far_from_the_origin_the_edges_of_a_sunlit_walls_triangles_do_not_show(level):
+    wall = scenes.square(at=(300, 300, 0), material=matt())
+    wall.rotation_euler.x = np.radians(90)
+    scenes.square(at=(0, 0, -50))
+    sun(60, color=(0.5, 0.5, 0.5))
+    view = {"eye": (298, 298, 0), "look_at": (300, 300, 0), "size": (200, 200)}
+    picture = programs.screenshot(bake(), "--quality=high", "--fov=30", **view)
+    assert is_all(picture, srgb(0.5 * np.sin(np.radians(60))))

@@ -11,7 +11,7 @@ from mathutils import Matrix, Quaternion, Vector
 
 @pytest.fixture(scope="module")
 def props(tmp_path_factory):
-    """Each prop's name, whether it sleeps, how far it moved, and its mesh's height over the ground."""
+    """Each prop's name, whether it sleeps, how far it moved, and its height over the ground."""
     baked = tmp_path_factory.mktemp("first_map") / "baked"
     source = programs.ROOT / "assets/scenes/first_map.blend"
     programs.run("bake", source, "--out", baked)

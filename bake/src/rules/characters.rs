@@ -6,7 +6,6 @@ use schemas::world::Marker;
 use super::logic::ticks;
 use super::properties::{STATES, TEXT};
 use super::{Judge, rules};
-use crate::project::suggestion;
 
 rules! {
     STATE_TABLE = Broken "state-table", "A character's state table cannot be read",
@@ -141,9 +140,7 @@ fn table(text: &str) -> Result<Vec<Row>, String> {
 fn named<T: Copy>(known: &[(&str, T)], what: &str, word: &str) -> Result<T, String> {
     let found = known.iter().find(|(name, _)| *name == word).map(|(_, value)| *value);
     found.ok_or_else(|| {
-        format!(
-            "with the unknown {what} \"{word}\". {}",
-            suggestion(word, known.iter().map(|(name, _)| *name))
-        )
+        let names = Vec::from_iter(known.iter().map(|(name, _)| *name)).join(", ");
+        format!("with the unknown {what} \"{word}\". Use one of: {names}")
     })
 }

@@ -154,7 +154,7 @@ fn from_lamps(lobes: Lobes, point: Point, face: vec3f) -> vec3f {
         }
         let slot = clusters[at] >> 16u;
         if slot > 0u {
-            share *= lamplit(lamp, slot - 1u, point.inside, face);
+            share *= lamplit(lamp, slot - 1u, point.inside.xyz / point.inside.w, face);
         }
         let falloff = max(square + lamp.softness, max(lamp.radius * lamp.radius, 1e-6));
         let shares = vec2f(lamp.colour.w, lamp.direction.w);
@@ -216,7 +216,7 @@ fn shade(point: Point, @builtin(front_facing) front: bool) -> @location(0) vec4f
         let sun = air.suns[at];
         if dot(sun.toward.xyz, normal) > 0.0 {
             let shares = vec2f(sun.colour.w, sun.toward.w);
-            light += sun.colour.rgb * sunlit(sun, point.inside, face, pixel) * reflected(lobes, sun.toward.xyz, sun.spread, shares);
+            light += sun.colour.rgb * sunlit(sun, point.inside.xyz / point.inside.w, face, pixel) * reflected(lobes, sun.toward.xyz, sun.spread, shares);
         }
     }
     light += from_lamps(lobes, point, face);

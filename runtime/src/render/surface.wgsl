@@ -26,7 +26,8 @@ struct Point {
     @location(3) @interpolate(flat) handedness: f32,
     /*POINT_EXTRAS*/
     // Where a triangle covers part of a pixel, `position` may lie beyond it, behind its neighbour.
-    @location(8) @interpolate(perspective, centroid) inside: vec3f,
+        // This one is homogeneous, since Mesa's software driver scales centroid values a little.
+    @location(8) @interpolate(perspective, centroid) inside: vec4f,
 }
 
 struct Surface {
@@ -48,7 +49,7 @@ fn place(corner: Corner) -> Point {
     let cofactors = mat3x3f(cross(axes[1], axes[2]), cross(axes[2], axes[0]), cross(axes[0], axes[1]));
     point.handedness = select(1.0, -1.0, dot(cofactors[0], axes[0]) < 0.0);
     point.position = axes * corner.position + corner.origin;
-    point.inside = point.position;
+    point.inside = vec4f(point.position, 1.0);
     point.pixel = view.to_clip * vec4f(point.position, 1.0);
     point.normal = unit(cofactors * corner.normal.xyz) * point.handedness;
     point.uv = corner.uv;

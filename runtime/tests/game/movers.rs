@@ -19,8 +19,8 @@ fn lift() -> Builder {
 }
 
 #[test]
-fn a_lift_carries_a_player_and_a_crate() {
-    let mut game = Game::new(lift().bodies([wooden_crate([0.0, 7.0, 0.6])]));
+fn a_lift_carries_a_player_and_a_pile_of_crates() {
+    let mut game = Game::new(lift().bodies([0.6, 1.4].map(|z| wooden_crate([0.0, 7.0, z]))));
     game.wait(1.0);
     game.hold(AHEAD, 0.9);
     assert!(
@@ -30,7 +30,9 @@ fn a_lift_carries_a_player_and_a_crate() {
     );
     assert_near(game.me().feet.z, 6.2, 0.01);
     assert_near(game.me().feet.x, 1.0, 0.02);
-    assert_near(game.state.bodies[0].position.z, 6.6, 0.02);
+    for (body, z) in game.state.bodies.iter().zip([6.6, 7.4]) {
+        assert_near(body.position.distance(Vec3::new(1.0, 7.0, z)), 0.0, 0.03);
+    }
 }
 
 #[test]

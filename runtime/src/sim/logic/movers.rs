@@ -1,11 +1,14 @@
-//! Doors and lifts: where they are, and moving them with the players that they carry or meet.
+//! Doors and lifts: where they are, and moving them with what they carry or meet.
 
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Quat, Vec3};
 use schemas::Bounds;
 use schemas::collision::{ArchivedCollisionMesh, RayHit, Triangle};
 
 use super::Cell;
-use crate::sim::{Map, Motion, State, player};
+use crate::sim::{BodyState, Map, Motion, State, bodies, player};
+
+/// How near above a mover a body's lowest point is when it rests on it, in metres.
+const RESTING: f32 = 0.05;
 
 /// The map's solid triangles, with each mover where it now is.
 #[derive(Clone, Copy)]
@@ -106,10 +109,38 @@ pub(super) fn step(
     for (id, feet) in moved {
         state.players.entry(id).and_modify(|player| player.feet = feet);
     }
+    carry_bodies(&mut state.bodies, old, new, mover);
     for (body, kind) in state.bodies.iter_mut().zip(&map.bodies) {
-        if body.motion != Motion::Gone && body.bounds(kind).grown(0.05).touches(swept) {
+        if body.motion != Motion::Gone && body.bounds(kind).grown(RESTING).touches(swept) {
             (body.motion, body.still_ticks) = (Motion::Awake, 0);
         }
     }
     [next, wait]
+}
+
+/// The solver takes a mover for ground that stands still, and would let a fast one rise through a
+/// body. So what rests on it, and what is piled on that, is moved with it beforehand.
+fn carry_bodies(bodies: &mut [BodyState], old: Scenery<'_>, new: Scenery<'_>, mover: usize) {
+    let (map, by) = (old.map, new.shift(mover) * old.shift(mover).inverse());
+    // The gap under a body, if the first thing below it is this mover.
+    let gap = |body: &BodyState, at: usize| {
+        let from = body.centre_of_mass(&map.bodies[at]);
+        let parts = old.moving().filter(|(each, ..)| *each == mover);
+        let hits = parts.filter_map(|(_, mesh, transform, _)| {
+            mesh.ray(&transform.inverse(), from, Vec3::NEG_Z, f32::MAX)
+        });
+        let depth = hits.map(|hit| hit.distance).reduce(f32::min)?;
+        let covered = old.ray(from, Vec3::NEG_Z, depth - RESTING).is_some();
+        (!covered).then(|| body.bounds(&map.bodies[at]).min[2] - (from.z - depth))
+    };
+    for group in bodies::groups(map, bodies, 0.0) {
+        let over = Vec::from_iter(group.iter().filter_map(|&at| Some((at, gap(&bodies[at], at)?))));
+        if over.iter().any(|(_, gap)| *gap < RESTING) {
+            for (at, _) in over {
+                let body = &mut bodies[at];
+                body.position = by.transform_point3(body.position);
+                body.rotation = (Quat::from_mat3a(&by.matrix3) * body.rotation).normalize();
+            }
+        }
+    }
 }
