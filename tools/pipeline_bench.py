@@ -1,0 +1,143 @@
+"""Times the way from Blender into the game, beside its floor and its peer. `tools/bench` runs it.
+
+The floor starts Blender, opens the file, and reads each rendered mesh and instance once. The peer
+is Blender's glTF exporter and then gltfpack.
+"""
+
+import argparse
+import json
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Buffer, Callable
+from importlib import import_module
+from pathlib import Path
+
+import bpy
+
+from blender_addon.bridge.extract import extract
+from tools import big_level
+
+_FLOOR = """
+import bpy, numpy, os, sys
+from blender_addon.bridge.rendering import visit_render
+def read(graph):
+    seen = set()
+    for each in graph.object_instances:
+        each.matrix_world.copy()
+        if each.object.type == 'MESH' and (mesh := each.object.data).as_pointer() not in seen:
+            seen.add(mesh.as_pointer())
+            for items, field, width, kind in (
+                (mesh.vertices, 'co', 3, 'f4'), (mesh.loops, 'vertex_index', 1, 'i4'),
+                (mesh.loop_triangles, 'loops', 3, 'i4'), (mesh.corner_normals, 'vector', 3, 'f4'),
+                (mesh.uv_layers[0].uv, 'vector', 2, 'f4'),
+            ):
+                items.foreach_get(field, numpy.empty(len(items) * width, kind))
+bpy.ops.wm.open_mainfile(filepath=sys.argv[1])
+visit_render(bpy.context.scene, bpy.context.view_layer, read)
+os._exit(0)
+"""
+_PEER = """
+import bpy, os, sys
+bpy.ops.wm.open_mainfile(filepath=sys.argv[1])
+bpy.ops.export_scene.gltf(filepath=sys.argv[1] + '.glb', export_apply=True, use_renderable=True)
+os.execvp('gltfpack', ['gltfpack', '-i', sys.argv[1] + '.glb', '-o', sys.argv[1] + '.packed.glb'])
+"""
+
+
+def _run(*command: object) -> tuple[float, float]:
+    """Seconds, and the peak megabytes of the largest process."""
+    with tempfile.NamedTemporaryFile("r") as peak:
+        start = time.perf_counter()
+        words = map(str, ("/usr/bin/time", "-f", "%M", "-o", peak.name, *command))
+        subprocess.run(list(words), capture_output=True, check=True)
+        return time.perf_counter() - start, int(peak.read()) / 1000
+
+
+def _median(runs: int, work: Callable[[], tuple[float, float]]) -> tuple[float, float]:
+    seconds, megabytes = zip(*(work() for _ in range(runs)), strict=True)
+    return statistics.median(seconds), max(megabytes)
+
+
+def _bakes(programs: Path, level: Path, runs: int, *, peer: bool) -> None:
+    baked = level.with_name("baked")
+
+    def cold() -> tuple[float, float]:
+        shutil.rmtree(baked, ignore_errors=True)
+        return _run(programs / "bake", level)
+
+    rows = {"floor": _median(runs, lambda: _run(sys.executable, "-c", _FLOOR, level))}
+    if peer:
+        rows["peer"] = _median(runs, lambda: _run(sys.executable, "-c", _PEER, level))
+    rows["cold bake"] = _median(runs, cold)
+    rows["nothing changed"] = _median(runs, lambda: _run(programs / "bake", level))
+    serve = ("--baked", baked, "--bind", "127.0.0.1", "--port", 0, "--ticks", 1)
+    rows["server, one tick"] = _median(runs, lambda: _run(programs / "hulken-server", *serve))
+    for name, (seconds, megabytes) in rows.items():
+        ratio = seconds / rows["floor"][0]
+        print(f"  {name:18} {seconds:7.3f} s  {ratio:6.3f} x the floor  {megabytes:5.0f} MB")
+
+
+def _reloads(programs: Path, level: Path) -> None:
+    """From Bake, after moving one rock, to the game saying that it has the new level."""
+    module = import_module("hulken_bake")
+
+    def bake() -> None:
+        buffers: list[Buffer] = []
+
+        def send(buffer: Buffer) -> int:
+            buffers.append(buffer)
+            return len(buffers) - 1
+
+        job = module.Bake(level)
+        job.run(json.dumps(extract(json.loads(job.wishes()), send)), buffers)
+
+    bake()
+    # A tiny window, since one that is drawn in software takes the cores that are being timed.
+    options = ("--bind", "127.0.0.1", "--port", "0", "--size", "32x20")
+    view = ("--start-at=0,-8,1.7", "--look-at=0,-8,9")
+    command = [str(programs / "hulken"), "--baked", str(level.with_name("baked")), *options, *view]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as game:
+        said, times = game.stderr or (), []
+        try:
+            next(line for line in said if "joined" in line)
+            for _ in range(7):
+                time.sleep(1)
+                bpy.data.objects["Rock 1"].location.x += 1
+                start = time.perf_counter()
+                bake()
+                next(line for line in said if line.startswith("Loaded"))
+                times.append(time.perf_counter() - start)
+        finally:
+            game.terminate()
+    print(f"  {'moved rock, loaded':18} {statistics.median(times):7.3f} s")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("programs", type=Path, help="the folder of the programs and the module")
+    parser.add_argument("--scales", type=float, nargs="+", default=[1, 10])
+    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument(
+        "--level", type=Path, help="time this .blend, which has a 'Rock 1', instead"
+    )
+    parser.add_argument("--no-peer", action="store_true")
+    arguments = parser.parse_args()
+    sys.path.insert(0, str(arguments.programs))
+    os.environ |= {"HULKEN_BLENDER": sys.executable, "OPENBLAS_NUM_THREADS": "1"}
+    for scale in [1] if arguments.level else arguments.scales:
+        with tempfile.TemporaryDirectory() as folder:
+            level = arguments.level or big_level.write(Path(folder), scale)
+            print(arguments.level or f"Scale {scale:g}", flush=True)
+            _bakes(arguments.programs, level, arguments.runs, peer=not arguments.no_peer)
+            if scale == 1:
+                bpy.ops.wm.open_mainfile(filepath=str(level))
+                _reloads(arguments.programs, level)
+
+
+if __name__ == "__main__":
+    main()
