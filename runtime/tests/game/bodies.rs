@@ -171,7 +171,7 @@ fn spinning_in_place_stops() {
 }
 
 #[test]
-fn a_cylinder_on_its_rim_falls_onto_its_end_or_its_side_whatever_it_rests_on() {
+fn a_tilted_cylinder_never_stays_balanced_whatever_it_rests_on() {
     // It balances at 31°.
     let slab = body(
         Shape::Box { half_extents: [4.0, 4.0, 0.25] },
