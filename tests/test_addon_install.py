@@ -1,8 +1,8 @@
 """The packaged add-on, installed from its zip into a Blender that has nothing else of ours."""
 
+import shutil
 import subprocess
 import sys
-import tarfile
 
 import bpy
 import programs
@@ -69,11 +69,21 @@ def test_the_installed_addon_bakes_what_the_command_does(level, tmp_path):
     assert len(ours) == 2 and ours == theirs
 
 
-def test_the_programs_are_packed_with_their_levels(tmp_path):
-    for name in (*release_files.PROGRAMS, "baked/manifest.json", "baked/.cache/entry"):
-        (tmp_path / name).parent.mkdir(exist_ok=True)
-        (tmp_path / name).touch(0o755)
-    with tarfile.open(release_files.write_programs(tmp_path, tmp_path / "baked", tmp_path)) as tar:
-        files = {each.name.partition("/")[2]: each.mode for each in tar if each.isfile()}
-    assert all(files[name] & 0o100 for name in release_files.PROGRAMS)
-    assert [name for name in files if name.startswith("baked")] == ["baked/manifest.json"]
+def test_the_packed_programs_start_a_project_and_play_it_anywhere(level, tmp_path, monkeypatch):
+    scenes.square()
+    programs.bake_open_scene()
+    # Compressing programs of this size is slow, and shows nothing.
+    monkeypatch.setattr(release_files, "ARCHIVE", "tar")
+    packed = release_files.write_programs(programs.FOLDER, tmp_path / "baked", tmp_path)
+    shutil.unpack_archive(packed, tmp_path, filter="data")
+    folder = packed.with_suffix("")
+    assert [file.suffix for file in sorted((folder / "baked").iterdir())][2:] == [".json"]
+    for program in release_files.PROGRAMS:
+        assert "--version" in (folder / f"completions/{program}.bash").read_text()
+    programs.run(folder / "bake", "new", "game", cwd=tmp_path)
+    programs.run(folder / "bake", cwd=tmp_path / "game")
+    for place in (folder, tmp_path / "game"):
+        programs.run(folder / "hulken", "--screenshot", "view.png", "--size", "32x32", cwd=place)
+        assert (place / "view.png").is_file()
+    shutil.rmtree(folder)
+    packed.unlink()

@@ -1,7 +1,7 @@
 """The level that bakes are timed on.
 
 At scale 1 it has 131,072 triangles of hills, 900 instances of 4 trees, 60 rocks that all differ, 20
-crates and 8 textures of 1024 x 1024. The scale multiplies the hills, the trees and the rocks.
+crates and 8 textures of 1024 x 1024.
 """
 
 import math
@@ -17,8 +17,8 @@ type Array = NDArray[np.float64]
 _RAYS = ("camera", "diffuse", "glossy", "transmission", "volume_scatter", "shadow")
 
 
-def write(folder: Path, scale: float) -> Path:
-    """Returns the .blend, which it leaves open."""
+def write(folder: Path, triangles: float = 1, instances: float = 1, textures: int = 1) -> Path:
+    """Multiplies the hills and rocks, the trees, or the textures. It leaves the .blend open."""
     path, random = folder / "big_level.blend", np.random.default_rng(7)
     folder.mkdir(parents=True, exist_ok=True)
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
@@ -26,11 +26,12 @@ def write(folder: Path, scale: float) -> Path:
     bpy.context.scene.world = bpy.data.worlds.new("World")
     _add("Sun", bpy.data.lights.new("Sun", "SUN"))
     _add("Spawn", None, (0, -8, 0.5))["hulken_spawn"] = True
-    ground, bark, leaf, needle, wood, *stones = (_material(at, folder, random) for at in range(8))
+    materials = [_material(at, folder, random) for at in range(8 * textures)]
+    ground, bark, leaf, needle, wood, *stones = materials
     for passable in (bark, leaf, needle):
         passable["hulken_collide"] = False
 
-    half = round(128 * math.sqrt(scale))
+    half = round(128 * math.sqrt(triangles))
     x, y = np.meshgrid(*[np.arange(-half, half + 1.0)] * 2)
     _add("Hills", _sheet(np.dstack([x, y, _height(x, y)]), ground))
 
@@ -47,12 +48,13 @@ def write(folder: Path, scale: float) -> Path:
         proxy["hulken_collision"] = True
         for ray in _RAYS:
             setattr(proxy, f"visible_{ray}", False)
-    for at in range(round(900 * scale)):
+    for at in range(round(900 * instances)):
         stand = _add(f"Tree {at}", None, somewhere())
         stand.instance_type, stand.instance_collection = "COLLECTION", trees[at % 4]
         stand.rotation_euler.z = random.uniform(0, math.tau)
-    for at in range(round(60 * scale)):
-        _add(f"Rock {at}", _sheet(_lump(25, 40, (1.5, 1), random), stones[at % 3]), somewhere())
+    for at in range(max(round(60 * triangles), len(stones))):
+        rock = _sheet(_lump(25, 40, (1.5, 1), random), stones[at % len(stones)])
+        _add(f"Rock {at}", rock, somewhere())
     for at in range(20):
         bpy.ops.mesh.primitive_cube_add(size=1, location=(at % 4 * 1.5, 0, 0.5 + at // 4))
         bpy.context.object.data.materials.append(wood)

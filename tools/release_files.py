@@ -7,6 +7,7 @@ import json
 import os
 import platform
 import shutil
+import subprocess
 import sys
 import tempfile
 import tomllib
@@ -15,6 +16,9 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 PROGRAMS = ("bake", "hulken", "hulken-server", "hulken-bots")
+ARCHIVE = "zip" if os.name == "nt" else "gztar"
+# The name under which each shell looks for a program's completions.
+COMPLETIONS = {"bash": "{}.bash", "zsh": "_{}", "fish": "{}.fish", "powershell": "{}.ps1"}
 # The oldest Python whose stable ABI has the buffer protocol.
 PYTHON_TAG = "cp311-abi3"
 
@@ -85,6 +89,14 @@ def write_addon(wheel: Path, out: Path) -> Path:
     return write_zip(out / f"hulken-addon-{version()}-{system}.zip", files, compress=False)
 
 
+def _write_completions(program: Path, folder: Path) -> None:
+    folder.mkdir(exist_ok=True)
+    ask = "completions" if program.stem == "bake" else "--completions"
+    for shell, name in COMPLETIONS.items():
+        script = subprocess.check_output([program, ask, shell])
+        (folder / name.format(program.stem)).write_bytes(script)
+
+
 def write_programs(programs: Path, baked: Path, out: Path) -> Path:
     """One folder, in which `hulken` plays the baked levels."""
     name = f"hulken-{version()}-{platforms()[0]}"
@@ -94,11 +106,12 @@ def write_programs(programs: Path, baked: Path, out: Path) -> Path:
         shutil.copytree(baked, folder / "baked", ignore=shutil.ignore_patterns(".*"))
         (folder / "baked").chmod(0o755)
         for program in PROGRAMS:
-            shutil.copy(programs / (f"{program}.exe" if os.name == "nt" else program), folder)
+            file = programs / (f"{program}.exe" if os.name == "nt" else program)
+            _write_completions(Path(shutil.copy(file, folder)), folder / "completions")
+        shutil.copytree(ROOT / "docs", folder / "docs")
         for document in (*ROOT.glob("README.md"), *ROOT.glob("LICENSE*")):
             shutil.copy(document, folder)
-        kind = "zip" if os.name == "nt" else "gztar"
-        return Path(shutil.make_archive(str(out.absolute() / name), kind, staging, name))
+        return Path(shutil.make_archive(str(out.absolute() / name), ARCHIVE, staging, name))
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-//! What the three programs share: messages, stopping, statistics and exit statuses.
+//! What the three programs share: arguments, messages, stopping, statistics and exit statuses.
 
 use std::io::Write;
 use std::path::Path;
@@ -6,6 +6,7 @@ use std::process::ExitCode;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use anyhow::{Context, Result};
+use clap_complete::Shell;
 use schemas::FolderError;
 
 use crate::baked::LeftBehind;
@@ -14,6 +15,23 @@ use crate::client::Ended;
 /// A line on standard error. A log that has been closed does not stop the game.
 pub fn say(text: impl std::fmt::Display) {
     std::io::stderr().write_all(format!("{text}\n").as_bytes()).ok();
+}
+
+/// The program's arguments. With `--completions` it prints that script instead, and exits.
+pub fn arguments<T: clap::Parser>() -> T {
+    let flag = clap::arg!(--completions <SHELL> "Print a shell's completion script")
+        .value_parser(clap::value_parser!(Shell))
+        .help_heading(None)
+        .exclusive(true);
+    let mut command = T::command().arg(flag);
+    let matches = command.get_matches_mut();
+    if let Some(shell) = matches.get_one::<Shell>("completions") {
+        let (name, mut script) = (command.get_name().to_owned(), Vec::new());
+        clap_complete::generate(*shell, &mut command, name, &mut script);
+        std::io::stdout().write_all(&script).ok();
+        std::process::exit(0);
+    }
+    T::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
 }
 
 /// A flag that Ctrl-C and SIGTERM set.

@@ -63,12 +63,22 @@ pub struct Imported {
 #[error("{0}")]
 pub struct Refusal(String);
 
+impl Refusal {
+    fn of(error: anyhow::Error) -> Self {
+        Self(format!("{error:#}"))
+    }
+}
+
+/// Judges a model's bytes as far as that needs no Blender, and writes nothing.
+pub fn check(request: &Request, bytes: &[u8], project: &Project) -> Result<(), Refusal> {
+    read(request, &request.model, bytes, project).map(drop).map_err(Refusal::of)
+}
+
 pub fn import(request: &Request, project: &Project, launcher: &mut Launcher) -> Result<Imported> {
     let model = paths::absolute(&request.model);
     ensure!(model.is_file(), "there is no such file");
     let bytes = fs::read(&model)?;
-    let (source, prefab) =
-        read(request, &model, &bytes, project).map_err(|error| Refusal(format!("{error:#}")))?;
+    let (source, prefab) = read(request, &model, &bytes, project).map_err(Refusal::of)?;
     let note = Note::new(request, &bytes, &source);
     let blend = prefab.build(launcher.get(&project.root)?, project)?;
 

@@ -41,7 +41,7 @@ fn seconds(text: &str) -> Result<Duration> {
 }
 
 fn main() -> ExitCode {
-    program::exit(play(&Arguments::parse()))
+    program::exit(play(&program::arguments()))
 }
 
 fn play(arguments: &Arguments) -> Result<()> {

@@ -35,7 +35,7 @@ struct Arguments {
 }
 
 fn main() -> ExitCode {
-    program::exit(serve(&Arguments::parse()))
+    program::exit(serve(&program::arguments()))
 }
 
 fn serve(arguments: &Arguments) -> Result<()> {

@@ -97,7 +97,7 @@ fn point(text: &str) -> Result<Vec3, &'static str> {
 }
 
 fn main() -> ExitCode {
-    program::exit(run(Arguments::parse()))
+    program::exit(run(program::arguments()))
 }
 
 fn run(arguments: Arguments) -> Result<()> {

@@ -17,7 +17,17 @@ fn height(at: Vec2) -> f32 {
     hills * ((at.length() - LEVEL_RADIUS) / 25.0).clamp(0.0, 1.0)
 }
 
-pub fn bare() -> Builder {
+/// How many times the usual number there are of each.
+#[derive(Clone, Copy)]
+pub struct Scale {
+    pub triangles: f32,
+    pub trees: usize,
+}
+
+pub const USUAL: Scale = Scale { triangles: 1.0, trees: 1 };
+
+pub fn bare(scale: Scale) -> Builder {
+    let cells = (256.0 * scale.triangles.sqrt()) as u32;
     let mut random = fastrand::Rng::with_seed(1);
     let places =
         std::iter::repeat_with(move || (Vec2::new(random.f32(), random.f32()) - 0.5) * 240.0);
@@ -27,15 +37,19 @@ pub fn bare() -> Builder {
             at.extend(height(at) + 1.5),
         )
     };
-    let trees = places.filter(|at| at.length() > 1.5 * LEVEL_RADIUS).take(900).map(upright);
+    let trees = places.filter(|at| at.length() > 1.5 * LEVEL_RADIUS).take(900 * scale.trees).map(upright);
     let world = Builder::default()
-        .terrain(256, 1.0, height)
+        .terrain(cells, 256.0 / cells as f32, height)
         .mesh(Cylinder::new(2.0, 0.3).to_trimesh(6), trees);
     world.spawns(&[([0.0, -13.5, 0.0], 0.0)])
 }
 
 /// With the first map's 20 props and 2 dummies in the clearing.
 pub fn furnished() -> Builder {
+    furnish(bare(USUAL))
+}
+
+pub fn furnish(world: Builder) -> Builder {
     let tower = (0..3).map(|row| [-3.0, 1.0, 0.4 + 0.8 * row as f32]);
     let pyramid = (0..3).flat_map(|row| {
         (0..3 - row).map(move |at| {
@@ -56,6 +70,6 @@ pub fn furnished() -> Builder {
             .map(ball);
     let dummies = [Vec3::new(-5.5, 3.0, 2.0), Vec3::new(-4.3, 4.2, 2.0)];
     let world =
-        bare().bodies(crates).bodies(barrels.map(|(at, turn)| barrel(at, turn))).bodies(balls);
+        world.bodies(crates).bodies(barrels.map(|(at, turn)| barrel(at, turn))).bodies(balls);
     dummies.into_iter().fold(world, |world, top| world.dummy(top.into()))
 }

@@ -27,8 +27,8 @@ pub struct Seat {
     pub up: Link,
     pub down: Link,
     pub control: Control,
-    /// The last datagram that it sent.
     pub last_sent: Vec<u8>,
+    pub last_received: Vec<u8>,
 }
 
 pub struct Lan {
@@ -41,6 +41,8 @@ pub struct Lan {
     pub cost: (Duration, usize),
     /// Its datagrams to addresses with no seat.
     pub strays: Vec<Vec<u8>>,
+    /// How many clients have been seated.
+    pub joins: u16,
     frame: u32,
 }
 
@@ -58,13 +60,15 @@ impl Lan {
             traffic,
             cost,
             strays,
+            joins: 0,
             frame: 0,
         }
     }
 
     /// Seats a client that stands still until it is given a control.
     pub fn join(&mut self, conditions: Conditions) -> &mut Seat {
-        let at = self.seats.len() as u16;
+        let at = self.joins;
+        self.joins += 1;
         let client = Client::new(self.server.level().map.clone(), "", 1000 + u64::from(at), at < 8);
         let [up, down] = [0, 1].map(|way| Link::new(conditions, u64::from(2 * at + way)));
         let address = (Ipv4Addr::LOCALHOST, 2000 + at).into();
@@ -75,13 +79,14 @@ impl Lan {
             down,
             control: Box::new(|_| Command::default()),
             last_sent: Vec::new(),
+            last_received: Vec::new(),
         })
     }
 
     pub fn add_bots(&mut self, count: u8, conditions: Conditions) {
         for _ in 0..count {
             let map = self.server.level().map.clone();
-            let mut brain = Brain::new(&map, self.seats.len() as u8);
+            let mut brain = Brain::new(&map, self.joins as u8);
             self.join(conditions).control = Box::new(move |own| brain.think(&map, own, &[]));
         }
     }
@@ -107,6 +112,7 @@ impl Lan {
             for seat in &mut self.seats {
                 while let Some(datagram) = seat.down.poll(self.now) {
                     seat.client.receive(self.now, &datagram);
+                    seat.last_received = datagram;
                 }
                 seat.client.update(self.now, &mut seat.control);
                 while let Some(datagram) = seat.client.poll_transmit() {

@@ -1,0 +1,122 @@
+//! What each fuzzer runs. A refusal is a good result, and a panic is a bug.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use bake::blender::frames::{self, Frame};
+use bake::facts::Facts;
+use bake::import::{self, Request};
+use bake::job::{Job, Options};
+use bake::progress::Progress;
+use runtime::server::Level;
+use runtime::sim::Map;
+use schemas::Archive;
+use schemas::model::Model;
+use schemas::render::Render;
+use testbed::lan::{self, Lan, PERFECT};
+use testbed::{Builder, wooden_crate};
+
+/// No file is there, so whatever an input names beside itself is missing.
+const NOWHERE: &str = "/no such folder/input";
+const TICKS: usize = 8;
+
+#[derive(clap::ValueEnum, Clone, Copy, Debug)]
+pub enum Target {
+    /// A file of any kind, past its hash. A world is then served to a bot.
+    Archive,
+    /// Buffers as frames and then the report, through the rules and the stages.
+    Facts,
+    /// A .gltf or a .glb, as a prefab and as a dummy.
+    Gltf,
+    /// Datagrams, each after its 16-bit length, to a server and a client in mid-game.
+    Datagrams,
+}
+
+impl Target {
+    /// Returns whether the input was accepted.
+    pub fn run(self, bytes: &[u8]) -> bool {
+        match self {
+            Self::Archive => archive(bytes),
+            Self::Facts => facts(bytes).is_ok(),
+            Self::Gltf => gltf(bytes),
+            Self::Datagrams => datagrams(bytes),
+        }
+    }
+}
+
+fn archive(bytes: &[u8]) -> bool {
+    if let Ok(world) = Archive::from_bytes(bytes) {
+        let level = Level { name: String::new(), map: Arc::new(Map::new(world)), render: [0; 32].into() };
+        let mut lan = Lan::new(level, 1);
+        lan.add_bots(1, PERFECT);
+        (0..TICKS).for_each(|_| lan.tick());
+        let now = lan.now;
+        return lan.seats[0].client.sight(now).is_some();
+    }
+    let triangles = Archive::<Render>::from_bytes(bytes).map(|scene| scene.art.triangle_count());
+    triangles.or_else(|_| Archive::<Model>::from_bytes(bytes).map(|it| it.art.triangle_count())).is_ok()
+}
+
+fn facts(mut bytes: &[u8]) -> anyhow::Result<()> {
+    let mut buffers = Vec::new();
+    while bytes.starts_with(b"B") {
+        let (Frame::Buffer(buffer) | Frame::Json(buffer)) = frames::read(&mut bytes)?;
+        buffers.push(buffer);
+    }
+    let facts = Facts::from_json(bytes, buffers)?;
+    let mut job = Job::new(Path::new(NOWHERE), None, Options { draft: true, check: true, force: true })?;
+    if facts.objects.iter().any(|object| !object.bones.is_empty()) {
+        job.project.dummy = Some(job.source.clone());
+    }
+    let judged = job.judge(&facts, &Progress::default());
+    judged.expect("what the rules accept, the game can open");
+    Ok(())
+}
+
+fn gltf(bytes: &[u8]) -> bool {
+    let job = Job::new(Path::new(NOWHERE), None, Options::default()).expect("it is in no project");
+    let read = |dummy: bool| {
+        let request = Request { model: NOWHERE.into(), centre: !dummy, dummy, replace: false, licence: None };
+        import::check(&request, bytes, &job.project).is_ok()
+    };
+    read(false) | read(true)
+}
+
+/// The same every time, its tokens included.
+fn game() -> Lan {
+    let mut lan = Lan::new(lan::level(Builder::flat().bodies([wooden_crate([0.0, 1.0, 0.5])])), 8);
+    lan.add_bots(2, PERFECT);
+    (0..TICKS).for_each(|_| lan.tick());
+    lan
+}
+
+fn datagrams(mut bytes: &[u8]) -> bool {
+    let mut lan = game();
+    for _ in 0..4 * TICKS {
+        let Some((length, rest)) = bytes.split_first_chunk() else { break };
+        let length = usize::from(u16::from_le_bytes(*length)).min(rest.len());
+        let (datagram, seat) = (&rest[..length], &mut lan.seats[0]);
+        lan.server.receive(lan.now, seat.address, datagram);
+        seat.client.receive(lan.now, datagram);
+        let sight = seat.client.sight(lan.now);
+        assert!(sight.is_none_or(|sight| sight.own.feet.is_finite()));
+        while seat.client.poll_notice().is_some() {}
+        lan.tick();
+        bytes = &rest[length..];
+    }
+    assert!(lan.seats[1].client.ended().is_none() && lan.player(1).feet.is_finite());
+    lan.seats[0].client.ended().is_none()
+}
+
+/// What passes between the server and a client a little later in that game, so that it is news.
+pub fn recorded_datagrams() -> Vec<u8> {
+    let (mut lan, mut script) = (game(), Vec::new());
+    lan.seats[0].client.say("hello", true);
+    for _ in 0..TICKS {
+        (0..3).for_each(|_| lan.tick());
+        for datagram in [&lan.seats[0].last_received, &lan.seats[0].last_sent] {
+            script.extend((datagram.len() as u16).to_le_bytes().iter().chain(datagram));
+        }
+    }
+    script
+}

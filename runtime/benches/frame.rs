@@ -1,0 +1,49 @@
+//! What a frame costs the CPU to cull and encode, all round from each spawn. Nothing is drawn, so it
+//! is quick in software too. It takes a baked folder, by default `baked/`.
+
+use anyhow::{Result, ensure};
+use glam::Vec3;
+use runtime::app::stage::{self, Stage};
+use runtime::baked::Baked;
+use runtime::render::{Camera, Gpu, Quality, Renderer};
+use runtime::sim::player::look;
+use schemas::Folder;
+use schemas::player::EYE_HEIGHT;
+use testbed::timing::{BUDGET, milliseconds, timed};
+
+const SIZE: [u32; 2] = [1280, 800];
+const REPEATS: usize = 10;
+
+fn main() -> Result<()> {
+    let given = std::env::args().skip(1).find(|word| !word.starts_with("--"));
+    let folder = given.as_deref().unwrap_or(concat!(env!("CARGO_MANIFEST_DIR"), "/../baked"));
+    let baked = Baked::open(Folder::new(folder), None)?;
+    let (map, art, gpu) = (baked.level(None)?.map, Stage::open(&baked)?, Gpu::headless()?);
+    let mut renderer = Stage::new(Renderer::offscreen(&gpu, Quality::HIGH), &baked, &art).renderer;
+    let target = renderer.target(SIZE)?.create_view(&Default::default());
+    let mut views = Vec::new();
+    for spawn in &map.setup.spawns {
+        for turn in 0..8 {
+            let (eye, yaw) = (Vec3::from(spawn.position) + Vec3::Z * EYE_HEIGHT, 45.0 * turn as f32);
+            let camera = Camera::facing(eye, look(yaw.to_radians(), 0.0), 70f32.to_radians());
+            let frame = stage::still(&map, camera);
+            let encode = |_| {
+                let (time, (_, work)) = timed(|| renderer.encode(&frame, &target, SIZE));
+                // Lets go of what the frame uploaded.
+                gpu.queue.submit([]);
+                (time, work.draws + work.shadow_draws)
+            };
+            views.extend((0..REPEATS).map(encode).min());
+        }
+    }
+    views.sort();
+    let ((median, _), (worst, draws)) = (views[views.len() / 2], views[views.len() - 1]);
+    println!(
+        "frame: worst {:.2} ms with {draws} draws, median {:.2} ms, of {} views",
+        milliseconds(worst),
+        milliseconds(median),
+        views.len()
+    );
+    ensure!(given.is_some() || worst <= BUDGET, "a frame of the first map costs over {BUDGET:?}");
+    Ok(())
+}

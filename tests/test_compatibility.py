@@ -1,0 +1,58 @@
+"""What a released version stored, every later one opens. Nothing in `frozen/` is ever changed."""
+
+import re
+import shutil
+
+import bpy
+import frozen
+import programs
+import pytest
+from commands import bake
+from wiring import rehearse, step
+
+VERSIONS = sorted(each.name for each in frozen.FOLDER.iterdir())
+
+
+def assert_plays_as_it_was_built(baked):
+    held = programs.inspect(baked)
+    # The ground, and a bush, a pond, five bodies, a door and a flask that are all boxes.
+    assert held["triangles"] == 2 + 9 * 12
+    assert {body["shape"].upper() for body in held["bodies"]} == set(frozen.SHAPES)
+    kinds = ("spawns", "dummies", "water", "movers", "pickups", "characters")
+    assert [len(held[kind]) for kind in kinds] == [1, 1, 1, 1, 1, 2]
+    entered, occupied = rehearse(baked, *(step(1, {"at": (x, 20, 0)}) for x in (-20, -14)))
+    assert entered["players"][0]["health"] == 100 - 7
+    assert (entered["movers"], occupied["movers"]) == ([[-10, 0, 1]], [[-10, 0, 3]])
+    above = {"eye": (0, 10, 10), "look_at": (0, 10, 0)}
+    picture = programs.screenshot(baked, "--view", "albedo", **above)
+    assert picture[32, 32].tolist() == [255, 0, 0]
+    assert abs(picture[4, 4] - (40, 160, 80)).max() <= 2
+
+
+@pytest.fixture(params=VERSIONS)
+def project(request, tmp_path):
+    return shutil.copytree(frozen.FOLDER / request.param, tmp_path / "project")
+
+
+def test_its_baked_folder_opens(project):
+    assert "3 archives" in programs.run("bake", "verify", project / "baked").stderr
+    assert_plays_as_it_was_built(project / "baked")
+
+
+def test_its_project_bakes(project):
+    assert bake(project)["level"]["findings"] == []
+    assert_plays_as_it_was_built(project / "baked")
+
+
+def test_a_layout_changes_only_with_its_version():
+    source = (programs.ROOT / "schemas/src/archive.rs").read_text()
+    version = re.search(r"pub const VERSION: u32 = (\d+)", source)[1]
+    assert frozen.layout() == (frozen.FOLDER / version / "layout.txt").read_text()
+
+
+def test_the_newest_frozen_level_has_every_property():
+    source = (programs.ROOT / "bake/src/rules/properties.rs").read_text()
+    bpy.ops.wm.open_mainfile(filepath=str(frozen.FOLDER / VERSIONS[-1] / "levels/level.blend"))
+    blocks = [*bpy.data.objects, *bpy.data.materials, *bpy.data.worlds]
+    stored = {key for block in blocks for key in block.keys()}  # noqa: SIM118
+    assert set(re.findall(r'"(hulken_\w+)"', source)) <= stored
