@@ -29,7 +29,13 @@ fn main() {
     // intel_tex_2 holds C++, and does not ask for its library.
     match env::var("CARGO_CFG_TARGET_OS").as_deref() {
         Ok("linux") => println!("cargo::rustc-link-lib=stdc++"),
-        Ok("macos") => println!("cargo::rustc-link-lib=c++"),
+        Ok("macos") => {
+            println!("cargo::rustc-link-lib=c++");
+            // Python's symbols are found when Blender loads the module.
+            if env::var_os("CARGO_FEATURE_PYTHON").is_some() {
+                println!("cargo::rustc-link-arg=-Wl,-undefined,dynamic_lookup");
+            }
+        }
         _ => {}
     }
 

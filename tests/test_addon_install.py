@@ -82,7 +82,8 @@ def test_the_packed_programs_start_a_project_and_play_it_anywhere(level, tmp_pat
         assert "--version" in (folder / f"completions/{program}.bash").read_text()
     programs.run(folder / "bake", "new", "game", cwd=tmp_path)
     programs.run(folder / "bake", cwd=tmp_path / "game")
-    for place in (folder, tmp_path / "game"):
+    (tmp_path / "elsewhere").mkdir()
+    for place in (tmp_path / "elsewhere", tmp_path / "game"):
         programs.run(folder / "hulken", "--screenshot", "view.png", "--size", "32x32", cwd=place)
         assert (place / "view.png").is_file()
     shutil.rmtree(folder)

@@ -1,7 +1,10 @@
 """Whatever goes wrong, `bake` says what, and the last good folder stays whole."""
 
 import json
+import resource
 import shutil
+import signal
+import subprocess
 import sys
 
 import bpy
@@ -24,8 +27,8 @@ from faults.table import crate, textured
 
 # A stand-in that starts a child, notes both process ids, and never answers.
 HANG = """import subprocess
-child = subprocess.Popen(["sleep", "200"]) if {child} else None
-open({note!r}, "w").write(f"{{os.getpid()}} {{child.pid if child else ''}}\\n")
+child = subprocess.Popen(["sleep", "200"])
+open({note!r}, "w").write(f"{{os.getpid()}} {{child.pid}}\\n")
 time.sleep(200)"""
 
 
@@ -91,7 +94,7 @@ def test_a_crash_keeps_the_last_bake_and_does_not_stop_the_next_file(level, bake
 
 def test_a_hung_blender_is_ended_with_its_children(level):
     note = level.with_name("processes")
-    blender = stand_ins.blender(level.parent, then=HANG.format(note=str(note), child=True))
+    blender = stand_ins.blender(level.parent, then=HANG.format(note=str(note)))
     message = complaint(level, "--blender", blender, "--timeout", 3)
     assert '"level.blend" made Blender hang' in message
     wait_for(lambda: all(map(has_ended, note.read_text().split())))
@@ -128,23 +131,18 @@ def test_a_kill_leaves_the_old_bake_or_the_new(level, baked, moment):
     assert len(published(baked)) == 3
 
 
-def test_blender_dies_with_a_killed_bake(level):
-    note = level.with_name("processes")
-    # The bridge's own main loop runs, with a request that never ends.
-    script = level.with_name("slow.py")
-    script.write_text(
-        "import os, runpy, sys, time, types\n"
-        "bpy = sys.modules['bpy'] = types.ModuleType('bpy')\n"
-        "bpy.app = types.SimpleNamespace(version=(5, 2, 0))\n"
-        "requests = sys.modules['hulken_bridge.requests'] = types.ModuleType('requests')\n"
-        f"def handle(*_): open({str(note)!r}, 'w').write(str(os.getpid())); time.sleep(200)\n"
-        "requests.handle = handle\n"
-        "runpy.run_path(sys.argv[3], run_name='__main__')\n"
-    )
-    wrapper = f'#!/bin/sh\nexec "{sys.executable}" "{script}" "$@"'
-    with started(level, "--blender", stand_ins.program(level.with_name("blender"), wrapper)):
-        blender = wait_for(lambda: text_of(note))
-    wait_for(lambda: has_ended(blender))
+@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
+def test_a_killed_bake_leaves_no_blender_and_no_temporary_folder(level, monkeypatch, how):
+    note, temporary = level.with_name("processes"), level.with_name("temporary")
+    temporary.mkdir()
+    monkeypatch.setitem(programs.ENVIRONMENT, "TMPDIR", str(temporary))
+    blender = stand_ins.blender(level.parent, then=HANG.format(note=str(note)))
+    with started(level, "--blender", blender) as process:
+        both = wait_for(lambda: text_of(note)).split()
+        assert len(both) == 2
+        assert list(temporary.iterdir())
+        process.send_signal(how)
+        wait_for(lambda: all(map(has_ended, both)) and not list(temporary.iterdir()))
 
 
 def test_bakes_at_once_all_land(level, baked):
@@ -176,6 +174,27 @@ def test_a_source_saved_in_mid_bake_is_baked_again(level, baked):
 
 def test_a_folder_that_cannot_be_written(level, baked):
     assert f"cannot write to {level}" in complaint(level, "--out", level / "baked")
+
+
+def test_a_disk_that_fills_up_keeps_the_last_bake(level, baked):
+    def limit_file_sizes():
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
+
+    before = published(baked)
+    bpy.ops.mesh.primitive_grid_add(x_subdivisions=100, y_subdivisions=100, location=(0, 0, -1))
+    with started(scenes.save(), preexec_fn=limit_file_sizes, stderr=subprocess.PIPE) as process:
+        assert f"cannot write {baked}" in process.stderr.read()
+        assert process.wait() == 2
+    assert published(baked) == before
+
+
+def test_a_missing_manifest_is_told_and_baked_again(level, baked):
+    before = published(baked)
+    (baked / "manifest.json").unlink()
+    assert "Run `bake` first" in complaint("verify", baked)
+    assert status(level) == "baked"
+    assert published(baked) == before
 
 
 def flipped(content):
@@ -221,6 +240,8 @@ def test_a_stamp_does_not_vouch_for_a_damaged_folder_or_cache(level, baked):
 def test_a_newer_hulkens_folder_is_not_touched(level, baked):
     (baked / "manifest.json").write_text(json.dumps({"version": 99, "maps": []}))
     before = published(baked)
+    crate("Another")
+    scenes.save()
     assert "Update hulken" in complaint("verify", baked, status=1)
     assert "Update hulken" in complaint(level, status=1)
-    assert (baked / "manifest.json").read_bytes() == before["manifest.json"]
+    assert published(baked) == before

@@ -224,11 +224,28 @@ def test_a_lift_carries_its_rider_there_and_back_unhurt(play):
     assert health(after) == [100] * 5
 
 
-def test_a_sensor_on_a_mover_goes_with_it(play):
-    switch = role(scenes.box("Switch", (0, 10, 1.5)), sensor="used")
-    move(switch, (6, 10, 1.5), volume())
+@pytest.mark.parametrize("as_child", [False, True])
+def test_a_sensor_on_a_mover_goes_with_it(play, as_child):
+    panel = scenes.box("Panel" if as_child else "Switch", (0, 10, 1.5))
+    switch = role(node("Switch") if as_child else panel, sensor="used")
+    switch.parent = panel if as_child else None
+    move(panel, (6, 10, 1.5), volume())
     uses = (step(0.2, at((x, 8, 0), yaw=0, buttons=["use"]), {}) for x in (0, 6))
     assert signal(play(step(1.5, {}, at(A)), *uses), "Switch") == [False, False, True]
+
+
+def test_a_platform_carries_its_rider_past_the_edge_of_all_else(play):
+    move(scenes.box("Ferry", (95, 0, 0.25), (4, 4, 0.5)), (120, 0, 0.25), volume(), seconds=3)
+    _, across = play(step(0.5, at((95, 0, 0.55)), at(AWAY)), step(4, {}, at(A)))
+    assert feet(across) == approx([120, 0, 0.5], abs=0.1)
+
+
+def test_a_teleport_puts_a_player_on_a_mover_that_is_in_the_way(play):
+    scenes.box("Tower", (50, 50, 5), (1, 1, 10))
+    move(scenes.box("Slab", (0, 10, 0.5), (4, 4, 1)), (0, 20, 0.5), volume(), wait=10)
+    node("Exit", (0, 20, 0), actuator="teleport", input=volume(place=B, name="Other"))
+    _, arrived = play(step(1.5, at(A)), step(0.5, at(B)))
+    assert feet(arrived) == approx([0, 20, 1], abs=0.05)
 
 
 def test_a_mover_pushes_a_player_and_stops_short_of_a_wall(play):
@@ -356,6 +373,15 @@ def test_a_guard_patrols_between_its_ends(play):
     assert min(xs[turn:]) < 1
     assert all(-0.5 < x < 6.5 for x in xs)
     assert all(character(each)["feet"][1:] == approx([40, 0], abs=0.5) for each in after)
+
+
+def test_a_guard_turns_round_at_a_wall_across_its_patrol(play):
+    guard(target=node("End", (9, 40, 0)))
+    scenes.box("Wall", (4.1, 40, 2), (0.2, 10, 4))
+    xs = [character(each)["feet"][0] for each in play(*[step(0.5, {})] * 30)]
+    stopped = xs.index(max(xs))
+    assert xs[stopped] == approx(4 - RADIUS, abs=0.05)
+    assert min(xs[stopped:]) < 1
 
 
 @pytest.mark.parametrize(

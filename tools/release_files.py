@@ -97,6 +97,14 @@ def _write_completions(program: Path, folder: Path) -> None:
         (folder / name.format(program.stem)).write_bytes(script)
 
 
+def _font_licence() -> Path:
+    """The game embeds this font, whose licence must go with it."""
+    command = ["cargo", "metadata", "--locked", "--format-version", "1", "--filter-platform", "host-tuple"]
+    crates = json.loads(subprocess.check_output(command, cwd=ROOT))["packages"]
+    [fonts] = (each for each in crates if each["name"] == "epaint_default_fonts")
+    return Path(fonts["manifest_path"]).with_name("fonts") / "UFL.txt"
+
+
 def write_programs(programs: Path, baked: Path, out: Path) -> Path:
     """One folder, in which `hulken` plays the baked levels."""
     name = f"hulken-{version()}-{platforms()[0]}"
@@ -111,6 +119,7 @@ def write_programs(programs: Path, baked: Path, out: Path) -> Path:
         shutil.copytree(ROOT / "docs", folder / "docs")
         for document in (*ROOT.glob("README.md"), *ROOT.glob("LICENSE*")):
             shutil.copy(document, folder)
+        shutil.copy(_font_licence(), folder / "LICENSE-FONT")
         return Path(shutil.make_archive(str(out.absolute() / name), ARCHIVE, staging, name))
 
 

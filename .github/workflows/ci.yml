@@ -21,8 +21,6 @@ defaults:
 env:
   RUSTUP_TOOLCHAIN: 1.95.0
   CARGO_TERM_COLOR: always
-  # What the wheel's tag promises. C and C++ would otherwise be built for the runner's own macOS.
-  MACOSX_DEPLOYMENT_TARGET: "11.0"
 
 jobs:
   ci:

@@ -86,6 +86,7 @@ impl Cache {
         let entries = fs::read_dir(&self.folder).into_iter().flatten().flatten();
         let mut entries: Vec<_> = entries
             .filter_map(|entry| {
+                Hash::from_hex(entry.file_name().as_encoded_bytes()).ok()?;
                 let file = entry.metadata().ok()?;
                 Some((file.modified().ok()?, file.len(), entry.path()))
             })
@@ -134,7 +135,7 @@ mod tests {
         cache.get_or_build(old, || vec![1u8; 1000]);
         cache.get_or_build(new, || vec![1u8; 1000]);
         for entry in folder.path().read_dir().unwrap() {
-            File::open(entry.unwrap().path())
+            File::options().write(true).open(entry.unwrap().path())
                 .unwrap()
                 .set_modified(SystemTime::UNIX_EPOCH)
                 .unwrap();

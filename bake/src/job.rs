@@ -10,7 +10,7 @@ use glam::{Affine3A, Quat};
 use schemas::archive::{Kind, MAX_BYTES};
 use schemas::manifest::{FileName, Manifest, Scene};
 use schemas::model::Model;
-use schemas::render::{Art, Render};
+use schemas::render::Render;
 use schemas::world::World;
 use schemas::{Archive, Bounds, Folder};
 use serde::Serialize;
@@ -25,8 +25,9 @@ use crate::progress::Progress;
 use crate::project::Project;
 use crate::rules::files::{BLENDER_FAILED, NOT_A_BLEND};
 use crate::rules::{self, Judge, draft_spawn, images, spawns};
-use crate::stages::{Workshop, art};
-use crate::stamp::{self, Stamp, Witness};
+use crate::stages::{Workshop, art, collision};
+use crate::rules::limits::report_limit;
+use crate::stamp::{self, Signature, Stamp, Witness};
 
 /// How often a bake starts again because a source was saved while it ran.
 const ATTEMPTS: u32 = 3;
@@ -112,14 +113,14 @@ impl Job {
             });
         }
         for _ in 0..ATTEMPTS {
-            let started = SystemTime::now();
+            let (started, source) = (SystemTime::now(), Signature::of(&self.source));
             let (outcome, archives) = match self.extract(launcher, progress)? {
                 Ok(facts) => self.judge(&facts, progress)?,
                 Err(finding) => (Outcome::of(vec![*finding], [self.source.clone()].into()), None),
             };
             progress.begin("Noting the sources", 0)?;
             let inputs: Vec<_> = outcome.inputs.iter().cloned().map(Witness::of).collect();
-            if outcome.inputs.iter().any(|input| stamp::changed_since(input, started)) {
+            if source != Signature::of(&self.source) || outcome.inputs.iter().any(|input| stamp::changed_since(input, started)) {
                 continue;
             }
             if let Some(archives) = self.publish(&outcome, archives.as_ref(), progress)? {
@@ -152,7 +153,9 @@ impl Job {
         let cache = self.cache();
         let mut judge = Judge::new(facts, &self.source, &self.project, self.options.draft);
         let workshop = Workshop::new(facts, &cache, progress);
-        let archives = if self.is_model() {
+        let archives = if !rules::limits::was_read_whole(&mut judge) {
+None
+} else if self.is_model() {
             let art = rules::dummy::read_model(facts, &mut judge);
             let art = workshop
                 .art(&art, |source, survey| images::check_texels(&mut judge, source, survey))?;
@@ -189,13 +192,9 @@ impl Job {
         let Level { art, solids, lighting, mut setup } = level;
         let art =
             workshop.art(&art, |source, survey| images::check_texels(judge, source, survey))?;
-        let (collision, extent) = workshop.collision(&solids)?;
-        rules::objects::report_limit(
-            judge,
-            "bytes of textures and meshes",
-            bytes_in(&art),
-            MAX_BYTES,
-        );
+        let (collision, extent) = workshop.collision(&solids, &setup.logic.movers)?;
+        report_limit(judge, "bytes of textures and meshes", art::bytes_in(&art), MAX_BYTES);
+        report_limit(judge, "bytes of collision", collision::bytes_in(&collision), MAX_BYTES);
         if judge.is_hopeless() {
             return Ok(None);
         }
@@ -408,15 +407,3 @@ fn stamp_path(out: &Folder, name: &str) -> PathBuf {
     out.cache().join(format!("{:.32}.stamp", blake3::hash(name.as_bytes()).to_hex().as_str()))
 }
 
-fn bytes_in(art: &Art) -> usize {
-    let mesh = |mesh: &schemas::render::Mesh| {
-        size_of_val(&*mesh.vertices) + size_of_val(&*mesh.extras) + 2 * mesh.indices.len()
-    };
-    let instances = art.prefabs.iter().map(|prefab| size_of_val(&*prefab.instances));
-    art.textures
-        .iter()
-        .map(|texture| texture.bytes.len())
-        .chain(art.meshes.iter().map(mesh))
-        .chain(instances)
-        .sum()
-}

@@ -36,7 +36,7 @@ impl Project {
         match folder.ancestors().find(|each| each.join(FILE).is_file()) {
             Some(root) => {
                 let file = root.join(FILE);
-                let project = read_text(&file).and_then(|text| Self::parse(root, &text));
+                let project = schemas::text::read(&file).map_err(Into::into).and_then(|text| Self::parse(root, &text));
                 project.with_context(|| file.display().to_string())
             }
             None => Ok(Self::unmarked(folder)),
@@ -117,21 +117,6 @@ impl Project {
         );
         Ok(found)
     }
-}
-
-/// A text file as any editor may have saved it: UTF-8 or UTF-16, with or without a mark.
-pub(crate) fn read_text(path: &Path) -> Result<String> {
-    let bytes = fs::read(path)?;
-    let wide = |unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(&bytes.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>())
-    };
-    let text = match bytes[..] {
-        [0xff, 0xfe, ..] => wide(u16::from_le_bytes),
-        [0xfe, 0xff, ..] => wide(u16::from_be_bytes),
-        _ => String::from_utf8_lossy(&bytes).into_owned(),
-    };
-    let text = text.trim_start_matches('\u{feff}').replace('\u{a0}', " ");
-    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
 fn blend_files(folder: &Path, depth: u32, found: &mut Vec<PathBuf>) -> Result<()> {

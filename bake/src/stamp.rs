@@ -35,7 +35,7 @@ pub struct Witness {
 }
 
 #[derive(Serialize, Deserialize, PartialEq)]
-struct Signature {
+pub struct Signature {
     bytes: u64,
     modified: SystemTime,
     /// Unlike `modified`, no copy or checkout can set it back.
@@ -43,7 +43,7 @@ struct Signature {
 }
 
 impl Signature {
-    fn of(path: &Path) -> Option<Self> {
+    pub fn of(path: &Path) -> Option<Self> {
         let file = path.metadata().ok().filter(fs::Metadata::is_file)?;
         let modified = file.modified().ok()?;
         #[cfg(unix)]

@@ -20,9 +20,7 @@ def extract(wishes: Fact, send: Send) -> Fact:
     scene = bpy.context.scene
     layers = rendered_layers(scene)
     objects, materials = Numbering(), Numbering()
-    visit = partial(
-        read_placements, objects=objects, materials=materials, send=send, rigs=wishes["rigs"]
-    )
+    visit = partial(read_placements, objects=objects, materials=materials, send=send, wishes=wishes)
     facts = visit_render(scene, layers[0], visit)
     world = layers[0].world_override or scene.world
     if world and not sampling.is_one_colour(world):

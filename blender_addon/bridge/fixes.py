@@ -62,6 +62,8 @@ def _unpack(image: Any, file: Path, path: str) -> None:
     if file.exists() and file.read_bytes() != data:
         raise FixError(f"{file} already holds another picture")
     file.parent.mkdir(parents=True, exist_ok=True)
-    file.write_bytes(data)
+    partial = file.with_name(f".partial-{file.name}")
+    partial.write_bytes(data)
+    partial.replace(file)
     image.filepath_raw = path
     image.unpack(method="REMOVE")

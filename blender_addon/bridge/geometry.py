@@ -1,5 +1,7 @@
 """Reads one evaluated mesh into flat buffers."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -20,16 +22,16 @@ _LAYOUTS: dict[str, tuple[str, int, type]] = {
 _STRUCTURE = {"position", "material_index", "sharp_face", "custom_normal"}
 
 
-def read_geometry(evaluated: Any, send: Send, *, weighted: bool) -> Fact:
+@contextmanager
+def mesh_of(evaluated: Any) -> Iterator[Any]:
     # An object in Edit Mode has an empty `.data`.
-    mesh = evaluated.to_mesh()
     try:
-        return _read(mesh, send) | {"weights": send(_weights(mesh)) if weighted else None}
+        yield evaluated.to_mesh()
     finally:
         evaluated.to_mesh_clear()
 
 
-def _read(mesh: Any, send: Send) -> Fact:
+def read_geometry(mesh: Any, send: Send, *, weighted: bool) -> Fact:
     attributes = mesh.attributes
 
     def stored(name: str, field: str, width: int, kind: type) -> NDArray[Any]:
@@ -54,6 +56,7 @@ def _read(mesh: Any, send: Send) -> Fact:
         "layers": [_layer(mesh, each, send) for each in attributes if _is_layer(each)],
         "render_uv": render_uv and text(render_uv),
         "render_colour": text(mesh.color_attributes.default_color_name),
+        "weights": send(_weights(mesh)) if weighted else None,
     }
 
 

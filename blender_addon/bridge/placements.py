@@ -8,17 +8,21 @@ import bpy
 import numpy as np
 
 from .facts import Fact, Numbering, Send, plain, text
-from .geometry import read_geometry
+from .geometry import mesh_of, read_geometry
 
 # Blender fills the unused end of an instance's persistent id with this.
 _NO_ID = 2**31 - 1
+# Once there are this many placements, it is worth having Blender count them all.
+_MANY = 100_000
 
 
 def read_placements(
-    depsgraph: Any, objects: Numbering, materials: Numbering, send: Send, *, rigs: bool
+    depsgraph: Any, objects: Numbering, materials: Numbering, send: Send, wishes: Fact
 ) -> Fact:
+    """Past a limit in `wishes`, it only counts."""
+    rigs, triangles, count = wishes["rigs"], 0, 0
     geometries: list[Fact] = []
-    geometry_numbers: dict[int, int] = {}
+    geometry_numbers: dict[int, int | None] = {}
     parts: list[Fact] = []
     # A part's number, and whether its object may be an end of a link.
     known: dict[tuple[int, int, bool, bool], tuple[int, bool]] = {}
@@ -37,12 +41,18 @@ def read_placements(
         return {end for pair in ours for end in pair if isinstance(end, bpy.types.Object)}
 
     def new_part(instance: Any, evaluated: Any, data: int) -> tuple[int, bool]:
+        nonlocal triangles
         geometry = None
         # Curves, text and metaballs come again as the meshes that they make.
         if evaluated.type == "MESH" and instance.show_self:
-            geometry = geometry_numbers.setdefault(data, len(geometries))
-            if geometry == len(geometries):
-                geometries.append(read_geometry(evaluated, send, weighted=rigs))
+            if data not in geometry_numbers:
+                with mesh_of(evaluated) as mesh:
+                    triangles += len(mesh.loops) - 2 * len(mesh.polygons)
+                    fits = triangles <= wishes["most_triangles"]
+                    geometry_numbers[data] = len(geometries) if fits else None
+                    if fits:
+                        geometries.append(read_geometry(mesh, send, weighted=rigs))
+            geometry = geometry_numbers[data]
         if rigs and evaluated.type == "ARMATURE":
             bones[objects.of(source)] = [_bone(evaluated, each) for each in evaluated.pose.bones]
         slots = evaluated.material_slots if geometry is not None else ()
@@ -59,7 +69,9 @@ def read_placements(
         return len(parts) - 1, instance.is_instance and source in linked()
 
     # This loop runs once for each tree of a forest, so it does as little as it can.
-    for instance in depsgraph.object_instances:
+    for count, instance in enumerate(depsgraph.object_instances, 1):
+        if count == _MANY and (count := len(depsgraph.object_instances)) > wishes["most_placements"]:
+            break
         evaluated, instanced = instance.object, instance.is_instance
         source, data = evaluated.original, evaluated.data
         key = (source.as_pointer(), data.as_pointer() if data else 0, instanced, instance.show_self)
@@ -74,6 +86,8 @@ def read_placements(
 
     transforms = np.frombuffer(matrices, np.float32).reshape(-1, 4, 4)[:, :, :3]
     return {
+        "triangle_count": triangles,
+        "placement_count": count,
         "geometries": geometries,
         "parts": parts,
         "placements": send(placed),

@@ -5,10 +5,8 @@ A request is one line of JSON on standard input. Answers go to standard output a
 follows a greeting, since Blender may have printed before this script started.
 """
 
-import ctypes
 import json
 import os
-import signal
 import struct
 import sys
 import traceback
@@ -16,7 +14,6 @@ from importlib import import_module
 from typing import Any
 
 GREETING = b"\0hulken bridge\0"
-_PR_SET_PDEATHSIG = 1
 
 
 class _Channel:
@@ -43,9 +40,6 @@ class _Channel:
 
 
 def main() -> None:
-    if sys.platform == "linux":
-        # A Blender that hangs never sees its input close, so it has to die with its parent.
-        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     channel = _Channel()
     try:
         bpy = import_module("bpy")

@@ -18,15 +18,16 @@ fn main() -> ExitCode {
         let (mut state, mut scratch) = (State::new(&map), Scratch::default());
         let tick = |_| {
             let (grouping, groups) = timed(|| sim::bodies::groups(&map, &state.bodies, 0.0).len());
+            scratch.times = Some(Default::default());
             let (time, _) = timed(|| sim::tick(&map, &mut state, &[], &mut scratch));
             let Scratch { awake, contact_points, .. } = scratch;
-            (
-                time,
-                format!(
-                    "{awake} bodies awake, {contact_points} contact points, {groups} groups found in {:.3} ms",
-                    milliseconds(grouping)
-                ),
-            )
+            let [finding, solving] = scratch.times.unwrap_or_default().map(milliseconds);
+            let work = format!(
+                "{awake} bodies awake, {contact_points} contact points; {:.2} ms sweeping into \
+                 {groups} groups, {finding:.2} ms finding contacts, {solving:.2} ms solving",
+                milliseconds(grouping)
+            );
+            (time, work)
         };
         (0..pile_up::TICKS).map(tick).collect()
     })

@@ -1,6 +1,6 @@
 //! One map of a baked folder, and following it as it is baked again.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -11,14 +11,15 @@ use crate::client::Client;
 use crate::server::Level;
 use crate::sim::Map;
 
+const USUAL_FOLDER: &str = "baked";
 /// How long a client waits for the server's new archives to turn up beside it.
 const GRACE: Duration = Duration::from_secs(3);
 
 #[derive(clap::Args)]
 pub struct Choice {
-    /// The folder that `bake` wrote
-    #[arg(long, value_name = "DIR", default_value = "baked")]
-    baked: PathBuf,
+    /// The folder that `bake` wrote [default: baked, here or beside this program]
+    #[arg(long, value_name = "DIR")]
+    baked: Option<PathBuf>,
     /// [default: first_map, or the only one]
     #[arg(long, value_name = "NAME")]
     map: Option<String>,
@@ -34,7 +35,11 @@ pub struct Baked {
 
 impl Choice {
     pub fn open(&self) -> Result<Baked, FolderError> {
-        Baked::open(Folder::new(&self.baked), self.map.as_deref())
+        // A packaged game is started from anywhere, and has its levels beside it.
+        let beside = || Some(std::env::current_exe().ok()?.with_file_name(USUAL_FOLDER));
+        let packaged = beside().filter(|path| path.is_dir() && !Path::new(USUAL_FOLDER).exists());
+        let folder = self.baked.clone().or(packaged).unwrap_or(USUAL_FOLDER.into());
+        Baked::open(Folder::new(folder), self.map.as_deref())
     }
 }
 

@@ -121,9 +121,16 @@ impl Folder {
     pub fn lock(&self) -> Result<Writer<'_>, FolderError> {
         fs::create_dir_all(self.cache()).map_err(failed("write to", &self.path))?;
         let path = self.cache().join("lock");
-        let lock = File::options().append(true).create(true).open(&path);
+        // Windows locks no file that is open only for appending.
+ let lock = File::options().read(true).append(true).create(true).open(&path);
         let lock = lock.map_err(failed("write to", &self.path))?;
         lock.lock().map_err(failed("lock", &path))?;
+        if let Err(newer @ FolderError::Newer { .. }) = self.manifest() {
+            return Err(newer);
+        }
+        for folder in [self.path.clone(), self.cache()] {
+            remove_where(&folder, |name| name.starts_with(PARTIAL));
+        }
         Ok(Writer { folder: self, _lock: lock })
     }
 }
@@ -178,13 +185,19 @@ impl Writer<'_> {
     }
 
     fn sweep(&self, manifest: &Manifest) {
-        for entry in fs::read_dir(&self.folder.path).into_iter().flatten().flatten() {
-            let name = entry.file_name().to_string_lossy().into_owned();
-            let unnamed = |name: FileName| manifest.files().all(|kept| *kept != name);
-            if name.starts_with(PARTIAL) || FileName::try_from(name).is_ok_and(unnamed) {
-                // Windows refuses while a game has it mapped. A later bake removes it.
-                let _ = fs::remove_file(entry.path());
-            }
+        // Where case does not count, a scene that was renamed only in case keeps its old files.
+        let unnamed = |name: FileName| {
+            manifest.files().all(|kept| kept.as_str().to_lowercase() != name.as_str().to_lowercase())
+        };
+        remove_where(&self.folder.path, |name| FileName::try_from(name).is_ok_and(unnamed));
+    }
+}
+
+fn remove_where(folder: &Path, unwanted: impl Fn(String) -> bool) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if unwanted(entry.file_name().to_string_lossy().into_owned()) {
+            // Windows refuses while a game has it mapped. A later bake removes it.
+            fs::remove_file(entry.path()).ok();
         }
     }
 }
@@ -197,5 +210,6 @@ pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
         .make_in(folder.unwrap_or(Path::new(".")), |path| File::create_new(path))?;
     file.as_file_mut().write_all(bytes)?;
     file.as_file().sync_data()?;
-    file.persist(path).map(drop).map_err(|error| error.error)
+    // On Windows, unlike `persist`, this replaces a file that a reader has open.
+    fs::rename(file.into_temp_path(), path)
 }

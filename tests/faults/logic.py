@@ -132,6 +132,31 @@ def mover_with_a_child(bad):
     handle.parent = door if bad else None
 
 
+@fault("mover-object")
+def mover_with_a_grandchild(bad):
+    """Nothing that is seen hangs under a mover, at any depth."""
+    door, hinge, handle = crate("Door"), node("Hinge"), crate("Handle")
+    opener(door)
+    hinge.parent, handle.parent = door, hinge if bad else None
+
+
+@fault("mover-object")
+def mover_with_an_instance(bad):
+    """A prefab's instance is no mover's child."""
+    door, prefab = crate("Door"), scenes.prefab()
+    crate("Handle", into=prefab)
+    opener(door)
+    scenes.instance(prefab, at=(0, 3, 0)).parent = door if bad else None
+
+
+@fault("sensor-on-body")
+def sensor_under_a_body(bad):
+    """A sensor does not go along with a rigid body."""
+    box = crate()
+    scenes.rigid_body(box)
+    plate().parent = box if bad else None
+
+
 @fault("state-table")
 def unknown_pose(bad):
     """A row's pose is one that the game can draw."""

@@ -15,6 +15,7 @@ use serde_json::json;
 
 use super::Version;
 use super::frames::{self, Frame};
+use super::tether::Tether;
 use crate::facts::{Buffer, Facts};
 
 /// The files of `blender_addon/bridge`.
@@ -58,7 +59,7 @@ pub struct Blender {
     pub version: Version,
     pub python: String,
     patience: Duration,
-    child: Option<Child>,
+    child: Option<(Child, Tether)>,
     frames: Receiver<Frame>,
     log: Log,
     /// Closes when the child's standard error does.
@@ -75,19 +76,22 @@ impl Blender {
             python: String,
         }
         let folder = tempfile::Builder::new().prefix("hulken-").tempdir()?;
-        let command = command(program, folder.path())?;
-        let (log, (log_open, log_ended)) = (Log::default(), mpsc::channel());
-        let ((give_child, child), (give_frame, frames)) = (mpsc::channel(), mpsc::channel());
-        let shared = log.clone();
-        // The child is set to die with the thread that starts it, so that is the one that reads it.
-        thread::spawn(move || run(command, &give_child, &give_frame, &shared, log_open));
-        let child = Some(child.recv().map_err(io::Error::other)??);
+        let (mut child, tether) = Tether::spawn(command(program, folder.path())?, folder.path())?;
+        let (output, errors) = child.stdout.take().zip(child.stderr.take()).expect("both are piped");
+        let (log, (log_open, log_ended), (give_frame, frames)) =
+            (Log::default(), mpsc::channel::<()>(), mpsc::channel());
+        let [of_output, of_errors] = [log.clone(), log.clone()];
+        thread::spawn(move || pass_frames_on(BufReader::new(output), &give_frame, &of_output));
+        thread::spawn(move || {
+            keep_last_lines(BufReader::new(errors), &of_errors);
+            drop(log_open);
+        });
         let mut blender = Self {
             program: program.to_owned(),
             version: Version::OLDEST,
             python: String::new(),
             patience: patience.min(STARTING_PATIENCE),
-            child,
+            child: Some((child, tether)),
             frames,
             log,
             log_ended,
@@ -116,7 +120,7 @@ impl Blender {
         request: &serde_json::Value,
     ) -> Result<(T, Vec<Buffer>), BlenderError> {
         self.log.lock().unwrap_or_else(PoisonError::into_inner).clear();
-        if let Some(input) = self.child.as_mut().and_then(|child| child.stdin.as_mut()) {
+        if let Some(input) = self.child.as_mut().and_then(|(child, _)| child.stdin.as_mut()) {
             // If it has died, the wait for its answer says how.
             input.write_all(format!("{request}\n").as_bytes()).ok();
         }
@@ -158,12 +162,8 @@ impl Blender {
 
     /// Ends the child and all that it started, and says how it ended.
     fn end(&mut self) -> Option<String> {
-        let mut child = self.child.take()?;
-        #[cfg(unix)]
-        {
-            use rustix::process::{Pid, Signal, kill_process_group};
-            kill_process_group(Pid::from_child(&child), Signal::KILL).ok();
-        }
+        let (mut child, tether) = self.child.take()?;
+        drop(tether);
         child.kill().ok();
         child.wait().ok().map(|status| status.to_string())
     }
@@ -187,29 +187,10 @@ fn command(program: &Path, folder: &Path) -> io::Result<Command> {
     // numpy's idle threads only slow the start.
     command.env("OPENBLAS_NUM_THREADS", "1");
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    #[cfg(unix)]
-    std::os::unix::process::CommandExt::process_group(&mut command, 0);
     Ok(command)
 }
 
-/// Starts the child, hands it over, and passes its frames on until its output closes.
-fn run(
-    mut command: Command,
-    give_child: &mpsc::Sender<io::Result<Child>>,
-    give_frame: &mpsc::Sender<Frame>,
-    log: &Log,
-    log_open: mpsc::Sender<()>,
-) {
-    let mut child = command.spawn();
-    let pipes = child.as_mut().ok().and_then(|child| child.stdout.take().zip(child.stderr.take()));
-    give_child.send(child).ok();
-    let Some((output, errors)) = pipes else { return };
-    let shared = log.clone();
-    thread::spawn(move || {
-        keep_last_lines(BufReader::new(errors), &shared);
-        drop(log_open);
-    });
-    let mut output = BufReader::new(output);
+fn pass_frames_on(mut output: impl BufRead, give_frame: &mpsc::Sender<Frame>, log: &Log) {
     match frames::skip_greeting(&mut output) {
         Ok(_) => {
             while frames::read(&mut output).is_ok_and(|frame| give_frame.send(frame).is_ok()) {}

@@ -5,6 +5,7 @@ pub mod frames;
 mod install;
 mod locate;
 mod pin;
+mod tether;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;

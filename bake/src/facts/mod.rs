@@ -52,6 +52,9 @@ pub struct Report {
     pub materials: Vec<Shaded>,
     pub trees: Vec<Tree>,
     pub images: Vec<Image>,
+    /// Distinct triangles, and placements. Past either's limit, the extractor only counts.
+    pub triangle_count: usize,
+    pub placement_count: usize,
     pub geometries: Vec<GeometryFacts>,
     pub parts: Vec<Part>,
     /// For each placement, its part and its outermost instancer or -1, as two `i32`.
@@ -245,6 +248,12 @@ impl Facts {
 
     pub fn geometry(&self, index: usize) -> Geometry<'_> {
         self.geometries[index].view(self).expect("checked on the way in")
+    }
+
+    /// An object's parent, that one's, and so on.
+    pub fn ancestors(&self, object: usize) -> impl Iterator<Item = usize> + Clone {
+        let parent = |at: &usize| self.objects[*at].parent;
+        std::iter::successors(parent(&object), parent).take(self.objects.len())
     }
 
     /// The materials that a face has, and not those that are only in a slot.

@@ -7,8 +7,8 @@ use gltf::json::{Accessor, Index};
 
 use super::source::{Source, item, range};
 
-/// An accessor with no buffer view may claim any count.
-const MAX_NUMBERS: u64 = 1 << 27;
+/// An accessor with no buffer view stores no elements, and may claim any count of them.
+const MAX_UNSTORED: u64 = 1 << 22;
 
 /// Elements of `N` numbers. Those that the accessor lacks, such as a colour's alpha, are 1.
 pub fn floats<const N: usize>(source: &Source, index: Index<Accessor>) -> Result<Vec<[f32; N]>> {
@@ -40,8 +40,12 @@ fn numbers<T: Copy + Default>(
         bail!("its type is unknown");
     };
     let (width, count) = (shape.multiplicity(), accessor.count.0);
-    ensure!(count <= MAX_NUMBERS / width as u64, "it claims {count} elements, which is too many");
     let size = width * kind.size();
+    let most = match accessor.buffer_view {
+        Some(view) => (source.view(view)?.len() / size) as u64,
+        None => MAX_UNSTORED,
+    };
+    ensure!(count <= most, "it claims {count} elements, which is too many");
     let fill = |element: &mut [T], bytes: &[u8]| {
         for (slot, bytes) in element.iter_mut().zip(bytes.chunks_exact(kind.size())) {
             *slot = convert(number(kind, bytes, accessor.normalized));

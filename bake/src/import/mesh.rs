@@ -13,10 +13,10 @@ use schemas::world::MAX_DISTANCE;
 use super::accessor::{self, floats};
 use super::source::{Source, item};
 use super::tree::{self, Tree};
+use crate::rules::limits::MAX_TRIANGLES;
 
 /// With a colour, as many as one material can read.
 pub const UV_SETS: usize = 4;
-const MAX_TRIANGLES: usize = 20_000_000;
 
 #[derive(Clone, Debug)]
 pub struct Vertex {
@@ -76,6 +76,12 @@ pub fn blend(shares: impl IntoIterator<Item = (Affine3A, f32)>) -> Affine3A {
 
 impl Mesh {
     pub fn read(source: &Source, tree: &Tree) -> Result<Self> {
+        let claimed = tree.shown.iter().map(|node| claimed_triangles(source, tree, *node));
+        let claimed = claimed.fold(0, u64::saturating_add);
+        ensure!(
+            claimed <= MAX_TRIANGLES as u64,
+            "it has {claimed} triangles, and the most is {MAX_TRIANGLES}"
+        );
         let mut mesh = Self::default();
         for &node in &tree.shown {
             let added = mesh.add_node(source, tree, node);
@@ -143,10 +149,6 @@ impl Mesh {
             }
             let placements = if skin.is_some() { &[Affine3A::IDENTITY][..] } else { &placements };
             for placement in placements {
-                ensure!(
-                    self.triangles.len() + triangles.len() <= MAX_TRIANGLES,
-                    "it makes more than {MAX_TRIANGLES} triangles"
-                );
                 self.add(&vertices, &triangles, *placement, slot);
             }
         }
@@ -185,6 +187,19 @@ impl Mesh {
             self.triangles.push(if mirrored { [a, c, b, slot] } else { [a, b, c, slot] });
         }
     }
+}
+
+/// Going by the counts alone, so that a model that is too large is never read.
+fn claimed_triangles(source: &Source, tree: &Tree, node: usize) -> u64 {
+    let root = &source.root;
+    let mesh = root.nodes[node].mesh.and_then(|index| root.meshes.get(index.value()));
+    let each = mesh.into_iter().flat_map(|mesh| &mesh.primitives).filter_map(|primitive| {
+        let corners = primitive.indices.or(find(primitive, Semantic::Positions))?;
+        let count = root.accessors.get(corners.value())?.count.0;
+        Some(if primitive.mode == Valid(Mode::Triangles) { count / 3 } else { count })
+    });
+    let placements = tree.placements(source, node).map_or(0, |all| all.len() as u64);
+    each.fold(0, u64::saturating_add).saturating_mul(placements)
 }
 
 fn has(primitive: &Primitive, name: Semantic) -> bool {

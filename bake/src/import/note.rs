@@ -7,7 +7,6 @@ use sha2::{Digest, Sha256};
 
 use super::source::{Source, is_within};
 use crate::paths;
-use crate::project::read_text;
 
 const LICENCE_FILES: [&str; 3] = ["licence", "license", "copying"];
 
@@ -54,7 +53,7 @@ impl Note {
 
     /// Whether `prefab` is as an earlier import of the same model left it.
     pub fn made(&self, prefab: &Path) -> bool {
-        let both = fs::read(prefab).ok().zip(read_text(&paths::note_of(prefab)).ok());
+        let both = fs::read(prefab).ok().zip(schemas::text::read(&paths::note_of(prefab)).ok());
         both.is_some_and(|(blend, note)| note.starts_with(&self.identity(&blend)))
     }
 
@@ -74,7 +73,7 @@ fn licence_file(folder: &Path) -> Option<String> {
         named && is_text && path.is_file() && is_within(path, folder)
     };
     let file = folder.read_dir().ok()?.flatten().map(|it| it.path()).filter(is_licence).min()?;
-    let text = read_text(&file).ok()?;
+    let text = schemas::text::read(&file).ok()?;
     let quoted: Vec<_> = text
         .trim()
         .lines()

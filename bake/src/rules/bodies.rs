@@ -10,7 +10,7 @@ use super::interface::COLLISIONS;
 use super::properties::{COLLISION, WATER};
 use super::settings::Reader;
 use super::{Fault, Judge, rules};
-use crate::facts::{Geometry, Placement, RigidBody};
+use crate::facts::{Facts, Object, Geometry, Placement, RigidBody};
 use crate::finding::{Action, Kind, Subject};
 
 rules! {
@@ -91,9 +91,7 @@ pub fn check_world(judge: &mut Judge<'_>) {
         );
         judge.report_on(Subject { kind: Kind::Object, name: name.clone(), library: None }, fault);
     }
-    let is_active =
-        |body: &RigidBody| Reader::new(facts, "rigid_body", body.settings).text("type") == "ACTIVE";
-    if facts.objects.iter().filter_map(|each| each.rigid_body.as_ref()).any(is_active) {
+    if facts.objects.iter().any(|object| is_active(facts, object)) {
         for object in (0..facts.objects.len()).filter(|at| facts.objects[*at].force_field) {
             judge.report_object(
                 object,
@@ -101,6 +99,11 @@ pub fn check_world(judge: &mut Judge<'_>) {
             );
         }
     }
+}
+
+pub fn is_active(facts: &Facts, object: &Object) -> bool {
+    let kind = |body: &RigidBody| Reader::new(facts, "rigid_body", body.settings).text("type");
+    object.rigid_body.as_ref().map(kind) == Some("ACTIVE")
 }
 
 /// Blender carries a body's children along with it, and the game does not.
@@ -114,8 +117,7 @@ pub fn check_children(judge: &mut Judge<'_>, placements: &[Vec<Placement>], bodi
         .filter(|(part, _)| part.geometry.is_some() || part.kind == "LIGHT")
         .flat_map(|(part, at)| at.iter().map(|each| each.instancer.unwrap_or(part.object)));
     for object in shown.filter(|at| objects[*at].parent.is_some()).collect::<BTreeSet<_>>() {
-        let ancestors = std::iter::successors(objects[object].parent, |at| objects[*at].parent);
-        let Some(body) = ancestors.take(objects.len()).find(moves) else { continue };
+        let Some(body) = facts.ancestors(object).find(moves) else { continue };
         let fault = BODY_PLACEMENT.fault("is a child of an Active rigid body");
         let fault = fault.at("Object Properties > Relations", "Parent", "parent");
         let fault = fault.values(&objects[body].block.name, "no parent that moves");

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use image::{ImageFormat, ImageReader};
 use schemas::render::MAX_TEXTURE_SIDE;
 
-use super::objects::LIMIT;
+use super::limits::LIMIT;
 use super::settings::{Reader, SETTING_NOT_DRAWN};
 use super::{Fault, Judge, files, rules};
 use crate::facts::Image;

@@ -1,5 +1,7 @@
 //! Meshes: what of each is drawn, what collides, and what carries it.
 
+use std::collections::HashSet;
+
 use glam::{Affine3A, Quat, Vec3};
 use rayon::prelude::*;
 use schemas::render::{FIXED, Instance};
@@ -8,14 +10,12 @@ use schemas::world::{MAX_DISTANCE, Water};
 use super::logic::{Carried, Wiring};
 use super::markers::natural_order;
 use super::objects::{
-    NOT_FINITE, NOTHING_RENDERED, Role, ZERO_SIZE, is_placed_sanely, report_limit,
+    NOT_FINITE, NOTHING_RENDERED, Role, ZERO_SIZE, is_placed_sanely,
 };
 use super::{Judge, Materials, bodies, water};
 use crate::facts::{Geometry, Part, Placement};
 use crate::level::{Drawn, Level, Selection, Solid};
 
-const MAX_TRIANGLES: usize = 20_000_000;
-const MAX_INSTANCES: usize = 2_000_000;
 /// Movers' and pickups' carriers count from here until the bodies before them have been counted.
 const AFTER_BODIES: u32 = 1 << 30;
 
@@ -28,13 +28,6 @@ pub fn read<'a>(
 ) {
     let facts = judge.facts;
     let geometries: Vec<_> = (0..facts.geometries.len()).map(|at| facts.geometry(at)).collect();
-    report_limit(
-        judge,
-        "distinct triangles",
-        geometries.iter().map(|each| each.triangles.len()).sum(),
-        MAX_TRIANGLES,
-    );
-    report_limit(judge, "instances", placements.iter().map(Vec::len).sum(), MAX_INSTANCES);
     // How far each reaches from its origin along each axis.
     let reach_of = |geometry: &Geometry<'_>| {
         (geometry.positions.iter()).try_fold(Vec3::ZERO, |reach, at| {
@@ -48,6 +41,9 @@ pub fn read<'a>(
         facts.parts.iter().zip(placements).filter(|(part, _)| part.geometry.is_some()).collect();
     let name = |part: &Part| &facts.objects[part.object].block.name;
     parts.sort_by(|(a, _), (b, _)| natural_order(name(a), name(b)));
+
+    let instanced = facts.parts.iter().filter(|part| part.instanced);
+    let instanced: HashSet<_> = instanced.map(|part| part.object).collect();
 
     let mut materials = Materials::new(judge, roles);
     for (part, placements) in parts {
@@ -74,7 +70,8 @@ pub fn read<'a>(
                 .help("Delete those vertices, or mend the modifier that makes them.");
             judge.report_object(part.object, fault.instead("left it out"));
         } else if !geometry.triangles.is_empty() && !placements.is_empty() {
-            let mesh = Mesh { part, index, geometry, placements: &placements, roles, wiring };
+            let (placements, instanced) = (&placements, instanced.contains(&part.object));
+let mesh = Mesh { part, index, geometry, placements, instanced, roles, wiring };
             mesh.read(judge, &mut materials, level);
         }
     }
@@ -102,6 +99,8 @@ struct Mesh<'a> {
     index: usize,
     geometry: &'a Geometry<'a>,
     placements: &'a [Placement],
+    /// Whether its object is drawn as an instance, here or by another part.
+    instanced: bool,
     roles: &'a [Role],
     wiring: &'a Wiring,
 }
@@ -131,7 +130,7 @@ impl Mesh<'_> {
                 facts: rigid_body,
                 geometry: self.geometry,
                 placements: self.placements,
-                instanced: facts.parts.iter().any(|each| each.object == at && each.instanced),
+                instanced: self.instanced,
                 passable: passable.map(|at| facts.materials[at].block.name.as_str()),
             };
             bodies::read(judge, &candidate)

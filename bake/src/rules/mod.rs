@@ -14,6 +14,7 @@ pub mod inert;
 mod interface;
 mod judge;
 mod lights;
+pub(crate) mod limits;
 mod logic;
 mod markers;
 mod materials;
@@ -114,6 +115,7 @@ pub fn all() -> impl Iterator<Item = &'static Rule> {
         settings::RULES,
         properties::RULES,
         objects::RULES,
+        limits::RULES,
         markers::RULES,
         spawns::RULES,
         water::RULES,
@@ -149,7 +151,14 @@ pub fn wishes(model: bool) -> serde_json::Value {
     let stop = |at: usize| at as f32 * VIEW_TABLE_STOPS / (VIEW_TABLE_SIDE - 1) as f32;
     let steps: Vec<f32> =
         (0..VIEW_TABLE_SIDE).map(|at| VIEW_TABLE_TOE * (stop(at).exp2() - 1.0)).collect();
-    serde_json::json!({"inert": inert::patterns(), "sky_width": SKY_WIDTH, "view_steps": steps, "rigs": model})
+    serde_json::json!({
+        "inert": inert::patterns(),
+        "sky_width": SKY_WIDTH,
+        "view_steps": steps,
+        "rigs": model,
+        "most_triangles": limits::MAX_TRIANGLES,
+        "most_placements": limits::MAX_INSTANCES,
+    })
 }
 
 /// Runs every rule that needs nothing built.
@@ -181,6 +190,7 @@ pub(crate) fn read_level<'a>(facts: &'a Facts, judge: &mut Judge<'a>) -> Level<'
     let wiring = logic::read(judge, &placements);
     meshes::read(judge, &placements, &roles, &wiring, &mut level);
     level.setup.logic = wiring.finish(judge, &level.setup.bodies);
-    objects::report_limit(judge, "rigid bodies", level.setup.body_count(), MAX_BODIES);
+    limits::report_limit(judge, "rigid bodies", level.setup.body_count(), MAX_BODIES);
+    limits::check_plan(judge, &level);
     level
 }

@@ -19,13 +19,6 @@ rules! {
     ZERO_SIZE = Broken "zero-size", "A mesh has faces but no area",
     "It is scaled to nothing, or all of its faces have collapsed, so it can be neither seen nor \
      touched. A few collapsed faces in a mesh are fine.";
-    LIMIT = Broken "limit", "The level is larger than the game's limits",
-    "A level holds at most 20 million distinct triangles, 2 million instances, 16,384 rigid \
-     bodies (a dummy counts as 12) and 2 GB in each archive. An image is at most 8192 texels \
-     along each side. A material's nodes are at most 200 deep, and come to at most 256 steps, 10 \
-     images and 4 attributes besides the render UV map. There are at most 1024 sensors, controllers and \
-     actuators, 1024 pickups and 64 characters. Up to 4 suns and 4096 other lights are \
-     drawn.";
     PROXY_OBJECT = Broken "proxy-object", "A collision proxy is not a mesh, or is also water",
     "A collision proxy is a mesh whose custom property `hulken_collision` is true. It collides \
      and is not drawn, so a few triangles can stand in for a detailed model whose materials are \
@@ -62,14 +55,6 @@ pub struct Role {
 
 pub fn is_placed_sanely(transform: &Affine3A) -> bool {
     transform.to_cols_array().iter().all(|part| part.abs() <= MAX_DISTANCE)
-}
-
-pub fn report_limit(judge: &mut Judge<'_>, what: &str, found: usize, most: usize) {
-    if found > most {
-        let fault =
-            LIMIT.fault(format!("has {found} {what}, and the most is {most}")).values(found, most);
-        judge.report_scene(fault.help("Make the level smaller, or split it."));
-    }
 }
 
 pub fn read_roles(judge: &mut Judge<'_>, placements: &[Vec<Placement>]) -> Vec<Role> {

@@ -115,3 +115,16 @@ pub fn extent(art: &Art, carriers: &[Affine3A]) -> Bounds {
     }
     all
 }
+
+pub fn bytes_in(art: &Art) -> usize {
+    let mesh = |mesh: &schemas::render::Mesh| {
+        size_of_val(&*mesh.vertices) + size_of_val(&*mesh.extras) + 2 * mesh.indices.len()
+    };
+    let instances = art.prefabs.iter().map(|prefab| size_of_val(&*prefab.instances));
+    art.textures
+        .iter()
+        .map(|texture| texture.bytes.len())
+        .chain(art.meshes.iter().map(mesh))
+        .chain(instances)
+        .sum()
+}

@@ -4,9 +4,10 @@ use foldhash::{HashMap, HashMapExt};
 use glam::{Affine3A, Vec3};
 use schemas::Bounds;
 use schemas::collision::{Collision, CollisionMesh, Moving};
+use schemas::logic::Mover;
 
 use super::Workshop;
-use crate::facts::Geometry;
+use crate::facts::{Facts, Geometry};
 use crate::level::{Selection, Solid};
 use crate::progress::Cancelled;
 
@@ -22,8 +23,8 @@ struct Job<'a> {
 }
 
 impl Workshop<'_> {
-    /// The collision, and the tight box around it.
-    pub fn collision(&self, solids: &[Solid]) -> Result<(Collision, Bounds), Cancelled> {
+    /// The collision, and the tight box around it with each mover at both ends of its way.
+    pub fn collision(&self, solids: &[Solid], movers: &[Mover]) -> Result<(Collision, Bounds), Cancelled> {
         let mut jobs = Vec::new();
         for &Solid { ref selection, ref transforms, mover } in solids {
             let (transforms, flat): (Vec<_>, Vec<_>) =
@@ -62,12 +63,31 @@ impl Workshop<'_> {
         let (mut collision, mut extent) = Collision::new(meshes, fixed);
         let moving = placed.filter_map(|(mover, mesh, transform)| {
             let (mover, root) = (mover? as u32, collision.meshes[mesh].nodes.first()?);
-            extent = extent.join(root.bounds.transformed(&transform));
+            let ends = [transform, movers[mover as usize].shift(1.0) * transform];
+            extent = ends.iter().fold(extent, |all, end| all.join(root.bounds.transformed(end)));
             Some(Moving { transform: transform.to_cols_array(), mesh: mesh as u32, mover })
         });
         collision.moving = moving.collect();
         Ok((collision, extent))
     }
+}
+
+/// At most how many triangles are built for placements that need a mesh of their own.
+pub fn copied_triangles(facts: &Facts, solids: &[Solid]) -> usize {
+    let copied = |solid: &Solid| {
+        let copies = solid.transforms.iter().filter(|each| !is_invertible(each)).count();
+        copies * facts.geometry(solid.selection.geometry).triangles.len()
+    };
+    solids.iter().map(copied).sum()
+}
+
+pub fn bytes_in(collision: &Collision) -> usize {
+    let mesh = |mesh: &CollisionMesh| {
+        size_of_val(&*mesh.vertices) + size_of_val(&*mesh.faces) + size_of_val(&*mesh.nodes)
+    };
+    collision.meshes.iter().map(mesh).sum::<usize>()
+        + size_of_val(&*collision.placements)
+        + size_of_val(&*collision.nodes)
 }
 
 fn is_invertible(transform: &Affine3A) -> bool {

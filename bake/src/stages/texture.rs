@@ -42,14 +42,7 @@ pub fn build(source: &TextureSource<'_>, key: [u8; 32]) -> (Texture, Survey) {
     }
 
     let (width, height) = image.dimensions();
-    let compress =
-        !style.exact && width * height >= FEWEST_COMPRESSED && width % 4 == 0 && height % 4 == 0;
-    let layout = TextureLayout {
-        width,
-        height,
-        encoding: if compress { Encoding::Bc7 } else { Encoding::Rgba8 },
-        srgb: style.srgb,
-    };
+    let layout = layout([width, height], style);
     let has_alpha = !opaque && !matches!(style.alpha, Alpha::Darkens | Alpha::Ignored);
     let coverage = (style.cut_out && has_alpha).then(|| {
         image.pixels().filter(|texel| texel[3] >= 128).count() as f32 / (width * height) as f32
@@ -68,6 +61,22 @@ pub fn build(source: &TextureSource<'_>, key: [u8; 32]) -> (Texture, Survey) {
         }
     }
     (Texture { key, layout, bytes }, Survey { error, opaque, soft_share })
+}
+
+fn layout([width, height]: [u32; 2], style: TextureStyle) -> TextureLayout {
+    let compress =
+        !style.exact && width * height >= FEWEST_COMPRESSED && width % 4 == 0 && height % 4 == 0;
+    let encoding = if compress { Encoding::Bc7 } else { Encoding::Rgba8 };
+    TextureLayout { width, height, encoding, srgb: style.srgb }
+}
+
+/// With its mips, going by the image's header.
+pub fn bytes_needed(source: &TextureSource<'_>) -> usize {
+    let size = match &source.pixels {
+        Pixels::Encoded(bytes) => images::reader(bytes).into_dimensions().map_or([1; 2], Into::into),
+        Pixels::Raw { size, .. } => *size,
+    };
+    layout(size, source.style).levels().map(|(.., bytes)| bytes).sum()
 }
 
 /// Bottom row first, as Blender's UVs count.

@@ -97,8 +97,12 @@ impl Controls {
         self.turn(stick * stick.length() * STICK_TURN * sensitivity * seconds);
     }
 
+    pub fn holds(&self, key: Scancode) -> bool {
+        self.held.contains(&Held::Key(key))
+    }
+
     pub fn wants_scores(&self) -> bool {
-        self.held.contains(&Held::Key(Scancode::Tab))
+        self.holds(Scancode::Tab)
             || self.held.contains(&Held::Pad(Button::Back))
     }
 

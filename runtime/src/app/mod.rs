@@ -76,7 +76,9 @@ pub fn run(options: Options) -> Result<()> {
     let look = options.start.map(|(_, way)| bearing(way));
     let mut server = Server::new(level.clone(), options.max_players, socket::secret()?);
     server.next_start = options.start.zip(look).map(|((eye, _), look)| (eye, look.x));
-    let client = Client::new(level.map, &options.name, u64::from_le_bytes(socket::secret()?), true);
+    let nonce = u64::from_le_bytes(socket::secret()?);
+    server.resident = Some(nonce);
+    let client = Client::new(level.map, &options.name, nonce, true);
     let connection = Connection::open(address, client, options.conditions, 0)?;
     let host = socket.map(|socket| Host { server, socket, baked: baked.clone(), ticks: None });
     match &host {

@@ -25,7 +25,7 @@ use crate::net::socket::Connection;
 use crate::net::{MAX_CHAT, tidy};
 use crate::program::say;
 use crate::render::{Camera, Frame};
-use crate::sim::player::look;
+use crate::sim::player::{FULL_HEALTH, look};
 use crate::sim::{FIRST_CHARACTER, Footing, PlayerId, Thing, radians};
 
 /// Between looks at the baked folder, and the least that a frame takes.
@@ -86,16 +86,8 @@ impl Playing {
         let (settings_file, settings) =
             (file.filter(|_| loaded.is_some()), loaded.unwrap_or_default());
         window.set_full_screen(settings.full_screen);
-        let (gamepads, follower, mut controls, effects, camera, hurt, chat, feed): (
-            _,
-            _,
-            Controls,
-            _,
-            _,
-            _,
-            _,
-            _,
-        ) = Default::default();
+        let (gamepads, follower, effects, camera, chat, feed) = Default::default();
+        let mut controls = Controls::default();
         controls.look.y = pitch;
         let (speakers, pads) = (Speakers::open(&window.sdl), window.sdl.gamepad().ok());
         Self {
@@ -114,7 +106,7 @@ impl Playing {
             controls,
             effects,
             camera,
-            hurt,
+            hurt: (FULL_HEALTH, 0.0),
             chat,
             feed,
             gauge: None,
@@ -237,7 +229,7 @@ impl Playing {
                 self.set_focus(Focus::Menu(Menu::default()))
             }
             // On the release, so that the key itself is not typed.
-            (Event::KeyUp { scancode: Some(key @ (Scancode::T | Scancode::Y)), .. }, _) => {
+            (Event::KeyUp { scancode: Some(key @ (Scancode::T | Scancode::Y)), .. }, _) if self.controls.holds(*key) => {
                 self.set_focus(Focus::Chat { text: String::new(), nearby: *key == Scancode::Y })
             }
             (Event::MouseButtonDown { .. }, _) if !self.controls.pointer_locked => {
@@ -297,6 +289,10 @@ impl Playing {
             self.speakers.play(sound, at, loudness * self.settings.volume as f32, &self.camera);
         }
         let (health, red) = self.hurt;
+        if health == 0 && sight.own.is_alive() {
+            // A new life starts with a level look.
+            self.controls.look.y = 0.0;
+        }
         self.hurt = (
             sight.own.health,
             if sight.own.health < health { 0.35 } else { (red - elapsed).max(0.0) },

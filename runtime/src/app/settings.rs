@@ -44,11 +44,7 @@ impl Settings {
         if !path.exists() {
             return Ok(Self::default());
         }
-        let read = || {
-            anyhow::Ok(toml::from_str::<Self>(
-                std::fs::read_to_string(path)?.trim_start_matches('\u{feff}'),
-            )?)
-        };
+        let read = || anyhow::Ok(toml::from_str::<Self>(&schemas::text::read(path)?)?);
         Ok(read().with_context(|| format!("cannot read {}", path.display()))?.tamed())
     }
 

@@ -1,5 +1,7 @@
 //! The renderer with a map's art in it, and the frame that shows a moment of that map.
 
+use std::time::{Duration, Instant};
+
 use glam::{Affine3A, Quat, Vec3};
 use schemas::dummy::PARTS;
 use schemas::manifest::FileName;
@@ -16,6 +18,7 @@ use crate::sim::{Footing, Map, State};
 
 /// How far a pickup rises and sinks, in metres.
 const BOB: f32 = 0.08;
+const RETRY_PAUSE: Duration = Duration::from_secs(1);
 
 pub type Art = (Archive<Render>, Option<Archive<Model>>);
 
@@ -23,6 +26,8 @@ pub struct Stage {
     pub renderer: Renderer,
     /// The archives that it last tried to show.
     shown: (FileName, Option<FileName>),
+    /// When those could not be opened.
+    failed_at: Option<Instant>,
 }
 
 impl Stage {
@@ -34,7 +39,8 @@ impl Stage {
     }
 
     pub fn new(renderer: Renderer, baked: &Baked, art: &Art) -> Self {
-        let mut stage = Self { renderer, shown: (baked.scene.render.clone(), baked.dummy.clone()) };
+        let shown = (baked.scene.render.clone(), baked.dummy.clone());
+let mut stage = Self { renderer, shown, failed_at: None };
         stage.load(art);
         stage
     }
@@ -45,11 +51,16 @@ impl Stage {
     }
 
     /// Swaps in the art that `baked` now names, if that is new, and returns how many textures and
-    /// meshes were uploaded. After an error it keeps what it had.
+    /// meshes were uploaded. After an error it keeps what it had, and quietly tries again.
     pub fn follow(&mut self, baked: &Baked) -> Option<Result<usize, FolderError>> {
         let named = (baked.scene.render.clone(), baked.dummy.clone());
-        (std::mem::replace(&mut self.shown, named) != self.shown)
-            .then(|| Ok(self.load(&Self::open(baked)?)))
+        let changed = std::mem::replace(&mut self.shown, named) != self.shown;
+        if !changed && self.failed_at.is_none_or(|then| then.elapsed() < RETRY_PAUSE) {
+            return None;
+        }
+        let loaded = Self::open(baked).map(|art| self.load(&art));
+        self.failed_at = loaded.is_err().then(Instant::now);
+        (changed || loaded.is_ok()).then_some(loaded)
     }
 }
 

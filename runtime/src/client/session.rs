@@ -271,7 +271,7 @@ impl Session {
         };
         let (map, states) = (&*self.predictor.map, self.predictor.latest());
         let [from, to] = states.map_or([Scenery::fixed(map); 2], |states| {
-            states.map(|state| Scenery { map, cells: &state.cells })
+            states.map(|state| state.scenery(map))
         });
         let movers = (0..map.owners.len())
             .map(|at| from.share(at) + (to.share(at) - from.share(at)) * self.owed)

@@ -149,7 +149,7 @@ impl LevelId {
     pub fn files(&self, map: &str) -> String {
         let [world, render] = [(self.world, "hbw"), (self.render, "hbs")]
             .map(|(hash, extension)| schemas::manifest::FileName::new(map, hash, extension));
-        format!("Copy the host's baked folder, or from it manifest.json, {world} and {render}")
+        format!("Copy the host's whole baked folder, which has {world} and {render}")
     }
 }
 

@@ -18,7 +18,7 @@ use crate::sim::{Motion, TICKS_PER_SECOND};
 /// After a stall longer than this, the lost ticks are given up instead of run in a rush.
 const MOST_CATCH_UP: Duration = Duration::from_millis(250);
 /// A socket's timeout may overrun by this much, so the last of each wait is a sleep.
-const TIMEOUT_GRAIN: Duration = Duration::from_millis(4);
+const TIMEOUT_GRAIN: Duration = Duration::from_millis(if cfg!(windows) { 17 } else { 4 });
 /// Datagrams taken after the wait is over, so that a flood cannot hold a tick up.
 const MOST_LATE: usize = 512;
 /// Ticks between looks at the manifest.
@@ -50,7 +50,7 @@ impl Host {
             *costs.entry(cpu.elapsed().as_micros() as u64).or_default() += 1;
             (ticks, players_peak) = (ticks + 1, self.server.peers.len().max(players_peak));
             if ticks % LOOK_TICKS == 0 {
-                self.follow();
+                self.follow(ticks % u64::from(TICKS_PER_SECOND) == 0);
             }
         }
         self.server.stop();
@@ -125,11 +125,15 @@ impl Host {
         }
     }
 
-    fn follow(&mut self) {
-        if self.baked.refresh() {
+    /// With `retry` it also tries archives that it could not open before, as when a folder that is
+    /// being copied has its manifest first.
+    fn follow(&mut self, retry: bool) {
+        let changed = self.baked.refresh();
+        if changed || retry {
             match self.baked.level(Some(self.server.level())) {
                 Ok(level) => self.server.change_level(level),
-                Err(error) => say(format_args!("The server keeps its level: {error}")),
+                Err(error) if changed => say(format_args!("The server keeps its level: {error}")),
+                Err(_) => {}
             }
         }
     }

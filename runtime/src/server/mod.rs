@@ -62,6 +62,8 @@ pub struct Server {
     pub scratch: Scratch,
     /// Where the next player to join has its eye and which way it faces, in place of the spawn.
     pub next_start: Option<(Vec3, f32)>,
+    /// The nonce of the client in this same process, which is waited for however long it stalls.
+    pub resident: Option<u64>,
     max_players: u8,
     door: Door,
     peers: BTreeMap<PlayerId, Peer>,
@@ -79,6 +81,7 @@ impl Server {
             level,
             scratch,
             next_start: None,
+            resident: None,
             max_players,
             door: Door::new(secret),
             peers,
@@ -149,8 +152,9 @@ impl Server {
             return Some(Packet::Welcome { token, tick: peer.joined, player });
         } else if self.level.id().world != world {
             return Some(Packet::Refusal(format!(
-                "the server plays another world than yours. {}",
-                self.level.id().files(&self.level.name)
+                "the server plays another world than yours. {}, and join with --map {}",
+                self.level.id().files(&self.level.name),
+                self.level.name
             )));
         }
         let Some(player) = (0..self.max_players).find(|id| !self.peers.contains_key(id)) else {
@@ -163,7 +167,9 @@ impl Server {
             .filter(|name| !name.is_empty())
             .unwrap_or_else(|| format!("Player {}", player + 1));
         self.report(Report::Joined { name: name.clone(), from });
-        self.peers.insert(player, Peer::new(now, from, token, name, self.state.tick));
+        let mut peer = Peer::new(now, from, token, name, self.state.tick);
+        peer.resident = self.resident == Some(nonce);
+        self.peers.insert(player, peer);
         self.state.join(&self.level.map, player);
         if let Some((eye, yaw)) = self.next_start.take() {
             let (map, feet) = (&self.level.map, eye - Vec3::Z * EYE_HEIGHT);
@@ -172,7 +178,7 @@ impl Server {
             let drop = ground
                 .map(|hit| hit.distance)
                 .filter(|drop| *drop > SAFE_FALL && map.water_at(eye).is_none());
-            let placed = Player::default().placed(map, feet - Vec3::Z * drop.unwrap_or(0.0), yaw);
+            let placed = Player::default().placed(self.state.scenery(map), feet - Vec3::Z * drop.unwrap_or(0.0), yaw);
             self.state.players.insert(player, placed);
         }
         Some(Packet::Welcome { token, tick: self.state.tick, player })
@@ -197,7 +203,7 @@ impl Server {
     /// Runs one command of each player, steps the game, and sends each a snapshot.
     pub fn tick(&mut self, now: Duration) {
         let silent =
-            self.peers.iter().filter(|(_, peer)| now.saturating_sub(peer.heard_at) > TIMEOUT);
+            self.peers.iter().filter(|(_, peer)| !peer.resident && now.saturating_sub(peer.heard_at) > TIMEOUT);
         for player in Vec::from_iter(silent.map(|(player, _)| *player)) {
             self.remove(player, "was silent for 10 s");
         }

@@ -26,8 +26,9 @@ const MOST_IN_REACH: usize = MAX_WANTED;
 const EXACT_PER_TICK: f32 = 2.0;
 const EXACT_SAVED: f32 = MOST_IN_REACH as f32;
 const EXACT_PAUSE: u64 = 6;
-/// Quantised poses in one snapshot.
-const POSES: usize = 10;
+/// Quantised poses in one snapshot: enough to renew each within so many ticks, inside these limits.
+const POSE_TICKS: usize = 4;
+const POSES: (usize, usize) = (10, 32);
 /// A body this far away is sent half as often, in metres.
 const HALF_AS_URGENT: f32 = 12.0;
 const EFFECTS: usize = 3;
@@ -202,12 +203,13 @@ impl Interest {
             }
         }
         stale.sort_by(|a, b| self.urgency[b.0].total_cmp(&self.urgency[a.0]));
+        let renewed = stale.len().div_ceil(POSE_TICKS).clamp(POSES.0, POSES.1);
         for (rank, (at, key, held, fresh)) in stale.into_iter().enumerate() {
-            if rank < POSES {
+            if rank < renewed {
                 self.urgency[at] = 0.0;
             }
             records.extend(
-                if rank < POSES { Some(fresh) } else { held }.map(|record| (key, record.clone())),
+                if rank < renewed { Some(fresh) } else { held }.map(|record| (key, record.clone())),
             );
         }
     }

@@ -6,7 +6,7 @@ use rapier3d::parry::shape::Capsule;
 use schemas::player::RADIUS;
 
 use super::event::Log;
-use super::{Change, Event, Map, Motion, Order, PlayerId, Scenery, State, Thing};
+use super::{Change, Event, Map, Motion, Order, PlayerId, State, Thing};
 
 /// In metres.
 const REACH: f32 = 600.0;
@@ -27,7 +27,7 @@ pub(super) fn fire(map: &Map, state: &State, order: &Order, log: &mut Log) {
     let shooter = &state.players[&order.player];
     let ray = Ray::new(shooter.eye(), shooter.look());
     let mut nearest = (REACH, None, -ray.dir);
-    if let Some(hit) = (Scenery { map, cells: &state.cells }).ray(ray.origin, ray.dir, REACH) {
+    if let Some(hit) = state.scenery(map).ray(ray.origin, ray.dir, REACH) {
         nearest = (hit.distance, Some(Thing::Map), hit.normal * -hit.normal.dot(ray.dir).signum());
     }
     for (at, (kind, body)) in map

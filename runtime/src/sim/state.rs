@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::logic::Cell;
 use super::logic::characters::{self, Mind};
 use super::player::FULL_HEALTH;
-use super::{BodyState, Change, Event, FIRST_CHARACTER, Map, Motion, Player, Thing};
+use super::{BodyState, Change, Event, FIRST_CHARACTER, Map, Motion, Player, Scenery, Thing};
 
 pub type PlayerId = u8;
 
@@ -28,22 +28,28 @@ pub struct State {
 impl State {
     pub fn new(map: &Map) -> Self {
         let logic = &map.setup.logic;
+        let cells = vec![Cell::default(); logic.nodes.len() + logic.pickups.len()];
+        let scenery = Scenery { map, cells: &cells };
         let characters =
-            logic.characters.iter().map(|each| characters::body_of(map, each, &Player::default()));
+            logic.characters.iter().map(|each| characters::body_of(scenery, each, &Player::default()));
         Self {
             tick: 0,
             players: (FIRST_CHARACTER..).zip(characters).collect(),
             bodies: (0..map.bodies.len()).map(|at| map.start_of(at)).collect(),
             next_spawn: 0,
-            cells: vec![Cell::default(); logic.nodes.len() + logic.pickups.len()],
+            cells,
             minds: vec![Mind::default(); logic.characters.len()],
             unseen: 0,
         }
     }
 
+    pub fn scenery<'a>(&'a self, map: &'a Map) -> Scenery<'a> {
+        Scenery { map, cells: &self.cells }
+    }
+
     /// A new player stands at the first marker.
     pub fn join(&mut self, map: &Map, id: PlayerId) {
-        self.players.insert(id, Player::default().spawned(map, 0));
+        self.players.insert(id, Player::default().spawned(self.scenery(map), 0));
     }
 
     /// Carries the game over to a level that was baked again. All else starts afresh, and players keep
@@ -51,7 +57,7 @@ impl State {
     pub fn move_to(&mut self, old: &Map, map: &Map) {
         let before = std::mem::replace(self, Self { tick: self.tick, ..Self::new(map) });
         for (id, mut player) in before.players.into_iter().filter(|(id, _)| *id < FIRST_CHARACTER) {
-            player.settle(old, map);
+            player.settle(old, self.scenery(map));
             self.players.insert(id, player);
         }
     }
@@ -82,7 +88,8 @@ impl State {
                     if let Some(player) =
                         self.players.get_mut(&player).filter(|each| each.is_alive())
                     {
-                        *player = Player { health: player.health, ..player.placed(map, to, yaw) };
+                        let placed = player.placed(Scenery { map, cells: &self.cells }, to, yaw);
+*player = Player { health: player.health, ..placed };
                     }
                 }
                 Change::Remove(Thing::Player(id)) => drop(self.players.remove(&id)),

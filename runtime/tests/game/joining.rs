@@ -83,6 +83,21 @@ fn ten_seconds_of_silence_end_it_on_both_sides() {
 }
 
 #[test]
+fn a_host_whose_window_stalls_for_long_plays_on() {
+    let mut lan = lan(8);
+    lan.server.resident = Some(5);
+    lan.join(PERFECT).client = Client::new(lan.server.level().map.clone(), "", 5, true);
+    lan.run(1.0);
+    let stalled = lan.seats.remove(0);
+    lan.run(12.0);
+    lan.seats.push(stalled);
+    lan.hold(0, AHEAD);
+    lan.run(2.0);
+    assert_eq!(lan.seats[0].client.ended(), None);
+    assert!(lan.player(0).feet.y > 3.0);
+}
+
+#[test]
 fn a_server_that_stops_says_so() {
     let mut lan = lan(8);
     lan.join(POOR);

@@ -87,7 +87,7 @@ fn nobody_is_hit_in_an_earlier_life() {
     fire(&mut lan, 0.0);
     let map = lan.server.level().map.clone();
     let target = lan.server.state.players.get_mut(&1).unwrap();
-    *target = target.spawned(&map, 0);
+    *target = target.spawned(runtime::sim::Scenery::fixed(&map), 0);
     assert_eq!((results(&mut lan).len(), lan.player(1).health), (1, 100));
 }
 

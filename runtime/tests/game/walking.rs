@@ -241,7 +241,7 @@ fn random_input_on_random_terrain_never_ends_inside_it() {
                 let me = game.me();
                 assert!(sim::Player::from_words(me.to_words()).is_some());
                 assert!(
-                    player::clearance(&game.map, me.feet, me.height()) > -1e-3,
+                    player::clearance(game.state.scenery(&game.map), me.feet, me.height()) > -1e-3,
                     "seed {seed}: {me:?}"
                 );
                 assert!(

@@ -13,7 +13,7 @@ use schemas::material::{
     Extension, MAX_EXTRAS, MAX_SAMPLERS, MAX_STEPS, Material, Operator, Step, Surface, Value,
 };
 
-use super::objects::LIMIT;
+use super::limits::LIMIT;
 use super::settings::Reader;
 use super::{Fault, Judge, rules};
 use crate::facts::{Attribute, Node, Socket, Tree};

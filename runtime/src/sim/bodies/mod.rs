@@ -9,6 +9,8 @@ mod groups;
 mod rolling;
 mod solve;
 
+use std::time::Duration;
+
 use glam::{Affine3A, Quat, Vec3};
 pub use groups::groups;
 use rapier3d::prelude::{PhysicsPipeline, Pose};
@@ -53,6 +55,8 @@ pub struct Scratch {
     /// Of the last tick, for benchmarks.
     pub awake: usize,
     pub contact_points: usize,
+    /// If a benchmark sets it, the time that rapier spent finding contacts, and solving.
+    pub times: Option<[Duration; 2]>,
 }
 
 impl BodyState {

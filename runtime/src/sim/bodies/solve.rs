@@ -132,6 +132,7 @@ pub fn step_group(
         ..Default::default()
     };
     let mut contacts = NarrowPhase::new();
+    scratch.pipeline.counters.enabled = scratch.times.is_some();
     scratch.pipeline.step(
         map.setup.gravity.into(),
         &parameters,
@@ -147,6 +148,12 @@ pub fn step_group(
         &Hooks { kinds: &kinds, triangles: &triangles },
         &(),
     );
+
+    if let Some([finding, solving]) = &mut scratch.times {
+        let stages = &scratch.pipeline.counters.stages;
+        *finding += stages.collision_detection_time.time();
+        *solving += stages.solver_time.time();
+    }
 
     let stepped = |body: &RigidBody| BodyState {
         velocity: body.linvel(),

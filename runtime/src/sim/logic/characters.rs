@@ -6,7 +6,7 @@
 use glam::{Quat, Vec3};
 use rapier3d::prelude::Pose as BodyPose;
 use schemas::dummy::PARTS;
-use schemas::logic::{Action, Character, Pose};
+use schemas::logic::{Action, Character, Pose, Row};
 
 use super::movers::Scenery;
 use super::replies::reply;
@@ -21,6 +21,9 @@ const SIGHT: f32 = 25.0;
 const HEARING: f32 = 6.0;
 const RANGE: f32 = 12.0;
 const ARRIVED: f32 = 0.5;
+/// Slower than this, in metres a second, for this many ticks, and its patrol turns round.
+const STUCK_SPEED: f32 = 0.2;
+const PATIENCE: u32 = 120;
 /// The cosine of half of its field of view.
 const FIELD: f32 = 0.2;
 /// In radians: how fast it turns each tick, and how far off its shots are at most.
@@ -35,14 +38,16 @@ pub struct Mind {
     /// Ticks in that state.
     pub age: u32,
     pub homeward: bool,
+    /// Ticks for which its patrol has got nowhere.
+    pub blocked: u32,
     pub quarry: Option<PlayerId>,
-    /// What it has been told and not answered, and what it last said.
-    pub heard: Option<String>,
+    /// What it has been told and not answered, and by whom.
+    pub heard: Option<(PlayerId, String)>,
     pub said: String,
 }
 
-pub fn body_of(map: &Map, character: &Character, last: &Player) -> Player {
-    last.placed(map, character.home.position.into(), character.home.yaw)
+pub fn body_of(scenery: Scenery<'_>, character: &Character, last: &Player) -> Player {
+    last.placed(scenery, character.home.position.into(), character.home.yaw)
 }
 
 impl State {
@@ -51,7 +56,7 @@ impl State {
         let Some(from) = self.players.get(&speaker) else { return };
         for (mind, id) in self.minds.iter_mut().zip(FIRST_CHARACTER..) {
             if self.players.get(&id).is_some_and(|own| own.feet.distance(from.feet) <= HEARING) {
-                (mind.heard, mind.quarry) = (Some(text.to_owned()), Some(speaker));
+                mind.heard = Some((speaker, text.to_owned()));
             }
         }
     }
@@ -69,7 +74,7 @@ pub(in crate::sim) fn think(map: &Map, state: &mut State, events: &mut Vec<Event
                 own = if own.is_alive() {
                     Player { health: FULL_HEALTH, ..own }
                 } else {
-                    body_of(map, character, &own)
+                    body_of(state.scenery(map), character, &own)
                 }
             }
             // It has been killed since the last tick.
@@ -80,7 +85,7 @@ pub(in crate::sim) fn think(map: &Map, state: &mut State, events: &mut Vec<Event
         }
         let row = &character.states[usize::from(mind.state)];
         let mut turn = Thought { map, state, character, at, own, mind, aim: None, fires: false };
-        let succeeded = turn.act(row.action, row.ticks, events);
+        let succeeded = turn.act(row, events);
         let Thought { own, mut mind, aim, fires, .. } = turn;
 
         let now = glam::Vec2::new(radians(own.yaw), radians(own.pitch as u16));
@@ -134,7 +139,8 @@ struct Thought<'a> {
 
 impl Thought<'_> {
     /// Returns whether the action succeeded.
-    fn act(&mut self, action: Action, ticks: u32, events: &mut Vec<Event>) -> bool {
+    fn act(&mut self, row: &Row, events: &mut Vec<Event>) -> bool {
+let (action, ticks) = (row.action, row.ticks);
         let quarry = self
             .mind
             .quarry
@@ -143,7 +149,7 @@ impl Thought<'_> {
         let (way, first) = (quarry.map(|each| self.way_to(each)), self.mind.age == 0);
         match action {
             Action::None => return false,
-            Action::Patrol => return self.patrol(),
+            Action::Patrol => return self.patrol(matches!(row.pose, Pose::Walk | Pose::Run)),
             Action::Face => self.aim = way,
             Action::Chase => {
                 self.aim = way;
@@ -159,9 +165,12 @@ impl Thought<'_> {
                 self.fires =
                     self.mind.age + 1 == ticks && way.is_some_and(|way| self.is_clear(way));
             }
-            Action::Listen => return self.mind.heard.is_some(),
+            Action::Listen => {
+                self.mind.quarry = self.mind.heard.as_ref().map(|(speaker, _)| *speaker);
+                return self.mind.quarry.is_some();
+            }
             Action::Answer => {
-                let Some(heard) = self.mind.heard.take_if(|_| first) else { return false };
+                let Some((_, heard)) = self.mind.heard.take_if(|_| first) else { return false };
                 self.mind.said = reply(&self.character.lines, &heard);
                 events.push(Event::Said { speaker: FIRST_CHARACTER + self.at as PlayerId });
             }
@@ -178,14 +187,21 @@ impl Thought<'_> {
     }
 
     fn is_clear(&self, way: Vec3) -> bool {
-        Scenery { map: self.map, cells: &self.state.cells }.ray(self.own.eye(), way, 1.0).is_none()
+        self.state.scenery(self.map).ray(self.own.eye(), way, 1.0).is_none()
     }
 
     /// Succeeds on seeing somebody. Once it has been hurt, it looks behind itself too.
-    fn patrol(&mut self) -> bool {
+    fn patrol(&mut self, walks: bool) -> bool {
         let ends = [self.character.post, self.character.home.position];
         let way = (Vec3::from(ends[usize::from(self.mind.homeward)]) - self.own.feet).with_z(0.0);
-        self.mind.homeward ^= way.length() < ARRIVED;
+        let stuck = walks && way.length() >= ARRIVED && self.own.velocity.length() < STUCK_SPEED;
+        self.mind.blocked = if stuck { self.mind.blocked + 1 } else { 0 };
+        self.mind.homeward ^= way.length() < ARRIVED || self.mind.blocked == PATIENCE;
+        // A chase can end in a corner from which neither end lies straight ahead.
+        if self.mind.blocked == 3 * PATIENCE {
+            let home = body_of(self.state.scenery(self.map), self.character, &self.own);
+            self.own = Player { health: self.own.health, ..home };
+        }
         self.aim = (way.length() >= ARRIVED).then_some(way);
         let players = self
             .state
@@ -217,7 +233,7 @@ impl Thought<'_> {
         self.own = if falls {
             Player { health: 0, respawn_in: 0, ..own }
         } else {
-            body_of(self.map, self.character, &own)
+            body_of(self.state.scenery(self.map), self.character, &own)
         };
         self.mind.quarry = None;
     }

@@ -7,7 +7,6 @@ use rapier3d::prelude::Pose;
 use schemas::logic::Sense;
 use schemas::player::RADIUS;
 
-use super::movers::Scenery;
 use super::{Cell, bit};
 use crate::sim::{Buttons, Event, Map, Motion, Order, State};
 
@@ -23,7 +22,7 @@ pub fn sense(
     (sense, volume, mover): (Sense, schemas::Transform, Option<u16>),
     before: Cell,
 ) -> Cell {
-    let scenery = Scenery { map, cells: &state.cells };
+    let scenery = state.scenery(map);
     let volume = mover.map_or(Affine3A::IDENTITY, |at| scenery.shift(at.into()))
         * Affine3A::from_cols_array(&volume);
     // An axis of no length, as a flat mesh has, takes its direction from the others.
@@ -78,7 +77,10 @@ pub fn sense(
                     scenery.ray(each.eye(), each.look(), distance).is_none()
                 })
             });
-            users.fold(0, |who, (id, _)| who | bit(*id))
+            // A late command is not a release, or one press would count twice.
+            let late = living().filter(|(id, _)| orders.iter().all(|order| order.player != **id));
+            let held = late.fold(0, |who, (id, _)| who | bit(*id)) & before.who;
+            users.fold(held, |who, (id, _)| who | bit(*id))
         }
         Sense::Shot => events.iter().fold(0, |who, event| match *event {
             Event::Hit { shooter, at, .. } => {

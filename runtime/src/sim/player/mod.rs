@@ -11,7 +11,7 @@ use schemas::player::{BROW, CROUCHED_HEIGHT, HEIGHT, RADIUS};
 
 use super::event::Log;
 use super::{
-    BodyState, Buttons, Change, Command, DT, Event, Map, PlayerId, TICKS_PER_SECOND, Thing, angle,
+    BodyState, Buttons, Change, Command, DT, Event, Map, PlayerId, Scenery, TICKS_PER_SECOND, Thing, angle,
     radians,
 };
 pub(super) use riding::ride;
@@ -101,15 +101,16 @@ impl Player {
     }
 
     /// The same player in a new life, at the spawn with this number, counted round and round.
-    pub fn spawned(&self, map: &Map, spawn: u32) -> Self {
-        let marker = &map.setup.spawns[spawn as usize % map.setup.spawns.len()];
-        self.placed(map, marker.position.into(), marker.yaw)
+    pub fn spawned(&self, scenery: Scenery<'_>, spawn: u32) -> Self {
+        let spawns = &scenery.map.setup.spawns;
+        let marker = &spawns[spawn as usize % spawns.len()];
+        self.placed(scenery, marker.position.into(), marker.yaw)
     }
 
     /// The same player in a new life, as near to `feet` as there is room.
-    pub fn placed(&self, map: &Map, feet: Vec3, yaw: f32) -> Self {
+    pub fn placed(&self, scenery: Scenery<'_>, feet: Vec3, yaw: f32) -> Self {
         let (yaw, commanded) = (angle(yaw), self.yaw.wrapping_sub(self.yaw_offset));
-        let feet = surroundings::free_place(map, feet, HEIGHT);
+        let feet = surroundings::free_place(scenery, feet, HEIGHT);
         Self {
             feet,
             yaw,
@@ -123,14 +124,14 @@ impl Player {
 
     /// Keeps its place if that is free. If not, it steps up out of a floor that has risen a
     /// little, and otherwise goes back to the first spawn.
-    pub fn settle(&mut self, old: &Map, map: &Map) {
+    pub fn settle(&mut self, old: &Map, scenery: Scenery<'_>) {
         // A room whose faces point outward encloses its players in both.
         let [was_inside, is_inside] =
-            [old, map].map(|map| map.world.collision.encloses(self.eye()));
-        let free = surroundings::free_place(map, self.feet, self.height());
+            [old, scenery.map].map(|map| map.world.collision.encloses(self.eye()));
+        let free = surroundings::free_place(scenery, self.feet, self.height());
         *self = match free.distance(self.feet) < 2.0 * RADIUS && (was_inside || !is_inside) {
             true => Self { feet: free, fallen: 0.0, ..*self },
-            false => self.spawned(map, 0),
+            false => self.spawned(scenery, 0),
         };
     }
 
@@ -229,7 +230,11 @@ fn stick(command: &Command) -> Vec2 {
     (Vec2::new(command.right.into(), command.forward.into()) / 127.0).clamp_length_max(1.0)
 }
 
-impl Turn<'_> {
+impl<'a> Turn<'a> {
+    fn scenery(&self) -> Scenery<'a> {
+        Scenery { map: self.map, cells: self.cells }
+    }
+
     /// Steps the player, and returns whether it fires.
     pub fn run(&mut self, player: &mut Player, command: &Command, next_spawn: &mut u32) -> bool {
         player.yaw = command.yaw.wrapping_add(player.yaw_offset);
@@ -238,7 +243,7 @@ impl Turn<'_> {
             player.respawn_in = player.respawn_in.saturating_sub(1);
             if player.respawn_in == 0 {
                 *next_spawn = next_spawn.wrapping_add(1);
-                *player = player.spawned(self.map, *next_spawn);
+                *player = player.spawned(self.scenery(), *next_spawn);
                 self.log.events.push(Event::Respawn { player: self.id });
             }
             return false;
@@ -263,7 +268,7 @@ impl Turn<'_> {
         let reach = if surface.is_some() { swim::BANK_REACH } else { 0.0 }
             + (player.velocity.length() + 2.0) * DT;
         let mut around = Surroundings::new(
-            super::Scenery { map: self.map, cells: self.cells },
+            self.scenery(),
             self.bodies,
             player.feet,
             player.height(),

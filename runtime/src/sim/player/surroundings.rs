@@ -268,18 +268,19 @@ fn spine_to_triangle(spine: &Segment, triangle: &Triangle) -> (f32, Vec3, Vec3) 
 }
 
 /// How far a player's capsule is from the map. It is negative when they overlap.
-pub fn clearance(map: &Map, feet: Vec3, height: f32) -> f32 {
-    Surroundings::new(Scenery::fixed(map), &[], feet, height, 0.0)
+pub fn clearance(scenery: Scenery<'_>, feet: Vec3, height: f32) -> f32 {
+    Surroundings::new(scenery, &[], feet, height, 0.0)
         .touches(feet, RADIUS)
         .fold(RADIUS, |least, touch| least.min(touch.gap))
 }
 
 /// `feet`, or the nearest place above it and inside the bounds that overlaps nothing.
-pub fn free_place(map: &Map, feet: Vec3, height: f32) -> Vec3 {
+pub fn free_place(scenery: Scenery<'_>, feet: Vec3, height: f32) -> Vec3 {
+    let map = scenery.map;
     let inside = walls(map).grown(-RADIUS - SKIN / 2.0);
     let mut feet = feet.max(inside.low()).min(inside.high()).with_z(feet.z);
     let mut rise = SKIN;
-    while clearance(map, feet, height) < SKIN / 4.0 && feet.z < map.setup.bounds.max[2] + SKIN {
+    while clearance(scenery, feet, height) < SKIN / 4.0 && feet.z < map.setup.bounds.max[2] + SKIN {
         feet.z += rise.max(feet.z.abs() * 1e-6);
         rise = (rise * 1.3).min(0.1f32.max(map.setup.bounds.size().z / 500.0));
     }

@@ -1,0 +1,51 @@
+//! Ties a child, and all that it starts, to this process. However this one ends, they end too.
+
+use std::io;
+use std::path::Path;
+use std::process::{Child, Command};
+
+/// A shell that leads the child's process group, and waits on a pipe that only we hold open.
+#[cfg(unix)]
+pub struct Tether(Child);
+
+#[cfg(unix)]
+impl Tether {
+    /// If this process is killed, `folder` is removed as well.
+    pub fn spawn(mut command: Command, folder: &Path) -> io::Result<(Child, Self)> {
+        use std::os::unix::process::CommandExt;
+        use std::process::Stdio;
+
+        let mut guard = Command::new("/bin/sh");
+        guard.args(["-c", r#"read -r _; command -p rm -rf -- "$0"; kill -s KILL 0"#]).arg(folder);
+        guard.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+        let tether = Self(guard.process_group(0).spawn()?);
+        Ok((command.process_group(tether.0.id() as i32).spawn()?, tether))
+    }
+}
+
+#[cfg(unix)]
+impl Drop for Tether {
+    fn drop(&mut self) {
+        use rustix::process::{Pid, Signal, kill_process_group};
+        kill_process_group(Pid::from_child(&self.0), Signal::KILL).ok();
+        self.0.wait().ok();
+    }
+}
+
+/// A job, whose processes end when its last handle closes.
+#[cfg(windows)]
+pub struct Tether(#[expect(dead_code, reason = "it is held until it is dropped")] win32job::Job);
+
+#[cfg(windows)]
+impl Tether {
+    pub fn spawn(mut command: Command, _folder: &Path) -> io::Result<(Child, Self)> {
+        use std::os::windows::io::AsRawHandle;
+
+        let mut limits = win32job::ExtendedLimitInfo::new();
+        let job = win32job::Job::create_with_limit_info(limits.limit_kill_on_job_close())?;
+        let child = command.spawn()?;
+        // It fails only for a child that has already ended, which its caller finds out.
+        job.assign_process(child.as_raw_handle() as isize).ok();
+        Ok((child, Self(job)))
+    }
+}

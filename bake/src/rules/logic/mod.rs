@@ -1,0 +1,233 @@
+//! Sensors, controllers and actuators and the links between them, and movers, pickups and
+//! characters. Each instance of a prefab has its own.
+
+mod carriers;
+mod links;
+mod nodes;
+mod order;
+
+use std::collections::HashMap;
+
+use glam::{Affine3A, Vec3};
+use schemas::Bounds;
+use schemas::logic::{Logic, MAX_CHARACTERS, MAX_NODES, MAX_TICKS, Role};
+use schemas::world::{Body, Marker};
+
+use super::markers::natural_order;
+use super::objects::is_placed_sanely;
+use super::limits::report_limit;
+use super::properties::{ACTUATOR, CHARACTER, CONTROLLER, PICKUP, SENSOR, TARGET};
+use super::{Judge, characters, rules};
+use crate::facts::{Block, Placement, Value};
+use links::bad_link;
+
+rules! {
+    LOGIC_LINK = Broken "logic-link", "A link is missing, or leads to the wrong thing",
+    "A controller or an actuator needs at least one input, and each is a sensor or a controller. \
+     A move's target is a mesh, and a push's an Active rigid body. The object must be rendered. \
+     Inside a prefab a link stays within each instance, so a link into a prefab from outside is \
+     ambiguous if there are several. An object has one role, and only a sensor or a pickup is a mesh.";
+    LOGIC_LOOP = Broken "logic-loop", "Controllers feed each other with no delay",
+    "Signals settle within one tick, so a loop has no answer unless a delay is part of it.";
+    MOVER_OWNERS = Broken "mover-owners", "Two actuators move one object",
+    "A mover has two poses and one actuator. To open a door from two switches, make both inputs \
+     of that actuator.";
+    MOVER_OBJECT = Broken "mover-object", "A mover or a pickup is also a body or water, or has children",
+    "It moves as one mesh, so the meshes, lights and instances under it would stay behind. A sensor \
+     that is a mover's child goes along.";
+    SENSOR_ON_BODY = Broken "sensor-on-body", "A sensor is an Active rigid body, or the child of one",
+    "A sensor stands still or rides on a mover, so it would stay behind when the body moves. To \
+     notice a body, put a `touched` sensor where the body is to go.";
+}
+
+/// The logic, and which placements it carries.
+#[derive(Default)]
+pub struct Wiring {
+    pub logic: Logic,
+    /// By placement.
+    pub carried: HashMap<usize, Carried>,
+    /// Nodes that push, each with its own object and its target's.
+    pushes: Vec<(String, usize, usize)>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Carried {
+    Mover(usize),
+    Pickup(usize),
+}
+
+/// One placement of an object.
+struct Site<'a> {
+    name: String,
+    object: usize,
+    block: &'a Block,
+    geometry: Option<usize>,
+    placement: Placement,
+}
+
+struct Reader<'a, 'j> {
+    judge: &'j mut Judge<'a>,
+    /// Those of objects that have a role or are linked to, by name.
+    sites: &'j [Site<'a>],
+    wiring: Wiring,
+    /// The actuator of each mover.
+    owners: Vec<usize>,
+    passengers: HashMap<usize, String>,
+}
+
+pub fn ticks(seconds: f32) -> u32 {
+    ((seconds * 60.0).round() as u32).clamp(1, MAX_TICKS)
+}
+
+fn roles(block: &Block) -> Vec<&'static str> {
+    let has = |key: &&str| block.choice(key).is_some() || *key == PICKUP && block.is(key);
+    [SENSOR, CONTROLLER, ACTUATOR, CHARACTER, PICKUP].into_iter().filter(has).collect()
+}
+
+pub fn read(judge: &mut Judge<'_>, placements: &[Vec<Placement>]) -> Wiring {
+    let facts = judge.facts;
+    let mut wanted: Vec<bool> =
+        facts.objects.iter().map(|each| !roles(&each.block).is_empty()).collect();
+    facts
+        .objects
+        .iter()
+        .filter_map(|each| each.block.properties.get(TARGET)?.object())
+        .for_each(|at| wanted[at] = true);
+    let mut sites = Vec::new();
+    for (part, placements) in
+        facts.parts.iter().zip(placements).filter(|(part, _)| wanted[part.object])
+    {
+        let object = &facts.objects[part.object];
+        // Text and curves come twice: as themselves, and as their meshes.
+        let own = |each: &&Placement| {
+            is_placed_sanely(&each.transform)
+                && part.kind == object.kind
+                && each.instancer != Some(part.object)
+        };
+        sites.extend(placements.iter().filter(own).map(|placement| {
+            let by = placement
+                .instancer
+                .map(|at| format!("{}/", facts.objects[at].block.name))
+                .unwrap_or_default();
+            Site {
+                name: by + &object.block.name,
+                object: part.object,
+                block: &object.block,
+                geometry: part.geometry,
+                placement: *placement,
+            }
+        }));
+    }
+    sites.sort_by(|a, b| natural_order(&a.name, &b.name));
+    let count = |key: &str| sites.iter().filter(|site| roles(site.block).contains(&key)).count();
+    report_limit(
+        judge,
+        "sensors, controllers and actuators",
+        count(SENSOR) + count(CONTROLLER) + count(ACTUATOR),
+        MAX_NODES,
+    );
+    report_limit(judge, "pickups", count(PICKUP), MAX_NODES);
+    report_limit(judge, "characters", count(CHARACTER), MAX_CHARACTERS);
+    if judge.is_hopeless() || sites.is_empty() {
+        return Wiring::default();
+    }
+    let passengers = carriers::passengers(facts, placements);
+    Reader { judge, sites: &sites, wiring: Wiring::default(), owners: Vec::new(), passengers }.read()
+}
+
+impl Wiring {
+    /// Finds the bodies that are pushed, once they are known.
+    pub fn finish(mut self, judge: &mut Judge<'_>, bodies: &[Body]) -> Logic {
+        for (name, object, target) in self.pushes {
+            let target = &judge.facts.objects[target].block.name;
+            let found = bodies.iter().position(|body| body.name == *target);
+            if found.is_none() {
+                bad_link(
+                    judge,
+                    object,
+                    TARGET,
+                    format!("pushes \"{target}\", which is not an Active rigid body"),
+                );
+            }
+            for node in self.logic.nodes.iter_mut().filter(|node| node.name == name) {
+                if let Role::Push { impulse, .. } = node.role {
+                    node.role =
+                        found.map_or(Role::Or, |body| Role::Push { body: body as u16, impulse });
+                }
+            }
+        }
+        self.logic
+    }
+}
+
+impl Reader<'_, '_> {
+    fn read(mut self) -> Wiring {
+        let sites = self.sites;
+        // Each node's site, its role, and the sites of its inputs.
+        let mut nodes = Vec::new();
+        for (at, site) in sites.iter().enumerate() {
+            let is_empty = self.judge.facts.objects[site.object].kind == "EMPTY";
+            match (&roles(site.block)[..], is_empty, site.geometry) {
+                ([], ..) => {}
+                ([PICKUP], _, Some(_)) => self.pickup(site),
+                ([CHARACTER], true, _) => self.character(site),
+                ([SENSOR], true, _) | ([SENSOR], _, Some(_)) => nodes.push((at, None, Vec::new())),
+                ([CONTROLLER | ACTUATOR], true, _) => {
+                    nodes.push((at, Some(self.role(site)), self.inputs(site)))
+                }
+                ([key], ..) => {
+                    let wanted = if *key == PICKUP { "a mesh" } else { "an Empty" };
+                    bad_link(
+                        self.judge,
+                        site.object,
+                        key,
+                        format!("has {key}, but is not {wanted}"),
+                    );
+                }
+                (keys, ..) => bad_link(
+                    self.judge,
+                    site.object,
+                    keys[0],
+                    format!("has several roles: {}", keys.join(", ")),
+                ),
+            }
+        }
+        // Sensors last, since one may ride on a mover.
+        let nodes: Vec<_> = nodes
+            .into_iter()
+            .map(|(at, role, inputs)| (at, role.unwrap_or_else(|| self.sensor(&sites[at])), inputs))
+            .collect();
+        self.wiring.logic.nodes = self.ordered(nodes);
+        self.wiring
+    }
+
+    /// In its own space.
+    fn bounds(&self, site: &Site<'_>) -> Bounds {
+        let of_mesh = site
+            .geometry
+            .map(|at| Bounds::of(self.judge.facts.geometry(at).positions.iter().copied()));
+        of_mesh
+            .filter(|bounds| bounds.size().abs().max_element() < 1e6)
+            .unwrap_or(Bounds::around(Vec3::ZERO, Vec3::ONE))
+    }
+
+    fn character(&mut self, site: &Site<'_>) {
+        let has_post = site.block.properties.get(TARGET).is_some_and(|value| *value != Value::None);
+        let post =
+            has_post.then(|| self.link(site, TARGET)).flatten().map_or(site, |at| &self.sites[at]);
+        let kind = site.block.choice(CHARACTER).unwrap_or_default();
+        let character =
+            characters::read(self.judge, site.object, kind, marker(site), marker(post).position);
+        self.wiring.logic.characters.push(character);
+    }
+
+}
+
+fn marker(site: &Site<'_>) -> Marker {
+    let Affine3A { matrix3, translation } = site.placement.transform;
+    Marker {
+        name: site.name.clone(),
+        position: translation.into(),
+        yaw: libm::atan2f(0.0 - matrix3.y_axis.x, matrix3.y_axis.y),
+    }
+}
