@@ -14,6 +14,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Buffer, Callable
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 
@@ -63,17 +64,17 @@ def _median(runs: int, work: Callable[[], tuple[float, float]]) -> tuple[float, 
     return statistics.median(seconds), max(megabytes)
 
 
+def _cold(programs: Path, level: Path) -> tuple[float, float]:
+    shutil.rmtree(level.with_name("baked"), ignore_errors=True)
+    return _run(programs / "bake", level)
+
+
 def _bakes(programs: Path, level: Path, runs: int, *, peer: bool) -> None:
     baked = level.with_name("baked")
-
-    def cold() -> tuple[float, float]:
-        shutil.rmtree(baked, ignore_errors=True)
-        return _run(programs / "bake", level)
-
     rows = {"floor": _median(runs, lambda: _run(sys.executable, "-c", _FLOOR, level))}
     if peer:
         rows["peer"] = _median(runs, lambda: _run(sys.executable, "-c", _PEER, level))
-    rows["cold bake"] = _median(runs, cold)
+    rows["cold bake"] = _median(runs, partial(_cold, programs, level))
     rows["nothing changed"] = _median(runs, lambda: _run(programs / "bake", level))
     serve = ("--baked", baked, "--bind", "127.0.0.1", "--port", 0, "--ticks", 1)
     rows["server, one tick"] = _median(runs, lambda: _run(programs / "hulken-server", *serve))
@@ -96,6 +97,7 @@ def _reloads(programs: Path, level: Path) -> None:
         job = module.Bake(level)
         job.run(json.dumps(extract(json.loads(job.wishes()), send)), buffers)
 
+    rock = next(each for each in bpy.data.objects if each.name.lower().startswith("rock"))
     bake()
     # A tiny window, since one that is drawn in software takes the cores that are being timed.
     options = ("--bind", "127.0.0.1", "--port", "0", "--size", "32x20")
@@ -107,7 +109,7 @@ def _reloads(programs: Path, level: Path) -> None:
             next(line for line in said if "joined" in line)
             for _ in range(7):
                 time.sleep(1)
-                bpy.data.objects["Rock 1"].location.x += 1
+                rock.location.x += 1
                 start = time.perf_counter()
                 bake()
                 next(line for line in said if line.startswith("Loaded"))
@@ -117,26 +119,46 @@ def _reloads(programs: Path, level: Path) -> None:
     print(f"  {'moved rock, loaded':18} {statistics.median(times):7.3f} s")
 
 
+def _growth(programs: Path, runs: int) -> None:
+    """Cold bakes with ten times as much of one thing."""
+    rows: dict[str, tuple[float, float]] = {}
+    for name, sizes in (
+        ("as it is", (1, 1, 1)),
+        ("triangles x 10", (10, 1, 1)),
+        ("instances x 10", (1, 10, 1)),
+        ("textures x 10", (1, 1, 10)),
+    ):
+        with tempfile.TemporaryDirectory() as folder:
+            level = big_level.write(Path(folder), *sizes)
+            rows[name] = _median(runs, partial(_cold, programs, level))
+    print("Growth")
+    for name, (seconds, megabytes) in rows.items():
+        ratio = seconds / rows["as it is"][0]
+        print(f"  {name:18} {seconds:7.3f} s  {ratio:6.3f} x            {megabytes:5.0f} MB")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("programs", type=Path, help="the folder of the programs and the module")
-    parser.add_argument("--scales", type=float, nargs="+", default=[1, 10])
+    parser.add_argument("--scales", type=float, nargs="*", default=[1, 10])
     parser.add_argument("--runs", type=int, default=3)
-    parser.add_argument(
-        "--level", type=Path, help="time this .blend, which has a 'Rock 1', instead"
-    )
+    parser.add_argument("--level", type=Path, help="time this .blend instead")
     parser.add_argument("--no-peer", action="store_true")
+    parser.add_argument("--growth", action="store_true", help="also grow one thing at a time")
     arguments = parser.parse_args()
-    sys.path.insert(0, str(arguments.programs))
+    programs = arguments.programs
+    sys.path.insert(0, str(programs))
     os.environ |= {"HULKEN_BLENDER": sys.executable, "OPENBLAS_NUM_THREADS": "1"}
     for scale in [1] if arguments.level else arguments.scales:
         with tempfile.TemporaryDirectory() as folder:
-            level = arguments.level or big_level.write(Path(folder), scale)
+            level = arguments.level or big_level.write(Path(folder), scale, scale)
             print(arguments.level or f"Scale {scale:g}", flush=True)
-            _bakes(arguments.programs, level, arguments.runs, peer=not arguments.no_peer)
+            _bakes(programs, level, arguments.runs, peer=not arguments.no_peer)
             if scale == 1:
                 bpy.ops.wm.open_mainfile(filepath=str(level))
-                _reloads(arguments.programs, level)
+                _reloads(programs, level)
+    if arguments.growth:
+        _growth(programs, arguments.runs)
 
 
 if __name__ == "__main__":

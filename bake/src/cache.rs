@@ -135,7 +135,9 @@ mod tests {
         cache.get_or_build(old, || vec![1u8; 1000]);
         cache.get_or_build(new, || vec![1u8; 1000]);
         for entry in folder.path().read_dir().unwrap() {
-            File::options().write(true).open(entry.unwrap().path())
+            File::options()
+                .write(true)
+                .open(entry.unwrap().path())
                 .unwrap()
                 .set_modified(SystemTime::UNIX_EPOCH)
                 .unwrap();

@@ -24,9 +24,9 @@ use crate::paths;
 use crate::progress::Progress;
 use crate::project::Project;
 use crate::rules::files::{BLENDER_FAILED, NOT_A_BLEND};
+use crate::rules::limits::report_limit;
 use crate::rules::{self, Judge, draft_spawn, images, spawns};
 use crate::stages::{Workshop, art, collision};
-use crate::rules::limits::report_limit;
 use crate::stamp::{self, Signature, Stamp, Witness};
 
 /// How often a bake starts again because a source was saved while it ran.
@@ -120,7 +120,9 @@ impl Job {
             };
             progress.begin("Noting the sources", 0)?;
             let inputs: Vec<_> = outcome.inputs.iter().cloned().map(Witness::of).collect();
-            if source != Signature::of(&self.source) || outcome.inputs.iter().any(|input| stamp::changed_since(input, started)) {
+            if source != Signature::of(&self.source)
+                || outcome.inputs.iter().any(|input| stamp::changed_since(input, started))
+            {
                 continue;
             }
             if let Some(archives) = self.publish(&outcome, archives.as_ref(), progress)? {
@@ -154,8 +156,8 @@ impl Job {
         let mut judge = Judge::new(facts, &self.source, &self.project, self.options.draft);
         let workshop = Workshop::new(facts, &cache, progress);
         let archives = if !rules::limits::was_read_whole(&mut judge) {
-None
-} else if self.is_model() {
+            None
+        } else if self.is_model() {
             let art = rules::dummy::read_model(facts, &mut judge);
             let art = workshop
                 .art(&art, |source, survey| images::check_texels(&mut judge, source, survey))?;
@@ -406,4 +408,3 @@ pub fn forget_removed(project: &Project, out: &Folder) -> Result<()> {
 fn stamp_path(out: &Folder, name: &str) -> PathBuf {
     out.cache().join(format!("{:.32}.stamp", blake3::hash(name.as_bytes()).to_hex().as_str()))
 }
-

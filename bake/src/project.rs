@@ -1,7 +1,6 @@
 //! A project: the folder that `bake.toml` marks, and what that file sets.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -36,7 +35,9 @@ impl Project {
         match folder.ancestors().find(|each| each.join(FILE).is_file()) {
             Some(root) => {
                 let file = root.join(FILE);
-                let project = schemas::text::read(&file).map_err(Into::into).and_then(|text| Self::parse(root, &text));
+                let project = schemas::text::read(&file)
+                    .map_err(anyhow::Error::from)
+                    .and_then(|text| Self::parse(root, &text));
                 project.with_context(|| file.display().to_string())
             }
             None => Ok(Self::unmarked(folder)),

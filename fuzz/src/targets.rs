@@ -46,7 +46,8 @@ impl Target {
 
 fn archive(bytes: &[u8]) -> bool {
     if let Ok(world) = Archive::from_bytes(bytes) {
-        let level = Level { name: String::new(), map: Arc::new(Map::new(world)), render: [0; 32].into() };
+        let level =
+            Level { name: String::new(), map: Arc::new(Map::new(world)), render: [0; 32].into() };
         let mut lan = Lan::new(level, 1);
         lan.add_bots(1, PERFECT);
         (0..TICKS).for_each(|_| lan.tick());
@@ -54,7 +55,9 @@ fn archive(bytes: &[u8]) -> bool {
         return lan.seats[0].client.sight(now).is_some();
     }
     let triangles = Archive::<Render>::from_bytes(bytes).map(|scene| scene.art.triangle_count());
-    triangles.or_else(|_| Archive::<Model>::from_bytes(bytes).map(|it| it.art.triangle_count())).is_ok()
+    triangles
+        .or_else(|_| Archive::<Model>::from_bytes(bytes).map(|it| it.art.triangle_count()))
+        .is_ok()
 }
 
 fn facts(mut bytes: &[u8]) -> anyhow::Result<()> {
@@ -64,7 +67,8 @@ fn facts(mut bytes: &[u8]) -> anyhow::Result<()> {
         buffers.push(buffer);
     }
     let facts = Facts::from_json(bytes, buffers)?;
-    let mut job = Job::new(Path::new(NOWHERE), None, Options { draft: true, check: true, force: true })?;
+    let mut job =
+        Job::new(Path::new(NOWHERE), None, Options { draft: true, check: true, force: true })?;
     if facts.objects.iter().any(|object| !object.bones.is_empty()) {
         job.project.dummy = Some(job.source.clone());
     }
@@ -76,7 +80,8 @@ fn facts(mut bytes: &[u8]) -> anyhow::Result<()> {
 fn gltf(bytes: &[u8]) -> bool {
     let job = Job::new(Path::new(NOWHERE), None, Options::default()).expect("it is in no project");
     let read = |dummy: bool| {
-        let request = Request { model: NOWHERE.into(), centre: !dummy, dummy, replace: false, licence: None };
+        let request =
+            Request { model: NOWHERE.into(), centre: !dummy, dummy, replace: false, licence: None };
         import::check(&request, bytes, &job.project).is_ok()
     };
     read(false) | read(true)

@@ -24,7 +24,8 @@ fn main() -> Result<()> {
     let mut views = Vec::new();
     for spawn in &map.setup.spawns {
         for turn in 0..8 {
-            let (eye, yaw) = (Vec3::from(spawn.position) + Vec3::Z * EYE_HEIGHT, 45.0 * turn as f32);
+            let (eye, yaw) =
+                (Vec3::from(spawn.position) + Vec3::Z * EYE_HEIGHT, 45.0 * turn as f32);
             let camera = Camera::facing(eye, look(yaw.to_radians(), 0.0), 70f32.to_radians());
             let frame = stage::still(&map, camera);
             let encode = |_| {

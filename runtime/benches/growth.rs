@@ -10,7 +10,9 @@ use testbed::{Builder, wooden_crate};
 /// Crates that sleep on a shelf, out of the bots' way.
 fn with_sleepers(world: Builder, count: usize) -> Builder {
     let place = |at: usize| [40.0 + 2.0 * (at % 32) as f32, 40.0 + 2.0 * (at / 32) as f32, 20.4];
-    world.block([38.0, 38.0, 19.0], [110.0, 110.0, 20.0]).bodies((0..count).map(place).map(wooden_crate))
+    world
+        .block([38.0, 38.0, 19.0], [110.0, 110.0, 20.0])
+        .bodies((0..count).map(place).map(wooden_crate))
 }
 
 fn median_tick(scale: Scale, sleepers: usize) -> f64 {

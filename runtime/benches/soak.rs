@@ -46,7 +46,12 @@ fn main() -> Result<()> {
         lan.strays = Vec::new();
         while lan.server.poll_report().is_some() {}
         heaps.push(HEAP.current_usage());
-        println!("{} min, {} joins: {} KB of heap", lan.now.as_secs() / 60, lan.joins, HEAP.current_usage() / 1000);
+        println!(
+            "{} min, {} joins: {} KB of heap",
+            lan.now.as_secs() / 60,
+            lan.joins,
+            HEAP.current_usage() / 1000
+        );
     }
     ensure!(heaps[heaps.len() - 1] <= heaps[0] + NOISE, "the heap grew");
     Ok(())

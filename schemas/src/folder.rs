@@ -122,7 +122,7 @@ impl Folder {
         fs::create_dir_all(self.cache()).map_err(failed("write to", &self.path))?;
         let path = self.cache().join("lock");
         // Windows locks no file that is open only for appending.
- let lock = File::options().read(true).append(true).create(true).open(&path);
+        let lock = File::options().read(true).append(true).create(true).open(&path);
         let lock = lock.map_err(failed("write to", &self.path))?;
         lock.lock().map_err(failed("lock", &path))?;
         if let Err(newer @ FolderError::Newer { .. }) = self.manifest() {
@@ -187,7 +187,9 @@ impl Writer<'_> {
     fn sweep(&self, manifest: &Manifest) {
         // Where case does not count, a scene that was renamed only in case keeps its old files.
         let unnamed = |name: FileName| {
-            manifest.files().all(|kept| kept.as_str().to_lowercase() != name.as_str().to_lowercase())
+            manifest
+                .files()
+                .all(|kept| kept.as_str().to_lowercase() != name.as_str().to_lowercase())
         };
         remove_where(&self.folder.path, |name| FileName::try_from(name).is_ok_and(unnamed));
     }

@@ -17,4 +17,3 @@ pub fn read(path: &Path) -> io::Result<String> {
     let text = text.trim_start_matches('\u{feff}').replace('\u{a0}', " ");
     Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
 }
-

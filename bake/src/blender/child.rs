@@ -77,7 +77,8 @@ impl Blender {
         }
         let folder = tempfile::Builder::new().prefix("hulken-").tempdir()?;
         let (mut child, tether) = Tether::spawn(command(program, folder.path())?, folder.path())?;
-        let (output, errors) = child.stdout.take().zip(child.stderr.take()).expect("both are piped");
+        let (output, errors) =
+            child.stdout.take().zip(child.stderr.take()).expect("both are piped");
         let (log, (log_open, log_ended), (give_frame, frames)) =
             (Log::default(), mpsc::channel::<()>(), mpsc::channel());
         let [of_output, of_errors] = [log.clone(), log.clone()];

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-
 #[derive(serde::Deserialize, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Version(pub [u32; 3]);
 
@@ -37,7 +36,9 @@ impl Pin {
         else {
             return Ok(Self::default());
         };
-        let pin = schemas::text::read(&file).map_err(Into::into).and_then(|text| Self::parse(&text));
+        let pin = schemas::text::read(&file)
+            .map_err(anyhow::Error::from)
+            .and_then(|text| Self::parse(&text));
         Ok(Self {
             numbers: pin.with_context(|| file.display().to_string())?.numbers,
             file: Some(file),

@@ -5,7 +5,7 @@ use std::fs;
 use std::io::Cursor;
 use std::path::{Path, PathBuf};
 
-use anyhow::{ensure, Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use image::imageops::FilterType;
 use image::{DynamicImage, GenericImageView, ImageFormat};
 use schemas::render::MAX_TEXTURE_SIDE;
@@ -114,7 +114,8 @@ fn as_png(source: &Source, name: &str, bytes: Vec<u8>) -> Result<(DynamicImage, 
     let unreadable = || format!("{name:?} is not a PNG, JPEG or WebP that can be read");
     let format = image::guess_format(&bytes).ok().with_context(unreadable)?;
     let mut reader = image::ImageReader::with_format(Cursor::new(&bytes), format);
-    let (width, height) = crate::rules::images::reader(&bytes).into_dimensions().with_context(unreadable)?;
+    let (width, height) =
+        crate::rules::images::reader(&bytes).into_dimensions().with_context(unreadable)?;
     ensure!(
         width.max(height) <= MAX_SIDE,
         "its image {name:?} is {width} x {height} texels, and the most is {MAX_SIDE} along a side"

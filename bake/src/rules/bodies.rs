@@ -10,7 +10,7 @@ use super::interface::COLLISIONS;
 use super::properties::{COLLISION, WATER};
 use super::settings::Reader;
 use super::{Fault, Judge, rules};
-use crate::facts::{Facts, Object, Geometry, Placement, RigidBody};
+use crate::facts::{Facts, Geometry, Object, Placement, RigidBody};
 use crate::finding::{Action, Kind, Subject};
 
 rules! {

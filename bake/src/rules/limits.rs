@@ -38,8 +38,19 @@ pub fn was_read_whole(judge: &mut Judge<'_>) -> bool {
 /// What is known to be too large before anything is built.
 pub fn check_plan(judge: &mut Judge<'_>, level: &Level<'_>) {
     let textures = level.art.textures.iter().map(texture::bytes_needed);
-    let instances = level.art.drawn.iter().map(|drawn| drawn.instances.len() * size_of::<Instance>());
-    report_limit(judge, "bytes of textures and instances", textures.chain(instances).sum(), MAX_BYTES);
+    let instances =
+        level.art.drawn.iter().map(|drawn| drawn.instances.len() * size_of::<Instance>());
+    report_limit(
+        judge,
+        "bytes of textures and instances",
+        textures.chain(instances).sum(),
+        MAX_BYTES,
+    );
     let copied = collision::copied_triangles(judge.facts, &level.solids);
-    report_limit(judge, "triangles in solid instances that are squashed flat", copied, MAX_TRIANGLES);
+    report_limit(
+        judge,
+        "triangles in solid instances that are squashed flat",
+        copied,
+        MAX_TRIANGLES,
+    );
 }

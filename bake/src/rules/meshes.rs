@@ -9,9 +9,7 @@ use schemas::world::{MAX_DISTANCE, Water};
 
 use super::logic::{Carried, Wiring};
 use super::markers::natural_order;
-use super::objects::{
-    NOT_FINITE, NOTHING_RENDERED, Role, ZERO_SIZE, is_placed_sanely,
-};
+use super::objects::{NOT_FINITE, NOTHING_RENDERED, Role, ZERO_SIZE, is_placed_sanely};
 use super::{Judge, Materials, bodies, water};
 use crate::facts::{Geometry, Part, Placement};
 use crate::level::{Drawn, Level, Selection, Solid};
@@ -71,7 +69,7 @@ pub fn read<'a>(
             judge.report_object(part.object, fault.instead("left it out"));
         } else if !geometry.triangles.is_empty() && !placements.is_empty() {
             let (placements, instanced) = (&placements, instanced.contains(&part.object));
-let mesh = Mesh { part, index, geometry, placements, instanced, roles, wiring };
+            let mesh = Mesh { part, index, geometry, placements, instanced, roles, wiring };
             mesh.read(judge, &mut materials, level);
         }
     }

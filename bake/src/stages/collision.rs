@@ -24,7 +24,11 @@ struct Job<'a> {
 
 impl Workshop<'_> {
     /// The collision, and the tight box around it with each mover at both ends of its way.
-    pub fn collision(&self, solids: &[Solid], movers: &[Mover]) -> Result<(Collision, Bounds), Cancelled> {
+    pub fn collision(
+        &self,
+        solids: &[Solid],
+        movers: &[Mover],
+    ) -> Result<(Collision, Bounds), Cancelled> {
         let mut jobs = Vec::new();
         for &Solid { ref selection, ref transforms, mover } in solids {
             let (transforms, flat): (Vec<_>, Vec<_>) =

@@ -73,7 +73,9 @@ fn layout([width, height]: [u32; 2], style: TextureStyle) -> TextureLayout {
 /// With its mips, going by the image's header.
 pub fn bytes_needed(source: &TextureSource<'_>) -> usize {
     let size = match &source.pixels {
-        Pixels::Encoded(bytes) => images::reader(bytes).into_dimensions().map_or([1; 2], Into::into),
+        Pixels::Encoded(bytes) => {
+            images::reader(bytes).into_dimensions().map_or([1; 2], Into::into)
+        }
         Pixels::Raw { size, .. } => *size,
     };
     layout(size, source.style).levels().map(|(.., bytes)| bytes).sum()

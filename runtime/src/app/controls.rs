@@ -102,8 +102,7 @@ impl Controls {
     }
 
     pub fn wants_scores(&self) -> bool {
-        self.holds(Scancode::Tab)
-            || self.held.contains(&Held::Pad(Button::Back))
+        self.holds(Scancode::Tab) || self.held.contains(&Held::Pad(Button::Back))
     }
 
     pub fn command(&mut self) -> Command {

@@ -229,7 +229,9 @@ impl Playing {
                 self.set_focus(Focus::Menu(Menu::default()))
             }
             // On the release, so that the key itself is not typed.
-            (Event::KeyUp { scancode: Some(key @ (Scancode::T | Scancode::Y)), .. }, _) if self.controls.holds(*key) => {
+            (Event::KeyUp { scancode: Some(key @ (Scancode::T | Scancode::Y)), .. }, _)
+                if self.controls.holds(*key) =>
+            {
                 self.set_focus(Focus::Chat { text: String::new(), nearby: *key == Scancode::Y })
             }
             (Event::MouseButtonDown { .. }, _) if !self.controls.pointer_locked => {

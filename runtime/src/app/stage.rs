@@ -40,7 +40,7 @@ impl Stage {
 
     pub fn new(renderer: Renderer, baked: &Baked, art: &Art) -> Self {
         let shown = (baked.scene.render.clone(), baked.dummy.clone());
-let mut stage = Self { renderer, shown, failed_at: None };
+        let mut stage = Self { renderer, shown, failed_at: None };
         stage.load(art);
         stage
     }

@@ -270,9 +270,8 @@ impl Session {
             })
         };
         let (map, states) = (&*self.predictor.map, self.predictor.latest());
-        let [from, to] = states.map_or([Scenery::fixed(map); 2], |states| {
-            states.map(|state| state.scenery(map))
-        });
+        let [from, to] = states
+            .map_or([Scenery::fixed(map); 2], |states| states.map(|state| state.scenery(map)));
         let movers = (0..map.owners.len())
             .map(|at| from.share(at) + (to.share(at) - from.share(at)) * self.owed)
             .collect();

@@ -178,7 +178,11 @@ impl Server {
             let drop = ground
                 .map(|hit| hit.distance)
                 .filter(|drop| *drop > SAFE_FALL && map.water_at(eye).is_none());
-            let placed = Player::default().placed(self.state.scenery(map), feet - Vec3::Z * drop.unwrap_or(0.0), yaw);
+            let placed = Player::default().placed(
+                self.state.scenery(map),
+                feet - Vec3::Z * drop.unwrap_or(0.0),
+                yaw,
+            );
             self.state.players.insert(player, placed);
         }
         Some(Packet::Welcome { token, tick: self.state.tick, player })
@@ -202,8 +206,10 @@ impl Server {
 
     /// Runs one command of each player, steps the game, and sends each a snapshot.
     pub fn tick(&mut self, now: Duration) {
-        let silent =
-            self.peers.iter().filter(|(_, peer)| !peer.resident && now.saturating_sub(peer.heard_at) > TIMEOUT);
+        let silent = self
+            .peers
+            .iter()
+            .filter(|(_, peer)| !peer.resident && now.saturating_sub(peer.heard_at) > TIMEOUT);
         for player in Vec::from_iter(silent.map(|(player, _)| *player)) {
             self.remove(player, "was silent for 10 s");
         }

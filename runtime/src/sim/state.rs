@@ -30,8 +30,10 @@ impl State {
         let logic = &map.setup.logic;
         let cells = vec![Cell::default(); logic.nodes.len() + logic.pickups.len()];
         let scenery = Scenery { map, cells: &cells };
-        let characters =
-            logic.characters.iter().map(|each| characters::body_of(scenery, each, &Player::default()));
+        let characters = logic
+            .characters
+            .iter()
+            .map(|each| characters::body_of(scenery, each, &Player::default()));
         Self {
             tick: 0,
             players: (FIRST_CHARACTER..).zip(characters).collect(),
@@ -89,7 +91,7 @@ impl State {
                         self.players.get_mut(&player).filter(|each| each.is_alive())
                     {
                         let placed = player.placed(Scenery { map, cells: &self.cells }, to, yaw);
-*player = Player { health: player.health, ..placed };
+                        *player = Player { health: player.health, ..placed };
                     }
                 }
                 Change::Remove(Thing::Player(id)) => drop(self.players.remove(&id)),

@@ -37,7 +37,8 @@ pub fn bare(scale: Scale) -> Builder {
             at.extend(height(at) + 1.5),
         )
     };
-    let trees = places.filter(|at| at.length() > 1.5 * LEVEL_RADIUS).take(900 * scale.trees).map(upright);
+    let trees =
+        places.filter(|at| at.length() > 1.5 * LEVEL_RADIUS).take(900 * scale.trees).map(upright);
     let world = Builder::default()
         .terrain(cells, 256.0 / cells as f32, height)
         .mesh(Cylinder::new(2.0, 0.3).to_trimesh(6), trees);

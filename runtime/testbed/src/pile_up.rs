@@ -25,7 +25,8 @@ pub struct PileUp {
 }
 
 pub fn scene() -> PileUp {
-    let mut scene = PileUp { map: island::bare(island::USUAL).map(), cars: Vec::new(), dummies: Vec::new() };
+    let mut scene =
+        PileUp { map: island::bare(island::USUAL).map(), cars: Vec::new(), dummies: Vec::new() };
     for lane in 0..4 {
         let x = (lane as f32 - 1.5) * 3.0;
         scene.cars.push(add_car(&mut scene.map, Vec3::new(x, 0.0, WHEEL_RADIUS + DROP - WHEEL.z)));

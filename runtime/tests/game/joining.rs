@@ -157,9 +157,12 @@ fn chat_is_cleaned_limited_and_heard_by_distance() {
 fn the_hello_and_the_refusal_keep_their_first_layouts() {
     use runtime::net::packet::Packet;
     let id = [8, 7, 6, 5, 4, 3, 2, 1];
-    let hello = Packet::Hello { protocol: 0x0a09, world: [3; 32], cookie: [4; 16], name: "".into() };
+    let hello =
+        Packet::Hello { protocol: 0x0a09, world: [3; 32], cookie: [4; 16], name: "".into() };
     let bytes = hello.encode(0x0102_0304_0506_0708);
-    assert!(bytes.len() == 600 && bytes.starts_with(&[b"H", &id[..], b"hulken", &[9, 10]].concat()));
+    assert!(
+        bytes.len() == 600 && bytes.starts_with(&[b"H", &id[..], b"hulken", &[9, 10]].concat())
+    );
     let refusal = Packet::decode(&[b"R", &id[..], b"No."].concat());
     assert_eq!(refusal, Some((0x0102_0304_0506_0708, Packet::Refusal("No.".into()))));
 }

@@ -47,7 +47,8 @@ fn a_mover_stops_sooner_than_crush_a_player_through_a_wall() {
         everywhere,
     ));
     assert!(
-        game.watch(Command::default(), 4.0, |game| player::clearance(Scenery::fixed(&game.map),
+        game.watch(Command::default(), 4.0, |game| player::clearance(
+            Scenery::fixed(&game.map),
             game.me().feet,
             1.8
         ))

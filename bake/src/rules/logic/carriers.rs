@@ -35,7 +35,9 @@ impl Reader<'_, '_> {
     /// Whether it can move as one mesh.
     fn can_carry(&mut self, site: &Site<'_>, role: &str) -> bool {
         let (problem, help) = match self.passengers.get(&site.object) {
-            Some(problem) => (&**problem, "Make them one mesh, with Object > Join or Realize Instances."),
+            Some(problem) => {
+                (&**problem, "Make them one mesh, with Object > Join or Realize Instances.")
+            }
             None if self.judge.facts.objects[site.object].rigid_body.is_some() => {
                 ("has a rigid body", "In Physics Properties, remove its Rigid Body.")
             }
@@ -52,9 +54,11 @@ impl Reader<'_, '_> {
     pub fn mover_under(&mut self, sensor: &Site<'_>) -> Option<u16> {
         let facts = self.judge.facts;
         let mut family = std::iter::once(sensor.object).chain(facts.ancestors(sensor.object));
-        if let Some(body) = family.clone().find(|at| bodies::is_active(facts, &facts.objects[*at])) {
+        if let Some(body) = family.clone().find(|at| bodies::is_active(facts, &facts.objects[*at]))
+        {
             let name = &facts.objects[body].block.name;
-            let fault = SENSOR_ON_BODY.fault(format!("is a sensor on the Active rigid body \"{name}\""));
+            let fault =
+                SENSOR_ON_BODY.fault(format!("is a sensor on the Active rigid body \"{name}\""));
             let help = "Put the sensor on an Empty that has no parent, or make the body a mover.";
             let fault = fault.at_property(SENSOR).help(help);
             self.judge.report_object(sensor.object, fault.instead("left it where it starts"));
@@ -130,5 +134,4 @@ impl Reader<'_, '_> {
             });
         }
     }
-
 }

@@ -18,7 +18,8 @@ impl Reader<'_, '_> {
     pub fn by_nearness(&self, from: &Site<'_>, object: usize) -> Vec<(usize, usize)> {
         let scopes = &self.judge.facts.scopes;
         let scope = |site: &Site<'_>| scopes.get(&site.placement.index).into_iter().flatten().rev();
-        let nearness = |site: &Site<'_>| match site.placement.instancer == from.placement.instancer {
+        let nearness = |site: &Site<'_>| match site.placement.instancer == from.placement.instancer
+        {
             true => 1 + scope(site).zip(scope(from)).take_while(|(a, b)| a == b).count(),
             false => 0,
         };
@@ -76,5 +77,4 @@ impl Reader<'_, '_> {
         };
         keys.into_iter().filter_map(input).collect()
     }
-
 }

@@ -13,9 +13,9 @@ use schemas::Bounds;
 use schemas::logic::{Logic, MAX_CHARACTERS, MAX_NODES, MAX_TICKS, Role};
 use schemas::world::{Body, Marker};
 
+use super::limits::report_limit;
 use super::markers::natural_order;
 use super::objects::is_placed_sanely;
-use super::limits::report_limit;
 use super::properties::{ACTUATOR, CHARACTER, CONTROLLER, PICKUP, SENSOR, TARGET};
 use super::{Judge, characters, rules};
 use crate::facts::{Block, Placement, Value};
@@ -132,7 +132,8 @@ pub fn read(judge: &mut Judge<'_>, placements: &[Vec<Placement>]) -> Wiring {
         return Wiring::default();
     }
     let passengers = carriers::passengers(facts, placements);
-    Reader { judge, sites: &sites, wiring: Wiring::default(), owners: Vec::new(), passengers }.read()
+    Reader { judge, sites: &sites, wiring: Wiring::default(), owners: Vec::new(), passengers }
+        .read()
 }
 
 impl Wiring {
@@ -220,7 +221,6 @@ impl Reader<'_, '_> {
             characters::read(self.judge, site.object, kind, marker(site), marker(post).position);
         self.wiring.logic.characters.push(character);
     }
-
 }
 
 fn marker(site: &Site<'_>) -> Marker {

@@ -73,5 +73,4 @@ impl Reader<'_, '_> {
         let mover = self.mover_under(site);
         Role::Sense { sense, volume: (site.placement.transform * cube).to_cols_array(), mover }
     }
-
 }

@@ -140,7 +140,7 @@ struct Thought<'a> {
 impl Thought<'_> {
     /// Returns whether the action succeeded.
     fn act(&mut self, row: &Row, events: &mut Vec<Event>) -> bool {
-let (action, ticks) = (row.action, row.ticks);
+        let (action, ticks) = (row.action, row.ticks);
         let quarry = self
             .mind
             .quarry

@@ -11,8 +11,8 @@ use schemas::player::{BROW, CROUCHED_HEIGHT, HEIGHT, RADIUS};
 
 use super::event::Log;
 use super::{
-    BodyState, Buttons, Change, Command, DT, Event, Map, PlayerId, Scenery, TICKS_PER_SECOND, Thing, angle,
-    radians,
+    BodyState, Buttons, Change, Command, DT, Event, Map, PlayerId, Scenery, TICKS_PER_SECOND,
+    Thing, angle, radians,
 };
 pub(super) use riding::ride;
 use surroundings::Surroundings;
@@ -267,13 +267,8 @@ impl<'a> Turn<'a> {
         let surface = swim::surface(self.map, player);
         let reach = if surface.is_some() { swim::BANK_REACH } else { 0.0 }
             + (player.velocity.length() + 2.0) * DT;
-        let mut around = Surroundings::new(
-            self.scenery(),
-            self.bodies,
-            player.feet,
-            player.height(),
-            reach,
-        );
+        let mut around =
+            Surroundings::new(self.scenery(), self.bodies, player.feet, player.height(), reach);
         pushing::yield_to_bodies(player, &around);
         let crouches = command.buttons.has(Buttons::CROUCH) && surface.is_none();
         player.crouched = crouches || player.crouched && !around.has_headroom(player.feet, HEIGHT);

@@ -35,8 +35,10 @@ fn begin(map: &Map, state: &mut State, id: u8, asked: &Value) -> Order {
     }
     state.players.entry(id).and_modify(|player| {
         if let [x, y, z] = items(&asked["at"]) {
-            (player.feet, player.velocity) =
-                (player.placed(Scenery::fixed(map), Vec3::from([x, y, z].map(number)), 0.0).feet, Vec3::ZERO);
+            (player.feet, player.velocity) = (
+                player.placed(Scenery::fixed(map), Vec3::from([x, y, z].map(number)), 0.0).feet,
+                Vec3::ZERO,
+            );
         }
         player.health = asked["health"].as_u64().map_or(player.health, |health| health as u8);
     });
