@@ -3,6 +3,7 @@
 import re
 import shutil
 import sys
+import tempfile
 from pathlib import Path
 
 import bpy
@@ -35,14 +36,18 @@ def layout():
     for file in sorted((programs.ROOT / "schemas/src").glob("*.rs")):
         source = re.sub(r"^ *(//|#\[serde).*\n", "", file.read_text(), flags=re.M)
         found += map("".join, re.findall(pattern, source, re.M | re.S))
-        found += re.findall(r"^pub const (?:LEVELS|FIXED|OPEN_EDGE|VIEW_TABLE_\w+):.*", source, re.M)
+        found += re.findall(
+            r"^pub const (?:LEVELS|FIXED|OPEN_EDGE|VIEW_TABLE_\w+):.*", source, re.M
+        )
     return "".join(sorted(" ".join(each.replace("pub ", "").split()) + "\n" for each in found))
 
 
 def _scenery():
     ground = scenes.material("Ground", roughness=1)
     scenes.texture(ground, scenes.picture("ground.png", np.full((256, 256, 3), (40, 160, 80))))
-    ground.node_tree.nodes["Image Texture"].image.pack()
+    image = ground.node_tree.nodes["Image Texture"].image
+    image.filepath_raw = "//ground.png"
+    image.pack()
     Path(bpy.path.abspath("//ground.png")).unlink()
     scenes.square(side=60, material=ground)
     leaf = scenes.material("Leaf", base_color=(1, 0, 0, 1))
@@ -94,4 +99,7 @@ def write(project):
 
 
 if __name__ == "__main__":
-    write(FOLDER / sys.argv[1])
+    # A .blend remembers where it was saved.
+    with tempfile.TemporaryDirectory() as folder:
+        write(Path(folder))
+        shutil.copytree(folder, FOLDER / sys.argv[1])

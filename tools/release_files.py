@@ -99,7 +99,15 @@ def _write_completions(program: Path, folder: Path) -> None:
 
 def _font_licence() -> Path:
     """The game embeds this font, whose licence must go with it."""
-    command = ["cargo", "metadata", "--locked", "--format-version", "1", "--filter-platform", "host-tuple"]
+    command = [
+        "cargo",
+        "metadata",
+        "--locked",
+        "--format-version",
+        "1",
+        "--filter-platform",
+        "host-tuple",
+    ]
     crates = json.loads(subprocess.check_output(command, cwd=ROOT))["packages"]
     [fonts] = (each for each in crates if each["name"] == "epaint_default_fonts")
     return Path(fonts["manifest_path"]).with_name("fonts") / "UFL.txt"

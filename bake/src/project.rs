@@ -212,7 +212,7 @@ mod tests {
         let text = "\u{feff}[ rules ]\r\n\thouse\u{a0}=  \"error\"\r\n";
         let wide: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
         for bytes in [text.as_bytes(), &wide] {
-            fs::write(folder.path().join(FILE), bytes).unwrap();
+            std::fs::write(folder.path().join(FILE), bytes).unwrap();
             assert_eq!(
                 Project::around(folder.path()).unwrap().levels["house"],
                 Some(Severity::Error)

@@ -70,7 +70,10 @@ def read_placements(
 
     # This loop runs once for each tree of a forest, so it does as little as it can.
     for count, instance in enumerate(depsgraph.object_instances, 1):
-        if count == _MANY and (count := len(depsgraph.object_instances)) > wishes["most_placements"]:
+        if (
+            count == _MANY
+            and (count := len(depsgraph.object_instances)) > wishes["most_placements"]
+        ):
             break
         evaluated, instanced = instance.object, instance.is_instance
         source, data = evaluated.original, evaluated.data
