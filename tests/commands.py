@@ -1,6 +1,7 @@
 """Runs `bake` on a level on disk, to its end or in the background."""
 
 import json
+import signal
 import subprocess
 import time
 from contextlib import contextmanager
@@ -35,6 +36,8 @@ def published(baked):
 @contextmanager
 def started(*arguments, **options):
     command = [programs.FOLDER / "bake", *map(str, arguments)]
+    # Tests that run in a shell's background would hand on its deafness to Ctrl-C.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     with subprocess.Popen(command, env=programs.ENVIRONMENT, text=True, **options) as process:
         try:
             yield process

@@ -1,6 +1,5 @@
 //! One bake of one file, from the check that nothing changed to the new manifest.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::SystemTime;
@@ -19,6 +18,7 @@ use crate::blender::{BlenderError, Launcher, Pin};
 use crate::cache::{Cache, Key};
 use crate::facts::Facts;
 use crate::finding::{Finding, Severity, counted};
+use crate::inputs::Inputs;
 use crate::level::Level;
 use crate::paths;
 use crate::progress::Progress;
@@ -27,7 +27,7 @@ use crate::rules::files::{BLENDER_FAILED, NOT_A_BLEND};
 use crate::rules::limits::report_limit;
 use crate::rules::{self, Judge, draft_spawn, images, spawns};
 use crate::stages::{Workshop, art, collision};
-use crate::stamp::{self, Signature, Stamp, Witness};
+use crate::stamp::{Signature, Stamp, Witness};
 
 /// How often a bake starts again because a source was saved while it ran.
 const ATTEMPTS: u32 = 3;
@@ -71,7 +71,7 @@ pub struct Outcome {
     pub encoded: usize,
     /// Every file on which the verdict depends, absent ones too.
     #[serde(skip)]
-    pub inputs: BTreeSet<PathBuf>,
+    pub inputs: Inputs,
 }
 
 /// What a judged file gives, if it gives anything.
@@ -116,13 +116,13 @@ impl Job {
             let (started, source) = (SystemTime::now(), Signature::of(&self.source));
             let (outcome, archives) = match self.extract(launcher, progress)? {
                 Ok(facts) => self.judge(&facts, progress)?,
-                Err(finding) => (Outcome::of(vec![*finding], [self.source.clone()].into()), None),
+                Err(finding) => {
+                    (Outcome::of(vec![*finding], Inputs::from_iter([self.source.clone()])), None)
+                }
             };
             progress.begin("Noting the sources", 0)?;
             let inputs: Vec<_> = outcome.inputs.iter().cloned().map(Witness::of).collect();
-            if source != Signature::of(&self.source)
-                || outcome.inputs.iter().any(|input| stamp::changed_since(input, started))
-            {
+            if source != Signature::of(&self.source) || outcome.inputs.changed_since(started) {
                 continue;
             }
             if let Some(archives) = self.publish(&outcome, archives.as_ref(), progress)? {
@@ -367,7 +367,7 @@ impl Job {
 }
 
 impl Outcome {
-    fn of(findings: Vec<Finding>, inputs: BTreeSet<PathBuf>) -> Self {
+    fn of(findings: Vec<Finding>, inputs: Inputs) -> Self {
         let mut outcome =
             Self { status: Status::Baked, findings, triangles: 0, encoded: 0, inputs };
         if outcome.errors().next().is_some() {

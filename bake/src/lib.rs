@@ -12,6 +12,7 @@ pub mod facts;
 pub mod finding;
 pub mod fix;
 pub mod import;
+pub mod inputs;
 pub mod inspect;
 pub mod job;
 mod level;

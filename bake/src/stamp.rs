@@ -39,7 +39,7 @@ pub struct Signature {
     bytes: u64,
     modified: SystemTime,
     /// Unlike `modified`, no copy or checkout can set it back.
-    changed: SystemTime,
+    pub changed: SystemTime,
 }
 
 impl Signature {
@@ -56,12 +56,6 @@ impl Signature {
         let changed = modified;
         Some(Self { bytes: file.len(), modified, changed })
     }
-}
-
-/// Whether the file at `path` has been written since `moment`.
-pub fn changed_since(path: &Path, moment: SystemTime) -> bool {
-    // A time in the future is a wrong clock, not a change.
-    Signature::of(path).is_some_and(|file| (moment..=SystemTime::now()).contains(&file.changed))
 }
 
 fn hash(path: &Path) -> Option<String> {

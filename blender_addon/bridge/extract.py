@@ -227,7 +227,9 @@ def _strands(source: Any) -> Iterator[Any]:
 
 def _layer_collections(collection: Any) -> Iterator[Any]:
     if not collection.exclude and not collection.collection.hide_render:
-        if collection.collection.all_objects:
+        # `all_objects` would take a time that grows with the square of their number.
+        inner = (collection.collection, *collection.collection.children_recursive)
+        if any(each.objects for each in inner):
             yield collection
         for child in collection.children:
             yield from _layer_collections(child)

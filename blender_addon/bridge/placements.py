@@ -12,21 +12,19 @@ from .geometry import mesh_of, read_geometry
 
 # Blender fills the unused end of an instance's persistent id with this.
 _NO_ID = 2**31 - 1
-# Once there are this many placements, it is worth having Blender count them all.
-_MANY = 100_000
 
 
 def read_placements(
     depsgraph: Any, objects: Numbering, materials: Numbering, send: Send, wishes: Fact
 ) -> Fact:
     """Past a limit in `wishes`, it only counts."""
-    rigs, triangles, count = wishes["rigs"], 0, 0
+    rigs, triangles = wishes["rigs"], 0
     geometries: list[Fact] = []
     geometry_numbers: dict[int, int | None] = {}
     parts: list[Fact] = []
     # A part's number, and whether its object may be an end of a link.
     known: dict[tuple[int, int, bool, bool], tuple[int, bool]] = {}
-    placed, matrices = array("i"), array("f")
+    placed = array("i")
     scopes: dict[int, list[int]] = {}
     bones: dict[int | None, list[Fact]] = {}
 
@@ -68,13 +66,13 @@ def read_placements(
         )
         return len(parts) - 1, instance.is_instance and source in linked()
 
+    instances = depsgraph.object_instances
+    count = len(instances)
+    matrices = np.empty((count if count <= wishes["most_placements"] else 0, 4, 4), np.float32)
+    if len(matrices):
+        instances.foreach_get("matrix_world", matrices.ravel())
     # This loop runs once for each tree of a forest, so it does as little as it can.
-    for count, instance in enumerate(depsgraph.object_instances, 1):
-        if (
-            count == _MANY
-            and (count := len(depsgraph.object_instances)) > wishes["most_placements"]
-        ):
-            break
+    for instance in instances if len(matrices) else ():
         evaluated, instanced = instance.object, instance.is_instance
         source, data = evaluated.original, evaluated.data
         key = (source.as_pointer(), data.as_pointer() if data else 0, instanced, instance.show_self)
@@ -84,17 +82,14 @@ def read_placements(
         if marked and instanced:
             scopes[len(placed) // 2] = [at for at in instance.persistent_id if at != _NO_ID]
         placed.extend((part, objects.of(instance.parent) or 0 if instanced else -1))
-        for column in instance.matrix_world.col:
-            matrices.extend(column)
 
-    transforms = np.frombuffer(matrices, np.float32).reshape(-1, 4, 4)[:, :, :3]
     return {
         "triangle_count": triangles,
         "placement_count": count,
         "geometries": geometries,
         "parts": parts,
         "placements": send(placed),
-        "transforms": send(np.ascontiguousarray(transforms).ravel()),
+        "transforms": send(matrices[:, :, :3].ravel()),
         "scopes": scopes,
         "bones": bones,
         "missing": [

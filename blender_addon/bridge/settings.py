@@ -70,12 +70,13 @@ class Settings:
 def walk(struct: Any, inert: list[str], prefix: str = "") -> Iterator[tuple[str, Any]]:
     """The path and the RNA of each setting of `struct`, and of the structs that it always has."""
     bookkeeping = bpy.types.ID.bl_rna.properties if isinstance(struct, bpy.types.ID) else ()
+    patterns = [each for each in inert if "*" in each]
     for rna in struct.bl_rna.properties:
         name, path = rna.identifier, prefix + rna.identifier
         # Properties that add-ons register, Cycles' among them, mean nothing to EEVEE.
         if name == "rna_type" or name in bookkeeping or rna.is_runtime:
             continue
-        if any(fnmatchcase(path, pattern) for pattern in inert):
+        if path in inert or any(fnmatchcase(path, pattern) for pattern in patterns):
             continue
         if rna.type == "POINTER" and rna.is_readonly:
             inner = getattr(struct, name)

@@ -1,11 +1,11 @@
 //! `bake` itself and `bake fix`: from the paths given to a report on each file.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use anyhow::{Context, Result, bail};
 use bake::blender::{Launcher, Pin};
+use bake::inputs::Inputs;
 use bake::job::{self, Job, Options, Outcome, Status};
 use bake::progress::Progress;
 use bake::project::{self, Project};
@@ -48,7 +48,7 @@ pub struct Arguments {
 pub struct Ran {
     pub exit: Exit,
     /// Every file and folder of scenes on which the result depends.
-    pub inputs: BTreeSet<PathBuf>,
+    pub inputs: Inputs,
 }
 
 /// The files to bake, and the projects that were named whole.
@@ -108,7 +108,7 @@ fn run_jobs(
     launcher: &mut Launcher,
 ) -> Result<Ran> {
     let (mut ran, mut results) =
-        (Ran { exit: Exit::Done, inputs: BTreeSet::new() }, json!({"scenes": {}}));
+        (Ran { exit: Exit::Done, inputs: Inputs::default() }, json!({"scenes": {}}));
     for job in jobs {
         let (progress, started) = (Progress::default(), Instant::now());
         let outcome =
@@ -123,7 +123,7 @@ fn run_jobs(
         ran.inputs.extend(Pin::around(&job.source)?.file);
         results[if job.is_model() { "models" } else { "scenes" }][&job.name] =
             serde_json::to_value(&outcome)?;
-        ran.inputs.extend(outcome.inputs);
+        ran.inputs.merge(outcome.inputs);
     }
     for project in projects {
         ran.inputs.insert(project.scenes.clone());

@@ -1,12 +1,13 @@
 //! `bake --watch`: bakes whenever a source is saved, in a Blender that stays warm.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::mpsc;
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result};
 use bake::blender::Launcher;
+use bake::inputs::Inputs;
 use notify::{Event, RecursiveMode, Watcher};
 
 use super::baking::{self, Arguments};
@@ -36,12 +37,7 @@ pub fn run(arguments: &Arguments, launcher: &mut Launcher) -> Result<Exit> {
                 .with_context(|| format!("cannot watch {}", folder.display()))?;
         }
         // A file that was saved during the bake may not have been watched yet.
-        if !inputs.iter().any(|input| {
-            input
-                .metadata()
-                .and_then(|file| file.modified())
-                .is_ok_and(|at| (began..SystemTime::now()).contains(&at))
-        }) {
+        if !inputs.changed_since(began) {
             report::say("Watching for changes. Ctrl-C stops.");
             let matters = |event: Event| {
                 !event.kind.is_access() && event.paths.iter().any(|path| bears_on(path, &inputs))
@@ -52,12 +48,16 @@ pub fn run(arguments: &Arguments, launcher: &mut Launcher) -> Result<Exit> {
         began = SystemTime::now();
         match baking::run(arguments, launcher) {
             Ok(ran) => inputs = ran.inputs,
-            Err(error) => report::error(&error),
+            Err(error) => {
+                report::error(&error);
+                // Noted afresh, or a file that has gone would start bakes without end.
+                inputs = inputs.iter().cloned().collect();
+            }
         }
     }
 }
 
-fn bears_on(path: &Path, inputs: &BTreeSet<PathBuf>) -> bool {
+fn bears_on(path: &Path, inputs: &Inputs) -> bool {
     let is_scene = path.extension().is_some_and(|extension| extension == "blend");
     inputs.iter().any(|input| {
         input.starts_with(path) && (input == path || !input.exists())

@@ -1,11 +1,12 @@
 //! Collects faults, gives each its level, and groups those that are alike.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::Rule;
 use crate::facts::{Block, Facts};
 use crate::finding::{Action, Finding, Fix, Kind, Severity, Subject};
+use crate::inputs::Inputs;
 use crate::paths;
 use crate::project::Project;
 
@@ -140,7 +141,7 @@ pub struct Judge<'a> {
     /// The scene's .blend, which need not exist yet.
     pub source: &'a Path,
     /// Every file on which the verdict depends, absent ones too.
-    pub inputs: BTreeSet<PathBuf>,
+    pub inputs: Inputs,
     groups: Vec<Grouped>,
     /// By the rule's code, the problem, and the kind and library of the datablock.
     alike: HashMap<(&'static str, String, Kind, Option<PathBuf>), usize>,
@@ -150,7 +151,7 @@ pub struct Judge<'a> {
 impl<'a> Judge<'a> {
     pub fn new(facts: &'a Facts, source: &'a Path, project: &'a Project, draft: bool) -> Self {
         let (groups, alike, seen) = Default::default();
-        Self { facts, project, draft, source, inputs: BTreeSet::new(), groups, alike, seen }
+        Self { facts, project, draft, source, inputs: Inputs::default(), groups, alike, seen }
     }
 
     /// The .blend that holds a datablock of that library, or of the scene's own.
@@ -200,7 +201,7 @@ impl<'a> Judge<'a> {
     }
 
     /// Errors first, and otherwise in the order of the rules.
-    pub fn finish(self) -> (Vec<Finding>, BTreeSet<PathBuf>) {
+    pub fn finish(self) -> (Vec<Finding>, Inputs) {
         let finding =
             |group: Grouped| {
                 let Fault { rule, instead, .. } = &group.fault;
