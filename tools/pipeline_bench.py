@@ -33,8 +33,9 @@ def read(graph):
         if each.object.type == 'MESH' and (mesh := each.object.data).as_pointer() not in seen:
             seen.add(mesh.as_pointer())
             for items, field, width, kind in (
-                (mesh.vertices, 'co', 3, 'f4'), (mesh.loops, 'vertex_index', 1, 'i4'),
-                (mesh.loop_triangles, 'loops', 3, 'i4'), (mesh.corner_normals, 'vector', 3, 'f4'),
+                (mesh.attributes['position'].data, 'vector', 3, 'f4'),
+                (mesh.attributes['.corner_vert'].data, 'value', 1, 'i4'),
+                (mesh.loop_triangles, 'loops', 3, 'u4'), (mesh.corner_normals, 'vector', 3, 'f4'),
                 (mesh.uv_layers[0].uv, 'vector', 2, 'f4'),
             ):
                 items.foreach_get(field, numpy.empty(len(items) * width, kind))

@@ -14,6 +14,9 @@ use crate::job::{Job, Options};
 use crate::progress::{Cancelled, Progress};
 use crate::rules;
 
+#[global_allocator]
+static HEAP: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 pyo3::create_exception!(hulken_bake, BakeError, PyException, "The bake could not run.");
 pyo3::create_exception!(hulken_bake, CancelledError, BakeError, "The bake was cancelled.");
 

@@ -49,7 +49,7 @@ def read_geometry(mesh: Any, send: Send, *, weighted: bool) -> Fact:
     return {
         "positions": send(stored("position", "vector", 3, np.float32)),
         "corners": send(stored(".corner_vert", "value", 1, np.int32)),
-        "triangles": send(_array(mesh.loop_triangles, "loops", 3, np.int32)),
+        "triangles": send(_array(mesh.loop_triangles, "loops", 3, np.uint32)),
         "slots": send(slots),
         "normals": send(_array(normals, "vector", 3, np.float32)),
         "normals_on_vertices": smooth,
@@ -75,8 +75,8 @@ def _layer(mesh: Any, attribute: Any, send: Send) -> Fact:
     field, width, kind = _LAYOUTS[attribute.data_type]
     values = _array(attribute.data, field, width, kind).astype(np.float32, copy=False)
     if attribute.domain == "FACE":
-        corners = _array(mesh.polygons, "loop_total", 1, np.int32)
-        values = np.repeat(values.reshape(-1, width), corners, axis=0).ravel()
+        corners = _array(mesh.polygons, "loop_total", 1, np.uint32)
+        values = np.repeat(values.reshape(-1, width), corners.astype(int), axis=0).ravel()
     on_vertices = attribute.domain == "POINT"
     return {
         "name": text(attribute.name),
@@ -87,6 +87,7 @@ def _layer(mesh: Any, attribute: Any, send: Send) -> Fact:
 
 
 def _array(items: Any, field: str, width: int, kind: type) -> NDArray[Any]:
+    """Unless `kind` is Blender's own type, sign and all, each value goes through Python."""
     array: NDArray[Any] = np.empty(len(items) * width, kind)
     if array.size:
         items.foreach_get(field, array)

@@ -101,7 +101,10 @@ def visit_render[T](scene: Any, layer: Any, visit: Callable[[Any], T]) -> T:
                 use_sequencer=False,
             )
         )
-        bpy.ops.render.render(scene=scene.name, layer=layer.name)
+        # An operator builds its context's viewport graph anew, which for an empty scene is quick.
+        empty = undo.enter_context(temporary(bpy.data.scenes, "Hulken"))
+        with bpy.context.temp_override(scene=empty, view_layer=empty.view_layers[0]):
+            bpy.ops.render.render(scene=scene.name, layer=layer.name)
     if errors:
         raise errors[0]
     if not results:

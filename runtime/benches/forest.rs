@@ -15,6 +15,9 @@ use schemas::player::EYE_HEIGHT;
 use schemas::render::ArchivedArt;
 use testbed::timing::{milliseconds, timed};
 
+#[global_allocator]
+static HEAP: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 const SIZE: [u32; 2] = [1280, 800];
 /// Between eyes, in metres.
 const SPACING: f32 = 50.0;

@@ -11,6 +11,9 @@ use schemas::Folder;
 use schemas::player::EYE_HEIGHT;
 use testbed::timing::{BUDGET, milliseconds, timed};
 
+#[global_allocator]
+static HEAP: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 const SIZE: [u32; 2] = [1280, 800];
 const REPEATS: usize = 10;
 

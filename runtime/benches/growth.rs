@@ -7,6 +7,9 @@ use testbed::lan::{self, PERFECT};
 use testbed::timing::milliseconds;
 use testbed::{Builder, wooden_crate};
 
+#[global_allocator]
+static HEAP: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Crates that sleep on a shelf, out of the bots' way.
 fn with_sleepers(world: Builder, count: usize) -> Builder {
     let place = |at: usize| [40.0 + 2.0 * (at % 32) as f32, 40.0 + 2.0 * (at / 32) as f32, 20.4];

@@ -6,6 +6,9 @@ use testbed::lan::{self, FAR, Lan, PERFECT, POOR};
 use testbed::timing::{milliseconds, timed};
 use testbed::{Game, island, toward};
 
+#[global_allocator]
+static HEAP: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     let level = || lan::level(island::furnished());
     let kilobytes = |mut lan: Lan, seconds| f64::from(lan.download(seconds)) / 1000.0;

@@ -6,6 +6,9 @@ use runtime::sim::{self, Scratch, State};
 use testbed::pile_up;
 use testbed::timing::{self, milliseconds, timed};
 
+#[global_allocator]
+static HEAP: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     let map = pile_up::scene().map;
     println!(

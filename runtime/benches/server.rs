@@ -5,6 +5,9 @@ use std::process::ExitCode;
 use testbed::lan::{self, PERFECT};
 use testbed::{island, timing};
 
+#[global_allocator]
+static HEAP: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 const TICKS: usize = 1200;
 
 fn main() -> ExitCode {

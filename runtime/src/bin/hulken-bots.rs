@@ -11,6 +11,9 @@ use runtime::net::link::Conditions;
 use runtime::net::{DEFAULT_PORT, socket};
 use runtime::program;
 
+#[global_allocator]
+static HEAP: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Joins bots to a hulken game. They walk through its props and dummies until Ctrl-C.
 #[derive(Parser)]
 #[command(name = "hulken-bots", version)]

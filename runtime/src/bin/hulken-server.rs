@@ -11,6 +11,9 @@ use runtime::program::{self, say};
 use runtime::server::Server;
 use runtime::server::host::Host;
 
+#[global_allocator]
+static HEAP: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Serves a hulken game with no window. It needs only the manifest and the map's world file.
 #[derive(Parser)]
 #[command(name = "hulken-server", version)]

@@ -14,6 +14,9 @@ use runtime::net::{DEFAULT_PLAYERS, DEFAULT_PORT, MAX_PLAYERS, socket};
 use runtime::program;
 use runtime::render::Quality;
 
+#[global_allocator]
+static HEAP: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Plays a baked map. It hosts the game, unless it joins one.
 ///
 /// Coordinates are Blender's: metres, with Z up.
