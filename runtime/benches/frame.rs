@@ -9,13 +9,12 @@ use runtime::render::{Camera, Gpu, Quality, Renderer};
 use runtime::sim::player::look;
 use schemas::Folder;
 use schemas::player::EYE_HEIGHT;
-use testbed::timing::{BUDGET, milliseconds, timed};
+use testbed::timing::{BUDGET, least_of_runs, milliseconds, timed};
 
 #[global_allocator]
 static HEAP: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 const SIZE: [u32; 2] = [1280, 800];
-const REPEATS: usize = 10;
 
 fn main() -> Result<()> {
     let given = std::env::args().skip(1).find(|word| !word.starts_with("--"));
@@ -24,22 +23,23 @@ fn main() -> Result<()> {
     let (map, art, gpu) = (baked.level(None)?.map, Stage::open(&baked)?, Gpu::headless()?);
     let mut renderer = Stage::new(Renderer::offscreen(&gpu, Quality::HIGH), &baked, &art).renderer;
     let target = renderer.target(SIZE)?.create_view(&Default::default());
-    let mut views = Vec::new();
+    let mut frames = Vec::new();
     for spawn in &map.setup.spawns {
         for turn in 0..8 {
             let (eye, yaw) =
                 (Vec3::from(spawn.position) + Vec3::Z * EYE_HEIGHT, 45.0 * turn as f32);
             let camera = Camera::facing(eye, look(yaw.to_radians(), 0.0), 70f32.to_radians());
-            let frame = stage::still(&map, camera);
-            let encode = |_| {
-                let (time, (_, work)) = timed(|| renderer.encode(&frame, &target, SIZE));
-                // Lets go of what the frame uploaded.
-                gpu.queue.submit([]);
-                (time, work.draws + work.shadow_draws)
-            };
-            views.extend((0..REPEATS).map(encode).min());
+            frames.push(stage::still(&map, camera));
         }
     }
+    let mut encode = |frame| {
+        let (time, (_, work)) = timed(|| renderer.encode(frame, &target, SIZE));
+        // Lets go of what the frame uploaded.
+        gpu.queue.submit([]);
+        gpu.device.poll(wgpu::PollType::wait_indefinitely()).ok();
+        (time, work.draws + work.shadow_draws)
+    };
+    let mut views = least_of_runs(|| frames.iter().map(&mut encode).collect());
     views.sort();
     let ((median, _), (worst, draws)) = (views[views.len() / 2], views[views.len() - 1]);
     println!(

@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use testbed::lan::{self, FAR, Lan, PERFECT, POOR};
-use testbed::timing::{milliseconds, timed};
+use testbed::timing::{least_of_runs, milliseconds, timed};
 use testbed::{Game, island, toward};
 
 #[global_allocator]
@@ -12,12 +12,18 @@ static HEAP: mimalloc::MiMalloc = mimalloc::MiMalloc;
 fn main() -> ExitCode {
     let level = || lan::level(island::furnished());
     let kilobytes = |mut lan: Lan, seconds| f64::from(lan.download(seconds)) / 1000.0;
-    let mut crowd = Lan::new(level(), 64);
-    crowd.add_bots(64, PERFECT);
-    let mut costs = Vec::from_iter((0..1200).map(|_| {
-        crowd.tick();
-        crowd.cost.0
-    }));
+    let crowd = || {
+        let mut crowd = Lan::new(level(), 64);
+        crowd.add_bots(64, PERFECT);
+        crowd
+    };
+    let mut costs = least_of_runs(|| {
+        let mut crowd = crowd();
+        Vec::from_iter((0..1200).map(|_| {
+            crowd.tick();
+            crowd.cost.0
+        }))
+    });
     costs.sort();
 
     let figures = [
@@ -39,7 +45,7 @@ fn main() -> ExitCode {
             35.0,
             "KB/s",
         ),
-        ("64 bots", kilobytes(crowd, 10.0), 60.0, "KB/s"),
+        ("64 bots", kilobytes(crowd(), 30.0), 60.0, "KB/s"),
         (
             "64 bots, server tick, 99th percentile",
             milliseconds(costs[costs.len() * 99 / 100]),
@@ -58,13 +64,11 @@ fn main() -> ExitCode {
 fn worst_replay() -> f64 {
     let mut game = Game::new(island::furnished());
     game.wait(10.0);
-    let replay = |_| {
-        let start = game.state.clone();
-        let run = |_| {
-            game.state = start.clone();
-            timed(|| (0..15).for_each(|_| game.step(toward(game.me(), [0.0, 7.0])))).0
-        };
-        (0..5).map(run).min()
-    };
-    milliseconds((0..20).filter_map(replay).max().unwrap_or_default())
+    let start = game.state.clone();
+    let replays = least_of_runs(|| {
+        game.state = start.clone();
+        let replay = |_| timed(|| (0..15).for_each(|_| game.step(toward(game.me(), [0.0, 7.0])))).0;
+        (0..20).map(replay).collect()
+    });
+    milliseconds(replays.into_iter().max().unwrap_or_default())
 }

@@ -13,8 +13,14 @@ use super::wire::{Reader, put_signed, put_varint};
 
 pub type Key = u32;
 /// Words past its end are zero, so it never ends in one. Clients' views share them.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default)]
 pub struct Record(Arc<[i32]>);
+
+impl PartialEq for Record {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0) || self.0 == other.0
+    }
+}
 
 /// A bit of the mask for each.
 pub const MOST_WORDS: usize = 63;
@@ -51,13 +57,12 @@ impl View {
 
     /// The records of each part.
     pub fn encode(&self, base: &Self) -> Vec<Vec<u8>> {
-        let (mut parts, mut part, mut last) = (Vec::new(), vec![0], 0);
-        let (mut old, mut new) = (base.0.iter().peekable(), self.0.iter().peekable());
-        while let Some(key) =
-            [old.peek(), new.peek()].into_iter().flatten().map(|(key, _)| *key).min()
-        {
-            let [old, new] = [&mut old, &mut new]
-                .map(|side| side.next_if(|(each, _)| *each == key).map(|(_, record)| record));
+        let (mut parts, mut part, mut last) =
+            (Vec::new(), Vec::with_capacity(Part::MOST_RECORD_BYTES), 0);
+        put_varint(&mut part, 0);
+        let (mut olds, mut news) = (&base.0[..], &self.0[..]);
+        while let Some(key) = first_key(olds).into_iter().chain(first_key(news)).min() {
+            let (old, new) = (take(&mut olds, key), take(&mut news, key));
             if old == new {
                 continue;
             }
@@ -105,12 +110,24 @@ impl View {
     }
 }
 
+fn first_key(records: &[(Key, Record)]) -> Option<Key> {
+    records.first().map(|(key, _)| *key)
+}
+
+/// The first of `records`, if it has that key.
+fn take<'a>(records: &mut &'a [(Key, Record)], key: Key) -> Option<&'a Record> {
+    (first_key(records)? == key).then(|| records.split_off_first())?.map(|(_, record)| record)
+}
+
 fn put_record(out: &mut Vec<u8>, step: Key, old: Option<&Record>, new: Option<&Record>) {
     put_varint(out, step.into());
     let Some(new) = new else { return out.push(0) };
     let change = |at: usize| new.word(at).wrapping_sub(old.map_or(0, |old| old.word(at)));
-    let changed =
-        (0..new.0.len().max(old.map_or(0, |old| old.0.len()))).filter(|at| change(*at) != 0);
-    put_varint(out, 1 + changed.clone().fold(0, |mask, at| mask | 1 << at));
-    changed.for_each(|at| put_signed(out, change(at)));
+    let words = 0..new.0.len().max(old.map_or(0, |old| old.0.len()));
+    let mut mask = words.fold(0, |mask, at| mask | u64::from(change(at) != 0) << at);
+    put_varint(out, 1 + mask);
+    while mask != 0 {
+        put_signed(out, change(mask.trailing_zeros() as usize));
+        mask &= mask - 1;
+    }
 }

@@ -41,7 +41,7 @@ pub struct GpuPrefab {
     pub material: usize,
     pub casts_shadows: bool,
     /// Those that never move, in groups that stand near each other.
-    pub flocks: Vec<(Bounds, Vec<Placed>)>,
+    pub flocks: Vec<Flock>,
     pub carried: Vec<Instance>,
     /// Where the carried ones are in this frame.
     pub moving: Vec<Placed>,
@@ -54,6 +54,14 @@ pub struct GpuArt {
     pub prefabs: Vec<GpuPrefab>,
     textures_by_key: HashMap<[u8; 32], wgpu::TextureView>,
     meshes_by_key: HashMap<[u8; 32], usize>,
+}
+
+/// Instances that stand near each other, and can often be judged as one.
+pub struct Flock {
+    pub bounds: Bounds,
+    /// The longest side of any member, in metres.
+    pub largest: f32,
+    pub members: Vec<Placed>,
 }
 
 impl Placed {
@@ -135,7 +143,7 @@ impl GpuArt {
     }
 }
 
-fn gather(placed: &mut [Placed], flocks: &mut Vec<(Bounds, Vec<Placed>)>) {
+fn gather(placed: &mut [Placed], flocks: &mut Vec<Flock>) {
     let bounds = placed.iter().fold(Bounds::EMPTY, |all, each| all.join(each.bounds));
     if placed.len() > FLOCK {
         let (axis, middle) = (bounds.size().max_position(), placed.len() / 2);
@@ -145,7 +153,9 @@ fn gather(placed: &mut [Placed], flocks: &mut Vec<(Bounds, Vec<Placed>)>) {
             .into_iter()
             .for_each(|half| gather(half, flocks));
     } else if !placed.is_empty() {
-        flocks.push((bounds, placed.to_vec()));
+        let largest =
+            placed.iter().map(|each| each.bounds.size().max_element()).fold(0.0, f32::max);
+        flocks.push(Flock { bounds, largest, members: placed.to_vec() });
     }
 }
 

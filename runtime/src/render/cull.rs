@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use glam::{Mat4, Vec3, Vec4};
 use schemas::material::Coverage;
-use schemas::render::{Chunk, LEVELS};
+use schemas::render::{Chunk, LEVELS, Level};
 use schemas::{Bounds, Transform};
 
 use super::art::{GpuArt, Placed};
@@ -46,11 +46,39 @@ pub struct Culler {
     buckets: Vec<Vec<Transform>>,
 }
 
-impl View {
-    /// The four sides. Every view of ours is open along its depth.
-    fn planes(&self) -> [Vec4; 4] {
-        let [x, y, w] = [0, 1, 3].map(|row| self.to_clip.row(row));
-        [w + x, w - x, w + y, w - y]
+/// A view's four sides, since every view of ours is open along its depth. Each vector holds one
+/// part of all four planes, so that they are tested at once.
+struct Sides {
+    planes: Mat4,
+    unsigned: Mat4,
+    reach: Option<Bounds>,
+}
+
+impl Sides {
+    fn of(view: &View) -> Self {
+        let [x, y, w] = [0, 1, 3].map(|row| view.to_clip.row(row));
+        let planes = Mat4::from_cols(w + x, w - x, w + y, w - y).transpose();
+        Self { planes, unsigned: planes.abs(), reach: view.reach }
+    }
+
+    /// How far inside each side the box's centre is, and how far the box spreads from there.
+    #[inline(always)]
+    fn depths(&self, bounds: Bounds) -> (Vec4, Vec4) {
+        let centre = self.planes * bounds.centre().extend(1.0);
+        (centre, self.unsigned * (bounds.size() * 0.5).extend(0.0))
+    }
+
+    #[inline(always)]
+    fn see(&self, bounds: Bounds) -> bool {
+        let (centre, spread) = self.depths(bounds);
+        (centre + spread).cmpge(Vec4::ZERO).all()
+            && self.reach.is_none_or(|reach| reach.touches(bounds))
+    }
+
+    fn enclose(&self, bounds: Bounds) -> bool {
+        let (centre, spread) = self.depths(bounds);
+        (centre - spread).cmpge(Vec4::ZERO).all()
+            && self.reach.is_none_or(|reach| reach.join(bounds) == reach)
     }
 }
 
@@ -64,12 +92,7 @@ impl Detail {
 impl Culler {
     /// Opaque draws first, then cut-outs, then what blends from back to front.
     pub fn draws(&mut self, arts: &[GpuArt], view: &View) -> Vec<Draw> {
-        let planes = view.planes();
-        let sees = |bounds: Bounds| {
-            let (centre, half) = (bounds.centre().extend(1.0), bounds.size() * 0.5);
-            planes.iter().all(|plane| plane.dot(centre) + plane.truncate().abs().dot(half) >= 0.0)
-                && view.reach.is_none_or(|reach| reach.touches(bounds))
-        };
+        let sides = Sides::of(view);
         let mut draws = Vec::new();
         for (art_at, art) in arts.iter().enumerate() {
             for (prefab_at, prefab) in art
@@ -104,12 +127,15 @@ impl Culler {
                     };
                 let used = chunks.len() * LEVELS * 2;
                 self.buckets.resize_with(self.buckets.len().max(used), Vec::new);
-                let flocks = prefab
-                    .flocks
-                    .iter()
-                    .filter(|(bounds, _)| sees(*bounds))
-                    .flat_map(|(_, flock)| flock);
-                for placed in flocks.chain(&prefab.moving).filter(|placed| sees(placed.bounds)) {
+                let flocks = prefab.flocks.iter().filter(|flock| {
+                    sides.see(flock.bounds) && flock.largest >= view.detail.allowed(flock.bounds)
+                });
+                let flocks = flocks.map(|flock| (&flock.members, sides.enclose(flock.bounds)));
+                let seen = flocks.chain([(&prefab.moving, false)]).flat_map(|(members, whole)| {
+                    let sides = &sides;
+                    members.iter().filter(move |placed| whole || sides.see(placed.bounds))
+                });
+                seen.for_each(|placed| {
                     for (at, chunk) in chunks.iter().enumerate() {
                         let bounds = if chunks.len() == 1 {
                             placed.bounds
@@ -117,7 +143,7 @@ impl Culler {
                             chunk.bounds.transformed(&placed.transform)
                         };
                         let Some(level) = level_of(chunk, placed, bounds, view)
-                            .filter(|_| chunks.len() == 1 || sees(bounds))
+                            .filter(|_| chunks.len() == 1 || sides.see(bounds))
                         else {
                             continue;
                         };
@@ -135,7 +161,7 @@ impl Culler {
                             .push(transform),
                         }
                     }
-                }
+                });
                 for (at, bucket) in self.buckets[..used]
                     .iter_mut()
                     .enumerate()
@@ -166,11 +192,11 @@ fn level_of(chunk: &Chunk, placed: &Placed, bounds: Bounds, view: &View) -> Opti
     if placed.bounds.size().max_element() < allowed {
         return None;
     }
-    let passes = |at: &usize| {
-        chunk.levels[*at].error * placed.scale <= allowed
-            && chunk.levels[*at] != chunk.levels[at - 1]
+    // Errors only rise from level to level, and a chunk with few levels repeats its last.
+    let passes = |[finer, level]: &&[Level; 2]| {
+        (level.error * placed.scale <= allowed) & (level.first != finer.first)
     };
-    Some((1..LEVELS).rfind(passes).unwrap_or(0))
+    Some(chunk.levels.array_windows().filter(passes).count())
 }
 
 /// Water is vast, so its centre says nothing. It lies behind what is out of it, as seen from the air.

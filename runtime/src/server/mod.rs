@@ -229,7 +229,7 @@ impl Server {
         if self.peers.is_empty() {
             return;
         }
-        let shared = Shared::new(&self.level, &self.state, &self.peers, effects);
+        let shared = Shared::new(&self.level, &self.state, &mut self.peers, effects);
         for (&player, peer) in &mut self.peers {
             let (base_age, parts) = peer.snapshot(player, &shared);
             let (tick, count) = (self.state.tick as u16, parts.len() as u8);

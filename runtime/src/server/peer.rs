@@ -30,6 +30,7 @@ pub struct Peer {
     pub heard_at: Duration,
     pub resident: bool,
     pub standing: Standing,
+    last_standing: Record,
     pub status: Status,
     pub interest: Interest,
     /// The snapshots from the newest acknowledged one on, oldest first.
@@ -57,6 +58,7 @@ impl Peer {
             heard_at: now,
             resident: false,
             standing: Standing { name, ..Standing::default() },
+            last_standing: Record::default(),
             status: Status { next_command: tick as u16, ..Status::default() },
             interest,
             sent,
@@ -128,6 +130,15 @@ impl Peer {
         self.silent_ticks = (self.silent_ticks + 1).min(PATIENCE);
         let command = Command { yaw: self.last.yaw, pitch: self.last.pitch, ..Command::default() };
         idle.then_some(Sent { command, ..Sent::default() })
+    }
+
+    /// While it is unchanged it is the very same record, which every snapshot compares at a glance.
+    pub fn standing_record(&mut self) -> Record {
+        let record = self.standing.record();
+        if record != self.last_standing {
+            self.last_standing = record;
+        }
+        self.last_standing.clone()
     }
 
     /// How old a view its shots may claim, in ticks.

@@ -38,8 +38,8 @@ pub struct Shared<'a> {
     state: &'a State,
     level: Record,
     others: Vec<(Key, Record)>,
-    /// The standings, and the logic's cells.
-    common: Vec<(Key, Record)>,
+    standings: Vec<(Key, Record)>,
+    cells: Vec<(Key, Record)>,
     /// The bodies that are not where they started: id, quantised pose, and its record.
     moved: Vec<(u16, [i32; BodyPose::WORDS], Record)>,
     groups: Vec<(Bounds, Vec<usize>)>,
@@ -50,7 +50,7 @@ impl<'a> Shared<'a> {
     pub fn new(
         level: &Level,
         state: &'a State,
-        peers: &BTreeMap<PlayerId, Peer>,
+        peers: &mut BTreeMap<PlayerId, Peer>,
         effects: Vec<Effect>,
     ) -> Self {
         let map: &Map = &level.map;
@@ -80,11 +80,11 @@ impl<'a> Shared<'a> {
                 .iter()
                 .map(|(id, player)| (Kind::Other.key((*id).into()), Appearance::record(player)))
                 .collect(),
-            common: peers
-                .iter()
-                .map(|(id, peer)| (Kind::Standing.key((*id).into()), peer.standing.record()))
-                .chain(cells)
+            standings: peers
+                .iter_mut()
+                .map(|(id, peer)| (Kind::Standing.key((*id).into()), peer.standing_record()))
                 .collect(),
+            cells: cells.collect(),
             moved: moved.map(pose).collect(),
             groups: bodies::groups(map, &state.bodies, KNOCK_ON).into_iter().map(bounded).collect(),
             effects,
@@ -190,28 +190,27 @@ impl Interest {
         records: &mut Vec<(Key, Record)>,
     ) {
         self.urgency.resize(shared.state.bodies.len(), 0.0);
-        let mut stale = Vec::new();
-        for (id, words, fresh) in &shared.moved {
-            let (key, at) = (Kind::Pose.key(*id), usize::from(*id));
-            let held = base.get(key);
-            if held.is_some_and(|held| held.words() == *words) {
-                records.extend(held.map(|held| (key, held.clone())));
-            } else {
+        let mut stale = Vec::with_capacity(shared.moved.len());
+        let mut chosen = Vec::with_capacity(shared.moved.len());
+        for (place, (id, words, _)) in shared.moved.iter().enumerate() {
+            let (held, at) = (base.get(Kind::Pose.key(*id)), usize::from(*id));
+            if held.is_none_or(|held| held.words() != *words) {
                 self.urgency[at] +=
                     1.0 / (1.0 + shared.state.bodies[at].position.distance(eye) / HALF_AS_URGENT);
-                stale.push((at, key, held, fresh));
+                stale.push((self.urgency[at], place));
             }
+            chosen.push(held);
         }
-        stale.sort_by(|a, b| self.urgency[b.0].total_cmp(&self.urgency[a.0]));
         let renewed = stale.len().div_ceil(POSE_TICKS).clamp(POSES.0, POSES.1);
-        for (rank, (at, key, held, fresh)) in stale.into_iter().enumerate() {
-            if rank < renewed {
-                self.urgency[at] = 0.0;
-            }
-            records.extend(
-                if rank < renewed { Some(fresh) } else { held }.map(|record| (key, record.clone())),
-            );
+        if renewed < stale.len() {
+            stale.select_nth_unstable_by(renewed, |a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
         }
+        for (_, place) in stale.into_iter().take(renewed) {
+            let (id, _, fresh) = &shared.moved[place];
+            (self.urgency[usize::from(*id)], chosen[place]) = (0.0, Some(fresh));
+        }
+        let keys = shared.moved.iter().map(|(id, ..)| Kind::Pose.key(*id));
+        records.extend(keys.zip(chosen).filter_map(|(key, record)| Some((key, record?.clone()))));
     }
 }
 
@@ -225,18 +224,22 @@ impl Peer {
         let (base_age, base) = base.map_or((0, &nothing), |(sent, view)| (tick - sent, view));
 
         let status = Status { next_spawn: shared.state.next_spawn, ..self.status };
-        let mut records = vec![
+        let mut records = Vec::with_capacity(base.0.len() + MOST_IN_REACH);
+        records.extend([
             (STATUS, status.record()),
             (OWN_PLAYER, Record::new(&own.to_words())),
             (LEVEL, shared.level.clone()),
-        ];
+        ]);
         let radius = ARM + SPRINT_SPEED * DT * (self.round_trip + REACH_TICKS);
         self.interest.exact(shared, own.eye(), radius, &mut records);
+        records.extend(shared.cells.iter().cloned());
+        // The many that follow come in order, which leaves the last sort next to nothing to do.
+        records.sort_unstable_by_key(|(key, _)| *key);
         records.extend(
             shared.others.iter().filter(|(key, _)| *key != Kind::Other.key(player.into())).cloned(),
         );
         self.interest.poses(shared, own.eye(), base, &mut records);
-        records.extend(shared.common.iter().cloned());
+        records.extend(shared.standings.iter().cloned());
         records.extend(self.notices.iter().zip(0..).map(|(notice, at)| {
             (Kind::Notice.key(self.first_notice.wrapping_add(at)), notice.clone())
         }));
@@ -249,7 +252,7 @@ impl Peer {
                 .zip(0..)
                 .map(|(effect, at)| (Kind::Effect.key(at), effect.record.clone())),
         );
-        records.sort_by_key(|(key, _)| *key);
+        records.sort_unstable_by_key(|(key, _)| *key);
 
         let view = View(records);
         let parts = view.encode(base);

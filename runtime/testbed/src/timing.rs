@@ -16,14 +16,16 @@ pub fn milliseconds(time: Duration) -> f64 {
     time.as_secs_f64() * 1000.0
 }
 
-/// `run` gives each tick's time, and a note on its work. Every run does the same work, so a tick
-/// costs its least time. Prints the figures, and fails past the budget.
+/// Every run does the same steps, so each step costs the least that it did in any run.
+pub fn least_of_runs<T: Ord>(mut run: impl FnMut() -> Vec<T>) -> Vec<T> {
+    let least = |a: Vec<T>, b: Vec<T>| a.into_iter().zip(b).map(|(a, b)| a.min(b)).collect();
+    (0..RUNS).map(|_| run()).reduce(least).unwrap_or_default()
+}
+
+/// `run` gives each tick's time, and a note on its work. Prints the figures, and fails past the
+/// budget.
 pub fn report(name: &str, run: impl Fn() -> Vec<(Duration, String)>) -> ExitCode {
-    let least = |a: Vec<(Duration, String)>, b: Vec<_>| {
-        a.into_iter().zip(b).map(|(a, b)| a.min(b)).collect()
-    };
-    let mut ticks: Vec<_> =
-        (0..RUNS).map(|_| run()).reduce(least).unwrap_or_default().into_iter().zip(0..).collect();
+    let mut ticks: Vec<_> = least_of_runs(run).into_iter().zip(0..).collect();
     ticks.sort();
     let (((median, _), _), ((worst, work), at)) =
         (&ticks[ticks.len() / 2], &ticks[ticks.len() - 1]);
