@@ -28,8 +28,13 @@ class Bake:
         draft: bool = False,
         check: bool = False,
         force: bool = False,
+        blender: str | PathLike[str] | None = None,
     ) -> None:
-        """`source` is the scene's .blend. It names the scene and its project, saved or not."""
+        """`source` is the scene's .blend. It names the scene and its project, saved or not.
+
+        With `blender`, the project's model for dummies is baked too, in a child of that program,
+        if it has changed. Its findings follow the scene's.
+        """
     @property
     def name(self) -> str: ...
     @property

@@ -31,7 +31,9 @@ class Baking(tasks.Task):
             raise UserError("Blender is rendering. Bake once it has finished")
         self._started, self._seconds = time.perf_counter(), 0.0
         self._draft, self._check = draft, check
-        self.job = hulken_bake.Bake(state.source(), draft=draft, check=check, force=force)
+        self.job = hulken_bake.Bake(
+            state.source(), draft=draft, check=check, force=force, blender=state.blender()
+        )
         buffers: list[Buffer] = []
 
         def send(buffer: Buffer) -> int:

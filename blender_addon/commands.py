@@ -4,8 +4,8 @@
 # mypy: disable-error-code="valid-type"
 
 import math
+import re
 import subprocess
-import sys
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -24,13 +24,12 @@ _VIEWPORT_SENSOR = 72
 class Command(tasks.Task):
     def __init__(self, doing: str, *arguments: str | Path) -> None:
         program = preferences.find_program("bake", _project())
-        # As a Python module, Blender has no program of its own.
-        blender = bpy.app.binary_path or sys.executable
         self._doing, self._cancelled = doing, False
+        self.warnings: list[str] = []
         # Files, since nothing reads a pipe while it runs.
         self._out, self._log = tempfile.TemporaryFile(), tempfile.TemporaryFile()  # noqa: SIM115
         self._process = subprocess.Popen(
-            [program, *arguments, "--blender", blender],
+            [program, *arguments, "--blender", state.blender()],
             stdin=subprocess.DEVNULL,
             stdout=self._out,
             stderr=self._log,
@@ -56,8 +55,10 @@ class Command(tasks.Task):
             self._log.seek(0)
             if self._cancelled:
                 raise hulken_bake.CancelledError
+            log = self._log.read()
             if self._process.returncode != 0:
-                raise UserError(f"{self._doing} failed. {playing.last_words(self._log.read())}")
+                raise UserError(f"{self._doing} failed. {playing.last_words(log)}")
+            self.warnings = re.findall(r"^warning: (.*\S)", log.decode(errors="replace"), re.M)
             return self._out.read().decode(errors="replace").strip()
 
 
@@ -82,6 +83,11 @@ class Import(tasks.Waiting[Command], bpy.types.Operator):
         name="As Dummy",
         description="Fit a rigged humanoid as the model that dummies and players are drawn as",
     )
+    licence: StringProperty(
+        name="Licence",
+        description="What to note beside the prefab, if the model does not say",
+        options={"SKIP_SAVE"},
+    )
     replace: BoolProperty(
         name="Replace",
         description="Write over a prefab of this name that is from another file or was edited",
@@ -103,6 +109,8 @@ class Import(tasks.Waiting[Command], bpy.types.Operator):
         model = Path(bpy.path.abspath(self.filepath)).absolute()
         chosen = {"--centre": self.centre and not self.dummy, "--dummy": self.dummy}
         flags = [flag for flag, on in (chosen | {"--replace": self.replace}).items() if on]
+        if self.licence:
+            flags.append(f"--licence={self.licence}")
         return Command(f"Importing {model.name}", "import", model, "--project", _project(), *flags)
 
     def finish(self, context: Any, task: Command) -> set[str]:
@@ -111,17 +119,19 @@ class Import(tasks.Waiting[Command], bpy.types.Operator):
             collection = _link(prefab)
             instance = adding.place(context, prefab.stem, None)
             instance.instance_type, instance.instance_collection = "COLLECTION", collection
-        return self.tell(f"Imported {prefab.name}")
+        warnings = (f"Warning: {each.removesuffix('.')}" for each in task.warnings)
+        return self.tell(". ".join([f"Imported {prefab.name}", *warnings]))
 
 
 def _link(prefab: Path) -> Any:
     for library in bpy.data.libraries[:]:
         if Path(bpy.path.abspath(library.filepath)).resolve() == prefab.resolve():
             library.reload()
-    with bpy.data.libraries.load(str(prefab), link=True, relative=True) as (_, linked):
-        linked.collections = [prefab.stem]
-    if linked.collections[0] is None:
-        raise UserError(f"{prefab} holds no collection named {prefab.stem}")
+    with bpy.data.libraries.load(str(prefab), link=True, relative=True) as (held, linked):
+        # It is named for the model, and its file may have had to take another name.
+        linked.collections = held.collections[:1]
+    if not linked.collections:
+        raise UserError(f"{prefab} holds no collection")
     return linked.collections[0]
 
 

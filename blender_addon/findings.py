@@ -174,7 +174,7 @@ class _Fixing:
                 fixes.apply(fix, reload=True)
                 self._changed = True
             self._fixed += 1
-        except (fixes.FixError, OSError) as error:
+        except (fixes.FixError, *tasks.EXPECTED) as error:
             self._errors.append(f"Cannot fix {finding['datablock']}: {error}.")
 
     def check(self) -> list[Fact]:

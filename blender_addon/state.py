@@ -4,6 +4,7 @@
 # mypy: disable-error-code="valid-type"
 
 import json
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -63,6 +64,11 @@ def get() -> Any:
 def own_fixes(finding: Fact) -> list[Fact]:
     """Linked data can only be changed in its own file."""
     return [fix for fix in finding["fixes"] if fix["library"] is None]
+
+
+def blender() -> str:
+    """The program that starts another Blender like this one. As a Python module, it has none."""
+    return str(bpy.app.binary_path or sys.executable)
 
 
 def source() -> Path:

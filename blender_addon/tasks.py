@@ -7,11 +7,12 @@ import bpy
 import hulken_bake
 
 from . import state
+from .bridge.rendering import NoCyclesError
 from .state import UserError
 
 _POLL_SECONDS = 0.02
 # What is told to the user. Anything else is a bug, and Blender shows its traceback.
-EXPECTED = (UserError, hulken_bake.BakeError, OSError)
+EXPECTED = (UserError, hulken_bake.BakeError, NoCyclesError, OSError)
 
 
 class Task(ABC):

@@ -56,13 +56,13 @@ def inspect(baked, name="level"):
     return json.loads(run("bake", "inspect", baked, "--json").stdout)["scenes"][name]
 
 
-def screenshot(baked, *arguments, eye=None, look_at=None, size=(64, 64)):
+def screenshot(baked, *arguments, eye=None, look_at=None, size=(64, 64), env=None):
     """The game's picture, as rows of sRGB triples."""
     out = Path(baked).parent / "screenshot.png"
     if eye is not None:
         arguments += (f"--eye={_triple(eye)}", f"--look-at={_triple(look_at)}")
     size = "x".join(map(str, size))
-    run("hulken", "--baked", baked, "--screenshot", out, "--size", size, *arguments)
+    run("hulken", "--baked", baked, "--screenshot", out, "--size", size, *arguments, env=env)
     return np.asarray(Image.open(out).convert("RGB")).astype(int)
 
 

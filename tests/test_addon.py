@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import sys
 import time
 from pathlib import Path
@@ -329,6 +330,47 @@ def test_import_places_the_prefab(level):
     fake_program(level.with_name("bake"), "sys.exit('error: it is not a model')")
     with pytest.raises(RuntimeError, match="it is not a model"):
         bpy.ops.hulken.import_model(filepath=model)
+
+
+def test_import_places_a_prefab_whose_name_was_taken_and_says_so(level):
+    preferences().bake_path = str(programs.FOLDER)
+    (level.parent / "assets/prefabs").mkdir(parents=True)
+    (level.parent / "assets/prefabs/rock.blend").write_text("Another")
+    scenes.box("Rock")
+    model = str(level.with_name("rock.glb"))
+    bpy.ops.export_scene.gltf(filepath=model)
+    bpy.ops.hulken.import_model(filepath=model, licence="CC0-1.0")
+    assert bpy.context.object.instance_collection.library.filepath.endswith("rock-2.blend")
+    assert "Warning: rock.blend is another prefab" in shown().result
+    assert "licence" not in shown().result
+
+
+def test_bake_brings_the_projects_model_and_forgets_a_level_that_has_gone(level):
+    shutil.copy(programs.ROOT / "tests/frozen/1/model.blend", level.parent)
+    level.with_name("bake.toml").write_text('dummy = "model.blend"\nscenes = "."')
+
+    def manifest(folder="baked"):
+        return json.loads((level.parent / folder / "manifest.json").read_text())
+
+    scenes.save()
+    bpy.ops.hulken.bake()
+    programs.run("bake", level, "--out", level.with_name("command"))
+    assert manifest()["dummy"]
+    assert manifest() == manifest("command")
+    level.rename(level.with_name("renamed.blend"))
+    programs.run("bake", level.parent)
+    assert list(manifest()["scenes"]) == ["renamed"]
+
+
+def test_without_cycles_a_sky_says_how_to_have_it(level):
+    tree = bpy.context.scene.world.node_tree
+    tree.links.new(tree.nodes.new("ShaderNodeTexSky").outputs[0], tree.nodes["Background"].inputs[0])
+    addon_utils.disable("cycles")
+    try:
+        with pytest.raises(RuntimeError, match="Enable Cycles"):
+            bpy.ops.hulken.bake()
+    finally:
+        addon_utils.enable("cycles")
 
 
 def test_compare_takes_the_scene_as_it_is_now(level):

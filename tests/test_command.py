@@ -93,6 +93,28 @@ def test_findings_are_coloured_on_a_terminal(tmp_path):
     os.close(terminal)
 
 
+def test_watch_follows_a_folder_that_is_deleted_and_made_again(good):
+    folder, log = good.with_name("textures"), good.with_name("log")
+    folder.mkdir()
+    picture = good.with_name("wood.png").read_bytes()
+    (folder / "wood.png").write_bytes(picture)
+    bpy.data.images["wood.png"].filepath_raw = "//textures/wood.png"
+    scenes.save()
+
+    def last_is(wanted):
+        wait_for(lambda: f'"status":"{wanted}"' in text_of(log).rstrip().rpartition("\n")[2])
+
+    with log.open("w") as out, started(good, "--watch", "--json", stdout=out):
+        last_is("baked")
+        shutil.rmtree(folder)
+        last_is("refused")
+        folder.mkdir()
+        (folder / "wood.png").write_bytes(picture)
+        last_is("fresh")
+        (folder / "wood.png").write_bytes(b"?")
+        last_is("refused")
+
+
 def test_watch_bakes_on_each_save_and_outlasts_a_refusal(good):
     log = good.with_name("log")
 
@@ -111,15 +133,16 @@ def test_watch_bakes_on_each_save_and_outlasts_a_refusal(good):
         wait_for(lambda: programs.inspect(good.with_name("baked"))["triangles"] == 2 + 24)
 
 
-def test_make_bakes_only_after_a_change_and_always_after_a_failure(level):
+@pytest.mark.parametrize(("out", "flags"), [("out", "--out out"), ("baked", "")])
+def test_make_bakes_only_after_a_change_and_always_after_a_failure(level, out, flags):
     folder = level.parent / "my $game #1"
     scenes.save(folder / "level.blend")
     scenes.square()
     textured()
     project()
     level = scenes.save()
-    recipe = f"'{programs.FOLDER / 'bake'}' level.blend --out out --depfile out/bake.d"
-    (folder / "Makefile").write_text(f"out/manifest.json:\n\t{recipe}\n-include out/bake.d\n")
+    recipe = f"'{programs.FOLDER / 'bake'}' level.blend {flags} --depfile out/bake.d"
+    (folder / "Makefile").write_text(f"{out}/manifest.json:\n\t{recipe}\n-include out/bake.d\n")
 
     def make(*flags):
         options = {"cwd": folder, "env": programs.ENVIRONMENT, "capture_output": True}
@@ -129,14 +152,14 @@ def test_make_bakes_only_after_a_change_and_always_after_a_failure(level):
         """A file's time may be as coarse as a second."""
         (folder / name).write_bytes(content)
         earlier = (folder / name).stat().st_mtime - 2
-        os.utime(folder / "out/manifest.json", (earlier, earlier))
+        os.utime(folder / out / "manifest.json", (earlier, earlier))
 
     assert (make(), make("--question")) == (0, 0)
     picture = (folder / "wood.png").read_bytes()
     for name, bad, mended in (("wood.png", b"?", picture), ("bake.toml", b"?", b"")):
         change(name, bad)
         assert make() != 0
-        os.utime(folder / "out/manifest.json")
+        os.utime(folder / out / "manifest.json")
         assert make("--question") == 1
         change(name, mended)
         assert (make(), make("--question")) == (0, 0)
@@ -228,6 +251,24 @@ def test_fix_makes_each_safe_fix_and_keeps_backups(good, tmp_path):
     paths = {image.filepath for image in bpy.data.images}
     assert paths == {"//wood.png", "//far.png", "//textures/packed.png"}
     assert (tmp_path / "textures/packed.png").read_bytes() == picture
+
+
+def test_a_fix_that_fails_leaves_the_others_made_and_the_workspaces_kept(good):
+    made = scenes.material()
+    checker = made.node_tree.nodes.new("ShaderNodeTexChecker")
+    made.node_tree.links.new(checker.outputs[0], scenes.principled(made).inputs["Base Color"])
+    scenes.add("Sign", bpy.data.curves.new("Sign", "FONT"), at=(5, 5, 1)).data.materials.append(made)
+    bpy.data.objects["Sign"].data.body = "Exit"
+    bpy.context.scene.view_settings.view_transform = "Raw"
+    bpy.data.workspaces[0].name = "My own"
+    scenes.save()
+    for count in (1, 0):
+        said = complaint("fix", good, status=1)
+        assert "Cannot fix [node-not-drawn]" in said
+        assert f"{count} fixed" in said
+    assert len(list(good.parent.glob("*.bak*"))) == 1
+    with bpy.data.libraries.load(str(shutil.copy(good, good.with_name("copy.blend")))) as (held, _):
+        assert "My own" in held.workspaces
 
 
 def test_fix_leaves_alone_what_it_cannot_mend(good):

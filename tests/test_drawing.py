@@ -18,6 +18,7 @@ from scenes import material, principled
 
 GOLDENS = Path(__file__).with_name("goldens")
 WHITE = (1, 1, 1, 1)
+AS_HARDWARE = {"HULKEN_AS_HARDWARE": "1"}
 
 
 def srgb(light):
@@ -36,10 +37,10 @@ def bake():
     return baked
 
 
-def from_above(baked, *arguments, height=10, size=(64, 64)):
+def from_above(baked, *arguments, height=10, size=(64, 64), env=None):
     """At the height of 10 m it shows just the 20 m square."""
-    eye = (0, 0, height)
-    return programs.screenshot(baked, "--fov=90", *arguments, eye=eye, look_at=(0, 0, 0), size=size)
+    view = {"eye": (0, 0, height), "look_at": (0, 0, 0), "size": size}
+    return programs.screenshot(baked, "--fov=90", *arguments, **view, env=env)
 
 
 def is_all(picture, colour):
@@ -109,6 +110,40 @@ def test_a_cut_out_ends_at_one_half(level, quality):
     assert is_all(picture[:, 33:], 0)
 
 
+def test_water_blends_over_what_lies_under_it(level):
+    scenes.square(material=glowing((1, 0, 0, 1)))
+    made = glowing((0, 0, 1, 1))
+    made.surface_render_method, principled(made).inputs["Alpha"].default_value = "BLENDED", 0.25
+    scenes.box(at=(0, 0, -0.5), size=(30, 30, 2), material=made)["hulken_water"] = True
+    bpy.data.objects["Spawn"].location.z = 1
+    assert is_all(from_above(bake()), srgb(np.array((0.75, 0, 0.25))))
+
+
+def test_a_turned_body_is_lit_and_cut_out_as_the_same_mesh_standing_still(level):
+    made = matt()
+    cut(made, [[(255, 255, 255, 255 * ((x + y) % 2)) for x in range(4)] for y in range(4)])
+    scenes.square(material=matt((0, 0, 0, 1)))
+    box = scenes.box(at=(3, 3, 4), size=(3, 4, 2), material=made)
+    box.rotation_euler = (0.5, 0.8, 0.3)
+    sun(30, 40)
+    still = from_above(bake())
+    scenes.rigid_body(box)
+    assert len(np.unique(still)) > 3
+    assert Error.between(from_above(bake()), still).mean < 0.1
+
+
+def test_the_collision_view_shows_what_is_solid_and_not_what_is_drawn(level):
+    scenes.square()
+    leaves = matt()
+    leaves["hulken_collide"] = False
+    scenes.box(at=(-5, 0, 0.5), size=(4, 4, 1), material=leaves)
+    scenes.rigid_body(scenes.box("Crate", at=(5, 0, 0.5), size=(4, 4, 1)))
+    picture = from_above(bake(), "--view=collision")
+    (red, green, blue), ground = picture[32, 48], picture[4, 32]
+    assert red > green > blue
+    assert is_all(picture[32, 16], ground)
+
+
 def test_albedo_has_no_light_fog_or_view_transform(level):
     scene, colour = bpy.context.scene, (0.6, 0.3, 0.1)
     scene.view_settings.view_transform = "AgX"
@@ -120,17 +155,36 @@ def test_albedo_has_no_light_fog_or_view_transform(level):
     assert not Error.between(from_above(baked), srgb(colour)).is_alike
 
 
-def test_a_large_texture_is_compressed_and_still_itself(level):
+@pytest.mark.parametrize("env", [None, AS_HARDWARE], ids=["decoded", "as BC"])
+def test_a_large_texture_is_compressed_and_still_itself(level, env):
     y, x = np.mgrid[:256, :256]
     texels = np.dstack([x, y, 127 + 127 * np.sin(x / 9) * np.cos(y / 14)]).astype(int)
     made = matt()
     scenes.texture(made, scenes.picture("large.png", texels))
     scenes.square(material=made)
     baked = bake()
-    error = Error.between(from_above(baked, "--view=albedo", size=(256, 256)), texels)
+    # At low quality, since Mesa's anisotropic filter distorts an image that is not minified.
+    picture = from_above(baked, "--view=albedo", "--quality=low", size=(256, 256), env=env)
+    error = Error.between(picture, texels)
     assert (error.mean < 1.5, error.far_off) == (True, 0), error
     # A byte a texel and a third more for the mips, where the plain texels alone would take four.
     assert max(file.stat().st_size for file in baked.glob("*.*")) < 2 * 256 * 256
+
+
+def test_stripes_that_run_into_the_distance_stay_sharp_at_high_quality(level):
+    made = matt()
+    stripes = np.broadcast_to(np.arange(256)[:, None] // 4 % 2 * 255, (256, 256, 3))
+    scenes.texture(made, scenes.picture("stripes.png", stripes))
+    scenes.square(material=made)
+    baked, view = bake(), {"eye": (0, -40, 4), "look_at": (0, 0, 0), "env": AS_HARDWARE}
+
+    def contrast(quality):
+        options = ("--view=albedo", "--fov=10", f"--quality={quality}")
+        return np.ptp(programs.screenshot(baked, *options, **view)[32])
+
+    # A pixel spans 1.4 texels across and 14 along, and a stripe is 4 wide.
+    assert contrast("high") > 150
+    assert contrast("low") < 50
 
 
 @pytest.mark.parametrize("quality", ["high", "low"])

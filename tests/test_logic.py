@@ -410,6 +410,14 @@ def test_a_guard_chases_and_attacks(play):
     assert min(health(after)) < 100
 
 
+def test_a_guard_forgets_one_whom_it_has_killed(play):
+    guard()
+    after = play(step(0.5, at((0, 46, 0))), *[step(0.5, {})] * 60)
+    died = health(after).index(0)
+    # The spawn is 40 m away, and the player is back there in 3 s.
+    assert min(character(each)["feet"][1] for each in after[died:]) > 38
+
+
 def test_a_guard_falls_as_a_ragdoll_at_the_fifth_shot_and_returns(play):
     guard()
     shot = [step(TICK, {"yaw": 180, "pitch": -8, "buttons": ["fire"]}), step(0.25, {})]

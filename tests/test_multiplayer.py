@@ -42,6 +42,8 @@ def test_bots_walk_on_a_server_that_has_only_the_manifest_and_the_world(baked, t
     assert 0 < cost["median"] <= cost["p99"] <= cost["worst"]
     crowd = json.loads(played.read_text())["bots"]
     assert [bot["joined"] and bot["metres_walked"] > 1 for bot in crowd] == [True] * 3
+    assert all(bot["predicts"] and 500 < bot["bytes_down_per_s"] < 35_000 for bot in crowd)
+    assert {type(bot[key]) for bot in crowd for key in ("corrections", "starved")} == {int}
 
 
 def test_bots_join_by_name_leave_on_ctrl_c_and_hear_a_server_stop(baked):

@@ -1,5 +1,6 @@
 """The game in a real window, with real keys and a real mouse."""
 
+import shutil
 import signal
 
 import bpy
@@ -135,6 +136,15 @@ def test_a_window_joins_a_server_chats_and_is_told_when_it_stops(screen, baked):
         assert server.finish(signal.SIGTERM) == 0
         game.expect("server has stopped")
         assert game.finish() == 0
+
+
+def test_a_window_that_lacks_the_servers_art_plays_on_and_is_told_what_to_copy(screen, baked):
+    old = shutil.copytree(baked, baked.with_name("old"))
+    with running.server(baked) as server, Game(screen, old, "--join", server.address) as game:
+        scenes.light("POINT")
+        (render,) = bake(baked).glob("*.hbs")
+        game.expect(f"looks different on the server.*{render.name}")
+        assert game.walk_until_stopped()[1] == pytest.approx(3 - RADIUS, abs=0.02)
 
 
 def test_no_display_no_gpu_and_a_damaged_archive_are_each_told(baked):

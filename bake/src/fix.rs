@@ -20,6 +20,8 @@ const ROUNDS: usize = 3;
 pub struct Fixed {
     /// The findings that were fixed.
     pub done: Vec<Finding>,
+    /// Those that could not be, and why.
+    pub failed: Vec<(Finding, String)>,
     /// Each file that was changed, and its backup.
     pub backups: BTreeMap<PathBuf, PathBuf>,
     /// What is left.
@@ -30,10 +32,15 @@ pub struct Fixed {
 pub fn fix(job: &Job, launcher: &mut Launcher) -> Result<Fixed> {
     let job = Job { options: Options { check: true, ..Options::default() }, ..job.clone() };
     let (mut done, mut backups) = (Vec::<Finding>::new(), BTreeMap::new());
+    let mut failed = Vec::<(Finding, String)>::new();
     let mut outcome = job.bake_file(launcher, &Progress::default())?;
     for _ in 0..ROUNDS {
         let mut by_file: BTreeMap<&Path, Vec<&Finding>> = BTreeMap::new();
-        let is_new = |each: &&Finding| !each.fixes.is_empty() && !done.contains(each);
+        let is_new = |each: &&Finding| {
+            !each.fixes.is_empty()
+                && !done.contains(each)
+                && failed.iter().all(|(tried, _)| tried != *each)
+        };
         for finding in outcome
             .findings
             .iter()
@@ -46,21 +53,34 @@ pub fn fix(job: &Job, launcher: &mut Launcher) -> Result<Fixed> {
             break;
         }
         for (file, findings) in by_file {
-            if !backups.contains_key(file) {
-                backups.insert(
-                    file.to_owned(),
-                    back_up(file).with_context(|| format!("cannot back up {}", file.display()))?,
-                );
+            let backup = (!backups.contains_key(file)).then(|| back_up(file)).transpose();
+            let backup = backup.with_context(|| format!("cannot back up {}", file.display()))?;
+            let request = json!({
+                "request": "fix",
+                "path": file.to_string_lossy(),
+                "findings": Vec::from_iter(findings.iter().map(|finding| &finding.fixes)),
+                "compress": is_compressed(file)?,
+            });
+            let (failures, _): (Vec<Option<String>>, _) = (launcher.get(paths::folder_of(file))?)
+                .ask(&request)
+                .with_context(|| format!("cannot fix {}, which is unchanged", file.display()))?;
+            match backup {
+                Some(backup) if failures.contains(&None) => {
+                    backups.insert(file.to_owned(), backup);
+                }
+                Some(needless) => fs::remove_file(needless)?,
+                None => {}
             }
-            let fixes: Vec<_> = findings.iter().flat_map(|finding| &finding.fixes).collect();
-            let request = json!({"request": "fix", "path": file.to_string_lossy(), "fixes": fixes, "compress": is_compressed(file)?});
-            let asked = launcher.get(paths::folder_of(file))?.ask::<()>(&request);
-            asked.with_context(|| format!("cannot fix {}, which is unchanged", file.display()))?;
-            done.extend(findings.into_iter().cloned());
+            for (finding, failure) in findings.into_iter().cloned().zip(failures) {
+                match failure {
+                    Some(why) => failed.push((finding, why)),
+                    None => done.push(finding),
+                }
+            }
         }
         outcome = job.bake_file(launcher, &Progress::default())?;
     }
-    Ok(Fixed { done, backups, outcome })
+    Ok(Fixed { done, failed, backups, outcome })
 }
 
 /// Copies it to the first free name of `x.blend.bak`, `x.blend.bak2` and so on.

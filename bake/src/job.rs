@@ -145,7 +145,13 @@ impl Job {
     /// Bakes a scene that is open in this process.
     pub fn bake_facts(&self, facts: &Facts, progress: &Progress) -> Result<Outcome> {
         let (outcome, archives) = self.judge(facts, progress)?;
-        self.publish(&outcome, archives.as_ref(), progress)?;
+        let published = self.publish(&outcome, archives.as_ref(), progress)?;
+        let stamp = stamp_path(&self.out, &self.name);
+        let is_known = || Stamp::read(&stamp).is_some_and(|stamp| stamp.source == self.source);
+        if published.is_some() && !is_known() {
+            // With no recipe it is never fresh. It says whose archives they are.
+            Stamp { source: self.source.clone(), ..Stamp::default() }.write(&stamp);
+        }
         Ok(outcome)
     }
 

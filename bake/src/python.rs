@@ -9,7 +9,9 @@ use pyo3::buffer::PyUntypedBuffer;
 use pyo3::exceptions::{PyException, PyValueError};
 use pyo3::prelude::*;
 
+use crate::blender::{Choice, Launcher};
 use crate::facts::{Buffer, Facts};
+use crate::finding::Finding;
 use crate::job::{Job, Options};
 use crate::progress::{Cancelled, Progress};
 use crate::rules;
@@ -67,13 +69,14 @@ fn guarded<T: Send>(
 #[pyclass(frozen, module = "hulken_bake")]
 struct Bake {
     job: Job,
+    blender: Option<PathBuf>,
     progress: Progress,
 }
 
 #[pymethods]
 impl Bake {
     #[new]
-    #[pyo3(signature = (source, *, out = None, draft = false, check = false, force = false))]
+    #[pyo3(signature = (source, *, out = None, draft = false, check = false, force = false, blender = None))]
     fn new(
         python: Python<'_>,
         source: PathBuf,
@@ -81,10 +84,11 @@ impl Bake {
         draft: bool,
         check: bool,
         force: bool,
+        blender: Option<PathBuf>,
     ) -> PyResult<Self> {
         let job =
             guarded(python, || Job::new(&source, out.as_deref(), Options { draft, check, force }))?;
-        Ok(Self { job, progress: Progress::default() })
+        Ok(Self { job, blender, progress: Progress::default() })
     }
 
     #[getter]
@@ -116,7 +120,10 @@ impl Bake {
         let facts = guarded(python, || Ok(Facts::from_json(facts.as_bytes(), buffers)?))?;
         // The buffers are given back here, where the GIL is held.
         guarded(python, || {
-            Ok(serde_json::to_string(&self.job.bake_facts(&facts, &self.progress)?)?)
+            let model = self.bake_model()?;
+            let mut outcome = self.job.bake_facts(&facts, &self.progress)?;
+            outcome.findings.extend(model);
+            Ok(serde_json::to_string(&outcome)?)
         })
     }
 
@@ -126,6 +133,19 @@ impl Bake {
 
     fn cancel(&self) {
         self.progress.cancel();
+    }
+}
+
+impl Bake {
+    /// A scene is played with its project's model, which is another file.
+    fn bake_model(&self) -> anyhow::Result<Vec<Finding>> {
+        let Job { project, out, options, .. } = &self.job;
+        let model = project.dummy.as_ref().filter(|_| !self.job.is_model() && !options.check);
+        let (Some(model), Some(_)) = (model, &self.blender) else { return Ok(Vec::new()) };
+        let launcher =
+            &mut Launcher::new(Choice { program: self.blender.clone(), ..Choice::default() });
+        let job = Job::new(model, Some(out.path()), *options)?;
+        Ok(job.bake_file(launcher, &self.progress)?.findings)
     }
 }
 

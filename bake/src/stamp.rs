@@ -13,7 +13,7 @@ use crate::finding::Finding;
 /// Some disks keep times only this finely, so a file this young may change with no trace in them.
 const COARSEST_CLOCK: Duration = Duration::from_secs(2);
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, Default)]
 pub struct Stamp {
     /// Stands for the bake's own code and every option that bears on the result.
     pub recipe: String,

@@ -68,7 +68,10 @@ class _Datablocks:
             "path": text(bpy.data.filepath),
             "files": sorted(map(text, bpy.utils.blend_paths(absolute=True))),
             "scene": self._scene(scene, layers),
-            "unrendered": [self._block(each) for each in self._unrendered(scene, layers[0])],
+            "unrendered": [
+                self._block(each) | {"is_body": each.as_pointer() in bodies}
+                for each in self._unrendered(layers[0])
+            ],
             "objects": [self._object(each, bodies) for each in self._objects],
             "lights": [self._light(each) for each in self._lights],
             "world": world and self._shaded("world", world, lambda: new.worlds.new("New")),
@@ -127,12 +130,13 @@ class _Datablocks:
             "strips": [strip.type for strip in strips if not strip.mute],
         }
 
-    def _unrendered(self, scene: Any, layer: Any) -> Iterator[Any]:
-        """Objects with custom properties that are in the view layer, but not in the render."""
+    def _unrendered(self, layer: Any) -> Iterator[Any]:
+        """Marked objects and rigid bodies that are in the view layer, but not in the render."""
         prefabs = {each.instance_collection for each in self._objects} - {None}
         groups = [layer.objects, *(each.all_objects for each in sorted(prefabs, key=_name))]
         for group in groups:
-            yield from (each for each in group if each.keys() and each not in self._objects)
+            absent = (each for each in group if each not in self._objects)
+            yield from (each for each in absent if each.keys() or each.rigid_body)
 
     def _object(self, source: Any, bodies: set[int]) -> Fact:
         fact = self._set("object", source, lambda: self._scratch.objects.new("New", None))
@@ -192,8 +196,13 @@ def _library(library: Any) -> Fact:
 
 
 def _is_animated(block: Any) -> bool:
-    data = getattr(block, "animation_data", None)
-    return bool(data and (data.action or any(not track.mute for track in data.nla_tracks)))
+    """Keyframes on a node or on a shape key are kept by its tree, or by the mesh's keys."""
+    keys = getattr(getattr(block, "data", None), "shape_keys", None)
+    owners = (block, getattr(block, "node_tree", None), keys)
+    return any(
+        data and (data.action or any(not track.mute for track in data.nla_tracks))
+        for data in (getattr(owner, "animation_data", None) for owner in owners)
+    )
 
 
 def _ancestors(source: Any) -> Iterator[Any]:

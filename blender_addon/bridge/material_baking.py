@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from . import material_layout
 from .fixes import FixError
-from .rendering import temporary
+from .rendering import require_cycles, temporary
 
 _INPUTS = {
     *("Base Color", "Color", "Metallic", "Roughness", "IOR", "Alpha", "Normal", "Fac"),
@@ -49,6 +49,7 @@ def bake_material(material: Any, folder: Path, path: str) -> None:
     if not inputs:
         # Each of its nodes has a finding, and the first one's fix has done the work.
         return
+    require_cycles("bake a material")
     with _in_object_mode(), ExitStack() as undo:
         objects = material_layout.users(material)
         wanted = math.sqrt(material_layout.area(material, objects)) * _TEXELS_PER_METRE
@@ -120,6 +121,8 @@ def _is_lookup(output: Any) -> bool:
     node = output.node
     if node.type == "TEX_COORD":
         return bool(output.identifier == "UV")
+    if node.type == "MAPPING" and node.vector_type == "NORMAL":
+        return False
     plain = node.type in _LOOKUPS or (node.type == "VECT_MATH" and node.operation == "SCALE")
     return plain and all(_is_lookup(each) for each in map(_source, node.inputs) if each)
 

@@ -51,6 +51,15 @@ def render_result_kept() -> Iterator[None]:
                 bpy.data.batch_remove(results())
 
 
+class NoCyclesError(Exception):
+    """Cycles is switched off."""
+
+
+def require_cycles(purpose: str) -> None:
+    if not hasattr(bpy.context.scene, "cycles"):
+        raise NoCyclesError(f"Enable Cycles in Preferences > Add-ons: it is needed to {purpose}")
+
+
 def rendered_layers(scene: Any) -> list[Any]:
     active = bpy.context.view_layer
     if scene.render.use_single_layer:

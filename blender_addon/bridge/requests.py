@@ -20,10 +20,12 @@ def handle(request: Fact, send: Send) -> Any:
             _open(request["path"])
             return extract(request["wishes"], send)
         case "fix":
-            _open(request["path"])
-            for fix in request["fixes"]:
-                fixes.apply(fix)
-            _save(request["path"], compress=request["compress"])
+            # With its workspaces, or the save would replace them with the factory's.
+            _open(request["path"], workspaces=True)
+            failures = list(map(_attempt, request["findings"]))
+            if None in failures:
+                _save(request["path"], compress=request["compress"])
+            return failures
         case "starter":
             starter.build()
             _save(request["path"], compress=True)
@@ -35,12 +37,22 @@ def handle(request: Fact, send: Send) -> Any:
     return None
 
 
-def _open(path: str) -> None:
+def _attempt(wanted: list[Fact]) -> str | None:
+    """Makes one finding's fixes, or says why not."""
+    try:
+        for fix in wanted:
+            fixes.apply(fix)
+    except (fixes.FixError, OSError) as error:
+        return str(error)
+    return None
+
+
+def _open(path: str, *, workspaces: bool = False) -> None:
     if bpy.data.filepath == path:
         bpy.ops.wm.read_homefile(use_empty=True)
     bpy.context.preferences.filepaths.use_scripts_auto_execute = False
     try:
-        bpy.ops.wm.open_mainfile(filepath=path, load_ui=False, use_scripts=False)
+        bpy.ops.wm.open_mainfile(filepath=path, load_ui=workspaces, use_scripts=False)
     except RuntimeError as error:
         # Blender also raises for a file that it opened with complaints.
         if bpy.data.filepath != path:

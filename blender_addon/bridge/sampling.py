@@ -9,7 +9,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from .rendering import render_result_kept, temporary
+from .rendering import render_result_kept, require_cycles, temporary
 
 _VIEW_SETTINGS = (
     "view_transform",
@@ -37,6 +37,7 @@ def is_one_colour(world: Any) -> bool:
 
 def render_sky(world: Any, width: int) -> bytes:
     """A Radiance picture of the World, laid out as an Environment Texture."""
+    require_cycles("render the World")
     with ExitStack() as undo:
         folder = undo.enter_context(tempfile.TemporaryDirectory())
         undo.enter_context(render_result_kept())

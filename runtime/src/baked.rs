@@ -90,9 +90,19 @@ pub struct LeftBehind(String);
 pub struct Follower {
     level: Option<Level>,
     waiting_since: Option<Duration>,
+    other_art_since: Option<Duration>,
 }
 
 impl Follower {
+    /// A sentence for the player, if the server has other art for the same world. Play goes on.
+    pub fn other_art(&mut self, now: Duration, baked: &Baked, client: &Client) -> Option<String> {
+        let theirs = client.level().filter(|level| level.render != baked.scene.render.hash());
+        self.other_art_since = theirs.map(|_| self.other_art_since.unwrap_or(now));
+        let files = theirs?.files(&baked.name);
+        (now >= self.other_art_since? + GRACE)
+            .then(|| format!("{} looks different on the server. {files}", baked.name))
+    }
+
     /// Returns whether the client's map changed.
     pub fn follow(
         &mut self,
@@ -106,7 +116,7 @@ impl Follower {
             && let Ok(level) = baked.level(self.level.as_ref())
         {
             client.change_map(level.map.clone());
-            *self = Self { level: Some(level), waiting_since: None };
+            *self = Self { level: Some(level), ..Self::default() };
             return Ok(true);
         }
         match now.saturating_sub(*self.waiting_since.get_or_insert(now)) < GRACE {

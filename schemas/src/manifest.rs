@@ -9,6 +9,8 @@ use crate::archive::{Archive, Kind};
 
 pub const FILE: &str = "manifest.json";
 pub const VERSION: u32 = 1;
+// Only the manifest's version keeps an older bake from writing over newer archives.
+const _: () = assert!(VERSION >= crate::archive::VERSION);
 
 #[derive(Serialize, Deserialize, Clone, Debug, PartialEq)]
 pub struct Manifest {

@@ -244,6 +244,22 @@ def cache_baked(bad):
             bpy.ops.ptcache.free_bake()
 
 
+@fault("marked-but-not-rendered")
+def body_disabled_in_renders(bad):
+    """A body that only Blender's simulation has is pointed out."""
+    body().hide_render = bad
+
+
+@fault("body-size")
+def body_of_loose_vertices(bad):
+    """A body has faces."""
+    mesh = body("CONVEX_HULL").data
+    if bad:
+        corners = [vertex.co[:] for vertex in mesh.vertices]
+        mesh.clear_geometry()
+        mesh.from_pydata(corners, [], [])
+
+
 @fault("body-world")
 def constraint(bad):
     """There are no rigid body constraints."""

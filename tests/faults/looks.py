@@ -180,6 +180,30 @@ def keyframes(bad):
     scene().camera.keyframe_insert("location")
 
 
+@fault("animation")
+def keyframes_on_a_node(bad):
+    """So are those on a material's nodes."""
+    made = scenes.material()
+    scenes.principled(made).inputs["Roughness"].keyframe_insert("default_value")
+    scenes.box(at=(3, 3, 1), material=made if bad else None)
+
+
+@fault("animation")
+def keyframes_on_a_shape_key(bad):
+    """And on a shape key."""
+    made = crate()
+    key = [made.shape_key_add() for _ in range(2)][1]
+    if bad:
+        key.keyframe_insert("value")
+
+
+@fault("animation")
+def keyframes_on_the_scene(bad):
+    """And on the scene."""
+    if bad:
+        scene().keyframe_insert("gravity")
+
+
 @fault("nothing-rendered", drafts=False)
 def nothing_rendered(bad):
     """A scene renders something."""

@@ -62,6 +62,13 @@ def second_skin(skin):
     return copy
 
 
+@fault("setting-not-drawn")
+def model_with_an_exposure(bad):
+    """A model has no colour management of its own."""
+    model()
+    bpy.context.scene.view_settings.exposure = 2 if bad else 0
+
+
 @fault("model-rig", drafts=False)
 def two_rigs(bad):
     """A model has one rig."""

@@ -145,7 +145,7 @@ impl Blender {
             Ok(Answer::Ok(value)) => Ok((value, buffers)),
             Ok(Answer::Error(class, text)) => Err(match class.as_str() {
                 "UnreadableError" => BlenderError::Unreadable(text),
-                "ImportError" | "FixError" | "ModelError" => BlenderError::Failed(text),
+                "ImportError" | "ModelError" => BlenderError::Failed(text),
                 _ => BlenderError::Failed(format!("{class}: {text}")),
             }),
             Err(error) => Err(BlenderError::Failed(format!("its answer is not valid: {error}"))),

@@ -135,8 +135,9 @@ fn run_jobs(
         }
     }
     if let (Some(depfile), Some(job)) = (&arguments.depfile, jobs.first()) {
-        let target =
-            arguments.out.as_deref().unwrap_or(job.out.path()).join(schemas::manifest::FILE);
+        // To Make, a path from the root is another target than the one that a Makefile names.
+        let out = arguments.out.clone().unwrap_or_else(|| report::short(job.out.path()).into());
+        let target = out.join(schemas::manifest::FILE);
         write_depfile(depfile, &target, &ran)
             .with_context(|| format!("cannot write {}", depfile.display()))?;
     }

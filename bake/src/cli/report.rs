@@ -161,6 +161,10 @@ pub fn fixed(job: &Job, fixed: &Fixed) {
     for finding in &fixed.done {
         say(format_args!("{GREEN}Fixed{GREEN:#} [{}] {}", finding.code, tame(&finding.message)));
     }
+    for (finding, why) in &fixed.failed {
+        let text = tame(&format!("[{}] in \"{}\": {why}", finding.code, finding.datablock));
+        say(format_args!("{YELLOW}Cannot fix{YELLOW:#} {text}"));
+    }
     for (file, backup) in &fixed.backups {
         say(format_args!("Saved {}, with a backup in {}", short(file), short(backup)));
     }

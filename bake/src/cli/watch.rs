@@ -21,8 +21,9 @@ pub fn run(arguments: &Arguments, launcher: &mut Launcher) -> Result<Exit> {
     let mut watcher = notify::recommended_watcher(sender).context("cannot watch for changes")?;
     let mut began = SystemTime::now();
     let mut inputs = baking::run(arguments, launcher)?.inputs;
-    let mut watched = BTreeSet::new();
     loop {
+        // Afresh each time, since a folder that is deleted and made again loses its watch.
+        let mut watched = BTreeSet::new();
         // Folders, since a save replaces the file. A missing file's folder may be missing too.
         let folders =
             inputs.iter().filter_map(|input| input.ancestors().find(|each| each.is_dir()));

@@ -46,7 +46,7 @@ pub struct Report {
     /// A picture of what a view transform other than Standard does to a lattice of colours.
     pub view_table: Option<BufferId>,
     pub objects: Vec<Object>,
-    /// Objects with custom properties that the render leaves out.
+    /// Objects with custom properties, and rigid bodies, that the render leaves out.
     pub unrendered: Vec<Block>,
     pub lights: Vec<Light>,
     pub materials: Vec<Shaded>,
@@ -74,6 +74,8 @@ pub struct Block {
     pub library: Option<usize>,
     pub properties: BTreeMap<String, Value>,
     pub animated: bool,
+    /// Given only for an object that is not rendered.
+    pub is_body: bool,
     pub settings: SettingsId,
 }
 

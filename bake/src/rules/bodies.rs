@@ -106,6 +106,22 @@ pub fn is_active(facts: &Facts, object: &Object) -> bool {
     object.rigid_body.as_ref().map(kind) == Some("ACTIVE")
 }
 
+/// Blender simulates the hull of loose vertices, of which nothing would be drawn.
+pub fn check_faces(judge: &mut Judge<'_>, geometries: &[Geometry<'_>]) {
+    let facts = judge.facts;
+    let faced = (facts.parts.iter())
+        .filter(|part| part.geometry.is_some_and(|at| !geometries[at].triangles.is_empty()));
+    let faced: HashSet<_> = faced.map(|part| part.object).collect();
+    for (at, object) in facts.objects.iter().enumerate() {
+        if !faced.contains(&at) && is_active(facts, object) {
+            let fault = BODY_SIZE.fault("is an Active rigid body with no faces");
+            let fault = fault.at("Spreadsheet", "Face", "data.polygons").values(0, "at least one");
+            let fault = fault.help("Give its mesh faces, or remove its Rigid Body.");
+            judge.report_object(at, fault.instead("left it out"));
+        }
+    }
+}
+
 /// Blender carries a body's children along with it, and the game does not.
 pub fn check_children(judge: &mut Judge<'_>, placements: &[Vec<Placement>], bodies: &[Body]) {
     let (facts, objects) = (judge.facts, &judge.facts.objects);

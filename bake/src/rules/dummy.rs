@@ -35,7 +35,7 @@ const TOLERANCE: f32 = 0.01;
 pub fn read_model<'a>(facts: &'a Facts, judge: &mut Judge<'a>) -> Art<'a> {
     files::check_sources(judge);
     properties::check_keys(judge);
-    scene::read(judge);
+    scene::read(judge, true);
     let (placements, mut art) = (facts.placements(), Art::default());
     let roles = objects::read_roles(judge, &placements);
     let rigs: Vec<usize> =

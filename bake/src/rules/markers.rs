@@ -22,8 +22,9 @@ rules! {
     "A player or a dummy faces along the marker's +Y axis, levelled. An axis that is vertical, or \
      scaled to nothing, gives no direction.";
     NOT_RENDERED = Advice "marked-but-not-rendered", "A marked object is disabled in renders",
-    "The bake takes what the render shows. A marker, a water volume or a collision proxy that is \
-     disabled in renders is not in the level. To hide a proxy, turn its ray visibility off.";
+    "The bake takes what the render shows. A marker, a water volume, a collision proxy or a rigid \
+     body that is disabled in renders is not in the level. To hide a proxy, turn its ray \
+     visibility off.";
 }
 
 pub fn read(judge: &mut Judge<'_>, placements: &[Vec<Placement>], setup: &mut Setup) {
@@ -37,7 +38,8 @@ pub fn read(judge: &mut Judge<'_>, placements: &[Vec<Placement>], setup: &mut Se
         judge.report_scene(fault.help(help).instead("picked a spawn on open ground"));
     }
     for block in &judge.facts.unrendered {
-        if let Some(key) = [SPAWN, DUMMY, WATER, COLLISION].into_iter().find(|key| block.is(key)) {
+        let key = [SPAWN, DUMMY, WATER, COLLISION].into_iter().find(|key| block.is(key));
+        if let Some(key) = key.or(block.is_body.then_some("a rigid body")) {
             let panel = "Object Properties > Visibility";
             let fault = NOT_RENDERED.fault(format!("has {key}, but is disabled in renders"));
             let fault = fault.at(panel, "Show In Renders", "hide_render").values("off", "on");

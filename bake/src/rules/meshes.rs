@@ -74,6 +74,7 @@ pub fn read<'a>(
         }
     }
     materials.finish(&mut level.art);
+    bodies::check_faces(judge, &geometries);
     bodies::check_children(judge, placements, &level.setup.bodies);
     for instance in level.art.drawn.iter_mut().flat_map(|drawn| &mut drawn.instances) {
         if (AFTER_BODIES..FIXED).contains(&instance.carrier) {

@@ -165,7 +165,7 @@ pub fn wishes(model: bool) -> serde_json::Value {
 pub(crate) fn read_level<'a>(facts: &'a Facts, judge: &mut Judge<'a>) -> Level<'a> {
     files::check_sources(judge);
     properties::check_keys(judge);
-    let scene = scene::read(judge);
+    let scene = scene::read(judge, false);
     let mut level = Level {
         art: Default::default(),
         solids: Vec::new(),

@@ -42,7 +42,8 @@ pub struct LightSettings {
     pub threshold: f32,
 }
 
-pub fn read(judge: &mut Judge<'_>) -> SceneSettings {
+/// A model is seen through the view transform of whichever scene is played.
+pub fn read(judge: &mut Judge<'_>, is_model: bool) -> SceneSettings {
     let (facts, scene) = (judge.facts, &judge.facts.scene);
     let mut settings = Reader::new(facts, "scene", scene.block.settings);
     if let Some(fault) = settings.demand(&UNIT_SCALE, "unit_settings.scale_length", 1.0) {
@@ -50,6 +51,12 @@ pub fn read(judge: &mut Judge<'_>) -> SceneSettings {
         judge.report_scene(fault.help(help).instead("took one unit as one metre"));
     }
     check_colour(judge, &mut settings);
+    if !is_model {
+        // These are all in the table.
+        for name in ["look", "exposure", "gamma", "use_curve_mapping", "use_white_balance"] {
+            settings.take(&format!("view_settings.{name}"));
+        }
+    }
     check_output(judge, &mut settings);
     let (falls, gravity) = (settings.flag("use_gravity"), settings.triple("gravity"));
     let light = LightSettings {
@@ -81,10 +88,6 @@ fn check_colour(judge: &mut Judge<'_>, settings: &mut Reader<'_>) {
     if let Some(fault) = settings.demand(&VIEW_TRANSFORM, PATH, "Standard") {
         let fault = fault.worded(|found| format!("has the view transform {found}"));
         judge.report_scene(fault.fix(Action::set(PATH, "Standard")));
-    }
-    // These are all in the table.
-    for name in ["look", "exposure", "gamma", "use_curve_mapping", "use_white_balance"] {
-        settings.take(&format!("view_settings.{name}"));
     }
     const WANTED: &str = "Linear Rec.709";
     let space = &judge.facts.scene.working_space;
@@ -150,6 +153,7 @@ fn check_animation(judge: &mut Judge<'_>) {
     let shaded = facts.drawn_materials().map(|each| (Kind::Material, &each.block));
     let shown = facts.objects.iter().filter(|each| !["CAMERA", "SPEAKER"].contains(&&*each.kind));
     let animated = (shown.map(|each| (Kind::Object, &each.block)))
+        .chain([(Kind::Scene, &facts.scene.block)])
         .chain(facts.lights.iter().map(|each| (Kind::Light, &each.block)))
         .chain(shaded.chain(facts.world.iter().map(|each| (Kind::World, &each.block))));
     for (kind, block) in animated.filter(|(_, block)| block.animated) {

@@ -60,10 +60,7 @@ impl Controls {
             }
             Event::KeyUp { scancode: Some(key), .. } => self.set(Held::Key(key), false),
             Event::MouseButtonDown { mouse_btn: MouseButton::Left, .. } => {
-                self.set(Held::Mouse, self.pointer_locked)
-            }
-            Event::MouseButtonUp { mouse_btn: MouseButton::Left, .. } => {
-                self.set(Held::Mouse, false)
+                self.tapped.extend(self.pointer_locked.then_some(Held::Mouse))
             }
             Event::MouseMotion { xrel, yrel, .. } if self.pointer_locked => {
                 let counted = !std::mem::take(&mut self.settling);
@@ -162,6 +159,8 @@ fn live(stick: Vec2) -> Vec2 {
 
 #[cfg(test)]
 mod tests {
+    use sdl3::joystick::{JoystickType, VirtualJoystickDescription};
+
     use super::*;
 
     const SCREEN: Vec2 = Vec2::new(1600.0, 1000.0);
@@ -210,23 +209,79 @@ mod tests {
     }
 
     #[test]
-    fn a_gamepad_walks_looks_and_fires_outside_its_dead_zone() {
-        assert_eq!(after(&[axis(Axis::LeftX, 3000)]).command(), Command::default());
-        let mut controls = after(&[
-            axis(Axis::LeftY, -32767),
-            axis(Axis::RightX, 32767),
-            axis(Axis::TriggerRight, 20000),
-        ]);
-        controls.advance(0.1, 1.0);
+    fn a_gamepad_that_sdl_drives_walks_looks_and_presses_outside_its_dead_zone() {
+        sdl3::hint::set("SDL_JOYSTICK_ALLOW_BACKGROUND_EVENTS", "1");
+        let sdl = sdl3::init().unwrap();
+        let (joysticks, pads) = (sdl.joystick().unwrap(), sdl.gamepad().unwrap());
+        let mut events = sdl.event_pump().unwrap();
+        let description = VirtualJoystickDescription::new()
+            .joystick_type(JoystickType::Gamepad)
+            .with_axes([Axis::LeftX, Axis::LeftY, Axis::RightX, Axis::RightY])
+            .with_buttons([Button::South, Button::East, Button::West]);
+        let plugged = joysticks.attach_virtual_joystick(description).unwrap();
+        let (device, _pad) =
+            (joysticks.open(plugged.id()).unwrap(), pads.open(plugged.id()).unwrap());
+        let mut controls = Controls::default();
+        let mut command = || {
+            events.poll_iter().for_each(|event| controls.handle(&event, SCREEN, 1.0));
+            controls.advance(0.1, 1.0);
+            controls.command()
+        };
+        command();
+        device.set_virtual_axis(0, 3000).unwrap();
+        assert_eq!(command(), Command::default());
+        for (button, wanted) in (0..).zip([Buttons::JUMP, Buttons::CROUCH, Buttons::USE]) {
+            device.set_virtual_button(button, true).unwrap();
+            assert_eq!([command().buttons, command().buttons], [wanted; 2]);
+            device.set_virtual_button(button, false).unwrap();
+        }
+        for (axis, value) in [(0, 0), (1, -32767), (2, 32767)] {
+            device.set_virtual_axis(axis, value).unwrap();
+        }
+        let walking = Command { yaw: angle(-0.1 * STICK_TURN), forward: 127, ..Command::default() };
+        assert_eq!(command(), walking);
+    }
+
+    #[test]
+    fn each_key_does_what_the_manual_says() {
+        let pressed = |key| {
+            let mut controls = Controls::default();
+            controls.set(Held::Key(key), true);
+            let Command { forward, right, buttons, .. } = controls.command();
+            (forward, right, buttons)
+        };
+        let none = Buttons(0);
         assert_eq!(
-            controls.command(),
-            Command {
-                yaw: angle(-0.1 * STICK_TURN),
-                forward: 127,
-                buttons: Buttons::FIRE,
-                ..Command::default()
-            }
+            [Scancode::W, Scancode::S, Scancode::A, Scancode::D].map(pressed),
+            [(127, 0, none), (-127, 0, none), (0, -127, none), (0, 127, none)]
         );
+        assert_eq!(
+            [Scancode::LShift, Scancode::Space, Scancode::LCtrl, Scancode::E]
+                .map(|key| pressed(key).2),
+            [Buttons::SPRINT, Buttons::JUMP, Buttons::CROUCH, Buttons::USE]
+        );
+    }
+
+    #[test]
+    fn a_click_fires_once_and_only_with_the_pointer_locked() {
+        let click = Event::MouseButtonDown {
+            timestamp: 0,
+            window_id: 0,
+            which: 0,
+            mouse_btn: MouseButton::Left,
+            clicks: 1,
+            x: 0.0,
+            y: 0.0,
+        };
+        for (locked, first) in [(false, Buttons(0)), (true, Buttons::FIRE)] {
+            let mut controls = Controls::default();
+            controls.set_pointer_locked(locked);
+            controls.handle(&click, SCREEN, 1.0);
+            assert_eq!(
+                [controls.command().buttons, controls.command().buttons],
+                [first, Buttons(0)]
+            );
+        }
     }
 
     #[test]
@@ -241,6 +296,22 @@ mod tests {
         let command = controls.command();
         assert!(command.forward == 127 && command.right == 0 && command.buttons.has(Buttons::FIRE));
         assert!((controls.look.y - 0.1 * DRAG_TURN).abs() < 1e-4);
+        for finger_id in [1, 3] {
+            let (x, y, dx, dy, pressure) = Default::default();
+            let up = Event::FingerUp {
+                timestamp: 0,
+                touch_id: 1,
+                finger_id,
+                x,
+                y,
+                dx,
+                dy,
+                pressure,
+                window_id: 0,
+            };
+            controls.handle(&up, SCREEN, 1.0);
+        }
+        assert_eq!(controls.command(), Command { pitch: command.pitch, ..Command::default() });
     }
 
     #[test]

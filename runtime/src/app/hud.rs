@@ -215,3 +215,32 @@ impl Gauge {
         self.since = (seconds, stats);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The sizes of the boxes of that colour, but for its alpha.
+    fn boxes(player: Player, wanted: [f32; 3]) -> Vec<Vec2> {
+        let mut marks = Vec::new();
+        Screen::new(vec2(1280.0, UNITS), &mut marks).vitals(&player);
+        let size = |mark| match mark {
+            Mark::Box { min, max, colour, .. } if colour[..3] == wanted => Some(max - min),
+            _ => None,
+        };
+        marks.into_iter().filter_map(size).collect()
+    }
+
+    #[test]
+    fn the_living_see_a_crosshair_and_their_bars_and_the_dead_see_red() {
+        let [white, red, blue] = [WHITE, RED, BLUE].map(|[r, g, b, _]| [r, g, b]);
+        let well = Player { health: FULL_HEALTH, ..Player::default() };
+        let low = Player { health: FULL_HEALTH / 4, breathless: FULL_AIR / 2, ..well };
+        let full = boxes(well, red)[0].x;
+        assert_eq!((boxes(well, white).len(), boxes(well, blue).len()), (4, 0));
+        assert_eq!([boxes(low, red)[0].x, boxes(low, blue)[0].x], [full / 4.0, full / 2.0]);
+        let dead = Player { health: 0, ..well };
+        assert_eq!(boxes(dead, [0.55, 0.0, 0.0]), [vec2(1280.0, UNITS)]);
+        assert!(boxes(dead, white).is_empty());
+    }
+}

@@ -169,7 +169,8 @@ impl Playing {
                 .into_iter()
                 .for_each(|line| self.feed.add(now.as_secs_f32(), line));
         }
-        let out_of_date = self.baked.out_of_date();
+        let other_art = self.follower.other_art(now, &self.baked, &self.connection.client);
+        let out_of_date = self.baked.out_of_date().or(other_art);
         out_of_date.iter().filter(|_| out_of_date != self.out_of_date).for_each(say);
         self.out_of_date = out_of_date;
         Ok(())

@@ -14,6 +14,7 @@ use crate::client::{Client, Ended};
 use crate::net::link::Conditions;
 use crate::net::socket::{self, Connection};
 use crate::program::say;
+use crate::sim::Scenery;
 
 /// Prediction is most of a bot's cost, so only this many of one process do it.
 const PREDICTING: usize = 8;
@@ -91,7 +92,7 @@ impl Crowd {
             .find(|why| *why != Ended::Stopped)
             .or(unanswered.then_some(Ended::NoAnswer));
         Ok((
-            json!({"bots": Vec::from_iter(bots.iter().map(Bot::stats))}),
+            json!({"bots": Vec::from_iter(bots.iter().enumerate().map(|(at, bot)| bot.stats(at < PREDICTING)))}),
             failure.or(ended.map(Into::into)),
         ))
     }
@@ -109,28 +110,27 @@ impl Bot {
             self.played = Some((self.played.map_or(now, |(joined, _)| joined), now));
             self.brain.get_or_insert_with(|| Brain::new(&map, id));
         }
-        let rivals = fight
-            .then(|| client.sight(now))
-            .flatten()
-            .map(|sight| sight.others)
-            .unwrap_or_default();
+        let sight = fight.then(|| client.sight(now)).flatten();
+        let (rivals, movers) = sight.map(|sight| (sight.others, sight.movers)).unwrap_or_default();
+        let scenery = Scenery { map: &map, cells: &Scenery::cells_for(&map, &movers) };
         client.update(now, |own| {
             let before =
                 self.last.replace((own.feet, own.life)).filter(|(_, life)| *life == own.life);
             self.metres += before.map_or(0.0, |(feet, _)| (own.feet - feet).truncate().length());
-            self.brain.as_mut().map(|brain| brain.think(&map, own, &rivals)).unwrap_or_default()
+            self.brain.as_mut().map(|brain| brain.think(scenery, own, &rivals)).unwrap_or_default()
         });
         self.ended =
             client.ended().cloned().inspect(|why| say(format_args!("{}: {why}", self.name)));
         self.connection.send(now);
     }
 
-    fn stats(&self) -> Value {
+    fn stats(&self, predicts: bool) -> Value {
         let stats = self.connection.client.stats;
         let seconds = self.played.map_or(0.0, |(from, to)| (to - from).as_secs_f64());
         json!({
             "joined": self.played.is_some(),
             "bytes_down_per_s": if seconds > 0.0 { stats.bytes_down as f64 / seconds } else { 0.0 },
+            "predicts": predicts,
             "corrections": stats.corrections,
             "starved": stats.starved,
             "metres_walked": self.metres,

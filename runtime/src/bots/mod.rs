@@ -7,7 +7,7 @@ use glam::{Vec2, Vec3};
 use crate::client::Other;
 use crate::net::DEFAULT_PLAYERS;
 use crate::sim::player::bearing;
-use crate::sim::{Buttons, Command, Map, Player, PlayerId, TICKS_PER_SECOND, angle};
+use crate::sim::{Buttons, Command, Map, Player, PlayerId, Scenery, TICKS_PER_SECOND, angle};
 
 /// A place that has not been reached in this many ticks is given up.
 const PATIENCE: u32 = 6 * TICKS_PER_SECOND;
@@ -72,7 +72,7 @@ impl Brain {
     }
 
     /// One tick's command. It hunts the nearest living of `rivals`, and with none walks its loop.
-    pub fn think(&mut self, map: &Map, own: &Player, rivals: &[Other]) -> Command {
+    pub fn think(&mut self, scenery: Scenery<'_>, own: &Player, rivals: &[Other]) -> Command {
         let chests = rivals
             .iter()
             .filter(|each| each.appearance.alive && each.id < crate::sim::FIRST_CHARACTER)
@@ -81,7 +81,7 @@ impl Brain {
             .map(|chest| chest - own.eye())
             .min_by(|a, b| a.length().total_cmp(&b.length()))
         {
-            Some(way) => self.hunt(map, own, way),
+            Some(way) => self.hunt(scenery, own, way),
             None => self.walk(own),
         };
         // It stays afloat.
@@ -107,8 +107,8 @@ impl Brain {
         Command { forward: 127, ..Command::default() }
     }
 
-    fn hunt(&mut self, map: &Map, own: &Player, way: Vec3) -> Command {
-        let in_sight = map.world.collision.ray(own.eye(), way, 1.0).is_none();
+    fn hunt(&mut self, scenery: Scenery<'_>, own: &Player, way: Vec3) -> Command {
+        let in_sight = scenery.ray(own.eye(), way, 1.0).is_none();
         self.ticks_in_sight = if in_sight { self.ticks_in_sight + 1 } else { 0 };
         self.ticks_on_the_way += 1;
         if self.ticks_on_the_way.is_multiple_of(REACTION) {

@@ -2,6 +2,7 @@
 //! and what to draw come out.
 
 mod inbox;
+mod movers;
 mod predict;
 mod session;
 mod sight;
@@ -170,9 +171,14 @@ impl Client {
         }
     }
 
+    /// The archives that the server plays.
+    pub fn level(&self) -> Option<LevelId> {
+        self.session()?.level
+    }
+
     /// The server's level, when its world is not ours. Play waits for [`Client::change_map`].
     pub fn wanted_level(&self) -> Option<LevelId> {
-        self.session()?.level.filter(|level| level.world != self.map.world.hash())
+        self.level().filter(|level| level.world != self.map.world.hash())
     }
 
     pub fn change_map(&mut self, map: Arc<Map>) {

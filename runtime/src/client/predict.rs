@@ -11,13 +11,16 @@ use crate::sim::{
     bodies,
 };
 
+/// A body this near a mover that moves may be carried by it, in metres.
+const CARRIED: f32 = 1.0;
+
 pub struct Predictor {
     pub map: Arc<Map>,
     id: PlayerId,
     /// The state before each command that the server has not run, and after the last.
     states: VecDeque<State>,
     scratch: Scratch,
-    /// The bodies that this player has set moving, which are drawn as predicted.
+    /// The bodies that this player, or a mover near it, has set moving, which are drawn as predicted.
     pub pushed: BTreeSet<usize>,
     /// Those that the server's checks say are mispredicted.
     pub wanted: Vec<u16>,
@@ -56,6 +59,14 @@ impl Predictor {
             if let Event::Contact { between: [Thing::Player(_), Thing::Body(body)], .. } = event {
                 self.pushed.insert(body.into());
             }
+        }
+        let [before, after] =
+            [&self.states[self.states.len() - 1], &state].map(|each| each.scenery(&self.map));
+        for mover in (0..self.map.owners.len()).filter(|at| before.share(*at) != after.share(*at)) {
+            let carried = state.bodies.iter().enumerate().filter(|(_, body)| {
+                body.motion == Motion::Awake && after.distance(mover, body.position) < CARRIED
+            });
+            self.pushed.extend(carried.map(|(at, _)| at));
         }
         if !self.pushed.is_empty() {
             let groups = bodies::groups(&self.map, &state.bodies, 0.0);

@@ -6,18 +6,18 @@ use std::time::Duration;
 
 use glam::{Quat, Vec3};
 
-use super::Stats;
 use super::inbox::Inbox;
 use super::predict::{Predictor, Verdict};
-use super::sight::{Other, Sight, Slack};
+use super::sight::{Other, Sight, Slack, slack_left};
 use super::timeline::Timeline;
+use super::{Stats, movers};
 use crate::net::packet::{Chat, Input, MAX_WANTED, Part, Sent};
 use crate::net::records::{
     Appearance, BodyPose, Kind, LEVEL, LevelId, Notice, OWN_PLAYER, STATUS, Standing, Status,
 };
 use crate::net::view::{Key, View};
 use crate::net::{COMMAND_WINDOW, MAX_CHAT, tidy};
-use crate::sim::{Command, DT, Map, Player, PlayerId, Scenery};
+use crate::sim::{Command, DT, Map, Player, PlayerId};
 
 /// Commands to keep waiting at the server, at the lowest over this many snapshots.
 const CUSHION: f32 = 2.0;
@@ -58,6 +58,8 @@ pub struct Session {
     drawn: Option<(Duration, f64)>,
     /// For each body, and last for the player.
     slack: Vec<Slack>,
+    /// For each mover, in shares of its way.
+    mover_slack: Vec<f32>,
     next_notice: u16,
     lines: VecDeque<Chat>,
 }
@@ -73,6 +75,7 @@ impl Session {
             notices,
             predicts,
             slack: vec![Slack::default(); map.bodies.len() + 1],
+            mover_slack: vec![0.0; map.owners.len()],
             predictor: Predictor::new(map, player),
             timeline,
             unread: None,
@@ -198,7 +201,8 @@ impl Session {
             self.predictor = Predictor::new(self.predictor.map.clone(), self.player);
             return None;
         }
-        let before = self.drawn.and_then(|_| self.poses(self.timeline.time(now)));
+        let time = self.timeline.time(now);
+        let before = self.drawn.and_then(|_| Some((self.poses(time)?, self.movers(time))));
         let verdict = self.predictor.reconcile(
             ran,
             own,
@@ -209,13 +213,25 @@ impl Session {
         if verdict == Verdict::PlayerWrong {
             *if starved { &mut stats.starved } else { &mut stats.corrections } += 1;
         }
-        let (before, after) = before.zip(self.poses(self.timeline.time(now)))?;
+        let ((before, movers), after) = before.zip(self.poses(time))?;
+        for (at, (from, to)) in movers.into_iter().zip(self.movers(time)).enumerate() {
+            self.mover_slack[at] += from - to;
+        }
         self.slack
             .iter_mut()
             .zip(before.into_iter().zip(after))
             .filter(|(_, (from, to))| from != to)
             .for_each(|(slack, (from, to))| slack.absorb(from, to));
         Some(())
+    }
+
+    fn movers(&self, time: f64) -> Vec<f32> {
+        let map = &self.predictor.map;
+        let mut shares = movers::past(map, &self.timeline, time);
+        if let Some(states) = self.predictor.latest() {
+            movers::bring_forward(&mut shares, map, self.player, (states, self.owed));
+        }
+        shares
     }
 
     /// Where each body truly is to be drawn, and last the player.
@@ -256,6 +272,10 @@ impl Session {
             .zip(poses)
             .map(|(slack, pose)| slack.apply(pose, seconds))
             .collect();
+        self.mover_slack.iter_mut().for_each(|slack| *slack *= slack_left(seconds));
+        let movers = (self.movers(time).into_iter().zip(&self.mover_slack))
+            .map(|(share, slack)| (share + slack).clamp(0.0, 1.0))
+            .collect();
         let other = |id| {
             let appearance = self.timeline.player(id, time)?;
             let earlier = self
@@ -269,18 +289,9 @@ impl Session {
                     .map_or(Vec3::ZERO, |earlier| (appearance.feet - earlier.feet) / (3.0 * DT)),
             })
         };
-        let (map, states) = (&*self.predictor.map, self.predictor.latest());
-        let [from, to] = states
-            .map_or([Scenery::fixed(map); 2], |states| states.map(|state| state.scenery(map)));
-        let movers = (0..map.owners.len())
-            .map(|at| from.share(at) + (to.share(at) - from.share(at)) * self.owed)
-            .collect();
-        let taken = to
-            .cells
-            .iter()
-            .skip(map.setup.logic.nodes.len())
-            .map(|cell| cell.counts[0] > 0)
-            .collect();
+        let cells = self.predictor.latest().map_or(&[][..], |[_, state]| &state.cells);
+        let pickups = cells.iter().skip(self.predictor.map.setup.logic.nodes.len());
+        let taken = pickups.map(|cell| cell.counts[0] > 0).collect();
         Some(Sight {
             movers,
             taken,
@@ -302,6 +313,7 @@ impl Session {
 
     pub fn change_map(&mut self, map: Arc<Map>) {
         self.slack = vec![Slack::default(); map.bodies.len() + 1];
+        self.mover_slack = vec![0.0; map.owners.len()];
         self.predictor = Predictor::new(map, self.player);
     }
 

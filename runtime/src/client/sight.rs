@@ -28,6 +28,11 @@ pub struct Other {
     pub velocity: Vec3,
 }
 
+/// The share of a correction that is still to be shown after that long.
+pub fn slack_left(seconds: f32) -> f32 {
+    (-seconds / SMOOTHING).exp()
+}
+
 /// How far a thing is drawn from where it truly is.
 #[derive(Clone, Copy, Default)]
 pub struct Slack {
@@ -51,7 +56,7 @@ impl Slack {
         if self.shift.length() < 1e-5 && self.turn.xyz().length() < 1e-5 {
             return pose;
         }
-        let left = (-seconds / SMOOTHING).exp();
+        let left = slack_left(seconds);
         *self = Self { shift: self.shift * left, turn: Quat::IDENTITY.lerp(self.turn, left) };
         BodyPose {
             position: pose.position + self.shift,

@@ -6,6 +6,7 @@ use std::time::Duration;
 use super::inbox::Piece;
 use crate::net::records::{Appearance, BodyPose, Kind};
 use crate::net::{HISTORY, INTERPOLATION_TICKS};
+use crate::sim::logic::Cell;
 use crate::sim::{PlayerId, TICKS_PER_SECOND};
 
 /// When snapshots stop, players carry on as they were for this many ticks.
@@ -49,6 +50,8 @@ pub struct Timeline {
     /// `None` is a tick on which the player was not in the game.
     players: BTreeMap<PlayerId, Track<Option<Appearance>>>,
     bodies: BTreeMap<u16, Track<BodyPose>>,
+    /// The first count of each cell of the logic, which for a mover is how far it has come.
+    counts: BTreeMap<u16, Track<u32>>,
     /// The tick that arrives at time zero.
     offset: Option<f64>,
 }
@@ -75,6 +78,16 @@ impl Timeline {
                 .or_default()
                 .add(tick, Some(Appearance::read(record)));
         }
+        // A cell that is as it starts is not sent.
+        let covered =
+            self.counts.iter_mut().filter(|(at, _)| piece.keys.contains(&Kind::Cell.key(**at)));
+        covered.for_each(|(_, track)| track.add(tick, 0));
+        for (key, record) in piece.view.within(Kind::Cell.keys()) {
+            let count = Cell::from_words(record.words()).counts[0];
+            if count != 0 {
+                self.counts.entry(*key as u16).or_default().add(tick, count);
+            }
+        }
         for (key, record) in piece.view.within(Kind::Pose.keys()) {
             let (pose, sampled) = BodyPose::read(record);
             let age = (tick as u32).wrapping_sub(sampled);
@@ -84,6 +97,7 @@ impl Timeline {
 
     pub fn forget_bodies(&mut self) {
         self.bodies.clear();
+        self.counts.clear();
     }
 
     /// The tick to draw now.
@@ -113,6 +127,20 @@ impl Timeline {
                 ((time.min(to_at + MOST_GUESSED) - from_at) / (to_at - from_at)) as f32,
             ),
         )
+    }
+
+    pub fn count(&self, cell: u16, time: f64) -> f32 {
+        let Some((mut before, after)) = self.counts.get(&cell).map(|track| track.around(time))
+        else {
+            return 0.0;
+        };
+        match (before.next(), after) {
+            (Some((at, last)), Some((next_at, next))) => {
+                last as f32 + (next as f32 - last as f32) * ((time - at) / (next_at - at)) as f32
+            }
+            (Some((_, only)), None) | (None, Some((_, only))) => only as f32,
+            (None, None) => 0.0,
+        }
     }
 
     /// `start` is where it was before its first sample.

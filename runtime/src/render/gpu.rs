@@ -10,6 +10,9 @@ pub struct Gpu {
     pub adapter: wgpu::Adapter,
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
+    /// It gets neither BC textures nor anisotropic filtering, which in software can take minutes
+    /// for one frame.
+    pub(super) spared: bool,
     /// The first error, which wgpu would otherwise panic with.
     fault: Arc<OnceLock<String>>,
 }
@@ -30,13 +33,10 @@ impl Gpu {
         let adapter = pollster::block_on(instance.request_adapter(&options)).map_err(|_| {
             anyhow!("found no GPU with Vulkan, Metal or Direct3D 12. Install its driver, or on Debian `mesa-vulkan-drivers`, which draws in software.")
         })?;
-        // Mesa's software driver decodes a whole block for each texel that it reads.
-        let compressed = adapter.get_info().device_type != wgpu::DeviceType::Cpu;
-        let wanted = if compressed {
-            wgpu::Features::TEXTURE_COMPRESSION_BC
-        } else {
-            wgpu::Features::empty()
-        };
+        let software = adapter.get_info().device_type == wgpu::DeviceType::Cpu;
+        let spared = software && std::env::var_os("HULKEN_AS_HARDWARE").is_none();
+        let wanted =
+            if spared { wgpu::Features::empty() } else { wgpu::Features::TEXTURE_COMPRESSION_BC };
         let descriptor = wgpu::DeviceDescriptor {
             required_features: adapter.features() & wanted,
             required_limits: adapter.limits(),
@@ -52,7 +52,7 @@ impl Gpu {
         device.set_device_lost_callback(move |_, why| {
             drop(on_loss.set(format!("it was lost: {why}")))
         });
-        Ok(Self { adapter, device, queue, fault })
+        Ok(Self { adapter, device, queue, spared, fault })
     }
 
     pub fn headless() -> Result<Self> {

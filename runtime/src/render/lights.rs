@@ -192,7 +192,9 @@ impl Lights {
             .collect();
         casting
             .sort_by_key(|at| camera.eye.distance(lighting.lamps[*at].position.into()).to_bits());
-        self.shadows.cubes(&lighting.lamps, &casting, arts, &mut jobs);
+        let casters = arts.iter().flat_map(|art| &art.prefabs).filter(|each| each.casts_shadows);
+        let moving = casters.flat_map(|prefab| &prefab.moving);
+        self.shadows.cubes(&lighting.lamps, &casting, moving, &mut jobs);
         for (entry, _) in &mut in_view {
             *entry |=
                 self.shadows.slot_of(*entry as usize).map_or(0, |slot| (slot as u32 + 1) << 16);

@@ -103,12 +103,7 @@ impl Materials {
             mag_filter: if closest { wgpu::FilterMode::Nearest } else { wgpu::FilterMode::Linear },
             min_filter: wgpu::FilterMode::Linear,
             mipmap_filter: wgpu::MipmapFilterMode::Linear,
-            // In software it can take minutes for one frame.
-            anisotropy_clamp: if closest || self.gpu.is_software() {
-                1
-            } else {
-                self.quality.anisotropy
-            },
+            anisotropy_clamp: if closest || self.gpu.spared { 1 } else { self.quality.anisotropy },
             ..Default::default()
         };
         self.samplers

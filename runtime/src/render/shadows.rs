@@ -5,7 +5,7 @@ use glam::{Mat3, Mat4, Vec2, Vec3, Vec4};
 use schemas::Bounds;
 use schemas::lighting::{Lamp, Lighting};
 
-use super::art::GpuArt;
+use super::art::Placed;
 use super::cull::{Detail, View};
 use super::gpu::{self, Gpu};
 use super::materials::DEPTH_FORMAT;
@@ -131,11 +131,11 @@ impl Shadows {
 
     /// Gives the `wanted` lamps, nearest first, a cube each while there are any, and adds the
     /// cubes that need drawing to `jobs`.
-    pub fn cubes(
+    pub fn cubes<'a>(
         &mut self,
         lamps: &[Lamp],
         wanted: &[usize],
-        arts: &[GpuArt],
+        moving: impl Iterator<Item = &'a Placed> + Clone,
         jobs: &mut Vec<Job>,
     ) {
         self.frame += 1;
@@ -145,7 +145,7 @@ impl Shadows {
         };
         let mut stale = Vec::new();
         for &lamp in wanted {
-            let contents = contents(arts, reach(lamp));
+            let contents = contents(moving.clone(), reach(lamp));
             let spare = || {
                 self.slots
                     .iter()
@@ -199,10 +199,48 @@ fn cube_face(face: usize, eye: Vec3) -> Mat4 {
     rows.transpose() * Mat4::from_translation(-eye)
 }
 
-fn contents(arts: &[GpuArt], reach: Bounds) -> u64 {
-    let casters = arts.iter().flat_map(|art| &art.prefabs).filter(|prefab| prefab.casts_shadows);
-    let inside =
-        casters.flat_map(|prefab| &prefab.moving).filter(|placed| placed.bounds.touches(reach));
+fn contents<'a>(moving: impl Iterator<Item = &'a Placed>, reach: Bounds) -> u64 {
+    let inside = moving.filter(|placed| placed.bounds.touches(reach));
     let words = inside.flat_map(|placed| placed.transform.to_cols_array());
     words.fold(0, |sum: u64, word| sum.wrapping_mul(31).wrapping_add(word.to_bits().into()))
+}
+
+#[cfg(test)]
+mod tests {
+    use schemas::lighting::Glow;
+
+    use super::*;
+
+    #[test]
+    fn a_lamps_shadows_are_drawn_again_only_when_something_moves_within_its_reach() {
+        let lamp = |x| Lamp {
+            glow: Glow { colour: [1.0; 3], diffuse: 1.0, specular: 1.0, shadows: true },
+            position: [x, 0.0, 0.0],
+            radius: 0.0,
+            soft: false,
+            reach: 5.0,
+            direction: [0.0, 0.0, -1.0],
+            cone: [-2.0; 2],
+        };
+        let lighting = Lighting { lamps: [0.0, 20.0, 40.0].map(lamp).into(), ..Default::default() };
+        let gpu = Gpu::headless().unwrap();
+        let mut shadows = Shadows::new(&gpu, Quality::LOW, &lighting, Bounds::EMPTY);
+        let mut faces = |wanted: &[usize], x: f32| {
+            let thing = Placed {
+                transform: glam::Affine3A::from_translation(Vec3::X * x),
+                bounds: Bounds::around(Vec3::X * x, Vec3::ONE),
+                scale: 1.0,
+                mirrored: false,
+            };
+            let mut jobs = Vec::new();
+            shadows.cubes(&lighting.lamps, wanted, [&thing].into_iter(), &mut jobs);
+            jobs.len()
+        };
+        assert_eq!(faces(&[0, 1, 2], 1.0), 12, "this quality keeps two cubes");
+        assert_eq!(faces(&[0, 1, 2], 1.0), 0);
+        assert_eq!(faces(&[0, 1, 2], 2.0), 6, "it moved by the first lamp");
+        assert_eq!(faces(&[0, 1, 2], 10.0), 6, "it left");
+        assert_eq!(faces(&[0, 1, 2], 11.0), 0, "it moves between the lamps");
+        assert_eq!(faces(&[2, 1, 0], 11.0), 6, "the third lamp takes the first one's cube");
+    }
 }

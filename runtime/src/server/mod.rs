@@ -157,6 +157,10 @@ impl Server {
                 self.level.name
             )));
         }
+        // One socket is one player, however often it says hello.
+        if let Some((&earlier, _)) = self.peers.iter().find(|(_, peer)| peer.address == from) {
+            self.remove(earlier, "it joined again");
+        }
         let Some(player) = (0..self.max_players).find(|id| !self.peers.contains_key(id)) else {
             return Some(Packet::Refusal(format!(
                 "the game is full, with {} of {0} players.",

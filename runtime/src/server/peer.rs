@@ -13,8 +13,6 @@ use crate::sim::{Command, TICKS_PER_SECOND};
 
 /// After this many ticks with no command, the player is stepped with no input.
 const PATIENCE: u32 = TICKS_PER_SECOND / 2;
-/// Ticks of silence that one command makes up for. A trickle of commands thus buys no slow motion.
-const FORGIVEN: u32 = 4;
 /// In ticks: the most that a shot is rewound, and what is allowed beyond the measured delay.
 const MOST_REWIND: f64 = TICKS_PER_SECOND as f64 / 2.0;
 const REWIND_SLACK: f64 = 6.0;
@@ -120,8 +118,8 @@ impl Peer {
         self.status.waiting = self.commands.len() as u8;
         if let Some(sent) = self.commands.pop_front() {
             self.status.next_command = self.status.next_command.wrapping_add(1);
-            (self.last, self.silent_ticks) =
-                (sent.command, self.silent_ticks.saturating_sub(FORGIVEN));
+            // Each makes up for one tick of silence, so a trickle slows a fall by half at most.
+            (self.last, self.silent_ticks) = (sent.command, self.silent_ticks.saturating_sub(1));
             return Some(sent);
         }
         self.status.starved = self.status.starved.wrapping_add(1);

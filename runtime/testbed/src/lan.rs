@@ -8,7 +8,7 @@ use runtime::bots::Brain;
 use runtime::client::Client;
 use runtime::net::link::{Conditions, Link};
 use runtime::server::{Level, Server};
-use runtime::sim::{Command, Player, TICKS_PER_SECOND};
+use runtime::sim::{Command, Player, Scenery, TICKS_PER_SECOND};
 
 use crate::Builder;
 use crate::timing::timed;
@@ -87,7 +87,8 @@ impl Lan {
         for _ in 0..count {
             let map = self.server.level().map.clone();
             let mut brain = Brain::new(&map, self.joins as u8);
-            self.join(conditions).control = Box::new(move |own| brain.think(&map, own, &[]));
+            self.join(conditions).control =
+                Box::new(move |own| brain.think(Scenery::fixed(&map), own, &[]));
         }
     }
 

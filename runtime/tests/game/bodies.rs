@@ -3,6 +3,7 @@
 use std::f32::consts::FRAC_PI_2;
 
 use glam::Quat;
+use runtime::net::records::BodyPose;
 use runtime::sim::{BodyState, Command, Event, Motion, Thing};
 use schemas::world::{Body, Shape};
 use testbed::{Builder, Game, ball, body, island, wooden_crate};
@@ -168,6 +169,24 @@ fn spinning_in_place_stops() {
     assert_near(first(&game).spin.z, 20.0 - 12.3, 0.5);
     game.wait(2.0);
     assert!(game.all_asleep());
+}
+
+#[test]
+fn a_ball_on_a_larger_ball_is_resisted_by_the_greater_radius() {
+    let under = body(Shape::Sphere { radius: 0.6 }, 1e4, [0.0, 0.0, 0.6], Quat::IDENTITY);
+    let above = undamped(body(SPHERE, 10.0, [0.0, 0.0, 1.5], Quat::IDENTITY));
+    let mut game = alone(Builder::flat(), [above, under]);
+    game.state.bodies[0].spin.z = 20.0;
+    game.wait(0.5);
+    // Twice the 12.3 rad/s that it loses each second on its own radius.
+    assert_near(first(&game).spin.z, 20.0 - 12.3, 1.0);
+}
+
+#[test]
+fn a_body_is_drawn_turning_the_shorter_way() {
+    let pose = |rotation| BodyPose { position: glam::Vec3::ZERO, rotation, gone: false };
+    let halfway = pose(Quat::IDENTITY).toward(pose(-Quat::from_rotation_z(0.4)), 0.5);
+    assert_near(halfway.rotation.angle_between(Quat::from_rotation_z(0.2)), 0.0, 0.01);
 }
 
 #[test]

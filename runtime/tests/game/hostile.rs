@@ -3,9 +3,10 @@
 use std::net::{Ipv4Addr, SocketAddr};
 
 use runtime::net::PROTOCOL;
-use runtime::net::packet::{HELLO_BYTES, Packet, Part};
+use runtime::net::packet::{Chat, HELLO_BYTES, Input, Packet, Part, Sent};
 use runtime::net::records::{Kind, LEVEL, OWN_PLAYER, STATUS};
 use runtime::net::view::{Record, View};
+use runtime::server::Report;
 use testbed::lan::{self, Lan, PERFECT};
 use testbed::{Builder, wooden_crate};
 
@@ -167,4 +168,39 @@ fn a_server_that_sends_nonsense_or_non_finite_values_crashes_no_client() {
                 && sight.others.iter().all(|other| other.appearance.feet.is_finite())
         );
     }
+}
+
+/// Answers the server's challenge, as a client that is not ours could. Returns the token.
+fn shake_hands(lan: &mut Lan, from: SocketAddr, nonce: u64, name: &str) -> u64 {
+    let (world, mut cookie) = (lan.server.level().id().world.into(), [0; 16]);
+    loop {
+        let hello = Packet::Hello { protocol: PROTOCOL, world, cookie, name: name.into() };
+        lan.server.receive(lan.now, from, &hello.encode(nonce));
+        match Packet::decode(&lan.server.poll_transmit().unwrap().1).unwrap().1 {
+            Packet::Challenge(asked) => cookie = asked,
+            Packet::Welcome { token, .. } => return token,
+            _ => panic!("it was refused"),
+        }
+    }
+}
+
+#[test]
+fn one_socket_takes_one_slot() {
+    let mut lan = game();
+    for nonce in 0..20 {
+        shake_hands(&mut lan, stranger(1), nonce, "");
+    }
+    assert_eq!(lan.server.state.players.len(), 3);
+}
+
+#[test]
+fn control_characters_never_reach_the_servers_log() {
+    let mut lan = Lan::new(lan::level(Builder::flat()), 8);
+    let token = shake_hands(&mut lan, stranger(1), 1, "A\u{1b}[2J\nda");
+    let chat = Some(Chat { number: 1, nearby: false, text: "h\u{7}i\u{202e}\r".into() });
+    let input = Input { commands: vec![Sent::default()], chat, ..Input::default() };
+    lan.server.receive(lan.now, stranger(1), &Packet::Input(input).encode(token));
+    let reports = Vec::from_iter(std::iter::from_fn(|| lan.server.poll_report()));
+    let [Report::Joined { name, .. }, Report::Said { text, .. }] = &reports[..] else { panic!() };
+    assert_eq!([name, text], ["A[2Jda", "hi"]);
 }

@@ -1,6 +1,7 @@
 //! The game's behaviour, on worlds that are built in code.
 
 mod bodies;
+mod bots;
 mod determinism;
 mod health;
 mod hostile;

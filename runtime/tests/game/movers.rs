@@ -1,12 +1,13 @@
 //! Lifts and doors, by themselves and over the network.
 
 use glam::Vec3;
-use runtime::sim::{Command, Footing, Scenery, player};
+use runtime::sim::{Buttons, Command, Footing, Scenery, player};
 use schemas::Bounds;
-use testbed::lan::{self, Lan, POOR};
+use schemas::logic::{Role, Sense};
+use testbed::lan::{self, FAR, Lan, POOR};
 use testbed::{Builder, Game, wooden_crate};
 
-use crate::{AHEAD, assert_near};
+use crate::{AHEAD, assert_near, pressing};
 
 /// A platform 2 m ahead that rises 6 m and moves 1 m aside while anybody is over it.
 fn lift() -> Builder {
@@ -79,4 +80,65 @@ fn riding_a_lift_at_150_ms_is_never_corrected_and_a_late_joiner_sees_it_up() {
     assert!(
         lan.seats.iter().all(|seat| seat.client.stats.corrections + seat.client.stats.starved == 0)
     );
+}
+
+/// Its one sensor becomes that kind.
+fn sensing(mut world: Builder, kind: Sense) -> Builder {
+    let Role::Sense { sense, .. } = &mut world.setup.logic.nodes[0].role else { panic!() };
+    *sense = kind;
+    world
+}
+
+#[test]
+fn a_lift_that_is_switched_on_is_ridden_up_and_down_with_no_correction() {
+    let mut lan = Lan::new(lan::level(sensing(lift(), Sense::Used)), 8);
+    lan.join(POOR);
+    lan.run(1.0);
+    for (command, seconds) in
+        [(AHEAD, 1.2), (pressing(Buttons::USE), 0.1), (Command::default(), 2.2)]
+    {
+        lan.hold(0, command);
+        lan.run(seconds);
+    }
+    assert_near(lan.player(0).feet.z, 6.2, 0.01);
+    lan.run(3.0);
+    assert_near(lan.player(0).feet.z, 0.2, 0.01);
+    assert_eq!(lan.seats[0].client.stats.corrections + lan.seats[0].client.stats.starved, 0);
+}
+
+#[test]
+fn what_a_lift_carries_is_drawn_on_it_by_its_rider_and_from_afar() {
+    let world = lift().bodies([wooden_crate([0.0, 6.5, 0.6])]);
+    let world = world.spawns(&[([0.0, 0.0, 0.0], 0.0), ([0.0, -20.0, 0.0], 0.0)]);
+    let mut lan = Lan::new(lan::level(world), 8);
+    for _ in 0..2 {
+        lan.join(FAR);
+        lan.run(1.0);
+    }
+    lan.hold(0, AHEAD);
+    lan.run(1.0);
+    lan.hold(0, Command::default());
+    for _ in 0..150 {
+        lan.tick();
+        let [near, far] = [0, 1].map(|seat| lan.seats[seat].client.sight(lan.now).unwrap());
+        for (sight, rider) in [(&near, near.own.feet), (&far, far.others[0].appearance.feet)] {
+            let lift = &lan.server.level().map.setup.logic.movers[0];
+            let floor = lift.shift(sight.movers[0]).translation.z + 0.2;
+            assert_near(rider.z, floor, 0.05);
+            assert_near(sight.bodies[0].position.z - 0.4, floor, 0.1);
+        }
+    }
+    assert_near(lan.player(0).feet.z, 6.2, 0.01);
+}
+
+#[test]
+fn a_door_that_a_far_crate_holds_open_is_predicted_open() {
+    let door = Bounds { min: [-1.0, 2.0, 0.0], max: [1.0, 2.2, 2.0] };
+    let plate = Bounds::around(Vec3::new(20.0, 0.0, 0.0), Vec3::ONE);
+    let mut world = sensing(Builder::flat().mover(door, Vec3::Z * 3.0, plate), Sense::Touched);
+    world.setup.logic.movers[0].wait = 1;
+    let mut lan = Lan::new(lan::level(world.bodies([wooden_crate([20.0, 0.0, 0.4])])), 8);
+    lan.join(FAR);
+    lan.run(3.0);
+    assert_eq!(lan.seats[0].client.sight(lan.now).unwrap().movers, [1.0]);
 }

@@ -149,6 +149,25 @@ fn no_command_is_guessed_but_silence_does_not_hang_a_player_in_the_air() {
 }
 
 #[test]
+fn a_trickle_of_commands_is_no_parachute() {
+    let mut lan = Lan::new(lan::level(Builder::flat().spawns(&[([0.0, 0.0, 40.0], 0.0)])), 8);
+    lan.join(PERFECT);
+    lan.run(0.3);
+    lan.seats[0].up.conditions.loss = 100.0;
+    let Some((token, Packet::Input(real))) = Packet::decode(&lan.seats[0].last_sent) else {
+        panic!()
+    };
+    // One command in five ticks would be under one second of the fall.
+    for at in 0..48 {
+        let first = real.first + real.commands.len() as u16 + at;
+        let one = Input { first, commands: vec![Sent::default()], ..Input::default() };
+        lan.server.receive(lan.now, lan.seats[0].address, &Packet::Input(one).encode(token));
+        lan.run(5.0 / 60.0);
+    }
+    assert!(lan.player(0).feet.z < 5.0, "{}", lan.player(0).feet);
+}
+
+#[test]
 fn sequence_numbers_wrap() {
     let mut lan = Lan::new(lan::level(Builder::flat().bodies([wooden_crate([0.0, 9.0, 0.4])])), 8);
     lan.server.state.tick = 3 * 65536 - 200;

@@ -141,11 +141,10 @@ impl Thought<'_> {
     /// Returns whether the action succeeded.
     fn act(&mut self, row: &Row, events: &mut Vec<Event>) -> bool {
         let (action, ticks) = (row.action, row.ticks);
-        let quarry = self
-            .mind
-            .quarry
-            .and_then(|id| self.state.players.get(&id))
-            .filter(|each| each.is_alive());
+        let living = |id| self.state.players.get(&id).filter(|each| each.is_alive());
+        let quarry = self.mind.quarry.and_then(living);
+        // Or it would run after a respawn, which it has not seen.
+        self.mind.quarry = self.mind.quarry.filter(|_| quarry.is_some());
         let (way, first) = (quarry.map(|each| self.way_to(each)), self.mind.age == 0);
         match action {
             Action::None => return false,

@@ -36,6 +36,25 @@ impl<'a> Scenery<'a> {
         self.map.setup.logic.movers[mover].shift(self.share(mover))
     }
 
+    /// From a point to the box of a mover.
+    pub fn distance(&self, mover: usize, point: Vec3) -> f32 {
+        let parts = self.moving().filter(|(each, ..)| *each == mover);
+        let away =
+            parts.map(|(.., bounds)| point.distance(point.clamp(bounds.low(), bounds.high())));
+        away.fold(f32::INFINITY, f32::min)
+    }
+
+    /// The cells with which each mover is that share along its way.
+    pub fn cells_for(map: &Map, shares: &[f32]) -> Vec<Cell> {
+        let mut cells = vec![Cell::default(); map.setup.logic.nodes.len()];
+        for ((owner, mover), share) in map.owners.iter().zip(&map.setup.logic.movers).zip(shares) {
+            if let Some(node) = *owner {
+                cells[node].counts[0] = (share * mover.ticks as f32).round() as u32;
+            }
+        }
+        cells
+    }
+
     /// Each mover's mesh, its transform and its box.
     fn moving(self) -> impl Iterator<Item = (usize, &'a ArchivedCollisionMesh, Affine3A, Bounds)> {
         let collision = &self.map.world.collision;

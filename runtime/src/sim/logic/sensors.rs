@@ -79,7 +79,7 @@ pub fn sense(
             });
             // A late command is not a release, or one press would count twice.
             let late = living().filter(|(id, _)| orders.iter().all(|order| order.player != **id));
-            let held = late.fold(0, |who, (id, _)| who | bit(*id)) & before.who;
+            let held = late.fold(state.unseen, |who, (id, _)| who | bit(*id)) & before.who;
             users.fold(held, |who, (id, _)| who | bit(*id))
         }
         Sense::Shot => events.iter().fold(0, |who, event| match *event {
@@ -93,12 +93,14 @@ pub fn sense(
             _ => who,
         }),
         Sense::Touched => {
-            let mut bodies = state
-                .bodies
-                .iter()
-                .zip(&map.bodies)
-                .filter(|(body, _)| body.motion != Motion::Gone);
-            on = bodies.any(|(body, kind)| touches(&(body.pose() * kind.offset), &*kind.shape));
+            // `inside` counts the body that touches it from one. A prediction has no far bodies,
+            // and leaves that one where the server had it.
+            let mut bodies = (1..).zip(state.bodies.iter().zip(&map.bodies));
+            let first = bodies.find(|(count, (body, kind))| match body.motion {
+                Motion::Gone => state.unseen != 0 && *count == before.inside,
+                _ => touches(&(body.pose() * kind.offset), &*kind.shape),
+            });
+            (inside, on) = first.map_or((0, false), |(count, _)| (count, true));
             0
         }
     };
