@@ -364,7 +364,9 @@ def test_bake_brings_the_projects_model_and_forgets_a_level_that_has_gone(level)
 
 def test_without_cycles_a_sky_says_how_to_have_it(level):
     tree = bpy.context.scene.world.node_tree
-    tree.links.new(tree.nodes.new("ShaderNodeTexSky").outputs[0], tree.nodes["Background"].inputs[0])
+    tree.links.new(
+        tree.nodes.new("ShaderNodeTexSky").outputs[0], tree.nodes["Background"].inputs[0]
+    )
     addon_utils.disable("cycles")
     try:
         with pytest.raises(RuntimeError, match="Enable Cycles"):

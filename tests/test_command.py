@@ -257,7 +257,9 @@ def test_a_fix_that_fails_leaves_the_others_made_and_the_workspaces_kept(good):
     made = scenes.material()
     checker = made.node_tree.nodes.new("ShaderNodeTexChecker")
     made.node_tree.links.new(checker.outputs[0], scenes.principled(made).inputs["Base Color"])
-    scenes.add("Sign", bpy.data.curves.new("Sign", "FONT"), at=(5, 5, 1)).data.materials.append(made)
+    scenes.add("Sign", bpy.data.curves.new("Sign", "FONT"), at=(5, 5, 1)).data.materials.append(
+        made
+    )
     bpy.data.objects["Sign"].data.body = "Exit"
     bpy.context.scene.view_settings.view_transform = "Raw"
     bpy.data.workspaces[0].name = "My own"
