@@ -130,7 +130,7 @@ fn a_fighting_bot_hunts_misses_and_kills() {
     let mut brain = Brain::new(&map, 0);
     for _ in 0..1200 {
         let sight = lan.seats[0].client.sight(lan.now).unwrap();
-        lan.hold(0, brain.think(&map, &sight.own, &sight.others));
+        lan.hold(0, brain.think(runtime::sim::Scenery::fixed(&map), &sight.own, &sight.others));
         lan.tick();
     }
     assert!(results(&mut lan).iter().any(|target| *target != Some(Thing::Player(1))));
