@@ -108,13 +108,14 @@ fn a_lift_that_is_switched_on_is_ridden_up_and_down_with_no_correction() {
 
 #[test]
 fn what_a_lift_carries_is_drawn_on_it_by_its_rider_and_from_afar() {
-    let world = lift().bodies([wooden_crate([0.0, 6.5, 0.6])]);
-    let world = world.spawns(&[([0.0, 0.0, 0.0], 0.0), ([0.0, -20.0, 0.0], 0.0)]);
-    let mut lan = Lan::new(lan::level(world), 8);
+    let mut lan = Lan::new(lan::level(lift().bodies([wooden_crate([0.0, 6.5, 0.6])])), 8);
     for _ in 0..2 {
         lan.join(FAR);
         lan.run(1.0);
     }
+    lan.hold(1, Command { forward: -127, ..AHEAD });
+    lan.run(3.0);
+    lan.hold(1, Command::default());
     lan.hold(0, AHEAD);
     lan.run(1.0);
     lan.hold(0, Command::default());
