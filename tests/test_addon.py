@@ -146,8 +146,8 @@ def test_a_cancelled_bake_raises_and_writes_nothing(addon, level, monkeypatch):
     assert not (level.parent / "baked" / "manifest.json").exists()
 
 
-@pytest.mark.parametrize("ending", ["baked", "refused", "crashed"])
-def test_a_bake_leaves_the_file_as_it_was(addon, ending, monkeypatch):
+@pytest.mark.parametrize(("ending", "frame"), [("baked", 17), ("refused", -3), ("crashed", 17)])
+def test_a_bake_leaves_the_file_as_it_was(addon, ending, frame, monkeypatch):
     def snapshot():
         scene, render = bpy.context.scene, bpy.context.scene.render
         return (
@@ -158,7 +158,7 @@ def test_a_bake_leaves_the_file_as_it_was(addon, ending, monkeypatch):
         )
 
     scene = bpy.context.scene
-    scene.frame_set(17)
+    scene.frame_set(frame)
     scene.view_settings.view_transform = "AgX"
     scene.render.engine = "CYCLES"
     bpy.context.view_layer.objects.active = box = scenes.box(at=(3, 0, 0))

@@ -254,6 +254,14 @@ def test_bodies_start_where_they_were_put_though_the_preview_was_played(baked, r
     assert baked()["bodies"][0]["position"] == [3, 0, 5]
 
 
+@pytest.mark.parametrize("frame", [-4, 9])
+def test_the_current_frame_is_baked(baked, frame):
+    square = scenes.square()
+    square.driver_add("location", 2).driver.expression = "frame"
+    bpy.context.scene.frame_set(frame)
+    assert baked(allowed=["animation"])["bounds"][0][2] == frame
+
+
 def test_scripts_in_a_file_never_run(level):
     proof = level.with_name("ran")
     code = f"open({str(proof)!r}, 'w').close()"

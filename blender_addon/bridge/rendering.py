@@ -112,6 +112,8 @@ def visit_render[T](scene: Any, layer: Any, visit: Callable[[Any], T]) -> T:
         )
         # An operator builds its context's viewport graph anew, which for an empty scene is quick.
         empty = undo.enter_context(temporary(bpy.data.scenes, "Hulken"))
+        # The operator copies its context's frame to the scene that it renders.
+        empty.frame_set(scene.frame_current)
         with bpy.context.temp_override(scene=empty, view_layer=empty.view_layers[0]):
             bpy.ops.render.render(scene=scene.name, layer=layer.name)
     if errors:

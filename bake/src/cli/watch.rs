@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::mpsc;
-use std::time::{Duration, SystemTime};
+use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::{Context, Result};
 use bake::blender::Launcher;
@@ -33,9 +33,11 @@ pub fn run(arguments: &Arguments, launcher: &mut Launcher) -> Result<Exit> {
             } else {
                 RecursiveMode::NonRecursive
             };
-            watcher
-                .watch(folder, mode)
-                .with_context(|| format!("cannot watch {}", folder.display()))?;
+            let started = watcher.watch(folder, mode);
+            // One that has just gone is noticed below.
+            if folder.is_dir() {
+                started.with_context(|| format!("cannot watch {}", folder.display()))?;
+            }
         }
         // A file that was saved during the bake may not have been watched yet.
         if !inputs.changed_since(began) {
@@ -44,7 +46,13 @@ pub fn run(arguments: &Arguments, launcher: &mut Launcher) -> Result<Exit> {
                 !event.kind.is_access() && event.paths.iter().any(|path| bears_on(path, &inputs))
             };
             events.iter().flatten().any(matters);
-            while events.recv_timeout(QUIET).is_ok() {}
+            // Other files of those folders, a log for one, may never be quiet.
+            let mut last = Instant::now();
+            while let Some(left) = QUIET.checked_sub(last.elapsed()) {
+                if events.recv_timeout(left).is_ok_and(|event| event.is_ok_and(matters)) {
+                    last = Instant::now();
+                }
+            }
         }
         began = SystemTime::now();
         match baking::run(arguments, launcher) {
