@@ -114,7 +114,9 @@ def test_water_blends_over_what_lies_under_it(level):
     scenes.square(material=glowing((1, 0, 0, 1)))
     made = glowing((0, 0, 1, 1))
     made.surface_render_method, principled(made).inputs["Alpha"].default_value = "BLENDED", 0.25
-    scenes.box(at=(0, 0, -0.5), size=(30, 30, 2), material=made)["hulken_water"] = True
+    water = scenes.box(at=(0, 0, -0.5), size=(30, 30, 2), material=made)
+    water["hulken_water"], water["hulken_underwater_fog_density"] = True, 5.0
+    water["hulken_underwater_color"] = (0.0, 1.0, 0.0)
     bpy.data.objects["Spawn"].location.z = 1
     assert is_all(from_above(bake()), srgb(np.array((0.75, 0, 0.25))))
 
