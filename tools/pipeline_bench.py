@@ -60,9 +60,14 @@ def _run(*command: object) -> tuple[float, float]:
         return time.perf_counter() - start, int(peak.read()) / 1000
 
 
-def _median(runs: int, work: Callable[[], tuple[float, float]]) -> tuple[float, float]:
-    seconds, megabytes = zip(*(work() for _ in range(runs)), strict=True)
-    return statistics.median(seconds), max(megabytes)
+def _table(runs: int, works: dict[str, Callable[[], tuple[float, float]]]) -> None:
+    """Prints each median beside the first. They take turns, so that a slow spell slows them all."""
+    rounds = [[work() for work in works.values()] for _ in range(runs)]
+    columns = list(zip(*rounds, strict=True))
+    medians = [statistics.median(seconds for seconds, _ in column) for column in columns]
+    for name, seconds, column in zip(works, medians, columns, strict=True):
+        peak = max(megabytes for _, megabytes in column)
+        print(f"  {name:18} {seconds:7.3f} s  {seconds / medians[0]:6.3f} x  {peak:5.0f} MB")
 
 
 def _cold(programs: Path, level: Path) -> tuple[float, float]:
@@ -72,16 +77,17 @@ def _cold(programs: Path, level: Path) -> tuple[float, float]:
 
 def _bakes(programs: Path, level: Path, runs: int, *, peer: bool) -> None:
     baked = level.with_name("baked")
-    rows = {"floor": _median(runs, lambda: _run(sys.executable, "-c", _FLOOR, level))}
-    if peer:
-        rows["peer"] = _median(runs, lambda: _run(sys.executable, "-c", _PEER, level))
-    rows["cold bake"] = _median(runs, partial(_cold, programs, level))
-    rows["nothing changed"] = _median(runs, lambda: _run(programs / "bake", level))
     serve = ("--baked", baked, "--bind", "127.0.0.1", "--port", 0, "--ticks", 1)
-    rows["server, one tick"] = _median(runs, lambda: _run(programs / "hulken-server", *serve))
-    for name, (seconds, megabytes) in rows.items():
-        ratio = seconds / rows["floor"][0]
-        print(f"  {name:18} {seconds:7.3f} s  {ratio:6.3f} x the floor  {megabytes:5.0f} MB")
+    works: dict[str, Callable[[], tuple[float, float]]] = {
+        "floor": partial(_run, sys.executable, "-c", _FLOOR, level),
+        "peer": partial(_run, sys.executable, "-c", _PEER, level),
+        "cold bake": partial(_cold, programs, level),
+        "nothing changed": partial(_run, programs / "bake", level),
+        "server, one tick": partial(_run, programs / "hulken-server", *serve),
+    }
+    if not peer:
+        del works["peer"]
+    _table(runs, works)
 
 
 def _reloads(programs: Path, level: Path) -> None:
@@ -122,27 +128,25 @@ def _reloads(programs: Path, level: Path) -> None:
 
 def _growth(programs: Path, runs: int) -> None:
     """Cold bakes with ten times as much of one thing."""
-    rows: dict[str, tuple[float, float]] = {}
-    for name, sizes in (
-        ("as it is", (1, 1, 1)),
-        ("triangles x 10", (10, 1, 1)),
-        ("instances x 10", (1, 10, 1)),
-        ("textures x 10", (1, 1, 10)),
-    ):
-        with tempfile.TemporaryDirectory() as folder:
-            level = big_level.write(Path(folder), *sizes)
-            rows[name] = _median(runs, partial(_cold, programs, level))
-    print("Growth")
-    for name, (seconds, megabytes) in rows.items():
-        ratio = seconds / rows["as it is"][0]
-        print(f"  {name:18} {seconds:7.3f} s  {ratio:6.3f} x            {megabytes:5.0f} MB")
+    with tempfile.TemporaryDirectory() as folder:
+        levels = {
+            name: big_level.write(Path(folder, name), *sizes)
+            for name, sizes in (
+                ("as it is", (1, 1, 1)),
+                ("triangles x 10", (10, 1, 1)),
+                ("instances x 10", (1, 10, 1)),
+                ("textures x 10", (1, 1, 10)),
+            )
+        }
+        print("Growth")
+        _table(runs, {name: partial(_cold, programs, level) for name, level in levels.items()})
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("programs", type=Path, help="the folder of the programs and the module")
     parser.add_argument("--scales", type=float, nargs="*", default=[1, 10])
-    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--runs", type=int, default=5)
     parser.add_argument("--level", type=Path, help="time this .blend instead")
     parser.add_argument("--no-peer", action="store_true")
     parser.add_argument("--growth", action="store_true", help="also grow one thing at a time")
