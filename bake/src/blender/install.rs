@@ -49,7 +49,9 @@ pub fn install(version: Version) -> Result<PathBuf> {
         (None, Ok(uv)) => {
             run(Command::new(&uv).args(["venv", "--clear", "--python", PYTHON]).arg(&folder))
                 .and_then(|()| {
-                    run(Command::new(&uv).args(["pip", "install", &wheel, "--python"]).arg(&python))
+                    // Or Blender's own scripts would be compiled at every start.
+                    let words = ["pip", "install", "--compile-bytecode", &wheel, "--python"];
+                    run(Command::new(&uv).args(words).arg(&python))
                 })
         }
         (None, Err(_)) => Err(anyhow::anyhow!(
