@@ -148,6 +148,15 @@ def vertex_without_weight(bad):
     armour.vertex_groups["chest"].add([6], 0 if bad else 0.1, "REPLACE")
 
 
+@fault("not-finite", drafts=False)
+def model_vertex_not_finite(bad):
+    """A model's vertices are finite, as a level's are."""
+    armour = second_skin(model()[1])
+    armour.data = armour.data.copy()
+    if bad:
+        armour.data.vertices[6].co.x = float("nan")
+
+
 @fault("model-weights", drafts=False)
 def unknown_part(bad):
     """A bone's part is one of the template's."""

@@ -59,11 +59,15 @@ pub fn read_model<'a>(facts: &'a Facts, judge: &mut Judge<'a>) -> Art<'a> {
     let mut materials = Materials::new(judge, &roles);
     let (mut reach, mut top) = ([None::<f32>; PARTS.len()], f32::MIN);
     for (mesh, placements) in facts.parts.iter().zip(&placements) {
-        let (Some(index), Some(Placement { transform, .. })) = (mesh.geometry, placements.first())
-        else {
+        let placed = placements.first().filter(|each| objects::is_placed_sanely(&each.transform));
+        let (Some(index), Some(Placement { transform, .. })) = (mesh.geometry, placed) else {
             continue;
         };
         let geometry = facts.geometry(index);
+        if let Some(fault) = objects::stray_vertex(objects::reach_of(&geometry), placements) {
+            judge.report_object(mesh.object, fault);
+            continue;
+        }
         let owners = match skin(facts, mesh, rig, &geometry, &parts) {
             Ok(owners) => owners,
             Err(fault) => {

@@ -2,14 +2,14 @@
 
 use std::collections::HashSet;
 
-use glam::{Affine3A, Quat, Vec3};
+use glam::{Affine3A, Quat};
 use rayon::prelude::*;
 use schemas::render::{FIXED, Instance};
-use schemas::world::{MAX_DISTANCE, Water};
+use schemas::world::Water;
 
 use super::logic::{Carried, Wiring};
 use super::markers::natural_order;
-use super::objects::{NOT_FINITE, NOTHING_RENDERED, Role, ZERO_SIZE, is_placed_sanely};
+use super::objects::{NOTHING_RENDERED, Role, ZERO_SIZE, is_placed_sanely, reach_of, stray_vertex};
 use super::{Judge, Materials, bodies, water};
 use crate::facts::{Geometry, Part, Placement};
 use crate::level::{Drawn, Level, Selection, Solid};
@@ -26,12 +26,6 @@ pub fn read<'a>(
 ) {
     let facts = judge.facts;
     let geometries: Vec<_> = (0..facts.geometries.len()).map(|at| facts.geometry(at)).collect();
-    // How far each reaches from its origin along each axis.
-    let reach_of = |geometry: &Geometry<'_>| {
-        (geometry.positions.iter()).try_fold(Vec3::ZERO, |reach, at| {
-            at.abs().cmple(Vec3::splat(MAX_DISTANCE)).all().then(|| reach.max(at.abs()))
-        })
-    };
     let reaches: Vec<_> = geometries.par_iter().map(reach_of).collect();
 
     // Blender's own order changes with things that have no bearing on the level.
@@ -56,16 +50,7 @@ pub fn read<'a>(
             .filter(shown)
             .copied()
             .collect();
-        let within = |reach: Vec3, Placement { transform, .. }: &Placement| {
-            let furthest =
-                transform.matrix3.abs() * reach + Vec3::from(transform.translation).abs();
-            furthest.max_element() <= MAX_DISTANCE
-        };
-        if !reaches[index].is_some_and(|reach| placements.iter().all(|each| within(reach, each))) {
-            let fault = NOT_FINITE.fault("has a vertex that is not finite, or is too far away");
-            let fault = fault
-                .at("Spreadsheet", "Position", "data.vertices")
-                .help("Delete those vertices, or mend the modifier that makes them.");
+        if let Some(fault) = stray_vertex(reaches[index], &placements) {
             judge.report_object(part.object, fault.instead("left it out"));
         } else if !geometry.triangles.is_empty() && !placements.is_empty() {
             let (placements, instanced) = (&placements, instanced.contains(&part.object));

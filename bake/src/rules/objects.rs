@@ -1,12 +1,12 @@
 //! Objects: what each is to the game.
 
-use glam::Affine3A;
+use glam::{Affine3A, Vec3};
 use schemas::world::MAX_DISTANCE;
 
 use super::properties::{COLLISION, WATER};
 use super::settings::{Reader, SETTING_NOT_DRAWN, set_all};
-use super::{Judge, images, rules, water};
-use crate::facts::{Part, Placement};
+use super::{Fault, Judge, images, rules, water};
+use crate::facts::{Geometry, Part, Placement};
 use crate::finding::Kind;
 
 rules! {
@@ -55,6 +55,27 @@ pub struct Role {
 
 pub fn is_placed_sanely(transform: &Affine3A) -> bool {
     transform.to_cols_array().iter().all(|part| part.abs() <= MAX_DISTANCE)
+}
+
+/// How far it reaches from its origin along each axis, if all of its vertices are sane.
+pub fn reach_of(geometry: &Geometry<'_>) -> Option<Vec3> {
+    (geometry.positions.iter()).try_fold(Vec3::ZERO, |reach, at| {
+        at.abs().cmple(Vec3::splat(MAX_DISTANCE)).all().then(|| reach.max(at.abs()))
+    })
+}
+
+pub fn stray_vertex(reach: Option<Vec3>, placements: &[Placement]) -> Option<Fault> {
+    let within = |reach: Vec3, Placement { transform, .. }: &Placement| {
+        let furthest = transform.matrix3.abs() * reach + Vec3::from(transform.translation).abs();
+        furthest.max_element() <= MAX_DISTANCE
+    };
+    let sane = reach.is_some_and(|reach| placements.iter().all(|each| within(reach, each)));
+    (!sane).then(|| {
+        NOT_FINITE
+            .fault("has a vertex that is not finite, or is too far away")
+            .at("Spreadsheet", "Position", "data.vertices")
+            .help("Delete those vertices, or mend the modifier that makes them.")
+    })
 }
 
 pub fn read_roles(judge: &mut Judge<'_>, placements: &[Vec<Placement>]) -> Vec<Role> {
