@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 
 use super::Version;
 
@@ -43,19 +43,21 @@ pub fn install(version: Version) -> Result<PathBuf> {
         folder.display()
     );
     let (python, wheel) = (python_in(&folder), format!("bpy=={version}"));
+    let otherwise = format!("or install Blender {version} itself and name it with --blender.");
     let steps = match (find_python(), which::which("uv")) {
         (Some(base), _) => run(Command::new(base).args(["-m", "venv", "--clear"]).arg(&folder))
             .and_then(|()| run(Command::new(&python).args(["-m", "pip", "install", "-q", &wheel]))),
         (None, Ok(uv)) => {
             run(Command::new(&uv).args(["venv", "--clear", "--python", PYTHON]).arg(&folder))
+                .map_err(|_| anyhow!("uv could not get Python {PYTHON}. Install that, {otherwise}"))
                 .and_then(|()| {
                     // Or Blender's own scripts would be compiled at every start.
                     let words = ["pip", "install", "--compile-bytecode", &wheel, "--python"];
                     run(Command::new(&uv).args(words).arg(&python))
                 })
         }
-        (None, Err(_)) => Err(anyhow::anyhow!(
-            "it needs Python {PYTHON}, and there is none. Install Python {PYTHON} or uv, or install Blender {version} itself and name it with --blender."
+        (None, Err(_)) => Err(anyhow!(
+            "it needs Python {PYTHON}, and there is none. Install Python {PYTHON} or uv, {otherwise}"
         )),
     };
     steps.and_then(|()| Ok(fs::write(folder.join(DONE), "")?)).with_context(cannot)?;
