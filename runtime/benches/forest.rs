@@ -1,15 +1,14 @@
-//! Draws the first map at 1280x800 from a grid of eyes in its forest. It needs `baked/`.
+//! Draws a map at 1280x800 from a grid of eyes in its forest. It takes a baked folder, by default
+//! `baked/`.
 
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 use glam::Vec3;
 use runtime::app::stage::{self, Stage};
-use runtime::baked::Baked;
 use runtime::render::{Camera, Gpu, Quality, Renderer};
 use runtime::sim::Map;
 use runtime::sim::player::look;
-use schemas::Folder;
 use schemas::material::Coverage;
 use schemas::player::EYE_HEIGHT;
 use schemas::render::ArchivedArt;
@@ -53,7 +52,7 @@ fn eyes(map: &Map, art: &ArchivedArt) -> Vec<Vec3> {
 }
 
 fn main() -> Result<()> {
-    let baked = Baked::open(Folder::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../baked")), None)?;
+    let baked = testbed::timing::baked()?;
     let (map, art, gpu) = (baked.level(None)?.map, Stage::open(&baked)?, Gpu::headless()?);
     let mut renderer = Stage::new(Renderer::offscreen(&gpu, Quality::HIGH), &baked, &art).renderer;
     let target = renderer.target(SIZE)?.create_view(&Default::default());

@@ -4,10 +4,8 @@
 use anyhow::{Result, ensure};
 use glam::Vec3;
 use runtime::app::stage::{self, Stage};
-use runtime::baked::Baked;
 use runtime::render::{Camera, Gpu, Quality, Renderer};
 use runtime::sim::player::look;
-use schemas::Folder;
 use schemas::player::EYE_HEIGHT;
 use testbed::timing::{BUDGET, least_of_runs, milliseconds, timed};
 
@@ -17,9 +15,7 @@ static HEAP: mimalloc::MiMalloc = mimalloc::MiMalloc;
 const SIZE: [u32; 2] = [1280, 800];
 
 fn main() -> Result<()> {
-    let given = std::env::args().skip(1).find(|word| !word.starts_with("--"));
-    let folder = given.as_deref().unwrap_or(concat!(env!("CARGO_MANIFEST_DIR"), "/../baked"));
-    let baked = Baked::open(Folder::new(folder), None)?;
+    let baked = testbed::timing::baked()?;
     let (map, art, gpu) = (baked.level(None)?.map, Stage::open(&baked)?, Gpu::headless()?);
     let mut renderer = Stage::new(Renderer::offscreen(&gpu, Quality::HIGH), &baked, &art).renderer;
     let target = renderer.target(SIZE)?.create_view(&Default::default());
@@ -48,6 +44,6 @@ fn main() -> Result<()> {
         milliseconds(median),
         views.len()
     );
-    ensure!(given.is_some() || worst <= BUDGET, "a frame of the first map costs over {BUDGET:?}");
+    ensure!(worst <= BUDGET, "a frame costs over {BUDGET:?}");
     Ok(())
 }

@@ -6,9 +6,7 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use glam::Vec3;
 use peak_alloc::PeakAlloc;
-use runtime::baked::Baked;
 use runtime::net::link::Conditions;
-use schemas::Folder;
 use testbed::lan::Lan;
 
 #[global_allocator]
@@ -26,7 +24,7 @@ const STUCK: f32 = 1.0;
 const NOISE: usize = 64 << 10;
 
 fn main() -> Result<()> {
-    let baked = Baked::open(Folder::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../baked")), None)?;
+    let baked = testbed::timing::baked()?;
     let (mut lan, mut heaps) = (Lan::new(baked.level(None)?, 8), Vec::new());
     for _ in 0..ROUNDS {
         for turn in 0..ROUND / TURN {

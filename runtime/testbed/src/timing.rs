@@ -3,8 +3,18 @@
 use std::process::ExitCode;
 use std::time::Duration;
 
+use runtime::baked::Baked;
+use schemas::{Folder, FolderError};
+
 const RUNS: usize = 5;
 pub const BUDGET: Duration = Duration::from_millis(2);
+
+/// The folder on the command line, or else the repository's.
+pub fn baked() -> Result<Baked, FolderError> {
+    let given = std::env::args().skip(1).find(|word| !word.starts_with("--"));
+    let folder = given.as_deref().unwrap_or(concat!(env!("CARGO_MANIFEST_DIR"), "/../../baked"));
+    Baked::open(Folder::new(folder), None)
+}
 
 pub fn timed<T>(work: impl FnOnce() -> T) -> (Duration, T) {
     let start = cpu_time::ThreadTime::now();
