@@ -13,6 +13,7 @@ use wgpu::{BufferUsages, TextureFormat};
 
 use super::gpu::{self, Gpu};
 use super::materials::{GpuMaterial, Materials};
+use super::wgsl::Form;
 
 /// Instances that are culled together before each is looked at.
 const FLOCK: usize = 64;
@@ -36,10 +37,20 @@ pub struct Placed {
     pub mirrored: bool,
 }
 
+/// A card of two triangles that stands in for a prefab's mesh.
+#[derive(Clone, Copy)]
+pub struct Impostor {
+    pub mesh: usize,
+    pub material: usize,
+    /// Of its pictures, in the mesh's own units.
+    pub texel: f32,
+}
+
 pub struct GpuPrefab {
     pub mesh: usize,
     pub material: usize,
     pub casts_shadows: bool,
+    pub impostor: Option<Impostor>,
     /// Those that never move, in groups that stand near each other.
     pub flocks: Vec<Flock>,
     pub carried: Vec<Instance>,
@@ -52,7 +63,8 @@ pub struct GpuArt {
     pub materials: Vec<GpuMaterial>,
     pub meshes: Vec<GpuMesh>,
     pub prefabs: Vec<GpuPrefab>,
-    textures_by_key: HashMap<[u8; 32], wgpu::TextureView>,
+    pub textures: Vec<wgpu::TextureView>,
+    textures_by_key: HashMap<[u8; 32], usize>,
     meshes_by_key: HashMap<[u8; 32], usize>,
 }
 
@@ -62,6 +74,14 @@ pub struct Flock {
     /// The longest side of any member, in metres.
     pub largest: f32,
     pub members: Vec<Placed>,
+}
+
+impl GpuMesh {
+    pub fn bind(&self, pass: &mut wgpu::RenderPass<'_>) {
+        pass.set_vertex_buffer(0, self.vertices.slice(..));
+        self.extras.iter().for_each(|extras| pass.set_vertex_buffer(2, extras.slice(..)));
+        pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint16);
+    }
 }
 
 impl Placed {
@@ -82,10 +102,13 @@ impl GpuArt {
     pub fn load(&mut self, gpu: &Gpu, materials: &mut Materials, art: &ArchivedArt) -> usize {
         let mut uploads = 0;
         let mut texture = |texture: &ArchivedTexture| {
-            self.textures_by_key.get(&texture.key).cloned().unwrap_or_else(|| {
-                uploads += 1;
-                upload_texture(gpu, texture)
-            })
+            self.textures_by_key
+                .get(&texture.key)
+                .map(|at| self.textures[*at].clone())
+                .unwrap_or_else(|| {
+                    uploads += 1;
+                    upload_texture(gpu, texture)
+                })
         };
         let textures: Vec<_> = art.textures.iter().map(&mut texture).collect();
         let mesh = |mesh: &ArchivedMesh| {
@@ -97,8 +120,11 @@ impl GpuArt {
             )
         };
         let meshes: Vec<_> = art.meshes.iter().map(mesh).collect();
-        let materials: Vec<_> =
-            art.materials().into_iter().map(|each| materials.load(each, &textures)).collect();
+        let materials: Vec<_> = art
+            .materials()
+            .into_iter()
+            .map(|each| materials.load(each, &textures, Form::Mesh))
+            .collect();
         let prefabs = art.prefabs.iter().map(|prefab| {
             let (fixed, carried): (Vec<Instance>, _) =
                 prefab.instances.iter().partition(|each| each.carrier == FIXED);
@@ -115,6 +141,7 @@ impl GpuArt {
                 mesh: prefab.mesh(),
                 material: prefab.material(),
                 casts_shadows,
+                impostor: None,
                 flocks,
                 carried,
                 moving: Vec::new(),
@@ -122,9 +149,10 @@ impl GpuArt {
         });
         *self = Self {
             prefabs: prefabs.collect(),
-            textures_by_key: art.textures.iter().map(|each| each.key).zip(textures).collect(),
+            textures_by_key: art.textures.iter().map(|each| each.key).zip(0..).collect(),
             meshes_by_key: art.meshes.iter().map(|each| each.key).zip(0..).collect(),
             materials,
+            textures,
             meshes,
         };
         uploads

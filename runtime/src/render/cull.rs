@@ -7,7 +7,7 @@ use schemas::material::Coverage;
 use schemas::render::{Chunk, LEVELS, Level};
 use schemas::{Bounds, Transform};
 
-use super::art::{GpuArt, Placed};
+use super::art::{GpuArt, GpuPrefab, Impostor, Placed};
 
 /// A camera, or one shadow map.
 pub struct View {
@@ -26,9 +26,16 @@ pub struct Detail {
     pub least: f32,
 }
 
-pub struct Draw {
+/// Indices: of an art, and within it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Subject {
     pub art: usize,
-    pub prefab: usize,
+    pub mesh: usize,
+    pub material: usize,
+}
+
+pub struct Draw {
+    pub subject: Subject,
     pub indices: Range<u32>,
     pub first_vertex: u32,
     pub mirrored: bool,
@@ -38,12 +45,14 @@ pub struct Draw {
 }
 
 /// Kept from frame to frame, so that culling allocates nothing.
-#[derive(Default)]
 pub struct Culler {
+    /// How large an impostor's texel may be, against the error that is allowed.
+    impostor_share: f32,
     /// Of every view's draws.
     pub instances: Vec<Transform>,
     /// By chunk, level and handedness.
     buckets: Vec<Vec<Transform>>,
+    cards: Vec<Transform>,
 }
 
 /// A view's four sides, since every view of ours is open along its depth. Each vector holds one
@@ -90,113 +99,119 @@ impl Detail {
 }
 
 impl Culler {
+    pub fn new(impostor_share: f32) -> Self {
+        Self { impostor_share, instances: Vec::new(), buckets: Vec::new(), cards: Vec::new() }
+    }
+
     /// Opaque draws first, then cut-outs, then what blends from back to front.
     pub fn draws(&mut self, arts: &[GpuArt], view: &View) -> Vec<Draw> {
-        let sides = Sides::of(view);
-        let mut draws = Vec::new();
-        for (art_at, art) in arts.iter().enumerate() {
-            for (prefab_at, prefab) in art
-                .prefabs
-                .iter()
-                .enumerate()
-                .filter(|(_, each)| each.casts_shadows || !view.for_shadows)
+        let (sides, mut draws) = (Sides::of(view), Vec::new());
+        for (at, art) in arts.iter().enumerate() {
+            for prefab in art.prefabs.iter().filter(|each| each.casts_shadows || !view.for_shadows)
             {
-                let (chunks, coverage) = (
-                    &art.meshes[prefab.mesh].chunks,
-                    art.materials[prefab.material].source.coverage,
-                );
-                let sorted = coverage >= Coverage::Blended && !view.for_shadows;
-                let mut add =
-                    |chunk: &Chunk, level: usize, mirrored, distance, transforms: &[Transform]| {
-                        let (level, first) = (chunk.levels[level], self.instances.len() as u32);
-                        self.instances.extend(transforms);
-                        let (indices, instances) = (
-                            level.first..level.first + level.count,
-                            first..self.instances.len() as u32,
-                        );
-                        draws.push(Draw {
-                            art: art_at,
-                            prefab: prefab_at,
-                            indices,
-                            first_vertex: chunk.first_vertex,
-                            mirrored,
-                            instances,
-                            coverage,
-                            distance,
-                        });
-                    };
-                let used = chunks.len() * LEVELS * 2;
-                self.buckets.resize_with(self.buckets.len().max(used), Vec::new);
-                let flocks = prefab.flocks.iter().filter(|flock| {
-                    sides.see(flock.bounds) && flock.largest >= view.detail.allowed(flock.bounds)
-                });
-                let flocks = flocks.map(|flock| (&flock.members, sides.enclose(flock.bounds)));
-                let seen = flocks.chain([(&prefab.moving, false)]).flat_map(|(members, whole)| {
-                    let sides = &sides;
-                    members.iter().filter(move |placed| whole || sides.see(placed.bounds))
-                });
-                seen.for_each(|placed| {
-                    for (at, chunk) in chunks.iter().enumerate() {
-                        let bounds = if chunks.len() == 1 {
-                            placed.bounds
-                        } else {
-                            chunk.bounds.transformed(&placed.transform)
-                        };
-                        let Some(level) = level_of(chunk, placed, bounds, view)
-                            .filter(|_| chunks.len() == 1 || sides.see(bounds))
-                        else {
-                            continue;
-                        };
-                        let transform = placed.transform.to_cols_array();
-                        match sorted {
-                            true => add(
-                                chunk,
-                                level,
-                                placed.mirrored,
-                                distance_to_sort(bounds, coverage, view),
-                                &[transform],
-                            ),
-                            false => self.buckets
-                                [(at * LEVELS + level) * 2 + usize::from(placed.mirrored)]
-                            .push(transform),
-                        }
-                    }
-                });
-                for (at, bucket) in self.buckets[..used]
-                    .iter_mut()
-                    .enumerate()
-                    .filter(|(_, bucket)| !bucket.is_empty())
-                {
-                    add(&chunks[at / 2 / LEVELS], at / 2 % LEVELS, at % 2 == 1, 0.0, bucket);
-                    bucket.clear();
-                }
+                self.add_prefab((at, art), prefab, (view, &sides), &mut draws);
             }
         }
         let layer = |draw: &Draw| draw.coverage.min(Coverage::Blended);
         draws.sort_by(|a, b| layer(a).cmp(&layer(b)).then(b.distance.total_cmp(&a.distance)));
         draws.dedup_by(|next, draw| {
             // Neighbours in depth that are alike and lie together become one draw.
-            let alike = (next.art, next.prefab, &next.indices, next.mirrored)
-                == (draw.art, draw.prefab, &draw.indices, draw.mirrored);
+            let alike = (next.subject, &next.indices, next.mirrored)
+                == (draw.subject, &draw.indices, draw.mirrored);
             let joins = alike && next.instances.start == draw.instances.end;
             draw.instances.end = if joins { next.instances.end } else { draw.instances.end };
             joins
         });
         draws
     }
+
+    fn add_prefab(
+        &mut self,
+        (art, all): (usize, &GpuArt),
+        prefab: &GpuPrefab,
+        (view, sides): (&View, &Sides),
+        draws: &mut Vec<Draw>,
+    ) {
+        let subject = Subject { art, mesh: prefab.mesh, material: prefab.material };
+        let (chunks, coverage) =
+            (&all.meshes[prefab.mesh].chunks, all.materials[prefab.material].source.coverage);
+        let sorted = coverage >= Coverage::Blended && !view.for_shadows;
+        let draw = |chunk: &Chunk, level: usize, mirrored| {
+            let (Level { first, count, .. }, first_vertex) =
+                (chunk.levels[level], chunk.first_vertex);
+            let (indices, instances) = (first..first + count, 0..0);
+            Draw { subject, indices, first_vertex, mirrored, instances, coverage, distance: 0.0 }
+        };
+        let mut add = |draw: Draw, transforms: &[Transform]| {
+            let first = self.instances.len() as u32;
+            self.instances.extend(transforms);
+            draws.push(Draw { instances: first..self.instances.len() as u32, ..draw });
+        };
+        let used = chunks.len() * LEVELS * 2;
+        self.buckets.resize_with(self.buckets.len().max(used), Vec::new);
+        let flocks = prefab.flocks.iter().filter(|flock| {
+            sides.see(flock.bounds) && flock.largest >= view.detail.allowed(flock.bounds)
+        });
+        let flocks = flocks.map(|flock| (&flock.members, sides.enclose(flock.bounds)));
+        let seen = flocks.chain([(&prefab.moving, false)]).flat_map(|(members, whole)| {
+            members.iter().filter(move |placed| whole || sides.see(placed.bounds))
+        });
+        seen.for_each(|placed| {
+            let (transform, allowed) =
+                (placed.transform.to_cols_array(), view.detail.allowed(placed.bounds));
+            if placed.bounds.size().max_element() < allowed {
+                return;
+            }
+            let passes =
+                |card: Impostor| card.texel * placed.scale <= allowed * self.impostor_share;
+            if prefab.impostor.is_some_and(passes) {
+                return self.cards.push(transform);
+            }
+            for (at, chunk) in chunks.iter().enumerate() {
+                let (mut bounds, mut allowed) = (placed.bounds, allowed);
+                if chunks.len() > 1 {
+                    bounds = chunk.bounds.transformed(&placed.transform);
+                    allowed = view.detail.allowed(bounds);
+                    if !sides.see(bounds) {
+                        continue;
+                    }
+                }
+                let level = level_of(chunk, placed, allowed);
+                if sorted {
+                    let distance = distance_to_sort(bounds, coverage, view);
+                    add(Draw { distance, ..draw(chunk, level, placed.mirrored) }, &[transform]);
+                } else {
+                    self.buckets[(at * LEVELS + level) * 2 + usize::from(placed.mirrored)]
+                        .push(transform);
+                }
+            }
+        });
+        for (at, bucket) in self.buckets[..used].iter_mut().enumerate() {
+            if !bucket.is_empty() {
+                add(draw(&chunks[at / 2 / LEVELS], at / 2 % LEVELS, at % 2 == 1), bucket);
+                bucket.clear();
+            }
+        }
+        if let Some(Impostor { mesh, material, .. }) = prefab.impostor
+            && !self.cards.is_empty()
+        {
+            let subject = Subject { art, mesh, material };
+            add(
+                Draw { subject, indices: 0..6, first_vertex: 0, ..draw(&chunks[0], 0, false) },
+                &self.cards,
+            );
+            self.cards.clear();
+        }
+    }
 }
 
-/// The coarsest level that passes, or none for a thing too small to see.
-fn level_of(chunk: &Chunk, placed: &Placed, bounds: Bounds, view: &View) -> Option<usize> {
-    let allowed = view.detail.allowed(bounds);
-    if placed.bounds.size().max_element() < allowed {
-        return None;
-    }
+/// The coarsest level that passes.
+fn level_of(chunk: &Chunk, placed: &Placed, allowed: f32) -> usize {
     // Errors only rise from level to level, and a chunk with few levels repeats its last.
     let passes = |[finer, level]: &&[Level; 2]| {
         (level.error * placed.scale <= allowed) & (level.first != finer.first)
     };
-    Some(chunk.levels.array_windows().filter(passes).count())
+    chunk.levels.array_windows().filter(passes).count()
 }
 
 /// Water is vast, so its centre says nothing. It lies behind what is out of it, as seen from the air.

@@ -22,6 +22,17 @@ struct Lamp {
 @group(2) @binding(8) var reflectance_table: texture_2d<f32>;
 @group(2) @binding(9) var highlight_table: texture_2d<f32>;
 
+// Where a surface is.
+struct Spot {
+    pixel: vec2f,
+    position: vec3f,
+    // Where shadows are looked up.
+    inside: vec3f,
+    face: vec3f,
+    // How `position` changes across and down the pixel.
+    slopes: mat2x3f,
+}
+
 struct Lobes {
     normal: vec3f,
     diffuse: vec3f,
@@ -135,15 +146,15 @@ fn lamplit(lamp: Lamp, slot: u32, position: vec3f, face: vec3f) -> f32 {
     return filtered(lamp_shadows, slot * 6u + axis * 2u + u32(turned.z < 0.0), at, mat2x3f());
 }
 
-fn from_lamps(lobes: Lobes, point: Point, face: vec3f) -> vec3f {
-    let tile = vec2u(point.pixel.xy / vec2f(air.width, air.height) * vec2f(CLUSTERS.xy));
-    let ahead = max(dot(point.position - air.eye, air.forward), 0.0);
+fn from_lamps(lobes: Lobes, spot: Spot) -> vec3f {
+    let tile = vec2u(spot.pixel / vec2f(air.width, air.height) * vec2f(CLUSTERS.xy));
+    let ahead = max(dot(spot.position - air.eye, air.forward), 0.0);
     let cell = min(vec3u(tile, u32(log2(ahead + 1.0) * SLICES_PER_DOUBLING)), CLUSTERS - 1u);
     let cluster = cell.x + CLUSTERS.x * (cell.y + CLUSTERS.y * cell.z);
     var light = vec3f(0.0);
     for (var at = clusters[cluster]; at < clusters[cluster + 1u]; at++) {
         let lamp = lamps[clusters[at] & 0xffffu];
-        let toward = lamp.position.xyz - point.position;
+        let toward = lamp.position.xyz - spot.position;
         let square = dot(toward, toward);
         let way = unit(toward);
         let out = square / (lamp.position.w * lamp.position.w);
@@ -154,7 +165,7 @@ fn from_lamps(lobes: Lobes, point: Point, face: vec3f) -> vec3f {
         }
         let slot = clusters[at] >> 16u;
         if slot > 0u {
-            share *= lamplit(lamp, slot - 1u, point.inside.xyz / point.inside.w, face);
+            share *= lamplit(lamp, slot - 1u, spot.inside, spot.face);
         }
         let falloff = max(square + lamp.softness, max(lamp.radius * lamp.radius, 1e-6));
         let shares = vec2f(lamp.colour.w, lamp.direction.w);
@@ -180,30 +191,12 @@ fn ripples(position: vec3f, distance: f32) -> vec3f {
     return vec3f(slope, 0.0);
 }
 
-// With several samples, a cut-out's edge is spread over one pixel and becomes their coverage.
-fn coverage(alpha: f32) -> f32 {
-    if !CUT_OUT {
-        return saturate(alpha);
-    }
-    // The sum of the two slopes would draw leaves of one pixel toward half coverage.
-    let slope = max(max(abs(dpdx(alpha)), abs(dpdy(alpha))), 1e-4);
-    return select(step(0.5, alpha), saturate((alpha - 0.5) / slope + 0.5), MULTISAMPLED);
-}
-
-@fragment
-fn shade(point: Point, @builtin(front_facing) front: bool) -> @location(0) vec4f {
-    let surface = evaluate(point, select(-1.0, 1.0, front) * point.handedness);
-    let alpha = coverage(surface.alpha);
-    let pixel = mat2x3f(dpdx(point.position), dpdy(point.position));
-    let face = unit(cross(pixel[0], pixel[1]));
-    if CUT_OUT && alpha <= 0.0 {
-        discard;
-    }
-    let distance = length(air.eye - point.position);
-    let toward_eye = unit(air.eye - point.position);
+fn light_from(surface: Surface, spot: Spot) -> vec3f {
+    let distance = length(air.eye - spot.position);
+    let toward_eye = unit(air.eye - spot.position);
     var normal = unit(surface.normal);
     if WATER {
-        normal = unit(normal + ripples(point.position, distance) * abs(normal.z));
+        normal = unit(normal + ripples(spot.position, distance) * abs(normal.z));
     }
     let lobes = lobes_of(surface, normal, toward_eye);
     let mirrored = mix(reflect(-toward_eye, normal), normal, lobes.roughness * lobes.roughness);
@@ -216,19 +209,9 @@ fn shade(point: Point, @builtin(front_facing) front: bool) -> @location(0) vec4f
         let sun = air.suns[at];
         if dot(sun.toward.xyz, normal) > 0.0 {
             let shares = vec2f(sun.colour.w, sun.toward.w);
-            light += sun.colour.rgb * sunlit(sun, point.inside.xyz / point.inside.w, face, pixel) * reflected(lobes, sun.toward.xyz, sun.spread, shares);
+            light += sun.colour.rgb * sunlit(sun, spot.inside, spot.face, spot.slopes) * reflected(lobes, sun.toward.xyz, sun.spread, shares);
         }
     }
-    light += from_lamps(lobes, point, face);
-    return vec4f(fogged(clamp(light, vec3f(0.0), vec3f(6e4)), -toward_eye, distance), alpha);
-}
-
-@fragment
-fn albedo(point: Point) -> @location(0) vec4f {
-    let surface = evaluate(point, 1.0);
-    let alpha = coverage(surface.alpha);
-    if CUT_OUT && alpha <= 0.0 {
-        discard;
-    }
-    return vec4f(surface.base_colour, alpha);
+    light += from_lamps(lobes, spot);
+    return fogged(clamp(light, vec3f(0.0), vec3f(6e4)), -toward_eye, distance);
 }

@@ -9,7 +9,8 @@ use schemas::render::Vertex;
 use wgpu::{BindingResource, Face, ShaderStages, VertexStepMode, vertex_attr_array};
 
 use super::gpu::{Gpu, Recipe, binding};
-use super::{Quality, Shading, lights, wgsl};
+use super::wgsl::{self, Form};
+use super::{Quality, Shading, lights};
 
 pub const LIGHT_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba16Float;
 pub const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
@@ -18,13 +19,32 @@ pub const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 pub enum Pass {
     Colour(Shading),
     Shadow,
+    Portrait(Portrait),
+}
+
+/// What one of an impostor's pictures holds.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Portrait {
+    /// The normal and the depth.
+    Shape,
+    /// The base colour and the coverage.
+    Value,
+}
+
+impl Portrait {
+    pub fn format(self) -> wgpu::TextureFormat {
+        match self {
+            Self::Shape => wgpu::TextureFormat::Rgba8Unorm,
+            Self::Value => wgpu::TextureFormat::Rgba16Float,
+        }
+    }
 }
 
 /// One shader, and each pipeline of it that has been needed: by pass, then by the face culled.
 struct Program {
     module: wgpu::ShaderModule,
     layout: wgpu::BindGroupLayout,
-    pipelines: [[OnceCell<wgpu::RenderPipeline>; 3]; 3],
+    pipelines: [[OnceCell<wgpu::RenderPipeline>; 3]; 5],
 }
 
 pub struct GpuMaterial {
@@ -56,7 +76,7 @@ pub fn depth_test(write: bool) -> Option<wgpu::DepthStencilState> {
 impl Materials {
     pub fn new(gpu: &Gpu, quality: Quality) -> Self {
         Self {
-            view_layout: gpu.layout(ShaderStages::VERTEX, &[binding::SLIDING_UNIFORM]),
+            view_layout: gpu.layout(ShaderStages::VERTEX_FRAGMENT, &[binding::SLIDING_UNIFORM]),
             light_layout: gpu.layout(ShaderStages::VERTEX_FRAGMENT, &lights::BINDINGS),
             gpu: gpu.clone(),
             quality,
@@ -65,16 +85,21 @@ impl Materials {
         }
     }
 
-    pub fn load(&mut self, material: Material, textures: &[wgpu::TextureView]) -> GpuMaterial {
+    pub fn load(
+        &mut self,
+        material: Material,
+        textures: &[wgpu::TextureView],
+        form: Form<'_>,
+    ) -> GpuMaterial {
         let samplers: Vec<_> =
             material.samplers.iter().map(|sampler| self.sampler(sampler)).collect();
         let (gpu, (source, constants)) =
-            (&self.gpu, wgsl::source(&material, self.quality.samples > 1));
+            (&self.gpu, wgsl::source(&material, self.quality.samples, form));
         let key = (source, material.coverage, material.transparent_shadow);
         let program = self.programs.entry(key).or_insert_with_key(|(source, ..)| {
             let images = samplers.iter().flat_map(|_| [binding::IMAGE, binding::SAMPLER]);
             let layout = gpu.layout(
-                ShaderStages::FRAGMENT,
+                ShaderStages::VERTEX_FRAGMENT,
                 &Vec::from_iter([binding::UNIFORM].into_iter().chain(images)),
             );
             Rc::new(Program { module: gpu.shader(source), layout, pipelines: Default::default() })
@@ -122,6 +147,7 @@ impl Materials {
         let (row, culls) = match pass {
             Pass::Colour(shading) => (shading as usize, source.backface_culling),
             Pass::Shadow => (2, source.shadow_culling),
+            Pass::Portrait(portrait) => (3 + portrait as usize, source.backface_culling),
         };
         let column = if culls { 1 + usize::from(mirrored) } else { 0 };
         program.pipelines[row][column].get_or_init(|| {
@@ -162,7 +188,19 @@ impl Materials {
             multisample: Default::default(),
             cull_mode,
         };
-        let Pass::Colour(shading) = pass else { return self.gpu.pipeline(shadow) };
+        let shading = match pass {
+            Pass::Colour(shading) => shading,
+            Pass::Shadow => return self.gpu.pipeline(shadow),
+            Pass::Portrait(portrait) => {
+                let entry = ["portray_shape", "portray_value"][portrait as usize];
+                let target = Some(portrait.format().into());
+                return self.gpu.pipeline(Recipe {
+                    entries: ("place", Some(entry)),
+                    target,
+                    ..shadow
+                });
+            }
+        };
         let (blended, count) = (source.coverage >= Coverage::Blended, self.quality.samples);
         self.gpu.pipeline(Recipe {
             entries: ("place", Some(if shading == Shading::Lit { "shade" } else { "albedo" })),

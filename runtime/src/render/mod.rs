@@ -10,6 +10,7 @@ mod cull;
 mod display;
 mod frame;
 mod gpu;
+mod impostors;
 mod lights;
 mod materials;
 mod offscreen;
@@ -18,6 +19,7 @@ mod props;
 mod reflectance;
 mod shadows;
 mod sketch;
+mod views;
 mod wgsl;
 
 use glam::{Mat4, UVec2, Vec2, Vec4};
@@ -27,20 +29,20 @@ use schemas::render::{ArchivedArt, ArchivedRender};
 
 use art::GpuArt;
 pub use collision_view::collision_view;
-use cull::{Culler, Detail, Draw, View};
+use cull::{Culler, Detail, Draw, Subject, View};
 use display::{Display, Targets};
 pub use frame::{Camera, Figure, Frame, Mark, Shading, Underwater};
 pub use gpu::Gpu;
 use gpu::{Recipe, Stream};
+use impostors::Impostors;
 use lights::Lights;
 use materials::{Materials, Pass};
 use overlay::Overlay;
 pub use props::{MUZZLE, Prop};
+use views::Views;
 
 /// In metres. There is no far plane.
 const NEAR: f32 = 0.02;
-/// Each view's matrix starts at a multiple of this many bytes, as every GPU allows.
-const VIEW_STRIDE: usize = 256;
 const SCENE: usize = 0;
 const FIGURES: usize = 1;
 const PROPS: usize = 2;
@@ -51,6 +53,8 @@ pub struct Quality {
     pub anisotropy: u16,
     /// How far a level of detail may stray on screen.
     pub error_pixels: f32,
+    /// How large a texel of an impostor may be on screen. At 0 there are no impostors.
+    pub impostor_pixels: f32,
     /// A taller picture is drawn this tall, and stretched.
     pub most_rows: u32,
     /// Where each of a sun's cascades ends, in metres. At most four.
@@ -65,6 +69,7 @@ impl Quality {
         samples: 4,
         anisotropy: 16,
         error_pixels: 1.0,
+        impostor_pixels: 1.0,
         most_rows: u32::MAX,
         cascades: &[7.0, 22.0, 70.0, 300.0],
         cascade_side: 2048,
@@ -75,6 +80,7 @@ impl Quality {
         samples: 1,
         anisotropy: 1,
         error_pixels: 2.5,
+        impostor_pixels: 1.25,
         most_rows: 600,
         cascades: &[25.0],
         cascade_side: 1024,
@@ -97,13 +103,14 @@ pub struct Renderer {
     quality: Quality,
     materials: Materials,
     arts: [GpuArt; 3],
+    impostors: Impostors,
     lights: Lights,
     sky: wgpu::RenderPipeline,
     /// The sky reads only the third group of bindings.
     nothing: wgpu::BindGroup,
     culler: Culler,
     instances: Stream,
-    views: Stream,
+    views: Views,
     targets: Targets,
     display: Display,
     overlay: Overlay,
@@ -127,14 +134,15 @@ impl Renderer {
         let mut renderer = Self {
             gpu: gpu.clone(),
             quality,
+            views: Views::new(gpu, &materials.view_layout),
             materials,
+            impostors: Impostors::default(),
             arts: Default::default(),
             lights: Lights::new(gpu, quality, Default::default(), Bounds::EMPTY),
             sky,
             nothing: gpu.bind(&nothing, []),
-            culler: Culler::default(),
+            culler: Culler::new(quality.impostor_pixels / quality.error_pixels),
             instances: Stream::new(gpu, wgpu::BufferUsages::VERTEX, 1 << 16),
-            views: Stream::new(gpu, wgpu::BufferUsages::UNIFORM, 1 << 12),
             targets: Targets::new(gpu, [1, 1], quality.samples),
             display: Display::new(gpu, format),
             overlay: Overlay::new(gpu, format),
@@ -148,7 +156,16 @@ impl Renderer {
     pub fn load_scene(&mut self, scene: &ArchivedRender) -> usize {
         self.lights = Lights::new(&self.gpu, self.quality, scene.lighting(), scene.bounds());
         self.display.set_table(&self.gpu, &self.lights.lighting.view_table);
-        self.arts[SCENE].load(&self.gpu, &mut self.materials, &scene.art)
+        let uploads = self.arts[SCENE].load(&self.gpu, &mut self.materials, &scene.art);
+        if self.quality.impostor_pixels > 0.0 {
+            self.impostors.provide(
+                &self.gpu,
+                &mut self.materials,
+                &scene.art,
+                &mut self.arts[SCENE],
+            );
+        }
+        uploads
     }
 
     /// Sets what dummies and players are drawn as. With none, they are capsules.
@@ -202,19 +219,7 @@ impl Renderer {
         let draws: Vec<Vec<Draw>> =
             views.iter().map(|view| self.culler.draws(&self.arts, view)).collect();
         self.instances.write(&gpu, &self.culler.instances);
-        self.views.write(
-            &gpu,
-            &Vec::from_iter(
-                views.iter().map(|view| [view.to_clip; VIEW_STRIDE / size_of::<Mat4>()]),
-            ),
-        );
-        let matrix = wgpu::BufferBinding {
-            buffer: &self.views.buffer,
-            offset: 0,
-            size: wgpu::BufferSize::new(size_of::<Mat4>() as u64),
-        };
-        let matrices =
-            gpu.bind(&self.materials.view_layout, [wgpu::BindingResource::Buffer(matrix)]);
+        self.views.write(&gpu, views.iter().map(|view| view.to_clip));
 
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         for (at, (_, layer)) in shadows.iter().enumerate() {
@@ -223,10 +228,10 @@ impl Renderer {
                 depth_stencil_attachment,
                 ..Default::default()
             });
-            pass.set_bind_group(0, &matrices, &[((at + 1) * VIEW_STRIDE) as u32]);
+            self.views.bind(&mut pass, at + 1);
             self.issue(&mut pass, &draws[at + 1], Pass::Shadow);
         }
-        self.draw_scene(&mut encoder, &matrices, &draws[0], frame.shading);
+        self.draw_scene(&mut encoder, &draws[0], frame.shading);
         let color_attachments = &[Some(gpu::attachment(target, wgpu::Color::BLACK))];
         let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             color_attachments,
@@ -266,15 +271,9 @@ impl Renderer {
         View { to_clip, detail, for_shadows: false, reach: None }
     }
 
-    fn draw_scene(
-        &self,
-        encoder: &mut wgpu::CommandEncoder,
-        matrices: &wgpu::BindGroup,
-        draws: &[Draw],
-        shading: Shading,
-    ) {
+    fn draw_scene(&self, encoder: &mut wgpu::CommandEncoder, draws: &[Draw], shading: Shading) {
         let mut pass = self.targets.begin(encoder);
-        pass.set_bind_group(0, matrices, &[0]);
+        self.views.bind(&mut pass, 0);
         pass.set_bind_group(2, &self.lights.bind(&self.gpu, &self.materials.light_layout), &[]);
         let (solid, blended) =
             draws.split_at(draws.partition_point(|draw| draw.coverage < Coverage::Blended));
@@ -289,14 +288,11 @@ impl Renderer {
 
     fn issue(&self, pass: &mut wgpu::RenderPass<'_>, draws: &[Draw], purpose: Pass) {
         pass.set_vertex_buffer(1, self.instances.buffer.slice(..));
-        for run in draws.chunk_by(|a, b| (a.art, a.prefab) == (b.art, b.prefab)) {
-            let (art, prefab) =
-                (&self.arts[run[0].art], &self.arts[run[0].art].prefabs[run[0].prefab]);
-            let (material, mesh) = (&art.materials[prefab.material], &art.meshes[prefab.mesh]);
+        for run in draws.chunk_by(|a, b| a.subject == b.subject) {
+            let Subject { art, mesh, material } = run[0].subject;
+            let material = &self.arts[art].materials[material];
             pass.set_bind_group(1, &material.bindings, &[]);
-            pass.set_vertex_buffer(0, mesh.vertices.slice(..));
-            mesh.extras.iter().for_each(|extras| pass.set_vertex_buffer(2, extras.slice(..)));
-            pass.set_index_buffer(mesh.indices.slice(..), wgpu::IndexFormat::Uint16);
+            self.arts[art].meshes[mesh].bind(pass);
             for draw in run {
                 pass.set_pipeline(self.materials.pipeline(material, purpose, draw.mirrored));
                 pass.draw_indexed(

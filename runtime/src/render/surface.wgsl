@@ -1,19 +1,10 @@
-// Places a mesh's vertices, and casts its shadow. `wgsl.rs` fills in the extra attributes that
-// the mesh carries, and adds the material's own `evaluate`.
-
-struct View {
-    to_clip: mat4x4f,
-}
-@group(0) @binding(0) var<uniform> view: View;
+// Draws a mesh. `wgsl.rs` fills in the extra attributes that it carries, and adds the material's
+// own `evaluate`.
 
 struct Corner {
     @location(0) position: vec3f,
     @location(1) normal: vec4f,
     @location(2) uv: vec2f,
-    @location(3) x_axis: vec3f,
-    @location(4) y_axis: vec3f,
-    @location(5) z_axis: vec3f,
-    @location(6) origin: vec3f,
     /*CORNER_EXTRAS*/
 }
 
@@ -26,32 +17,20 @@ struct Point {
     @location(3) @interpolate(flat) handedness: f32,
     /*POINT_EXTRAS*/
     // Where a triangle covers part of a pixel, `position` may lie beyond it, behind its neighbour.
-        // This one is homogeneous, since Mesa's software driver scales centroid values a little.
+    // This one is homogeneous, since Mesa's software driver scales centroid values a little.
     @location(8) @interpolate(perspective, centroid) inside: vec4f,
 }
 
-struct Surface {
-    base_colour: vec3f,
-    alpha: f32,
-    metallic: f32,
-    roughness: f32,
-    ior: f32,
-    specular: f32,
-    emission: vec3f,
-    normal: vec3f,
-}
-
 @vertex
-fn place(corner: Corner) -> Point {
+fn place(corner: Corner, instance: Instance) -> Point {
     var point: Point;
-    let axes = mat3x3f(corner.x_axis, corner.y_axis, corner.z_axis);
-    // The cofactors turn normals rightly under shear, and need no inverse.
-    let cofactors = mat3x3f(cross(axes[1], axes[2]), cross(axes[2], axes[0]), cross(axes[0], axes[1]));
-    point.handedness = select(1.0, -1.0, dot(cofactors[0], axes[0]) < 0.0);
-    point.position = axes * corner.position + corner.origin;
+    let axes = mat3x3f(instance.x_axis, instance.y_axis, instance.z_axis);
+    let turn = cofactors(axes);
+    point.handedness = select(1.0, -1.0, dot(turn[0], axes[0]) < 0.0);
+    point.position = axes * corner.position + instance.origin;
     point.inside = vec4f(point.position, 1.0);
     point.pixel = view.to_clip * vec4f(point.position, 1.0);
-    point.normal = unit(cofactors * corner.normal.xyz) * point.handedness;
+    point.normal = unit(turn * corner.normal.xyz) * point.handedness;
     point.uv = corner.uv;
     /*COPY_EXTRAS*/
     return point;
@@ -67,21 +46,6 @@ fn cast_shadow(point: Point) {
     }
 }
 
-fn unit(vector: vec3f) -> vec3f {
-    return vector * inverseSqrt(max(dot(vector, vector), 1e-36));
-}
-
-fn divide(a: vec4f, b: vec4f) -> vec4f {
-    return select(a / b, vec4f(0.0), b == vec4f(0.0));
-}
-
-// A filter blends a clipped image's outermost texels with the nothing around them.
-fn inside_image(at: vec4f, size: vec2u, closest: bool) -> f32 {
-    let texels = min(at.xy, 1.0 - at.xy) * vec2f(size);
-    let share = select(saturate(texels + 0.5), step(vec2f(0.0), texels), closest);
-    return share.x * share.y;
-}
-
 // The tangents come from how the UVs run across the screen, so meshes need not carry them.
 fn normal_map(point: Point, side: f32, colour: vec3f, strength: f32, uv: vec2f) -> vec4f {
     let normal = unit(point.normal);
@@ -95,4 +59,55 @@ fn normal_map(point: Point, side: f32, colour: vec3f, strength: f32, uv: vec2f) 
     let bent = colour * 2.0 - 1.0;
     let flat = (tangent * bent.x + bitangent * bent.y) * strength;
     return vec4f(unit(flat + normal * mix(1.0, bent.z, saturate(strength))) * side, 1.0);
+}
+
+// With several samples, a cut-out's edge is spread over one pixel and becomes their coverage.
+fn coverage(alpha: f32) -> f32 {
+    if !CUT_OUT {
+        return saturate(alpha);
+    }
+    // The sum of the two slopes would draw leaves of one pixel toward half coverage.
+    let slope = max(max(abs(dpdx(alpha)), abs(dpdy(alpha))), 1e-4);
+    return select(step(0.5, alpha), saturate((alpha - 0.5) / slope + 0.5), SAMPLES > 1u);
+}
+
+@fragment
+fn shade(point: Point, @builtin(front_facing) front: bool) -> @location(0) vec4f {
+    let surface = evaluate(point, select(-1.0, 1.0, front) * point.handedness);
+    let alpha = coverage(surface.alpha);
+    let slopes = mat2x3f(dpdx(point.position), dpdy(point.position));
+    if CUT_OUT && alpha <= 0.0 {
+        discard;
+    }
+    let inside = point.inside.xyz / point.inside.w;
+    let face = unit(cross(slopes[0], slopes[1]));
+    return vec4f(light_from(surface, Spot(point.pixel.xy, point.position, inside, face, slopes)), alpha);
+}
+
+@fragment
+fn albedo(point: Point) -> @location(0) vec4f {
+    let surface = evaluate(point, 1.0);
+    let alpha = coverage(surface.alpha);
+    if CUT_OUT && alpha <= 0.0 {
+        discard;
+    }
+    return vec4f(surface.base_colour, alpha);
+}
+
+fn portrayed(point: Point, front: bool) -> Surface {
+    let surface = evaluate(point, select(-1.0, 1.0, front));
+    if surface.alpha < 0.5 {
+        discard;
+    }
+    return surface;
+}
+
+@fragment
+fn portray_value(point: Point, @builtin(front_facing) front: bool) -> @location(0) vec4f {
+    return vec4f(clamp(portrayed(point, front).base_colour, vec3f(-6e4), vec3f(6e4)), 1.0);
+}
+
+@fragment
+fn portray_shape(point: Point, @builtin(front_facing) front: bool) -> @location(0) vec4f {
+    return vec4f(unit(portrayed(point, front).normal) / 2.0, point.pixel.z - 0.5) + ZERO;
 }

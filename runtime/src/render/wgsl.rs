@@ -3,13 +3,27 @@
 
 use schemas::material::{Coverage, Extension, Material, Operator, Sampler, Step, Surface};
 
-use super::{clusters, shadows};
+use super::{clusters, impostors, shadows};
 
 pub const AIR: &str = include_str!("air.wgsl");
 
+/// What a material is drawn on.
+#[derive(Clone, Copy)]
+pub enum Form<'a> {
+    Mesh,
+    /// The material's last samplers read its pictures: the shape, and then so many values.
+    Impostor {
+        values: usize,
+        table: &'a [[f32; 4]],
+    },
+}
+
 /// The shader's source, and the constants that it reads.
-pub fn source(material: &Material, multisampled: bool) -> (String, Vec<[f32; 4]>) {
-    let mut constants = Vec::new();
+pub fn source(material: &Material, samples: u32, form: Form<'_>) -> (String, Vec<[f32; 4]>) {
+    let (stages, mut constants) = match form {
+        Form::Mesh => (mesh(material), Vec::new()),
+        Form::Impostor { values, table } => (impostor(material, values), table.to_vec()),
+    };
     let steps = material.steps.iter().enumerate();
     let body: String = steps
         .map(|(at, step)| {
@@ -22,23 +36,14 @@ pub fn source(material: &Material, multisampled: bool) -> (String, Vec<[f32; 4]>
         let (image, sampler) = (2 * at + 1, 2 * at + 2);
         format!("@group(1) @binding({image}) var image{at}: texture_2d<f32>;\n@group(1) @binding({sampler}) var sampler{at}: sampler;\n")
     });
-    let extras = |line: &dyn Fn(u8) -> String| (0..material.extras).map(line).collect::<String>();
-    let surface = include_str!("surface.wgsl")
-        .replace(
-            "/*CORNER_EXTRAS*/",
-            &extras(&|at| format!("@location({}) extra{at}: vec4f,", 7 + at)),
-        )
-        .replace(
-            "/*POINT_EXTRAS*/",
-            &extras(&|at| format!("@location({}) extra{at}: vec4f,", 4 + at)),
-        )
-        .replace("/*COPY_EXTRAS*/", &extras(&|at| format!("point.extra{at} = corner.extra{at};")));
     let Surface { base_colour, alpha, metallic, roughness, ior, specular, emission, normal } =
         material.surface;
     let source = format!(
         "const CUT_OUT = {};
 const WATER = {};
-const MULTISAMPLED = {multisampled};
+const SAMPLES = {samples}u;
+const TILES = {}u;
+const ZERO = {:?};
 const CLUSTERS = vec3u({});
 const SLICES_PER_DOUBLING = {:?};
 const LAMP_SHADOW_NEAR = {:?};
@@ -49,18 +54,45 @@ const LAMP_SHADOW_MARGIN = {:?};
 fn evaluate(point: Point, side: f32) -> Surface {{
 {body}    return Surface(v{base_colour}.rgb, v{alpha}.x, v{metallic}.x, v{roughness}.x, v{ior}.x, v{specular}.x, v{emission}.rgb, v{normal}.xyz);
 }}
-{surface}{AIR}{}",
+{}{stages}{AIR}{}",
         material.coverage == Coverage::CutOut,
         material.coverage == Coverage::Water,
+        impostors::TILES,
+        impostors::ZERO,
         clusters::GRID.map(|count| count.to_string()).join(", "),
         clusters::SLICES_PER_DOUBLING,
         shadows::LAMP_NEAR,
         shadows::LAMP_MARGIN,
         constants.len(),
         String::from_iter(samplers),
+        include_str!("common.wgsl"),
         include_str!("light.wgsl"),
     );
     (source, constants)
+}
+
+fn mesh(material: &Material) -> String {
+    let extras = |line: &dyn Fn(u8) -> String| (0..material.extras).map(line).collect::<String>();
+    include_str!("surface.wgsl")
+        .replace(
+            "/*CORNER_EXTRAS*/",
+            &extras(&|at| format!("@location({}) extra{at}: vec4f,", 7 + at)),
+        )
+        .replace(
+            "/*POINT_EXTRAS*/",
+            &extras(&|at| format!("@location({}) extra{at}: vec4f,", 4 + at)),
+        )
+        .replace("/*COPY_EXTRAS*/", &extras(&|at| format!("point.extra{at} = corner.extra{at};")))
+}
+
+fn impostor(material: &Material, values: usize) -> String {
+    let first = material.samplers.len() - values;
+    let read = |at| format!("hit.point.extra{at} = value(image{}, hit);", first + at);
+    include_str!("impostors/impostor.wgsl")
+        .replace("/*READ_VALUES*/", &String::from_iter((0..values).map(read)))
+        .replace("SHAPE", &format!("image{}", first - 1))
+        .replace("FIRST_VALUE", &format!("image{first}"))
+        .replace("FILTER", &format!("sampler{first}"))
 }
 
 fn expression(material: &Material, step: &Step, constants: &mut Vec<[f32; 4]>) -> String {

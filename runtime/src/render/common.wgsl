@@ -1,0 +1,46 @@
+// What meshes and impostors share.
+
+struct View {
+    // The eye, or with a fourth float of 0 the way to a sun.
+    source: vec4f,
+    to_clip: mat4x4f,
+}
+@group(0) @binding(0) var<uniform> view: View;
+
+struct Instance {
+    @location(3) x_axis: vec3f,
+    @location(4) y_axis: vec3f,
+    @location(5) z_axis: vec3f,
+    @location(6) origin: vec3f,
+}
+
+struct Surface {
+    base_colour: vec3f,
+    alpha: f32,
+    metallic: f32,
+    roughness: f32,
+    ior: f32,
+    specular: f32,
+    emission: vec3f,
+    normal: vec3f,
+}
+
+// They turn normals rightly under shear, and need no inverse.
+fn cofactors(axes: mat3x3f) -> mat3x3f {
+    return mat3x3f(cross(axes[1], axes[2]), cross(axes[2], axes[0]), cross(axes[0], axes[1]));
+}
+
+fn unit(vector: vec3f) -> vec3f {
+    return vector * inverseSqrt(max(dot(vector, vector), 1e-36));
+}
+
+fn divide(a: vec4f, b: vec4f) -> vec4f {
+    return select(a / b, vec4f(0.0), b == vec4f(0.0));
+}
+
+// A filter blends a clipped image's outermost texels with the nothing around them.
+fn inside_image(at: vec4f, size: vec2u, closest: bool) -> f32 {
+    let texels = min(at.xy, 1.0 - at.xy) * vec2f(size);
+    let share = select(saturate(texels + 0.5), step(vec2f(0.0), texels), closest);
+    return share.x * share.y;
+}

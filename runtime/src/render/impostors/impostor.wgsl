@@ -1,0 +1,202 @@
+// Draws a card that faces the view, and blends the three pictures that were taken from nearest to
+// it. `wgsl.rs` names the pictures. `atlas.rs` fills the first constants: the centre and the texel,
+// the extents, and three rows of a matrix for each picture.
+
+// A shadow is cast from this many texels behind its card's surface, which is known no better.
+const SHADOW_SETBACK = 2.0;
+
+struct Card {
+    @builtin(position) pixel: vec4f,
+    @location(0) position: vec3f,
+    // For each picture, that position and the way to the view, in its clip space.
+    @location(1) at0: vec3f,
+    @location(2) at1: vec3f,
+    @location(3) at2: vec3f,
+    @location(4) way0: vec3f,
+    @location(5) way1: vec3f,
+    @location(6) way2: vec3f,
+    @location(7) @interpolate(flat) tiles: vec3u,
+    @location(8) @interpolate(flat) shares: vec3f,
+    // They turn a normal into the world.
+    @location(9) @interpolate(flat) x_axis: vec3f,
+    @location(10) @interpolate(flat) y_axis: vec3f,
+    @location(11) @interpolate(flat) z_axis: vec3f,
+    // A texel in metres, and a number that differs between instances.
+    @location(12) @interpolate(flat) grain: vec2f,
+}
+
+// What the material reads.
+struct Point {
+    position: vec3f,
+    normal: vec3f,
+    extra0: vec4f,
+    extra1: vec4f,
+    extra2: vec4f,
+}
+
+// Where a pixel's ray meets the mesh, going by the pictures.
+struct Hit {
+    uvs: mat3x2f,
+    shares: vec3f,
+    level: f32,
+    coverage: f32,
+    point: Point,
+}
+
+fn to_tile(tile: u32, vector: vec4f) -> vec3f {
+    return vector * mat3x4f(constants[2u + 3u * tile], constants[3u + 3u * tile], constants[4u + 3u * tile]);
+}
+
+fn toward_view(position: vec3f) -> vec3f {
+    return view.source.xyz - position * view.source.w;
+}
+
+@vertex
+fn place(@location(0) corner: vec3f, instance: Instance) -> Card {
+    let axes = mat3x3f(instance.x_axis, instance.y_axis, instance.z_axis);
+    let turn = cofactors(axes) * (1.0 / determinant(axes));
+    let centre = constants[0].xyz;
+    let extents = constants[1].xyz;
+    let to_eye = toward_view(axes * centre + instance.origin) * turn;
+    let toward = unit(to_eye);
+    let right = unit(cross(vec3f(0.0, 0.0, 1.0), toward) + vec3f(1e-6, 0.0, 0.0));
+    let tall = min(extents.y * length(toward.xy) + extents.x * abs(toward.z), extents.z);
+    // The near side looks larger than the middle, where the card stands.
+    let larger = 1.0 / (1.0 - min(extents.z * view.source.w / length(to_eye), 0.5));
+    let local = centre + (right * corner.x * extents.x + cross(toward, right) * corner.y * tall) * larger;
+
+    var card: Card;
+    card.position = axes * local + instance.origin;
+    card.pixel = view.to_clip * vec4f(card.position, 1.0);
+    // Each pixel sets its own depth. This one keeps the card from being clipped.
+    card.pixel.z = 0.5 * card.pixel.w;
+
+    let octahedron = toward / dot(abs(toward), vec3f(1.0));
+    let flat = octahedron.xy - select(vec2f(-1.0), vec2f(1.0), toward.xy >= vec2f(0.0)) * min(octahedron.z, 0.0);
+    // Counted outward in its quarter of the square, so that a cell's diagonal follows the horizon.
+    let last = f32(TILES / 2u);
+    let outward = min(abs(flat) * last, vec2f(last - 1e-3));
+    let within = fract(outward);
+    let beyond = within.x + within.y - 1.0;
+    let cells = mat3x2f(vec2f(1.0, 0.0), vec2f(0.0, 1.0), vec2f(step(0.0, beyond)));
+    let shares = vec3f(select(within, 1.0 - within.yx, beyond >= 0.0), abs(beyond));
+    // Favouring the nearest picture keeps leaves sharp.
+    card.shares = shares * shares / dot(shares, shares);
+    for (var at = 0; at < 3; at++) {
+        let cell = vec2u(last + (floor(outward) + cells[at]) * select(vec2f(-1.0), vec2f(1.0), flat >= vec2f(0.0)));
+        card.tiles[at] = cell.x + TILES * cell.y;
+    }
+
+    let way = vec4f(toward_view(card.position) * turn, 0.0);
+    card.at0 = to_tile(card.tiles.x, vec4f(local, 1.0));
+    card.at1 = to_tile(card.tiles.y, vec4f(local, 1.0));
+    card.at2 = to_tile(card.tiles.z, vec4f(local, 1.0));
+    card.way0 = to_tile(card.tiles.x, way);
+    card.way1 = to_tile(card.tiles.y, way);
+    card.way2 = to_tile(card.tiles.z, way);
+    card.x_axis = turn[0];
+    card.y_axis = turn[1];
+    card.z_axis = turn[2];
+    card.grain = vec2f(constants[0].w * length(axes[2]), fract(dot(instance.origin, vec3f(7.31, 13.77, 3.19))));
+    return card;
+}
+
+// Where the ray passes through this depth of a picture, in the atlas. It stops at the picture's edge.
+fn crossing(tile: u32, at: vec3f, way: vec3f, depth: f32) -> vec2f {
+    let on = clamp(at.xy + way.xy * (depth - at.z) / way.z, vec2f(-1.0), vec2f(1.0));
+    return (vec2f(f32(tile % TILES), f32(tile / TILES)) + on * vec2f(0.5, -0.5) + 0.5) / f32(TILES);
+}
+
+// The UV, the coverage, and how far along `way` the mesh is, times that coverage.
+fn trace(tile: u32, at: vec3f, way: vec3f, level: f32, normal: ptr<function, vec3f>, share: f32) -> vec4f {
+    // A blurred depth slides the picture into line with this view, and does not tear it.
+    let guess = textureSampleLevel(SHAPE, FILTER, crossing(tile, at, way, 0.5), level + 2.0).w - ZERO;
+    let uv = crossing(tile, at, way, 0.5 + guess);
+    let shape = textureSampleLevel(SHAPE, FILTER, uv, level) - ZERO;
+    let coverage = textureSampleLevel(FIRST_VALUE, FILTER, uv, level).w;
+    *normal += shape.xyz * share;
+    let depth = clamp(shape.w, -0.5 * coverage, 0.5 * coverage);
+    return vec4f(uv, coverage, (depth + coverage * (0.5 - at.z)) / way.z);
+}
+
+fn value(atlas: texture_2d<f32>, hit: Hit) -> vec4f {
+    let values = mat3x3f(
+        textureSampleLevel(atlas, FILTER, hit.uvs[0], hit.level).rgb,
+        textureSampleLevel(atlas, FILTER, hit.uvs[1], hit.level).rgb,
+        textureSampleLevel(atlas, FILTER, hit.uvs[2], hit.level).rgb,
+    );
+    return vec4f(values * hit.shares / max(hit.coverage, 1e-4), 1.0);
+}
+
+fn hit_of(card: Card) -> Hit {
+    let texels = card.at0.xy * vec2f(textureDimensions(SHAPE) / TILES) / 2.0;
+    let level = max(log2(max(length(dpdx(texels)), length(dpdy(texels)))) - 0.5, 0.0);
+    var normal = vec3f(0.0);
+    let a = trace(card.tiles.x, card.at0, card.way0, level, &normal, card.shares.x);
+    let b = trace(card.tiles.y, card.at1, card.way1, level, &normal, card.shares.y);
+    let c = trace(card.tiles.z, card.at2, card.way2, level, &normal, card.shares.z);
+    let blend = mat3x2f(a.zw, b.zw, c.zw) * card.shares;
+    var hit = Hit(mat3x2f(a.xy, b.xy, c.xy), card.shares, level, blend.x, Point());
+    hit.point.position = card.position + toward_view(card.position) * blend.y / max(blend.x, 1e-4);
+    hit.point.normal = unit(mat3x3f(card.x_axis, card.y_axis, card.z_axis) * normal);
+    /*READ_VALUES*/
+    return hit;
+}
+
+fn depth_of(position: vec3f) -> f32 {
+    let clip = view.to_clip * vec4f(position, 1.0);
+    return saturate(clip.z / clip.w);
+}
+
+// Evenly spread from 0 to 1 over neighbouring pixels, and unlike that of the cards behind.
+fn dither(card: Card) -> f32 {
+    return fract(dot(floor(card.pixel.xy), vec2f(0.7548777, 0.5698403)) + card.grain.y);
+}
+
+// As many samples as the mesh would cover. Which ones differs between cards, or a row of thin
+// plants would hide no more than its first.
+fn samples_of(card: Card, coverage: f32) -> u32 {
+    let count = min(u32(coverage * f32(SAMPLES) + mix(0.02, 0.98, dither(card))), SAMPLES);
+    let turned = ((1u << count) - 1u) << (u32(card.grain.y * 1024.0) % SAMPLES);
+    return (turned | (turned >> SAMPLES)) & ((1u << SAMPLES) - 1u);
+}
+
+struct Shaded {
+    @location(0) colour: vec4f,
+    @builtin(frag_depth) depth: f32,
+    @builtin(sample_mask) samples: u32,
+}
+
+@fragment
+fn shade(card: Card) -> Shaded {
+    let hit = hit_of(card);
+    let surface = evaluate(hit.point, 1.0);
+    let slopes = mat2x3f(dpdx(card.position), dpdy(card.position));
+    let samples = samples_of(card, hit.coverage);
+    if samples == 0u {
+        discard;
+    }
+    let position = hit.point.position;
+    let light = light_from(surface, Spot(card.pixel.xy, position, position, hit.point.normal, slopes));
+    return Shaded(vec4f(light, 1.0), depth_of(position), samples);
+}
+
+@fragment
+fn albedo(card: Card) -> Shaded {
+    let hit = hit_of(card);
+    let colour = evaluate(hit.point, 1.0).base_colour;
+    let samples = samples_of(card, hit.coverage);
+    if samples == 0u {
+        discard;
+    }
+    return Shaded(vec4f(colour, 1.0), depth_of(hit.point.position), samples);
+}
+
+@fragment
+fn cast_shadow(card: Card) -> @builtin(frag_depth) f32 {
+    let hit = hit_of(card);
+    if hit.coverage < mix(0.02, 0.98, dither(card)) {
+        discard;
+    }
+    return depth_of(hit.point.position - unit(toward_view(card.position)) * SHADOW_SETBACK * card.grain.x);
+}

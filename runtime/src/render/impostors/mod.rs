@@ -1,0 +1,130 @@
+//! Impostors: from afar, a plant is one card that shows pictures of it.
+//!
+//! Loose leaves have no edges to collapse, so levels of detail cannot thin them. The pictures hold
+//! the material's inputs, normals and depths, so a card is lit and shadowed as its mesh would be.
+
+mod atlas;
+mod split;
+
+use std::cmp::Reverse;
+
+use glam::Vec3;
+use schemas::material::{Coverage, Extension, Material, Sampler, Surface};
+use schemas::render::{ArchivedArt, Vertex};
+use wgpu::BufferUsages;
+
+use super::art::{GpuArt, GpuMesh, Impostor};
+use super::gpu::Gpu;
+use super::materials::{Materials, Portrait};
+use super::wgsl::Form;
+use atlas::Framing;
+pub use atlas::{TILES, ZERO};
+use split::{Split, split};
+
+/// A mesh with fewer triangles than this is hardly more than a card.
+const FEWEST_TRIANGLES: u64 = 16;
+/// Pictures are worth their memory from this many instances, and this many triangles in them all.
+const WORTHWHILE: (usize, u64) = (16, 20_000);
+/// The fewest and the most texels across a picture.
+const ROWS: (f32, f32) = (28.0, 124.0);
+/// Between those, a picture has about this many texels for each triangle.
+const TEXELS_PER_TRIANGLE: f32 = 32.0;
+/// For all of a scene's pictures. The meshes that save the most come first.
+const MOST_BYTES: u32 = 192 << 20;
+
+/// All that a mesh's pictures depend on: its key, its material, and the keys of that one's images.
+type Sitter = ([u8; 32], Material, Vec<[u8; 32]>);
+
+/// The pictures of the scene that is loaded, kept so that a new bake of it need not take them again.
+#[derive(Default)]
+pub struct Impostors(Vec<(Sitter, Vec<wgpu::TextureView>)>);
+
+impl Impostors {
+    /// Gives an impostor to each prefab that is worth one. `loaded` holds `art` and no more.
+    pub fn provide(
+        &mut self,
+        gpu: &Gpu,
+        materials: &mut Materials,
+        art: &ArchivedArt,
+        loaded: &mut GpuArt,
+    ) {
+        let (taken, mut spare) = (std::mem::take(&mut self.0), MOST_BYTES);
+        let card = loaded.meshes.len();
+        loaded.meshes.push(square(gpu));
+        for (at, triangles) in candidates(art, loaded) {
+            let prefab = &mut loaded.prefabs[at];
+            let (mesh, source) =
+                (&art.meshes[prefab.mesh], &loaded.materials[prefab.material].source);
+            let rows = (triangles as f32 * TEXELS_PER_TRIANGLE).sqrt().clamp(ROWS.0, ROWS.1);
+            let framing = Framing::new(mesh, loaded.meshes[prefab.mesh].bounds.centre(), rows);
+            let Some((framing, Split { kept, mut rest })) = framing.zip(split(source)) else {
+                continue;
+            };
+            let bytes = framing.texels() * (4 + 8 * kept.len() as u32) / 3 * 4;
+            let Some(left) = spare.checked_sub(bytes) else { continue };
+            spare = left;
+
+            let images = source.samplers.iter().map(|each| art.textures[each.texture as usize].key);
+            let sitter = (mesh.key, source.clone(), images.collect());
+            let known = taken.iter().find(|(each, _)| *each == sitter).map(|(_, all)| all.clone());
+            let pictures = known.unwrap_or_else(|| {
+                let values = kept.iter().map(|value| (*value, Portrait::Value));
+                let sittings = [(kept[0], Portrait::Shape)].into_iter().chain(values);
+                let sitting = |(base_colour, portrait)| {
+                    let surface = Surface { base_colour, ..source.surface };
+                    let material = Material { surface, ..source.clone() };
+                    (materials.load(material, &loaded.textures, Form::Mesh), portrait)
+                };
+                let sittings: Vec<_> = sittings.map(sitting).collect();
+                framing.take(gpu, materials, &loaded.meshes[prefab.mesh], &sittings)
+            });
+
+            let textures = [&loaded.textures[..], &pictures].concat();
+            rest.samplers.extend((loaded.textures.len()..textures.len()).map(|at| Sampler {
+                texture: at as u32,
+                closest: false,
+                extension: Extension::Extend,
+            }));
+            let form = Form::Impostor { values: kept.len(), table: &framing.table() };
+            let material = loaded.materials.len();
+            prefab.impostor = Some(Impostor { mesh: card, material, texel: framing.texel });
+            loaded.materials.push(materials.load(rest, &textures, form));
+            self.0.push((sitter, pictures));
+        }
+    }
+}
+
+/// Prefabs of cut-outs, those with the most to save first, and the triangles that each has left at
+/// its coarsest.
+fn candidates(art: &ArchivedArt, loaded: &GpuArt) -> Vec<(usize, u64)> {
+    let count = |at: usize| art.prefabs[at].instances.len();
+    let prefabs = loaded.prefabs.iter().enumerate().filter_map(|(at, prefab)| {
+        let chunks = loaded.meshes[prefab.mesh].chunks.iter();
+        let coarsest = chunks.flat_map(|chunk| chunk.levels.last());
+        let triangles: u64 = coarsest.map(|level| u64::from(level.count / 3)).sum();
+        let material = &loaded.materials[prefab.material].source;
+        let shadow_is_alike =
+            material.transparent_shadow && material.shadow_culling == material.backface_culling;
+        let suits = material.coverage == Coverage::CutOut
+            && (shadow_is_alike || !prefab.casts_shadows)
+            && triangles >= FEWEST_TRIANGLES
+            && count(at) >= WORTHWHILE.0
+            && triangles * count(at) as u64 >= WORTHWHILE.1;
+        suits.then_some((at, triangles))
+    });
+    let mut prefabs: Vec<_> = prefabs.collect();
+    prefabs.sort_by_key(|(at, triangles)| Reverse(triangles * count(*at) as u64));
+    prefabs
+}
+
+fn square(gpu: &Gpu) -> GpuMesh {
+    let corners = [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]]
+        .map(|[x, y]| Vertex::new(Vec3::new(x, y, 0.0), Vec3::Z, [0.0; 2]));
+    GpuMesh {
+        vertices: gpu.buffer(BufferUsages::VERTEX, &corners),
+        extras: None,
+        indices: gpu.buffer(BufferUsages::INDEX, &[0u16, 1, 2, 0, 2, 3]),
+        chunks: Vec::new(),
+        bounds: schemas::Bounds::EMPTY,
+    }
+}
