@@ -92,9 +92,12 @@ impl Sides {
 }
 
 impl Detail {
+    fn at(&self, point: Vec3) -> f32 {
+        self.least.max(self.per_metre * self.eye.distance(point))
+    }
+
     fn allowed(&self, bounds: Bounds) -> f32 {
-        self.least
-            .max(self.per_metre * self.eye.distance(self.eye.max(bounds.low()).min(bounds.high())))
+        self.at(self.eye.max(bounds.low()).min(bounds.high()))
     }
 }
 
@@ -162,8 +165,10 @@ impl Culler {
             if placed.bounds.size().max_element() < allowed {
                 return;
             }
-            let passes =
-                |card: Impostor| card.texel * placed.scale <= allowed * self.impostor_share;
+            let passes = |card: Impostor| {
+                let allowed = view.detail.at(placed.bounds.centre());
+                card.texel * placed.scale <= allowed * self.impostor_share
+            };
             if prefab.impostor.is_some_and(passes) {
                 return self.cards.push(transform);
             }

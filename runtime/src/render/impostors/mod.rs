@@ -24,7 +24,7 @@ use split::{Split, split};
 /// A mesh with fewer triangles than this is hardly more than a card.
 const FEWEST_TRIANGLES: u64 = 16;
 /// Pictures are worth their memory from this many instances, and this many triangles in them all.
-const WORTHWHILE: (usize, u64) = (16, 20_000);
+const WORTHWHILE: (usize, u64) = (16, 10_000);
 /// The fewest and the most texels across a picture.
 const ROWS: (f32, f32) = (28.0, 124.0);
 /// Between those, a picture has about this many texels for each triangle.
