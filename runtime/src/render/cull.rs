@@ -200,11 +200,10 @@ impl Culler {
         if let Some(Impostor { mesh, material, .. }) = prefab.impostor
             && !self.cards.is_empty()
         {
-            let subject = Subject { art, mesh, material };
-            add(
-                Draw { subject, indices: 0..6, first_vertex: 0, ..draw(&chunks[0], 0, false) },
-                &self.cards,
-            );
+            // This distance puts them after the other cut-outs, which hide many of their pixels.
+            let (subject, distance) = (Subject { art, mesh, material }, -1.0);
+            let card = Draw { subject, indices: 0..6, first_vertex: 0, distance, ..draw(&chunks[0], 0, false) };
+            add(card, &self.cards);
             self.cards.clear();
         }
     }

@@ -22,7 +22,7 @@ pub enum Form<'a> {
 pub fn source(material: &Material, samples: u32, form: Form<'_>) -> (String, Vec<[f32; 4]>) {
     let (stages, mut constants) = match form {
         Form::Mesh => (mesh(material), Vec::new()),
-        Form::Impostor { values, table } => (impostor(material, values), table.to_vec()),
+        Form::Impostor { values, table } => (impostor(material, values, samples), table.to_vec()),
     };
     let steps = material.steps.iter().enumerate();
     let body: String = steps
@@ -85,11 +85,12 @@ fn mesh(material: &Material) -> String {
         .replace("/*COPY_EXTRAS*/", &extras(&|at| format!("point.extra{at} = corner.extra{at};")))
 }
 
-fn impostor(material: &Material, values: usize) -> String {
+fn impostor(material: &Material, values: usize, samples: u32) -> String {
     let first = material.samplers.len() - values;
     let read = |at| format!("hit.point.extra{at} = value(image{}, hit);", first + at);
     include_str!("impostors/impostor.wgsl")
         .replace("/*READ_VALUES*/", &String::from_iter((0..values).map(read)))
+        .replace("/*IF_MULTISAMPLED*/", if samples > 1 { "" } else { "//" })
         .replace("SHAPE", &format!("image{}", first - 1))
         .replace("FIRST_VALUE", &format!("image{first}"))
         .replace("FILTER", &format!("sampler{first}"))

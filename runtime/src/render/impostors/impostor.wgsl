@@ -68,8 +68,9 @@ fn place(@location(0) corner: vec3f, instance: Instance) -> Card {
     var card: Card;
     card.position = axes * local + instance.origin;
     card.pixel = view.to_clip * vec4f(card.position, 1.0);
-    // Each pixel sets its own depth. This one keeps the card from being clipped.
-    card.pixel.z = 0.5 * card.pixel.w;
+    // Where pixels set no depth of their own, this one hides the trunk.
+    let ahead = 0.3 * extents.x + extents.y * abs(toward.z);
+    card.pixel.z = depth_of(card.position + axes * toward * ahead) * card.pixel.w;
 
     let octahedron = toward / dot(abs(toward), vec3f(1.0));
     let flat = octahedron.xy - select(vec2f(-1.0), vec2f(1.0), toward.xy >= vec2f(0.0)) * min(octahedron.z, 0.0);
@@ -153,18 +154,28 @@ fn dither(card: Card) -> f32 {
     return fract(dot(floor(card.pixel.xy), vec2f(0.7548777, 0.5698403)) + card.grain.y);
 }
 
-// As many samples as the mesh would cover. Which ones differs between cards, or a row of thin
-// plants would hide no more than its first.
+// As many samples as the mesh would cover, or it discards the pixel. Which ones differs between
+// cards, or a row of thin plants would hide no more than its first.
 fn samples_of(card: Card, coverage: f32) -> u32 {
     let count = min(u32(coverage * f32(SAMPLES) + mix(0.02, 0.98, dither(card))), SAMPLES);
+    if count == 0u {
+        discard;
+    }
     let turned = ((1u << count) - 1u) << (u32(card.grain.y * 1024.0) % SAMPLES);
     return (turned | (turned >> SAMPLES)) & ((1u << SAMPLES) - 1u);
 }
 
+// With one sample a card is flat, which lets a weak GPU skip its hidden pixels unshaded.
 struct Shaded {
     @location(0) colour: vec4f,
-    @builtin(frag_depth) depth: f32,
-    @builtin(sample_mask) samples: u32,
+    /*IF_MULTISAMPLED*/ @builtin(frag_depth) depth: f32, @builtin(sample_mask) samples: u32,
+}
+
+fn shaded(colour: vec3f, position: vec3f, samples: u32) -> Shaded {
+    return Shaded(
+        vec4f(colour, 1.0),
+        /*IF_MULTISAMPLED*/ depth_of(position), samples,
+    );
 }
 
 @fragment
@@ -173,23 +184,15 @@ fn shade(card: Card) -> Shaded {
     let surface = evaluate(hit.point, 1.0);
     let slopes = mat2x3f(dpdx(card.position), dpdy(card.position));
     let samples = samples_of(card, hit.coverage);
-    if samples == 0u {
-        discard;
-    }
-    let position = hit.point.position;
-    let light = light_from(surface, Spot(card.pixel.xy, position, position, hit.point.normal, slopes));
-    return Shaded(vec4f(light, 1.0), depth_of(position), samples);
+    let at = hit.point.position;
+    return shaded(light_from(surface, Spot(card.pixel.xy, at, at, hit.point.normal, slopes)), at, samples);
 }
 
 @fragment
 fn albedo(card: Card) -> Shaded {
     let hit = hit_of(card);
     let colour = evaluate(hit.point, 1.0).base_colour;
-    let samples = samples_of(card, hit.coverage);
-    if samples == 0u {
-        discard;
-    }
-    return Shaded(vec4f(colour, 1.0), depth_of(hit.point.position), samples);
+    return shaded(colour, hit.point.position, samples_of(card, hit.coverage));
 }
 
 @fragment
