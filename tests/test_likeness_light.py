@@ -183,6 +183,47 @@ def shadows_near_and_far(tile):
     bpy.data.lights["Sun"].use_shadow = tile.on
 
 
-@cases(lamps, suns, sunset, sun_shadows, lamp_shadows, cascades)
+def bush():
+    """Lopsided, of 700 triangles. It is red at its foot, and bluer the farther east it stands."""
+    rng, made = np.random.default_rng(1), material(specular_ior_level=0)
+    texels = np.full((4, 4, 4), (90, 220, 60, 255))
+    texels[:2, :, :3], texels[1, 1, 3] = (230, 60, 40), 0
+    image = node(made, "TexImage", image=scenes.picture("bush.png", texels), extension="EXTEND")
+    east = node(made, "SeparateXYZ", {0: node(made, "NewGeometry").outputs["Position"]})
+    share = node(made, "MapRange", {0: east, 1: -9, 2: 9, 4: 0.6})
+    colour = node(made, "Mix", {0: share, 6: image, 7: (0.1, 0.2, 0.9, 1)}, data_type="RGBA")
+    feed(principled(made), {"Base Color": colour, "Alpha": image.outputs["Alpha"]})
+    outward = rng.normal(size=(700, 1, 3))
+    outward /= np.linalg.norm(outward, axis=2, keepdims=True)
+    offsets = np.cross(outward, rng.normal(size=(700, 3, 3))) * 0.2
+    points = (outward + offsets).reshape(-1, 3)
+    mesh = bpy.data.meshes.new("Bush")
+    mesh.from_pydata(points * (1, 0.7, 1.2) + (0.4, 0, 1.2), [], np.arange(2100).reshape(-1, 3))
+    uvs = np.column_stack([np.full(2100, 0.9), 0.5 - points[:, 2] / 2])
+    mesh.uv_layers.new().uv.foreach_set("vector", uvs.ravel())
+    mesh.materials.append(made)
+    return mesh
+
+
+def meadow():
+    scenes.square(side=600, material=material(base_color=(0.15, 0.2, 0.08, 1)))
+    bpy.context.scene.world.node_tree.nodes["Background"].inputs["Color"].default_value = PALE
+    sun(40, 60, energy=2)
+
+
+thicket = Sheet(meadow, ((0, -60, 40), (0, 0, 0), 18), pixels=128, samples=8, shadows=True)
+
+
+@thicket.add
+def plants_from_afar(tile):
+    """Enough of them, and far enough, to be impostors."""
+    mesh = bush()
+    for at in range(16):
+        plant = scenes.add("Bush", mesh, (at % 4 * 5 - 7.5, at // 4 * 7 - 10, 0))
+        plant.rotation_euler = (0.2, 0, at + tile.either(0, 2))
+        plant.scale = (1 - at % 2 * 2, 1, 1 + at % 3 * 0.2)
+
+
+@cases(lamps, suns, sunset, sun_shadows, lamp_shadows, cascades, thicket)
 def test_light(sheet, feature, tmp_path):
     sheet.check(feature, tmp_path)

@@ -165,11 +165,10 @@ impl Culler {
             if placed.bounds.size().max_element() < allowed {
                 return;
             }
-            let passes = |card: Impostor| {
-                let allowed = view.detail.at(placed.bounds.centre());
-                card.texel * placed.scale <= allowed * self.impostor_share
-            };
-            if prefab.impostor.is_some_and(passes) {
+            if prefab
+                .impostor
+                .is_some_and(|card| stands_in(card, placed, view, self.impostor_share))
+            {
                 return self.cards.push(transform);
             }
             for (at, chunk) in chunks.iter().enumerate() {
@@ -202,11 +201,25 @@ impl Culler {
         {
             // This distance puts them after the other cut-outs, which hide many of their pixels.
             let (subject, distance) = (Subject { art, mesh, material }, -1.0);
-            let card = Draw { subject, indices: 0..6, first_vertex: 0, distance, ..draw(&chunks[0], 0, false) };
+            let card = Draw {
+                subject,
+                indices: 0..6,
+                first_vertex: 0,
+                distance,
+                ..draw(&chunks[0], 0, false)
+            };
             add(card, &self.cards);
             self.cards.clear();
         }
     }
+}
+
+/// In a small picture a texel passes even from among the leaves, where no card can.
+fn stands_in(card: Impostor, placed: &Placed, view: &View, share: f32) -> bool {
+    let (centre, size) = (placed.bounds.centre(), placed.bounds.size().max_element());
+    card.texel * placed.scale <= view.detail.at(centre) * share
+        && view.detail.eye.distance(centre) > 2.0 * size
+        && placed.transform.matrix3.determinant().is_normal()
 }
 
 /// The coarsest level that passes.

@@ -185,7 +185,9 @@ fn shade(card: Card) -> Shaded {
     let slopes = mat2x3f(dpdx(card.position), dpdy(card.position));
     let samples = samples_of(card, hit.coverage);
     let at = hit.point.position;
-    return shaded(light_from(surface, Spot(card.pixel.xy, at, at, hit.point.normal, slopes)), at, samples);
+    // A mip averages near leaves with far ones, which sinks the surface into its own shadow.
+    let raised = at + hit.point.normal * 3.0 * (exp2(hit.level) - 1.0) * card.grain.x;
+    return shaded(light_from(surface, Spot(card.pixel.xy, at, raised, hit.point.normal, slopes)), at, samples);
 }
 
 @fragment

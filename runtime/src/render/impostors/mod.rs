@@ -5,6 +5,8 @@
 
 mod atlas;
 mod split;
+#[cfg(test)]
+mod tests;
 
 use std::cmp::Reverse;
 
