@@ -193,6 +193,8 @@ def bush():
     share = node(made, "MapRange", {0: east, 1: -9, 2: 9, 4: 0.6})
     colour = node(made, "Mix", {0: share, 6: image, 7: (0.1, 0.2, 0.9, 1)}, data_type="RGBA")
     feed(principled(made), {"Base Color": colour, "Alpha": image.outputs["Alpha"]})
+    bent = node(made, "NormalMap", {"Color": (0.5, 0.4, 1, 1)})
+    feed(principled(made), {"Normal": bent, "Emission Color": image, "Emission Strength": 0.1})
     outward = rng.normal(size=(700, 1, 3))
     outward /= np.linalg.norm(outward, axis=2, keepdims=True)
     offsets = np.cross(outward, rng.normal(size=(700, 3, 3))) * 0.2

@@ -57,7 +57,7 @@ impl Framing {
 
     /// Takes the mesh to each picture's clip space, row by row. The eyes lie on an octahedron
     /// that is unfolded into a square, which `impostor.wgsl` undoes.
-    fn to_tiles(&self) -> impl Iterator<Item = Mat4> {
+    fn to_tiles(self) -> impl Iterator<Item = Mat4> {
         let half = (self.tile.as_vec2() * self.texel / 2.0).extend(2.0 * self.radius);
         (0..TILES * TILES).map(move |at| {
             let flat = UVec2::new(at % TILES, at / TILES).as_vec2() / (TILES / 2) as f32 - 1.0;
