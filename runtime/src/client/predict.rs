@@ -143,6 +143,7 @@ impl Predictor {
             self.states = [State {
                 tick: 0,
                 players: [(self.id, own)].into(),
+                scores: Default::default(),
                 bodies,
                 next_spawn,
                 cells,

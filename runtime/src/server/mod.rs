@@ -201,7 +201,7 @@ impl Server {
             &mut Vec::new(),
         );
         self.past.forget(player);
-        self.report(Report::Left { name: peer.standing.name, why });
+        self.report(Report::Left { name: peer.name, why });
     }
 
     fn report(&mut self, report: Report) {

@@ -1,4 +1,4 @@
-//! Who is told what: the score, shots' results, deaths and chat.
+//! Who is told what: shots' results, deaths and chat.
 
 use glam::Vec3;
 use schemas::logic::Role;
@@ -32,10 +32,7 @@ impl Server {
         if text.is_empty() {
             return;
         }
-        self.report(Report::Said {
-            name: self.peers[&speaker].standing.name.clone(),
-            text: text.clone(),
-        });
+        self.report(Report::Said { name: self.peers[&speaker].name.clone(), text: text.clone() });
         self.state.speak(speaker, &text);
         self.tell(speaker, chat.nearby, text);
     }
@@ -97,11 +94,8 @@ impl Server {
                     readers.for_each(|(_, peer)| peer.notify(&notice));
                 }
                 Event::Death { victim, by } => {
-                    for (id, peer) in &mut self.peers {
-                        peer.standing.deaths += i32::from(*id == victim);
-                        peer.standing.kills += i32::from(Thing::Player(*id) == by);
-                        peer.notify(&Notice::Death { victim, by });
-                    }
+                    let notice = Notice::Death { victim, by };
+                    self.peers.values_mut().for_each(|peer| peer.notify(&notice));
                 }
                 Event::Contact {
                     between: [Thing::Map | Thing::Body(_), Thing::Body(_)],

@@ -9,7 +9,7 @@ use crate::net::packet::{Chat, Input, Sent};
 use crate::net::records::{Kind, Notice, Standing, Status};
 use crate::net::view::{Record, View};
 use crate::net::{COMMAND_WINDOW, HISTORY, INTERPOLATION_TICKS, widen};
-use crate::sim::{Command, TICKS_PER_SECOND};
+use crate::sim::{Command, Score, TICKS_PER_SECOND};
 
 /// After this many ticks with no command, the player is stepped with no input.
 const PATIENCE: u32 = TICKS_PER_SECOND / 2;
@@ -27,7 +27,7 @@ pub struct Peer {
     pub joined: u64,
     pub heard_at: Duration,
     pub resident: bool,
-    pub standing: Standing,
+    pub name: String,
     last_standing: Record,
     pub status: Status,
     pub interest: Interest,
@@ -55,7 +55,7 @@ impl Peer {
             joined: tick,
             heard_at: now,
             resident: false,
-            standing: Standing { name, ..Standing::default() },
+            name,
             last_standing: Record::default(),
             status: Status { next_command: tick as u16, ..Status::default() },
             interest,
@@ -131,8 +131,8 @@ impl Peer {
     }
 
     /// While it is unchanged it is the very same record, which every snapshot compares at a glance.
-    pub fn standing_record(&mut self) -> Record {
-        let record = self.standing.record();
+    pub fn standing_record(&mut self, Score { kills, deaths }: Score) -> Record {
+        let record = Standing { name: self.name.clone(), kills, deaths }.record();
         if record != self.last_standing {
             self.last_standing = record;
         }

@@ -82,7 +82,10 @@ impl<'a> Shared<'a> {
                 .collect(),
             standings: peers
                 .iter_mut()
-                .map(|(id, peer)| (Kind::Standing.key((*id).into()), peer.standing_record()))
+                .map(|(id, peer)| {
+                    let score = state.scores.get(id).copied().unwrap_or_default();
+                    (Kind::Standing.key((*id).into()), peer.standing_record(score))
+                })
                 .collect(),
             cells: cells.collect(),
             moved: moved.map(pose).collect(),

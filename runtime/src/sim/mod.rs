@@ -22,7 +22,7 @@ pub use logic::movers::Scenery;
 pub use map::{BodyKind, JointKind, Map};
 pub use player::{Footing, Player};
 pub use shots::Target;
-pub use state::{PlayerId, State};
+pub use state::{PlayerId, Score, State};
 
 pub const TICKS_PER_SECOND: u32 = 60;
 /// One tick, in seconds.

@@ -9,10 +9,18 @@ use super::{BodyState, Change, Event, FIRST_CHARACTER, Map, Motion, Player, Scen
 
 pub type PlayerId = u8;
 
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Score {
+    pub kills: i32,
+    pub deaths: i32,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct State {
     pub tick: u64,
     pub players: BTreeMap<PlayerId, Player>,
+    /// Of those who have killed or died.
+    pub scores: BTreeMap<PlayerId, Score>,
     /// One for each of the map's.
     pub bodies: Vec<BodyState>,
     /// The marker at which the last player came back.
@@ -37,6 +45,7 @@ impl State {
         Self {
             tick: 0,
             players: (FIRST_CHARACTER..).zip(characters).collect(),
+            scores: BTreeMap::new(),
             bodies: (0..map.bodies.len()).map(|at| map.start_of(at)).collect(),
             next_spawn: 0,
             cells,
@@ -55,12 +64,13 @@ impl State {
     }
 
     /// Carries the game over to a level that was baked again. All else starts afresh, and players keep
-    /// their place and look unless that place is now inside something.
+    /// their scores, and their place and look unless that place is now inside something.
     pub fn move_to(&mut self, old: &Map, map: &Map) {
         let before = std::mem::replace(self, Self { tick: self.tick, ..Self::new(map) });
         for (id, mut player) in before.players.into_iter().filter(|(id, _)| *id < FIRST_CHARACTER) {
             player.settle(old, self.scenery(map));
             self.players.insert(id, player);
+            self.scores.extend(before.scores.get(&id).map(|score| (id, *score)));
         }
     }
 
@@ -72,6 +82,12 @@ impl State {
                 Change::Hurt { victim, amount, by } => {
                     if self.players.get_mut(&victim).is_some_and(|player| player.hurt(amount)) {
                         events.push(Event::Death { victim, by });
+                        self.scores.entry(victim).or_default().deaths += 1;
+                        if let Thing::Player(killer) = by
+                            && self.players.contains_key(&killer)
+                        {
+                            self.scores.entry(killer).or_default().kills += 1;
+                        }
                     }
                 }
                 Change::Push { body, impulse, at } => {
@@ -94,7 +110,10 @@ impl State {
                         *player = Player { health: player.health, ..placed };
                     }
                 }
-                Change::Remove(Thing::Player(id)) => drop(self.players.remove(&id)),
+                Change::Remove(Thing::Player(id)) => {
+                    self.players.remove(&id);
+                    self.scores.remove(&id);
+                }
                 Change::Remove(Thing::Body(id)) => {
                     if let Some(body) = self.bodies.get_mut(usize::from(id)) {
                         *body = BodyState::at(body.pose(), Motion::Gone);
@@ -111,6 +130,9 @@ impl State {
         hasher.update(&self.tick.to_le_bytes()).update(&self.next_spawn.to_le_bytes());
         for (id, player) in &self.players {
             hasher.update(&[*id]).update(bytemuck::cast_slice(&player.to_words()));
+        }
+        for (id, Score { kills, deaths }) in &self.scores {
+            hasher.update(&[*id]).update(&kills.to_le_bytes()).update(&deaths.to_le_bytes());
         }
         for body in &self.bodies {
             hasher.update(bytemuck::cast_slice(&body.to_words()));

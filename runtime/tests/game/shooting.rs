@@ -136,3 +136,17 @@ fn a_fighting_bot_hunts_misses_and_kills() {
     assert!(results(&mut lan).iter().any(|target| *target != Some(Thing::Player(1))));
     assert!(lan.seats[0].client.standings()[&0].kills > 0);
 }
+
+#[test]
+fn a_score_is_part_of_the_state_outlasts_a_new_bake_and_leaves_with_its_player() {
+    let mut lan = range(PERFECT);
+    let (map, state) = (lan.server.level().map.clone(), &mut lan.server.state);
+    let kill = Change::Hurt { victim: 1, amount: 100, by: Thing::Player(0) };
+    state.apply(&map, vec![kill], &mut Vec::new());
+    state.move_to(&map, &map);
+    let score = |kills, deaths| runtime::sim::Score { kills, deaths };
+    assert_eq!(state.scores, [(0, score(1, 0)), (1, score(0, 1))].into());
+    state.apply(&map, vec![Change::Remove(Thing::Player(0))], &mut Vec::new());
+    state.join(&map, 0);
+    assert_eq!(state.scores, [(1, score(0, 1))].into());
+}
