@@ -152,14 +152,7 @@ impl Culler {
         };
         let used = chunks.len() * LEVELS * 2;
         self.buckets.resize_with(self.buckets.len().max(used), Vec::new);
-        let flocks = prefab.flocks.iter().filter(|flock| {
-            sides.see(flock.bounds) && flock.largest >= view.detail.allowed(flock.bounds)
-        });
-        let flocks = flocks.map(|flock| (&flock.members, sides.enclose(flock.bounds)));
-        let seen = flocks.chain([(&prefab.moving, false)]).flat_map(|(members, whole)| {
-            members.iter().filter(move |placed| whole || sides.see(placed.bounds))
-        });
-        seen.for_each(|placed| {
+        seen(prefab, view, sides).for_each(|placed| {
             let (transform, allowed) =
                 (placed.transform.to_cols_array(), view.detail.allowed(placed.bounds));
             if placed.bounds.size().max_element() < allowed {
@@ -212,6 +205,17 @@ impl Culler {
             self.cards.clear();
         }
     }
+}
+
+/// The instances in view, less whole flocks that are too small to see.
+fn seen<'a>(prefab: &'a GpuPrefab, view: &View, sides: &Sides) -> impl Iterator<Item = &'a Placed> {
+    let flocks = prefab.flocks.iter().filter(|flock| {
+        sides.see(flock.bounds) && flock.largest >= view.detail.allowed(flock.bounds)
+    });
+    let flocks = flocks.map(|flock| (&flock.members, sides.enclose(flock.bounds)));
+    flocks.chain([(&prefab.moving, false)]).flat_map(move |(members, whole)| {
+        members.iter().filter(move |placed| whole || sides.see(placed.bounds))
+    })
 }
 
 /// In a small picture a texel passes even from among the leaves, where no card can.
