@@ -246,6 +246,13 @@ def test_levels_of_detail_meet_without_cracks(level):
         assert programs.screenshot(baked, "--quality=low", "--fov=45", **view)[..., 0].min() == 255
 
 
+def test_the_collision_view_shows_all_of_a_large_mesh(level):
+    hills([matt()])
+    picture = from_above(bake(), "--view=collision", height=90)
+    # Its background is 44 in green.
+    assert picture[..., 1].min() > 100
+
+
 def meadow():
     """A sun's shadows, a sky, fog and AgX."""
     scene = bpy.context.scene

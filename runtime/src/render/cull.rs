@@ -119,9 +119,8 @@ impl Culler {
         draws.sort_by(|a, b| layer(a).cmp(&layer(b)).then(b.distance.total_cmp(&a.distance)));
         draws.dedup_by(|next, draw| {
             // Neighbours in depth that are alike and lie together become one draw.
-            let alike = (next.subject, &next.indices, next.mirrored)
-                == (draw.subject, &draw.indices, draw.mirrored);
-            let joins = alike && next.instances.start == draw.instances.end;
+            let shape = |of: &Draw| (of.subject, of.indices.clone(), of.first_vertex, of.mirrored);
+            let joins = shape(next) == shape(draw) && next.instances.start == draw.instances.end;
             draw.instances.end = if joins { next.instances.end } else { draw.instances.end };
             joins
         });
