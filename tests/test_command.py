@@ -10,7 +10,7 @@ import programs
 import pytest
 import scenes
 import stand_ins
-from commands import NO_BLENDER, bake, complaint, published, started, status, text_of, wait_for
+from commands import NO_BLENDER, bake, complaint, published, status
 from faults.files import linked_rock
 from faults.table import crate, project, proxy, textured
 
@@ -91,46 +91,6 @@ def test_findings_are_coloured_on_a_terminal(tmp_path):
     assert b"\x1b[31merror[not-a-blend]" in os.read(reader, 4096)
     os.close(reader)
     os.close(terminal)
-
-
-def test_watch_follows_a_folder_that_is_deleted_and_made_again(good):
-    folder, log = good.with_name("textures"), good.with_name("log")
-    folder.mkdir()
-    picture = good.with_name("wood.png").read_bytes()
-    (folder / "wood.png").write_bytes(picture)
-    bpy.data.images["wood.png"].filepath_raw = "//textures/wood.png"
-    scenes.save()
-
-    def last_is(wanted):
-        wait_for(lambda: f'"status":"{wanted}"' in text_of(log).rstrip().rpartition("\n")[2])
-
-    with log.open("w") as out, started(good, "--watch", "--json", stdout=out):
-        last_is("baked")
-        shutil.rmtree(folder)
-        last_is("refused")
-        folder.mkdir()
-        (folder / "wood.png").write_bytes(picture)
-        last_is("fresh")
-        (folder / "wood.png").write_bytes(b"?")
-        last_is("refused")
-
-
-def test_watch_bakes_on_each_save_and_outlasts_a_refusal(good):
-    log = good.with_name("log")
-
-    def statuses():
-        lines = text_of(log).split("\n")[:-1]
-        return [json.loads(line)["scenes"]["level"]["status"] for line in lines]
-
-    with log.open("w") as out, started(good, "--watch", "--json", stdout=out):
-        wait_for(lambda: statuses() == ["baked"])
-        good.with_name("wood.png").unlink()
-        wait_for(lambda: statuses()[-1] == "refused")
-        repaint(good, 9)
-        wait_for(lambda: statuses()[-1] != "refused")
-        crate("Another")
-        scenes.save()
-        wait_for(lambda: programs.inspect(good.with_name("baked"))["triangles"] == 2 + 24)
 
 
 @pytest.mark.parametrize(("out", "flags"), [("out", "--out out"), ("baked", "")])

@@ -6,18 +6,19 @@ use std::time::SystemTime;
 
 use crate::stamp::Signature;
 
-/// Each with whether it was there when it was first noted, since a deletion leaves no time behind.
-#[derive(Debug, Default)]
-pub struct Inputs(BTreeMap<PathBuf, bool>);
+/// Each as it was when it was first noted, since a file that is deleted, or that arrives inside a
+/// folder, has no recent time to show for it.
+#[derive(Clone, Debug, Default)]
+pub struct Inputs(BTreeMap<PathBuf, Option<Signature>>);
 
 impl Inputs {
     pub fn insert(&mut self, path: PathBuf) {
-        self.0.entry(path).or_insert_with_key(|path| path.exists());
+        self.0.entry(path).or_insert_with_key(|path| Signature::of(path));
     }
 
     pub fn merge(&mut self, later: Self) {
-        for (path, was_there) in later.0 {
-            self.0.entry(path).or_insert(was_there);
+        for (path, noted) in later.0 {
+            self.0.entry(path).or_insert(noted);
         }
     }
 
@@ -29,15 +30,13 @@ impl Inputs {
         self.0.contains_key(path)
     }
 
-    /// Whether one has been written since `moment`, or has come or gone since it was noted.
+    /// Whether one has been written since `moment`, or is not as it was noted.
     pub fn changed_since(&self, moment: SystemTime) -> bool {
         // A time in the future is a wrong clock, not a change.
         let is_recent = |time| (moment..=SystemTime::now()).contains(&time);
-        self.0.iter().any(|(path, was_there)| {
-            // A folder of scenes has no signature, and is modified when a scene is added.
-            let written = Signature::of(path).map(|file| file.changed);
-            let written = written.or_else(|| path.metadata().ok()?.modified().ok());
-            written.is_some() != *was_there || written.is_some_and(is_recent)
+        self.0.iter().any(|(path, noted)| {
+            let now = Signature::of(path);
+            now != *noted || now.is_some_and(|file| is_recent(file.changed))
         })
     }
 }
@@ -61,7 +60,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_file_that_comes_or_goes_has_changed() {
+    fn a_file_that_comes_goes_or_is_replaced_has_changed() {
         let folder = tempfile::tempdir().unwrap();
         let file = folder.path().join("wood.png");
         let never = SystemTime::now() + std::time::Duration::from_secs(3600);
@@ -70,6 +69,8 @@ mod tests {
         let present = Inputs::from_iter([file.clone()]);
         assert!(absent.changed_since(never) && !present.changed_since(never));
         assert!(present.changed_since(SystemTime::UNIX_EPOCH));
+        std::fs::write(&file, "another").unwrap();
+        assert!(present.changed_since(never));
         std::fs::remove_file(&file).unwrap();
         assert!(present.changed_since(never) && !absent.changed_since(never));
     }

@@ -99,11 +99,10 @@ impl Job {
     pub fn bake_file(&self, launcher: &mut Launcher, progress: &Progress) -> Result<Outcome> {
         progress.begin("Looking for changes", 0)?;
         let recipe = self.recipe()?;
-        if let Some(stamp) = self.fresh_stamp(&recipe) {
+        if let Some((stamp, inputs)) = self.fresh_stamp(&recipe) {
             if !self.options.check && self.out.out_of_date(&self.name).is_some() {
                 self.out.lock()?.set_out_of_date(&self.name, None)?;
             }
-            let inputs = stamp.inputs.into_iter().map(|input| input.path).collect();
             return Ok(Outcome {
                 status: Status::Fresh,
                 findings: stamp.findings,
@@ -362,13 +361,15 @@ impl Job {
         }
     }
 
-    fn fresh_stamp(&self, recipe: &str) -> Option<Stamp> {
+    fn fresh_stamp(&self, recipe: &str) -> Option<(Stamp, Inputs)> {
         let stamp =
             Stamp::read(&stamp_path(&self.out, &self.name)).filter(|_| !self.options.force)?;
         let current = stamp.recipe == recipe
             && stamp.source == self.source
             && stamp.archives == self.named_in(&self.out.manifest().ok()?);
-        (current && stamp.holds()).then_some(stamp)
+        // Noted before they are compared, or a save between the two would be seen by neither.
+        let inputs = stamp.inputs.iter().map(|input| input.path.clone()).collect();
+        (current && stamp.holds()).then_some((stamp, inputs))
     }
 }
 

@@ -34,7 +34,7 @@ pub struct Witness {
     hash: Option<String>,
 }
 
-#[derive(Serialize, Deserialize, PartialEq)]
+#[derive(Clone, Debug, Serialize, Deserialize, PartialEq)]
 pub struct Signature {
     bytes: u64,
     modified: SystemTime,

@@ -51,12 +51,8 @@ pub struct Ran {
     pub inputs: Inputs,
 }
 
-/// The files to bake, and the projects that were named whole.
-fn plan(
-    paths: &[PathBuf],
-    out: Option<&Path>,
-    options: Options,
-) -> Result<(Vec<Job>, Vec<Project>)> {
+/// The scenes that `paths` name, and the projects that they name whole.
+pub fn named(paths: &[PathBuf]) -> Result<(Vec<PathBuf>, Vec<Project>)> {
     let (mut files, mut projects) = (Vec::new(), Vec::new());
     let here = [PathBuf::from(".")];
     for path in if paths.is_empty() { &here } else { paths } {
@@ -68,6 +64,16 @@ fn plan(
         files.extend(project.scene_files()?);
         projects.push(project);
     }
+    Ok((files, projects))
+}
+
+/// The files to bake, and the projects that were named whole.
+fn plan(
+    paths: &[PathBuf],
+    out: Option<&Path>,
+    options: Options,
+) -> Result<(Vec<Job>, Vec<Project>)> {
+    let (mut files, projects) = named(paths)?;
     let mut jobs: Vec<Job> = Vec::new();
     while let Some(file) = files.get(jobs.len()) {
         let job = Job::new(file, out, options)?;

@@ -1,75 +1,83 @@
 //! `bake --watch`: bakes whenever a source is saved, in a Blender that stays warm.
+//!
+//! It looks at the sources instead of waiting for the system's events. Those are not sent for a
+//! folder that is swapped higher up, for the target of a link, or from a network share.
 
-use std::collections::BTreeSet;
-use std::path::Path;
-use std::sync::mpsc;
+use std::path::PathBuf;
+use std::thread::sleep;
 use std::time::{Duration, Instant, SystemTime};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use bake::blender::Launcher;
 use bake::inputs::Inputs;
-use notify::{Event, RecursiveMode, Watcher};
 
 use super::baking::{self, Arguments};
 use super::{Exit, report};
 
-/// One save is several events. They are over once it has been quiet for this long.
-const QUIET: Duration = Duration::from_millis(60);
+/// Between two looks. A save has several steps, and is over once a look finds nothing new.
+const PAUSE: Duration = Duration::from_millis(60);
+/// A pause is at least this many times as long as a look, which is slow on a share.
+const REST: u32 = 20;
 
 pub fn run(arguments: &Arguments, launcher: &mut Launcher) -> Result<Exit> {
-    let (sender, events) = mpsc::channel::<notify::Result<Event>>();
-    let mut watcher = notify::recommended_watcher(sender).context("cannot watch for changes")?;
-    let mut began = SystemTime::now();
+    let mut sources = Sources::note(&arguments.paths, &Inputs::default());
     let mut inputs = baking::run(arguments, launcher)?.inputs;
     loop {
-        // Afresh each time, since a folder that is deleted and made again loses its watch.
-        let mut watched = BTreeSet::new();
-        // Folders, since a save replaces the file. A missing file's folder may be missing too.
-        let folders =
-            inputs.iter().filter_map(|input| input.ancestors().find(|each| each.is_dir()));
-        for folder in folders.filter(|folder| watched.insert(folder.to_path_buf())) {
-            let mode = if inputs.contains(folder) {
-                RecursiveMode::Recursive
-            } else {
-                RecursiveMode::NonRecursive
-            };
-            let started = watcher.watch(folder, mode);
-            // One that has just gone is noticed below.
-            if folder.is_dir() {
-                started.with_context(|| format!("cannot watch {}", folder.display()))?;
-            }
-        }
-        // A file that was saved during the bake may not have been watched yet.
-        if !inputs.changed_since(began) {
+        // A change during the bake differs from what was noted before it, or from what it read.
+        sources.files.merge(inputs.clone());
+        if !sources.have_changed() && !inputs.changed_since(sources.noted) {
             report::say("Watching for changes. Ctrl-C stops.");
-            let matters = |event: Event| {
-                !event.kind.is_access() && event.paths.iter().any(|path| bears_on(path, &inputs))
-            };
-            events.iter().flatten().any(matters);
-            // Other files of those folders, a log for one, may never be quiet.
-            let mut last = Instant::now();
-            while let Some(left) = QUIET.checked_sub(last.elapsed()) {
-                if events.recv_timeout(left).is_ok_and(|event| event.is_ok_and(matters)) {
-                    last = Instant::now();
-                }
-            }
+            sources.wait_for_change();
         }
-        began = SystemTime::now();
-        match baking::run(arguments, launcher) {
-            Ok(ran) => inputs = ran.inputs,
+        sources = Sources::note_when_quiet(&arguments.paths, &inputs);
+        inputs = match baking::run(arguments, launcher) {
+            Ok(ran) => ran.inputs,
             Err(error) => {
                 report::error(&error);
-                // Noted afresh, or a file that has gone would start bakes without end.
-                inputs = inputs.iter().cloned().collect();
+                sources.files.clone()
             }
+        };
+    }
+}
+
+/// The scenes that `paths` name and the files that they read, as they were at one moment.
+struct Sources<'a> {
+    paths: &'a [PathBuf],
+    files: Inputs,
+    noted: SystemTime,
+}
+
+impl<'a> Sources<'a> {
+    fn note(paths: &'a [PathBuf], inputs: &Inputs) -> Self {
+        let noted = SystemTime::now();
+        Self { paths, files: scenes(paths).chain(inputs.iter().cloned()).collect(), noted }
+    }
+
+    fn note_when_quiet(paths: &'a [PathBuf], inputs: &Inputs) -> Self {
+        loop {
+            let sources = Self::note(paths, inputs);
+            sleep(PAUSE);
+            if !sources.have_changed() {
+                return sources;
+            }
+        }
+    }
+
+    fn have_changed(&self) -> bool {
+        self.files.changed_since(self.noted)
+            || scenes(self.paths).any(|scene| !self.files.contains(&scene))
+    }
+
+    fn wait_for_change(&self) {
+        let mut look = Instant::now();
+        while !self.have_changed() {
+            sleep(PAUSE.max(look.elapsed() * REST));
+            look = Instant::now();
         }
     }
 }
 
-fn bears_on(path: &Path, inputs: &Inputs) -> bool {
-    let is_scene = path.extension().is_some_and(|extension| extension == "blend");
-    inputs.iter().any(|input| {
-        input.starts_with(path) && (input == path || !input.exists())
-            || is_scene && path.starts_with(input)
-    })
+/// None while the project cannot be read, which the bake reports.
+fn scenes(paths: &[PathBuf]) -> impl Iterator<Item = PathBuf> {
+    baking::named(paths).map(|(files, _)| files).unwrap_or_default().into_iter()
 }
