@@ -28,6 +28,8 @@ def addon(level):
     """The add-on's package, with ground under the level's spawn."""
     scenes.square()
     yield addon_utils.enable(NAME, default_set=True, handle_error=_raise)
+    # Opening another file does not always put the switch back.
+    shown().draft = False
     while games := sys.modules[f"{NAME}.playing"].games:
         games.popitem()[1].end()
     addon_utils.disable(NAME, default_set=True, handle_error=_raise)
