@@ -287,7 +287,6 @@ def furnish():
 
 def test_the_command_and_the_module_give_the_same_bytes_wherever_the_file_is(baked, level):
     furnish()
-    bpy.data.objects["Box"].modifiers.clear()
     here = baked()
     moved = level.parent / "moved" / level.name
     scenes.save(moved)
@@ -317,6 +316,25 @@ def test_what_only_draws_leaves_the_world_file_alone(baked):
         assert after["render_hash"] != before["render_hash"]
         assert after["world_hash"] == before["world_hash"]
         before = after
+
+
+def test_the_last_bit_of_a_uv_changes_nothing_and_a_tenth_of_a_texel_does(baked):
+    furnish()
+    layer = bpy.data.objects["Ground"].data.uv_layers[0].uv
+    uvs = np.array([0, 0, 0.625, 0, 0.625, -0.3, 0, -0.3], "f")
+
+    def baked_with(values):
+        layer.foreach_set("vector", values)
+        bpy.data.objects["Ground"].data.update()
+        result = baked()
+        return result["encoded"], result["render_hash"]
+
+    _, first = baked_with(uvs)
+    for towards in np.array([-9, 9], "f"):
+        assert baked_with(np.nextafter(uvs, towards)) == (0, first)
+    encoded, moved = baked_with(uvs + np.float32(0.1 / 4096))
+    assert encoded == 1
+    assert moved != first
 
 
 def test_moving_an_object_encodes_nothing_and_editing_it_does(baked):

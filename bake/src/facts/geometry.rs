@@ -44,6 +44,12 @@ pub struct Layer<'a> {
     pub on_vertices: bool,
 }
 
+impl Layer<'_> {
+    pub fn is_uv(self) -> bool {
+        self.width == 2 && !self.on_vertices
+    }
+}
+
 pub struct Geometry<'a> {
     pub positions: &'a [Vec3],
     /// The vertex of each corner of each face.

@@ -45,7 +45,12 @@ impl Workshop<'_> {
             let layers = [Some(geometry.normals), uv].into_iter().chain(extras);
             let key = layers.fold(self.key("mesh", &drawn.selection), |key, layer| match layer {
                 Some(layer) => {
-                    key.with(&[layer.width as u8, layer.on_vertices.into()]).with(layer.values)
+                    let key = key.with(&[layer.width as u8, layer.on_vertices.into()]);
+                    let steady = layer.values.iter().copied().map(mesh::steady);
+                    match layer.is_uv() {
+                        true => key.with(&Vec::from_iter(steady)),
+                        false => key.with(layer.values),
+                    }
                 }
                 None => key.with::<u8>(&[]),
             });
