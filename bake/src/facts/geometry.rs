@@ -1,5 +1,7 @@
 //! An evaluated mesh, read in place from its buffers.
 
+use std::borrow::Cow;
+
 use glam::Vec3;
 use serde::Deserialize;
 
@@ -44,10 +46,21 @@ pub struct Layer<'a> {
     pub on_vertices: bool,
 }
 
-impl Layer<'_> {
-    pub fn is_uv(self) -> bool {
-        self.width == 2 && !self.on_vertices
+impl<'a> Layer<'a> {
+    /// All of its values, as `Geometry::read` gives them.
+    pub fn as_read(self) -> Cow<'a, [f32]> {
+        match self.width {
+            2 => self.values.iter().copied().map(steady).collect(),
+            _ => self.values.into(),
+        }
     }
+}
+
+/// Rounds a UV to 2^-17, which is 1/32 of a texel at 4096. The last bit of the Bevel modifier's
+/// UVs differs from one evaluation to the next.
+fn steady(uv: f32) -> f32 {
+    let shift = 64f32.copysign(uv);
+    (uv + shift) - shift
 }
 
 pub struct Geometry<'a> {
@@ -129,7 +142,7 @@ impl<'a> Geometry<'a> {
         let at = if layer.on_vertices { self.corners[corner as usize] } else { corner } as usize;
         match layer.values[at * layer.width..][..layer.width] {
             [x] => [x, x, x, 1.0],
-            [x, y] => [x, y, 0.0, 1.0],
+            [x, y] => [steady(x), steady(y), 0.0, 1.0],
             [x, y, z] => [x, y, z, 1.0],
             [x, y, z, w] => [x, y, z, w],
             _ => unreachable!("checked on the way in"),

@@ -45,12 +45,7 @@ impl Workshop<'_> {
             let layers = [Some(geometry.normals), uv].into_iter().chain(extras);
             let key = layers.fold(self.key("mesh", &drawn.selection), |key, layer| match layer {
                 Some(layer) => {
-                    let key = key.with(&[layer.width as u8, layer.on_vertices.into()]);
-                    let steady = layer.values.iter().copied().map(mesh::steady);
-                    match layer.is_uv() {
-                        true => key.with(&Vec::from_iter(steady)),
-                        false => key.with(layer.values),
-                    }
+                    key.with(&[layer.width as u8, layer.on_vertices.into()]).with(&layer.as_read())
                 }
                 None => key.with::<u8>(&[]),
             });

@@ -27,13 +27,6 @@ pub struct Streams<'a> {
 
 const ABSENT: [f32; 4] = [0.0, 0.0, 0.0, 1.0];
 
-/// Rounds a UV to 2^-17, which is 1/32 of a texel at 4096. The Bevel modifier averages UVs in the
-/// order of their addresses, so their last bit differs each time that Blender evaluates it.
-pub fn steady(uv: f32) -> f32 {
-    let shift = 64f32.copysign(uv);
-    (uv + shift) - shift
-}
-
 struct Piece {
     vertices: Vec<Vertex>,
     extras: Vec<[f32; 4]>,
@@ -84,7 +77,6 @@ fn piece(geometry: &Geometry<'_>, group: &mut [Item], streams: &Streams<'_>) -> 
     group.sort_unstable_by_key(|(_, triangle)| *triangle);
     let read = |layer: Option<Layer<'_>>, corner| {
         let value = layer.map_or(ABSENT, |layer| geometry.read(layer, corner));
-        let value = if layer.is_some_and(Layer::is_uv) { value.map(steady) } else { value };
         value.map(|part| if part.abs() <= 1e9 { part } else { 0.0 })
     };
     let stride = VERTEX_WORDS + 4 * streams.extras.len();
