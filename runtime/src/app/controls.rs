@@ -160,6 +160,7 @@ fn live(stick: Vec2) -> Vec2 {
 #[cfg(test)]
 mod tests {
     use sdl3::joystick::{JoystickType, VirtualJoystickDescription};
+    use sdl3::sys::events::{SDL_Event, SDL_EventType, SDL_PushEvent, SDL_TouchFingerEvent};
 
     use super::*;
 
@@ -180,38 +181,16 @@ mod tests {
         }
     }
 
-    fn down(finger_id: u64, x: f32, y: f32) -> Event {
-        Event::FingerDown {
-            timestamp: 0,
-            touch_id: 1,
-            finger_id,
-            x,
-            y,
-            dx: 0.0,
-            dy: 0.0,
-            pressure: 1.0,
-            window_id: 0,
-        }
-    }
-
-    fn drag(finger_id: u64, x: f32, y: f32) -> Event {
-        Event::FingerMotion {
-            timestamp: 0,
-            touch_id: 1,
-            finger_id,
-            x,
-            y,
-            dx: 0.0,
-            dy: 0.0,
-            pressure: 1.0,
-            window_id: 0,
-        }
-    }
-
+    /// One test, since SDL may be started on only one thread at a time.
     #[test]
-    fn a_gamepad_that_sdl_drives_walks_looks_and_presses_outside_its_dead_zone() {
+    fn a_gamepad_and_fingers_work_through_sdls_own_queue() {
         sdl3::hint::set("SDL_JOYSTICK_ALLOW_BACKGROUND_EVENTS", "1");
         let sdl = sdl3::init().unwrap();
+        a_gamepad_walks_looks_and_presses_outside_its_dead_zone(&sdl);
+        three_fingers_walk_look_and_fire_at_once(&sdl);
+    }
+
+    fn a_gamepad_walks_looks_and_presses_outside_its_dead_zone(sdl: &sdl3::Sdl) {
         let (joysticks, pads) = (sdl.joystick().unwrap(), sdl.gamepad().unwrap());
         let mut events = sdl.event_pump().unwrap();
         let description = VirtualJoystickDescription::new()
@@ -240,6 +219,36 @@ mod tests {
         }
         let walking = Command { yaw: angle(-0.1 * STICK_TURN), forward: 127, ..Command::default() };
         assert_eq!(command(), walking);
+    }
+
+    #[expect(unsafe_code, reason = "the crate cannot push a finger's event")]
+    fn touch(kind: SDL_EventType, finger: u64, x: f32, y: f32) {
+        let mut tfinger = SDL_TouchFingerEvent { r#type: kind, x, y, ..Default::default() };
+        (tfinger.touchID.0, tfinger.fingerID.0) = (1, finger);
+        let mut event = SDL_Event::default();
+        event.tfinger = tfinger;
+        // SAFETY: the event is whole and holds no pointer, and SDL copies it.
+        assert!(unsafe { SDL_PushEvent(&mut event) });
+    }
+
+    fn three_fingers_walk_look_and_fire_at_once(sdl: &sdl3::Sdl) {
+        let (mut events, mut controls) = (sdl.event_pump().unwrap(), Controls::default());
+        events.poll_iter().for_each(drop);
+        let mut command = || {
+            events.poll_iter().for_each(|event| controls.handle(&event, SCREEN, 1.0));
+            (controls.command(), controls.look.y)
+        };
+        for (finger, x, y) in [(1, 0.2, 0.7), (2, 0.6, 0.4), (3, 0.9, 0.62)] {
+            touch(SDL_EventType::FINGER_DOWN, finger, x, y);
+        }
+        touch(SDL_EventType::FINGER_MOTION, 1, 0.2, 0.55);
+        touch(SDL_EventType::FINGER_MOTION, 2, 0.6, 0.3);
+        let (held, pitch) = command();
+        assert!(held.forward == 127 && held.right == 0 && held.buttons.has(Buttons::FIRE));
+        assert!((pitch - 0.1 * DRAG_TURN).abs() < 1e-4);
+        touch(SDL_EventType::FINGER_UP, 1, 0.0, 0.0);
+        touch(SDL_EventType::FINGER_CANCELED, 3, 0.0, 0.0);
+        assert_eq!(command().0, Command { pitch: held.pitch, ..Command::default() });
     }
 
     #[test]
@@ -282,36 +291,6 @@ mod tests {
                 [first, Buttons(0)]
             );
         }
-    }
-
-    #[test]
-    fn three_fingers_walk_look_and_fire_at_once() {
-        let mut controls = after(&[
-            down(1, 0.2, 0.7),
-            down(2, 0.6, 0.4),
-            down(3, 0.9, 0.62),
-            drag(1, 0.2, 0.55),
-            drag(2, 0.6, 0.3),
-        ]);
-        let command = controls.command();
-        assert!(command.forward == 127 && command.right == 0 && command.buttons.has(Buttons::FIRE));
-        assert!((controls.look.y - 0.1 * DRAG_TURN).abs() < 1e-4);
-        for finger_id in [1, 3] {
-            let (x, y, dx, dy, pressure) = Default::default();
-            let up = Event::FingerUp {
-                timestamp: 0,
-                touch_id: 1,
-                finger_id,
-                x,
-                y,
-                dx,
-                dy,
-                pressure,
-                window_id: 0,
-            };
-            controls.handle(&up, SCREEN, 1.0);
-        }
-        assert_eq!(controls.command(), Command { pitch: command.pitch, ..Command::default() });
     }
 
     #[test]

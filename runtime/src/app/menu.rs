@@ -130,3 +130,40 @@ impl Menu {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const SCREEN: Vec2 = vec2(1600.0, 1000.0);
+
+    fn after(events: impl IntoIterator<Item = Event>) -> (Settings, Vec<Choice>) {
+        let (mut menu, mut settings) = (Menu::default(), Settings::default());
+        let handle = |event| menu.handle(&event, SCREEN, 1.0, &mut settings);
+        let choices = events.into_iter().filter_map(handle).collect();
+        (settings, choices)
+    }
+
+    #[test]
+    fn a_gamepad_changes_a_setting_and_quits() {
+        use Button::{DPadDown, DPadRight, DPadUp, South};
+        let which = sdl3::sys::joystick::SDL_JoystickID(1).into();
+        let presses = [DPadDown, DPadDown, DPadRight, DPadUp, DPadUp, DPadUp, South];
+        let (settings, choices) =
+            after(presses.map(|button| Event::GamepadButtonDown { timestamp: 0, which, button }));
+        assert_eq!((settings.field_of_view, choices), (75.0, vec![Choice::Quit]));
+    }
+
+    #[test]
+    fn a_finger_changes_a_setting_and_resumes_beside_the_menu() {
+        let tap = |(across, row): (f32, f32)| {
+            let at = (CORNER + vec2(across, (row + 0.5) * ROW.y)) / hud::in_units(SCREEN, SCREEN);
+            let (timestamp, touch_id, finger_id, dx, dy, pressure, window_id) = Default::default();
+            let Vec2 { x, y } = at;
+            Event::FingerDown { timestamp, touch_id, finger_id, x, y, dx, dy, pressure, window_id }
+        };
+        let (settings, choices) = after([(LESS, 3.0), (50.0, 4.0), (ROW.x + 50.0, 5.0)].map(tap));
+        assert_eq!((settings.volume, settings.full_screen), (0.6, true));
+        assert_eq!(choices, [Choice::Resume]);
+    }
+}
