@@ -123,6 +123,12 @@ class _Datablocks:
                 self._block(each.collection) | {"settings": settings.of("collection", each)}
                 for each in _layer_collections(layers[0].layer_collection)
             ],
+            "prefabs": [
+                self._block(each)
+                for prefab in self._prefabs()
+                for each in (prefab, *prefab.children_recursive)
+                if each.keys()
+            ],
             "rigid_body_world": simulation and settings.of("rigid_body_world", simulation),
             "cache_baked": bool(simulation and simulation.point_cache.is_baked),
             "constraints": [text(each.name) for each in _constraints(scene)],
@@ -130,10 +136,12 @@ class _Datablocks:
             "strips": [strip.type for strip in strips if not strip.mute],
         }
 
+    def _prefabs(self) -> list[Any]:
+        return sorted({each.instance_collection for each in self._objects} - {None}, key=_name)
+
     def _unrendered(self, layer: Any) -> Iterator[Any]:
         """Marked objects and rigid bodies that are in the view layer, but not in the render."""
-        prefabs = {each.instance_collection for each in self._objects} - {None}
-        groups = [layer.objects, *(each.all_objects for each in sorted(prefabs, key=_name))]
+        groups = [layer.objects, *(each.all_objects for each in self._prefabs())]
         for group in groups:
             absent = (each for each in group if each not in self._objects)
             yield from (each for each in absent if each.keys() or each.rigid_body)
@@ -214,7 +222,9 @@ def _shaping_images(source: Any) -> list[Any]:
     """The images that modifiers read: through a texture, or in Geometry Nodes."""
     modifiers = [each for each in source.modifiers if each.show_render]
     images = [getattr(getattr(each, "texture", None), "image", None) for each in modifiers]
-    trees = [each.node_group for each in modifiers if each.type == "NODES" and each.node_group]
+    with_nodes = [each for each in modifiers if each.type == "NODES" and each.node_group]
+    images.extend(image for each in with_nodes for image in _given_images(each))
+    trees = [each.node_group for each in with_nodes]
     for tree in trees:
         for node in {link.from_node: None for link in tree.links if not link.from_node.mute}:
             images.append(getattr(node, "image", None))
@@ -223,6 +233,13 @@ def _shaping_images(source: Any) -> list[Any]:
             if (group := getattr(node, "node_tree", None)) and group not in trees:
                 trees.append(group)
     return [image for image in images if image and image.source == "FILE"]
+
+
+def _given_images(modifier: Any) -> Iterator[Any]:
+    """Those that are picked in a Geometry Nodes modifier's own panel, and wired up inside."""
+    for link in modifier.node_group.links:
+        if link.from_node.type == "GROUP_INPUT" and link.from_socket.type == "IMAGE":
+            yield getattr(modifier.properties.inputs, link.from_socket.identifier).value
 
 
 def _strands(source: Any) -> Iterator[Any]:
@@ -246,9 +263,7 @@ def _layer_collections(collection: Any) -> Iterator[Any]:
 
 def _constraints(scene: Any) -> list[Any]:
     world = scene.rigidbody_world
-    if world is None:
-        return []
-    listed = world.constraints.all_objects if world.constraints else ()
+    listed = world.constraints.all_objects if world and world.constraints else ()
     return sorted(
         {each for each in (*listed, *scene.objects) if each.rigid_body_constraint}, key=_name
     )

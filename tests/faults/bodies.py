@@ -271,6 +271,16 @@ def constraint(bad):
 
 
 @fault("body-world")
+def constraint_with_no_world(bad):
+    """Nor is there one that its world has left behind."""
+    bpy.ops.rigidbody.world_add()
+    bpy.context.view_layer.objects.active = scenes.add("Hinge")
+    if bad:
+        bpy.ops.rigidbody.constraint_add(type="HINGE")
+    bpy.ops.rigidbody.world_remove()
+
+
+@fault("body-world")
 def force_field(bad):
     """No force field pushes the bodies."""
     body() if bad else ground()

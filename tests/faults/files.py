@@ -123,6 +123,33 @@ def scatter_mask_gone(bad):
         tree.links.new(mask.outputs["Color"], move.inputs["Offset"])
 
 
+@fault("image-missing")
+def modifier_input_gone(bad):
+    """So is one that their modifier hands to them."""
+    made = crate()
+    tree, given, result = scenes.geometry_nodes(made)
+    socket = tree.interface.new_socket("Mask", socket_type="NodeSocketImage")
+    inputs = made.modifiers["Nodes"].properties.inputs
+    getattr(inputs, socket.identifier).value = scenes.picture("mask.png", [[0]])
+    beside("mask.png").unlink()
+    mask, move = map(tree.nodes.new, ("GeometryNodeImageTexture", "GeometryNodeSetPosition"))
+    tree.links.new(given, move.inputs["Geometry"])
+    tree.links.new(move.outputs[0], result)
+    tree.links.new(mask.outputs["Color"], move.inputs["Offset"])
+    if bad:
+        tree.links.new(given.node.outputs["Mask"], mask.inputs["Image"])
+
+
+@fault("property-unknown")
+def key_on_a_prefab(bad):
+    """A prefab's collection holds no key that is read elsewhere."""
+    prefab = scenes.prefab()
+    scenes.box(into=prefab)
+    prefab["hulken_collide" if bad else "author"] = False
+    for x in (3, 6):
+        scenes.instance(prefab, at=(x, 0, 1))
+
+
 @fault("path-spelling")
 def folder_in_another_case(bad):
     """An image's path has the letter case of its folders, and may have backslashes."""

@@ -105,6 +105,8 @@ pub struct Scene {
     pub view_layers: Vec<String>,
     pub view_layer: SettingsId,
     pub collections: Vec<Block>,
+    /// Instanced collections, and those inside them, that have custom properties.
+    pub prefabs: Vec<Block>,
     pub rigid_body_world: Option<SettingsId>,
     pub cache_baked: bool,
     /// Objects that have a rigid body constraint.
@@ -303,7 +305,8 @@ impl Facts {
                 .chain(shaded().map(|each| &each.block))
                 .chain(self.lights.iter().map(|light| &light.block))
                 .chain(images.iter().map(|image| &image.block))
-                .chain(self.unrendered.iter().chain(&scene.collections).chain([&scene.block]))
+                .chain(scene.collections.iter().chain(&scene.prefabs))
+                .chain(self.unrendered.iter().chain([&scene.block]))
         };
         let bodies = objects.iter().filter_map(|object| object.rigid_body.as_ref());
         let settings = (blocks().map(|block| block.settings))

@@ -61,9 +61,10 @@ const STANDS_STILL: &str = "made it part of the map";
 
 pub fn check_world(judge: &mut Judge<'_>) {
     let (facts, scene) = (judge.facts, &judge.facts.scene);
-    let Some(settings) = scene.rigid_body_world else { return };
-    for fault in Reader::new(facts, "rigid_body_world", settings).leftovers(&BODY_WORLD) {
-        judge.report_scene(fault.ending(" in its rigid body world").instead("ignored it"));
+    if let Some(settings) = scene.rigid_body_world {
+        for fault in Reader::new(facts, "rigid_body_world", settings).leftovers(&BODY_WORLD) {
+            judge.report_scene(fault.ending(" in its rigid body world").instead("ignored it"));
+        }
     }
     if scene.cache_baked {
         let panel = "Scene Properties > Rigid Body World > Cache";

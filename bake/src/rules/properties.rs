@@ -140,6 +140,7 @@ pub fn check_keys(judge: &mut Judge<'_>) {
         .chain(facts.world.iter().map(|each| (Kind::World, &each.block)))
         .chain(facts.images.iter().map(|each| (Kind::Image, &each.block)))
         .chain(facts.scene.collections.iter().map(|each| (Kind::Collection, each)))
+        .chain(facts.scene.prefabs.iter().map(|each| (Kind::Collection, each)))
         .chain([(Kind::Scene, &facts.scene.block)]);
     for (kind, block) in blocks {
         for (key, value) in &block.properties {
