@@ -43,6 +43,11 @@ fn main() {
     for path in python.iter().chain(&rust) {
         hasher.update(read(path).as_bytes());
     }
+    // Another version of a decoder or an encoder gives other archives.
+    for path in ["Cargo.toml", "../schemas/Cargo.toml", "../Cargo.toml", "../Cargo.lock"] {
+        println!("cargo::rerun-if-changed={path}");
+        hasher.update(read(Path::new(path)).as_bytes());
+    }
     println!("cargo::rustc-env=BAKE_FINGERPRINT={}", hasher.finalize());
 
     let mut table = String::from("&[");

@@ -163,7 +163,8 @@ class _Fixing:
     def __init__(self, context: Any) -> None:
         tasks.stop()
         self._context = context
-        self._fixed, self._changed = 0, False
+        self._made: list[Fact] = []
+        self._changed = False
         self._errors: list[str] = []
         self.notes: list[str] = []
 
@@ -173,7 +174,7 @@ class _Fixing:
             for fix in state.own_fixes(finding):
                 fixes.apply(fix, reload=True)
                 self._changed = True
-            self._fixed += 1
+            self._made.append(finding)
         except (fixes.FixError, *tasks.EXPECTED) as error:
             self._errors.append(f"Cannot fix {finding['datablock']}: {error}.")
 
@@ -186,12 +187,20 @@ class _Fixing:
 
     def tell(self, operator: Any) -> set[str]:
         shown = state.get()
-        done = f"Fixed {counted(self._fixed, 'finding')}, with {len(shown.findings)} left."
+        left = [each.read() for each in shown.findings]
+        stayed = [made for made in self._made if any(_is_same_fault(made, each) for each in left)]
+        self._errors += [f"The fix did not mend {each['datablock']}." for each in stayed]
+        done = f"Fixed {counted(len(self._made) - len(stayed), 'finding')}, with {len(shown.findings)} left."
         result = " ".join([done, *dict.fromkeys(self._errors), *self.notes])
         shown.say(result, failed=bool(self._errors))
         level = "INFO" if not self._errors else "WARNING" if self._changed else "ERROR"
         operator.report({level}, result)
         return {"FINISHED" if self._changed else "CANCELLED"}
+
+
+def _is_same_fault(before: Fact, after: Fact) -> bool:
+    alike = all(before[field] == after[field] for field in ("code", "setting"))
+    return alike and any(each in after["datablocks"] for each in before["datablocks"])
 
 
 def _leave_edit_mode(context: Any) -> None:

@@ -42,6 +42,11 @@ class Error:
         return f"{self.mean:.2f}/255, {self.far_off:.2%} far off"
 
 
+def eevee_picture(*view, **options):
+    """The open scene, as rows of sRGB triples."""
+    return np.asarray(Image.open(io.BytesIO(eevee.render(*view, **options))).convert("RGB")).astype(int)
+
+
 @dataclass
 class Tile:
     """A square of the ground, from -1 to 1 about its own origin."""
@@ -131,8 +136,7 @@ class Sheet:
             pictures.append(programs.screenshot(path.parent / "baked", f"--fov={fov}", **view))
         # EEVEE lights a point where its depth says that it is, which a close near plane coarsens.
         near = eye[2] / 4
-        truth = Image.open(io.BytesIO(eevee.render(eye, look_at, fov, size, self.samples, near)))
-        pictures.append(np.asarray(truth.convert("RGB")).astype(int))
+        pictures.append(eevee_picture(eye, look_at, fov, size, self.samples, near))
         shown = folder / "off-on-eevee.png"
         Image.fromarray(np.hstack(pictures).astype(np.uint8)).save(shown)
         return (*pictures, shown)

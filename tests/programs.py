@@ -34,8 +34,9 @@ def run(program, *arguments, status=0, env=None, cwd=None, timeout=300):
     return done
 
 
-def bake_open_scene(**options):
-    """Bakes what this Blender has open, in process. Returns what `bake --json` gives a scene."""
+def bake_open_scene(edit=None, **options):
+    """Bakes what this Blender has open, in process. Returns what `bake --json` gives a scene.
+    `edit` may change the facts on their way."""
     import bpy
     import hulken_bake
 
@@ -48,8 +49,10 @@ def bake_open_scene(**options):
         return len(buffers) - 1
 
     job = hulken_bake.Bake(bpy.data.filepath, **options)
-    facts = json.dumps(extract(json.loads(job.wishes()), send))
-    return json.loads(job.run(facts, buffers))
+    facts = extract(json.loads(job.wishes()), send)
+    if edit:
+        edit(facts)
+    return json.loads(job.run(json.dumps(facts), buffers))
 
 
 def inspect(baked, name="level"):

@@ -188,7 +188,6 @@ def test_fix_makes_each_safe_fix_and_keeps_backups(good, tmp_path):
     proxy(crate("Trunk", into=prefab)).visible_camera = True
     library = scenes.write_library(tmp_path / "tree.blend", prefab)
     scenes.instance(scenes.link(library, relative=False))
-    bpy.context.scene.view_settings.view_transform = "Raw"
     bpy.data.images["wood.png"].filepath_raw = "//WOOD.png"
     textured("packed.png")[1].image.pack()
     picture = (tmp_path / "packed.png").read_bytes()
@@ -206,7 +205,6 @@ def test_fix_makes_each_safe_fix_and_keeps_backups(good, tmp_path):
     assert bpy.data.objects["Spawn"]["hulken_spawn"] is True
     assert bpy.data.objects["Ground"].rigid_body.collision_shape == "MESH"
     assert not bpy.data.objects["Trunk"].visible_camera
-    assert bpy.context.scene.view_settings.view_transform == "Standard"
     assert bpy.data.libraries[0].filepath == "//tree.blend"
     paths = {image.filepath for image in bpy.data.images}
     assert paths == {"//wood.png", "//far.png", "//textures/packed.png"}
@@ -216,12 +214,10 @@ def test_fix_makes_each_safe_fix_and_keeps_backups(good, tmp_path):
 def test_a_fix_that_fails_leaves_the_others_made_and_the_workspaces_kept(good):
     made = scenes.material()
     checker = made.node_tree.nodes.new("ShaderNodeTexChecker")
+    checker.inputs["Scale"].default_value = 700
     made.node_tree.links.new(checker.outputs[0], scenes.principled(made).inputs["Base Color"])
-    scenes.add("Sign", bpy.data.curves.new("Sign", "FONT"), at=(5, 5, 1)).data.materials.append(
-        made
-    )
-    bpy.data.objects["Sign"].data.body = "Exit"
-    bpy.context.scene.view_settings.view_transform = "Raw"
+    scenes.square("Sign", at=(5, 5, 1), side=1, material=made)
+    bpy.data.objects["Spawn"]["hulken_spawn"] = "yes"
     bpy.data.workspaces[0].name = "My own"
     scenes.save()
     for count in (1, 0):

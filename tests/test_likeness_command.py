@@ -73,6 +73,26 @@ def test_a_refused_scene_is_compared_as_a_draft(quick, tmp_path):
     assert result["share_far_off"] == pytest.approx(error.far_off)
 
 
+def test_a_tour_finds_what_the_spawn_does_not_show(quick, tmp_path):
+    wall(RED, (0, 4, 2))
+    # Only the game's draft lacks this pattern, which lies behind a wall behind the spawn.
+    made = scenes.material("Tiles")
+    scenes.box(at=(0, -12, 2), size=(3, 3, 3), material=show(made, node(made, "TexChecker")))
+    wall(BLUE, (0, -5, 2)).scale = (3, 0.1, 3)
+    scenes.save()
+    flags = ("--size=64x48", "--samples=2", "--draft", "--max-error=4")
+    programs.run("bake", "compare", quick, *flags, cwd=tmp_path)
+    done = programs.run("bake", "compare", quick, *flags, "--tour", "--views=4", "--json", status=1, cwd=tmp_path)
+    result = json.loads(done.stdout)
+    errors = [view["mean_error"] for view in result["views"]]
+    assert (len(errors), result["material"]) == (4, "Tiles")
+    assert errors[0] < 4 < result["mean_error"] == max(errors)
+    assert result["material_share"] > 0.8
+    game, eevee, _ = thirds(result["picture"])
+    assert Error.between(game, eevee).mean == pytest.approx(result["mean_error"])
+    assert "--max-error is 4" in done.stderr
+
+
 @pytest.mark.parametrize(
     ("arguments", "said"),
     [
@@ -81,6 +101,8 @@ def test_a_refused_scene_is_compared_as_a_draft(quick, tmp_path):
         (["--eye=1,2,3"], "--look-at"),
         (["--eye=1,2,3", "--look-at=1,2,3"], "the same as --eye"),
         (["--size=0x9"], "two sides"),
+        (["--max-error=-1"], "from 0 to 255"),
+        (["--tour", "--eye=1,2,3", "--look-at=0,0,0"], "cannot be used with"),
         (["--fov=180"], "an angle"),
         (["--hulken=./absent"], "cannot run ./absent"),
     ],

@@ -57,6 +57,26 @@ def hard_radius(tile):
 
 
 @lamps.add
+def ball_that_reaches_the_ground(tile):
+    lamp(tile, energy=30, shadow_soft_size=0.9, use_soft_falloff=not tile.on)
+
+
+@lamps.add
+def large_ball_over_the_horizon(tile):
+    tile.dome(material(base_color=PALE)).location.z = 0.01
+    lamp(tile, at=(0.3, 0, 0.45), shadow_soft_size=tile.either(0.4, 0), use_soft_falloff=False)
+
+
+@lamps.add
+def lamp_of_an_instancer_that_diffuse_rays_miss(tile):
+    prefab = scenes.prefab()
+    made = lamp(tile)
+    bpy.context.scene.collection.objects.unlink(made)
+    prefab.objects.link(made)
+    scenes.instance(prefab).visible_diffuse = not tile.on
+
+
+@lamps.add
 def not_normalised(tile):
     lamp(tile, energy=24, shadow_soft_size=0.2, normalize=not tile.on)
 

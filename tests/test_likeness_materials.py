@@ -69,6 +69,13 @@ def rough_metal(tile):
 
 
 @lit.add
+def rough_metal_that_scatters_once(tile):
+    made = material(base_color=GOLD, metallic=1, roughness=1)
+    principled(made).distribution = tile.either("GGX", "MULTI_GGX")
+    tile.dome(made)
+
+
+@lit.add
 def smooth_metal(tile):
     tile.dome(material(base_color=GOLD, metallic=1, roughness=tile.either(0.25, 0.5)))
 

@@ -3,7 +3,7 @@
 import bpy
 import numpy as np
 import scenes
-from likeness import Sheet, cases, feed, node, show
+from likeness import Sheet, cases, feed, node, show, sun
 from PIL import Image
 from scenes import material
 
@@ -44,6 +44,25 @@ def light_from_a_sky_image(tile):
     texels = Image.fromarray(tile.either(bands, bands[::-1])).resize((128, 64))
     background(node(world, "TexEnvironment", image=scenes.picture("sky.png", texels)))
     tile.dome(material(specular_ior_level=0))
+
+
+@alone(FROM_ABOVE)
+def sun_as_wide_as_a_quarter_of_the_sky(tile):
+    sun(75, 30, angle=tile.either(np.pi / 2, 0.01))
+    tile.dome(material(base_color=(0.8, 0.5, 0.3, 1), roughness=0.4))
+
+
+@alone(FROM_ABOVE)
+def world_by_the_kind_of_ray(tile):
+    tree = bpy.data.node_groups.new("Rays", "ShaderNodeTree")
+    tree.interface.new_socket("Colour", in_out="OUTPUT", socket_type="NodeSocketColor")
+    rays = node(tree, "LightPath").outputs
+    kinds = tile.either(("Camera", "Diffuse", "Glossy"), ("Camera", "Diffuse", "Diffuse"))
+    colour = node(tree, "CombineColor", {at: rays[f"Is {kind} Ray"] for at, kind in enumerate(kinds)})
+    node(tree, "NodeGroupOutput", {0: colour})
+    background(node(bpy.context.scene.world, "Group", node_tree=tree), 0.6)
+    tile.dome(material(specular_ior_level=0)).location = (1.2, 0, 0)
+    tile.dome(material(metallic=1, roughness=0)).location = (-1.2, 0, 0)
 
 
 def sky_image(turn):

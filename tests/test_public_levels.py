@@ -7,6 +7,8 @@ import sys
 import numpy as np
 import programs
 import pytest
+from likeness import Error
+from PIL import Image
 from pytest import approx
 
 LEVELS = programs.SHARED / "levels"
@@ -14,7 +16,7 @@ LEVELS = programs.SHARED / "levels"
 
 def made_by(script, folder):
     command = [sys.executable, programs.SHARED / "scenes" / script, folder]
-    subprocess.run(command, check=True, capture_output=True, timeout=200)
+    subprocess.run(command, check=True, capture_output=True, timeout=600)
     return folder
 
 
@@ -65,6 +67,23 @@ if programs.SHARED.exists():
                 look = {"eye": (0.5, 0.5, 3), "look_at": (0.5, 0.5, 0), "size": (16, 16)}
                 picture = programs.screenshot(out, "--map", name, "--view", "albedo", **look)
                 assert picture[8, 8] == approx(wanted["albedo"], abs=3), name
+
+    def test_the_misreads_are_drawn_or_refused(tmp_path):
+        cases = json.loads((made_by("misreads.py", tmp_path) / "expected.json").read_text())
+        out = tmp_path / "baked"
+        outcomes = bake([tmp_path / name / f"{name}.blend" for name in cases], out, status=1)
+        assert len(outcomes) == 15
+        for name, wanted in cases.items():
+            if outcomes[name]["status"] == "refused":
+                said = " ".join(each["message"] for each in outcomes[name]["findings"])
+                assert wanted["must_be"] != "drawn", said
+                assert wanted.get("refused", "") in said
+                continue
+            assert wanted["must_be"] != "refused", name
+            view = {"eye": wanted["eye"], "look_at": wanted["look_at"], "size": (128, 96)}
+            game = programs.screenshot(out, "--map", name, "--fov=70", **view)
+            truth = np.asarray(Image.open(tmp_path / name / "eevee.png").convert("RGB"))
+            assert Error.between(game, truth.astype(int)).is_alike, name
 
     def test_the_yardstick_breaks_no_rule(tmp_path):
         level = made_by("yardstick.py", tmp_path) / "yardstick.blend"

@@ -127,8 +127,8 @@ def test_each_ray_gives_a_proxy_away(ground, ray):
 @pytest.mark.parametrize(
     ("rules", "levels"),
     [
-        ("", ["error", "warning"]),
-        ('look = "warning"', ["warning", "warning"]),
+        ("", ["error"]),
+        ('look = "warning"\nhouse = "warning"', ["warning", "warning"]),
         ('house = "error"', ["error", "error"]),
         ('house = "error"\nview-transform = "off"\nlight-not-drawn = "warning"', ["warning"]),
     ],

@@ -5,7 +5,7 @@
 
 use std::fs::{self, File};
 use std::io::{Read, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::SystemTime;
 
@@ -95,11 +95,17 @@ impl Cache {
         let mut kept = 0;
         for (_, bytes, path) in entries.into_iter().rev() {
             kept += bytes;
-            if kept > limit {
+            if kept > limit && is_entry(&path) {
                 fs::remove_file(path).ok();
             }
         }
     }
+}
+
+/// Other tools name their files by hashes too, and the folder may be shared with one.
+fn is_entry(path: &Path) -> bool {
+    let bytes = fs::read(path).unwrap_or_default();
+    bytes.split_first_chunk::<32>().is_some_and(|(hash, payload)| blake3::hash(payload) == *hash)
 }
 
 #[cfg(test)]
@@ -144,7 +150,12 @@ mod tests {
         }
         cache.get_or_build(old, Vec::<u8>::new);
 
+        let foreign = folder.path().join(Key::new("foreign").finish().to_hex().as_str());
+        fs::write(&foreign, [7; 100]).unwrap();
+        File::open(&foreign).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
+
         cache.trim(1500);
+        assert!(foreign.exists());
         assert_eq!(cache.get_or_build(old, Vec::<u8>::new).len(), 1000);
         assert_eq!(cache.get_or_build(new, Vec::<u8>::new).len(), 0);
     }

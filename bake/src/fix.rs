@@ -18,7 +18,7 @@ use crate::progress::Progress;
 const ROUNDS: usize = 3;
 
 pub struct Fixed {
-    /// The findings that were fixed.
+    /// The findings that were fixed, and were gone when the file was judged again.
     pub done: Vec<Finding>,
     /// Those that could not be, and why.
     pub failed: Vec<(Finding, String)>,
@@ -80,7 +80,22 @@ pub fn fix(job: &Job, launcher: &mut Launcher) -> Result<Fixed> {
         }
         outcome = job.bake_file(launcher, &Progress::default())?;
     }
+    let stayed = |made: &mut Finding| outcome.findings.iter().any(|now| is_same_fault(made, now));
+    for finding in done.extract_if(.., stayed) {
+        failed.push((finding, "the fix was made, and the fault is still there".into()));
+    }
+    // A file in which nothing was mended is put back as it was.
+    for (file, backup) in
+        backups.extract_if(.., |file, _| done.iter().all(|each| each.file != *file))
+    {
+        fs::rename(&backup, &file).with_context(|| format!("cannot restore {}", file.display()))?;
+    }
     Ok(Fixed { done, failed, backups, outcome })
+}
+
+fn is_same_fault(before: &Finding, after: &Finding) -> bool {
+    (&before.code, &before.setting) == (&after.code, &after.setting)
+        && before.datablocks.iter().any(|subject| after.datablocks.contains(subject))
 }
 
 /// Copies it to the first free name of `x.blend.bak`, `x.blend.bak2` and so on.

@@ -1,40 +1,76 @@
 //! The files on which a verdict depends, absent ones too.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use crate::stamp::Signature;
 
+/// How far down a cache's folder is followed.
+const FOLDER_DEPTH: u32 = 3;
+
 /// Each as it was when it was first noted, since a file that is deleted, or that arrives inside a
 /// folder, has no recent time to show for it.
 #[derive(Clone, Debug, Default)]
-pub struct Inputs(BTreeMap<PathBuf, Option<Signature>>);
+pub struct Inputs {
+    files: BTreeMap<PathBuf, Option<Signature>>,
+    /// Those of which it matters what they hold.
+    pub(crate) folders: BTreeSet<PathBuf>,
+    incomplete: bool,
+}
 
 impl Inputs {
     pub fn insert(&mut self, path: PathBuf) {
-        self.0.entry(path).or_insert_with_key(|path| Signature::of(path));
+        self.files.entry(path).or_insert_with_key(|path| Signature::of(path));
     }
 
-    pub fn merge(&mut self, later: Self) {
-        for (path, noted) in later.0 {
-            self.0.entry(path).or_insert(noted);
+    /// A folder, and all that is in it.
+    pub(crate) fn insert_folder(&mut self, folder: &Path) {
+        let mut waiting = vec![(folder.to_owned(), FOLDER_DEPTH)];
+        while let Some((folder, depth)) = waiting.pop() {
+            for path in folder.read_dir().into_iter().flatten().flatten().map(|each| each.path()) {
+                if !path.is_dir() {
+                    self.insert(path);
+                } else if depth > 0 {
+                    waiting.push((path, depth - 1));
+                }
+            }
+            self.insert(folder.clone());
+            self.folders.insert(folder);
         }
     }
 
+    /// Notes that a file is read whose path is not known.
+    pub(crate) fn insert_unknown(&mut self) {
+        self.incomplete = true;
+    }
+
+    /// Whether these are all that is read. If not, no bake can be taken as fresh.
+    pub fn is_complete(&self) -> bool {
+        !self.incomplete
+    }
+
+    pub fn merge(&mut self, later: Self) {
+        for (path, noted) in later.files {
+            self.files.entry(path).or_insert(noted);
+        }
+        self.folders.extend(later.folders);
+        self.incomplete |= later.incomplete;
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = &PathBuf> {
-        self.0.keys()
+        self.files.keys()
     }
 
     pub fn contains(&self, path: &Path) -> bool {
-        self.0.contains_key(path)
+        self.files.contains_key(path)
     }
 
     /// Whether one has been written since `moment`, or is not as it was noted.
     pub fn changed_since(&self, moment: SystemTime) -> bool {
         // A time in the future is a wrong clock, not a change.
         let is_recent = |time| (moment..=SystemTime::now()).contains(&time);
-        self.0.iter().any(|(path, noted)| {
+        self.files.iter().any(|(path, noted)| {
             let now = Signature::of(path);
             now != *noted || now.is_some_and(|file| is_recent(file.changed))
         })

@@ -10,6 +10,7 @@ use schemas::archive::{Kind, MAX_BYTES};
 use schemas::manifest::{FileName, Manifest, Scene};
 use schemas::model::Model;
 use schemas::render::Render;
+use schemas::sections::{ReflectedSky, Sections};
 use schemas::world::World;
 use schemas::{Archive, Bounds, Folder};
 use serde::Serialize;
@@ -20,6 +21,7 @@ use crate::facts::Facts;
 use crate::finding::{Finding, Severity, counted};
 use crate::inputs::Inputs;
 use crate::level::Level;
+use crate::origins::{Origin, Origins};
 use crate::paths;
 use crate::progress::Progress;
 use crate::project::Project;
@@ -27,7 +29,7 @@ use crate::rules::files::{BLENDER_FAILED, NOT_A_BLEND};
 use crate::rules::limits::report_limit;
 use crate::rules::{self, Judge, draft_spawn, images, spawns};
 use crate::stages::{Workshop, art, collision};
-use crate::stamp::{Signature, Stamp, Witness};
+use crate::stamp::{self, Signature, Stamp, Witness};
 
 /// How often a bake starts again because a source was saved while it ran.
 const ATTEMPTS: u32 = 3;
@@ -98,8 +100,9 @@ impl Job {
     /// Bakes the file as it is on disk, in a child Blender, unless nothing has changed.
     pub fn bake_file(&self, launcher: &mut Launcher, progress: &Progress) -> Result<Outcome> {
         progress.begin("Looking for changes", 0)?;
+        self.check_folder()?;
         let recipe = self.recipe()?;
-        if let Some((stamp, inputs)) = self.fresh_stamp(&recipe) {
+        if let Some((stamp, inputs)) = self.fresh_stamp(&recipe, launcher) {
             if !self.options.check && self.out.out_of_date(&self.name).is_some() {
                 self.out.lock()?.set_out_of_date(&self.name, None)?;
             }
@@ -129,9 +132,19 @@ impl Job {
                     .iter()
                     .map(|name| Witness::of_archive(self.out.path(), name))
                     .collect();
-                let (source, findings) = (self.source.clone(), outcome.findings.clone());
-                Stamp { recipe, source, archives, inputs, outputs, findings }
-                    .write(&stamp_path(&self.out, &self.name));
+                let folders = outcome.inputs.folders.iter();
+                let stamp = Stamp {
+                    // With no recipe it is never fresh.
+                    recipe: if outcome.inputs.is_complete() { recipe } else { String::new() },
+                    source: self.source.clone(),
+                    blender: launcher.identity(paths::folder_of(&self.source)),
+                    archives,
+                    inputs,
+                    folders: folders.map(|each| (each.clone(), stamp::listing(each))).collect(),
+                    outputs,
+                    findings: outcome.findings.clone(),
+                };
+                stamp.write(&stamp_path(&self.out, &self.name));
             }
             return Ok(outcome);
         }
@@ -143,15 +156,48 @@ impl Job {
 
     /// Bakes a scene that is open in this process.
     pub fn bake_facts(&self, facts: &Facts, progress: &Progress) -> Result<Outcome> {
+        self.check_folder()?;
         let (outcome, archives) = self.judge(facts, progress)?;
-        let published = self.publish(&outcome, archives.as_ref(), progress)?;
-        let stamp = stamp_path(&self.out, &self.name);
-        let is_known = || Stamp::read(&stamp).is_some_and(|stamp| stamp.source == self.source);
-        if published.is_some() && !is_known() {
-            // With no recipe it is never fresh. It says whose archives they are.
-            Stamp { source: self.source.clone(), ..Stamp::default() }.write(&stamp);
-        }
+        self.publish(&outcome, archives.as_ref(), progress)?;
         Ok(outcome)
+    }
+
+    /// Lets this file replace a scene of its name that was baked from another.
+    pub fn claim_name(&self) -> Result<()> {
+        if self.options.check || self.rival().is_none() {
+            return Ok(());
+        }
+        let _lock = self.out.lock()?;
+        Origins::read(&self.out).write(&self.name, Some(&self.origin()))
+    }
+
+    /// Refuses to write over what is not this file's.
+    fn check_folder(&self) -> Result<()> {
+        if self.options.check {
+            return Ok(());
+        }
+        self.out.check_ownership()?;
+        if let Some(rival) = self.rival() {
+            bail!(
+                "{} already holds the scene \"{}\", from {}, and {} would replace it. Rename one, \
+                 bake into another folder with --out, or pass --replace.",
+                self.out.path().display(),
+                self.name,
+                rival.display(),
+                self.source.display()
+            );
+        }
+        Ok(())
+    }
+
+    fn rival(&self) -> Option<PathBuf> {
+        let is_held = !self.is_model() && self.out.manifest().ok()?.scenes.contains_key(&self.name);
+        let origin = origin_of(&self.out, &self.name)?;
+        (is_held && origin.rivals(&self.source)).then_some(origin.source)
+    }
+
+    fn origin(&self) -> Origin {
+        Origin { source: self.source.clone(), project: self.project.root.clone() }
     }
 
     /// Runs the rules and the stages. There are archives unless it is refused.
@@ -164,10 +210,10 @@ impl Job {
             None
         } else if self.is_model() {
             let art = rules::dummy::read_model(facts, &mut judge);
-            let art = workshop
+            let (art, refinements) = workshop
                 .art(&art, |source, survey| images::check_texels(&mut judge, source, survey))?;
             (!judge.is_hopeless())
-                .then(|| self.archive(&Model { art }))
+                .then(|| self.archive(&Model { art }, &refinements.sections()?))
                 .transpose()?
                 .map(Archives::Model)
         } else {
@@ -196,11 +242,12 @@ impl Job {
         if judge.is_hopeless() {
             return Ok(None);
         }
-        let Level { art, solids, lighting, mut setup } = level;
-        let art =
+        let Level { art, solids, lighting, reflected_sky, mut setup } = level;
+        let (art, refinements) =
             workshop.art(&art, |source, survey| images::check_texels(judge, source, survey))?;
         let (collision, extent) = workshop.collision(&solids, &setup.logic.movers)?;
-        report_limit(judge, "bytes of textures and meshes", art::bytes_in(&art), MAX_BYTES);
+        let bytes = art::bytes_in(&art) + refinements.bytes();
+        report_limit(judge, "bytes of textures and meshes", bytes, MAX_BYTES);
         report_limit(judge, "bytes of collision", collision::bytes_in(&collision), MAX_BYTES);
         if judge.is_hopeless() {
             return Ok(None);
@@ -233,20 +280,25 @@ impl Job {
             Render { draft: setup.draft, art, bounds: [min, max], lighting },
             World { collision, setup },
         );
+        let mut sections = refinements.sections()?;
+        if let Some(sky) = reflected_sky {
+            sections.add(&ReflectedSky(sky))?;
+        }
+        let none = Sections::default();
         let (render, archived) =
-            rayon::join(move || self.archive(&render), || self.archive(&world));
+            rayon::join(move || self.archive(&render, &sections), || self.archive(&world, &none));
         let mut archived = archived?;
         if first_spawn.is_some() {
             spawns::check(judge, &world.setup, &archived.collision);
         } else if self.options.draft {
             world.setup.spawns = vec![draft_spawn::pick(&archived.collision, &world.setup)];
-            archived = self.archive(&world)?;
+            archived = self.archive(&world, &none)?;
         }
         Ok(Some(Archives::Scene(render?, archived)))
     }
 
-    fn archive<K: Kind>(&self, root: &K) -> Result<Archive<K>> {
-        Archive::new(root).map_err(|fault| {
+    fn archive<K: Kind>(&self, root: &K, sections: &Sections) -> Result<Archive<K>> {
+        Archive::with_sections(root, sections).map_err(|fault| {
             anyhow!(
                 "{} gives a .{} that the game could not open: {fault}",
                 self.source.display(),
@@ -309,6 +361,8 @@ impl Job {
             return Ok(None);
         };
         let writer = self.out.lock()?;
+        // Another bake may have come between.
+        self.check_folder()?;
         let names = match archives {
             Archives::Scene(render, world) => {
                 let (render, world) = rayon::join(
@@ -316,6 +370,7 @@ impl Job {
                     || writer.add(&self.name, world),
                 );
                 let (render, world) = (render?, world?);
+                Origins::read(&self.out).write(&self.name, Some(&self.origin()))?;
                 let scene = Scene { render: render.clone(), world: world.clone() };
                 writer
                     .publish(|manifest| drop(manifest.scenes.insert(self.name.clone(), scene)))?;
@@ -361,7 +416,7 @@ impl Job {
         }
     }
 
-    fn fresh_stamp(&self, recipe: &str) -> Option<(Stamp, Inputs)> {
+    fn fresh_stamp(&self, recipe: &str, launcher: &mut Launcher) -> Option<(Stamp, Inputs)> {
         let stamp =
             Stamp::read(&stamp_path(&self.out, &self.name)).filter(|_| !self.options.force)?;
         let current = stamp.recipe == recipe
@@ -369,7 +424,10 @@ impl Job {
             && stamp.archives == self.named_in(&self.out.manifest().ok()?);
         // Noted before they are compared, or a save between the two would be seen by neither.
         let inputs = stamp.inputs.iter().map(|input| input.path.clone()).collect();
-        (current && stamp.holds()).then_some((stamp, inputs))
+        let folder = paths::folder_of(&self.source);
+        let fresh =
+            current && stamp.holds() && !launcher.has_changed(folder, stamp.blender.as_ref()?);
+        fresh.then_some((stamp, inputs))
     }
 }
 
@@ -397,19 +455,30 @@ impl Outcome {
 pub fn forget_removed(project: &Project, out: &Folder) -> Result<()> {
     let Ok(manifest) = out.manifest() else { return Ok(()) };
     let is_gone = |name: &&String| {
-        Stamp::read(&stamp_path(out, name))
-            .is_some_and(|stamp| stamp.source.starts_with(&project.root) && !stamp.source.exists())
+        origin_of(out, name).is_some_and(|origin| origin.is_gone_from(&project.root))
     };
     let gone: Vec<_> = manifest.scenes.keys().filter(is_gone).collect();
     let model_is_gone =
         manifest.dummy.is_some() && project.dummy.is_none() && out.path() == project.baked();
     if !gone.is_empty() || model_is_gone {
-        out.lock()?.publish(|manifest| {
+        let writer = out.lock()?;
+        writer.publish(|manifest| {
             manifest.scenes.retain(|name, _| !gone.contains(&name));
             manifest.dummy.take_if(|_| model_is_gone);
         })?;
+        for name in gone {
+            Origins::read(out).write(name, None)?;
+        }
     }
     Ok(())
+}
+
+fn origin_of(out: &Folder, name: &str) -> Option<Origin> {
+    Origins::read(out).of(name).or_else(|| {
+        // In a folder that version 1 wrote, only the stamp knows.
+        let source = Stamp::read(&stamp_path(out, name))?.source;
+        Some(Origin { project: paths::absolute(out.path()), source })
+    })
 }
 
 fn stamp_path(out: &Folder, name: &str) -> PathBuf {

@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
-use glam::Affine3A;
-use schemas::lighting::Lighting;
+use glam::{Affine3A, Vec4};
+use schemas::lighting::{Lighting, Sky};
 use schemas::material::Material;
 use schemas::render::Instance;
 use schemas::world::Setup;
@@ -14,6 +14,8 @@ pub struct Level<'a> {
     pub art: Art<'a>,
     pub solids: Vec<Solid>,
     pub lighting: Lighting,
+    /// What glossy surfaces show, where that is not the sky.
+    pub reflected_sky: Option<Sky>,
     /// Its bounds, and in a draft perhaps its spawn, wait for the collision to be built.
     pub setup: Setup,
 }
@@ -29,6 +31,10 @@ pub struct Art<'a> {
 pub struct Look {
     pub material: Material,
     pub attributes: Vec<Attribute>,
+    /// Its [`MaterialFlags`](schemas::sections::MaterialFlags).
+    pub flags: u8,
+    /// The texture whose alpha is a dithered material's. If that is crisp, it is a cut-out.
+    pub cutter: Option<usize>,
 }
 
 /// Some of a geometry's triangles.
@@ -65,6 +71,8 @@ pub struct TextureSource<'a> {
     pub image: usize,
     pub pixels: Pixels<'a>,
     pub style: TextureStyle,
+    /// Whether its colours are darkened by an alpha that no node reads.
+    pub darkened: bool,
 }
 
 pub enum Pixels<'a> {
@@ -72,6 +80,10 @@ pub enum Pixels<'a> {
     Encoded(Cow<'a, [u8]>),
     /// RGBA floats, bottom row first.
     Raw { size: [u32; 2], values: &'a [f32] },
+    /// As Blender has decoded them: RGBA with straight alpha, bottom row first.
+    Bytes { size: [u32; 2], values: &'a [u8] },
+    /// The same as scene-linear 16-bit floats, with alpha applied as the image asks.
+    Halves { size: [u32; 2], values: &'a [u16] },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -80,8 +92,28 @@ pub struct TextureStyle {
     pub alpha: Alpha,
     /// Pixel art, which compression would smear.
     pub exact: bool,
-    /// Whether its alpha is cut at a half, so that its mips must keep their coverage.
+    /// Whether its alpha is to be cut at a half if it is crisp. Its mips then keep their coverage.
     pub cut_out: bool,
+    /// With this, it holds only that value of the image, as its alpha.
+    pub mask: Option<Mask>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Mask {
+    Channel(u8),
+    Luminance,
+}
+
+/// What each of red, green and blue adds to a colour's brightness.
+pub const LUMINANCE: Vec4 = Vec4::new(0.2126, 0.7152, 0.0722, 0.0);
+
+impl Mask {
+    pub fn of(self, linear: Vec4) -> f32 {
+        match self {
+            Self::Channel(channel) => linear[channel.into()],
+            Self::Luminance => linear.dot(LUMINANCE),
+        }
+    }
 }
 
 /// What becomes of an image's alpha.
@@ -89,7 +121,7 @@ pub struct TextureStyle {
 pub enum Alpha {
     /// It says how much of each texel is there.
     Coverage,
-    /// The same, and the file's colours are already multiplied by it.
+    /// The same, and the texture's colours are multiplied by it.
     Premultiplied,
     /// It is a fourth channel, with no bearing on the colours.
     Channel,

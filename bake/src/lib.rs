@@ -16,6 +16,7 @@ pub mod inputs;
 pub mod inspect;
 pub mod job;
 mod level;
+mod origins;
 mod paths;
 pub mod progress;
 pub mod project;

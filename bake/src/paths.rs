@@ -66,6 +66,13 @@ pub fn stored(file: &Path, folder: &Path) -> Option<String> {
     (shared > 0).then(|| format!("//{}", up.chain(down).collect::<Vec<_>>().join("/")))
 }
 
+/// The files beside `file` whose names differ from its own only in their digits.
+pub fn series_of(file: &Path) -> Vec<PathBuf> {
+    let pattern = |file: &Path| file_name(file).replace(|letter: char| letter.is_ascii_digit(), "");
+    let entries = folder_of(file).read_dir().into_iter().flatten().flatten();
+    entries.map(|entry| entry.path()).filter(|each| pattern(each) == pattern(file)).collect()
+}
+
 /// Absolute and without `..`, but with links left as they are, since Blender leaves them.
 pub fn absolute(path: &Path) -> PathBuf {
     tidy(&std::path::absolute(path).unwrap_or_else(|_| path.to_owned()))

@@ -11,6 +11,8 @@ use crate::{nearest, paths};
 
 pub const FILE: &str = "bake.toml";
 const KEYS: [&str; 4] = ["scenes", "dummy", "cache_megabytes", "rules"];
+/// These would fire on Blender's own default file.
+const OFF_UNLESS_ASKED: [&str; 2] = ["view-transform", "source-note"];
 const LEVELS: [&str; 3] = ["error", "warning", "off"];
 
 #[derive(Clone, Debug)]
@@ -86,7 +88,12 @@ impl Project {
     /// How a rule is reported here. `None` means that it is off.
     pub fn severity(&self, rule: &Rule) -> Option<Severity> {
         let set = self.levels.get(rule.code).or_else(|| self.levels.get(rule.group.name()));
-        set.copied().unwrap_or(Some(rule.group.severity()))
+        let usual = (!OFF_UNLESS_ASKED.contains(&rule.code)).then(|| rule.group.severity());
+        match set.copied().unwrap_or(usual) {
+            // It must never stop a designer.
+            Some(_) if rule.code == rules::settings::BLENDER_NEWER.code => Some(Severity::Warning),
+            level => level,
+        }
     }
 
     pub fn baked(&self) -> PathBuf {
@@ -104,11 +111,7 @@ impl Project {
 
     /// Every scene. A folder that neither has nor names a folder of scenes holds them itself.
     pub fn scene_files(&self) -> Result<Vec<PathBuf>> {
-        let mut found = Vec::new();
-        match self.scenes.is_dir() || self.scenes != Self::unmarked(&self.root).scenes {
-            true => blend_files(&self.scenes, 8, &mut found)?,
-            false => blend_files(&self.root, 0, &mut found)?,
-        }
+        let mut found = self.search()?.files;
         found.retain(|file| Some(file) != self.dummy.as_ref());
         found.sort();
         ensure!(
@@ -118,9 +121,30 @@ impl Project {
         );
         Ok(found)
     }
+
+    /// Every folder in which a new .blend would be a scene.
+    pub fn scene_folders(&self) -> Result<Vec<PathBuf>> {
+        Ok(self.search()?.folders)
+    }
+
+    fn search(&self) -> Result<Found> {
+        let mut found = Found::default();
+        match self.scenes.is_dir() || self.scenes != Self::unmarked(&self.root).scenes {
+            true => blend_files(&self.scenes, 8, &mut found)?,
+            false => blend_files(&self.root, 0, &mut found)?,
+        }
+        Ok(found)
+    }
 }
 
-fn blend_files(folder: &Path, depth: u32, found: &mut Vec<PathBuf>) -> Result<()> {
+#[derive(Default)]
+struct Found {
+    files: Vec<PathBuf>,
+    folders: Vec<PathBuf>,
+}
+
+fn blend_files(folder: &Path, depth: u32, found: &mut Found) -> Result<()> {
+    found.folders.push(folder.to_owned());
     let entries = folder.read_dir().with_context(|| format!("cannot list {}", folder.display()))?;
     for path in entries.flatten().map(|entry| entry.path()) {
         if paths::file_name(&path).starts_with('.') {
@@ -128,7 +152,7 @@ fn blend_files(folder: &Path, depth: u32, found: &mut Vec<PathBuf>) -> Result<()
         } else if path.is_dir() && depth > 0 {
             blend_files(&path, depth - 1, found)?;
         } else if path.extension().is_some_and(|each| each.eq_ignore_ascii_case("blend")) {
-            found.push(path);
+            found.files.push(path);
         }
     }
     Ok(())

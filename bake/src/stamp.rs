@@ -8,18 +8,23 @@ use std::time::{Duration, SystemTime};
 use schemas::manifest::FileName;
 use serde::{Deserialize, Serialize};
 
+use crate::blender::Identity;
 use crate::finding::Finding;
 
 /// Some disks keep times only this finely, so a file this young may change with no trace in them.
 const COARSEST_CLOCK: Duration = Duration::from_secs(2);
 
 #[derive(Serialize, Deserialize, Default)]
+#[serde(default)]
 pub struct Stamp {
     /// Stands for the bake's own code and every option that bears on the result.
     pub recipe: String,
     pub source: PathBuf,
+    pub blender: Option<Identity>,
     pub archives: Vec<FileName>,
     pub inputs: Vec<Witness>,
+    /// Each folder that was read, and its [`listing`].
+    pub folders: Vec<(PathBuf, String)>,
     pub outputs: Vec<Witness>,
     /// Its warnings, to be shown again.
     pub findings: Vec<Finding>,
@@ -63,6 +68,14 @@ fn hash(path: &Path) -> Option<String> {
     Some(blake3::Hasher::new().update_reader(file).ok()?.finalize().to_string())
 }
 
+/// A hash of the names in a folder.
+pub fn listing(folder: &Path) -> String {
+    let entries = folder.read_dir().into_iter().flatten().flatten();
+    let mut names: Vec<_> = entries.map(|entry| entry.file_name()).collect();
+    names.sort();
+    blake3::hash(format!("{names:?}").as_bytes()).to_string()
+}
+
 impl Witness {
     pub fn of(path: PathBuf) -> Self {
         let settled =
@@ -96,5 +109,6 @@ impl Stamp {
 
     pub fn holds(&self) -> bool {
         self.inputs.iter().chain(&self.outputs).all(Witness::holds)
+            && self.folders.iter().all(|(folder, then)| listing(folder) == *then)
     }
 }

@@ -1,14 +1,14 @@
 """The extractor: turns the open scene, as it renders, into facts and flat buffers."""
 
 from collections.abc import Callable, Iterator
-from functools import partial
 from typing import Any
 
 import bpy
-import numpy as np
 
-from . import sampling
+from . import sampling, sky
+from .dependencies import Dependencies
 from .facts import Fact, Numbering, Send, plain, text
+from .images import Images
 from .nodes import Trees
 from .placements import read_placements
 from .rendering import rendered_layers, visit_render
@@ -20,17 +20,24 @@ def extract(wishes: Fact, send: Send) -> Fact:
     scene = bpy.context.scene
     layers = rendered_layers(scene)
     objects, materials = Numbering(), Numbering()
-    visit = partial(read_placements, objects=objects, materials=materials, send=send, wishes=wishes)
-    facts = visit_render(scene, layers[0], visit)
     world = layers[0].world_override or scene.world
-    if world and not sampling.is_one_colour(world):
-        facts["sky"] = send(sampling.render_sky(world, wishes["sky_width"]))
-    if not sampling.is_standard_view(scene):
-        facts["view_table"] = send(sampling.view_table(scene, wishes["view_steps"]))
     # New datablocks to compare with are made apart from the user's file.
     with bpy.data.temp_data() as scratch:
-        reader = _Datablocks(Settings(wishes["inert"]), scratch, objects, send)
-        facts |= reader.read(scene, layers, world, materials)
+        reader = _Datablocks(scratch, objects, send, wishes)
+
+        def visit(depsgraph: Any) -> Fact:
+            placements = read_placements(depsgraph, objects, materials, send, wishes)
+            return placements | reader.read_evaluated(depsgraph, world, materials)
+
+        facts = visit_render(scene, layers[0], visit)
+        # Some of the scene's settings are set aside while it renders.
+        facts |= reader.read_scene(scene, layers)
+    if world and not sky.is_one_colour(world):
+        pictures = {ray: send(each) for ray, each in sky.render(world, wishes["sky_width"]).items()}
+        facts["sky"] = pictures.pop("camera")
+        facts["supplement"] |= {f"{ray}_sky": each for ray, each in pictures.items()}
+    if not sampling.is_standard_view(scene):
+        facts["view_table"] = send(sampling.view_table(scene, wishes["view_steps"]))
     bones = facts.pop("bones")
     if wishes["rigs"]:
         _add_rigs(facts, bones, scene, objects)
@@ -50,37 +57,71 @@ def _add_rigs(facts: Fact, bones: dict[int, list[Fact]], scene: Any, objects: Nu
 
 
 class _Datablocks:
-    """Reads the original datablocks behind what was rendered."""
+    """Reads the datablocks behind what is rendered."""
 
-    def __init__(self, settings: Settings, scratch: Any, objects: Numbering, send: Send) -> None:
-        self._settings, self._scratch, self._objects, self._send = settings, scratch, objects, send
-        self._libraries, self._lights, self._images = Numbering(), Numbering(), Numbering()
-        self._trees = Trees(settings, self._images, scratch)
+    def __init__(self, scratch: Any, objects: Numbering, send: Send, wishes: Fact) -> None:
+        self._scratch, self._objects = scratch, objects
+        self._settings = Settings(wishes["inert"])
+        self._libraries, self._lights = Numbering(), Numbering()
+        self._images = Images(scratch, send, wishes)
+        self._trees = Trees(self._settings, self._images, scratch)
 
-    def read(self, scene: Any, layers: list[Any], world: Any, materials: Numbering) -> Fact:
+    def read_evaluated(self, depsgraph: Any, world: Any, materials: Numbering) -> Fact:
+        """From the render's own copies. Drivers and keyframes reach an original only while a
+        viewport shows it."""
         new = self._scratch
-        simulation = scene.rigidbody_world
-        members = simulation.collection.all_objects if simulation and simulation.collection else ()
-        bodies = {member.as_pointer() for member in members}
+        bodies = _bodies(depsgraph.scene)
         # Each list numbers what a later one reads.
+        facts: Fact = {
+            "objects": [
+                self._object(each.evaluated_get(depsgraph), bodies) for each in self._objects
+            ],
+            "lights": [self._light(each.evaluated_get(depsgraph)) for each in self._lights],
+            "materials": [
+                self._shaded(
+                    "material", each.evaluated_get(depsgraph), lambda: new.materials.new("New")
+                )
+                for each in materials
+            ],
+        }
+        self._trees.read(drawn=True)
+        if world:
+            world = world.evaluated_get(depsgraph)
+            facts["world"] = self._shaded("world", world, lambda: new.worlds.new("New"))
+        facts["trees"] = self._trees.read(drawn=False)
+        supplement = Dependencies(self._images, self._libraries.of).read(depsgraph)
+        facts["images"] = self._images.read(
+            lambda image: self._set("image", image, lambda: new.images.new("New", 1, 1))
+        )
+        facts["supplement"] = supplement | {
+            "blender": bpy.app.version,
+            "saved_by": bpy.data.version,
+            "tiles": self._images.tiles,
+            "decoded": self._images.decoded,
+            "layer_keys": [text(key) for key in depsgraph.view_layer.keys()],  # noqa: SIM118
+            "speakers": [
+                number
+                for number, source in enumerate(self._objects)
+                if source.type == "SPEAKER" and source.data.sound and not source.data.muted
+            ],
+            "modifiers": {
+                number: [each.type for each in source.modifiers if each.show_render]
+                for number, source in enumerate(self._objects)
+                if source.modifiers
+            },
+        }
+        return facts
+
+    def read_scene(self, scene: Any, layers: list[Any]) -> Fact:
+        bodies = _bodies(scene)
         return {
-            "blender": ".".join(map(str, bpy.app.version)),
             "path": text(bpy.data.filepath),
             "files": sorted(map(text, bpy.utils.blend_paths(absolute=True))),
             "scene": self._scene(scene, layers),
             "unrendered": [
                 self._block(each) | {"is_body": each.as_pointer() in bodies}
-                for each in self._unrendered(layers[0])
+                for each in self._unrendered(scene, layers[0])
             ],
-            "objects": [self._object(each, bodies) for each in self._objects],
-            "lights": [self._light(each) for each in self._lights],
-            "world": world and self._shaded("world", world, lambda: new.worlds.new("New")),
-            "materials": [
-                self._shaded("material", each, lambda: new.materials.new("New"))
-                for each in materials
-            ],
-            "trees": self._trees.read(),
-            "images": [self._image(each) for each in self._images],
             "libraries": [_library(each) for each in self._all_libraries()],
             "settings": self._settings.lists,
         }
@@ -88,13 +129,13 @@ class _Datablocks:
     def _block(self, block: Any) -> Fact:
         return {
             "name": text(block.name),
-            "library": self._libraries.of(block.library),
+            "library": self._libraries.of(block.original.library),
             "properties": {
                 text(key): self._property(block[key])
                 for key in block.keys()  # noqa: SIM118
                 if not key.startswith("_")
             },
-            "animated": _is_animated(block),
+            "animated": _is_animated(block.original),
         }
 
     def _property(self, value: Any) -> Any:
@@ -113,7 +154,6 @@ class _Datablocks:
     def _scene(self, scene: Any, layers: list[Any]) -> Fact:
         settings, new = self._settings, self._scratch.scenes.new("New")
         simulation = scene.rigidbody_world
-        compositor = scene.compositing_node_group
         strips = scene.sequence_editor.strips if scene.sequence_editor else ()
         return self._set("scene", scene, lambda: new) | {
             "working_space": bpy.data.colorspace.working_space,
@@ -121,7 +161,8 @@ class _Datablocks:
             "view_layer": settings.of("view_layer", layers[0], lambda: new.view_layers[0]),
             "collections": [
                 self._block(each.collection) | {"settings": settings.of("collection", each)}
-                for each in _layer_collections(layers[0].layer_collection)
+                for layer in _with_backgrounds(scene, layers[0])
+                for each in _layer_collections(layer.layer_collection)
             ],
             "prefabs": [
                 self._block(each)
@@ -132,30 +173,32 @@ class _Datablocks:
             "rigid_body_world": simulation and settings.of("rigid_body_world", simulation),
             "cache_baked": bool(simulation and simulation.point_cache.is_baked),
             "constraints": [text(each.name) for each in _constraints(scene)],
-            "compositor": _compositor_nodes(compositor) if compositor else [],
+            "compositor": [
+                kind for tree in _compositors(scene) for kind in _compositor_nodes(tree)
+            ],
             "strips": [strip.type for strip in strips if not strip.mute],
         }
 
     def _prefabs(self) -> list[Any]:
         return sorted({each.instance_collection for each in self._objects} - {None}, key=_name)
 
-    def _unrendered(self, layer: Any) -> Iterator[Any]:
+    def _unrendered(self, scene: Any, layer: Any) -> Iterator[Any]:
         """Marked objects and rigid bodies that are in the view layer, but not in the render."""
-        groups = [layer.objects, *(each.all_objects for each in self._prefabs())]
+        groups = [each.objects for each in _with_backgrounds(scene, layer)]
+        groups += [each.all_objects for each in self._prefabs()]
         for group in groups:
             absent = (each for each in group if each not in self._objects)
             yield from (each for each in absent if each.keys() or each.rigid_body)
 
-    def _object(self, source: Any, bodies: set[int]) -> Fact:
-        fact = self._set("object", source, lambda: self._scratch.objects.new("New", None))
+    def _object(self, evaluated: Any, bodies: set[int]) -> Fact:
+        source = evaluated.original
+        fact = self._set("object", evaluated, lambda: self._scratch.objects.new("New", None))
         fact["kind"] = source.type
         if source.type == "LIGHT":
             fact["light"] = self._lights.of(source.data)
         if source.parent:
             rendered = (each for each in _ancestors(source) if each in self._objects)
             fact["parent"] = self._objects.of(next(rendered, None))
-        if source.modifiers:
-            fact["shaping_images"] = [self._images.of(each) for each in _shaping_images(source)]
         if source.field and source.field.type != "NONE":
             fact["force_field"] = True
         if source.particle_systems:
@@ -174,19 +217,6 @@ class _Datablocks:
     def _light(self, light: Any) -> Fact:
         fact = self._set("light", light, lambda: self._scratch.lights.new("New", light.type))
         return fact | {"temperature_colour": list(light.temperature_color)}
-
-    def _image(self, image: Any) -> Fact:
-        fact = self._set("image", image, lambda: self._scratch.images.new("New", 1, 1))
-        fact |= {"path": text(image.filepath_raw), "unsaved": image.is_dirty}
-        fact["is_data"] = image.colorspace_settings.is_data
-        if image.packed_file:
-            fact["packed"] = self._send(image.packed_file.data)
-        elif image.source == "GENERATED":
-            # The only kind with no bytes to decode.
-            pixels = np.empty(len(image.pixels), np.float32)
-            image.pixels.foreach_get(pixels)
-            fact["generated"] = {"size": list(image.size), "pixels": self._send(pixels)}
-        return fact
 
     def _all_libraries(self) -> Numbering:
         for library in bpy.data.libraries:
@@ -218,28 +248,17 @@ def _ancestors(source: Any) -> Iterator[Any]:
         yield source
 
 
-def _shaping_images(source: Any) -> list[Any]:
-    """The images that modifiers read: through a texture, or in Geometry Nodes."""
-    modifiers = [each for each in source.modifiers if each.show_render]
-    images = [getattr(getattr(each, "texture", None), "image", None) for each in modifiers]
-    with_nodes = [each for each in modifiers if each.type == "NODES" and each.node_group]
-    images.extend(image for each in with_nodes for image in _given_images(each))
-    trees = [each.node_group for each in with_nodes]
-    for tree in trees:
-        for node in {link.from_node: None for link in tree.links if not link.from_node.mute}:
-            images.append(getattr(node, "image", None))
-            sockets = (each for each in node.inputs if each.type == "IMAGE" and not each.is_linked)
-            images.extend(socket.default_value for socket in sockets)
-            if (group := getattr(node, "node_tree", None)) and group not in trees:
-                trees.append(group)
-    return [image for image in images if image and image.source == "FILE"]
+def _bodies(scene: Any) -> set[int]:
+    simulation = scene.rigidbody_world
+    members = simulation.collection.all_objects if simulation and simulation.collection else ()
+    return {member.as_pointer() for member in members}
 
 
-def _given_images(modifier: Any) -> Iterator[Any]:
-    """Those that are picked in a Geometry Nodes modifier's own panel, and wired up inside."""
-    for link in modifier.node_group.links:
-        if link.from_node.type == "GROUP_INPUT" and link.from_socket.type == "IMAGE":
-            yield getattr(modifier.properties.inputs, link.from_socket.identifier).value
+def _with_backgrounds(scene: Any, layer: Any) -> Iterator[Any]:
+    """The view layer, and the one that each background scene renders."""
+    yield layer
+    while scene := scene.background_set:
+        yield next((each for each in scene.view_layers if each.use), scene.view_layers[0])
 
 
 def _strands(source: Any) -> Iterator[Any]:
@@ -267,6 +286,15 @@ def _constraints(scene: Any) -> list[Any]:
     return sorted(
         {each for each in (*listed, *scene.objects) if each.rigid_body_constraint}, key=_name
     )
+
+
+def _compositors(scene: Any) -> list[Any]:
+    """From Blender 5.3 a scene has a stack of them."""
+    if hasattr(scene, "compositor_effects"):
+        trees = [each.node_group for each in scene.compositor_effects if each.enable_for_render]
+    else:
+        trees = [scene.compositing_node_group]
+    return [tree for tree in trees if tree]
 
 
 def _compositor_nodes(tree: Any) -> list[str]:

@@ -17,21 +17,24 @@ type Send = Callable[[Buffer], int]
 class Numbering:
     """Numbers datablocks in the order in which they are first seen. Names are not identities."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, originals: bool = True) -> None:
+        """With `originals`, an evaluated copy stands for the datablock that it was made from."""
+        self._originals = originals
         self._numbers: dict[int, int] = {}
         self._blocks: list[Any] = []
 
     def of(self, block: Any) -> int | None:
         if block is None:
             return None
-        block = block.original
+        if self._originals:
+            block = block.original
         number = self._numbers.setdefault(block.as_pointer(), len(self._blocks))
         if number == len(self._blocks):
             self._blocks.append(block)
         return number
 
     def __contains__(self, block: Any) -> bool:
-        return block.as_pointer() in self._numbers
+        return block.original.as_pointer() in self._numbers
 
     def __iter__(self) -> Iterator[Any]:
         """Also reaches the datablocks that are numbered meanwhile."""

@@ -1,5 +1,6 @@
 """Carries out the fixes that findings offer. Rust decides what each one is."""
 
+import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -62,8 +63,9 @@ def _unpack(image: Any, file: Path, path: str) -> None:
     if file.exists() and file.read_bytes() != data:
         raise FixError(f"{file} already holds another picture")
     file.parent.mkdir(parents=True, exist_ok=True)
-    partial = file.with_name(f".partial-{file.name}")
-    partial.write_bytes(data)
-    partial.replace(file)
+    with tempfile.TemporaryDirectory(prefix=".partial-", dir=file.parent) as folder:
+        partial = Path(folder, file.name)
+        partial.write_bytes(data)
+        partial.replace(file)
     image.filepath_raw = path
     image.unpack(method="REMOVE")

@@ -13,6 +13,10 @@ from .facts import Fact, Send, text
 _LAYOUTS: dict[str, tuple[str, int, type]] = {
     "BOOLEAN": ("value", 1, np.bool_),
     "INT": ("value", 1, np.int32),
+    "INT8": ("value", 1, np.int8),
+    "INT32_2D": ("value", 2, np.int32),
+    "QUATERNION": ("value", 4, np.float32),
+    "FLOAT4": ("vector", 4, np.float32),
     "FLOAT": ("value", 1, np.float32),
     "FLOAT2": ("vector", 2, np.float32),
     "FLOAT_VECTOR": ("vector", 3, np.float32),
@@ -31,7 +35,8 @@ def mesh_of(evaluated: Any) -> Iterator[Any]:
         evaluated.to_mesh_clear()
 
 
-def read_geometry(mesh: Any, send: Send, *, weighted: bool) -> Fact:
+def read_geometry(owner: Any, mesh: Any, send: Send, named: set[str], *, weighted: bool) -> Fact:
+    """`named` has the names that shader nodes ask for. Only then are unusual layers read."""
     attributes = mesh.attributes
 
     def stored(name: str, field: str, width: int, kind: type) -> NDArray[Any]:
@@ -46,6 +51,10 @@ def read_geometry(mesh: Any, send: Send, *, weighted: bool) -> Fact:
     smooth = mesh.normals_domain == "POINT"
     normals = mesh.vertex_normals if smooth else mesh.corner_normals
     render_uv = next((layer.name for layer in mesh.uv_layers if layer.active_render), None)
+    layers = [_layer(mesh, each, send) for each in attributes if _is_layer(each, named)]
+    layers += _group_layers(
+        mesh, [each for each in owner.vertex_groups if each.name in named], send
+    )
     return {
         "positions": send(stored("position", "vector", 3, np.float32)),
         "corners": send(stored(".corner_vert", "value", 1, np.int32)),
@@ -53,7 +62,7 @@ def read_geometry(mesh: Any, send: Send, *, weighted: bool) -> Fact:
         "slots": send(slots),
         "normals": send(_array(normals, "vector", 3, np.float32)),
         "normals_on_vertices": smooth,
-        "layers": [_layer(mesh, each, send) for each in attributes if _is_layer(each)],
+        "layers": layers,
         "render_uv": render_uv and text(render_uv),
         "render_colour": text(mesh.color_attributes.default_color_name),
         "weights": send(_weights(mesh)) if weighted else None,
@@ -61,14 +70,33 @@ def read_geometry(mesh: Any, send: Send, *, weighted: bool) -> Fact:
 
 
 def _weights(mesh: Any) -> NDArray[Any]:
-    """Blender has no bulk read of these, so they are taken only from a model."""
+    """Blender has no bulk read of these, so they are taken only where they are needed."""
     rows = [(at.index, each.group, each.weight) for at in mesh.vertices for each in at.groups]
     return np.array(rows, np.float32).ravel()
 
 
-def _is_layer(attribute: Any) -> bool:
-    readable = attribute.data_type in _LAYOUTS and attribute.domain != "EDGE"
-    return readable and not attribute.is_internal and attribute.name not in _STRUCTURE
+def _group_layers(mesh: Any, groups: list[Any], send: Send) -> Iterator[Fact]:
+    if not groups:
+        return
+    vertices, indices, weights = _weights(mesh).reshape(-1, 3).T
+    for group in groups:
+        values, members = np.zeros(len(mesh.vertices), np.float32), indices == group.index
+        values[vertices[members].astype(int)] = weights[members]
+        yield {"name": text(group.name), "width": 1, "on_vertices": True, "values": send(values)}
+
+
+def _is_layer(attribute: Any, named: set[str]) -> bool:
+    unusual = attribute.is_internal or attribute.name in _STRUCTURE or attribute.domain == "EDGE"
+    return attribute.data_type in _LAYOUTS and (attribute.name in named or not unusual)
+
+
+def _edges_on_corners(mesh: Any, values: NDArray[Any], *, are_flags: bool) -> NDArray[Any]:
+    """A corner takes the mean of its two edges, and a flag only if both have it."""
+    starts = _array(mesh.polygons, "loop_start", 1, np.uint32).astype(int)
+    before = np.arange(len(mesh.loops)) - 1
+    before[starts] += _array(mesh.polygons, "loop_total", 1, np.uint32)
+    leaving = values[_array(mesh.loops, "edge_index", 1, np.uint32)]
+    return leaving * leaving[before] if are_flags else (leaving + leaving[before]) / 2
 
 
 def _layer(mesh: Any, attribute: Any, send: Send) -> Fact:
@@ -77,6 +105,9 @@ def _layer(mesh: Any, attribute: Any, send: Send) -> Fact:
     if attribute.domain == "FACE":
         corners = _array(mesh.polygons, "loop_total", 1, np.uint32)
         values = np.repeat(values.reshape(-1, width), corners.astype(int), axis=0).ravel()
+    elif attribute.domain == "EDGE":
+        rows = _edges_on_corners(mesh, values.reshape(-1, width), are_flags=kind is np.bool_)
+        values = (rows.round() if np.issubdtype(kind, np.integer) else rows).ravel()
     on_vertices = attribute.domain == "POINT"
     return {
         "name": text(attribute.name),

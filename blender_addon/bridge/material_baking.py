@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from itertools import count
+from itertools import count, product
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +28,12 @@ _LOOKUPS = {
 _TEXELS_PER_METRE = 128
 _SIDES = (256, 512, 1024)
 _MARGIN = 3
+# What a baked image may get wrong, out of 255 on a display: on average, and plainly in one place.
+_MOST_MEAN_ERROR = 3
+_FAR_OFF = 24
+_MOST_FAR_OFF = 0.015
+# The side of a second bake, whose texels fall between those of the first.
+_CHECK_SIDE = 251
 
 
 @dataclass(frozen=True)
@@ -56,7 +62,14 @@ def bake_material(material: Any, folder: Path, path: str) -> None:
         side = next((each for each in _SIDES if each >= wanted), _SIDES[-1])
         uv_map = material_layout.lay_out(material, objects, 2 * _MARGIN / side, undo)
         with _stage(material, objects, uv_map) as (scene, slots):
-            baked = [_bake(material, each, scene, slots, side) for each in inputs]
+            baked = [_fitted(*_bake(material, each, scene, slots, side), each) for each in inputs]
+            for each, (texels, scale) in zip(inputs, baked, strict=True):
+                _check(
+                    material,
+                    each,
+                    texels * scale,
+                    *_bake(material, each, scene, slots, _CHECK_SIDE),
+                )
         files = [
             _write(material, each, texels, folder, undo)
             for each, (texels, _) in zip(inputs, baked, strict=True)
@@ -121,7 +134,11 @@ def _is_lookup(output: Any) -> bool:
     node = output.node
     if node.type == "TEX_COORD":
         return bool(output.identifier == "UV")
-    if node.type == "MAPPING" and node.vector_type == "NORMAL":
+    if node.type == "MAPPING" and (
+        node.vector_type == "NORMAL" or node.inputs["Rotation"].is_linked
+    ):
+        return False
+    if node.type == "SEPARATE_COLOR" and node.mode != "RGB":
         return False
     plain = node.type in _LOOKUPS or (node.type == "VECT_MATH" and node.operation == "SCALE")
     return plain and all(_is_lookup(each) for each in map(_source, node.inputs) if each)
@@ -164,8 +181,8 @@ def _aim(material: Any, image: Any) -> None:
 
 def _bake(
     material: Any, wanted: _Input, scene: Any, slots: list[Any], side: int
-) -> tuple[NDArray[np.float32], float]:
-    """Texels from 0 to 1, and what to multiply them by."""
+) -> tuple[NDArray[np.float32], NDArray[np.bool_]]:
+    """Colours, and which of them lie on a face."""
     with ExitStack() as undo:
         image = undo.enter_context(
             temporary(bpy.data.images, "Hulken bake", side, side, alpha=True, float_buffer=True)
@@ -194,11 +211,50 @@ def _bake(
     colours, covered = rows[:, :, :3], rows[:, :, 3] > 0
     if not covered.any():
         raise FixError(f"the faces of {material.name} are too small to bake. Unwrap them larger")
+    return colours, covered
+
+
+def _fitted(
+    colours: NDArray[np.float32], covered: NDArray[np.bool_], baked: _Input
+) -> tuple[NDArray[np.float32], float]:
+    """Texels from 0 to 1, and what to multiply them by."""
     # Mips blend in what lies between the islands.
     colours[~covered] = colours[covered].mean(axis=0)
     # A PNG ends at 1, and an emission or an IOR need not.
-    scale = float(colours.max()) if colours.max() > 1.01 and not is_normal else 1.0
+    scale = float(colours.max()) if colours.max() > 1.01 and baked.kind != "VECTOR" else 1.0
     return np.clip(colours / scale, 0, 1), scale
+
+
+def _check(
+    material: Any,
+    baked: _Input,
+    image: NDArray[Any],
+    truth: NDArray[Any],
+    covered: NDArray[np.bool_],
+) -> None:
+    """Refuses an image that, filtered, does not give the nodes' values between its texels."""
+    # A face's edge shifts with the side, so only what is well inside one counts.
+    inside = covered.copy()
+    for axis, step in product((0, 1), (-_MARGIN - 1, _MARGIN + 1)):
+        inside &= np.roll(covered, step, axis)
+    at = ((np.arange(len(truth)) + 0.5) / len(truth) * len(image) - 0.5).clip(0, len(image) - 1.001)
+    low, share = at.astype(int), (at % 1)[:, None, None]
+    for _ in range(2):
+        image = (image[low] * (1 - share) + image[low + 1] * share).swapaxes(0, 1)
+    shown, true = (
+        _encoded(each.clip(0, 1)) if baked.kind == "RGBA" else each for each in (image, truth)
+    )
+    errors = np.abs(shown - true)[inside if inside.any() else covered] * 255
+    if errors.mean() > _MOST_MEAN_ERROR or (errors > _FAR_OFF).mean() > _MOST_FAR_OFF:
+        raise FixError(
+            f"an image cannot hold the {baked.name} of {material.name}, whose pattern is too fine "
+            "or below zero. Use an image that tiles"
+        )
+
+
+def _encoded(linear: NDArray[Any]) -> NDArray[Any]:
+    """As sRGB."""
+    return np.where(linear <= 0.0031308, linear * 12.92, 1.055 * linear ** (1 / 2.4) - 0.055)
 
 
 def _probe(material: Any, wanted: _Input, undo: ExitStack) -> Any:
@@ -234,7 +290,7 @@ def _write(
     material: Any, baked: _Input, texels: NDArray[np.float32], folder: Path, undo: ExitStack
 ) -> Path:
     if baked.kind == "RGBA":
-        texels = np.where(texels <= 0.0031308, texels * 12.92, 1.055 * texels ** (1 / 2.4) - 0.055)
+        texels = _encoded(texels)
     stem = bpy.path.clean_name(f"{material.name} {baked.name}").lower()
     names = (folder / f"{stem}{f'_{number}' if number > 1 else ''}.png" for number in count(1))
     file = next(each for each in names if not each.exists() and not _note(each).exists())

@@ -1,26 +1,32 @@
 """Reads shader node trees as they stand: nodes, sockets and links."""
 
+from itertools import islice
 from typing import Any
 
 from .facts import Fact, Numbering, plain, text
+from .images import Images
 from .settings import Settings
 
 
 class Trees:
     """Numbers node trees, and then reads them with the groups that they use."""
 
-    def __init__(self, settings: Settings, images: Numbering, scratch: Any) -> None:
+    def __init__(self, settings: Settings, images: Images, scratch: Any) -> None:
         """`scratch` is a store of datablocks apart from the file's, for making new nodes in."""
-        self.numbering = Numbering()
+        self.numbering = Numbering(originals=False)
+        self._facts: list[Fact] = []
         self._settings = settings
         self._images = images
         self._new_tree = scratch.node_groups.new("New", "ShaderNodeTree")
         self._new_nodes: dict[str, Any] = {}
 
-    def read(self) -> list[Fact]:
-        return [self._tree(tree) for tree in self.numbering]
+    def read(self, *, drawn: bool) -> list[Fact]:
+        """All so far. `drawn` says whether those that are new are materials' trees."""
+        for tree in islice(self.numbering, len(self._facts), None):
+            self._facts.append(self._tree(tree, drawn))
+        return self._facts
 
-    def _tree(self, tree: Any) -> Fact:
+    def _tree(self, tree: Any, drawn: bool) -> Fact:
         outputs = {
             socket.as_pointer(): [at, place]
             for at, node in enumerate(tree.nodes)
@@ -32,13 +38,17 @@ class Trees:
             if link.is_valid and not link.is_muted and link.from_socket.enabled
         }
         output = tree.get_output_node("EEVEE")
+        feeding = {at for at, _ in links.values()}
         return {
             "name": text(tree.name),
-            "nodes": [self._node(node, links) for node in tree.nodes],
+            "nodes": [
+                self._node(node, links, drawn and at in feeding)
+                for at, node in enumerate(tree.nodes)
+            ],
             "output": list(tree.nodes).index(output) if output else None,
         }
 
-    def _node(self, node: Any, links: dict[int, list[int]]) -> Fact:
+    def _node(self, node: Any, links: dict[int, list[int]], drawn: bool) -> Fact:
         new = self._new_node(node.bl_idname)
         defaults = {socket.identifier: _value(socket) for socket in new.inputs} if new else {}
         inputs = [
@@ -63,7 +73,9 @@ class Trees:
                 _socket(socket) | {"bypass": bypass.get(socket.as_pointer())}
                 for socket in node.outputs
             ],
-            "image": self._images.of(getattr(node, "image", None)),
+            "image": self._images.of(
+                getattr(node, "image", None), getattr(node, "image_user", None), drawn=drawn
+            ),
             "group": self.numbering.of(getattr(node, "node_tree", None)),
             "ramp": [plain([stop.position, *stop.color]) for stop in ramp.elements] if ramp else [],
         }

@@ -19,6 +19,7 @@ def read_placements(
 ) -> Fact:
     """Past a limit in `wishes`, it only counts."""
     rigs, triangles = wishes["rigs"], 0
+    named = _attribute_names(depsgraph)
     geometries: list[Fact] = []
     geometry_numbers: dict[int, int | None] = {}
     parts: list[Fact] = []
@@ -49,7 +50,9 @@ def read_placements(
                     fits = triangles <= wishes["most_triangles"]
                     geometry_numbers[data] = len(geometries) if fits else None
                     if fits:
-                        geometries.append(read_geometry(mesh, send, weighted=rigs))
+                        geometries.append(
+                            read_geometry(evaluated, mesh, send, named, weighted=rigs)
+                        )
             geometry = geometry_numbers[data]
         if rigs and evaluated.type == "ARMATURE":
             bones[objects.of(source)] = [_bone(evaluated, each) for each in evaluated.pose.bones]
@@ -96,6 +99,18 @@ def read_placements(
             _missing(block.original) for block in depsgraph.ids if block.original.is_missing
         ],
     }
+
+
+def _attribute_names(depsgraph: Any) -> set[str]:
+    """Every name by which a shader node asks a mesh for something."""
+    trees = (
+        getattr(each, "node_tree", each)
+        for each in depsgraph.ids
+        if each.id_type in ("MATERIAL", "NODETREE")
+    )
+    nodes = (node for tree in trees if tree for node in tree.nodes)
+    fields = {"ATTRIBUTE": "attribute_name", "VERTEX_COLOR": "layer_name", "UVMAP": "uv_map"}
+    return {getattr(node, fields[node.type]) for node in nodes if node.type in fields}
 
 
 def _bone(rig: Any, posed: Any) -> Fact:

@@ -1,6 +1,5 @@
-"""Has Blender compute what only it can: the World in every direction, and the view transform."""
+"""Has Blender compute what the view transform does."""
 
-import math
 import tempfile
 from contextlib import ExitStack
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from .rendering import render_result_kept, require_cycles, temporary
+from .rendering import temporary
 
 _VIEW_SETTINGS = (
     "view_transform",
@@ -21,58 +20,6 @@ _VIEW_SETTINGS = (
     "white_balance_temperature",
     "white_balance_tint",
 )
-
-
-def is_one_colour(world: Any) -> bool:
-    """Whether the World can be read from a single Background node, without a render."""
-    output = world.node_tree and world.node_tree.get_output_node("EEVEE")
-    links = output.inputs["Surface"].links if output else ()
-    return all(
-        link.from_node.bl_idname == "ShaderNodeBackground"
-        and not link.from_node.mute
-        and not any(socket.is_linked for socket in link.from_node.inputs)
-        for link in links
-    )
-
-
-def render_sky(world: Any, width: int) -> bytes:
-    """A Radiance picture of the World, laid out as an Environment Texture."""
-    require_cycles("render the World")
-    with ExitStack() as undo:
-        folder = undo.enter_context(tempfile.TemporaryDirectory())
-        undo.enter_context(render_result_kept())
-        scene = undo.enter_context(temporary(bpy.data.scenes, "Hulken sky"))
-        lens = undo.enter_context(temporary(bpy.data.cameras, "Hulken sky"))
-        lens.type, lens.panorama_type = "PANO", "EQUIRECTANGULAR"
-        scene.camera = undo.enter_context(temporary(bpy.data.objects, "Hulken sky", lens))
-        scene.camera.rotation_euler = (math.pi / 2, 0, -math.pi / 2)
-        scene.collection.objects.link(scene.camera)
-        scene.world = world.copy()
-        undo.callback(bpy.data.worlds.remove, scene.world)
-        _as_eevee_shows_it(scene.world)
-        # Cycles, since it needs no GPU and has a panoramic camera.
-        scene.render.engine = "CYCLES"
-        scene.cycles.samples, scene.cycles.use_denoising, scene.cycles.filter_width = 1, False, 0.01
-        scene.render.resolution_x, scene.render.resolution_y = width, width // 2
-        scene.render.image_settings.file_format = "HDR"
-        scene.render.filepath = str(Path(folder, "sky.hdr"))
-        bpy.ops.render.render(scene=scene.name, write_still=True)
-        return Path(scene.render.filepath).read_bytes()
-
-
-def _as_eevee_shows_it(world: Any) -> None:
-    world.cycles.sampling_method = "NONE"
-    world.cycles_visibility.camera = True
-    tree = world.node_tree
-    shown = tree.get_output_node("EEVEE")
-    for node in list(tree.nodes):
-        if node.bl_idname == "ShaderNodeTexSky":
-            node.sun_disc = False
-        elif node.bl_idname == "ShaderNodeOutputWorld" and node != shown:
-            tree.nodes.remove(node)
-    shown.target = "ALL"
-    for link in shown.inputs["Volume"].links:
-        tree.links.remove(link)
 
 
 def is_standard_view(scene: Any) -> bool:

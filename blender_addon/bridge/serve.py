@@ -46,7 +46,9 @@ def main() -> None:
     except ImportError as error:
         channel.answer({"error": ["ImportError", f"it cannot import bpy: {error}"]})
         return
-    channel.answer({"ok": {"version": bpy.app.version, "python": sys.version.split()[0]}})
+    hello = {"version": bpy.app.version, "python": sys.version.split()[0]}
+    # Another Blender in its place changes this file.
+    channel.answer({"ok": hello | {"file": bpy.app.binary_path or bpy.__file__}})
     for line in sys.stdin.buffer:
         try:
             # Not at the top: an older Blender must be able to say its version first.

@@ -14,6 +14,7 @@ use crate::client::Ended;
 
 /// A line on standard error. A log that has been closed does not stop the game.
 pub fn say(text: impl std::fmt::Display) {
+    let text = schemas::text::printable(&text.to_string());
     std::io::stderr().write_all(format!("{text}\n").as_bytes()).ok();
 }
 

@@ -6,7 +6,8 @@
 //! | 8..12 | the kind: `hbs`, `hbw` or `hbm`, and a zero |
 //! | 12..16 | the format's version |
 //! | 16..24 | the whole file's length |
-//! | 24..32 | zeros, which keep the payload 16-byte aligned |
+//! | 24..28 | how many [sections](crate::sections) come before the payload |
+//! | 28..32 | zeros, which keep what follows 16-byte aligned |
 //!
 //! The file's name ends in the BLAKE3 hash of all of its bytes.
 
@@ -22,12 +23,14 @@ use rkyv::rancor;
 use rkyv::ser::allocator::ArenaHandle;
 use rkyv::util::AlignedVec;
 
+use crate::sections::{self, Section, Sections};
+
 /// The version of every archive's layout.
 pub const VERSION: u32 = 1;
 /// rkyv's offsets are 32 bits and signed.
 pub const MAX_BYTES: usize = 2_000_000_000;
 const MAGIC: &[u8; 8] = b"HULKEN\r\n";
-const HEADER_BYTES: usize = 32;
+pub(crate) const HEADER_BYTES: usize = 32;
 
 /// A value that rkyv can write, and check when it is read back.
 pub trait Storable:
@@ -103,8 +106,13 @@ pub struct Archive<K> {
 impl<K: Kind> Archive<K> {
     /// Lays `root` out in memory, and checks it as a reader would.
     pub fn new(root: &K) -> Result<Self, Fault> {
+        Self::with_sections(root, &Sections::default())
+    }
+
+    pub fn with_sections(root: &K, sections: &Sections) -> Result<Self, Fault> {
         let mut bytes = AlignedVec::new();
         bytes.resize(HEADER_BYTES, 0);
+        sections.write(&mut bytes);
         let mut bytes = rkyv::api::high::to_bytes_in::<_, rancor::BoxedError>(root, bytes)
             .map_err(|error| Fault::Content(error.to_string()))?;
         let length = bytes.len() as u64;
@@ -137,7 +145,8 @@ impl<K: Kind> Archive<K> {
             let hash = scope.spawn(|| blake3::hash(all));
             let content = rkyv::access::<K::Archived, rancor::BoxedError>(&all[HEADER_BYTES..])
                 .map_err(|_| "its structure is not valid".to_owned())
-                .and_then(K::check);
+                .and_then(K::check)
+                .and_then(|()| sections::check(all));
             (hash.join().expect("hashing does not panic"), content)
         });
         if wanted.is_some_and(|wanted| wanted != hash) {
@@ -149,6 +158,10 @@ impl<K: Kind> Archive<K> {
 
     pub fn hash(&self) -> Hash {
         self.hash
+    }
+
+    pub fn section<S: Section>(&self) -> Option<&S::Archived> {
+        sections::find::<S>(self.bytes()).ok().flatten()
     }
 
     /// The whole file.

@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 
 use crate::archive::{Archive, ArchiveError, Kind};
 use crate::manifest::{self, FileName, Manifest, Scene};
+use crate::text;
 
 /// The map that the programs open when none is named and there are several.
 pub const DEFAULT_MAP: &str = "first_map";
 /// Starts the name of a file that is still being written.
-const PARTIAL: &str = ".partial-";
+const PARTIAL: &str = ".partial-hulken-";
 const MAX_MANIFEST_BYTES: u64 = 16 << 20;
 
 #[derive(Debug, thiserror::Error)]
@@ -21,12 +22,17 @@ pub enum FolderError {
     Damaged { path: PathBuf, cause: String },
     #[error("{}: it has format version {found}, and this hulken reads version {}. Update hulken.", path.display(), manifest::VERSION)]
     Newer { path: PathBuf, found: u32 },
-    #[error("{} holds no map named {wanted:?}. It holds: {}. Choose one with --map.", folder.display(), maps.join(", "))]
+    #[error("{} holds no map named {wanted:?}. {}It holds: {}. Choose one with --map.", folder.display(), suggestion(wanted, maps), maps.join(", "))]
     NoSuchMap { folder: PathBuf, wanted: String, maps: Vec<String> },
     #[error("cannot {verb} {}: {cause}", path.display())]
     Io { verb: &'static str, path: PathBuf, cause: io::Error },
     #[error(transparent)]
     Archive(#[from] ArchiveError),
+}
+
+fn suggestion(typed: &str, maps: &[String]) -> String {
+    let slip = text::slip_for(typed, maps.iter().map(String::as_str));
+    slip.map(|meant| format!("Did you mean {meant:?}? ")).unwrap_or_default()
 }
 
 impl FolderError {
@@ -117,8 +123,40 @@ impl Folder {
             .join(format!("{:.32}.refused", blake3::hash(scene.as_bytes()).to_hex().as_str()))
     }
 
+    /// Refuses a folder whose `manifest.json` no bake wrote, since a bake would replace it.
+    pub fn check_ownership(&self) -> Result<(), FolderError> {
+        let path = self.path.join(manifest::FILE);
+        let Ok(file) = path.metadata() else { return Ok(()) };
+        let readable = file.is_file() && file.len() <= MAX_MANIFEST_BYTES;
+        let bytes = if readable { fs::read(&path).map_err(failed("read", &path))? } else { vec![] };
+        let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
+        let ours = match serde_json::from_slice::<serde_json::Value>(text) {
+            Ok(json) if manifest::has_our_keys(&json) => true,
+            // A later version may have other keys.
+            Ok(json) if json["version"].as_u64() > Some(manifest::VERSION.into()) => {
+                self.holds_archives()
+            }
+            Ok(_) => false,
+            // Damage leaves nothing to go by but what lies beside it.
+            Err(_) => readable && self.holds_archives(),
+        };
+        if ours {
+            return Ok(());
+        }
+        let cause = "it is not a manifest that a bake wrote. Name another folder with --out, or \
+                     move that file away.";
+        let cause = io::Error::new(io::ErrorKind::AlreadyExists, cause);
+        Err(FolderError::Io { verb: "replace", path, cause })
+    }
+
+    fn holds_archives(&self) -> bool {
+        let mut entries = fs::read_dir(&self.path).into_iter().flatten().flatten();
+        entries.any(|entry| FileName::try_from(name_of(&entry)).is_ok())
+    }
+
     /// Takes the right to change the folder, waiting for any other bake that has it.
     pub fn lock(&self) -> Result<Writer<'_>, FolderError> {
+        self.check_ownership()?;
         fs::create_dir_all(self.cache()).map_err(failed("write to", &self.path))?;
         let path = self.cache().join("lock");
         // Windows locks no file that is open only for appending.
@@ -195,9 +233,13 @@ impl Writer<'_> {
     }
 }
 
+fn name_of(entry: &fs::DirEntry) -> String {
+    entry.file_name().to_string_lossy().into_owned()
+}
+
 fn remove_where(folder: &Path, unwanted: impl Fn(String) -> bool) {
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-        if unwanted(entry.file_name().to_string_lossy().into_owned()) {
+        if unwanted(name_of(&entry)) {
             // Windows refuses while a game has it mapped. A later bake removes it.
             fs::remove_file(entry.path()).ok();
         }

@@ -92,6 +92,14 @@ impl Glow {
     }
 }
 
+impl Sky {
+    pub(crate) fn check(&self) -> Checked {
+        let whole = (2..=crate::render::MAX_TEXTURE_SIDE).contains(&self.width)
+            && self.texels.len() == (self.width * (self.width / 2)) as usize;
+        check::require(whole, "the sky has the wrong size")
+    }
+}
+
 impl Lighting {
     pub(crate) fn check(&self) -> Checked {
         check::finite(&[self.sky_ambient, self.ground_ambient], "the ambient light")?;
@@ -112,11 +120,7 @@ impl Lighting {
             check::require(lamp.reach > 0.0, "a lamp has no reach")?;
             check::unit(lamp.direction, "a lamp's direction")?;
         }
-        if let Some(Sky { width, texels }) = &self.sky {
-            let whole = (2..=crate::render::MAX_TEXTURE_SIDE).contains(width)
-                && texels.len() == (width * (width / 2)) as usize;
-            check::require(whole, "the sky has the wrong size")?;
-        }
+        self.sky.iter().try_for_each(Sky::check)?;
         let whole = [0, VIEW_TABLE_SIDE.pow(3)].contains(&self.view_table.len());
         check::require(whole, "the view transform's table has the wrong size")
     }

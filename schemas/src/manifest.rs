@@ -33,6 +33,14 @@ impl Manifest {
     }
 }
 
+/// Whether it has a manifest's keys and no others, whatever they hold.
+pub(crate) fn has_our_keys(json: &serde_json::Value) -> bool {
+    let is_ours = |key: &String| ["version", "scenes", "dummy"].contains(&key.as_str());
+    json["version"].is_u64()
+        && json["scenes"].is_object()
+        && json.as_object().is_some_and(|fields| fields.keys().all(is_ours))
+}
+
 #[derive(Serialize, Deserialize, Clone, Debug, PartialEq)]
 pub struct Scene {
     pub render: FileName,

@@ -44,7 +44,8 @@ pub enum Operator {
     Multiply,
     /// Zero where the divisor is.
     Divide,
-    /// Of the first value, or of zero where that is negative.
+    /// Zero where it is not defined: a fractional power of a negative number, or a negative
+    /// power of zero.
     Power,
     Minimum,
     Maximum,

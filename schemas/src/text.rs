@@ -1,4 +1,4 @@
-//! Reads the text files that users edit.
+//! Users' text: reading their files, guessing at their slips, and printing it harmlessly.
 
 use std::path::Path;
 use std::{fs, io};
@@ -16,4 +16,52 @@ pub fn read(path: &Path) -> io::Result<String> {
     };
     let text = text.trim_start_matches('\u{feff}').replace('\u{a0}', " ");
     Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+/// The known word that `typed` is most likely a slip for, if any is near enough.
+#[doc(hidden)]
+pub fn slip_for<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let typed = typed.trim().to_lowercase();
+    let distance = |word: &&str| strsim::damerau_levenshtein(&typed, &word.to_lowercase());
+    let most = typed.chars().count().div_ceil(4).min(3);
+    known.into_iter().min_by_key(distance).filter(|word| distance(word) <= most)
+}
+
+/// Text that can neither drive a terminal nor pass for a command to a CI runner, which reads those
+/// from the start of a line, or after `##[` anywhere in one.
+#[doc(hidden)]
+pub fn printable(text: &str) -> String {
+    let mut shown = String::new();
+    if text.trim_start().starts_with("::") {
+        shown.push_str("| ");
+    }
+    for letter in text.chars() {
+        let reorders = matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+        match letter {
+            '\n' => shown.push_str("\n  | "),
+            '[' if shown.ends_with("##") => shown.push_str(" ["),
+            _ if letter.is_control() || reorders => shown.extend(letter.escape_default()),
+            _ => shown.push(letter),
+        }
+    }
+    shown
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn printed_text_starts_no_command_and_holds_no_escape() {
+        assert_eq!(printable("a\n::error::b"), "a\n  | ::error::b");
+        assert_eq!(printable(" ::warning::b"), "|  ::warning::b");
+        assert_eq!(printable("a ##[error]b"), "a ## [error]b");
+        assert_eq!(printable("\u{1b}[2J\r\u{9b}é"), "\\u{1b}[2J\\r\\u{9b}é");
+    }
+
+    #[test]
+    fn only_a_near_word_is_suggested() {
+        assert_eq!(slip_for("Entred", ["left", "entered"]), Some("entered"));
+        assert_eq!(slip_for("lift", ["entered", "timer"]), None);
+    }
 }

@@ -4,7 +4,7 @@ A case starts from a level with ground and a spawn. Called with `bad`, it adds i
 without, it adds the nearest thing that is no fault. Its docstring is the sentence.
 """
 
-from . import bodies, files, logic, looks, markers, model  # noqa: F401
+from . import bodies, dependencies, files, logic, looks, markers, model  # noqa: F401
 from .table import CASES
 
 __all__ = ["CASES"]

@@ -10,6 +10,7 @@ import stand_ins
 
 from .table import beside, crate, fault, project, textured
 
+ASKS_FOR_NOTES = '[rules]\nsource-note = "warning"'
 GLASS = [(200, 100, 50, 128)] * 4
 LEAF = [(200, 100, 50, 255), (0, 0, 0, 0)]
 
@@ -140,6 +141,15 @@ def modifier_input_gone(bad):
         tree.links.new(given.node.outputs["Mask"], mask.inputs["Image"])
 
 
+@fault("image-missing")
+def udim_tile_gone(bad):
+    """So is each tile of a UDIM."""
+    _, node = textured("wood.1001.png")
+    node.image.source, node.image.filepath_raw = "TILED", "//wood.<UDIM>.png"
+    node.image.tiles.new(1012)
+    scenes.picture("wood.1002.png" if bad else "wood.1012.png", [[0]])
+
+
 @fault("property-unknown")
 def key_on_a_prefab(bad):
     """A prefab's collection holds no key that is read elsewhere."""
@@ -208,7 +218,7 @@ def texture_elsewhere(bad):
 @fault("source-note", drafts=False)
 def texture_without_a_note(bad):
     """Each texture has a note of its source and licence."""
-    project()
+    project(ASKS_FOR_NOTES)
     textured("assets/textures/wood.png")
     beside("assets/textures/wood.png" + (".txt" if bad else ".md")).write_text("CC0")
 
@@ -216,7 +226,7 @@ def texture_without_a_note(bad):
 @fault("source-note", drafts=False)
 def blend_without_a_note(bad):
     """So has each .blend."""
-    project()
+    project(ASKS_FOR_NOTES)
     linked_rock()
     beside("stone.md" if bad else "rock.md").write_text("CC0")
 
@@ -260,13 +270,13 @@ def alpha_that_is_not_used(bad):
     textured(texels=LEAF) if bad else cut_out(LEAF)
 
 
-@fault("cut-out-alpha-mode")
+@fault("cut-out-alpha-mode", drafts=False)
 def cut_out_premultiplied(bad):
     """A cut-out's image has Straight alpha."""
     cut_out(LEAF)[1].alpha_mode = "PREMUL" if bad else "STRAIGHT"
 
 
-@fault("cut-out-soft")
+@fault("cut-out-soft", drafts=False)
 def glass_as_a_cut_out(bad):
     """What is half transparent is Blended."""
     cut_out(GLASS)[0].surface_render_method = "DITHERED" if bad else "BLENDED"

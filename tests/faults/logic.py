@@ -211,3 +211,99 @@ def message_too_long(bad):
 def unknown_kind_of_sensor(bad):
     """A sensor is of a kind that the game has."""
     node("Plate", sensor="smelt" if bad else "entered")
+
+
+@fault("marked-but-not-rendered")
+def actuator_disabled_in_renders(bad):
+    """An actuator is rendered."""
+    opener(crate()).hide_render = bad
+
+
+@fault("marked-but-not-rendered")
+def pickup_disabled_in_renders(bad):
+    """So is a pickup."""
+    role(crate(), pickup=True).hide_render = bad
+
+
+@fault("marked-but-not-rendered")
+def guard_disabled_in_renders(bad):
+    """So is a character."""
+    node("Guard", (5, 5, 0), character="guard").hide_render = bad
+
+
+@fault("property-unread")
+def seconds_on_the_door(bad):
+    """A mover's time is on its actuator."""
+    door = crate("Door")
+    actuator = opener(door)
+    role(door if bad else actuator, seconds=3)
+
+
+@fault("property-unread")
+def input_on_a_sensor(bad):
+    """A sensor has no input."""
+    role(plate("Second"), input=plate() if bad else None)
+
+
+@fault("property-unread")
+def link_with_no_role(bad):
+    """What has a link has a role."""
+    made = node("Gate", input=plate())
+    if not bad:
+        role(made, controller="or")
+
+
+@fault("property-unread")
+def key_on_the_view_layer(bad):
+    """No key is on a view layer."""
+    bpy.context.view_layer["hulken_fog_density" if bad else "author"] = 0.1
+
+
+@fault("property-unread")
+def key_on_a_node(bad):
+    """Nor on a node."""
+    material = crate(material=scenes.material("Leaf")).active_material
+    role(scenes.principled(material) if bad else material, collide=False)
+
+
+@fault("property-type")
+def kind_misspelt(bad):
+    """A sensor's kind is one of its words."""
+    node("Plate", (-4, 0, 1), sensor="entred" if bad else "entered")
+
+
+@fault("amount-range")
+def hurt_too_small(bad):
+    """A hurt does something."""
+    node("Trap", actuator="hurt", input=plate(), amount=0.4 if bad else 1.0)
+
+
+@fault("amount-range")
+def timer_too_long(bad):
+    """A timer takes at most an hour."""
+    node("Clock", sensor="timer", seconds=7200 if bad else 3600)
+
+
+@fault("amount-rounded")
+def pickup_too_large(bad):
+    """Health is at most 255."""
+    role(crate(), pickup=True, amount=1000 if bad else 255)
+
+
+@fault("amount-rounded")
+def door_waits_for_good(bad):
+    """A wait is at most an hour."""
+    role(opener(crate()), wait=99999 if bad else 3600)
+
+
+@fault("no-fall-state")
+def fall_under_another_name(bad):
+    """The state in which a character falls is named so, in any letter case."""
+    name = "die" if bad else "Fall"
+    guard(f"Idle 1 Stand none idle | {name} 1 limp fall idle")
+
+
+@fault("state-table")
+def action_misspelt(bad):
+    """An action is spelt right."""
+    guard(f"idle 1 stand {'patorl' if bad else 'patrol'} idle")

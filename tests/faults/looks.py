@@ -1,11 +1,14 @@
 """The scene's settings, its objects, and what the game does not draw."""
 
 import math
+import wave
+from functools import partial
 
 import bpy
+import programs
 import scenes
 
-from .table import crate, fault, textured
+from .table import beside, crate, fault, project, textured
 
 
 def scene():
@@ -21,7 +24,8 @@ def unit_scale(bad):
 
 @fault("view-transform", drafts=False)
 def view_transform(bad):
-    """The view transform is Standard."""
+    """The view transform is Standard, where a project asks for that."""
+    project('[rules]\nview-transform = "warning"')
     scene().view_settings.view_transform = "AgX" if bad else "Standard"
     scene().view_settings.exposure = 0.5
 
@@ -113,6 +117,59 @@ def image_setting(bad):
     """So does an image's."""
     _, node = textured()
     node.image.colorspace_settings.name = "ACEScg" if bad else "Non-Color"
+
+
+@fault("setting-not-drawn")
+def light_linking_on_an_instancer(bad):
+    """So does the setting of an Empty that places only lamps."""
+    lamps, lit = scenes.prefab("Lamps"), scenes.prefab("Lit")
+    scenes.add("Lamp", bpy.data.lights.new("Lamp", "POINT"), (0, 0, 3), lamps)
+    lit.objects.link(crate())
+    scenes.instance(lamps).light_linking.receiver_collection = lit if bad else None
+
+
+@fault("setting-not-drawn")
+def holdout_in_a_background_scene(bad):
+    """So does a collection's in a background scene."""
+    scene().background_set = background = bpy.data.scenes.new("Background")
+    mask = scenes.prefab("Mask")
+    background.collection.children.link(mask)
+    crate(into=mask)
+    background.view_layers[0].layer_collection.children["Mask"].holdout = bad
+
+
+@fault("blender-newer", drafts=False)
+def blender_is_newer(bad):
+    """The Blender is one that the rules know."""
+    version = (5, 4 if bad else 3, 9)
+    return partial(programs.bake_open_scene, lambda facts: facts["supplement"].update(blender=version))
+
+
+@fault("world-view")
+def world_by_window_coordinates(bad):
+    """The World does not turn with the view."""
+    tree = scene().world.node_tree
+    coordinates = tree.nodes.new("ShaderNodeTexCoord").outputs["Window" if bad else "Generated"]
+    tree.links.new(coordinates, tree.nodes["Background"].inputs["Color"])
+
+
+@fault("attribute-spelling")
+def uv_map_misspelt(bad):
+    """A UV map is asked for by its name."""
+    material, node = textured()
+    coordinates = material.node_tree.nodes.new("ShaderNodeUVMap")
+    coordinates.uv_map = "UVmap" if bad else "UVMap"
+    material.node_tree.links.new(coordinates.outputs[0], node.inputs["Vector"])
+
+
+@fault("speaker")
+def speaker(bad):
+    """A Speaker is silent in Blender too."""
+    with wave.open(str(beside("hum.wav")), "wb") as sound:
+        sound.setparams((1, 2, 8000, 0, "NONE", ""))
+        sound.writeframes(bytes(160))
+    made = scenes.add("Hum", bpy.data.speakers.new("Hum")).data
+    made.sound, made.muted = bpy.data.sounds.load(str(beside("hum.wav"))), not bad
 
 
 @fault("node-not-drawn")

@@ -16,6 +16,7 @@ use serde_json::json;
 use super::Version;
 use super::frames::{self, Frame};
 use super::tether::Tether;
+use crate::facts::supplement::Supplemented;
 use crate::facts::{Buffer, Facts};
 
 /// The files of `blender_addon/bridge`.
@@ -58,6 +59,8 @@ pub struct Blender {
     pub program: PathBuf,
     pub version: Version,
     pub python: String,
+    /// Blender's own program or module, whatever wraps it.
+    pub(super) file: Option<PathBuf>,
     patience: Duration,
     child: Option<(Child, Tether)>,
     frames: Receiver<Frame>,
@@ -74,6 +77,7 @@ impl Blender {
         struct Hello {
             version: Version,
             python: String,
+            file: Option<PathBuf>,
         }
         let folder = tempfile::Builder::new().prefix("hulken-").tempdir()?;
         let (mut child, tether) = Tether::spawn(command(program, folder.path())?, folder.path())?;
@@ -91,6 +95,7 @@ impl Blender {
             program: program.to_owned(),
             version: Version::OLDEST,
             python: String::new(),
+            file: None,
             patience: patience.min(STARTING_PATIENCE),
             child: Some((child, tether)),
             frames,
@@ -98,8 +103,11 @@ impl Blender {
             log_ended,
             _folder: folder,
         };
-        let (Hello { version, python }, _) = blender.answer()?;
-        (blender.version, blender.python, blender.patience) = (version, python, patience);
+        let hello: Hello = parse(&blender.answer()?.0)?;
+        blender.version = hello.version;
+        blender.python = hello.python;
+        blender.file = hello.file;
+        blender.patience = patience;
         Ok(blender)
     }
 
@@ -111,8 +119,10 @@ impl Blender {
         let wishes = crate::rules::wishes(model);
         let request =
             json!({"request": "extract", "path": file.to_string_lossy(), "wishes": wishes});
-        let (report, buffers) = self.ask(&request)?;
-        Facts::new(report, buffers).map_err(|error| BlenderError::Failed(error.to_string()))
+        let (json, buffers) = self.exchange(&request)?;
+        let Supplemented { supplement } = parse(&json)?;
+        Facts::supplemented(parse(&json)?, supplement, buffers)
+            .map_err(|error| BlenderError::Failed(error.to_string()))
     }
 
     /// Sends one of the requests in `blender_addon/bridge/requests.py`.
@@ -120,6 +130,15 @@ impl Blender {
         &mut self,
         request: &serde_json::Value,
     ) -> Result<(T, Vec<Buffer>), BlenderError> {
+        let (json, buffers) = self.exchange(request)?;
+        Ok((parse(&json)?, buffers))
+    }
+
+    /// The answer's JSON, and its buffers.
+    fn exchange(
+        &mut self,
+        request: &serde_json::Value,
+    ) -> Result<(Buffer, Vec<Buffer>), BlenderError> {
         self.log.lock().unwrap_or_else(PoisonError::into_inner).clear();
         if let Some(input) = self.child.as_mut().and_then(|(child, _)| child.stdin.as_mut()) {
             // If it has died, the wait for its answer says how.
@@ -128,7 +147,7 @@ impl Blender {
         self.answer()
     }
 
-    fn answer<T: DeserializeOwned>(&mut self) -> Result<(T, Vec<Buffer>), BlenderError> {
+    fn answer(&mut self) -> Result<(Buffer, Vec<Buffer>), BlenderError> {
         let mut buffers = Vec::new();
         let json = loop {
             match self.frames.recv_timeout(self.patience) {
@@ -141,15 +160,7 @@ impl Blender {
                 }
             }
         };
-        match serde_json::from_slice((*json).as_ref()) {
-            Ok(Answer::Ok(value)) => Ok((value, buffers)),
-            Ok(Answer::Error(class, text)) => Err(match class.as_str() {
-                "UnreadableError" => BlenderError::Unreadable(text),
-                "ImportError" | "ModelError" => BlenderError::Failed(text),
-                _ => BlenderError::Failed(format!("{class}: {text}")),
-            }),
-            Err(error) => Err(BlenderError::Failed(format!("its answer is not valid: {error}"))),
-        }
+        Ok((json, buffers))
     }
 
     fn post_mortem(&mut self) -> BlenderError {
@@ -173,6 +184,18 @@ impl Blender {
 impl Drop for Blender {
     fn drop(&mut self) {
         self.end();
+    }
+}
+
+fn parse<T: DeserializeOwned>(json: &Buffer) -> Result<T, BlenderError> {
+    match serde_json::from_slice((**json).as_ref()) {
+        Ok(Answer::Ok(value)) => Ok(value),
+        Ok(Answer::Error(class, text)) => Err(match class.as_str() {
+            "UnreadableError" => BlenderError::Unreadable(text),
+            "ImportError" | "ModelError" => BlenderError::Failed(text),
+            _ => BlenderError::Failed(format!("{class}: {text}")),
+        }),
+        Err(error) => Err(BlenderError::Failed(format!("its answer is not valid: {error}"))),
     }
 }
 

@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, anyhow, ensure};
 
-use super::Version;
+use super::{Pin, Version};
 
 /// The only Python that the wheel is built for.
 const PYTHON: &str = "3.13";
@@ -23,8 +23,23 @@ fn python_in(folder: &Path) -> PathBuf {
 }
 
 /// The Python of an earlier install.
-pub fn installed(version: Version) -> Option<PathBuf> {
+fn installed(version: Version) -> Option<PathBuf> {
     folder(version).filter(|folder| folder.join(DONE).exists()).map(|folder| python_in(&folder))
+}
+
+/// The Pythons of the earlier installs that suit the pin. The oldest is first, so that installing
+/// another changes no bake.
+pub fn installed_for(pin: &Pin) -> Vec<PathBuf> {
+    let version = |folder: PathBuf| {
+        let name = crate::paths::file_name(&folder);
+        let numbers = name.strip_prefix("bpy-")?.split('.').map(|part| part.parse().ok());
+        Some(Version(numbers.collect::<Option<Vec<u32>>>()?.try_into().ok()?))
+    };
+    let Some(oldest) = folder(Version::OLDEST) else { return Vec::new() };
+    let mut versions: Vec<_> =
+        newest_first(crate::paths::folder_of(&oldest)).filter_map(version).collect();
+    versions.sort();
+    versions.into_iter().filter(|version| pin.accepts(*version)).filter_map(installed).collect()
 }
 
 /// Installs it, and returns its Python.

@@ -13,9 +13,7 @@ pub fn start(choice: &Choice, pin: &Pin) -> Result<Blender> {
         Err(error) => Err(error.to_string()),
     };
     if let Some(program) = &choice.program {
-        // macOS shows an application as one file, so that is what people name.
-        let bundled = program.join("Contents/MacOS/Blender");
-        return attempt(if bundled.is_file() { &bundled } else { program }).map_err(|why| {
+        return attempt(&unbundled(program)).map_err(|why| {
             anyhow!(
                 "cannot bake with {}: {why}\nThe bake needs {pin}. Point --blender or HULKEN_BLENDER at that program or at a Python that has bpy, or leave both out to have it installed.",
                 program.display()
@@ -41,6 +39,27 @@ pub fn start(choice: &Choice, pin: &Pin) -> Result<Blender> {
     })
 }
 
+/// The Blender that is named, whatever its version, or else one that suits. It installs none.
+pub fn start_if_there(choice: &Choice, pin: &Pin) -> Option<Blender> {
+    let programs = programs(choice, pin);
+    let mut started = programs.iter().flat_map(|program| Blender::start(program, choice.patience));
+    started.find(|blender| choice.program.is_some() || pin.accepts(blender.version))
+}
+
+/// Those that would be tried, in order.
+pub fn programs(choice: &Choice, pin: &Pin) -> Vec<PathBuf> {
+    match choice.program.as_deref().map(unbundled) {
+        Some(program) => vec![which::which(&program).unwrap_or(program)],
+        None => candidates(pin),
+    }
+}
+
+/// macOS shows an application as one file, so that is what people name.
+fn unbundled(program: &Path) -> PathBuf {
+    let bundled = program.join("Contents/MacOS/Blender");
+    if bundled.is_file() { bundled } else { program.to_owned() }
+}
+
 fn candidates(pin: &Pin) -> Vec<PathBuf> {
     let home = dirs::home_dir().unwrap_or_default();
     let mut found: Vec<PathBuf> = which::which_all("blender").into_iter().flatten().collect();
@@ -60,7 +79,7 @@ fn candidates(pin: &Pin) -> Vec<PathBuf> {
             );
         }
     }
-    found.extend(install::installed(pin.least()));
+    found.extend(install::installed_for(pin));
     let mut seen = std::collections::HashSet::new();
     found.retain(|path| path.is_file() && seen.insert(path.canonicalize().ok()));
     found

@@ -2,6 +2,7 @@
 
 mod child;
 pub mod frames;
+mod identity;
 mod install;
 mod locate;
 mod pin;
@@ -12,6 +13,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 pub use child::{Blender, BlenderError};
+pub(crate) use identity::Identity;
 pub use install::{find_python, install};
 pub use pin::{Pin, Version};
 

@@ -11,6 +11,12 @@ pub struct Version(pub [u32; 3]);
 impl Version {
     /// The oldest that the extractor works in.
     pub const OLDEST: Self = Self([5, 2, 0]);
+    /// The newest series whose settings the rules know.
+    pub(crate) const NEWEST_KNOWN: [u32; 2] = [5, 3];
+
+    pub(crate) fn series(self) -> [u32; 2] {
+        [self.0[0], self.0[1]]
+    }
 }
 
 impl fmt::Display for Version {

@@ -12,7 +12,7 @@ use bake::project::{self, Project};
 use schemas::Folder;
 use serde_json::json;
 
-use super::{Exit, print, report};
+use super::{Exit, depfile, print, report};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -31,6 +31,9 @@ pub struct Arguments {
     /// Read no cache and no stamp
     #[arg(long)]
     force: bool,
+    /// Replace a scene of the same name that was baked into the folder from another file
+    #[arg(long)]
+    replace: bool,
     /// Bake again whenever a source is saved
     #[arg(long)]
     pub watch: bool,
@@ -102,7 +105,7 @@ pub fn run(arguments: &Arguments, launcher: &mut Launcher) -> Result<Ran> {
     let ran = plan(&arguments.paths, arguments.out.as_deref(), Options { draft, check, force })
         .and_then(|(jobs, projects)| run_jobs(&jobs, &projects, arguments, launcher));
     if let Some(depfile) = arguments.depfile.as_ref().filter(|_| ran.is_err()) {
-        mark_failed(depfile).ok();
+        depfile::mark_failed(depfile).ok();
     }
     ran
 }
@@ -116,6 +119,9 @@ fn run_jobs(
     let (mut ran, mut results) =
         (Ran { exit: Exit::Done, inputs: Inputs::default() }, json!({"scenes": {}}));
     for job in jobs {
+        if arguments.replace {
+            job.claim_name()?;
+        }
         let (progress, started) = (Progress::default(), Instant::now());
         let outcome =
             report::with_progress(&job.name, &progress, || job.bake_file(launcher, &progress))?;
@@ -129,10 +135,17 @@ fn run_jobs(
         ran.inputs.extend(Pin::around(&job.source)?.file);
         results[if job.is_model() { "models" } else { "scenes" }][&job.name] =
             serde_json::to_value(&outcome)?;
+        if arguments.depfile.is_some() {
+            // A file that is missing may turn up, and then its folder changes.
+            for absent in outcome.inputs.iter().filter(|path| is_awaited(path)) {
+                ran.inputs
+                    .extend(absent.ancestors().find(|each| each.is_dir()).map(Path::to_owned));
+            }
+        }
         ran.inputs.merge(outcome.inputs);
     }
     for project in projects {
-        ran.inputs.insert(project.scenes.clone());
+        ran.inputs.extend(project.scene_folders()?);
         if !arguments.check {
             job::forget_removed(
                 project,
@@ -144,7 +157,8 @@ fn run_jobs(
         // To Make, a path from the root is another target than the one that a Makefile names.
         let out = arguments.out.clone().unwrap_or_else(|| report::short(job.out.path()).into());
         let target = out.join(schemas::manifest::FILE);
-        write_depfile(depfile, &target, &ran)
+        let links = Folder::new(out).cache().join("links");
+        depfile::write(depfile, &target, &ran.inputs, ran.exit == Exit::Done, &links)
             .with_context(|| format!("cannot write {}", depfile.display()))?;
     }
     if arguments.json {
@@ -161,47 +175,9 @@ fn exit_of(outcome: &Outcome) -> Exit {
     }
 }
 
-/// Make's syntax. After a failure the target depends on a file that never exists, so that the
-/// bake runs again.
-fn write_depfile(depfile: &Path, target: &Path, ran: &Ran) -> std::io::Result<()> {
-    let failed = (ran.exit != Exit::Done).then(|| depfile.with_added_extension("failed"));
-    let inputs: Vec<_> = ran
-        .inputs
-        .iter()
-        .filter(|input| input.exists())
-        .chain(&failed)
-        .map(|input| escaped(input))
-        .collect();
-    // An empty rule for each keeps Make going when a source has been deleted.
-    let text = format!(
-        "{}: \\\n  {}\n\n{}:\n",
-        escaped(target),
-        inputs.join(" \\\n  "),
-        inputs.join(":\n")
-    );
-    std::fs::create_dir_all(depfile.parent().unwrap_or(depfile))?;
-    schemas::folder::replace(depfile, text.as_bytes())?;
-    if failed.is_none() {
-        // An unchanged manifest is not written again, and must still be newer than its sources.
-        std::fs::File::options()
-            .append(true)
-            .open(target)?
-            .set_modified(std::time::SystemTime::now())?;
-    }
-    Ok(())
-}
-
-/// For a bake that could not even say what it reads: the last depfile still names the target.
-fn mark_failed(depfile: &Path) -> std::io::Result<()> {
-    let before = std::fs::read_to_string(depfile)?;
-    let Some((target, _)) = before.split_once(": \\\n") else { return Ok(()) };
-    let failed = escaped(&depfile.with_added_extension("failed"));
-    schemas::folder::replace(depfile, format!("{target}: \\\n  {failed}\n\n{failed}:\n").as_bytes())
-}
-
-fn escaped(path: &Path) -> String {
-    let text = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
-    text.replace('$', "$$").replace(' ', "\\ ").replace('#', "\\#")
+/// An asset's note has two names, of which one is always missing.
+fn is_awaited(input: &Path) -> bool {
+    !input.exists() && input.extension().is_none_or(|extension| extension != "md")
 }
 
 pub fn fix(paths: &[PathBuf], launcher: &mut Launcher) -> Result<Exit> {

@@ -8,7 +8,7 @@ use bake::finding::counted;
 use bake::project::Project;
 use schemas::{Folder, FolderError};
 
-use super::{Exit, print};
+use super::{Exit, print_text};
 
 pub fn run(choice: Choice) -> Exit {
     let here = std::path::absolute(".").unwrap_or_default();
@@ -35,7 +35,7 @@ pub fn run(choice: Choice) -> Exit {
     ];
     let well = rows.iter().all(|(_, row)| row.is_ok());
     for (label, row) in rows {
-        print(format_args!(
+        print_text(format_args!(
             "{label:8} {}",
             row.unwrap_or_else(|error| format!("PROBLEM: {error:#}"))
         ));

@@ -9,7 +9,7 @@ use schemas::Folder;
 use serde_json::Value;
 
 use super::report::{self, GREEN};
-use super::{Exit, print};
+use super::{Exit, print, print_text};
 
 /// The folder that was named, or the baked folder of the project that was.
 fn folder(dir: Option<PathBuf>) -> Result<Folder> {
@@ -33,9 +33,9 @@ pub fn inspect(dir: Option<PathBuf>, json: bool) -> Result<Exit> {
         .map(|(name, scene)| (name.as_str(), scene));
     for (name, fields) in scenes.chain([("The dummy's model", &described["dummy"])]) {
         let Some(fields) = fields.as_object() else { continue };
-        print(name);
+        print_text(name);
         for (field, value) in fields.iter().filter(|(_, value)| !value.is_null()) {
-            print(format_args!("  {:20} {}", field.replace('_', " "), brief(value)));
+            print_text(format_args!("  {:20} {}", field.replace('_', " "), brief(value)));
         }
     }
     Ok(Exit::Done)
@@ -59,11 +59,11 @@ pub fn verify(dir: Option<PathBuf>) -> Result<Exit> {
     let folder = folder(dir)?;
     let (count, faults) = bake::inspect::verify(&folder)?;
     if faults.is_empty() {
-        report::say(format_args!(
-            "{GREEN}Verified{GREEN:#} {} in {}",
-            counted(count, "archive"),
-            report::short(folder.path())
-        ));
+        report::announce(
+            GREEN,
+            "Verified",
+            format_args!(" {} in {}", counted(count, "archive"), report::short(folder.path())),
+        );
         return Ok(Exit::Done);
     }
     faults.into_iter().for_each(|fault| report::error(&fault.into()));

@@ -9,7 +9,7 @@ use bake::import::{Refusal, Request, import};
 use bake::project::Project;
 
 use super::Exit;
-use super::report::{self, GREEN, RED, YELLOW, tame};
+use super::report::{self, GREEN, RED, YELLOW};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -49,20 +49,22 @@ pub fn run(arguments: &Arguments, launcher: &mut Launcher) -> Result<Exit> {
     let imported = match import(&request, &project, launcher) {
         Ok(imported) => imported,
         Err(error) => {
-            let text = tame(&format!("cannot import {model}: {error:#}"));
-            report::say(format_args!("{RED}error{RED:#}: {text}"));
+            report::announce(RED, "error", format_args!(": cannot import {model}: {error:#}"));
             return Ok(if error.is::<Refusal>() { Exit::Refused } else { Exit::CouldNotRun });
         }
     };
     for warning in &imported.warnings {
-        report::say(format_args!("{YELLOW}warning{YELLOW:#}: {}", tame(warning)));
+        report::announce(YELLOW, "warning", format_args!(": {warning}"));
     }
-    report::say(format_args!(
-        "{GREEN}Imported{GREEN:#} {}: {}{}",
-        tame(&model),
-        counted(imported.triangles, "triangle"),
-        if imported.is_dummy { ". bake.toml names it as the dummy's model." } else { "" }
-    ));
-    super::print(imported.prefab.display());
+    report::announce(
+        GREEN,
+        "Imported",
+        format_args!(
+            " {model}: {}{}",
+            counted(imported.triangles, "triangle"),
+            if imported.is_dummy { ". bake.toml names it as the dummy's model." } else { "" }
+        ),
+    );
+    super::print_text(imported.prefab.display());
     Ok(Exit::Done)
 }

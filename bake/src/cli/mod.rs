@@ -2,6 +2,7 @@
 
 mod baking;
 mod compare;
+mod depfile;
 mod doctor;
 mod explain;
 mod folder;
@@ -135,6 +136,11 @@ fn run(cli: Cli) -> Result<Exit> {
             Ok(Exit::Done)
         }
     }
+}
+
+/// A line on standard output that holds names from the user's files.
+fn print_text(text: impl std::fmt::Display) {
+    print(schemas::text::printable(&text.to_string()));
 }
 
 /// A line on standard output. A reader that has left, as `head` does, is no error.

@@ -48,9 +48,13 @@ pub fn run(dir: &Path, launcher: &mut Launcher) -> Result<Exit> {
     for (name, text) in files.iter().filter(|(name, _)| !root.join(name).exists()) {
         fs::write(root.join(name), text).with_context(cannot)?;
     }
-    report::say(format_args!(
-        "{GREEN}Made{GREEN:#} a project in {}. There, `bake` bakes {SCENE} and `hulken` plays it.",
-        dir.display()
-    ));
+    report::announce(
+        GREEN,
+        "Made",
+        format_args!(
+            " a project in {}. There, `bake` bakes {SCENE} and `hulken` plays it.",
+            dir.display()
+        ),
+    );
     Ok(Exit::Done)
 }

@@ -2,6 +2,7 @@
 
 use std::io::Write;
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
@@ -11,6 +12,7 @@ use bake::fix::Fixed;
 use bake::job::{Job, Outcome, Status};
 use bake::progress::Progress;
 use indicatif::{ProgressBar, ProgressStyle};
+use schemas::text::printable;
 
 const BOLD: Style = Style::new().bold();
 pub const RED: Style = AnsiColor::Red.on_default().bold();
@@ -20,24 +22,29 @@ const BLUE: Style = AnsiColor::Blue.on_default().bold();
 /// Where no bar can be drawn, a line says that a long bake is alive this often.
 const HEARTBEAT: Duration = Duration::from_secs(5);
 
-/// A line on standard error, coloured only on a terminal.
+/// A line on standard error. Whatever names it holds, it is only text.
 pub fn say(text: impl std::fmt::Display) {
-    writeln!(anstream::stderr(), "{text}").ok();
+    write_line(printable(&text.to_string()));
+}
+
+/// The same, after a word that is coloured on a terminal.
+pub fn announce(style: Style, word: &str, text: impl std::fmt::Display) {
+    write_line(format_args!("{style}{word}{style:#}{}", printable(&text.to_string())));
+}
+
+/// All of the user's text in `line` is printable already.
+fn write_line(line: impl std::fmt::Display) {
+    writeln!(anstream::stderr(), "{line}").ok();
 }
 
 pub fn error(error: &anyhow::Error) {
-    say(format_args!("{RED}error{RED:#}: {error:#}"));
+    announce(RED, "error", format_args!(": {error:#}"));
 }
 
 /// From the current folder, if it is under it.
 pub fn short(path: &Path) -> String {
     let under = std::env::current_dir().ok().and_then(|here| path.strip_prefix(here).ok());
     under.unwrap_or(path).display().to_string()
-}
-
-/// A name from a file must not drive the terminal.
-pub fn tame(text: &str) -> String {
-    text.replace(|letter: char| letter.is_control() && letter != '\n', "\u{fffd}")
 }
 
 pub fn with_progress<T>(name: &str, progress: &Progress, work: impl FnOnce() -> T) -> T {
@@ -54,7 +61,7 @@ pub fn with_progress<T>(name: &str, progress: &Progress, work: impl FnOnce() -> 
                     say(format_args!("{name}: {stage} ({} s)", bar.elapsed().as_secs()));
                     spoke = Instant::now();
                 }
-                bar.set_prefix(name.to_owned());
+                bar.set_prefix(printable(name));
                 bar.set_message(stage);
                 bar.set_position((share * 100.0) as u64);
             }
@@ -68,9 +75,14 @@ pub fn with_progress<T>(name: &str, progress: &Progress, work: impl FnOnce() -> 
 pub fn findings(findings: &[Finding]) {
     let annotate = std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true");
     for finding in findings {
-        say(rendered(finding));
+        // It is the same for every scene.
+        static SAID_NEWER: AtomicBool = AtomicBool::new(false);
+        if finding.code == "blender-newer" && SAID_NEWER.swap(true, Relaxed) {
+            continue;
+        }
+        write_line(rendered(finding));
         if annotate {
-            say(annotation(finding));
+            write_line(annotation(finding));
         }
     }
 }
@@ -81,7 +93,7 @@ fn rendered(finding: &Finding) -> String {
     let mut text = format!(
         "{colour}{}[{code}]{colour:#}: {BOLD}{}{BOLD:#}\n",
         level.word(),
-        tame(&finding.message)
+        printable(&finding.message)
     );
     let rows = [
         ("in", short(&finding.file)),
@@ -108,17 +120,31 @@ fn rendered(finding: &Finding) -> String {
         ),
     ];
     for (label, row) in rows.iter().filter(|(_, row)| !row.is_empty()) {
-        text += &format!("  {BLUE}{label:>7}{BLUE:#}  {}\n", tame(row));
+        text += &format!("  {BLUE}{label:>7}{BLUE:#}  {}\n", printable(row));
     }
     text
 }
 
 /// A workflow command, which GitHub Actions shows on the file.
 fn annotation(finding: &Finding) -> String {
-    let escaped = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
-    let file = escaped(&short(&finding.file)).replace(':', "%3A").replace(',', "%2C");
+    let escaped = |text: &str| {
+        let lines: Vec<_> =
+            text.split('\n').map(|line| printable(line).replace('%', "%25")).collect();
+        lines.join("%0A")
+    };
+    let file = escaped(&in_workspace(&finding.file)).replace(':', "%3A").replace(',', "%2C");
     let text = escaped(&format!("{}\n{}", finding.message, finding.help));
     format!("::{} file={file},title={}::{text}", finding.level.word(), finding.code)
+}
+
+/// From the root of the repository, wherever in it the bake runs.
+fn in_workspace(file: &Path) -> String {
+    let under_workspace = || {
+        let workspace = Path::new(&std::env::var_os("GITHUB_WORKSPACE")?).canonicalize().ok()?;
+        let file = file.parent()?.canonicalize().ok()?.join(file.file_name()?);
+        Some(file.strip_prefix(workspace).ok()?.display().to_string())
+    };
+    under_workspace().unwrap_or_else(|| short(file)).replace(std::path::MAIN_SEPARATOR, "/")
 }
 
 fn tally(outcome: &Outcome) -> String {
@@ -134,21 +160,22 @@ fn tally(outcome: &Outcome) -> String {
 pub fn summary(job: &Job, outcome: &Outcome, took: Duration) {
     let (name, tally) = (&job.name, tally(outcome));
     let draft = if job.options.draft { " as a draft" } else { "" };
-    say(match outcome.status {
-        Status::Fresh => format!("{GREEN}Fresh{GREEN:#} {name}{tally}"),
+    match outcome.status {
+        Status::Fresh => announce(GREEN, "Fresh", format_args!(" {name}{tally}")),
         Status::Baked if job.options.check => {
-            format!("{GREEN}Checked{GREEN:#} {name}{draft}{tally}")
+            announce(GREEN, "Checked", format_args!(" {name}{draft}{tally}"));
         }
-        Status::Baked => format!(
-            "{GREEN}Baked{GREEN:#} {name}{draft} into {} in {:.2} s: {}{tally}",
-            short(job.out.path()),
-            took.as_secs_f32(),
-            counted(outcome.triangles as usize, "triangle"),
-        ),
+        Status::Baked => {
+            let (out, seconds) = (short(job.out.path()), took.as_secs_f32());
+            let triangles = counted(outcome.triangles as usize, "triangle");
+            let text = format!(" {name}{draft} into {out} in {seconds:.2} s: {triangles}{tally}");
+            announce(GREEN, "Baked", text);
+        }
         Status::Refused => {
-            format!("{RED}Refused{RED:#} {name}{tally}. `bake explain CODE` has each rule's page.")
+            let text = format!(" {name}{tally}. `bake explain CODE` has each rule's page.");
+            announce(RED, "Refused", text);
         }
-    });
+    }
 }
 
 pub fn timings(progress: &Progress) {
@@ -159,11 +186,11 @@ pub fn timings(progress: &Progress) {
 
 pub fn fixed(job: &Job, fixed: &Fixed) {
     for finding in &fixed.done {
-        say(format_args!("{GREEN}Fixed{GREEN:#} [{}] {}", finding.code, tame(&finding.message)));
+        announce(GREEN, "Fixed", format_args!(" [{}] {}", finding.code, finding.message));
     }
     for (finding, why) in &fixed.failed {
-        let text = tame(&format!("[{}] in \"{}\": {why}", finding.code, finding.datablock));
-        say(format_args!("{YELLOW}Cannot fix{YELLOW:#} {text}"));
+        let text = format!(" [{}] in \"{}\": {why}", finding.code, finding.datablock);
+        announce(YELLOW, "Cannot fix", text);
     }
     for (file, backup) in &fixed.backups {
         say(format_args!("Saved {}, with a backup in {}", short(file), short(backup)));

@@ -108,6 +108,10 @@ impl<'a> Geometry<'a> {
         self.facts.layers.iter().position(|layer| layer.name == *name).map(|at| self.layers[at])
     }
 
+    pub(crate) fn layer_names(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        self.facts.layers.iter().map(|layer| layer.name.as_str())
+    }
+
     #[inline]
     pub fn vertices_of(&self, triangle: usize) -> [u32; 3] {
         let [a, b, c] = self.triangles[triangle];

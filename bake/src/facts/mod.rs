@@ -5,6 +5,7 @@
 
 mod geometry;
 mod nodes;
+pub(crate) mod supplement;
 mod value;
 
 use std::collections::BTreeMap;
@@ -15,6 +16,7 @@ use serde::Deserialize;
 
 pub use geometry::{Attribute, Geometry, GeometryFacts, Layer};
 pub use nodes::{Node, Socket, Tree};
+use supplement::{Supplement, Supplemented};
 pub use value::{Setting, Value};
 
 /// A flat buffer, owned or borrowed from Python. It must be 4-byte aligned.
@@ -222,6 +224,7 @@ pub struct Placement {
 /// A report whose references all hold. It dereferences to the report.
 pub struct Facts {
     report: Report,
+    pub(crate) supplement: Supplement,
     buffers: Vec<Buffer>,
 }
 
@@ -235,14 +238,24 @@ impl Deref for Facts {
 
 impl Facts {
     pub fn from_json(json: &[u8], buffers: Vec<Buffer>) -> Result<Self, InvalidFacts> {
-        let report =
-            serde_json::from_slice(json).map_err(|error| InvalidFacts(error.to_string()))?;
-        Self::new(report, buffers)
+        let invalid = |error: serde_json::Error| InvalidFacts(error.to_string());
+        let report = serde_json::from_slice(json).map_err(invalid)?;
+        let Supplemented { supplement } = serde_json::from_slice(json).map_err(invalid)?;
+        Self::supplemented(report, supplement, buffers)
     }
 
     pub fn new(report: Report, buffers: Vec<Buffer>) -> Result<Self, InvalidFacts> {
-        let facts = Self { report, buffers };
+        Self::supplemented(report, Supplement::default(), buffers)
+    }
+
+    pub(crate) fn supplemented(
+        report: Report,
+        supplement: Supplement,
+        buffers: Vec<Buffer>,
+    ) -> Result<Self, InvalidFacts> {
+        let facts = Self { report, supplement, buffers };
         facts.check()?;
+        facts.supplement.check(&facts)?;
         Ok(facts)
     }
 

@@ -62,7 +62,8 @@ const STANDS_STILL: &str = "made it part of the map";
 pub fn check_world(judge: &mut Judge<'_>) {
     let (facts, scene) = (judge.facts, &judge.facts.scene);
     if let Some(settings) = scene.rigid_body_world {
-        for fault in Reader::new(facts, "rigid_body_world", settings).leftovers(&BODY_WORLD) {
+        for fault in Reader::new(facts, "rigid_body_world", settings).leftovers(judge, &BODY_WORLD)
+        {
             judge.report_scene(fault.ending(" in its rigid body world").instead("ignored it"));
         }
     }
@@ -184,7 +185,7 @@ pub fn read(judge: &mut Judge<'_>, candidate: &Candidate<'_>) -> Option<Body> {
     let body = body.filter(|_| faults.is_empty());
     let faults = faults.into_iter().map(|fault| fault.instead(STANDS_STILL));
     let whose = if active { " in its rigid body" } else { " in its Passive rigid body" };
-    let others = settings.leftovers(&BODY_SETTING).into_iter();
+    let others = settings.leftovers(judge, &BODY_SETTING).into_iter();
     let others = others.map(|fault| fault.ending(whose).instead("ignored it"));
     faults.chain(others).for_each(|fault| judge.report_object(candidate.object, fault));
 

@@ -1,9 +1,10 @@
 //! Characters: their state tables, and a guide's lines.
 
 use schemas::logic::{Action, Character, MAX_TEXT, Pose, Row};
+use schemas::text::slip_for;
 use schemas::world::Marker;
 
-use super::logic::ticks;
+use super::amounts::{check_pause, ticks};
 use super::properties::{STATES, TEXT};
 use super::{Judge, rules};
 
@@ -11,7 +12,11 @@ rules! {
     STATE_TABLE = Broken "state-table", "A character's state table cannot be read",
     "`hulken_states` replaces a character's built-in table. Its rows are separated by new lines \
      or `|`, and each is `name seconds pose action next`, and then perhaps the state to go to when \
-     the action succeeds. Every pose, action and state that it names must exist.";
+     the action succeeds. Every pose, action and state that it names must exist. Letter case \
+     does not count.";
+    NO_FALL_STATE = Advice "no-fall-state", "A character seems meant to be killed, and cannot be",
+    "A character that is killed enters the row named `fall`, and one with no such row cannot be \
+     killed. This table has a row that falls under another name, or whose name is a slip away.";
     CHARACTER_LINES = Broken "character-lines", "A guide's line or a message cannot be said",
     "A guide's `hulken_text` has lines such as `door, gate: Use the switch.`, separated by new \
      lines or `|`. A message's is the message. Each answer and message has 1 to 160 bytes.";
@@ -48,6 +53,8 @@ const ACTIONS: [(&str, Action); 9] = [
     ("return", Action::Return),
 ];
 const MAX_ROWS: usize = 256;
+/// The state that a character enters when it is killed.
+const FALL: &str = "fall";
 
 pub fn read(
     judge: &mut Judge<'_>,
@@ -65,6 +72,24 @@ pub fn read(
         table(built_in)
     });
     let states = states.unwrap_or_default();
+    let falls_to = position_of(states.iter().map(|row| row.name.as_str()), FALL);
+    let meant = |row: &&Row| {
+        row.action == Action::Fall
+            || slip_for(&row.name, [FALL]).is_some() && row.pose == Pose::Limp
+    };
+    if let Some(Row { name, .. }) = states.iter().find(meant).filter(|_| falls_to.is_none()) {
+        let fault = NO_FALL_STATE.fault(format!(
+            "cannot be killed, since no state is named {FALL}. Did you mean that for \"{name}\"?"
+        ));
+        let fault =
+            fault.at_property(STATES).values(name, FALL).help(format!("Rename the row to {FALL}."));
+        judge.report_object(object, fault.instead("let nothing kill it"));
+    }
+    for row in rows(block.text(STATES).unwrap_or_default()) {
+        if let Some(Ok(seconds)) = row.split_whitespace().nth(1).map(str::parse) {
+            check_pause(judge, object, STATES, "a state whose seconds are", seconds);
+        }
+    }
     let mut lines = Vec::new();
     for line in rows(block.text(TEXT).unwrap_or_default()) {
         let parts = line.split_once(':').map(|(keywords, answer)| {
@@ -92,13 +117,7 @@ pub fn read(
             }
         }
     }
-    Character {
-        home,
-        post,
-        falls_to: states.iter().position(|row| row.name == "fall").map(|at| at as u16),
-        states,
-        lines,
-    }
+    Character { home, post, falls_to: falls_to.map(|at| at as u16), states, lines }
 }
 
 fn rows(text: &str) -> impl Iterator<Item = &str> {
@@ -137,10 +156,21 @@ fn table(text: &str) -> Result<Vec<Row>, String> {
     rows.iter().zip(0..).map(row).collect()
 }
 
+/// Of the name that is `word`, or else of one that differs from it only in letter case.
+fn position_of<'a>(mut names: impl Iterator<Item = &'a str> + Clone, word: &str) -> Option<usize> {
+    let exact = names.clone().position(|name| name == word);
+    exact.or_else(|| names.position(|name| name.to_lowercase() == word.to_lowercase()))
+}
+
 fn named<T: Copy>(known: &[(&str, T)], what: &str, word: &str) -> Result<T, String> {
-    let found = known.iter().find(|(name, _)| *name == word).map(|(_, value)| *value);
-    found.ok_or_else(|| {
-        let names = Vec::from_iter(known.iter().map(|(name, _)| *name)).join(", ");
-        format!("with the unknown {what} \"{word}\". Use one of: {names}")
+    let names = known.iter().map(|(name, _)| *name);
+    position_of(names.clone(), word).map(|at| known[at].1).ok_or_else(|| {
+        match slip_for(word, names.clone()) {
+            Some(meant) => format!("with the unknown {what} \"{word}\". Did you mean {meant}?"),
+            None => {
+                let names = Vec::from_iter(names).join(", ");
+                format!("with the unknown {what} \"{word}\". Use one of: {names}")
+            }
+        }
     })
 }

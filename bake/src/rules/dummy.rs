@@ -34,6 +34,7 @@ const TOLERANCE: f32 = 0.01;
 
 pub fn read_model<'a>(facts: &'a Facts, judge: &mut Judge<'a>) -> Art<'a> {
     files::check_sources(judge);
+    super::dependencies::check(judge);
     properties::check_keys(judge);
     scene::read(judge, true);
     let (placements, mut art) = (facts.placements(), Art::default());

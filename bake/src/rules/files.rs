@@ -29,7 +29,8 @@ rules! {
     SOURCE_NOTE = House "source-note", "An asset has no note of its source and licence",
     "Each .blend and texture of a project has a Markdown file beside it, named like \
      `wood.png.md`, that says where it came from and under what licence. Files outside a project \
-     are not asked for one.";
+     are not asked for one. It would fire on every new file, so it is off unless a project sets \
+     its level or its group's.";
 }
 
 /// What is wrong with a file that Blender should not even be asked to open.
@@ -74,7 +75,7 @@ pub fn check_sources(judge: &mut Judge<'_>) {
             continue;
         }
         let subject = Subject { kind: Kind::Library, name: library.path.clone(), library: None };
-        let lookup = check_path(judge, &subject, &library.path, source);
+        let lookup = check_path(judge, &subject, &library.path, source, true);
         let names: Vec<_> =
             wanted.iter().map(|each| format!("{} \"{}\"", each.kind, each.name)).collect();
         let (problem, help) = match lookup {
@@ -96,7 +97,13 @@ pub fn check_sources(judge: &mut Judge<'_>) {
 }
 
 /// Looks up a path that the .blend `holder` stores, and reports all but its being missing.
-pub fn check_path(judge: &mut Judge<'_>, subject: &Subject, stored: &str, holder: &Path) -> Lookup {
+pub fn check_path(
+    judge: &mut Judge<'_>,
+    subject: &Subject,
+    stored: &str,
+    holder: &Path,
+    can_fix: bool,
+) -> Lookup {
     let folder = paths::folder_of(holder);
     let lookup = paths::look_up(stored, folder);
     judge.inputs.insert(paths::resolve(stored, folder));
@@ -108,6 +115,7 @@ pub fn check_path(judge: &mut Judge<'_>, subject: &Subject, stored: &str, holder
     let relative = paths::stored(file, folder);
     let right = relative.clone().unwrap_or_else(|| file.display().to_string());
     let fix = Action::set(if is_library { "filepath" } else { "filepath_raw" }, right.as_str());
+    let fix = can_fix.then_some(fix);
     if matches!(lookup, Lookup::Misspelt(_)) {
         let by_case = right.to_lowercase() == stored.replace('\\', "/").to_lowercase();
         let (how, help) = match by_case {
@@ -133,7 +141,7 @@ pub fn check_path(judge: &mut Judge<'_>, subject: &Subject, stored: &str, holder
         let fault = ABSOLUTE_PATH.fault("has an absolute path").at(panel, "File Path", "filepath");
         let fault =
             fault.values(stored, &right).help("Choose File > External Data > Make Paths Relative.");
-        judge.report_on(subject.clone(), fault.fix(relative.map(|_| fix)));
+        judge.report_on(subject.clone(), fault.fix(relative.and(fix)));
     }
     check_note(judge, file);
     lookup

@@ -1,16 +1,19 @@
 //! Images: where their bytes come from, and what is found once they are decoded.
 
 use std::borrow::Cow;
-use std::io::Cursor;
-use std::path::PathBuf;
+use std::fs::File;
+use std::io::{Cursor, Read};
+use std::path::{Path, PathBuf};
 
 use image::{ImageFormat, ImageReader};
 use schemas::render::MAX_TEXTURE_SIDE;
 
 use super::limits::LIMIT;
+use super::objects::ANIMATION;
 use super::settings::{Reader, SETTING_NOT_DRAWN};
 use super::{Fault, Judge, files, rules};
 use crate::facts::Image;
+use crate::facts::supplement::Decoded;
 use crate::finding::{Action, Kind};
 use crate::level::{Alpha, Pixels, TextureSource};
 use crate::paths::{self, Lookup};
@@ -22,8 +25,8 @@ rules! {
      image. A modifier whose image is gone makes another shape. An image that nothing rendered \
      uses is no fault.";
     IMAGE_UNREADABLE = Broken "image-unreadable", "An image cannot be decoded",
-    "The bake reads PNG in every layout, JPEG, TGA, BMP, TIFF and WebP, and tells them apart by \
-     content. A material's image in another format, or one that is damaged, is refused.";
+    "The bake takes every format that Blender opens, and tells them apart by content. A \
+     material's image in another format, or one that is damaged, is refused.";
     IMAGE_UNSAVED = Broken "image-unsaved", "An image has been painted on and not saved",
     "The bake reads an image's file or its packed bytes, which do not hold the new strokes yet.";
     IMAGE_PACKED = House "image-packed", "An image is packed or generated",
@@ -37,46 +40,96 @@ rules! {
     "Where the Image Texture's Alpha output is not linked, EEVEE darkens the colour by the alpha, \
      and so does the game. That is seldom meant. For leaves or a fence, link Alpha to the \
      Principled BSDF's Alpha, which makes a cut-out.";
-    CUT_OUT_ALPHA_MODE = Look "cut-out-alpha-mode", "A cut-out's image does not have Straight alpha",
-    "A cut-out is a Dithered material whose Alpha comes straight from an image. The game draws \
-     it where that alpha is at least a half. Its image's Alpha is set to Straight.";
-    CUT_OUT_SOFT = Advice "cut-out-soft", "A cut-out's image is mostly half transparent",
-    "The game draws each texel of a cut-out either whole or not at all, where EEVEE dithers those \
-     in between. Soft edges look alike in both. Glass or smoke does not, and should be Blended.";
+    CUT_OUT_ALPHA_MODE = House "cut-out-alpha-mode", "A cut-out's image does not have Straight alpha",
+    "A cut-out is a Dithered material whose Alpha comes straight from an image. Every alpha mode \
+     is drawn as EEVEE draws it, but Straight is what a PNG holds, and the others seldom show \
+     what was painted.";
+    CUT_OUT_SOFT = Advice "cut-out-soft", "A Dithered material's image is mostly half transparent",
+    "It is drawn as EEVEE draws it, in its true order at every pixel. That takes several passes \
+     over all that is half transparent in the view. Glass or smoke that does not cross itself \
+     looks the same as Blended, which takes one.";
 }
 
 const PANEL: &str = "Image Editor > Sidebar > Image";
 const MAGENTA: &str = "drew it magenta";
+/// The starts of the files that the bake decodes itself: PNG and JPEG. Blender decodes the rest.
+pub const PLAIN_FORMATS: [&str; 2] = ["89504e47", "ffd8ff"];
 
 /// An image's bytes, and how it says that they are to be read.
 pub struct Loaded<'a> {
     pub pixels: Pixels<'a>,
     pub srgb: bool,
-    /// What becomes of its alpha when a node uses that.
-    pub alpha: Alpha,
 }
 
 pub fn is_linked(image: &Image) -> bool {
     image.packed.is_none() && image.generated.is_none()
 }
 
-/// An image that a modifier reads. Blender has read it already, in whatever format it is.
-pub fn check_shaping(judge: &mut Judge<'_>, at: usize) {
-    if is_linked(&judge.facts.images[at]) {
-        find_file_or(judge, at, "took the mesh that Blender makes without it");
+/// Whether Blender holds it as floats, as it does all that has more than eight bits a channel.
+pub fn is_float(judge: &Judge<'_>, at: usize) -> bool {
+    const DEPTH_AT: usize = 24;
+    let (facts, image) = (judge.facts, &judge.facts.images[at]);
+    if let Some(decoded) = facts.supplement.decoded.get(&at) {
+        return decoded.is_float;
+    }
+    let mut read = [0; DEPTH_AT + 1];
+    let start = image.packed.map(|buffer| facts.bytes(buffer)).unwrap_or_else(|| {
+        let holder = judge.file_of(image.block.library);
+        if let Lookup::Found(file) | Lookup::Misspelt(file) =
+            paths::look_up(&image.path, paths::folder_of(&holder))
+        {
+            File::open(file).and_then(|mut file| file.read_exact(&mut read)).ok();
+        }
+        &read
+    });
+    start.starts_with(b"\x89PNG") && start.get(DEPTH_AT) == Some(&16)
+}
+
+/// What its alpha means to a node that uses it.
+pub fn alpha_of(judge: &Judge<'_>, at: usize) -> Alpha {
+    let image = &judge.facts.images[at];
+    match Reader::new(judge.facts, "image", image.block.settings).text("alpha_mode") {
+        _ if image.is_data => Alpha::Channel,
+        "NONE" => Alpha::Ignored,
+        "CHANNEL_PACKED" => Alpha::Channel,
+        mode if mode == "PREMUL" || is_float(judge, at) => Alpha::Premultiplied,
+        _ => Alpha::Coverage,
     }
 }
 
-pub fn find_file(judge: &mut Judge<'_>, at: usize) -> Option<PathBuf> {
-    find_file_or(judge, at, MAGENTA)
+/// An image that Blender has read already, for a modifier or the World. Only its files are judged.
+pub fn check_files(judge: &mut Judge<'_>, at: usize, instead: &str) {
+    let tiles = judge.facts.supplement.tiles.get(&at);
+    let images = tiles.map_or(vec![at], |tiles| tiles.iter().map(|(_, tile)| *tile).collect());
+    for at in images {
+        if is_linked(&judge.facts.images[at]) {
+            find_file(judge, at, instead);
+        }
+    }
 }
 
-fn find_file_or(judge: &mut Judge<'_>, at: usize, instead: &str) -> Option<PathBuf> {
+fn source_of<'a>(judge: &Judge<'a>, image: &Image) -> &'a str {
+    Reader::new(judge.facts, "image", image.block.settings).text("source")
+}
+
+/// Whether its path is that of one tile or frame, and not the one that the image stores.
+fn is_one_of_several(judge: &Judge<'_>, image: &Image) -> bool {
+    ["TILED", "SEQUENCE"].contains(&source_of(judge, image))
+}
+
+fn find_file(judge: &mut Judge<'_>, at: usize, instead: &str) -> Option<PathBuf> {
     let image = &judge.facts.images[at];
     let (subject, holder) =
         (judge.subject(Kind::Image, &image.block), judge.file_of(image.block.library));
-    match files::check_path(judge, &subject, &image.path, &holder) {
-        Lookup::Found(file) | Lookup::Misspelt(file) => Some(file),
+    let can_fix = !is_one_of_several(judge, image);
+    match files::check_path(judge, &subject, &image.path, &holder, can_fix) {
+        Lookup::Found(file) | Lookup::Misspelt(file) => {
+            if source_of(judge, image) == "SEQUENCE" {
+                // Geometry Nodes may read any frame.
+                judge.inputs.extend(paths::series_of(&file));
+            }
+            Some(file)
+        }
         Lookup::Missing(file) => {
             let fault = IMAGE_MISSING.fault(format!("is missing: there is no {}", file.display()));
             let fault =
@@ -92,24 +145,29 @@ pub fn load<'a>(judge: &mut Judge<'a>, at: usize) -> Option<Loaded<'a>> {
     let (facts, image) = (judge.facts, &judge.facts.images[at]);
     let mut settings = Reader::new(facts, "image", image.block.settings);
     let mut faults = Vec::new();
-    if image.generated.is_none() {
+    // Only an extractor that gives a supplement finds a tile's or a frame's file.
+    let is_found = is_one_of_several(judge, image) && facts.supplement.blender.is_some();
+    if image.generated.is_none() && !is_found {
         faults.extend(
             settings
                 .demand(&SETTING_NOT_DRAWN, "source", "FILE")
                 .map(|each| each.instead("read the one file that it names")),
         );
+    } else if settings.text("source") == "SEQUENCE" {
+        let fault = ANIMATION.fault("is a sequence").at(PANEL, "Source", "source");
+        let fault =
+            fault.values("Image Sequence", "Single Image").help("Set Source to Single Image.");
+        faults.push(fault.instead("kept it as it is on the current frame"));
     }
-    settings.pass_over(&["source", "colorspace_settings.is_data"]);
-    let linear = image.is_data || settings.text("colorspace_settings.name") == "Linear Rec.709";
+    settings.pass_over(&["source", "alpha_mode", "colorspace_settings.is_data"]);
+    let is_linear = image.is_data || settings.text("colorspace_settings.name") == "Linear Rec.709";
     let space = settings.demand(&SETTING_NOT_DRAWN, "colorspace_settings.name", "sRGB");
-    faults.extend(space.filter(|_| !linear).map(|each| each.instead("read it as sRGB")));
-    let alpha = match settings.text("alpha_mode") {
-        "NONE" => Alpha::Ignored,
-        _ if image.is_data => Alpha::Channel,
-        "CHANNEL_PACKED" => Alpha::Channel,
-        "PREMUL" => Alpha::Premultiplied,
-        _ => Alpha::Coverage,
-    };
+    // Blender has taken floats to linear light, from whatever space.
+    let is_converted = facts.supplement.decoded.get(&at).is_some_and(|decoded| decoded.is_float);
+    let srgb = if is_converted { !image.is_data } else { !is_linear };
+    faults.extend(
+        space.filter(|_| !is_linear && !is_converted).map(|each| each.instead("read it as sRGB")),
+    );
     settings.finish(judge, |judge| judge.subject(Kind::Image, &image.block));
     if image.unsaved {
         let fault =
@@ -122,11 +180,12 @@ pub fn load<'a>(judge: &mut Judge<'a>, at: usize) -> Option<Loaded<'a>> {
     }
     let pixels = pixels(judge, at, &mut faults);
     faults.into_iter().for_each(|fault| judge.report(Kind::Image, &image.block, fault));
-    Some(Loaded { pixels: pixels?, srgb: !linear, alpha })
+    Some(Loaded { pixels: pixels?, srgb })
 }
 
 fn pixels<'a>(judge: &mut Judge<'a>, at: usize, faults: &mut Vec<Fault>) -> Option<Pixels<'a>> {
     let (facts, image) = (judge.facts, &judge.facts.images[at]);
+    let decoded = facts.supplement.decoded.get(&at);
     if let Some(generated) = &image.generated {
         let fault =
             IMAGE_PACKED.fault("is generated, and has no file").at(PANEL, "Source", "source");
@@ -135,6 +194,9 @@ fn pixels<'a>(judge: &mut Judge<'a>, at: usize, faults: &mut Vec<Fault>) -> Opti
                 .values("Generated", "Single Image")
                 .help("In the Image Editor, choose Image > Save As."),
         );
+        if let Some(decoded) = decoded {
+            return decoded_pixels(judge, decoded, faults);
+        }
         let values = facts.array(generated.pixels).ok()?;
         return fits(generated.size, faults)
             .then_some(Pixels::Raw { size: generated.size, values });
@@ -142,7 +204,7 @@ fn pixels<'a>(judge: &mut Judge<'a>, at: usize, faults: &mut Vec<Fault>) -> Opti
     let bytes = match image.packed {
         Some(buffer) => Cow::Borrowed(facts.bytes(buffer)),
         None => {
-            let file = find_file(judge, at)?;
+            let file = find_file(judge, at, MAGENTA)?;
             if judge.project.marked && !file.starts_with(judge.project.textures()) {
                 let fault = TEXTURE_FOLDER.fault("is not under assets/textures").at(
                     PANEL,
@@ -155,12 +217,30 @@ fn pixels<'a>(judge: &mut Judge<'a>, at: usize, faults: &mut Vec<Fault>) -> Opti
             Cow::Owned(std::fs::read(file).map_err(|error| faults.push(unreadable(error))).ok()?)
         }
     };
-    let (format, size) = header(&bytes).map_err(|error| faults.push(unreadable(error))).ok()?;
-    let extension = format.extensions_str()[0];
-    if format != ImageFormat::Png {
-        let name = format!("{format:?}").to_uppercase();
-        let fault =
-            IMAGE_FORMAT.fault(format!("is a {name} file")).at(PANEL, "File Path", "filepath");
+    let (name, extension, pixels) = match decoded {
+        Some(decoded) => {
+            let pixels = decoded_pixels(judge, decoded, faults)?;
+            let extension = Path::new(&image.path).extension().unwrap_or_default();
+            (
+                decoded.format.replace("OPEN_", ""),
+                extension.to_string_lossy().into_owned(),
+                Some(pixels),
+            )
+        }
+        None => {
+            let (format, size) =
+                header(&bytes).map_err(|error| faults.push(unreadable(error))).ok()?;
+            fits(size, faults).then_some(())?;
+            (format!("{format:?}").to_uppercase(), format.extensions_str()[0].to_owned(), None)
+        }
+    };
+    if name != "PNG" {
+        let article = if name.starts_with(['A', 'E', 'H', 'I']) { "an" } else { "a" };
+        let fault = IMAGE_FORMAT.fault(format!("is {article} {name} file")).at(
+            PANEL,
+            "File Path",
+            "filepath",
+        );
         faults.push(
             fault
                 .values(name, "PNG")
@@ -173,9 +253,26 @@ fn pixels<'a>(judge: &mut Judge<'a>, at: usize, faults: &mut Vec<Fault>) -> Opti
         let fault = fault
             .values("packed", "a file")
             .help("Choose File > External Data > Unpack Resources.");
-        faults.push(fault.fix(unpacking(judge, image, &bytes, extension)));
+        faults.push(fault.fix(unpacking(judge, image, &bytes, &extension)));
     }
-    fits(size, faults).then_some(Pixels::Encoded(bytes))
+    Some(pixels.unwrap_or(Pixels::Encoded(bytes)))
+}
+
+fn decoded_pixels<'a>(
+    judge: &Judge<'a>,
+    decoded: &Decoded,
+    faults: &mut Vec<Fault>,
+) -> Option<Pixels<'a>> {
+    let size = decoded.size;
+    if size.contains(&0) {
+        faults.push(unreadable("it is not a picture of any known format, or it is damaged"));
+        return None;
+    }
+    let buffer = fits(size, faults).then_some(decoded.pixels)??;
+    Some(match decoded.is_float {
+        true => Pixels::Halves { size, values: judge.facts.array(buffer).ok()? },
+        false => Pixels::Bytes { size, values: judge.facts.bytes(buffer) },
+    })
 }
 
 /// A reader of the bytes, whose format is told by content. Only TGA has no signature.
@@ -224,6 +321,9 @@ fn unreadable(cause: impl std::fmt::Display) -> Fault {
 
 /// The fix for a packed image. It never writes over another picture.
 fn unpacking(judge: &Judge<'_>, image: &Image, bytes: &[u8], extension: &str) -> Option<Action> {
+    if is_one_of_several(judge, image) {
+        return None;
+    }
     let name = &image.block.name;
     let named = name.rsplit_once('.').filter(|(_, end)| ImageFormat::from_extension(end).is_some());
     let stem = paths::portable_stem(named.map_or(name, |(stem, _)| stem));
@@ -249,19 +349,18 @@ fn unpacking(judge: &Judge<'_>, image: &Image, bytes: &[u8], extension: &str) ->
 pub fn check_texels(judge: &mut Judge<'_>, source: &TextureSource<'_>, survey: &Survey) {
     let fault = if let Some(error) = &survey.error {
         unreadable(error)
-    } else if source.style.alpha == Alpha::Darkens && !survey.opaque {
+    } else if source.darkened && !survey.opaque {
         let fault = TEXELS_NOT_OPAQUE
             .fault("has texels that are not opaque, in a material that does not use its alpha");
         let help = "Link the Image Texture's Alpha to the Principled BSDF's Alpha, or set the image's Alpha to None.";
         fault.at(PANEL, "Alpha", "alpha_mode").values("alpha below 1", "opaque texels").help(help)
     } else if source.style.cut_out && survey.soft_share > 0.5 {
-        let fault = CUT_OUT_SOFT.fault("is half transparent over most of a cut-out");
+        let fault = CUT_OUT_SOFT.fault("is mostly half transparent, in a Dithered material");
         let fault =
             fault.at("Material Properties > Settings", "Render Method", "surface_render_method");
-        let fault = fault
+        fault
             .values("Dithered", "Blended")
-            .help("Set the material's Render Method to Blended.");
-        fault.instead("cut it at an alpha of one half")
+            .help("If it does not cross itself, set the material's Render Method to Blended, which is quicker to draw.")
     } else {
         return;
     };
@@ -275,7 +374,6 @@ pub fn check_cut_out(judge: &mut Judge<'_>, at: usize) {
         "alpha_mode",
         "STRAIGHT",
     ) {
-        let fault = fault.ending(", and is a cut-out's");
-        judge.report(Kind::Image, block, fault.instead("cut it by the alpha that this gives"));
+        judge.report(Kind::Image, block, fault.ending(", and is a cut-out's"));
     }
 }

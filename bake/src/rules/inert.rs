@@ -144,7 +144,7 @@ pub const INERT: &[(&str, &str, &str)] = &[
     (
         "node",
         REPORTED,
-        "inputs outputs internal_links mute image node_tree is_active_output target \
+        "inputs outputs internal_links mute image node_tree is_active_output \
          color_ramp.elements",
     ),
     (
@@ -168,6 +168,32 @@ pub const INERT: &[(&str, &str, &str)] = &[
     ),
 ];
 
+/// The same, of the settings that Blender 5.3 added.
+const INERT_SINCE_5_3: &[(&str, &str, &str)] = &[
+    ("scene", REPORTED, "compositor_effects"),
+    ("scene", EDITING, "wrap_timeline_navigation render.use_compositor_frames_cache"),
+    ("scene", QUALITY, "eevee.time_limit"),
+    ("image", OBSOLETE, "colorspace_settings.interop_id"),
+];
+
+/// The settings that are known to matter, and that no rule reads. Any other that is left over is
+/// one that a newer Blender has added. Each is the start of a path.
+const REFUSED: &[(&str, &str)] = &[
+    (
+        "scene",
+        "display_settings.display_device eevee.clamp_surface_direct eevee.indirect_light_intensity \
+      eevee.use_raytracing render.use_freestyle view_settings.",
+    ),
+    ("view_layer", "material_override use_sky use_solid"),
+    ("collection", "holdout indirect_only"),
+    ("object", "is_holdout is_shadow_catcher light_linking. shadow_terminator_"),
+    ("light", "use_square"),
+    ("image", "use_deinterlace use_multiview"),
+    ("node", "clamp color_ramp. from_instancer projection space texture_mapping."),
+    ("rigid_body", ""),
+    ("rigid_body_world", ""),
+];
+
 const EVALUATED: &str = "Blender has applied it by the time that the render is extracted.";
 const REPORTED: &str = "The extractor reports it as a fact of its own.";
 const EDITING: &str = "It belongs to the editor or the viewport.";
@@ -180,10 +206,16 @@ const OBSOLETE: &str =
 /// The patterns of each owner.
 pub fn patterns() -> BTreeMap<&'static str, Vec<&'static str>> {
     let mut by_owner: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for (owner, _, patterns) in INERT {
+    for (owner, _, patterns) in INERT.iter().chain(INERT_SINCE_5_3) {
         by_owner.entry(*owner).or_default().extend(patterns.split_whitespace());
     }
     by_owner
+}
+
+pub(super) fn is_refused(owner: &str, path: &str) -> bool {
+    let mut starts =
+        REFUSED.iter().filter(|(of, _)| *of == owner).flat_map(|(_, all)| all.split(' '));
+    starts.any(|start| path.starts_with(start))
 }
 
 /// A new datablock's value. Only an operator can make a rigid body or its world, so the extractor

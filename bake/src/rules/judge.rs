@@ -1,6 +1,6 @@
 //! Collects faults, gives each its level, and groups those that are alike.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::Rule;
@@ -142,6 +142,8 @@ pub struct Judge<'a> {
     pub source: &'a Path,
     /// Every file on which the verdict depends, absent ones too.
     pub inputs: Inputs,
+    /// Those of a newer Blender that were passed over, by their labels.
+    pub unknown_settings: BTreeSet<String>,
     groups: Vec<Grouped>,
     /// By the rule's code, the problem, and the kind and library of the datablock.
     alike: HashMap<(&'static str, String, Kind, Option<PathBuf>), usize>,
@@ -150,8 +152,17 @@ pub struct Judge<'a> {
 
 impl<'a> Judge<'a> {
     pub fn new(facts: &'a Facts, source: &'a Path, project: &'a Project, draft: bool) -> Self {
-        let (groups, alike, seen) = Default::default();
-        Self { facts, project, draft, source, inputs: Inputs::default(), groups, alike, seen }
+        Self {
+            facts,
+            project,
+            draft,
+            source,
+            inputs: Inputs::default(),
+            unknown_settings: BTreeSet::new(),
+            groups: Vec::new(),
+            alike: HashMap::new(),
+            seen: HashSet::new(),
+        }
     }
 
     /// The .blend that holds a datablock of that library, or of the scene's own.

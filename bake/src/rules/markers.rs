@@ -5,7 +5,9 @@ use std::cmp::Ordering;
 use schemas::world::{Marker, Setup};
 
 use super::objects::is_placed_sanely;
-use super::properties::{COLLISION, DUMMY, SPAWN, WATER};
+use super::properties::{
+    ACTUATOR, CHARACTER, COLLISION, CONTROLLER, DUMMY, PICKUP, SENSOR, SPAWN, WATER,
+};
 use super::{Judge, rules};
 use crate::facts::Placement;
 use crate::finding::Kind;
@@ -22,8 +24,8 @@ rules! {
     "A player or a dummy faces along the marker's +Y axis, levelled. An axis that is vertical, or \
      scaled to nothing, gives no direction.";
     NOT_RENDERED = Advice "marked-but-not-rendered", "A marked object is disabled in renders",
-    "The bake takes what the render shows. A marker, a water volume, a collision proxy or a rigid \
-     body that is disabled in renders is not in the level. To hide a proxy, turn its ray \
+    "The bake takes what the render shows. A marker, a water volume, a collision proxy, a rigid \
+     body, a pickup, a character or a piece of logic that is disabled in renders is not in the level. To hide a proxy, turn its ray \
      visibility off.";
 }
 
@@ -38,7 +40,9 @@ pub fn read(judge: &mut Judge<'_>, placements: &[Vec<Placement>], setup: &mut Se
         judge.report_scene(fault.help(help).instead("picked a spawn on open ground"));
     }
     for block in &judge.facts.unrendered {
-        let key = [SPAWN, DUMMY, WATER, COLLISION].into_iter().find(|key| block.is(key));
+        let key = [SPAWN, DUMMY, WATER, COLLISION, PICKUP].into_iter().find(|key| block.is(key));
+        let roles = [SENSOR, CONTROLLER, ACTUATOR, CHARACTER];
+        let key = key.or(roles.into_iter().find(|key| block.text(key).is_some()));
         if let Some(key) = key.or(block.is_body.then_some("a rigid body")) {
             let panel = "Object Properties > Visibility";
             let fault = NOT_RENDERED.fault(format!("has {key}, but is disabled in renders"));

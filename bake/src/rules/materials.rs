@@ -3,15 +3,16 @@
 use std::collections::HashMap;
 
 use schemas::material::{Coverage, Material, Operator, Sampler, Step};
+use schemas::sections::MaterialFlags;
 
 use super::objects::Role;
 use super::properties::COLLIDE;
 use super::settings::{Reader, SETTING_NOT_DRAWN};
-use super::shader::{self, Reduced};
+use super::shader::{self, ImageRead, Reduced};
 use super::water::WATER_MATERIAL;
 use super::{Judge, images};
 use crate::finding::Kind;
-use crate::level::{Alpha, Art, Look, Pixels, TextureSource, TextureStyle};
+use crate::level::{Alpha, Art, Look, Mask, Pixels, TextureSource, TextureStyle};
 
 /// What EEVEE draws a mesh with no material as.
 const DEFAULT_COLOUR: [f32; 3] = [0.8; 3];
@@ -24,8 +25,17 @@ pub struct Materials<'a> {
     art: Art<'a>,
     /// By the material, and whether water draws it.
     looks: HashMap<(Option<usize>, bool), usize>,
-    /// By the image, whether its alpha is used, whether it is read exactly, and whether it cuts.
-    textures: HashMap<(usize, [bool; 3]), u32>,
+    textures: HashMap<TextureKey, u32>,
+}
+
+/// All of how a material reads an image that bears on the texture.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct TextureKey {
+    image: usize,
+    uses_alpha: bool,
+    exact: bool,
+    cut_out: bool,
+    mask: Option<Mask>,
 }
 
 impl<'a> Materials<'a> {
@@ -90,8 +100,12 @@ impl<'a> Materials<'a> {
         if let Some(known) = self.looks.get(&(material, water)) {
             return *known;
         }
-        let plain =
-            || Look { material: Material::plain("", DEFAULT_COLOUR), attributes: Vec::new() };
+        let plain = || Look {
+            material: Material::plain("", DEFAULT_COLOUR),
+            attributes: Vec::new(),
+            flags: 0,
+            cutter: None,
+        };
         let look = material.map_or_else(plain, |at| self.read(judge, at, water));
         self.looks.insert((material, water), self.art.looks.len());
         self.art.looks.push(look);
@@ -104,25 +118,31 @@ impl<'a> Materials<'a> {
 
     fn read(&mut self, judge: &mut Judge<'a>, at: usize, water: bool) -> Look {
         let block = &judge.facts.materials[at].block;
-        let Reduced { steps, surface, images, attributes } = shader::reduce(judge, at);
         let mut settings = Reader::new(judge.facts, "material", block.settings);
         let dithered = settings.demand(&WATER_MATERIAL, "surface_render_method", "BLENDED");
+        let is_dithered = dithered.is_some() && !water;
+        let Reduced { steps, surface, images, attributes, single_scatter } =
+            shader::reduce(judge, at, is_dithered);
         let alpha = steps[usize::from(surface.alpha)];
         let cutter = match alpha {
             Step::Channel(value, 3) if let Step::Sample(sampler, _) = steps[usize::from(value)] => {
-                Some(sampler)
+                Some(usize::from(sampler)).filter(|at| is_dithered && can_cut(judge, &images[*at]))
             }
             _ => None,
         };
         let coverage = match alpha {
             _ if water => Coverage::Water,
             Step::Constant([alpha, ..]) if alpha >= 1.0 => Coverage::Opaque,
-            _ if dithered.is_some() && (cutter.is_some() || is_all_or_nothing(&steps, alpha)) => {
-                Coverage::CutOut
-            }
-            // Dithering averages out to this.
+            _ if is_dithered && is_all_or_nothing(&steps, alpha) => Coverage::CutOut,
             _ => Coverage::Blended,
         };
+        let mut flags = 0;
+        if is_dithered && coverage == Coverage::Blended {
+            flags |= MaterialFlags::DITHERED;
+        }
+        if single_scatter {
+            flags |= MaterialFlags::SINGLE_SCATTER;
+        }
         let hides_its_back = settings.demand(&SETTING_NOT_DRAWN, "use_transparency_overlap", true);
         if let Some(fault) =
             hides_its_back.filter(|_| dithered.is_none() && coverage != Coverage::Opaque)
@@ -137,9 +157,10 @@ impl<'a> Materials<'a> {
             );
         }
         let samplers = images.iter().enumerate().map(|(index, read)| {
-            let cuts = coverage == Coverage::CutOut && cutter == Some(index as u8);
-            let texture = self.texture(judge, read.image, [read.uses_alpha, read.closest, cuts]);
-            Sampler { texture, closest: read.closest, extension: read.extension }
+            let &ImageRead { image, closest, extension, uses_alpha, mask } = read;
+            let cut_out = cutter == Some(index);
+            let key = TextureKey { image, uses_alpha, exact: closest, cut_out, mask };
+            Sampler { texture: self.texture(judge, key), closest, extension }
         });
         let material = Material {
             name: block.name.clone(),
@@ -153,28 +174,35 @@ impl<'a> Materials<'a> {
             transparent_shadow: settings.flag("use_transparent_shadow"),
         };
         settings.finish(judge, |judge| judge.subject(Kind::Material, block));
-        Look { material, attributes }
+        let cutter = cutter.map(|at| material.samplers[at].texture as usize);
+        Look { material, attributes, flags, cutter }
     }
 
-    fn texture(&mut self, judge: &mut Judge<'a>, image: usize, how: [bool; 3]) -> u32 {
-        *self.textures.entry((image, how)).or_insert_with(|| {
-            let [uses_alpha, exact, cut_out] = how;
-            if cut_out {
+    fn texture(&mut self, judge: &mut Judge<'a>, key: TextureKey) -> u32 {
+        *self.textures.entry(key).or_insert_with(|| {
+            let TextureKey { image, uses_alpha, exact, cut_out, mask } = key;
+            if cut_out && uses_alpha {
                 images::check_cut_out(judge, image);
             }
-            let missing = images::Loaded { pixels: MAGENTA, srgb: true, alpha: Alpha::Ignored };
-            let images::Loaded { pixels, srgb, alpha } =
-                images::load(judge, image).unwrap_or(missing);
-            let alpha = match alpha {
+            let missing = images::Loaded { pixels: MAGENTA, srgb: true };
+            let images::Loaded { pixels, srgb } = images::load(judge, image).unwrap_or(missing);
+            let alpha = match images::alpha_of(judge, image) {
                 Alpha::Coverage if !uses_alpha => Alpha::Darkens,
-                Alpha::Premultiplied | Alpha::Channel if !uses_alpha => Alpha::Ignored,
+                Alpha::Channel if !uses_alpha => Alpha::Ignored,
                 alpha => alpha,
             };
-            let style = TextureStyle { srgb, alpha, exact, cut_out };
-            self.art.textures.push(TextureSource { image, pixels, style });
+            let darkened = !uses_alpha && matches!(alpha, Alpha::Darkens | Alpha::Premultiplied);
+            let style = TextureStyle { srgb, alpha, exact, cut_out, mask };
+            self.art.textures.push(TextureSource { image, pixels, style, darkened });
             self.art.textures.len() as u32 - 1
         })
     }
+}
+
+/// A cut-out's mips have another alpha, which colours that are multiplied by theirs could not bear.
+fn can_cut(judge: &Judge<'_>, read: &ImageRead) -> bool {
+    let is_straight = images::alpha_of(judge, read.image) != Alpha::Premultiplied;
+    read.mask.is_some() || (is_straight && !images::is_float(judge, read.image))
 }
 
 /// A comparison, or one minus a comparison, which is how an alpha is clipped with Math nodes.

@@ -4,8 +4,11 @@
 //! A check never stops the others: it goes on with the nearest thing that works. So one run finds
 //! every fault, and a draft is the same run with its errors lowered.
 
+mod amounts;
+mod attributes;
 mod bodies;
 mod characters;
+mod dependencies;
 pub(crate) mod draft_spawn;
 pub(crate) mod dummy;
 pub(crate) mod files;
@@ -22,9 +25,10 @@ mod meshes;
 pub(crate) mod objects;
 mod properties;
 mod scene;
-mod settings;
+pub(crate) mod settings;
 mod shader;
 pub(crate) mod spawns;
+mod unread;
 mod water;
 mod world;
 
@@ -111,9 +115,11 @@ use rules;
 pub fn all() -> impl Iterator<Item = &'static Rule> {
     [
         files::RULES,
+        dependencies::RULES,
         scene::RULES,
         settings::RULES,
         properties::RULES,
+        unread::RULES,
         objects::RULES,
         limits::RULES,
         markers::RULES,
@@ -121,8 +127,10 @@ pub fn all() -> impl Iterator<Item = &'static Rule> {
         water::RULES,
         bodies::RULES,
         logic::RULES,
+        amounts::RULES,
         characters::RULES,
         shader::RULES,
+        attributes::RULES,
         images::RULES,
         lights::RULES,
         world::RULES,
@@ -156,6 +164,8 @@ pub fn wishes(model: bool) -> serde_json::Value {
         "sky_width": SKY_WIDTH,
         "view_steps": steps,
         "rigs": model,
+        "plain_formats": images::PLAIN_FORMATS,
+        "most_texture_side": schemas::render::MAX_TEXTURE_SIDE,
         "most_triangles": limits::MAX_TRIANGLES,
         "most_placements": limits::MAX_INSTANCES,
     })
@@ -164,12 +174,16 @@ pub fn wishes(model: bool) -> serde_json::Value {
 /// Runs every rule that needs nothing built.
 pub(crate) fn read_level<'a>(facts: &'a Facts, judge: &mut Judge<'a>) -> Level<'a> {
     files::check_sources(judge);
+    dependencies::check(judge);
     properties::check_keys(judge);
+    unread::check(judge);
     let scene = scene::read(judge, false);
+    let (lighting, reflected_sky) = world::read(judge);
     let mut level = Level {
         art: Default::default(),
         solids: Vec::new(),
-        lighting: world::read(judge),
+        lighting,
+        reflected_sky,
         setup: Setup {
             draft: judge.draft,
             bounds: schemas::Bounds::EMPTY,
@@ -191,6 +205,8 @@ pub(crate) fn read_level<'a>(facts: &'a Facts, judge: &mut Judge<'a>) -> Level<'
     meshes::read(judge, &placements, &roles, &wiring, &mut level);
     level.setup.logic = wiring.finish(judge, &level.setup.bodies);
     limits::report_limit(judge, "rigid bodies", level.setup.body_count(), MAX_BODIES);
+    attributes::check(judge, &level.art);
     limits::check_plan(judge, &level);
+    settings::check_version(judge);
     level
 }

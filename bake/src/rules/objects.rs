@@ -5,7 +5,7 @@ use schemas::world::MAX_DISTANCE;
 
 use super::properties::{COLLISION, WATER};
 use super::settings::{Reader, SETTING_NOT_DRAWN, set_all};
-use super::{Fault, Judge, images, rules, water};
+use super::{Fault, Judge, rules, water};
 use crate::facts::{Geometry, Part, Placement};
 use crate::finding::Kind;
 
@@ -29,6 +29,9 @@ rules! {
     OBJECT_NOT_DRAWN = Look "object-not-drawn", "A kind of object that the game does not draw is rendered",
     "The game draws meshes and whatever Blender turns into one: curves, surfaces, text, metaballs \
      and instances. It does not draw hair, point clouds, volumes, Grease Pencil or light probes.";
+    SPEAKER = Advice "speaker", "A Speaker's sound is not played",
+    "The game plays only its own sounds. A Speaker that is muted, has no sound or is disabled in \
+     renders is no fault.";
     ANIMATION = Advice "animation", "Something is animated",
     "The game plays no keyframes. It takes everything as it is on the current frame.";
 }
@@ -81,15 +84,17 @@ pub fn stray_vertex(reach: Option<Vec3>, placements: &[Placement]) -> Option<Fau
 pub fn read_roles(judge: &mut Judge<'_>, placements: &[Vec<Placement>]) -> Vec<Role> {
     let facts = judge.facts;
     let mut draws = vec![false; facts.objects.len()];
+    let mut shines = vec![false; facts.objects.len()];
     for (part, placements) in facts.parts.iter().zip(placements) {
         if part.geometry.is_some() {
             draws[part.object] = true;
             placements.iter().filter_map(|each| each.instancer).for_each(|at| draws[at] = true);
         }
-        check_kind(judge, part);
-        for image in &facts.objects[part.object].shaping_images {
-            images::check_shaping(judge, *image);
+        if part.kind == "LIGHT" {
+            shines[part.object] = true;
+            placements.iter().filter_map(|each| each.instancer).for_each(|at| shines[at] = true);
         }
+        check_kind(judge, part);
         if !placements.iter().all(|each| is_placed_sanely(&each.transform)) {
             let fault = NOT_FINITE.fault("has a transform that is not finite, or is too far away");
             let fault = fault.at("Object Properties > Transform", "Transform", "matrix_world");
@@ -97,7 +102,13 @@ pub fn read_roles(judge: &mut Judge<'_>, placements: &[Vec<Placement>]) -> Vec<R
             judge.report_object(part.object, fault.help(help).instead("left it out there"));
         }
     }
-    draws.into_iter().enumerate().map(|(object, draws)| read_role(judge, object, draws)).collect()
+    for &speaker in &facts.supplement.speakers {
+        let fault = SPEAKER.fault("is a Speaker, and the game does not play its sound");
+        let fault = fault.at("Speaker Properties > Sound", "Sound", "data.sound");
+        judge
+            .report_object(speaker, fault.help("Mute it, or delete it.").instead("left it silent"));
+    }
+    (0..draws.len()).map(|object| read_role(judge, object, draws[object], shines[object])).collect()
 }
 
 fn check_kind(judge: &mut Judge<'_>, part: &Part) {
@@ -125,7 +136,8 @@ fn check_kind(judge: &mut Judge<'_>, part: &Part) {
     judge.report_object(part.object, fault.help(help).instead("left that out"));
 }
 
-fn read_role(judge: &mut Judge<'_>, at: usize, draws: bool) -> Role {
+/// An object `draws` or `shines` by itself, or by what it instances.
+fn read_role(judge: &mut Judge<'_>, at: usize, draws: bool, shines: bool) -> Role {
     let object = &judge.facts.objects[at];
     let (is_mesh, mut settings) =
         (object.kind == "MESH", Reader::new(judge.facts, "object", object.block.settings));
@@ -171,7 +183,7 @@ fn read_role(judge: &mut Judge<'_>, at: usize, draws: bool) -> Role {
         // Blender turns these on by itself on lights and cameras, where they mean nothing.
         settings.pass_over(&["is_shadow_catcher", "is_holdout"]);
     }
-    if !proxy && (draws || object.light.is_some()) {
+    if !proxy && (draws || shines) {
         settings.finish(judge, |judge| judge.subject(Kind::Object, &object.block));
     }
     Role { proxy, water, seen, diffuse, glossy, casts_shadows }

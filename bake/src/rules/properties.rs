@@ -185,6 +185,7 @@ fn check_type(
     value: &Value,
     wanted: Type,
 ) {
+    let words = if let Type::Choice(words) = wanted { words } else { &[] };
     let choices;
     let (fits, wanted, how) = match wanted {
         Type::Text => (block.text(key).is_some(), "a text", "String"),
@@ -205,8 +206,11 @@ fn check_type(
         return;
     }
     let meant = block.flag(key).filter(|_| how == "Boolean");
+    let slip =
+        block.text(key).and_then(|typed| schemas::text::slip_for(typed, words.iter().copied()));
+    let slip = slip.map(|word| format!(". Did you mean {word}?")).unwrap_or_default();
     let fault = PROPERTY_TYPE
-        .fault(format!("has {key} set to {}, and it must be {wanted}", value.described()))
+        .fault(format!("has {key} set to {}, and it must be {wanted}{slip}", value.described()))
         .at_property(key)
         .values(value, wanted)
         .help(format!("Click the gear beside it, see that Type is {how}, and give it {wanted}."))

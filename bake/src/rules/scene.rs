@@ -4,7 +4,7 @@ use schemas::lighting::VIEW_TABLE_SIDE;
 
 use super::settings::{Reader, SETTING_NOT_DRAWN};
 use super::{Judge, rules};
-use crate::finding::{Action, Kind, Subject};
+use crate::finding::{Kind, Subject};
 
 rules! {
     UNIT_SCALE = Broken "unit-scale", "The Unit Scale is not 1",
@@ -21,7 +21,8 @@ rules! {
     VIEW_TRANSFORM = House "view-transform", "The view transform is not Standard",
     "The game draws AgX, Filmic and the others through a table that Blender computes. On Standard \
      a colour is displayed just as it was picked, and levels and prefabs look alike wherever \
-     they are opened.";
+     they are opened. Blender's own default is AgX, so this is off unless a project sets its \
+     level or its group's.";
     NOT_EEVEE = Advice "not-eevee", "The scene's own render is not EEVEE's picture of it",
     "The game draws a scene as EEVEE does. With another render engine, or with sequencer strips \
      over it, what Render Image shows is something else.";
@@ -87,7 +88,7 @@ fn check_colour(judge: &mut Judge<'_>, settings: &mut Reader<'_>) {
     const PATH: &str = "view_settings.view_transform";
     if let Some(fault) = settings.demand(&VIEW_TRANSFORM, PATH, "Standard") {
         let fault = fault.worded(|found| format!("has the view transform {found}"));
-        judge.report_scene(fault.fix(Action::set(PATH, "Standard")));
+        judge.report_scene(fault);
     }
     const WANTED: &str = "Linear Rec.709";
     let space = &judge.facts.scene.working_space;

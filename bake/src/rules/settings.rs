@@ -4,6 +4,7 @@
 //! that differs from a new datablock's. Those in [`inert`](super::inert) never arrive.
 
 use super::{Fault, Judge, Rule, inert, interface, rules};
+use crate::blender::Version;
 use crate::facts::{Facts, Setting, SettingsId, Value};
 use crate::finding::{Action, Subject};
 
@@ -13,6 +14,11 @@ rules! {
      node and image is either drawn, known not to change the picture, or refused here when it \
      differs from a new datablock's. That includes settings that a later Blender adds. The \
      finding names the setting, its panel and the value to put back.";
+    BLENDER_NEWER = Advice "blender-newer", "This Blender is newer than hulken knows",
+    "The bake is tested with Blender 5.2 and 5.3. A later one has settings of its own. One of \
+     those is refused like any other if it seems to have been changed. If it is merely off, or \
+     the file is older than the setting, this finding names it, and the bake goes on. It is never \
+     an error.";
 }
 
 pub struct Reader<'a> {
@@ -81,18 +87,23 @@ impl<'a> Reader<'a> {
     }
 
     /// The fault of each setting that was changed and that nothing took.
-    pub fn leftovers(&self, rule: &'static Rule) -> Vec<Fault> {
-        let untaken = self.settings.iter().zip(&self.taken).filter(|(_, taken)| !**taken);
-        untaken
-            .filter_map(|(setting, _)| {
-                let new = inert::new_value(self.owner, setting);
-                (!setting.value.is_like(&new)).then(|| self.fault(rule, setting, &new))
-            })
-            .collect()
+    pub fn leftovers(&self, judge: &mut Judge<'_>, rule: &'static Rule) -> Vec<Fault> {
+        let mut faults = Vec::new();
+        for (setting, _) in self.settings.iter().zip(&self.taken).filter(|(_, taken)| !**taken) {
+            let new = inert::new_value(self.owner, setting);
+            if setting.value.is_like(&new) {
+                continue;
+            } else if is_new_and_untouched(judge.facts, self.owner, setting) {
+                judge.unknown_settings.insert(setting.label.clone());
+            } else {
+                faults.push(self.fault(rule, setting, &new));
+            }
+        }
+        faults
     }
 
     pub fn finish(self, judge: &mut Judge<'_>, subject: impl Fn(&Judge<'_>) -> Subject) {
-        for fault in self.leftovers(&SETTING_NOT_DRAWN) {
+        for fault in self.leftovers(judge, &SETTING_NOT_DRAWN) {
             judge.report_on(
                 subject(judge),
                 fault.instead("drew it as if that had not been changed"),
@@ -116,6 +127,34 @@ impl<'a> Reader<'a> {
             .values(found, shown)
             .help(format!("In {panel}, {remedy}."))
     }
+}
+
+fn newer_blender(facts: &Facts) -> Option<Version> {
+    facts.supplement.blender.filter(|version| version.series() > Version::NEWEST_KNOWN)
+}
+
+/// In an older file, and in its own startup file, Blender often leaves a new setting at zero,
+/// whatever it gives a new datablock.
+fn is_new_and_untouched(facts: &Facts, owner: &str, setting: &Setting) -> bool {
+    let Some(blender) = newer_blender(facts) else { return false };
+    let is_older = facts.supplement.saved_by.is_some_and(|saved| saved.series() < blender.series());
+    let is_zero = setting.value == Value::Flag(false) || setting.value.number() == Some(0.0);
+    (is_older || is_zero) && !inert::is_refused(owner, &setting.path)
+}
+
+/// Says so once, when every other rule has run.
+pub fn check_version(judge: &mut Judge<'_>) {
+    let Some(blender) = newer_blender(judge.facts) else { return };
+    let [major, minor] = Version::NEWEST_KNOWN;
+    let mut fault = BLENDER_NEWER
+        .fault(format!("was read by Blender {blender}, which is newer than this hulken knows"))
+        .values(blender, format!("{major}.{minor} or older"))
+        .help("Update hulken. Meanwhile, `bake compare --tour` shows whether anything differs.");
+    if !judge.unknown_settings.is_empty() {
+        let names = Vec::from_iter(judge.unknown_settings.iter().map(String::as_str)).join(", ");
+        fault = fault.instead(format!("passed over these settings: {names}"));
+    }
+    judge.report_scene(fault);
 }
 
 /// The fix that gives each of `paths` the same value.

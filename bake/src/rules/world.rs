@@ -1,5 +1,6 @@
 //! The World: the sky, and the game's own ambient light and fog.
 
+use std::collections::HashSet;
 use std::f32::consts::PI;
 
 use glam::Vec3;
@@ -7,8 +8,9 @@ use schemas::lighting::{Fog, Lighting, Sky};
 
 use super::properties::{FOG, GROUND_AMBIENT, SKY_AMBIENT};
 use super::settings::Reader;
+use super::shader::links::path_to_output;
 use super::{Judge, images, rules};
-use crate::facts::{Node, Shaded, Tree};
+use crate::facts::{BufferId, Facts, Node, Shaded};
 use crate::finding::Kind;
 
 rules! {
@@ -16,45 +18,65 @@ rules! {
     "The game draws whatever feeds the World's Surface, which Blender renders for the bake. It \
      does not draw volumes. Its own fog is the World's custom property `hulken_fog_density`, per \
      metre, in the colour of the sky at the horizon.";
+    WORLD_VIEW = Look "world-view", "The World depends on where the camera looks",
+    "The game keeps the World as pictures of every direction: what the camera sees, what lights \
+     the level and what is reflected, so a Light Path node may tell those apart. It cannot keep \
+     one that turns with the view, through Window or Camera coordinates, Camera Data, a Vector \
+     Transform with the camera's space, or Ray Length.";
 }
 
 /// What the World shows, averaged.
+#[derive(Clone, Copy)]
 struct Averages {
     above: Vec3,
     below: Vec3,
     horizon: Vec3,
 }
 
-pub fn read(judge: &mut Judge<'_>) -> Lighting {
+/// The lighting, and what glossy surfaces show where that is not its sky.
+pub fn read(judge: &mut Judge<'_>) -> (Lighting, Option<Sky>) {
     let facts = judge.facts;
-    let Some(world) = &facts.world else { return Lighting::default() };
+    let Some(world) = &facts.world else { return (Lighting::default(), None) };
     let mut settings = Reader::new(facts, "world", world.block.settings);
     let viewport_colour = Vec3::from(settings.triple("color"));
     settings.finish(judge, |judge| judge.subject(Kind::World, &world.block));
-    let colour =
-        world.tree.map_or(viewport_colour, |tree| read_nodes(judge, world, &facts.trees[tree]));
-    let picture = facts.sky.and_then(|buffer| image::load_from_memory(facts.bytes(buffer)).ok());
-    let picture =
-        picture.map(|picture| picture.flipv().into_rgb32f()).filter(|each| each.height() > 1);
-    let Averages { above, below, horizon } = picture
-        .as_ref()
-        .map_or(Averages { above: colour, below: colour, horizon: colour }, averages);
-    Lighting {
+    let colour = world.tree.map_or(viewport_colour, |tree| read_nodes(judge, world, tree));
+    let seen = picture(facts, facts.sky);
+    let lighting = picture(facts, facts.supplement.diffuse_sky);
+    let even = Averages { above: colour, below: colour, horizon: colour };
+    let of_seen = seen.as_ref().map_or(even, averages);
+    let Averages { above, below, .. } = lighting.as_ref().map_or(of_seen, averages);
+    let sky = seen.as_ref().map(packed);
+    let reflected = picture(facts, facts.supplement.glossy_sky).as_ref().map(packed);
+    let reflected = reflected.filter(|reflected| Some(reflected) != sky.as_ref());
+    let density = world.block.amount(FOG).unwrap_or(0.0);
+    let lighting = Lighting {
         sky_ambient: world.block.colour(SKY_AMBIENT).unwrap_or(above.into()),
         ground_ambient: world.block.colour(GROUND_AMBIENT).unwrap_or(below.into()),
-        fog: Fog { colour: horizon.into(), density: world.block.amount(FOG).unwrap_or(0.0) },
-        sky: picture.map(|picture| Sky {
-            width: picture.width(),
-            texels: picture.pixels().map(|pixel| rgb9e5(pixel.0.into())).collect(),
-        }),
+        fog: Fog { colour: of_seen.horizon.into(), density },
+        sky,
         ..Lighting::default()
-    }
+    };
+    (lighting, reflected)
+}
+
+/// Bottom row first.
+fn picture(facts: &Facts, buffer: Option<BufferId>) -> Option<image::Rgb32FImage> {
+    let picture = image::load_from_memory(facts.bytes(buffer?)).ok()?;
+    Some(picture.flipv().into_rgb32f()).filter(|picture| picture.height() > 1)
+}
+
+fn packed(picture: &image::Rgb32FImage) -> Sky {
+    let texels = picture.pixels().map(|pixel| rgb9e5(pixel.0.into())).collect();
+    Sky { width: picture.width(), texels }
 }
 
 /// Checks the tree, and gives its colour if it is a plain Background.
-fn read_nodes(judge: &mut Judge<'_>, world: &Shaded, tree: &Tree) -> Vec3 {
-    let Some(output) = tree.output.map(|at| &tree.nodes[at]) else { return Vec3::ZERO };
-    let source = |name| output.input(name)?.link.map(|[node, _]| node);
+fn read_nodes(judge: &mut Judge<'_>, world: &Shaded, root: usize) -> Vec3 {
+    let path = path_to_output(judge.facts, root);
+    let Some(&[tree, at]) = path.last() else { return Vec3::ZERO };
+    let nodes = &judge.facts.trees[tree].nodes;
+    let source = |name| nodes[at].input(name)?.link.map(|[node, _]| node);
     if source("Volume").is_some() {
         let fault = WORLD_VOLUME.fault("has a volume").at(
             "World Properties > Volume",
@@ -67,8 +89,8 @@ fn read_nodes(judge: &mut Judge<'_>, world: &Shaded, tree: &Tree) -> Vec3 {
         judge.report(Kind::World, &world.block, fault.instead("left it out"));
     }
     let Some(surface) = source("Surface") else { return Vec3::ZERO };
-    check_images(judge, tree, vec![surface], &mut Vec::new());
-    background(&tree.nodes[surface]).unwrap_or_default().clamp(Vec3::ZERO, Vec3::splat(1e9))
+    check_upstream(judge, world, path);
+    background(&nodes[surface]).unwrap_or_default().clamp(Vec3::ZERO, Vec3::splat(1e9))
 }
 
 fn background(node: &Node) -> Option<Vec3> {
@@ -78,31 +100,50 @@ fn background(node: &Node) -> Option<Vec3> {
     )
 }
 
-/// Blender would render a missing image as magenta.
-fn check_images(
-    judge: &mut Judge<'_>,
-    tree: &Tree,
-    mut waiting: Vec<usize>,
-    groups: &mut Vec<usize>,
-) {
-    let mut seen = vec![false; tree.nodes.len()];
-    while let Some(at) = waiting.pop() {
-        let node = &tree.nodes[at];
-        if std::mem::replace(&mut seen[at], true) {
+/// Judges each node that feeds those that are `waiting`, which are given as a tree and a node.
+fn check_upstream(judge: &mut Judge<'_>, world: &Shaded, mut waiting: Vec<[usize; 2]>) {
+    let facts = judge.facts;
+    let mut seen = HashSet::new();
+    while let Some([tree, at]) = waiting.pop() {
+        if !seen.insert([tree, at]) {
             continue;
         }
-        waiting.extend(node.inputs.iter().filter_map(|input| Some(input.link?[0])));
-        if let Some(image) =
-            node.image.filter(|at| !node.muted && images::is_linked(&judge.facts.images[*at]))
-        {
-            images::find_file(judge, image);
+        let nodes = &facts.trees[tree].nodes;
+        let node = &nodes[at];
+        for [source, output] in node.inputs.iter().filter_map(|input| input.link) {
+            waiting.push([tree, source]);
+            check_view(judge, world, &nodes[source], output);
         }
-        if let Some(group) = node.group.filter(|group| !groups.contains(group)) {
-            groups.push(group);
-            let inner = &judge.facts.trees[group];
-            let outputs = (0..inner.nodes.len()).filter(|at| inner.nodes[*at].active).collect();
-            check_images(judge, inner, outputs, groups);
+        if let Some(image) = node.image.filter(|_| !node.muted) {
+            images::check_files(judge, image, "drew it magenta");
         }
+        if let Some(group) = node.group.filter(|_| !node.muted) {
+            let inner = facts.trees[group].nodes.iter().enumerate();
+            waiting.extend(inner.filter(|(_, node)| node.active).map(|(at, _)| [group, at]));
+        }
+    }
+}
+
+fn check_view(judge: &mut Judge<'_>, world: &Shaded, node: &Node, output: usize) {
+    let Node { label, name, .. } = node;
+    let output = &node.outputs[output].name;
+    let mut settings = Reader::new(judge.facts, "node", node.settings);
+    let turns = match node.kind.trim_start_matches("ShaderNode") {
+        "TexCoord" => ["Window", "Camera"].contains(&output.as_str()),
+        "CameraData" => true,
+        "LightPath" => output == "Ray Length",
+        "VectorTransform" => {
+            (settings.text("convert_from") == "CAMERA") != (settings.text("convert_to") == "CAMERA")
+        }
+        _ => false,
+    };
+    if turns && !node.muted {
+        let fault = WORLD_VIEW
+            .fault(format!("uses the {output} output of the {label} node \"{name}\", which depends on the view"))
+            .at("Shader Editor > World", name, "node_tree")
+            .values(output, "a direction in the world")
+            .help("Use the Texture Coordinate node's Generated output. Its Z is the height in the sky.");
+        judge.report(Kind::World, &world.block, fault.instead("drew it as from one fixed camera"));
     }
 }
 

@@ -4,7 +4,10 @@ use std::collections::BTreeMap;
 
 use glam::{Affine3A, Vec3};
 use schemas::Bounds;
+use schemas::archive::Fault;
+use schemas::material::{Coverage, Step};
 use schemas::render::{Art, Instance, Prefab};
+use schemas::sections::{FloatTexture, FloatTextures, MaterialFlags, Sections};
 
 use super::Workshop;
 use super::mesh::{self, Streams};
@@ -14,34 +17,69 @@ use crate::facts::Attribute;
 use crate::level::{self, Drawn, Pixels, TextureSource};
 use crate::progress::Cancelled;
 
+/// What an [`Art`] has no field for.
+pub struct Refinements {
+    flags: MaterialFlags,
+    float_textures: FloatTextures,
+}
+
+impl Refinements {
+    /// Only those that say something.
+    pub fn sections(&self) -> Result<Sections, Fault> {
+        let mut sections = Sections::default();
+        if self.flags.0.iter().any(|flags| *flags != 0) {
+            sections.add(&self.flags)?;
+        }
+        if !self.float_textures.0.is_empty() {
+            sections.add(&self.float_textures)?;
+        }
+        Ok(sections)
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.float_textures.0.iter().map(|texture| size_of_val(&*texture.halves)).sum()
+    }
+}
+
 impl Workshop<'_> {
     /// `surveyed` is told what was found in each texture.
     pub fn art(
         &self,
         art: &level::Art<'_>,
         mut surveyed: impl FnMut(&TextureSource<'_>, &Survey),
-    ) -> Result<Art, Cancelled> {
-        let (textures, texture_of) =
+    ) -> Result<(Art, Refinements), Cancelled> {
+        let (mut textures, texture_of) =
             self.build_distinct("Encoding textures", &art.textures, texture_key, |source, key| {
                 self.cache.get_or_build(key, || texture::build(source, key.into()))
             })?;
         art.textures
             .iter()
             .zip(&texture_of)
-            .for_each(|(source, at)| surveyed(source, &textures[*at].1));
+            .for_each(|(source, at)| surveyed(source, &textures[*at].survey));
         let mut materials: Vec<_> = art.looks.iter().map(|look| look.material.clone()).collect();
+        let mut flags: Vec<_> = art.looks.iter().map(|look| look.flags).collect();
+        for (at, look) in art.looks.iter().enumerate() {
+            if look.cutter.is_some_and(|cutter| textures[texture_of[cutter]].survey.crisp) {
+                materials[at].coverage = Coverage::CutOut;
+                flags[at] &= !MaterialFlags::DITHERED;
+            }
+        }
         for sampler in materials.iter_mut().flat_map(|material| &mut material.samplers) {
             sampler.texture = texture_of[sampler.texture as usize] as u32;
         }
 
         let sources = |drawn: &Drawn| {
             let geometry = self.facts.geometry(drawn.selection.geometry);
-            let extras =
-                art.looks[drawn.look].attributes.iter().map(|each| geometry.layer(each)).collect();
-            (Streams { uv: geometry.layer(&Attribute::RenderUv), extras }, geometry)
+            let look = &art.looks[drawn.look];
+            let streams = Streams {
+                uv: geometry.layer(&Attribute::RenderUv),
+                reads_uv: look.material.steps.contains(&Step::Uv),
+                extras: look.attributes.iter().map(|each| geometry.layer(each)).collect(),
+            };
+            (streams, geometry)
         };
         let mesh_key = |drawn: &Drawn| {
-            let (Streams { uv, extras }, geometry) = sources(drawn);
+            let (Streams { uv, reads_uv, extras }, geometry) = sources(drawn);
             let layers = [Some(geometry.normals), uv].into_iter().chain(extras);
             let key = layers.fold(self.key("mesh", &drawn.selection), |key, layer| match layer {
                 Some(layer) => {
@@ -49,7 +87,7 @@ impl Workshop<'_> {
                 }
                 None => key.with::<u8>(&[]),
             });
-            key.finish()
+            key.with(&[reads_uv]).finish()
         };
         let (meshes, mesh_of) =
             self.build_distinct("Building meshes", &art.drawn, mesh_key, |drawn, key| {
@@ -75,12 +113,16 @@ impl Workshop<'_> {
             instances.sort_by(|a, b| bytemuck::bytes_of(a).cmp(bytemuck::bytes_of(b)));
             Prefab { mesh, material, casts_shadows, instances: instances.into() }
         });
-        Ok(Art {
-            textures: textures.into_iter().map(|(texture, _)| texture).collect(),
-            materials,
-            meshes,
-            prefabs: prefabs.collect(),
-        })
+        let mut float_textures = FloatTextures::default();
+        for (built, texture) in textures.iter_mut().zip(0..) {
+            if let Some(halves) = built.halves.take() {
+                let [width, height] = [built.texture.layout.width, built.texture.layout.height];
+                float_textures.0.push(FloatTexture { texture, width, height, halves });
+            }
+        }
+        let textures = textures.into_iter().map(|built| built.texture).collect();
+        let art = Art { textures, materials, meshes, prefabs: prefabs.collect() };
+        Ok((art, Refinements { flags: MaterialFlags(flags), float_textures }))
     }
 }
 
@@ -89,6 +131,8 @@ fn texture_key(source: &TextureSource<'_>) -> schemas::Hash {
     match &source.pixels {
         Pixels::Encoded(bytes) => key.with(bytes),
         Pixels::Raw { size, values } => key.with(size).with(values),
+        Pixels::Bytes { size, values } => key.with(b"bytes").with(size).with(values),
+        Pixels::Halves { size, values } => key.with(b"halves").with(size).with(values),
     }
     .finish()
 }

@@ -3,25 +3,23 @@
 
 use foldhash::{HashMap, HashMapExt};
 use glam::Vec3;
-use meshopt::{SimplifyOptions, VertexDataAdapter};
 use rayon::prelude::*;
 use schemas::Bounds;
 use schemas::hierarchy::{self, Item};
 use schemas::render::{Chunk, LEVELS, Level, Mesh, Vertex};
 
+use super::simplify::simplify;
 use crate::facts::{Geometry, Layer};
 
 /// Small enough for 16-bit indices, and for a terrain to be culled in pieces.
 const CHUNK_TRIANGLES: usize = 8192;
-/// Each level of detail aims at this share of the one before.
-const LEVEL_SHARE: f32 = 0.3;
-/// Fewer than this are not worth simplifying.
-const FEWEST_TRIANGLES: usize = 48;
 const VERTEX_WORDS: usize = size_of::<Vertex>() / 4;
 
 /// What fills a vertex. A layer that the mesh lacks reads as EEVEE reads it.
 pub struct Streams<'a> {
     pub uv: Option<Layer<'a>>,
+    /// Whether the material does. If not, a level of detail may distort them freely.
+    pub reads_uv: bool,
     pub extras: Vec<Option<Layer<'a>>>,
 }
 
@@ -110,49 +108,5 @@ fn piece(geometry: &Geometry<'_>, group: &mut [Item], streams: &Streams<'_>) -> 
         ordered().map(|(vertex, _)| bytemuck::cast_slice(vertex)[0]).collect();
     let extras: Vec<[f32; 4]> =
         ordered().flat_map(|(_, extras)| bytemuck::cast_slice(extras)).copied().collect();
-    Piece { levels: simplify(indices, &vertices, &extras), vertices, extras }
-}
-
-/// Open edges never move, so a chunk meets its neighbours, other materials and other objects
-/// without a crack at any level.
-fn simplify(full: Vec<u32>, vertices: &[Vertex], extras: &[[f32; 4]]) -> Vec<(Vec<u32>, f32)> {
-    let positions = VertexDataAdapter::new(bytemuck::cast_slice(vertices), size_of::<Vertex>(), 0);
-    let positions = positions.expect("a whole number of vertices");
-    let extra_count = extras.len() / vertices.len();
-    let shading = |(at, vertex): (usize, &Vertex)| {
-        let normal = vertex.normal.into_iter().take(3).map(|part| f32::from(part) / 32767.0);
-        normal.chain(extras[at * extra_count..][..extra_count].as_flattened().iter().copied())
-    };
-    let attributes: Vec<f32> = vertices.iter().enumerate().flat_map(shading).collect();
-    // A change of one in a normal or a colour counts like straying by about one edge's length.
-    let weights = vec![(6.0 / full.len() as f32).sqrt(); 3 + 4 * extra_count];
-    let (size, unlocked) = (meshopt::simplify_scale(&positions), vec![false; vertices.len()]);
-
-    let mut levels = vec![(full, 0.0)];
-    while let Some((last, error)) =
-        levels.last().filter(|(last, _)| levels.len() < LEVELS && last.len() > 3 * FEWEST_TRIANGLES)
-    {
-        let (target, mut strayed) = ((last.len() as f32 * LEVEL_SHARE) as usize, 0.0);
-        let (stride, options) = (4 * weights.len(), SimplifyOptions::LockBorder);
-        let fewer = meshopt::simplify_with_attributes_and_locks(
-            last,
-            &positions,
-            &attributes,
-            &weights,
-            stride,
-            &unlocked,
-            target,
-            0.2,
-            options,
-            Some(&mut strayed),
-        );
-        if fewer.is_empty() || fewer.len() * 5 > last.len() * 4 {
-            break;
-        }
-        levels.push((
-            meshopt::optimize_vertex_cache_fifo(&fewer, vertices.len(), 16),
-            error + strayed * size,
-        ));
-    }
-    levels
+    Piece { levels: simplify(indices, &vertices, &extras, streams), vertices, extras }
 }

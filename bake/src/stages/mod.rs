@@ -6,6 +6,7 @@
 pub mod art;
 pub mod collision;
 mod mesh;
+mod simplify;
 pub mod texture;
 
 use std::collections::HashMap;

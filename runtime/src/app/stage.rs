@@ -46,8 +46,8 @@ impl Stage {
     }
 
     fn load(&mut self, (scene, model): &Art) -> usize {
-        self.renderer.load_figure(model.as_ref().map(|model| &model.art));
-        self.renderer.load_scene(scene)
+        self.renderer.load_model(model.as_ref());
+        self.renderer.load_level(scene)
     }
 
     /// Swaps in the art that `baked` now names, if that is new, and returns how many textures and

@@ -44,12 +44,12 @@ struct Air {
 @group(2) @binding(1) var sky_image: texture_2d<f32>;
 @group(2) @binding(2) var sky_sampler: sampler;
 
-fn sky(way: vec3f) -> vec3f {
+fn sky(image: texture_2d<f32>, way: vec3f) -> vec3f {
     if air.has_sky == 0u {
         return air.fog.rgb;
     }
     let at = vec2f(atan2(way.y, way.x) / (-2.0 * PI), asin(clamp(way.z, -1.0, 1.0)) / PI) + 0.5;
-    let colour = textureSampleLevel(sky_image, sky_sampler, at, 0.0).rgb;
+    let colour = textureSampleLevel(image, sky_sampler, at, 0.0).rgb;
     // Distant land fades into the fog, so the sky must meet it there.
     return select(colour, mix(air.fog.rgb, colour, smoothstep(0.0, 0.06, way.z)), air.fog.a > 0.0);
 }

@@ -4,11 +4,16 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 
 use glam::{Affine3A, Vec3};
-use schemas::Bounds;
+use schemas::archive::Kind;
 use schemas::material::Coverage;
 use schemas::render::{
     ArchivedArt, ArchivedMesh, ArchivedTexture, Chunk, Encoding, FIXED, Instance,
 };
+use schemas::sections::{
+    ArchivedFloatTexture, ArchivedFloatTextures, ArchivedMaterialFlags, FloatTextures,
+    MaterialFlags,
+};
+use schemas::{Archive, Bounds};
 use wgpu::{BufferUsages, TextureFormat};
 
 use super::gpu::{self, Gpu};
@@ -17,6 +22,29 @@ use super::wgsl::Form;
 
 /// Instances that are culled together before each is looked at.
 const FLOCK: usize = 64;
+
+/// An archive's art, with the sections that refine it.
+#[derive(Clone, Copy)]
+pub struct ArtSource<'a> {
+    pub art: &'a ArchivedArt,
+    flags: Option<&'a ArchivedMaterialFlags>,
+    float_textures: Option<&'a ArchivedFloatTextures>,
+}
+
+impl<'a> ArtSource<'a> {
+    pub fn new<K: Kind>(art: &'a ArchivedArt, archive: &'a Archive<K>) -> Self {
+        let flags = archive.section::<MaterialFlags>();
+        Self { art, flags, float_textures: archive.section::<FloatTextures>() }
+    }
+
+    pub fn plain(art: &'a ArchivedArt) -> Self {
+        Self { art, flags: None, float_textures: None }
+    }
+
+    fn float_texture(&self, at: usize) -> Option<&'a ArchivedFloatTexture> {
+        self.float_textures?.0.iter().find(|each| each.texture.to_native() as usize == at)
+    }
+}
 
 #[derive(Clone)]
 pub struct GpuMesh {
@@ -99,18 +127,20 @@ impl Placed {
 
 impl GpuArt {
     /// Replaces what it holds, and returns how many textures and meshes had to be uploaded.
-    pub fn load(&mut self, gpu: &Gpu, materials: &mut Materials, art: &ArchivedArt) -> usize {
+    pub fn load(&mut self, gpu: &Gpu, materials: &mut Materials, source: ArtSource<'_>) -> usize {
+        let art = source.art;
         let mut uploads = 0;
-        let mut texture = |texture: &ArchivedTexture| {
-            self.textures_by_key
-                .get(&texture.key)
-                .map(|at| self.textures[*at].clone())
-                .unwrap_or_else(|| {
-                    uploads += 1;
-                    upload_texture(gpu, texture)
-                })
+        let texture = |(at, texture): (usize, &ArchivedTexture)| {
+            if let Some(known) = self.textures_by_key.get(&texture.key) {
+                return self.textures[*known].clone();
+            }
+            uploads += 1;
+            match source.float_texture(at) {
+                Some(floats) => upload_float_texture(gpu, floats),
+                None => upload_texture(gpu, texture),
+            }
         };
-        let textures: Vec<_> = art.textures.iter().map(&mut texture).collect();
+        let textures: Vec<_> = art.textures.iter().enumerate().map(texture).collect();
         let mesh = |mesh: &ArchivedMesh| {
             self.meshes_by_key.get(&mesh.key).map(|at| self.meshes[*at].clone()).unwrap_or_else(
                 || {
@@ -120,11 +150,11 @@ impl GpuArt {
             )
         };
         let meshes: Vec<_> = art.meshes.iter().map(mesh).collect();
-        let materials: Vec<_> = art
-            .materials()
-            .into_iter()
-            .map(|each| materials.load(each, &textures, Form::Mesh))
-            .collect();
+        let material = |(at, material)| {
+            let flags = source.flags.map_or(0, |flags| flags.of(at));
+            materials.load(material, flags, &textures, Form::Mesh)
+        };
+        let materials: Vec<_> = art.materials().into_iter().enumerate().map(material).collect();
         let prefabs = art.prefabs.iter().map(|prefab| {
             let (fixed, carried): (Vec<Instance>, _) =
                 prefab.instances.iter().partition(|each| each.carrier == FIXED);
@@ -211,6 +241,15 @@ fn upload_texture(gpu: &Gpu, texture: &ArchivedTexture) -> wgpu::TextureView {
         ..gpu::texture(format, [layout.width, layout.height, 1])
     };
     gpu.filled_texture(&descriptor, &bytes)
+}
+
+fn upload_float_texture(gpu: &Gpu, texture: &ArchivedFloatTexture) -> wgpu::TextureView {
+    let layout = texture.layout();
+    let descriptor = wgpu::TextureDescriptor {
+        mip_level_count: layout.levels().count() as u32,
+        ..gpu::texture(TextureFormat::Rgba16Float, [layout.width, layout.height, 1])
+    };
+    gpu.filled_texture(&descriptor, bytemuck::cast_slice(texture.halves()))
 }
 
 /// For a GPU that has no BC formats.

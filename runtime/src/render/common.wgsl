@@ -38,6 +38,17 @@ fn divide(a: vec4f, b: vec4f) -> vec4f {
     return select(a / b, vec4f(0.0), b == vec4f(0.0));
 }
 
+// As the bake folds it. A negative number has only whole powers.
+fn power(base: vec4f, exponent: vec4f) -> vec4f {
+    let zero = vec4f(0.0);
+    let whole = round(exponent);
+    let negative = base < zero;
+    let size = pow(max(abs(base), vec4f(1e-37)), select(exponent, whole, negative));
+    let odd = fract(whole * 0.5) != zero;
+    let of_negative = select(zero, select(size, -size, odd), abs(exponent - whole) < vec4f(1e-3));
+    return select(select(size, of_negative, negative), vec4f(exponent == zero), base == zero);
+}
+
 // A filter blends a clipped image's outermost texels with the nothing around them.
 fn inside_image(at: vec4f, size: vec2u, closest: bool) -> f32 {
     let texels = min(at.xy, 1.0 - at.xy) * vec2f(size);

@@ -34,6 +34,7 @@ pub struct Subject {
     pub material: usize,
 }
 
+#[derive(Clone)]
 pub struct Draw {
     pub subject: Subject,
     pub indices: Range<u32>,

@@ -287,6 +287,7 @@ pub(super) mod binding {
         texture(TextureSampleType::Float { filterable: true }, TextureViewDimension::D2);
     pub const VOLUME: BindingType =
         texture(TextureSampleType::Float { filterable: true }, TextureViewDimension::D3);
+    pub const DEPTH: BindingType = texture(TextureSampleType::Depth, TextureViewDimension::D2);
     pub const DEPTHS: BindingType =
         texture(TextureSampleType::Depth, TextureViewDimension::D2Array);
     pub const SAMPLER: BindingType = BindingType::Sampler(SamplerBindingType::Filtering);

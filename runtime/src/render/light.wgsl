@@ -21,6 +21,7 @@ struct Lamp {
 @group(2) @binding(7) var shadow_sampler: sampler_comparison;
 @group(2) @binding(8) var reflectance_table: texture_2d<f32>;
 @group(2) @binding(9) var highlight_table: texture_2d<f32>;
+@group(2) @binding(10) var reflected_sky: texture_2d<f32>;
 
 // Where a surface is.
 struct Spot {
@@ -63,7 +64,8 @@ fn lobes_of(surface: Surface, normal: vec3f, toward_eye: vec3f) -> Lobes {
     let tint = saturate(base);
     let average = tint + (1.0 - tint) / 21.0;
     // Light that bounces more than once between a rough metal's facets.
-    let metal = (tint * split.x + split.y) / (1.0 - (1.0 - energy) * average);
+    let rebound = select((1.0 - energy) * average, vec3f(0.0), SINGLE_SCATTER);
+    let metal = (tint * split.x + split.y) / (1.0 - rebound);
     let diffuse = base * (1.0 - metallic) * (1.0 - coat);
 
     // `fit_highlights.py` says what an entry holds.
@@ -82,6 +84,9 @@ fn lobes_of(surface: Surface, normal: vec3f, toward_eye: vec3f) -> Lobes {
 // `spread` is the sine of half the angle that the light spans, and `shares` its diffuse and
 // specular factors.
 fn reflected(lobes: Lobes, toward_light: vec3f, spread: f32, shares: vec2f) -> vec3f {
+    if spread > WIDE {
+        return reflected_wide(lobes, toward_light, spread, shares);
+    }
     let way = lobes.to_cosine * toward_light;
     // The form factor of a disc, over its area. It is written so that nothing cancels.
     let narrow = max(1.0 - spread * spread, 0.01);
@@ -160,16 +165,23 @@ fn from_lamps(lobes: Lobes, spot: Spot) -> vec3f {
         let out = square / (lamp.position.w * lamp.position.w);
         let fade = saturate(1.0 - out * out);
         var share = fade * fade * smoothstep(lamp.cone.y, lamp.cone.x, dot(-way, lamp.direction.xyz));
-        if share <= 0.0 || dot(way, lobes.normal) <= 0.0 {
+        let falloff = max(square + lamp.softness, max(lamp.radius * lamp.radius, 1e-6));
+        let spread = lamp.radius * inverseSqrt(falloff);
+        let within = square + lamp.softness < lamp.radius * lamp.radius;
+        if share <= 0.0 || (dot(way, lobes.normal) <= -horizon_dip(spread) && !within) {
             continue;
         }
         let slot = clusters[at] >> 16u;
         if slot > 0u {
             share *= lamplit(lamp, slot - 1u, spot.inside, spot.face);
         }
-        let falloff = max(square + lamp.softness, max(lamp.radius * lamp.radius, 1e-6));
         let shares = vec2f(lamp.colour.w, lamp.direction.w);
-        light += lamp.colour.rgb * share / falloff * reflected(lobes, way, lamp.radius * inverseSqrt(falloff), shares);
+        // Within a ball of light, it comes from every side.
+        var given = lobes.diffuse * shares.x + lobes.specular * shares.y;
+        if !within {
+            given = reflected(lobes, way, spread, shares);
+        }
+        light += lamp.colour.rgb * share / falloff * given;
     }
     return light;
 }
@@ -202,12 +214,12 @@ fn light_from(surface: Surface, spot: Spot) -> vec3f {
     let mirrored = mix(reflect(-toward_eye, normal), normal, lobes.roughness * lobes.roughness);
     var around = ambient(unit(mirrored));
     if lobes.roughness < 0.5 {
-        around = mix(sky(unit(mirrored)), around, smoothstep(0.1, 0.5, lobes.roughness));
+        around = mix(sky(reflected_sky, unit(mirrored)), around, smoothstep(0.1, 0.5, lobes.roughness));
     }
     var light = surface.emission + lobes.diffuse * ambient(normal) + lobes.specular * around;
     for (var at = 0u; at < air.sun_count; at++) {
         let sun = air.suns[at];
-        if dot(sun.toward.xyz, normal) > 0.0 {
+        if dot(sun.toward.xyz, normal) > -horizon_dip(sun.spread) {
             let shares = vec2f(sun.colour.w, sun.toward.w);
             light += sun.colour.rgb * sunlit(sun, spot.inside, spot.face, spot.slopes) * reflected(lobes, sun.toward.xyz, sun.spread, shares);
         }

@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
 use schemas::Bounds;
-use schemas::lighting::{Fog, Lamp, Lighting, MAX_SUNS};
+use schemas::lighting::{Fog, Lamp, Lighting, MAX_SUNS, Sky};
 use wgpu::BindingResource::{Sampler, TextureView};
 use wgpu::{BufferUsages, TextureFormat};
 
@@ -13,9 +13,9 @@ use super::gpu::{self, Gpu, Stream, binding};
 use super::shadows::{Job, Shadows};
 use super::{Frame, Quality, Shading, clusters, reflectance};
 
-pub const BINDINGS: [wgpu::BindingType; 10] = {
+pub const BINDINGS: [wgpu::BindingType; 11] = {
     use binding::{COMPARER, DEPTHS, IMAGE, SAMPLER, STORAGE, UNIFORM};
-    [UNIFORM, IMAGE, SAMPLER, STORAGE, STORAGE, DEPTHS, DEPTHS, COMPARER, IMAGE, IMAGE]
+    [UNIFORM, IMAGE, SAMPLER, STORAGE, STORAGE, DEPTHS, DEPTHS, COMPARER, IMAGE, IMAGE, IMAGE]
 };
 
 /// Written by `fit_highlights.py`.
@@ -68,6 +68,8 @@ pub struct Lights {
     clusters: Stream,
     lamps: wgpu::Buffer,
     sky: wgpu::TextureView,
+    /// What glossy surfaces show, where that is not the sky.
+    reflected_sky: Option<wgpu::TextureView>,
     reflectance: wgpu::TextureView,
     highlights: wgpu::TextureView,
     samplers: [wgpu::Sampler; 2],
@@ -77,8 +79,19 @@ fn joined([x, y, z]: [f32; 3], w: f32) -> [f32; 4] {
     [x, y, z, w]
 }
 
+fn upload_sky(gpu: &Gpu, sky: &Sky) -> wgpu::TextureView {
+    let descriptor = gpu::texture(TextureFormat::Rgb9e5Ufloat, [sky.width, sky.width / 2, 1]);
+    gpu.filled_texture(&descriptor, bytemuck::cast_slice(&sky.texels))
+}
+
 impl Lights {
-    pub fn new(gpu: &Gpu, quality: Quality, lighting: Lighting, scene: Bounds) -> Self {
+    pub fn new(
+        gpu: &Gpu,
+        quality: Quality,
+        lighting: Lighting,
+        reflected: Option<Sky>,
+        scene: Bounds,
+    ) -> Self {
         let packed = |&Lamp { glow, position, radius, soft, reach, direction, cone }: &Lamp| {
             let shape = [cone[0], cone[1], radius, if soft { radius * radius } else { 0.0 }];
             [
@@ -90,18 +103,15 @@ impl Lights {
         };
         // A buffer cannot be empty.
         let lamps: Vec<_> = lighting.lamps.iter().map(packed).chain([[[0.0; 4]; 4]]).collect();
-        let (width, texels) =
-            lighting.sky.as_ref().map_or((2, &[0; 2][..]), |sky| (sky.width, &sky.texels));
+        let no_sky = Sky { width: 2, texels: vec![0; 2] };
         let side = reflectance::SIDE as u32;
         Self {
             shadows: Shadows::new(gpu, quality, &lighting, scene),
             air: Stream::new(gpu, BufferUsages::UNIFORM, size_of::<Air>() as u64),
             clusters: Stream::new(gpu, BufferUsages::STORAGE, 1 << 16),
             lamps: gpu.buffer(BufferUsages::STORAGE, &lamps),
-            sky: gpu.filled_texture(
-                &gpu::texture(TextureFormat::Rgb9e5Ufloat, [width, width / 2, 1]),
-                bytemuck::cast_slice(texels),
-            ),
+            sky: upload_sky(gpu, lighting.sky.as_ref().unwrap_or(&no_sky)),
+            reflected_sky: reflected.map(|sky| upload_sky(gpu, &sky)),
             reflectance: gpu.filled_texture(
                 &gpu::texture(TextureFormat::Rg8Unorm, [side, side, 1]),
                 &reflectance::table(),
@@ -215,6 +225,7 @@ impl Lights {
             Sampler(&self.samplers[1]),
             TextureView(&self.reflectance),
             TextureView(&self.highlights),
+            TextureView(self.reflected_sky.as_ref().unwrap_or(&self.sky)),
         ];
         gpu.bind(layout, resources)
     }

@@ -6,11 +6,12 @@ use std::rc::Rc;
 
 use schemas::material::{Coverage, Extension, Material, Sampler};
 use schemas::render::Vertex;
+use schemas::sections::MaterialFlags;
 use wgpu::{BindingResource, Face, ShaderStages, VertexStepMode, vertex_attr_array};
 
 use super::gpu::{Gpu, Recipe, binding};
 use super::wgsl::{self, Form};
-use super::{Quality, Shading, lights};
+use super::{Quality, Shading, lights, peeling};
 
 pub const LIGHT_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba16Float;
 pub const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
@@ -20,6 +21,11 @@ pub enum Pass {
     Colour(Shading),
     Shadow,
     Portrait(Portrait),
+    /// The parts of a dithered surface that nothing shows through.
+    Solid(Shading),
+    /// The depth of its other parts, and then what blends within one slab. See [`peeling`].
+    Peel,
+    Slab(Shading),
 }
 
 /// What one of an impostor's pictures holds.
@@ -44,13 +50,21 @@ impl Portrait {
 struct Program {
     module: wgpu::ShaderModule,
     layout: wgpu::BindGroupLayout,
-    pipelines: [[OnceCell<wgpu::RenderPipeline>; 3]; 5],
+    pipelines: [[OnceCell<wgpu::RenderPipeline>; 3]; 10],
 }
 
 pub struct GpuMaterial {
     pub bindings: wgpu::BindGroup,
     pub source: Material,
+    /// Its [`MaterialFlags`].
+    pub flags: u8,
     program: Rc<Program>,
+}
+
+impl GpuMaterial {
+    pub fn is_dithered(&self) -> bool {
+        self.flags & MaterialFlags::DITHERED != 0 && self.source.coverage == Coverage::Blended
+    }
 }
 
 pub struct Materials {
@@ -58,6 +72,7 @@ pub struct Materials {
     quality: Quality,
     pub view_layout: wgpu::BindGroupLayout,
     pub light_layout: wgpu::BindGroupLayout,
+    pub slab_layout: wgpu::BindGroupLayout,
     /// By source, and what else their pipelines depend on.
     programs: HashMap<(String, Coverage, bool), Rc<Program>>,
     samplers: HashMap<(bool, Extension), wgpu::Sampler>,
@@ -78,6 +93,7 @@ impl Materials {
         Self {
             view_layout: gpu.layout(ShaderStages::VERTEX_FRAGMENT, &[binding::SLIDING_UNIFORM]),
             light_layout: gpu.layout(ShaderStages::VERTEX_FRAGMENT, &lights::BINDINGS),
+            slab_layout: gpu.layout(ShaderStages::FRAGMENT, &peeling::BINDINGS),
             gpu: gpu.clone(),
             quality,
             programs: HashMap::new(),
@@ -88,13 +104,14 @@ impl Materials {
     pub fn load(
         &mut self,
         material: Material,
+        flags: u8,
         textures: &[wgpu::TextureView],
         form: Form<'_>,
     ) -> GpuMaterial {
         let samplers: Vec<_> =
             material.samplers.iter().map(|sampler| self.sampler(sampler)).collect();
         let (gpu, (source, constants)) =
-            (&self.gpu, wgsl::source(&material, self.quality.samples, form));
+            (&self.gpu, wgsl::source(&material, flags, self.quality.samples, form));
         let key = (source, material.coverage, material.transparent_shadow);
         let program = self.programs.entry(key).or_insert_with_key(|(source, ..)| {
             let images = samplers.iter().flat_map(|_| [binding::IMAGE, binding::SAMPLER]);
@@ -113,7 +130,7 @@ impl Materials {
         });
         let bindings =
             gpu.bind(&program.layout, [constants.as_entire_binding()].into_iter().chain(images));
-        GpuMaterial { bindings, source: material, program: program.clone() }
+        GpuMaterial { bindings, source: material, flags, program: program.clone() }
     }
 
     fn sampler(&mut self, &Sampler { closest, extension, .. }: &Sampler) -> wgpu::Sampler {
@@ -148,6 +165,9 @@ impl Materials {
             Pass::Colour(shading) => (shading as usize, source.backface_culling),
             Pass::Shadow => (2, source.shadow_culling),
             Pass::Portrait(portrait) => (3 + portrait as usize, source.backface_culling),
+            Pass::Solid(shading) => (5 + shading as usize, source.backface_culling),
+            Pass::Peel => (7, source.backface_culling),
+            Pass::Slab(shading) => (8 + shading as usize, source.backface_culling),
         };
         let column = if culls { 1 + usize::from(mirrored) } else { 0 };
         program.pipelines[row][column].get_or_init(|| {
@@ -176,7 +196,7 @@ impl Materials {
             buffer(size_of::<schemas::Transform>(), VertexStepMode::Instance, &instance),
             buffer(16 * extras.len(), VertexStepMode::Vertex, extras),
         ];
-        let groups = [&self.view_layout, &program.layout, &self.light_layout];
+        let groups = [&self.view_layout, &program.layout, &self.light_layout, &self.slab_layout];
         let has_holes = source.coverage != Coverage::Opaque && source.transparent_shadow;
         let shadow = Recipe {
             module: &program.module,
@@ -188,8 +208,17 @@ impl Materials {
             multisample: Default::default(),
             cull_mode,
         };
-        let shading = match pass {
-            Pass::Colour(shading) => shading,
+        let (entry, groups) = match pass {
+            Pass::Colour(Shading::Lit) => ("shade", &groups[..3]),
+            Pass::Colour(Shading::Albedo) => ("albedo", &groups[..3]),
+            Pass::Solid(Shading::Lit) => ("shade_solid", &groups[..3]),
+            Pass::Solid(Shading::Albedo) => ("albedo_solid", &groups[..3]),
+            Pass::Slab(Shading::Lit) => ("shade_slab", &groups[..]),
+            Pass::Slab(Shading::Albedo) => ("albedo_slab", &groups[..]),
+            Pass::Peel => {
+                let entries = ("place", Some("peel"));
+                return self.gpu.pipeline(Recipe { entries, groups: &groups, ..shadow });
+            }
             Pass::Shadow => return self.gpu.pipeline(shadow),
             Pass::Portrait(portrait) => {
                 let entry = ["portray_shape", "portray_value"][portrait as usize];
@@ -201,10 +230,11 @@ impl Materials {
                 });
             }
         };
-        let (blended, count) = (source.coverage >= Coverage::Blended, self.quality.samples);
+        let blended = source.coverage >= Coverage::Blended && !matches!(pass, Pass::Solid(_));
+        let count = self.quality.samples;
         self.gpu.pipeline(Recipe {
-            entries: ("place", Some(if shading == Shading::Lit { "shade" } else { "albedo" })),
-            groups: &groups,
+            entries: ("place", Some(entry)),
+            groups,
             target: Some(wgpu::ColorTargetState {
                 blend: blended.then_some(wgpu::BlendState::ALPHA_BLENDING),
                 ..LIGHT_FORMAT.into()

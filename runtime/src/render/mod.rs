@@ -15,6 +15,7 @@ mod lights;
 mod materials;
 mod offscreen;
 mod overlay;
+mod peeling;
 mod props;
 mod reflectance;
 mod shadows;
@@ -23,11 +24,14 @@ mod views;
 mod wgsl;
 
 use glam::{Mat4, UVec2, Vec2, Vec4};
-use schemas::Bounds;
+use schemas::lighting::Sky;
 use schemas::material::Coverage;
-use schemas::render::{ArchivedArt, ArchivedRender};
+use schemas::model::Model;
+use schemas::render::{ArchivedArt, ArchivedRender, Render};
+use schemas::sections::ReflectedSky;
+use schemas::{Archive, Bounds};
 
-use art::GpuArt;
+use art::{ArtSource, GpuArt};
 pub use collision_view::collision_view;
 use cull::{Culler, Detail, Draw, Subject, View};
 use display::{Display, Targets};
@@ -38,6 +42,7 @@ use impostors::Impostors;
 use lights::Lights;
 use materials::{Materials, Pass};
 use overlay::Overlay;
+use peeling::Peeling;
 pub use props::{MUZZLE, Prop};
 use views::Views;
 
@@ -87,6 +92,11 @@ impl Quality {
         shadowed_lamps: 2,
         cube_side: 256,
     };
+
+    /// Of half transparent dithered surfaces in a row, one more than this are in their true order.
+    fn peels(&self) -> usize {
+        if self.samples > 1 { 4 } else { 1 }
+    }
 }
 
 /// What one frame asked of the GPU.
@@ -112,6 +122,8 @@ pub struct Renderer {
     instances: Stream,
     views: Views,
     targets: Targets,
+    /// Made when a dithered surface is first seen.
+    peeling: Option<Peeling>,
     display: Display,
     overlay: Overlay,
 }
@@ -138,25 +150,46 @@ impl Renderer {
             materials,
             impostors: Impostors::default(),
             arts: Default::default(),
-            lights: Lights::new(gpu, quality, Default::default(), Bounds::EMPTY),
+            lights: Lights::new(gpu, quality, Default::default(), None, Bounds::EMPTY),
             sky,
             nothing: gpu.bind(&nothing, []),
             culler: Culler::new(quality.impostor_pixels / quality.error_pixels),
             instances: Stream::new(gpu, wgpu::BufferUsages::VERTEX, 1 << 16),
             targets: Targets::new(gpu, [1, 1], quality.samples),
+            peeling: None,
             display: Display::new(gpu, format),
             overlay: Overlay::new(gpu, format),
         };
-        renderer.arts[PROPS].load(gpu, &mut renderer.materials, &props::props().art);
+        renderer.arts[PROPS].load(
+            gpu,
+            &mut renderer.materials,
+            ArtSource::plain(&props::props().art),
+        );
         renderer.load_figure(None);
         renderer
     }
 
     /// Swaps in a scene. Returns how many of its textures and meshes the last one did not have.
+    pub fn load_level(&mut self, scene: &Archive<Render>) -> usize {
+        let reflected = scene.section::<ReflectedSky>().map(|section| section.sky());
+        self.swap_scene(scene, ArtSource::new(&scene.art, scene), reflected)
+    }
+
+    /// As [`Self::load_level`], for a root without its archive's sections.
     pub fn load_scene(&mut self, scene: &ArchivedRender) -> usize {
-        self.lights = Lights::new(&self.gpu, self.quality, scene.lighting(), scene.bounds());
+        self.swap_scene(scene, ArtSource::plain(&scene.art), None)
+    }
+
+    fn swap_scene(
+        &mut self,
+        scene: &ArchivedRender,
+        art: ArtSource<'_>,
+        reflected: Option<Sky>,
+    ) -> usize {
+        self.lights =
+            Lights::new(&self.gpu, self.quality, scene.lighting(), reflected, scene.bounds());
         self.display.set_table(&self.gpu, &self.lights.lighting.view_table);
-        let uploads = self.arts[SCENE].load(&self.gpu, &mut self.materials, &scene.art);
+        let uploads = self.arts[SCENE].load(&self.gpu, &mut self.materials, art);
         if self.quality.impostor_pixels > 0.0 {
             self.impostors.provide(
                 &self.gpu,
@@ -169,16 +202,38 @@ impl Renderer {
     }
 
     /// Sets what dummies and players are drawn as. With none, they are capsules.
+    pub fn load_model(&mut self, model: Option<&Archive<Model>>) {
+        self.swap_figure(model.map(|model| ArtSource::new(&model.art, model)));
+    }
+
+    /// As [`Self::load_model`], for art without its archive's sections.
     pub fn load_figure(&mut self, model: Option<&ArchivedArt>) {
+        self.swap_figure(model.map(ArtSource::plain));
+    }
+
+    fn swap_figure(&mut self, model: Option<ArtSource<'_>>) {
         let plain = props::plain_figure();
-        self.arts[FIGURES].load(&self.gpu, &mut self.materials, model.unwrap_or(&plain.art));
+        let art = model.unwrap_or(ArtSource::plain(&plain.art));
+        self.arts[FIGURES].load(&self.gpu, &mut self.materials, art);
     }
 
     /// Builds the pipelines that play will need, so that no frame waits for one.
     pub fn warm_up(&self) {
-        for material in self.arts.iter().flat_map(|art| &art.materials) {
-            self.materials.pipeline(material, Pass::Colour(Shading::Lit), false);
-            self.materials.pipeline(material, Pass::Shadow, false);
+        let materials = || self.arts.iter().flat_map(|art| &art.materials);
+        let peels = materials().any(|material| material.is_dithered());
+        for material in materials() {
+            let mut passes = vec![Pass::Shadow];
+            if material.is_dithered() {
+                passes.extend([Pass::Solid(Shading::Lit), Pass::Peel]);
+            } else {
+                passes.push(Pass::Colour(Shading::Lit));
+            }
+            if peels && material.source.coverage >= Coverage::Blended {
+                passes.push(Pass::Slab(Shading::Lit));
+            }
+            for pass in passes {
+                self.materials.pipeline(material, pass, false);
+            }
         }
     }
 
@@ -271,19 +326,47 @@ impl Renderer {
         View { to_clip, detail, for_shadows: false, reach: None }
     }
 
-    fn draw_scene(&self, encoder: &mut wgpu::CommandEncoder, draws: &[Draw], shading: Shading) {
+    fn draw_scene(&mut self, encoder: &mut wgpu::CommandEncoder, draws: &[Draw], shading: Shading) {
+        let (solid, clear) =
+            draws.split_at(draws.partition_point(|draw| draw.coverage < Coverage::Blended));
+        let (dithered, blended): (Vec<Draw>, Vec<Draw>) = clear.iter().cloned().partition(|draw| {
+            self.arts[draw.subject.art].materials[draw.subject.material].is_dithered()
+        });
+        let size = self.targets.size;
+        if !dithered.is_empty() && self.peeling.as_ref().is_none_or(|old| old.size != size) {
+            let layout = &self.materials.slab_layout;
+            self.peeling = Some(Peeling::new(&self.gpu, layout, size, self.quality.peels()));
+        }
+        let peeling = self.peeling.as_ref().filter(|_| !dithered.is_empty());
+        let lights = self.lights.bind(&self.gpu, &self.materials.light_layout);
+        if let Some(peeling) = peeling {
+            peeling.peel(&self.gpu, encoder, |pass, behind| {
+                self.views.bind(pass, 0);
+                pass.set_bind_group(2, &lights, &[]);
+                pass.set_bind_group(3, behind, &[]);
+                self.issue(pass, &dithered, Pass::Peel);
+            });
+        }
+
         let mut pass = self.targets.begin(encoder);
         self.views.bind(&mut pass, 0);
-        pass.set_bind_group(2, &self.lights.bind(&self.gpu, &self.materials.light_layout), &[]);
-        let (solid, blended) =
-            draws.split_at(draws.partition_point(|draw| draw.coverage < Coverage::Blended));
+        pass.set_bind_group(2, &lights, &[]);
         self.issue(&mut pass, solid, Pass::Colour(shading));
+        self.issue(&mut pass, &dithered, Pass::Solid(shading));
         if shading == Shading::Lit {
             pass.set_pipeline(&self.sky);
             pass.set_bind_group(1, &self.nothing, &[]);
             pass.draw(0..3, 0..1);
         }
-        self.issue(&mut pass, blended, Pass::Colour(shading));
+        let Some(peeling) = peeling else {
+            return self.issue(&mut pass, &blended, Pass::Colour(shading));
+        };
+        for slab in peeling.slabs(&self.gpu) {
+            pass.set_bind_group(3, &slab, &[]);
+            // A slab's dithered surface is its far side.
+            self.issue(&mut pass, &dithered, Pass::Slab(shading));
+            self.issue(&mut pass, &blended, Pass::Slab(shading));
+        }
     }
 
     fn issue(&self, pass: &mut wgpu::RenderPass<'_>, draws: &[Draw], purpose: Pass) {

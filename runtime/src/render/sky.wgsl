@@ -15,5 +15,5 @@ fn cover(@builtin(vertex_index) index: u32) -> Ray {
 fn backdrop(ray: Ray) -> @location(0) vec4f {
     let way = normalize(ray.way);
     let in_water = select(0.0, min(1e4, air.depth / max(way.z, 1e-9)), air.depth > 0.0);
-    return vec4f(fogged(sky(way), way, in_water), 1.0);
+    return vec4f(fogged(sky(sky_image, way), way, in_water), 1.0);
 }

@@ -71,17 +71,25 @@ fn coverage(alpha: f32) -> f32 {
     return select(step(0.5, alpha), saturate((alpha - 0.5) / slope + 0.5), SAMPLES > 1u);
 }
 
+fn surface_at(point: Point, front: bool) -> Surface {
+    return evaluate(point, select(-1.0, 1.0, front) * point.handedness);
+}
+
+fn spot_at(point: Point) -> Spot {
+    let slopes = mat2x3f(dpdx(point.position), dpdy(point.position));
+    let inside = point.inside.xyz / point.inside.w;
+    return Spot(point.pixel.xy, point.position, inside, unit(cross(slopes[0], slopes[1])), slopes);
+}
+
 @fragment
 fn shade(point: Point, @builtin(front_facing) front: bool) -> @location(0) vec4f {
-    let surface = evaluate(point, select(-1.0, 1.0, front) * point.handedness);
+    let surface = surface_at(point, front);
     let alpha = coverage(surface.alpha);
-    let slopes = mat2x3f(dpdx(point.position), dpdy(point.position));
+    let spot = spot_at(point);
     if CUT_OUT && alpha <= 0.0 {
         discard;
     }
-    let inside = point.inside.xyz / point.inside.w;
-    let face = unit(cross(slopes[0], slopes[1]));
-    return vec4f(light_from(surface, Spot(point.pixel.xy, point.position, inside, face, slopes)), alpha);
+    return vec4f(light_from(surface, spot), alpha);
 }
 
 @fragment

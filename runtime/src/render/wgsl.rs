@@ -2,6 +2,7 @@
 //! wired alike share one shader.
 
 use schemas::material::{Coverage, Extension, Material, Operator, Sampler, Step, Surface};
+use schemas::sections::MaterialFlags;
 
 use super::{clusters, impostors, shadows};
 
@@ -19,7 +20,12 @@ pub enum Form<'a> {
 }
 
 /// The shader's source, and the constants that it reads.
-pub fn source(material: &Material, samples: u32, form: Form<'_>) -> (String, Vec<[f32; 4]>) {
+pub fn source(
+    material: &Material,
+    flags: u8,
+    samples: u32,
+    form: Form<'_>,
+) -> (String, Vec<[f32; 4]>) {
     let (stages, mut constants) = match form {
         Form::Mesh => (mesh(material), Vec::new()),
         Form::Impostor { values, table } => (impostor(material, values, samples), table.to_vec()),
@@ -41,6 +47,8 @@ pub fn source(material: &Material, samples: u32, form: Form<'_>) -> (String, Vec
     let source = format!(
         "const CUT_OUT = {};
 const WATER = {};
+const DITHERED = {};
+const SINGLE_SCATTER = {};
 const SAMPLES = {samples}u;
 const TILES = {}u;
 const ZERO = {:?};
@@ -54,9 +62,11 @@ const LAMP_SHADOW_MARGIN = {:?};
 fn evaluate(point: Point, side: f32) -> Surface {{
 {body}    return Surface(v{base_colour}.rgb, v{alpha}.x, v{metallic}.x, v{roughness}.x, v{ior}.x, v{specular}.x, v{emission}.rgb, v{normal}.xyz);
 }}
-{}{stages}{AIR}{}",
+{}{stages}{AIR}{}{}",
         material.coverage == Coverage::CutOut,
         material.coverage == Coverage::Water,
+        flags & MaterialFlags::DITHERED != 0,
+        flags & MaterialFlags::SINGLE_SCATTER != 0,
         impostors::TILES,
         impostors::ZERO,
         clusters::GRID.map(|count| count.to_string()).join(", "),
@@ -67,13 +77,17 @@ fn evaluate(point: Point, side: f32) -> Surface {{
         String::from_iter(samplers),
         include_str!("common.wgsl"),
         include_str!("light.wgsl"),
+        include_str!("wide_light.wgsl"),
     );
     (source, constants)
 }
 
 fn mesh(material: &Material) -> String {
     let extras = |line: &dyn Fn(u8) -> String| (0..material.extras).map(line).collect::<String>();
-    include_str!("surface.wgsl")
+    let peeling =
+        if material.coverage >= Coverage::Blended { include_str!("peeling.wgsl") } else { "" };
+    [include_str!("surface.wgsl"), peeling]
+        .concat()
         .replace(
             "/*CORNER_EXTRAS*/",
             &extras(&|at| format!("@location({}) extra{at}: vec4f,", 7 + at)),
@@ -121,7 +135,7 @@ fn expression(material: &Material, step: &Step, constants: &mut Vec<[f32; 4]>) -
             Operator::Subtract => format!("v{a} - v{b}"),
             Operator::Multiply => format!("v{a} * v{b}"),
             Operator::Divide => format!("divide(v{a}, v{b})"),
-            Operator::Power => format!("pow(max(v{a}, vec4f(1e-30)), v{b})"),
+            Operator::Power => format!("power(v{a}, v{b})"),
             Operator::Minimum => format!("min(v{a}, v{b})"),
             Operator::Maximum => format!("max(v{a}, v{b})"),
             Operator::Less => format!("vec4f(v{a} < v{b})"),

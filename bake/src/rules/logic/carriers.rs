@@ -5,10 +5,10 @@ use std::collections::HashMap;
 use schemas::logic::{Mover, Pickup};
 
 use super::links::bad_link;
-use super::{Carried, MOVER_OBJECT, MOVER_OWNERS, Reader, SENSOR_ON_BODY, Site, ticks};
+use super::{Carried, MOVER_OBJECT, MOVER_OWNERS, Reader, SENSOR_ON_BODY, Site};
 use crate::facts::{Facts, Placement};
-use crate::rules::bodies;
-use crate::rules::properties::{AMOUNT, PICKUP, SECONDS, SENSOR, TARGET, WAIT, WATER};
+use crate::rules::properties::{PICKUP, SECONDS, SENSOR, TARGET, WAIT, WATER};
+use crate::rules::{amounts, bodies};
 
 /// For each object with which Blender would move something else that is seen, one such thing.
 pub fn passengers(facts: &Facts, placements: &[Vec<Placement>]) -> HashMap<usize, String> {
@@ -108,8 +108,8 @@ impl Reader<'_, '_> {
                 rotations: poses.map(|(_, rotation, _)| {
                     glam::Vec4::from(rotation).normalize_or(glam::Vec4::W).into()
                 }),
-                ticks: ticks(actuator.block.amount(SECONDS).unwrap_or(1.0)),
-                wait: ticks(actuator.block.amount(WAIT).unwrap_or(2.0)),
+                ticks: amounts::duration(self.judge, actuator.object),
+                wait: amounts::pause(self.judge, actuator.object, WAIT, 2.0),
             });
             movers.len() as u16 - 1
         })
@@ -119,10 +119,8 @@ impl Reader<'_, '_> {
         if self.can_carry(site, "pickup") {
             let position =
                 site.placement.transform.transform_point3(self.bounds(site).centre()).into();
-            let (health, ticks) = (
-                site.block.amount(AMOUNT).unwrap_or(25.0).round() as u8,
-                ticks(site.block.amount(SECONDS).unwrap_or(20.0)),
-            );
+            let health = amounts::health(self.judge, site.object, 25.0);
+            let ticks = amounts::pause(self.judge, site.object, SECONDS, 20.0);
             self.wiring
                 .carried
                 .insert(site.placement.index, Carried::Pickup(self.wiring.logic.pickups.len()));

@@ -10,7 +10,7 @@ use std::collections::HashMap;
 
 use glam::{Affine3A, Vec3};
 use schemas::Bounds;
-use schemas::logic::{Logic, MAX_CHARACTERS, MAX_NODES, MAX_TICKS, Role};
+use schemas::logic::{Logic, MAX_CHARACTERS, MAX_NODES, Role};
 use schemas::world::{Body, Marker};
 
 use super::limits::report_limit;
@@ -73,10 +73,6 @@ struct Reader<'a, 'j> {
     /// The actuator of each mover.
     owners: Vec<usize>,
     passengers: HashMap<usize, String>,
-}
-
-pub fn ticks(seconds: f32) -> u32 {
-    ((seconds * 60.0).round() as u32).clamp(1, MAX_TICKS)
 }
 
 fn roles(block: &Block) -> Vec<&'static str> {

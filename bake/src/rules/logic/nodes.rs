@@ -3,24 +3,24 @@
 use glam::{Affine3A, Vec3};
 use schemas::logic::{MAX_TEXT, Role, Sense};
 
-use super::{Reader, Site, marker, ticks};
+use super::{Reader, Site, marker};
+use crate::rules::amounts;
 use crate::rules::characters::CHARACTER_LINES;
-use crate::rules::properties::{ACTUATOR, AMOUNT, CONTROLLER, SECONDS, SENSOR, TARGET, TEXT};
+use crate::rules::properties::{ACTUATOR, AMOUNT, CONTROLLER, SENSOR, TARGET, TEXT};
 
 impl Reader<'_, '_> {
     /// One that is at fault does nothing.
     pub fn role(&mut self, site: &Site<'_>) -> Role {
         let (block, place) = (site.block, marker(site));
-        let amount = |default: f32| block.amount(AMOUNT).unwrap_or(default).round();
         match block.choice(CONTROLLER).or(block.choice(ACTUATOR)).unwrap_or_default() {
             "and" => Role::And,
             "not" => Role::Not,
             "once" => Role::Once,
-            "delay" => Role::Delay { ticks: ticks(block.amount(SECONDS).unwrap_or(1.0)) },
-            "count" => Role::Count { pulses: amount(2.0) as u32 },
+            "delay" => Role::Delay { ticks: amounts::duration(self.judge, site.object) },
+            "count" => Role::Count { pulses: amounts::count(self.judge, site.object, 2.0) },
             "move" => self.mover(site).map_or(Role::Or, |mover| Role::Move { mover }),
-            "hurt" => Role::Hurt { health: amount(20.0) as u8 },
-            "heal" => Role::Heal { health: amount(20.0) as u8 },
+            "hurt" => Role::Hurt { health: amounts::health(self.judge, site.object, 20.0) },
+            "heal" => Role::Heal { health: amounts::health(self.judge, site.object, 20.0) },
             "teleport" => Role::Teleport { position: place.position, yaw: place.yaw },
             "push" => self.link(site, TARGET).map_or(Role::Or, |target| {
                 self.wiring.pushes.push((
@@ -65,7 +65,7 @@ impl Reader<'_, '_> {
             "used" => Sense::Used,
             "shot" => Sense::Shot,
             "touched" => Sense::Touched,
-            _ => return Role::Timer { ticks: ticks(site.block.amount(SECONDS).unwrap_or(1.0)) },
+            _ => return Role::Timer { ticks: amounts::duration(self.judge, site.object) },
         };
         let bounds = self.bounds(site);
         let cube =

@@ -5,8 +5,9 @@ use schemas::material::Operator::{
 };
 use schemas::material::{Step, Value};
 
-use super::{LUMINANCE, Reader, Reducer, Signal, Site};
+use super::{Reader, Reducer, Signal, Site};
 use crate::facts::Socket;
+use crate::level::LUMINANCE;
 
 impl<'a> Reducer<'a, '_> {
     pub(super) fn arithmetic(
@@ -65,16 +66,17 @@ impl<'a> Reducer<'a, '_> {
                     self.program.apply(Subtract, to, from),
                 );
                 let share = self.program.apply(Divide, along, span);
-                let share = self.clamped(share, settings.flag("clamp"));
-                self.program.mix(low, high, share)
+                let clamps = settings.flag("clamp");
+                let share = self.clamped(share, clamps);
+                let mapped = self.program.mix(low, high, share);
+                if self.inputs_are_constant {
+                    mapped
+                } else {
+                    self.unless_empty(mapped, span, clamps.then_some([low, high]))
+                }
             }
             "ValToRGB" if settings.text("color_ramp.color_mode") == "RGB" => {
-                let colour = self.ramp(site, settings.text("color_ramp.interpolation"))?;
-                if output.id == "Alpha" {
-                    self.program.push(Step::Channel(colour, 3))
-                } else {
-                    colour
-                }
+                self.ramp(site, settings.text("color_ramp.interpolation"), output.id == "Alpha")?
             }
             "Invert" => {
                 let (colour, share) = (self.value(site, "Color"), self.value(site, "Fac"));
@@ -83,7 +85,12 @@ impl<'a> Reducer<'a, '_> {
             }
             "Gamma" => {
                 let (colour, gamma) = (self.value(site, "Color"), self.value(site, "Gamma"));
-                self.program.apply(Power, colour, gamma)
+                // It leaves black and what is below it as they are.
+                let zero = self.program.number(0.0);
+                let is_lit = self.program.apply(Less, zero, colour);
+                let floored = self.program.apply(Maximum, colour, zero);
+                let raised = self.program.apply(Power, floored, gamma);
+                self.program.mix(colour, raised, is_lit)
             }
             "RGBToBW" => {
                 let colour = self.value(site, "Color");
@@ -117,6 +124,19 @@ impl<'a> Reducer<'a, '_> {
         if clamp { self.program.saturate(value) } else { value }
     }
 
+    /// EEVEE maps an empty range to zero, and then clamps that between the `ends`.
+    fn unless_empty(&mut self, mapped: Value, span: Value, ends: Option<[Value; 2]>) -> Value {
+        let program = &mut self.program;
+        let mut of_empty = program.number(0.0);
+        if let Some([low, high]) = ends {
+            let [least, most] = [Minimum, Maximum].map(|end| program.apply(end, low, high));
+            let floored = program.apply(Maximum, of_empty, least);
+            of_empty = program.apply(Minimum, floored, most);
+        }
+        let has_span = program.apply(Divide, span, span);
+        program.mix(of_empty, mapped, has_span)
+    }
+
     fn math(&mut self, operation: &str, [a, b, c]: [Value; 3]) -> Option<Value> {
         let program = &mut self.program;
         Some(match operation {
@@ -124,7 +144,7 @@ impl<'a> Reducer<'a, '_> {
             "SUBTRACT" => program.apply(Subtract, a, b),
             "MULTIPLY" => program.apply(Multiply, a, b),
             "DIVIDE" => program.apply(Divide, a, b),
-            // Only a whole power of a negative number is defined.
+            // A whole power of a negative number, in steps that every version draws alike.
             "POWER" => match program
                 .known(b)
                 .filter(|power| program.is(b, power.x))
@@ -202,10 +222,16 @@ impl<'a> Reducer<'a, '_> {
         Some(self.program.mix(a, blended, share))
     }
 
-    fn ramp(&mut self, site: Site<'a>, interpolation: &str) -> Option<Value> {
-        let stop = |each: &crate::facts::Value| <[f32; 5]>::try_from(each.numbers()?).ok();
+    fn ramp(&mut self, site: Site<'a>, interpolation: &str, alpha: bool) -> Option<Value> {
+        let stop = |each: &crate::facts::Value| {
+            let stop = <[f32; 5]>::try_from(each.numbers()?).ok()?;
+            let [position, .., opacity] = stop;
+            Some(if alpha { [position, opacity, opacity, opacity, opacity] } else { stop })
+        };
         let stops: Vec<_> = site.node.ramp.iter().map(stop).collect::<Option<_>>()?;
         let along = self.value(site, "Fac");
+        // EEVEE has a shortcut for two stops, which changes colour only past the second.
+        let is_late = stops.len() == 2 && !self.inputs_are_constant;
         let program = &mut self.program;
         let [_, first @ ..] = *stops.first()?;
         let mut colour = program.constant(first);
@@ -215,6 +241,10 @@ impl<'a> Reducer<'a, '_> {
                     let past = program.apply_to(Subtract, along, [start; 4]);
                     let share = program.apply_to(Divide, past, [end - start; 4]);
                     program.saturate(share)
+                }
+                "CONSTANT" if is_late => {
+                    let end = program.number(end);
+                    program.apply(Less, end, along)
                 }
                 "LINEAR" | "CONSTANT" => {
                     let before = program.apply_to(Less, along, [end; 4]);

@@ -26,8 +26,9 @@ const SWITCHES: [&str; 5] = [
     "Thin Film Thickness",
 ];
 /// The starts of those that do nothing while the switches are off, or that EEVEE does not read.
-const IDLE: [&str; 8] = [
+const IDLE: [&str; 9] = [
     "Subsurface",
+    "Transmission Dispersion",
     "Coat",
     "Sheen",
     "Thin Film",
@@ -70,9 +71,12 @@ impl<'a> Reducer<'a, '_> {
     pub(super) fn closure(&mut self, site: Site<'a>, settings: &mut Reader<'_>) -> Option<Surface> {
         Some(match site.node.kind.as_str() {
             "ShaderNodeBsdfPrincipled" => {
-                // Older files have GGX, and the two differ little but on rough metal.
-                settings.pass_over(&["distribution"]);
-                self.principled(site)
+                let surface = self.principled(site);
+                let is_single = settings.text("distribution") == "GGX";
+                if !self.program.is(surface.metallic, 0.0) {
+                    self.metals.push(is_single);
+                }
+                surface
             }
             "ShaderNodeBsdfDiffuse" => {
                 let normal = self.value_or(site, "Normal", Step::Normal);
@@ -86,7 +90,7 @@ impl<'a> Reducer<'a, '_> {
                 let grey = self
                     .program
                     .known(colour)
-                    .is_some_and(|each| each.x == each.y && each.y == each.z);
+                    .is_some_and(|each| each.x == each.y && each.y == each.z && (0.0..=1.0).contains(&each.x));
                 if let Some(socket) = site.node.input("Color").filter(|_| !grey) {
                     self.refuse_input(site, socket, "white or grey");
                 }
@@ -145,7 +149,9 @@ impl<'a> Reducer<'a, '_> {
             Value::List(parts) => parts.first().and_then(Value::number),
             single => single.number(),
         };
+        self.in_undrawn_input = true;
         let value = self.value(site, &socket.id);
+        self.in_undrawn_input = false;
         default.is_some_and(|default| self.program.is(value, default))
     }
 
@@ -159,8 +165,17 @@ impl<'a> Reducer<'a, '_> {
         }
         let (mut a, mut b) = (self.shader(site, "Shader"), self.shader(site, "Shader_001"));
         // Alpha is clamped where it is drawn, and unclamped it can be seen to come from an image.
+        if self.program.is(a.alpha, 0.0) && self.program.is(b.alpha, 1.0) {
+            return Surface { alpha: factor, ..b };
+        }
+        a.alpha = self.program.saturate(a.alpha);
+        b.alpha = self.program.saturate(b.alpha);
         if self.program.is(a.alpha, 0.0) {
-            return Surface { alpha: self.program.apply(Operator::Multiply, b.alpha, factor), ..b };
+            return Surface { alpha: self.program.apply(Operator::Multiply, b.alpha, share), ..b };
+        }
+        if self.program.is(b.alpha, 0.0) {
+            let rest = self.program.one_minus(share);
+            return Surface { alpha: self.program.apply(Operator::Multiply, a.alpha, rest), ..a };
         }
         let alpha = self.program.mix(a.alpha, b.alpha, share);
         let seen = self.program.apply(Operator::Multiply, share, b.alpha);

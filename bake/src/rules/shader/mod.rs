@@ -1,25 +1,26 @@
-//! Reduces a material's node tree to the game's steps. This file follows links, through reroutes,
-//! muted nodes and groups; its siblings say what each node does.
+//! Reduces a material's node tree to the game's steps. `links` follows the links, and its siblings
+//! say what each node does.
 
 mod arithmetic;
+mod baking;
 mod closures;
+pub mod links;
 mod program;
 mod sources;
+mod textures;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use glam::Vec4;
-use schemas::material::{
-    Extension, MAX_EXTRAS, MAX_SAMPLERS, MAX_STEPS, Material, Operator, Step, Surface, Value,
-};
+use schemas::material::{MAX_EXTRAS, MAX_SAMPLERS, MAX_STEPS, Material, Step, Surface, Value};
 
 use super::limits::LIMIT;
 use super::settings::Reader;
 use super::{Fault, Judge, rules};
 use crate::facts::{Attribute, Node, Socket, Tree};
 use crate::finding::{Action, Kind};
-use crate::paths;
+use links::Flow;
 use program::Program;
+pub use textures::ImageRead;
 
 rules! {
     NODE_NOT_DRAWN = Look "node-not-drawn", "A material uses a node, or a node's setting, that the game does not draw",
@@ -30,7 +31,9 @@ rules! {
      Separate and Combine, each in its common modes. Groups, reroutes and muted nodes are \
      followed, and nodes that do not reach the output are no fault.\n\n\
      For any other texture or colour node the fix has Blender bake the material's linked inputs \
-     to images.";
+     to images. It is offered only where that keeps the look: not for nodes that depend on the \
+     view, the light or the object, nor for more than 1024 square metres, nor for meshes whose \
+     modifiers make new faces. A pattern that turns out finer than its image is left as it was.";
     INPUT_NOT_DRAWN = Look "input-not-drawn", "A shader's input that the game does not draw is in use",
     "Of the Principled BSDF the game draws Base Color, Metallic, Roughness, IOR, Alpha, Normal, \
      Specular IOR Level and Emission. Subsurface, Transmission, Coat, Sheen and Thin Film stay at \
@@ -41,7 +44,6 @@ rules! {
 const MAX_DEPTH: usize = 200;
 /// Groups that each use another twice grow without bound.
 const MAX_VISITS: usize = 20_000;
-const LUMINANCE: Vec4 = Vec4::new(0.2126, 0.7152, 0.0722, 0.0);
 
 pub struct Reduced {
     pub steps: Vec<Step>,
@@ -50,14 +52,8 @@ pub struct Reduced {
     pub images: Vec<ImageRead>,
     /// One for each extra.
     pub attributes: Vec<Attribute>,
-}
-
-#[derive(Clone, PartialEq)]
-pub struct ImageRead {
-    pub image: usize,
-    pub closest: bool,
-    pub extension: Extension,
-    pub uses_alpha: bool,
+    /// Whether its metal is GGX, and not Multiscatter GGX.
+    pub single_scatter: bool,
 }
 
 /// What flows along a link.
@@ -67,6 +63,15 @@ enum Signal {
     Colour(Value),
     Vector(Value),
     Shader(Surface),
+}
+
+impl Signal {
+    fn value(self) -> Option<Value> {
+        match self {
+            Self::Number(value) | Self::Colour(value) | Self::Vector(value) => Some(value),
+            Self::Shader(_) => None,
+        }
+    }
 }
 
 /// A node in one use of its tree.
@@ -88,31 +93,58 @@ struct Reducer<'a, 'j> {
     /// For each use of a tree, the group node that it stands for. The material's own has none.
     uses: Vec<Option<Site<'a>>>,
     /// By use, node and output.
-    known: HashMap<[usize; 3], Option<Signal>>,
+    known: HashMap<[usize; 3], Option<Flow>>,
     depth: usize,
+    /// Whether all that the node in hand has read so far is constant to Blender.
+    inputs_are_constant: bool,
+    /// The Image Textures whose Alpha reaches the output, by use and node.
+    alphas_read: HashSet<[usize; 2]>,
+    /// For each shader that may be metal, whether it scatters once.
+    metals: Vec<bool>,
+    /// Whether the input in hand is not drawn, whatever feeds it.
+    in_undrawn_input: bool,
+    /// The fix for its nodes, once that has been worked out.
+    baking: Option<Option<Action>>,
 }
 
-pub fn reduce(judge: &mut Judge<'_>, material: usize) -> Reduced {
+/// A `dithered` material's alpha is made ready to be cut out, where it can be.
+pub fn reduce(judge: &mut Judge<'_>, material: usize, dithered: bool) -> Reduced {
     let (facts, plain) = (judge.facts, Material::plain("", [0.8; 3]));
     let plain = Reduced {
         steps: plain.steps,
         surface: plain.surface,
         images: Vec::new(),
         attributes: Vec::new(),
+        single_scatter: false,
     };
-    let Some(tree) = facts.materials[material].tree.map(|at| &facts.trees[at]) else {
-        return plain;
+    let Some(tree) = facts.materials[material].tree else { return plain };
+    let mut reducer = Reducer {
+        judge,
+        material,
+        program: Program::default(),
+        images: Vec::new(),
+        attributes: Vec::new(),
+        uses: vec![None],
+        known: HashMap::new(),
+        depth: 0,
+        inputs_are_constant: true,
+        alphas_read: HashSet::new(),
+        metals: Vec::new(),
+        in_undrawn_input: false,
+        baking: None,
     };
-    let (program, images, attributes, known) = Default::default();
-    let mut reducer =
-        Reducer { judge, material, program, images, attributes, uses: vec![None], known, depth: 0 };
-    let mut surface = match tree.output {
-        Some(index) => {
-            reducer.material_output(Site { usage: 0, tree, index, node: &tree.nodes[index] })
-        }
-        None => reducer.black(),
-    };
-    let Reducer { program, images, attributes, .. } = reducer;
+    let mut surface = reducer.surface(tree);
+    if !reducer.alphas_read.is_empty() {
+        // An image's Color depends on whether its Alpha is read, which is known only now.
+        reducer.program = Program::default();
+        reducer.known.clear();
+        reducer.images.clear();
+        surface = reducer.surface(tree);
+    }
+    if dithered {
+        surface.alpha = reducer.as_cut_out(surface.alpha).unwrap_or(surface.alpha);
+    }
+    let Reducer { program, images, attributes, metals, .. } = reducer;
     let overflowed = program.overflowed;
     let mut steps = program.finish(&mut surface);
     let images = keep_used(
@@ -146,7 +178,8 @@ pub fn reduce(judge: &mut Judge<'_>, material: usize) -> Reduced {
         judge.report(Kind::Material, &facts.materials[material].block, fault);
         return plain;
     }
-    Reduced { steps, surface, images, attributes }
+    let single_scatter = !metals.is_empty() && metals.iter().all(|single| *single);
+    Reduced { steps, surface, images, attributes, single_scatter }
 }
 
 /// The items that `indices` refer to, with `indices` renumbered to match.
@@ -171,108 +204,16 @@ fn intern<T: PartialEq>(items: &mut Vec<T>, item: T) -> u8 {
 }
 
 impl<'a> Reducer<'a, '_> {
-    /// What feeds an input, as the input's own type. `None` stands for what it implies unlinked.
-    fn input(&mut self, site: Site<'a>, socket: &Socket) -> Option<Signal> {
-        let linked = socket.link.and_then(|[index, output]| {
-            self.output(Site { index, node: &site.tree.nodes[index], ..site }, output)
-        });
-        match linked {
-            Some(signal) => self.convert(signal, &socket.kind),
-            None if socket.hides_value || site.node.kind == "NodeReroute" => None,
-            None => self.literal(site, socket),
+    fn surface(&mut self, tree: usize) -> Surface {
+        match self.output_site(tree) {
+            Some(site) => self.material_output(site),
+            None => self.black(),
         }
     }
 
-    /// The named input as a value, or `implied`.
-    fn value_or(&mut self, site: Site<'a>, name: &str, implied: Step) -> Value {
-        match site.node.input(name).and_then(|socket| self.input(site, socket)) {
-            Some(Signal::Number(value) | Signal::Colour(value) | Signal::Vector(value)) => value,
-            _ => self.program.push(implied),
-        }
-    }
-
-    fn value(&mut self, site: Site<'a>, name: &str) -> Value {
-        self.value_or(site, name, Step::Constant([0.0; 4]))
-    }
-
-    fn literal(&mut self, site: Site<'a>, socket: &Socket) -> Option<Signal> {
-        use crate::facts::Value::{Flag, None as Nothing};
-        let parts = match &socket.value {
-            Nothing => return None,
-            Flag(flag) => Some(vec![f32::from(*flag)]),
-            value => value.number().map(|number| vec![number]).or_else(|| value.numbers()),
-        };
-        Some(match parts.as_deref() {
-            Some(&[number]) => Signal::Number(self.program.number(number)),
-            Some(&[x, y]) => Signal::Vector(self.program.constant([x, y, 0.0, 1.0])),
-            Some(&[x, y, z]) => Signal::Vector(self.program.constant([x, y, z, 1.0])),
-            Some(&[red, green, blue, alpha]) => {
-                Signal::Colour(self.program.constant([red, green, blue, alpha]))
-            }
-            _ => {
-                self.refuse_input(site, socket, "a number");
-                return None;
-            }
-        })
-    }
-
-    fn convert(&mut self, signal: Signal, kind: &str) -> Option<Signal> {
-        Some(match (signal, kind) {
-            (Signal::Shader(_), "SHADER") => signal,
-            (Signal::Shader(_), _) => return None,
-            (Signal::Number(value) | Signal::Colour(value) | Signal::Vector(value), "SHADER") => {
-                Signal::Shader(Surface { emission: value, ..self.black() })
-            }
-            (Signal::Number(value) | Signal::Colour(value) | Signal::Vector(value), "RGBA") => {
-                Signal::Colour(value)
-            }
-            (Signal::Number(value) | Signal::Colour(value) | Signal::Vector(value), "VECTOR") => {
-                Signal::Vector(value)
-            }
-            (Signal::Number(_), _) => signal,
-            (Signal::Colour(value), _) => {
-                Signal::Number(self.program.apply_to(Operator::Dot, value, LUMINANCE))
-            }
-            (Signal::Vector(value), _) => {
-                Signal::Number(self.program.apply_to(Operator::Dot, value, [1.0 / 3.0; 4]))
-            }
-        })
-    }
-
-    fn output(&mut self, site: Site<'a>, output: usize) -> Option<Signal> {
-        let key = [site.usage, site.index, output];
-        if let Some(known) = self.known.get(&key) {
-            return *known;
-        }
-        if self.depth == MAX_DEPTH || self.known.len() > MAX_VISITS {
-            self.program.overflowed = true;
-            return None;
-        }
-        // A loop of links finds this, and ends.
-        self.known.insert(key, None);
-        self.depth += 1;
-        let signal = self.evaluate(site, output);
-        self.depth -= 1;
-        self.known.insert(key, signal);
-        signal
-    }
-
+    /// What a node gives at one of its outputs.
     fn evaluate(&mut self, site: Site<'a>, output: usize) -> Option<Signal> {
         let (node, socket) = (site.node, &site.node.outputs[output]);
-        if node.muted {
-            let bypassed = &node.inputs[socket.bypass?];
-            return bypassed.link.and_then(|_| self.input(site, bypassed));
-        }
-        match node.kind.as_str() {
-            "NodeReroute" => return self.input(site, node.inputs.first()?),
-            "NodeGroupInput" => {
-                let outer = self.uses[site.usage]?;
-                return self
-                    .input(outer, outer.node.inputs.iter().find(|each| each.id == socket.id)?);
-            }
-            "ShaderNodeGroup" => return self.group(site, socket),
-            _ => {}
-        }
         let mut settings = Reader::new(self.judge.facts, "node", node.settings);
         let signal = match self.closure(site, &mut settings) {
             Some(surface) => Some(Signal::Shader(surface)),
@@ -281,30 +222,10 @@ impl<'a> Reducer<'a, '_> {
                 .or_else(|| self.arithmetic(site, socket, &mut settings)),
         };
         let Some(signal) = signal else { return self.refuse_node(site, socket) };
-        for fault in settings.leftovers(&NODE_NOT_DRAWN) {
+        for fault in settings.leftovers(self.judge, &NODE_NOT_DRAWN) {
             self.report(site, fault.instead("drew it as if that had not been changed"));
         }
         Some(signal)
-    }
-
-    fn group(&mut self, site: Site<'a>, socket: &Socket) -> Option<Signal> {
-        let tree = &self.judge.facts.trees[site.node.group?];
-        let same = |each: &Option<Site<'_>>| {
-            each.is_some_and(|each| (each.usage, each.index) == (site.usage, site.index))
-        };
-        let usage = self.uses.iter().position(same).unwrap_or_else(|| {
-            self.uses.push(Some(site));
-            self.uses.len() - 1
-        });
-        let (index, node) = tree
-            .nodes
-            .iter()
-            .enumerate()
-            .find(|(_, each)| each.kind == "NodeGroupOutput" && each.active)?;
-        self.input(
-            Site { usage, tree, index, node },
-            node.inputs.iter().find(|each| each.id == socket.id)?,
-        )
     }
 
     /// Reports it, and goes on with the nearest thing: what it was given, or its own colour.
@@ -324,9 +245,14 @@ impl<'a> Reducer<'a, '_> {
             .instead("drew the material without that node");
         let fault = match output.kind.as_str() {
             "SHADER" => fault.help("Use a Principled BSDF in its place."),
-            _ => fault
-                .help("Bake it to an image, and use an Image Texture in its place.")
-                .fix(self.baking()),
+            _ => match self.baking() {
+                Some(fix) => fault
+                    .help("Bake it to an image, and use an Image Texture in its place.")
+                    .fix(fix),
+                None => fault.help(
+                    "Use an image that tiles, a colour attribute or a plain value in its place.",
+                ),
+            },
         };
         self.judge.report(Kind::Material, &self.judge.facts.materials[self.material].block, fault);
         if let Some(given) =
@@ -342,11 +268,9 @@ impl<'a> Reducer<'a, '_> {
         })
     }
 
-    fn baking(&self) -> Option<Action> {
-        let folder = self.judge.project.textures();
-        let holder = self.judge.file_of(self.judge.facts.materials[self.material].block.library);
-        let path = paths::stored(&folder, paths::folder_of(&holder))?;
-        (!self.judge.facts.path.is_empty()).then_some(Action::BakeMaterial { folder, path })
+    fn baking(&mut self) -> Option<Action> {
+        let offer = self.baking.get_or_insert_with(|| baking::offer(self.judge, self.material));
+        offer.clone().filter(|_| !self.in_undrawn_input)
     }
 
     fn refuse_input(&mut self, site: Site<'a>, socket: &Socket, wanted: &str) {

@@ -38,6 +38,10 @@ impl Program {
         self.constant([number; 4])
     }
 
+    pub fn step(&self, value: Value) -> Step {
+        self.steps[usize::from(value)]
+    }
+
     pub fn known(&self, value: Value) -> Option<Vec4> {
         match self.steps[usize::from(value)] {
             Step::Constant(known) => Some(known.into()),
@@ -100,6 +104,7 @@ impl Program {
         kept
     }
 
+    /// The fourth float of a calculated value is never read, so it need not be kept.
     fn identity(&self, step: Step) -> Option<Value> {
         match step {
             Step::Arithmetic(Operator::Add | Operator::Subtract, a, b) if self.is(b, 0.0) => {
@@ -132,6 +137,20 @@ impl Program {
     }
 }
 
+/// As the renderer's shaders have it. A negative number has only whole powers.
+fn power(base: f32, exponent: f32) -> f32 {
+    let whole = exponent.round_ties_even();
+    if base == 0.0 {
+        f32::from(exponent == 0.0)
+    } else if base > 0.0 {
+        libm::powf(base, exponent)
+    } else if (exponent - whole).abs() < 1e-3 {
+        libm::powf(base, whole)
+    } else {
+        0.0
+    }
+}
+
 fn arithmetic(operator: Operator, a: Vec4, b: Vec4) -> Vec4 {
     let each =
         |work: fn(f32, f32) -> f32| Vec4::from_array([0, 1, 2, 3].map(|at| work(a[at], b[at])));
@@ -140,7 +159,7 @@ fn arithmetic(operator: Operator, a: Vec4, b: Vec4) -> Vec4 {
         Operator::Subtract => a - b,
         Operator::Multiply => a * b,
         Operator::Divide => each(|a, b| if b == 0.0 { 0.0 } else { a / b }),
-        Operator::Power => each(|a, b| libm::powf(a.max(0.0), b)),
+        Operator::Power => each(power),
         Operator::Minimum => a.min(b),
         Operator::Maximum => a.max(b),
         Operator::Less => each(|a, b| f32::from(a < b)),

@@ -1,11 +1,10 @@
-//! Nodes that bring something in: constants, images, attributes and coordinates.
+//! Nodes that bring something in: constants, attributes and coordinates.
 
 use glam::{EulerRot, Mat3, Vec3};
-use schemas::material::{Extension, Operator, Step, Value};
+use schemas::material::{Operator, Step, Value};
 
-use super::{ImageRead, NODE_NOT_DRAWN, Reader, Reducer, Signal, Site, intern};
+use super::{Reader, Reducer, Signal, Site, intern};
 use crate::facts::Attribute;
-use crate::rules::images::IMAGE_MISSING;
 
 impl<'a> Reducer<'a, '_> {
     pub(super) fn source(
@@ -17,16 +16,19 @@ impl<'a> Reducer<'a, '_> {
         let socket = &site.node.outputs[output];
         let value = match (site.node.kind.as_str(), socket.id.as_str()) {
             ("ShaderNodeValue" | "ShaderNodeRGB", _) => return self.literal(site, socket),
-            ("ShaderNodeTexImage", _) => self.image(site, settings),
+            ("ShaderNodeTexImage", "Alpha") => {
+                return Some(Signal::Number(self.image(site, settings, true)));
+            }
+            ("ShaderNodeTexImage", _) => self.image(site, settings, false),
             ("ShaderNodeVertexColor", _) => {
                 self.attribute(settings.text("layer_name"), Attribute::RenderColour)
             }
             ("ShaderNodeAttribute", _) => {
                 let name = settings.text("attribute_name");
-                if settings.text("attribute_type") != "GEOMETRY" || name == "position" {
+                if settings.text("attribute_type") != "GEOMETRY" {
                     return None;
                 }
-                self.attribute(name, Attribute::RenderColour)
+                self.attribute(name, Attribute::RenderUv)
             }
             ("ShaderNodeUVMap", _) => self.attribute(settings.text("uv_map"), Attribute::RenderUv),
             ("ShaderNodeTexCoord", "UV") => {
@@ -52,43 +54,6 @@ impl<'a> Reducer<'a, '_> {
             attribute => Step::Extra(intern(&mut self.attributes, attribute)),
         };
         self.program.push(step)
-    }
-
-    fn image(&mut self, site: Site<'a>, settings: &mut Reader<'_>) -> Value {
-        let closest = settings.text("interpolation") == "Closest";
-        if let Some(fault) =
-            settings.demand(&NODE_NOT_DRAWN, "interpolation", "Linear").filter(|_| !closest)
-        {
-            self.report(site, fault.instead("filtered it as Linear"));
-        }
-        let extension = match settings.text("extension") {
-            "EXTEND" => Extension::Extend,
-            "CLIP" => Extension::Clip,
-            "MIRROR" => Extension::Mirror,
-            _ => Extension::Repeat,
-        };
-        let Some(image) = site.node.image else {
-            let fault = IMAGE_MISSING
-                .fault("has no image")
-                .at("Shader Editor", "Image", "image")
-                .values("empty", "an image");
-            self.report(
-                site,
-                fault.help("Choose an image for the node, or remove it.").instead("drew it black"),
-            );
-            return self.program.constant([0.0, 0.0, 0.0, 1.0]);
-        };
-        let uses_alpha = site.tree.is_used(site.index, 1);
-        let read = ImageRead { image, closest, extension, uses_alpha };
-        let (sampler, at) =
-            (intern(&mut self.images, read), self.value_or(site, "Vector", Step::Uv));
-        let sample = self.program.push(Step::Sample(sampler, at));
-        if extension != Extension::Clip || uses_alpha || self.judge.facts.images[image].is_data {
-            return sample;
-        }
-        // EEVEE darkens a colour by an alpha that nothing reads, and at a clipped edge that fades.
-        let alpha = self.program.push(Step::Channel(sample, 3));
-        self.program.apply(Operator::Multiply, sample, alpha)
     }
 
     fn mapping(&mut self, site: Site<'a>, kind: &str) -> Option<Value> {

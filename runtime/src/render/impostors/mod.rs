@@ -55,8 +55,9 @@ impl Impostors {
         loaded.meshes.push(square(gpu));
         for (at, triangles) in candidates(art, loaded) {
             let prefab = &mut loaded.prefabs[at];
-            let (mesh, source) =
-                (&art.meshes[prefab.mesh], &loaded.materials[prefab.material].source);
+            let mesh = &art.meshes[prefab.mesh];
+            let source = &loaded.materials[prefab.material].source;
+            let flags = loaded.materials[prefab.material].flags;
             let rows = (triangles as f32 * TEXELS_PER_TRIANGLE).sqrt().clamp(ROWS.0, ROWS.1);
             let framing = Framing::new(mesh, loaded.meshes[prefab.mesh].bounds.centre(), rows);
             let Some((framing, Split { kept, mut rest })) = framing.zip(split(source)) else {
@@ -75,7 +76,7 @@ impl Impostors {
                 let sitting = |(base_colour, portrait)| {
                     let surface = Surface { base_colour, ..source.surface };
                     let material = Material { surface, ..source.clone() };
-                    (materials.load(material, &loaded.textures, Form::Mesh), portrait)
+                    (materials.load(material, flags, &loaded.textures, Form::Mesh), portrait)
                 };
                 let sittings: Vec<_> = sittings.map(sitting).collect();
                 framing.take(gpu, materials, &loaded.meshes[prefab.mesh], &sittings)
@@ -90,7 +91,7 @@ impl Impostors {
             let form = Form::Impostor { values: kept.len(), table: &framing.table() };
             let material = loaded.materials.len();
             prefab.impostor = Some(Impostor { mesh: card, material, texel: framing.texel });
-            loaded.materials.push(materials.load(rest, &textures, form));
+            loaded.materials.push(materials.load(rest, flags, &textures, form));
             self.0.push((sitter, pictures));
         }
     }

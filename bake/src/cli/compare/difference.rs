@@ -1,0 +1,39 @@
+//! How far apart two pictures are.
+
+use image::{RgbImage, imageops};
+
+/// A value that is off by more than this, of 255, is plain to see.
+pub const FAR_OFF: u8 = 24;
+/// The difference is drawn this many times as bright as it is.
+pub const GAIN: u8 = 4;
+
+pub struct Difference {
+    pub picture: RgbImage,
+    /// Over the red, green and blue of every pixel, of 255.
+    pub mean: f64,
+    /// The share of those that differ by more than [`FAR_OFF`].
+    pub far_off: f64,
+}
+
+impl Difference {
+    pub fn between(a: &RgbImage, b: &RgbImage) -> Self {
+        let (mut picture, mut sum, mut far_off) = (a.clone(), 0.0, 0.0);
+        for (value, other) in picture.iter_mut().zip(b.iter()) {
+            let error = value.abs_diff(*other);
+            sum += f64::from(error);
+            far_off += f64::from(error > FAR_OFF);
+            *value = error.saturating_mul(GAIN);
+        }
+        let count = picture.len() as f64;
+        Self { picture, mean: sum / count, far_off: far_off / count }
+    }
+}
+
+pub fn side_by_side(pictures: [&RgbImage; 3]) -> RgbImage {
+    let (width, height) = pictures[0].dimensions();
+    let mut row = RgbImage::new(3 * width, height);
+    for (at, picture) in (0..).zip(pictures) {
+        imageops::replace(&mut row, picture, at * i64::from(width), 0);
+    }
+    row
+}

@@ -1,0 +1,179 @@
+//! What a level draws, material by material, for casting rays at and for picking points on.
+
+use anyhow::Result;
+use glam::{Affine3A, Quat, Vec3};
+use rkyv::rancor::BoxedError;
+use rkyv::util::AlignedVec;
+use schemas::collision::{ArchivedCollision, Collision, CollisionMesh};
+use schemas::render::{ArchivedMesh, ArchivedRender};
+use schemas::world::Setup;
+
+/// The fewest points on any material, so that a small one is visited too.
+const FEWEST_POINTS: usize = 6;
+/// Spreads fractions evenly, whatever their number.
+const GOLDEN: f32 = 0.618_034;
+
+pub struct Point {
+    pub position: Vec3,
+    /// Out of its face's front.
+    pub normal: Vec3,
+}
+
+pub struct Hit {
+    pub material: usize,
+    pub distance: f32,
+}
+
+/// One material's triangles, as an archived [`Collision`].
+struct Surface {
+    name: String,
+    bytes: AlignedVec,
+}
+
+pub struct Surfaces {
+    surfaces: Vec<Surface>,
+    /// Spread over all of them.
+    pub points: Vec<Point>,
+}
+
+/// Ready to cast rays.
+pub struct Tracer<'a>(Vec<&'a ArchivedCollision>);
+
+/// A mesh at full detail.
+struct Shape {
+    vertices: Vec<Vec3>,
+    faces: Vec<[u32; 3]>,
+}
+
+impl Surfaces {
+    /// With about `count` points. A material has more the larger it is, but not in proportion, or
+    /// the ground would have them all.
+    pub fn new(render: &ArchivedRender, setup: &Setup, count: usize) -> Result<Self> {
+        let shapes: Vec<_> = render.art.meshes.iter().map(Shape::of).collect();
+        let materials = render.art.materials();
+        let mut placed = vec![Vec::new(); materials.len()];
+        for prefab in render.art.prefabs.iter() {
+            for instance in prefab.instances.iter() {
+                let body = setup.bodies.get(instance.carrier as usize).map(|body| {
+                    Affine3A::from_rotation_translation(
+                        Quat::from_array(body.rotation),
+                        body.position.into(),
+                    )
+                });
+                let transform = body.unwrap_or_default() * instance.affine();
+                if transform.inverse().is_finite() {
+                    placed[prefab.material()].push((prefab.mesh(), transform));
+                }
+            }
+        }
+        let areas: Vec<_> = shapes.iter().map(Shape::areas).collect();
+        let size = |(mesh, transform): &(usize, Affine3A)| {
+            let stretch = transform.matrix3.determinant().abs().powf(2.0 / 3.0);
+            areas[*mesh].last().copied().unwrap_or(0.0) * stretch
+        };
+        let sizes: Vec<_> = placed.iter().map(|all| running_sums(all.iter().map(size))).collect();
+        let width = |sums: &Vec<f32>| sums.last().copied().unwrap_or(0.0).sqrt();
+        let all_widths: f32 = sizes.iter().map(width).sum();
+
+        let (mut surfaces, mut points) = (Vec::new(), Vec::new());
+        for ((material, placed), sizes) in materials.into_iter().zip(placed).zip(&sizes) {
+            let share = (count as f32 * width(sizes) / all_widths) as usize;
+            let count = if placed.is_empty() { 0 } else { share.max(FEWEST_POINTS) };
+            for at in 0..count {
+                let (mesh, transform) = placed[pick(sizes, (at as f32 + 0.5) / count as f32)];
+                let face = pick(&areas[mesh], (at as f32 * GOLDEN).fract());
+                points.push(shapes[mesh].point(face, &transform, at));
+            }
+            surfaces.push(Surface { name: material.name, bytes: traceable(&shapes, placed)? });
+        }
+        Ok(Self { surfaces, points })
+    }
+
+    pub fn name(&self, material: usize) -> &str {
+        &self.surfaces[material].name
+    }
+
+    pub fn tracer(&self) -> Result<Tracer<'_>> {
+        let open =
+            self.surfaces.iter().map(|surface| rkyv::access::<_, BoxedError>(&surface.bytes));
+        Ok(Tracer(open.collect::<Result<_, _>>()?))
+    }
+}
+
+impl Tracer<'_> {
+    /// The nearest surface within `reach`, seen through or not.
+    pub fn ray(&self, origin: Vec3, along: Vec3, mut reach: f32) -> Option<Hit> {
+        let mut nearest = None;
+        for (material, surface) in self.0.iter().enumerate() {
+            if let Some(hit) = surface.ray(origin, along, reach) {
+                reach = hit.distance;
+                nearest = Some(Hit { material, distance: hit.distance });
+            }
+        }
+        nearest
+    }
+}
+
+impl Shape {
+    fn of(mesh: &ArchivedMesh) -> Self {
+        let mut faces = Vec::new();
+        for chunk in mesh.chunks.iter() {
+            let full =
+                &mesh.indices()[chunk.levels[0].first as usize..][..chunk.levels[0].count as usize];
+            let corner = |index: u16| chunk.first_vertex + u32::from(index);
+            faces.extend(full.as_chunks::<3>().0.iter().map(|face| face.map(corner)));
+        }
+        Self {
+            vertices: mesh.vertices.iter().map(|vertex| vertex.position.into()).collect(),
+            faces,
+        }
+    }
+
+    fn corners(&self, face: usize) -> [Vec3; 3] {
+        self.faces[face].map(|corner| self.vertices[corner as usize])
+    }
+
+    /// Of its faces, each with those before it.
+    fn areas(&self) -> Vec<f32> {
+        let area = |[a, b, c]: [Vec3; 3]| (b - a).cross(c - a).length() / 2.0;
+        running_sums((0..self.faces.len()).map(|face| area(self.corners(face))))
+    }
+
+    /// Each `seed` gives another place on the face.
+    fn point(&self, face: usize, transform: &Affine3A, seed: usize) -> Point {
+        let [a, b, c] = self.corners(face).map(|corner| transform.transform_point3(corner));
+        let [out, across] =
+            [0.754_877_7, 0.569_840_3].map(|step| (0.5 + seed as f32 * step).fract());
+        let handedness = transform.matrix3.determinant().signum();
+        Point {
+            position: a.lerp(b.lerp(c, across), out.sqrt()),
+            normal: (b - a).cross(c - a).normalize_or(Vec3::Z) * handedness,
+        }
+    }
+}
+
+fn traceable(shapes: &[Shape], placed: Vec<(usize, Affine3A)>) -> Result<AlignedVec> {
+    let mut used: Vec<_> = placed.iter().map(|(mesh, _)| *mesh).collect();
+    used.sort_unstable();
+    used.dedup();
+    let meshes =
+        used.iter().map(|at| CollisionMesh::new(shapes[*at].vertices.clone(), &shapes[*at].faces));
+    let renumber = |(mesh, transform)| (used.partition_point(|each| *each < mesh), transform);
+    let (collision, _) = Collision::new(meshes.collect(), placed.into_iter().map(renumber));
+    Ok(rkyv::to_bytes::<BoxedError>(&collision)?)
+}
+
+fn running_sums(values: impl Iterator<Item = f32>) -> Vec<f32> {
+    let mut sum = 0.0;
+    let add = |value| {
+        sum += value;
+        sum
+    };
+    values.map(add).collect()
+}
+
+/// The item that lies at `share` of the whole.
+fn pick(sums: &[f32], share: f32) -> usize {
+    let wanted = share * sums[sums.len() - 1];
+    sums.partition_point(|sum| *sum < wanted).min(sums.len() - 1)
+}

@@ -1,0 +1,260 @@
+//! Follows links through reroutes, muted nodes and groups, by Blender's rules.
+//!
+//! Blender flattens a tree before EEVEE sees it, and folds what it can. A constant is converted by
+//! every socket that it passes. What a node gives is converted only by the socket that takes it.
+
+use glam::Vec4;
+use schemas::material::{Operator, Step, Surface, Value};
+
+use super::{MAX_DEPTH, MAX_VISITS, Reducer, Signal, Site};
+use crate::facts::{Facts, Socket};
+use crate::level::LUMINANCE;
+use crate::rules::settings::Reader;
+
+/// The nodes that Blender folds when their inputs are constant.
+const FOLDED: [&str; 10] = [
+    "Value",
+    "Math",
+    "VectorMath",
+    "Mix",
+    "MixRGB",
+    "Clamp",
+    "MapRange",
+    "ValToRGB",
+    "SeparateXYZ",
+    "CombineXYZ",
+];
+
+/// What is on its way along a link.
+#[derive(Clone, Copy)]
+pub struct Flow {
+    signal: Signal,
+    origin: Origin,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Origin {
+    Node,
+    Constant,
+    /// The value of an unlinked socket that hides it. Another such socket stays unlinked.
+    Hidden,
+}
+
+/// The group nodes that lead to the output that EEVEE takes, and then that output: each as a tree
+/// and a node. One that is for EEVEE alone comes first, and then one outside any group.
+pub fn path_to_output(facts: &Facts, root: usize) -> Vec<[usize; 2]> {
+    let mut waiting = vec![(root, Vec::new())];
+    let mut found = Vec::new();
+    let mut next = 0;
+    while let Some((at, path)) = waiting.get(next).cloned() {
+        let tree = &facts.trees[at];
+        let through = |node: usize| [&path[..], &[[at, node]]].concat();
+        if let Some(output) = tree.output {
+            let mut settings = Reader::new(facts, "node", tree.nodes[output].settings);
+            if settings.text("target") == "EEVEE" {
+                return through(output);
+            } else if found.is_empty() {
+                found = through(output);
+            }
+        }
+        for (index, node) in tree.nodes.iter().enumerate().filter(|(_, node)| !node.muted) {
+            if let Some(group) = node.group.filter(|it| waiting.iter().all(|(seen, _)| seen != it))
+            {
+                waiting.push((group, through(index)));
+            }
+        }
+        next += 1;
+    }
+    found
+}
+
+impl<'a> Reducer<'a, '_> {
+    /// The output node of the material whose tree is `root`.
+    pub(super) fn output_site(&mut self, root: usize) -> Option<Site<'a>> {
+        let facts = self.judge.facts;
+        let mut site = None;
+        for [tree, index] in path_to_output(facts, root) {
+            let usage = site.map_or(0, |group| self.usage_of(group));
+            let tree = &facts.trees[tree];
+            site = Some(Site { usage, tree, index, node: &tree.nodes[index] });
+        }
+        site
+    }
+
+    /// What feeds an input, as the input's own type.
+    pub(super) fn input(&mut self, site: Site<'a>, socket: &Socket) -> Option<Signal> {
+        let signal = self.given(site, socket).or_else(|| self.literal(site, socket))?;
+        self.convert(signal, &socket.kind)
+    }
+
+    /// The named input, or zero where the node has none in use.
+    pub(super) fn value(&mut self, site: Site<'a>, name: &str) -> Value {
+        let signal = site.node.input(name).and_then(|socket| self.input(site, socket));
+        signal.and_then(Signal::value).unwrap_or_else(|| self.program.number(0.0))
+    }
+
+    /// The same, for an input that stands for `implied` while it is unlinked.
+    pub(super) fn value_or(&mut self, site: Site<'a>, name: &str, implied: Step) -> Value {
+        let signal = site.node.input(name).and_then(|socket| {
+            let given = self.given(site, socket)?;
+            self.convert(given, &socket.kind)
+        });
+        signal.and_then(Signal::value).unwrap_or_else(|| self.program.push(implied))
+    }
+
+    /// Nothing for a socket that hides its value and is left unlinked.
+    fn given(&mut self, site: Site<'a>, socket: &Socket) -> Option<Signal> {
+        let Flow { signal, origin } = self.flow_into(site, socket)?;
+        self.inputs_are_constant &= origin != Origin::Node;
+        (!socket.hides_value || origin != Origin::Hidden).then_some(signal)
+    }
+
+    fn flow_into(&mut self, site: Site<'a>, socket: &Socket) -> Option<Flow> {
+        let linked = socket.link.and_then(|[index, output]| {
+            self.output(Site { index, node: &site.tree.nodes[index], ..site }, output)
+        });
+        match linked {
+            Some(flow) => self.pass(flow, &socket.kind),
+            None if site.node.kind == "NodeReroute" || site.node.muted => None,
+            None => {
+                let origin = if socket.hides_value { Origin::Hidden } else { Origin::Constant };
+                Some(Flow { signal: self.literal(site, socket)?, origin })
+            }
+        }
+    }
+
+    /// What leaves a socket of that kind, once `flow` has entered it.
+    fn pass(&mut self, flow: Flow, kind: &str) -> Option<Flow> {
+        let keeps = matches!(
+            (flow.signal, kind),
+            (Signal::Number(_), "VALUE")
+                | (Signal::Colour(_), "RGBA")
+                | (Signal::Vector(_), "VECTOR")
+        );
+        let known = flow.signal.value().and_then(|value| self.program.known(value));
+        let Some(known) = known.filter(|_| flow.origin != Origin::Node && !keeps) else {
+            return Some(flow);
+        };
+        let converted = self.convert(flow.signal, kind)?;
+        let number = converted.value().and_then(|value| self.program.known(value));
+        let number = number.unwrap_or_default().x;
+        let whole = match (flow.signal, kind) {
+            (_, "INT") => number.trunc(),
+            (Signal::Vector(_), "BOOLEAN") => f32::from(known.truncate() != glam::Vec3::ZERO),
+            (_, "BOOLEAN") => f32::from(number > 0.0),
+            (_, "SHADER") => return Some(Flow { signal: converted, origin: Origin::Node }),
+            _ => return Some(Flow { signal: converted, origin: Origin::Constant }),
+        };
+        Some(Flow { signal: Signal::Number(self.program.number(whole)), origin: Origin::Constant })
+    }
+
+    pub(super) fn literal(&mut self, site: Site<'a>, socket: &Socket) -> Option<Signal> {
+        use crate::facts::Value::{Flag, None as Nothing};
+        let parts = match &socket.value {
+            Nothing => return None,
+            Flag(flag) => Some(vec![f32::from(*flag)]),
+            value => value.number().map(|number| vec![number]).or_else(|| value.numbers()),
+        };
+        Some(match parts.as_deref() {
+            Some(&[number]) => Signal::Number(self.program.number(number)),
+            Some(&[red, green, blue, alpha]) if socket.kind != "VECTOR" => {
+                Signal::Colour(self.program.constant([red, green, blue, alpha]))
+            }
+            Some(&[x, y]) => Signal::Vector(self.program.constant([x, y, 0.0, 1.0])),
+            Some(&[x, y, z, ..]) => Signal::Vector(self.program.constant([x, y, z, 1.0])),
+            _ => {
+                self.refuse_input(site, socket, "a number");
+                return None;
+            }
+        })
+    }
+
+    pub(super) fn convert(&mut self, signal: Signal, kind: &str) -> Option<Signal> {
+        let Some(value) = signal.value() else { return (kind == "SHADER").then_some(signal) };
+        Some(match (signal, kind) {
+            (_, "SHADER") => Signal::Shader(Surface { emission: value, ..self.black() }),
+            (_, "RGBA") => Signal::Colour(value),
+            (_, "VECTOR") => Signal::Vector(value),
+            (Signal::Colour(_), _) => {
+                Signal::Number(self.program.apply_to(Operator::Dot, value, LUMINANCE))
+            }
+            (Signal::Vector(_), _) => {
+                Signal::Number(self.program.apply_to(Operator::Dot, value, Vec4::ONE / 3.0))
+            }
+            _ => signal,
+        })
+    }
+
+    fn output(&mut self, site: Site<'a>, output: usize) -> Option<Flow> {
+        let key = [site.usage, site.index, output];
+        if let Some(known) = self.known.get(&key) {
+            return *known;
+        }
+        if self.depth == MAX_DEPTH || self.known.len() > MAX_VISITS {
+            self.program.overflowed = true;
+            return None;
+        }
+        // A loop of links finds this, and ends.
+        self.known.insert(key, None);
+        self.depth += 1;
+        let flow = self.flow_from(site, output);
+        self.depth -= 1;
+        self.known.insert(key, flow);
+        flow
+    }
+
+    fn flow_from(&mut self, site: Site<'a>, output: usize) -> Option<Flow> {
+        let (node, socket) = (site.node, &site.node.outputs[output]);
+        if node.muted {
+            let flow = self.flow_into(site, &node.inputs[socket.bypass?])?;
+            return self.pass(flow, &socket.kind);
+        }
+        match node.kind.as_str() {
+            "NodeReroute" => self.flow_into(site, node.inputs.first()?),
+            "NodeGroupInput" => {
+                let outer = self.uses[site.usage]?;
+                self.flow_into(outer, outer.node.inputs.iter().find(|each| each.id == socket.id)?)
+            }
+            "ShaderNodeGroup" => self.group(site, socket),
+            kind => {
+                let outer = std::mem::replace(&mut self.inputs_are_constant, true);
+                let signal = self.evaluate(site, output);
+                let folds = std::mem::replace(&mut self.inputs_are_constant, outer)
+                    && FOLDED.contains(&kind.trim_start_matches("ShaderNode"));
+                Some(Flow {
+                    signal: signal?,
+                    origin: if folds { Origin::Constant } else { Origin::Node },
+                })
+            }
+        }
+    }
+
+    fn group(&mut self, site: Site<'a>, socket: &Socket) -> Option<Flow> {
+        let facts = self.judge.facts;
+        let inner = site.node.group.map(|at| &facts.trees[at]).and_then(|tree| {
+            let index =
+                tree.nodes.iter().position(|each| each.kind == "NodeGroupOutput" && each.active)?;
+            Some(Site { usage: self.usage_of(site), tree, index, node: &tree.nodes[index] })
+        });
+        match inner {
+            Some(inner) => {
+                self.flow_into(inner, inner.node.inputs.iter().find(|each| each.id == socket.id)?)
+            }
+            None if socket.kind == "SHADER" => None,
+            None => {
+                let signal = Signal::Number(self.program.number(0.0));
+                Some(Flow { signal, origin: Origin::Constant })
+            }
+        }
+    }
+
+    fn usage_of(&mut self, group: Site<'a>) -> usize {
+        let same = |each: &Option<Site<'_>>| {
+            each.is_some_and(|each| (each.usage, each.index) == (group.usage, group.index))
+        };
+        self.uses.iter().position(same).unwrap_or_else(|| {
+            self.uses.push(Some(group));
+            self.uses.len() - 1
+        })
+    }
+}

@@ -1,0 +1,95 @@
+//! Keys that are spelt right and that nothing reads where they stand.
+
+use super::properties::{
+    ACTUATOR, AMOUNT, CHARACTER, CONTROLLER, INPUTS, PICKUP, SECONDS, SENSOR, STATES, TARGET, TEXT,
+    UNDERWATER_COLOUR, UNDERWATER_FOG, WAIT, WATER,
+};
+use super::{Judge, dependencies, rules};
+use crate::facts::{Block, Value};
+use crate::finding::{Kind, Subject};
+
+rules! {
+    PROPERTY_UNREAD = Advice "property-unread", "A custom property is never read where it stands",
+    "Each setting belongs to certain roles: a door's `hulken_seconds` is read on its actuator and \
+     not on the door, and a sensor has no inputs. No key is read on a view layer or on a node.";
+}
+
+/// A role's key, and those of its words that count. With none, any does.
+type Reader = (&'static str, &'static [&'static str]);
+
+const TAKE_INPUTS: &[Reader] = &[(CONTROLLER, &[]), (ACTUATOR, &[])];
+/// Each setting, and the roles that read it.
+const READERS: &[(&str, &[Reader])] = &[
+    (INPUTS[0], TAKE_INPUTS),
+    (INPUTS[1], TAKE_INPUTS),
+    (INPUTS[2], TAKE_INPUTS),
+    (INPUTS[3], TAKE_INPUTS),
+    (TARGET, &[(ACTUATOR, &["move", "push"]), (CHARACTER, &[])]),
+    (
+        SECONDS,
+        &[(ACTUATOR, &["move"]), (SENSOR, &["timer"]), (CONTROLLER, &["delay"]), (PICKUP, &[])],
+    ),
+    (WAIT, &[(ACTUATOR, &["move"])]),
+    (AMOUNT, &[(ACTUATOR, &["hurt", "heal", "push"]), (CONTROLLER, &["count"]), (PICKUP, &[])]),
+    (TEXT, &[(ACTUATOR, &["message"]), (CHARACTER, &[])]),
+    (STATES, &[(CHARACTER, &[])]),
+    (UNDERWATER_COLOUR, &[(WATER, &[])]),
+    (UNDERWATER_FOG, &[(WATER, &[])]),
+];
+
+pub fn check(judge: &mut Judge<'_>) {
+    let facts = judge.facts;
+    for (at, object) in facts.objects.iter().enumerate() {
+        for (key, readers) in READERS {
+            let is_set =
+                object.block.properties.get(*key).is_some_and(|value| *value != Value::None);
+            if is_set && !readers.iter().any(|reader| is(&object.block, reader)) {
+                report_setting(judge, at, key, readers);
+            }
+        }
+    }
+    let layer = facts.scene.view_layers.first().cloned().unwrap_or_default();
+    let layer = Subject { kind: Kind::ViewLayer, name: layer, library: None };
+    for key in &facts.supplement.layer_keys {
+        report_stray(judge, layer.clone(), key, "");
+    }
+    for each in &facts.supplement.node_keys {
+        let subject = dependencies::subject(judge, &each.owner);
+        report_stray(judge, subject, &each.key, &format!(" on {}", each.place));
+    }
+}
+
+/// A role that is switched off keeps its settings, and one that is misspelt has its own finding.
+fn is(block: &Block, (role, words): &Reader) -> bool {
+    block.properties.contains_key(*role)
+        && block.choice(role).is_none_or(|word| words.is_empty() || words.contains(&word))
+}
+
+fn report_setting(judge: &mut Judge<'_>, object: usize, key: &str, readers: &[Reader]) {
+    let facts = judge.facts;
+    let describe = |(role, words): &Reader| match words {
+        [] => (*role).to_owned(),
+        _ => format!("{role} {}", words.join("/")),
+    };
+    let roles = Vec::from_iter(readers.iter().map(describe)).join(" or ");
+    let owner = facts.objects.iter().map(|each| &each.block).find(|block| {
+        block.properties.get(TARGET).and_then(Value::object) == Some(object)
+            && readers.iter().any(|reader| is(block, reader))
+    });
+    let help = match owner.filter(|_| key != TARGET) {
+        Some(owner) => format!("Move it to \"{}\", whose target this is.", owner.name),
+        None => {
+            "Give the object such a role, move the key to one that has it, or remove it.".into()
+        }
+    };
+    let fault = PROPERTY_UNREAD.fault(format!("has {key}, which is read only beside {roles}"));
+    judge.report_object(object, fault.at_property(key).help(help).instead("ignored it"));
+}
+
+fn report_stray(judge: &mut Judge<'_>, subject: Subject, key: &str, place: &str) {
+    if key.trim().to_lowercase().starts_with("hulken") {
+        let fault = PROPERTY_UNREAD.fault(format!("has {key}{place}, where no key is read"));
+        let help = "Move it to the Custom Properties of the object, the material or the World.";
+        judge.report_on(subject, fault.at_property(key).help(help).instead("ignored it"));
+    }
+}

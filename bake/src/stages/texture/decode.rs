@@ -1,0 +1,130 @@
+//! Decodes an image, and leaves its texels as EEVEE's Image Texture node finds them.
+
+use glam::Vec4;
+use half::f16;
+use image::{ColorType, DynamicImage, Rgba32FImage, RgbaImage};
+
+use super::FEWEST_COMPRESSED;
+use super::transfer::Transfer;
+use crate::level::{Alpha, Pixels, TextureStyle};
+use crate::rules::images;
+
+/// How far past 0 or 1 a value may lie and still be clamped. Lossy formats overshoot a little.
+const OVERSHOOT: f32 = 0.02;
+
+/// Bottom row first, as Blender's UVs count.
+pub struct Texels {
+    pub bytes: RgbaImage,
+    /// In linear light, where bytes will not do or the image is small.
+    pub floats: Option<Rgba32FImage>,
+    /// Whether the image was, before its alpha was settled.
+    pub opaque: bool,
+}
+
+impl Texels {
+    pub fn magenta() -> Self {
+        let bytes = RgbaImage::from_pixel(1, 1, [255, 0, 255, 255].into());
+        Self { bytes, floats: None, opaque: true }
+    }
+}
+
+pub fn decode(pixels: &Pixels<'_>, style: TextureStyle) -> Result<Texels, String> {
+    let too_few = "it has too few texels";
+    let mut texels = match pixels {
+        Pixels::Encoded(bytes) => {
+            let mut reader = images::reader(bytes);
+            // Its size has been checked, and at the most allowed it passes the decoder's own limit.
+            reader.no_limits();
+            let mut image = reader.decode().map_err(|error| error.to_string())?;
+            image.apply_orientation(image::metadata::Orientation::FlipVertical);
+            of_file(image, style)
+        }
+        Pixels::Raw { size: [width, height], values } => {
+            let bytes = values.iter().map(|value| (value * 255.0 + 0.5) as u8).collect();
+            of_straight_bytes(RgbaImage::from_raw(*width, *height, bytes).ok_or(too_few)?, style)
+        }
+        Pixels::Bytes { size: [width, height], values } => {
+            let image = RgbaImage::from_raw(*width, *height, values.to_vec()).ok_or(too_few)?;
+            of_straight_bytes(image, style)
+        }
+        Pixels::Halves { size: [width, height], values } => {
+            let float =
+                |bits: &u16| Some(f16::from_bits(*bits).to_f32()).filter(|it| it.is_finite());
+            let floats = values.iter().map(|bits| float(bits).unwrap_or(0.0)).collect();
+            of_floats(Rgba32FImage::from_raw(*width, *height, floats).ok_or(too_few)?, style)
+        }
+    };
+    if let Some(mask) = style.mask {
+        let to_linear = &Transfer::of(style.srgb).to_linear;
+        for texel in texels.bytes.pixels_mut() {
+            let [red, green, blue, _] = texel.0.map(|byte| to_linear[usize::from(byte)]);
+            let value = mask.of(Vec4::new(red, green, blue, f32::from(texel[3]) / 255.0));
+            texel.0 = [255, 255, 255, (value * 255.0).round() as u8];
+        }
+        texels.floats = None;
+    }
+    Ok(texels)
+}
+
+/// Blender reads 16 bits a channel as floats, and multiplies them by their alpha.
+fn of_file(image: DynamicImage, style: TextureStyle) -> Texels {
+    use ColorType::{L16, La16, Rgb16, Rgba16};
+    let is_deep = matches!(image.color(), L16 | La16 | Rgb16 | Rgba16);
+    let premultiplies = style.alpha == Alpha::Premultiplied && image.has_alpha();
+    if !is_deep || !(premultiplies || image.width() * image.height() < FEWEST_COMPRESSED) {
+        return of_bytes(image.into_rgba8(), style);
+    }
+    let decode = Transfer::of(style.srgb).decode;
+    let mut floats = image.into_rgba32f();
+    for texel in floats.pixels_mut() {
+        let [red, green, blue, alpha] = texel.0;
+        let scale = if premultiplies { alpha } else { 1.0 };
+        texel.0 = [decode(red) * scale, decode(green) * scale, decode(blue) * scale, alpha];
+    }
+    of_floats(floats, style)
+}
+
+/// EEVEE premultiplies bytes as they are stored, and not in linear light.
+fn of_straight_bytes(mut image: RgbaImage, style: TextureStyle) -> Texels {
+    if style.alpha == Alpha::Premultiplied {
+        for texel in image.pixels_mut() {
+            let alpha = u16::from(texel[3]);
+            for byte in &mut texel.0[..3] {
+                *byte = (u16::from(*byte) * alpha / 255) as u8;
+            }
+        }
+    }
+    of_bytes(image, style)
+}
+
+fn of_bytes(mut bytes: RgbaImage, style: TextureStyle) -> Texels {
+    let transfer = Transfer::of(style.srgb);
+    let opaque = bytes.pixels().fold(255, |least, texel| texel[3].min(least)) == 255;
+    if !opaque && matches!(style.alpha, Alpha::Darkens | Alpha::Ignored) {
+        for texel in bytes.pixels_mut() {
+            let scale =
+                if style.alpha == Alpha::Darkens { f32::from(texel[3]) / 255.0 } else { 1.0 };
+            let [red, green, blue, _] =
+                texel.0.map(|byte| transfer.byte(transfer.to_linear[usize::from(byte)] * scale));
+            texel.0 = [red, green, blue, 255];
+        }
+    }
+    Texels { bytes, floats: None, opaque }
+}
+
+fn of_floats(mut floats: Rgba32FImage, style: TextureStyle) -> Texels {
+    let transfer = Transfer::of(style.srgb);
+    let opaque = floats.pixels().all(|texel| texel[3] >= 1.0);
+    if style.alpha == Alpha::Ignored {
+        floats.pixels_mut().for_each(|texel| texel[3] = 1.0);
+    }
+    let (width, height) = floats.dimensions();
+    let bytes = RgbaImage::from_fn(width, height, |x, y| {
+        let texel = floats.get_pixel(x, y);
+        let [red, green, blue, _] = texel.0.map(|value| transfer.byte(value.clamp(0.0, 1.0)));
+        [red, green, blue, (texel[3] * 255.0).round() as u8].into()
+    });
+    let fits = floats.iter().all(|value| (-OVERSHOOT..=1.0 + OVERSHOOT).contains(value));
+    let is_kept = !fits || width * height < FEWEST_COMPRESSED;
+    Texels { bytes, floats: is_kept.then_some(floats), opaque }
+}

@@ -1,0 +1,86 @@
+//! A texture's smaller levels, made in linear light.
+
+use half::f16;
+use image::{Rgba32FImage, RgbaImage};
+use schemas::render::TextureLayout;
+
+use super::transfer::Transfer;
+use crate::level::{Alpha, TextureStyle};
+
+/// The texels along one side that lie under texel `at` of the next level.
+fn span(at: u32, from: u32, to: u32) -> std::ops::Range<usize> {
+    (at * from / to) as usize..((at + 1) * from / to) as usize
+}
+
+/// Every level, as 16-bit floats.
+pub fn of_floats(mut image: Rgba32FImage, layout: TextureLayout) -> Vec<u16> {
+    let mut halves = Vec::new();
+    for (level, (width, height, _)) in layout.levels().enumerate() {
+        if level > 0 {
+            image = Rgba32FImage::from_fn(width, height, |x, y| {
+                let (mut sum, mut count) = (glam::Vec4::ZERO, 0.0);
+                for row in span(y, image.height(), height) {
+                    for column in span(x, image.width(), width) {
+                        sum += glam::Vec4::from(image.get_pixel(column as u32, row as u32).0);
+                        count += 1.0;
+                    }
+                }
+                (sum / count).to_array().into()
+            });
+        }
+        halves.extend(image.iter().map(|value| f16::from_f32(*value).to_bits()));
+    }
+    halves
+}
+
+/// Averages the texels under each of the next level's, weighted so that the colour of a clear
+/// texel does not bleed into the edge of a leaf.
+pub fn shrink(
+    image: &RgbaImage,
+    [width, height]: [u32; 2],
+    style: TextureStyle,
+    transfer: &Transfer,
+) -> RgbaImage {
+    let weighted = style.alpha == Alpha::Coverage;
+    let (texels, wide) = (image.as_raw().as_chunks::<4>().0, image.width() as usize);
+    let columns: Vec<_> = (0..width).map(|x| span(x, image.width(), width)).collect();
+    let mut smaller = RgbaImage::new(width, height);
+    for (y, row) in (0..height).zip(smaller.rows_mut()) {
+        let rows = span(y, image.height(), height);
+        for (out, columns) in row.zip(&columns) {
+            let (mut colour, mut total, mut alpha) = ([0.0; 3], 0.0, 0);
+            for texel in rows.clone().flat_map(|y| &texels[y * wide..][columns.clone()]) {
+                let weight = if weighted { f32::from(texel[3]) + 0.01 } else { 1.0 };
+                for (sum, byte) in colour.iter_mut().zip(texel) {
+                    *sum += transfer.to_linear[usize::from(*byte)] * weight;
+                }
+                (total, alpha) = (total + weight, alpha + usize::from(texel[3]));
+            }
+            let (count, [red, green, blue]) =
+                (rows.len() * columns.len(), colour.map(|sum| transfer.byte(sum / total)));
+            out.0 = [red, green, blue, ((alpha + count / 2) / count) as u8];
+        }
+    }
+    smaller
+}
+
+/// Scales alpha so that `coverage` of the texels pass the cut, as in the full image. Plain
+/// averaging would thin leaves away with distance.
+pub fn with_coverage(image: &RgbaImage, coverage: f32) -> RgbaImage {
+    // Evenly spread and tiny, this decides among texels of equal alpha, as on a fine fence.
+    let rank = |x: u32, y: u32, alpha: u8| {
+        let bits = (0..4)
+            .map(|bit| ((x ^ y) >> bit & 1) << (7 - 2 * bit) | (y >> bit & 1) << (6 - 2 * bit));
+        if alpha == 0 { 0 } else { u32::from(alpha) << 8 | bits.sum::<u32>() }
+    };
+    let mut ranks: Vec<u32> =
+        image.enumerate_pixels().map(|(x, y, texel)| rank(x, y, texel[3])).collect();
+    let kept = ((coverage * ranks.len() as f32).round() as usize).clamp(1, ranks.len());
+    let cut = (*ranks.select_nth_unstable_by(kept - 1, |a, b| b.cmp(a)).1).max(1);
+    let mut image = image.clone();
+    for (x, y, texel) in image.enumerate_pixels_mut() {
+        let scaled = (u32::from(texel[3]) * 128 / (cut >> 8).max(1)).min(255) as u8;
+        texel[3] = if rank(x, y, texel[3]) >= cut { scaled.max(136) } else { scaled.min(120) };
+    }
+    image
+}

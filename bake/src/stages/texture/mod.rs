@@ -1,0 +1,169 @@
+//! Builds a texture: decodes the image, makes its mips, and compresses them.
+
+mod crispness;
+mod decode;
+mod mips;
+mod transfer;
+
+use image::RgbaImage;
+use intel_tex_2::{RgbaSurface, bc7};
+use rayon::prelude::*;
+use schemas::render::{Encoding, Texture, TextureLayout};
+
+use crate::level::{Pixels, TextureSource, TextureStyle};
+use crate::rules::images;
+use decode::Texels;
+use transfer::Transfer;
+
+/// Below this many texels compression saves little, and such images are often palettes.
+const FEWEST_COMPRESSED: u32 = 256 * 256;
+/// Rows that one thread compresses at a time.
+const BAND_ROWS: usize = 64;
+
+#[derive(rkyv::Archive, rkyv::Serialize, rkyv::Deserialize)]
+pub struct Built {
+    pub texture: Texture,
+    /// The same as 16-bit floats, where it needs them.
+    pub halves: Option<Vec<u16>>,
+    pub survey: Survey,
+}
+
+/// What the rules need to know of the texels.
+#[derive(rkyv::Archive, rkyv::Serialize, rkyv::Deserialize)]
+pub struct Survey {
+    pub error: Option<String>,
+    pub opaque: bool,
+    /// Of the texels that show at all, the share that is far from opaque.
+    pub soft_share: f32,
+    /// Whether it was to be cut out, and can be.
+    pub crisp: bool,
+}
+
+pub fn build(source: &TextureSource<'_>, key: [u8; 32]) -> Built {
+    let style = source.style;
+    let decoded = decode::decode(&source.pixels, style);
+    let error = decoded.as_ref().err().cloned();
+    let Texels { bytes: mut image, floats, opaque } = decoded.unwrap_or_else(|_| Texels::magenta());
+    let count = |wanted: std::ops::RangeInclusive<u8>| {
+        image.pixels().filter(|texel| wanted.contains(&texel[3])).count() as f32
+    };
+    let has_alpha = (!opaque || style.mask.is_some()) && count(0..=254) > 0.0;
+    let soft_share = if has_alpha { count(26..=229) / count(26..=255).max(1.0) } else { 0.0 };
+    let crisp = style.cut_out && crispness::is_crisp(&image, style.exact);
+
+    let (width, height) = image.dimensions();
+    let layout = layout([width, height], style);
+    let coverage = (crisp && has_alpha).then(|| count(128..=255) / (width * height) as f32);
+    let mut bytes = Vec::with_capacity(layout.levels().map(|(.., bytes)| bytes).sum());
+    for (level, (width, height, _)) in layout.levels().enumerate() {
+        if level > 0 {
+            image = mips::shrink(&image, [width, height], style, Transfer::of(style.srgb));
+        }
+        let thickened =
+            coverage.filter(|_| level > 0).map(|coverage| mips::with_coverage(&image, coverage));
+        let stored = thickened.as_ref().unwrap_or(&image);
+        match layout.encoding {
+            Encoding::Rgba8 => bytes.extend(stored.as_raw()),
+            Encoding::Bc7 => bytes.extend(compressed(stored, has_alpha)),
+        }
+    }
+    Built {
+        texture: Texture { key, layout, bytes },
+        halves: floats.map(|floats| mips::of_floats(floats, layout)),
+        survey: Survey { error, opaque, soft_share, crisp },
+    }
+}
+
+fn layout([width, height]: [u32; 2], style: TextureStyle) -> TextureLayout {
+    let compress =
+        !style.exact && width * height >= FEWEST_COMPRESSED && width % 4 == 0 && height % 4 == 0;
+    let encoding = if compress { Encoding::Bc7 } else { Encoding::Rgba8 };
+    TextureLayout { width, height, encoding, srgb: style.srgb }
+}
+
+/// With its mips, going by the image's header.
+pub fn bytes_needed(source: &TextureSource<'_>) -> usize {
+    let size = match &source.pixels {
+        Pixels::Encoded(bytes) => {
+            images::reader(bytes).into_dimensions().map_or([1; 2], Into::into)
+        }
+        Pixels::Raw { size, .. } | Pixels::Bytes { size, .. } | Pixels::Halves { size, .. } => {
+            *size
+        }
+    };
+    layout(size, source.style).levels().map(|(.., bytes)| bytes).sum()
+}
+
+fn compressed(image: &RgbaImage, has_alpha: bool) -> Vec<u8> {
+    let (width, height) = (image.width().next_multiple_of(4), image.height().next_multiple_of(4));
+    let padded = ((width, height) != image.dimensions()).then(|| {
+        RgbaImage::from_fn(width, height, |x, y| {
+            *image.get_pixel(x.min(image.width() - 1), y.min(image.height() - 1))
+        })
+    });
+    let settings =
+        if has_alpha { bc7::alpha_very_fast_settings() } else { bc7::opaque_ultra_fast_settings() };
+    let (stride, mut blocks) = (4 * width, vec![0; (width * height) as usize]);
+    let bands = padded.as_ref().unwrap_or(image).par_chunks(BAND_ROWS * stride as usize);
+    bands.zip(blocks.par_chunks_mut(BAND_ROWS * width as usize)).for_each(|(data, blocks)| {
+        bc7::compress_blocks_into(
+            &settings,
+            &RgbaSurface { data, width, height: data.len() as u32 / stride, stride },
+            blocks,
+        );
+    });
+    blocks
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::level::Alpha;
+
+    fn mips(
+        side: u32,
+        style: TextureStyle,
+        texel: impl Fn(u32, u32) -> [f32; 4],
+    ) -> Vec<Vec<[u8; 4]>> {
+        let values: Vec<f32> =
+            (0..side * side).flat_map(|at| texel(at % side, at / side)).collect();
+        let source = TextureSource {
+            image: 0,
+            pixels: Pixels::Raw { size: [side; 2], values: &values },
+            style,
+            darkened: false,
+        };
+        let texture = build(&source, [0; 32]).texture;
+        let mut texels = texture.bytes.as_chunks::<4>().0.iter().copied();
+        texture
+            .layout
+            .levels()
+            .map(|(.., bytes)| texels.by_ref().take(bytes / 4).collect())
+            .collect()
+    }
+
+    const COLOUR: TextureStyle = TextureStyle {
+        srgb: true,
+        alpha: Alpha::Coverage,
+        exact: true,
+        cut_out: false,
+        mask: None,
+    };
+
+    #[test]
+    fn black_and_white_average_to_half_the_light() {
+        let checker = |x, y| [((x + y) % 2) as f32, 0.0, 1.0, 1.0];
+        // Half of linear white is 0.735 in sRGB.
+        assert_eq!(mips(2, COLOUR, checker)[1], [[188, 0, 255, 255]]);
+    }
+
+    #[test]
+    fn thin_blades_keep_their_coverage_and_their_colour() {
+        let blades = |x, _| if x % 4 == 0 { [0.0, 1.0, 0.0, 1.0] } else { [1.0, 0.0, 1.0, 0.0] };
+        for level in &mips(64, TextureStyle { cut_out: true, ..COLOUR }, blades)[..5] {
+            let shown: Vec<_> = level.iter().filter(|texel| texel[3] >= 128).collect();
+            assert_eq!(shown.len() * 4, level.len());
+            assert!(shown.iter().all(|texel| texel[0] < 4 && texel[1] == 255));
+        }
+    }
+}

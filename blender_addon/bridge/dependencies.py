@@ -1,0 +1,172 @@
+"""Lists what the render depends on beyond the file: other files, and Python for its drivers.
+
+Blender carries on without any of them. It goes by the dependency graph, so a hidden object counts
+if a rendered one is made from it.
+"""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from .facts import Fact, text
+from .geometry_nodes import Reads
+from .images import Images
+
+_KINDS = {"OBJECT", "MATERIAL", "LIGHT", "WORLD", "SCENE"}
+
+
+class Dependencies:
+    def __init__(self, images: Images, library_of: Callable[[Any], int | None]) -> None:
+        self._images, self._library_of = images, library_of
+        self._reads = Reads()
+        self._files: list[Fact] = []
+        self._shaping_images: list[int | None] = []
+
+    def read(self, depsgraph: Any) -> Fact:
+        drivers, keys = [], []
+        for evaluated in depsgraph.ids:
+            block = evaluated.original
+            if block.id_type == "OBJECT":
+                self._object(block, evaluated)
+            tree = block if block.id_type == "NODETREE" else getattr(block, "node_tree", None)
+            for owner in {block: None, tree: None}:
+                drivers += [self._owner(block) | each for each in _drivers(owner)]
+            if tree:
+                keys += [self._owner(block) | each for each in _keys_in(tree)]
+        return {
+            "files": self._files,
+            "shaping_images": self._shaping_images,
+            "drivers": drivers,
+            "node_keys": keys,
+        }
+
+    def _owner(self, block: Any) -> Fact:
+        kind = block.id_type.lower() if block.id_type in _KINDS else "object_data"
+        return {"kind": kind, "name": text(block.name), "library": self._library_of(block.library)}
+
+    def _add(
+        self, user: Any, use: str, by: str, path: str | None, holder: Any, **more: Any
+    ) -> None:
+        """`by` names the modifier or the node that reads it, and `holder` stores the path."""
+        file = {"use": use, "by": text(by), "path": path and text(path)}
+        file["holder"] = self._library_of(holder.library)
+        self._files.append(self._owner(user) | file | more)
+
+    def _object(self, source: Any, evaluated: Any) -> None:
+        if source.type == "FONT":
+            for font in _fonts(source.data):
+                self._font(source, "", font)
+        for constraint in source.constraints:
+            if constraint.type == "TRANSFORM_CACHE" and constraint.enabled:
+                self._cache_file(source, constraint.name, constraint.cache_file)
+        for modifier, copy in zip(source.modifiers, evaluated.modifiers, strict=False):
+            if copy.show_render:
+                self._modifier(source, modifier, copy)
+
+    def _modifier(self, source: Any, modifier: Any, copy: Any) -> None:
+        name = modifier.name
+        for texture in (getattr(copy, each, None) for each in ("texture", "mask_texture")):
+            self._image(getattr(texture, "image", None), getattr(texture, "image_user", None))
+        match modifier.type:
+            case "NODES" if modifier.node_group:
+                self._nodes(source, modifier)
+            case "MESH_CACHE" if modifier.filepath:
+                self._add(source, "cache", name, modifier.filepath, source)
+            case "MULTIRES" if modifier.is_external:
+                self._add(source, "cache", name, modifier.filepath, source.data)
+            case "MESH_SEQUENCE_CACHE":
+                self._cache_file(source, name, modifier.cache_file)
+            case "OCEAN" if modifier.is_cached:
+                self._add(source, "cache_folder", name, modifier.filepath, source)
+            case "FLUID" if (domain := modifier.domain_settings) and domain.has_cache_baked_any:
+                self._add(source, "cache_folder", name, domain.cache_directory, source)
+        for cache in _point_caches(modifier):
+            if cache.use_external:
+                self._add(source, "cache_folder", name, cache.filepath, source)
+            elif cache.use_disk_cache:
+                holder = source.library.filepath if source.library else bpy.data.filepath
+                use = "cache_folder" if cache.is_baked else "spare_folder"
+                self._add(source, use, name, f"//blendcache_{Path(holder).stem}", source)
+
+    def _nodes(self, source: Any, modifier: Any) -> None:
+        for read, values in self._reads.of(modifier):
+            if read.kind == "STRING" and values is None:
+                errors = [
+                    text(each.message) for each in modifier.node_warnings if each.type == "ERROR"
+                ]
+                self._add(source, "import", read.node.name, None, source, errors=errors)
+            for value in filter(None, values or ()):
+                if read.kind == "IMAGE":
+                    self._image(value, None)
+                elif read.kind == "FONT":
+                    self._font(source, read.node.name, value)
+                else:
+                    use = "import" if len(values or ()) == 1 else "spare_file"
+                    self._add(source, use, read.node.name, value, read.node.id_data)
+        for bake in modifier.bakes:
+            target = modifier.bake_target if bake.bake_target == "INHERIT" else bake.bake_target
+            folder = modifier.bake_directory and f"{modifier.bake_directory}/{bake.bake_id}"
+            if folder := bake.directory if bake.use_custom_path else folder:
+                use = "bake_folder" if target == "DISK" else "spare_folder"
+                self._add(source, use, modifier.name, folder, source)
+
+    def _image(self, image: Any, user: Any) -> None:
+        if image and image.source in ("FILE", "SEQUENCE", "TILED", "MOVIE"):
+            self._shaping_images.append(self._images.of(image, user))
+
+    def _font(self, source: Any, by: str, font: Any) -> None:
+        if font and font.filepath != "<builtin>" and not font.packed_file:
+            self._add(source, "font", by, font.filepath, font)
+
+    def _cache_file(self, source: Any, by: str, cache: Any) -> None:
+        if cache and cache.filepath:
+            self._add(
+                source, "cache_series" if cache.is_sequence else "cache", by, cache.filepath, cache
+            )
+            for layer in cache.layers:
+                if not layer.hide_layer:
+                    self._add(source, "cache", by, layer.filepath, cache)
+
+
+def _fonts(curve: Any) -> list[Any]:
+    """Those in which a letter is set."""
+    styles = sorted({(each.use_bold, each.use_italic) for each in curve.body_format})
+    fonts = [[curve.font, curve.font_italic], [curve.font_bold, curve.font_bold_italic]]
+    return [fonts[bold][italic] for bold, italic in styles]
+
+
+def _point_caches(modifier: Any) -> list[Any]:
+    canvas = getattr(modifier, "canvas_settings", None)
+    owners = [modifier, getattr(modifier, "particle_system", None)]
+    owners += canvas.canvas_surfaces if canvas else ()
+    return [each.point_cache for each in owners if getattr(each, "point_cache", None)]
+
+
+def _drivers(block: Any) -> Iterator[Fact]:
+    """Those that Blender's own small evaluator does not take, with the names that each uses."""
+    animation = getattr(block, "animation_data", None)
+    for curve in animation.drivers if animation else ():
+        driver = curve.driver
+        if curve.mute or driver.type != "SCRIPTED" or driver.is_simple_expression:
+            continue
+        try:
+            code = compile(driver.expression.strip(), "driver", "eval")
+        except (SyntaxError, ValueError):  # It fails for its author too.
+            continue
+        names = set(code.co_names) - {variable.name for variable in driver.variables}
+        # A lambda or a generator is code of its own.
+        names |= {each.co_name for each in code.co_consts if isinstance(each, type(code))}
+        yield {
+            "path": text(curve.data_path),
+            "on": block.id_type,
+            "expression": text(driver.expression),
+            "names": sorted(names),
+        }
+
+
+def _keys_in(tree: Any) -> Iterator[Fact]:
+    for holder in (tree, *tree.nodes):
+        place = f'the node "{holder.name}"' if holder != tree else "its node tree"
+        yield from ({"place": text(place), "key": text(key)} for key in holder.keys())  # noqa: SIM118

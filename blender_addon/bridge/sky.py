@@ -1,0 +1,112 @@
+"""Has Blender render the World in every direction, as each kind of ray meets it."""
+
+import math
+import tempfile
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from .rendering import render_result_kept, require_cycles, temporary
+
+# The outputs of the Light Path node that EEVEE sets to one, where it shows the World, lights a
+# surface by it, and reflects it. The others are zero.
+_RAYS = {
+    "camera": {"Is Camera Ray"},
+    "diffuse": {"Is Diffuse Ray"},
+    "glossy": {"Is Glossy Ray", "Is Singular Ray", "Is Reflection Ray", "Is Transmission Ray"},
+}
+
+
+def is_one_colour(world: Any) -> bool:
+    """Whether the World can be read from a single Background node, without a render."""
+    if not world.node_tree:
+        return True
+    # A group may hold the output.
+    if any(node.type == "GROUP" for node in world.node_tree.nodes):
+        return False
+    output = world.node_tree.get_output_node("EEVEE")
+    links = output.inputs["Surface"].links if output else ()
+    return all(
+        link.from_node.bl_idname == "ShaderNodeBackground"
+        and not link.from_node.mute
+        and not any(socket.is_linked for socket in link.from_node.inputs)
+        for link in links
+    )
+
+
+def render(world: Any, width: int) -> dict[str, bytes]:
+    """Radiance pictures, laid out as an Environment Texture, by the kind of ray. A World that does
+    not ask has only the camera's."""
+    require_cycles("render the World")
+    with ExitStack() as undo:
+        folder = undo.enter_context(tempfile.TemporaryDirectory())
+        undo.enter_context(render_result_kept())
+        scene = undo.enter_context(temporary(bpy.data.scenes, "Hulken sky"))
+        lens = undo.enter_context(temporary(bpy.data.cameras, "Hulken sky"))
+        lens.type, lens.panorama_type = "PANO", "EQUIRECTANGULAR"
+        scene.camera = undo.enter_context(temporary(bpy.data.objects, "Hulken sky", lens))
+        scene.camera.rotation_euler = (math.pi / 2, 0, -math.pi / 2)
+        scene.collection.objects.link(scene.camera)
+        scene.world = world.copy()
+        undo.callback(bpy.data.worlds.remove, scene.world)
+        scene.world.cycles.sampling_method = "NONE"
+        scene.world.cycles_visibility.camera = True
+        questions = []
+        for tree in _own_trees(scene.world.node_tree, undo):
+            _as_eevee_shows_it(tree)
+            questions += _replace_light_paths(tree)
+        # Cycles, since it needs no GPU and has a panoramic camera.
+        scene.render.engine = "CYCLES"
+        scene.cycles.samples, scene.cycles.use_denoising, scene.cycles.filter_width = 1, False, 0.01
+        scene.render.resolution_x, scene.render.resolution_y = width, width // 2
+        scene.render.image_settings.file_format = "HDR"
+        scene.render.filepath = str(Path(folder, "sky.hdr"))
+        pictures = {}
+        for ray in _RAYS if questions else ["camera"]:
+            for name, answer in questions:
+                answer.default_value = name in _RAYS[ray]
+            bpy.ops.render.render(scene=scene.name, write_still=True)
+            pictures[ray] = Path(scene.render.filepath).read_bytes()
+        return pictures
+
+
+def _own_trees(root: Any, undo: ExitStack) -> list[Any]:
+    """`root`, and a copy of each group in it, which may be changed."""
+    trees = [root]
+    copies: dict[Any, Any] = {}
+    for tree in trees:
+        for node in tree.nodes:
+            if node.type == "GROUP" and (group := node.node_tree):
+                if group not in copies:
+                    copies[group] = group.copy()
+                    undo.callback(bpy.data.node_groups.remove, copies[group])
+                    trees.append(copies[group])
+                node.node_tree = copies[group]
+    return trees
+
+
+def _as_eevee_shows_it(tree: Any) -> None:
+    shown = tree.get_output_node("EEVEE")
+    for node in list(tree.nodes):
+        if node.bl_idname == "ShaderNodeTexSky":
+            node.sun_disc = False
+        elif node.bl_idname == "ShaderNodeOutputWorld" and node != shown:
+            tree.nodes.remove(node)
+    if shown and shown.bl_idname == "ShaderNodeOutputWorld":
+        if shown.target == "EEVEE":
+            shown.target = "CYCLES"
+        for link in shown.inputs["Volume"].links:
+            tree.links.remove(link)
+
+
+def _replace_light_paths(tree: Any) -> list[tuple[str, Any]]:
+    """Puts a Value node in place of each output in use. Returns their names and the values."""
+    questions = []
+    for link in list(tree.links):
+        if link.from_node.type == "LIGHT_PATH" and not (link.is_muted or link.from_node.mute):
+            answer = tree.nodes.new("ShaderNodeValue").outputs[0]
+            questions.append((link.from_socket.name, answer))
+            tree.links.new(answer, link.to_socket)
+    return questions

@@ -1,0 +1,71 @@
+// Draws a mesh's half transparent parts slab by slab. `peeling.rs` has the method.
+
+@group(3) @binding(0) var slab_start: texture_depth_2d;
+@group(3) @binding(1) var slab_end: texture_depth_2d;
+
+// Alpha from which a dithered surface is drawn as solid, and below which it is not drawn.
+const SOLID = 0.998;
+const CLEAR = 0.002;
+
+// At the middle of the pixel, whichever of its samples the triangle covers.
+fn depth_at(point: Point) -> f32 {
+    let clip = view.to_clip * vec4f(point.position, 1.0);
+    return clamp(clip.z / clip.w, 1e-9, 0.999);
+}
+
+// A slab ends just behind its peel, so that rounding cannot take a surface out of its own.
+fn boundary(depths: texture_depth_2d, point: Point) -> f32 {
+    return 0.9999 * textureLoad(depths, min(vec2u(point.pixel.xy), textureDimensions(depths) - 1u), 0);
+}
+
+fn is_in_slab(point: Point, alpha: f32) -> bool {
+    let depth = depth_at(point);
+    let blends = !DITHERED || (alpha > CLEAR && alpha < SOLID);
+    return blends && depth <= boundary(slab_start, point) && depth > boundary(slab_end, point);
+}
+
+@fragment
+fn peel(point: Point, @builtin(front_facing) front: bool) -> @builtin(frag_depth) f32 {
+    if !is_in_slab(point, surface_at(point, front).alpha) {
+        discard;
+    }
+    return depth_at(point);
+}
+
+@fragment
+fn shade_solid(point: Point, @builtin(front_facing) front: bool) -> @location(0) vec4f {
+    let surface = surface_at(point, front);
+    let spot = spot_at(point);
+    if surface.alpha < SOLID {
+        discard;
+    }
+    return vec4f(light_from(surface, spot), 1.0);
+}
+
+@fragment
+fn shade_slab(point: Point, @builtin(front_facing) front: bool) -> @location(0) vec4f {
+    let surface = surface_at(point, front);
+    let spot = spot_at(point);
+    if !is_in_slab(point, surface.alpha) {
+        discard;
+    }
+    return vec4f(light_from(surface, spot), saturate(surface.alpha));
+}
+
+@fragment
+fn albedo_solid(point: Point, @builtin(front_facing) front: bool) -> @location(0) vec4f {
+    let surface = surface_at(point, front);
+    if surface.alpha < SOLID {
+        discard;
+    }
+    return vec4f(surface.base_colour, 1.0);
+}
+
+@fragment
+fn albedo_slab(point: Point, @builtin(front_facing) front: bool) -> @location(0) vec4f {
+    let surface = surface_at(point, front);
+    if !is_in_slab(point, surface.alpha) {
+        discard;
+    }
+    return vec4f(surface.base_colour, saturate(surface.alpha));
+}

@@ -1,0 +1,54 @@
+// Lights that span so wide an angle that part of one may be below a surface's horizon.
+
+// The sine of half its angle from which a light counts as wide.
+const WIDE = 0.12;
+const RIM_CORNERS = 8;
+// Gives the polygon the disc's area.
+const RIM_SCALE = 1.0539;
+
+// The light on a surface from a ball, against that on one that faces it. `fill` is the square of
+// the sine of half its angle. From Lagarde and de Rousiers, "Moving Frostbite to PBR".
+fn above_horizon(cosine: f32, fill: f32) -> f32 {
+    if cosine * cosine >= fill {
+        return max(cosine, 0.0);
+    }
+    let sine = sqrt(1.0 - cosine * cosine);
+    let x = sqrt(max(1.0 / fill - 1.0, 1e-8));
+    let y = clamp(-x * cosine / sine, -1.0, 1.0);
+    let cut = sine * sqrt(1.0 - y * y);
+    return max((cosine * acos(y) - x * cut) + atan(cut / x) / fill, 0.0) / PI;
+}
+
+// The disc as a polygon, integrated edge by edge where the highlight is a plain cosine (Heitz and
+// others, 2016).
+fn wide_highlight(to_cosine: mat3x3f, toward_light: vec3f, spread: f32) -> f32 {
+    let radius = RIM_SCALE * spread * inverseSqrt(max(1.0 - spread * spread, 1e-4));
+    let aside = select(vec3f(0.0, 0.0, 1.0), vec3f(1.0, 0.0, 0.0), abs(toward_light.z) > 0.9);
+    let across = unit(cross(toward_light, aside)) * radius;
+    let disc = to_cosine * mat3x3f(across, cross(toward_light, across), toward_light);
+    var flow = vec3f(0.0);
+    var last = unit(disc[0] + disc[2]);
+    for (var corner = 1; corner <= RIM_CORNERS; corner++) {
+        let angle = 2.0 * PI * f32(corner) / f32(RIM_CORNERS);
+        let next = unit(disc * vec3f(cos(angle), sin(angle), 1.0));
+        let normal = cross(last, next);
+        flow += unit(normal) * atan2(length(normal), dot(last, next));
+        last = next;
+    }
+    flow *= sign(dot(flow, disc[2])) / (2.0 * PI);
+    let fill = min(length(flow), 1.0);
+    return fill * above_horizon(unit(flow).z, fill) / (spread * spread);
+}
+
+// How far below the horizon a light's middle may be while it still shows, as a sine.
+fn horizon_dip(spread: f32) -> f32 {
+    return select(0.0, spread + 0.1, spread > WIDE);
+}
+
+fn reflected_wide(lobes: Lobes, toward_light: vec3f, spread: f32, shares: vec2f) -> vec3f {
+    let facing = dot(lobes.normal, toward_light);
+    let diffuse = lobes.diffuse * above_horizon(facing, spread * spread) * shares.x;
+    let specular = lobes.specular * wide_highlight(lobes.to_cosine, toward_light, spread) * shares.y;
+    // A highlight reaches a little under the horizon, and must not end in a line.
+    return (diffuse + specular) * saturate((facing + horizon_dip(spread)) * 10.0);
+}

@@ -1,0 +1,96 @@
+//! The sections of render and model files. Each refines what the root already holds, so a program
+//! that does not know one draws the nearest thing.
+
+use super::Section;
+use crate::check::{self, Checked};
+use crate::lighting::Sky;
+use crate::render::{Encoding, MAX_TEXTURE_SIDE, TextureLayout};
+
+/// Bits for each of the art's materials.
+#[derive(rkyv::Archive, rkyv::Serialize, Clone, Debug, Default)]
+pub struct MaterialFlags(pub Vec<u8>);
+
+impl MaterialFlags {
+    /// On a blended material: its surfaces hide each other by depth, pixel by pixel.
+    pub const DITHERED: u8 = 1;
+    /// Blender's GGX, as against Multiscatter GGX: light leaves a rough metal's first facet or is
+    /// lost.
+    pub const SINGLE_SCATTER: u8 = 2;
+}
+
+impl ArchivedMaterialFlags {
+    pub fn of(&self, material: usize) -> u8 {
+        self.0.get(material).copied().unwrap_or(0)
+    }
+}
+
+impl Section for MaterialFlags {
+    const TAG: [u8; 4] = *b"matf";
+
+    fn check(_: &ArchivedMaterialFlags) -> Checked {
+        Ok(())
+    }
+}
+
+/// What replaces the textures whose values eight bits cannot hold.
+#[derive(rkyv::Archive, rkyv::Serialize, Clone, Debug, Default)]
+pub struct FloatTextures(pub Vec<FloatTexture>);
+
+#[derive(rkyv::Archive, rkyv::Serialize, Clone, Debug)]
+pub struct FloatTexture {
+    /// Which of the art's.
+    pub texture: u32,
+    pub width: u32,
+    pub height: u32,
+    /// Linear RGBA as 16-bit floats, with mips and rows in the order of any other texture.
+    pub halves: Vec<u16>,
+}
+
+impl ArchivedFloatTexture {
+    /// Of an RGBA8 texture with as many values.
+    pub fn layout(&self) -> TextureLayout {
+        let [width, height] = [self.width, self.height].map(Into::into);
+        TextureLayout { width, height, encoding: Encoding::Rgba8, srgb: false }
+    }
+
+    pub fn halves(&self) -> &[u16] {
+        bytemuck::cast_slice(self.halves.as_slice())
+    }
+}
+
+impl Section for FloatTextures {
+    const TAG: [u8; 4] = *b"ftex";
+
+    fn check(textures: &ArchivedFloatTextures) -> Checked {
+        const EXPONENT: u16 = 0x7c00;
+        for texture in textures.0.iter() {
+            let layout = texture.layout();
+            let fits = |side| (1..=MAX_TEXTURE_SIDE).contains(&side);
+            let whole = fits(layout.width)
+                && fits(layout.height)
+                && layout.levels().map(|(.., count)| count).sum::<usize>() == texture.halves.len();
+            check::require(whole, "a float texture has the wrong size")?;
+            let finite = texture.halves().iter().all(|half| half & EXPONENT != EXPONENT);
+            check::require(finite, "a float texture holds a number that is not finite")?;
+        }
+        Ok(())
+    }
+}
+
+/// The World as glossy surfaces show it, where that is not what the camera sees.
+#[derive(rkyv::Archive, rkyv::Serialize, Clone, Debug)]
+pub struct ReflectedSky(pub Sky);
+
+impl ArchivedReflectedSky {
+    pub fn sky(&self) -> Sky {
+        check::unpack(&self.0)
+    }
+}
+
+impl Section for ReflectedSky {
+    const TAG: [u8; 4] = *b"refl";
+
+    fn check(reflected: &ArchivedReflectedSky) -> Checked {
+        reflected.sky().check()
+    }
+}

@@ -1,0 +1,146 @@
+//! Sections: what an archive holds beyond version 1's types.
+//!
+//! They lie between the header and the root's payload. rkyv finds a root at the end of its bytes,
+//! so a reader that knows no sections reads the rest as ever. Header bytes 24..28 count them, and
+//! a directory of 16-byte entries follows the header:
+//!
+//! | bytes | holds |
+//! |---|---|
+//! | 0..4 | a tag |
+//! | 4..8 | zeros |
+//! | 8..12 | where its rkyv payload starts in the file, a multiple of 16 |
+//! | 12..16 | that payload's length |
+
+mod drawing;
+
+use bytemuck::{Pod, Zeroable};
+pub use drawing::*;
+use rkyv::rancor::BoxedError;
+use rkyv::util::AlignedVec;
+
+use crate::archive::{Fault, HEADER_BYTES, Storable};
+use crate::check::Checked;
+
+const COUNT: std::ops::Range<usize> = 24..28;
+const ALIGNMENT: usize = 16;
+
+pub trait Section: Storable {
+    const TAG: [u8; 4];
+
+    /// Checks all that readers rely on beyond structure.
+    fn check(archived: &Self::Archived) -> Result<(), String>;
+}
+
+#[derive(Pod, Zeroable, Clone, Copy)]
+#[repr(C)]
+struct Entry {
+    tag: [u8; 4],
+    zeros: u32,
+    start: u32,
+    length: u32,
+}
+
+/// The sections of an archive that is about to be written.
+#[derive(Default)]
+pub struct Sections(Vec<([u8; 4], AlignedVec)>);
+
+impl Sections {
+    pub fn add<S: Section>(&mut self, section: &S) -> Result<(), Fault> {
+        let payload = rkyv::to_bytes::<BoxedError>(section)
+            .map_err(|error| Fault::Content(error.to_string()))?;
+        self.0.push((S::TAG, payload));
+        Ok(())
+    }
+
+    /// Appends the directory and the payloads to a file that so far holds its header.
+    pub(crate) fn write(&self, file: &mut AlignedVec) {
+        file[COUNT].copy_from_slice(&(self.0.len() as u32).to_le_bytes());
+        let mut start = HEADER_BYTES + self.0.len() * size_of::<Entry>();
+        for (tag, payload) in &self.0 {
+            let length = payload.len() as u32;
+            let entry = Entry { tag: *tag, zeros: 0, start: start as u32, length };
+            file.extend_from_slice(bytemuck::bytes_of(&entry));
+            start += payload.len().next_multiple_of(ALIGNMENT);
+        }
+        for (_, payload) in &self.0 {
+            file.extend_from_slice(payload);
+            file.resize(file.len().next_multiple_of(ALIGNMENT), 0);
+        }
+    }
+}
+
+/// The section of that type in a whole file, if it has one.
+pub(crate) fn find<S: Section>(file: &[u8]) -> Result<Option<&S::Archived>, String> {
+    let count: u32 = bytemuck::pod_read_unaligned(&file[COUNT]);
+    let directory = file[HEADER_BYTES..]
+        .get(..(count as usize).saturating_mul(size_of::<Entry>()))
+        .ok_or("its list of sections is cut short")?;
+    let mut entries =
+        directory.chunks_exact(size_of::<Entry>()).map(bytemuck::pod_read_unaligned::<Entry>);
+    let Some(entry) = entries.find(|entry| entry.tag == S::TAG) else { return Ok(None) };
+    let payload = file
+        .get(entry.start as usize..)
+        .and_then(|rest| rest.get(..entry.length as usize))
+        .ok_or("a section is cut short")?;
+    match rkyv::access::<S::Archived, BoxedError>(payload) {
+        Ok(section) => Ok(Some(section)),
+        Err(_) => Err("a section's structure is not valid".into()),
+    }
+}
+
+/// Checks each section that this version knows. Those of later ones are passed over.
+pub(crate) fn check(file: &[u8]) -> Checked {
+    fn one<S: Section>(file: &[u8]) -> Checked {
+        find::<S>(file)?.map_or(Ok(()), S::check)
+    }
+    one::<MaterialFlags>(file)?;
+    one::<FloatTextures>(file)?;
+    one::<ReflectedSky>(file)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Archive;
+    use crate::render::{ArchivedRender, Render};
+
+    fn flagged() -> Archive<Render> {
+        let mut sections = Sections::default();
+        sections.add(&MaterialFlags(vec![0, MaterialFlags::DITHERED, 0])).unwrap();
+        Archive::with_sections(&Render { draft: true, ..Render::default() }, &sections).unwrap()
+    }
+
+    #[test]
+    fn a_reader_that_knows_no_sections_finds_the_root() {
+        let archive = flagged();
+        let root = rkyv::access::<ArchivedRender, BoxedError>(&archive.bytes()[HEADER_BYTES..]);
+        assert!(root.unwrap().draft);
+        assert_eq!(archive.section::<MaterialFlags>().unwrap().of(1), MaterialFlags::DITHERED);
+        assert!(archive.section::<ReflectedSky>().is_none());
+    }
+
+    #[test]
+    fn a_damaged_directory_is_refused_and_an_unknown_tag_is_not() {
+        let with = |at: usize, byte: u8| {
+            let mut bytes = flagged().bytes().to_vec();
+            bytes[at] = byte;
+            Archive::<Render>::from_bytes(&bytes).is_ok()
+        };
+        assert!(!with(COUNT.end - 1, 1), "millions of sections");
+        assert!(!with(HEADER_BYTES + 15, 1), "a length past the end");
+        assert!(with(HEADER_BYTES, b'?'));
+    }
+
+    #[test]
+    fn a_float_texture_must_be_whole_and_finite() {
+        let accepted = |halves: Vec<u16>| {
+            let texture = FloatTexture { texture: 0, width: 2, height: 1, halves };
+            let mut sections = Sections::default();
+            sections.add(&FloatTextures(vec![texture])).unwrap();
+            Archive::with_sections(&Render::default(), &sections).is_ok()
+        };
+        assert!(accepted(vec![0x3c00; 12]));
+        assert!(!accepted(vec![0x3c00; 8]));
+        assert!(!accepted(vec![0x7c00; 12]));
+    }
+}
