@@ -266,7 +266,7 @@ def test_it_cannot_run_without_a_model_or_a_project(tmp_path, project):
 @pytest.mark.parametrize(
     ("path", "value", "said"),
     [
-        ("extensionsRequired", ["KHR_draco_mesh_compression"], "extension KHR_draco_mesh"),
+        ("extensionsRequired", ["KHR_texture_basisu"], "extension KHR_texture_basisu"),
         ("asset.version", "1.0", "only glTF 2"),
         ("scenes.0.nodes", [], "no triangles"),
         ("scenes.0.nodes", [7], "node 7"),

@@ -7,6 +7,7 @@
 mod accessor;
 mod bones;
 mod compression;
+mod draco;
 mod files;
 mod fit;
 mod material;

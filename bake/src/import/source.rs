@@ -11,19 +11,22 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
+use gltf::json::buffer::View;
 use gltf::json::{Index, Root};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::compression::{self, Compressed};
+use super::draco;
 use super::note::sha256;
 use crate::paths::{self, Lookup};
 
 /// The extensions that a model may require. [`super::material`] warns of what it cannot draw.
-const KNOWN: [&str; 13] = [
+const KNOWN: [&str; 14] = [
     "EXT_mesh_gpu_instancing",
     "EXT_meshopt_compression",
     "EXT_texture_webp",
+    draco::EXTENSION,
     "KHR_lights_punctual",
     "KHR_materials_emissive_strength",
     "KHR_materials_ior",
@@ -42,6 +45,8 @@ pub struct Source {
     pub materials: Vec<Value>,
     /// The bytes of each buffer view, decompressed.
     views: Vec<Vec<u8>>,
+    /// The size of all of them together.
+    view_bytes: usize,
     folder: PathBuf,
     /// The hash of each other file that has been read, by its path from the model's folder.
     pub files: RefCell<BTreeMap<String, String>>,
@@ -83,6 +88,7 @@ impl Source {
             root: Root::deserialize(&json).context("it is not valid glTF")?,
             materials,
             views: Vec::new(),
+            view_bytes: 0,
             folder: folder.to_owned(),
             files: RefCell::default(),
             warnings: RefCell::default(),
@@ -97,7 +103,8 @@ impl Source {
                 source.warn(format!("its optional extension {name} is not read"));
             }
         }
-        source.views = source.read_views(blob)?;
+        source.read_views(blob)?;
+        draco::decompress(&mut source)?;
         Ok(source)
     }
 
@@ -105,11 +112,26 @@ impl Source {
         self.warnings.borrow_mut().insert(warning.into());
     }
 
-    pub fn view(&self, index: Index<gltf::json::buffer::View>) -> Result<&[u8]> {
+    pub fn view(&self, index: Index<View>) -> Result<&[u8]> {
         item(&self.views, index.value(), "buffer view").map(Vec::as_slice)
     }
 
-    fn read_views(&self, mut blob: Option<Vec<u8>>) -> Result<Vec<Vec<u8>>> {
+    /// Adds a view of bytes that are in none of the file's buffers.
+    pub fn add_view(&mut self, bytes: Vec<u8>) -> Result<Index<View>> {
+        let view = View::deserialize(json!({"buffer": 0, "byteLength": bytes.len()}))?;
+        self.keep_view(bytes)?;
+        Ok(Index::push(&mut self.root.buffer_views, view))
+    }
+
+    fn keep_view(&mut self, bytes: Vec<u8>) -> Result<()> {
+        self.view_bytes += bytes.len();
+        let fits = self.view_bytes <= schemas::archive::MAX_BYTES;
+        ensure!(fits, "it holds more data than a level can");
+        self.views.push(bytes);
+        Ok(())
+    }
+
+    fn read_views(&mut self, mut blob: Option<Vec<u8>>) -> Result<()> {
         let mut buffers = Vec::new();
         for (at, buffer) in self.root.buffers.iter().enumerate() {
             let packing = buffer.extensions.as_ref().and_then(|all| compression::of(&all.others));
@@ -120,7 +142,7 @@ impl Source {
                 None => blob.take().unwrap_or_default(),
             });
         }
-        let read = |view: &gltf::json::buffer::View| -> Result<Vec<u8>> {
+        let read = |view: &View| -> Result<Vec<u8>> {
             match view.extensions.as_ref().and_then(|all| compression::of(&all.others)) {
                 Some(packing) => Compressed::deserialize(packing)?.decode(&buffers),
                 None => {
@@ -130,14 +152,11 @@ impl Source {
                 }
             }
         };
-        let (mut views, mut total) = (Vec::new(), 0);
-        for (at, view) in self.root.buffer_views.iter().enumerate() {
-            let bytes = read(view).with_context(|| format!("buffer view {at}"))?;
-            total += bytes.len();
-            ensure!(total <= schemas::archive::MAX_BYTES, "it holds more data than a level can");
-            views.push(bytes);
+        for at in 0..self.root.buffer_views.len() {
+            let bytes = read(&self.root.buffer_views[at]);
+            self.keep_view(bytes.with_context(|| format!("buffer view {at}"))?)?;
         }
-        Ok(views)
+        Ok(())
     }
 
     /// The bytes of a `data:` URI, or of a file in or under the model's folder.
