@@ -94,6 +94,21 @@ class Model:
         return path
 
 
+def export(path, **options):
+    """Writes the open scene as a .glb with Blender's own exporter."""
+    bpy.ops.export_scene.gltf(filepath=str(path), export_extras=True, **options)
+    return path
+
+
+def read(path):
+    """A .glb with one buffer, as a model that can be changed."""
+    model, whole = Model(), path.read_bytes()
+    end = 20 + struct.unpack_from("<I", whole, 12)[0]
+    model.json, model.data = json.loads(whole[20:end]), whole[end + 8 :]
+    del model.json["buffers"]
+    return model
+
+
 def data_uri(data):
     return "data:application/octet-stream;base64," + base64.b64encode(data).decode()
 
