@@ -1,6 +1,6 @@
 """Builds a prefab from a model that `bake import` has read.
 
-The folder `arrays` holds three files of rows:
+Each mesh's folder `arrays` holds three files of rows:
     vertices    float32: position 3, normal 3 (zero if flat), colour 4, and four glTF UVs
     triangles   int32: three vertices and a material
     weights     float32: for each vertex of a rigged model, each bone's share
@@ -15,41 +15,55 @@ from numpy.typing import NDArray
 
 from .facts import Fact, Send
 from .prefab_material import COLOURS, Images, build_material, uv_name
+from .prefab_objects import build_objects
 
 _VERTEX_FLOATS = 18
 
 
 def handle(request: Fact, _send: Send) -> None:
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
-    scene, name, arrays = bpy.context.scene, request["name"], Path(request["arrays"])
+    scene, name = bpy.context.scene, request["name"]
     scene.view_settings.view_transform = "Standard"
     collection = bpy.data.collections.new(name)
     scene.collection.children.link(collection)
+    images = Images(Path(request["path"]).parent)
+    materials = [build_material(each, images) for each in request["materials"]]
 
+    def build_mesh(name: str, facts: Fact) -> Any:
+        coloured = any(request["materials"][at]["coloured"] for at in facts["materials"])
+        mesh = _read_mesh(name, facts, coloured=coloured)
+        for at in facts["materials"]:
+            mesh.materials.append(materials[at])
+        return mesh
+
+    if joined := request["mesh"]:
+        model = bpy.data.objects.new(name, build_mesh(name, joined))
+        collection.objects.link(model)
+        if bones := request["bones"]:
+            weights = np.fromfile(Path(joined["arrays"]) / "weights", np.float32)
+            rig = _rig(f"{name} rig", bones, collection)
+            _skin(model, rig, bones, weights.reshape(-1, len(bones)))
+    build_objects(request["objects"], collection, build_mesh)
+    bpy.context.preferences.filepaths.save_version = 0
+    bpy.ops.wm.save_as_mainfile(filepath=request["path"], compress=True, relative_remap=False)
+
+
+def _read_mesh(name: str, facts: Fact, *, coloured: bool) -> Any:
+    arrays = Path(facts["arrays"])
     vertices = np.fromfile(arrays / "vertices", np.float32).reshape(-1, _VERTEX_FLOATS)
     triangles = np.fromfile(arrays / "triangles", np.int32).reshape(-1, 4)
     mesh = _mesh(name, vertices, triangles)
     corners = triangles[:, :3].ravel()
-    for number in range(request["uv_sets"]):
+    for number in range(facts["uv_sets"]):
         uvs = vertices[corners, 10 + 2 * number : 12 + 2 * number] * (1, -1) + (0, 1)
         layer = mesh.uv_layers.new(name=uv_name(number))
         layer.uv.foreach_set("vector", uvs.astype(np.float32).ravel())
-    if any(each["coloured"] for each in request["materials"]):
+    if coloured:
         colours = mesh.color_attributes.new(COLOURS, "FLOAT_COLOR", "POINT")
         colours.data.foreach_set("color", vertices[:, 6:10].ravel())
         mesh.color_attributes.default_color_name = COLOURS
         mesh.color_attributes.active_color_name = COLOURS
-    images = Images(Path(request["path"]).parent)
-    for material in request["materials"]:
-        mesh.materials.append(build_material(material, images))
-
-    model = bpy.data.objects.new(name, mesh)
-    collection.objects.link(model)
-    if bones := request["bones"]:
-        weights = np.fromfile(arrays / "weights", np.float32).reshape(-1, len(bones))
-        _skin(model, _rig(f"{name} rig", bones, collection), bones, weights)
-    bpy.context.preferences.filepaths.save_version = 0
-    bpy.ops.wm.save_as_mainfile(filepath=request["path"], compress=True, relative_remap=False)
+    return mesh
 
 
 def _mesh(name: str, vertices: NDArray[Any], triangles: NDArray[Any]) -> Any:

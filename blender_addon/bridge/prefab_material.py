@@ -44,6 +44,8 @@ def build_material(facts: Fact, images: Images) -> Any:
     material.diffuse_color = facts["base_colour"]["factor"]
     if facts["not_drawn"]:
         material["gltf_not_drawn"] = json.dumps(facts["not_drawn"])
+    for key, value in facts["properties"].items():
+        material[key] = value
 
     graph = _Graph(material.node_tree, images)
     colour, alpha = _base_colour(graph, facts)

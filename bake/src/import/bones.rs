@@ -1,9 +1,11 @@
-//! Tells from a rig's bone names which part of a body each node moves.
+//! Tells from a rig's `hulken_part` properties, or else its bone names, which part of a body each node moves.
 
-use schemas::dummy::{FOREARMS, HEAD, SHINS, THIGHS, UPPER_ARMS};
+use schemas::dummy::{FOREARMS, HEAD, PARTS, SHINS, THIGHS, UPPER_ARMS};
 
+use super::source::Source;
 use super::tree::Tree;
 
+const PART: &str = "hulken_part";
 /// Words that mark a control, or a bone that only shares the turn of its parent.
 const HELPERS: [&str; 8] = ["ik", "mch", "pole", "target", "control", "ctrl", "twist", "roll"];
 const SPINE: [&str; 7] = ["hips", "pelvis", "spine", "torso", "chest", "abdomen", "waist"];
@@ -68,8 +70,9 @@ impl Role {
     }
 }
 
-/// A role for every node. `is_bone` says which are the joints of a skin.
-pub fn roles(tree: &Tree, is_bone: &[bool]) -> Vec<Role> {
+/// A role for every node.
+pub fn roles(source: &Source, tree: &Tree) -> Vec<Role> {
+    let is_bone = &tree.is_bone;
     let mut roles = vec![Role::Loose; is_bone.len()];
     for &at in &tree.order {
         let above = tree.parents[at].map_or(Role::Loose, |parent| roles[parent]);
@@ -78,13 +81,34 @@ pub fn roles(tree: &Tree, is_bone: &[bool]) -> Vec<Role> {
             None if above == Role::Loose && !is_bone[at] => Role::Loose,
             None => Role::Trunk,
         };
-        let named = is_bone[at].then(|| role(&tree.names[at], above.part())).flatten();
-        roles[at] = named.unwrap_or(inherited);
+        if !is_bone[at] {
+            roles[at] = inherited;
+            continue;
+        }
+        let named = role(&tree.names[at], above.part().filter(|part| *part >= HEAD));
+        roles[at] = match stated_part(source, at) {
+            // A name that agrees may say more: that it is the hand or the foot.
+            Some(part) if named.and_then(Role::part) != Some(part) => Role::Starts(part),
+            _ => named.unwrap_or(inherited),
+        };
     }
     roles
 }
 
-/// What the name says, for a bone whose parent is of the part `above`.
+fn stated_part(source: &Source, bone: usize) -> Option<usize> {
+    let holder = source.extras.take("nodes", bone)?;
+    for key in holder.given.keys().filter(|key| *key != PART) {
+        holder.leave_out(source, key, "a dummy's model has no use for it");
+    }
+    let stated = holder.given.get(PART)?;
+    let part = PARTS.iter().position(|part| stated == part.name);
+    if part.is_none() {
+        holder.leave_out(source, PART, &format!("there is no part {stated}"));
+    }
+    part
+}
+
+/// What the name says, for a bone whose parent is of the part `above`, or of the trunk.
 fn role(name: &str, above: Option<usize>) -> Option<Role> {
     let mut words = words(name.rsplit(':').next()?);
     if words.iter().any(|word| HELPERS.contains(&word.as_str())) {

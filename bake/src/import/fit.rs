@@ -53,7 +53,7 @@ pub fn fit(source: &Source, tree: &Tree, mesh: &mut Mesh) -> Result<Vec<Bone>> {
         nodes
             .iter()
             .for_each(|at| source.warn(format!("{:?} is left out: {why}", tree.names[*at])));
-        mesh.remove(&nodes);
+        mesh.remove(|node| nodes.contains(&node));
     };
     leave_out(mesh, "no bone moves it", &|vertex| {
         vertex.weights.is_empty() && body.roles[vertex.node] == Role::Loose
@@ -121,17 +121,14 @@ fn stretch(along: Vec3, factor: f32) -> Mat3 {
 
 impl<'a> Body<'a> {
     fn find(source: &Source, tree: &'a Tree, mesh: &Mesh) -> Result<Self> {
-        let mut is_bone = vec![false; tree.names.len()];
-        for joint in source.root.skins.iter().flat_map(|skin| &skin.joints) {
-            is_bone.get_mut(joint.value()).into_iter().for_each(|flag| *flag = true);
-        }
+        let is_bone = &tree.is_bone;
         let mut carries = vec![false; is_bone.len()];
         mesh.vertices.iter().flat_map(holders).for_each(|(node, _)| carries[node] = true);
         for &node in tree.order.iter().rev() {
             let parent = tree.parents[node].unwrap_or(node);
             carries[parent] |= carries[node];
         }
-        let roles = bones::roles(tree, &is_bone);
+        let roles = bones::roles(source, tree);
         let places = tree.transforms.iter().map(|each| each.translation.into()).collect();
         let mut body = Self { tree, roles, carries, places, starts: Default::default() };
         body.starts = std::array::from_fn(|part| body.with(Role::Starts(part)).next());

@@ -7,6 +7,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
+use super::extras::Properties;
 use super::mesh::{Slot, UV_SETS};
 use super::source::{Source, item};
 use super::textures::Textures;
@@ -43,6 +44,7 @@ pub struct Material {
     unlit: bool,
     /// Extensions that are only kept as a custom property.
     not_drawn: Map<String, Value>,
+    pub properties: Properties,
 }
 
 #[derive(Serialize)]
@@ -148,6 +150,7 @@ impl Reader<'_> {
             double_sided: field(json, "doubleSided", false)?,
             unlit: extensions.get("KHR_materials_unlit").is_some(),
             not_drawn,
+            properties: Properties::new(),
         })
     }
 

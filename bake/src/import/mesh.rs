@@ -1,4 +1,4 @@
-//! Joins all that the scene draws into one mesh, in the pose that the file stores.
+//! Joins what the scene draws into one mesh, in the pose that the file stores.
 
 use std::collections::HashSet;
 
@@ -12,7 +12,7 @@ use schemas::world::MAX_DISTANCE;
 
 use super::accessor::{self, floats};
 use super::source::{Source, item};
-use super::tree::{self, Tree};
+use super::tree::{self, TO_BLENDER, Tree};
 use crate::rules::limits::MAX_TRIANGLES;
 
 /// With a colour, as many as one material can read.
@@ -76,7 +76,7 @@ pub fn blend(shares: impl IntoIterator<Item = (Affine3A, f32)>) -> Affine3A {
 
 impl Mesh {
     pub fn read(source: &Source, tree: &Tree) -> Result<Self> {
-        let claimed = tree.shown.iter().map(|node| claimed_triangles(source, tree, *node));
+        let claimed = tree.shown.iter().map(|node| claimed_triangles(source, *node));
         let claimed = claimed.fold(0, u64::saturating_add);
         ensure!(
             claimed <= MAX_TRIANGLES as u64,
@@ -84,34 +84,60 @@ impl Mesh {
         );
         let mut mesh = Self::default();
         for &node in &tree.shown {
-            let added = mesh.add_node(source, tree, node);
+            let added =
+                mesh.add_node(source, tree, node, tree.transforms[node], Affine3A::IDENTITY);
             added.with_context(|| format!("the mesh of {:?}", tree.names[node]))?;
         }
-        ensure!(!mesh.triangles.is_empty(), "its scene has no triangles");
         ensure!(
             mesh.vertices.iter().all(|each| each.position.length() <= MAX_DISTANCE),
             "it reaches further than {MAX_DISTANCE} m from its origin"
         );
-        let has_area = |[a, b, c, _]: &[u32; 4]| {
-            let [a, b, c] = [a, b, c].map(|at| mesh.vertices[*at as usize].position);
-            (b - a).cross(c - a) != Vec3::ZERO
-        };
-        ensure!(mesh.triangles.iter().any(has_area), "none of its triangles has any area");
         Ok(mesh)
     }
 
-    /// Moves the centre of the bounds to the origin.
-    pub fn centre(&mut self) {
+    /// One node's mesh, in the space of the Blender object that the node becomes.
+    pub fn of_node(source: &Source, tree: &Tree, node: usize) -> Result<Self> {
+        let frame = Affine3A::from_mat3(TO_BLENDER);
+        let mut mesh = Self::default();
+        mesh.add_node(source, tree, node, frame, frame * tree.transforms[node].inverse())?;
+        ensure!(
+            mesh.vertices.iter().all(|each| each.position.is_finite()),
+            "its node {:?} is scaled to nothing",
+            tree.names[node]
+        );
+        Ok(mesh)
+    }
+
+    pub fn ensure_area(&self) -> Result<()> {
+        ensure!(!self.triangles.is_empty(), "its scene has no triangles");
+        let has_area = |[a, b, c, _]: &[u32; 4]| {
+            let [a, b, c] = [a, b, c].map(|at| self.vertices[*at as usize].position);
+            (b - a).cross(c - a) != Vec3::ZERO
+        };
+        ensure!(self.triangles.iter().any(has_area), "none of its triangles has any area");
+        Ok(())
+    }
+
+    /// The centre of the bounds, or the origin if it has no vertices.
+    pub fn centre(&self) -> Vec3 {
+        if self.vertices.is_empty() {
+            return Vec3::ZERO;
+        }
         let bounds = schemas::Bounds::of(self.vertices.iter().map(|each| each.position));
-        let centre = Vec3::from(bounds.min).midpoint(bounds.max.into());
-        self.vertices.iter_mut().for_each(|each| each.position -= centre);
+        Vec3::from(bounds.min).midpoint(bounds.max.into())
+    }
+
+    pub fn translate(&mut self, by: Vec3) {
+        for vertex in &mut self.vertices {
+            vertex.position += by;
+        }
     }
 
     /// Takes out the meshes of some nodes.
-    pub fn remove(&mut self, nodes: &[usize]) {
+    pub fn remove(&mut self, is_removed: impl Fn(usize) -> bool) {
         let (mut places, mut count) = (Vec::new(), 0);
         self.vertices.retain(|vertex| {
-            let kept = !nodes.contains(&vertex.node);
+            let kept = !is_removed(vertex.node);
             places.push(kept.then_some(count));
             count += u32::from(kept);
             kept
@@ -123,13 +149,33 @@ impl Mesh {
         self.triangles = self.triangles.iter().filter_map(moved).collect();
     }
 
-    fn add_node(&mut self, source: &Source, tree: &Tree, at: usize) -> Result<()> {
+    pub fn drop_unused_slots(&mut self) {
+        let all = std::mem::take(&mut self.slots);
+        let mut places = vec![None; all.len()];
+        for [.., slot] in &mut self.triangles {
+            let old = *slot as usize;
+            *slot = *places[old].get_or_insert_with(|| {
+                self.slots.push(all[old]);
+                self.slots.len() as u32 - 1
+            });
+        }
+    }
+
+    /// `frame` takes the node's space to this mesh's, and `from_scene` the scene's.
+    fn add_node(
+        &mut self,
+        source: &Source,
+        tree: &Tree,
+        at: usize,
+        frame: Affine3A,
+        from_scene: Affine3A,
+    ) -> Result<()> {
         let node = &source.root.nodes[at];
         let Some(index) = node.mesh else { return Ok(()) };
         let mesh = item(&source.root.meshes, index.value(), "mesh")?;
         let morphs = node.weights.as_deref().or(mesh.weights.as_deref()).unwrap_or_default();
         let joints = node.skin.map(|skin| joints(source, tree, skin.value())).transpose()?;
-        let placements = tree.placements(source, at)?;
+        let placements = tree::placements(source, at, frame)?;
         for primitive in &mesh.primitives {
             let mut vertices = vertices(source, primitive, at, morphs)?;
             let mut triangles = triangles(source, primitive, vertices.len())?;
@@ -147,7 +193,7 @@ impl Mesh {
                     triangle.swap(1, 2);
                 }
             }
-            let placements = if skin.is_some() { &[Affine3A::IDENTITY][..] } else { &placements };
+            let placements = if skin.is_some() { &[from_scene][..] } else { &placements };
             for placement in placements {
                 self.add(&vertices, &triangles, *placement, slot);
             }
@@ -190,7 +236,7 @@ impl Mesh {
 }
 
 /// Going by the counts alone, so that a model that is too large is never read.
-fn claimed_triangles(source: &Source, tree: &Tree, node: usize) -> u64 {
+fn claimed_triangles(source: &Source, node: usize) -> u64 {
     let root = &source.root;
     let mesh = root.nodes[node].mesh.and_then(|index| root.meshes.get(index.value()));
     let each = mesh.into_iter().flat_map(|mesh| &mesh.primitives).filter_map(|primitive| {
@@ -198,7 +244,8 @@ fn claimed_triangles(source: &Source, tree: &Tree, node: usize) -> u64 {
         let count = root.accessors.get(corners.value())?.count.0;
         Some(if primitive.mode == Valid(Mode::Triangles) { count / 3 } else { count })
     });
-    let placements = tree.placements(source, node).map_or(0, |all| all.len() as u64);
+    let placements = tree::placements(source, node, Affine3A::IDENTITY);
+    let placements = placements.map_or(0, |all| all.len() as u64);
     each.fold(0, u64::saturating_add).saturating_mul(placements)
 }
 

@@ -1,18 +1,22 @@
 //! Turns a glTF model into a prefab.
 //!
 //! ```text
-//! source -> tree -> mesh (-> bones, fit, seams) -> material, textures -> prefab -> note, files
+//! source, extras -> tree -> mesh -> objects, links (or bones, fit, seams)
+//!     -> material, textures -> prefab -> note, files
 //! ```
 
 mod accessor;
 mod bones;
 mod compression;
 mod draco;
+mod extras;
 mod files;
 mod fit;
+mod links;
 mod material;
 mod mesh;
 mod note;
+mod objects;
 mod prefab;
 mod seams;
 mod source;
@@ -113,7 +117,7 @@ pub fn import(request: &Request, project: &Project, launcher: &mut Launcher) -> 
     }
     batch.keep();
     let warnings = source.warnings.into_inner().into_iter().collect();
-    Ok(Imported { prefab: path, triangles: prefab.mesh.triangles.len(), warnings, is_dummy })
+    Ok(Imported { prefab: path, triangles: prefab.triangles(), warnings, is_dummy })
 }
 
 /// Everything that can be known without Blender.
@@ -127,15 +131,36 @@ fn read(
     let source = Source::parse(bytes, paths::folder_of(model))?;
     let tree = Tree::read(&source)?;
     let mut mesh = Mesh::read(&source, &tree)?;
+    let has_area = mesh.ensure_area();
+    let centre = mesh.centre();
+    let slots = mesh.slots.clone();
+    let mut objects = Vec::new();
+    if request.dummy {
+        objects::remove_proxies(&source, &tree, &mut mesh);
+    } else {
+        objects = objects::separate(&source, &tree, &mut mesh)?;
+    }
+    // Markers or logic alone make a prefab too.
+    if objects.is_empty() {
+        has_area?;
+    }
     if request.centre {
-        mesh.centre();
+        mesh.translate(-centre);
+        objects::translate(&mut objects, -centre);
     }
     let bones = request.dummy.then(|| fit::fit(&source, &tree, &mut mesh)).transpose();
     let bones = bones.context("it does not fit the dummy's template")?;
     let mut textures = Textures::new(project.root.join(TEXTURES), &name);
-    let materials = mesh.slots.iter().map(|slot| Material::read(&source, &mut textures, *slot));
-    let materials = materials.collect::<Result<_>>()?;
-    Ok((source, Prefab { name, mesh, materials, textures: textures.all, bones }))
+    let mut materials = Vec::new();
+    for slot in &slots {
+        let mut material = Material::read(&source, &mut textures, *slot)?;
+        if let Some(at) = slot.material.filter(|_| !request.dummy) {
+            material.properties = extras::of_data(&source, "materials", at);
+        }
+        materials.push(material);
+    }
+    extras::warn_of_the_rest(&source, request.dummy);
+    Ok((source, Prefab { name, mesh, objects, slots, materials, textures: textures.all, bones }))
 }
 
 /// Puts a line at the top of `bake.toml`, under its opening comment, unless it is not UTF-8.

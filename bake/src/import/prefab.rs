@@ -4,11 +4,12 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::fit::Bone;
 use super::material::Material;
-use super::mesh::Mesh;
+use super::mesh::{Mesh, Slot};
+use super::objects::Object;
 use super::textures::Texture;
 use super::{PREFABS, Refusal, TEXTURES};
 use crate::blender::Blender;
@@ -18,7 +19,11 @@ use crate::project::Project;
 
 pub struct Prefab {
     pub name: String,
+    /// All that is not one of `objects`, joined. It may be empty.
     pub mesh: Mesh,
+    pub objects: Vec<Object>,
+    /// The slots of all the meshes, in the order of `materials`.
+    pub slots: Vec<Slot>,
     pub materials: Vec<Material>,
     pub textures: Vec<Texture>,
     /// A dummy's model has them.
@@ -26,6 +31,11 @@ pub struct Prefab {
 }
 
 impl Prefab {
+    pub fn triangles(&self) -> usize {
+        let meshes = self.objects.iter().filter_map(|object| object.mesh.as_ref());
+        meshes.chain([&self.mesh]).map(|mesh| mesh.triangles.len()).sum()
+    }
+
     /// The bytes of its .blend.
     pub fn build(&self, blender: &mut Blender, project: &Project) -> Result<Vec<u8>> {
         let scratch = tempfile::Builder::new().prefix("hulken-").tempdir()?;
@@ -37,12 +47,22 @@ impl Prefab {
             fs::create_dir_all(crate::paths::folder_of(&file))?;
             fs::write(file, &texture.png)?;
         }
-        self.write_arrays(root)?;
-        let uv_sets =
-            self.materials.iter().map(Material::uv_sets).fold(self.mesh.uv_sets, usize::max);
+        let mut joined = Value::Null;
+        if !self.mesh.triangles.is_empty() {
+            joined = self.write_mesh(&self.mesh, &root.join("joined"))?;
+        }
+        let mut objects = Vec::new();
+        for object in &self.objects {
+            let mut described = serde_json::to_value(object)?;
+            described["mesh"] = match &object.mesh {
+                Some(mesh) => self.write_mesh(mesh, &root.join(object.node.to_string()))?,
+                None => Value::Null,
+            };
+            objects.push(described);
+        }
         let request = json!({
             "request": "prefab", "name": self.name, "path": blend.to_string_lossy(),
-            "arrays": root.to_string_lossy(), "uv_sets": uv_sets,
+            "mesh": joined, "objects": objects,
             "materials": self.materials, "bones": self.bones,
         });
         blender.ask::<()>(&request).context("Blender could not build the prefab")?;
@@ -52,10 +72,25 @@ impl Prefab {
         Ok(fs::read(blend)?)
     }
 
+    /// Writes its arrays, and returns what the request says of it.
+    fn write_mesh(&self, mesh: &Mesh, folder: &Path) -> Result<Value> {
+        self.write_arrays(mesh, folder)?;
+        let mut materials = Vec::new();
+        let mut uv_sets = mesh.uv_sets;
+        for slot in &mesh.slots {
+            let at = self.slots.iter().position(|each| each.material == slot.material);
+            let at = at.context("a mesh has a material that the prefab lacks")?;
+            uv_sets = uv_sets.max(self.materials[at].uv_sets());
+            materials.push(at);
+        }
+        Ok(json!({"arrays": folder.to_string_lossy(), "uv_sets": uv_sets, "materials": materials}))
+    }
+
     /// In the layout that `bridge/prefab.py` gives.
-    fn write_arrays(&self, folder: &Path) -> std::io::Result<()> {
+    fn write_arrays(&self, mesh: &Mesh, folder: &Path) -> std::io::Result<()> {
+        fs::create_dir(folder)?;
         let (mut vertices, mut weights) = (Vec::<f32>::new(), Vec::<f32>::new());
-        for vertex in &self.mesh.vertices {
+        for vertex in &mesh.vertices {
             vertices.extend([vertex.position, vertex.normal].iter().flat_map(|it| it.to_array()));
             vertices.extend(vertex.colour.iter().chain(vertex.uvs.as_flattened()));
             if self.bones.is_some() {
@@ -64,7 +99,7 @@ impl Prefab {
         }
         fs::write(folder.join("vertices"), bytemuck::cast_slice(&vertices))?;
         fs::write(folder.join("weights"), bytemuck::cast_slice(&weights))?;
-        fs::write(folder.join("triangles"), bytemuck::cast_slice(&self.mesh.triangles))
+        fs::write(folder.join("triangles"), bytemuck::cast_slice(&mesh.triangles))
     }
 }
 

@@ -18,6 +18,7 @@ use serde_json::{Value, json};
 
 use super::compression::{self, Compressed};
 use super::draco;
+use super::extras::Extras;
 use super::note::sha256;
 use crate::paths::{self, Lookup};
 
@@ -43,6 +44,7 @@ pub struct Source {
     pub root: Root,
     /// Left as JSON, since most of a material is in extensions.
     pub materials: Vec<Value>,
+    pub extras: Extras,
     /// The bytes of each buffer view, decompressed.
     views: Vec<Vec<u8>>,
     /// The size of all of them together.
@@ -70,6 +72,7 @@ impl Source {
     pub fn parse(bytes: &[u8], folder: &Path) -> Result<Self> {
         let (mut json, blob) = split(bytes)?;
         check_support(&json)?;
+        let extras = Extras::find(&json);
         let mut take = |key: &str| match json.get_mut(key).map(|list| list.take()) {
             Some(Value::Array(list)) => list,
             _ => Vec::new(),
@@ -87,6 +90,7 @@ impl Source {
         let mut source = Self {
             root: Root::deserialize(&json).context("it is not valid glTF")?,
             materials,
+            extras,
             views: Vec::new(),
             view_bytes: 0,
             folder: folder.to_owned(),

@@ -3,23 +3,35 @@
 use anyhow::{Result, ensure};
 use glam::{Affine3A, Mat3, Mat4, Quat, Vec3};
 use gltf::json::{Index, Node};
+use serde::Serialize;
 use serde_json::Value;
 
 use super::accessor::floats;
 use super::source::{Source, item};
 
 /// glTF has +Y up and +Z forward, and Blender +Z up and -Y forward.
-const TO_BLENDER: Mat3 = Mat3::from_cols(Vec3::X, Vec3::Z, Vec3::NEG_Y);
+pub const TO_BLENDER: Mat3 = Mat3::from_cols(Vec3::X, Vec3::Z, Vec3::NEG_Y);
 
 /// Each list but the two of indices has an entry for every node of the file.
 pub struct Tree {
     pub names: Vec<String>,
     pub parents: Vec<Option<usize>>,
     pub transforms: Vec<Affine3A>,
-    /// Every node, each after its parent.
+    /// Whether it is a joint of a skin.
+    pub is_bone: Vec<bool>,
+    /// Every node, breadth first.
     pub order: Vec<usize>,
     /// Those that the scene shows.
     pub shown: Vec<usize>,
+}
+
+/// A Blender object's, in its parent's space.
+#[derive(Serialize)]
+pub struct Transform {
+    pub location: [f32; 3],
+    /// A quaternion, with W first.
+    rotation: [f32; 4],
+    scale: [f32; 3],
 }
 
 impl Tree {
@@ -64,24 +76,50 @@ impl Tree {
                 hidden[above] || extension(&nodes[at], "KHR_node_visibility")["visible"] == false;
         }
         let shown = order.iter().copied().filter(|at| listed[*at] && !hidden[*at]).collect();
-        Ok(Self { names: (0..nodes.len()).map(name).collect(), parents, transforms, order, shown })
-    }
-
-    /// Where a node's mesh is drawn: once, unless `EXT_mesh_gpu_instancing` says otherwise.
-    pub fn placements(&self, source: &Source, node: usize) -> Result<Vec<Affine3A>> {
-        fn list<const N: usize>(source: &Source, index: &Value) -> Result<Vec<[f32; N]>> {
-            let index = index.as_u64().map(|index| Index::new(index.min(u32::MAX.into()) as u32));
-            index.map_or(Ok(Vec::new()), |index| floats(source, index))
+        let mut is_bone = vec![false; nodes.len()];
+        for joint in root.skins.iter().flat_map(|skin| &skin.joints) {
+            if let Some(flag) = is_bone.get_mut(joint.value()) {
+                *flag = true;
+            }
         }
-        let given = &extension(&source.root.nodes[node], "EXT_mesh_gpu_instancing")["attributes"];
-        let moves = list(source, &given["TRANSLATION"])?;
-        let (turns, scales) = (list(source, &given["ROTATION"])?, list(source, &given["SCALE"])?);
-        let place = |at: usize| {
-            let own =
-                compose(moves.get(at).copied(), turns.get(at).copied(), scales.get(at).copied());
-            self.transforms[node] * own
-        };
-        Ok((0..moves.len().max(turns.len()).max(scales.len()).max(1)).map(place).collect())
+        let names = (0..nodes.len()).map(name).collect();
+        Ok(Self { names, parents, transforms, is_bone, order, shown })
+    }
+}
+
+/// Where a node's mesh is drawn, if the node is at `frame`: once, unless
+/// `EXT_mesh_gpu_instancing` says otherwise.
+pub fn placements(source: &Source, node: usize, frame: Affine3A) -> Result<Vec<Affine3A>> {
+    fn list<const N: usize>(source: &Source, index: &Value) -> Result<Vec<[f32; N]>> {
+        let index = index.as_u64().map(|index| Index::new(index.min(u32::MAX.into()) as u32));
+        index.map_or(Ok(Vec::new()), |index| floats(source, index))
+    }
+    let given = &extension(&source.root.nodes[node], "EXT_mesh_gpu_instancing")["attributes"];
+    let moves = list(source, &given["TRANSLATION"])?;
+    let (turns, scales) = (list(source, &given["ROTATION"])?, list(source, &given["SCALE"])?);
+    let place = |at: usize| {
+        let own = compose(moves.get(at).copied(), turns.get(at).copied(), scales.get(at).copied());
+        frame * own
+    };
+    Ok((0..moves.len().max(turns.len()).max(scales.len()).max(1)).map(place).collect())
+}
+
+/// That of the Blender object which a node was exported from.
+pub fn object_transform(node: &Node) -> Transform {
+    // A matrix that scales an axis to nothing has lost its rotation, so the parts are preferred.
+    let (scale, turn, at) = match &node.matrix {
+        Some(columns) => affine(columns).to_scale_rotation_translation(),
+        None => (
+            node.scale.map_or(Vec3::ONE, Vec3::from),
+            node.rotation.map_or(Quat::IDENTITY, |turn| Quat::from_array(turn.0)),
+            node.translation.map_or(Vec3::ZERO, Vec3::from),
+        ),
+    };
+    let [x, y, z, w] = glam::Vec4::from(turn).normalize_or(glam::Vec4::W).to_array();
+    Transform {
+        location: (TO_BLENDER * at).into(),
+        rotation: [w, x, -z, y],
+        scale: [scale.x, scale.z, scale.y],
     }
 }
 

@@ -1,0 +1,55 @@
+"""Builds the objects of an imported model that keep their custom properties, and links them."""
+
+from collections.abc import Callable
+from typing import Any
+
+import bpy
+
+from .facts import Fact
+
+_RAYS = ("camera", "diffuse", "glossy", "transmission", "volume_scatter", "shadow")
+
+
+def build_objects(
+    objects: list[Fact], collection: Any, build_mesh: Callable[[str, Fact], Any]
+) -> None:
+    by_node: dict[int, Any] = {}
+    for facts in objects:
+        mesh = build_mesh(facts["name"], facts["mesh"]) if facts["mesh"] else None
+        by_node[facts["node"]] = _object(facts, mesh)
+    for facts in objects:
+        made = by_node[facts["node"]]
+        made.parent = by_node.get(facts["parent"])
+        for key, node in facts["links"].items():
+            made[key] = by_node[node]
+            made.id_properties_ui(key).update(id_type="OBJECT")
+        collection.objects.link(made)
+
+
+def _object(facts: Fact, mesh: Any) -> Any:
+    made = bpy.data.objects.new(facts["name"], mesh)
+    made.location = facts["transform"]["location"]
+    # Euler angles lose precision near a quarter turn, and water must stay along the axes.
+    made.rotation_mode = "QUATERNION"
+    made.rotation_quaternion = facts["transform"]["rotation"]
+    made.scale = facts["transform"]["scale"]
+    for key, value in facts["properties"].items():
+        made[key] = value
+    if mesh is not None:
+        for key, value in facts["mesh_properties"].items():
+            mesh[key] = value
+    _restore_settings(made)
+    return made
+
+
+def _restore_settings(made: Any) -> None:
+    """Sets what a property calls for, and glTF has no place for."""
+    if made.data is None:
+        made.empty_display_type = "CUBE" if "hulken_sensor" in made else "ARROWS"
+    elif made.get("hulken_collision") == 1:
+        made.display_type = "WIRE"
+        for ray in _RAYS:
+            setattr(made, f"visible_{ray}", False)
+    elif made.get("hulken_water") == 1:
+        for material in made.data.materials:
+            material.surface_render_method = "BLENDED"
