@@ -232,6 +232,13 @@ def test_a_texture_is_reused_by_its_texels_and_never_written_over(tmp_path, proj
     assert "Licence: MIT" in (textures / "flag_1-2.png.md").read_text()
 
 
+def test_a_texture_for_which_blender_found_no_uv_map_reads_the_first(tmp_path, project):
+    model = painted(RED)
+    model.json["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"]["texCoord"] = -1
+    done = gltf.run_import(model.write(tmp_path / "a.glb"), project)
+    assert "reads the first UV map instead of TEXCOORD_-1" in done.stderr
+
+
 def test_only_an_untouched_import_of_the_same_model_is_replaced(tmp_path, project):
     ours, theirs = (Model().tile(x).write(tmp_path / f"{x}/wall.glb") for x in (0, 1))
     prefab = gltf.imported(ours, project)

@@ -187,8 +187,9 @@ impl Reader<'_> {
             wrap = ["MIRROR"; 2];
         }
         let transform = &json["extensions"]["KHR_texture_transform"];
-        let mut uv_set = field(transform, "texCoord", field(json, "texCoord", 0)?)?;
-        if uv_set >= UV_SETS {
+        // Blender's exporter writes -1 where it finds no UV map for a texture.
+        let mut uv_set: i64 = field(transform, "texCoord", field(json, "texCoord", 0)?)?;
+        if !(0..UV_SETS as i64).contains(&uv_set) {
             self.warn(&format!("a texture reads the first UV map instead of TEXCOORD_{uv_set}"));
             uv_set = 0;
         }
@@ -198,7 +199,7 @@ impl Reader<'_> {
             hard_alpha,
             closest: sampler.mag_filter == Some(Valid(MagFilter::Nearest)),
             wrap,
-            uv_set,
+            uv_set: uv_set as usize,
             offset: field(transform, "offset", [0.0; 2])?,
             rotation: field(transform, "rotation", 0.0)?,
             scale: field(transform, "scale", [1.0; 2])?,
