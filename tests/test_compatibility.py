@@ -10,7 +10,7 @@ import pytest
 from commands import bake
 from wiring import rehearse, step
 
-VERSIONS = sorted(each.name for each in frozen.FOLDER.iterdir())
+VERSIONS = sorted(each.name for each in frozen.FOLDER.iterdir() if each.name.isdigit())
 
 
 def assert_plays_as_it_was_built(baked):
