@@ -119,3 +119,26 @@ jobs:
           path: target/dist/
           if-no-files-found: error
           compression-level: 0
+
+  # `tools/test` checks the rest of what version 1 offered.
+  compat:
+    runs-on: ubuntu-latest
+    container: rust:1.95.0-bookworm
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          # The crates are compared with the release's commit.
+          fetch-depth: 0
+          persist-credentials: false
+
+      - name: Trust the checkout, which the container's user does not own
+        run: git config --global --add safe.directory "$PWD"
+
+      - uses: Swatinem/rust-cache@v2
+        with:
+          cache-directories: ~/.cache/hulken
+          cache-on-failure: true
+
+      - name: Compare the crates with version 1's
+        run: tools/compat crates
