@@ -255,18 +255,18 @@ def test_a_finding_in_a_prefab_selects_its_instance_and_is_not_fixed_here(level)
 
 
 def test_fix_and_fix_all_can_be_undone(level):
-    bpy.context.scene.view_settings.view_transform = "AgX"
+    scenes.rigid_body(scenes.box("Wall", at=(9, 0, 0)), "PASSIVE", "BOX")
     bpy.data.objects["Spawn"]["hulken_spawn"] = "yes"
     scenes.box(at=(3, 0, 0))["hulken_collision"] = True
     wood = scenes.material("Wood")
     scenes.texture(wood, scenes.picture("wood.png", np.zeros((4, 4, 3)))).image.pack()
     scenes.box("Crate", at=(6, 0, 0), material=wood)
     add_checker(wood, "Roughness")
-    faults = ["image-packed", "node-not-drawn", "property-type", "proxy-visible", "view-transform"]
+    faults = ["image-packed", "node-not-drawn", "passive-shape", "property-type", "proxy-visible"]
     assert sorted(check()) == faults
     bpy.ops.ed.undo_push(message="Before")
     # True asks for the undo step that a button makes.
-    bpy.ops.hulken.fix("EXEC_DEFAULT", True, index=codes().index("view-transform"))
+    bpy.ops.hulken.fix("EXEC_DEFAULT", True, index=codes().index("proxy-visible"))
     assert sorted(codes()) == faults[:4]
     bpy.ops.hulken.fix_all("EXEC_DEFAULT", True)
     assert (codes(), shown().result) == ([], "Fixed 4 findings, with 0 left.")
@@ -279,8 +279,11 @@ def test_fix_and_fix_all_can_be_undone(level):
 def test_a_material_that_cannot_be_baked_says_what_to_do(level):
     paint = scenes.material("Paint")
     add_checker(paint, "Base Color")
-    scenes.add("Sign", bpy.data.curves.new("Sign", "FONT"), (3, 0, 1)).data.materials.append(paint)
-    bpy.data.curves["Sign"].body = "A"
+    scenes.box(at=(3, 0, 1), material=paint)
+    # The bake does not see it, and its picture would change too.
+    sign = scenes.add("Sign", bpy.data.curves.new("Sign", "FONT"))
+    sign.data.materials.append(paint)
+    sign.hide_render = True
     assert check() == ["node-not-drawn"]
     with pytest.raises(RuntimeError, match="Convert > Mesh"):
         bpy.ops.hulken.fix()

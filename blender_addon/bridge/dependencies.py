@@ -28,6 +28,8 @@ class Dependencies:
         drivers, keys = [], []
         for evaluated in depsgraph.ids:
             block = evaluated.original
+            if block.is_embedded_data:
+                continue
             if block.id_type == "OBJECT":
                 self._object(block, evaluated)
             tree = block if block.id_type == "NODETREE" else getattr(block, "node_tree", None)

@@ -156,9 +156,10 @@ pub const INERT: &[(&str, &str, &str)] = &[
     (
         "node",
         NEEDS_REFUSED,
-        "image_user projection_blend subsurface_method color_ramp.hue_interpolation \
+        "projection_blend subsurface_method color_ramp.hue_interpolation \
          texture_mapping.min texture_mapping.max",
     ),
+    ("node", "It picks the frame of a sequence, whose file is reported.", "image_user.frame_* image_user.use_*"),
     ("node", OBSOLETE, "color_mapping texture_mapping.mapping"),
     (
         "rigid_body_world",
@@ -189,7 +190,7 @@ const REFUSED: &[(&str, &str)] = &[
     ("object", "is_holdout is_shadow_catcher light_linking. shadow_terminator_"),
     ("light", "use_square"),
     ("image", "use_deinterlace use_multiview"),
-    ("node", "clamp color_ramp. from_instancer projection space texture_mapping."),
+    ("node", "clamp color_ramp. from_instancer image_user. projection space texture_mapping."),
     ("rigid_body", ""),
     ("rigid_body_world", ""),
 ];

@@ -49,6 +49,17 @@ fn power(base: vec4f, exponent: vec4f) -> vec4f {
     return select(select(size, of_negative, negative), vec4f(exponent == zero), base == zero);
 }
 
+// A software GPU is spared its anisotropic filter, which is slow, and is about half a mip softer
+// than the plain one on a surface that faces the eye. At a slant the plain one is soft enough.
+fn mip_bias(position: vec3f) -> f32 {
+    if !SPARED {
+        return 0.0;
+    }
+    let across = dot(dpdx(position), dpdx(position));
+    let down = dot(dpdy(position), dpdy(position));
+    return 0.5 * log2(max(2.0 * min(across, down) / max(max(across, down), 1e-30), 1.0));
+}
+
 // A filter blends a clipped image's outermost texels with the nothing around them.
 fn inside_image(at: vec4f, size: vec2u, closest: bool) -> f32 {
     let texels = min(at.xy, 1.0 - at.xy) * vec2f(size);

@@ -111,7 +111,7 @@ impl Materials {
         let samplers: Vec<_> =
             material.samplers.iter().map(|sampler| self.sampler(sampler)).collect();
         let (gpu, (source, constants)) =
-            (&self.gpu, wgsl::source(&material, flags, self.quality.samples, form));
+            (&self.gpu, wgsl::source(&material, flags, self.quality.samples, self.gpu.spared, form));
         let key = (source, material.coverage, material.transparent_shadow);
         let program = self.programs.entry(key).or_insert_with_key(|(source, ..)| {
             let images = samplers.iter().flat_map(|_| [binding::IMAGE, binding::SAMPLER]);

@@ -24,6 +24,7 @@ pub fn source(
     material: &Material,
     flags: u8,
     samples: u32,
+    spared: bool,
     form: Form<'_>,
 ) -> (String, Vec<[f32; 4]>) {
     let (stages, mut constants) = match form {
@@ -50,6 +51,7 @@ const WATER = {};
 const DITHERED = {};
 const SINGLE_SCATTER = {};
 const SAMPLES = {samples}u;
+const SPARED = {spared};
 const TILES = {}u;
 const ZERO = {:?};
 const CLUSTERS = vec3u({});
@@ -60,6 +62,7 @@ const LAMP_SHADOW_MARGIN = {:?};
 {}
 // `side` is -1 on a face that is seen from behind.
 fn evaluate(point: Point, side: f32) -> Surface {{
+    let bias = mip_bias(point.position);
 {body}    return Surface(v{base_colour}.rgb, v{alpha}.x, v{metallic}.x, v{roughness}.x, v{ior}.x, v{specular}.x, v{emission}.rgb, v{normal}.xyz);
 }}
 {}{stages}{AIR}{}{}",
@@ -128,7 +131,7 @@ fn expression(material: &Material, step: &Step, constants: &mut Vec<[f32; 4]>) -
                 }
                 _ => String::new(),
             };
-            format!("textureSample(image{at}, sampler{at}, v{uv}.xy){clip}")
+            format!("textureSampleBias(image{at}, sampler{at}, v{uv}.xy, bias){clip}")
         }
         Step::Arithmetic(operator, a, b) => match operator {
             Operator::Add => format!("v{a} + v{b}"),
