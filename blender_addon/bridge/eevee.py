@@ -15,6 +15,8 @@ from .rendering import changed, render_result_kept, rendered_layers, temporary
 
 # In metres. The game's near plane is closer and it has no far one, which EEVEE's depth cannot hold.
 _NEAR, _FAR = 0.1, 5000.0
+# In pixels. As wide as the game's, which averages the samples within one pixel.
+_FILTER_SIZE = 1.0
 
 
 def handle(request: Fact, send: Send) -> int:
@@ -29,6 +31,7 @@ def render(
     size: Sequence[int],
     samples: int,
     near: float = _NEAR,
+    filter_size: float = _FILTER_SIZE,
 ) -> bytes:
     """A PNG. `fov` is vertical, in degrees. The scene keeps its own light and colour settings."""
     scene = bpy.context.scene
@@ -60,8 +63,7 @@ def render(
                 pixel_aspect_x=1,
                 pixel_aspect_y=1,
                 dither_intensity=0,
-                # As wide as the game's, which averages the samples within one pixel.
-                filter_size=1.0,
+                filter_size=filter_size,
                 film_transparent=False,
                 use_border=False,
                 use_motion_blur=False,
