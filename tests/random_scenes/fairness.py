@@ -1,0 +1,92 @@
+"""Says whether a tile is a fair test: one that Blender defines, and with no standing difference.
+
+Shrinking asks too, or it would slide from a true fault to a false one.
+"""
+
+import json
+
+import numpy as np
+
+from .description import SHADER_MIXERS, SHADERS, is_node, nodes, text
+from .estimate import Estimate, UndefinedError
+
+# What rounding alone may move a value by, out of 255: on average, and at more than a few points.
+MOST_MEAN_DRIFT, MOST_DRIFT = 1, 8
+# A smaller spread is not magnified any further.
+LEAST_SPAN = 0.25
+
+
+def settle(stage, tile):
+    """A copy whose fitted nodes have their constants, or None if it is not fair."""
+    tile = json.loads(json.dumps(tile))
+    try:
+        for node in reversed(nodes(tile)):
+            if "fit" in node:
+                _fit(node)
+        is_steady = all(_is_steady(each) for each in _values_shaded(tile["surface"]))
+    except UndefinedError:
+        return None
+    return tile if is_steady and not _has_standing_difference(stage, tile) else None
+
+
+def is_informative(tile):
+    """Whether a colour that is wired straight to the output is mostly neither black nor white."""
+    if _is_shader(tile["surface"]):
+        return True
+    values = Estimate().values(tile["surface"], "Color")
+    return ((values > 0.01) & (values < 1)).mean() > 0.25
+
+
+def _fit(node):
+    values = Estimate().values(node["inputs"]["Vector"], "Vector")
+    least, most = np.percentile(values, (4, 96), axis=0)
+    least, most = np.minimum(least, 0), np.maximum(most, 0)
+    low, high = node["fit"]
+    gain = (high - low) / np.maximum(most - least, LEAST_SPAN)
+    for name, parts in (("Vector_001", gain), ("Vector_002", low - least * gain)):
+        node["inputs"][name] = [float(f"{part:.2g}") for part in parts]
+
+
+def _is_shader(fed):
+    if not is_node(fed):
+        return False
+    if fed["node"] == "Group":
+        return fed["result"]["type"] == "Shader"
+    return fed["node"] in SHADERS + SHADER_MIXERS
+
+
+def _values_shaded(fed):
+    """The trees that feed its shaders."""
+    if _is_shader(fed):
+        for each in fed.get("inputs", {}).values():
+            yield from _values_shaded(each)
+    elif is_node(fed):
+        yield fed
+
+
+def _is_steady(tree):
+    """A comparison of near equals is not, nor is an image whose eight bits are much magnified."""
+    exact, noisy = (Estimate(noisy).values(tree, "Color") for noisy in (False, True))
+    drift = np.abs(_displayed(exact) - _displayed(noisy))
+    return drift.mean() < MOST_MEAN_DRIFT and (drift > MOST_DRIFT).mean() < 0.01
+
+
+def _displayed(values):
+    values = values.clip(0, 4)
+    return 255 * np.where(values < 0.0031308, 12.92 * values, 1.055 * values ** (1 / 2.4) - 0.055)
+
+
+def _has_standing_difference(stage, tile):
+    # A colour is darkened by an alpha that nothing reads, which differs at that alpha's edges.
+    masks = [each for each in nodes(tile) if each.get("image", {}).get("is_mask")]
+    outputs = {each.get("output") for each in masks if each["image"]["file"].endswith("RGBA")}
+    if outputs == {"Color"}:
+        return True
+    glossy = [each.get("inputs", {}) for each in nodes(tile) if each["node"] == "BsdfPrincipled"]
+    if len({text(inputs.get("Roughness", 0.5)) for inputs in glossy}) > 1:
+        return True
+    # Only a mirror reflects a sky with a pattern as EEVEE does.
+    has_pattern = any("image" in each or "ramp" in each for each in nodes(stage))
+    return has_pattern and any(
+        (inputs.get("Metallic"), inputs.get("Roughness")) != (1, 0) for inputs in glossy
+    )

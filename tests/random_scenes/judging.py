@@ -1,0 +1,151 @@
+"""Draws tiles in the game and in EEVEE, and says which differ.
+
+A glance at small tiles finds the suspects. Only a close look convicts one: it is drawn again,
+larger and with more samples, and both pictures are averaged down before they are compared. That
+leaves little of antialiasing and of EEVEE's noise, and all of a wrong colour.
+"""
+
+import io
+import json
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+import numpy as np
+import programs
+from likeness import Error
+from PIL import Image
+
+from blender_addon.bridge import eevee
+
+from . import build_scenes
+
+# How long each kind of work has taken, in seconds.
+SECONDS = Counter()
+
+
+@dataclass(frozen=True)
+class Look:
+    # Along a tile's side, as it is drawn.
+    pixels: int
+    # Along the side of each square of pixels that is averaged.
+    averaged: int
+    samples: int
+
+
+def glance(stage):
+    if stage.get("noisy"):
+        return Look(32, 2, 8)
+    return Look(64, 2, 4) if stage.get("antialiased") else Look(24, 1, 1)
+
+
+def close_look(stage):
+    if stage.get("noisy"):
+        return Look(96, 4, 32)
+    return Look(160, 4, 8) if stage.get("antialiased") else Look(96, 3, 1)
+
+
+@dataclass
+class Verdict:
+    # The codes of the findings that refuse the tile. With any, there are no pictures.
+    refused: set = field(default_factory=set)
+    game: np.ndarray = None
+    eevee: np.ndarray = None
+    error: Error = None
+
+    @property
+    def differs(self):
+        return self.error is not None and not self.error.is_alike
+
+    @property
+    def is_blank(self):
+        """Black or white nearly all over, so that it could hide a fault."""
+        return self.error is not None and ((self.eevee < 3) | (self.eevee > 252)).mean() > 0.9
+
+
+def judge(stage, tiles, folder):
+    """A verdict for each tile."""
+    verdicts = compare(stage, tiles, glance(stage), folder)
+    suspects = [at for at, verdict in enumerate(verdicts) if verdict.differs]
+    closer = compare(stage, [tiles[at] for at in suspects], close_look(stage), folder)
+    for at, verdict in zip(suspects, closer, strict=True):
+        verdicts[at] = verdict
+    return verdicts
+
+
+def compare(stage, tiles, look, folder):
+    """A verdict for each tile, from one look."""
+    if not tiles:
+        return []
+    if "camera" in stage and len(tiles) > 1:
+        return [compare(stage, [tile], look, folder)[0] for tile in tiles]
+    path = folder / "level.blend"
+    with _timed("building"):
+        grid = build_scenes.build(stage, tiles, path)
+    with _timed("baking"):
+        verdicts = _bake(path, len(tiles))
+    if all(verdict.refused for verdict in verdicts):
+        return verdicts
+    eye, look_at, fov = grid.view(stage)
+    size = (grid.columns * look.pixels, grid.rows * look.pixels)
+    with ThreadPoolExecutor() as beside, _timed("EEVEE"):
+        playing = beside.submit(_screenshot, folder / "baked", eye, look_at, fov, size)
+        # The game shades the middle of each pixel, and antialiases outlines alone.
+        width = 1.0 if stage.get("antialiased") else 0.0
+        near = np.linalg.norm(eye) / 4
+        png = eevee.render(eye, look_at, fov, size, look.samples, near, width)
+    game = playing.result()
+    truth = np.asarray(Image.open(io.BytesIO(png)).convert("RGB"))
+    for at, verdict in enumerate(verdicts):
+        if not verdict.refused:
+            verdict.game, verdict.eevee = grid.cut(game, at), grid.cut(truth, at)
+            pictures = (_averaged(each, look.averaged) for each in (verdict.game, verdict.eevee))
+            # The outermost pixels are shared with the neighbours.
+            verdict.error = Error.between(*(each[1:-1, 1:-1] for each in pictures))
+    return verdicts
+
+
+def _screenshot(baked, eye, look_at, fov, size):
+    # Mesa's software driver then compiles in half the time, which is most of what the game takes.
+    env = {"GALLIVM_PERF": "nopt"}
+    with _timed("the game"):
+        view = {"eye": eye, "look_at": look_at, "size": size}
+        return programs.screenshot(baked, f"--fov={fov}", **view, env=env)
+
+
+def _bake(path, count):
+    """Bakes until it is accepted, each time without the tiles that the findings name."""
+    verdicts = [Verdict() for _ in range(count)]
+    while not all(verdict.refused for verdict in verdicts):
+        done = programs.run("bake", path, "--json", status=None)
+        assert done.returncode in (0, 1), done.stderr
+        if done.returncode == 0:
+            break
+        (outcome,) = json.loads(done.stdout)["scenes"]
+        named = set()
+        for finding in outcome["findings"]:
+            if finding["level"] == "error":
+                owners = {build_scenes.tile_of(each["name"]) for each in finding["datablocks"]}
+                # What belongs to no tile belongs to them all.
+                for at in range(count) if None in owners else owners:
+                    verdicts[at].refused.add(finding["code"])
+                    named.add(at)
+        assert named, done.stderr
+        build_scenes.remove(named)
+    return verdicts
+
+
+def _averaged(picture, side):
+    """In linear light, near enough, as both renderers average their samples."""
+    count = len(picture) // side
+    squares = ((picture / 255) ** 2.2).reshape(count, side, count, side, 3)
+    return 255 * squares.mean(axis=(1, 3)) ** (1 / 2.2)
+
+
+@contextmanager
+def _timed(work):
+    start = time.monotonic()
+    yield
+    SECONDS[work] += time.monotonic() - start
