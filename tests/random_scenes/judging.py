@@ -123,7 +123,7 @@ def _bake(path, count):
         assert done.returncode in (0, 1), done.stderr
         if done.returncode == 0:
             break
-        (outcome,) = json.loads(done.stdout)["scenes"]
+        (outcome,) = json.loads(done.stdout)["scenes"].values()
         named = set()
         for finding in outcome["findings"]:
             if finding["level"] == "error":
