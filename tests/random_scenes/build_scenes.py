@@ -54,8 +54,8 @@ def build(stage, tiles, path):
     grid = Grid(len(tiles))
     _build_stage(stage, grid)
     roots = {at: _build_tile(tile, f"Tile {at}", grid.origin(at)) for at, tile in enumerate(tiles)}
-    if "camera" not in stage:
-        _fit_solids({at: root for at, root in roots.items() if _is_solid(tiles[at])})
+    if stage.get("antialiased") and "camera" not in stage:
+        _fit({at: root for at, root in roots.items() if _may_overhang(tiles[at])})
     scenes.save()
     return grid
 
@@ -109,11 +109,12 @@ def _build_tile(tile, name, origin):
     return root
 
 
-def _is_solid(tile):
-    return tile.get("shape", {}).get("kind") in build_meshes.SOLIDS
+def _may_overhang(tile):
+    is_solid = tile.get("shape", {}).get("kind") in build_meshes.SOLIDS
+    return is_solid or "modifiers" in tile or "placements" in tile
 
 
-def _fit_solids(roots):
+def _fit(roots):
     """Scales and moves each, with all of its instances, so that it fills its tile and no more."""
     if not roots:
         return

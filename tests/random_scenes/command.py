@@ -44,9 +44,8 @@ def _scenes(arguments):
         return
     deadline = time.monotonic() + 60 * arguments.minutes
     fresh = itertools.count(random.randrange(10**6))
-    for seed in arguments.seeds or itertools.takewhile(
-        lambda _: time.monotonic() < deadline, fresh
-    ):
+    in_time = itertools.takewhile(lambda _: time.monotonic() < deadline, fresh)
+    for seed in arguments.seeds or in_time:
         theme = make_scenes.theme_of(seed)
         if theme in arguments.themes:
             scene = make_scenes.scene(seed)

@@ -126,12 +126,21 @@ class Estimate:
                 return self.group_inputs[node["output"]]
             case "Group":
                 given = {
-                    name: Signal(socket["type"], self.values(inputs[name], socket["type"]))
+                    name: self._through_socket(inputs[name], socket["type"])
                     for name, socket in node["sockets"].items()
                 }
-                kind = node["result"]["type"]
-                return Signal(kind, Estimate(self.noisy, given).values(node.get("body", 0), kind))
+                inside = Estimate(self.noisy, given)
+                return inside._through_socket(node.get("body", 0), node["result"]["type"])
         return None
+
+    def _through_socket(self, fed, kind):
+        """EEVEE gives a constant the type of a group's socket, and lets what varies pass."""
+        if is_node(fed):
+            signal = self.signal(fed)
+            spread = np.ptp(signal.values, axis=0).max()
+            if spread > 10 * ROUNDING * np.abs(signal.values).max():
+                return signal
+        return Signal(kind, self.values(fed, kind))
 
     def _source(self, node):
         kind, output = node["node"], node.get("output")
@@ -201,6 +210,7 @@ class Estimate:
                 value, start, end, low, high = read("Float", *names)
                 share = _divide(value - start, end - start)
                 values = mix(low, high, share.clip(0, 1) if settings.get("clamp", True) else share)
+                values = np.where(start == end, 0, values)
             case "ValToRGB":
                 kind = "Float" if node.get("output") == "Alpha" else "Color"
                 # EEVEE reads a ramp from a table of 257 colours.

@@ -94,7 +94,9 @@ def shrink(stage, tile, verdict, folder, seconds):
     # Each edit of the stage takes a picture, so only its large parts go before the tile's.
     shrinker.shrink_stage(lambda edit: edit.target is shrinker.stage)
     shrinker.shrink_tile()
-    shrinker.shrink_stage(lambda _: True)
+    # A sky's pattern is left whole: with less of it, it might show a standing difference.
+    patterns = [each for each in nodes(stage) if "ramp" in each or "image" in each]
+    shrinker.shrink_stage(lambda edit: edit.target not in list(dictionaries(patterns)))
     return shrinker.stage, shrinker.tile, shrinker.verdict
 
 
