@@ -21,7 +21,7 @@ LUMINANCE = np.array([0.2126, 0.7152, 0.0722])
 
 
 class UndefinedError(Exception):
-    """A value is not finite, or a Group Input is in no group."""
+    """A value is not finite, a ramp has no stops, or a Group Input is in no group."""
 
 
 @dataclass
@@ -162,10 +162,10 @@ class Estimate:
             values = 2 * uv - (1, 1, 0)
         else:
             return None
-        kinds = {"Alpha": "Float", "Fac": "Float", "Vector": "Vector"}
-        is_colour = kind in ("TexImage", "VertexColor", "Attribute")
+        # EEVEE makes a number of an attribute's colour as it does of a vector.
+        kinds = {"Alpha": "Float", "Fac": "Float"}
         values = values + noise * self._noise(node)
-        return Signal(kinds.get(output, "Color" if is_colour else "Vector"), values)
+        return Signal(kinds.get(output, "Color" if kind == "TexImage" else "Vector"), values)
 
     def _texels(self, node):
         self.values(node.get("inputs", {}).get("Vector", 0), "Vector")
@@ -270,6 +270,8 @@ def _attribute(attribute, uv, output):
 
 
 def _ramp(node, along, is_stepped):
+    if "ramp" not in node:
+        raise UndefinedError
     stops = sorted(node["ramp"], key=lambda stop: stop["position"])
     places = [stop["position"] for stop in stops]
     colours = np.array([stop["color"] for stop in stops], float)
