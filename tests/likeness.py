@@ -44,7 +44,9 @@ class Error:
 
 def eevee_picture(*view, **options):
     """The open scene, as rows of sRGB triples."""
-    return np.asarray(Image.open(io.BytesIO(eevee.render(*view, **options))).convert("RGB")).astype(int)
+    return np.asarray(Image.open(io.BytesIO(eevee.render(*view, **options))).convert("RGB")).astype(
+        int
+    )
 
 
 @dataclass

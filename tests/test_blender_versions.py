@@ -57,7 +57,9 @@ def in_the_future(facts, saved_by, **setting):
         ((5, 2, 0), {"path": "eevee.use_raytracing", "value": True, "default": False}, "refused"),
     ],
 )
-def test_a_setting_of_a_newer_blender_stops_only_one_who_changed_it(level, saved_by, setting, status):
+def test_a_setting_of_a_newer_blender_stops_only_one_who_changed_it(
+    level, saved_by, setting, status
+):
     scenes.square()
     level.with_name("bake.toml").write_text('[rules]\nadvice = "error"')
     outcome = programs.bake_open_scene(partial(in_the_future, saved_by=saved_by, **setting))

@@ -20,7 +20,13 @@ def good(level):
 
 @pytest.mark.parametrize(
     "text",
-    ['{"name": "My site"}', '{"version": 1, "scenes": {}, "icons": []}', '{"version": 3}', "[]", "//"],
+    [
+        '{"name": "My site"}',
+        '{"version": 1, "scenes": {}, "icons": []}',
+        '{"version": 3}',
+        "[]",
+        "//",
+    ],
 )
 def test_another_tools_manifest_is_refused_before_anything_is_written(good, text):
     site = good.with_name("site")
@@ -72,7 +78,10 @@ def test_a_renamed_scene_goes_though_the_project_has_moved_and_lost_its_cache(go
     shutil.rmtree(moved / "baked/.cache")
     (moved / "assets/scenes/old.blend").rename(moved / "assets/scenes/new.blend")
     bake(moved)
-    assert set(json.loads((moved / "baked/manifest.json").read_text())["scenes"]) == {"new", "guest"}
+    assert set(json.loads((moved / "baked/manifest.json").read_text())["scenes"]) == {
+        "new",
+        "guest",
+    }
     assert not list(moved.glob("baked/old-*"))
 
 
@@ -80,14 +89,19 @@ def test_names_start_no_command_and_drive_no_terminal(good, tmp_path):
     crate("a\n::error::b\r::warning::c ##[error]d").is_holdout = True
     level = scenes.save(tmp_path / "levels" / "::error::\x1b[2J.blend")
     reader, terminal = os.openpty()
-    environment = programs.ENVIRONMENT | {"GITHUB_ACTIONS": "true", "GITHUB_WORKSPACE": str(tmp_path)}
+    environment = programs.ENVIRONMENT | {
+        "GITHUB_ACTIONS": "true",
+        "GITHUB_WORKSPACE": str(tmp_path),
+    }
     command = [programs.FOLDER / "bake", "--draft", level]
     subprocess.run(command, stderr=terminal, env=environment, cwd=level.parent, timeout=200)
     os.close(terminal)
     said = os.read(reader, 1 << 16).decode()
     os.close(reader)
     said += programs.run("bake", "inspect", level.with_name("baked")).stdout
-    said += programs.run("hulken-server", "--baked", level.with_name("baked"), "--map=x", status=2).stderr
+    said += programs.run(
+        "hulken-server", "--baked", level.with_name("baked"), "--map=x", status=2
+    ).stderr
     [annotation] = [line for line in said.splitlines() if line.lstrip().startswith("::")]
     assert annotation.startswith("::warning file=levels/%3A%3Aerror%3A%3A\\u{1b}[2J.blend,title=")
     assert "\x1b[2J.blend" not in said
@@ -105,7 +119,9 @@ class Make:
     def __init__(self, folder, flags=""):
         self.folder = folder
         recipe = f"'{programs.FOLDER / 'bake'}' {flags} --depfile baked/bake.d"
-        (folder / "Makefile").write_text(f"baked/manifest.json:\n\t{recipe}\n-include baked/bake.d\n")
+        (folder / "Makefile").write_text(
+            f"baked/manifest.json:\n\t{recipe}\n-include baked/bake.d\n"
+        )
         self.run()
 
     def run(self):

@@ -103,11 +103,22 @@ def test_fog_takes_its_share_of_each_metre(level):
 def test_a_cut_out_ends_at_one_half(level, quality):
     made = glowing()
     # Between the two middle texels' centres alpha falls from 1 to 0, and is a half at the middle.
-    cut(made, [[(255, 255, 255, alpha) for alpha in (255, 255, 0, 0)]]).extension = "EXTEND"
+    texels = [[(255, 255, 255, alpha) for alpha in [255] * 16 + [0] * 16]]
+    cut(made, texels).extension = "EXTEND"
     scenes.square(material=made)
     picture = from_above(bake(), f"--quality={quality}")
     assert is_all(picture[:, :31], 255)
     assert is_all(picture[:, 33:], 0)
+
+
+@pytest.mark.parametrize("quality", ["high", "low"])
+def test_a_dithered_edge_that_filtering_spreads_wide_stays_soft(level, quality):
+    made = glowing()
+    cut(made, [[(255, 255, 255, alpha) for alpha in (255, 255, 0, 0)]]).extension = "EXTEND"
+    scenes.square(material=made)
+    # Alpha falls from 1 to 0 between the centres of the two middle texels, 16 pixels apart.
+    alphas = ((40 - (np.arange(64) + 0.5)) / 16).clip(0, 1)
+    assert np.abs(from_above(bake(), f"--quality={quality}")[32, :, 0] - srgb(alphas)).max() <= 4
 
 
 def test_water_blends_over_what_lies_under_it(level):

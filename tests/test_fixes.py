@@ -12,7 +12,6 @@ from likeness import Error, eevee_picture, feed, node, show
 from blender_addon.bridge import fixes
 
 
-
 def misspelt_path():
     textured()[1].image.filepath_raw = "//WOOD.png"
 
@@ -79,7 +78,11 @@ def colour_of_each_object():
 
 
 def noise_by_the_view():
-    painted(lambda made: node(made, "TexNoise", {"Vector": node(made, "NewGeometry").outputs["Incoming"]}))
+    painted(
+        lambda made: node(
+            made, "TexNoise", {"Vector": node(made, "NewGeometry").outputs["Incoming"]}
+        )
+    )
 
 
 def vast_ground():

@@ -48,8 +48,10 @@ def tile(at, seed, colours, folded):
     leaves = []
     for number, colour in enumerate(colours):
         if folded[number]:
-            leaves.append(node(made, "RGB"))
-            leaves[-1].outputs[0].default_value = colour
+            constant = node(made, "RGB")
+            constant.outputs[0].default_value = colour
+            # An attribute becomes a number as a vector does.
+            leaves.append(node(made, "VectorMath", {0: constant}))
         else:
             leaves.append(node(made, "Attribute", attribute_name=f"leaf {number}"))
             layer = square.data.attributes.new(f"leaf {number}", "FLOAT_COLOR", "POINT")

@@ -82,7 +82,9 @@ def test_a_tour_finds_what_the_spawn_does_not_show(quick, tmp_path):
     scenes.save()
     flags = ("--size=64x48", "--samples=2", "--draft", "--max-error=4")
     programs.run("bake", "compare", quick, *flags, cwd=tmp_path)
-    done = programs.run("bake", "compare", quick, *flags, "--tour", "--views=4", "--json", status=1, cwd=tmp_path)
+    done = programs.run(
+        "bake", "compare", quick, *flags, "--tour", "--views=4", "--json", status=1, cwd=tmp_path
+    )
     result = json.loads(done.stdout)
     errors = [view["mean_error"] for view in result["views"]]
     assert (len(errors), result["material"]) == (4, "Tiles")

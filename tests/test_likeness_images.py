@@ -12,9 +12,9 @@ from PIL import Image
 from scenes import material
 from test_likeness_materials import BLUE, GOLD, GREY, PALETTE, RED, clear, glowing, mapped_uv, paint
 
-images = Sheet(samples=4)
+images = Sheet(samples=1)
 # EEVEE's dithering needs many samples to average out.
-dithered = Sheet(samples=128)
+dithered = Sheet(samples=256)
 detail = Sheet(height=12, pixels=64)
 COLOURS = np.array(PALETTE) / 255
 
@@ -44,7 +44,7 @@ def deep_png(texels):
 
 
 def by_blender(texels, kind, suffix):
-    made = bpy.data.images.new("Saved", 4, 4, alpha=True, float_buffer=True)
+    made = bpy.data.images.new("Saved", *texels.shape[:2], alpha=True, float_buffer=True)
     made.pixels.foreach_set(texels[::-1].astype(np.float32).ravel())
     made.file_format = kind
     made.save(filepath=str(path := file(suffix)))
@@ -76,9 +76,17 @@ def premultiplied_16_bits(tile):
 
 
 @images.add
-def straight_16_bits_are_filtered_premultiplied(tile):
+def straight_16_bits_lose_the_colour_of_clear_texels(tile):
     mode = tile.either("STRAIGHT", "CHANNEL_PACKED")
-    shown(tile, load(deep_png(with_alpha([1, 0.05, 0.6])), alpha_mode=mode), linked=True)
+    shown(tile, load(deep_png(with_alpha([1, 0, 0.6])), alpha_mode=mode), linked=True)
+
+
+@images.add
+def exr_is_filtered_premultiplied(tile):
+    texels = with_alpha([1, 0.05, 0.6])
+    texels[..., :3] *= texels[..., 3:]
+    path = by_blender(texels, "OPEN_EXR", "exr")
+    shown(tile, load(path, alpha_mode=tile.either("PREMUL", "STRAIGHT")), linked=True)
 
 
 @images.add
@@ -90,7 +98,9 @@ def data_keeps_its_alpha_with_mode_none(tile):
 @images.add
 def tiff_that_says_it_is_turned(tile):
     path = file("tif")
-    Image.fromarray(np.array(tile.either(PALETTE, PALETTE[::-1]), np.uint8)).save(path, tiffinfo={274: 3})
+    Image.fromarray(np.array(tile.either(PALETTE, PALETTE[::-1]), np.uint8)).save(
+        path, tiffinfo={274: 3}
+    )
     shown(tile, load(path))
 
 
@@ -110,7 +120,12 @@ def packed_radiance_file(tile):
 
 @images.add
 def jpeg_2000(tile):
-    shown(tile, load(by_blender(with_alpha(1), "JPEG2000", "jp2")), gain=tile.either(1, 0.5))
+    # The format takes nothing smaller.
+    texels = (
+        np.asarray(Image.fromarray(np.array(PALETTE, np.uint8)).convert("RGBA").resize((32, 32)))
+        / 255
+    )
+    shown(tile, load(by_blender(texels, "JPEG2000", "jp2")), gain=tile.either(1, 0.5))
 
 
 @images.add
@@ -205,7 +220,9 @@ def flat_grid(tile, made):
 
 def lanes(tile, name):
     made = material()
-    stripes = scenes.picture(f"{len(bpy.data.images)}.png", [[(250, 200, 0)] * 2 + [(40, 40, 40)] * 2] * 2)
+    stripes = scenes.picture(
+        f"{len(bpy.data.images)}.png", [[(250, 200, 0)] * 2 + [(40, 40, 40)] * 2] * 2
+    )
     uv = node(made, "UVMap", uv_map=name)
     road, corners = flat_grid(tile, show(made, node(made, "TexImage", {0: uv}, image=stripes)))
     x, y = corners.T

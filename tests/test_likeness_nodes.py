@@ -5,9 +5,9 @@ import numpy as np
 import scenes
 from likeness import Sheet, cases, feed, node, show
 from scenes import material
-from test_likeness_materials import BLUE, GOLD, RED, glowing, image, mapped_uv
+from test_likeness_materials import BLUE, GOLD, RED, glowing, image, mapped_uv, paint
 
-sheet = Sheet(samples=4)
+sheet = Sheet(samples=1)
 
 
 def along_x(made):
@@ -151,6 +151,16 @@ def small_integers_on_faces(tile):
 def quaternions(tile):
     layer = attribute(tile).data.attributes.new("Paint", "QUATERNION", "POINT")
     layer.data.foreach_set("value", np.ravel([RED, BLUE, GOLD, RED]))
+
+
+@sheet.add
+def colour_attribute_as_a_number(tile):
+    made = material()
+    colour = node(made, "VertexColor", layer_name="Paint")
+    colour = tile.either(colour, node(made, "RGBToBW", {0: colour}))
+    paint(
+        tile.square(show(made, node(made, "Math", {0: colour, 1: 0}))), "Paint", [(0, 1, 0, 1)] * 4
+    )
 
 
 @sheet.add

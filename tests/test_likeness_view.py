@@ -58,7 +58,9 @@ def world_by_the_kind_of_ray(tile):
     tree.interface.new_socket("Colour", in_out="OUTPUT", socket_type="NodeSocketColor")
     rays = node(tree, "LightPath").outputs
     kinds = tile.either(("Camera", "Diffuse", "Glossy"), ("Camera", "Diffuse", "Diffuse"))
-    colour = node(tree, "CombineColor", {at: rays[f"Is {kind} Ray"] for at, kind in enumerate(kinds)})
+    colour = node(
+        tree, "CombineColor", {at: rays[f"Is {kind} Ray"] for at, kind in enumerate(kinds)}
+    )
     node(tree, "NodeGroupOutput", {0: colour})
     background(node(bpy.context.scene.world, "Group", node_tree=tree), 0.6)
     tile.dome(material(specular_ior_level=0)).location = (1.2, 0, 0)

@@ -38,7 +38,6 @@ PASSED_OVER = {
     "material": {"use_transparency_overlap": "only a Blended material has layers"},
 }
 NODES_PASSED_OVER = {
-    "ShaderNodeBsdfPrincipled": {"distribution": "it shows only on metal"},
     "ShaderNodeMix": {"factor_mode": "it is for mixing vectors"},
     "ShaderNodeNormalMap": {"base": "it needs displacement, which is refused"},
 }

@@ -82,8 +82,9 @@ pub enum Pixels<'a> {
     Raw { size: [u32; 2], values: &'a [f32] },
     /// As Blender has decoded them: RGBA with straight alpha, bottom row first.
     Bytes { size: [u32; 2], values: &'a [u8] },
-    /// The same as scene-linear 16-bit floats, with alpha applied as the image asks.
-    Halves { size: [u32; 2], values: &'a [u16] },
+    /// The same as scene-linear 16-bit floats. Blender premultiplies a file's on loading, unless
+    /// its alpha is a channel of its own.
+    Halves { size: [u32; 2], values: &'a [u16], is_file: bool },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -5,6 +5,7 @@ if a rendered one is made from it.
 """
 
 from collections.abc import Callable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -26,10 +27,8 @@ class Dependencies:
 
     def read(self, depsgraph: Any) -> Fact:
         drivers, keys = [], []
-        for evaluated in depsgraph.ids:
+        for evaluated in _evaluated_blocks(depsgraph):
             block = evaluated.original
-            if block.is_embedded_data:
-                continue
             if block.id_type == "OBJECT":
                 self._object(block, evaluated)
             tree = block if block.id_type == "NODETREE" else getattr(block, "node_tree", None)
@@ -130,6 +129,16 @@ class Dependencies:
             for layer in cache.layers:
                 if not layer.hide_layer:
                     self._add(source, "cache", by, layer.filepath, cache)
+
+
+def _evaluated_blocks(depsgraph: Any) -> list[Any]:
+    """The graph's own list leaves out what is hidden, and evaluated only for another's sake."""
+    data = bpy.data
+    others = chain(data.objects, data.node_groups, data.shape_keys, data.armatures, data.curves)
+    found = chain(depsgraph.ids, (each.evaluated_get(depsgraph) for each in others))
+    return list(
+        dict.fromkeys(each for each in found if each.is_evaluated and not each.is_embedded_data)
+    )
 
 
 def _fonts(curve: Any) -> list[Any]:

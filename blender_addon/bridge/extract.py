@@ -1,5 +1,6 @@
 """The extractor: turns the open scene, as it renders, into facts and flat buffers."""
 
+import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -237,9 +238,17 @@ def _is_animated(block: Any) -> bool:
     """Keyframes on a node or on a shape key are kept by its tree, or by the mesh's keys."""
     keys = getattr(getattr(block, "data", None), "shape_keys", None)
     owners = (block, getattr(block, "node_tree", None), keys)
-    return any(
-        data and (data.action or any(not track.mute for track in data.nla_tracks))
-        for data in (getattr(owner, "animation_data", None) for owner in owners)
+    return any(_moves(getattr(owner, "animation_data", None)) for owner in owners)
+
+
+def _moves(animation: Any) -> bool:
+    if animation is None:
+        return False
+    by_time = (
+        each for each in animation.drivers if re.search(r"\bframe\b", each.driver.expression)
+    )
+    return bool(animation.action) or any(
+        not each.mute for each in (*animation.nla_tracks, *by_time)
     )
 
 

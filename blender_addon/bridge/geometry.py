@@ -90,15 +90,6 @@ def _is_layer(attribute: Any, named: set[str]) -> bool:
     return attribute.data_type in _LAYOUTS and (attribute.name in named or not unusual)
 
 
-def _edges_on_corners(mesh: Any, values: NDArray[Any], *, are_flags: bool) -> NDArray[Any]:
-    """A corner takes the mean of its two edges, and a flag only if both have it."""
-    starts = _array(mesh.polygons, "loop_start", 1, np.uint32).astype(int)
-    before = np.arange(len(mesh.loops)) - 1
-    before[starts] += _array(mesh.polygons, "loop_total", 1, np.uint32)
-    leaving = values[_array(mesh.loops, "edge_index", 1, np.uint32)]
-    return leaving * leaving[before] if are_flags else (leaving + leaving[before]) / 2
-
-
 def _layer(mesh: Any, attribute: Any, send: Send) -> Fact:
     field, width, kind = _LAYOUTS[attribute.data_type]
     values = _array(attribute.data, field, width, kind).astype(np.float32, copy=False)
@@ -106,8 +97,9 @@ def _layer(mesh: Any, attribute: Any, send: Send) -> Fact:
         corners = _array(mesh.polygons, "loop_total", 1, np.uint32)
         values = np.repeat(values.reshape(-1, width), corners.astype(int), axis=0).ravel()
     elif attribute.domain == "EDGE":
-        rows = _edges_on_corners(mesh, values.reshape(-1, width), are_flags=kind is np.bool_)
-        values = (rows.round() if np.issubdtype(kind, np.integer) else rows).ravel()
+        # EEVEE gives each corner the value of the edge that leaves it.
+        edges = _array(mesh.loops, "edge_index", 1, np.uint32)
+        values = values.reshape(-1, width)[edges].ravel()
     on_vertices = attribute.domain == "POINT"
     return {
         "name": text(attribute.name),

@@ -116,6 +116,7 @@ class Images:
 
     def _decoded(self, image: Any) -> Fact:
         fact = {"size": list(image.size), "is_float": image.is_float, "format": image.file_format}
+        fact["grey"] = image.depth == (32 if image.is_float else 8)
         if not 0 < min(image.size) <= max(image.size) <= self._wishes["most_texture_side"]:
             return fact
         pixels = _pixels(image)

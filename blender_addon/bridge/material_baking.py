@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from . import material_layout
 from .fixes import FixError
-from .rendering import require_cycles, temporary
+from .rendering import own_trees, require_cycles, temporary
 
 _INPUTS = {
     *("Base Color", "Color", "Metallic", "Roughness", "IOR", "Alpha", "Normal", "Fac"),
@@ -262,11 +262,16 @@ def _probe(material: Any, wanted: _Input, undo: ExitStack) -> Any:
     probe = material.copy()
     undo.callback(bpy.data.materials.remove, probe)
     tree = probe.node_tree
+    for own in own_trees(tree, undo):
+        for node in own.nodes:
+            if node.type == "TEX_IMAGE" and node.image:
+                node.image = _filtered_as_in_eevee(node.image, undo)
     shown = tree.nodes.new("ShaderNodeOutputMaterial")
     stale = [node for node in tree.nodes if node.type == "OUTPUT_MATERIAL" and node != shown]
     socket = shown.inputs["Surface"]
     for name, place in wanted.groups:
         node = tree.nodes[name]
+        # Another use of the same group must stay as it is.
         node.node_tree = node.node_tree.copy()
         undo.callback(bpy.data.node_groups.remove, node.node_tree)
         tree.links.new(node.outputs[place], socket)
@@ -284,6 +289,23 @@ def _probe(material: Any, wanted: _Input, undo: ExitStack) -> Any:
     for node in stale:
         probe.node_tree.nodes.remove(node)
     return probe
+
+
+def _filtered_as_in_eevee(image: Any, undo: ExitStack) -> Any:
+    """Cycles filters sRGB as it is stored, and EEVEE in linear light. It shows on large texels."""
+    is_stored = image.colorspace_settings.name == "sRGB" and not image.is_float
+    if not is_stored or image.source != "FILE" or not 0 < max(image.size) <= _SIDES[0]:
+        return image
+    texels = np.array(image.pixels, np.float32).reshape(-1, 4)
+    stored = texels[:, :3]
+    linear = np.where(stored <= 0.04045, stored / 12.92, ((stored + 0.055) / 1.055) ** 2.4)
+    texels[:, :3] = linear * texels[:, 3:] if image.alpha_mode == "STRAIGHT" else linear
+    copy = undo.enter_context(
+        temporary(bpy.data.images, "Hulken bake", *image.size, alpha=True, float_buffer=True)
+    )
+    copy.alpha_mode = image.alpha_mode
+    copy.pixels.foreach_set(texels.ravel())
+    return copy
 
 
 def _write(

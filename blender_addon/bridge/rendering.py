@@ -32,6 +32,21 @@ def temporary(blocks: Any, *arguments: Any, **options: Any) -> Iterator[Any]:
         blocks.remove(block)
 
 
+def own_trees(root: Any, undo: ExitStack) -> list[Any]:
+    """`root`, and a copy of each group in it, which may be changed."""
+    trees = [root]
+    copies: dict[Any, Any] = {}
+    for tree in trees:
+        for node in tree.nodes:
+            if node.type == "GROUP" and (group := node.node_tree):
+                if group not in copies:
+                    copies[group] = group.copy()
+                    undo.callback(bpy.data.node_groups.remove, copies[group])
+                    trees.append(copies[group])
+                node.node_tree = copies[group]
+    return trees
+
+
 @contextmanager
 def render_result_kept() -> Iterator[None]:
     """Renders go to a spare slot, or to a Render Result that is removed afterwards."""

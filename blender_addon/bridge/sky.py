@@ -8,7 +8,7 @@ from typing import Any
 
 import bpy
 
-from .rendering import render_result_kept, require_cycles, temporary
+from .rendering import own_trees, render_result_kept, require_cycles, temporary
 
 # The outputs of the Light Path node that EEVEE sets to one, where it shows the World, lights a
 # surface by it, and reflects it. The others are zero.
@@ -54,7 +54,7 @@ def render(world: Any, width: int) -> dict[str, bytes]:
         scene.world.cycles.sampling_method = "NONE"
         scene.world.cycles_visibility.camera = True
         questions = []
-        for tree in _own_trees(scene.world.node_tree, undo):
+        for tree in own_trees(scene.world.node_tree, undo):
             _as_eevee_shows_it(tree)
             questions += _replace_light_paths(tree)
         # Cycles, since it needs no GPU and has a panoramic camera.
@@ -70,21 +70,6 @@ def render(world: Any, width: int) -> dict[str, bytes]:
             bpy.ops.render.render(scene=scene.name, write_still=True)
             pictures[ray] = Path(scene.render.filepath).read_bytes()
         return pictures
-
-
-def _own_trees(root: Any, undo: ExitStack) -> list[Any]:
-    """`root`, and a copy of each group in it, which may be changed."""
-    trees = [root]
-    copies: dict[Any, Any] = {}
-    for tree in trees:
-        for node in tree.nodes:
-            if node.type == "GROUP" and (group := node.node_tree):
-                if group not in copies:
-                    copies[group] = group.copy()
-                    undo.callback(bpy.data.node_groups.remove, copies[group])
-                    trees.append(copies[group])
-                node.node_tree = copies[group]
-    return trees
 
 
 def _as_eevee_shows_it(tree: Any) -> None:

@@ -23,7 +23,7 @@ pub fn read(path: &Path) -> io::Result<String> {
 pub fn slip_for<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let typed = typed.trim().to_lowercase();
     let distance = |word: &&str| strsim::damerau_levenshtein(&typed, &word.to_lowercase());
-    let most = typed.chars().count().div_ceil(4).min(3);
+    let most = (typed.chars().count() / 3).clamp(1, 3);
     known.into_iter().min_by_key(distance).filter(|word| distance(word) <= most)
 }
 

@@ -56,6 +56,7 @@ def bake_on_disk(target):
     tree.links.new(node.outputs[0], result)
     modifier = target.modifiers["Nodes"]
     modifier.bake_target, modifier.bake_directory = "DISK", "//bakes"
+    bpy.context.view_layer.objects.active = target
     bpy.context.view_layer.update()
     bpy.ops.object.geometry_node_bake_single(
         session_uid=target.session_uid, modifier_name="Nodes", bake_id=modifier.bakes[0].bake_id
@@ -111,7 +112,11 @@ def imported_path_joined_from_strings(bad):
     getattr(inputs, name.identifier).value = "gate" if bad else "wall"
     join = tree.nodes.new("GeometryNodeStringJoin")
     # The link that is made last comes first.
-    for part in (string(tree, ".obj"), tree.nodes["Group Input"].outputs["Name"], string(tree, "//")):
+    for part in (
+        string(tree, ".obj"),
+        tree.nodes["Group Input"].outputs["Name"],
+        string(tree, "//"),
+    ):
         tree.links.new(part, join.inputs["Strings"])
     tree.links.new(join.outputs[0], path)
 
@@ -130,7 +135,9 @@ def imported_by_a_hidden_object(bad):
 def imported_path_computed(bad):
     """An Import node's path can be followed."""
     tree, path = importer(crate())
-    computed_path(tree, path, "//wall.obj") if bad else tree.links.new(string(tree, "//wall.obj"), path)
+    computed_path(tree, path, "//wall.obj") if bad else tree.links.new(
+        string(tree, "//wall.obj"), path
+    )
 
 
 @fault("cache-missing")

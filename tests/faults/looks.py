@@ -135,6 +135,7 @@ def holdout_in_a_background_scene(bad):
     mask = scenes.prefab("Mask")
     background.collection.children.link(mask)
     crate(into=mask)
+    background.view_layers[0].update()
     background.view_layers[0].layer_collection.children["Mask"].holdout = bad
 
 
@@ -142,7 +143,9 @@ def holdout_in_a_background_scene(bad):
 def blender_is_newer(bad):
     """The Blender is one that the rules know."""
     version = (5, 4 if bad else 3, 9)
-    return partial(programs.bake_open_scene, lambda facts: facts["supplement"].update(blender=version))
+    return partial(
+        programs.bake_open_scene, lambda facts: facts["supplement"].update(blender=version)
+    )
 
 
 @fault("world-view")
@@ -259,6 +262,12 @@ def keyframes_on_the_scene(bad):
     """And on the scene."""
     if bad:
         scene().keyframe_insert("gravity")
+
+
+@fault("animation")
+def driver_by_the_frame(bad):
+    """And a driver that goes by the frame."""
+    crate().driver_add("rotation_euler", 2).driver.expression = "frame / 10" if bad else "0.1"
 
 
 @fault("nothing-rendered", drafts=False)

@@ -121,8 +121,9 @@ def model_object_setting(bad):
 
 @fault("view-transform", drafts=False)
 def model_view_transform(bad):
-    """Its view transform is Standard."""
+    """Its view transform is Standard, where a project asks for that."""
     model()
+    project('dummy = "level.blend"\n[rules]\nview-transform = "warning"')
     bpy.context.scene.view_settings.view_transform = "Filmic" if bad else "Standard"
 
 

@@ -83,10 +83,42 @@ def _has_standing_difference(stage, tile):
     if outputs == {"Color"}:
         return True
     glossy = [each.get("inputs", {}) for each in nodes(tile) if each["node"] == "BsdfPrincipled"]
-    if len({text(inputs.get("Roughness", 0.5)) for inputs in glossy}) > 1:
+    if _mixes_unlike_shaders(tile) or _needs_smooth_tangents(tile):
         return True
     # Only a mirror reflects a sky with a pattern as EEVEE does.
     has_pattern = any("image" in each or "ramp" in each for each in nodes(stage))
     return has_pattern and any(
         (inputs.get("Metallic"), inputs.get("Roughness")) != (1, 0) for inputs in glossy
     )
+
+
+def _mixes_unlike_shaders(tile):
+    """Mix Shader mixes its shaders' inputs, and not their light."""
+    lit = [each for each in nodes(tile) if each["node"] in ("BsdfPrincipled", "BsdfDiffuse")]
+    glossy = [each for each in lit if each["node"] == "BsdfPrincipled"]
+
+    def differ(shaders, *names):
+        held = (each.get("inputs", {}) | each.get("settings", {}) for each in shaders)
+        return len({text([each.get(name) for name in names]) for each in held}) > 1
+
+    def is_overbright_metal(inputs):
+        colour = inputs.get("Base Color", [0])
+        return (
+            "Metallic" in inputs
+            and not is_node(colour)
+            and not 0 <= min(colour) <= max(colour) <= 1
+        )
+
+    return (
+        differ(glossy, "Roughness", "IOR", "distribution")
+        or differ(lit, "Metallic", "Normal")
+        or (len(lit) > 1 and any(is_overbright_metal(each.get("inputs", {})) for each in glossy))
+    )
+
+
+def _needs_smooth_tangents(tile):
+    """The game's tangents are each face's own, where it stands in the world."""
+    is_smooth = tile.get("shape", {}).get("shading", "flat") != "flat" or tile.get("modifiers")
+    scales = (each.get("scale", [1]) for each in tile.get("placements", ()))
+    is_stretched = any(len(set(map(abs, scale))) > 1 for scale in scales)
+    return (is_smooth or is_stretched) and any(each["node"] == "NormalMap" for each in nodes(tile))

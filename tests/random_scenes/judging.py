@@ -7,6 +7,7 @@ leaves little of antialiasing and of EEVEE's noise, and all of a wrong colour.
 
 import io
 import json
+import math
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -15,7 +16,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import programs
-from likeness import Error
+from likeness import MOST_MEAN_ERROR, Error
 from PIL import Image
 
 from blender_addon.bridge import eevee
@@ -47,6 +48,12 @@ def close_look(stage):
     return Look(160, 4, 8) if stage.get("antialiased") else Look(96, 3, 1)
 
 
+def closest_look(stage):
+    """Half a pixel's shift of one straight edge is still seen at a close look."""
+    close = close_look(stage)
+    return Look(4 * close.pixels, 4 * close.averaged, min(close.samples, 8))
+
+
 @dataclass
 class Verdict:
     # The codes of the findings that refuse the tile. With any, there are no pictures.
@@ -68,10 +75,13 @@ class Verdict:
 def judge(stage, tiles, folder):
     """A verdict for each tile."""
     verdicts = compare(stage, tiles, glance(stage), folder)
-    suspects = [at for at, verdict in enumerate(verdicts) if verdict.differs]
-    closer = compare(stage, [tiles[at] for at in suspects], close_look(stage), folder)
-    for at, verdict in zip(suspects, closer, strict=True):
-        verdicts[at] = verdict
+    for look, most_mean in ((close_look, math.inf), (closest_look, MOST_MEAN_ERROR)):
+        suspects = [
+            at for at, each in enumerate(verdicts) if each.differs and each.error.mean <= most_mean
+        ]
+        closer = compare(stage, [tiles[at] for at in suspects], look(stage), folder)
+        for at, verdict in zip(suspects, closer, strict=True):
+            verdicts[at] = verdict
     return verdicts
 
 

@@ -95,16 +95,28 @@ def lit(dice):
     makers = [emission] if kind == "AddShader" else [emission, diffuse, principled, None]
     make = wiring.choice(makers)
     shaders = [first, make(dice) if make else None]
-    if make is principled and first["node"] == "BsdfPrincipled":
-        # A mix of two roughnesses is a standing difference.
-        for each in shaders:
-            each["inputs"]["Roughness"] = first["inputs"].get("Roughness", 0.5)
+    if make in (principled, diffuse):
+        _make_alike(first, shaders[1])
     wiring.shuffle(shaders)
     names = ("Shader", "Shader_001")
     inputs = {name: each for name, each in zip(names, shaders, strict=True) if each}
     if kind == "MixShader":
         inputs["Fac"] = share(dice)
     return node(kind, inputs, muted=wiring.chance(0.05))
+
+
+def _make_alike(first, second):
+    """A mix of shaders that differ in these is a standing difference."""
+    is_glossy = first["node"] == second["node"] == "BsdfPrincipled"
+    for name in ("Roughness", "IOR", "Metallic", "Normal"):
+        second["inputs"].pop(name, None)
+        if name in first["inputs"] and (is_glossy or name == "Normal"):
+            second["inputs"][name] = first["inputs"][name]
+    if is_glossy:
+        second.pop("settings", None)
+        second |= {"settings": first["settings"]} if "settings" in first else {}
+    else:
+        first["inputs"].pop("Metallic", None)
 
 
 def share(dice):

@@ -43,6 +43,8 @@ pub struct Decoded {
     /// Blender's name for it, such as `OPEN_EXR`.
     pub format: String,
     pub is_float: bool,
+    /// Whether its file has one channel.
+    pub grey: bool,
     /// RGBA, bottom row first: bytes in the image's colour space, or else scene-linear 16-bit
     /// floats. There are none past the limit on an image's size.
     pub pixels: Option<BufferId>,

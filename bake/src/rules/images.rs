@@ -1,11 +1,10 @@
 //! Images: where their bytes come from, and what is found once they are decoded.
 
 use std::borrow::Cow;
-use std::fs::File;
-use std::io::{Cursor, Read};
+use std::io::Cursor;
 use std::path::{Path, PathBuf};
 
-use image::{ImageFormat, ImageReader};
+use image::{ColorType, ImageDecoder, ImageFormat, ImageReader};
 use schemas::render::MAX_TEXTURE_SIDE;
 
 use super::limits::LIMIT;
@@ -51,6 +50,7 @@ rules! {
 }
 
 const PANEL: &str = "Image Editor > Sidebar > Image";
+const LINEAR: &str = "Linear Rec.709";
 const MAGENTA: &str = "drew it magenta";
 /// The starts of the files that the bake decodes itself: PNG and JPEG. Blender decodes the rest.
 pub const PLAIN_FORMATS: [&str; 2] = ["89504e47", "ffd8ff"];
@@ -65,24 +65,33 @@ pub fn is_linked(image: &Image) -> bool {
     image.packed.is_none() && image.generated.is_none()
 }
 
-/// Whether Blender holds it as floats, as it does all that has more than eight bits a channel.
+/// Whether Blender has decoded it to floats.
 pub fn is_float(judge: &Judge<'_>, at: usize) -> bool {
-    const DEPTH_AT: usize = 24;
+    judge.facts.supplement.decoded.get(&at).is_some_and(|decoded| decoded.is_float)
+}
+
+/// Whether EEVEE keeps it as one channel.
+pub fn is_grey(judge: &Judge<'_>, at: usize) -> bool {
     let (facts, image) = (judge.facts, &judge.facts.images[at]);
-    if let Some(decoded) = facts.supplement.decoded.get(&at) {
-        return decoded.is_float;
-    }
-    let mut read = [0; DEPTH_AT + 1];
-    let start = image.packed.map(|buffer| facts.bytes(buffer)).unwrap_or_else(|| {
-        let holder = judge.file_of(image.block.library);
-        if let Lookup::Found(file) | Lookup::Misspelt(file) =
-            paths::look_up(&image.path, paths::folder_of(&holder))
-        {
-            File::open(file).and_then(|mut file| file.read_exact(&mut read)).ok();
+    let colour_type = || match image.packed {
+        Some(buffer) => Some(reader(facts.bytes(buffer)).into_decoder().ok()?.color_type()),
+        None => {
+            let holder = judge.file_of(image.block.library);
+            let file = paths::resolve(&image.path, paths::folder_of(&holder));
+            let reader = ImageReader::open(file.is_file().then_some(file)?).ok()?;
+            Some(reader.with_guessed_format().ok()?.into_decoder().ok()?.color_type())
         }
-        &read
-    });
-    start.starts_with(b"\x89PNG") && start.get(DEPTH_AT) == Some(&16)
+    };
+    let (is_grey, is_deep) = match facts.supplement.decoded.get(&at) {
+        Some(decoded) => (decoded.grey, decoded.is_float),
+        None => match colour_type() {
+            Some(ColorType::L8) => (true, false),
+            other => (other == Some(ColorType::L16), true),
+        },
+    };
+    // Taking floats to linear light makes colours of them.
+    let space = Reader::new(facts, "image", image.block.settings).text("colorspace_settings.name");
+    is_grey && (!is_deep || image.is_data || space == LINEAR)
 }
 
 /// What its alpha means to a node that uses it.
@@ -92,7 +101,7 @@ pub fn alpha_of(judge: &Judge<'_>, at: usize) -> Alpha {
         _ if image.is_data => Alpha::Channel,
         "NONE" => Alpha::Ignored,
         "CHANNEL_PACKED" => Alpha::Channel,
-        mode if mode == "PREMUL" || is_float(judge, at) => Alpha::Premultiplied,
+        "PREMUL" => Alpha::Premultiplied,
         _ => Alpha::Coverage,
     }
 }
@@ -160,10 +169,10 @@ pub fn load<'a>(judge: &mut Judge<'a>, at: usize) -> Option<Loaded<'a>> {
         faults.push(fault.instead("kept it as it is on the current frame"));
     }
     settings.pass_over(&["source", "alpha_mode", "colorspace_settings.is_data"]);
-    let is_linear = image.is_data || settings.text("colorspace_settings.name") == "Linear Rec.709";
+    let is_linear = image.is_data || settings.text("colorspace_settings.name") == LINEAR;
     let space = settings.demand(&SETTING_NOT_DRAWN, "colorspace_settings.name", "sRGB");
     // Blender has taken floats to linear light, from whatever space.
-    let is_converted = facts.supplement.decoded.get(&at).is_some_and(|decoded| decoded.is_float);
+    let is_converted = is_float(judge, at);
     let srgb = if is_converted { !image.is_data } else { !is_linear };
     faults.extend(
         space.filter(|_| !is_linear && !is_converted).map(|each| each.instead("read it as sRGB")),
@@ -195,7 +204,7 @@ fn pixels<'a>(judge: &mut Judge<'a>, at: usize, faults: &mut Vec<Fault>) -> Opti
                 .help("In the Image Editor, choose Image > Save As."),
         );
         if let Some(decoded) = decoded {
-            return decoded_pixels(judge, decoded, faults);
+            return decoded_pixels(judge, decoded, false, faults);
         }
         let values = facts.array(generated.pixels).ok()?;
         return fits(generated.size, faults)
@@ -219,7 +228,7 @@ fn pixels<'a>(judge: &mut Judge<'a>, at: usize, faults: &mut Vec<Fault>) -> Opti
     };
     let (name, extension, pixels) = match decoded {
         Some(decoded) => {
-            let pixels = decoded_pixels(judge, decoded, faults)?;
+            let pixels = decoded_pixels(judge, decoded, true, faults)?;
             let extension = Path::new(&image.path).extension().unwrap_or_default();
             (
                 decoded.format.replace("OPEN_", ""),
@@ -261,6 +270,7 @@ fn pixels<'a>(judge: &mut Judge<'a>, at: usize, faults: &mut Vec<Fault>) -> Opti
 fn decoded_pixels<'a>(
     judge: &Judge<'a>,
     decoded: &Decoded,
+    is_file: bool,
     faults: &mut Vec<Fault>,
 ) -> Option<Pixels<'a>> {
     let size = decoded.size;
@@ -270,7 +280,7 @@ fn decoded_pixels<'a>(
     }
     let buffer = fits(size, faults).then_some(decoded.pixels)??;
     Some(match decoded.is_float {
-        true => Pixels::Halves { size, values: judge.facts.array(buffer).ok()? },
+        true => Pixels::Halves { size, values: judge.facts.array(buffer).ok()?, is_file },
         false => Pixels::Bytes { size, values: judge.facts.bytes(buffer) },
     })
 }

@@ -159,7 +159,11 @@ pub const INERT: &[(&str, &str, &str)] = &[
         "projection_blend subsurface_method color_ramp.hue_interpolation \
          texture_mapping.min texture_mapping.max",
     ),
-    ("node", "It picks the frame of a sequence, whose file is reported.", "image_user.frame_* image_user.use_*"),
+    (
+        "node",
+        "It picks the frame of a sequence, whose file is reported.",
+        "image_user.frame_* image_user.use_*",
+    ),
     ("node", OBSOLETE, "color_mapping texture_mapping.mapping"),
     (
         "rigid_body_world",

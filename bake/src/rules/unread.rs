@@ -69,7 +69,7 @@ fn report_setting(judge: &mut Judge<'_>, object: usize, key: &str, readers: &[Re
     let facts = judge.facts;
     let describe = |(role, words): &Reader| match words {
         [] => (*role).to_owned(),
-        _ => format!("{role} {}", words.join("/")),
+        _ => format!("{role} ({})", words.join(", ")),
     };
     let roles = Vec::from_iter(readers.iter().map(describe)).join(" or ");
     let owner = facts.objects.iter().map(|each| &each.block).find(|block| {

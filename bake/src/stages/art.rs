@@ -132,7 +132,7 @@ fn texture_key(source: &TextureSource<'_>) -> schemas::Hash {
         Pixels::Encoded(bytes) => key.with(bytes),
         Pixels::Raw { size, values } => key.with(size).with(values),
         Pixels::Bytes { size, values } => key.with(b"bytes").with(size).with(values),
-        Pixels::Halves { size, values } => key.with(b"halves").with(size).with(values),
+        Pixels::Halves { size, values, is_file } => key.with(&[*is_file]).with(size).with(values),
     }
     .finish()
 }

@@ -7,6 +7,11 @@ use super::Shading;
 use super::gpu::{self, Gpu, Recipe, binding};
 use super::materials::{DEPTH_FORMAT, LIGHT_FORMAT};
 
+/// The table on the GPU holds up to this many times white.
+const HEADROOM: f32 = 1.5;
+/// The largest of an entry's ten bits.
+const WHITE: u32 = 1023;
+
 pub struct Targets {
     pub size: [u32; 2],
     light: wgpu::TextureView,
@@ -62,7 +67,7 @@ pub struct Display {
 impl Display {
     pub fn new(gpu: &Gpu, format: wgpu::TextureFormat) -> Self {
         let source = format!(
-            "const TABLE_TOE = {VIEW_TABLE_TOE:?};\nconst TABLE_STOPS = {VIEW_TABLE_STOPS:?};\n{}",
+            "const TABLE_TOE = {VIEW_TABLE_TOE:?};\nconst TABLE_STOPS = {VIEW_TABLE_STOPS:?};\nconst TABLE_HEADROOM = {HEADROOM:?};\n{}",
             include_str!("display.wgsl")
         );
         let (module, layout) = (
@@ -119,5 +124,25 @@ fn upload(gpu: &Gpu, table: &[u32]) -> wgpu::TextureView {
         dimension: wgpu::TextureDimension::D3,
         ..gpu::texture(wgpu::TextureFormat::Rgb10a2Unorm, [side; 3])
     };
-    gpu.filled_texture(&descriptor, bytemuck::cast_slice(table))
+    gpu.filled_texture(&descriptor, bytemuck::cast_slice(&unclipped(table, side as usize)))
+}
+
+/// A table that clips at white between two entries would be filtered too dark there. So each
+/// channel goes on rising past white, and the display clips it after filtering.
+fn unclipped(table: &[u32], side: usize) -> Vec<u32> {
+    let mut packed = vec![0; table.len()];
+    for (channel, stride) in [1, side, side * side].into_iter().enumerate() {
+        let shift = 10 * channel;
+        let mut values: Vec<f32> = Vec::with_capacity(table.len());
+        for (at, entry) in table.iter().enumerate() {
+            let mut value = (entry >> shift & WHITE) as f32;
+            if value == WHITE as f32 && at / stride % side >= 2 {
+                let (last, before) = (values[at - stride], values[at - 2 * stride]);
+                value = (last * last / before.max(1.0)).clamp(value, value * HEADROOM);
+            }
+            values.push(value);
+            packed[at] |= ((value / HEADROOM).round() as u32) << shift;
+        }
+    }
+    packed
 }

@@ -29,5 +29,5 @@ fn standard(spot: Spot) -> @location(0) vec4f {
 fn by_table(spot: Spot) -> @location(0) vec4f {
     let side = f32(textureDimensions(table).x);
     let at = saturate(log2(light_at(spot) / TABLE_TOE + 1.0) / TABLE_STOPS);
-    return vec4f(textureSampleLevel(table, smoothly, (at * (side - 1.0) + 0.5) / side, 0.0).rgb, 1.0);
+    return vec4f(textureSampleLevel(table, smoothly, (at * (side - 1.0) + 0.5) / side, 0.0).rgb * TABLE_HEADROOM, 1.0);
 }

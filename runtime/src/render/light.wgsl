@@ -50,6 +50,12 @@ fn look_up(table: texture_2d<f32>, at: vec2f) -> vec4f {
     return textureSampleLevel(table, sky_sampler, (at * (side - 1.0) + 0.5) / side, 0.0);
 }
 
+// The gain from light that bounces more than once between a rough surface's facets.
+fn rebounds(head_on: vec3f, energy: f32) -> vec3f {
+    let average = head_on + (1.0 - head_on) / 21.0;
+    return select(1.0 / (1.0 - (1.0 - energy) * average), vec3f(1.0), SINGLE_SCATTER);
+}
+
 fn lobes_of(surface: Surface, normal: vec3f, toward_eye: vec3f) -> Lobes {
     let roughness = saturate(surface.roughness);
     let metallic = saturate(surface.metallic);
@@ -60,12 +66,9 @@ fn lobes_of(surface: Surface, normal: vec3f, toward_eye: vec3f) -> Lobes {
     let head_on = (surface.ior - 1.0) / (surface.ior + 1.0);
     let plain = saturate(head_on * head_on * 2.0 * surface.specular);
     // With no reflection head on, there is none at the rim either.
-    let coat = plain * split.x + saturate(8.0 * sqrt(plain)) * split.y;
+    let coat = (plain * split.x + saturate(8.0 * sqrt(plain)) * split.y) * rebounds(vec3f(plain), energy).x;
     let tint = saturate(base);
-    let average = tint + (1.0 - tint) / 21.0;
-    // Light that bounces more than once between a rough metal's facets.
-    let rebound = select((1.0 - energy) * average, vec3f(0.0), SINGLE_SCATTER);
-    let metal = (tint * split.x + split.y) / (1.0 - rebound);
+    let metal = (tint * split.x + split.y) * rebounds(tint, energy);
     let diffuse = base * (1.0 - metallic) * (1.0 - coat);
 
     // `fit_highlights.py` says what an entry holds.
@@ -206,6 +209,10 @@ fn ripples(position: vec3f, distance: f32) -> vec3f {
 fn light_from(surface: Surface, spot: Spot) -> vec3f {
     let distance = length(air.eye - spot.position);
     let toward_eye = unit(air.eye - spot.position);
+    let emission = clamp(surface.emission, vec3f(0.0), vec3f(6e4));
+    if ONLY_SHINES {
+        return fogged(emission, -toward_eye, distance);
+    }
     var normal = unit(surface.normal);
     if WATER {
         normal = unit(normal + ripples(spot.position, distance) * abs(normal.z));
@@ -216,7 +223,7 @@ fn light_from(surface: Surface, spot: Spot) -> vec3f {
     if lobes.roughness < 0.5 {
         around = mix(sky(reflected_sky, unit(mirrored)), around, smoothstep(0.1, 0.5, lobes.roughness));
     }
-    var light = surface.emission + lobes.diffuse * ambient(normal) + lobes.specular * around;
+    var light = emission + lobes.diffuse * ambient(normal) + lobes.specular * around;
     for (var at = 0u; at < air.sun_count; at++) {
         let sun = air.suns[at];
         if dot(sun.toward.xyz, normal) > -horizon_dip(sun.spread) {

@@ -110,8 +110,11 @@ impl Materials {
     ) -> GpuMaterial {
         let samplers: Vec<_> =
             material.samplers.iter().map(|sampler| self.sampler(sampler)).collect();
-        let (gpu, (source, constants)) =
-            (&self.gpu, wgsl::source(&material, flags, self.quality.samples, self.gpu.spared, form));
+        let spared_anisotropy = self.gpu.spared && self.quality.anisotropy > 1;
+        let (gpu, (source, constants)) = (
+            &self.gpu,
+            wgsl::source(&material, flags, self.quality.samples, spared_anisotropy, form),
+        );
         let key = (source, material.coverage, material.transparent_shadow);
         let program = self.programs.entry(key).or_insert_with_key(|(source, ..)| {
             let images = samplers.iter().flat_map(|_| [binding::IMAGE, binding::SAMPLER]);

@@ -51,7 +51,9 @@ fn normal_map(point: Point, side: f32, colour: vec3f, strength: f32, uv: vec2f) 
     let normal = unit(point.normal);
     let across = dpdx(uv);
     let down = dpdy(uv);
-    let turn = sign(across.x * down.y - across.y * down.x);
+    let area = across.x * down.y - across.y * down.x;
+    // Where the UVs have collapsed to a line, the sign would be noise.
+    let turn = select(sign(area), 0.0, abs(area) < 1e-3 * length(across) * length(down));
     let along_u = (dpdx(point.position) * down.y - dpdy(point.position) * across.y) * turn;
     let along_v = (dpdy(point.position) * across.x - dpdx(point.position) * down.x) * turn;
     let tangent = unit(along_u - normal * dot(along_u, normal));

@@ -24,7 +24,7 @@ pub fn source(
     material: &Material,
     flags: u8,
     samples: u32,
-    spared: bool,
+    spared_anisotropy: bool,
     form: Form<'_>,
 ) -> (String, Vec<[f32; 4]>) {
     let (stages, mut constants) = match form {
@@ -48,10 +48,11 @@ pub fn source(
     let source = format!(
         "const CUT_OUT = {};
 const WATER = {};
+const ONLY_SHINES = {};
 const DITHERED = {};
 const SINGLE_SCATTER = {};
 const SAMPLES = {samples}u;
-const SPARED = {spared};
+const SPARED_ANISOTROPY = {spared_anisotropy};
 const TILES = {}u;
 const ZERO = {:?};
 const CLUSTERS = vec3u({});
@@ -68,6 +69,7 @@ fn evaluate(point: Point, side: f32) -> Surface {{
 {}{stages}{AIR}{}{}",
         material.coverage == Coverage::CutOut,
         material.coverage == Coverage::Water,
+        only_shines(material),
         flags & MaterialFlags::DITHERED != 0,
         flags & MaterialFlags::SINGLE_SCATTER != 0,
         impostors::TILES,
@@ -83,6 +85,14 @@ fn evaluate(point: Point, side: f32) -> Surface {{
         include_str!("wide_light.wgsl"),
     );
     (source, constants)
+}
+
+/// Whether it reflects nothing, so that its shader needs no lights.
+fn only_shines(material: &Material) -> bool {
+    let Surface { base_colour, metallic, specular, .. } = material.surface;
+    let is_zero =
+        |value| matches!(material.steps[usize::from(value)], Step::Constant([0.0, 0.0, 0.0, _]));
+    [base_colour, metallic, specular].into_iter().all(is_zero)
 }
 
 fn mesh(material: &Material) -> String {
@@ -131,7 +141,8 @@ fn expression(material: &Material, step: &Step, constants: &mut Vec<[f32; 4]>) -
                 }
                 _ => String::new(),
             };
-            format!("textureSampleBias(image{at}, sampler{at}, v{uv}.xy, bias){clip}")
+            let bias = if closest { "0.0" } else { "bias" };
+            format!("textureSampleBias(image{at}, sampler{at}, v{uv}.xy, {bias}){clip}")
         }
         Step::Arithmetic(operator, a, b) => match operator {
             Operator::Add => format!("v{a} + v{b}"),

@@ -3,8 +3,8 @@
 // The sine of half its angle from which a light counts as wide.
 const WIDE = 0.12;
 const RIM_CORNERS = 8;
-// Gives the polygon the disc's area.
-const RIM_SCALE = 1.0539;
+// How far out the corners lie when the polygon's edges touch the disc, and when it has its area.
+const RIM_SCALES = vec2f(1.0824, 1.0539);
 
 // The light on a surface from a ball, against that on one that faces it. `fill` is the square of
 // the sine of half its angle. From Lagarde and de Rousiers, "Moving Frostbite to PBR".
@@ -19,18 +19,24 @@ fn above_horizon(cosine: f32, fill: f32) -> f32 {
     return max((cosine * acos(y) - x * cut) + atan(cut / x) / fill, 0.0) / PI;
 }
 
+fn rim(disc: mat3x3f, corner: i32) -> vec3f {
+    let angle = 2.0 * PI * (f32(corner) + 0.5) / f32(RIM_CORNERS);
+    return unit(disc * vec3f(cos(angle), sin(angle), 1.0));
+}
+
 // The disc as a polygon, integrated edge by edge where the highlight is a plain cosine (Heitz and
-// others, 2016).
-fn wide_highlight(to_cosine: mat3x3f, toward_light: vec3f, spread: f32) -> f32 {
-    let radius = RIM_SCALE * spread * inverseSqrt(max(1.0 - spread * spread, 1e-4));
-    let aside = select(vec3f(0.0, 0.0, 1.0), vec3f(1.0, 0.0, 0.0), abs(toward_light.z) > 0.9);
-    let across = unit(cross(toward_light, aside)) * radius;
+// others, 2016). One edge always faces the highlight, so that a mirror shows no corners.
+fn wide_highlight(lobes: Lobes, toward_light: vec3f, spread: f32) -> f32 {
+    let to_cosine = lobes.to_cosine;
+    let scale = mix(RIM_SCALES.x, RIM_SCALES.y, saturate(2.0 * lobes.roughness));
+    let radius = scale * spread * inverseSqrt(max(1.0 - spread * spread, 1e-4));
+    let middle = transpose(to_cosine)[2] + vec3f(1e-4, 2e-4, 3e-4);
+    let across = unit(cross(toward_light, middle)) * radius;
     let disc = to_cosine * mat3x3f(across, cross(toward_light, across), toward_light);
     var flow = vec3f(0.0);
-    var last = unit(disc[0] + disc[2]);
+    var last = rim(disc, 0);
     for (var corner = 1; corner <= RIM_CORNERS; corner++) {
-        let angle = 2.0 * PI * f32(corner) / f32(RIM_CORNERS);
-        let next = unit(disc * vec3f(cos(angle), sin(angle), 1.0));
+        let next = rim(disc, corner);
         let normal = cross(last, next);
         flow += unit(normal) * atan2(length(normal), dot(last, next));
         last = next;
@@ -48,7 +54,7 @@ fn horizon_dip(spread: f32) -> f32 {
 fn reflected_wide(lobes: Lobes, toward_light: vec3f, spread: f32, shares: vec2f) -> vec3f {
     let facing = dot(lobes.normal, toward_light);
     let diffuse = lobes.diffuse * above_horizon(facing, spread * spread) * shares.x;
-    let specular = lobes.specular * wide_highlight(lobes.to_cosine, toward_light, spread) * shares.y;
+    let specular = lobes.specular * wide_highlight(lobes, toward_light, spread) * shares.y;
     // A highlight reaches a little under the horizon, and must not end in a line.
     return (diffuse + specular) * saturate((facing + horizon_dip(spread)) * 10.0);
 }

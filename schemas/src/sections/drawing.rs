@@ -13,7 +13,7 @@ pub struct MaterialFlags(pub Vec<u8>);
 impl MaterialFlags {
     /// On a blended material: its surfaces hide each other by depth, pixel by pixel.
     pub const DITHERED: u8 = 1;
-    /// Blender's GGX, as against Multiscatter GGX: light leaves a rough metal's first facet or is
+    /// Blender's GGX, as against Multiscatter GGX: light leaves a rough surface's first facet or is
     /// lost.
     pub const SINGLE_SCATTER: u8 = 2;
 }

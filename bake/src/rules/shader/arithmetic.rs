@@ -230,7 +230,8 @@ impl<'a> Reducer<'a, '_> {
         };
         let stops: Vec<_> = site.node.ramp.iter().map(stop).collect::<Option<_>>()?;
         let along = self.value(site, "Fac");
-        // EEVEE has a shortcut for two stops, which changes colour only past the second.
+        // EEVEE has a shortcut for two stops, which changes colour only past the second, and
+        // never if it is linear and they coincide.
         let is_late = stops.len() == 2 && !self.inputs_are_constant;
         let program = &mut self.program;
         let [_, first @ ..] = *stops.first()?;
@@ -242,6 +243,7 @@ impl<'a> Reducer<'a, '_> {
                     let share = program.apply_to(Divide, past, [end - start; 4]);
                     program.saturate(share)
                 }
+                "LINEAR" if is_late => program.number(0.0),
                 "CONSTANT" if is_late => {
                     let end = program.number(end);
                     program.apply(Less, end, along)

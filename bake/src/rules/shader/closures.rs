@@ -71,12 +71,8 @@ impl<'a> Reducer<'a, '_> {
     pub(super) fn closure(&mut self, site: Site<'a>, settings: &mut Reader<'_>) -> Option<Surface> {
         Some(match site.node.kind.as_str() {
             "ShaderNodeBsdfPrincipled" => {
-                let surface = self.principled(site);
-                let is_single = settings.text("distribution") == "GGX";
-                if !self.program.is(surface.metallic, 0.0) {
-                    self.metals.push(is_single);
-                }
-                surface
+                self.scatterings.push(settings.text("distribution") == "GGX");
+                self.principled(site)
             }
             "ShaderNodeBsdfDiffuse" => {
                 let normal = self.value_or(site, "Normal", Step::Normal);
@@ -87,10 +83,9 @@ impl<'a> Reducer<'a, '_> {
             }
             "ShaderNodeBsdfTransparent" => {
                 let colour = self.value(site, "Color");
-                let grey = self
-                    .program
-                    .known(colour)
-                    .is_some_and(|each| each.x == each.y && each.y == each.z && (0.0..=1.0).contains(&each.x));
+                let grey = self.program.known(colour).is_some_and(|each| {
+                    each.x == each.y && each.y == each.z && (0.0..=1.0).contains(&each.x)
+                });
                 if let Some(socket) = site.node.input("Color").filter(|_| !grey) {
                     self.refuse_input(site, socket, "white or grey");
                 }
@@ -128,7 +123,7 @@ impl<'a> Reducer<'a, '_> {
             }
         }
         let alpha = self.value(site, "Alpha");
-        Surface {
+        let surface = Surface {
             base_colour: self.value(site, "Base Color"),
             alpha,
             metallic: self.value(site, "Metallic"),
@@ -137,7 +132,15 @@ impl<'a> Reducer<'a, '_> {
             specular: self.value(site, "Specular IOR Level"),
             emission: self.product(site, "Emission Color", "Emission Strength"),
             normal: self.value_or(site, "Normal", Step::Normal),
+        };
+        // Below 1 it is a mirror from some angle on, as a bubble in water is.
+        let is_thinner = self.program.known(surface.ior).is_some_and(|ior| ior.x < 0.995);
+        let shows =
+            !self.program.is(surface.specular, 0.0) && !self.program.is(surface.metallic, 1.0);
+        if let Some(socket) = site.node.input("IOR").filter(|_| is_thinner && shows) {
+            self.refuse_input(site, socket, "1 or more");
         }
+        surface
     }
 
     /// A link from a group's input or a Value node may still carry the default.
@@ -188,6 +191,14 @@ impl<'a> Reducer<'a, '_> {
             (a.roughness, a.ior) = (b.roughness, b.ior);
         } else if matt(&b) {
             (b.roughness, b.ior) = (a.roughness, a.ior);
+        }
+        // One that only shines has none in anything but how bright it is.
+        let only_shines =
+            |surface: &Surface| matt(surface) && self.program.is(surface.base_colour, 0.0);
+        if only_shines(&a) {
+            (a.metallic, a.normal) = (b.metallic, b.normal);
+        } else if only_shines(&b) {
+            (b.metallic, b.normal) = (a.metallic, a.normal);
         }
         for (a, b) in a.values().into_iter().zip(b.values()) {
             *a = self.program.mix(*a, *b, weight);

@@ -37,7 +37,7 @@ rules! {
     INPUT_NOT_DRAWN = Look "input-not-drawn", "A shader's input that the game does not draw is in use",
     "Of the Principled BSDF the game draws Base Color, Metallic, Roughness, IOR, Alpha, Normal, \
      Specular IOR Level and Emission. Subsurface, Transmission, Coat, Sheen and Thin Film stay at \
-     zero, and Specular Tint stays white. Of the Material Output it draws Surface alone. For \
+     zero, Specular Tint stays white, and IOR at 1 or more. Of the Material Output it draws Surface alone. For \
      glass, lower Alpha.";
 }
 
@@ -52,7 +52,7 @@ pub struct Reduced {
     pub images: Vec<ImageRead>,
     /// One for each extra.
     pub attributes: Vec<Attribute>,
-    /// Whether its metal is GGX, and not Multiscatter GGX.
+    /// Whether its highlights are GGX, and not Multiscatter GGX.
     pub single_scatter: bool,
 }
 
@@ -99,8 +99,8 @@ struct Reducer<'a, 'j> {
     inputs_are_constant: bool,
     /// The Image Textures whose Alpha reaches the output, by use and node.
     alphas_read: HashSet<[usize; 2]>,
-    /// For each shader that may be metal, whether it scatters once.
-    metals: Vec<bool>,
+    /// For each Principled BSDF, whether it scatters once.
+    scatterings: Vec<bool>,
     /// Whether the input in hand is not drawn, whatever feeds it.
     in_undrawn_input: bool,
     /// The fix for its nodes, once that has been worked out.
@@ -129,7 +129,7 @@ pub fn reduce(judge: &mut Judge<'_>, material: usize, dithered: bool) -> Reduced
         depth: 0,
         inputs_are_constant: true,
         alphas_read: HashSet::new(),
-        metals: Vec::new(),
+        scatterings: Vec::new(),
         in_undrawn_input: false,
         baking: None,
     };
@@ -144,7 +144,7 @@ pub fn reduce(judge: &mut Judge<'_>, material: usize, dithered: bool) -> Reduced
     if dithered {
         surface.alpha = reducer.as_cut_out(surface.alpha).unwrap_or(surface.alpha);
     }
-    let Reducer { program, images, attributes, metals, .. } = reducer;
+    let Reducer { program, images, attributes, scatterings, .. } = reducer;
     let overflowed = program.overflowed;
     let mut steps = program.finish(&mut surface);
     let images = keep_used(
@@ -178,7 +178,7 @@ pub fn reduce(judge: &mut Judge<'_>, material: usize, dithered: bool) -> Reduced
         judge.report(Kind::Material, &facts.materials[material].block, fault);
         return plain;
     }
-    let single_scatter = !metals.is_empty() && metals.iter().all(|single| *single);
+    let single_scatter = !scatterings.is_empty() && scatterings.iter().all(|single| *single);
     Reduced { steps, surface, images, attributes, single_scatter }
 }
 

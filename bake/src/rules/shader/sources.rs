@@ -43,6 +43,8 @@ impl<'a> Reducer<'a, '_> {
         };
         Some(match (socket.id.as_str(), socket.kind.as_str()) {
             ("Alpha", _) => Signal::Number(self.program.push(Step::Channel(value, 3))),
+            // As a number, EEVEE takes an attribute's mean and not its brightness.
+            (_, "RGBA") if site.node.kind != "ShaderNodeTexImage" => Signal::Vector(value),
             (_, "RGBA") => Signal::Colour(value),
             (_, kind) => return self.convert(Signal::Vector(value), kind),
         })

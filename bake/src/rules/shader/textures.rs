@@ -90,6 +90,10 @@ impl<'a> Reducer<'a, '_> {
         let ImageRead { image, extension, uses_alpha, .. } = read;
         let sample = self.program.push(Step::Sample(intern(&mut self.images, read), at));
         let alpha = self.program.push(Step::Channel(sample, 3));
+        // Blender keeps a grey image with no alpha at all, which a clipped edge then cannot fade.
+        if extension == Extension::Clip && images::is_grey(self.judge, image) {
+            return if wants_alpha { self.program.number(1.0) } else { sample };
+        }
         match images::alpha_of(self.judge, image) {
             _ if wants_alpha => alpha,
             // The texture is darkened already, but a clipped edge fades further.

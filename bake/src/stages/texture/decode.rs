@@ -41,17 +41,27 @@ pub fn decode(pixels: &Pixels<'_>, style: TextureStyle) -> Result<Texels, String
         }
         Pixels::Raw { size: [width, height], values } => {
             let bytes = values.iter().map(|value| (value * 255.0 + 0.5) as u8).collect();
-            of_straight_bytes(RgbaImage::from_raw(*width, *height, bytes).ok_or(too_few)?, style)
+            of_bytes(RgbaImage::from_raw(*width, *height, bytes).ok_or(too_few)?, style)
         }
         Pixels::Bytes { size: [width, height], values } => {
             let image = RgbaImage::from_raw(*width, *height, values.to_vec()).ok_or(too_few)?;
             of_straight_bytes(image, style)
         }
-        Pixels::Halves { size: [width, height], values } => {
+        Pixels::Halves { size: [width, height], values, is_file } => {
             let float =
                 |bits: &u16| Some(f16::from_bits(*bits).to_f32()).filter(|it| it.is_finite());
             let floats = values.iter().map(|bits| float(bits).unwrap_or(0.0)).collect();
-            of_floats(Rgba32FImage::from_raw(*width, *height, floats).ok_or(too_few)?, style)
+            let mut image = Rgba32FImage::from_raw(*width, *height, floats).ok_or(too_few)?;
+            for texel in image.pixels_mut() {
+                let [red, green, blue, alpha] = texel.0;
+                let scale = match style.alpha {
+                    Alpha::Coverage if *is_file && alpha > 0.0 => 1.0 / alpha,
+                    Alpha::Darkens if !is_file => alpha,
+                    _ => continue,
+                };
+                texel.0 = [red * scale, green * scale, blue * scale, alpha];
+            }
+            of_floats(image, style)
         }
     };
     if let Some(mask) = style.mask {
@@ -66,19 +76,23 @@ pub fn decode(pixels: &Pixels<'_>, style: TextureStyle) -> Result<Texels, String
     Ok(texels)
 }
 
-/// Blender reads 16 bits a channel as floats, and multiplies them by their alpha.
+/// A small file of 16 bits a channel keeps them, unless it is to be cut out.
 fn of_file(image: DynamicImage, style: TextureStyle) -> Texels {
     use ColorType::{L16, La16, Rgb16, Rgba16};
     let is_deep = matches!(image.color(), L16 | La16 | Rgb16 | Rgba16);
-    let premultiplies = style.alpha == Alpha::Premultiplied && image.has_alpha();
-    if !is_deep || !(premultiplies || image.width() * image.height() < FEWEST_COMPRESSED) {
+    if !is_deep || style.cut_out || image.width() * image.height() >= FEWEST_COMPRESSED {
         return of_bytes(image.into_rgba8(), style);
     }
     let decode = Transfer::of(style.srgb).decode;
     let mut floats = image.into_rgba32f();
     for texel in floats.pixels_mut() {
         let [red, green, blue, alpha] = texel.0;
-        let scale = if premultiplies { alpha } else { 1.0 };
+        // Blender premultiplies it on loading, which loses the colour of a clear texel.
+        let scale = match style.alpha {
+            Alpha::Darkens => alpha,
+            Alpha::Coverage if alpha == 0.0 => 0.0,
+            _ => 1.0,
+        };
         texel.0 = [decode(red) * scale, decode(green) * scale, decode(blue) * scale, alpha];
     }
     of_floats(floats, style)
@@ -115,7 +129,7 @@ fn of_bytes(mut bytes: RgbaImage, style: TextureStyle) -> Texels {
 fn of_floats(mut floats: Rgba32FImage, style: TextureStyle) -> Texels {
     let transfer = Transfer::of(style.srgb);
     let opaque = floats.pixels().all(|texel| texel[3] >= 1.0);
-    if style.alpha == Alpha::Ignored {
+    if matches!(style.alpha, Alpha::Darkens | Alpha::Ignored) {
         floats.pixels_mut().for_each(|texel| texel[3] = 1.0);
     }
     let (width, height) = floats.dimensions();

@@ -28,7 +28,9 @@ pub fn of_floats(mut image: Rgba32FImage, layout: TextureLayout) -> Vec<u16> {
                 (sum / count).to_array().into()
             });
         }
-        halves.extend(image.iter().map(|value| f16::from_f32(*value).to_bits()));
+        halves.extend(
+            image.iter().map(|value| f16::from_f32(*value).clamp(f16::MIN, f16::MAX).to_bits()),
+        );
     }
     halves
 }
@@ -76,10 +78,17 @@ pub fn with_coverage(image: &RgbaImage, coverage: f32) -> RgbaImage {
     let mut ranks: Vec<u32> =
         image.enumerate_pixels().map(|(x, y, texel)| rank(x, y, texel[3])).collect();
     let kept = ((coverage * ranks.len() as f32).round() as usize).clamp(1, ranks.len());
-    let cut = (*ranks.select_nth_unstable_by(kept - 1, |a, b| b.cmp(a)).1).max(1);
+    let (_, last_kept, dropped) = ranks.select_nth_unstable_by(kept - 1, |a, b| b.cmp(a));
+    let cut = (*last_kept).max(1);
+    // The alpha that becomes a half. Clear and opaque stay so, or filtering would thin an edge.
+    let middle = ((cut >> 8) + (dropped.iter().max().unwrap_or(&0) >> 8)).div_ceil(2).clamp(1, 254);
     let mut image = image.clone();
     for (x, y, texel) in image.enumerate_pixels_mut() {
-        let scaled = (u32::from(texel[3]) * 128 / (cut >> 8).max(1)).min(255) as u8;
+        let alpha = u32::from(texel[3]);
+        let scaled = match alpha.checked_sub(middle) {
+            Some(above) => 128 + above * 127 / (255 - middle),
+            None => alpha * 128 / middle,
+        } as u8;
         texel[3] = if rank(x, y, texel[3]) >= cut { scaled.max(136) } else { scaled.min(120) };
     }
     image
