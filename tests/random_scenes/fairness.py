@@ -109,8 +109,14 @@ def _mixes_unlike_shaders(tile):
             and not 0 <= min(colour) <= max(colour) <= 1
         )
 
+    def is_rough_metal(inputs):
+        roughness = inputs.get("Roughness", 0.5)
+        return inputs.get("Metallic", 0) != 0 and (is_node(roughness) or roughness > 0.5)
+
+    is_mixed = any(each["node"] == "MixShader" for each in nodes(tile))
     return (
-        differ(glossy, "Roughness", "IOR", "distribution")
+        (is_mixed and any(is_rough_metal(each.get("inputs", {})) for each in glossy))
+        or differ(glossy, "Roughness", "IOR", "distribution")
         or differ(lit, "Metallic", "Normal")
         or (len(lit) > 1 and any(is_overbright_metal(each.get("inputs", {})) for each in glossy))
     )

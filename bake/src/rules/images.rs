@@ -90,8 +90,7 @@ pub fn is_grey(judge: &Judge<'_>, at: usize) -> bool {
         },
     };
     // Taking floats to linear light makes colours of them.
-    let space = Reader::new(facts, "image", image.block.settings).text("colorspace_settings.name");
-    is_grey && (!is_deep || image.is_data || space == LINEAR)
+    is_grey && (!is_deep || image.is_data)
 }
 
 /// What its alpha means to a node that uses it.

@@ -11,18 +11,36 @@ use schemas::render::{LEVELS, Vertex};
 use super::mesh::Streams;
 
 /// Each level of detail aims at this share of the one before.
-const LEVEL_SHARE: f32 = 0.3;
+const LEVEL_SHARE: f32 = 0.4;
 /// Fewer than this are not worth simplifying.
 const FEWEST_TRIANGLES: usize = 48;
-/// A patch whose normals turn by a radian may be one pixel wide.
-const NORMAL_WEIGHT: f32 = 1.0;
-/// And one whose paint goes from none to all, this many times narrower.
-const PAINT_WEIGHT: f32 = 2.0;
+/// A patch whose normals turn right round, or whose paint goes from none to all, may be one pixel
+/// wide.
+const SHADING_WEIGHT: f32 = 1.0;
+/// A patch is the triangles about one vertex.
+const PATCH_TRIANGLES: f32 = 6.0;
 
 /// One float of every vertex.
 struct Channel {
     values: Vec<f32>,
-    weight: f32,
+    measure: Measure,
+}
+
+enum Measure {
+    /// A normal or a paint, with the change that counts as the most.
+    Shading { range: f32 },
+    /// A U or a V, with how fast it changes along the surface. Its error is how far a picture
+    /// slides, however wide the patch.
+    Coordinate { gradient: f32 },
+}
+
+impl Channel {
+    fn weight(&self, patch_width: f32) -> f32 {
+        match self.measure {
+            Measure::Shading { range } => SHADING_WEIGHT / range,
+            Measure::Coordinate { gradient } => 1.0 / (gradient * patch_width),
+        }
+    }
 }
 
 /// Indices, and their error. Open edges never move, so a chunk meets its neighbours, other
@@ -39,20 +57,27 @@ pub fn simplify(
     let positions = VertexDataAdapter::new(bytemuck::cast_slice(vertices), size_of::<Vertex>(), 0);
     let positions = positions.expect("a whole number of vertices");
     let size = meshopt::simplify_scale(&positions);
-    let channels = channels(&Surface { indices: &full, vertices, size }, extras, streams);
-    let weights: Vec<f32> = channels.iter().map(|channel| channel.weight).collect();
+    let surface = Surface { indices: &full, vertices, size };
+    let (area, thickness) = (surface.area(), surface.thickness());
+    let channels = channels(&surface, extras, streams);
     let of_vertex = |at: usize| channels.iter().map(move |channel| channel.values[at]);
     let attributes: Vec<f32> = (0..vertices.len()).flat_map(of_vertex).collect();
     let unlocked = vec![false; vertices.len()];
 
-    let mut levels = vec![(full, 0.0)];
+    let mut levels = vec![(full, 0.0_f32)];
     while let Some((last, error)) =
         levels.last().filter(|(last, _)| levels.len() < LEVELS && last.len() > 3 * FEWEST_TRIANGLES)
     {
         let target = (last.len() as f32 * LEVEL_SHARE) as usize;
+        let patch_width = (PATCH_TRIANGLES * area / (target / 3) as f32).sqrt();
+        // A patch on a twig looks no wider than the twig, however long it is.
+        let seen = (thickness / patch_width).min(1.0);
+        let weights: Vec<f32> =
+            channels.iter().map(|channel| seen * channel.weight(patch_width)).collect();
         let mut strayed = 0.0;
+        // Each starts from full detail, so that its error is against what Blender shows.
         let fewer = meshopt::simplify_with_attributes_and_locks(
-            last,
+            &levels[0].0,
             &positions,
             &attributes,
             &weights,
@@ -68,22 +93,19 @@ pub fn simplify(
         }
         levels.push((
             meshopt::optimize_vertex_cache_fifo(&fewer, vertices.len(), 16),
-            error + strayed * size,
+            error.max(strayed * size),
         ));
     }
     levels
 }
 
 fn channels(surface: &Surface<'_>, extras: &[[f32; 4]], streams: &Streams<'_>) -> Vec<Channel> {
-    let vertices = surface.vertices.iter();
-    let mut channels = Vec::new();
-    for axis in 0..3 {
-        let values = vertices.clone().map(|vertex| f32::from(vertex.normal[axis]) / 32767.0);
-        channels.push(Channel { values: values.collect(), weight: NORMAL_WEIGHT });
-    }
+    let normal = |values| Channel { values, measure: Measure::Shading { range: 2.0 } };
+    let mut channels = Vec::from(surface.normals().map(normal));
     if streams.reads_uv {
         for axis in 0..2 {
-            channels.push(surface.coordinate(vertices.clone().map(|each| each.uv[axis]).collect()));
+            let values = surface.vertices.iter().map(|vertex| vertex.uv[axis]).collect();
+            channels.extend(coordinate(surface, values));
         }
     }
     for (at, layer) in streams.extras.iter().enumerate() {
@@ -91,47 +113,69 @@ fn channels(surface: &Surface<'_>, extras: &[[f32; 4]], streams: &Streams<'_>) -
         for lane in 0..layer.width {
             let own = extras[at..].iter().step_by(streams.extras.len());
             let values = own.map(|value| value[lane]).collect();
-            channels.push(if layer.width == 2 {
-                surface.coordinate(values)
-            } else {
-                paint(values)
+            channels.extend(match layer.width {
+                2 => coordinate(surface, values),
+                _ => paint(values),
             });
         }
     }
-    channels.retain(|channel| channel.weight.is_normal());
     channels
 }
 
-/// A colour or a mask.
-fn paint(values: Vec<f32>) -> Channel {
-    let largest = values.iter().fold(0.0, |largest, value| value.abs().max(largest));
-    Channel { values, weight: PAINT_WEIGHT / largest }
+/// A colour or a mask, unless it is zero all over.
+fn paint(values: Vec<f32>) -> Option<Channel> {
+    let range = values.iter().fold(0.0, |largest, value| value.abs().max(largest));
+    range.is_normal().then_some(Channel { values, measure: Measure::Shading { range } })
+}
+
+/// A U or a V, unless it is the same all over.
+fn coordinate(surface: &Surface<'_>, mut values: Vec<f32>) -> Option<Channel> {
+    let gradient = surface.gradient(&values);
+    // Far from zero, meshopt's sums of squares would be all rounding.
+    let mean = values.iter().sum::<f32>() / values.len() as f32;
+    values.iter_mut().for_each(|value| *value -= mean);
+    gradient.is_normal().then_some(Channel { values, measure: Measure::Coordinate { gradient } })
 }
 
 struct Surface<'a> {
     indices: &'a [u32],
     vertices: &'a [Vertex],
-    /// What meshopt takes as a length of one.
+    /// What meshopt takes as a length of one, and so do the methods here.
     size: f32,
 }
 
 impl Surface<'_> {
-    /// A U or a V, whose error is how far a picture slides over the surface. That counts in full
-    /// even on a patch of one triangle.
-    fn coordinate(&self, mut values: Vec<f32>) -> Channel {
-        let (mut area, mut change) = (0.0, 0.0);
-        for triangle in self.indices.as_chunks::<3>().0 {
+    /// Each triangle's vertices, and its two edges from the first.
+    fn triangles(&self) -> impl Iterator<Item = ([u32; 3], Vec3, Vec3)> {
+        self.indices.as_chunks::<3>().0.iter().map(|&triangle| {
             let [a, b, c] = triangle.map(|at| Vec3::from(self.vertices[at as usize].position));
+            (triangle, (b - a) / self.size, (c - a) / self.size)
+        })
+    }
+
+    fn area(&self) -> f32 {
+        self.triangles().map(|(_, ab, ac)| ab.cross(ac).length() / 2.0).sum()
+    }
+
+    /// By axis.
+    fn normals(&self) -> [Vec<f32>; 3] {
+        let along = |axis: usize| {
+            self.vertices.iter().map(|vertex| f32::from(vertex.normal[axis]) / 32767.0).collect()
+        };
+        [0, 1, 2].map(along)
+    }
+
+    /// How fast the values change along the surface, on average.
+    fn gradient(&self, values: &[f32]) -> f32 {
+        let times_area = |(triangle, ab, ac): ([u32; 3], Vec3, Vec3)| {
             let [u, v, w] = triangle.map(|at| values[at as usize]);
-            let (ab, ac) = ((b - a) / self.size, (c - a) / self.size);
-            area += ab.cross(ac).length() / 2.0;
-            // The gradient's length, times the area.
-            change += (ac * (v - u) - ab * (w - u)).length() / 2.0;
-        }
-        let triangle_width = (area / (self.indices.len() / 3) as f32).sqrt();
-        // Far from zero, meshopt's sums of squares would be all rounding.
-        let mean = values.iter().sum::<f32>() / values.len() as f32;
-        values.iter_mut().for_each(|value| *value -= mean);
-        Channel { values, weight: area / change / triangle_width }
+            (ac * (v - u) - ab * (w - u)).length() / 2.0
+        };
+        self.triangles().map(times_area).sum::<f32>() / self.area()
+    }
+
+    /// The diameter of a tube that is as curved as this is on average. A plane's is infinite.
+    fn thickness(&self) -> f32 {
+        2.0 / Vec3::from(self.normals().map(|values| self.gradient(&values))).length()
     }
 }

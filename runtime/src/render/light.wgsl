@@ -209,9 +209,8 @@ fn ripples(position: vec3f, distance: f32) -> vec3f {
 fn light_from(surface: Surface, spot: Spot) -> vec3f {
     let distance = length(air.eye - spot.position);
     let toward_eye = unit(air.eye - spot.position);
-    let emission = clamp(surface.emission, vec3f(0.0), vec3f(6e4));
     if ONLY_SHINES {
-        return fogged(emission, -toward_eye, distance);
+        return fogged(clamp(surface.emission, vec3f(0.0), vec3f(6e4)), -toward_eye, distance);
     }
     var normal = unit(surface.normal);
     if WATER {
@@ -223,7 +222,7 @@ fn light_from(surface: Surface, spot: Spot) -> vec3f {
     if lobes.roughness < 0.5 {
         around = mix(sky(reflected_sky, unit(mirrored)), around, smoothstep(0.1, 0.5, lobes.roughness));
     }
-    var light = emission + lobes.diffuse * ambient(normal) + lobes.specular * around;
+    var light = surface.emission + lobes.diffuse * ambient(normal) + lobes.specular * around;
     for (var at = 0u; at < air.sun_count; at++) {
         let sun = air.suns[at];
         if dot(sun.toward.xyz, normal) > -horizon_dip(sun.spread) {

@@ -1,5 +1,6 @@
 //! Nodes that only calculate. A mode that is not here gives `None`, and the node is refused.
 
+use glam::Vec4;
 use schemas::material::Operator::{
     Add, Divide, Dot, Less, Maximum, Minimum, Multiply, Power, Subtract,
 };
@@ -45,6 +46,7 @@ impl<'a> Reducer<'a, '_> {
                 match settings.text("operation") {
                     "SCALE" => self.program.apply(Multiply, a, scale),
                     "DOT_PRODUCT" => self.program.apply(Dot, a, b),
+                    "POWER" if !self.inputs_are_constant => self.signed_power(a, b)?,
                     operation => self.math(operation, [a, b, c])?,
                 }
             }
@@ -144,23 +146,7 @@ impl<'a> Reducer<'a, '_> {
             "SUBTRACT" => program.apply(Subtract, a, b),
             "MULTIPLY" => program.apply(Multiply, a, b),
             "DIVIDE" => program.apply(Divide, a, b),
-            // A whole power of a negative number, in steps that every version draws alike.
-            "POWER" => match program
-                .known(b)
-                .filter(|power| program.is(b, power.x))
-                .map(|power| power.x.rem_euclid(2.0))
-            {
-                Some(0.0) => {
-                    let size = self.math("ABSOLUTE", [a; 3])?;
-                    self.program.apply(Power, size, b)
-                }
-                Some(1.0) => {
-                    let even = program.apply_to(Subtract, b, [1.0; 4]);
-                    let size = self.math("POWER", [a, even, c])?;
-                    self.program.apply(Multiply, size, a)
-                }
-                _ => program.apply(Power, a, b),
-            },
+            "POWER" => self.power(a, b)?,
             "SQRT" => program.apply_to(Power, a, [0.5; 4]),
             "MINIMUM" => program.apply(Minimum, a, b),
             "MAXIMUM" => program.apply(Maximum, a, b),
@@ -178,6 +164,55 @@ impl<'a> Reducer<'a, '_> {
         })
     }
 
+    /// A negative number has only whole powers. They are made of steps that every version draws
+    /// alike.
+    fn power(&mut self, base: Value, exponent: Value) -> Option<Value> {
+        let program = &mut self.program;
+        let known = program.known(exponent);
+        if let Some((base, exponent)) = program.known(base).zip(known)
+            && self.inputs_are_constant
+        {
+            // Folding, Blender takes no number that is only nearly whole for whole.
+            let undefined = base.cmplt(Vec4::ZERO) & exponent.fract().cmpne(Vec4::ZERO);
+            let [base, exponent] = [Vec4::select(undefined, Vec4::ZERO, base), exponent]
+                .map(|each| program.constant(each));
+            return Some(program.apply(Power, base, exponent));
+        }
+        let uniform = known.filter(|power| program.is(exponent, power.x));
+        Some(match uniform.map(|power| power.x.rem_euclid(2.0)) {
+            Some(0.0) => {
+                let size = self.math("ABSOLUTE", [base; 3])?;
+                self.program.apply(Power, size, exponent)
+            }
+            Some(1.0) => {
+                let even = program.apply_to(Subtract, exponent, [1.0; 4]);
+                let size = self.power(base, even)?;
+                self.program.apply(Multiply, size, base)
+            }
+            _ => program.apply(Power, base, exponent),
+        })
+    }
+
+    /// Vector Math's, in EEVEE: a negative number keeps its sign under any power that is not even.
+    fn signed_power(&mut self, base: Value, exponent: Value) -> Option<Value> {
+        let size = self.math("ABSOLUTE", [base; 3])?;
+        let program = &mut self.program;
+        let [zero, minus_one] = [0.0, -1.0].map(|number| program.number(number));
+        let is_uneven = match program.known(exponent) {
+            Some(known) => program.constant(known.map(|each| f32::from(each % 2.0 != 0.0))),
+            None => {
+                // Minus one to an even power is one, and to any other it is minus one or zero.
+                let parity = program.apply(Power, minus_one, exponent);
+                program.apply_to(Less, parity, [0.5; 4])
+            }
+        };
+        let is_negative = program.apply(Less, base, zero);
+        let flips = program.apply(Multiply, is_negative, is_uneven);
+        let raised = program.apply(Power, size, exponent);
+        let opposite = program.apply(Multiply, raised, minus_one);
+        Some(program.mix(raised, opposite, flips))
+    }
+
     fn blend(
         &mut self,
         site: Site<'a>,
@@ -188,6 +223,7 @@ impl<'a> Reducer<'a, '_> {
         let a = self.value(site, names[0]);
         // What is mixed in by nothing is not rendered, and so not judged.
         if self.program.is(share, 0.0) {
+            self.inputs_are_constant &= site.node.input(names[1]).is_none_or(|b| b.link.is_none());
             return Some(a);
         }
         let b = self.value(site, names[1]);
@@ -234,7 +270,11 @@ impl<'a> Reducer<'a, '_> {
         // never if it is linear and they coincide.
         let is_late = stops.len() == 2 && !self.inputs_are_constant;
         let program = &mut self.program;
-        let [_, first @ ..] = *stops.first()?;
+        let [lowest, first @ ..] = *stops.first()?;
+        // And one for a single stop, which forgets its alpha.
+        if alpha && stops.len() == 1 && !self.inputs_are_constant {
+            return Some(program.number(0.0));
+        }
         let mut colour = program.constant(first);
         for &[[start, ..], [end, next @ ..]] in stops.array_windows() {
             let share = match interpolation {
@@ -244,7 +284,8 @@ impl<'a> Reducer<'a, '_> {
                     program.saturate(share)
                 }
                 "LINEAR" if is_late => program.number(0.0),
-                "CONSTANT" if is_late => {
+                // At the very first stop, its own colour wins over any others there.
+                "LINEAR" | "CONSTANT" if is_late || end == lowest => {
                     let end = program.number(end);
                     program.apply(Less, end, along)
                 }

@@ -68,7 +68,7 @@ impl<'a> Reducer<'a, '_> {
             let place = number.saturating_sub(FIRST_TILE);
             let corner = [(place % TILES_ACROSS) as f32, (place / TILES_ACROSS) as f32, 0.0, 0.0];
             let within = self.program.apply_to(Operator::Subtract, at, corner);
-            let read = ImageRead { image, extension: Extension::Extend, ..read.clone() };
+            let read = ImageRead { image, ..read.clone() };
             let sample = self.sample(read, within, wants_alpha);
             let inside = self.is_in_unit_square(within);
             result = self.program.mix(result, sample, inside);
