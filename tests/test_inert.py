@@ -21,12 +21,12 @@ DO_SHOW = {
     "EVALUATED",
     "REPORTED",
     "Blender applies it in the table that it computes for the view transform.",
+    "It picks the frame of a sequence, whose file is reported.",
     "It is the camera's, or the output file's.",
 }
 # What is listed as inert, and yet shows.
 KNOWN_TO_SHOW = {
     "active_material": "giving it a value fills a material slot, which the bake reads",
-    "image_user.tile": "a still image goes magenta, but only Python can set it",
     "shadow_maximum_resolution": "texels of a metre lose the shadows",
     "eevee.shadow_pool_size": "the smallest pool has no room for every shadow",
 }

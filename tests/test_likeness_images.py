@@ -249,6 +249,18 @@ def paint_on_flat_ground(tile):
     paint(ground, "Paint", share * RED + (1 - share) * BLUE, domain="CORNER")
 
 
+@detail.add
+def custom_normals_on_flat_ground(tile):
+    made = material()
+    normal = node(made, "NewGeometry").outputs["Normal"]
+    halved = {0: normal, 1: (0.5, 0.5, 0.5), 2: (0.5, 0.5, 0.5)}
+    shown = show(made, node(made, "VectorMath", halved, operation="MULTIPLY_ADD"))
+    ground, corners = flat_grid(tile, shown)
+    tilt = 0.6 * np.sin(tile.either(7, 6) * np.hypot(*corners.T))
+    ground.data.shade_smooth()
+    ground.data.normals_split_custom_set(np.stack([np.sin(tilt), 0 * tilt, np.cos(tilt)], -1))
+
+
 @cases(images, dithered, detail)
 def test_images(sheet, feature, tmp_path):
     sheet.check(feature, tmp_path)

@@ -98,8 +98,9 @@ pub fn alpha_of(judge: &Judge<'_>, at: usize) -> Alpha {
     let image = &judge.facts.images[at];
     match Reader::new(judge.facts, "image", image.block.settings).text("alpha_mode") {
         _ if image.is_data => Alpha::Channel,
-        "NONE" => Alpha::Ignored,
-        "CHANNEL_PACKED" => Alpha::Channel,
+        // Blender drops an alpha as it reads a file, so a generated image keeps its own.
+        "NONE" if image.generated.is_none() => Alpha::Ignored,
+        "NONE" | "CHANNEL_PACKED" => Alpha::Channel,
         "PREMUL" => Alpha::Premultiplied,
         _ => Alpha::Coverage,
     }

@@ -64,7 +64,7 @@ pub fn simplify(
     let attributes: Vec<f32> = (0..vertices.len()).flat_map(of_vertex).collect();
     let unlocked = vec![false; vertices.len()];
 
-    let mut levels = vec![(full, 0.0_f32)];
+    let mut levels = vec![(full, 0.0)];
     while let Some((last, error)) =
         levels.last().filter(|(last, _)| levels.len() < LEVELS && last.len() > 3 * FEWEST_TRIANGLES)
     {
@@ -75,9 +75,8 @@ pub fn simplify(
         let weights: Vec<f32> =
             channels.iter().map(|channel| seen * channel.weight(patch_width)).collect();
         let mut strayed = 0.0;
-        // Each starts from full detail, so that its error is against what Blender shows.
         let fewer = meshopt::simplify_with_attributes_and_locks(
-            &levels[0].0,
+            last,
             &positions,
             &attributes,
             &weights,
@@ -93,7 +92,8 @@ pub fn simplify(
         }
         levels.push((
             meshopt::optimize_vertex_cache_fifo(&fewer, vertices.len(), 16),
-            error.max(strayed * size),
+            // Each level strays from the one before in a direction of its own.
+            f32::hypot(*error, strayed * size),
         ));
     }
     levels

@@ -10,6 +10,9 @@ use super::{Reader, Reducer, Signal, Site};
 use crate::facts::Socket;
 use crate::level::LUMINANCE;
 
+/// EEVEE reads a Color Ramp of more than two stops from a table, with this many steps.
+const RAMP_STEPS: f32 = 256.0;
+
 impl<'a> Reducer<'a, '_> {
     pub(super) fn arithmetic(
         &mut self,
@@ -90,7 +93,7 @@ impl<'a> Reducer<'a, '_> {
                 // It leaves black and what is below it as they are.
                 let zero = self.program.number(0.0);
                 let is_lit = self.program.apply(Less, zero, colour);
-                let floored = self.program.apply(Maximum, colour, zero);
+                let floored = self.program.floored(colour);
                 let raised = self.program.apply(Power, floored, gamma);
                 self.program.mix(colour, raised, is_lit)
             }
@@ -269,6 +272,7 @@ impl<'a> Reducer<'a, '_> {
         // EEVEE has a shortcut for two stops, which changes colour only past the second, and
         // never if it is linear and they coincide.
         let is_late = stops.len() == 2 && !self.inputs_are_constant;
+        let is_table = stops.len() > 2 && !self.inputs_are_constant;
         let program = &mut self.program;
         let [lowest, first @ ..] = *stops.first()?;
         // And one for a single stop, which forgets its alpha.
@@ -284,6 +288,12 @@ impl<'a> Reducer<'a, '_> {
                     program.saturate(share)
                 }
                 "LINEAR" if is_late => program.number(0.0),
+                "CONSTANT" if is_table => {
+                    let entry = (end * RAMP_STEPS).ceil().max((lowest * RAMP_STEPS).floor() + 1.0);
+                    let edge = if entry > RAMP_STEPS { f32::MAX } else { entry / RAMP_STEPS };
+                    let before = program.apply_to(Less, along, [edge; 4]);
+                    program.one_minus(before)
+                }
                 // At the very first stop, its own colour wins over any others there.
                 "LINEAR" | "CONSTANT" if is_late || end == lowest => {
                     let end = program.number(end);

@@ -79,7 +79,16 @@ impl<'a> Reducer<'a, '_> {
                 Surface { base_colour: self.value(site, "Color"), normal, ..self.black() }
             }
             "ShaderNodeEmission" | "ShaderNodeBackground" => {
-                Surface { emission: self.product(site, "Color", "Strength"), ..self.black() }
+                // Unlike a Principled BSDF, it never takes light away.
+                let strength = self.value(site, "Strength");
+                let strength = self.program.floored(strength);
+                if self.program.is(strength, 0.0) {
+                    return Some(self.black());
+                }
+                let colour = self.value(site, "Color");
+                let colour = self.program.floored(colour);
+                let emission = self.program.apply(Operator::Multiply, colour, strength);
+                Surface { emission, ..self.black() }
             }
             "ShaderNodeBsdfTransparent" => {
                 let colour = self.value(site, "Color");

@@ -172,7 +172,9 @@ impl<'a> Reducer<'a, '_> {
     pub(super) fn convert(&mut self, signal: Signal, kind: &str) -> Option<Signal> {
         let Some(value) = signal.value() else { return (kind == "SHADER").then_some(signal) };
         Some(match (signal, kind) {
-            (_, "SHADER") => Signal::Shader(Surface { emission: value, ..self.black() }),
+            (_, "SHADER") => {
+                Signal::Shader(Surface { emission: self.program.floored(value), ..self.black() })
+            }
             (_, "RGBA") => Signal::Colour(value),
             (_, "VECTOR") => Signal::Vector(value),
             (Signal::Colour(_), _) => {

@@ -72,8 +72,13 @@ impl Program {
         self.apply(Operator::Subtract, one, value)
     }
 
+    /// At least zero.
+    pub fn floored(&mut self, value: Value) -> Value {
+        self.apply_to(Operator::Maximum, value, Vec4::ZERO)
+    }
+
     pub fn saturate(&mut self, value: Value) -> Value {
-        let floored = self.apply_to(Operator::Maximum, value, Vec4::ZERO);
+        let floored = self.floored(value);
         self.apply_to(Operator::Minimum, floored, Vec4::ONE)
     }
 
