@@ -190,7 +190,8 @@ class _Fixing:
         left = [each.read() for each in shown.findings]
         stayed = [made for made in self._made if any(_is_same_fault(made, each) for each in left)]
         self._errors += [f"The fix did not mend {each['datablock']}." for each in stayed]
-        done = f"Fixed {counted(len(self._made) - len(stayed), 'finding')}, with {len(shown.findings)} left."
+        mended = counted(len(self._made) - len(stayed), "finding")
+        done = f"Fixed {mended}, with {len(shown.findings)} left."
         result = " ".join([done, *dict.fromkeys(self._errors), *self.notes])
         shown.say(result, failed=bool(self._errors))
         level = "INFO" if not self._errors else "WARNING" if self._changed else "ERROR"

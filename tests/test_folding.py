@@ -48,10 +48,11 @@ def tile(at, seed, colours, folded):
     leaves = []
     for number, colour in enumerate(colours):
         if folded[number]:
-            constant = node(made, "RGB")
-            constant.outputs[0].default_value = colour
-            # An attribute becomes a number as a vector does.
-            leaves.append(node(made, "VectorMath", {0: constant}))
+            # Blender folds nothing that a Color node feeds, so both mean EEVEE's arithmetic.
+            black = node(made, "RGB")
+            black.outputs[0].default_value = (0, 0, 0, 1)
+            # A vector may be negative, and an attribute becomes a number as a vector does.
+            leaves.append(node(made, "VectorMath", {0: black, 1: colour[:3]}))
         else:
             leaves.append(node(made, "Attribute", attribute_name=f"leaf {number}"))
             layer = square.data.attributes.new(f"leaf {number}", "FLOAT_COLOR", "POINT")

@@ -245,4 +245,7 @@ def test_each_inert_pattern_names_a_setting(furnished):
         for *_, matches in settings(struct, patterns.get(owner, []))
         for pattern in matches
     }
-    assert {(owner, each) for owner in patterns for each in patterns[owner]} - used == set()
+    unused = {each for owner in patterns for each in patterns[owner] if (owner, each) not in used}
+    source = (programs.ROOT / "bake/src/rules/inert.rs").read_text()
+    of_later_blenders = source.split("const INERT_SINCE_")[1].split("];")[0]
+    assert {each for each in unused if each not in of_later_blenders} == set()

@@ -52,7 +52,8 @@ fn power(base: vec4f, exponent: vec4f) -> vec4f {
 // A software GPU is spared its anisotropic filter, which is slow, and is about half a mip softer
 // than the plain one on a surface that faces the eye. At a slant the plain one is soft enough.
 fn mip_bias(position: vec3f) -> f32 {
-    if !SPARED_ANISOTROPY {
+    // Halfway between two mips, a cut-out's leaves are at their thinnest.
+    if !SPARED_ANISOTROPY || CUT_OUT {
         return 0.0;
     }
     let across = dot(dpdx(position), dpdx(position));
