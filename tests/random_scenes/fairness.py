@@ -14,6 +14,8 @@ from .estimate import Estimate, UndefinedError
 MOST_MEAN_DRIFT, MOST_DRIFT = 1, 8
 # A smaller spread is not magnified any further.
 LEAST_SPAN = 0.25
+# The most that the view transform's table holds, in units of white.
+BRIGHTEST = 32
 
 
 def settle(stage, tile):
@@ -83,6 +85,8 @@ def _has_standing_difference(stage, tile):
     if outputs == {"Color"}:
         return True
     glossy = [each.get("inputs", {}) for each in nodes(tile) if each["node"] == "BsdfPrincipled"]
+    if _is_past_the_view_table(stage, tile):
+        return True
     if _mixes_unlike_shaders(tile) or _needs_smooth_tangents(tile):
         return True
     # Only a mirror reflects a sky with a pattern as EEVEE does.
@@ -90,6 +94,16 @@ def _has_standing_difference(stage, tile):
     return has_pattern and any(
         (inputs.get("Metallic"), inputs.get("Roughness")) != (1, 0) for inputs in glossy
     )
+
+
+def _is_past_the_view_table(stage, tile):
+    """Each channel is clipped there, which only the plain Standard view hides."""
+    if not stage.get("view"):
+        return False
+    inputs = (each.get("inputs", {}) for each in nodes(tile) if each["node"] in SHADERS)
+    fed = [tile["surface"], *(each for held in inputs for each in held.values())]
+    shown = (each for each in fed if not _is_shader(each))
+    return any(Estimate().values(each, "Color").max() > BRIGHTEST for each in shown)
 
 
 def _mixes_unlike_shaders(tile):
@@ -109,14 +123,8 @@ def _mixes_unlike_shaders(tile):
             and not 0 <= min(colour) <= max(colour) <= 1
         )
 
-    def is_rough_metal(inputs):
-        roughness = inputs.get("Roughness", 0.5)
-        return inputs.get("Metallic", 0) != 0 and (is_node(roughness) or roughness > 0.5)
-
-    is_mixed = any(each["node"] == "MixShader" for each in nodes(tile))
     return (
-        (is_mixed and any(is_rough_metal(each.get("inputs", {})) for each in glossy))
-        or differ(glossy, "Roughness", "IOR", "distribution")
+        differ(glossy, "Roughness", "IOR", "distribution")
         or differ(lit, "Metallic", "Normal")
         or (len(lit) > 1 and any(is_overbright_metal(each.get("inputs", {})) for each in glossy))
     )

@@ -121,7 +121,7 @@ impl<'a> Materials<'a> {
         let mut settings = Reader::new(judge.facts, "material", block.settings);
         let dithered = settings.demand(&WATER_MATERIAL, "surface_render_method", "BLENDED");
         let is_dithered = dithered.is_some() && !water;
-        let Reduced { steps, surface, images, attributes, single_scatter } =
+        let Reduced { steps, surface, images, attributes, mut flags } =
             shader::reduce(judge, at, is_dithered);
         let alpha = steps[usize::from(surface.alpha)];
         let cutter = match alpha {
@@ -136,12 +136,8 @@ impl<'a> Materials<'a> {
             _ if is_dithered && is_all_or_nothing(&steps, alpha) => Coverage::CutOut,
             _ => Coverage::Blended,
         };
-        let mut flags = 0;
         if is_dithered && coverage == Coverage::Blended {
             flags |= MaterialFlags::DITHERED;
-        }
-        if single_scatter {
-            flags |= MaterialFlags::SINGLE_SCATTER;
         }
         let hides_its_back = settings.demand(&SETTING_NOT_DRAWN, "use_transparency_overlap", true);
         if let Some(fault) =

@@ -21,6 +21,8 @@ struct Surface {
     roughness: f32,
     ior: f32,
     specular: f32,
+    // With `PARTLY_LIT`, the share that reflects.
+    lit: f32,
     emission: vec3f,
     normal: vec3f,
 }

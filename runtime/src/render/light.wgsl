@@ -59,12 +59,13 @@ fn rebounds(head_on: vec3f, energy: f32) -> vec3f {
 fn lobes_of(surface: Surface, normal: vec3f, toward_eye: vec3f) -> Lobes {
     let roughness = saturate(surface.roughness);
     let metallic = saturate(surface.metallic);
-    let base = max(surface.base_colour, vec3f(0.0));
+    let lit = select(1.0, max(surface.lit, 1e-4), PARTLY_LIT);
+    let base = max(surface.base_colour, vec3f(0.0)) / lit;
     let facing = saturate(dot(normal, toward_eye));
     let split = look_up(reflectance_table, vec2f(sqrt(facing), roughness)).xy;
     let energy = max(split.x + split.y, 0.01);
     let head_on = (surface.ior - 1.0) / (surface.ior + 1.0);
-    let plain = saturate(head_on * head_on * 2.0 * surface.specular);
+    let plain = saturate(head_on * head_on * 2.0 * surface.specular / lit);
     // With no reflection head on, there is none at the rim either.
     let coat = (plain * split.x + saturate(8.0 * sqrt(plain)) * split.y) * rebounds(vec3f(plain), energy).x;
     let tint = saturate(base);
@@ -81,7 +82,7 @@ fn lobes_of(surface: Surface, normal: vec3f, toward_eye: vec3f) -> Lobes {
     let along = cross(across, middle) - middle * shape.z;
     let to_cosine = transpose(mat3x3f(along / widths.x, across / widths.y, middle));
     let specular = mix(vec3f(coat), metal, metallic);
-    return Lobes(normal, diffuse, specular, roughness, to_cosine, 1.0 / (widths.x * widths.y));
+    return Lobes(normal, diffuse * lit, specular * lit, roughness, to_cosine, 1.0 / (widths.x * widths.y));
 }
 
 // `spread` is the sine of half the angle that the light spans, and `shares` its diffuse and

@@ -51,6 +51,7 @@ const WATER = {};
 const ONLY_SHINES = {};
 const DITHERED = {};
 const SINGLE_SCATTER = {};
+const PARTLY_LIT = {};
 const SAMPLES = {samples}u;
 const SPARED_ANISOTROPY = {spared_anisotropy};
 const TILES = {}u;
@@ -64,7 +65,7 @@ const LAMP_SHADOW_MARGIN = {:?};
 // `side` is -1 on a face that is seen from behind.
 fn evaluate(point: Point, side: f32) -> Surface {{
     let bias = mip_bias(point.position);
-{body}    return Surface(v{base_colour}.rgb, v{alpha}.x, v{metallic}.x, v{roughness}.x, v{ior}.x, v{specular}.x, v{emission}.rgb, v{normal}.xyz);
+{body}    return Surface(v{base_colour}.rgb, v{alpha}.x, v{metallic}.x, v{roughness}.x, v{ior}.x, v{specular}.x, v{specular}.y, v{emission}.rgb, v{normal}.xyz);
 }}
 {}{stages}{AIR}{}{}",
         material.coverage == Coverage::CutOut,
@@ -72,6 +73,7 @@ fn evaluate(point: Point, side: f32) -> Surface {{
         only_shines(material),
         flags & MaterialFlags::DITHERED != 0,
         flags & MaterialFlags::SINGLE_SCATTER != 0,
+        flags & MaterialFlags::PARTLY_LIT != 0,
         impostors::TILES,
         impostors::ZERO,
         clusters::GRID.map(|count| count.to_string()).join(", "),

@@ -16,6 +16,9 @@ impl MaterialFlags {
     /// Blender's GGX, as against Multiscatter GGX: light leaves a rough surface's first facet or is
     /// lost.
     pub const SINGLE_SCATTER: u8 = 2;
+    /// It is mixed with a shader that only shines. The second float of its `specular` is the share
+    /// that reflects, by which the first float and its base colour are multiplied already.
+    pub const PARTLY_LIT: u8 = 4;
 }
 
 impl ArchivedMaterialFlags {

@@ -2,7 +2,7 @@
 
 use schemas::material::{Operator, Step, Surface};
 
-use super::{Reader, Reducer, Signal, Site};
+use super::{Program, Reader, Reducer, Signal, Site};
 use crate::facts::{Socket, Value};
 
 /// The Principled BSDF's inputs that are drawn.
@@ -38,7 +38,36 @@ const IDLE: [&str; 9] = [
     "Diffuse Roughness",
 ];
 
+/// What a shader socket carries.
+#[derive(Clone, Copy)]
+pub struct Closure {
+    pub surface: Surface,
+    /// The share of it that reflects at all. The rest was mixed in from shaders that only shine.
+    lit: u16,
+}
+
 impl<'a> Reducer<'a, '_> {
+    /// A surface that is not a mix.
+    pub(super) fn unmixed(&mut self, surface: Surface) -> Closure {
+        let only_shines = self.is_matt(&surface) && self.program.is(surface.base_colour, 0.0);
+        Closure { surface, lit: self.program.number(f32::from(!only_shines)) }
+    }
+
+    fn is_matt(&self, surface: &Surface) -> bool {
+        self.program.is(surface.specular, 0.0) && self.program.is(surface.metallic, 0.0)
+    }
+
+    /// The surface as it is stored, and whether that is [partly lit].
+    ///
+    /// [partly lit]: schemas::sections::MaterialFlags::PARTLY_LIT
+    pub(super) fn stored(&mut self, Closure { mut surface, lit }: Closure) -> (Surface, bool) {
+        let is_partly_lit = !self.program.is(lit, 1.0) && !self.is_matt(&surface);
+        if is_partly_lit {
+            surface.specular = self.program.push(Step::Combine(surface.specular, lit, lit));
+        }
+        (surface, is_partly_lit)
+    }
+
     /// What an unlinked shader socket gives: opaque, and neither reflecting nor shining.
     pub(super) fn black(&mut self) -> Surface {
         let [zero, one, ior] = [0.0, 1.0, 1.5].map(|number| self.program.number(number));
@@ -55,7 +84,7 @@ impl<'a> Reducer<'a, '_> {
         }
     }
 
-    pub(super) fn material_output(&mut self, site: Site<'a>) -> Surface {
+    pub(super) fn material_output(&mut self, site: Site<'a>) -> Closure {
         // Thickness only bears on light that passes through, which is refused.
         let others = site
             .node
@@ -68,8 +97,8 @@ impl<'a> Reducer<'a, '_> {
         self.shader(site, "Surface")
     }
 
-    pub(super) fn closure(&mut self, site: Site<'a>, settings: &mut Reader<'_>) -> Option<Surface> {
-        Some(match site.node.kind.as_str() {
+    pub(super) fn closure(&mut self, site: Site<'a>, settings: &mut Reader<'_>) -> Option<Closure> {
+        let surface = match site.node.kind.as_str() {
             "ShaderNodeBsdfPrincipled" => {
                 self.scatterings.push(settings.text("distribution") == "GGX");
                 self.principled(site)
@@ -80,14 +109,7 @@ impl<'a> Reducer<'a, '_> {
             }
             "ShaderNodeEmission" | "ShaderNodeBackground" => {
                 // Unlike a Principled BSDF, it never takes light away.
-                let strength = self.value(site, "Strength");
-                let strength = self.program.floored(strength);
-                if self.program.is(strength, 0.0) {
-                    return Some(self.black());
-                }
-                let colour = self.value(site, "Color");
-                let colour = self.program.floored(colour);
-                let emission = self.program.apply(Operator::Multiply, colour, strength);
+                let emission = self.emission(site, ["Color", "Strength"], Program::floored);
                 Surface { emission, ..self.black() }
             }
             "ShaderNodeBsdfTransparent" => {
@@ -101,25 +123,37 @@ impl<'a> Reducer<'a, '_> {
                 let clear = self.program.push(Step::Channel(colour, 1));
                 Surface { alpha: self.program.one_minus(clear), ..self.black() }
             }
-            "ShaderNodeMixShader" => self.mix_shaders(site),
-            "ShaderNodeAddShader" => self.add_shaders(site)?,
+            "ShaderNodeMixShader" => return Some(self.mix_shaders(site)),
+            "ShaderNodeAddShader" => return self.add_shaders(site),
             _ => return None,
-        })
+        };
+        Some(self.unmixed(surface))
     }
 
-    fn shader(&mut self, site: Site<'a>, name: &str) -> Surface {
-        match site.node.input(name).and_then(|socket| self.input(site, socket)) {
-            Some(Signal::Shader(surface)) => surface,
-            _ => self.black(),
+    fn shader(&mut self, site: Site<'a>, name: &str) -> Closure {
+        if let Some(Signal::Shader(closure)) =
+            site.node.input(name).and_then(|socket| self.input(site, socket))
+        {
+            return closure;
         }
+        let black = self.black();
+        self.unmixed(black)
     }
 
-    fn product(&mut self, site: Site<'a>, colour: &str, strength: &str) -> u16 {
+    /// A colour times a strength, each of them as `taken` leaves it.
+    fn emission(
+        &mut self,
+        site: Site<'a>,
+        [colour, strength]: [&str; 2],
+        taken: fn(&mut Program, u16) -> u16,
+    ) -> u16 {
         let strength = self.value(site, strength);
+        let strength = taken(&mut self.program, strength);
         if self.program.is(strength, 0.0) {
             return strength;
         }
         let colour = self.value(site, colour);
+        let colour = taken(&mut self.program, colour);
         self.program.apply(Operator::Multiply, colour, strength)
     }
 
@@ -139,7 +173,7 @@ impl<'a> Reducer<'a, '_> {
             roughness: self.value(site, "Roughness"),
             ior: self.value(site, "IOR"),
             specular: self.value(site, "Specular IOR Level"),
-            emission: self.product(site, "Emission Color", "Emission Strength"),
+            emission: self.emission(site, ["Emission Color", "Emission Strength"], |_, it| it),
             normal: self.value_or(site, "Normal", Step::Normal),
         };
         // Below 1 it is a mirror from some angle on, as a bubble in water is.
@@ -168,60 +202,59 @@ impl<'a> Reducer<'a, '_> {
     }
 
     /// Mixes the inputs of the two surfaces, which is close to mixing their light.
-    fn mix_shaders(&mut self, site: Site<'a>) -> Surface {
+    fn mix_shaders(&mut self, site: Site<'a>) -> Closure {
         let factor = self.value(site, "Fac");
         let share = self.program.saturate(factor);
         if self.program.is(share, 0.0) || self.program.is(share, 1.0) {
             return self
                 .shader(site, if self.program.is(share, 0.0) { "Shader" } else { "Shader_001" });
         }
-        let (mut a, mut b) = (self.shader(site, "Shader"), self.shader(site, "Shader_001"));
+        let Closure { surface: mut a, lit: a_lit } = self.shader(site, "Shader");
+        let Closure { surface: mut b, lit: b_lit } = self.shader(site, "Shader_001");
+        let faded = |surface, lit, alpha| Closure { surface: Surface { alpha, ..surface }, lit };
         // Alpha is clamped where it is drawn, and unclamped it can be seen to come from an image.
         if self.program.is(a.alpha, 0.0) && self.program.is(b.alpha, 1.0) {
-            return Surface { alpha: factor, ..b };
+            return faded(b, b_lit, factor);
         }
         a.alpha = self.program.saturate(a.alpha);
         b.alpha = self.program.saturate(b.alpha);
         if self.program.is(a.alpha, 0.0) {
-            return Surface { alpha: self.program.apply(Operator::Multiply, b.alpha, share), ..b };
+            return faded(b, b_lit, self.program.apply(Operator::Multiply, b.alpha, share));
         }
         if self.program.is(b.alpha, 0.0) {
             let rest = self.program.one_minus(share);
-            return Surface { alpha: self.program.apply(Operator::Multiply, a.alpha, rest), ..a };
+            return faded(a, a_lit, self.program.apply(Operator::Multiply, a.alpha, rest));
         }
         let alpha = self.program.mix(a.alpha, b.alpha, share);
         let seen = self.program.apply(Operator::Multiply, share, b.alpha);
         let weight = self.program.apply(Operator::Divide, seen, alpha);
         // A surface with no highlight has no say in how rough the mix's is.
-        let matt = |surface: &Surface| {
-            self.program.is(surface.specular, 0.0) && self.program.is(surface.metallic, 0.0)
-        };
-        if matt(&a) {
+        if self.is_matt(&a) {
             (a.roughness, a.ior) = (b.roughness, b.ior);
-        } else if matt(&b) {
+        } else if self.is_matt(&b) {
             (b.roughness, b.ior) = (a.roughness, a.ior);
         }
         // One that only shines has none in anything but how bright it is.
-        let only_shines =
-            |surface: &Surface| matt(surface) && self.program.is(surface.base_colour, 0.0);
-        if only_shines(&a) {
+        if self.program.is(a_lit, 0.0) {
             (a.metallic, a.normal) = (b.metallic, b.normal);
-        } else if only_shines(&b) {
+        } else if self.program.is(b_lit, 0.0) {
             (b.metallic, b.normal) = (a.metallic, a.normal);
         }
         for (a, b) in a.values().into_iter().zip(b.values()) {
             *a = self.program.mix(*a, *b, weight);
         }
-        Surface { alpha, ..a }
+        faded(a, self.program.mix(a_lit, b_lit, weight), alpha)
     }
 
-    fn add_shaders(&mut self, site: Site<'a>) -> Option<Surface> {
+    fn add_shaders(&mut self, site: Site<'a>) -> Option<Closure> {
         let (a, b, black) =
             (self.shader(site, "Shader"), self.shader(site, "Shader_001"), self.black());
-        let emission = self.program.apply(Operator::Add, a.emission, b.emission);
+        let emission = self.program.apply(Operator::Add, a.surface.emission, b.surface.emission);
         let only_shines =
-            |surface: Surface| Surface { emission: black.emission, ..surface } == black;
-        let lit = [(a, b), (b, a)].into_iter().find(|(_, other)| only_shines(*other))?.0;
-        (lit.alpha == black.alpha).then_some(Surface { emission, ..lit })
+            |other: Closure| Surface { emission: black.emission, ..other.surface } == black;
+        let Closure { surface, lit } =
+            [(a, b), (b, a)].into_iter().find(|(_, other)| only_shines(*other))?.0;
+        let surface = Surface { emission, ..surface };
+        (surface.alpha == black.alpha).then_some(Closure { surface, lit })
     }
 }

@@ -173,7 +173,8 @@ impl<'a> Reducer<'a, '_> {
         let Some(value) = signal.value() else { return (kind == "SHADER").then_some(signal) };
         Some(match (signal, kind) {
             (_, "SHADER") => {
-                Signal::Shader(Surface { emission: self.program.floored(value), ..self.black() })
+                let surface = Surface { emission: self.program.floored(value), ..self.black() };
+                Signal::Shader(self.unmixed(surface))
             }
             (_, "RGBA") => Signal::Colour(value),
             (_, "VECTOR") => Signal::Vector(value),

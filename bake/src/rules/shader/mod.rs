@@ -12,12 +12,14 @@ mod textures;
 use std::collections::{HashMap, HashSet};
 
 use schemas::material::{MAX_EXTRAS, MAX_SAMPLERS, MAX_STEPS, Material, Step, Surface, Value};
+use schemas::sections::MaterialFlags;
 
 use super::limits::LIMIT;
 use super::settings::Reader;
 use super::{Fault, Judge, rules};
 use crate::facts::{Attribute, Node, Socket, Tree};
 use crate::finding::{Action, Kind};
+use closures::Closure;
 use links::Flow;
 use program::Program;
 pub use textures::ImageRead;
@@ -52,8 +54,8 @@ pub struct Reduced {
     pub images: Vec<ImageRead>,
     /// One for each extra.
     pub attributes: Vec<Attribute>,
-    /// Whether its highlights are GGX, and not Multiscatter GGX.
-    pub single_scatter: bool,
+    /// Those of [`MaterialFlags`] that its nodes decide.
+    pub flags: u8,
 }
 
 /// What flows along a link.
@@ -62,7 +64,7 @@ enum Signal {
     Number(Value),
     Colour(Value),
     Vector(Value),
-    Shader(Surface),
+    Shader(Closure),
 }
 
 impl Signal {
@@ -115,7 +117,7 @@ pub fn reduce(judge: &mut Judge<'_>, material: usize, dithered: bool) -> Reduced
         surface: plain.surface,
         images: Vec::new(),
         attributes: Vec::new(),
-        single_scatter: false,
+        flags: 0,
     };
     let Some(tree) = facts.materials[material].tree else { return plain };
     let mut reducer = Reducer {
@@ -133,13 +135,13 @@ pub fn reduce(judge: &mut Judge<'_>, material: usize, dithered: bool) -> Reduced
         in_undrawn_input: false,
         baking: None,
     };
-    let mut surface = reducer.surface(tree);
+    let (mut surface, mut is_partly_lit) = reducer.surface(tree);
     if !reducer.alphas_read.is_empty() {
         // An image's Color depends on whether its Alpha is read, which is known only now.
         reducer.program = Program::default();
         reducer.known.clear();
         reducer.images.clear();
-        surface = reducer.surface(tree);
+        (surface, is_partly_lit) = reducer.surface(tree);
     }
     if dithered {
         surface.alpha = reducer.as_cut_out(surface.alpha).unwrap_or(surface.alpha);
@@ -179,7 +181,9 @@ pub fn reduce(judge: &mut Judge<'_>, material: usize, dithered: bool) -> Reduced
         return plain;
     }
     let single_scatter = !scatterings.is_empty() && scatterings.iter().all(|single| *single);
-    Reduced { steps, surface, images, attributes, single_scatter }
+    let flags = (u8::from(single_scatter) * MaterialFlags::SINGLE_SCATTER)
+        | (u8::from(is_partly_lit) * MaterialFlags::PARTLY_LIT);
+    Reduced { steps, surface, images, attributes, flags }
 }
 
 /// The items that `indices` refer to, with `indices` renumbered to match.
@@ -204,11 +208,11 @@ fn intern<T: PartialEq>(items: &mut Vec<T>, item: T) -> u8 {
 }
 
 impl<'a> Reducer<'a, '_> {
-    fn surface(&mut self, tree: usize) -> Surface {
-        match self.output_site(tree) {
-            Some(site) => self.material_output(site),
-            None => self.black(),
-        }
+    /// And whether it is partly lit.
+    fn surface(&mut self, tree: usize) -> (Surface, bool) {
+        let Some(site) = self.output_site(tree) else { return (self.black(), false) };
+        let closure = self.material_output(site);
+        self.stored(closure)
     }
 
     /// What a node gives at one of its outputs.
@@ -216,7 +220,7 @@ impl<'a> Reducer<'a, '_> {
         let (node, socket) = (site.node, &site.node.outputs[output]);
         let mut settings = Reader::new(self.judge.facts, "node", node.settings);
         let signal = match self.closure(site, &mut settings) {
-            Some(surface) => Some(Signal::Shader(surface)),
+            Some(closure) => Some(Signal::Shader(closure)),
             None => self
                 .source(site, output, &mut settings)
                 .or_else(|| self.arithmetic(site, socket, &mut settings)),
@@ -261,10 +265,9 @@ impl<'a> Reducer<'a, '_> {
             return self.input(site, given);
         }
         (output.kind == "SHADER").then(|| {
-            Signal::Shader(Surface {
-                base_colour: self.value_or(site, "Color", Step::Constant([0.8; 4])),
-                ..self.black()
-            })
+            let base_colour = self.value_or(site, "Color", Step::Constant([0.8; 4]));
+            let surface = Surface { base_colour, ..self.black() };
+            Signal::Shader(self.unmixed(surface))
         })
     }
 
