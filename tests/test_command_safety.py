@@ -23,6 +23,7 @@ def good(level):
     [
         '{"name": "My site"}',
         '{"version": 1, "scenes": {}, "icons": []}',
+        '{"version": 1, "scenes": {"intro": {"file": "intro.glb"}}}',
         '{"version": 3}',
         "[]",
         "//",
@@ -83,6 +84,28 @@ def test_a_renamed_scene_goes_though_the_project_has_moved_and_lost_its_cache(go
         "guest",
     }
     assert not list(moved.glob("baked/old-*"))
+
+
+def test_a_shared_folder_loses_only_what_it_holds_under_another_name(good, tmp_path):
+    out = tmp_path / "out"
+    for name in ("ours", "theirs"):
+        crate()
+        scenes.save(tmp_path / name / f"assets/scenes/{name}.blend")
+        (tmp_path / name / "bake.toml").touch()
+        programs.bake_open_scene(out=out)
+    (tmp_path / "theirs").rename(tmp_path / "elsewhere")
+    moved = (tmp_path / "ours").rename(tmp_path / "moved")
+    (moved / "assets/scenes/ours.blend").rename(moved / "assets/scenes/new.blend")
+    assert "Removed ours" in programs.run("bake", moved, "--out", out).stderr
+    assert set(json.loads((out / "manifest.json").read_text())["scenes"]) == {"new", "theirs"}
+
+
+def test_a_refused_replacement_does_not_take_the_name(good, tmp_path):
+    out, first = tmp_path / "out", scenes.save(tmp_path / "a/l.blend")
+    programs.bake_open_scene(out=out)
+    crate().is_holdout = True
+    programs.run("bake", scenes.save(tmp_path / "b/l.blend"), "--out", out, "--replace", status=1)
+    assert status(first, "--out", out) == "baked"
 
 
 def test_names_start_no_command_and_drive_no_terminal(good, tmp_path):

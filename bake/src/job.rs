@@ -21,7 +21,7 @@ use crate::facts::Facts;
 use crate::finding::{Finding, Severity, counted};
 use crate::inputs::Inputs;
 use crate::level::Level;
-use crate::origins::{Origin, Origins};
+use crate::origins::Origins;
 use crate::paths;
 use crate::progress::Progress;
 use crate::project::Project;
@@ -168,7 +168,9 @@ impl Job {
             return Ok(());
         }
         let _lock = self.out.lock()?;
-        Origins::read(&self.out).write(&self.name, Some(&self.origin()))
+        // The name is this file's only once it has baked. Until then it is nobody's.
+        std::fs::remove_file(stamp_path(&self.out, &self.name)).ok();
+        Origins::read(&self.out).write(&self.name, None)
     }
 
     /// Refuses to write over what is not this file's.
@@ -193,11 +195,9 @@ impl Job {
     fn rival(&self) -> Option<PathBuf> {
         let is_held = !self.is_model() && self.out.manifest().ok()?.scenes.contains_key(&self.name);
         let origin = origin_of(&self.out, &self.name)?;
-        (is_held && origin.rivals(&self.source)).then_some(origin.source)
-    }
-
-    fn origin(&self) -> Origin {
-        Origin { source: self.source.clone(), project: self.project.root.clone() }
+        let is_another =
+            origin.canonicalize().ok()? != self.source.canonicalize().unwrap_or_default();
+        (is_held && is_another).then_some(origin)
     }
 
     /// Runs the rules and the stages. There are archives unless it is refused.
@@ -370,7 +370,7 @@ impl Job {
                     || writer.add(&self.name, world),
                 );
                 let (render, world) = (render?, world?);
-                Origins::read(&self.out).write(&self.name, Some(&self.origin()))?;
+                Origins::read(&self.out).write(&self.name, Some(&self.source))?;
                 let scene = Scene { render: render.clone(), world: world.clone() };
                 writer
                     .publish(|manifest| drop(manifest.scenes.insert(self.name.clone(), scene)))?;
@@ -454,8 +454,19 @@ impl Outcome {
 /// Takes out of `out` what was baked from files that `project` no longer has.
 pub fn forget_removed(project: &Project, out: &Folder) -> Result<()> {
     let Ok(manifest) = out.manifest() else { return Ok(()) };
+    let hashes = |name: &str| {
+        let Scene { render, world } = &manifest.scenes[name];
+        [render.hash(), world.hash()]
+    };
+    let is_there = |name: &str| origin_of(out, name).is_some_and(|source| source.exists());
+    // A file elsewhere may be of another project, which has only moved. So its scene goes only if
+    // the folder holds the very same under another name.
+    let has_twin = |name: &str| {
+        manifest.scenes.keys().any(|other| hashes(other) == hashes(name) && is_there(other))
+    };
     let is_gone = |name: &&String| {
-        origin_of(out, name).is_some_and(|origin| origin.is_gone_from(&project.root))
+        let missing = origin_of(out, name).filter(|source| !source.exists());
+        missing.is_some_and(|source| source.starts_with(&project.root) || has_twin(name))
     };
     let gone: Vec<_> = manifest.scenes.keys().filter(is_gone).collect();
     let model_is_gone =
@@ -473,11 +484,13 @@ pub fn forget_removed(project: &Project, out: &Folder) -> Result<()> {
     Ok(())
 }
 
-fn origin_of(out: &Folder, name: &str) -> Option<Origin> {
+/// The .blend that a scene was baked from.
+fn origin_of(out: &Folder, name: &str) -> Option<PathBuf> {
     Origins::read(out).of(name).or_else(|| {
-        // In a folder that version 1 wrote, only the stamp knows.
-        let source = Stamp::read(&stamp_path(out, name))?.source;
-        Some(Origin { project: paths::absolute(out.path()), source })
+        // In a folder that version 1 wrote only the stamp knows, and both may have moved since.
+        let Stamp { source, outputs, .. } = Stamp::read(&stamp_path(out, name))?;
+        let moved = paths::stored(&source, paths::folder_of(&outputs.first()?.path));
+        Some(moved.map_or(source, |stored| paths::resolve(&stored, &paths::absolute(out.path()))))
     })
 }
 

@@ -10,26 +10,15 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use schemas::Folder;
-use serde::{Deserialize, Serialize};
 
 use crate::paths;
 
 const FILE: &str = ".hulken/origins.json";
 
-#[derive(Serialize, Deserialize, Clone, PartialEq)]
-struct Stored {
-    source: String,
-    project: String,
-}
-
-pub struct Origin {
-    pub source: PathBuf,
-    pub project: PathBuf,
-}
-
 pub struct Origins {
     folder: PathBuf,
-    scenes: BTreeMap<String, Stored>,
+    /// By a scene's name, its file's path.
+    scenes: BTreeMap<String, String>,
 }
 
 impl Origins {
@@ -40,20 +29,14 @@ impl Origins {
         Self { folder, scenes: serde_json::from_slice(&bytes).unwrap_or_default() }
     }
 
-    pub fn of(&self, scene: &str) -> Option<Origin> {
-        let stored = self.scenes.get(scene)?;
-        let resolve = |path| paths::resolve(path, &self.folder);
-        Some(Origin { source: resolve(&stored.source), project: resolve(&stored.project) })
+    pub fn of(&self, scene: &str) -> Option<PathBuf> {
+        Some(paths::resolve(self.scenes.get(scene)?, &self.folder))
     }
 
     /// Notes where a scene came from, or with `None` that this is not known. The folder is locked.
-    pub fn write(mut self, scene: &str, origin: Option<&Origin>) -> Result<()> {
-        let store = |path: &Path| {
+    pub fn write(mut self, scene: &str, source: Option<&Path>) -> Result<()> {
+        let stored = source.map(|path| {
             paths::stored(path, &self.folder).unwrap_or_else(|| path.display().to_string())
-        };
-        let stored = origin.map(|origin| Stored {
-            source: store(&origin.source),
-            project: store(&origin.project),
         });
         if self.scenes.get(scene) == stored.as_ref() {
             return Ok(());
@@ -67,17 +50,5 @@ impl Origins {
         fs::create_dir_all(paths::folder_of(&file))
             .and_then(|()| schemas::folder::replace(&file, &json))
             .with_context(|| format!("cannot write {}", file.display()))
-    }
-}
-
-impl Origin {
-    /// Whether it is a file that is still there, other than `source`.
-    pub fn rivals(&self, source: &Path) -> bool {
-        self.source.canonicalize().is_ok_and(|own| source.canonicalize().ok() != Some(own))
-    }
-
-    /// Whether its file has left the project at `root`, or went with a project that has moved.
-    pub fn is_gone_from(&self, root: &Path) -> bool {
-        !self.source.exists() && (self.source.starts_with(root) || !self.project.exists())
     }
 }

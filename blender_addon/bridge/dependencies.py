@@ -27,13 +27,14 @@ class Dependencies:
 
     def read(self, depsgraph: Any) -> Fact:
         drivers, keys = [], []
-        for evaluated in _evaluated_blocks(depsgraph):
+        blocks = _evaluated_blocks(depsgraph)
+        for evaluated in blocks:
             block = evaluated.original
             if block.id_type == "OBJECT":
                 self._object(block, evaluated)
             tree = block if block.id_type == "NODETREE" else getattr(block, "node_tree", None)
             for owner in {block: None, tree: None}:
-                drivers += [self._owner(block) | each for each in _drivers(owner)]
+                drivers += [self._owner(block) | each for each in _python_drivers(owner, blocks)]
             if tree:
                 keys += [self._owner(block) | each for each in _keys_in(tree)]
         return {
@@ -51,7 +52,7 @@ class Dependencies:
         self, user: Any, use: str, by: str, path: str | None, holder: Any, **more: Any
     ) -> None:
         """`by` names the modifier or the node that reads it, and `holder` stores the path."""
-        file = {"use": use, "by": text(by), "path": path and text(path)}
+        file: Fact = {"use": use, "by": text(by), "path": path and text(path)}
         file["holder"] = self._library_of(holder.library)
         self._files.append(self._owner(user) | file | more)
 
@@ -73,7 +74,7 @@ class Dependencies:
         match modifier.type:
             case "NODES" if modifier.node_group:
                 self._nodes(source, modifier)
-            case "MESH_CACHE" if modifier.filepath:
+            case "MESH_CACHE" if modifier.filepath and copy.factor > 0:
                 self._add(source, "cache", name, modifier.filepath, source)
             case "MULTIRES" if modifier.is_external:
                 self._add(source, "cache", name, modifier.filepath, source.data)
@@ -104,7 +105,11 @@ class Dependencies:
                 elif read.kind == "FONT":
                     self._font(source, read.node.name, value)
                 else:
-                    use = "import" if len(values or ()) == 1 else "spare_file"
+                    # Where a switch chooses by what is computed, one of its files must be there.
+                    others = (each for each in values or () if each and each != value)
+                    library = read.node.id_data.library
+                    is_spare = any(_exists(each, library) for each in others)
+                    use = "spare_file" if is_spare else "import"
                     self._add(source, use, read.node.name, value, read.node.id_data)
         for bake in modifier.bakes:
             target = modifier.bake_target if bake.bake_target == "INHERIT" else bake.bake_target
@@ -141,6 +146,10 @@ def _evaluated_blocks(depsgraph: Any) -> list[Any]:
     )
 
 
+def _exists(path: str, library: Any) -> bool:
+    return Path(bpy.path.abspath(path, library=library)).exists()
+
+
 def _fonts(curve: Any) -> list[Any]:
     """Those in which a letter is set."""
     styles = sorted({(each.use_bold, each.use_italic) for each in curve.body_format})
@@ -150,17 +159,38 @@ def _fonts(curve: Any) -> list[Any]:
 
 def _point_caches(modifier: Any) -> list[Any]:
     canvas = getattr(modifier, "canvas_settings", None)
-    owners = [modifier, getattr(modifier, "particle_system", None)]
+    owners: list[Any] = [modifier, getattr(modifier, "particle_system", None)]
     owners += canvas.canvas_surfaces if canvas else ()
     return [each.point_cache for each in owners if getattr(each, "point_cache", None)]
 
 
-def _drivers(block: Any) -> Iterator[Fact]:
-    """Those that Blender's own small evaluator does not take, with the names that each uses."""
+def _drivers(block: Any) -> Any:
     animation = getattr(block, "animation_data", None)
-    for curve in animation.drivers if animation else ():
+    return animation.drivers if animation else ()
+
+
+def _is_idle(block: Any, path: str, blocks: list[Any]) -> bool:
+    """Whether it is a custom property or an Empty, and nothing reads it."""
+    if path.startswith('["') and not path.startswith('["hulken_'):
+        owners = (owner for each in blocks for owner in (each, getattr(each, "node_tree", None)))
+        curves = (curve for owner in owners for curve in _drivers(owner))
+        variables = (each for curve in curves for each in curve.driver.variables)
+        return not any(path in target.data_path for each in variables for target in each.targets)
+    if block.id_type != "OBJECT" or block.type != "EMPTY":
+        return False
+    has_field = block.field and block.field.type != "NONE"
+    has_role = block.keys() or block.instance_collection or block.rigid_body_constraint or has_field
+    users = bpy.data.user_map(subset=[block])[block]
+    return not has_role and all(each.id_type in ("SCENE", "COLLECTION") for each in users)
+
+
+def _python_drivers(block: Any, blocks: list[Any]) -> Iterator[Fact]:
+    """Those that Blender's own small evaluator does not take, with the names that each uses."""
+    for curve in _drivers(block):
         driver = curve.driver
         if curve.mute or driver.type != "SCRIPTED" or driver.is_simple_expression:
+            continue
+        if _is_idle(block, curve.data_path, blocks):
             continue
         try:
             code = compile(driver.expression.strip(), "driver", "eval")

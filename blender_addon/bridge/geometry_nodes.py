@@ -13,6 +13,9 @@ type Inputs = Callable[[str], Values]
 _MOST_ALTERNATIVES = 256
 _CONSTANTS = {
     "FunctionNodeInputString": "string",
+    "FunctionNodeInputBool": "boolean",
+    "FunctionNodeInputInt": "integer",
+    "FunctionNodeInputMenu": "value",
     "GeometryNodeInputImage": "image",
     "GeometryNodeInputFont": "font",
 }
@@ -35,7 +38,7 @@ class Reads:
 
     def of(self, modifier: Any) -> Iterator[tuple[Read, Values]]:
         def given(identifier: str) -> Values:
-            found = getattr(modifier.properties.inputs, identifier, None)
+            found: Any = getattr(modifier.properties.inputs, identifier, None)
             return [found.value] if hasattr(found, "value") else None
 
         for read in self._of_tree(modifier.node_group):
@@ -44,7 +47,10 @@ class Reads:
     def _of_tree(self, tree: Any) -> list[Read]:
         if tree not in self._by_tree:
             self._by_tree[tree] = []
-            self._by_tree[tree] = [read for node in _used(tree) for read in self._of_node(node)]
+            nodes = _used(tree, lambda _: None)
+            self._by_tree[tree] = [
+                _unless_switched_off(read, node) for node in nodes for read in self._of_node(node)
+            ]
         return self._by_tree[tree]
 
     def _of_node(self, node: Any) -> Iterator[Read]:
@@ -60,6 +66,14 @@ class Reads:
 
 def _read(socket: Any) -> Read:
     return Read(socket.type, socket.node, lambda inputs: _values(socket, inputs))
+
+
+def _unless_switched_off(read: Read, node: Any) -> Read:
+    def values(inputs: Inputs) -> Values:
+        return read.values(inputs) if node in _used(node.id_data, inputs) else []
+
+    has_switches = any(each.bl_idname in _SWITCHES for each in node.id_data.nodes)
+    return Read(read.kind, read.node, values) if has_switches else read
 
 
 def _lifted(read: Read, group: Any) -> Read:
@@ -80,11 +94,15 @@ def _output(tree: Any) -> Any:
     return next((node for node in outputs if node.is_active_output), None)
 
 
-def _used(tree: Any) -> list[Any]:
-    """The nodes that lead to the output, and are not muted."""
+def _used(tree: Any, inputs: Inputs) -> list[Any]:
+    """The nodes that lead to the output, and are neither muted nor switched off."""
+    switches = (node for node in tree.nodes if node.bl_idname in _SWITCHES and not node.mute)
+    passed_over = {
+        branch for node in switches for branch in {*node.inputs[1:]} - {*_branches(node, inputs)}
+    }
     feeders: dict[Any, list[Any]] = {}
     for link in tree.links:
-        if not link.is_muted and link.to_socket.enabled:
+        if not link.is_muted and link.to_socket.enabled and link.to_socket not in passed_over:
             feeders.setdefault(link.to_node, []).append(link.from_node)
     output = _output(tree)
     found, seen = [output] if output else [], {output}
@@ -102,7 +120,9 @@ def _links(socket: Any) -> list[Any]:
 
 def _values(socket: Any, inputs: Inputs) -> Values:
     links = _links(socket)
-    return _given_by(links[0].from_socket, inputs) if links else [socket.default_value]
+    if links:
+        return _given_by(links[0].from_socket, inputs)
+    return [socket.default_value] if hasattr(socket, "default_value") else None
 
 
 def _given_by(output: Any, inputs: Inputs) -> Values:
@@ -124,13 +144,25 @@ def _given_by(output: Any, inputs: Inputs) -> Values:
     return None
 
 
+def _branches(switch: Any, inputs: Inputs) -> list[Any]:
+    """Those that its selector may choose."""
+    selector, *branches = (each for each in switch.inputs if each.type != "CUSTOM")
+    chosen = _values(selector, inputs)
+    if chosen is None:
+        return branches
+    if selector.type == "MENU":
+        return [each for each in branches if each.name in chosen] or branches
+    # Blender converts any other value by rules of its own.
+    if not all(isinstance(each, bool if selector.type == "BOOLEAN" else int) for each in chosen):
+        return branches
+    return [each for at, each in enumerate(branches) if at in chosen]
+
+
 def _switched(node: Any, output: Any, inputs: Inputs) -> Values:
-    selector, *branches = node.inputs
-    branches = [each for each in branches if each.type == output.type]
-    if selector.type in ("BOOLEAN", "INT") and (chosen := _values(selector, inputs)):
-        branches = [each for at, each in enumerate(branches) if at in chosen]
+    if output != node.outputs[0]:
+        return None
     found = []
-    for branch in branches:
+    for branch in _branches(node, inputs):
         if (values := _values(branch, inputs)) is None:
             return None
         found += values

@@ -254,7 +254,8 @@ def _check(
 
 def _encoded(linear: NDArray[Any]) -> NDArray[Any]:
     """As sRGB."""
-    return np.where(linear <= 0.0031308, linear * 12.92, 1.055 * linear ** (1 / 2.4) - 0.055)
+    curved: NDArray[Any] = 1.055 * linear ** (1 / 2.4) - 0.055
+    return np.where(linear <= 0.0031308, linear * 12.92, curved)
 
 
 def _probe(material: Any, wanted: _Input, undo: ExitStack) -> Any:

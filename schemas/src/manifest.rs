@@ -36,8 +36,9 @@ impl Manifest {
 /// Whether it has a manifest's keys and no others, whatever they hold.
 pub(crate) fn has_our_keys(json: &serde_json::Value) -> bool {
     let is_ours = |key: &String| ["version", "scenes", "dummy"].contains(&key.as_str());
+    let is_scene = |scene: &serde_json::Value| scene.get("render").is_some();
     json["version"].is_u64()
-        && json["scenes"].is_object()
+        && json["scenes"].as_object().is_some_and(|scenes| scenes.values().all(is_scene))
         && json.as_object().is_some_and(|fields| fields.keys().all(is_ours))
 }
 

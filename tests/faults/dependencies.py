@@ -131,6 +131,38 @@ def imported_by_a_hidden_object(bad):
     crate().modifiers.new("Cut", "BOOLEAN").object = cutter if bad else None
 
 
+@fault("import-missing")
+def imported_path_chosen_from_a_menu(bad):
+    """So is the one that a Menu Switch chooses."""
+    tree, path = importer(crate())
+    menu = tree.nodes.new("GeometryNodeMenuSwitch")
+    menu.data_type = "STRING"
+    menu.inputs["A"].default_value, menu.inputs["B"].default_value = "//wall.obj", "//gate.obj"
+    menu.inputs[0].default_value = "B" if bad else "A"
+    tree.links.new(menu.outputs[0], path)
+
+
+@fault("import-missing")
+def imported_on_the_chosen_side_of_a_switch(bad):
+    """So is one whose geometry a Switch lets through."""
+    tree, path = importer(crate())
+    switch, choice = map(tree.nodes.new, ("GeometryNodeSwitch", "FunctionNodeInputBool"))
+    choice.boolean = bad
+    given = (choice, tree.nodes["Group Input"], path.node)
+    for node, socket in zip(given, switch.inputs, strict=True):
+        tree.links.new(node.outputs[0], socket)
+    tree.links.new(switch.outputs[0], tree.nodes["Group Output"].inputs[0])
+    beside("wall.obj").unlink()
+
+
+@fault("import-missing")
+def imported_file_not_pulled(bad):
+    """It is the file itself, and not a Git LFS pointer."""
+    importer(crate())
+    if bad:
+        beside("wall.obj").write_text("version https://git-lfs.github.com/spec/v1\n")
+
+
 @fault("path-computed", drafts=False)
 def imported_path_computed(bad):
     """An Import node's path can be followed."""
@@ -171,6 +203,25 @@ def geometry_nodes_bake_gone(bad):
 def driver_reads_bpy(bad):
     """A driver needs no more of Python than arithmetic."""
     drive(crate(), "location", "len(bpy.data.objects)" if bad else "hypot(3, 4) ** 0.5", 2)
+
+
+@fault("driver-python")
+def driver_on_a_parent(bad):
+    """Nor does one on an Empty, unless nothing follows that."""
+    made, empty = crate(), scenes.add("Pivot")
+    drive(empty, "location", "len(bpy.data.objects)", 2)
+    made.parent = empty if bad else None
+
+
+@fault("driver-python")
+def driver_on_a_property_that_is_read(bad):
+    """Nor does one on a custom property, unless nothing reads that."""
+    made = crate()
+    made["wear"] = 0.0
+    drive(made, '["wear"]', "len(bpy.data.objects)")
+    if bad:
+        [target] = drive(made, "location", "var", 2).variables.new().targets
+        target.id, target.data_path = made, '["wear"]'
 
 
 @fault("driver-python")

@@ -303,6 +303,12 @@ def fall_under_another_name(bad):
     guard(f"Idle 1 Stand none idle | {name} 1 limp fall idle")
 
 
+@fault("no-fall-state")
+def limp_state_never_entered(bad):
+    """A limp state of another name is one that some state leads to."""
+    guard(f"idle 1 stand none {'idle' if bad else 'dead'} | dead 1 limp none idle")
+
+
 @fault("state-table")
 def action_misspelt(bad):
     """An action is spelt right."""

@@ -16,6 +16,8 @@ MOST_MEAN_DRIFT, MOST_DRIFT = 1, 8
 LEAST_SPAN = 0.25
 # The most that the view transform's table holds, in units of white.
 BRIGHTEST = 32
+# EEVEE draws one of two mixed shaders by chance, and clips its colour at 8 after weighting it.
+BRIGHTEST_SURFACE = 2
 
 
 def settle(stage, tile):
@@ -115,18 +117,15 @@ def _mixes_unlike_shaders(tile):
         held = (each.get("inputs", {}) | each.get("settings", {}) for each in shaders)
         return len({text([each.get(name) for name in names]) for each in held}) > 1
 
-    def is_overbright_metal(inputs):
-        colour = inputs.get("Base Color", [0])
-        return (
-            "Metallic" in inputs
-            and not is_node(colour)
-            and not 0 <= min(colour) <= max(colour) <= 1
-        )
+    def is_overbright(inputs):
+        colour = inputs.get("Base Color", inputs.get("Color", [0]))
+        most = 1 if "Metallic" in inputs else BRIGHTEST_SURFACE
+        return not is_node(colour) and not 0 <= min(colour) <= max(colour) <= most
 
     return (
         differ(glossy, "Roughness", "IOR", "distribution")
         or differ(lit, "Metallic", "Normal")
-        or (len(lit) > 1 and any(is_overbright_metal(each.get("inputs", {})) for each in glossy))
+        or (len(lit) > 1 and any(is_overbright(each.get("inputs", {})) for each in lit))
     )
 
 

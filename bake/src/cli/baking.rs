@@ -147,10 +147,8 @@ fn run_jobs(
     for project in projects {
         ran.inputs.extend(project.scene_folders()?);
         if !arguments.check {
-            job::forget_removed(
-                project,
-                &Folder::new(arguments.out.clone().unwrap_or_else(|| project.baked())),
-            )?;
+            let out = arguments.out.clone().unwrap_or_else(|| project.baked());
+            forget_removed(project, &Folder::new(out))?;
         }
     }
     if let (Some(depfile), Some(job)) = (&arguments.depfile, jobs.first()) {
@@ -165,6 +163,17 @@ fn run_jobs(
         print(if arguments.watch { results.to_string() } else { format!("{results:#}") });
     }
     Ok(ran)
+}
+
+fn forget_removed(project: &Project, out: &Folder) -> Result<()> {
+    let scenes = || out.manifest().unwrap_or_default().scenes;
+    let before = scenes();
+    job::forget_removed(project, out)?;
+    let after = scenes();
+    for name in before.keys().filter(|name| !after.contains_key(*name)) {
+        report::say(format_args!("Removed {name}, since its .blend is gone"));
+    }
+    Ok(())
 }
 
 fn exit_of(outcome: &Outcome) -> Exit {

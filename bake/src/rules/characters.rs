@@ -16,7 +16,8 @@ rules! {
      does not count.";
     NO_FALL_STATE = Advice "no-fall-state", "A character seems meant to be killed, and cannot be",
     "A character that is killed enters the row named `fall`, and one with no such row cannot be \
-     killed. This table has a row that falls under another name, or whose name is a slip away.";
+     killed. This table has a row that falls under another name, or a limp one that nothing \
+     leads to.";
     CHARACTER_LINES = Broken "character-lines", "A guide's line or a message cannot be said",
     "A guide's `hulken_text` has lines such as `door, gate: Use the switch.`, separated by new \
      lines or `|`. A message's is the message. Each answer and message has 1 to 160 bytes.";
@@ -73,11 +74,16 @@ pub fn read(
     });
     let states = states.unwrap_or_default();
     let falls_to = position_of(states.iter().map(|row| row.name.as_str()), FALL);
-    let meant = |row: &&Row| {
-        row.action == Action::Fall
-            || slip_for(&row.name, [FALL]).is_some() && row.pose == Pose::Limp
+    let is_entered = |at: usize| {
+        let leads_there = |row: &Row| [Some(row.next), row.other].contains(&Some(at as u16));
+        at == 0 || states.iter().enumerate().any(|(from, row)| from != at && leads_there(row))
     };
-    if let Some(Row { name, .. }) = states.iter().find(meant).filter(|_| falls_to.is_none()) {
+    let is_meant = |&(at, row): &(usize, &Row)| {
+        row.action == Action::Fall
+            || row.pose == Pose::Limp && (slip_for(&row.name, [FALL]).is_some() || !is_entered(at))
+    };
+    let meant = states.iter().enumerate().find(is_meant).filter(|_| falls_to.is_none());
+    if let Some((_, Row { name, .. })) = meant {
         let fault = NO_FALL_STATE.fault(format!(
             "cannot be killed, since no state is named {FALL}. Did you mean that for \"{name}\"?"
         ));

@@ -1,9 +1,10 @@
 //! What the render needs from outside the .blend, beside libraries: fonts, imported files, caches,
 //! the images of modifiers, and Python. Blender carries on without any of them.
 
-use std::path::PathBuf;
+use std::io::Read;
+use std::path::{Path, PathBuf};
 
-use super::{Fault, Judge, images, rules};
+use super::{Fault, Judge, files, images, rules};
 use crate::facts::supplement::{Driver, File, Owner, Usage};
 use crate::finding::Subject;
 use crate::paths::{self, Lookup};
@@ -70,24 +71,28 @@ fn check_file(judge: &mut Judge<'_>, file: &File) -> Option<Fault> {
         judge.inputs.insert_unknown();
         return Some(computed_path(file));
     };
-    let absent = note(judge, file, stored)?;
-    let (by, absent) = (&file.by, absent.display());
+    let (path, is_there) = note(judge, file, stored);
+    let (by, absent) = (&file.by, path.display());
+    let is_pointer = is_there && is_lfs_pointer(&path);
+    let cause = match (is_there, is_pointer) {
+        (false, _) => format!("there is no {absent}"),
+        (true, true) => format!("{absent} is a Git LFS pointer"),
+        (true, false) => return None,
+    };
     let fault = match file.usage {
         Usage::SpareFile | Usage::SpareFolder => return None,
         Usage::Font => FONT_MISSING
-            .fault(format!("needs a font that is missing: there is no {absent}"))
+            .fault(format!("needs a font that is missing: {cause}"))
             .at(if by.is_empty() { "Data Properties > Font" } else { NODES }, "Font", "filepath")
             .help("Put the file there, or choose File > External Data > Find Missing Files.")
             .instead("took Blender's built-in font"),
         Usage::Import => IMPORT_MISSING
-            .fault(format!(
-                "imports a file that is missing, in the node \"{by}\": there is no {absent}"
-            ))
+            .fault(format!("imports a file that is missing, in the node \"{by}\": {cause}"))
             .at(NODES, "Path", "modifiers")
             .help("Put the file there, or give the node its new path.")
             .instead(WITHOUT),
         Usage::Cache | Usage::CacheSeries | Usage::CacheFolder => CACHE_MISSING
-            .fault(format!("needs a cache that is missing, for \"{by}\": there is no {absent}"))
+            .fault(format!("needs a cache that is missing, for \"{by}\": {cause}"))
             .at(MODIFIERS, by, "modifiers")
             .help("Put it there, or bake it again in Blender.")
             .instead(WITHOUT),
@@ -97,15 +102,22 @@ fn check_file(judge: &mut Judge<'_>, file: &File) -> Option<Fault> {
             .help("Bake it again in Blender. If it needs no bake, clear the modifier's Bake Path.")
             .instead(WITHOUT),
     };
+    let fault = if is_pointer { fault.help("Run `git lfs pull`.") } else { fault };
     Some(fault.values(stored, "a path that exists"))
+}
+
+fn is_lfs_pointer(file: &Path) -> bool {
+    let mut start = [0; files::LFS_POINTER.len()];
+    let read = || std::fs::File::open(file).and_then(|mut opened| opened.read_exact(&mut start));
+    file.is_file().then(read).is_some_and(|read| read.is_ok()) && start == files::LFS_POINTER
 }
 
 const NODES: &str = "Geometry Node Editor";
 const MODIFIERS: &str = "Modifier Properties";
 const WITHOUT: &str = "took the mesh that Blender makes without it";
 
-/// Adds what a path leads to to the inputs, and gives it if it is not there.
-fn note(judge: &mut Judge<'_>, file: &File, stored: &str) -> Option<PathBuf> {
+/// Adds what a path leads to to the inputs, and gives it, and whether it is there.
+fn note(judge: &mut Judge<'_>, file: &File, stored: &str) -> (PathBuf, bool) {
     let holder = judge.file_of(file.holder);
     let folder = paths::folder_of(&holder);
     let path = paths::resolve(stored, folder);
@@ -123,7 +135,7 @@ fn note(judge: &mut Judge<'_>, file: &File, stored: &str) -> Option<PathBuf> {
         _ => matches!(paths::look_up(stored, folder), Lookup::Found(_)),
     };
     judge.inputs.insert(path.clone());
-    (!is_there).then_some(path)
+    (path, is_there)
 }
 
 fn computed_path(file: &File) -> Fault {

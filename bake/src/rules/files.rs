@@ -7,6 +7,9 @@ use super::{Fault, Judge, rules};
 use crate::finding::{Action, Kind, Subject};
 use crate::paths::{self, Lookup};
 
+/// How a file starts that Git LFS has not fetched.
+pub const LFS_POINTER: &[u8] = b"version https://git-lfs";
+
 rules! {
     NOT_A_BLEND = Broken "not-a-blend", "The file is not one that Blender can open",
     "It is another kind of file, it was cut short, a newer Blender saved it, or it is a Git LFS \
@@ -41,7 +44,7 @@ pub fn sniff(file: &Path) -> std::io::Result<Option<Fault>> {
     let magics: [&[u8]; 3] = [b"BLENDER", b"\x1f\x8b", b"\x28\xb5\x2f\xfd"];
     Ok(if magics.iter().any(|magic| start.starts_with(magic)) {
         None
-    } else if start.starts_with(b"version https://git-lfs") {
+    } else if start.starts_with(LFS_POINTER) {
         Some(
             NOT_A_BLEND
                 .fault("is a Git LFS pointer, not a .blend file")

@@ -98,13 +98,14 @@ fn of_file(image: DynamicImage, style: TextureStyle) -> Texels {
     of_floats(floats, style)
 }
 
-/// EEVEE premultiplies bytes as they are stored, and not in linear light.
+/// EEVEE premultiplies bytes as they are stored, and not in linear light. It divides by 256, which
+/// shows once a faint texel is divided by its alpha again.
 fn of_straight_bytes(mut image: RgbaImage, style: TextureStyle) -> Texels {
     if style.alpha == Alpha::Premultiplied {
         for texel in image.pixels_mut() {
             let alpha = u16::from(texel[3]);
             for byte in &mut texel.0[..3] {
-                *byte = (u16::from(*byte) * alpha / 255) as u8;
+                *byte = (u16::from(*byte) * alpha / 256) as u8;
             }
         }
     }
