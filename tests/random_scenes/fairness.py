@@ -28,6 +28,7 @@ def settle(stage, tile):
             if "fit" in node:
                 _fit(node)
         is_steady = all(_is_steady(each) for each in _values_shaded(tile["surface"]))
+        is_steady &= not any(map(_divides_rounded_bytes, nodes(tile)))
     except UndefinedError:
         return None
     return tile if is_steady and not _has_standing_difference(stage, tile) else None
@@ -75,6 +76,13 @@ def _is_steady(tree):
     return drift.mean() < MOST_MEAN_DRIFT and (drift > MOST_DRIFT).mean() < 0.01
 
 
+def _divides_rounded_bytes(read):
+    """Mesa filters a clipped image with more bits than others, and a faint alpha magnifies that."""
+    is_premultiplied = read.get("image", {}).get("alpha_mode") == "PREMUL"
+    is_filtered = read.get("settings") == {"interpolation": "Linear", "extension": "CLIP"}
+    return is_premultiplied and is_filtered and read.get("output") == "Alpha"
+
+
 def _displayed(values):
     values = values.clip(0, 4)
     return 255 * np.where(values < 0.0031308, 12.92 * values, 1.055 * values ** (1 / 2.4) - 0.055)
@@ -102,6 +110,9 @@ def _is_past_the_view_table(stage, tile):
     """Each channel is clipped there, which only the plain Standard view hides."""
     if not stage.get("view"):
         return False
+    # The estimate only guesses which input a muted node passes on.
+    if any(each.get("muted") for each in nodes(tile)):
+        return True
     inputs = (each.get("inputs", {}) for each in nodes(tile) if each["node"] in SHADERS)
     fed = [tile["surface"], *(each for held in inputs for each in held.values())]
     shown = (each for each in fed if not _is_shader(each))

@@ -25,9 +25,24 @@ fn standard(spot: Spot) -> @location(0) vec4f {
     return vec4f(select(1.055 * pow(light, vec3f(1.0 / 2.4)) - 0.055, light * 12.92, light < vec3f(0.0031308)), 1.0);
 }
 
+// Tetrahedral interpolation, which takes a grey from greys alone. The sampler's own would dim it
+// under a transform that goes by the brightest channel.
 @fragment
 fn by_table(spot: Spot) -> @location(0) vec4f {
-    let side = f32(textureDimensions(table).x);
-    let at = saturate(log2(light_at(spot) / TABLE_TOE + 1.0) / TABLE_STOPS);
-    return vec4f(textureSampleLevel(table, smoothly, (at * (side - 1.0) + 0.5) / side, 0.0).rgb * TABLE_HEADROOM, 1.0);
+    let last = f32(textureDimensions(table).x - 1u);
+    let at = saturate(log2(light_at(spot) / TABLE_TOE + 1.0) / TABLE_STOPS) * last;
+    let low = min(floor(at), vec3f(last - 1.0));
+    let part = at - low;
+    let most = max(part.x, max(part.y, part.z));
+    let least = min(part.x, min(part.y, part.z));
+    let middle = part.x + part.y + part.z - most - least;
+    let shown = entry(low) * (1.0 - most)
+        + entry(low + vec3f(part >= vec3f(most))) * (most - middle)
+        + entry(low + vec3f(part > vec3f(least))) * (middle - least)
+        + entry(low + 1.0) * least;
+    return vec4f(shown * TABLE_HEADROOM, 1.0);
+}
+
+fn entry(at: vec3f) -> vec3f {
+    return textureLoad(table, vec3u(at), 0).rgb;
 }
