@@ -272,7 +272,8 @@ def test_scripts_in_a_file_never_run(level):
     scenes.save()
     scenes.new_level()
     proof.unlink(missing_ok=True)
-    programs.run("bake", level)
+    assert "driver-python" in programs.run("bake", level, status=1).stderr
+    programs.run("bake", level, "--draft")
     assert not proof.exists()
 
 

@@ -31,7 +31,8 @@ _MARGIN = 3
 # What a baked image may get wrong, out of 255 on a display: on average, and plainly in one place.
 _MOST_MEAN_ERROR = 3
 _FAR_OFF = 24
-_MOST_FAR_OFF = 0.015
+# Any hard edge is plainly wrong for the width of a texel.
+_MOST_FAR_OFF = 0.03
 # The side of a second bake, whose texels fall between those of the first.
 _CHECK_SIDE = 251
 
@@ -62,14 +63,7 @@ def bake_material(material: Any, folder: Path, path: str) -> None:
         side = next((each for each in _SIDES if each >= wanted), _SIDES[-1])
         uv_map = material_layout.lay_out(material, objects, 2 * _MARGIN / side, undo)
         with _stage(material, objects, uv_map) as (scene, slots):
-            baked = [_fitted(*_bake(material, each, scene, slots, side), each) for each in inputs]
-            for each, (texels, scale) in zip(inputs, baked, strict=True):
-                _check(
-                    material,
-                    each,
-                    texels * scale,
-                    *_bake(material, each, scene, slots, _CHECK_SIDE),
-                )
+            baked = [_bake_faithfully(material, each, scene, slots, side) for each in inputs]
         files = [
             _write(material, each, texels, folder, undo)
             for each, (texels, _) in zip(inputs, baked, strict=True)
@@ -225,14 +219,25 @@ def _fitted(
     return np.clip(colours / scale, 0, 1), scale
 
 
-def _check(
-    material: Any,
-    baked: _Input,
-    image: NDArray[Any],
-    truth: NDArray[Any],
-    covered: NDArray[np.bool_],
-) -> None:
-    """Refuses an image that, filtered, does not give the nodes' values between its texels."""
+def _bake_faithfully(
+    material: Any, wanted: _Input, scene: Any, slots: list[Any], least_side: int
+) -> tuple[NDArray[np.float32], float]:
+    """As `_fitted` gives it, at the smallest side that holds the pattern."""
+    truth, covered = _bake(material, wanted, scene, slots, _CHECK_SIDE)
+    for side in _SIDES[_SIDES.index(least_side) :]:
+        texels, scale = _fitted(*_bake(material, wanted, scene, slots, side), wanted)
+        if _is_faithful(wanted, texels * scale, truth, covered):
+            return texels, scale
+    raise FixError(
+        f"an image cannot hold the {wanted.name} of {material.name}, whose pattern is too fine "
+        "or below zero. Use an image that tiles"
+    )
+
+
+def _is_faithful(
+    baked: _Input, image: NDArray[Any], truth: NDArray[Any], covered: NDArray[np.bool_]
+) -> bool:
+    """Whether the image, filtered, gives the nodes' values between its texels."""
     # A face's edge shifts with the side, so only what is well inside one counts.
     inside = covered.copy()
     for axis, step in product((0, 1), (-_MARGIN - 1, _MARGIN + 1)):
@@ -245,11 +250,7 @@ def _check(
         _encoded(each.clip(0, 1)) if baked.kind == "RGBA" else each for each in (image, truth)
     )
     errors = np.abs(shown - true)[inside if inside.any() else covered] * 255
-    if errors.mean() > _MOST_MEAN_ERROR or (errors > _FAR_OFF).mean() > _MOST_FAR_OFF:
-        raise FixError(
-            f"an image cannot hold the {baked.name} of {material.name}, whose pattern is too fine "
-            "or below zero. Use an image that tiles"
-        )
+    return bool(errors.mean() <= _MOST_MEAN_ERROR and (errors > _FAR_OFF).mean() <= _MOST_FAR_OFF)
 
 
 def _encoded(linear: NDArray[Any]) -> NDArray[Any]:
