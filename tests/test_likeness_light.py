@@ -69,11 +69,13 @@ def large_ball_over_the_horizon(tile):
 
 @lamps.add
 def lamp_of_an_instancer_that_diffuse_rays_miss(tile):
+    """Only the lamp's own ray visibility counts."""
     prefab = scenes.prefab()
     made = lamp(tile)
     bpy.context.scene.collection.objects.unlink(made)
     prefab.objects.link(made)
-    scenes.instance(prefab).visible_diffuse = not tile.on
+    scenes.instance(prefab).visible_diffuse = False
+    made.visible_diffuse = tile.on
 
 
 @lamps.add

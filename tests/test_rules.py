@@ -56,7 +56,9 @@ def test_a_fault_is_found(case, ground, tmp_path, snapshot):
         for field in SHOWN
         if drafted[field]
     )
-    assert "\n".join(lines).replace(str(tmp_path), "FOLDER") == snapshot
+    # Blender names a Geometry Nodes bake by a random number.
+    said = re.sub(r"bakes/\d+", "bakes/NUMBER", "\n".join(lines))
+    assert said.replace(str(tmp_path), "FOLDER") == snapshot
 
 
 @EACH_CASE

@@ -95,7 +95,7 @@ def _has_standing_difference(stage, tile):
     if outputs == {"Color"}:
         return True
     glossy = [each.get("inputs", {}) for each in nodes(tile) if each["node"] == "BsdfPrincipled"]
-    if _is_past_the_view_table(stage, tile):
+    if _is_past_the_view_table(stage, tile) or _is_seen_edge_on(tile):
         return True
     if _mixes_unlike_shaders(tile) or _needs_smooth_tangents(tile):
         return True
@@ -117,6 +117,13 @@ def _is_past_the_view_table(stage, tile):
     fed = [tile["surface"], *(each for held in inputs for each in held.values())]
     shown = (each for each in fed if not _is_shader(each))
     return any(Estimate().values(each, "Color").max() > BRIGHTEST for each in shown)
+
+
+def _is_seen_edge_on(tile):
+    """A rough metal is, where a normal map is exaggerated."""
+    inputs = [each.get("inputs", {}) for each in nodes(tile) if each["node"] == "BsdfPrincipled"]
+    maps = (each["Normal"] for each in inputs if "Normal" in each and each.get("Metallic"))
+    return any(is_node(each) and each.get("inputs", {}).get("Strength", 1) > 2 for each in maps)
 
 
 def _mixes_unlike_shaders(tile):

@@ -14,12 +14,14 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
+import bpy
 import numpy as np
 import programs
 from likeness import MOST_MEAN_ERROR, Error
 from PIL import Image
 
 from blender_addon.bridge import eevee
+from blender_addon.bridge.rendering import changed
 
 from . import build_scenes
 
@@ -105,7 +107,9 @@ def compare(stage, tiles, look, folder):
         # The game shades the middle of each pixel, and antialiases outlines alone.
         width = 1.0 if stage.get("antialiased") else 0.0
         near = np.linalg.norm(eye) / 4
-        png = eevee.render(eye, look_at, fov, size, look.samples, near, width)
+        # With this preference, EEVEE has other normals than the mesh that Blender evaluates.
+        with changed(bpy.context.preferences.system, use_gpu_subdivision=False):
+            png = eevee.render(eye, look_at, fov, size, look.samples, near, width)
     game = playing.result()
     truth = np.asarray(Image.open(io.BytesIO(png)).convert("RGB"))
     for at, verdict in enumerate(verdicts):

@@ -54,8 +54,7 @@ pub fn read(
         }
         settings.finish(judge, |judge| judge.subject(Kind::Light, &light.block));
         for placement in placements.iter().filter(|each| is_placed_sanely(&each.transform)) {
-            let by = placement.instancer.map(|at| roles[at]);
-            if let Some(fault) = source.place(placement, by, lighting) {
+            if let Some(fault) = source.place(placement, lighting) {
                 judge.report_object(part.object, fault);
             }
         }
@@ -150,17 +149,8 @@ impl<'a> Source<'a> {
         }
     }
 
-    fn place(
-        &self,
-        placement: &Placement,
-        instancer: Option<Role>,
-        lighting: &mut Lighting,
-    ) -> Option<Fault> {
-        let Self { mut glow, size, soft, reach, cone, .. } = *self;
-        if let Some(instancer) = instancer {
-            glow.diffuse *= f32::from(instancer.diffuse);
-            glow.specular *= f32::from(instancer.glossy);
-        }
+    fn place(&self, placement: &Placement, lighting: &mut Lighting) -> Option<Fault> {
+        let Self { glow, size, soft, reach, cone, .. } = *self;
         let transform = placement.transform;
         let back = Vec3::from(transform.z_axis).normalize_or(Vec3::Z);
         if glow.colour == [0.0; 3] {
