@@ -140,10 +140,16 @@ def _mixes_unlike_shaders(tile):
         most = 1 if "Metallic" in inputs else BRIGHTEST_SURFACE
         return not is_node(colour) and not 0 <= min(colour) <= max(colour) <= most
 
+    def hides_its_colour(inputs):
+        """Its highlight would hide the other shader's colour too."""
+        ior, level = inputs.get("IOR", 1.5), inputs.get("Specular IOR Level", 0.5)
+        return is_node(ior) or not 1 <= ior <= 2 or (not is_node(level) and not 0 <= level <= 1)
+
+    each_inputs = [each.get("inputs", {}) for each in lit] if len(lit) > 1 else []
     return (
         differ(glossy, "Roughness", "IOR", "distribution")
         or differ(lit, "Metallic", "Normal")
-        or (len(lit) > 1 and any(is_overbright(each.get("inputs", {})) for each in lit))
+        or any(is_overbright(each) or hides_its_colour(each) for each in each_inputs)
     )
 
 
