@@ -70,7 +70,8 @@ fn lobes_of(surface: Surface, normal: vec3f, toward_eye: vec3f) -> Lobes {
     let coat = (plain * split.x + saturate(8.0 * sqrt(plain)) * split.y) * rebounds(vec3f(plain), energy).x;
     let tint = saturate(base);
     let metal = (tint * split.x + split.y) * rebounds(tint, energy);
-    let diffuse = base * (1.0 - metallic) * (1.0 - coat);
+    // EEVEE stores no brighter a colour than 8.
+    let diffuse = min(base * (1.0 - metallic) * (1.0 - coat), vec3f(8.0 / lit));
 
     // `fit_highlights.py` says what an entry holds.
     let shape = look_up(highlight_table, vec2f(sqrt(1.0 - facing), roughness));

@@ -12,7 +12,7 @@ use crate::level::LUMINANCE;
 use crate::rules::settings::Reader;
 
 /// The nodes that Blender folds when their inputs are constant.
-const FOLDED: [&str; 10] = [
+const FOLDED: [&str; 11] = [
     "Value",
     "Math",
     "VectorMath",
@@ -21,6 +21,7 @@ const FOLDED: [&str; 10] = [
     "Clamp",
     "MapRange",
     "ValToRGB",
+    "Gamma",
     "SeparateXYZ",
     "CombineXYZ",
 ];
