@@ -46,6 +46,7 @@ impl Inputs {
     }
 
     /// Whether these are all that is read. If not, no bake can be taken as fresh.
+    #[doc(hidden)]
     pub fn is_complete(&self) -> bool {
         !self.incomplete
     }

@@ -163,6 +163,7 @@ impl Job {
     }
 
     /// Lets this file replace a scene of its name that was baked from another.
+    #[doc(hidden)]
     pub fn claim_name(&self) -> Result<()> {
         if self.options.check || self.rival().is_none() {
             return Ok(());

@@ -123,6 +123,7 @@ impl Project {
     }
 
     /// Every folder in which a new .blend would be a scene.
+    #[doc(hidden)]
     pub fn scene_folders(&self) -> Result<Vec<PathBuf>> {
         Ok(self.search()?.folders)
     }

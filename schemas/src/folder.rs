@@ -124,6 +124,7 @@ impl Folder {
     }
 
     /// Refuses a folder whose `manifest.json` no bake wrote, since a bake would replace it.
+    #[doc(hidden)]
     pub fn check_ownership(&self) -> Result<(), FolderError> {
         let path = self.path.join(manifest::FILE);
         let Ok(file) = path.metadata() else { return Ok(()) };

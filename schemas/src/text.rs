@@ -20,6 +20,7 @@ pub fn read(path: &Path) -> io::Result<String> {
 
 /// The known word that `typed` is most likely a slip for, if any is near enough.
 #[doc(hidden)]
+#[doc(hidden)]
 pub fn slip_for<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let typed = typed.trim().to_lowercase();
     let distance = |word: &&str| strsim::damerau_levenshtein(&typed, &word.to_lowercase());
@@ -29,6 +30,7 @@ pub fn slip_for<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Op
 
 /// Text that can neither drive a terminal nor pass for a command to a CI runner, which reads those
 /// from the start of a line, or after `##[` anywhere in one.
+#[doc(hidden)]
 #[doc(hidden)]
 pub fn printable(text: &str) -> String {
     let mut shown = String::new();
