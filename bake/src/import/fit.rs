@@ -189,8 +189,8 @@ impl<'a> Body<'a> {
 
         let heights = |part| Ok(self.points(mesh, part)?.into_iter().map(move |at| at.dot(up)));
         let [head, left, right]: [Result<_>; 3] = [HEAD, SHINS[0], SHINS[1]].map(heights);
-        let (top, soles) =
-            (head?.fold(f32::MIN, f32::max), left?.chain(right?).fold(f32::MAX, f32::min));
+        let top = head?.fold(f32::MIN, f32::max);
+        let soles = left?.chain(right?).fold(f32::MAX, f32::min);
         let scale = HEIGHT / (top - soles);
         ensure!(scale.is_finite() && scale > 0.0, "its head is not above its feet");
         let ground = self.hips().reject_from(up) + up * soles;
@@ -235,7 +235,8 @@ impl<'a> Body<'a> {
 
     /// What takes each part onto the template's. The trunk's three move as one.
     fn moves(&self, mesh: &Mesh) -> Result<ByPart<Affine3A>> {
-        let (hips, neck) = (joint(THIGHS[0]).midpoint(joint(THIGHS[1])), self.start(HEAD));
+        let hips = joint(THIGHS[0]).midpoint(joint(THIGHS[1]));
+        let neck = self.start(HEAD);
         // A shear, which keeps the shoulders and the hips level.
         let spine = neck - self.hips();
         let column = (joint(HEAD) - hips - spine.with_z(0.0)) / spine.z.max(LEAST_LENGTH);
@@ -247,7 +248,8 @@ impl<'a> Body<'a> {
         for (upper, lower) in
             UPPER_ARMS.into_iter().zip(FOREARMS).chain(THIGHS.into_iter().zip(SHINS))
         {
-            let (root, middle) = (self.start(upper), self.start(lower));
+            let root = self.start(upper);
+            let middle = self.start(lower);
             let points = self.points(mesh, lower)?;
             let centroid = points.iter().sum::<Vec3>() / points.len() as f32;
             let end =
@@ -255,7 +257,8 @@ impl<'a> Body<'a> {
             for (part, length) in [(upper, root.distance(middle)), (lower, middle.distance(end))] {
                 ensure!(length > LEAST_LENGTH, "the bone {:?} has no length", self.name(part));
             }
-            let (own, wanted) = (middle - root, joint(lower) - joint(upper));
+            let own = middle - root;
+            let wanted = joint(lower) - joint(upper);
             let turn = Quat::from_rotation_arc(own.normalize(), wanted.normalize());
             let longer = stretch(wanted.normalize(), wanted.length() / own.length());
             moves[upper] = carrying(root, joint(upper), longer * Mat3::from_quat(turn));
@@ -294,7 +297,8 @@ impl<'a> Body<'a> {
     }
 
     fn bone(&self, part: usize) -> Bone {
-        let (template, head) = (&PARTS[part], joint(part));
+        let template = &PARTS[part];
+        let head = joint(part);
         let tail = match part {
             PELVIS | ABDOMEN | CHEST => joint(part + 1),
             _ => template.ends[1],

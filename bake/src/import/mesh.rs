@@ -135,7 +135,8 @@ impl Mesh {
 
     /// Takes out the meshes of some nodes.
     pub fn remove(&mut self, is_removed: impl Fn(usize) -> bool) {
-        let (mut places, mut count) = (Vec::new(), 0);
+        let mut places = Vec::new();
+        let mut count = 0;
         self.vertices.retain(|vertex| {
             let kept = !is_removed(vertex.node);
             places.push(kept.then_some(count));
@@ -265,7 +266,8 @@ fn attribute<const N: usize>(
 ) -> Result<Vec<[f32; N]>> {
     let Some(index) = index else { return Ok(Vec::new()) };
     let elements = floats(source, index)?;
-    let (at, found) = (index.value(), elements.len());
+    let at = index.value();
+    let found = elements.len();
     ensure!(found == count, "accessor {at} has {found} elements for {count} vertices");
     Ok(elements)
 }
@@ -358,7 +360,8 @@ fn pose(
     let mut held = vec![Vec::new(); vertices.len()];
     for set in (0..).take_while(|set| has(primitive, Semantic::Joints(*set))) {
         let read = |name| attribute::<4>(source, find(primitive, name), vertices.len());
-        let (indices, weights) = (read(Semantic::Joints(set))?, read(Semantic::Weights(set))?);
+        let indices = read(Semantic::Joints(set))?;
+        let weights = read(Semantic::Weights(set))?;
         for (held, (indices, weights)) in held.iter_mut().zip(indices.iter().zip(weights)) {
             for (index, weight) in indices.iter().zip(weights).filter(|(_, weight)| *weight > 0.0) {
                 held.push((item(joints, *index as usize, "joint")?, weight));

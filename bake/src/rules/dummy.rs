@@ -37,7 +37,8 @@ pub fn read_model<'a>(facts: &'a Facts, judge: &mut Judge<'a>) -> Art<'a> {
     super::dependencies::check(judge);
     properties::check_keys(judge);
     scene::read(judge, true);
-    let (placements, mut art) = (facts.placements(), Art::default());
+    let placements = facts.placements();
+    let mut art = Art::default();
     let roles = objects::read_roles(judge, &placements);
     let rigs: Vec<usize> =
         (0..facts.objects.len()).filter(|at| facts.objects[*at].kind == "ARMATURE").collect();
@@ -134,7 +135,8 @@ fn check_bones(bones: &[Bone], parts: &[Option<usize>]) -> Vec<Fault> {
     let (mut faults, mut jointed) = (Vec::new(), [false; PARTS.len()]);
     for (bone, part) in bones.iter().zip(parts) {
         let Some((at, part)) = part.map(|at| (at, &PARTS[at])) else { continue };
-        let (name, head) = (&bone.name, Vec3::from(bone.head));
+        let name = &bone.name;
+        let head = Vec3::from(bone.head);
         let outside = part.distance(head).max(part.distance(bone.tail.into()));
         if outside > 1e-3 {
             let [from, to] = part.ends;
@@ -199,7 +201,8 @@ fn skin(
     geometry: &Geometry<'_>,
     parts: &[Option<usize>],
 ) -> Result<Vec<usize>, Box<Fault>> {
-    let (object, armature) = (&facts.objects[mesh.object], &facts.objects[rig]);
+    let object = &facts.objects[mesh.object];
+    let armature = &facts.objects[rig];
     if mesh.instanced {
         return Err(MODEL_RIG
             .fault("is drawn as an instance")

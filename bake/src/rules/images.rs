@@ -128,8 +128,8 @@ fn is_one_of_several(judge: &Judge<'_>, image: &Image) -> bool {
 
 fn find_file(judge: &mut Judge<'_>, at: usize, instead: &str) -> Option<PathBuf> {
     let image = &judge.facts.images[at];
-    let (subject, holder) =
-        (judge.subject(Kind::Image, &image.block), judge.file_of(image.block.library));
+    let subject = judge.subject(Kind::Image, &image.block);
+    let holder = judge.file_of(image.block.library);
     let can_fix = !is_one_of_several(judge, image);
     match files::check_path(judge, &subject, &image.path, &holder, can_fix) {
         Lookup::Found(file) | Lookup::Misspelt(file) => {
@@ -309,8 +309,8 @@ fn header(bytes: &[u8]) -> Result<(ImageFormat, [u32; 2]), String> {
 fn fits([width, height]: [u32; 2], faults: &mut Vec<Fault>) -> bool {
     let fits = width.max(height) <= MAX_TEXTURE_SIDE && width.min(height) > 0;
     if !fits {
-        let (found, most) =
-            (format!("{width} x {height}"), format!("{MAX_TEXTURE_SIDE} x {MAX_TEXTURE_SIDE}"));
+        let found = format!("{width} x {height}");
+        let most = format!("{MAX_TEXTURE_SIDE} x {MAX_TEXTURE_SIDE}");
         let fault = LIMIT
             .fault(format!("is {found} texels, and the most is {most}"))
             .at(PANEL, "Size", "size");

@@ -107,8 +107,8 @@ impl<'a> Source<'a> {
             * tint
             * settings.number("energy")
             * settings.number("exposure").exp2();
-        let (radius, spread) =
-            (settings.number("shadow_soft_size"), settings.number("angle") / 2.0);
+        let radius = settings.number("shadow_soft_size");
+        let spread = settings.number("angle") / 2.0;
         let (size, area, to_surface) = match kind {
             "SUN" => (spread, PI * spread.sin().powi(2), 1.0 / PI),
             // It shines to one side only, and there most.
@@ -127,11 +127,11 @@ impl<'a> Source<'a> {
             shadows: settings.flag("use_shadow") && scene.shadows,
         };
         let felt = power.abs().max_element() / 100.0 * glow.diffuse.max(glow.specular);
-        let (custom, distance) =
-            (settings.flag("use_custom_distance"), settings.number("cutoff_distance"));
+        let custom = settings.flag("use_custom_distance");
+        let distance = settings.number("cutoff_distance");
         let reach = if custom { distance } else { (felt / scene.threshold.max(1e-16)).sqrt() };
-        let (edge, blend) =
-            ((settings.number("spot_size") / 2.0).cos(), settings.number("spot_blend"));
+        let edge = (settings.number("spot_size") / 2.0).cos();
+        let blend = settings.number("spot_blend");
         let cone = match kind {
             "SPOT" => [edge + ((1.0 - edge) * blend).max(1e-4), edge],
             "AREA" => [1.0, 0.0],
@@ -158,7 +158,8 @@ impl<'a> Source<'a> {
         } else if self.kind == "SUN" {
             lighting.suns.push(Sun { glow, toward: back.into(), spread: size });
         } else if reach > 0.0 {
-            let (position, direction) = (transform.translation.into(), (-back).into());
+            let position = transform.translation.into();
+            let direction = (-back).into();
             lighting.lamps.push(Lamp {
                 glow,
                 position,

@@ -40,7 +40,8 @@ pub fn read<'a>(
     let mut materials = Materials::new(judge, roles);
     for (part, placements) in parts {
         let Some(index) = part.geometry else { continue };
-        let (role, geometry) = (roles[part.object], &geometries[index]);
+        let role = roles[part.object];
+        let geometry = &geometries[index];
         let shown = |each: &&Placement| {
             role.proxy || role.seen && each.instancer.is_none_or(|by| roles[by].seen)
         };
@@ -53,7 +54,8 @@ pub fn read<'a>(
         if let Some(fault) = stray_vertex(reaches[index], &placements) {
             judge.report_object(part.object, fault.instead("left it out"));
         } else if !geometry.triangles.is_empty() && !placements.is_empty() {
-            let (placements, instanced) = (&placements, instanced.contains(&part.object));
+            let placements = &placements;
+            let instanced = instanced.contains(&part.object);
             let mesh = Mesh { part, index, geometry, placements, instanced, roles, wiring };
             mesh.read(judge, &mut materials, level);
         }
@@ -96,8 +98,10 @@ impl Mesh<'_> {
         materials: &mut Materials<'a>,
         level: &mut Level<'a>,
     ) {
-        let (facts, at) = (judge.facts, self.part.object);
-        let (object, role) = (&facts.objects[at], self.roles[at]);
+        let facts = judge.facts;
+        let at = self.part.object;
+        let object = &facts.objects[at];
+        let role = self.roles[at];
         self.check_area(judge);
         let used = self.geometry.used_slots(self.part.materials.len());
         let material = |slot: usize| self.part.materials.get(slot).copied().flatten();

@@ -139,9 +139,10 @@ fn check_kind(judge: &mut Judge<'_>, part: &Part) {
 /// An object `draws` or `shines` by itself, or by what it instances.
 fn read_role(judge: &mut Judge<'_>, at: usize, draws: bool, shines: bool) -> Role {
     let object = &judge.facts.objects[at];
-    let (is_mesh, mut settings) =
-        (object.kind == "MESH", Reader::new(judge.facts, "object", object.block.settings));
-    let (water, proxy) = (object.block.is(WATER), object.block.is(COLLISION));
+    let is_mesh = object.kind == "MESH";
+    let mut settings = Reader::new(judge.facts, "object", object.block.settings);
+    let water = object.block.is(WATER);
+    let proxy = object.block.is(COLLISION);
     if water && !(is_mesh && draws) {
         water::report_not_a_mesh(judge, at);
     }
@@ -160,8 +161,8 @@ fn read_role(judge: &mut Judge<'_>, at: usize, draws: bool, shines: bool) -> Rol
     let visible: Vec<_> =
         rays.iter().flatten().map(|ray| ray.label.replace(" Visibility", "")).collect();
     if proxy && !visible.is_empty() {
-        let (panel, visible) =
-            ("Object Properties > Visibility > Ray Visibility", visible.join(", "));
+        let panel = "Object Properties > Visibility > Ray Visibility";
+        let visible = visible.join(", ");
         let fault = PROXY_VISIBLE
             .fault(format!("is a collision proxy with Ray Visibility on for {visible}"));
         let fault = fault.at("Object Properties > Visibility", "Ray Visibility", RAYS[0]);

@@ -23,7 +23,8 @@ impl<'a> Reducer<'a, '_> {
         let value = match site.node.kind.strip_prefix("ShaderNode")? {
             "Mix" => {
                 let is_colour = settings.text("data_type") == "RGBA";
-                let (mode, clamp) = (settings.text("blend_type"), settings.flag("clamp_result"));
+                let mode = settings.text("blend_type");
+                let clamp = settings.flag("clamp_result");
                 settings.pass_over(&["factor_mode"]);
                 let factor = self.value(site, "Factor");
                 let share = self.clamped(factor, settings.flag("clamp_factor"));
@@ -66,10 +67,8 @@ impl<'a> Reducer<'a, '_> {
                 let [value, from, to, low, high] =
                     ["Value", "From Min", "From Max", "To Min", "To Max"]
                         .map(|name| self.value(site, name));
-                let (along, span) = (
-                    self.program.apply(Subtract, value, from),
-                    self.program.apply(Subtract, to, from),
-                );
+                let along = self.program.apply(Subtract, value, from);
+                let span = self.program.apply(Subtract, to, from);
                 let share = self.program.apply(Divide, along, span);
                 let clamps = settings.flag("clamp");
                 let share = self.clamped(share, clamps);
@@ -84,12 +83,14 @@ impl<'a> Reducer<'a, '_> {
                 self.ramp(site, settings.text("color_ramp.interpolation"), output.id == "Alpha")?
             }
             "Invert" => {
-                let (colour, share) = (self.value(site, "Color"), self.value(site, "Fac"));
+                let colour = self.value(site, "Color");
+                let share = self.value(site, "Fac");
                 let inverse = self.program.one_minus(colour);
                 self.program.mix(colour, inverse, share)
             }
             "Gamma" => {
-                let (colour, gamma) = (self.value(site, "Color"), self.value(site, "Gamma"));
+                let colour = self.value(site, "Color");
+                let gamma = self.value(site, "Gamma");
                 // It leaves black and what is below it as they are.
                 let zero = self.program.number(0.0);
                 let is_lit = self.program.apply(Less, zero, colour);
@@ -231,7 +232,8 @@ impl<'a> Reducer<'a, '_> {
         }
         let b = self.value(site, names[1]);
         let screen = |program: &mut super::Program| {
-            let (a, b) = (program.one_minus(a), program.one_minus(b));
+            let a = program.one_minus(a);
+            let b = program.one_minus(b);
             let dark = program.apply(Multiply, a, b);
             program.one_minus(dark)
         };
@@ -247,9 +249,10 @@ impl<'a> Reducer<'a, '_> {
                 self.math("ABSOLUTE", [difference; 3])?
             }
             "OVERLAY" => {
-                let (product, screened) = (program.apply(Multiply, a, b), screen(program));
-                let (dark, doubled) =
-                    (program.apply(Add, product, product), program.apply(Add, screened, screened));
+                let product = program.apply(Multiply, a, b);
+                let screened = screen(program);
+                let dark = program.apply(Add, product, product);
+                let doubled = program.apply(Add, screened, screened);
                 let (light, is_dark) = (
                     program.apply_to(Subtract, doubled, [1.0; 4]),
                     program.apply_to(Less, a, [0.5; 4]),
