@@ -199,6 +199,37 @@ def subsurface(bad):
     crate(material=scenes.material("Wax", subsurface_weight=weight, subsurface_scale=1, ior=1.45))
 
 
+def mixed(first, second, factor=None):
+    """A crate whose material mixes two Principled BSDFs that have these inputs."""
+    material = scenes.material("Rusty")
+    crate(material=material)
+    nodes, links = material.node_tree.nodes, material.node_tree.links
+    mix = nodes.new("ShaderNodeMixShader")
+    for inputs, socket in zip((first, second), mix.inputs[1:], strict=True):
+        shader = nodes.new("ShaderNodeBsdfPrincipled")
+        for name, value in inputs.items():
+            shader.inputs[name].default_value = value
+        links.new(shader.outputs[0], socket)
+    if factor:
+        math = nodes.new("ShaderNodeMath")
+        math.operation = factor
+        links.new(nodes.new("ShaderNodeNewGeometry").outputs["Position"], math.inputs[0])
+        links.new(math.outputs[0], mix.inputs[0])
+    links.new(mix.outputs[0], nodes["Material Output"].inputs["Surface"])
+
+
+@fault("shaders-unlike")
+def metal_mixed_with_paint(bad):
+    """A metal is mixed only with a surface of its own colour."""
+    mixed({"Metallic": 1}, {"Base Color": (0.8, 0.1 if bad else 0.8, 0.8, 1)})
+
+
+@fault("shaders-unlike")
+def mirror_mixed_with_matt(bad):
+    """Shaders of unlike roughness are not mixed, though a comparison may choose between them."""
+    mixed({"Roughness": 0}, {"Roughness": 1}, "MULTIPLY" if bad else "LESS_THAN")
+
+
 @fault("light-not-drawn")
 def area_light(bad):
     """A light is of a kind that is drawn."""

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use schemas::material::{Coverage, Material, Operator, Sampler, Step};
+use schemas::material::{Coverage, Material, Sampler, Step};
 use schemas::sections::MaterialFlags;
 
 use super::objects::Role;
@@ -133,7 +133,9 @@ impl<'a> Materials<'a> {
         let coverage = match alpha {
             _ if water => Coverage::Water,
             Step::Constant([alpha, ..]) if alpha >= 1.0 => Coverage::Opaque,
-            _ if is_dithered && is_all_or_nothing(&steps, alpha) => Coverage::CutOut,
+            _ if is_dithered && shader::is_all_or_nothing(&steps, surface.alpha) => {
+                Coverage::CutOut
+            }
             _ => Coverage::Blended,
         };
         if is_dithered && coverage == Coverage::Blended {
@@ -199,16 +201,4 @@ impl<'a> Materials<'a> {
 fn can_cut(judge: &Judge<'_>, read: &ImageRead) -> bool {
     let is_straight = images::alpha_of(judge, read.image) != Alpha::Premultiplied;
     read.mask.is_some() || (is_straight && !images::is_float(judge, read.image))
-}
-
-/// A comparison, or one minus a comparison, which is how an alpha is clipped with Math nodes.
-fn is_all_or_nothing(steps: &[Step], alpha: Step) -> bool {
-    let step = |value: u16| steps[usize::from(value)];
-    match alpha {
-        Step::Arithmetic(Operator::Subtract, one, value) => {
-            step(one) == Step::Constant([1.0; 4])
-                && matches!(step(value), Step::Arithmetic(Operator::Less, ..))
-        }
-        _ => matches!(alpha, Step::Arithmetic(Operator::Less, ..)),
-    }
 }

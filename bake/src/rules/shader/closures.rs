@@ -43,7 +43,7 @@ const IDLE: [&str; 9] = [
 pub struct Closure {
     pub surface: Surface,
     /// The share of it that reflects at all. The rest was mixed in from shaders that only shine.
-    lit: u16,
+    pub(super) lit: u16,
 }
 
 impl<'a> Reducer<'a, '_> {
@@ -53,7 +53,7 @@ impl<'a> Reducer<'a, '_> {
         Closure { surface, lit: self.program.number(f32::from(!only_shines)) }
     }
 
-    fn is_matt(&self, surface: &Surface) -> bool {
+    pub(super) fn is_matt(&self, surface: &Surface) -> bool {
         self.program.is(surface.specular, 0.0) && self.program.is(surface.metallic, 0.0)
     }
 
@@ -130,7 +130,7 @@ impl<'a> Reducer<'a, '_> {
         Some(self.unmixed(surface))
     }
 
-    fn shader(&mut self, site: Site<'a>, name: &str) -> Closure {
+    pub(super) fn shader(&mut self, site: Site<'a>, name: &str) -> Closure {
         if let Some(Signal::Shader(closure)) =
             site.node.input(name).and_then(|socket| self.input(site, socket))
         {
@@ -199,62 +199,5 @@ impl<'a> Reducer<'a, '_> {
         let value = self.value(site, &socket.id);
         self.in_undrawn_input = false;
         default.is_some_and(|default| self.program.is(value, default))
-    }
-
-    /// Mixes the inputs of the two surfaces, which is close to mixing their light.
-    fn mix_shaders(&mut self, site: Site<'a>) -> Closure {
-        let factor = self.value(site, "Fac");
-        let share = self.program.saturate(factor);
-        if self.program.is(share, 0.0) || self.program.is(share, 1.0) {
-            return self
-                .shader(site, if self.program.is(share, 0.0) { "Shader" } else { "Shader_001" });
-        }
-        let Closure { surface: mut a, lit: a_lit } = self.shader(site, "Shader");
-        let Closure { surface: mut b, lit: b_lit } = self.shader(site, "Shader_001");
-        let faded = |surface, lit, alpha| Closure { surface: Surface { alpha, ..surface }, lit };
-        // Alpha is clamped where it is drawn, and unclamped it can be seen to come from an image.
-        if self.program.is(a.alpha, 0.0) && self.program.is(b.alpha, 1.0) {
-            return faded(b, b_lit, factor);
-        }
-        a.alpha = self.program.saturate(a.alpha);
-        b.alpha = self.program.saturate(b.alpha);
-        if self.program.is(a.alpha, 0.0) {
-            return faded(b, b_lit, self.program.apply(Operator::Multiply, b.alpha, share));
-        }
-        if self.program.is(b.alpha, 0.0) {
-            let rest = self.program.one_minus(share);
-            return faded(a, a_lit, self.program.apply(Operator::Multiply, a.alpha, rest));
-        }
-        let alpha = self.program.mix(a.alpha, b.alpha, share);
-        let seen = self.program.apply(Operator::Multiply, share, b.alpha);
-        let weight = self.program.apply(Operator::Divide, seen, alpha);
-        // A surface with no highlight has no say in how rough the mix's is.
-        if self.is_matt(&a) {
-            (a.roughness, a.ior) = (b.roughness, b.ior);
-        } else if self.is_matt(&b) {
-            (b.roughness, b.ior) = (a.roughness, a.ior);
-        }
-        // One that only shines has none in anything but how bright it is.
-        if self.program.is(a_lit, 0.0) {
-            (a.metallic, a.normal) = (b.metallic, b.normal);
-        } else if self.program.is(b_lit, 0.0) {
-            (b.metallic, b.normal) = (a.metallic, a.normal);
-        }
-        for (a, b) in a.values().into_iter().zip(b.values()) {
-            *a = self.program.mix(*a, *b, weight);
-        }
-        faded(a, self.program.mix(a_lit, b_lit, weight), alpha)
-    }
-
-    fn add_shaders(&mut self, site: Site<'a>) -> Option<Closure> {
-        let (a, b, black) =
-            (self.shader(site, "Shader"), self.shader(site, "Shader_001"), self.black());
-        let emission = self.program.apply(Operator::Add, a.surface.emission, b.surface.emission);
-        let only_shines =
-            |other: Closure| Surface { emission: black.emission, ..other.surface } == black;
-        let Closure { surface, lit } =
-            [(a, b), (b, a)].into_iter().find(|(_, other)| only_shines(*other))?.0;
-        let surface = Surface { emission, ..surface };
-        (surface.alpha == black.alpha).then_some(Closure { surface, lit })
     }
 }

@@ -5,6 +5,7 @@ mod arithmetic;
 mod baking;
 mod closures;
 pub mod links;
+mod mixing;
 mod program;
 mod sources;
 mod textures;
@@ -22,6 +23,7 @@ use crate::finding::{Action, Kind};
 use closures::Closure;
 use links::Flow;
 use program::Program;
+pub use program::is_all_or_nothing;
 pub use textures::ImageRead;
 
 rules! {
@@ -41,6 +43,10 @@ rules! {
      Specular IOR Level and Emission. Subsurface, Transmission, Coat, Sheen and Thin Film stay at \
      zero, Specular Tint stays white, and IOR at 1 or more. Of the Material Output it draws Surface alone. For \
      glass, lower Alpha.";
+    SHADERS_UNLIKE = Advice "shaders-unlike", "A Mix Shader mixes shaders that reflect differently",
+    "Blender mixes the light of the two shaders, and the game mixes their inputs. Where the Factor \
+     is 0 or 1 that is the same. In between, a mirror and a matt surface give one that is half as \
+     rough, and a metal takes on the other shader's colour.";
 }
 
 const MAX_DEPTH: usize = 200;
@@ -111,7 +117,8 @@ struct Reducer<'a, 'j> {
 
 /// A `dithered` material's alpha is made ready to be cut out, where it can be.
 pub fn reduce(judge: &mut Judge<'_>, material: usize, dithered: bool) -> Reduced {
-    let (facts, plain) = (judge.facts, Material::plain("", [0.8; 3]));
+    let facts = judge.facts;
+    let plain = Material::plain("", [0.8; 3]);
     let plain = Reduced {
         steps: plain.steps,
         surface: plain.surface,
@@ -217,7 +224,8 @@ impl<'a> Reducer<'a, '_> {
 
     /// What a node gives at one of its outputs.
     fn evaluate(&mut self, site: Site<'a>, output: usize) -> Option<Signal> {
-        let (node, socket) = (site.node, &site.node.outputs[output]);
+        let node = site.node;
+        let socket = &site.node.outputs[output];
         let mut settings = Reader::new(self.judge.facts, "node", node.settings);
         let signal = match self.closure(site, &mut settings) {
             Some(closure) => Some(Signal::Shader(closure)),

@@ -54,6 +54,10 @@ impl Program {
         self.known(value).is_some_and(|known| known.truncate() == glam::Vec3::splat(number))
     }
 
+    pub fn is_all_or_nothing(&self, value: Value) -> bool {
+        is_all_or_nothing(&self.steps, value)
+    }
+
     pub fn apply(&mut self, operator: Operator, a: Value, b: Value) -> Value {
         self.push(Step::Arithmetic(operator, a, b))
     }
@@ -139,6 +143,18 @@ impl Program {
             _ => return None,
         };
         Some(folded.map(|part| if part.is_nan() { 0.0 } else { part.clamp(-1e9, 1e9) }))
+    }
+}
+
+/// A comparison, or one minus a comparison, which is how an alpha is clipped with Math nodes.
+pub fn is_all_or_nothing(steps: &[Step], value: Value) -> bool {
+    let step = |value: Value| steps[usize::from(value)];
+    let compares = |value| matches!(step(value), Step::Arithmetic(Operator::Less, ..));
+    match step(value) {
+        Step::Arithmetic(Operator::Subtract, one, value) => {
+            step(one) == Step::Constant([1.0; 4]) && compares(value)
+        }
+        _ => compares(value),
     }
 }
 
