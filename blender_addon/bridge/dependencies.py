@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import bpy
+import blf
 
 from .facts import Fact, text
 from .geometry_nodes import Reads
@@ -93,11 +94,9 @@ class Dependencies:
                 self._add(source, use, name, f"//blendcache_{Path(holder).stem}", source)
 
     def _nodes(self, source: Any, modifier: Any) -> None:
+        errors = [text(each.message) for each in modifier.node_warnings if each.type == "ERROR"]
         for read, values in self._reads.of(modifier):
             if read.kind == "STRING" and values is None:
-                errors = [
-                    text(each.message) for each in modifier.node_warnings if each.type == "ERROR"
-                ]
                 self._add(source, "import", read.node.name, None, source, errors=errors)
             for value in filter(None, values or ()):
                 if read.kind == "IMAGE":
@@ -110,7 +109,9 @@ class Dependencies:
                     library = read.node.id_data.library
                     is_spare = any(_exists(each, library) for each in others)
                     use = "spare_file" if is_spare else "import"
-                    self._add(source, use, read.node.name, value, read.node.id_data)
+                    # An error does not say which node it is from, but an importer names its file.
+                    own = [each for each in errors if "Import" in each and Path(value).stem in each]
+                    self._add(source, use, read.node.name, value, read.node.id_data, errors=own)
         for bake in modifier.bakes:
             target = modifier.bake_target if bake.bake_target == "INHERIT" else bake.bake_target
             folder = modifier.bake_directory and f"{modifier.bake_directory}/{bake.bake_id}"
@@ -124,7 +125,8 @@ class Dependencies:
 
     def _font(self, source: Any, by: str, font: Any) -> None:
         if font and font.filepath != "<builtin>" and not font.packed_file:
-            self._add(source, "font", by, font.filepath, font)
+            errors = [] if _loads(font) else ["it is not a font"]
+            self._add(source, "font", by, font.filepath, font, errors=errors)
 
     def _cache_file(self, source: Any, by: str, cache: Any) -> None:
         if cache and cache.filepath:
@@ -148,6 +150,14 @@ def _evaluated_blocks(depsgraph: Any) -> list[Any]:
 
 def _exists(path: str, library: Any) -> bool:
     return Path(bpy.path.abspath(path, library=library)).exists()
+
+
+def _loads(font: Any) -> bool:
+    path = bpy.path.abspath(font.filepath, library=font.library)
+    if blf.load(path) == -1:
+        return False
+    blf.unload(path)
+    return True
 
 
 def _fonts(curve: Any) -> list[Any]:

@@ -94,6 +94,14 @@ def font_of_a_node_gone(bad):
     beside("sign.woff2").unlink()
 
 
+@fault("font-missing")
+def font_damaged(bad):
+    """Its file is a font."""
+    sign().font = font()
+    if bad:
+        beside("sign.woff2").write_text("<html>Not found</html>")
+
+
 @fault("import-missing")
 def imported_file_gone(bad):
     """An Import node's file is there."""
@@ -161,6 +169,22 @@ def imported_file_not_pulled(bad):
     importer(crate())
     if bad:
         beside("wall.obj").write_text("version https://git-lfs.github.com/spec/v1\n")
+
+
+@fault("import-missing")
+def imported_file_damaged(bad):
+    """Blender's importer reads it."""
+    made = crate()
+    made.select_set(True)
+    bpy.ops.wm.ply_export(filepath=str(beside("wall.ply")), export_selected_objects=True)
+    if bad:
+        beside("wall.ply").write_text("<html>Not found</html>")
+    tree, _, result = scenes.geometry_nodes(made)
+    node = tree.nodes.new("GeometryNodeImportPLY")
+    node.inputs["Path"].default_value = "//wall.ply"
+    tree.links.new(node.outputs[0], result)
+    # Nodes show their errors once a viewport has evaluated them, as it does on opening a file.
+    bpy.context.view_layer.update()
 
 
 @fault("path-computed", drafts=False)

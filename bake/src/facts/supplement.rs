@@ -71,7 +71,7 @@ pub struct File {
     pub path: Option<String>,
     /// The library that stores the path.
     pub holder: Option<usize>,
-    /// With an unknown path: the errors that the modifier shows.
+    /// Why Blender could not read it. With an unknown path, all the errors that the modifier shows.
     #[serde(default)]
     pub errors: Vec<String>,
 }

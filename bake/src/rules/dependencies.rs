@@ -10,11 +10,11 @@ use crate::finding::Subject;
 use crate::paths::{self, Lookup};
 
 rules! {
-    FONT_MISSING = Broken "font-missing", "A font's file is missing",
+    FONT_MISSING = Broken "font-missing", "A font's file is missing or damaged",
     "Blender sets the text in its built-in font instead, so the letters have other shapes and \
      sizes. That goes for text objects and for the String to Curves node. A packed font needs no \
      file.";
-    IMPORT_MISSING = Broken "import-missing", "An Import node's file is missing",
+    IMPORT_MISSING = Broken "import-missing", "An Import node's file is missing or damaged",
     "Geometry Nodes go on with nothing in its place. The path is followed through String nodes, \
      Join Strings, switches, groups and the modifier's inputs.";
     CACHE_MISSING = Broken "cache-missing", "A cache that shapes a mesh is missing",
@@ -72,22 +72,27 @@ fn check_file(judge: &mut Judge<'_>, file: &File) -> Option<Fault> {
         return Some(computed_path(file));
     };
     let (path, is_there) = note(judge, file, stored);
-    let (by, absent) = (&file.by, path.display());
+    let by = &file.by;
+    let absent = path.display();
     let is_pointer = is_there && is_lfs_pointer(&path);
-    let cause = match (is_there, is_pointer) {
-        (false, _) => format!("there is no {absent}"),
-        (true, true) => format!("{absent} is a Git LFS pointer"),
-        (true, false) => return None,
+    let is_damaged = is_there && !is_pointer;
+    let cause = if !is_there {
+        format!("there is no {absent}")
+    } else if is_pointer {
+        format!("{absent} is a Git LFS pointer")
+    } else {
+        format!("{absent}: {}", file.errors.first()?)
     };
+    let state = if is_damaged { "damaged" } else { "missing" };
     let fault = match file.usage {
         Usage::SpareFile | Usage::SpareFolder => return None,
         Usage::Font => FONT_MISSING
-            .fault(format!("needs a font that is missing: {cause}"))
+            .fault(format!("needs a font that is {state}: {cause}"))
             .at(if by.is_empty() { "Data Properties > Font" } else { NODES }, "Font", "filepath")
             .help("Put the file there, or choose File > External Data > Find Missing Files.")
             .instead("took Blender's built-in font"),
         Usage::Import => IMPORT_MISSING
-            .fault(format!("imports a file that is missing, in the node \"{by}\": {cause}"))
+            .fault(format!("imports a file that is {state}, in the node \"{by}\": {cause}"))
             .at(NODES, "Path", "modifiers")
             .help("Put the file there, or give the node its new path.")
             .instead(WITHOUT),
@@ -102,6 +107,10 @@ fn check_file(judge: &mut Judge<'_>, file: &File) -> Option<Fault> {
             .help("Bake it again in Blender. If it needs no bake, clear the modifier's Bake Path.")
             .instead(WITHOUT),
     };
+    if is_damaged {
+        let help = "Replace the file with a copy that is whole.";
+        return Some(fault.help(help).values(stored, "a file that Blender reads"));
+    }
     let fault = if is_pointer { fault.help("Run `git lfs pull`.") } else { fault };
     Some(fault.values(stored, "a path that exists"))
 }

@@ -25,8 +25,9 @@ rules! {
      scaled to nothing, gives no direction.";
     NOT_RENDERED = Advice "marked-but-not-rendered", "A marked object is disabled in renders",
     "The bake takes what the render shows. A marker, a water volume, a collision proxy, a rigid \
-     body, a pickup, a character or a piece of logic that is disabled in renders is not in the level. To hide a proxy, turn its ray \
-     visibility off.";
+     body, a pickup, a character or a piece of logic that is disabled in renders is not in the \
+     level. To hide a proxy, turn its ray visibility off. To set something aside with no warning, \
+     exclude its collection from the view layer, which hides it in the viewport too.";
 }
 
 pub fn read(judge: &mut Judge<'_>, placements: &[Vec<Placement>], setup: &mut Setup) {
