@@ -166,7 +166,8 @@ pub fn summary(job: &Job, outcome: &Outcome, took: Duration) {
             announce(GREEN, "Checked", format_args!(" {name}{draft}{tally}"));
         }
         Status::Baked => {
-            let (out, seconds) = (short(job.out.path()), took.as_secs_f32());
+            let out = short(job.out.path());
+            let seconds = took.as_secs_f32();
             let triangles = counted(outcome.triangles as usize, "triangle");
             let text = format!(" {name}{draft} into {out} in {seconds:.2} s: {triangles}{tally}");
             announce(GREEN, "Baked", text);

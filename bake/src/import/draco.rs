@@ -91,7 +91,8 @@ fn decode(stream: &[u8], vertices: u64, corners: u64) -> Result<Mesh> {
     let decoded = MeshDecoder::new().decode(&mut buffer, &mut mesh);
     decoded.map_err(|error| anyhow!("it is damaged ({error})"))?;
     // The crate reads a later format as if it were the newest that it knows.
-    let (major, minor) = (buffer.version_major(), buffer.version_minor());
+    let major = buffer.version_major();
+    let minor = buffer.version_minor();
     ensure!((major, minor) <= NEWEST_FORMAT, "its format {major}.{minor} is unknown");
     Ok(mesh)
 }

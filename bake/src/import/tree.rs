@@ -96,7 +96,8 @@ pub fn placements(source: &Source, node: usize, frame: Affine3A) -> Result<Vec<A
     }
     let given = &extension(&source.root.nodes[node], "EXT_mesh_gpu_instancing")["attributes"];
     let moves = list(source, &given["TRANSLATION"])?;
-    let (turns, scales) = (list(source, &given["ROTATION"])?, list(source, &given["SCALE"])?);
+    let turns = list(source, &given["ROTATION"])?;
+    let scales = list(source, &given["SCALE"])?;
     let place = |at: usize| {
         let own = compose(moves.get(at).copied(), turns.get(at).copied(), scales.get(at).copied());
         frame * own

@@ -72,7 +72,8 @@ pub fn is_float(judge: &Judge<'_>, at: usize) -> bool {
 
 /// Whether EEVEE keeps it as one channel.
 pub fn is_grey(judge: &Judge<'_>, at: usize) -> bool {
-    let (facts, image) = (judge.facts, &judge.facts.images[at]);
+    let facts = judge.facts;
+    let image = &judge.facts.images[at];
     let colour_type = || match image.packed {
         Some(buffer) => Some(reader(facts.bytes(buffer)).into_decoder().ok()?.color_type()),
         None => {
@@ -151,7 +152,8 @@ fn find_file(judge: &mut Judge<'_>, at: usize, instead: &str) -> Option<PathBuf>
 }
 
 pub fn load<'a>(judge: &mut Judge<'a>, at: usize) -> Option<Loaded<'a>> {
-    let (facts, image) = (judge.facts, &judge.facts.images[at]);
+    let facts = judge.facts;
+    let image = &judge.facts.images[at];
     let mut settings = Reader::new(facts, "image", image.block.settings);
     let mut faults = Vec::new();
     // Only an extractor that gives a supplement finds a tile's or a frame's file.
@@ -193,7 +195,8 @@ pub fn load<'a>(judge: &mut Judge<'a>, at: usize) -> Option<Loaded<'a>> {
 }
 
 fn pixels<'a>(judge: &mut Judge<'a>, at: usize, faults: &mut Vec<Fault>) -> Option<Pixels<'a>> {
-    let (facts, image) = (judge.facts, &judge.facts.images[at]);
+    let facts = judge.facts;
+    let image = &judge.facts.images[at];
     let decoded = facts.supplement.decoded.get(&at);
     if let Some(generated) = &image.generated {
         let fault =

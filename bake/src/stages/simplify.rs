@@ -58,7 +58,8 @@ pub fn simplify(
     let positions = positions.expect("a whole number of vertices");
     let size = meshopt::simplify_scale(&positions);
     let surface = Surface { indices: &full, vertices, size };
-    let (area, thickness) = (surface.area(), surface.thickness());
+    let area = surface.area();
+    let thickness = surface.thickness();
     let channels = channels(&surface, extras, streams);
     let of_vertex = |at: usize| channels.iter().map(move |channel| channel.values[at]);
     let attributes: Vec<f32> = (0..vertices.len()).flat_map(of_vertex).collect();

@@ -137,7 +137,8 @@ fn unclipped(table: &[u32], side: usize) -> Vec<u32> {
         for (at, entry) in table.iter().enumerate() {
             let mut value = (entry >> shift & WHITE) as f32;
             if value == WHITE as f32 && at / stride % side >= 2 {
-                let (last, before) = (values[at - stride], values[at - 2 * stride]);
+                let last = values[at - stride];
+                let before = values[at - 2 * stride];
                 value = (last * last / before.max(1.0)).clamp(value, value * HEADROOM);
             }
             values.push(value);

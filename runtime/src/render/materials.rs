@@ -111,10 +111,9 @@ impl Materials {
         let samplers: Vec<_> =
             material.samplers.iter().map(|sampler| self.sampler(sampler)).collect();
         let spared_anisotropy = self.gpu.spared && self.quality.anisotropy > 1;
-        let (gpu, (source, constants)) = (
-            &self.gpu,
-            wgsl::source(&material, flags, self.quality.samples, spared_anisotropy, form),
-        );
+        let gpu = &self.gpu;
+        let (source, constants) =
+            wgsl::source(&material, flags, self.quality.samples, spared_anisotropy, form);
         let key = (source, material.coverage, material.transparent_shadow);
         let program = self.programs.entry(key).or_insert_with_key(|(source, ..)| {
             let images = samplers.iter().flat_map(|_| [binding::IMAGE, binding::SAMPLER]);

@@ -17,7 +17,9 @@ pub struct Difference {
 
 impl Difference {
     pub fn between(a: &RgbImage, b: &RgbImage) -> Self {
-        let (mut picture, mut sum, mut far_off) = (a.clone(), 0.0, 0.0);
+        let mut picture = a.clone();
+        let mut sum = 0.0;
+        let mut far_off = 0.0;
         for (value, other) in picture.iter_mut().zip(b.iter()) {
             let error = value.abs_diff(*other);
             sum += f64::from(error);

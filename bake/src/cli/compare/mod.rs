@@ -181,7 +181,8 @@ fn conclude(
             for each in all {
                 print(format_args!("{:6.2}/255  {}", each.difference.mean, each.flags()));
             }
-            let (views, percent) = (counted(all.len(), "view"), 100.0 * coverage);
+            let views = counted(all.len(), "view");
+            let percent = 100.0 * coverage;
             print(format_args!(
                 "The tour has {views}, and shows {percent:.0}% of what can be seen."
             ));
@@ -218,7 +219,8 @@ impl Compared {
     }
 
     fn print(&self) {
-        let (mean, percent) = (self.difference.mean, 100.0 * self.difference.far_off);
+        let mean = self.difference.mean;
+        let percent = 100.0 * self.difference.far_off;
         print(format_args!(
             "mean error {mean:.2}/255; {percent:.2}% of values off by more than {FAR_OFF}"
         ));

@@ -75,7 +75,8 @@ impl Surfaces {
         let width = |sums: &Vec<f32>| sums.last().copied().unwrap_or(0.0).sqrt();
         let all_widths: f32 = sizes.iter().map(width).sum();
 
-        let (mut surfaces, mut points) = (Vec::new(), Vec::new());
+        let mut surfaces = Vec::new();
+        let mut points = Vec::new();
         for ((material, placed), sizes) in materials.into_iter().zip(placed).zip(&sizes) {
             let share = (count as f32 * width(sizes) / all_widths) as usize;
             let count = if placed.is_empty() { 0 } else { share.max(FEWEST_POINTS) };

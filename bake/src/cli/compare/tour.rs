@@ -128,7 +128,8 @@ pub fn blame(
     half: Vec2,
     pictures: [&RgbImage; 2],
 ) -> (Option<usize>, f64) {
-    let (axes, size) = (view.axes(), glam::UVec2::from(pictures[0].dimensions()).as_vec2());
+    let axes = view.axes();
+    let size = glam::UVec2::from(pictures[0].dimensions()).as_vec2();
     let mut errors: BTreeMap<Option<usize>, u64> = BTreeMap::new();
     for ((x, y, a), b) in pictures[0].enumerate_pixels().zip(pictures[1].pixels()) {
         let error: u64 = (0..3).map(|at| u64::from(a[at].abs_diff(b[at]))).sum();

@@ -253,10 +253,8 @@ impl<'a> Reducer<'a, '_> {
                 let screened = screen(program);
                 let dark = program.apply(Add, product, product);
                 let doubled = program.apply(Add, screened, screened);
-                let (light, is_dark) = (
-                    program.apply_to(Subtract, doubled, [1.0; 4]),
-                    program.apply_to(Less, a, [0.5; 4]),
-                );
+                let light = program.apply_to(Subtract, doubled, [1.0; 4]);
+                let is_dark = program.apply_to(Less, a, [0.5; 4]);
                 program.mix(light, dark, is_dark)
             }
             _ => return None,

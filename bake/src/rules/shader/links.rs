@@ -208,7 +208,8 @@ impl<'a> Reducer<'a, '_> {
     }
 
     fn flow_from(&mut self, site: Site<'a>, output: usize) -> Option<Flow> {
-        let (node, socket) = (site.node, &site.node.outputs[output]);
+        let node = site.node;
+        let socket = &site.node.outputs[output];
         if node.muted {
             let flow = self.flow_into(site, &node.inputs[socket.bypass?])?;
             return self.pass(flow, &socket.kind);

@@ -21,7 +21,9 @@ pub fn is_crisp(image: &RgbaImage, exact: bool) -> bool {
         let steepest = around.map(|(u, v)| alpha(u, v).abs_diff(alpha(x, y))).into_iter().max();
         !exact && f32::from(steepest.unwrap_or(0)) * edge_texels >= 255.0
     };
-    let (mut shown, mut miscut, mut at_edges) = (0u64, 0u64, 0u64);
+    let mut shown = 0u64;
+    let mut miscut = 0u64;
+    let mut at_edges = 0u64;
     for (x, y, texel) in image.enumerate_pixels() {
         let wrong = u64::from(texel[3].min(255 - texel[3]));
         shown += u64::from(texel[3]);

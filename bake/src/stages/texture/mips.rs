@@ -18,7 +18,8 @@ pub fn of_floats(mut image: Rgba32FImage, layout: TextureLayout) -> Vec<u16> {
     for (level, (width, height, _)) in layout.levels().enumerate() {
         if level > 0 {
             image = Rgba32FImage::from_fn(width, height, |x, y| {
-                let (mut sum, mut count) = (glam::Vec4::ZERO, 0.0);
+                let mut sum = glam::Vec4::ZERO;
+                let mut count = 0.0;
                 for row in span(y, image.height(), height) {
                     for column in span(x, image.width(), width) {
                         sum += glam::Vec4::from(image.get_pixel(column as u32, row as u32).0);
@@ -44,13 +45,16 @@ pub fn shrink(
     transfer: &Transfer,
 ) -> RgbaImage {
     let weighted = style.alpha == Alpha::Coverage;
-    let (texels, wide) = (image.as_raw().as_chunks::<4>().0, image.width() as usize);
+    let texels = image.as_raw().as_chunks::<4>().0;
+    let wide = image.width() as usize;
     let columns: Vec<_> = (0..width).map(|x| span(x, image.width(), width)).collect();
     let mut smaller = RgbaImage::new(width, height);
     for (y, row) in (0..height).zip(smaller.rows_mut()) {
         let rows = span(y, image.height(), height);
         for (out, columns) in row.zip(&columns) {
-            let (mut colour, mut total, mut alpha) = ([0.0; 3], 0.0, 0);
+            let mut colour = [0.0; 3];
+            let mut total = 0.0;
+            let mut alpha = 0;
             for texel in rows.clone().flat_map(|y| &texels[y * wide..][columns.clone()]) {
                 let weight = if weighted { f32::from(texel[3]) + 0.01 } else { 1.0 };
                 for (sum, byte) in colour.iter_mut().zip(texel) {
@@ -58,8 +62,8 @@ pub fn shrink(
                 }
                 (total, alpha) = (total + weight, alpha + usize::from(texel[3]));
             }
-            let (count, [red, green, blue]) =
-                (rows.len() * columns.len(), colour.map(|sum| transfer.byte(sum / total)));
+            let count = rows.len() * columns.len();
+            let [red, green, blue] = colour.map(|sum| transfer.byte(sum / total));
             out.0 = [red, green, blue, ((alpha + count / 2) / count) as u8];
         }
     }
