@@ -51,9 +51,9 @@ fn look_up(table: texture_2d<f32>, at: vec2f) -> vec4f {
 }
 
 // The gain from light that bounces more than once between a rough surface's facets.
-fn rebounds(head_on: vec3f, energy: f32) -> vec3f {
+fn rebounds(head_on: vec3f, lost: f32) -> vec3f {
     let average = head_on + (1.0 - head_on) / 21.0;
-    return select(1.0 / (1.0 - (1.0 - energy) * average), vec3f(1.0), SINGLE_SCATTER);
+    return select(1.0 / (1.0 - lost * average), vec3f(1.0), SINGLE_SCATTER);
 }
 
 fn lobes_of(surface: Surface, normal: vec3f, toward_eye: vec3f) -> Lobes {
@@ -63,13 +63,15 @@ fn lobes_of(surface: Surface, normal: vec3f, toward_eye: vec3f) -> Lobes {
     let base = max(surface.base_colour, vec3f(0.0)) / lit;
     let facing = saturate(dot(normal, toward_eye));
     let split = look_up(reflectance_table, vec2f(sqrt(facing), roughness)).xy;
-    let energy = max(split.x + split.y, 0.01);
+    let lost = min(1.0 - split.x - split.y, 0.99);
     let head_on = (surface.ior - 1.0) / (surface.ior + 1.0);
     let plain = saturate(head_on * head_on * 2.0 * surface.specular / lit);
     // With no reflection head on, there is none at the rim either.
-    let coat = (plain * split.x + saturate(8.0 * sqrt(plain)) * split.y) * rebounds(vec3f(plain), energy).x;
+    let grazing = saturate(7.06 * sqrt(plain));
+    // Light that enters a dielectric is not lost. The root is within 4% of integrating that.
+    let coat = (plain * split.x + grazing * split.y) * rebounds(vec3f(plain), lost * sqrt(plain)).x;
     let tint = saturate(base);
-    let metal = (tint * split.x + split.y) * rebounds(tint, energy);
+    let metal = (tint * split.x + split.y) * rebounds(tint, lost);
     // EEVEE stores no brighter a colour than 8.
     let diffuse = min(base * (1.0 - metallic) * (1.0 - coat), vec3f(8.0 / lit));
 
