@@ -61,6 +61,13 @@ def _power(a, b):
     return np.where((a < 0) & (b != np.round(b)), 0, np.power(a, b))
 
 
+def _vector_power(a, b):
+    """Unless it is folded, a negative number keeps its sign under a power that is not even."""
+    if not np.ptp([a, b], axis=1).any():
+        return _power(a, b)
+    return np.where((a < 0) & (b % 2 != 0), -1, 1) * np.abs(a) ** b
+
+
 OPERATIONS = {
     "ADD": np.add,
     "SUBTRACT": np.subtract,
@@ -101,8 +108,9 @@ class Estimate:
 
     def signal(self, node):
         if node.get("muted"):
-            linked = [each for each in node["inputs"].values() if is_node(each)]
-            return self.signal(linked[0]) if linked else Signal("Float", _constant(0))
+            # Any of them may be the one that is passed on, so each must be defined.
+            linked = [self.signal(each) for each in node["inputs"].values() if is_node(each)]
+            return linked[0] if linked else Signal("Float", _constant(0))
         with np.errstate(all="ignore"):
             made = self._passed_on(node) or self._source(node) or self._calculated(node)
         if not (np.abs(made.values) < LARGEST).all():
@@ -192,7 +200,8 @@ class Estimate:
                 values = OPERATIONS[settings["operation"]](*operands)
             case "VectorMath":
                 operands = read("Vector", "Vector", "Vector_001", "Vector_002")
-                values = OPERATIONS[settings["operation"]](*operands, *read("Float", "Scale"))
+                operation = (OPERATIONS | {"POWER": _vector_power})[settings["operation"]]
+                values = operation(*operands, *read("Float", "Scale"))
                 kind = "Float" if settings["operation"] == "DOT_PRODUCT" else "Vector"
             case "Mix" | "MixRGB":
                 kind = {"FLOAT": "Float", "VECTOR": "Vector"}.get(

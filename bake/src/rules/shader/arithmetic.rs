@@ -10,9 +10,6 @@ use super::{Reader, Reducer, Signal, Site};
 use crate::facts::Socket;
 use crate::level::LUMINANCE;
 
-/// EEVEE reads a Color Ramp of more than two stops from a table, with this many steps.
-const RAMP_STEPS: f32 = 256.0;
-
 impl<'a> Reducer<'a, '_> {
     pub(super) fn arithmetic(
         &mut self,
@@ -260,55 +257,5 @@ impl<'a> Reducer<'a, '_> {
             _ => return None,
         };
         Some(self.program.mix(a, blended, share))
-    }
-
-    fn ramp(&mut self, site: Site<'a>, interpolation: &str, alpha: bool) -> Option<Value> {
-        let stop = |each: &crate::facts::Value| {
-            let stop = <[f32; 5]>::try_from(each.numbers()?).ok()?;
-            let [position, .., opacity] = stop;
-            Some(if alpha { [position, opacity, opacity, opacity, opacity] } else { stop })
-        };
-        let stops: Vec<_> = site.node.ramp.iter().map(stop).collect::<Option<_>>()?;
-        let along = self.value(site, "Fac");
-        // EEVEE has a shortcut for two stops, which changes colour only past the second, and
-        // never if it is linear and they coincide.
-        let is_late = stops.len() == 2 && !self.inputs_are_constant;
-        let is_table = stops.len() > 2 && !self.inputs_are_constant;
-        let program = &mut self.program;
-        let [lowest, first @ ..] = *stops.first()?;
-        // And one for a single stop, which forgets its alpha.
-        if alpha && stops.len() == 1 && !self.inputs_are_constant {
-            return Some(program.number(0.0));
-        }
-        let mut colour = program.constant(first);
-        for &[[start, ..], [end, next @ ..]] in stops.array_windows() {
-            let share = match interpolation {
-                "LINEAR" if end > start => {
-                    let past = program.apply_to(Subtract, along, [start; 4]);
-                    let share = program.apply_to(Divide, past, [end - start; 4]);
-                    program.saturate(share)
-                }
-                "LINEAR" if is_late => program.number(0.0),
-                "CONSTANT" if is_table => {
-                    let entry = (end * RAMP_STEPS).ceil().max((lowest * RAMP_STEPS).floor() + 1.0);
-                    let edge = if entry > RAMP_STEPS { f32::MAX } else { entry / RAMP_STEPS };
-                    let before = program.apply_to(Less, along, [edge; 4]);
-                    program.one_minus(before)
-                }
-                // At the very first stop, its own colour wins over any others there.
-                "LINEAR" | "CONSTANT" if is_late || end == lowest => {
-                    let end = program.number(end);
-                    program.apply(Less, end, along)
-                }
-                "LINEAR" | "CONSTANT" => {
-                    let before = program.apply_to(Less, along, [end; 4]);
-                    program.one_minus(before)
-                }
-                _ => return None,
-            };
-            let next = program.constant(next);
-            colour = program.mix(colour, next, share);
-        }
-        Some(colour)
     }
 }

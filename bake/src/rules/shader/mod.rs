@@ -7,6 +7,7 @@ mod closures;
 pub mod links;
 mod mixing;
 mod program;
+mod ramp;
 mod sources;
 mod textures;
 

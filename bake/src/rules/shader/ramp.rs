@@ -1,0 +1,111 @@
+//! The Color Ramp, as a chain of mixes from one stop to the next.
+
+use glam::Vec4;
+use schemas::material::Operator::{Divide, Less, Subtract};
+use schemas::material::Value;
+
+use super::{Reducer, Site};
+
+/// EEVEE reads a ramp of more than two stops from a table, with this many steps.
+const TABLE_STEPS: f32 = 256.0;
+/// Between stops that are further apart, the table is as good as the ramp itself.
+const NARROW: f32 = 8.0 / TABLE_STEPS;
+
+/// A position, and then a colour with alpha.
+type Stop = [f32; 5];
+
+impl<'a> Reducer<'a, '_> {
+    pub(super) fn ramp(
+        &mut self,
+        site: Site<'a>,
+        interpolation: &str,
+        alpha: bool,
+    ) -> Option<Value> {
+        let stop = |each: &crate::facts::Value| {
+            let stop = Stop::try_from(each.numbers()?).ok()?;
+            let [position, .., opacity] = stop;
+            Some(if alpha { [position, opacity, opacity, opacity, opacity] } else { stop })
+        };
+        let mut stops: Vec<_> = site.node.ramp.iter().map(stop).collect::<Option<_>>()?;
+        let along = self.value(site, "Fac");
+        // EEVEE has a shortcut for two stops, which changes colour only past the second, and
+        // never if it is linear and they coincide.
+        let is_late = stops.len() == 2 && !self.inputs_are_constant;
+        let is_table = stops.len() > 2 && !self.inputs_are_constant;
+        if is_table && interpolation == "LINEAR" {
+            stops = as_in_table(&stops);
+        }
+        let program = &mut self.program;
+        let [lowest, first @ ..] = *stops.first()?;
+        // And one for a single stop, which forgets its alpha.
+        if alpha && site.node.ramp.len() == 1 && !self.inputs_are_constant {
+            return Some(program.number(0.0));
+        }
+        let mut colour = program.constant(first);
+        for &[[start, ..], [end, next @ ..]] in stops.array_windows() {
+            let share = match interpolation {
+                "LINEAR" if end > start => {
+                    let past = program.apply_to(Subtract, along, [start; 4]);
+                    let share = program.apply_to(Divide, past, [end - start; 4]);
+                    program.saturate(share)
+                }
+                "LINEAR" if is_late => program.number(0.0),
+                "CONSTANT" if is_table => {
+                    let entry =
+                        (end * TABLE_STEPS).ceil().max((lowest * TABLE_STEPS).floor() + 1.0);
+                    let edge = if entry > TABLE_STEPS { f32::MAX } else { entry / TABLE_STEPS };
+                    let before = program.apply_to(Less, along, [edge; 4]);
+                    program.one_minus(before)
+                }
+                // At the very first stop, its own colour wins over any others there.
+                "LINEAR" | "CONSTANT" if is_late || end == lowest => {
+                    let end = program.number(end);
+                    program.apply(Less, end, along)
+                }
+                "LINEAR" | "CONSTANT" => {
+                    let before = program.apply_to(Less, along, [end; 4]);
+                    program.one_minus(before)
+                }
+                _ => return None,
+            };
+            let next = program.constant(next);
+            colour = program.mix(colour, next, share);
+        }
+        Some(colour)
+    }
+}
+
+/// Where stops nearly touch, the table's entries around them take their place.
+fn as_in_table(stops: &[Stop]) -> Vec<Stop> {
+    let mut positions = Vec::new();
+    for &[position, ..] in stops {
+        if stops.iter().filter(|other| (other[0] - position).abs() < NARROW).count() < 2 {
+            positions.push(position);
+            continue;
+        }
+        let before = (position * TABLE_STEPS).ceil() - 1.0;
+        let after = (position * TABLE_STEPS).floor() + 1.0;
+        let entries = [before, before + 1.0, after];
+        positions.extend(entries.map(|entry| (entry / TABLE_STEPS).clamp(0.0, 1.0)));
+    }
+    positions.sort_by(f32::total_cmp);
+    positions.dedup();
+    let stop = |position| {
+        let [red, green, blue, alpha] = colour_at(stops, position).into();
+        [position, red, green, blue, alpha]
+    };
+    positions.into_iter().map(stop).collect()
+}
+
+fn colour_at(stops: &[Stop], position: f32) -> Vec4 {
+    let colour = |stop: &Stop| Vec4::from_slice(&stop[1..]);
+    if position <= stops[0][0] {
+        return colour(&stops[0]);
+    }
+    match stops.array_windows().find(|[_, next]| next[0] > position) {
+        Some([last, next]) => {
+            colour(last).lerp(colour(next), (position - last[0]) / (next[0] - last[0]))
+        }
+        None => colour(&stops[stops.len() - 1]),
+    }
+}
