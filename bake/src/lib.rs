@@ -32,5 +32,7 @@ const FINGERPRINT: &str = env!("BAKE_FINGERPRINT");
 /// The candidate that `typed` is most likely a slip for.
 fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let typed = typed.to_lowercase();
-    candidates.into_iter().min_by_key(|each| strsim::damerau_levenshtein(&typed, each))
+    let nearest =
+        candidates.into_iter().min_by_key(|each| strsim::damerau_levenshtein(&typed, each));
+    nearest.filter(|_| !typed.is_empty())
 }

@@ -221,6 +221,7 @@ mod tests {
         assert!(error("[rule]").contains("Did you mean `rules`?"));
         assert!(error("[rules]\nimage_packed = 'off'").contains("Did you mean `image-packed`?"));
         assert!(error("[rules]\nhouse = 'warn'").contains("Did you mean `warning`?"));
+        assert!(!error("[rules]\nhouse = ''").contains("Did you mean"));
         assert!(error("house = 'error'").contains("belongs under [rules]"));
     }
 
