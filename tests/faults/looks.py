@@ -199,6 +199,15 @@ def subsurface(bad):
     crate(material=scenes.material("Wax", subsurface_weight=weight, subsurface_scale=1, ior=1.45))
 
 
+@fault("dither-exposed")
+def dithered_glass_under_exposure(bad):
+    """Under an Exposure, what is half transparent is Blended."""
+    glass = scenes.material("Glass", alpha=0.5)
+    glass.surface_render_method = "DITHERED" if bad else "BLENDED"
+    crate(material=glass)
+    scene().view_settings.exposure = -1
+
+
 def mixed(first, second, factor=None):
     """A crate whose material mixes two Principled BSDFs that have these inputs."""
     material = scenes.material("Rusty")

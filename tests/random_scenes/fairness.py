@@ -97,6 +97,8 @@ def _has_standing_difference(stage, tile):
     glossy = [each.get("inputs", {}) for each in nodes(tile) if each["node"] == "BsdfPrincipled"]
     if _is_past_the_view_table(stage, tile) or _is_seen_edge_on(tile):
         return True
+    if _dithers_under_exposure(stage, tile):
+        return True
     if _mixes_unlike_shaders(tile) or _needs_smooth_tangents(tile):
         return True
     # Only a mirror reflects a sky with a pattern as EEVEE does.
@@ -117,6 +119,16 @@ def _is_past_the_view_table(stage, tile):
     fed = [tile["surface"], *(each for held in inputs for each in held.values())]
     shown = (each for each in fed if not _is_shader(each))
     return any(Estimate().values(each, "Color").max() > BRIGHTEST for each in shown)
+
+
+def _dithers_under_exposure(stage, tile):
+    """EEVEE then weights its samples by their brightness."""
+    is_blended = tile.get("material", {}).get("surface_render_method") == "BLENDED"
+    has_alpha = any(
+        each["node"] == "BsdfTransparent" or "Alpha" in each.get("inputs", {})
+        for each in nodes(tile)
+    )
+    return has_alpha and not is_blended and bool(stage.get("view", {}).get("exposure"))
 
 
 def _is_seen_edge_on(tile):

@@ -50,6 +50,12 @@ def close_look(stage):
     return Look(160, 4, 8) if stage.get("antialiased") else Look(96, 3, 1)
 
 
+def long_look(stage):
+    """Dither that a view transform clips or bends no longer averages out between pixels."""
+    close = close_look(stage)
+    return Look(close.pixels, close.averaged, 8 * close.samples)
+
+
 def closest_look(stage):
     """Half a pixel's shift of one straight edge is still seen at a close look."""
     close = close_look(stage)
@@ -77,7 +83,10 @@ class Verdict:
 def judge(stage, tiles, folder):
     """A verdict for each tile."""
     verdicts = compare(stage, tiles, glance(stage), folder)
-    for look, most_mean in ((close_look, math.inf), (closest_look, MOST_MEAN_ERROR)):
+    looks = [(close_look, math.inf), (closest_look, MOST_MEAN_ERROR)]
+    if stage.get("noisy"):
+        looks.append((long_look, math.inf))
+    for look, most_mean in looks:
         suspects = [
             at for at, each in enumerate(verdicts) if each.differs and each.error.mean <= most_mean
         ]

@@ -10,10 +10,20 @@ use super::properties::COLLIDE;
 use super::settings::{Reader, SETTING_NOT_DRAWN};
 use super::shader::{self, ImageRead, Reduced};
 use super::water::WATER_MATERIAL;
-use super::{Judge, images};
+use super::{Judge, images, rules};
+use crate::facts::Block;
 use crate::finding::Kind;
 use crate::level::{Alpha, Art, Look, Mask, Pixels, TextureSource, TextureStyle};
 
+rules! {
+    DITHER_EXPOSED = Advice "dither-exposed", "A half transparent Dithered material is seen under an Exposure",
+    "With an Exposure other than 0 under Color Management, EEVEE counts dark samples for more \
+     than bright ones. A Dithered surface then looks clearer over what is darker than it, and \
+     more solid over what is brighter. The game keeps to the Alpha.";
+}
+
+/// In stops. Up to here, half of white over black moves by 2/255 at most.
+const HARMLESS_EXPOSURE: f32 = 0.2;
 /// What EEVEE draws a mesh with no material as.
 const DEFAULT_COLOUR: [f32; 3] = [0.8; 3];
 const MAGENTA: Pixels<'static> = Pixels::Raw { size: [1, 1], values: &[1.0, 0.0, 1.0, 1.0] };
@@ -140,6 +150,10 @@ impl<'a> Materials<'a> {
         };
         if is_dithered && coverage == Coverage::Blended {
             flags |= MaterialFlags::DITHERED;
+            // An image's alpha may yet turn out to be a cut-out.
+            if cutter.is_none() {
+                check_exposure(judge, block);
+            }
         }
         let hides_its_back = settings.demand(&SETTING_NOT_DRAWN, "use_transparency_overlap", true);
         if let Some(fault) =
@@ -201,4 +215,17 @@ impl<'a> Materials<'a> {
 fn can_cut(judge: &Judge<'_>, read: &ImageRead) -> bool {
     let is_straight = images::alpha_of(judge, read.image) != Alpha::Premultiplied;
     read.mask.is_some() || (is_straight && !images::is_float(judge, read.image))
+}
+
+fn check_exposure(judge: &mut Judge<'_>, material: &Block) {
+    let mut scene = Reader::new(judge.facts, "scene", judge.facts.scene.block.settings);
+    if scene.number("view_settings.exposure").abs() > HARMLESS_EXPOSURE {
+        let fault = DITHER_EXPOSED
+            .fault("is Dithered and half transparent, and the scene's Exposure is not 0")
+            .at("Material Properties > Settings", "Render Method", "surface_render_method")
+            .values("Dithered", "Blended")
+            .help("Set Render Method to Blended, or set Exposure to 0 and change the lights.")
+            .instead("drew it as clear as its Alpha says");
+        judge.report(Kind::Material, material, fault);
+    }
 }

@@ -130,6 +130,7 @@ pub fn all() -> impl Iterator<Item = &'static Rule> {
         amounts::RULES,
         characters::RULES,
         shader::RULES,
+        materials::RULES,
         attributes::RULES,
         images::RULES,
         lights::RULES,
