@@ -170,4 +170,8 @@ def _needs_smooth_tangents(tile):
     is_smooth = tile.get("shape", {}).get("shading", "flat") != "flat" or tile.get("modifiers")
     scales = (each.get("scale", [1]) for each in tile.get("placements", ()))
     is_stretched = any(len(set(map(abs, scale))) > 1 for scale in scales)
-    return (is_smooth or is_stretched) and any(each["node"] == "NormalMap" for each in nodes(tile))
+    maps = [each for each in nodes(tile) if each["node"] == "NormalMap"]
+    # An attribute does not change with height, so as a UV map it has no area on a cube's sides.
+    is_cube = tile.get("shape", {}).get("kind") == "cube"
+    is_collapsed = is_cube and any("attribute" in each for each in maps)
+    return bool(maps) and (is_smooth or is_stretched or is_collapsed)
