@@ -93,14 +93,14 @@ def sky_texture(tile):
     background(sky, 0.04)
 
 
-def chart(tile):
-    """Every hue across, from near black to far past white."""
+def chart(tile, darkest=-7):
+    """Every hue across, and 12 stops up: as a rule from near black to far past white."""
     steps = np.linspace(0, 2 * np.pi, 8, endpoint=False)
     hues = [np.clip(np.cos(steps + turn) * 200 + 150, 0, 255) for turn in (0, 2.1, 4.2)]
     made = material()
     colour = node(made, "TexImage", image=scenes.picture("hues.png", np.dstack(hues)))
     along = node(made, "SeparateXYZ", {0: node(made, "TexCoord").outputs["UV"]}).outputs["Y"]
-    stops = node(made, "Math", {0: along, 1: 12, 2: -7}, operation="MULTIPLY_ADD")
+    stops = node(made, "Math", {0: along, 1: 12, 2: darkest}, operation="MULTIPLY_ADD")
     strength = node(made, "Math", {0: 2, 1: stops}, operation="POWER")
     tile.square(show(made, node(made, "Emission", {"Color": colour, "Strength": strength})))
     return bpy.context.scene.view_settings
@@ -136,6 +136,23 @@ def look(tile):
 def exposure(tile):
     view = chart(tile)
     view.view_transform, view.exposure = "Filmic", tile.either(-1.5, 0)
+
+
+@alone()
+def daylight_in_physical_units(tile):
+    view = chart(tile, darkest=2)
+    view.view_transform, view.exposure = "AgX", tile.either(-9, 0)
+
+
+@alone()
+def moonlight_under_a_long_exposure(tile):
+    view = chart(tile, darkest=-14)
+    view.view_transform, view.exposure = "AgX", tile.either(7, 0)
+
+
+@alone()
+def neon_whitens(tile):
+    chart(tile, darkest=-2).view_transform = tile.either("Filmic", "Standard")
 
 
 @alone()

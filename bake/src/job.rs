@@ -243,7 +243,7 @@ impl Job {
         if judge.is_hopeless() {
             return Ok(None);
         }
-        let Level { art, solids, lighting, reflected_sky, mut setup } = level;
+        let Level { art, solids, lighting, reflected_sky, wide_view_table, mut setup } = level;
         let (art, refinements) =
             workshop.art(&art, |source, survey| images::check_texels(judge, source, survey))?;
         let (collision, extent) = workshop.collision(&solids, &setup.logic.movers)?;
@@ -284,6 +284,9 @@ impl Job {
         let mut sections = refinements.sections()?;
         if let Some(sky) = reflected_sky {
             sections.add(&ReflectedSky(sky))?;
+        }
+        if let Some(table) = wide_view_table {
+            sections.add(&table)?;
         }
         let none = Sections::default();
         let (render, archived) =

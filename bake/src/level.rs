@@ -6,6 +6,7 @@ use glam::{Affine3A, Vec4};
 use schemas::lighting::{Lighting, Sky};
 use schemas::material::Material;
 use schemas::render::Instance;
+use schemas::sections::WideViewTable;
 use schemas::world::Setup;
 
 use crate::facts::Attribute;
@@ -16,6 +17,7 @@ pub struct Level<'a> {
     pub lighting: Lighting,
     /// What glossy surfaces show, where that is not the sky.
     pub reflected_sky: Option<Sky>,
+    pub wide_view_table: Option<WideViewTable>,
     /// Its bounds, and in a draft perhaps its spawn, wait for the collision to be built.
     pub setup: Setup,
 }

@@ -38,7 +38,9 @@ def extract(wishes: Fact, send: Send) -> Fact:
         facts["sky"] = pictures.pop("camera")
         facts["supplement"] |= {f"{ray}_sky": each for ray, each in pictures.items()}
     if not sampling.is_standard_view(scene):
-        facts["view_table"] = send(sampling.view_table(scene, wishes["view_steps"]))
+        gain = facts["supplement"]["view_gain"] = 2**scene.view_settings.exposure
+        steps = [step / gain for step in wishes["view_steps"]]
+        facts["view_table"] = send(sampling.view_table(scene, steps))
     bones = facts.pop("bones")
     if wishes["rigs"]:
         _add_rigs(facts, bones, scene, objects)

@@ -14,8 +14,8 @@ from .estimate import Estimate, UndefinedError
 MOST_MEAN_DRIFT, MOST_DRIFT = 1, 8
 # A smaller spread is not magnified any further.
 LEAST_SPAN = 0.25
-# The most that the view transform's table holds, in units of white.
-BRIGHTEST = 32
+# The most light that the view transform's table holds under the highest exposure that is made.
+BRIGHTEST = 350
 # EEVEE draws one of two mixed shaders by chance, and clips its colour at 8 after weighting it.
 BRIGHTEST_SURFACE = 2
 

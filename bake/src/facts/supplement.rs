@@ -18,6 +18,8 @@ pub struct Supplement {
     /// As [`Report::sky`](super::Report::sky), for a World that asks what kind of ray meets it.
     pub diffuse_sky: Option<BufferId>,
     pub glossy_sky: Option<BufferId>,
+    /// What the colours of the view transform's lattice were divided by.
+    pub view_gain: Option<f32>,
     /// By a UDIM's image: each tile's number, and the image that stands for its file.
     pub tiles: BTreeMap<usize, Vec<(u32, usize)>>,
     /// By image.

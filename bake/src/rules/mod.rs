@@ -29,10 +29,10 @@ pub(crate) mod settings;
 mod shader;
 pub(crate) mod spawns;
 mod unread;
+mod view_table;
 mod water;
 mod world;
 
-use schemas::lighting::{VIEW_TABLE_SIDE, VIEW_TABLE_STOPS, VIEW_TABLE_TOE};
 use schemas::world::{MAX_BODIES, Setup};
 
 use crate::facts::Facts;
@@ -157,13 +157,10 @@ pub fn names<'a>() -> impl Iterator<Item = &'a str> {
 /// What the extractor needs to know of the rules: what to leave out, and how finely to sample.
 /// A `model` is also asked for its rig.
 pub fn wishes(model: bool) -> serde_json::Value {
-    let stop = |at: usize| at as f32 * VIEW_TABLE_STOPS / (VIEW_TABLE_SIDE - 1) as f32;
-    let steps: Vec<f32> =
-        (0..VIEW_TABLE_SIDE).map(|at| VIEW_TABLE_TOE * (stop(at).exp2() - 1.0)).collect();
     serde_json::json!({
         "inert": inert::patterns(),
         "sky_width": SKY_WIDTH,
-        "view_steps": steps,
+        "view_steps": view_table::steps(),
         "rigs": model,
         "plain_formats": images::PLAIN_FORMATS,
         "most_texture_side": schemas::render::MAX_TEXTURE_SIDE,
@@ -185,6 +182,7 @@ pub(crate) fn read_level<'a>(facts: &'a Facts, judge: &mut Judge<'a>) -> Level<'
         solids: Vec::new(),
         lighting,
         reflected_sky,
+        wide_view_table: scene.view_tables.wide,
         setup: Setup {
             draft: judge.draft,
             bounds: schemas::Bounds::EMPTY,
@@ -196,7 +194,7 @@ pub(crate) fn read_level<'a>(facts: &'a Facts, judge: &mut Judge<'a>) -> Level<'
             logic: Default::default(),
         },
     };
-    level.lighting.view_table = scene.view_table;
+    level.lighting.view_table = scene.view_tables.narrow;
     let placements = facts.placements();
     let roles = objects::read_roles(judge, &placements);
     markers::read(judge, &placements, &mut level.setup);

@@ -1,8 +1,7 @@
 //! The scene, its view layer and its collections.
 
-use schemas::lighting::VIEW_TABLE_SIDE;
-
 use super::settings::{Reader, SETTING_NOT_DRAWN};
+use super::view_table::{self, ViewTables};
 use super::{Judge, rules};
 use crate::finding::{Kind, Subject};
 
@@ -31,7 +30,7 @@ rules! {
 pub struct SceneSettings {
     pub gravity: [f32; 3],
     pub light: LightSettings,
-    pub view_table: Vec<u32>,
+    pub view_tables: ViewTables,
 }
 
 /// What the scene sets for all of its lights.
@@ -71,8 +70,8 @@ pub fn read(judge: &mut Judge<'_>, is_model: bool) -> SceneSettings {
     settings.finish(judge, |judge| judge.subject(Kind::Scene, &scene.block));
     check_layers(judge);
     check_animation(judge);
-    let view_table = facts.view_table.and_then(|buffer| view_table(facts.bytes(buffer)));
-    if facts.view_table.is_some() && view_table.is_none() {
+    let view_tables = view_table::read(facts);
+    if view_tables.is_none() {
         let fault = SETTING_NOT_DRAWN.fault("has a view transform that Blender could not compute");
         let help = "In Render Properties > Color Management, set View Transform to Standard.";
         judge.report_scene(fault.help(help).instead("drew it with Standard"));
@@ -80,7 +79,7 @@ pub fn read(judge: &mut Judge<'_>, is_model: bool) -> SceneSettings {
     SceneSettings {
         gravity: if falls { gravity } else { [0.0; 3] },
         light,
-        view_table: view_table.unwrap_or_default(),
+        view_tables: view_tables.unwrap_or_default(),
     }
 }
 
@@ -168,14 +167,4 @@ fn check_animation(judge: &mut Judge<'_>) {
             .help("Choose Clear Keyframes, once it is as you want it.");
         judge.report(kind, block, fault.instead("kept it as it is on the current frame"));
     }
-}
-
-/// Packs Blender's picture of the lattice, whose rows run top to bottom.
-fn view_table(picture: &[u8]) -> Option<Vec<u32>> {
-    let picture = image::load_from_memory(picture).ok()?.flipv().into_rgb16();
-    let pack = |[red, green, blue]: [u16; 3]| {
-        u32::from(red >> 6) | u32::from(green >> 6) << 10 | u32::from(blue >> 6) << 20
-    };
-    let table: Vec<u32> = picture.pixels().map(|pixel| pack(pixel.0)).collect();
-    (table.len() == VIEW_TABLE_SIDE.pow(3)).then_some(table)
 }

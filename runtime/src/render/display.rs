@@ -1,6 +1,7 @@
 //! The targets that the scene is drawn into, and the view transform that takes them to the display.
 
 use schemas::lighting::{VIEW_TABLE_SIDE, VIEW_TABLE_STOPS, VIEW_TABLE_TOE};
+use schemas::sections::{ArchivedWideViewTable, WideViewTable};
 use wgpu::BindingResource::{Sampler, TextureView};
 
 use super::Shading;
@@ -11,6 +12,7 @@ use super::materials::{DEPTH_FORMAT, LIGHT_FORMAT};
 const HEADROOM: f32 = 1.5;
 /// The largest of an entry's ten bits.
 const WHITE: u32 = 1023;
+const STOPS_PER_ENTRY: f32 = VIEW_TABLE_STOPS / (VIEW_TABLE_SIDE - 1) as f32;
 
 pub struct Targets {
     pub size: [u32; 2],
@@ -55,26 +57,50 @@ impl Targets {
     }
 }
 
+/// A view transform on the GPU.
+struct Table {
+    entries: wgpu::TextureView,
+    gain: wgpu::Buffer,
+    /// The Standard view transform needs no entries.
+    is_empty: bool,
+}
+
+impl Table {
+    fn new(gpu: &Gpu, entries: &[u32], side: usize, gain: f32) -> Self {
+        let is_empty = entries.is_empty();
+        let (side, entries) = if is_empty { (1, &[0][..]) } else { (side, entries) };
+        let descriptor = wgpu::TextureDescriptor {
+            dimension: wgpu::TextureDimension::D3,
+            ..gpu::texture(wgpu::TextureFormat::Rgb10a2Unorm, [side as u32; 3])
+        };
+        let entries = unclipped(entries, side);
+        Self {
+            entries: gpu.filled_texture(&descriptor, bytemuck::cast_slice(&entries)),
+            gain: gpu.buffer(wgpu::BufferUsages::UNIFORM, &[gain; 4]),
+            is_empty,
+        }
+    }
+}
+
 pub struct Display {
     layout: wgpu::BindGroupLayout,
     standard: wgpu::RenderPipeline,
     by_table: wgpu::RenderPipeline,
-    table: wgpu::TextureView,
-    has_table: bool,
+    table: Table,
     sampler: wgpu::Sampler,
 }
 
 impl Display {
     pub fn new(gpu: &Gpu, format: wgpu::TextureFormat) -> Self {
         let source = format!(
-            "const TABLE_TOE = {VIEW_TABLE_TOE:?};\nconst TABLE_STOPS = {VIEW_TABLE_STOPS:?};\nconst TABLE_HEADROOM = {HEADROOM:?};\n{}",
+            "const TABLE_TOE = {VIEW_TABLE_TOE:?};\nconst STOPS_PER_ENTRY = {STOPS_PER_ENTRY:?};\nconst TABLE_HEADROOM = {HEADROOM:?};\n{}",
             include_str!("display.wgsl")
         );
         let (module, layout) = (
             gpu.shader(&source),
             gpu.layout(
                 wgpu::ShaderStages::FRAGMENT,
-                &[binding::IMAGE, binding::VOLUME, binding::SAMPLER],
+                &[binding::IMAGE, binding::VOLUME, binding::SAMPLER, binding::UNIFORM],
             ),
         );
         let [standard, by_table] = ["standard", "by_table"].map(|entry| {
@@ -91,11 +117,18 @@ impl Display {
             })
         });
         let sampler = gpu.linear_sampler(wgpu::AddressMode::ClampToEdge, None);
-        Self { layout, standard, by_table, table: upload(gpu, &[]), has_table: false, sampler }
+        Self { layout, standard, by_table, table: Table::new(gpu, &[], 1, 1.0), sampler }
     }
 
-    pub fn set_table(&mut self, gpu: &Gpu, table: &[u32]) {
-        (self.table, self.has_table) = (upload(gpu, table), !table.is_empty());
+    /// `table` is the root's, which stands in where an archive has no `wide` one.
+    pub fn set_table(&mut self, gpu: &Gpu, table: &[u32], wide: Option<&ArchivedWideViewTable>) {
+        self.table = match wide {
+            Some(wide) => {
+                let entries = bytemuck::cast_slice(wide.entries.as_slice());
+                Table::new(gpu, entries, WideViewTable::SIDE, wide.gain.into())
+            }
+            None => Table::new(gpu, table, VIEW_TABLE_SIDE, 1.0),
+        };
     }
 
     pub fn draw(
@@ -105,26 +138,20 @@ impl Display {
         targets: &Targets,
         shading: Shading,
     ) {
-        pass.set_pipeline(if self.has_table && shading == Shading::Lit {
+        pass.set_pipeline(if !self.table.is_empty && shading == Shading::Lit {
             &self.by_table
         } else {
             &self.standard
         });
-        let resources =
-            [TextureView(&targets.light), TextureView(&self.table), Sampler(&self.sampler)];
+        let resources = [
+            TextureView(&targets.light),
+            TextureView(&self.table.entries),
+            Sampler(&self.sampler),
+            self.table.gain.as_entire_binding(),
+        ];
         pass.set_bind_group(0, &gpu.bind(&self.layout, resources), &[]);
         pass.draw(0..3, 0..1);
     }
-}
-
-fn upload(gpu: &Gpu, table: &[u32]) -> wgpu::TextureView {
-    let (side, table) =
-        if table.is_empty() { (1, &[0][..]) } else { (VIEW_TABLE_SIDE as u32, table) };
-    let descriptor = wgpu::TextureDescriptor {
-        dimension: wgpu::TextureDimension::D3,
-        ..gpu::texture(wgpu::TextureFormat::Rgb10a2Unorm, [side; 3])
-    };
-    gpu.filled_texture(&descriptor, bytemuck::cast_slice(&unclipped(table, side as usize)))
 }
 
 /// A table that clips at white between two entries would be filtered too dark there. So each

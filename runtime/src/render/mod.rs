@@ -28,7 +28,7 @@ use schemas::lighting::Sky;
 use schemas::material::Coverage;
 use schemas::model::Model;
 use schemas::render::{ArchivedArt, ArchivedRender, Render};
-use schemas::sections::ReflectedSky;
+use schemas::sections::{ArchivedWideViewTable, ReflectedSky, WideViewTable};
 use schemas::{Archive, Bounds};
 
 use art::{ArtSource, GpuArt};
@@ -172,12 +172,13 @@ impl Renderer {
     /// Swaps in a scene. Returns how many of its textures and meshes the last one did not have.
     pub fn load_level(&mut self, scene: &Archive<Render>) -> usize {
         let reflected = scene.section::<ReflectedSky>().map(|section| section.sky());
-        self.swap_scene(scene, ArtSource::new(&scene.art, scene), reflected)
+        let wide_view_table = scene.section::<WideViewTable>();
+        self.swap_scene(scene, ArtSource::new(&scene.art, scene), reflected, wide_view_table)
     }
 
     /// As [`Self::load_level`], for a root without its archive's sections.
     pub fn load_scene(&mut self, scene: &ArchivedRender) -> usize {
-        self.swap_scene(scene, ArtSource::plain(&scene.art), None)
+        self.swap_scene(scene, ArtSource::plain(&scene.art), None, None)
     }
 
     fn swap_scene(
@@ -185,10 +186,11 @@ impl Renderer {
         scene: &ArchivedRender,
         art: ArtSource<'_>,
         reflected: Option<Sky>,
+        wide_view_table: Option<&ArchivedWideViewTable>,
     ) -> usize {
         self.lights =
             Lights::new(&self.gpu, self.quality, scene.lighting(), reflected, scene.bounds());
-        self.display.set_table(&self.gpu, &self.lights.lighting.view_table);
+        self.display.set_table(&self.gpu, &self.lights.lighting.view_table, wide_view_table);
         let uploads = self.arts[SCENE].load(&self.gpu, &mut self.materials, art);
         if self.quality.impostor_pixels > 0.0 {
             self.impostors.provide(

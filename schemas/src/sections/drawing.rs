@@ -97,3 +97,29 @@ impl Section for ReflectedSky {
         reflected.sky().check()
     }
 }
+
+/// The view transform over a wider range of light than the root's table covers.
+#[derive(rkyv::Archive, rkyv::Serialize, Clone, Debug)]
+pub struct WideViewTable {
+    /// What light is multiplied by before it is looked up. It keeps white at one entry, whatever
+    /// the scene's exposure.
+    pub gain: f32,
+    /// Laid out and spaced as the root's, with more entries along each side.
+    pub entries: Vec<u32>,
+}
+
+impl WideViewTable {
+    /// It reaches to 1100 times white.
+    pub const SIDE: usize = 64;
+}
+
+impl Section for WideViewTable {
+    const TAG: [u8; 4] = *b"view";
+
+    fn check(table: &ArchivedWideViewTable) -> Checked {
+        let gain = f32::from(table.gain);
+        check::require(gain.is_finite() && gain > 0.0, "the view transform's gain is not valid")?;
+        let whole = table.entries.len() == Self::SIDE.pow(3);
+        check::require(whole, "the view transform's table has the wrong size")
+    }
+}

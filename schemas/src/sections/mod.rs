@@ -95,7 +95,8 @@ pub(crate) fn check(file: &[u8]) -> Checked {
     }
     one::<MaterialFlags>(file)?;
     one::<FloatTextures>(file)?;
-    one::<ReflectedSky>(file)
+    one::<ReflectedSky>(file)?;
+    one::<WideViewTable>(file)
 }
 
 #[cfg(test)]
