@@ -83,9 +83,11 @@ class Verdict:
 def judge(stage, tiles, folder):
     """A verdict for each tile."""
     verdicts = compare(stage, tiles, glance(stage), folder)
-    looks = [(close_look, math.inf), (closest_look, MOST_MEAN_ERROR)]
     if stage.get("noisy"):
-        looks.append((long_look, math.inf))
+        looks = [(close_look, math.inf), (closest_look, math.inf), (long_look, math.inf)]
+    else:
+        # A larger picture takes a finer level of detail, so it may only clear a tile of its edges.
+        looks = [(close_look, math.inf), (closest_look, MOST_MEAN_ERROR)]
     for look, most_mean in looks:
         suspects = [
             at for at, each in enumerate(verdicts) if each.differs and each.error.mean <= most_mean
