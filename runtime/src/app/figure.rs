@@ -32,17 +32,15 @@ pub struct Animation {
 impl Animation {
     /// The figure `seconds` later, and where its weapon is if it holds one.
     pub fn advance(&mut self, other: &Other, seconds: f32) -> (Figure, Option<Affine3A>) {
-        let (seen, facing) =
-            (other.appearance, Quat::from_rotation_z(radians(other.appearance.yaw)));
-        let (travel, swimming) = (
-            (facing.inverse() * other.velocity).with_z(0.0),
-            seen.footing == Footing::Swimming && seen.alive,
-        );
+        let seen = other.appearance;
+        let facing = Quat::from_rotation_z(radians(other.appearance.yaw));
+        let travel = (facing.inverse() * other.velocity).with_z(0.0);
+        let swimming = seen.footing == Footing::Swimming && seen.alive;
         self.phase = (self.phase
             + seconds * if swimming { STROKES } else { travel.length() / STRIDE })
         .fract();
-        let (wanted, share) =
-            (turns(other, travel, self.phase * TAU), 1.0 - (-seconds / BLEND).exp());
+        let wanted = turns(other, travel, self.phase * TAU);
+        let share = 1.0 - (-seconds / BLEND).exp();
         let turns = self
             .turns
             .map_or(wanted, |turns| std::array::from_fn(|at| turns[at].lerp(wanted[at], share)));
@@ -60,7 +58,8 @@ impl Animation {
         };
         let root = Affine3A::from_rotation_translation(facing, seen.feet)
             * Affine3A::from_translation(lift);
-        let (figure, forearm) = (figure.map(|pose| root * pose), &PARTS[FOREARMS[RIGHT]]);
+        let figure = figure.map(|pose| root * pose);
+        let forearm = &PARTS[FOREARMS[RIGHT]];
         let hand = figure[FOREARMS[RIGHT]].transform_point3(forearm.ends[1] - forearm.centre());
         let aim = facing * Quat::from_rotation_x(radians(seen.pitch as u16));
         (figure, (seen.alive && !swimming).then(|| Affine3A::from_rotation_translation(aim, hand)))
@@ -69,12 +68,11 @@ impl Animation {
 
 /// `travel` is in the player's own space, and `phase` in radians.
 fn turns(other: &Other, travel: Vec3, phase: f32) -> Turns {
-    let (seen, forward) = (other.appearance, Quat::from_rotation_x);
-    let (mut turns, effort, pitch) = (
-        [Quat::IDENTITY; PARTS.len()],
-        (travel.length() / WALK_SPEED).min(1.3),
-        radians(seen.pitch as u16),
-    );
+    let seen = other.appearance;
+    let forward = Quat::from_rotation_x;
+    let mut turns = [Quat::IDENTITY; PARTS.len()];
+    let effort = (travel.length() / WALK_SPEED).min(1.3);
+    let pitch = radians(seen.pitch as u16);
     if !seen.alive {
         turns[PELVIS] = forward(FRAC_PI_2);
         (turns[UPPER_ARMS[LEFT]], turns[UPPER_ARMS[RIGHT]]) =
@@ -85,7 +83,8 @@ fn turns(other: &Other, travel: Vec3, phase: f32) -> Turns {
     let across = travel.normalize_or(Vec3::Y).cross(Vec3::Z);
     let (bent, lean) = if seen.crouched { (1.0, -0.45) } else { (0.0, -0.05 * effort) };
     for (side, sign) in [(LEFT, 1.0), (RIGHT, -1.0)] {
-        let (swing, lift) = (sign * phase.sin(), (sign * phase.cos()).max(0.0));
+        let swing = sign * phase.sin();
+        let lift = (sign * phase.cos()).max(0.0);
         let [thigh, shin, arm, forearm] = match seen.footing {
             Footing::Swimming => {
                 let arm = Quat::from_rotation_y(sign * (0.7 + 0.5 * phase.cos()))

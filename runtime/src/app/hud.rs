@@ -83,8 +83,9 @@ impl<'a> Screen<'a> {
         colour: Colour,
         text: &str,
     ) {
-        let (min, max, size) =
-            (min * self.pixels, max * self.pixels, (size * self.pixels).max(11.0));
+        let min = min * self.pixels;
+        let max = max * self.pixels;
+        let size = (size * self.pixels).max(11.0);
         self.marks.push(Mark::Text { min, max, anchor, size, colour, text: text.to_owned() });
     }
 
@@ -120,7 +121,8 @@ impl<'a> Screen<'a> {
         }
         for (grown, colour) in [(1.0, SHADE), (0.0, WHITE)] {
             for way in [Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y] {
-                let (centre, half) = (self.size / 2.0 + way * 8.0, way.abs() * 2.5 + 1.0 + grown);
+                let centre = self.size / 2.0 + way * 8.0;
+                let half = way.abs() * 2.5 + 1.0 + grown;
                 self.panel([centre - half, centre + half], 0.0, colour);
             }
         }
@@ -131,8 +133,8 @@ impl<'a> Screen<'a> {
     }
 
     fn bar(&mut self, row: f32, share: f32, colour: Colour) {
-        let (corner, size) =
-            (vec2(MARGIN, self.size.y - MARGIN - 16.0 - 24.0 * row), vec2(240.0, 16.0));
+        let corner = vec2(MARGIN, self.size.y - MARGIN - 16.0 - 24.0 * row);
+        let size = vec2(240.0, 16.0);
         self.panel([corner - 2.0, corner + size + 2.0], 6.0, SHADE);
         self.panel([corner, corner + size * vec2(share.clamp(0.0, 1.0), 1.0)], 4.0, colour);
     }
@@ -195,7 +197,8 @@ pub struct Gauge {
 
 impl Gauge {
     pub fn update(&mut self, seconds: f32, stats: Stats) {
-        let (span, then) = (seconds - self.since.0, self.since.1);
+        let span = seconds - self.since.0;
+        let then = self.since.1;
         if span < 1.0 {
             return;
         }

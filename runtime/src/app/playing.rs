@@ -83,39 +83,42 @@ impl Playing {
                 .inspect_err(|error| say(format_args!("Using the default settings: {error:#}")))
                 .ok()
         });
-        let (settings_file, settings) =
-            (file.filter(|_| loaded.is_some()), loaded.unwrap_or_default());
+        let settings_file = file.filter(|_| loaded.is_some());
+        let settings = loaded.unwrap_or_default();
         window.set_full_screen(settings.full_screen);
-        let (gamepads, follower, effects, camera, chat, feed) = Default::default();
         let mut controls = Controls::default();
         controls.look.y = pitch;
-        let (speakers, pads) = (Speakers::open(&window.sdl), window.sdl.gamepad().ok());
+        let speakers = Speakers::open(&window.sdl);
+        let pads = window.sdl.gamepad().ok();
         Self {
             connection,
             stage,
             speakers,
-            gamepads,
+            gamepads: Default::default(),
             pads,
             window,
             baked,
-            follower,
+            follower: Default::default(),
             out_of_date: None,
             settings,
             settings_file,
             focus: Focus::Game,
             controls,
-            effects,
-            camera,
+            effects: Default::default(),
+            camera: Default::default(),
             hurt: (FULL_HEALTH, 0.0),
-            chat,
-            feed,
+            chat: Default::default(),
+            feed: Default::default(),
             gauge: None,
             quit: false,
         }
     }
 
     pub fn run(mut self, stop: &AtomicBool) -> Result<()> {
-        let (start, [mut last, mut looked, mut drawn]) = (Instant::now(), [Duration::ZERO; 3]);
+        let start = Instant::now();
+        let mut last = Duration::ZERO;
+        let mut looked = Duration::ZERO;
+        let mut drawn = Duration::ZERO;
         while !self.quit && !stop.load(Relaxed) {
             let now = start.elapsed();
             let elapsed = (now - std::mem::replace(&mut last, now)).as_secs_f32();
@@ -177,10 +180,8 @@ impl Playing {
     }
 
     fn handle(&mut self, event: &Event) {
-        let (screen, key) = (
-            self.window.size(),
-            if let Event::KeyDown { scancode, .. } = event { *scancode } else { None },
-        );
+        let screen = self.window.size();
+        let key = if let Event::KeyDown { scancode, .. } = event { *scancode } else { None };
         match (event, &mut self.focus) {
             (Event::Quit { .. }, _) => self.quit = true,
             (Event::GamepadAdded { which, .. }, _) => {
@@ -263,7 +264,8 @@ impl Playing {
     }
 
     fn frame(&mut self, now: Duration, elapsed: f32) -> Frame {
-        let (map, seconds) = (self.connection.client.map().clone(), now.as_secs_f32());
+        let map = self.connection.client.map().clone();
+        let seconds = now.as_secs_f32();
         let (Some(sight), Some(id)) =
             (self.connection.client.sight(now), self.connection.client.id())
         else {
@@ -311,7 +313,8 @@ impl Playing {
 
     /// The look is the mouse's own, and never waits for a tick.
     fn aim_camera(&mut self, sight: &Sight, elapsed: f32) {
-        let (own, eye) = (&sight.own, sight.own.eye());
+        let own = &sight.own;
+        let eye = sight.own.eye();
         let lag = Some(self.camera.eye.z - eye.z)
             .filter(|lag| lag.abs() < MOST_EYE_LAG && own.footing == Footing::Ground);
         let way = look(self.controls.look.x + radians(own.yaw_offset), self.controls.look.y);

@@ -57,12 +57,15 @@ impl View {
 
     /// The records of each part.
     pub fn encode(&self, base: &Self) -> Vec<Vec<u8>> {
-        let (mut parts, mut part, mut last) =
-            (Vec::new(), Vec::with_capacity(Part::MOST_RECORD_BYTES), 0);
+        let mut parts = Vec::new();
+        let mut part = Vec::with_capacity(Part::MOST_RECORD_BYTES);
+        let mut last = 0;
         put_varint(&mut part, 0);
-        let (mut olds, mut news) = (&base.0[..], &self.0[..]);
+        let mut olds = &base.0[..];
+        let mut news = &self.0[..];
         while let Some(key) = first_key(olds).into_iter().chain(first_key(news)).min() {
-            let (old, new) = (take(&mut olds, key), take(&mut news, key));
+            let old = take(&mut olds, key);
+            let new = take(&mut news, key);
             if old == new {
                 continue;
             }
@@ -84,8 +87,9 @@ impl View {
     pub fn decode(part: &Part, base: &Self) -> Option<(RangeInclusive<Key>, Self)> {
         let mut bytes = Reader(&part.records);
         let first = Key::try_from(bytes.varint()?).ok()?;
-        let (mut key, mut records, mut old) =
-            (first, Vec::new(), base.within(first..=Key::MAX).iter().cloned().peekable());
+        let mut key = first;
+        let mut records = Vec::new();
+        let mut old = base.within(first..=Key::MAX).iter().cloned().peekable();
         let mut least_step = 0;
         while !bytes.0.is_empty() {
             key = key

@@ -204,7 +204,8 @@ impl GpuArt {
 fn gather(placed: &mut [Placed], flocks: &mut Vec<Flock>) {
     let bounds = placed.iter().fold(Bounds::EMPTY, |all, each| all.join(each.bounds));
     if placed.len() > FLOCK {
-        let (axis, middle) = (bounds.size().max_position(), placed.len() / 2);
+        let axis = bounds.size().max_position();
+        let middle = placed.len() / 2;
         let along = |each: &Placed| Vec3::from(each.transform.translation)[axis];
         placed.select_nth_unstable_by(middle, |a, b| along(a).total_cmp(&along(b)));
         <[_; 2]>::from(placed.split_at_mut(middle))
@@ -228,8 +229,8 @@ fn upload_mesh(gpu: &Gpu, mesh: &ArchivedMesh) -> GpuMesh {
 }
 
 fn upload_texture(gpu: &Gpu, texture: &ArchivedTexture) -> wgpu::TextureView {
-    let (layout, has_bc) =
-        (texture.layout(), gpu.device.features().contains(wgpu::Features::TEXTURE_COMPRESSION_BC));
+    let layout = texture.layout();
+    let has_bc = gpu.device.features().contains(wgpu::Features::TEXTURE_COMPRESSION_BC);
     let (format, bytes) = match layout.encoding {
         Encoding::Rgba8 => (TextureFormat::Rgba8Unorm, Cow::Borrowed(&texture.bytes[..])),
         Encoding::Bc7 if has_bc => (TextureFormat::Bc7RgbaUnorm, Cow::Borrowed(&texture.bytes[..])),
@@ -254,9 +255,11 @@ fn upload_float_texture(gpu: &Gpu, texture: &ArchivedFloatTexture) -> wgpu::Text
 
 /// For a GPU that has no BC formats.
 fn decompressed(texture: &ArchivedTexture) -> Vec<u8> {
-    let (mut blocks, mut texels) = (texture.bytes.chunks_exact(16), Vec::new());
+    let mut blocks = texture.bytes.chunks_exact(16);
+    let mut texels = Vec::new();
     for (width, height, _) in texture.layout().levels() {
-        let (across, pitch) = (width.div_ceil(4) as usize, 4 * width.next_multiple_of(4) as usize);
+        let across = width.div_ceil(4) as usize;
+        let pitch = 4 * width.next_multiple_of(4) as usize;
         let mut band = vec![0; 4 * pitch];
         for top in (0..height).step_by(4) {
             for (at, block) in blocks.by_ref().take(across).enumerate() {

@@ -15,15 +15,18 @@ const CELLS: usize = GRID[0] * GRID[1] * GRID[2];
 /// The cells that a lamp may light, along each axis.
 pub fn cells(lamp: &Lamp, camera: &Camera, half_view: Vec2) -> Option<[RangeInclusive<usize>; 3]> {
     // A narrow cone fits a much smaller sphere than its reach.
-    let (position, edge) = (Vec3::from(lamp.position), lamp.cone[1]);
+    let position = Vec3::from(lamp.position);
+    let edge = lamp.cone[1];
     let radius = if edge > 0.5 { lamp.reach / (2.0 * edge) } else { lamp.reach };
     let centre = if edge > 0.5 { position + Vec3::from(lamp.direction) * radius } else { position };
     let seen = camera.rotation.inverse() * (centre - camera.eye) * Vec3::new(1.0, -1.0, -1.0);
-    let (near, far) = ((seen.z - radius).max(1e-3), seen.z + radius);
+    let near = (seen.z - radius).max(1e-3);
+    let far = seen.z + radius;
     let tiles = |axis: usize| {
-        let (low, high) =
-            ((seen[axis] - radius) / half_view[axis], (seen[axis] + radius) / half_view[axis]);
-        let (low, high) = ((low / near).min(low / far), (high / near).max(high / far));
+        let low = (seen[axis] - radius) / half_view[axis];
+        let high = (seen[axis] + radius) / half_view[axis];
+        let low = (low / near).min(low / far);
+        let high = (high / near).max(high / far);
         let tile = |at: f32| (((at + 1.0) / 2.0 * GRID[axis] as f32) as usize).min(GRID[axis] - 1);
         (far > near && low <= 1.0 && high >= -1.0).then(|| tile(low)..=tile(high))
     };

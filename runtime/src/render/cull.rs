@@ -109,7 +109,8 @@ impl Culler {
 
     /// Opaque draws first, then cut-outs, then what blends from back to front.
     pub fn draws(&mut self, arts: &[GpuArt], view: &View) -> Vec<Draw> {
-        let (sides, mut draws) = (Sides::of(view), Vec::new());
+        let sides = Sides::of(view);
+        let mut draws = Vec::new();
         for (at, art) in arts.iter().enumerate() {
             for prefab in art.prefabs.iter().filter(|each| each.casts_shadows || !view.for_shadows)
             {
@@ -136,13 +137,14 @@ impl Culler {
         draws: &mut Vec<Draw>,
     ) {
         let subject = Subject { art, mesh: prefab.mesh, material: prefab.material };
-        let (chunks, coverage) =
-            (&all.meshes[prefab.mesh].chunks, all.materials[prefab.material].source.coverage);
+        let chunks = &all.meshes[prefab.mesh].chunks;
+        let coverage = all.materials[prefab.material].source.coverage;
         let sorted = coverage >= Coverage::Blended && !view.for_shadows;
         let draw = |chunk: &Chunk, level: usize, mirrored| {
-            let (Level { first, count, .. }, first_vertex) =
-                (chunk.levels[level], chunk.first_vertex);
-            let (indices, instances) = (first..first + count, 0..0);
+            let Level { first, count, .. } = chunk.levels[level];
+            let first_vertex = chunk.first_vertex;
+            let indices = first..first + count;
+            let instances = 0..0;
             Draw { subject, indices, first_vertex, mirrored, instances, coverage, distance: 0.0 }
         };
         let mut add = |draw: Draw, transforms: &[Transform]| {
@@ -153,8 +155,8 @@ impl Culler {
         let used = chunks.len() * LEVELS * 2;
         self.buckets.resize_with(self.buckets.len().max(used), Vec::new);
         seen(prefab, view, sides).for_each(|placed| {
-            let (transform, allowed) =
-                (placed.transform.to_cols_array(), view.detail.allowed(placed.bounds));
+            let transform = placed.transform.to_cols_array();
+            let allowed = view.detail.allowed(placed.bounds);
             if placed.bounds.size().max_element() < allowed {
                 return;
             }
@@ -165,7 +167,8 @@ impl Culler {
                 return self.cards.push(transform);
             }
             for (at, chunk) in chunks.iter().enumerate() {
-                let (mut bounds, mut allowed) = (placed.bounds, allowed);
+                let mut bounds = placed.bounds;
+                let mut allowed = allowed;
                 if chunks.len() > 1 {
                     bounds = chunk.bounds.transformed(&placed.transform);
                     allowed = view.detail.allowed(bounds);
@@ -193,7 +196,8 @@ impl Culler {
             && !self.cards.is_empty()
         {
             // This distance puts them after the other cut-outs, which hide many of their pixels.
-            let (subject, distance) = (Subject { art, mesh, material }, -1.0);
+            let subject = Subject { art, mesh, material };
+            let distance = -1.0;
             let card = Draw {
                 subject,
                 indices: 0..6,
@@ -220,7 +224,8 @@ fn seen<'a>(prefab: &'a GpuPrefab, view: &View, sides: &Sides) -> impl Iterator<
 
 /// In a small picture a texel passes even from among the leaves, where no card can.
 fn stands_in(card: Impostor, placed: &Placed, view: &View, share: f32) -> bool {
-    let (centre, size) = (placed.bounds.centre(), placed.bounds.size().max_element());
+    let centre = placed.bounds.centre();
+    let size = placed.bounds.size().max_element();
     card.texel * placed.scale <= view.detail.at(centre) * share
         && view.detail.eye.distance(centre) > 2.0 * size
         && placed.transform.matrix3.determinant().is_normal()

@@ -96,15 +96,14 @@ impl Display {
             "const TABLE_TOE = {VIEW_TABLE_TOE:?};\nconst STOPS_PER_ENTRY = {STOPS_PER_ENTRY:?};\nconst TABLE_HEADROOM = {HEADROOM:?};\n{}",
             include_str!("display.wgsl")
         );
-        let (module, layout) = (
-            gpu.shader(&source),
-            gpu.layout(
-                wgpu::ShaderStages::FRAGMENT,
-                &[binding::IMAGE, binding::VOLUME, binding::SAMPLER, binding::UNIFORM],
-            ),
+        let module = gpu.shader(&source);
+        let layout = gpu.layout(
+            wgpu::ShaderStages::FRAGMENT,
+            &[binding::IMAGE, binding::VOLUME, binding::SAMPLER, binding::UNIFORM],
         );
         let [standard, by_table] = ["standard", "by_table"].map(|entry| {
-            let (entries, target) = (("cover", Some(entry)), Some(format.into()));
+            let entries = ("cover", Some(entry));
+            let target = Some(format.into());
             gpu.pipeline(Recipe {
                 module: &module,
                 entries,

@@ -137,7 +137,8 @@ impl Interest {
         radius: f32,
         records: &mut Vec<(Key, Record)>,
     ) {
-        let (tick, bodies) = (shared.state.tick, &shared.state.bodies);
+        let tick = shared.state.tick;
+        let bodies = &shared.state.bodies;
         let away = |bounds: &Bounds| eye.distance(eye.max(bounds.low()).min(bounds.high()));
         let mut near: Vec<_> = shared
             .groups
@@ -147,7 +148,8 @@ impl Interest {
             .collect();
         near.sort_by(|a, b| a.0.total_cmp(&b.0));
         self.credit = (self.credit + EXACT_PER_TICK).min(EXACT_SAVED);
-        let (before, mut saving) = (std::mem::take(&mut self.reach), false);
+        let before = std::mem::take(&mut self.reach);
+        let mut saving = false;
         for (_, group) in near {
             // Of a heap too large to predict whole, the nearest.
             let mut group: Vec<_> = group.iter().map(|at| (*at as u16, &bodies[*at])).collect();
@@ -161,8 +163,8 @@ impl Interest {
             let rested = moving.clone().all(|(id, _)| {
                 before.get(id).copied().flatten().is_none_or(|sent| tick >= sent + EXACT_PAUSE)
             });
-            let (doubted, cost) =
-                (moving.clone().any(|(id, _)| self.doubted.contains(id)), moving.count() as f32);
+            let doubted = moving.clone().any(|(id, _)| self.doubted.contains(id));
+            let cost = moving.count() as f32;
             // What is nearer is never passed over for what is cheaper.
             saving |= doubted && cost > self.credit;
             let sends = doubted && rested && !saving;
@@ -196,7 +198,8 @@ impl Interest {
         let mut stale = Vec::with_capacity(shared.moved.len());
         let mut chosen = Vec::with_capacity(shared.moved.len());
         for (place, (id, words, _)) in shared.moved.iter().enumerate() {
-            let (held, at) = (base.get(Kind::Pose.key(*id)), usize::from(*id));
+            let held = base.get(Kind::Pose.key(*id));
+            let at = usize::from(*id);
             if held.is_none_or(|held| held.words() != *words) {
                 self.urgency[at] +=
                     1.0 / (1.0 + shared.state.bodies[at].position.distance(eye) / HALF_AS_URGENT);
@@ -220,8 +223,9 @@ impl Interest {
 impl Peer {
     /// How many ticks older the base is, and the records of each part.
     pub fn snapshot(&mut self, player: PlayerId, shared: &Shared<'_>) -> (u8, Vec<Vec<u8>>) {
-        let (tick, own, nothing) =
-            (shared.state.tick, &shared.state.players[&player], View::default());
+        let tick = shared.state.tick;
+        let own = &shared.state.players[&player];
+        let nothing = View::default();
         while self.sent.pop_front_if(|(sent, _)| tick - *sent > HISTORY).is_some() {}
         let base = self.sent.front().filter(|(sent, _)| Some(*sent) == self.acked);
         let (base_age, base) = base.map_or((0, &nothing), |(sent, view)| (tick - sent, view));

@@ -91,7 +91,8 @@ pub(in crate::sim) fn think(map: &Map, state: &mut State, events: &mut Vec<Event
         let now = glam::Vec2::new(radians(own.yaw), radians(own.pitch as u16));
         let off =
             aim.map_or(glam::Vec2::ZERO, |way| (bearing(way) - now).map(|off| radians(angle(off))));
-        let (aim, going) = (now + off.clamp_length_max(TURN), aim.is_some() && off.x.abs() < 0.6);
+        let going = aim.is_some() && off.x.abs() < 0.6;
+        let aim = now + off.clamp_length_max(TURN);
         let forward = match row.pose {
             Pose::Walk if going => 50,
             Pose::Run if going => 127,
@@ -140,12 +141,14 @@ struct Thought<'a> {
 impl Thought<'_> {
     /// Returns whether the action succeeded.
     fn act(&mut self, row: &Row, events: &mut Vec<Event>) -> bool {
-        let (action, ticks) = (row.action, row.ticks);
+        let action = row.action;
+        let ticks = row.ticks;
         let living = |id| self.state.players.get(&id).filter(|each| each.is_alive());
         let quarry = self.mind.quarry.and_then(living);
         // Or it would run after a respawn, which it has not seen.
         self.mind.quarry = self.mind.quarry.filter(|_| quarry.is_some());
-        let (way, first) = (quarry.map(|each| self.way_to(each)), self.mind.age == 0);
+        let way = quarry.map(|each| self.way_to(each));
+        let first = self.mind.age == 0;
         match action {
             Action::None => return false,
             Action::Patrol => return self.patrol(matches!(row.pose, Pose::Walk | Pose::Run)),
@@ -219,7 +222,8 @@ impl Thought<'_> {
     }
 
     fn swap_with_ragdoll(&mut self, falls: bool) {
-        let (own, facing) = (self.own, Quat::from_rotation_z(radians(self.own.yaw)));
+        let own = self.own;
+        let facing = Quat::from_rotation_z(radians(self.own.yaw));
         for (part, body) in PARTS.iter().zip(self.map.ragdolls[self.at].clone()) {
             let pose = BodyPose::from_parts(own.feet + facing * part.centre(), facing);
             let velocity = own.velocity + facing * Vec3::NEG_Y * TOPPLE * (part.centre().z - 0.5);

@@ -115,7 +115,8 @@ impl<'a> Surroundings<'a> {
         let region = capsule_bounds(feet, self.height)
             .join(capsule_bounds(feet + travel, self.height))
             .grown(SKIN);
-        let (mut first, tie) = (None::<Stop>, 2.0 * CLOSE_ENOUGH / travel.length().max(1e-6));
+        let mut first = None::<Stop>;
+        let tie = 2.0 * CLOSE_ENOUGH / travel.length().max(1e-6);
         for obstacle in
             self.near(region).filter(|each| with_bodies || !matches!(each, Obstacle::Body(_)))
         {
@@ -147,7 +148,8 @@ impl<'a> Surroundings<'a> {
     fn advance(&self, obstacle: &Obstacle, feet: Vec3, travel: Vec3) -> Option<(f32, Touch)> {
         // Where it came within the skin. It may still only graze, as past the top of a wall that it
         // is sliding along, so the search goes on a little deeper to see.
-        let (mut share, mut met) = (0.0, None);
+        let mut share = 0.0;
+        let mut met = None;
         for _ in 0..MOST_ROUNDS {
             let touch = self.touch(obstacle, feet + travel * share, self.height);
             let closing = -touch.normal.dot(travel);
@@ -177,8 +179,8 @@ impl<'a> Surroundings<'a> {
             }
             Obstacle::Side(..) => false,
             Obstacle::Body(at) => {
-                let (kind, inward) =
-                    (&self.map.bodies[*at], -touch.normal.with_z(0.0).normalize_or_zero());
+                let kind = &self.map.bodies[*at];
+                let inward = -touch.normal.with_z(0.0).normalize_or_zero();
                 let ray = Ray::new(touch.point + inward * 0.005 + Vec3::Z * 0.03, Vec3::NEG_Z);
                 let hit = kind.shape.cast_ray_and_get_normal(
                     &(self.bodies[*at].pose() * kind.offset),
@@ -205,7 +207,8 @@ impl<'a> Surroundings<'a> {
                 (distance, normal, point, None)
             }
             Obstacle::Body(at) => {
-                let (kind, state) = (&self.map.bodies[at], &self.bodies[at]);
+                let kind = &self.map.bodies[at];
+                let state = &self.bodies[at];
                 let pose = Pose::from_parts(state.position - feet, state.rotation) * kind.offset;
                 let contact =
                     query::contact(&pose, &*kind.shape, &Pose::IDENTITY, &spine, f32::MAX)
