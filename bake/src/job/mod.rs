@@ -1,18 +1,18 @@
 //! One bake of one file, from the check that nothing changed to the new manifest.
 
+mod building;
+mod ownership;
+
 use std::path::{Path, PathBuf};
-use std::sync::atomic::Ordering::Relaxed;
 use std::time::SystemTime;
 
-use anyhow::{Context, Result, anyhow, bail};
-use glam::{Affine3A, Quat};
-use schemas::archive::{Kind, MAX_BYTES};
+use anyhow::{Context, Result, bail};
+pub use ownership::forget_removed;
 use schemas::manifest::{FileName, Manifest, Scene};
 use schemas::model::Model;
 use schemas::render::Render;
-use schemas::sections::{ReflectedSky, Sections};
 use schemas::world::World;
-use schemas::{Archive, Bounds, Folder};
+use schemas::{Archive, Folder};
 use serde::Serialize;
 
 use crate::blender::{BlenderError, Launcher, Pin};
@@ -20,21 +20,15 @@ use crate::cache::{Cache, Key};
 use crate::facts::Facts;
 use crate::finding::{Finding, Severity, counted};
 use crate::inputs::Inputs;
-use crate::level::Level;
 use crate::origins::Origins;
-use crate::paths;
 use crate::progress::Progress;
 use crate::project::Project;
 use crate::rules::files::{BLENDER_FAILED, NOT_A_BLEND};
-use crate::rules::limits::report_limit;
-use crate::rules::{self, Judge, draft_spawn, images, spawns};
-use crate::stages::{Workshop, art, collision};
 use crate::stamp::{self, Signature, Stamp, Witness};
+use crate::{paths, rules};
 
 /// How often a bake starts again because a source was saved while it ran.
 const ATTEMPTS: u32 = 3;
-/// Half the side of the bounds of a map in which nothing collides, in metres.
-const EMPTY_MAP_REACH: f32 = 100.0;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
@@ -160,155 +154,6 @@ impl Job {
         let (outcome, archives) = self.judge(facts, progress)?;
         self.publish(&outcome, archives.as_ref(), progress)?;
         Ok(outcome)
-    }
-
-    /// Lets this file replace a scene of its name that was baked from another.
-    #[doc(hidden)]
-    pub fn claim_name(&self) -> Result<()> {
-        if self.options.check || self.rival().is_none() {
-            return Ok(());
-        }
-        let _lock = self.out.lock()?;
-        // The name is this file's only once it has baked. Until then it is nobody's.
-        std::fs::remove_file(stamp_path(&self.out, &self.name)).ok();
-        Origins::read(&self.out).write(&self.name, None)
-    }
-
-    /// Refuses to write over what is not this file's.
-    fn check_folder(&self) -> Result<()> {
-        if self.options.check {
-            return Ok(());
-        }
-        self.out.check_ownership()?;
-        if let Some(rival) = self.rival() {
-            bail!(
-                "{} already holds the scene \"{}\", from {}, and {} would replace it. Rename one, \
-                 bake into another folder with --out, or pass --replace.",
-                self.out.path().display(),
-                self.name,
-                rival.display(),
-                self.source.display()
-            );
-        }
-        Ok(())
-    }
-
-    fn rival(&self) -> Option<PathBuf> {
-        let is_held = !self.is_model() && self.out.manifest().ok()?.scenes.contains_key(&self.name);
-        let origin = origin_of(&self.out, &self.name)?;
-        let is_another =
-            origin.canonicalize().ok()? != self.source.canonicalize().unwrap_or_default();
-        (is_held && is_another).then_some(origin)
-    }
-
-    /// Runs the rules and the stages. There are archives unless it is refused.
-    pub fn judge(&self, facts: &Facts, progress: &Progress) -> Result<(Outcome, Option<Archives>)> {
-        progress.begin("Checking the rules", 0)?;
-        let cache = self.cache();
-        let mut judge = Judge::new(facts, &self.source, &self.project, self.options.draft);
-        let workshop = Workshop::new(facts, &cache, progress);
-        let archives = if !rules::limits::was_read_whole(&mut judge) {
-            None
-        } else if self.is_model() {
-            let art = rules::dummy::read_model(facts, &mut judge);
-            let (art, refinements) = workshop
-                .art(&art, |source, survey| images::check_texels(&mut judge, source, survey))?;
-            (!judge.is_hopeless())
-                .then(|| self.archive(&Model { art }, &refinements.sections()?))
-                .transpose()?
-                .map(Archives::Model)
-        } else {
-            let level = rules::read_level(facts, &mut judge);
-            self.build_scene(level, &workshop, &mut judge, progress)?
-        };
-        let (findings, inputs) = judge.finish();
-        let mut outcome =
-            Outcome { encoded: cache.built.load(Relaxed), ..Outcome::of(findings, inputs) };
-        let archives = archives.filter(|_| outcome.status == Status::Baked);
-        outcome.triangles = match &archives {
-            Some(Archives::Scene(render, _)) => render.art.triangle_count(),
-            Some(Archives::Model(model)) => model.art.triangle_count(),
-            None => 0,
-        };
-        Ok((outcome, archives))
-    }
-
-    fn build_scene(
-        &self,
-        level: Level<'_>,
-        workshop: &Workshop<'_>,
-        judge: &mut Judge<'_>,
-        progress: &Progress,
-    ) -> Result<Option<Archives>> {
-        if judge.is_hopeless() {
-            return Ok(None);
-        }
-        let Level { art, solids, lighting, reflected_sky, wide_view_table, mut setup } = level;
-        let (art, refinements) =
-            workshop.art(&art, |source, survey| images::check_texels(judge, source, survey))?;
-        let (collision, extent) = workshop.collision(&solids, &setup.logic.movers)?;
-        let bytes = art::bytes_in(&art) + refinements.bytes();
-        report_limit(judge, "bytes of textures and meshes", bytes, MAX_BYTES);
-        report_limit(judge, "bytes of collision", collision::bytes_in(&collision), MAX_BYTES);
-        if judge.is_hopeless() {
-            return Ok(None);
-        }
-
-        progress.begin("Laying out the archives", 0)?;
-        let pose = |body: &schemas::world::Body| {
-            Affine3A::from_rotation_translation(
-                Quat::from_array(body.rotation),
-                body.position.into(),
-            )
-        };
-        let Bounds { min, max } =
-            art::extent(&art, &setup.bodies.iter().map(pose).collect::<Vec<_>>());
-        let first_spawn = setup.spawns.first().map(|spawn| spawn.position.into());
-        setup.bounds = if extent.is_empty() {
-            Bounds::of([first_spawn.unwrap_or_default()]).grown(EMPTY_MAP_REACH)
-        } else {
-            extent
-        };
-        if first_spawn.is_none() {
-            // A world with no spawn is not valid, and the collision is only queried as an archive.
-            setup.spawns.push(schemas::world::Marker {
-                name: String::new(),
-                position: [0.0; 3],
-                yaw: 0.0,
-            });
-        }
-        let (render, mut world) = (
-            Render { draft: setup.draft, art, bounds: [min, max], lighting },
-            World { collision, setup },
-        );
-        let mut sections = refinements.sections()?;
-        if let Some(sky) = reflected_sky {
-            sections.add(&ReflectedSky(sky))?;
-        }
-        if let Some(table) = wide_view_table {
-            sections.add(&table)?;
-        }
-        let none = Sections::default();
-        let (render, archived) =
-            rayon::join(move || self.archive(&render, &sections), || self.archive(&world, &none));
-        let mut archived = archived?;
-        if first_spawn.is_some() {
-            spawns::check(judge, &world.setup, &archived.collision);
-        } else if self.options.draft {
-            world.setup.spawns = vec![draft_spawn::pick(&archived.collision, &world.setup)];
-            archived = self.archive(&world, &none)?;
-        }
-        Ok(Some(Archives::Scene(render?, archived)))
-    }
-
-    fn archive<K: Kind>(&self, root: &K, sections: &Sections) -> Result<Archive<K>> {
-        Archive::with_sections(root, sections).map_err(|fault| {
-            anyhow!(
-                "{} gives a .{} that the game could not open: {fault}",
-                self.source.display(),
-                K::EXTENSION
-            )
-        })
     }
 
     /// The facts, or the finding that says why there are none.
@@ -453,49 +298,6 @@ impl Outcome {
     pub fn could_not_run(&self) -> bool {
         self.findings.iter().any(|finding| finding.code == BLENDER_FAILED.code)
     }
-}
-
-/// Takes out of `out` what was baked from files that `project` no longer has.
-pub fn forget_removed(project: &Project, out: &Folder) -> Result<()> {
-    let Ok(manifest) = out.manifest() else { return Ok(()) };
-    let hashes = |name: &str| {
-        let Scene { render, world } = &manifest.scenes[name];
-        [render.hash(), world.hash()]
-    };
-    let is_there = |name: &str| origin_of(out, name).is_some_and(|source| source.exists());
-    // A file elsewhere may be of another project, which has only moved. So its scene goes only if
-    // the folder holds the very same under another name.
-    let has_twin = |name: &str| {
-        manifest.scenes.keys().any(|other| hashes(other) == hashes(name) && is_there(other))
-    };
-    let is_gone = |name: &&String| {
-        let missing = origin_of(out, name).filter(|source| !source.exists());
-        missing.is_some_and(|source| source.starts_with(&project.root) || has_twin(name))
-    };
-    let gone: Vec<_> = manifest.scenes.keys().filter(is_gone).collect();
-    let model_is_gone =
-        manifest.dummy.is_some() && project.dummy.is_none() && out.path() == project.baked();
-    if !gone.is_empty() || model_is_gone {
-        let writer = out.lock()?;
-        writer.publish(|manifest| {
-            manifest.scenes.retain(|name, _| !gone.contains(&name));
-            manifest.dummy.take_if(|_| model_is_gone);
-        })?;
-        for name in gone {
-            Origins::read(out).write(name, None)?;
-        }
-    }
-    Ok(())
-}
-
-/// The .blend that a scene was baked from.
-fn origin_of(out: &Folder, name: &str) -> Option<PathBuf> {
-    Origins::read(out).of(name).or_else(|| {
-        // In a folder that version 1 wrote only the stamp knows, and both may have moved since.
-        let Stamp { source, outputs, .. } = Stamp::read(&stamp_path(out, name))?;
-        let moved = paths::stored(&source, paths::folder_of(&outputs.first()?.path));
-        Some(moved.map_or(source, |stored| paths::resolve(&stored, &paths::absolute(out.path()))))
-    })
 }
 
 fn stamp_path(out: &Folder, name: &str) -> PathBuf {
