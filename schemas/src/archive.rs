@@ -109,6 +109,7 @@ impl<K: Kind> Archive<K> {
         Self::with_sections(root, &Sections::default())
     }
 
+    #[doc(hidden)]
     pub fn with_sections(root: &K, sections: &Sections) -> Result<Self, Fault> {
         let mut bytes = AlignedVec::new();
         bytes.resize(HEADER_BYTES, 0);
@@ -160,6 +161,7 @@ impl<K: Kind> Archive<K> {
         self.hash
     }
 
+    #[doc(hidden)]
     pub fn section<S: Section>(&self) -> Option<&S::Archived> {
         sections::find::<S>(self.bytes()).ok().flatten()
     }

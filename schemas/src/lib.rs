@@ -23,6 +23,7 @@ pub mod material;
 pub mod model;
 pub mod player;
 pub mod render;
+#[doc(hidden)]
 pub mod sections;
 pub mod text;
 pub mod world;

@@ -1,12 +1,10 @@
 //! The view transform, as tables of what Blender shows for a lattice of colours.
 
 use glam::{UVec3, Vec3};
-use schemas::lighting::{VIEW_TABLE_SIDE, VIEW_TABLE_STOPS, VIEW_TABLE_TOE};
-use schemas::sections::WideViewTable;
+use schemas::lighting::{VIEW_TABLE_SIDE, VIEW_TABLE_TOE};
+use schemas::sections::{STOPS_PER_ENTRY, WideViewTable};
 
 use crate::facts::Facts;
-
-const STOPS_PER_ENTRY: f32 = VIEW_TABLE_STOPS / (VIEW_TABLE_SIDE - 1) as f32;
 
 /// With the Standard view transform there are none.
 #[derive(Default)]

@@ -1,7 +1,7 @@
 //! The targets that the scene is drawn into, and the view transform that takes them to the display.
 
-use schemas::lighting::{VIEW_TABLE_SIDE, VIEW_TABLE_STOPS, VIEW_TABLE_TOE};
-use schemas::sections::{ArchivedWideViewTable, WideViewTable};
+use schemas::lighting::{VIEW_TABLE_SIDE, VIEW_TABLE_TOE};
+use schemas::sections::{ArchivedWideViewTable, STOPS_PER_ENTRY, WideViewTable};
 use wgpu::BindingResource::{Sampler, TextureView};
 
 use super::Shading;
@@ -12,7 +12,6 @@ use super::materials::{DEPTH_FORMAT, LIGHT_FORMAT};
 const HEADROOM: f32 = 1.5;
 /// The largest of an entry's ten bits.
 const WHITE: u32 = 1023;
-const STOPS_PER_ENTRY: f32 = VIEW_TABLE_STOPS / (VIEW_TABLE_SIDE - 1) as f32;
 
 pub struct Targets {
     pub size: [u32; 2],

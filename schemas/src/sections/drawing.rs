@@ -3,7 +3,7 @@
 
 use super::Section;
 use crate::check::{self, Checked};
-use crate::lighting::Sky;
+use crate::lighting::{Sky, VIEW_TABLE_SIDE, VIEW_TABLE_STOPS};
 use crate::render::{Encoding, MAX_TEXTURE_SIDE, TextureLayout};
 
 /// Bits for each of the art's materials.
@@ -97,6 +97,9 @@ impl Section for ReflectedSky {
         reflected.sky().check()
     }
 }
+
+/// How far apart the entries of both view tables lie.
+pub const STOPS_PER_ENTRY: f32 = VIEW_TABLE_STOPS / (VIEW_TABLE_SIDE - 1) as f32;
 
 /// The view transform over a wider range of light than the root's table covers.
 #[derive(rkyv::Archive, rkyv::Serialize, Clone, Debug)]
