@@ -16,6 +16,7 @@ PASSED_OVER = {
     "scene": {
         "render.use_compositing": "there is no compositor tree",
         "render.use_sequencer": "there are no strips",
+        "eevee.clamp_surface_indirect": "the World is dimmer than it",
     },
     "mesh object": dict.fromkeys(
         ["visible_diffuse", "visible_glossy", "visible_transmission", "visible_volume_scatter"],
@@ -34,7 +35,10 @@ PASSED_OVER = {
         "use_custom_distance": "a sun reaches everywhere",
         "shadow_soft_size": "a sun's size is its angle",
     },
-    "world": {"color": "only a World with no nodes shows it"},
+    "world": {
+        "color": "only a World with no nodes shows it",
+        "sun_threshold": "the World is dimmer than it",
+    },
     "material": {"use_transparency_overlap": "only a Blended material has layers"},
 }
 NODES_PASSED_OVER = {

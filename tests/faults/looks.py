@@ -156,6 +156,26 @@ def world_by_window_coordinates(bad):
     tree.links.new(coordinates, tree.nodes["Background"].inputs["Color"])
 
 
+def bright_world(sun_threshold, indirect_clamp):
+    background = scene().world.node_tree.nodes["Background"]
+    background.inputs["Color"].default_value = (0.25, 0.5, 1, 1)
+    background.inputs["Strength"].default_value = 50
+    scene().world.sun_threshold = sun_threshold
+    scene().eevee.clamp_surface_indirect = indirect_clamp
+
+
+@fault("world-bright")
+def world_over_its_sun_threshold(bad):
+    """A bright World's Sun Threshold is off."""
+    bright_world(sun_threshold=10 if bad else 0, indirect_clamp=0)
+
+
+@fault("world-bright")
+def world_over_the_indirect_clamp(bad):
+    """The clamp for indirect light is above the World's light."""
+    bright_world(sun_threshold=100, indirect_clamp=20 if bad else 100)
+
+
 @fault("attribute-spelling")
 def uv_map_misspelt(bad):
     """A UV map is asked for by its name."""

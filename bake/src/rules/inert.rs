@@ -50,7 +50,7 @@ pub const INERT: &[(&str, &str, &str)] = &[
         "scene",
         NEEDS_REFUSED,
         "grease_pencil_settings hydra render.hair_* render.line_thickness* eevee.gi_* \
-         eevee.ray_tracing_* eevee.*fast_gi* eevee.*volume* eevee.clamp_surface_indirect",
+         eevee.ray_tracing_* eevee.*fast_gi* eevee.*volume*",
     ),
     (
         "scene",
@@ -109,7 +109,7 @@ pub const INERT: &[(&str, &str, &str)] = &[
     (
         "world",
         "It tunes how EEVEE lights a scene by its World. The game has its own ambient light.",
-        "probe_resolution sun_* use_sun_*",
+        "probe_resolution sun_angle sun_shadow_* use_sun_*",
     ),
     ("world", NEEDS_REFUSED, "use_eevee_finite_volume mist_settings lightgroup"),
     ("world", CYCLES, "light_settings"),

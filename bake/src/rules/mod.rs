@@ -176,7 +176,7 @@ pub(crate) fn read_level<'a>(facts: &'a Facts, judge: &mut Judge<'a>) -> Level<'
     properties::check_keys(judge);
     unread::check(judge);
     let scene = scene::read(judge, false);
-    let (lighting, reflected_sky) = world::read(judge);
+    let (lighting, reflected_sky) = world::read(judge, scene.light.indirect_clamp);
     let mut level = Level {
         art: Default::default(),
         solids: Vec::new(),

@@ -40,6 +40,8 @@ pub struct LightSettings {
     pub intensity: f32,
     /// The brightness at which EEVEE ends a lamp's reach.
     pub threshold: f32,
+    /// The most light that EEVEE takes from the World, or 0 for no limit.
+    pub indirect_clamp: f32,
 }
 
 /// A model is seen through the view transform of whichever scene is played.
@@ -66,6 +68,7 @@ pub fn read(judge: &mut Judge<'_>, is_model: bool) -> SceneSettings {
             .and_then(|each| each.value.number())
             .unwrap_or(1.0),
         threshold: settings.number("eevee.light_threshold"),
+        indirect_clamp: settings.number("eevee.clamp_surface_indirect"),
     };
     settings.finish(judge, |judge| judge.subject(Kind::Scene, &scene.block));
     check_layers(judge);

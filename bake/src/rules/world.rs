@@ -9,7 +9,7 @@ use schemas::lighting::{Fog, Lighting, Sky};
 use super::properties::{FOG, GROUND_AMBIENT, SKY_AMBIENT};
 use super::settings::Reader;
 use super::shader::links::path_to_output;
-use super::{Judge, images, rules};
+use super::{Judge, images, interface, rules};
 use crate::facts::{BufferId, Facts, Node, Shaded};
 use crate::finding::Kind;
 
@@ -23,6 +23,10 @@ rules! {
      the level and what is reflected, so a Light Path node may tell those apart. It cannot keep \
      one that turns with the view, through Window or Camera coordinates, Camera Data, a Vector \
      Transform with the camera's space, or Ray Length.";
+    WORLD_BRIGHT = Advice "world-bright", "The World is brighter than EEVEE lets its light be",
+    "EEVEE takes what is over the World's Sun Threshold out of its even light, and cuts off what is \
+     over the scene's clamp for Indirect Light. Both are 10 at first, which a daylight sky in \
+     physical units is far above. The game keeps all of that light, so its shadows are lighter.";
 }
 
 /// What the World shows, averaged.
@@ -34,11 +38,12 @@ struct Averages {
 }
 
 /// The lighting, and what glossy surfaces show where that is not its sky.
-pub fn read(judge: &mut Judge<'_>) -> (Lighting, Option<Sky>) {
+pub fn read(judge: &mut Judge<'_>, indirect_clamp: f32) -> (Lighting, Option<Sky>) {
     let facts = judge.facts;
     let Some(world) = &facts.world else { return (Lighting::default(), None) };
     let mut settings = Reader::new(facts, "world", world.block.settings);
     let viewport_colour = Vec3::from(settings.triple("color"));
+    let sun_threshold = settings.number("sun_threshold");
     settings.finish(judge, |judge| judge.subject(Kind::World, &world.block));
     let colour = world.tree.map_or(viewport_colour, |tree| read_nodes(judge, world, tree));
     let seen = picture(facts, facts.sky);
@@ -46,6 +51,11 @@ pub fn read(judge: &mut Judge<'_>) -> (Lighting, Option<Sky>) {
     let even = Averages { above: colour, below: colour, horizon: colour };
     let of_seen = seen.as_ref().map_or(even, averages);
     let Averages { above, below, .. } = lighting.as_ref().map_or(of_seen, averages);
+    // The designer's own ambient colours are not meant to match EEVEE's.
+    if world.block.colour(SKY_AMBIENT).is_none() || world.block.colour(GROUND_AMBIENT).is_none() {
+        let light = above.max(below).max_element();
+        check_brightness(judge, world, light, sun_threshold, indirect_clamp);
+    }
     let sky = seen.as_ref().map(packed);
     let reflected = picture(facts, facts.supplement.glossy_sky).as_ref().map(packed);
     let reflected = reflected.filter(|reflected| Some(reflected) != sky.as_ref());
@@ -58,6 +68,44 @@ pub fn read(judge: &mut Judge<'_>) -> (Lighting, Option<Sky>) {
         ..Lighting::default()
     };
     (lighting, reflected)
+}
+
+/// Warns of each of EEVEE's two limits that the World's `light` is over. A limit of 0 is none.
+fn check_brightness(
+    judge: &mut Judge<'_>,
+    world: &Shaded,
+    light: f32,
+    sun_threshold: f32,
+    indirect_clamp: f32,
+) {
+    let fault = |message: String, label: &str, limit: f32| {
+        WORLD_BRIGHT
+            .fault(message)
+            .values(format!("{limit:.1}"), "0, which is no limit")
+            .help(format!(
+                "Set {label} to 0, or dim the World and the lights and raise the Exposure."
+            ))
+            .instead("kept all of the World's light")
+    };
+    if sun_threshold > 0.0 && light > sun_threshold {
+        let message = format!("gives a light of {light:.1}, which is over its Sun Threshold");
+        let fault = fault(message, "Threshold", sun_threshold).at(
+            "World Properties > Settings > Sun",
+            "Threshold",
+            "sun_threshold",
+        );
+        judge.report(Kind::World, &world.block, fault);
+    }
+    if indirect_clamp > 0.0 && light > indirect_clamp {
+        let path = "eevee.clamp_surface_indirect";
+        let message = format!("clamps indirect light below the {light:.1} that its World gives");
+        let fault = fault(message, "Indirect Light", indirect_clamp).at(
+            interface::panel("scene", path),
+            "Indirect Light",
+            path,
+        );
+        judge.report_scene(fault);
+    }
 }
 
 /// Bottom row first.
