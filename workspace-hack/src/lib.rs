@@ -1,0 +1,1 @@
+//! Holds no code. Its `Cargo.toml` says what it is for.
