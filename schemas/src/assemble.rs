@@ -1,4 +1,4 @@
-//! Puts collision together from plain triangles, for the bake and for worlds that are made in code.
+//! Builds collision data from plain triangles, for the bake and for worlds that are made in code.
 
 use glam::{Affine3A, Vec3};
 
@@ -27,8 +27,8 @@ impl CollisionMesh {
 }
 
 impl Collision {
-    /// Each of `placed` is a mesh's index and a transform that can be inverted. Their order makes
-    /// no difference. Also returns the tight box around all of it.
+    /// Each item of `placed` is a mesh's index and an invertible transform. Their order does not
+    /// affect the result. Also returns the tight bounding box of all the placed meshes.
     pub fn new(
         meshes: Vec<CollisionMesh>,
         placed: impl IntoIterator<Item = (usize, Affine3A)>,
@@ -58,7 +58,7 @@ fn wings(faces: &[[u32; 3]], vertex_count: usize) -> Vec<[u32; 3]> {
         let (from, to) = (face[side], face[(side + 1) % 3]);
         (from.min(to) as usize, from.max(to), face[(side + 2) % 3])
     };
-    // Each face's edges, sorted by their lower vertex with one counting pass.
+    // Counting sort of every face's edges by their lower vertex index.
     let mut ends = vec![0u32; vertex_count + 1];
     (0..3 * faces.len()).for_each(|at| ends[edge(at).0 + 1] += 1);
     (1..ends.len()).for_each(|at| ends[at] += ends[at - 1]);
@@ -73,7 +73,8 @@ fn wings(faces: &[[u32; 3]], vertex_count: usize) -> Vec<[u32; 3]> {
         let fan = &mut sorted[std::mem::replace(&mut start, end) as usize..end as usize];
         fan.sort_unstable();
         for sharing in fan.chunk_by(|a, b| a.0 == b.0) {
-            // They are sorted by far vertex, so one of the two ends differs unless all are one face.
+            // The faces on this edge are sorted by opposite vertex, so the first or the last has
+            // another one than ours, unless all are copies of one triangle.
             let ends = [sharing[0].1, sharing[sharing.len() - 1].1];
             for &(_, far, at) in sharing {
                 wings.as_flattened_mut()[at as usize] =
@@ -92,7 +93,7 @@ mod tests {
     fn each_edge_knows_the_far_vertex_across_it() {
         let quad = [[0, 1, 2], [0, 2, 3]];
         assert_eq!(wings(&quad, 4), [[OPEN_EDGE, OPEN_EDGE, 3], [1, OPEN_EDGE, OPEN_EDGE]]);
-        // A face and its own back have no edge between them.
+        // A face and its reversed copy are not neighbours.
         assert_eq!(wings(&[[0, 1, 2], [2, 1, 0]], 3), [[OPEN_EDGE; 3]; 2]);
     }
 }

@@ -13,7 +13,7 @@ pub struct Bounds {
 }
 
 impl Bounds {
-    /// Holds nothing, and leaves any box that it is joined with as it was.
+    /// The empty box. Joining it with any box gives that box.
     pub const EMPTY: Self = Self { min: [f32::MAX; 3], max: [f32::MIN; 3] };
 
     #[inline]
@@ -76,15 +76,15 @@ impl Bounds {
         self.touches(Self::new(point, point))
     }
 
-    /// The box around this one once it is transformed.
+    /// The bounding box of this box after the transform.
     #[inline]
     pub fn transformed(self, by: &Affine3A) -> Self {
         let half = by.matrix3.abs().mul_vec3(self.size() * 0.5);
         Self::around(by.transform_point3(self.centre()), half)
     }
 
-    /// Grows to hold `points` under `transform`. `local` is their own box, which spares a look at
-    /// each point of the many instances that stand well inside.
+    /// Grows to contain `points` under `transform`. `local` is their untransformed bounding box,
+    /// which lets the many instances that lie well inside skip the per-point work.
     pub fn include(
         &mut self,
         transform: &Affine3A,
@@ -97,18 +97,18 @@ impl Bounds {
         }
     }
 
-    /// How far along a ray it enters the box, if it does within `reach`. `inverse` is one over
-    /// each part of the ray's direction, from [`Bounds::ray_inverse`].
+    /// The distance at which a ray enters the box, if that is within `reach`. `inverse` is the
+    /// reciprocal of the ray's direction, from [`Bounds::ray_inverse`].
     #[inline]
     pub fn ray_entry(self, origin: Vec3, inverse: Vec3, reach: f32) -> Option<f32> {
-        // The slack keeps a ray that runs along a face of the box.
+        // The tolerance lets a ray that runs along a face of the box still hit it.
         let loose = self.grown(1e-4);
         let (a, b) = ((loose.low() - origin) * inverse, (loose.high() - origin) * inverse);
         let entry = a.min(b).max_element().max(0.0);
         (entry <= a.max(b).min_element().min(reach) * 1.000_001).then_some(entry)
     }
 
-    /// One over each part of `direction`, kept finite so that no product is NaN.
+    /// The component-wise reciprocal of `direction`, kept finite so that no product is NaN.
     #[inline]
     pub fn ray_inverse(direction: Vec3) -> Vec3 {
         direction.recip().clamp(Vec3::splat(-1e20), Vec3::splat(1e20))

@@ -1,4 +1,4 @@
-//! A bounding volume hierarchy in one flat array, walked where it lies.
+//! A bounding volume hierarchy in one flat array, traversed in place.
 //!
 //! Nodes are in depth-first order. Each says where its subtree ends, so a walk needs no stack and
 //! only ever moves forward.
@@ -20,7 +20,7 @@ pub struct Node {
     pub count: u32,
 }
 
-/// Gives `leaf` the items of every leaf that is reached through boxes that `enters` accepts.
+/// Calls `leaf` with the item range of each leaf, skipping subtrees whose box `enters` rejects.
 #[inline]
 pub fn walk(nodes: &[Node], enters: impl Fn(Bounds) -> bool, mut leaf: impl FnMut(Range<usize>)) {
     let mut at = 0;

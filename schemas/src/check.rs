@@ -1,18 +1,18 @@
-//! Small tests from which each archive's check of its meaning is built.
+//! Helpers for each archive's semantic validation.
 
 use bytemuck::Pod;
 
-/// The fault, in words that follow "it is damaged:".
+/// The error is worded to complete the sentence "it is damaged: ...".
 pub type Checked = Result<(), String>;
 
-/// No stored number is larger, so that products of a few of them stay finite.
+/// The largest magnitude of a stored number, so that products of a few of them stay finite.
 pub const LARGEST: f32 = 1e9;
 
 pub fn require(holds: bool, fault: &str) -> Checked {
     if holds { Ok(()) } else { Err(fault.to_owned()) }
 }
 
-/// Every field of `items`, which are all floats, is finite and of a sane size.
+/// Checks that every field of `items`, which must all be floats, is within ±[`LARGEST`].
 pub fn finite<T: Pod>(items: &[T], what: &str) -> Checked {
     let floats: &[f32] = bytemuck::cast_slice(items);
     // No early exit, so that the loop is vectorised.
@@ -32,7 +32,7 @@ pub fn unit<const N: usize>(vector: [f32; N], what: &str) -> Checked {
     if (square - 1.0).abs() < 1e-3 { Ok(()) } else { Err(format!("{what} is not of unit length")) }
 }
 
-/// The small, irregular part of an archive as ordinary values. Only allocation can fail.
+/// Deserialises an archive's small, irregular part into owned values. Only allocation can fail.
 pub fn unpack<T>(archived: &T::Archived) -> T
 where
     T: rkyv::Archive,

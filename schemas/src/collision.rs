@@ -19,9 +19,9 @@ pub const OPEN_EDGE: u32 = u32::MAX;
 #[repr(C)]
 pub struct Face {
     pub corners: [u32; 3],
-    /// For the edge from each corner to the next, the far vertex of the triangle across it. It
-    /// tells a smooth edge from a sharp or a concave one, and unlike an angle it stays true under
-    /// any transform.
+    /// Edge adjacency: for the edge from each corner to the next, the opposite vertex of the
+    /// neighbouring triangle. It tells a smooth edge from a sharp or a concave one, and unlike a
+    /// stored angle it stays valid under any transform.
     pub wings: [u32; 3],
 }
 
@@ -41,7 +41,7 @@ pub struct Placement {
     pub mesh: u32,
 }
 
-/// A mesh that a mover carries, where it stands at rest.
+/// A mesh that is attached to a mover, placed at the mover's rest pose.
 #[derive(Pod, Zeroable, Clone, Copy, Debug, PartialEq)]
 #[repr(C)]
 pub struct Moving {
@@ -52,7 +52,7 @@ pub struct Moving {
 
 #[derive(rkyv::Archive, rkyv::Serialize, Clone, Debug, Default)]
 pub struct Collision {
-    /// The queries below leave these out.
+    /// The meshes on movers. The queries of [`ArchivedCollision`] ignore them.
     pub moving: Flat<Moving>,
     pub meshes: Vec<CollisionMesh>,
     /// In the order of the hierarchy's leaves.
@@ -60,7 +60,7 @@ pub struct Collision {
     pub nodes: Flat<Node>,
 }
 
-/// A triangle where it stands in the world, anticlockwise seen from its front.
+/// A triangle in world space, wound anticlockwise seen from its front.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Triangle {
     pub corners: [Vec3; 3],
@@ -78,9 +78,9 @@ impl Triangle {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct RayHit {
-    /// In lengths of the ray's direction.
+    /// The distance to the hit, in multiples of the length of the ray's direction.
     pub distance: f32,
-    /// Out of the triangle's front, whichever side was hit.
+    /// The triangle's front-face normal, whichever side was hit.
     pub normal: Vec3,
 }
 
@@ -140,7 +140,7 @@ impl ArchivedCollisionMesh {
 
     pub(crate) fn check(&self) -> Checked {
         check::finite(&self.vertices, "a collision mesh")?;
-        // Adding one turns an open edge into zero.
+        // The wrapping add maps `OPEN_EDGE` to zero, so that it passes the range check.
         let used = |face: &Face| {
             let wings = face.wings.into_iter().map(|wing| wing.wrapping_add(1).saturating_sub(1));
             face.corners.into_iter().chain(wings).fold(0, u32::max)
@@ -151,7 +151,7 @@ impl ArchivedCollisionMesh {
 }
 
 impl ArchivedCollision {
-    /// Every placement counted.
+    /// The number of triangles, counting a mesh once for each placement.
     pub fn triangle_count(&self) -> u64 {
         self.meshes_used().map(|mesh| self.meshes[mesh as usize].faces.len() as u64).sum()
     }
@@ -186,7 +186,8 @@ impl ArchivedCollision {
         nearest.get()
     }
 
-    /// Whether `point` sees only the backs of faces above it, and nearly all round.
+    /// Whether `point` seems to be inside solid geometry: rays hit back faces straight up, and in
+    /// at least six of eight horizontal directions.
     pub fn encloses(&self, point: Vec3) -> bool {
         let behind =
             |way: &Vec3| self.ray(point, *way, 1e4).is_some_and(|hit| hit.normal.dot(*way) > 0.0);
@@ -219,7 +220,7 @@ impl ArchivedCollision {
     }
 }
 
-/// Möller and Trumbore's test, a little generous so that no ray slips between neighbours.
+/// Möller-Trumbore intersection, with a tolerance so that no ray slips between neighbours.
 fn ray_triangle(origin: Vec3, along: Vec3, [a, b, c]: [Vec3; 3]) -> Option<f32> {
     const SLACK: f32 = 1e-5;
     let (first, second, from) = (b - a, c - a, origin - a);

@@ -7,29 +7,29 @@ use glam::Vec3;
 
 /// From the soles to the top of the head, in metres.
 pub const HEIGHT: f32 = 1.81;
-/// How far from its capsule a part may be drawn, in metres.
+/// How far outside its capsule a part's visible geometry may extend, in metres.
 pub const DRAWN_REACH: f32 = 0.25;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Part {
-    /// What a bone's `hulken_part` says.
+    /// The value of `hulken_part` that assigns a bone to this part.
     pub name: &'static str,
     /// The ends of the capsule's axis.
     pub ends: [Vec3; 2],
     pub radius: f32,
     /// Kilograms.
     pub mass: f32,
-    /// Every part but the pelvis has one.
+    /// The joint to its parent. Every part but the pelvis has one.
     pub joint: Option<Joint>,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub struct Joint {
-    /// An earlier part.
+    /// The index of the parent part, which comes earlier in [`PARTS`].
     pub parent: usize,
     pub at: Vec3,
-    /// The least and the most turn from rest about X, Y and Z, in degrees. A positive turn about
-    /// X swings a hanging limb forward.
+    /// The minimum and maximum rotation from the rest pose about X, Y and Z, in degrees. A positive
+    /// rotation about X swings a hanging limb forward.
     pub limits: [[f32; 2]; 3],
 }
 
@@ -96,7 +96,7 @@ const fn shin(name: &'static str, side: f32, thigh: usize) -> Part {
     )
 }
 
-/// A positive turn about Y swings a hanging limb to the left.
+/// A limb's limits about Y, where a positive rotation swings a hanging limb to the left.
 const fn sideways(side: f32, outward: f32, inward: f32) -> [f32; 2] {
     if side < 0.0 { [-inward, outward] } else { [-outward, inward] }
 }
@@ -120,7 +120,7 @@ impl Part {
         self.ends[0].midpoint(self.ends[1])
     }
 
-    /// How far outside the capsule `point` lies. It is negative inside.
+    /// The signed distance from the capsule to `point`, negative inside.
     pub fn distance(&self, point: Vec3) -> f32 {
         let [start, end] = self.ends;
         let along = (point - start).dot(end - start) / start.distance_squared(end);

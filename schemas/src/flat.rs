@@ -5,7 +5,7 @@ use std::ops::Deref;
 
 use bytemuck::Pod;
 
-/// An array of `T`, a struct of 32-bit fields. It is archived as bare words, so checking its
+/// An array of `T`, a struct of 32-bit fields. It is archived as raw `u32` words, so validating its
 /// structure costs nothing and reading it needs no conversion.
 #[derive(rkyv::Archive, rkyv::Serialize, rkyv::Deserialize, Clone, Debug, PartialEq)]
 pub struct Flat<T> {

@@ -1,4 +1,4 @@
-//! Splitting things by where they are, for collision hierarchies and for a mesh's chunks.
+//! Spatial median splits, for building collision hierarchies and a mesh's chunks.
 
 use glam::Vec3;
 
@@ -8,12 +8,12 @@ use crate::bvh::Node;
 /// Smaller subtrees are not worth another thread.
 const PARALLEL_ITEMS: usize = 400_000;
 
-/// A thing's place, and which thing it is.
+/// An item's position and its index.
 pub type Item = (Vec3, u32);
 
-/// Halves `items` across their longest side, with the first half a multiple of `unit`.
+/// Halves `items` along their longest axis. The first half's length is a multiple of `unit`.
 pub fn halve(items: &mut [Item], unit: usize) -> (&mut [Item], &mut [Item]) {
-    // A sample tells the longest side well enough.
+    // A sample is enough to find the longest axis.
     let sample = items.iter().step_by((items.len() / 64) | 1).map(|(place, _)| *place);
     let (axis, middle) =
         (Bounds::of(sample).size().max_position(), items.len().div_ceil(unit) / 2 * unit);

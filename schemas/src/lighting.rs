@@ -6,27 +6,27 @@ pub const MAX_SUNS: usize = 4;
 pub const MAX_LAMPS: usize = 4096;
 /// Entries along each side of the view transform's table.
 pub const VIEW_TABLE_SIDE: usize = 48;
-/// Entry `i` of the table stands for `VIEW_TABLE_TOE * (2^(i * stops / (side - 1)) - 1)`: even
-/// steps near black, and even stops above it.
+/// Entry `i` of the table is for the input `VIEW_TABLE_TOE * (2^(i * stops / (side - 1)) - 1)`: the
+/// spacing is linear near black, and logarithmic above it.
 pub const VIEW_TABLE_TOE: f32 = 1.0 / 1024.0;
 pub const VIEW_TABLE_STOPS: f32 = 15.0;
 
 #[derive(rkyv::Archive, rkyv::Serialize, rkyv::Deserialize, Clone, Debug, Default, PartialEq)]
 pub struct Lighting {
-    /// What lights a surface that faces straight up.
+    /// The ambient light on a surface that faces straight up.
     pub sky_ambient: [f32; 3],
-    /// What lights a surface that faces straight down.
+    /// The ambient light on a surface that faces straight down.
     pub ground_ambient: [f32; 3],
-    /// Its colour is also what is seen behind everything when there is no sky.
+    /// The fog's colour is also the background when there is no sky.
     pub fog: Fog,
     pub sky: Option<Sky>,
     /// Brightest first.
     pub suns: Vec<Sun>,
     pub lamps: Vec<Lamp>,
-    /// What is seen from inside each of the world file's water volumes.
+    /// The fog inside each of the world file's water volumes.
     pub underwater: Vec<Fog>,
-    /// Display colours as 10-bit red, green and blue, with red changing fastest. It is empty for
-    /// the Standard view transform.
+    /// The view transform as a 3D lookup table of display colours: 10 bits each of red, green and
+    /// blue, with the red input changing fastest. It is empty for the Standard view transform.
     pub view_table: Vec<u32>,
 }
 
@@ -39,11 +39,11 @@ pub struct Fog {
     pub density: f32,
 }
 
-/// The World in every direction, laid out as Blender's Environment Texture reads it, bottom row
-/// first.
+/// The World as an equirectangular image, laid out as Blender's Environment Texture reads it,
+/// bottom row first.
 #[derive(rkyv::Archive, rkyv::Serialize, rkyv::Deserialize, Clone, Debug, PartialEq)]
 pub struct Sky {
-    /// Twice its height.
+    /// The width in texels, which is twice the height.
     pub width: u32,
     /// RGB9E5.
     pub texels: Vec<u32>,
@@ -52,10 +52,11 @@ pub struct Sky {
 /// What suns and lamps have in common.
 #[derive(rkyv::Archive, rkyv::Serialize, rkyv::Deserialize, Clone, Copy, Debug, PartialEq)]
 pub struct Glow {
-    /// The colour of a white diffuse surface that faces it, from one metre if it is a lamp.
+    /// The colour of a white diffuse surface that faces the light: from one metre, for a lamp.
     pub colour: [f32; 3],
-    /// How much of it diffuse and specular reflection each take.
+    /// The light's multiplier for diffuse reflection.
     pub diffuse: f32,
+    /// The light's multiplier for specular reflection.
     pub specular: f32,
     pub shadows: bool,
 }
@@ -63,9 +64,9 @@ pub struct Glow {
 #[derive(rkyv::Archive, rkyv::Serialize, rkyv::Deserialize, Clone, Copy, Debug, PartialEq)]
 pub struct Sun {
     pub glow: Glow,
-    /// From the scene toward the sun.
+    /// The unit direction from the scene toward the sun.
     pub toward: [f32; 3],
-    /// Half the angle that its disc spans, in radians.
+    /// The angular radius of the sun's disc, in radians.
     pub spread: f32,
 }
 
@@ -75,14 +76,14 @@ pub struct Lamp {
     pub glow: Glow,
     pub position: [f32; 3],
     pub radius: f32,
-    /// Blender's Soft Falloff: it shines as a disc that faces what it lights, and not as a ball.
+    /// Blender's Soft Falloff: the light is a disc that faces the shaded point, and not a sphere.
     pub soft: bool,
-    /// Where its light has faded to nothing, in metres.
+    /// The range at which its light has faded to zero, in metres.
     pub reach: f32,
-    /// The way that a spot shines.
+    /// The unit direction in which a spot light points.
     pub direction: [f32; 3],
-    /// The cosines of the angles from `direction` at which it starts to fade and is gone. Both
-    /// are below -1 for a point light.
+    /// The cosines of a spot's inner and outer cone angles, measured from `direction`. Both are
+    /// below -1 for a point light.
     pub cone: [f32; 2],
 }
 

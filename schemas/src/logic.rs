@@ -6,17 +6,17 @@ use crate::Transform;
 use crate::check::{self, Checked};
 use crate::world::Marker;
 
-/// Of nodes, and of pickups.
+/// The most logic nodes in a level, and also the most pickups.
 pub const MAX_NODES: usize = 1024;
 pub const MAX_CHARACTERS: usize = 64;
-/// In bytes of UTF-8.
+/// The longest message or guide's answer, in bytes of UTF-8.
 pub const MAX_TEXT: usize = 160;
-/// An hour.
+/// The longest duration, in ticks: an hour.
 pub const MAX_TICKS: u32 = 216_000;
 
 #[derive(rkyv::Archive, rkyv::Serialize, rkyv::Deserialize, Clone, Debug, Default, PartialEq)]
 pub struct Logic {
-    /// Each comes after its inputs, but for a delay, which may close a loop.
+    /// In evaluation order: each node follows its inputs, except a delay, which may close a loop.
     pub nodes: Vec<Node>,
     pub movers: Vec<Mover>,
     pub pickups: Vec<Pickup>,
@@ -32,7 +32,7 @@ pub struct Node {
 
 #[derive(rkyv::Archive, rkyv::Serialize, rkyv::Deserialize, Clone, Debug, PartialEq)]
 pub enum Role {
-    /// A sensor. It takes the cube from -1 to 1 into the world, and may ride on a mover.
+    /// A sensor. `volume` maps the cube from -1 to 1 into the world, and may ride on a mover.
     Sense {
         sense: Sense,
         volume: Transform,
@@ -89,11 +89,13 @@ pub enum Sense {
 )]
 pub struct Mover {
     pub name: String,
-    /// At rest, and at the end of its way.
+    /// The position at rest, and at the end of its travel.
     pub positions: [[f32; 3]; 2],
+    /// The rotation at rest, and at the end of its travel, as unit quaternions.
     pub rotations: [[f32; 4]; 2],
-    /// That the way takes, and that it waits at the end once its input is off.
+    /// How long the travel takes, in ticks.
     pub ticks: u32,
+    /// How long it waits at the end once its input is off, in ticks.
     pub wait: u32,
 }
 
@@ -104,7 +106,7 @@ pub struct Pickup {
     pub name: String,
     pub position: [f32; 3],
     pub health: u8,
-    /// Until it comes back.
+    /// The respawn delay, in ticks.
     pub ticks: u32,
 }
 
@@ -113,11 +115,11 @@ pub struct Character {
     pub home: Marker,
     /// The far end of its patrol.
     pub post: [f32; 3],
-    /// It starts in the first.
+    /// Its state machine. It starts in the first state.
     pub states: Vec<Row>,
-    /// The state that it enters when it is killed. With none, it cannot be.
+    /// The state that it enters when it is killed. With `None`, it cannot be killed.
     pub falls_to: Option<u16>,
-    /// Keywords in lower case, and their answer.
+    /// Its dialogue: keywords in lower case, and the answer to them.
     pub lines: Vec<(Vec<String>, String)>,
 }
 
@@ -128,8 +130,9 @@ pub struct Row {
     pub ticks: u32,
     pub pose: Pose,
     pub action: Action,
-    /// Where it goes when its time is up, and when its action succeeds.
+    /// The state to enter when `ticks` have passed.
     pub next: u16,
+    /// The state to enter when the action succeeds.
     pub other: Option<u16>,
 }
 
@@ -156,7 +159,8 @@ pub enum Action {
 }
 
 impl Mover {
-    /// What takes it from rest to `share` of its time on the way. It eases in and out.
+    /// The transform from the rest pose to the pose after `share` (0 to 1) of the travel time. It
+    /// eases in and out.
     pub fn shift(&self, share: f32) -> Affine3A {
         if share <= 0.0 {
             return Affine3A::IDENTITY;

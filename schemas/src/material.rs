@@ -20,20 +20,21 @@ pub enum Step {
     Uv,
     /// One of the vertex's extra attributes.
     Extra(u8),
-    /// The point being shaded, in the world.
+    /// The world-space position of the point being shaded.
     Position,
-    /// The surface's smooth normal, in the world.
+    /// The surface's smooth normal, in world space.
     Normal,
-    /// A sampler, read at the first two floats of a value.
+    /// A texture lookup: the sampler's index, and a value whose first two floats are the UV.
     Sample(u8, Value),
     Arithmetic(Operator, Value, Value),
-    /// From the first value to the second, by the third.
+    /// Linear interpolation from the first value to the second, with the third as the factor.
     Mix(Value, Value, Value),
     /// One float of a value, as a number.
     Channel(Value, u8),
     /// Three numbers as a vector or a colour.
     Combine(Value, Value, Value),
-    /// A tangent-space colour as a normal in the world: the colour, the strength and the UVs.
+    /// Decodes a tangent-space normal map to a world-space normal. The inputs are the colour, the
+    /// strength and the UVs.
     NormalMap(Value, Value, Value),
 }
 
@@ -42,16 +43,16 @@ pub enum Operator {
     Add,
     Subtract,
     Multiply,
-    /// Zero where the divisor is.
+    /// Division by zero gives zero.
     Divide,
     /// Zero where it is not defined: a fractional power of a negative number, or a negative
     /// power of zero.
     Power,
     Minimum,
     Maximum,
-    /// One or zero.
+    /// One if the first input is less than the second, and otherwise zero.
     Less,
-    /// Over the first three floats.
+    /// The dot product of the first three floats.
     Dot,
 }
 
@@ -66,7 +67,7 @@ impl Step {
     }
 }
 
-/// What is known of a surface at one point. Colours are scene-linear.
+/// The steps whose results are the shading inputs. Colours are scene-linear.
 #[derive(rkyv::Archive, rkyv::Serialize, rkyv::Deserialize, Clone, Copy, Debug, PartialEq)]
 pub struct Surface {
     pub base_colour: Value,
@@ -102,12 +103,12 @@ pub enum Extension {
 #[derive(rkyv::Archive, rkyv::Serialize, rkyv::Deserialize, Clone, Copy, Debug, PartialEq)]
 pub struct Sampler {
     pub texture: u32,
-    /// Blender's Closest, as against Linear.
+    /// Nearest-texel filtering (Blender's Closest) instead of linear.
     pub closest: bool,
     pub extension: Extension,
 }
 
-/// In the order in which they are drawn.
+/// How a material uses its alpha. The variants are in draw order.
 #[derive(
     rkyv::Archive,
     rkyv::Serialize,
@@ -123,7 +124,7 @@ pub struct Sampler {
 )]
 pub enum Coverage {
     Opaque,
-    /// Drawn where alpha is at least a half.
+    /// Alpha-tested: drawn where alpha is at least a half.
     CutOut,
     Blended,
     /// Blended, with ripples.
@@ -140,9 +141,9 @@ pub struct Material {
     pub extras: u8,
     pub coverage: Coverage,
     pub backface_culling: bool,
-    /// Whether only the faces turned to a light cast its shadow.
+    /// Whether shadow passes cull back faces, so that only faces toward a light cast shadows.
     pub shadow_culling: bool,
-    /// Whether light passes where alpha is low.
+    /// Whether shadows take alpha into account, so that light passes where it is low.
     pub transparent_shadow: bool,
 }
 

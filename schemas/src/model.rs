@@ -7,7 +7,7 @@ use crate::render::Art;
 
 #[derive(rkyv::Archive, rkyv::Serialize, Clone, Debug)]
 pub struct Model {
-    /// Each instance is carried by a part of the [dummy's template](crate::dummy).
+    /// Each instance is attached to a part of the [dummy's template](crate::dummy).
     pub art: Art,
 }
 

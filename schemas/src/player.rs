@@ -8,5 +8,5 @@ pub const BROW: f32 = 0.15;
 pub const EYE_HEIGHT: f32 = HEIGHT - BROW;
 /// The highest ledge that is walked onto without a jump.
 pub const STEP_HEIGHT: f32 = 0.45;
-/// The least upward part of a normal that can be stood on: 45°, and a little for rounding.
+/// The minimum Z of a walkable surface's normal: a slope of 45°, with a margin for rounding.
 pub const WALKABLE: f32 = 0.705;

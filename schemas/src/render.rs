@@ -9,18 +9,18 @@ use crate::lighting::Lighting;
 use crate::material::Material;
 use crate::{Bounds, Flat, Transform};
 
-/// Every GPU that wgpu runs on takes this.
+/// The largest texture side, in texels. Every GPU that wgpu runs on supports it.
 pub const MAX_TEXTURE_SIDE: u32 = 8192;
 /// Levels of detail of a chunk, the full one included.
 pub const LEVELS: usize = 5;
-/// In [`Instance::carrier`]: it never moves.
+/// In [`Instance::carrier`]: the instance is static.
 pub const FIXED: u32 = u32::MAX;
 
 #[derive(rkyv::Archive, rkyv::Serialize, Clone, Debug, Default)]
 pub struct Render {
     pub draft: bool,
     pub art: Art,
-    /// Tight around what is drawn, with everything where it starts.
+    /// The tight bounding box of what is drawn, with everything at its starting pose.
     pub bounds: [[f32; 3]; 2],
     pub lighting: Lighting,
 }
@@ -51,7 +51,7 @@ pub struct TextureLayout {
 
 #[derive(rkyv::Archive, rkyv::Serialize, rkyv::Deserialize, Clone, Debug)]
 pub struct Texture {
-    /// Stands for its content, so that a running game can keep what it has uploaded.
+    /// A content hash, so that a running game can keep the textures that it has already uploaded.
     pub key: [u8; 32],
     pub layout: TextureLayout,
     /// Every mip level down to one texel, largest first, each with its bottom row first.
@@ -62,18 +62,18 @@ pub struct Texture {
 #[repr(C)]
 pub struct Vertex {
     pub position: [f32; 3],
-    /// Signed fractions of 32767. The fourth is unused.
+    /// The normal as 16-bit snorm. The fourth component is unused.
     pub normal: [i16; 4],
     pub uv: [f32; 2],
 }
 
-/// A run of indices that draws a whole chunk.
+/// One level of detail: the range of indices that draws a whole chunk.
 #[derive(Pod, Zeroable, Clone, Copy, Debug, Default, PartialEq)]
 #[repr(C)]
 pub struct Level {
     pub first: u32,
     pub count: u32,
-    /// How far it strays from the full chunk, in the mesh's own units.
+    /// The simplification error against the full-detail chunk, in the mesh's own units.
     pub error: f32,
 }
 
@@ -82,19 +82,19 @@ pub struct Level {
 #[repr(C)]
 pub struct Chunk {
     pub bounds: Bounds,
-    /// What its indices count from.
+    /// The base vertex, which is added to each of the chunk's indices.
     pub first_vertex: u32,
-    /// Full detail first. The last is repeated where there are fewer.
+    /// The levels of detail, finest first. A chunk with fewer than [`LEVELS`] repeats its last.
     pub levels: [Level; LEVELS],
 }
 
 /// Triangles of one material, anticlockwise seen from their fronts.
 #[derive(rkyv::Archive, rkyv::Serialize, rkyv::Deserialize, Clone, Debug, Default)]
 pub struct Mesh {
-    /// Stands for its content, as a texture's does.
+    /// A content hash, like [`Texture::key`].
     pub key: [u8; 32],
     pub vertices: Flat<Vertex>,
-    /// The extra attributes that its material reads, those of each vertex together.
+    /// The extra attributes that its material reads, interleaved by vertex.
     pub extras: Flat<[f32; 4]>,
     pub indices: Vec<u16>,
     pub chunks: Flat<Chunk>,
@@ -105,12 +105,12 @@ pub struct Mesh {
 pub struct Instance {
     /// Any affine transform, mirrored and sheared ones too. It is relative to the carrier.
     pub transform: Transform,
-    /// What it moves with, or [`FIXED`]. In a scene these count through the world file's bodies,
-    /// movers and pickups, and in a model through the dummy's parts.
+    /// The index of what the instance is attached to, or [`FIXED`]. In a scene it indexes the world
+    /// file's bodies, then its movers, then its pickups. In a model it indexes the dummy's parts.
     pub carrier: u32,
 }
 
-/// One mesh in one material, and every place where it stands.
+/// One mesh with one material, and all of its instances.
 #[derive(rkyv::Archive, rkyv::Serialize, Clone, Debug)]
 pub struct Prefab {
     pub mesh: u32,
@@ -135,7 +135,7 @@ impl TextureLayout {
 
 impl Vertex {
     pub fn new(position: Vec3, normal: Vec3, uv: [f32; 2]) -> Self {
-        // The nearest whole number, without a call into the maths library.
+        // Rounds to the nearest integer without a call into the maths library.
         let pack = |part: f32| (part * 32767.0 + 0.5f32.copysign(part)) as i16;
         let normal = [pack(normal.x), pack(normal.y), pack(normal.z), 0];
         Self { position: position.into(), normal, uv }
@@ -169,7 +169,7 @@ impl ArchivedMesh {
         bytemuck::cast_slice(self.indices.as_slice())
     }
 
-    /// At full detail.
+    /// The number of triangles at full detail.
     pub fn triangle_count(&self) -> u64 {
         self.chunks.iter().map(|chunk| u64::from(chunk.levels[0].count / 3)).sum()
     }
@@ -210,7 +210,7 @@ impl ArchivedArt {
         check::unpack(&self.materials)
     }
 
-    /// At full detail, every instance counted.
+    /// The number of triangles at full detail, counting a mesh once for each instance.
     pub fn triangle_count(&self) -> u64 {
         let count = |prefab: &ArchivedPrefab| {
             self.meshes[prefab.mesh()].triangle_count() * prefab.instances.len() as u64

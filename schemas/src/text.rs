@@ -1,9 +1,9 @@
-//! Users' text: reading their files, guessing at their slips, and printing it harmlessly.
+//! Users' text: reading their files, suggesting fixes for typos, and printing it safely.
 
 use std::path::Path;
 use std::{fs, io};
 
-/// A text file as any editor may have saved it: UTF-8 or UTF-16, with or without a mark.
+/// Reads a text file as any editor may have saved it: UTF-8 or UTF-16, with or without a BOM.
 pub fn read(path: &Path) -> io::Result<String> {
     let bytes = fs::read(path)?;
     let wide = |unit: fn([u8; 2]) -> u16| {
@@ -18,7 +18,7 @@ pub fn read(path: &Path) -> io::Result<String> {
     Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
-/// The known word that `typed` is most likely a slip for, if any is near enough.
+/// The known word that `typed` is most likely a typo of, if any is close enough.
 #[doc(hidden)]
 #[doc(hidden)]
 pub fn slip_for<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
@@ -28,8 +28,8 @@ pub fn slip_for<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Op
     known.into_iter().min_by_key(distance).filter(|word| distance(word) <= most)
 }
 
-/// Text that can neither drive a terminal nor pass for a command to a CI runner, which reads those
-/// from the start of a line, or after `##[` anywhere in one.
+/// Escapes `text` so that it holds no terminal control sequence and no command for a CI runner,
+/// which reads commands from the start of a line, or after `##[` anywhere in one.
 #[doc(hidden)]
 #[doc(hidden)]
 pub fn printable(text: &str) -> String {

@@ -23,13 +23,14 @@ pub struct World {
 #[derive(rkyv::Archive, rkyv::Serialize, rkyv::Deserialize, Clone, Debug, PartialEq)]
 pub struct Setup {
     pub draft: bool,
-    /// Around the collision triangles. Its sides are walls, its top is open, and below it is death.
+    /// The bounding box of the collision triangles. Its sides are walls, its top is open, and
+    /// falling below it kills.
     pub bounds: Bounds,
-    /// What rigid bodies fall under, in m/s².
+    /// The gravity of rigid bodies, in m/s².
     pub gravity: [f32; 3],
     /// Where players' feet stand. Never empty.
     pub spawns: Vec<Marker>,
-    /// Where the tops of dummies' heads hang.
+    /// Where each dummy hangs from: the position of the top of its head.
     pub dummies: Vec<Marker>,
     pub water: Vec<Water>,
     pub bodies: Vec<Body>,
@@ -49,11 +50,12 @@ pub struct Marker {
 #[derive(rkyv::Archive, rkyv::Serialize, rkyv::Deserialize, Clone, Debug, PartialEq)]
 pub struct Water {
     pub name: String,
-    /// Its top is the surface.
+    /// The water's box, whose top face is the surface.
     pub bounds: Bounds,
 }
 
-/// In the body's own space. Lengths are in metres, and axes lie along Z.
+/// A collision shape, in the body's own space. Lengths are in metres, and the axis of a capsule or
+/// a cylinder is Z.
 #[derive(
     rkyv::Archive, rkyv::Serialize, rkyv::Deserialize, serde::Serialize, Clone, Debug, PartialEq,
 )]
@@ -93,8 +95,9 @@ pub struct Body {
     pub mass: f32,
     pub friction: f32,
     pub restitution: f32,
-    /// The share of its speed that it loses in a second, as in Blender.
+    /// The fraction of its linear speed that it loses in a second, as in Blender.
     pub linear_damping: f32,
+    /// The fraction of its angular speed that it loses in a second.
     pub angular_damping: f32,
 }
 
@@ -117,7 +120,8 @@ impl Kind for World {
 }
 
 impl Setup {
-    /// The rigid bodies, and after them the parts of the dummies and of the characters' ragdolls.
+    /// The number of rigid bodies, ragdoll parts of dummies and characters included. Those parts
+    /// are numbered after [`Self::bodies`].
     pub fn body_count(&self) -> usize {
         self.bodies.len()
             + (self.dummies.len() + self.logic.characters.len()) * crate::dummy::PARTS.len()
