@@ -34,7 +34,7 @@ pub enum Kind {
 pub struct Subject {
     pub kind: Kind,
     pub name: String,
-    /// The linked file that holds it, if the scene's own does not.
+    /// The library that holds the datablock, or `None` if it is in the scene's own file.
     pub library: Option<PathBuf>,
 }
 
@@ -66,7 +66,7 @@ impl Action {
     }
 }
 
-/// One fault, of one datablock or of several that have it alike.
+/// One fault, in one datablock or in several that share it.
 #[derive(Serialize, Deserialize, Clone, Debug, PartialEq)]
 pub struct Finding {
     pub code: String,
@@ -76,17 +76,18 @@ pub struct Finding {
     /// The name of the first of `datablocks`.
     pub datablock: String,
     pub datablocks: Vec<Subject>,
-    /// Its name in Blender's interface, or a custom property's key. Empty when none is at fault.
+    /// The setting's name in Blender's interface, or a custom property's key. Empty when no setting
+    /// is at fault.
     pub setting: String,
-    /// Where Blender's interface shows it.
+    /// The panel in which Blender shows the setting.
     pub panel: String,
-    /// Its path in Python.
+    /// The setting's data path in Python.
     pub path: String,
     pub found: String,
     pub wanted: String,
     pub message: String,
     pub help: String,
-    /// What the bake did in its place, when it went on all the same.
+    /// The fallback that the bake used, if it carried on despite the fault.
     pub instead: Option<String>,
     pub fixes: Vec<Fix>,
 }
@@ -118,7 +119,7 @@ impl Severity {
     }
 }
 
-/// `count` and its noun, which takes an s unless there is one.
+/// `count` and its noun, with a plural s unless `count` is 1.
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -14,17 +14,17 @@ use crate::job::{Job, Options, Outcome};
 use crate::paths;
 use crate::progress::Progress;
 
-/// A fix can bring more to light, as when a library is found at last.
+/// The most rounds of fixing. A fix can reveal more findings, as when it makes a library load.
 const ROUNDS: usize = 3;
 
 pub struct Fixed {
     /// The findings that were fixed, and were gone when the file was judged again.
     pub done: Vec<Finding>,
-    /// Those that could not be, and why.
+    /// The findings that could not be fixed, each with the reason.
     pub failed: Vec<(Finding, String)>,
     /// Each file that was changed, and its backup.
     pub backups: BTreeMap<PathBuf, PathBuf>,
-    /// What is left.
+    /// The result of the last check, with the findings that remain.
     pub outcome: Outcome,
 }
 
@@ -98,7 +98,7 @@ fn is_same_fault(before: &Finding, after: &Finding) -> bool {
         && before.datablocks.iter().any(|subject| after.datablocks.contains(subject))
 }
 
-/// Copies it to the first free name of `x.blend.bak`, `x.blend.bak2` and so on.
+/// Copies `file` to the first free name of `x.blend.bak`, `x.blend.bak2` and so on.
 fn back_up(file: &Path) -> std::io::Result<PathBuf> {
     let name = |count: u32| {
         file.with_added_extension(if count == 1 { "bak".into() } else { format!("bak{count}") })

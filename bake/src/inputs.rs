@@ -1,4 +1,4 @@
-//! The files on which a verdict depends, absent ones too.
+//! The files on which a bake's result depends, including ones that are missing.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -6,15 +6,15 @@ use std::time::SystemTime;
 
 use crate::stamp::Signature;
 
-/// How far down a cache's folder is followed.
+/// How many levels of subfolders of a cache folder are tracked.
 const FOLDER_DEPTH: u32 = 3;
 
-/// Each as it was when it was first noted, since a file that is deleted, or that arrives inside a
-/// folder, has no recent time to show for it.
+/// Each file's signature from when it was first noted. Modification times alone would miss a file
+/// that is deleted, or that is moved into place with its folder.
 #[derive(Clone, Debug, Default)]
 pub struct Inputs {
     files: BTreeMap<PathBuf, Option<Signature>>,
-    /// Those of which it matters what they hold.
+    /// The folders whose listing matters, so that a new file in one is a change.
     pub(crate) folders: BTreeSet<PathBuf>,
     incomplete: bool,
 }
@@ -24,7 +24,7 @@ impl Inputs {
         self.files.entry(path).or_insert_with_key(|path| Signature::of(path));
     }
 
-    /// A folder, and all that is in it.
+    /// Notes a folder and its contents.
     pub(crate) fn insert_folder(&mut self, folder: &Path) {
         let mut waiting = vec![(folder.to_owned(), FOLDER_DEPTH)];
         while let Some((folder, depth)) = waiting.pop() {
@@ -45,7 +45,7 @@ impl Inputs {
         self.incomplete = true;
     }
 
-    /// Whether these are all that is read. If not, no bake can be taken as fresh.
+    /// Whether every file that is read is known. If not, no bake can be taken as fresh.
     #[doc(hidden)]
     pub fn is_complete(&self) -> bool {
         !self.incomplete
@@ -67,7 +67,7 @@ impl Inputs {
         self.files.contains_key(path)
     }
 
-    /// Whether one has been written since `moment`, or is not as it was noted.
+    /// Whether any input was written since `moment`, or differs from its noted signature.
     pub fn changed_since(&self, moment: SystemTime) -> bool {
         // A time in the future is a wrong clock, not a change.
         let is_recent = |time| (moment..=SystemTime::now()).contains(&time);

@@ -1,4 +1,4 @@
-//! What a baked folder holds, and whether it is whole.
+//! Describes and verifies the contents of a baked folder.
 
 use schemas::manifest::Manifest;
 use schemas::model::Model;
@@ -7,7 +7,8 @@ use schemas::world::World;
 use schemas::{Archive, Folder, FolderError};
 use serde_json::{Map, Value, json};
 
-/// A bake that lands meanwhile removes the archives of the manifest that was read.
+/// Retries `read` until the manifest is the same before and after it, since a concurrent bake
+/// removes the archives of the manifest that it replaces.
 fn steadily<T>(folder: &Folder, read: impl Fn(&Manifest) -> T) -> Result<T, FolderError> {
     loop {
         let manifest = folder.manifest()?;

@@ -1,8 +1,8 @@
-//! Which .blend each scene of a baked folder came from, so that no other of the same name replaces
-//! it, and so that it goes when its file does.
+//! Records which .blend each scene of a baked folder came from, so that another file of the same
+//! name does not replace the scene, and so that the scene is removed when its file is.
 //!
-//! The record is not in the cache, which may be deleted. Its paths lead from the baked folder, so
-//! they hold when a project moves.
+//! The record is not in the cache, which may be deleted. Its paths are relative to the baked
+//! folder, so they stay valid when a project moves.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -22,7 +22,7 @@ pub struct Origins {
 }
 
 impl Origins {
-    /// A record that is absent or damaged knows nothing.
+    /// A missing or damaged record reads as empty.
     pub fn read(out: &Folder) -> Self {
         let folder = paths::absolute(out.path());
         let bytes = fs::read(folder.join(FILE)).unwrap_or_default();
@@ -33,7 +33,7 @@ impl Origins {
         Some(paths::resolve(self.scenes.get(scene)?, &self.folder))
     }
 
-    /// Notes where a scene came from, or with `None` that this is not known. The folder is locked.
+    /// Records a scene's source, or with `None` forgets it. The caller holds the folder's lock.
     pub fn write(mut self, scene: &str, source: Option<&Path>) -> Result<()> {
         let stored = source.map(|path| {
             paths::stored(path, &self.folder).unwrap_or_else(|| path.display().to_string())

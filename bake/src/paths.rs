@@ -4,7 +4,7 @@ use std::path::{Component, Path, PathBuf};
 
 use unicode_normalization::UnicodeNormalization;
 
-/// What a stored path leads to.
+/// The result of looking up a stored path on disk.
 #[derive(Debug, PartialEq)]
 pub enum Lookup {
     Found(PathBuf),
@@ -29,7 +29,7 @@ pub fn resolve(stored: &str, folder: &Path) -> PathBuf {
 /// Finds the file by comparing names itself, so that every system gives the same answer.
 pub fn look_up(stored: &str, folder: &Path) -> Lookup {
     let wanted = resolve(stored, folder);
-    // The .blend's own folder is spelt as the user typed it, and is not the scene's fault.
+    // Skip the .blend's own folder: its spelling comes from the user's command, not from the scene.
     let shared = shared_components(&wanted, folder);
     let mut real: PathBuf = wanted.components().take(shared).collect();
     for part in wanted.components().skip(shared) {
@@ -58,7 +58,7 @@ pub fn look_up(stored: &str, folder: &Path) -> Lookup {
     }
 }
 
-/// The path by which a .blend in `folder` should store `file`. There is none across drives.
+/// The relative path by which a .blend in `folder` should store `file`, or `None` across drives.
 pub fn stored(file: &Path, folder: &Path) -> Option<String> {
     let shared = shared_components(file, folder);
     let up = folder.components().skip(shared).map(|_| "..".into());
@@ -73,7 +73,7 @@ pub fn series_of(file: &Path) -> Vec<PathBuf> {
     entries.map(|entry| entry.path()).filter(|each| pattern(each) == pattern(file)).collect()
 }
 
-/// Absolute and without `..`, but with links left as they are, since Blender leaves them.
+/// Absolute and without `..`, but with symlinks unresolved, as Blender leaves them.
 pub fn absolute(path: &Path) -> PathBuf {
     tidy(&std::path::absolute(path).unwrap_or_else(|_| path.to_owned()))
 }
@@ -91,7 +91,7 @@ pub fn note_of(asset: &Path) -> PathBuf {
     asset.with_added_extension("md")
 }
 
-/// A datablock's name as the stem of a file's name that every system takes.
+/// A datablock's name as a file stem that is valid on every system.
 pub fn portable_stem(name: &str) -> String {
     let keep = |letter: char| letter.is_alphanumeric() || "-_ ".contains(letter);
     let stem: String =

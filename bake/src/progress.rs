@@ -1,4 +1,4 @@
-//! How far a bake has come, for another thread to show, and the way to stop it.
+//! A bake's progress, for another thread to show, and its cancellation.
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};

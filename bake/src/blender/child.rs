@@ -1,4 +1,4 @@
-//! One running Blender. It may crash or hang, and then it is ended and says why.
+//! One Blender child process. If it crashes or hangs, it is killed and the error says why.
 
 use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader, Write};
@@ -38,7 +38,7 @@ pub enum BlenderError {
     Stopped { how: String, log: String },
     #[error("it gave no answer for {0} s, and was ended")]
     Hung(u64),
-    /// Blender is well, and the file is not.
+    /// Blender works, but it cannot open the file.
     #[error("{0}")]
     Unreadable(String),
     #[error("{0}")]
@@ -59,13 +59,13 @@ pub struct Blender {
     pub program: PathBuf,
     pub version: Version,
     pub python: String,
-    /// Blender's own program or module, whatever wraps it.
+    /// The path of Blender's own executable or `bpy` module, even if `program` is a wrapper.
     pub(super) file: Option<PathBuf>,
     patience: Duration,
     child: Option<(Child, Tether)>,
     frames: Receiver<Frame>,
     log: Log,
-    /// Closes when the child's standard error does.
+    /// Disconnects when the child's standard error closes.
     log_ended: Receiver<()>,
     /// Holds the script, and whatever temporary files Blender leaves.
     _folder: tempfile::TempDir,
@@ -134,14 +134,14 @@ impl Blender {
         Ok((parse(&json)?, buffers))
     }
 
-    /// The answer's JSON, and its buffers.
+    /// Sends a request, and returns the answer's JSON and buffers.
     fn exchange(
         &mut self,
         request: &serde_json::Value,
     ) -> Result<(Buffer, Vec<Buffer>), BlenderError> {
         self.log.lock().unwrap_or_else(PoisonError::into_inner).clear();
         if let Some(input) = self.child.as_mut().and_then(|(child, _)| child.stdin.as_mut()) {
-            // If it has died, the wait for its answer says how.
+            // A write error means that the child has died, which `answer` then reports.
             input.write_all(format!("{request}\n").as_bytes()).ok();
         }
         self.answer()
@@ -172,7 +172,7 @@ impl Blender {
         BlenderError::Stopped { how, log }
     }
 
-    /// Ends the child and all that it started, and says how it ended.
+    /// Kills the child and its descendants, and returns its exit status as text.
     fn end(&mut self) -> Option<String> {
         let (mut child, tether) = self.child.take()?;
         drop(tether);
@@ -205,7 +205,8 @@ fn command(program: &Path, folder: &Path) -> io::Result<Command> {
     BRIDGE.iter().try_for_each(|(name, source)| fs::write(package.join(name), source))?;
     fs::write(&main, MAIN)?;
     let mut command = Command::new(program);
-    // Blender and Python both run a script given like this, so a wrapper may hide either.
+    // Both Blender and Python run a script given these arguments, so `program` may be a wrapper
+    // around either.
     command.args(["-b", "-P"]).arg(main).args(["--factory-startup", "--disable-autoexec"]);
     command.envs(["TMPDIR", "TEMP"].map(|name| (name, folder)));
     // numpy's idle threads only slow the start.

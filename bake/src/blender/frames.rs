@@ -1,4 +1,4 @@
-//! Reads the child's answers. `blender_addon/bridge/serve.py` describes the bytes.
+//! Reads the child's answers. `blender_addon/bridge/serve.py` describes the wire format.
 
 use std::io::{self, BufRead, Read};
 
@@ -10,7 +10,7 @@ const GREETING: &[u8] = b"\0hulken bridge\0";
 /// Far more than any Blender prints as it starts.
 const MAX_BYTES_BEFORE_GREETING: u64 = 1 << 20;
 const MAX_FRAME_BYTES: u64 = 2_000_000_000;
-/// A frame's length is believed only this far ahead of the bytes that have come.
+/// The most bytes to allocate ahead of those received, since a frame's length may be corrupt.
 const READ_AHEAD: usize = 64 << 20;
 
 pub enum Frame {
@@ -19,7 +19,8 @@ pub enum Frame {
     Json(Buffer),
 }
 
-/// Reads past the greeting, and returns what came before it, or all there was as the error.
+/// Reads past the greeting, and returns what came before it. With no greeting, the error holds all
+/// that was read.
 pub fn skip_greeting(stream: &mut impl BufRead) -> Result<Vec<u8>, Vec<u8>> {
     let (mut seen, mut stream) = (Vec::new(), stream.take(MAX_BYTES_BEFORE_GREETING));
     while stream.read_until(0, &mut seen).is_ok_and(|count| count > 0) {

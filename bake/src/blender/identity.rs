@@ -1,4 +1,4 @@
-//! Which Blender made a bake, so that another one makes it stale.
+//! Records which Blender made a bake, so that a change of version makes the bake stale.
 
 use std::path::{Path, PathBuf};
 
@@ -10,23 +10,23 @@ use crate::stamp::Signature;
 #[derive(Serialize, Deserialize)]
 pub struct Identity {
     version: [u32; 3],
-    /// Blender's own program or module.
+    /// The path of Blender's own executable or `bpy` module.
     file: Option<PathBuf>,
-    /// That file, and each program that could have been chosen. While these stay as they are, so
-    /// does the version, and no Blender need start to say so.
+    /// The signatures of `file` and of each program that could have been chosen. While these are
+    /// unchanged so is the version, which saves starting Blender to ask.
     evidence: Vec<(PathBuf, Option<Signature>)>,
 }
 
 impl Launcher {
-    /// Of the Blender that is running.
+    /// The identity of the running Blender, if there is one.
     pub(crate) fn identity(&self, folder: &Path) -> Option<Identity> {
         let Blender { version, file, .. } = self.running.as_ref()?;
         let evidence = self.evidence(&Pin::around(folder).ok()?, file.as_deref());
         Some(Identity { version: version.0, file: file.clone(), evidence })
     }
 
-    /// Whether a bake in `folder` would now be made by another version. With no Blender that
-    /// starts it would not be made at all, so the last one stands.
+    /// Whether a bake in `folder` would now be made by another version. If no Blender starts, no
+    /// new bake is possible, so the last one counts as fresh.
     pub(crate) fn has_changed(&mut self, folder: &Path, then: &Identity) -> bool {
         let Ok(pin) = Pin::around(folder) else { return true };
         if self.running.is_none() && self.evidence(&pin, then.file.as_deref()) == then.evidence {

@@ -10,7 +10,7 @@ use super::{Pin, Version};
 
 /// The only Python that the wheel is built for.
 const PYTHON: &str = "3.13";
-/// Written last, so that an install that was cut short is made again.
+/// A marker file that is written last, so that an interrupted install is redone.
 const DONE: &str = ".installed";
 pub const LIBRARIES: &str = "On Debian it needs: apt-get install libxi6 libxxf86vm1 libxfixes3 libxrender1 libxkbcommon0 libsm6 libgl1";
 
@@ -42,7 +42,7 @@ pub fn installed_for(pin: &Pin) -> Vec<PathBuf> {
     versions.into_iter().filter(|version| pin.accepts(*version)).filter_map(installed).collect()
 }
 
-/// Installs it, and returns its Python.
+/// Installs that version of the wheel, and returns the Python that has it.
 pub fn install(version: Version) -> Result<PathBuf> {
     let folder = folder(version).context("cannot install Blender: there is no home folder")?;
     let cannot = || format!("cannot install Blender {version} into {}", folder.display());
@@ -66,7 +66,7 @@ pub fn install(version: Version) -> Result<PathBuf> {
             run(Command::new(&uv).args(["venv", "--clear", "--python", PYTHON]).arg(&folder))
                 .map_err(|_| anyhow!("uv could not get Python {PYTHON}. Install that, {otherwise}"))
                 .and_then(|()| {
-                    // Or Blender's own scripts would be compiled at every start.
+                    // Without `--compile-bytecode`, Blender's scripts are compiled at every start.
                     let words = ["pip", "install", "--compile-bytecode", &wheel, "--python"];
                     run(Command::new(&uv).args(words).arg(&python))
                 })
@@ -94,7 +94,7 @@ pub fn find_python() -> Option<PathBuf> {
     let on_path = names.map(which::which_all).into_iter().flatten().flatten();
     let pyenv = std::env::var_os("PYENV_ROOT").map(PathBuf::from);
     let pyenv = pyenv.or_else(|| Some(dirs::home_dir()?.join(".pyenv"))).unwrap_or_default();
-    // A shim's own root, for when HOME has been moved.
+    // Also find pyenv's root from its shims on PATH, in case HOME has been changed.
     let shims = which::which_all("python3").into_iter().flatten().filter_map(|shim| {
         Some(shim.parent().filter(|folder| folder.ends_with("shims"))?.with_file_name("versions"))
     });
@@ -119,7 +119,7 @@ fn printed(command: &mut Command) -> Option<String> {
     Some(String::from_utf8_lossy(&output.stdout).trim().to_owned())
 }
 
-/// The entries of a folder whose names hold versions.
+/// A folder's entries in reverse name order, which is newest first if the names hold versions.
 pub fn newest_first(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     let mut paths: Vec<_> =
         folder.read_dir().into_iter().flatten().flatten().map(|each| each.path()).collect();

@@ -39,14 +39,15 @@ pub fn start(choice: &Choice, pin: &Pin) -> Result<Blender> {
     })
 }
 
-/// The Blender that is named, whatever its version, or else one that suits. It installs none.
+/// Starts the Blender that the user named, whatever its version, or else one that suits the pin. It
+/// never installs one.
 pub fn start_if_there(choice: &Choice, pin: &Pin) -> Option<Blender> {
     let programs = programs(choice, pin);
     let mut started = programs.iter().flat_map(|program| Blender::start(program, choice.patience));
     started.find(|blender| choice.program.is_some() || pin.accepts(blender.version))
 }
 
-/// Those that would be tried, in order.
+/// The programs that would be tried, in order.
 pub fn programs(choice: &Choice, pin: &Pin) -> Vec<PathBuf> {
     match choice.program.as_deref().map(unbundled) {
         Some(program) => vec![which::which(&program).unwrap_or(program)],
@@ -54,7 +55,8 @@ pub fn programs(choice: &Choice, pin: &Pin) -> Vec<PathBuf> {
     }
 }
 
-/// macOS shows an application as one file, so that is what people name.
+/// The executable inside a macOS `.app` bundle, or else `program`. Finder shows a bundle as one
+/// file, so that is the path that people give.
 fn unbundled(program: &Path) -> PathBuf {
     let bundled = program.join("Contents/MacOS/Blender");
     if bundled.is_file() { bundled } else { program.to_owned() }

@@ -1,4 +1,4 @@
-//! Blender as a child process: finding one, installing one, and asking it things.
+//! Blender as a child process: finding one, installing one, and sending it requests.
 
 mod child;
 pub mod frames;
@@ -17,13 +17,13 @@ pub(crate) use identity::Identity;
 pub use install::{find_python, install};
 pub use pin::{Pin, Version};
 
-/// How to come by a Blender.
+/// Options for finding or installing a Blender.
 #[derive(Clone, Debug)]
 pub struct Choice {
     /// A Blender program, or a Python that has `bpy`.
     pub program: Option<PathBuf>,
     pub may_install: bool,
-    /// How long it may stay silent before it counts as hung.
+    /// The timeout: how long Blender may send nothing before it counts as hung.
     pub patience: Duration,
 }
 
@@ -59,7 +59,7 @@ impl Launcher {
         Ok(self.running.insert(blender))
     }
 
-    /// Ends the Blender that is running, to have its memory back.
+    /// Ends the running Blender, to free its memory.
     pub fn stop(&mut self) {
         self.running = None;
     }

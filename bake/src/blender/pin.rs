@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 pub struct Version(pub [u32; 3]);
 
 impl Version {
-    /// The oldest that the extractor works in.
+    /// The oldest version that the extractor supports.
     pub const OLDEST: Self = Self([5, 2, 0]);
     /// The newest series whose settings the rules know.
     pub(crate) const NEWEST_KNOWN: [u32; 2] = [5, 3];

@@ -1,10 +1,11 @@
-//! Ties a child, and all that it starts, to this process. However this one ends, they end too.
+//! Kills a child and its descendants when this process ends, however it ends.
 
 use std::io;
 use std::path::Path;
 use std::process::{Child, Command};
 
-/// A shell that leads the child's process group, and waits on a pipe that only we hold open.
+/// A watchdog shell that leads the child's process group, and kills the group when a pipe that only
+/// we hold open closes.
 #[cfg(unix)]
 pub struct Tether(Child);
 
@@ -32,7 +33,7 @@ impl Drop for Tether {
     }
 }
 
-/// A job, whose processes end when its last handle closes.
+/// A Windows job object, whose processes are killed when its last handle closes.
 #[cfg(windows)]
 pub struct Tether(#[expect(dead_code, reason = "it is held until it is dropped")] win32job::Job);
 
@@ -44,7 +45,7 @@ impl Tether {
         let mut limits = win32job::ExtendedLimitInfo::new();
         let job = win32job::Job::create_with_limit_info(limits.limit_kill_on_job_close())?;
         let child = command.spawn()?;
-        // It fails only for a child that has already ended, which its caller finds out.
+        // This fails only if the child has already exited, which the caller notices later.
         job.assign_process(child.as_raw_handle() as isize).ok();
         Ok((child, Self(job)))
     }

@@ -54,7 +54,7 @@ pub struct Ran {
     pub inputs: Inputs,
 }
 
-/// The scenes that `paths` name, and the projects that they name whole.
+/// The scene files that `paths` name, and the projects that were named by their folder.
 pub fn named(paths: &[PathBuf]) -> Result<(Vec<PathBuf>, Vec<Project>)> {
     let (mut files, mut projects) = (Vec::new(), Vec::new());
     let here = [PathBuf::from(".")];
@@ -70,7 +70,7 @@ pub fn named(paths: &[PathBuf]) -> Result<(Vec<PathBuf>, Vec<Project>)> {
     Ok((files, projects))
 }
 
-/// The files to bake, and the projects that were named whole.
+/// A job for each file to bake, and the projects that were named by their folder.
 fn plan(
     paths: &[PathBuf],
     out: Option<&Path>,
@@ -91,7 +91,7 @@ fn plan(
                 job.name
             ),
             None => {
-                // A scene is played with its project's model.
+                // Playing a scene needs the project's dummy model, so bake that too.
                 files.extend(job.project.dummy.clone());
                 jobs.push(job);
             }
@@ -136,7 +136,7 @@ fn run_jobs(
         results[if job.is_model() { "models" } else { "scenes" }][&job.name] =
             serde_json::to_value(&outcome)?;
         if arguments.depfile.is_some() {
-            // A file that is missing may turn up, and then its folder changes.
+            // A missing file may appear later, so depend on the nearest folder that exists.
             for absent in outcome.inputs.iter().filter(|path| is_awaited(path)) {
                 ran.inputs
                     .extend(absent.ancestors().find(|each| each.is_dir()).map(Path::to_owned));
@@ -152,7 +152,7 @@ fn run_jobs(
         }
     }
     if let (Some(depfile), Some(job)) = (&arguments.depfile, jobs.first()) {
-        // To Make, a path from the root is another target than the one that a Makefile names.
+        // Make treats an absolute path as another target than the Makefile's relative one.
         let out = arguments.out.clone().unwrap_or_else(|| report::short(job.out.path()).into());
         let target = out.join(schemas::manifest::FILE);
         let links = Folder::new(out).cache().join("links");
@@ -184,7 +184,8 @@ fn exit_of(outcome: &Outcome) -> Exit {
     }
 }
 
-/// An asset's note has two names, of which one is always missing.
+/// Whether a missing input may yet appear. Notes do not count: an asset's note has two possible
+/// names, so one of them is always missing.
 fn is_awaited(input: &Path) -> bool {
     !input.exists() && input.extension().is_none_or(|extension| extension != "md")
 }

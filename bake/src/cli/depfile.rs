@@ -7,11 +7,11 @@ use std::{fs, io};
 
 use bake::inputs::Inputs;
 
-/// Make takes these for syntax or for wildcards, and no way to escape them suits Ninja too.
+/// Characters that Make reads as syntax or wildcards, with no escape that Ninja accepts too.
 const AWKWARD: &str = "=:;|%*?[]()\\\"'&<>^`";
 
 /// After a failure the target depends on a file that never exists, so that the bake runs again.
-/// `links` is a folder of ours, for stand-ins of the files that cannot be named.
+/// `links` is the folder for symlinks to inputs whose paths a depfile cannot hold.
 pub fn write(
     depfile: &Path,
     target: &Path,
@@ -37,13 +37,14 @@ pub fn write(
     fs::create_dir_all(depfile.parent().unwrap_or(depfile))?;
     schemas::folder::replace(depfile, text.as_bytes())?;
     if succeeded {
-        // An unchanged manifest is not written again, and must still be newer than its sources.
+        // An unchanged manifest is not rewritten, so touch it to keep it newer than its sources.
         fs::File::options().append(true).open(target)?.set_modified(SystemTime::now())?;
     }
     Ok(())
 }
 
-/// For a bake that could not even say what it reads: the last depfile still names the target.
+/// Makes the target stale after a bake that failed before it knew its inputs. The target's name
+/// comes from the previous depfile.
 pub fn mark_failed(depfile: &Path) -> io::Result<()> {
     let before = fs::read_to_string(depfile)?;
     let Some((target, _)) = before.split_once(": \\\n") else { return Ok(()) };
@@ -56,7 +57,8 @@ fn never(depfile: &Path) -> String {
     if is_plain(&beside) { escaped(&beside) } else { "hulken-bake.failed".into() }
 }
 
-/// The path itself, or a link to it. Build tools go by the time of what a link leads to.
+/// The path itself if a depfile can hold it, or else a symlink to it. Build tools use the
+/// modification time of a link's target.
 fn nameable(path: &Path, links: &Path) -> Option<PathBuf> {
     if is_plain(path) {
         return Some(path.to_owned());

@@ -11,7 +11,7 @@ use serde_json::Value;
 use super::report::{self, GREEN};
 use super::{Exit, print, print_text};
 
-/// The folder that was named, or the baked folder of the project that was.
+/// The folder `dir`, or its `baked/` if `dir` is a project. The default is the current project's.
 fn folder(dir: Option<PathBuf>) -> Result<Folder> {
     Ok(Folder::new(match dir {
         Some(dir) if dir.join(bake::project::FILE).is_file() => dir.join("baked"),

@@ -19,20 +19,20 @@ pub const RED: Style = AnsiColor::Red.on_default().bold();
 pub const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
 pub const GREEN: Style = AnsiColor::Green.on_default().bold();
 const BLUE: Style = AnsiColor::Blue.on_default().bold();
-/// Where no bar can be drawn, a line says that a long bake is alive this often.
+/// How often a long bake prints a progress line when no bar can be drawn.
 const HEARTBEAT: Duration = Duration::from_secs(5);
 
-/// A line on standard error. Whatever names it holds, it is only text.
+/// Prints a line on standard error, escaping any control characters in it.
 pub fn say(text: impl std::fmt::Display) {
     write_line(printable(&text.to_string()));
 }
 
-/// The same, after a word that is coloured on a terminal.
+/// Like [`say`], after a leading word that is coloured on a terminal.
 pub fn announce(style: Style, word: &str, text: impl std::fmt::Display) {
     write_line(format_args!("{style}{word}{style:#}{}", printable(&text.to_string())));
 }
 
-/// All of the user's text in `line` is printable already.
+/// The caller must already have passed any user's text in `line` through [`printable`].
 fn write_line(line: impl std::fmt::Display) {
     writeln!(anstream::stderr(), "{line}").ok();
 }
@@ -41,7 +41,7 @@ pub fn error(error: &anyhow::Error) {
     announce(RED, "error", format_args!(": {error:#}"));
 }
 
-/// From the current folder, if it is under it.
+/// The path relative to the current folder, if it is under that folder.
 pub fn short(path: &Path) -> String {
     let under = std::env::current_dir().ok().and_then(|here| path.strip_prefix(here).ok());
     under.unwrap_or(path).display().to_string()
@@ -75,7 +75,7 @@ pub fn with_progress<T>(name: &str, progress: &Progress, work: impl FnOnce() -> 
 pub fn findings(findings: &[Finding]) {
     let annotate = std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true");
     for finding in findings {
-        // It is the same for every scene.
+        // `blender-newer` is the same for every scene, so it is printed only once.
         static SAID_NEWER: AtomicBool = AtomicBool::new(false);
         if finding.code == "blender-newer" && SAID_NEWER.swap(true, Relaxed) {
             continue;
@@ -137,7 +137,7 @@ fn annotation(finding: &Finding) -> String {
     format!("::{} file={file},title={}::{text}", finding.level.word(), finding.code)
 }
 
-/// From the root of the repository, wherever in it the bake runs.
+/// The path relative to the repository's root, wherever in the repository the bake runs.
 fn in_workspace(file: &Path) -> String {
     let under_workspace = || {
         let workspace = Path::new(&std::env::var_os("GITHUB_WORKSPACE")?).canonicalize().ok()?;

@@ -1,7 +1,7 @@
 //! `bake --watch`: bakes whenever a source is saved, in a Blender that stays warm.
 //!
-//! It looks at the sources instead of waiting for the system's events. Those are not sent for a
-//! folder that is swapped higher up, for the target of a link, or from a network share.
+//! It polls the sources instead of using file system notifications, which are not sent when an
+//! ancestor folder is swapped, for the target of a symlink, or from a network share.
 
 use std::path::PathBuf;
 use std::thread::sleep;
@@ -14,16 +14,17 @@ use bake::inputs::Inputs;
 use super::baking::{self, Arguments};
 use super::{Exit, report};
 
-/// Between two looks. A save has several steps, and is over once a look finds nothing new.
+/// The polling interval. A save takes several steps, and is complete once a poll finds no change.
 const PAUSE: Duration = Duration::from_millis(60);
-/// A pause is at least this many times as long as a look, which is slow on a share.
+/// A pause lasts at least this many times as long as the poll took, since polling a network share
+/// is slow.
 const REST: u32 = 20;
 
 pub fn run(arguments: &Arguments, launcher: &mut Launcher) -> Result<Exit> {
     let mut sources = Sources::note(&arguments.paths, &Inputs::default());
     let mut inputs = baking::run(arguments, launcher)?.inputs;
     loop {
-        // A change during the bake differs from what was noted before it, or from what it read.
+        // Merging what was noted before the bake with what it read catches changes made during it.
         sources.files.merge(inputs.clone());
         if !sources.have_changed() && !inputs.changed_since(sources.noted) {
             report::say("Watching for changes. Ctrl-C stops.");
@@ -77,7 +78,7 @@ impl<'a> Sources<'a> {
     }
 }
 
-/// None while the project cannot be read, which the bake reports.
+/// The scene files. There are none while the project cannot be read, which the bake reports.
 fn scenes(paths: &[PathBuf]) -> impl Iterator<Item = PathBuf> {
     baking::named(paths).map(|(files, _)| files).unwrap_or_default().into_iter()
 }

@@ -30,7 +30,7 @@ pub struct LayerFacts {
     values: BufferId,
 }
 
-/// What a material asks of a mesh.
+/// A vertex attribute that a material reads.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Attribute {
     RenderUv,
@@ -47,7 +47,7 @@ pub struct Layer<'a> {
 }
 
 impl<'a> Layer<'a> {
-    /// All of its values, as `Geometry::read` gives them.
+    /// All of the layer's values, with UVs rounded as `Geometry::read` rounds them.
     pub fn as_read(self) -> Cow<'a, [f32]> {
         match self.width {
             2 => self.values.iter().copied().map(steady).collect(),
@@ -72,7 +72,7 @@ pub struct Geometry<'a> {
     /// Each triangle's material slot. Empty when all are zero.
     pub slots: &'a [i32],
     pub normals: Layer<'a>,
-    /// For a model: a vertex, a vertex group and its weight there.
+    /// Skin weights, for a model: each is a vertex index, a vertex group index and a weight.
     pub weights: &'a [[f32; 3]],
     layers: Vec<Layer<'a>>,
     facts: &'a GeometryFacts,
@@ -124,8 +124,8 @@ impl<'a> Geometry<'a> {
         [self.positions[a as usize], self.positions[b as usize], self.positions[c as usize]]
     }
 
-    /// A triangle's slot, on an object with `count` of them. As in Blender, one past the end
-    /// means the last.
+    /// A triangle's material slot, on an object with `count` slots. As in Blender, an index past
+    /// the end is clamped to the last.
     #[inline]
     pub fn slot_of(&self, triangle: usize, count: usize) -> usize {
         self.slots.get(triangle).map_or(0, |slot| (*slot.max(&0) as usize).min(count.max(1) - 1))
@@ -140,7 +140,7 @@ impl<'a> Geometry<'a> {
         used
     }
 
-    /// A layer's value at a corner, widened as a shader reads it.
+    /// A layer's value at a corner, padded to four floats as a shader reads it.
     #[inline]
     pub fn read(&self, layer: Layer<'_>, corner: u32) -> [f32; 4] {
         let at = if layer.on_vertices { self.corners[corner as usize] } else { corner } as usize;

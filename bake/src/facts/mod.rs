@@ -1,7 +1,7 @@
 //! What the extractor reports of a scene: typed facts, and the flat buffers that they refer to.
 //!
-//! Nothing here is judged yet. [`Facts::new`] only makes sure that every reference holds, so that
-//! the rules can index freely.
+//! No rule runs here. [`Facts::new`] only checks that every index is in range, so that the rules
+//! can index freely.
 
 mod geometry;
 mod nodes;
@@ -38,14 +38,14 @@ pub struct Report {
     /// Every outside file that the scene refers to, rendered or not.
     pub files: Vec<String>,
     pub libraries: Vec<Library>,
-    /// What the render needed from a library and did not get.
+    /// The linked datablocks that the render needs and that their libraries did not supply.
     pub missing: Vec<Missing>,
     pub settings: Vec<Vec<Setting>>,
     pub scene: Scene,
     pub world: Option<Shaded>,
-    /// A Radiance picture of a World that is more than one colour.
+    /// A Radiance HDR image of the World, if that is more than one colour.
     pub sky: Option<BufferId>,
-    /// A picture of what a view transform other than Standard does to a lattice of colours.
+    /// An image of a lattice of colours after the view transform, unless that is Standard.
     pub view_table: Option<BufferId>,
     pub objects: Vec<Object>,
     /// Objects with custom properties, and rigid bodies, that the render leaves out.
@@ -54,8 +54,9 @@ pub struct Report {
     pub materials: Vec<Shaded>,
     pub trees: Vec<Tree>,
     pub images: Vec<Image>,
-    /// Distinct triangles, and placements. Past either's limit, the extractor only counts.
+    /// The number of triangles in distinct meshes. Past its limit, the extractor only counts them.
     pub triangle_count: usize,
+    /// The number of placements. Past its limit, the extractor only counts them.
     pub placement_count: usize,
     pub geometries: Vec<GeometryFacts>,
     pub parts: Vec<Part>,
@@ -63,8 +64,8 @@ pub struct Report {
     pub placements: BufferId,
     /// For each placement, a [`schemas::Transform`].
     pub transforms: BufferId,
-    /// For instanced placements of objects that may be linked: which instance each is, at
-    /// every depth from the innermost out.
+    /// By placement, for instanced objects that a `hulken_*` link may start or end at: the
+    /// instance's id at each level of nesting, innermost first (Blender's `persistent_id`).
     pub scopes: BTreeMap<usize, Vec<i32>>,
 }
 
@@ -76,7 +77,7 @@ pub struct Block {
     pub library: Option<usize>,
     pub properties: BTreeMap<String, Value>,
     pub animated: bool,
-    /// Given only for an object that is not rendered.
+    /// Whether it is in the rigid body world. Given only for an object that is not rendered.
     pub is_body: bool,
     pub settings: SettingsId,
 }
@@ -103,7 +104,7 @@ pub struct Scene {
     #[serde(flatten)]
     pub block: Block,
     pub working_space: String,
-    /// Those that render. The first was extracted.
+    /// The view layers that are enabled for rendering. Only the first was extracted.
     pub view_layers: Vec<String>,
     pub view_layer: SettingsId,
     pub collections: Vec<Block>,
@@ -147,13 +148,15 @@ pub struct Object {
     pub force_field: bool,
     /// Its particle systems that render as hair.
     pub strands: Vec<String>,
-    /// For a model: an armature's bones, and a mesh's Armature modifiers' objects and its groups.
+    /// For a model: the bones, if this is an armature.
     pub bones: Vec<Bone>,
+    /// For a model: the object of each Armature modifier, if that object is rendered.
     pub armatures: Vec<Option<usize>>,
+    /// For a model: the names of the vertex groups.
     pub vertex_groups: Vec<String>,
 }
 
-/// As it is posed, in the world.
+/// A bone in its current pose, in world space.
 #[derive(Deserialize, Debug)]
 pub struct Bone {
     pub name: String,
@@ -183,7 +186,7 @@ pub struct Light {
 pub struct Image {
     #[serde(flatten)]
     pub block: Block,
-    /// Relative to its own library, if it is relative.
+    /// The stored path. A relative one is relative to the image's own library.
     pub path: String,
     /// Painted on since it was saved.
     pub unsaved: bool,
@@ -199,21 +202,21 @@ pub struct Generated {
     pub pixels: BufferId,
 }
 
-/// One thing that an object puts into the render, wherever and however often it stands.
+/// One thing that an object adds to the render, shared by all of its placements.
 #[derive(Deserialize, Default, Debug)]
 pub struct Part {
     pub object: usize,
-    /// Its own type. A curve object's surface is a `MESH`.
+    /// The part's own type, which may not be the object's: a curve object's surface is a `MESH`.
     pub kind: String,
     /// False for an object that only places instances.
     pub shown: bool,
     pub instanced: bool,
     pub geometry: Option<usize>,
-    /// By slot.
+    /// The material in each slot.
     pub materials: Vec<Option<usize>>,
 }
 
-/// One place where a part stands.
+/// One instance of a part in the world.
 #[derive(Clone, Copy, Debug)]
 pub struct Placement {
     pub index: usize,
@@ -221,7 +224,7 @@ pub struct Placement {
     pub transform: Affine3A,
 }
 
-/// A report whose references all hold. It dereferences to the report.
+/// A report whose indices have all been validated. It dereferences to the report.
 pub struct Facts {
     report: Report,
     pub(crate) supplement: Supplement,
@@ -273,7 +276,7 @@ impl Facts {
         std::iter::successors(parent(&object), parent).take(self.objects.len())
     }
 
-    /// The materials that a face has, and not those that are only in a slot.
+    /// The materials that some face uses, leaving out those that only occupy a slot.
     pub fn drawn_materials(&self) -> impl Iterator<Item = &Shaded> {
         let mut drawn = vec![false; self.materials.len()];
         for part in &self.parts {

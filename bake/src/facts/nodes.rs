@@ -22,7 +22,7 @@ pub struct Node {
     /// The name of its kind in Blender's interface.
     pub label: String,
     pub muted: bool,
-    /// Of a group's output nodes, the one that counts.
+    /// Whether this is the active one of a group's output nodes.
     pub active: bool,
     pub settings: SettingsId,
     pub inputs: Vec<Socket>,
@@ -41,7 +41,7 @@ pub struct Socket {
     /// `VALUE`, `RGBA`, `VECTOR`, `SHADER` and so on.
     pub kind: String,
     pub enabled: bool,
-    /// Unlinked, it stands for something implied, such as the surface's normal.
+    /// Whether the input has an implicit value when unlinked, such as the surface's normal.
     pub hides_value: bool,
     pub value: Value,
     /// Its value on a new node.
@@ -53,7 +53,7 @@ pub struct Socket {
 }
 
 impl Node {
-    /// Of the inputs with this id or name, the one in use.
+    /// The enabled input with this id or, failing that, this name.
     pub fn input(&self, name: &str) -> Option<&Socket> {
         let in_use = || self.inputs.iter().filter(|socket| socket.enabled);
         in_use()

@@ -1,5 +1,5 @@
-//! The facts that [`Report`](super::Report), a released type, has no field for. They come under its key
-//! `supplement`, and a report without that still bakes.
+//! Facts that [`Report`](super::Report) has no field for, since it is a released type and cannot
+//! gain any. They are under the JSON key `supplement`, and a report without that key still bakes.
 
 use std::collections::BTreeMap;
 
@@ -12,24 +12,28 @@ use crate::finding::Kind;
 #[derive(Deserialize, Default, Debug)]
 #[serde(default)]
 pub struct Supplement {
-    /// The Blender that read the file, and the one that saved it.
+    /// The version of Blender that read the file.
     pub blender: Option<Version>,
+    /// The version of Blender that saved the file.
     pub saved_by: Option<Version>,
-    /// As [`Report::sky`](super::Report::sky), for a World that asks what kind of ray meets it.
+    /// Like [`Report::sky`](super::Report::sky), as diffuse rays see it. Given only for a World
+    /// that uses a Light Path node.
     pub diffuse_sky: Option<BufferId>,
+    /// Like `diffuse_sky`, as glossy rays see it.
     pub glossy_sky: Option<BufferId>,
-    /// What the colours of the view transform's lattice were divided by.
+    /// The exposure factor that the colours of the view transform's lattice were divided by.
     pub view_gain: Option<f32>,
-    /// By a UDIM's image: each tile's number, and the image that stands for its file.
+    /// By a UDIM image's index: each tile's number, and the index of that tile's image.
     pub tiles: BTreeMap<usize, Vec<(u32, usize)>>,
-    /// By image.
+    /// The images that Blender decoded, by image index.
     pub decoded: BTreeMap<usize, Decoded>,
     /// The images that modifiers read.
     pub shaping_images: Vec<usize>,
     pub files: Vec<File>,
     pub drivers: Vec<Driver>,
-    /// The custom properties of nodes and node trees, and of the view layer.
+    /// The keys of custom properties on nodes and node trees.
     pub node_keys: Vec<NodeKey>,
+    /// The keys of the view layer's custom properties.
     pub layer_keys: Vec<String>,
     /// The objects that would make a sound.
     pub speakers: Vec<usize>,
@@ -40,15 +44,15 @@ pub struct Supplement {
 /// An image as Blender has read it.
 #[derive(Deserialize, Debug)]
 pub struct Decoded {
-    /// Zeros if it could not.
+    /// The size in texels, or zeros if Blender could not decode the image.
     pub size: [u32; 2],
-    /// Blender's name for it, such as `OPEN_EXR`.
+    /// Blender's name for the file format, such as `OPEN_EXR`.
     pub format: String,
     pub is_float: bool,
     /// Whether its file has one channel.
     pub grey: bool,
     /// RGBA, bottom row first: bytes in the image's colour space, or else scene-linear 16-bit
-    /// floats. There are none past the limit on an image's size.
+    /// floats. `None` for an image that is over the size limit.
     pub pixels: Option<BufferId>,
 }
 
@@ -69,7 +73,7 @@ pub struct File {
     pub usage: Usage,
     /// The name of the modifier, constraint or node that reads it. A text object's font has none.
     pub by: String,
-    /// Unknown where nodes compute it.
+    /// The stored path, or `None` if nodes compute it.
     pub path: Option<String>,
     /// The library that stores the path.
     pub holder: Option<usize>,
@@ -87,20 +91,22 @@ pub enum Usage {
     /// One file for each frame.
     CacheSeries,
     CacheFolder,
-    /// Of Geometry Nodes, which may never have been baked.
+    /// The folder of a Geometry Nodes bake, which may never have been made.
     BakeFolder,
-    /// These may be read, and need not exist.
+    /// An optional file, which may be read but need not exist.
     SpareFile,
+    /// An optional folder, which may be read but need not exist.
     SpareFolder,
 }
 
-/// A driver whose expression goes to Python.
+/// A driver whose expression needs Python to evaluate.
 #[derive(Deserialize, Debug)]
 pub struct Driver {
     #[serde(flatten)]
     pub owner: Owner,
-    /// What it drives, and the type of the datablock that has that.
+    /// The data path of the driven property.
     pub path: String,
+    /// The type of the datablock that has the property, such as `CAMERA`.
     pub on: String,
     pub expression: String,
     /// The names and attributes that it uses, beyond its own variables.
@@ -111,7 +117,7 @@ pub struct Driver {
 pub struct NodeKey {
     #[serde(flatten)]
     pub owner: Owner,
-    /// In words.
+    /// Where the property is, worded for a message, such as `the node "Mix"`.
     pub place: String,
     pub key: String,
 }

@@ -32,7 +32,7 @@ pub enum Value {
 }
 
 impl Value {
-    /// Only what an archive can hold counts as a number.
+    /// The value as a number, if it is within the range that an archive can hold.
     pub fn number(&self) -> Option<f32> {
         match *self {
             Self::Integer(number) => Some(number as f32),
@@ -58,7 +58,7 @@ impl Value {
         if let Self::Object { object } = self { Some(*object) } else { None }
     }
 
-    /// Equal, but for the rounding of a float that has been through single precision.
+    /// Equality that ignores the rounding of floats to single precision.
     pub fn is_like(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::List(a), Self::List(b)) => {
@@ -68,7 +68,7 @@ impl Value {
         }
     }
 
-    /// As "is ..." goes on: its type and its value.
+    /// The type and the value, worded to follow "is" in a message: `the integer 3`.
     pub fn described(&self) -> String {
         match self {
             Self::Flag(flag) => format!("the Boolean {flag}"),
@@ -126,14 +126,14 @@ impl From<f64> for Value {
 #[derive(Deserialize, Clone, Debug, Default)]
 #[serde(default)]
 pub struct Setting {
-    /// From the datablock, as Python writes it: `eevee.use_shadows`.
+    /// The data path from the datablock, as Python writes it: `eevee.use_shadows`.
     pub path: String,
     /// Its name in Blender's interface.
     pub label: String,
     pub value: Value,
     /// A new datablock's value.
     pub default: Value,
-    /// The names in Blender's interface of a menu's values.
+    /// For an enum: each identifier's label in Blender's interface.
     pub menu: BTreeMap<String, String>,
 }
 

@@ -7,10 +7,10 @@ use gltf::json::{Accessor, Index};
 
 use super::source::{Source, item, range};
 
-/// An accessor with no buffer view stores no elements, and may claim any count of them.
+/// The most elements in an accessor with no buffer view, whose count no stored data limits.
 const MAX_UNSTORED: u64 = 1 << 22;
 
-/// Elements of `N` numbers. Those that the accessor lacks, such as a colour's alpha, are 1.
+/// Reads elements of `N` components. A missing component, such as a colour's alpha, is 1.
 pub fn floats<const N: usize>(source: &Source, index: Index<Accessor>) -> Result<Vec<[f32; N]>> {
     let read = || -> Result<_> {
         let (width, numbers) = numbers(source, index, |number| number as f32)?;
@@ -27,7 +27,7 @@ pub fn indices(source: &Source, index: Index<Accessor>) -> Result<Vec<usize>> {
     Ok(read.with_context(|| format!("accessor {}", index.value()))?.1)
 }
 
-/// The count of numbers in an element, and all the numbers.
+/// The number of components in an element, and the components of all elements.
 fn numbers<T: Copy + Default>(
     source: &Source,
     index: Index<Accessor>,

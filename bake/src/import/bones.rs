@@ -1,4 +1,4 @@
-//! Tells from a rig's `hulken_part` properties, or else its bone names, which part of a body each node moves.
+//! Maps each node of a rig to a body part, by its `hulken_part` property or else by its bone name.
 
 use schemas::dummy::{FOREARMS, HEAD, PARTS, SHINS, THIGHS, UPPER_ARMS};
 
@@ -6,14 +6,14 @@ use super::source::Source;
 use super::tree::Tree;
 
 const PART: &str = "hulken_part";
-/// Words that mark a control, or a bone that only shares the turn of its parent.
+/// Words that mark a control bone, or a twist bone that only follows its parent's rotation.
 const HELPERS: [&str; 8] = ["ik", "mch", "pole", "target", "control", "ctrl", "twist", "roll"];
 const SPINE: [&str; 7] = ["hips", "pelvis", "spine", "torso", "chest", "abdomen", "waist"];
 /// Rigify's neck and head.
 const HIGH_SPINE: [&str; 3] = ["spine.004", "spine.005", "spine.006"];
 
 struct Limb {
-    /// A name that does not say which half it is.
+    /// The word that may name either the upper or the lower half of the limb.
     either: &'static str,
     /// What the names of the upper half, the lower half and the hand or foot contain.
     names: [&'static [&'static str]; 3],
@@ -46,17 +46,17 @@ const LIMBS: [Limb; 2] = [
 
 #[derive(Clone, Copy, PartialEq, Debug)]
 pub enum Role {
-    /// It is neither a bone nor under one.
+    /// Neither a bone nor a descendant of one.
     Loose,
     /// One of the bones from the hips to the chest.
     Spine,
-    /// Any other that is not of the head or a limb.
+    /// Any other node of the rig that belongs to neither the head nor a limb.
     Trunk,
-    /// It may be the first bone of this part of the template.
+    /// A candidate for the first bone of this part of the template.
     Starts(usize),
     /// The hand of this forearm, or the foot of this shin.
     Ends(usize),
-    /// It goes with this part.
+    /// A node that inherits this part from its parent.
     Follows(usize),
 }
 
@@ -87,7 +87,7 @@ pub fn roles(source: &Source, tree: &Tree) -> Vec<Role> {
         }
         let named = role(&tree.names[at], above.part().filter(|part| *part >= HEAD));
         roles[at] = match stated_part(source, at) {
-            // A name that agrees may say more: that it is the hand or the foot.
+            // If the name agrees with `hulken_part`, keep its role: it may mark a hand or a foot.
             Some(part) if named.and_then(Role::part) != Some(part) => Role::Starts(part),
             _ => named.unwrap_or(inherited),
         };
@@ -108,7 +108,7 @@ fn stated_part(source: &Source, bone: usize) -> Option<usize> {
     part
 }
 
-/// What the name says, for a bone whose parent is of the part `above`, or of the trunk.
+/// The role that a bone's name implies. `above` is its parent's part, or `None` for the trunk.
 fn role(name: &str, above: Option<usize>) -> Option<Role> {
     let mut words = words(name.rsplit(':').next()?);
     if words.iter().any(|word| HELPERS.contains(&word.as_str())) {
@@ -149,7 +149,7 @@ fn words(name: &str) -> Vec<String> {
     spaced.split_whitespace().map(str::to_owned).collect()
 }
 
-/// 0 for the left, and 1 for the right.
+/// Removes the word for a side from `words`, and returns 0 for left or 1 for right.
 fn take_side(words: &mut Vec<String>) -> Option<usize> {
     let at = words.iter().position(|word| word == "l" || word == "r")?;
     Some(usize::from(words.remove(at) == "r"))

@@ -7,7 +7,8 @@ use serde_json::{Map, Value};
 
 use super::source::{item, range};
 
-/// No mode packs better than this, so a larger claim is refused before memory is set aside.
+/// An upper bound on meshopt's compression ratio. A view that claims more is refused before memory
+/// is allocated.
 const BEST_RATIO: usize = 2048;
 
 #[derive(Deserialize)]
@@ -28,7 +29,7 @@ pub fn of(extensions: &Map<String, Value>) -> Option<&Value> {
 }
 
 impl Compressed {
-    /// The decoder aborts on strides and counts that the format forbids, so none reaches it.
+    /// The decoder aborts on strides and counts that the format forbids, so refuse those first.
     pub fn decode(&self, buffers: &[Vec<u8>]) -> Result<Vec<u8>> {
         let Self { byte_stride: stride, count, .. } = *self;
         let buffer = item(buffers, self.buffer, "buffer")?;
@@ -75,7 +76,7 @@ fn filter<T: Pod>(bytes: &mut [u8], decode: fn(&mut [T])) {
     bytes.copy_from_slice(bytemuck::cast_slice(&aligned));
 }
 
-/// The crate's safe decoder takes the stride as a type, so each that the format allows has one.
+/// The crate's safe decoder takes the stride as a type, so this dispatches on every legal stride.
 fn vertices(packed: &[u8], count: usize, stride: usize) -> Option<Vec<u8>> {
     #[derive(Clone)]
     #[repr(transparent)]

@@ -79,8 +79,9 @@ fn decompress_primitive(source: &mut Source, primitive: &mut Primitive) -> Resul
     Ok(())
 }
 
-/// A few bytes can claim any size, so the accessors' counts set the limits. Those are loose,
-/// since Draco splits vertices and drops triangles, and not every exporter counts again.
+/// A tiny stream can claim any decoded size, so the accessors' counts set limits. The limits are
+/// loose, since Draco splits vertices and drops triangles, and not every exporter updates the
+/// counts.
 fn decode(stream: &[u8], vertices: u64, corners: u64) -> Result<Mesh> {
     let faces = corners.min(MAX_TRIANGLES as u64);
     let bytes = vertices.max(corners).saturating_mul(MAX_VERTEX_BYTES);

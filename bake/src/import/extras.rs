@@ -1,7 +1,7 @@
 //! The `hulken_*` custom properties that a model holds in its `extras`.
 //!
-//! All are found first, wherever they are. Each stage takes those that it can carry, and the rest
-//! get a warning, so none is dropped without a word.
+//! All are collected first, wherever they are in the JSON. Each stage takes those that it can copy
+//! into the prefab, and the rest get a warning, so none is dropped silently.
 
 use std::cell::Cell;
 use std::collections::BTreeMap;
@@ -11,19 +11,19 @@ use serde_json::{Map, Value};
 use super::source::Source;
 
 const PREFIX: &str = "hulken_";
-/// The most that Blender takes.
+/// Blender's limit on the length of a custom property's name.
 const MAX_KEY_BYTES: usize = 63;
 
 pub type Properties = Map<String, Value>;
 
 pub struct Extras {
-    /// By the steps to each from the root of the JSON.
+    /// Keyed by their path from the root of the JSON.
     holders: BTreeMap<Vec<String>, Holder>,
 }
 
-/// A node, a material or anything else that has some.
+/// A node, a material or any other JSON object that has `hulken_*` extras.
 pub struct Holder {
-    /// As a warning names it.
+    /// How a warning names the holder.
     place: String,
     pub given: Properties,
     is_taken: Cell<bool>,
@@ -63,12 +63,12 @@ impl Extras {
         }
     }
 
-    /// Those of an item of a list such as `nodes`.
+    /// The properties of item `at` of a top-level list such as `nodes`.
     pub fn get(&self, list: &str, at: usize) -> Option<&Holder> {
         self.holders.get([list.to_owned(), at.to_string()].as_slice())
     }
 
-    /// As [`Self::get`], for a caller that carries each of them or warns of it.
+    /// Like [`Self::get`], but marks them as handled: the caller must keep each or warn of it.
     pub fn take(&self, list: &str, at: usize) -> Option<&Holder> {
         let holder = self.get(list, at)?;
         holder.is_taken.set(true);
@@ -91,7 +91,7 @@ impl Holder {
         held.filter_map(|(key, value)| Some((key.as_str(), linked_name(value)?)))
     }
 
-    /// All but the links, as Blender can store them.
+    /// The properties other than links, converted to values that Blender can store.
     pub fn values(&self, source: &Source) -> Properties {
         let mut values = Properties::new();
         for (key, value) in &self.given {
@@ -108,7 +108,7 @@ impl Holder {
     }
 }
 
-/// Takes those of a material or a mesh.
+/// Takes the properties of a material or a mesh, which cannot hold links.
 pub fn of_data(source: &Source, list: &str, at: usize) -> Properties {
     let Some(holder) = source.extras.take(list, at) else { return Properties::new() };
     for (key, _) in holder.links() {
@@ -117,7 +117,7 @@ pub fn of_data(source: &Source, list: &str, at: usize) -> Properties {
     holder.values(source)
 }
 
-/// Warns of all that no stage has taken.
+/// Warns of every property that no stage has taken.
 pub fn warn_of_the_rest(source: &Source, dummy: bool) {
     for (path, holder) in &source.extras.holders {
         if holder.is_taken.get() {
@@ -134,7 +134,7 @@ pub fn warn_of_the_rest(source: &Source, dummy: bool) {
     }
 }
 
-/// Such as `the node "Door"`, or `primitives/0 of mesh 2`.
+/// Names a JSON path for a warning, such as `the node "Door"` or `primitives/0 of mesh 2`.
 fn describe(root: &Value, path: &[String]) -> String {
     let (list, at, rest) = match path {
         [] => return "the file".into(),

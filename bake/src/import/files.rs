@@ -12,7 +12,7 @@ use crate::paths;
 /// Leaves room for a number and two extensions in a name of 255 bytes.
 const MAX_STEM_BYTES: usize = 200;
 
-/// `name`, less what some system forbids in a file's name.
+/// `name` as a file stem, with the characters that any system forbids replaced.
 pub fn stem(name: &str) -> String {
     let forbidden = |letter: char| letter.is_control() || r#"<>:"/\|?*"#.contains(letter);
     let mut stem: String =
@@ -24,7 +24,7 @@ pub fn stem(name: &str) -> String {
     if stem.is_empty() { "model".into() } else { stem.into() }
 }
 
-/// The first of `stem.png`, `stem-2.png` and so on that will do.
+/// The first of `stem.png`, `stem-2.png` and so on that `will_do` accepts.
 pub fn first_name(stem: &str, extension: &str, will_do: impl Fn(&str) -> bool) -> String {
     let (mut name, mut number) = (format!("{stem}.{extension}"), 1);
     while !will_do(&name) {
@@ -42,11 +42,11 @@ pub fn is_free(folder: &Path, name: &str) -> bool {
     !entries.any(|entry| wanted.contains(&fold(&entry.file_name().to_string_lossy())))
 }
 
-/// Undoes what it wrote when it is dropped, unless it is kept.
+/// A transaction of file writes, which is rolled back on drop unless [`Batch::keep`] is called.
 #[derive(Default)]
 pub struct Batch {
     folders: Vec<PathBuf>,
-    /// With what each held before.
+    /// Each file that was written, with its previous contents if it had any.
     files: Vec<(PathBuf, Option<Vec<u8>>)>,
 }
 
@@ -91,9 +91,9 @@ impl Drop for Batch {
     }
 }
 
-/// A running `bake --watch` never sees half of the file.
+/// Writes atomically, so that a running `bake --watch` never sees half of the file.
 fn write_whole(path: &Path, bytes: &[u8], may_replace: bool) -> io::Result<()> {
-    // Made like any other file, since a temporary one would be readable by its owner alone.
+    // Created with the usual permissions, since by default only its owner can read a temp file.
     let make = |path: &Path| fs::File::create_new(path);
     let mut file = tempfile::Builder::new().make_in(paths::folder_of(path), make)?;
     file.write_all(bytes)?;

@@ -13,7 +13,7 @@ use super::seams;
 use super::source::Source;
 use super::tree::Tree;
 
-/// How far a joint may be moved onto the template's, in metres. More would change who it is.
+/// How far a joint may be moved onto the template's, in metres. More would distort the character.
 const MAX_MOVE: f32 = 0.25;
 /// Points nearer than this, in metres, give no direction.
 const LEAST_LENGTH: f32 = 0.01;
@@ -22,7 +22,7 @@ const LEAST_LENGTH: f32 = 0.01;
 #[derive(Serialize)]
 pub struct Bone {
     pub part: &'static str,
-    /// The model's bone at which the part starts.
+    /// The name of the source model's bone at which the part starts.
     pub source: Option<String>,
     parent: Option<usize>,
     head: [f32; 3],
@@ -34,15 +34,15 @@ type ByPart<T> = [T; PARTS.len()];
 struct Body<'a> {
     tree: &'a Tree,
     roles: Vec<Role>,
-    /// Whether a node, or one under it, moves any vertex.
+    /// For each node, whether it or a descendant moves any vertex.
     carries: Vec<bool>,
     /// Where each node is.
     places: Vec<Vec3>,
-    /// The node at which each part starts. The trunk's three may have none.
+    /// The node at which each part starts. The pelvis, abdomen and chest may have none.
     starts: ByPart<Option<usize>>,
 }
 
-/// Reshapes the mesh. Afterwards its weights name parts, and not nodes.
+/// Reshapes the mesh to fit the template. Afterwards its weights index parts instead of nodes.
 pub fn fit(source: &Source, tree: &Tree, mesh: &mut Mesh) -> Result<Vec<Bone>> {
     ensure!(mesh.vertices.iter().any(|each| !each.weights.is_empty()), "it has no skinned mesh");
     let mut body = Body::find(source, tree, mesh)?;
@@ -93,12 +93,13 @@ fn joint(part: usize) -> Vec3 {
     PARTS[part].joint.map_or(PARTS[part].centre(), |joint| joint.at)
 }
 
-/// The nodes that move a vertex, with their shares.
+/// The nodes that move a vertex, with their weights.
 fn holders(vertex: &Vertex) -> Vec<(usize, f32)> {
     if vertex.weights.is_empty() { vec![(vertex.node, 1.0)] } else { vertex.weights.clone() }
 }
 
-/// Blended weights, and what was left out, put the top a little off the template's.
+/// Scales the head vertically to the template's height, which weight blending and removed meshes
+/// leave it slightly off.
 fn level_top(mesh: &mut Mesh) {
     let neck = joint(HEAD).z;
     let top = mesh.vertices.iter().map(|each| each.position.z).fold(neck + LEAST_LENGTH, f32::max);
@@ -109,7 +110,7 @@ fn level_top(mesh: &mut Mesh) {
     }
 }
 
-/// Takes the point `from` to `to`, and the directions about it through `shape`.
+/// The transform that maps the point `from` to `to`, and has `shape` as its linear part.
 fn carrying(from: Vec3, to: Vec3, shape: Mat3) -> Affine3A {
     Affine3A::from_mat3_translation(shape, to - shape * from)
 }
@@ -147,7 +148,7 @@ impl<'a> Body<'a> {
         Ok(body)
     }
 
-    /// The nodes in a role that move something, parents first.
+    /// The nodes that have `role` and move some vertex, parents first.
     fn with(&self, role: Role) -> impl Iterator<Item = usize> {
         let order = self.tree.order.iter().copied();
         order.filter(move |at| self.roles[*at] == role && self.carries[*at])
@@ -165,7 +166,7 @@ impl<'a> Body<'a> {
         self.start(THIGHS[0]).midpoint(self.start(THIGHS[1]))
     }
 
-    /// The vertices that follow a part most.
+    /// The positions of the vertices that have at least half of their weight on `part`.
     fn points(&self, mesh: &Mesh, part: usize) -> Result<Vec<Vec3>> {
         let follows = |vertex: &&Vertex| {
             let own =
@@ -177,7 +178,7 @@ impl<'a> Body<'a> {
         Ok(points)
     }
 
-    /// Turns it upright and to face +Y, and scales it to the template's height on the origin.
+    /// Stands the model upright at the origin, facing +Y, and scales it to the template's height.
     fn stand(&mut self, mesh: &mut Mesh) -> Result<()> {
         let spine = self.start(HEAD) - self.hips();
         let axis = spine.abs().max_position();
@@ -233,7 +234,7 @@ impl<'a> Body<'a> {
         Ok(())
     }
 
-    /// What takes each part onto the template's. The trunk's three move as one.
+    /// The transform that maps each part onto the template's. The three trunk parts share one.
     fn moves(&self, mesh: &Mesh) -> Result<ByPart<Affine3A>> {
         let hips = joint(THIGHS[0]).midpoint(joint(THIGHS[1]));
         let neck = self.start(HEAD);
@@ -263,7 +264,7 @@ impl<'a> Body<'a> {
             let longer = stretch(wanted.normalize(), wanted.length() / own.length());
             moves[upper] = carrying(root, joint(upper), longer * Mat3::from_quat(turn));
 
-            // Bent on from the upper half's turn, so that the two do not twist apart.
+            // Applied on top of the upper half's rotation, so that the two do not twist apart.
             let hanging = (PARTS[lower].ends[1] - joint(lower)).normalize();
             let bend = Quat::from_rotation_arc(turn * (end - middle).normalize(), hanging);
             let mut shape = Mat3::from_quat(bend * turn);

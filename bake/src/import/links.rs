@@ -1,8 +1,8 @@
-//! Finds the node that a link means.
+//! Resolves a link to its target node.
 //!
-//! A link gives only a name, and each instance of a collection repeats the names of its objects.
-//! So it means the node of that name that shares the lowest ancestor with its own, and of several
-//! such the one nearest to the root.
+//! A link gives only a name, and each instance of a collection repeats the names of its objects. So
+//! the target is the node of that name that has the lowest common ancestor with the linking node.
+//! If there are several, it is the one nearest to the root.
 
 use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
@@ -13,18 +13,19 @@ use super::tree::Tree;
 
 pub struct Targets<'a> {
     tree: &'a Tree,
-    /// By a name, and by a node or the scene: the highest node of that name at or under it.
+    /// By name and scope, which is a node or `None` for the scene: the shallowest node of that name
+    /// in the scope's subtree.
     highest: HashMap<(&'a str, Option<usize>), Target>,
 }
 
 struct Target {
     node: usize,
-    /// Whether another is as high.
+    /// Whether another node of that name is at the same depth.
     is_ambiguous: bool,
 }
 
 impl<'a> Targets<'a> {
-    /// `names` are all that will be looked up.
+    /// `names` must hold every name that will be looked up.
     pub fn new(tree: &'a Tree, names: &HashSet<&str>) -> Self {
         let mut depths = vec![0_usize; tree.names.len()];
         let mut highest = HashMap::new();

@@ -19,7 +19,7 @@ const DRAWN: [&str; 4] = [
     "KHR_materials_specular",
     "KHR_materials_unlit",
 ];
-/// The most that Blender takes. glTF writes an infinite one as 0.
+/// Blender's largest IOR. It stands in for an infinite one, which glTF writes as 0.
 const MAX_IOR: f32 = 1000.0;
 
 #[derive(Serialize)]
@@ -28,13 +28,14 @@ pub struct Material {
     base_colour: Input<[f32; 4]>,
     /// Whether the mesh's colours multiply the base colour.
     coloured: bool,
-    /// These two read the blue and the green of one texture.
+    /// Reads the blue channel of the metallic-roughness texture.
     metallic: Input<f32>,
+    /// Reads the green channel of the metallic-roughness texture.
     roughness: Input<f32>,
     emission: Input<[f32; 3]>,
     emission_strength: f32,
     normal: Input<f32>,
-    /// It reads its texture's alpha.
+    /// Reads the alpha channel of its texture.
     specular: Input<f32>,
     ior: f32,
     occlusion: Input<f32>,
@@ -55,7 +56,7 @@ struct Input<T> {
 
 #[derive(Serialize)]
 struct Sampled {
-    /// From the folder of textures.
+    /// The path relative to the project's textures folder.
     file: String,
     size: [u32; 2],
     /// Whether each texel is either clear or opaque.
@@ -71,7 +72,7 @@ struct Sampled {
 
 impl Material {
     pub fn read(source: &Source, textures: &mut Textures, slot: Slot) -> Result<Self> {
-        // As Blender shows a mesh with no material. glTF's default is bare metal.
+        // Matches Blender's look for a mesh with no material. glTF's default is bare metal.
         let plain = json!({"name": "Plain", "doubleSided": true, "pbrMetallicRoughness": {
             "baseColorFactor": if slot.coloured { [1.0; 4] } else { [0.8, 0.8, 0.8, 1.0] },
             "metallicFactor": 0, "roughnessFactor": 0.5}});
@@ -169,7 +170,7 @@ impl Reader<'_> {
         let texture = item(&root.textures, index, "texture")?;
         let webp = texture.extensions.as_ref().and_then(|all| all.others.get("EXT_texture_webp"));
         let image = field(webp.unwrap_or(&Value::Null), "source", texture.source.value())?;
-        // That is how the crate marks a texture with no source.
+        // The `gltf` crate gives `u32::MAX` for a texture with no source.
         ensure!(image != u32::MAX as usize, "texture {index} has no image that can be read");
         let stored =
             self.textures.add(self.source, image).with_context(|| format!("image {image}"))?;

@@ -15,7 +15,7 @@ use super::source::{Source, item};
 use super::tree::{self, TO_BLENDER, Tree};
 use crate::rules::limits::MAX_TRIANGLES;
 
-/// With a colour, as many as one material can read.
+/// The most UV sets: with a vertex colour, as many attributes as one material can read.
 pub const UV_SETS: usize = 4;
 
 #[derive(Clone, Debug)]
@@ -28,11 +28,11 @@ pub struct Vertex {
     pub uvs: [[f32; 2]; UV_SETS],
     /// The node whose mesh it is from.
     pub node: usize,
-    /// Nodes, and shares that sum to 1. There are none unless it is skinned.
+    /// Skin weights: node indices, with weights that sum to 1. Empty unless the vertex is skinned.
     pub weights: Vec<(usize, f32)>,
 }
 
-/// One of the model's materials, or the lack of one.
+/// A material slot: one of the model's materials, or no material.
 #[derive(Clone, Copy)]
 pub struct Slot {
     pub material: Option<usize>,
@@ -49,7 +49,7 @@ pub struct Mesh {
 }
 
 impl Vertex {
-    /// By part, once it has been fitted to the dummy's template.
+    /// The weight of each part. Valid only after fitting to the dummy's template.
     pub fn shares(&self) -> [f32; PARTS.len()] {
         let mut shares = [0.0; PARTS.len()];
         self.weights.iter().for_each(|(part, share)| shares[*part] += share);
@@ -57,7 +57,7 @@ impl Vertex {
     }
 
     pub fn transform(&mut self, by: Affine3A) {
-        // The cofactors, which unlike the inverse exist for a flattened shape too.
+        // Normals use the cofactor matrix, which unlike the inverse exists even when singular.
         let Mat3A { x_axis: x, y_axis: y, z_axis: z } = by.matrix3;
         let normal =
             Mat3A::from_cols(y.cross(z), z.cross(x), x.cross(y)) * Vec3A::from(self.normal);
@@ -66,7 +66,7 @@ impl Vertex {
     }
 }
 
-/// The transforms, each counted by its share.
+/// The weighted sum of the transforms, as in linear blend skinning.
 pub fn blend(shares: impl IntoIterator<Item = (Affine3A, f32)>) -> Affine3A {
     shares.into_iter().fold(Affine3A::ZERO, |sum, (each, share)| Affine3A {
         matrix3: sum.matrix3 + each.matrix3 * share,
@@ -133,7 +133,7 @@ impl Mesh {
         }
     }
 
-    /// Takes out the meshes of some nodes.
+    /// Removes the vertices and triangles of the nodes for which `is_removed` is true.
     pub fn remove(&mut self, is_removed: impl Fn(usize) -> bool) {
         let mut places = Vec::new();
         let mut count = 0;
@@ -162,7 +162,7 @@ impl Mesh {
         }
     }
 
-    /// `frame` takes the node's space to this mesh's, and `from_scene` the scene's.
+    /// `frame` maps the node's space to this mesh's space, and `from_scene` maps the scene's to it.
     fn add_node(
         &mut self,
         source: &Source,
@@ -188,7 +188,7 @@ impl Mesh {
             self.uv_sets = sets.map(|set| set + 1).fold(self.uv_sets, usize::max);
             let skin = joints.as_ref().filter(|_| has(primitive, Semantic::Joints(0)));
             if let Some(joints) = skin {
-                // A skinned mesh goes where its joints put it, whatever its own node says.
+                // A skinned mesh is placed by its joints alone, whatever its node's transform.
                 let mirrored = pose(source, primitive, joints, &mut vertices)?;
                 for triangle in triangles.iter_mut().filter(|each| mirrored[each[0]]) {
                     triangle.swap(1, 2);
@@ -236,7 +236,8 @@ impl Mesh {
     }
 }
 
-/// Going by the counts alone, so that a model that is too large is never read.
+/// A node's triangle count from the accessors' counts alone, so that a model that is too large is
+/// refused before it is read.
 fn claimed_triangles(source: &Source, node: usize) -> u64 {
     let root = &source.root;
     let mesh = root.nodes[node].mesh.and_then(|index| root.meshes.get(index.value()));
@@ -315,7 +316,7 @@ fn triangles(source: &Source, primitive: &Primitive, count: usize) -> Result<Vec
         bail!("it uses vertex {index}, but has only {count}");
     }
     let steps = 0..indices.len().saturating_sub(2);
-    // A strip repeats a vertex to jump, and means no triangle by it.
+    // Strips are joined by degenerate triangles, which repeat a vertex.
     let is_real = |[a, b, c]: &[usize; 3]| a != b && b != c && a != c;
     Ok(match primitive.mode {
         Valid(Mode::Triangles) => {
@@ -338,7 +339,7 @@ fn triangles(source: &Source, primitive: &Primitive, count: usize) -> Result<Vec
     })
 }
 
-/// Each joint's node, and where it takes the vertices that it holds.
+/// Each joint's node and skinning matrix.
 fn joints(source: &Source, tree: &Tree, skin: usize) -> Result<Vec<(usize, Affine3A)>> {
     let skin = item(&source.root.skins, skin, "skin")?;
     let unbind = skin.inverse_bind_matrices.map(|index| floats::<16>(source, index)).transpose()?;
@@ -350,7 +351,7 @@ fn joints(source: &Source, tree: &Tree, skin: usize) -> Result<Vec<(usize, Affin
     skin.joints.iter().enumerate().map(joint).collect()
 }
 
-/// Skins the vertices, and says of each whether that mirrored it.
+/// Skins the vertices, and returns for each whether its transform was a mirroring one.
 fn pose(
     source: &Source,
     primitive: &Primitive,

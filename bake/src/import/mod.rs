@@ -108,7 +108,7 @@ pub fn import(request: &Request, project: &Project, launcher: &mut Launcher) -> 
     batch.replace(&path, &blend)?;
     let mut is_dummy = request.dummy && project.dummy.as_ref() == Some(&path);
     if request.dummy && !is_dummy {
-        // A name holds no quote or backslash.
+        // A file name here holds no quote or backslash, so it needs no escaping in TOML.
         let line = format!("dummy = \"{PREFABS}/{name}\"");
         is_dummy = project.dummy.is_none() && add_setting(project, &line, &mut batch)?;
         if !is_dummy {
@@ -120,7 +120,7 @@ pub fn import(request: &Request, project: &Project, launcher: &mut Launcher) -> 
     Ok(Imported { prefab: path, triangles: prefab.triangles(), warnings, is_dummy })
 }
 
-/// Everything that can be known without Blender.
+/// Does every step of the import that needs no Blender.
 fn read(
     request: &Request,
     model: &Path,
@@ -140,7 +140,7 @@ fn read(
     } else {
         objects = objects::separate(&source, &tree, &mut mesh)?;
     }
-    // Markers or logic alone make a prefab too.
+    // A model needs no triangles if it has objects, such as markers or logic.
     if objects.is_empty() {
         has_area?;
     }
@@ -163,7 +163,8 @@ fn read(
     Ok((source, Prefab { name, mesh, objects, slots, materials, textures: textures.all, bones }))
 }
 
-/// Puts a line at the top of `bake.toml`, under its opening comment, unless it is not UTF-8.
+/// Inserts a line at the top of `bake.toml`, under its opening comment. Returns false if the file
+/// cannot be read as UTF-8.
 fn add_setting(project: &Project, line: &str, batch: &mut Batch) -> Result<bool> {
     let file = project.root.join(project::FILE);
     let Ok(mut text) = fs::read_to_string(&file) else { return Ok(false) };

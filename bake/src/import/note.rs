@@ -51,7 +51,7 @@ impl Note {
         format!("{}- Licence: {}\n", self.identity(blend), self.licence)
     }
 
-    /// Whether `prefab` is as an earlier import of the same model left it.
+    /// Whether `prefab` came from an earlier import of the same model, and has not been edited.
     pub fn made(&self, prefab: &Path) -> bool {
         let both = fs::read(prefab).ok().zip(schemas::text::read(&paths::note_of(prefab)).ok());
         both.is_some_and(|(blend, note)| note.starts_with(&self.identity(&blend)))
@@ -64,7 +64,7 @@ impl Note {
     }
 }
 
-/// The whole text, since most licences ask to be passed on.
+/// Quotes the licence file in `folder` in full, since most licences must be passed on.
 fn licence_file(folder: &Path) -> Option<String> {
     let is_licence = |path: &std::path::PathBuf| {
         let name = paths::file_name(path).to_lowercase();

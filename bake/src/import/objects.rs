@@ -19,23 +19,23 @@ const COLLISION: &str = "hulken_collision";
 const PICKUP: &str = "hulken_pickup";
 const TARGET: &str = "hulken_target";
 
-/// As `bridge/prefab_objects.py` reads it. Objects refer to each other by their nodes.
+/// An object, as `bridge/prefab_objects.py` reads it. Objects refer to each other by node index.
 #[derive(Serialize)]
 pub struct Object {
     pub node: usize,
     name: String,
     parent: Option<usize>,
-    /// In its parent's space.
+    /// The transform, in its parent's space.
     transform: Transform,
     properties: Properties,
     links: BTreeMap<String, usize>,
-    /// In its own space. An Empty has none.
+    /// The mesh, in the object's own space. An Empty has none.
     #[serde(skip)]
     pub mesh: Option<Mesh>,
     mesh_properties: Properties,
 }
 
-/// Each comes after its parent. `model` loses the triangles that they take.
+/// Splits the objects out of `model`, which loses their triangles. Parents come before children.
 pub fn separate(source: &Source, tree: &Tree, model: &mut Mesh) -> Result<Vec<Object>> {
     let mut objects = marked(source, tree);
     if objects.is_empty() {
@@ -49,7 +49,7 @@ pub fn separate(source: &Source, tree: &Tree, model: &mut Mesh) -> Result<Vec<Ob
     model.remove(|node| objects.contains_key(&node));
     model.drop_unused_slots();
 
-    // Only its ancestors can give an object a shear, or make a sensor ride on a mover.
+    // Keep the ancestors too: only they can shear an object, or attach a sensor to a mover.
     for &node in tree.order.iter().rev() {
         if let Some(parent) = objects.get(&node).and_then(|object| object.parent) {
             objects.entry(parent).or_insert_with(|| Object::new(source, tree, parent));
@@ -69,7 +69,7 @@ pub fn separate(source: &Source, tree: &Tree, model: &mut Mesh) -> Result<Vec<Ob
     Ok(ordered)
 }
 
-/// Moves them all, as [`Mesh::translate`] does the rest.
+/// Translates the objects, as [`Mesh::translate`] does the joined mesh.
 pub fn translate(objects: &mut [Object], by: Vec3) {
     for root in objects.iter_mut().filter(|object| object.parent.is_none()) {
         root.transform.location = (Vec3::from(root.transform.location) + by).into();
@@ -104,7 +104,7 @@ impl Object {
     }
 }
 
-/// By node, those that have properties or whose meshes do.
+/// An object for each node that has properties or whose mesh does, by node index.
 fn marked(source: &Source, tree: &Tree) -> BTreeMap<usize, Object> {
     let mut holders: BTreeMap<usize, &Holder> = BTreeMap::new();
     for &node in &tree.shown {
@@ -148,8 +148,8 @@ fn marked(source: &Source, tree: &Tree) -> BTreeMap<usize, Object> {
     objects
 }
 
-/// Adds the ends of links, and the meshes under what may move. Joined to the rest, those would
-/// stay behind, and the bake could not say so.
+/// Adds the targets of links, and the meshes under anything that may move. If those were merged
+/// into the joined mesh they would stay behind, and the bake could not warn of it.
 fn add_linked(source: &Source, tree: &Tree, objects: &mut BTreeMap<usize, Object>) {
     let mut linked = HashSet::new();
     let mut may_move = vec![false; tree.names.len()];

@@ -19,14 +19,14 @@ use crate::project::Project;
 
 pub struct Prefab {
     pub name: String,
-    /// All that is not one of `objects`, joined. It may be empty.
+    /// All the geometry that is not in `objects`, joined into one mesh. It may be empty.
     pub mesh: Mesh,
     pub objects: Vec<Object>,
     /// The slots of all the meshes, in the order of `materials`.
     pub slots: Vec<Slot>,
     pub materials: Vec<Material>,
     pub textures: Vec<Texture>,
-    /// A dummy's model has them.
+    /// The rig, which only a dummy's model has.
     pub bones: Option<Vec<Bone>>,
 }
 
@@ -36,7 +36,7 @@ impl Prefab {
         meshes.chain([&self.mesh]).map(|mesh| mesh.triangles.len()).sum()
     }
 
-    /// The bytes of its .blend.
+    /// Builds the prefab, and returns the bytes of its .blend.
     pub fn build(&self, blender: &mut Blender, project: &Project) -> Result<Vec<u8>> {
         let scratch = tempfile::Builder::new().prefix("hulken-").tempdir()?;
         let root = scratch.path();
@@ -72,7 +72,7 @@ impl Prefab {
         Ok(fs::read(blend)?)
     }
 
-    /// Writes its arrays, and returns what the request says of it.
+    /// Writes a mesh's arrays into `folder`, and returns the mesh's entry in the request.
     fn write_mesh(&self, mesh: &Mesh, folder: &Path) -> Result<Value> {
         self.write_arrays(mesh, folder)?;
         let mut materials = Vec::new();
@@ -86,7 +86,7 @@ impl Prefab {
         Ok(json!({"arrays": folder.to_string_lossy(), "uv_sets": uv_sets, "materials": materials}))
     }
 
-    /// In the layout that `bridge/prefab.py` gives.
+    /// Writes the files in the layout that `bridge/prefab.py` describes.
     fn write_arrays(&self, mesh: &Mesh, folder: &Path) -> std::io::Result<()> {
         fs::create_dir(folder)?;
         let (mut vertices, mut weights) = (Vec::<f32>::new(), Vec::<f32>::new());

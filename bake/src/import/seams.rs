@@ -1,7 +1,7 @@
-//! Gives a coarse mesh edges near the template's joints.
+//! Subdivides a coarse mesh, so that it has edges near the template's joints.
 //!
-//! The game moves each triangle whole with one part, so one that runs from a hip to a knee would
-//! stand out of whichever part took it.
+//! The game moves each triangle rigidly with one part, so a triangle that runs from a hip to a knee
+//! would stick out of whichever part it was given to.
 
 use std::collections::HashMap;
 
@@ -9,16 +9,17 @@ use schemas::dummy::{DRAWN_REACH, HEIGHT, PARTS};
 
 use super::mesh::{Mesh, Vertex};
 
-/// In metres.
+/// The longest edge after subdivision, in metres.
 const LONGEST_EDGE: f32 = 0.1;
 
-/// For a mesh that has been fitted, whose weights name parts. One that needs none is left alone.
+/// Subdivides the mesh if a triangle reaches too far from its part. The mesh must already be
+/// fitted, so that its weights index parts.
 pub fn cut(mesh: &mut Mesh) {
     let overreaches = |triangle: &[u32; 4]| {
         let corners = || triangle[..3].iter().map(|at| &mesh.vertices[*at as usize]);
         corners().any(|one| corners().any(|other| !reaches(heaviest(one), other)))
     };
-    // Cutting would make no end of triangles from one that is refused anyway.
+    // A mesh this large is refused anyway, and subdividing it would make far too many triangles.
     let is_hopeless = mesh.vertices.iter().any(|each| each.position.length() > 2.0 * HEIGHT);
     if !is_hopeless && mesh.triangles.iter().any(overreaches) {
         halve_long_edges(mesh);
@@ -35,7 +36,7 @@ fn heaviest(vertex: &Vertex) -> usize {
     (0..PARTS.len()).max_by(|a, b| shares[*a].total_cmp(&shares[*b])).unwrap_or(0)
 }
 
-/// Whether an edge is halved depends on it alone, so neighbours agree and no crack opens.
+/// Whether an edge is split depends only on that edge, so neighbours agree and no crack opens.
 fn halve_long_edges(mesh: &mut Mesh) {
     let (mut waiting, mut middles) = (std::mem::take(&mut mesh.triangles), HashMap::new());
     while let Some(triangle @ [a, b, c, slot]) = waiting.pop() {
@@ -72,7 +73,8 @@ fn between(a: &Vertex, b: &Vertex) -> Vertex {
     }
 }
 
-/// Near the end of a part's reach, its weight goes to a part that joins it and is nearer.
+/// Moves a weight to an adjacent, nearer part if the vertex is close to the limit of `DRAWN_REACH`
+/// from its own.
 fn hand_over(vertex: &mut Vertex) {
     let position = vertex.position;
     let distance = |part: usize| PARTS[part].distance(position);

@@ -47,7 +47,7 @@ pub struct Source {
     pub extras: Extras,
     /// The bytes of each buffer view, decompressed.
     views: Vec<Vec<u8>>,
-    /// The size of all of them together.
+    /// The total size of `views`, in bytes.
     view_bytes: usize,
     folder: PathBuf,
     /// The hash of each other file that has been read, by its path from the model's folder.
@@ -55,7 +55,7 @@ pub struct Source {
     pub warnings: RefCell<BTreeSet<String>>,
 }
 
-/// `items[at]`, for an index that the file gave.
+/// `items[at]` with a range check, for an index that came from the file.
 pub fn item<'a, T>(items: &'a [T], at: usize, noun: &str) -> Result<&'a T> {
     items.get(at).with_context(|| format!("it uses {noun} {at}, but has only {}", items.len()))
 }
@@ -140,7 +140,7 @@ impl Source {
         for (at, buffer) in self.root.buffers.iter().enumerate() {
             let packing = buffer.extensions.as_ref().and_then(|all| compression::of(&all.others));
             buffers.push(match &buffer.uri {
-                // It only stands in for the compressed data, for readers that lack the extension.
+                // A fallback buffer is only for readers that lack the meshopt extension.
                 _ if packing.is_some_and(|packing| packing["fallback"] == true) => Vec::new(),
                 Some(uri) => self.fetch(uri).with_context(|| format!("buffer {at}"))?,
                 None => blob.take().unwrap_or_default(),

@@ -1,4 +1,4 @@
-//! The model's images as PNG files of the project. One whose texels are there already is reused.
+//! Turns the model's images into PNG files in the project, reusing any that has the same texels.
 
 use std::collections::HashMap;
 use std::fs;
@@ -18,7 +18,7 @@ use crate::paths;
 const DEPTH: u32 = 8;
 
 pub struct Texture {
-    /// From the folder of textures, with forward slashes.
+    /// The path relative to the project's textures folder, with forward slashes.
     pub file: String,
     pub png: Vec<u8>,
     pub is_new: bool,
@@ -70,7 +70,7 @@ impl Textures {
         Ok(self.all.len() - 1)
     }
 
-    /// The name and the bytes of a PNG with these texels.
+    /// Searches `folder` for a PNG with these texels, and returns its name and its bytes.
     fn find(
         &self,
         folder: &Path,
@@ -107,7 +107,7 @@ impl Textures {
     }
 }
 
-/// Of an image that is scaled down on the way in.
+/// The largest side of a source image, in texels. Above [`MAX_TEXTURE_SIDE`] it is scaled down.
 const MAX_SIDE: u32 = 2 * MAX_TEXTURE_SIDE;
 
 fn as_png(source: &Source, name: &str, bytes: Vec<u8>) -> Result<(DynamicImage, Vec<u8>)> {
@@ -135,7 +135,7 @@ fn as_png(source: &Source, name: &str, bytes: Vec<u8>) -> Result<(DynamicImage, 
     Ok((picture, png.into_inner()))
 }
 
-/// The same for the same picture, whatever its file's depth, palette or compression.
+/// A hash of the texels that does not depend on the file's bit depth, palette or compression.
 fn texels_of(picture: &DynamicImage) -> blake3::Hash {
     let mut hasher = blake3::Hasher::new();
     hasher.update(&picture.width().to_le_bytes());

@@ -1,4 +1,4 @@
-//! The nodes of the model's scene, and where each stands in Blender's axes.
+//! The node hierarchy of the model's scene, with world transforms in Blender's axes.
 
 use anyhow::{Result, ensure};
 use glam::{Affine3A, Mat3, Mat4, Quat, Vec3};
@@ -12,20 +12,20 @@ use super::source::{Source, item};
 /// glTF has +Y up and +Z forward, and Blender +Z up and -Y forward.
 pub const TO_BLENDER: Mat3 = Mat3::from_cols(Vec3::X, Vec3::Z, Vec3::NEG_Y);
 
-/// Each list but the two of indices has an entry for every node of the file.
+/// Every list except `order` and `shown` is indexed by node.
 pub struct Tree {
     pub names: Vec<String>,
     pub parents: Vec<Option<usize>>,
     pub transforms: Vec<Affine3A>,
-    /// Whether it is a joint of a skin.
+    /// Whether each node is a joint of a skin.
     pub is_bone: Vec<bool>,
     /// Every node, breadth first.
     pub order: Vec<usize>,
-    /// Those that the scene shows.
+    /// The visible nodes of the default scene, breadth first.
     pub shown: Vec<usize>,
 }
 
-/// A Blender object's, in its parent's space.
+/// A Blender object's transform, in its parent's space.
 #[derive(Serialize)]
 pub struct Transform {
     pub location: [f32; 3],
@@ -87,8 +87,8 @@ impl Tree {
     }
 }
 
-/// Where a node's mesh is drawn, if the node is at `frame`: once, unless
-/// `EXT_mesh_gpu_instancing` says otherwise.
+/// The transforms at which a node's mesh is drawn, given that the node's own is `frame`. There is
+/// one, unless `EXT_mesh_gpu_instancing` lists more.
 pub fn placements(source: &Source, node: usize, frame: Affine3A) -> Result<Vec<Affine3A>> {
     fn list<const N: usize>(source: &Source, index: &Value) -> Result<Vec<[f32; N]>> {
         let index = index.as_u64().map(|index| Index::new(index.min(u32::MAX.into()) as u32));
@@ -105,9 +105,9 @@ pub fn placements(source: &Source, node: usize, frame: Affine3A) -> Result<Vec<A
     Ok((0..moves.len().max(turns.len()).max(scales.len()).max(1)).map(place).collect())
 }
 
-/// That of the Blender object which a node was exported from.
+/// The transform of the Blender object that a node was exported from.
 pub fn object_transform(node: &Node) -> Transform {
-    // A matrix that scales an axis to nothing has lost its rotation, so the parts are preferred.
+    // A matrix with a zero scale loses its rotation, so use the TRS fields where the node has them.
     let (scale, turn, at) = match &node.matrix {
         Some(columns) => affine(columns).to_scale_rotation_translation(),
         None => (

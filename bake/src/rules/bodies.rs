@@ -52,10 +52,10 @@ rules! {
      the origin elsewhere, the body floats above the ground or sinks into it.";
 }
 
-/// How far scales may differ, as a share of the largest. A turned object's matrix gives an even
-/// scale back uneven by up to 5e-7.
+/// How far the axes' scales may differ, as a fraction of the largest. Decomposing a rotated
+/// object's matrix makes a uniform scale uneven by up to 5e-7.
 const EVEN_SCALE: f32 = 1e-5;
-/// In metres.
+/// A body must be thicker than this to have a volume, in metres.
 const THINNEST: f32 = 1e-5;
 const STANDS_STILL: &str = "made it part of the map";
 
@@ -108,7 +108,8 @@ pub fn is_active(facts: &Facts, object: &Object) -> bool {
     object.rigid_body.as_ref().map(kind) == Some("ACTIVE")
 }
 
-/// Blender simulates the hull of loose vertices, of which nothing would be drawn.
+/// Reports Active bodies with no faces. Blender simulates the hull of their loose vertices, but
+/// nothing would be drawn.
 pub fn check_faces(judge: &mut Judge<'_>, geometries: &[Geometry<'_>]) {
     let facts = judge.facts;
     let faced = (facts.parts.iter())
@@ -152,18 +153,18 @@ pub struct Candidate<'a> {
     pub placements: &'a [Placement],
     /// Whether anything draws the object as an instance.
     pub instanced: bool,
-    /// A material of its own that does not collide.
+    /// The name of one of its materials that does not collide, if there is any.
     pub passable: Option<&'a str>,
 }
 
-/// The body that the game will simulate. With none, the object is part of the map.
+/// The body that the game will simulate. With `None`, the object is part of the static map.
 pub fn read(judge: &mut Judge<'_>, candidate: &Candidate<'_>) -> Option<Body> {
     let block = &judge.facts.objects[candidate.object].block;
     let mut settings = Reader::new(judge.facts, "rigid_body", candidate.facts.settings);
     let mut faults = Vec::new();
     let active = settings.text("type") == "ACTIVE";
     if let Some(fault) = why_it_stands_still(judge, candidate, active, &mut settings) {
-        // Most of these are meant as map, and then nothing else about the body matters.
+        // Most such objects are meant to be static, so the body's other settings are not checked.
         judge.report_object(candidate.object, fault.instead(STANDS_STILL));
         return None;
     }
@@ -204,7 +205,7 @@ pub fn read(judge: &mut Judge<'_>, candidate: &Candidate<'_>) -> Option<Body> {
     body
 }
 
-/// Why Blender's own simulation does not move it where it is drawn.
+/// The fault, if Blender's own simulation would not move the body where it is drawn.
 fn why_it_stands_still(
     judge: &Judge<'_>,
     candidate: &Candidate<'_>,
@@ -344,7 +345,7 @@ fn check_scale(kind: &str, transform: &Affine3A, scale: Vec3, faults: &mut Vec<F
     ));
 }
 
-/// The error says whether the kind is known, and the mesh flat.
+/// The collision shape. The error is `true` for a flat mesh, and `false` for an unsupported `kind`.
 fn shape(kind: &str, geometry: &Geometry<'_>, scale: Vec3) -> Result<Shape, bool> {
     let half = Bounds::of(geometry.positions.iter().copied()).size() * scale / 2.0;
     let radius = half.x.max(half.y);

@@ -132,7 +132,7 @@ fn rows(text: &str) -> impl Iterator<Item = &str> {
         .filter(|row| !row.is_empty())
 }
 
-/// The error follows "a state table".
+/// Parses a state table. The error is worded to follow "a state table".
 fn table(text: &str) -> Result<Vec<Row>, String> {
     let rows: Vec<Vec<&str>> = rows(text).map(|row| row.split_whitespace().collect()).collect();
     if !(1..=MAX_ROWS).contains(&rows.len()) {
@@ -162,7 +162,7 @@ fn table(text: &str) -> Result<Vec<Row>, String> {
     rows.iter().zip(0..).map(row).collect()
 }
 
-/// Of the name that is `word`, or else of one that differs from it only in letter case.
+/// The index of `word` in `names`, preferring an exact match to a case-insensitive one.
 fn position_of<'a>(mut names: impl Iterator<Item = &'a str> + Clone, word: &str) -> Option<usize> {
     let exact = names.clone().position(|name| name == word);
     exact.or_else(|| names.position(|name| name.to_lowercase() == word.to_lowercase()))

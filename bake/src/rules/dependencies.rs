@@ -39,7 +39,7 @@ const SAFE_NAMES: &str = "acos acosh all any asin asinh atan atan2 atanh bool cb
     fma fmod frame frexp fsum gamma gcd hypot inf int isclose isfinite isinf isnan isqrt lcm ldexp \
     len lerp lgamma log log10 log1p log2 max min modf nan nextafter perm pi pow prod radians \
     remainder round sin sinh smoothstep sqrt sum sumprod tan tanh tau trunc ulp";
-/// The starts of the properties that only the viewport reads.
+/// Prefixes of the properties that only the viewport reads.
 const VIEWPORT_PROPERTIES: [&str; 5] =
     ["hide_viewport", "hide_select", "show_viewport", "custom_shape", "display"];
 
@@ -125,7 +125,7 @@ const NODES: &str = "Geometry Node Editor";
 const MODIFIERS: &str = "Modifier Properties";
 const WITHOUT: &str = "took the mesh that Blender makes without it";
 
-/// Adds what a path leads to to the inputs, and gives it, and whether it is there.
+/// Adds the file or folder at `stored` to the inputs. Returns its path, and whether it exists.
 fn note(judge: &mut Judge<'_>, file: &File, stored: &str) -> (PathBuf, bool) {
     let holder = judge.file_of(file.holder);
     let folder = paths::folder_of(&holder);
@@ -140,7 +140,7 @@ fn note(judge: &mut Judge<'_>, file: &File, stored: &str) -> (PathBuf, bool) {
             judge.inputs.extend(series.iter().cloned());
             !series.is_empty()
         }
-        // One in another letter case is missing on some systems, and so on all.
+        // A file that differs in letter case is missing on some systems, so it counts as missing.
         _ => matches!(paths::look_up(stored, folder), Lookup::Found(_)),
     };
     judge.inputs.insert(path.clone());

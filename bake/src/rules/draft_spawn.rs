@@ -8,13 +8,13 @@ use schemas::world::{Marker, Setup};
 
 use super::spawns::{FAR, compass, has_room, is_enclosed};
 
-/// Places along each side of the grid that it is chosen from.
+/// Cells along each side of the grid of candidate positions.
 const GRID: u32 = 24;
-/// Surfaces looked for above one another.
+/// The most stacked surfaces that are tried in one cell.
 const SURFACES: usize = 16;
-/// Free space beyond this, in metres, makes a place no more open.
+/// Free space beyond this distance, in metres, adds nothing to a position's openness.
 const OPEN: f32 = 5.0;
-/// How many triangles stand for all that there is to see.
+/// About how many triangles are sampled to estimate how much of the level a position sees.
 const SIGHTS: u64 = 48;
 /// How far to keep from a body's origin, in metres.
 const CLEAR_OF_BODIES: f32 = 2.0;
@@ -40,7 +40,7 @@ pub fn pick(collision: &ArchivedCollision, setup: &Setup) -> Marker {
         scored.collect::<Vec<_>>()
     };
     let places: Vec<_> = (0..GRID * GRID).into_par_iter().flat_map_iter(places_in).collect();
-    // The top of a wall sees much, but the ground is the height at which most places are.
+    // The top of a wall sees a lot, so favour the ground: the height that most candidates share.
     let company = |feet: &Vec3| {
         places.iter().filter(|(_, other)| (other.z - feet.z).abs() < STEP_HEIGHT).count() as f32
     };
@@ -61,7 +61,7 @@ pub fn pick(collision: &ArchivedCollision, setup: &Setup) -> Marker {
     Marker { name: "Draft spawn".into(), position: feet.into(), yaw: libm::atan2f(-way.x, way.y) }
 }
 
-/// Points spread evenly over the triangles, and so gathered where the level has detail.
+/// Visibility targets, spread evenly by triangle, so that they cluster where the level has detail.
 fn sights(collision: &ArchivedCollision, setup: &Setup) -> Vec<Vec3> {
     let stride = (collision.triangle_count() / SIGHTS).max(1);
     let bodies = setup.bodies.iter().take(SIGHTS as usize);
@@ -76,11 +76,11 @@ fn sights(collision: &ArchivedCollision, setup: &Setup) -> Vec<Vec3> {
     sights
 }
 
-/// The way to each sight that is in view and not steeply above or below.
+/// The direction to each target that is visible from `eye` and not steeply above or below it.
 fn seen(collision: &ArchivedCollision, eye: Vec3, sights: &[Vec3]) -> impl Iterator<Item = Vec3> {
     sights.iter().filter_map(move |sight| {
         let (way, distance) = (*sight - eye).normalize_and_length();
-        // One on the far side of a small thing counts too.
+        // The ray stops short, so that a target on the far side of a small object counts too.
         let clear = || collision.ray(eye, way, (distance - 0.5).max(0.0)).is_none();
         (way.z.abs() < 0.6 && clear()).then_some(way)
     })
@@ -99,7 +99,7 @@ fn floors(collision: &ArchivedCollision, mut top: Vec3) -> impl Iterator<Item = 
     surfaces.take(SURFACES).filter(standable).map(|(feet, normal)| (feet, normal.z > 0.0))
 }
 
-/// From 0 to 2: free space around, and level ground around.
+/// A score from 0 to 2: up to 1 for free space all around, and up to 1 for ground all around.
 fn openness(collision: &ArchivedCollision, feet: Vec3) -> f32 {
     let waist = feet + Vec3::Z;
     let score = |way: Vec3| {

@@ -29,7 +29,7 @@ rules! {
 }
 
 const KEY: &str = "hulken_part";
-/// In metres.
+/// How far a joint or the top of the head may be from the template's, in metres.
 const TOLERANCE: f32 = 0.01;
 
 pub fn read_model<'a>(facts: &'a Facts, judge: &mut Judge<'a>) -> Art<'a> {
@@ -151,7 +151,7 @@ fn check_bones(bones: &[Bone], parts: &[Option<usize>]) -> Vec<Fault> {
                 help,
             ));
         }
-        // Bones that belong to no part may lie between.
+        // Find the nearest ancestor that has a part, skipping bones that have none.
         let ancestors =
             std::iter::successors(bone.parent, |at| bones[*at].parent).take(bones.len());
         let Some(parent) =
@@ -193,7 +193,7 @@ fn check_bones(bones: &[Bone], parts: &[Option<usize>]) -> Vec<Fault> {
     faults
 }
 
-/// The part that carries each triangle.
+/// The part that each triangle is attached to.
 fn skin(
     facts: &Facts,
     mesh: &Part,

@@ -7,7 +7,7 @@ use super::{Fault, Judge, rules};
 use crate::finding::{Action, Kind, Subject};
 use crate::paths::{self, Lookup};
 
-/// How a file starts that Git LFS has not fetched.
+/// The first bytes of a Git LFS pointer, which stands in for a file that has not been fetched.
 pub const LFS_POINTER: &[u8] = b"version https://git-lfs";
 
 rules! {
@@ -36,7 +36,7 @@ rules! {
      its level or its group's.";
 }
 
-/// What is wrong with a file that Blender should not even be asked to open.
+/// Checks a file's magic bytes, and returns a fault if Blender should not be asked to open it.
 pub fn sniff(file: &Path) -> std::io::Result<Option<Fault>> {
     let mut start = Vec::new();
     std::fs::File::open(file)?.take(32).read_to_end(&mut start)?;
@@ -99,7 +99,8 @@ pub fn check_sources(judge: &mut Judge<'_>) {
     }
 }
 
-/// Looks up a path that the .blend `holder` stores, and reports all but its being missing.
+/// Looks up a path that the .blend `holder` stores. Reports every fault except a missing file,
+/// which is left to the caller.
 pub fn check_path(
     judge: &mut Judge<'_>,
     subject: &Subject,
@@ -128,7 +129,7 @@ pub fn check_path(
                 "Pick the file again in the file browser, or rename it without accents.".into(),
             ),
         };
-        // The two forms of an accent look the same.
+        // Composed and decomposed accents look the same, so show them as escapes.
         let spelt = |path: &str| match by_case {
             true => path.to_owned(),
             false => path.escape_default().to_string(),

@@ -52,10 +52,11 @@ rules! {
 const PANEL: &str = "Image Editor > Sidebar > Image";
 const LINEAR: &str = "Linear Rec.709";
 const MAGENTA: &str = "drew it magenta";
-/// The starts of the files that the bake decodes itself: PNG and JPEG. Blender decodes the rest.
+/// The magic bytes, in hex, of the formats that the bake decodes itself: PNG and JPEG. Blender
+/// decodes the rest.
 pub const PLAIN_FORMATS: [&str; 2] = ["89504e47", "ffd8ff"];
 
-/// An image's bytes, and how it says that they are to be read.
+/// An image's pixels, and whether they are sRGB-encoded.
 pub struct Loaded<'a> {
     pub pixels: Pixels<'a>,
     pub srgb: bool,
@@ -65,12 +66,12 @@ pub fn is_linked(image: &Image) -> bool {
     image.packed.is_none() && image.generated.is_none()
 }
 
-/// Whether Blender has decoded it to floats.
+/// Whether Blender has decoded the image to floats.
 pub fn is_float(judge: &Judge<'_>, at: usize) -> bool {
     judge.facts.supplement.decoded.get(&at).is_some_and(|decoded| decoded.is_float)
 }
 
-/// Whether EEVEE keeps it as one channel.
+/// Whether EEVEE stores the image as a single channel.
 pub fn is_grey(judge: &Judge<'_>, at: usize) -> bool {
     let facts = judge.facts;
     let image = &judge.facts.images[at];
@@ -90,16 +91,16 @@ pub fn is_grey(judge: &Judge<'_>, at: usize) -> bool {
             other => (other == Some(ColorType::L16), true),
         },
     };
-    // Taking floats to linear light makes colours of them.
+    // Converting a deep image to linear light expands it to RGB, unless it is non-colour data.
     is_grey && (!is_deep || image.is_data)
 }
 
-/// What its alpha means to a node that uses it.
+/// How the image's alpha is interpreted by a node that uses it.
 pub fn alpha_of(judge: &Judge<'_>, at: usize) -> Alpha {
     let image = &judge.facts.images[at];
     match Reader::new(judge.facts, "image", image.block.settings).text("alpha_mode") {
         _ if image.is_data => Alpha::Channel,
-        // Blender drops an alpha as it reads a file, so a generated image keeps its own.
+        // Blender drops alpha only when it reads a file, so a generated image keeps its alpha.
         "NONE" if image.generated.is_none() => Alpha::Ignored,
         "NONE" | "CHANNEL_PACKED" => Alpha::Channel,
         "PREMUL" => Alpha::Premultiplied,
@@ -107,7 +108,7 @@ pub fn alpha_of(judge: &Judge<'_>, at: usize) -> Alpha {
     }
 }
 
-/// An image that Blender has read already, for a modifier or the World. Only its files are judged.
+/// Checks only the files of an image that Blender reads itself, for a modifier or the World.
 pub fn check_files(judge: &mut Judge<'_>, at: usize, instead: &str) {
     let tiles = judge.facts.supplement.tiles.get(&at);
     let images = tiles.map_or(vec![at], |tiles| tiles.iter().map(|(_, tile)| *tile).collect());
@@ -122,7 +123,7 @@ fn source_of<'a>(judge: &Judge<'a>, image: &Image) -> &'a str {
     Reader::new(judge.facts, "image", image.block.settings).text("source")
 }
 
-/// Whether its path is that of one tile or frame, and not the one that the image stores.
+/// Whether the image's reported path is one UDIM tile or one frame, and not its stored path.
 fn is_one_of_several(judge: &Judge<'_>, image: &Image) -> bool {
     ["TILED", "SEQUENCE"].contains(&source_of(judge, image))
 }
@@ -156,7 +157,7 @@ pub fn load<'a>(judge: &mut Judge<'a>, at: usize) -> Option<Loaded<'a>> {
     let image = &judge.facts.images[at];
     let mut settings = Reader::new(facts, "image", image.block.settings);
     let mut faults = Vec::new();
-    // Only an extractor that gives a supplement finds a tile's or a frame's file.
+    // An extractor that sends no supplement does not resolve the files of tiles and frames.
     let is_found = is_one_of_several(judge, image) && facts.supplement.blender.is_some();
     if image.generated.is_none() && !is_found {
         faults.extend(
@@ -173,7 +174,7 @@ pub fn load<'a>(judge: &mut Judge<'a>, at: usize) -> Option<Loaded<'a>> {
     settings.pass_over(&["source", "alpha_mode", "colorspace_settings.is_data"]);
     let is_linear = image.is_data || settings.text("colorspace_settings.name") == LINEAR;
     let space = settings.demand(&SETTING_NOT_DRAWN, "colorspace_settings.name", "sRGB");
-    // Blender has taken floats to linear light, from whatever space.
+    // Blender has already converted float images to linear light, whatever their colour space.
     let is_converted = is_float(judge, at);
     let srgb = if is_converted { !image.is_data } else { !is_linear };
     faults.extend(
@@ -288,7 +289,7 @@ fn decoded_pixels<'a>(
     })
 }
 
-/// A reader of the bytes, whose format is told by content. Only TGA has no signature.
+/// A reader that detects the format from the content. The fallback is TGA, which has no signature.
 pub fn reader(bytes: &[u8]) -> ImageReader<Cursor<&[u8]>> {
     ImageReader::with_format(
         Cursor::new(bytes),

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use crate::facts::{Setting, Value};
 
-/// An owner, a reason, and the patterns that it holds for.
+/// Each entry is an owner (a kind of struct), why the settings are inert, and their patterns.
 pub const INERT: &[(&str, &str, &str)] = &[
     (
         "scene",
@@ -173,7 +173,7 @@ pub const INERT: &[(&str, &str, &str)] = &[
     ),
 ];
 
-/// The same, of the settings that Blender 5.3 added.
+/// Like [`INERT`], for the settings that Blender 5.3 added.
 const INERT_SINCE_5_3: &[(&str, &str, &str)] = &[
     ("scene", REPORTED, "compositor_effects"),
     ("scene", EDITING, "wrap_timeline_navigation render.use_compositor_frames_cache"),
@@ -181,8 +181,8 @@ const INERT_SINCE_5_3: &[(&str, &str, &str)] = &[
     ("image", OBSOLETE, "colorspace_settings.interop_id"),
 ];
 
-/// The settings that are known to matter, and that no rule reads. Any other that is left over is
-/// one that a newer Blender has added. Each is the start of a path.
+/// Path prefixes of the settings that are known to matter and that no rule reads. Any other unread
+/// setting must be one that a newer Blender has added.
 const REFUSED: &[(&str, &str)] = &[
     (
         "scene",
@@ -223,8 +223,8 @@ pub(super) fn is_refused(owner: &str, path: &str) -> bool {
     starts.any(|start| path.starts_with(start))
 }
 
-/// A new datablock's value. Only an operator can make a rigid body or its world, so the extractor
-/// has none to compare with, and RNA's own defaults are wrong for these.
+/// A setting's value on a new datablock. Only an operator can make a rigid body or its world, so
+/// the extractor has no new one to compare with, and RNA's own defaults are wrong for these.
 pub(super) fn new_value(owner: &str, setting: &Setting) -> Value {
     match (owner, setting.path.as_str()) {
         ("rigid_body", "mesh_source") => "DEFORM".into(),

@@ -2,7 +2,7 @@
 
 use crate::facts::Setting;
 
-/// An owner, the start of a path, and its panel. The first match counts.
+/// Each entry is an owner, a path prefix, and the panel. The first match wins.
 const PANELS: &[(&str, &str, &str)] = &[
     ("scene", "view_settings", "Render Properties > Color Management"),
     ("scene", "display_settings", "Render Properties > Color Management"),
@@ -57,7 +57,7 @@ const SENSITIVITY: &str = "Physics Properties > Rigid Body > Collisions > Sensit
 const DYNAMICS: &str = "Physics Properties > Rigid Body > Dynamics";
 const DEACTIVATION: &str = "Physics Properties > Rigid Body > Dynamics > Deactivation";
 
-/// The settings that a panel labels otherwise than RNA names them.
+/// The settings whose label in the panel differs from their RNA name.
 const LABELS: &[(&str, &str, &str)] = &[
     ("scene", "eevee.use_raytracing", "Raytracing"),
     ("scene", "eevee.clamp_surface_direct", "Direct Light"),

@@ -10,11 +10,11 @@ use crate::inputs::Inputs;
 use crate::paths;
 use crate::project::Project;
 
-/// A fault of one datablock, as a check words it.
+/// A fault in one datablock, as a check reports it before grouping.
 #[derive(Clone)]
 pub struct Fault {
     rule: &'static Rule,
-    /// Follows the datablock's name: "has no material".
+    /// The text that follows the datablock's name in the message: "has no material".
     problem: String,
     help: String,
     setting: String,
@@ -49,7 +49,7 @@ impl Fault {
         Self { help: help.into(), ..self }
     }
 
-    /// Says the problem in other words, which are given the value that was found.
+    /// Replaces the problem's text. The closure is given the value that was found.
     pub fn worded(self, problem: impl FnOnce(&str) -> String) -> Self {
         Self { problem: problem(&self.found), ..self }
     }
@@ -63,7 +63,7 @@ impl Fault {
         self.at("Custom Properties", key, &format!("[\"{key}\"]"))
     }
 
-    /// Says which of a material's nodes has it.
+    /// Adds the name of the material's node that has the fault.
     pub fn in_node(self, node: &str) -> Self {
         self.ending(&format!(" on its node \"{node}\""))
     }
@@ -77,7 +77,7 @@ impl Fault {
         Self { found: found.to_string(), wanted: wanted.to_string(), ..self }
     }
 
-    /// What the check went on with. A draft accepts any fault that has this.
+    /// Sets the fallback that the check carried on with. A draft accepts any fault that has one.
     pub fn instead(self, instead: impl Into<String>) -> Self {
         Self { instead: Some(instead.into()), ..self }
     }
@@ -140,12 +140,12 @@ pub struct Judge<'a> {
     pub draft: bool,
     /// The scene's .blend, which need not exist yet.
     pub source: &'a Path,
-    /// Every file on which the verdict depends, absent ones too.
+    /// Every file on which the result depends, including ones that are missing.
     pub inputs: Inputs,
-    /// Those of a newer Blender that were passed over, by their labels.
+    /// The labels of a newer Blender's settings that were ignored.
     pub unknown_settings: BTreeSet<String>,
     groups: Vec<Grouped>,
-    /// By the rule's code, the problem, and the kind and library of the datablock.
+    /// The index into `groups`, by rule code, problem, and the datablock's kind and library.
     alike: HashMap<(&'static str, String, Kind, Option<PathBuf>), usize>,
     seen: HashSet<(usize, String)>,
 }
@@ -165,7 +165,7 @@ impl<'a> Judge<'a> {
         }
     }
 
-    /// The .blend that holds a datablock of that library, or of the scene's own.
+    /// The path of the .blend for `library`, or of the scene's own file for `None`.
     pub fn file_of(&self, library: Option<usize>) -> PathBuf {
         let resolve = |at: usize| {
             paths::resolve(&self.facts.libraries[at].path, paths::folder_of(self.source))
@@ -211,7 +211,7 @@ impl<'a> Judge<'a> {
         self.groups.iter().any(|group| fatal(&group.fault))
     }
 
-    /// Errors first, and otherwise in the order of the rules.
+    /// Returns the findings, errors first and otherwise in the order of the rules, and the inputs.
     pub fn finish(self) -> (Vec<Finding>, Inputs) {
         let finding =
             |group: Grouped| {

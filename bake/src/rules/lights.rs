@@ -18,9 +18,9 @@ rules! {
      a spot whose cone is squeezed by an uneven scale.";
 }
 
-/// A point light's, which no direction is outside of.
+/// A point light's cone: cosines below -1, so that every direction is inside it.
 const NO_CONE: [f32; 2] = [-2.0, -3.0];
-/// In metres, for a scene whose threshold would never end it.
+/// The largest range of a lamp, in metres, for scenes whose light threshold would not limit it.
 const FURTHEST: f32 = 2000.0;
 
 pub fn read(
@@ -111,9 +111,9 @@ impl<'a> Source<'a> {
         let spread = settings.number("angle") / 2.0;
         let (size, area, to_surface) = match kind {
             "SUN" => (spread, PI * spread.sin().powi(2), 1.0 / PI),
-            // It shines to one side only, and there most.
+            // An area light emits to one side only, and most strongly along its normal.
             "AREA" => (radius, 0.0, 1.0 / (PI * PI)),
-            // Blender gives a point with no size this area.
+            // Blender uses an area of 4 for a point light of radius zero.
             _ if radius == 0.0 => (radius, 4.0, 1.0 / (4.0 * PI * PI)),
             _ => (radius, 4.0 * PI * radius * radius, 1.0 / (4.0 * PI * PI)),
         };
@@ -137,7 +137,7 @@ impl<'a> Source<'a> {
             "AREA" => [1.0, 0.0],
             _ => NO_CONE,
         };
-        // It is in the tint.
+        // The temperature is already part of `tint`.
         settings.pass_over(&["temperature"]);
         Self {
             kind,

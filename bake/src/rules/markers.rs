@@ -90,7 +90,7 @@ fn markers(judge: &mut Judge<'_>, placements: &[Vec<Placement>], key: &str) -> V
             markers.push((placement.instancer.is_some(), marker));
         }
     }
-    // The scene's own come before those of prefabs.
+    // The scene's own markers come before those inside prefabs.
     markers.sort_by(|(a_nested, a), (b_nested, b)| {
         let by_place = || a.position.partial_cmp(&b.position).unwrap_or(Ordering::Equal);
         a_nested.cmp(b_nested).then_with(|| natural_order(&a.name, &b.name)).then_with(by_place)

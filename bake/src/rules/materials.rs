@@ -1,4 +1,4 @@
-//! Materials: which are water or passable, how each covers what is behind it, and its textures.
+//! Materials: which are water or passable, how each uses its alpha, and its textures.
 
 use std::collections::HashMap;
 
@@ -22,9 +22,9 @@ rules! {
      more solid over what is brighter. The game keeps to the Alpha.";
 }
 
-/// In stops. Up to here, half of white over black moves by 2/255 at most.
+/// The largest Exposure, in stops, that changes 50% white over black by no more than 2/255.
 const HARMLESS_EXPOSURE: f32 = 0.2;
-/// What EEVEE draws a mesh with no material as.
+/// The colour in which EEVEE draws a mesh that has no material.
 const DEFAULT_COLOUR: [f32; 3] = [0.8; 3];
 const MAGENTA: Pixels<'static> = Pixels::Raw { size: [1, 1], values: &[1.0, 0.0, 1.0, 1.0] };
 
@@ -33,12 +33,12 @@ pub struct Materials<'a> {
     passable: Vec<bool>,
     water: Vec<bool>,
     art: Art<'a>,
-    /// By the material, and whether water draws it.
+    /// The index into `art.looks`, by material and by whether it is drawn as water.
     looks: HashMap<(Option<usize>, bool), usize>,
     textures: HashMap<TextureKey, u32>,
 }
 
-/// All of how a material reads an image that bears on the texture.
+/// Everything about a material's use of an image that affects the baked texture.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct TextureKey {
     image: usize,
@@ -75,7 +75,7 @@ impl<'a> Materials<'a> {
         material.is_none_or(|at| !self.passable[at] && !self.water[at])
     }
 
-    /// The look that `object` draws a material with.
+    /// The index of the look with which `object` draws `material`.
     pub fn look(
         &mut self,
         judge: &mut Judge<'a>,
@@ -150,7 +150,7 @@ impl<'a> Materials<'a> {
         };
         if is_dithered && coverage == Coverage::Blended {
             flags |= MaterialFlags::DITHERED;
-            // An image's alpha may yet turn out to be a cut-out.
+            // An image's alpha may still turn out to be a cut-out, so it gets no warning.
             if cutter.is_none() {
                 check_exposure(judge, block);
             }
@@ -211,7 +211,8 @@ impl<'a> Materials<'a> {
     }
 }
 
-/// A cut-out's mips have another alpha, which colours that are multiplied by theirs could not bear.
+/// Whether an image can be a cut-out. A cut-out's mips rescale alpha, which would break
+/// premultiplied colours.
 fn can_cut(judge: &Judge<'_>, read: &ImageRead) -> bool {
     let is_straight = images::alpha_of(judge, read.image) != Alpha::Premultiplied;
     read.mask.is_some() || (is_straight && !images::is_float(judge, read.image))

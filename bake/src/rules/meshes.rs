@@ -1,4 +1,4 @@
-//! Meshes: what of each is drawn, what collides, and what carries it.
+//! Meshes: which triangles are drawn, which collide, and what they are attached to.
 
 use std::collections::HashSet;
 
@@ -14,7 +14,8 @@ use super::{Judge, Materials, bodies, water};
 use crate::facts::{Geometry, Part, Placement};
 use crate::level::{Drawn, Level, Selection, Solid};
 
-/// Movers' and pickups' carriers count from here until the bodies before them have been counted.
+/// A temporary base for the carrier indices of movers and pickups. They follow the bodies, whose
+/// count is known only at the end.
 const AFTER_BODIES: u32 = 1 << 30;
 
 pub fn read<'a>(
@@ -28,7 +29,7 @@ pub fn read<'a>(
     let geometries: Vec<_> = (0..facts.geometries.len()).map(|at| facts.geometry(at)).collect();
     let reaches: Vec<_> = geometries.par_iter().map(reach_of).collect();
 
-    // Blender's own order changes with things that have no bearing on the level.
+    // Sort by name, since Blender's own order changes with things that do not affect the level.
     let mut parts: Vec<_> =
         facts.parts.iter().zip(placements).filter(|(part, _)| part.geometry.is_some()).collect();
     let name = |part: &Part| &facts.objects[part.object].block.name;
@@ -79,7 +80,7 @@ pub fn read<'a>(
     }
 }
 
-/// A part that has triangles, where it is shown.
+/// A part that has triangles, with its visible placements.
 struct Mesh<'a> {
     part: &'a Part,
     index: usize,
@@ -188,7 +189,7 @@ impl Mesh<'_> {
         }
     }
 
-    /// Those of its placements that stand still together, and each mover alone. A pickup is not solid.
+    /// One solid for all the static placements, and one for each on a mover. A pickup is not solid.
     fn solids(&self, selection: &Selection) -> Vec<Solid> {
         let solid = |transforms, mover| Solid { selection: selection.clone(), transforms, mover };
         let mut solids = vec![solid(Vec::new(), None)];
@@ -202,7 +203,8 @@ impl Mesh<'_> {
         solids
     }
 
-    /// Scattering hides an instance by scaling it to nothing, so one that has area is enough.
+    /// Reports a mesh with no area. Scattering hides an instance by scaling it to zero, so one
+    /// placement with area is enough.
     fn check_area(&self, judge: &mut Judge<'_>) {
         let has_area = |placement: &Placement| {
             let spans = placement.transform.matrix3;

@@ -60,7 +60,8 @@ pub fn is_placed_sanely(transform: &Affine3A) -> bool {
     transform.to_cols_array().iter().all(|part| part.abs() <= MAX_DISTANCE)
 }
 
-/// How far it reaches from its origin along each axis, if all of its vertices are sane.
+/// The mesh's extent from its origin along each axis, or `None` if a vertex is not finite or is too
+/// far away.
 pub fn reach_of(geometry: &Geometry<'_>) -> Option<Vec3> {
     (geometry.positions.iter()).try_fold(Vec3::ZERO, |reach, at| {
         at.abs().cmple(Vec3::splat(MAX_DISTANCE)).all().then(|| reach.max(at.abs()))
@@ -118,7 +119,7 @@ fn check_kind(judge: &mut Judge<'_>, part: &Part) {
             ("particle hair", "Set Render As to Object, or remove the particle system.")
         }
         _ if !part.shown => return,
-        // Those that render do so as meshes.
+        // Curves, surfaces, text and metaballs that render are reported again as meshes.
         "MESH" | "CURVE" | "SURFACE" | "FONT" | "META" | "LIGHT" => return,
         "EMPTY" | "CAMERA" | "ARMATURE" | "LATTICE" | "SPEAKER" => return,
         "CURVES" => ("hair curves", convert),
@@ -136,7 +137,8 @@ fn check_kind(judge: &mut Judge<'_>, part: &Part) {
     judge.report_object(part.object, fault.help(help).instead("left that out"));
 }
 
-/// An object `draws` or `shines` by itself, or by what it instances.
+/// `draws` and `shines` say whether the object, or anything that it instances, is a mesh or a
+/// light.
 fn read_role(judge: &mut Judge<'_>, at: usize, draws: bool, shines: bool) -> Role {
     let object = &judge.facts.objects[at];
     let is_mesh = object.kind == "MESH";
@@ -155,7 +157,7 @@ fn read_role(judge: &mut Judge<'_>, at: usize, draws: bool, shines: bool) -> Rol
         judge.report_object(at, fault.instead("did not take it as a proxy"));
     }
     let (water, proxy) = (water && is_mesh, proxy && is_mesh && !water);
-    // EEVEE reads only the first and the last of a mesh.
+    // Of a mesh's ray visibility flags, EEVEE reads only Camera and Shadow.
     let rays = RAYS.map(|path| settings.take(path).filter(|each| each.value != false.into()));
     let [seen, diffuse, glossy, _, _, casts_shadows] = rays.map(|ray| ray.is_some());
     let visible: Vec<_> =

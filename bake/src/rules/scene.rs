@@ -38,7 +38,7 @@ pub struct SceneSettings {
 pub struct LightSettings {
     pub shadows: bool,
     pub intensity: f32,
-    /// The brightness at which EEVEE ends a lamp's reach.
+    /// The brightness below which EEVEE cuts off a lamp's light, which sets the lamp's range.
     pub threshold: f32,
     /// The most light that EEVEE takes from the World, or 0 for no limit.
     pub indirect_clamp: f32,
@@ -54,7 +54,7 @@ pub fn read(judge: &mut Judge<'_>, is_model: bool) -> SceneSettings {
     }
     check_colour(judge, &mut settings);
     if !is_model {
-        // These are all in the table.
+        // These are all baked into the view transform's table.
         for name in ["look", "exposure", "gamma", "use_curve_mapping", "use_white_balance"] {
             settings.take(&format!("view_settings.{name}"));
         }

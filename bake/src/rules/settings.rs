@@ -1,7 +1,8 @@
 //! Reading a datablock's settings so that none is ignored silently.
 //!
 //! A [`Reader`] notes each setting that a rule takes. When it finishes, it refuses every other
-//! that differs from a new datablock's. Those in [`inert`](super::inert) never arrive.
+//! setting that differs from a new datablock's. The extractor never sends those that
+//! [`inert`](super::inert) lists.
 
 use super::{Fault, Judge, Rule, inert, interface, rules};
 use crate::blender::Version;
@@ -22,7 +23,7 @@ rules! {
 }
 
 pub struct Reader<'a> {
-    /// As [`inert`] names it.
+    /// The kind of struct that has the settings, as [`inert`] names it.
     owner: &'static str,
     settings: &'a [Setting],
     taken: Vec<bool>,
@@ -40,7 +41,7 @@ impl<'a> Reader<'a> {
         Some(&self.settings[at])
     }
 
-    /// For settings that cannot change the picture, given what else has been read.
+    /// Marks settings as taken that cannot change the picture, given what else has been read.
     pub fn pass_over(&mut self, paths: &[&str]) {
         for path in paths {
             self.take(path);
@@ -75,7 +76,7 @@ impl<'a> Reader<'a> {
         value.or_else(|| parse(&setting.default)).unwrap_or_default()
     }
 
-    /// Takes a setting, and words the fault if it is not `wanted`.
+    /// Takes a setting, and returns a fault if its value is not `wanted`.
     pub fn demand(
         &mut self,
         rule: &'static Rule,
@@ -133,8 +134,8 @@ fn newer_blender(facts: &Facts) -> Option<Version> {
     facts.supplement.blender.filter(|version| version.series() > Version::NEWEST_KNOWN)
 }
 
-/// In an older file, and in its own startup file, Blender often leaves a new setting at zero,
-/// whatever it gives a new datablock.
+/// Whether a setting seems to be a newer Blender's, and not changed by the user. In an older file,
+/// and in its own startup file, Blender often leaves a new setting at zero instead of its default.
 fn is_new_and_untouched(facts: &Facts, owner: &str, setting: &Setting) -> bool {
     let Some(blender) = newer_blender(facts) else { return false };
     let is_older = facts.supplement.saved_by.is_some_and(|saved| saved.series() < blender.series());
@@ -142,7 +143,7 @@ fn is_new_and_untouched(facts: &Facts, owner: &str, setting: &Setting) -> bool {
     (is_older || is_zero) && !inert::is_refused(owner, &setting.path)
 }
 
-/// Says so once, when every other rule has run.
+/// Warns once of a Blender that is newer than the rules know. It runs after every other rule.
 pub fn check_version(judge: &mut Judge<'_>) {
     let Some(blender) = newer_blender(judge.facts) else { return };
     let [major, minor] = Version::NEWEST_KNOWN;

@@ -57,7 +57,7 @@ pub(super) fn compass() -> impl Iterator<Item = Vec3> {
     (0..8).map(|at| libm::sincosf(at as f32 * TAU / 8.0)).map(|(sin, cos)| Vec3::new(sin, cos, 0.0))
 }
 
-/// Whether nothing cuts into a player, above what it would step onto.
+/// Whether a player's capsule at `feet` is clear of triangles, ignoring those below step height.
 pub(super) fn has_room(collision: &ArchivedCollision, feet: Vec3) -> bool {
     let (radius, low, high) = (RADIUS - 0.02, STEP_HEIGHT + RADIUS, HEIGHT - RADIUS);
     let spine = [0.0, 0.33, 0.67, 1.0].map(|share| feet + Vec3::Z * (low + (high - low) * share));
@@ -69,7 +69,7 @@ pub(super) fn has_room(collision: &ArchivedCollision, feet: Vec3) -> bool {
     free
 }
 
-/// Whether it sees only the backs of faces, all round and above.
+/// Whether `eye` seems to be inside solid geometry: rays hit back faces above and nearly all round.
 pub(super) fn is_enclosed(collision: &ArchivedCollision, eye: Vec3) -> bool {
     let behind =
         |way: Vec3| collision.ray(eye, way, FAR).is_some_and(|hit| hit.normal.dot(way) > 0.0);

@@ -1,4 +1,4 @@
-//! The view transform, as tables of what Blender shows for a lattice of colours.
+//! The view transform as 3D lookup tables, sampled from Blender over a lattice of colours.
 
 use glam::{UVec3, Vec3};
 use schemas::lighting::{VIEW_TABLE_SIDE, VIEW_TABLE_TOE};
@@ -6,28 +6,28 @@ use schemas::sections::{STOPS_PER_ENTRY, WideViewTable};
 
 use crate::facts::Facts;
 
-/// With the Standard view transform there are none.
+/// Both tables are empty for the Standard view transform.
 #[derive(Default)]
 pub struct ViewTables {
-    /// For the archive's root.
+    /// The table in the archive's root, which covers a narrower range of light than `wide`.
     pub narrow: Vec<u32>,
     pub wide: Option<WideViewTable>,
 }
 
-/// The light that each entry along a side stands for.
+/// The scene-linear input value of each entry along a side of the wide table.
 pub fn steps() -> Vec<f32> {
     let light = |at: usize| VIEW_TABLE_TOE * ((at as f32 * STOPS_PER_ENTRY).exp2() - 1.0);
     (0..WideViewTable::SIDE).map(light).collect()
 }
 
-/// `None` if Blender's picture of the lattice is not one.
+/// `None` if Blender's image of the lattice cannot be decoded, or has the wrong size or gain.
 pub fn read(facts: &Facts) -> Option<ViewTables> {
     let Some(buffer) = facts.view_table else { return Some(ViewTables::default()) };
-    // Its rows run top to bottom.
+    // The image's rows run top to bottom, and the table's bottom to top.
     let picture = image::load_from_memory(facts.bytes(buffer)).ok()?.flipv().into_rgb16();
     let entries: Vec<u32> =
         picture.pixels().map(|pixel| packed(UVec3::from(pixel.0.map(u32::from)) >> 6)).collect();
-    // As version 1's extractor reports it.
+    // Version 1's extractor reports only the narrow table.
     if entries.len() == VIEW_TABLE_SIDE.pow(3) {
         return Some(ViewTables { narrow: entries, wide: None });
     }
@@ -47,7 +47,7 @@ fn unpacked(entry: u32) -> Vec3 {
     (UVec3::new(entry, entry >> 10, entry >> 20) & 1023).as_vec3()
 }
 
-/// Filters the wide table at the root's entries.
+/// Resamples the wide table trilinearly at the narrow table's entries.
 fn narrowed(wide: &WideViewTable) -> Vec<u32> {
     const SIDE: usize = WideViewTable::SIDE;
     // The wide entry below each narrow one, and how far past that it lies.
@@ -82,7 +82,7 @@ mod tests {
         let steps = steps();
         let side = WideViewTable::SIDE;
         for gain in [0.1, 1.0, 8.0] {
-            // A view that shows each channel's light in 32nds.
+            // A linear view transform that multiplies each channel by 32.
             let shown = |at: usize| (steps[at % side] / gain * 32.0).round().min(1023.0) as u32;
             let entry = |at| UVec3::new(shown(at), shown(at / side), shown(at / side / side));
             let entries = (0..side.pow(3)).map(|at| packed(entry(at))).collect();

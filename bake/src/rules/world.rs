@@ -37,7 +37,7 @@ struct Averages {
     horizon: Vec3,
 }
 
-/// The lighting, and what glossy surfaces show where that is not its sky.
+/// The lighting, and the sky that glossy surfaces reflect if it differs from the visible one.
 pub fn read(judge: &mut Judge<'_>, indirect_clamp: f32) -> (Lighting, Option<Sky>) {
     let facts = judge.facts;
     let Some(world) = &facts.world else { return (Lighting::default(), None) };
@@ -70,7 +70,7 @@ pub fn read(judge: &mut Judge<'_>, indirect_clamp: f32) -> (Lighting, Option<Sky
     (lighting, reflected)
 }
 
-/// Warns of each of EEVEE's two limits that the World's `light` is over. A limit of 0 is none.
+/// Warns of each of EEVEE's two limits that the World's `light` exceeds. A limit of 0 is off.
 fn check_brightness(
     judge: &mut Judge<'_>,
     world: &Shaded,
@@ -108,7 +108,7 @@ fn check_brightness(
     }
 }
 
-/// Bottom row first.
+/// Decodes an image of the sky, bottom row first.
 fn picture(facts: &Facts, buffer: Option<BufferId>) -> Option<image::Rgb32FImage> {
     let picture = image::load_from_memory(facts.bytes(buffer?)).ok()?;
     Some(picture.flipv().into_rgb32f()).filter(|picture| picture.height() > 1)
@@ -148,7 +148,7 @@ fn background(node: &Node) -> Option<Vec3> {
     )
 }
 
-/// Judges each node that feeds those that are `waiting`, which are given as a tree and a node.
+/// Checks every node upstream of those in `waiting`, which holds pairs of tree and node indices.
 fn check_upstream(judge: &mut Judge<'_>, world: &Shaded, mut waiting: Vec<[usize; 2]>) {
     let facts = judge.facts;
     let mut seen = HashSet::new();
@@ -208,7 +208,8 @@ fn averages(picture: &image::Rgb32FImage) -> Averages {
         rows.iter().map(|(elevation, colour)| *colour * weight(*elevation)).sum::<Vec3>()
             / total.max(1e-9)
     };
-    // EEVEE keeps only the mean and the slope of the World's light, as the game's two colours do.
+    // EEVEE keeps only the constant and linear terms of the World's light, as the game's two
+    // ambient colours do.
     let all = mean(&|elevation| elevation.cos());
     let raised = mean(&|elevation| (1.0 + elevation.sin()) * elevation.cos());
     let slope = (2.0 * (raised - all)).min(all).max(-all);
@@ -224,7 +225,7 @@ const BRIGHTEST: f32 = 65408.0;
 
 fn rgb9e5(colour: Vec3) -> u32 {
     let colour = colour.clamp(Vec3::ZERO, Vec3::splat(BRIGHTEST));
-    // The smallest shared exponent that leaves the largest part under 511.5.
+    // The smallest shared exponent that keeps the largest mantissa under 511.5.
     let exponent = ((colour.max_element() / 511.5).log2().floor() + 25.0).clamp(0.0, 31.0);
     let [red, green, blue] =
         (colour / (exponent - 24.0).exp2()).round().to_array().map(|part| (part as u32).min(511));

@@ -1,17 +1,17 @@
-//! How far apart two pictures are.
+//! Measures the difference between two pictures.
 
 use image::{RgbImage, imageops};
 
-/// A value that is off by more than this, of 255, is plain to see.
+/// A channel error above this, out of 255, is plainly visible.
 pub const FAR_OFF: u8 = 24;
-/// The difference is drawn this many times as bright as it is.
+/// The difference picture is multiplied by this, to make it easier to see.
 pub const GAIN: u8 = 4;
 
 pub struct Difference {
     pub picture: RgbImage,
-    /// Over the red, green and blue of every pixel, of 255.
+    /// The mean absolute error over the red, green and blue of every pixel, out of 255.
     pub mean: f64,
-    /// The share of those that differ by more than [`FAR_OFF`].
+    /// The fraction of channel values that differ by more than [`FAR_OFF`].
     pub far_off: f64,
 }
 

@@ -91,14 +91,15 @@ fn size(text: &str) -> Result<[u32; 2], String> {
     size.ok_or_else(|| format!("give two sides from 4 to {LONGEST_SIDE}, as in 640x400"))
 }
 
-/// One view in both.
+/// One view, rendered by both the game and EEVEE.
 struct Compared {
     view: View,
     game: RgbImage,
     eevee: RgbImage,
     difference: Difference,
-    /// What most of the error lies on, and how much of it. With no material it is the World.
+    /// The material that has the largest share of the error. `None` is the World.
     material: Option<String>,
+    /// That material's share of the error, from 0 to 1.
     material_share: f64,
 }
 
@@ -211,7 +212,7 @@ impl Compared {
         })
     }
 
-    /// What to type for this view alone.
+    /// The command-line flags that repeat this view alone.
     fn flags(&self) -> String {
         let [eye, look_at] = [self.view.eye, self.view.look_at]
             .map(|point| format!("{:.2},{:.2},{:.2}", point.x, point.y, point.z));
@@ -268,7 +269,8 @@ fn find_hulken(named: Option<&Path>) -> Result<PathBuf> {
     found.context("there is no hulken beside bake or on PATH. Name it with --hulken.")
 }
 
-/// Falls back to a draft, since what a refusal would cost is just what the picture shows.
+/// Falls back to a draft if a strict bake is refused, since the comparison then shows just what the
+/// refused features would cost.
 fn bake(job: &mut Job, launcher: &mut Launcher) -> Result<Outcome> {
     let progress = Progress::default();
     let outcome =

@@ -1,4 +1,4 @@
-//! What a level draws, material by material, for casting rays at and for picking points on.
+//! A level's visible geometry, grouped by material, for ray casts and for sampling points.
 
 use anyhow::Result;
 use glam::{Affine3A, Quat, Vec3};
@@ -8,14 +8,14 @@ use schemas::collision::{ArchivedCollision, Collision, CollisionMesh};
 use schemas::render::{ArchivedMesh, ArchivedRender};
 use schemas::world::Setup;
 
-/// The fewest points on any material, so that a small one is visited too.
+/// The fewest sample points on any material, so that the tour visits small ones too.
 const FEWEST_POINTS: usize = 6;
-/// Spreads fractions evenly, whatever their number.
+/// The golden ratio's fraction, whose multiples form a low-discrepancy sequence.
 const GOLDEN: f32 = 0.618_034;
 
 pub struct Point {
     pub position: Vec3,
-    /// Out of its face's front.
+    /// The front-face normal of the triangle that the point is on.
     pub normal: Vec3,
 }
 
@@ -32,11 +32,11 @@ struct Surface {
 
 pub struct Surfaces {
     surfaces: Vec<Surface>,
-    /// Spread over all of them.
+    /// Sample points, spread over all the surfaces.
     pub points: Vec<Point>,
 }
 
-/// Ready to cast rays.
+/// Casts rays at the surfaces, through a validated view of each one's archive.
 pub struct Tracer<'a>(Vec<&'a ArchivedCollision>);
 
 /// A mesh at full detail.
@@ -46,8 +46,8 @@ struct Shape {
 }
 
 impl Surfaces {
-    /// With about `count` points. A material has more the larger it is, but not in proportion, or
-    /// the ground would have them all.
+    /// Samples about `count` points. A material's share grows with the square root of its area,
+    /// since in direct proportion the ground would get them all.
     pub fn new(render: &ArchivedRender, setup: &Setup, count: usize) -> Result<Self> {
         let shapes: Vec<_> = render.art.meshes.iter().map(Shape::of).collect();
         let materials = render.art.materials();
@@ -102,7 +102,7 @@ impl Surfaces {
 }
 
 impl Tracer<'_> {
-    /// The nearest surface within `reach`, seen through or not.
+    /// The nearest hit within `reach`. Transparent surfaces count too.
     pub fn ray(&self, origin: Vec3, along: Vec3, mut reach: f32) -> Option<Hit> {
         let mut nearest = None;
         for (material, surface) in self.0.iter().enumerate() {
@@ -134,13 +134,13 @@ impl Shape {
         self.faces[face].map(|corner| self.vertices[corner as usize])
     }
 
-    /// Of its faces, each with those before it.
+    /// The cumulative areas of the faces.
     fn areas(&self) -> Vec<f32> {
         let area = |[a, b, c]: [Vec3; 3]| (b - a).cross(c - a).length() / 2.0;
         running_sums((0..self.faces.len()).map(|face| area(self.corners(face))))
     }
 
-    /// Each `seed` gives another place on the face.
+    /// A point on a face. Each `seed` gives a different one.
     fn point(&self, face: usize, transform: &Affine3A, seed: usize) -> Point {
         let [a, b, c] = self.corners(face).map(|corner| transform.transform_point3(corner));
         let [out, across] =
@@ -173,7 +173,7 @@ fn running_sums(values: impl Iterator<Item = f32>) -> Vec<f32> {
     values.map(add).collect()
 }
 
-/// The item that lies at `share` of the whole.
+/// Given cumulative `sums`, the index of the item at the fraction `share` of the total.
 fn pick(sums: &[f32], share: f32) -> usize {
     let wanted = share * sums[sums.len() - 1];
     sums.partition_point(|sum| *sum < wanted).min(sums.len() - 1)

@@ -11,12 +11,13 @@ use schemas::world::Marker;
 
 use super::surfaces::{Point, Tracer};
 
-/// How many points stand for the level.
+/// The number of sample points on the level's surfaces.
 pub const POINTS: usize = 1200;
 /// About this many views are tried, besides those from spawns.
 const CANDIDATES: usize = 240;
-/// A point counts as shown from within this share of the level's size, or this many metres.
+/// A point counts as shown only within this fraction of the level's size from the eye.
 const RANGE_SHARE: f32 = 0.5;
+/// The minimum of that range, in metres.
 const LEAST_RANGE: f32 = 15.0;
 /// An eye keeps this far from every surface, in metres, since EEVEE clips what is nearer.
 const CLEARANCE: f32 = 0.25;
@@ -29,18 +30,18 @@ pub struct View {
 
 pub struct Tour {
     pub views: Vec<View>,
-    /// Of the points that any view which was tried shows, the share that these do.
+    /// The fraction of points that these views show, out of those that any candidate view shows.
     pub coverage: f64,
 }
 
 impl View {
-    /// A player's, turned to the left by `turn` radians.
+    /// A player's view from a spawn, turned to the left by `turn` radians.
     pub fn from_spawn(spawn: &Marker, turn: f32) -> Self {
         let eye = Vec3::from(spawn.position) + Vec3::Z * EYE_HEIGHT;
         Self { eye, look_at: eye + Quat::from_rotation_z(spawn.yaw + turn) * Vec3::Y * 10.0 }
     }
 
-    /// Right, up and forward, as the game's camera stands.
+    /// The right, up and forward axes, matching the game's camera.
     fn axes(&self) -> Mat3 {
         let forward = (self.look_at - self.eye).normalize();
         let right = forward.cross(Vec3::Z).normalize_or(Vec3::X);
@@ -48,8 +49,8 @@ impl View {
     }
 }
 
-/// At most `count` views, each the one that shows the most that those before it do not. `half` is
-/// from the middle of the picture to its corner, one metre ahead.
+/// Greedily picks up to `count` views, each showing the most points not yet seen. `half` is the
+/// half-size of the image plane at a distance of one metre.
 pub fn choose(
     tracer: &Tracer<'_>,
     points: &[Point],
@@ -86,7 +87,8 @@ pub fn choose(
     Tour { views, coverage: 1.0 - unseen.len() as f64 / in_all.max(1) as f64 }
 }
 
-/// From in front of a point, at a slant and a distance that vary with `seed`, as far as there is room.
+/// A view of `point` from its front side. The angle and the distance vary with `seed`, and the eye
+/// moves closer if something is in the way.
 fn view_of(tracer: &Tracer<'_>, point: &Point, seed: usize, furthest: f32) -> Option<View> {
     let around = Vec2::from_angle(seed as f32 * 2.4);
     let (across, along) = point.normal.any_orthonormal_pair();
@@ -120,8 +122,8 @@ fn shown_points(
     (0..points.len()).filter(is_shown).collect()
 }
 
-/// The material under most of the error between two pictures, or `None` for the World, and its
-/// share of that error.
+/// The material that has the largest share of the error between two pictures, or `None` for the
+/// World, and that share.
 pub fn blame(
     tracer: &Tracer<'_>,
     view: &View,
