@@ -52,7 +52,7 @@ class Dependencies:
     def _add(
         self, user: Any, use: str, by: str, path: str | None, holder: Any, **more: Any
     ) -> None:
-        """`by` names the modifier or the node that reads it, and `holder` stores the path."""
+        """Records a file. `by` names the modifier or node that reads it; `holder` has its path."""
         file: Fact = {"use": use, "by": text(by), "path": path and text(path)}
         file["holder"] = self._library_of(holder.library)
         self._files.append(self._owner(user) | file | more)
@@ -104,7 +104,7 @@ class Dependencies:
                 elif read.kind == "FONT":
                     self._font(source, read.node.name, value)
                 else:
-                    # Where a switch chooses by what is computed, one of its files must be there.
+                    # A switch with a computed selector may choose any, so only one has to exist.
                     others = (each for each in values or () if each and each != value)
                     library = read.node.id_data.library
                     is_spare = any(_exists(each, library) for each in others)
@@ -139,7 +139,7 @@ class Dependencies:
 
 
 def _evaluated_blocks(depsgraph: Any) -> list[Any]:
-    """The graph's own list leaves out what is hidden, and evaluated only for another's sake."""
+    """Every evaluated datablock. `depsgraph.ids` omits hidden ones that others depend on."""
     data = bpy.data
     others = chain(data.objects, data.node_groups, data.shape_keys, data.armatures, data.curves)
     found = chain(depsgraph.ids, (each.evaluated_get(depsgraph) for each in others))
@@ -161,7 +161,7 @@ def _loads(font: Any) -> bool:
 
 
 def _fonts(curve: Any) -> list[Any]:
-    """Those in which a letter is set."""
+    """The fonts that at least one character of the text uses."""
     styles = sorted({(each.use_bold, each.use_italic) for each in curve.body_format})
     fonts = [[curve.font, curve.font_italic], [curve.font_bold, curve.font_bold_italic]]
     return [fonts[bold][italic] for bold, italic in styles]
@@ -180,7 +180,7 @@ def _drivers(block: Any) -> Any:
 
 
 def _is_idle(block: Any, path: str, blocks: list[Any]) -> bool:
-    """Whether it is a custom property or an Empty, and nothing reads it."""
+    """Whether a driver is on a custom property or an Empty that nothing reads."""
     if path.startswith('["') and not path.startswith('["hulken_'):
         owners = (owner for each in blocks for owner in (each, getattr(each, "node_tree", None)))
         curves = (curve for owner in owners for curve in _drivers(owner))
@@ -195,7 +195,7 @@ def _is_idle(block: Any, path: str, blocks: list[Any]) -> bool:
 
 
 def _python_drivers(block: Any, blocks: list[Any]) -> Iterator[Fact]:
-    """Those that Blender's own small evaluator does not take, with the names that each uses."""
+    """The drivers that Blender's simple expression evaluator rejects, with the names each uses."""
     for curve in _drivers(block):
         driver = curve.driver
         if curve.mute or driver.type != "SCRIPTED" or driver.is_simple_expression:
@@ -207,7 +207,7 @@ def _python_drivers(block: Any, blocks: list[Any]) -> Iterator[Fact]:
         except (SyntaxError, ValueError):  # It fails for its author too.
             continue
         names = set(code.co_names) - {variable.name for variable in driver.variables}
-        # A lambda or a generator is code of its own.
+        # A lambda or a generator is a nested code object, whose names `co_names` does not list.
         names |= {each.co_name for each in code.co_consts if isinstance(each, type(code))}
         yield {
             "path": text(curve.data_path),

@@ -13,9 +13,10 @@ from mathutils import Matrix, Vector
 from .facts import Fact, Send
 from .rendering import changed, render_result_kept, rendered_layers, temporary
 
-# In metres. The game's near plane is closer and it has no far one, which EEVEE's depth cannot hold.
+# Clip distances, in metres. The game's near plane is closer and it has no far plane, but EEVEE's
+# depth buffer cannot cover that range.
 _NEAR, _FAR = 0.1, 5000.0
-# In pixels. As wide as the game's, which averages the samples within one pixel.
+# The pixel filter's width, in pixels. It matches the game's, which averages within one pixel.
 _FILTER_SIZE = 1.0
 
 
@@ -44,12 +45,12 @@ def render(
         camera = undo.enter_context(temporary(bpy.data.objects, "Hulken eye", lens))
         camera.matrix_world = _upright(Vector(eye), Vector(look_at))
         scene.collection.objects.link(camera)
-        # A marker that is bound to a camera would change the scene's as the render starts.
+        # A marker that is bound to a camera would switch the scene's camera as the render starts.
         for marker in scene.timeline_markers:
             undo.enter_context(changed(marker, camera=None))
         undo.enter_context(changed(scene, camera=camera))
         if _is_software() and hasattr(scene.render, "anisotropic_filter"):
-            # Mesa's is slow, and draws rings around texels. The game goes without it too.
+            # Mesa's filter is slow, and draws rings around texels. The game goes without it too.
             undo.enter_context(changed(scene.render, anisotropic_filter="FILTER_0"))
         undo.enter_context(changed(scene.eevee, taa_render_samples=samples))
         undo.enter_context(
@@ -94,7 +95,7 @@ def _is_software() -> bool:
 
 
 def _upright(eye: Vector, look_at: Vector) -> Matrix:
-    """As the game's camera stands: looking straight down, +Y is at the top."""
+    """A camera matrix with no roll, as in the game. Looking straight down, +Y is at the top."""
     back = (eye - look_at).normalized()
     right = Vector((0, 0, 1)).cross(back)
     right = right.normalized() if right.length else Vector((1, 0, 0))

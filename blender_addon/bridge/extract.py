@@ -22,7 +22,7 @@ def extract(wishes: Fact, send: Send) -> Fact:
     layers = rendered_layers(scene)
     objects, materials = Numbering(), Numbering()
     world = layers[0].world_override or scene.world
-    # New datablocks to compare with are made apart from the user's file.
+    # The new datablocks that supply default values are made outside the user's file.
     with bpy.data.temp_data() as scratch:
         reader = _Datablocks(scratch, objects, send, wishes)
 
@@ -31,7 +31,7 @@ def extract(wishes: Fact, send: Send) -> Fact:
             return placements | reader.read_evaluated(depsgraph, world, materials)
 
         facts = visit_render(scene, layers[0], visit)
-        # Some of the scene's settings are set aside while it renders.
+        # Read after the render, which temporarily overrides some of the scene's settings.
         facts |= reader.read_scene(scene, layers)
     if world and not sky.is_one_colour(world):
         pictures = {ray: send(each) for ray, each in sky.render(world, wishes["sky_width"]).items()}
@@ -70,11 +70,11 @@ class _Datablocks:
         self._trees = Trees(self._settings, self._images, scratch)
 
     def read_evaluated(self, depsgraph: Any, world: Any, materials: Numbering) -> Fact:
-        """From the render's own copies. Drivers and keyframes reach an original only while a
-        viewport shows it."""
+        """Reads the render's evaluated copies. Drivers and keyframes update an original only while
+        a viewport shows it."""
         new = self._scratch
         bodies = _bodies(depsgraph.scene)
-        # Each list numbers what a later one reads.
+        # The order matters: reading each list numbers the datablocks that a later list reads.
         facts: Fact = {
             "objects": [
                 self._object(each.evaluated_get(depsgraph), bodies) for each in self._objects
@@ -237,7 +237,7 @@ def _library(library: Any) -> Fact:
 
 
 def _is_animated(block: Any) -> bool:
-    """Keyframes on a node or on a shape key are kept by its tree, or by the mesh's keys."""
+    """Whether a datablock is animated, counting its node tree and its mesh's shape keys."""
     keys = getattr(getattr(block, "data", None), "shape_keys", None)
     owners = (block, getattr(block, "node_tree", None), keys)
     return any(_moves(getattr(owner, "animation_data", None)) for owner in owners)
@@ -283,7 +283,7 @@ def _strands(source: Any) -> Iterator[Any]:
 
 def _layer_collections(collection: Any) -> Iterator[Any]:
     if not collection.exclude and not collection.collection.hide_render:
-        # `all_objects` would take a time that grows with the square of their number.
+        # `all_objects` would take quadratic time in the number of objects.
         inner = (collection.collection, *collection.collection.children_recursive)
         if any(each.objects for each in inner):
             yield collection
@@ -300,7 +300,7 @@ def _constraints(scene: Any) -> list[Any]:
 
 
 def _compositors(scene: Any) -> list[Any]:
-    """From Blender 5.3 a scene has a stack of them."""
+    """The scene's compositor node trees. From Blender 5.3 a scene has a stack of them."""
     if hasattr(scene, "compositor_effects"):
         trees = [each.node_group for each in scene.compositor_effects if each.enable_for_render]
     else:

@@ -18,7 +18,7 @@ class Numbering:
     """Numbers datablocks in the order in which they are first seen. Names are not identities."""
 
     def __init__(self, *, originals: bool = True) -> None:
-        """With `originals`, an evaluated copy stands for the datablock that it was made from."""
+        """With `originals`, an evaluated copy gets the same number as its original."""
         self._originals = originals
         self._numbers: dict[int, int] = {}
         self._blocks: list[Any] = []
@@ -37,12 +37,12 @@ class Numbering:
         return block.original.as_pointer() in self._numbers
 
     def __iter__(self) -> Iterator[Any]:
-        """Also reaches the datablocks that are numbered meanwhile."""
+        """Also yields the datablocks that are numbered during the iteration."""
         return iter(self._blocks)
 
 
 def plain(value: Any) -> Any:
-    """A setting or a custom property as JSON can hold it."""
+    """Converts a setting or a custom property to a value that JSON can hold."""
     if value is None or isinstance(value, bool | int):
         return value
     if isinstance(value, float):

@@ -24,7 +24,7 @@ class FixError(Exception):
 
 
 def apply(fix: Fact, *, reload: bool = False) -> None:
-    """Changes one datablock of the open file. With `reload`, what it links is read afresh."""
+    """Changes one datablock of the open file. `reload` rereads an image's or a library's file."""
     block = find(fix["kind"], fix["name"])
     match fix["action"]:
         case "set":
@@ -40,7 +40,7 @@ def apply(fix: Fact, *, reload: bool = False) -> None:
         case "unpack":
             _unpack(block, Path(fix["file"]), fix["path"])
         case "bake_material":
-            # Not at the top, since it needs this module's error.
+            # Imported here to avoid a cycle: that module imports `FixError` from this one.
             from .material_baking import bake_material
 
             bake_material(block, Path(fix["folder"]), fix["path"])
@@ -49,7 +49,7 @@ def apply(fix: Fact, *, reload: bool = False) -> None:
 
 
 def find(kind: str, name: str) -> Any:
-    """The open file's own datablock of that name. A library goes by its path."""
+    """The local datablock of that name in the open file. A library is found by its path."""
     for block in getattr(bpy.data, _COLLECTIONS[kind]):
         if name == (block.filepath if kind == "library" else block.library is None and block.name):
             return block

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from .facts import Fact, Send, text
 
-# The attributes that a material can read: each type's field, width and element.
+# The attribute types that a material can read: each one's RNA field, width and NumPy type.
 _LAYOUTS: dict[str, tuple[str, int, type]] = {
     "BOOLEAN": ("value", 1, np.bool_),
     "INT": ("value", 1, np.int32),
@@ -36,7 +36,7 @@ def mesh_of(evaluated: Any) -> Iterator[Any]:
 
 
 def read_geometry(owner: Any, mesh: Any, send: Send, named: set[str], *, weighted: bool) -> Fact:
-    """`named` has the names that shader nodes ask for. Only then are unusual layers read."""
+    """Internal and edge layers are read only if in `named`, the names that shader nodes ask for."""
     attributes = mesh.attributes
 
     def stored(name: str, field: str, width: int, kind: type) -> NDArray[Any]:
@@ -70,7 +70,7 @@ def read_geometry(owner: Any, mesh: Any, send: Send, named: set[str], *, weighte
 
 
 def _weights(mesh: Any) -> NDArray[Any]:
-    """Blender has no bulk read of these, so they are taken only where they are needed."""
+    """Rows of vertex, group and weight. Blender has no bulk read of these, so this is slow."""
     rows = [(at.index, each.group, each.weight) for at in mesh.vertices for each in at.groups]
     return np.array(rows, np.float32).ravel()
 
@@ -110,7 +110,7 @@ def _layer(mesh: Any, attribute: Any, send: Send) -> Fact:
 
 
 def _array(items: Any, field: str, width: int, kind: type) -> NDArray[Any]:
-    """Unless `kind` is Blender's own type, sign and all, each value goes through Python."""
+    """A bulk read. It is fast only if `kind` is exactly Blender's own type, signedness included."""
     array: NDArray[Any] = np.empty(len(items) * width, kind)
     if array.size:
         items.foreach_get(field, array)

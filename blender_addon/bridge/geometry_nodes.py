@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from itertools import islice, product
 from typing import Any
 
-# What a socket may hold, as several values where a switch chooses, or None if it is computed.
+# A socket's possible values: several if a switch chooses among them, or None if it is computed.
 type Values = list[Any] | None
-# Gives those of a tree's input, by its identifier.
+# Gives the possible values of a tree's input, by its identifier.
 type Inputs = Callable[[str], Values]
 
 _MOST_ALTERNATIVES = 256
@@ -145,14 +145,14 @@ def _given_by(output: Any, inputs: Inputs) -> Values:
 
 
 def _branches(switch: Any, inputs: Inputs) -> list[Any]:
-    """Those that its selector may choose."""
+    """The inputs of a switch that its selector may choose."""
     selector, *branches = (each for each in switch.inputs if each.type != "CUSTOM")
     chosen = _values(selector, inputs)
     if chosen is None:
         return branches
     if selector.type == "MENU":
         return [each for each in branches if each.name in chosen] or branches
-    # Blender converts any other value by rules of its own.
+    # Blender converts selectors of other types by its own rules, so any branch is possible.
     if not all(isinstance(each, bool if selector.type == "BOOLEAN" else int) for each in chosen):
         return branches
     return [each for at, each in enumerate(branches) if at in chosen]

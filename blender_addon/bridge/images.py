@@ -1,4 +1,4 @@
-"""Reads images: one entry for each file, so a UDIM's tiles and a sequence's frames have theirs."""
+"""Reads images. Each file has an entry, so each UDIM tile and each sequence frame has its own."""
 
 import re
 import tempfile
@@ -20,7 +20,7 @@ class _Entry:
     packed: Any
     # A UDIM as a whole has no file.
     has_tiles: bool = False
-    # Whether a material reads it. Blender itself reads those of the World and of modifiers.
+    # Whether a material reads it. Blender itself reads the images of the World and of modifiers.
     drawn: bool = False
 
 
@@ -62,7 +62,7 @@ class Images:
         return number
 
     def read(self, describe: Callable[[Any], Fact]) -> list[Fact]:
-        """`describe` gives what every datablock has."""
+        """`describe` gives the facts that are common to every datablock."""
         return [
             describe(entry.image) | self._read(number, entry)
             for number, entry in enumerate(self._entries)
@@ -86,7 +86,7 @@ class Images:
         return fact
 
     def _decode(self, entry: _Entry) -> Fact | None:
-        """Blender's own reading of a file, unless Rust reads it alike, and sooner."""
+        """Has Blender decode a file, unless Rust decodes its format identically and faster."""
         file = Path(bpy.path.abspath(entry.path, library=entry.image.library).replace("\\", "/"))
         try:
             start = entry.packed.data[:8] if entry.packed else _start(file)
@@ -102,7 +102,7 @@ class Images:
             return self._load(file, entry.image)
 
     def _load(self, file: Path, image: Any) -> Fact:
-        """Into a copy, since the user's own may hold an older file."""
+        """Loads the file into a new image, since the user's may hold stale pixels."""
         try:
             copy = self._scratch.images.load(str(file))
         except RuntimeError:
@@ -121,7 +121,7 @@ class Images:
             return fact
         pixels = _pixels(image)
         if image.is_float:
-            # As EEVEE keeps them.
+            # Half floats, as EEVEE stores them.
             most = float(np.finfo(np.float16).max)
             stored = np.nan_to_num(pixels).clip(-most, most).astype(np.float16).view(np.uint16)
             return fact | {"pixels": self._send(stored)}

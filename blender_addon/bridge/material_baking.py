@@ -20,7 +20,7 @@ _INPUTS = {
     *("Base Color", "Color", "Metallic", "Roughness", "IOR", "Alpha", "Normal", "Fac"),
     *("Specular IOR Level", "Emission Color", "Emission Strength", "Strength"),
 }
-# An input that is made of these alone would only lose detail by being baked.
+# Node types that only look values up. Baking an input made of these alone would only lose detail.
 _LOOKUPS = {
     *("TEX_IMAGE", "UVMAP", "MAPPING", "NORMAL_MAP", "VALUE", "RGB", "REROUTE"),
     *("VERTEX_COLOR", "SEPARATE_COLOR", "INVERT", "GROUP_INPUT"),
@@ -28,18 +28,19 @@ _LOOKUPS = {
 _TEXELS_PER_METRE = 128
 _SIDES = (256, 512, 1024)
 _MARGIN = 3
-# What a baked image may get wrong, out of 255 on a display: on average, and plainly in one place.
+# The largest mean error of a baked image, out of 255 on a display.
 _MOST_MEAN_ERROR = 3
+# A value that is off by more than this, out of 255, is plainly wrong.
 _FAR_OFF = 24
-# Any hard edge is plainly wrong for the width of a texel.
+# The fraction of values that may be plainly wrong, as any hard edge is for the width of a texel.
 _MOST_FAR_OFF = 0.03
-# The side of a second bake, whose texels fall between those of the first.
+# The side of a reference bake, in texels, whose samples fall between those of the real one.
 _CHECK_SIDE = 251
 
 
 @dataclass(frozen=True)
 class _Input:
-    """A shader's input, by names that also hold in a copy of the material."""
+    """A shader's input, identified by names that are also valid in a copy of the material."""
 
     # Each group node on the way in, and which of its outputs leads there.
     groups: tuple[tuple[str, int], ...]
@@ -54,7 +55,7 @@ def bake_material(material: Any, folder: Path, path: str) -> None:
     output = material.node_tree and material.node_tree.get_output_node("EEVEE")
     inputs = list(dict.fromkeys(_procedural(output.inputs["Surface"], ()))) if output else []
     if not inputs:
-        # Each of its nodes has a finding, and the first one's fix has done the work.
+        # Each of the material's nodes has a finding, and an earlier one's fix has baked them all.
         return
     require_cycles("bake a material")
     with _in_object_mode(), ExitStack() as undo:
@@ -79,7 +80,7 @@ def bake_material(material: Any, folder: Path, path: str) -> None:
 
 @contextmanager
 def _in_object_mode() -> Iterator[None]:
-    """A mesh in Edit Mode does not hold its own faces."""
+    """Leaves Edit Mode for a while, since a mesh's data is out of date while it is being edited."""
     if bpy.context.mode != "EDIT_MESH":
         yield
         return
@@ -140,12 +141,12 @@ def _is_lookup(output: Any) -> bool:
 
 @contextmanager
 def _stage(material: Any, objects: list[Any], uv_map: str) -> Iterator[tuple[Any, list[Any]]]:
-    """A scene of copies, so that no setting of the user's changes, and their slots to bake."""
+    """Yields a scene of copies, which leaves the user's settings alone, and the slots to bake."""
     with ExitStack() as undo:
         scene = undo.enter_context(temporary(bpy.data.scenes, "Hulken bake"))
         scene.render.engine = "CYCLES"
         scene.cycles.samples, scene.cycles.use_denoising = 1, False
-        # The faces of other materials have to be baked somewhere too.
+        # Cycles needs a target image for the faces of other materials too.
         other = undo.enter_context(temporary(bpy.data.materials, "Hulken bake"))
         _aim(other, undo.enter_context(temporary(bpy.data.images, "Hulken bake", 1, 1)))
         slots = []
@@ -176,7 +177,7 @@ def _aim(material: Any, image: Any) -> None:
 def _bake(
     material: Any, wanted: _Input, scene: Any, slots: list[Any], side: int
 ) -> tuple[NDArray[np.float32], NDArray[np.bool_]]:
-    """Colours, and which of them lie on a face."""
+    """Bakes one input. Returns the texels' colours, and a mask of those that a face covers."""
     with ExitStack() as undo:
         image = undo.enter_context(
             temporary(bpy.data.images, "Hulken bake", side, side, alpha=True, float_buffer=True)
@@ -211,10 +212,10 @@ def _bake(
 def _fitted(
     colours: NDArray[np.float32], covered: NDArray[np.bool_], baked: _Input
 ) -> tuple[NDArray[np.float32], float]:
-    """Texels from 0 to 1, and what to multiply them by."""
-    # Mips blend in what lies between the islands.
+    """Returns the texels scaled into 0 to 1, and the factor that restores them."""
+    # Fill the gaps between UV islands with the mean, since mips blend them in.
     colours[~covered] = colours[covered].mean(axis=0)
-    # A PNG ends at 1, and an emission or an IOR need not.
+    # A PNG holds nothing above 1, but an emission or an IOR may exceed that.
     scale = float(colours.max()) if colours.max() > 1.01 and baked.kind != "VECTOR" else 1.0
     return np.clip(colours / scale, 0, 1), scale
 
@@ -222,7 +223,7 @@ def _fitted(
 def _bake_faithfully(
     material: Any, wanted: _Input, scene: Any, slots: list[Any], least_side: int
 ) -> tuple[NDArray[np.float32], float]:
-    """As `_fitted` gives it, at the smallest side that holds the pattern."""
+    """Bakes at the smallest size that reproduces the pattern. Returns what `_fitted` does."""
     truth, covered = _bake(material, wanted, scene, slots, _CHECK_SIDE)
     for side in _SIDES[_SIDES.index(least_side) :]:
         texels, scale = _fitted(*_bake(material, wanted, scene, slots, side), wanted)
@@ -238,7 +239,7 @@ def _is_faithful(
     baked: _Input, image: NDArray[Any], truth: NDArray[Any], covered: NDArray[np.bool_]
 ) -> bool:
     """Whether the image, filtered, gives the nodes' values between its texels."""
-    # A face's edge shifts with the side, so only what is well inside one counts.
+    # A face's edge shifts with the image's size, so only texels well inside a face count.
     inside = covered.copy()
     for axis, step in product((0, 1), (-_MARGIN - 1, _MARGIN + 1)):
         inside &= np.roll(covered, step, axis)
@@ -254,7 +255,7 @@ def _is_faithful(
 
 
 def _encoded(linear: NDArray[Any]) -> NDArray[Any]:
-    """As sRGB."""
+    """Encodes linear values as sRGB."""
     curved: NDArray[Any] = 1.055 * linear ** (1 / 2.4) - 0.055
     return np.where(linear <= 0.0031308, linear * 12.92, curved)
 
@@ -294,7 +295,10 @@ def _probe(material: Any, wanted: _Input, undo: ExitStack) -> Any:
 
 
 def _filtered_as_in_eevee(image: Any, undo: ExitStack) -> Any:
-    """Cycles filters sRGB as it is stored, and EEVEE in linear light. It shows on large texels."""
+    """A linear copy of a small sRGB image, so that Cycles filters it as EEVEE does.
+
+    Cycles filters the stored sRGB values, and EEVEE linear ones. It shows on large texels.
+    """
     is_stored = image.colorspace_settings.name == "sRGB" and not image.is_float
     if not is_stored or image.source != "FILE" or not 0 < max(image.size) <= _SIDES[0]:
         return image

@@ -1,4 +1,4 @@
-"""Gives each face of a material a place of its own in an image, for baking."""
+"""Gives a material's faces a UV layout with no overlaps, for baking."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -39,7 +39,7 @@ def users(material: Any) -> list[Any]:
 
 
 def area(material: Any, objects: list[Any]) -> float:
-    """In square metres, roughly."""
+    """The approximate area of the material's faces, in square metres."""
     return float(
         sum(
             sum(face.area for face in _faces(material, each)) * each.matrix_world.median_scale**2
@@ -53,7 +53,7 @@ def render_uv(mesh: Any) -> Any:
 
 
 def lay_out(material: Any, objects: list[Any], gap: float, undo: ExitStack) -> str:
-    """The name of a new UV map, or nothing if the render's will do. `undo` removes a new one."""
+    """Adds a UV map and returns its name, or "" if the render UV map will do. `undo` removes it."""
     if _has_room(material, objects):
         return ""
     for each in objects:
@@ -107,7 +107,7 @@ def _uvs(layer: Any) -> NDArray[np.float32]:
 
 
 def _has_room(material: Any, objects: list[Any]) -> bool:
-    """Whether the render's UVs lie inside the image, and no face on another."""
+    """Whether the render UVs lie within 0 to 1, and no two faces overlap in them."""
     parts = []
     for each in objects:
         if (layer := render_uv(each.data)) is None:

@@ -21,7 +21,7 @@ class Trees:
         self._new_nodes: dict[str, Any] = {}
 
     def read(self, *, drawn: bool) -> list[Fact]:
-        """All so far. `drawn` says whether those that are new are materials' trees."""
+        """Reads newly numbered trees, and returns all. `drawn` marks the new ones as materials'."""
         for tree in islice(self.numbering, len(self._facts), None):
             self._facts.append(self._tree(tree, drawn))
         return self._facts

@@ -1,4 +1,4 @@
-"""Walks the render's dependency graph: what stands where. Each geometry is read once."""
+"""Lists the instances in the render's dependency graph. Each geometry is read once."""
 
 from array import array
 from functools import cache
@@ -17,13 +17,13 @@ _NO_ID = 2**31 - 1
 def read_placements(
     depsgraph: Any, objects: Numbering, materials: Numbering, send: Send, wishes: Fact
 ) -> Fact:
-    """Past a limit in `wishes`, it only counts."""
+    """Reads parts, geometry and placements. Past a limit in `wishes`, it only counts them."""
     rigs, triangles = wishes["rigs"], 0
     named = _attribute_names(depsgraph)
     geometries: list[Fact] = []
     geometry_numbers: dict[int, int | None] = {}
     parts: list[Fact] = []
-    # A part's number, and whether its object may be an end of a link.
+    # A part's number, and whether its object may be the source or the target of a link.
     known: dict[tuple[int, int, bool, bool], tuple[int, bool]] = {}
     placed = array("i")
     scopes: dict[int, list[int]] = {}
@@ -42,7 +42,7 @@ def read_placements(
     def new_part(instance: Any, evaluated: Any, data: int) -> tuple[int, bool]:
         nonlocal triangles
         geometry = None
-        # Curves, text and metaballs come again as the meshes that they make.
+        # Curves, text and metaballs are listed a second time, as the meshes that they evaluate to.
         if evaluated.type == "MESH" and instance.show_self:
             if data not in geometry_numbers:
                 with mesh_of(evaluated) as mesh:
@@ -114,7 +114,7 @@ def _attribute_names(depsgraph: Any) -> set[str]:
 
 
 def _bone(rig: Any, posed: Any) -> Fact:
-    # Blender's interface puts a bone's custom property on either, by the mode that it is in.
+    # Blender's interface puts a custom property on the bone or the pose bone, by the current mode.
     holders = (rig.original.data.bones[posed.name], rig.original.pose.bones[posed.name])
     return {
         "name": text(posed.name),

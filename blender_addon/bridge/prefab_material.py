@@ -19,7 +19,7 @@ def uv_name(number: int) -> str:
 
 
 class Images:
-    """One datablock for each way in which a file is read, since that is the image's setting."""
+    """One image datablock for each file, colour space and alpha mode, which are set per image."""
 
     def __init__(self, prefabs: Path) -> None:
         self._prefabs = prefabs
@@ -79,7 +79,7 @@ def _base_colour(graph: "_Graph", facts: Fact) -> tuple[Any, Any]:
         return colour, alpha
     if not nodes:
         return colour, float(alpha >= cutoff)
-    # Wired straight, it is the cut-out whose mips keep their coverage.
+    # Linking the image's alpha directly makes it a cut-out whose mips preserve coverage.
     if texture and texture["hard_alpha"] and alpha.node == nodes[0] and cutoff == 0.5:
         return colour, alpha
     return colour, graph.math("SUBTRACT", 1.0, graph.math("LESS_THAN", alpha, cutoff))
@@ -99,7 +99,7 @@ def _lit(graph: "_Graph", facts: Fact) -> dict[str, Any]:
         "Metallic": graph.scaled(facts["metallic"]["factor"], metal),
         "Roughness": graph.scaled(facts["roughness"]["factor"], rough),
         "IOR": facts["ior"],
-        # Blender's 0.5 leaves the reflection as the IOR gives it, as glTF's 1 does.
+        # Blender's 0.5 and glTF's 1 both leave the reflectance as the IOR gives it.
         "Specular IOR Level": graph.scaled(facts["specular"]["factor"] / 2, specular),
         "Emission Color": graph.tinted(facts["emission"]["factor"], glow),
         "Emission Strength": facts["emission_strength"],
@@ -142,7 +142,7 @@ class _Graph:
     def tinted(self, factor: list[float], sockets: list[Any]) -> Any:
         first, *rest = sockets if sockets and factor == [1, 1, 1] else [*sockets, (*factor, 1)]
         for each in rest:
-            # A Mix node has sockets of the same names for each type. These are the colours'.
+            # A Mix node repeats its socket names for each data type. These indices are for colours.
             inputs = {0: 1.0, 6: first, 7: each}
             first = self.node("Mix", inputs, data_type="RGBA", blend_type="MULTIPLY").outputs[2]
         return first
@@ -171,7 +171,7 @@ class _Graph:
             inputs = {"Location": location, "Rotation": (0, 0, turn), "Scale": (wide, high, 1)}
             vector = self.node("Mapping", inputs | {"Vector": vector}).outputs[0]
         if uneven:
-            # An Image Texture wraps both axes alike, so one is held within its outer texels.
+            # An Image Texture has one wrap mode for both axes, so clamp the EXTEND axis with nodes.
             axis = texture["wrap"].index("EXTEND")
             least, most = [-1e6] * 3, [1e6] * 3
             least[axis] = 0.5 / texture["size"][axis]

@@ -43,7 +43,7 @@ def _object(facts: Fact, mesh: Any) -> Any:
 
 
 def _restore_settings(made: Any) -> None:
-    """Sets what a property calls for, and glTF has no place for."""
+    """Restores the Blender settings that a `hulken_*` property implies and glTF cannot store."""
     if made.data is None:
         made.empty_display_type = "CUBE" if "hulken_sensor" in made else "ARROWS"
     elif made.get("hulken_collision") == 1:

@@ -33,7 +33,7 @@ def temporary(blocks: Any, *arguments: Any, **options: Any) -> Iterator[Any]:
 
 
 def own_trees(root: Any, undo: ExitStack) -> list[Any]:
-    """`root`, and a copy of each group in it, which may be changed."""
+    """Replaces each group under `root` with a copy that is safe to edit. Returns all the trees."""
     trees = [root]
     copies: dict[Any, Any] = {}
     for tree in trees:
@@ -83,7 +83,7 @@ def rendered_layers(scene: Any) -> list[Any]:
 
 
 def visit_render[T](scene: Any, layer: Any, visit: Callable[[Any], T]) -> T:
-    """Calls `visit` with the render's dependency graph, and returns what it does."""
+    """Calls `visit` with the render's dependency graph, and returns its result."""
     results: list[T] = []
     errors: list[BaseException] = []
 
@@ -102,7 +102,7 @@ def visit_render[T](scene: Any, layer: Any, visit: Callable[[Any], T]) -> T:
         bpy.utils.register_class(Engine)
         undo.callback(bpy.utils.unregister_class, Engine)
         undo.enter_context(render_result_kept())
-        # A marker that is bound to a camera changes the scene's as a render starts.
+        # A marker that is bound to a camera switches the scene's camera as a render starts.
         undo.callback(setattr, scene, "camera", scene.camera)
         if scene.camera is None or scene.camera.type != "CAMERA":
             lens = undo.enter_context(temporary(bpy.data.cameras, "Hulken"))
@@ -125,7 +125,7 @@ def visit_render[T](scene: Any, layer: Any, visit: Callable[[Any], T]) -> T:
                 use_sequencer=False,
             )
         )
-        # An operator builds its context's viewport graph anew, which for an empty scene is quick.
+        # An operator rebuilds its context's viewport graph, which is quick for an empty scene.
         empty = undo.enter_context(temporary(bpy.data.scenes, "Hulken"))
         # The operator copies its context's frame to the scene that it renders.
         empty.frame_set(scene.frame_current)
@@ -140,7 +140,7 @@ def visit_render[T](scene: Any, layer: Any, visit: Callable[[Any], T]) -> T:
 
 @contextmanager
 def _bodies_at_start(scene: Any) -> Iterator[None]:
-    """Past its first frame, a rigid body world shows bodies where its preview has put them."""
+    """Disables the rigid body world past its first frame, where it would have moved the bodies."""
     world = scene.rigidbody_world
     if world and scene.frame_current > world.point_cache.frame_start:
         with changed(world, enabled=False):

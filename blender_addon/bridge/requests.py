@@ -11,7 +11,7 @@ from .facts import Fact, Send
 
 
 class UnreadableError(Exception):
-    """The fault is the file's. Rust knows this class by name."""
+    """Blender cannot open the file. Rust matches this class by its name."""
 
 
 def handle(request: Fact, send: Send) -> Any:
@@ -20,7 +20,7 @@ def handle(request: Fact, send: Send) -> Any:
             _open(request["path"])
             return extract(request["wishes"], send)
         case "fix":
-            # With its workspaces, or the save would replace them with the factory's.
+            # Load the file's workspaces too, or saving would replace them with the factory ones.
             _open(request["path"], workspaces=True)
             failures = list(map(_attempt, request["findings"]))
             if None in failures:
@@ -38,7 +38,7 @@ def handle(request: Fact, send: Send) -> Any:
 
 
 def _attempt(wanted: list[Fact]) -> str | None:
-    """Makes one finding's fixes, or says why not."""
+    """Applies one finding's fixes. Returns the reason if that fails, and otherwise None."""
     try:
         for fix in wanted:
             fixes.apply(fix)

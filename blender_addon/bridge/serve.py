@@ -47,11 +47,11 @@ def main() -> None:
         channel.answer({"error": ["ImportError", f"it cannot import bpy: {error}"]})
         return
     hello = {"version": bpy.app.version, "python": sys.version.split()[0]}
-    # Another Blender in its place changes this file.
+    # The bake watches `file` to notice when this Blender is replaced by another.
     channel.answer({"ok": hello | {"file": bpy.app.binary_path or bpy.__file__}})
     for line in sys.stdin.buffer:
         try:
-            # Not at the top: an older Blender must be able to say its version first.
+            # Imported late, so that a Blender too old to load it can still report its version.
             requests = import_module(".requests", __package__)
             channel.answer({"ok": requests.handle(json.loads(line), channel.send)})
         except Exception as error:

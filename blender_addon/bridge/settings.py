@@ -20,7 +20,7 @@ class _Plan:
     defaults: list[Any] = field(default_factory=list)
     # Where a value must be converted before it can be compared or hashed.
     converted: list[tuple[int, Callable[[Any], Any]]] = field(default_factory=list)
-    # The names that Blender's interface shows for a menu's values.
+    # For each enum: its identifiers' labels in Blender's interface.
     menus: dict[int, dict[str, str]] = field(default_factory=dict)
     seen: dict[Hashable, int] = field(default_factory=dict)
     read: Callable[[Any], tuple[Any, ...]] = lambda _: ()
@@ -36,7 +36,7 @@ class Settings:
         self._plans: dict[tuple[str, type], _Plan] = {}
 
     def of(self, owner: str, struct: Any, make_new: Callable[[], Any] = lambda: None) -> int:
-        """The number of `struct`'s list. With no new struct to go by, RNA's defaults serve."""
+        """The index of `struct`'s list. If `make_new` gives None, RNA's defaults are used."""
         plan = self._plans.get((owner, type(struct)))
         if plan is None:
             plan = self._plans[owner, type(struct)] = self._plan(owner, struct, make_new())

@@ -1,4 +1,4 @@
-"""Has Blender render the World in every direction, as each kind of ray meets it."""
+"""Has Blender render the World as a panorama, once for each type of ray."""
 
 import math
 import tempfile
@@ -10,8 +10,8 @@ import bpy
 
 from .rendering import own_trees, render_result_kept, require_cycles, temporary
 
-# The outputs of the Light Path node that EEVEE sets to one, where it shows the World, lights a
-# surface by it, and reflects it. The others are zero.
+# The Light Path outputs that EEVEE sets to one for the visible World, for its diffuse light and for
+# its reflection. The other outputs are zero.
 _RAYS = {
     "camera": {"Is Camera Ray"},
     "diffuse": {"Is Diffuse Ray"},
@@ -37,8 +37,8 @@ def is_one_colour(world: Any) -> bool:
 
 
 def render(world: Any, width: int) -> dict[str, bytes]:
-    """Radiance pictures, laid out as an Environment Texture, by the kind of ray. A World that does
-    not ask has only the camera's."""
+    """Equirectangular Radiance HDR images, by type of ray. A World that uses no Light Path node
+    gets only the camera's."""
     require_cycles("render the World")
     with ExitStack() as undo:
         folder = undo.enter_context(tempfile.TemporaryDirectory())
@@ -87,7 +87,7 @@ def _as_eevee_shows_it(tree: Any) -> None:
 
 
 def _replace_light_paths(tree: Any) -> list[tuple[str, Any]]:
-    """Puts a Value node in place of each output in use. Returns their names and the values."""
+    """Replaces each linked Light Path output with a Value node. Returns (name, socket) pairs."""
     questions = []
     for link in list(tree.links):
         if link.from_node.type == "LIGHT_PATH" and not (link.is_muted or link.from_node.mute):
