@@ -1,4 +1,4 @@
-//! One map of a baked folder, and following it as it is baked again.
+//! One map of a baked folder, and reloading it when it is baked again.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -12,7 +12,7 @@ use crate::server::Level;
 use crate::sim::Map;
 
 const USUAL_FOLDER: &str = "baked";
-/// How long a client waits for the server's new archives to turn up beside it.
+/// How long a client waits for the server's new archives to appear in its own baked folder.
 const GRACE: Duration = Duration::from_secs(3);
 
 #[derive(clap::Args)]
@@ -55,8 +55,8 @@ impl Baked {
         })
     }
 
-    /// Reads the manifest again, and returns whether it names other archives. One that cannot be
-    /// read just now changes nothing.
+    /// Reads the manifest again, and returns whether it names other archives. If the manifest
+    /// cannot be read just now, nothing changes.
     pub fn refresh(&mut self) -> bool {
         let new = Self::open(self.folder.clone(), Some(&self.name))
             .ok()
@@ -85,7 +85,7 @@ impl Baked {
 #[error("the server has moved on to a new bake of the level, which we do not have. {0}")]
 pub struct LeftBehind(String);
 
-/// Takes clients along to the world that their server has moved to.
+/// Switches a client to the new world when its server reloads the level.
 #[derive(Default)]
 pub struct Follower {
     level: Option<Level>,

@@ -12,7 +12,7 @@ use schemas::FolderError;
 use crate::baked::LeftBehind;
 use crate::client::Ended;
 
-/// A line on standard error. A log that has been closed does not stop the game.
+/// Prints a line on standard error. Write errors are ignored, so a closed log stops nothing.
 pub fn say(text: impl std::fmt::Display) {
     let text = schemas::text::printable(&text.to_string());
     std::io::stderr().write_all(format!("{text}\n").as_bytes()).ok();

@@ -1,4 +1,4 @@
-//! Turns the keyboard, the mouse, a gamepad and touches into a look and commands.
+//! Turns keyboard, mouse, gamepad and touch input into view angles and commands.
 
 use std::collections::HashSet;
 use std::f32::consts::TAU;
@@ -13,10 +13,11 @@ use super::touch::Touch;
 use crate::sim::player::MOST_PITCH;
 use crate::sim::{Buttons, Command, angle, radians};
 
-/// At a sensitivity of one, in radians: for each count of the mouse, each second of a full stick,
-/// and a drag over the screen's height.
+/// Radians for each count of the mouse, at a sensitivity of one.
 const MOUSE_TURN: f32 = 0.0022;
+/// Radians per second at full stick deflection, at a sensitivity of one.
 const STICK_TURN: f32 = 3.2;
+/// Radians for a drag of one screen height, at a sensitivity of one.
 const DRAG_TURN: f32 = 3.0;
 const DEAD_ZONE: f32 = 0.18;
 
@@ -34,7 +35,7 @@ pub struct Controls {
     pub look: Vec2,
     pub touch: Touch,
     pub pointer_locked: bool,
-    /// The first motion after a lock is the pointer's jump to the middle.
+    /// Whether to ignore the next motion, which after a lock is the pointer's warp to the centre.
     settling: bool,
     held: HashSet<Held>,
     /// Pressed since the last command, so that a tap within a slow frame still counts.
@@ -48,7 +49,7 @@ impl Controls {
         (self.pointer_locked, self.settling) = (locked, locked);
     }
 
-    /// As when a menu takes the keys.
+    /// Releases every input, as when a menu takes the focus.
     pub fn release_all(&mut self) {
         *self = Self { look: self.look, pointer_locked: self.pointer_locked, ..Self::default() };
     }
@@ -88,7 +89,7 @@ impl Controls {
         }
     }
 
-    /// Turns by the right stick. Small moves of it are finer than large ones.
+    /// Turns the view by the right stick, with a quadratic response for fine aim.
     pub fn advance(&mut self, seconds: f32, sensitivity: f32) {
         let stick = live(self.sticks[1]);
         self.turn(stick * stick.length() * STICK_TURN * sensitivity * seconds);
@@ -145,7 +146,7 @@ impl Controls {
         }
     }
 
-    /// Rightward and downward.
+    /// Turns the view by `by` radians, with positive X to the right and positive Y down.
     fn turn(&mut self, by: Vec2) {
         let most = radians(MOST_PITCH as u16);
         self.look = Vec2::new((self.look.x - by.x) % TAU, (self.look.y - by.y).clamp(-most, most));

@@ -1,4 +1,4 @@
-//! What is seen and heard but never simulated: figures, the weapon, marks of shots, and footsteps.
+//! Cosmetic effects that are never simulated: figures, the weapon, impact marks and footsteps.
 
 use std::collections::{BTreeMap, VecDeque};
 
@@ -11,15 +11,18 @@ use crate::net::records::Notice;
 use crate::render::{Frame, MUZZLE, Prop};
 use crate::sim::{FIRST_CHARACTER, Footing, Map, PlayerId, Thing};
 
-/// In seconds.
+/// How long a muzzle flash lasts, in seconds.
 const FLASH: f32 = 0.05;
+/// How long an impact's sparks last, in seconds.
 const SPARKS: f32 = 0.3;
+/// How long the hit marker shows, in seconds.
 const HIT_MARKER: f32 = 0.25;
 const MOST_MARKS: usize = 96;
 /// The weapon is drawn small and near, inside the player's capsule, so it never enters a wall.
 const WEAPON_SCALE: f32 = 0.3;
 const WEAPON_PLACE: Vec3 = vec3(0.2, 0.33, -0.24);
-/// A figure this near the eye would fill the view, as when two spawn together, in metres.
+/// A figure nearer than this, in metres, is hidden. It would fill the view, as when two players
+/// spawn together.
 const TOO_NEAR: f32 = 0.45;
 
 struct Impact {
@@ -39,10 +42,10 @@ struct Walker {
 
 #[derive(Default)]
 pub struct Effects {
-    /// To be played, each with its place and loudness.
+    /// The sounds waiting to be played, each with its position and loudness.
     pub sounds: Vec<(Sound, Vec3, f32)>,
     seconds: f32,
-    /// `None` is this player.
+    /// By player. The key `None` is the local player.
     walkers: BTreeMap<Option<PlayerId>, Walker>,
     impacts: VecDeque<Impact>,
     hit: Option<f32>,
@@ -59,7 +62,7 @@ impl Effects {
     }
 
     pub fn notice(&mut self, notice: &Notice, own: PlayerId, map: &Map, sight: &Sight) {
-        // A mark on a door would stay behind in the air.
+        // Only static geometry gets impact marks: one on a door would stay behind in the air.
         let is_fixed = |at: Vec3, normal: Vec3| {
             map.world.collision.ray(at + normal * 0.02, -normal, 0.04).is_some()
         };
@@ -117,7 +120,7 @@ impl Effects {
                 frame,
             );
         }
-        // A character that has fallen is drawn as its ragdoll.
+        // A dead character is drawn as its ragdoll instead.
         for other in
             sight.others.iter().filter(|each| each.appearance.alive || each.id < FIRST_CHARACTER)
         {
@@ -166,7 +169,7 @@ impl Effects {
             .extend(flashes.then(|| (Prop::Flash, pose * Affine3A::from_translation(MUZZLE))));
     }
 
-    /// Sounds a step or a stroke after each half stride, and on landing or plunging.
+    /// Plays a footstep or a splash after each half stride, and on landing or falling into water.
     fn tread(
         &mut self,
         who: Option<PlayerId>,

@@ -10,27 +10,28 @@ use crate::render::Figure;
 use crate::sim::player::WALK_SPEED;
 use crate::sim::{Footing, radians};
 
-/// Metres for two steps, and strokes each second.
+/// The length of a walk cycle of two steps, in metres.
 pub const STRIDE: f32 = 2.7;
+/// Swimming strokes per second.
 const STROKES: f32 = 0.8;
-/// One pose gives way to the next by e in this many seconds.
+/// The time constant of the exponential blend between poses, in seconds.
 const BLEND: f32 = 0.06;
 const LEFT: usize = 0;
 const RIGHT: usize = 1;
 
-/// Each part's turn from its parent. The pelvis's is from standing upright.
+/// Each part's rotation relative to its parent. The pelvis's is relative to standing upright.
 type Turns = [Quat; PARTS.len()];
 
-/// What one player's animation remembers.
+/// One player's animation state.
 #[derive(Default)]
 pub struct Animation {
-    /// In strides or strokes.
+    /// The position in the walk or swim cycle, from 0 to 1.
     phase: f32,
     turns: Option<Turns>,
 }
 
 impl Animation {
-    /// The figure `seconds` later, and where its weapon is if it holds one.
+    /// Advances by `seconds`. Returns the posed figure, and its weapon's transform if it holds one.
     pub fn advance(&mut self, other: &Other, seconds: f32) -> (Figure, Option<Affine3A>) {
         let seen = other.appearance;
         let facing = Quat::from_rotation_z(radians(other.appearance.yaw));
@@ -66,7 +67,7 @@ impl Animation {
     }
 }
 
-/// `travel` is in the player's own space, and `phase` in radians.
+/// The target pose. `travel` is the velocity in the player's own space, and `phase` is in radians.
 fn turns(other: &Other, travel: Vec3, phase: f32) -> Turns {
     let seen = other.appearance;
     let forward = Quat::from_rotation_x;
@@ -79,7 +80,7 @@ fn turns(other: &Other, travel: Vec3, phase: f32) -> Turns {
             (Quat::from_rotation_y(0.9), Quat::from_rotation_y(-0.5));
         return turns;
     }
-    // Legs swing the way that it travels, sideways too.
+    // The legs swing along the direction of travel, which may be sideways.
     let across = travel.normalize_or(Vec3::Y).cross(Vec3::Z);
     let (bent, lean) = if seen.crouched { (1.0, -0.45) } else { (0.0, -0.05 * effort) };
     for (side, sign) in [(LEFT, 1.0), (RIGHT, -1.0)] {
@@ -129,7 +130,7 @@ fn turns(other: &Other, travel: Vec3, phase: f32) -> Turns {
 }
 
 fn jointed(turns: &Turns) -> Figure {
-    // What takes each part from its rest to its pose.
+    // Each part's transform from the rest pose to the current pose.
     let mut moves = [Affine3A::IDENTITY; PARTS.len()];
     for (at, part) in PARTS.iter().enumerate() {
         let (parent, pivot) = part

@@ -17,21 +17,22 @@ pub const SHADE: Colour = [0.02, 0.03, 0.05, 0.65];
 pub const AMBER: Colour = [1.0, 0.8, 0.35, 1.0];
 const RED: Colour = [0.86, 0.2, 0.16, 1.0];
 const BLUE: Colour = [0.3, 0.68, 0.95, 1.0];
-/// Lengths are in units of which the screen is this many tall, whatever its pixels.
+/// The screen's height in HUD units, which are independent of its resolution.
 const UNITS: f32 = 720.0;
 pub const MARGIN: f32 = 24.0;
-/// How long a line stays, in seconds, and how many do.
+/// How long a line of chat or of the feed stays, in seconds.
 const LINE_SECONDS: f32 = 10.0;
+/// The most lines that are shown at once.
 const LINES: usize = 6;
 
 pub struct Screen<'a> {
-    /// In units.
+    /// The screen's size, in HUD units.
     pub size: Vec2,
     pixels: f32,
     marks: &'a mut Vec<Mark>,
 }
 
-/// The latest few lines, each with when it came.
+/// The latest few lines, each with the time at which it arrived.
 #[derive(Default)]
 pub struct Lines(VecDeque<(f32, String)>);
 
@@ -52,7 +53,7 @@ impl Lines {
     }
 }
 
-/// From pixels to units.
+/// Converts a point from pixels to HUD units.
 pub fn in_units(point: Vec2, screen: Vec2) -> Vec2 {
     point * UNITS / screen.y
 }
@@ -106,7 +107,7 @@ impl<'a> Screen<'a> {
         self.panel([Vec2::ZERO, self.size], 0.0, [0.55, 0.0, 0.0, alpha]);
     }
 
-    /// The crosshair and the bars, or the red of death.
+    /// Draws the crosshair and the health and air bars, or a dead player's red respawn screen.
     pub fn vitals(&mut self, player: &Player) {
         if !player.is_alive() {
             self.redden(0.6);
@@ -148,7 +149,7 @@ impl<'a> Screen<'a> {
     pub fn scoreboard(&mut self, mut rows: Vec<(bool, Standing)>) {
         const ROWS: usize = 20;
         rows.sort_by_key(|(_, row)| (std::cmp::Reverse(row.kills), row.deaths));
-        // The player's own row is always among those that fit.
+        // The player's own row is always shown, even if it ranks too low to fit.
         let shown = rows
             .iter()
             .enumerate()
@@ -188,7 +189,7 @@ impl<'a> Screen<'a> {
     }
 }
 
-/// The link's figures, over the last second or so.
+/// The network statistics overlay, averaged over about a second.
 #[derive(Default)]
 pub struct Gauge {
     since: (f32, Stats),
@@ -223,7 +224,7 @@ impl Gauge {
 mod tests {
     use super::*;
 
-    /// The sizes of the boxes of that colour, but for its alpha.
+    /// The sizes of the boxes that are drawn in that colour, ignoring alpha.
     fn boxes(player: Player, wanted: [f32; 3]) -> Vec<Vec2> {
         let mut marks = Vec::new();
         Screen::new(vec2(1280.0, UNITS), &mut marks).vitals(&player);

@@ -9,11 +9,12 @@ use super::hud::{self, AMBER, FAINT, SHADE, Screen, WHITE};
 use super::settings::Settings;
 
 const ROWS: [&str; 6] = ["Resume", "Sensitivity", "Field of view", "Volume", "Full screen", "Quit"];
-/// It stands aside, so that a click in the middle goes back to the game.
+/// The menu's top left corner. It is off centre, so that a click in the middle resumes the game.
 const CORNER: Vec2 = vec2(40.0, 190.0);
 const ROW: Vec2 = vec2(360.0, 48.0);
-/// Where a row's less and more are, across it.
+/// The X of a row's minus button, in HUD units from the row's left edge.
 const LESS: f32 = 220.0;
+/// The X of a row's plus button, in HUD units from the row's left edge.
 const MORE: f32 = 330.0;
 
 #[derive(Default)]
@@ -28,7 +29,7 @@ pub enum Choice {
 }
 
 impl Menu {
-    /// `screen` is in pixels, and `density` is pixels to a unit of the pointer.
+    /// `screen` is in pixels, and `density` is pixels per unit of pointer coordinates.
     pub fn handle(
         &mut self,
         event: &Event,
@@ -75,7 +76,7 @@ impl Menu {
         self.act(near(MORE) - near(LESS), settings)
     }
 
-    /// `step` is less, more, or zero for a press.
+    /// `step` is -1 to decrease the row's setting, 1 to increase it, or 0 for a plain press.
     fn act(&self, step: f64, settings: &mut Settings) -> Option<Choice> {
         match self.row {
             1 => settings.sensitivity += 0.1 * step,

@@ -35,16 +35,16 @@ use window::Window;
 
 pub struct Options {
     pub baked: Baked,
-    /// With none, it hosts.
+    /// The server to join. With `None`, this game hosts.
     pub join: Option<SocketAddr>,
     pub bind: Option<IpAddr>,
     pub port: u16,
     pub max_players: u8,
     pub name: String,
     pub conditions: Conditions,
-    /// With none, it is chosen by the GPU.
+    /// With `None`, the quality is low on a software GPU and otherwise high.
     pub quality: Option<Quality>,
-    /// Where the host's eye starts, and the way that it looks.
+    /// The host's starting eye position and view direction.
     pub start: Option<(Vec3, Vec3)>,
     pub size: [u32; 2],
 }
@@ -88,7 +88,7 @@ pub fn run(options: Options) -> Result<()> {
 
     let over = AtomicBool::new(false);
     std::thread::scope(|scope| {
-        // On its own thread, so that a slow frame here stalls nobody else.
+        // The server has its own thread, so that a slow frame here stalls no other player.
         let hosting = host.map(|host| scope.spawn(|| host.run(&over)));
         let ending = SetOnDrop(&over);
         let played =
@@ -101,7 +101,7 @@ pub fn run(options: Options) -> Result<()> {
     })
 }
 
-/// Ends the server's thread however the game does.
+/// Sets the flag that stops the server's thread, even if the game returns an error or panics.
 struct SetOnDrop<'a>(&'a AtomicBool);
 
 impl Drop for SetOnDrop<'_> {

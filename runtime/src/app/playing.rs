@@ -1,4 +1,4 @@
-//! The loop of frames.
+//! The game's frame loop.
 
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -28,16 +28,19 @@ use crate::render::{Camera, Frame};
 use crate::sim::player::{FULL_HEALTH, look};
 use crate::sim::{FIRST_CHARACTER, Footing, PlayerId, Thing, radians};
 
-/// Between looks at the baked folder, and the least that a frame takes.
+/// The interval between polls of the baked folder.
 const LOOK_PAUSE: Duration = Duration::from_millis(25);
+/// The minimum duration of a frame.
 const SHORTEST_FRAME: Duration = Duration::from_millis(2);
+/// The minimum duration of a frame when there is nothing to draw into, as when minimised.
 const IDLE_FRAME: Duration = Duration::from_millis(8);
-/// The eye catches up with a step or a crouch by e in this many seconds, from at most this far.
+/// The time constant with which the camera's height follows a step or a crouch, in seconds.
 const EYE_LAG: f32 = 0.05;
+/// The largest change of height that is smoothed, in metres. The camera snaps to a larger one.
 const MOST_EYE_LAG: f32 = 0.75;
 const HINT: &str = "Click to play.  W A S D walk,  Space jumps,  Shift sprints,  Ctrl crouches,  E uses,  Escape opens the menu.";
 
-/// What has the keys.
+/// What has the input focus.
 enum Focus {
     Game,
     Menu(Menu),
@@ -61,7 +64,7 @@ pub struct Playing {
     controls: Controls,
     effects: Effects,
     camera: Camera,
-    /// The player's health in the last frame, and how red being hurt has left the view.
+    /// The player's health in the last frame, and the alpha of the red damage flash.
     hurt: (u8, f32),
     chat: Lines,
     feed: Lines,
@@ -155,7 +158,7 @@ impl Playing {
         Ok(())
     }
 
-    /// Follows the server's world, and the folder's art for that world.
+    /// Hot reload: switches to the server's current world, and to the baked folder's art for it.
     fn follow(&mut self, now: Duration) -> Result<()> {
         self.baked.refresh();
         if self.follower.follow(now, &mut self.baked, &mut self.connection.client)? {
@@ -230,7 +233,7 @@ impl Playing {
             (Event::FingerDown { x: ..0.12, y: ..0.12, .. }, _) => {
                 self.set_focus(Focus::Menu(Menu::default()))
             }
-            // On the release, so that the key itself is not typed.
+            // Chat opens on the key's release, so that the key itself is not typed.
             (Event::KeyUp { scancode: Some(key @ (Scancode::T | Scancode::Y)), .. }, _)
                 if self.controls.holds(*key) =>
             {
@@ -295,7 +298,7 @@ impl Playing {
         }
         let (health, red) = self.hurt;
         if health == 0 && sight.own.is_alive() {
-            // A new life starts with a level look.
+            // A respawn resets the pitch.
             self.controls.look.y = 0.0;
         }
         self.hurt = (
@@ -311,7 +314,7 @@ impl Playing {
         frame
     }
 
-    /// The look is the mouse's own, and never waits for a tick.
+    /// The view angles come straight from the input, and never wait for a tick.
     fn aim_camera(&mut self, sight: &Sight, elapsed: f32) {
         let own = &sight.own;
         let eye = sight.own.eye();

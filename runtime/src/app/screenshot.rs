@@ -24,9 +24,9 @@ pub enum View {
 
 pub struct Shot {
     pub size: [u32; 2],
-    /// An eye and the way that it looks. With none, it is a player's view from the first spawn.
+    /// An eye position and a view direction. The default is a player's view from the first spawn.
     pub from: Option<(Vec3, Vec3)>,
-    /// Vertical, in degrees.
+    /// The vertical field of view, in degrees.
     pub fov: f32,
     pub view: View,
     pub quality: Quality,

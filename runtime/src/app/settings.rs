@@ -1,4 +1,4 @@
-//! The player's settings, kept in `settings.toml` in the user's folder of configuration.
+//! The player's settings, kept in `settings.toml` in the user's configuration folder.
 
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
@@ -18,7 +18,7 @@ pub struct Settings {
     pub field_of_view: f64,
     pub volume: f64,
     pub full_screen: bool,
-    /// What another version wrote, which is kept for it.
+    /// Keys that another version of the game wrote. They are preserved on saving.
     #[serde(flatten)]
     unknown: toml::Table,
 }
@@ -56,7 +56,7 @@ impl Settings {
         write().with_context(|| format!("cannot write {}", path.display()))
     }
 
-    /// With each number in its range, and to two decimals.
+    /// Clamps each number to its range, and rounds it to two decimals.
     pub fn tamed(mut self) -> Self {
         for (value, range) in [
             (&mut self.sensitivity, SENSITIVITIES),

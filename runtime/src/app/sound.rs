@@ -1,4 +1,4 @@
-//! Plays sounds from where they are. With no device, the game is silent and says nothing of it.
+//! Positional audio. With no audio device, the game is silent and reports no error.
 
 use std::sync::mpsc::{self, Receiver, SyncSender};
 
@@ -84,7 +84,7 @@ impl Speakers {
     }
 }
 
-/// Its power is shared between the ears, so it is as loud from any side.
+/// The left and right gains: constant-power panning, attenuated by distance.
 fn gains(at: Vec3, ears: &Camera) -> [f32; 2] {
     let heard = ears.rotation.inverse() * (at - ears.eye);
     let rightward = 0.9 * heard.x / heard.length().max(1.0);

@@ -1,4 +1,4 @@
-//! The renderer with a map's art in it, and the frame that shows a moment of that map.
+//! Keeps a map's art loaded in the renderer, and builds the frames that show the map.
 
 use std::time::{Duration, Instant};
 
@@ -26,7 +26,7 @@ pub struct Stage {
     pub renderer: Renderer,
     /// The archives that it last tried to show.
     shown: (FileName, Option<FileName>),
-    /// When those could not be opened.
+    /// When opening those archives last failed.
     failed_at: Option<Instant>,
 }
 
@@ -64,7 +64,7 @@ impl Stage {
     }
 }
 
-/// The map, with its bodies and dummies at `bodies`, and its movers and pickups at rest.
+/// A frame of the map, with bodies and dummies posed by `bodies`, and movers and pickups at rest.
 pub fn frame(map: &Map, camera: Camera, bodies: &[BodyPose]) -> Frame {
     let affine =
         |pose: &BodyPose| Affine3A::from_rotation_translation(pose.rotation, pose.position);
@@ -94,7 +94,7 @@ pub fn frame(map: &Map, camera: Camera, bodies: &[BodyPose]) -> Frame {
     }
 }
 
-/// Where a player's eye is at the first spawn, and the way that it looks.
+/// A player's eye position and view direction at the first spawn.
 pub fn first_view(map: &Map) -> (Vec3, Vec3) {
     let spawn = &map.setup.spawns[0];
     (
@@ -103,7 +103,7 @@ pub fn first_view(map: &Map) -> (Vec3, Vec3) {
     )
 }
 
-/// The map as a game of it starts.
+/// A frame of the map in its initial state.
 pub fn still(map: &Map, camera: Camera) -> Frame {
     let state = State::new(map);
     let mut frame = frame(map, camera, &Vec::from_iter(state.bodies.iter().map(BodyPose::of)));

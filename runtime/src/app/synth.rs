@@ -17,10 +17,11 @@ pub enum Sound {
 /// A burst of filtered noise over a tone that slides.
 struct Recipe {
     seconds: f32,
-    /// The noise's share, and its cut-off at the start and the end, in hertz.
+    /// The noise's gain, and its low-pass cut-off at the start and at the end, in hertz.
     noise: (f32, [f32; 2]),
+    /// The tone's gain, and its frequency at the start and at the end, in hertz.
     tone: (f32, [f32; 2]),
-    /// In seconds.
+    /// The attack time, in seconds.
     attack: f32,
 }
 

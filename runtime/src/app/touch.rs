@@ -8,12 +8,12 @@ use sdl3::event::Event;
 use super::hud::{FAINT, Screen, WHITE};
 use crate::sim::Buttons;
 
-/// Lengths here are in heights of the screen.
+/// The virtual stick's radius. All lengths here are in screen heights.
 const STICK_REACH: f32 = 0.1;
-/// A thumb this many reaches out sprints.
+/// The player sprints when the thumb is past this multiple of the stick's radius.
 const SPRINTS_PAST: f32 = 1.4;
 const BUTTON_RADIUS: f32 = 0.075;
-/// From the bottom right corner.
+/// Each button, its label, and its centre's offset from the bottom right corner.
 const BUTTONS: [(Buttons, &str, Vec2); 4] = [
     (Buttons::USE, "Use", Vec2::new(-0.35, -0.3)),
     (Buttons::FIRE, "Fire", Vec2::new(-0.16, -0.38)),
@@ -26,7 +26,7 @@ enum Finger {
         start: Vec2,
         now: Vec2,
     },
-    /// A finger on a button also looks, so that one thumb can aim and fire.
+    /// A finger on a button also turns the view, so that one thumb can aim and fire.
     Look {
         last: Vec2,
         button: Buttons,
@@ -42,7 +42,7 @@ pub struct Touch {
 }
 
 impl Touch {
-    /// Returns how far a looking finger was dragged.
+    /// Returns how far the event dragged a finger that turns the view, in screen heights.
     pub fn handle(&mut self, event: &Event, screen: Vec2) -> Vec2 {
         let corner = screen / screen.y;
         match *event {

@@ -100,13 +100,13 @@ impl Window {
         Renderer::new(&self.gpu, self.configuration.format.remove_srgb_suffix(), quality)
     }
 
-    /// In pixels, which on a dense display are more than the window's own units.
+    /// The size in pixels, which on a high-DPI display is larger than in window coordinates.
     pub fn size(&self) -> Vec2 {
         let most = self.gpu.device.limits().max_texture_dimension_2d;
         UVec2::from(self.window.size_in_pixels()).min(UVec2::splat(most)).as_vec2()
     }
 
-    /// Pixels to each unit in which the pointer's place is given.
+    /// The number of pixels per unit of pointer coordinates.
     pub fn density(&self) -> f32 {
         self.size().x / self.window.size().0.max(1) as f32
     }
@@ -120,7 +120,7 @@ impl Window {
         if on { input.start(&self.window) } else { input.stop(&self.window) }
     }
 
-    /// A desktop that refuses leaves it as it was.
+    /// If the window system refuses, the window stays as it was.
     pub fn set_full_screen(&mut self, on: bool) {
         self.window.set_fullscreen(on).ok();
     }

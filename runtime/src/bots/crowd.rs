@@ -16,9 +16,9 @@ use crate::net::socket::{self, Connection};
 use crate::program::say;
 use crate::sim::Scenery;
 
-/// Prediction is most of a bot's cost, so only this many of one process do it.
+/// How many of a process's bots run prediction, which is most of a bot's CPU cost.
 const PREDICTING: usize = 8;
-/// Several to a tick, so that a simulated link's delays are kept closely.
+/// The sleep between polls. It is well under a tick, so that simulated delays stay accurate.
 const PAUSE: Duration = Duration::from_millis(4);
 
 pub struct Crowd {
@@ -35,7 +35,7 @@ struct Bot {
     brain: Option<Brain>,
     /// When it joined, and when it was last in the game.
     played: Option<(Duration, Duration)>,
-    /// Its place, and in which life.
+    /// Its last position, and the number of the life that it was in.
     last: Option<(Vec3, u8)>,
     metres: f32,
     ended: Option<Ended>,

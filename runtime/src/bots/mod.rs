@@ -9,17 +9,19 @@ use crate::net::DEFAULT_PLAYERS;
 use crate::sim::player::bearing;
 use crate::sim::{Buttons, Command, Map, Player, PlayerId, Scenery, TICKS_PER_SECOND, angle};
 
-/// A place that has not been reached in this many ticks is given up.
+/// A waypoint that has not been reached in this many ticks is skipped.
 const PATIENCE: u32 = 6 * TICKS_PER_SECOND;
-/// In metres: how near a place counts as there, and the ring that is walked on a map with no props.
+/// The distance within which a waypoint counts as reached, in metres.
 const ARRIVED: f32 = 0.3;
+/// The radius of the loop around the spawn that is walked on a map with no props, in metres.
 const RING: f32 = 6.0;
-/// A hunter keeps about this far from its quarry, in metres.
+/// A fighting bot keeps about this far from its target, in metres.
 const RANGE: f32 = 10.0;
-/// Ticks from seeing someone to the first shot, and between changes of its aim's error.
+/// The ticks from seeing a target to the first shot, and also between changes of the aim error.
 const REACTION: u32 = 20;
-/// In radians: how fast it turns each tick, and how far off its aim is at most.
+/// The fastest turn, in radians per tick.
 const TURN: f32 = 0.12;
+/// The largest aim error in yaw and in pitch, in radians.
 const AIM_ERROR: f32 = 0.06;
 
 pub struct Brain {
@@ -33,8 +35,8 @@ pub struct Brain {
     ticks_in_sight: u32,
 }
 
-/// The places where bodies start and dummies hang, in the order of their bearing from their
-/// centre, are dealt in turn to eight loops.
+/// A bot's waypoints. The starting positions of bodies and dummies are sorted by bearing from their
+/// centroid, and dealt round-robin into eight loops.
 pub fn route(map: &Map, player: PlayerId) -> Vec<Vec2> {
     let (setup, loops) = (&map.setup, usize::from(DEFAULT_PLAYERS));
     let starts = setup
@@ -50,7 +52,7 @@ pub fn route(map: &Map, player: PlayerId) -> Vec<Vec2> {
     places.sort_by(|a, b| (*a - centre).to_angle().total_cmp(&(*b - centre).to_angle()));
     let mut route: Vec<_> =
         places.into_iter().skip(usize::from(player) % loops).step_by(loops).collect();
-    // With too few places to go between, it goes round the spawn.
+    // With too few waypoints for a loop, the bot circles the spawn.
     let ring =
         [0.0, 2.1, 4.2].map(|turn| spawn + Vec2::from_angle(turn + f32::from(player)) * RING);
     route.extend(if route.len() < 2 { &ring[..] } else { &[] });
@@ -71,7 +73,7 @@ impl Brain {
         }
     }
 
-    /// One tick's command. It hunts the nearest living of `rivals`, and with none walks its loop.
+    /// One tick's command: attack the nearest living player in `rivals`, or else walk the loop.
     pub fn think(&mut self, scenery: Scenery<'_>, own: &Player, rivals: &[Other]) -> Command {
         let chests = rivals
             .iter()
@@ -84,7 +86,7 @@ impl Brain {
             Some(way) => self.hunt(scenery, own, way),
             None => self.walk(own),
         };
-        // It stays afloat.
+        // Holding jump keeps a swimming bot afloat.
         command.buttons = command.buttons.with(
             Buttons::JUMP,
             command.buttons.has(Buttons::JUMP) || own.footing == crate::sim::Footing::Swimming,

@@ -1,4 +1,4 @@
-//! A link that is poor on purpose. The tests play over the same one as `--lag` does.
+//! A network simulator that adds latency, jitter and loss. The tests and `--lag` both use it.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -25,11 +25,11 @@ fn up_to<const MOST: u16>(text: &str) -> Result<f32, String> {
     number.ok_or_else(|| format!("it must be a number from 0 to {MOST}"))
 }
 
-/// One direction of it.
+/// One direction of a simulated link.
 pub struct Link {
     pub conditions: Conditions,
     random: fastrand::Rng,
-    /// By when they arrive, and then by when they left.
+    /// The datagrams in flight, ordered by arrival time and then by sequence number.
     flying: BTreeMap<(Duration, u64), Vec<u8>>,
     sent: u64,
 }

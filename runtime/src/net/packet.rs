@@ -1,5 +1,5 @@
-//! The datagrams. Each starts with a byte for its kind and a 64-bit id: the client's nonce until
-//! it is let in, and the server's token after that. Numbers are little-endian.
+//! The datagrams. Each starts with a byte for its kind and a 64-bit id: the client's nonce during
+//! the handshake, and the server's token after that. Numbers are little-endian.
 //!
 //! | kind | from | then |
 //! |---|---|---|
@@ -11,17 +11,17 @@
 //! | `S` snapshot | server | see [`Part`] |
 //! | `B` goodbye | either | nothing |
 //!
-//! A hello up to its protocol, its length, and the whole of a refusal never change, so that any two
-//! versions can explain a mismatch.
+//! A hello's length, its fields up to the protocol number, and the whole of a refusal never change,
+//! so that any two versions can explain a mismatch.
 
 use super::wire::{Reader, put_text, put_varint};
 use super::{COMMAND_WINDOW, MAX_DATAGRAM};
 use crate::sim::{Buttons, Command, PlayerId};
 
-/// No reply to an address that has not proved itself is longer.
+/// A hello's padded size. To prevent amplification, no reply to an unverified address is longer.
 pub const HELLO_BYTES: usize = 600;
 const MAGIC: &[u8; 6] = b"hulken";
-/// The most bodies that one input asks for.
+/// The most bodies whose exact state one input packet can request.
 pub const MAX_WANTED: usize = 64;
 
 pub type Cookie = [u8; 16];
@@ -37,42 +37,45 @@ pub enum Packet {
     Goodbye,
 }
 
-/// A flags byte, the fields below in order, and those in options only if their flag is set.
+/// Encoded as a flags byte and then the fields below in order. An optional field is present only if
+/// its flag is set.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Input {
     /// Whether the client wants exact states, to predict with.
     pub predicts: bool,
-    /// The newest whole snapshot that it holds.
+    /// The tick of the newest complete snapshot that the client holds.
     pub ack: Option<u16>,
-    /// The number of the first of `commands`, which are all that it has not seen run.
+    /// The sequence number of the first of `commands`, which holds every command that the client
+    /// has not yet seen the server run.
     pub first: u16,
     pub commands: Vec<Sent>,
-    /// Bodies that it has mispredicted.
+    /// The bodies that the client has mispredicted, and wants the exact state of.
     pub wanted: Vec<u16>,
-    /// Repeated until the snapshots count it.
+    /// A chat message, which is resent until a snapshot acknowledges it.
     pub chat: Option<Chat>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Sent {
     pub command: Command,
-    /// With a shot, the time at which the others were drawn: a tick, and 256ths of the next.
+    /// For lag compensation of a shot: the time at which the client drew the other players, as a
+    /// tick and a fraction in 256ths.
     pub seen: (u16, u8),
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Chat {
     pub number: u8,
-    /// Only for those within earshot.
+    /// Whether only players within earshot receive it.
     pub nearby: bool,
     pub text: String,
 }
 
-/// A piece of a snapshot that decodes alone: the fields below in order.
+/// A fragment of a snapshot, which can be decoded alone. Encoded as the fields below in order.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Part {
     pub tick: u16,
-    /// How many ticks older its base is. Zero means that it has none.
+    /// How many ticks older its delta baseline is. Zero means that it has no baseline.
     pub base_age: u8,
     pub index: u8,
     pub count: u8,
@@ -124,14 +127,14 @@ impl Packet {
         out
     }
 
-    /// The id and the packet, unless the bytes are anything else.
+    /// The id and the packet, or `None` if the datagram is malformed.
     pub fn decode(datagram: &[u8]) -> Option<(u64, Self)> {
         let mut bytes = Reader(Some(datagram).filter(|all| all.len() <= MAX_DATAGRAM)?);
         let (kind, id) = (bytes.u8()?, bytes.u64()?);
         let packet = match kind {
             b'H' if datagram.len() >= HELLO_BYTES && bytes.array()? == *MAGIC => {
                 let (protocol, world, cookie) = (bytes.u16()?, bytes.array()?, bytes.array()?);
-                // Another version may lay the rest out otherwise.
+                // Another version may lay out the rest differently, so the name is optional.
                 Self::Hello { protocol, world, cookie, name: bytes.text().unwrap_or_default() }
             }
             b'R' => Self::Refusal(String::from_utf8_lossy(bytes.0).into_owned()),
@@ -153,7 +156,7 @@ impl Packet {
 }
 
 impl Input {
-    /// With the most chat and wanted bodies, this many shots still fit a datagram.
+    /// This many commands fit in a datagram even if each fires, and `chat` and `wanted` are full.
     pub const MOST_COMMANDS: usize = 80;
 
     fn encode(&self, out: &mut Vec<u8>) {

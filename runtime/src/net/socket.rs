@@ -1,4 +1,4 @@
-//! The thin shell of real UDP around a client, and the addresses that users type.
+//! The UDP socket that drives a client, and the parsing of the addresses that users type.
 
 use std::io::ErrorKind;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs, UdpSocket};
@@ -11,12 +11,13 @@ use super::MAX_DATAGRAM;
 use super::link::{Conditions, Link};
 use crate::client::Client;
 
-/// Room for the bursts of 64 players, and for what comes while a frame is drawn.
+/// The socket's receive buffer, in bytes: room for the bursts of 64 players, and for what arrives
+/// while a frame is drawn.
 const RECEIVE_BUFFER: usize = 1 << 20;
-/// So that a flood cannot keep a client from drawing.
+/// The most datagrams that are read in one call, so that a flood cannot keep a client from drawing.
 const MOST_PER_PUMP: usize = 1024;
 
-/// A number that nobody else can guess.
+/// Cryptographically secure random bytes.
 pub fn secret<const N: usize>() -> Result<[u8; N]> {
     let mut bytes = [0; N];
     getrandom::fill(&mut bytes)
@@ -44,7 +45,7 @@ fn bound(address: SocketAddr) -> std::io::Result<UdpSocket> {
     if address.is_ipv6() {
         socket.set_only_v6(false)?;
     }
-    // The system may grant less.
+    // The system may grant a smaller buffer, which is no error.
     socket.set_recv_buffer_size(RECEIVE_BUFFER).ok();
     socket.bind(&address.into())?;
     Ok(socket.into())
@@ -104,7 +105,7 @@ impl Connection {
             match self.socket.recv(&mut buffer) {
                 Ok(length) => self.down.send(now, buffer[..length].to_vec()),
                 Err(error) if error.kind() == ErrorKind::WouldBlock => break,
-                // An earlier datagram bounced. If that goes on, the client times out.
+                // An earlier datagram caused an ICMP error. If that goes on, the client times out.
                 Err(_) => {}
             }
         }

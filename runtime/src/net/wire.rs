@@ -1,4 +1,4 @@
-//! Bytes in and out. Every read gives `None` past the end, so no datagram can cause a panic.
+//! Wire encoding. Every read gives `None` past the end, so no datagram can cause a panic.
 
 pub struct Reader<'a>(pub &'a [u8]);
 
@@ -23,7 +23,7 @@ impl<'a> Reader<'a> {
         self.array().map(u64::from_le_bytes)
     }
 
-    /// Seven bits to a byte, low bits first.
+    /// An unsigned LEB128: seven bits to a byte, low bits first.
     pub fn varint(&mut self) -> Option<u64> {
         let mut value = 0;
         for shift in (0..64).step_by(7) {
@@ -56,7 +56,7 @@ pub fn put_varint(out: &mut Vec<u8>, mut value: u64) {
     out.push(value as u8);
 }
 
-/// Small numbers of either sign take few bytes.
+/// A zigzag varint, so that small numbers of either sign take few bytes.
 pub fn put_signed(out: &mut Vec<u8>, value: i32) {
     put_varint(out, u64::from(((value << 1) ^ (value >> 31)) as u32));
 }
