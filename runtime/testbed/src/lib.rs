@@ -1,5 +1,6 @@
 //! Worlds that are built in code, and ways to play them, for the runtime's tests and benchmarks.
 
+pub mod arena;
 mod game;
 pub mod island;
 pub mod lan;

@@ -1,6 +1,10 @@
 //! The state is all there is: any saved one carries on to the same bits.
 
-use runtime::sim::{BodyState, Buttons, Command, Player, Scratch, State};
+use std::collections::HashSet;
+
+use runtime::sim::{self, BodyState, Buttons, Command, Order, Player, Scratch, State};
+use testbed::arena::{arena, wanderer};
+use testbed::lan::{self, Lan};
 use testbed::{Game, heading, island, toward};
 
 const TICKS: usize = 480;
@@ -54,5 +58,80 @@ fn the_hash_of_a_played_game_is_pinned() {
     assert_eq!(
         play().0.state.hash().to_string(),
         "16a428df8056d41a29811c6297f53909cbabb6f5a13d57fbe132a7fd95b3b845"
+    );
+}
+
+const SPEECH: [&str; 2] = ["Where is the lift?", "I like your hat"];
+
+/// Covers every tick's events, players, bodies, cells and characters, field by field.
+#[test]
+fn the_hash_of_a_game_with_logic_and_characters_is_pinned() {
+    let map = arena().map();
+    let mut state = State::new(&map);
+    let mut scratch = Scratch::default();
+    let mut wanderers = [0, 1, 2, 3, 4, 5].map(wanderer);
+    for id in 0..6 {
+        state.join(&map, id);
+    }
+    let mut hasher = blake3::Hasher::new();
+    let mut events_seen = HashSet::new();
+    let mut cells_used = HashSet::new();
+    let mut states_seen = HashSet::new();
+    for tick in 0..6000 {
+        if tick % 500 == 0 {
+            state.speak(0, SPEECH[tick / 500 % 2]);
+        }
+        let mut inputs = Vec::new();
+        for (player, command) in (0..).zip(&mut wanderers) {
+            inputs.push(Order { player, command: command(), targets: None });
+        }
+        let events = sim::tick(&map, &mut state, &inputs, &mut scratch);
+
+        hasher.update(format!("{events:?} {:?} {}", state.scores, state.next_spawn).as_bytes());
+        events_seen.extend(events.iter().map(std::mem::discriminant));
+        for player in state.players.values() {
+            hasher.update(bytemuck::cast_slice(&player.to_words()));
+        }
+        for body in &state.bodies {
+            hasher.update(bytemuck::cast_slice(&body.to_words()));
+        }
+        for (at, cell) in state.cells.iter().enumerate() {
+            hasher.update(bytemuck::cast_slice(&cell.to_words()));
+            if *cell != Default::default() {
+                cells_used.insert(at);
+            }
+        }
+        for (at, ai) in state.minds.iter().enumerate() {
+            let fields =
+                (ai.state, ai.age, ai.homeward, ai.blocked, ai.quarry, &ai.heard, &ai.said);
+            hasher.update(format!("{fields:?}").as_bytes());
+            states_seen.insert((at, ai.state));
+        }
+    }
+    assert_eq!(events_seen.len(), 6, "every kind of event happened");
+    assert_eq!(cells_used.len(), state.cells.len(), "every node and the pickup took part");
+    assert_eq!(states_seen.len(), 6 + 2, "the guard and the guide were in every state");
+    assert_eq!(
+        hasher.finalize().to_string(),
+        "1907f28977644de7f76ee8c83b942c69fbcb994ede585eec8dc8de8ed566fb10"
+    );
+}
+
+/// A release must read every datagram of another that speaks the same protocol.
+#[test]
+fn the_hash_of_a_played_games_datagrams_is_pinned() {
+    let mut lan = Lan::new(lan::level(arena()), 8);
+    for seed in 0..5 {
+        let mut command = wanderer(seed);
+        lan.join(lan::POOR).control = Box::new(move |_| command());
+    }
+    for text in SPEECH.repeat(3) {
+        lan.run(5.0);
+        lan.seats[0].client.say(text, false);
+    }
+    assert!(lan.server.state.scores.values().any(|score| score.kills > 0));
+    assert_eq!(
+        lan.traffic.finalize().to_string(),
+        "0a0954071dd026d88cbb55ac2df62b68adf58be601d8cd3c6cdbda1f6865f97e"
     );
 }
