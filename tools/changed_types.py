@@ -10,6 +10,22 @@ from typing import Any
 
 # They differ between builds, or are free to change.
 IGNORED = ("id", "lifetime")
+# Each renamed type, and the name that it keeps as an alias.
+RENAMED = {
+    "AiState": "Mind",
+    "CollisionWorld": "Scenery",
+    "EntityId": "Thing",
+    "FrameStats": "Work",
+    "InterpolatedState": "Sight",
+    "OverlayItem": "Mark",
+    "PlayerInput": "Order",
+    "Snapshot": "View",
+}
+
+
+def released_name(path: str) -> str:
+    name = path.rpartition("::")[2]
+    return RENAMED.get(name, name)
 
 
 def plain(value: Any) -> Any:
@@ -19,7 +35,7 @@ def plain(value: Any) -> Any:
     if not isinstance(value, dict):
         return value
     return {
-        key: each.rpartition("::")[2] if key == "path" else plain(each)
+        key: released_name(each) if key == "path" else plain(each)
         for key, each in value.items()
         if key not in IGNORED
     }
@@ -46,6 +62,8 @@ def types(index: dict[str, Any], item: Any, path: str) -> Iterator[tuple[str, An
         yield path, plain([[each for _, each in signature["inputs"]], signature["output"]])
     elif kind == "struct_field":
         yield path, plain(inner)
+    elif kind == "type_alias" and item["name"] in RENAMED.values():
+        yield from types(index, index[str(inner["type"]["resolved_path"]["id"])], path)
     elif kind in ("constant", "static", "type_alias", "assoc_const", "assoc_type"):
         yield path, plain(inner["type"])
     elif kind == "use" and (target := index.get(str(inner["id"]))):

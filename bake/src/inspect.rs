@@ -9,7 +9,10 @@ use serde_json::{Map, Value, json};
 
 /// Retries `read` until the manifest is the same before and after it, since a concurrent bake
 /// removes the archives of the manifest that it replaces.
-fn steadily<T>(folder: &Folder, read: impl Fn(&Manifest) -> T) -> Result<T, FolderError> {
+fn with_stable_manifest<T>(
+    folder: &Folder,
+    read: impl Fn(&Manifest) -> T,
+) -> Result<T, FolderError> {
     loop {
         let manifest = folder.manifest()?;
         let result = read(&manifest);
@@ -20,7 +23,7 @@ fn steadily<T>(folder: &Folder, read: impl Fn(&Manifest) -> T) -> Result<T, Fold
 }
 
 pub fn describe(folder: &Folder) -> Result<Value, FolderError> {
-    steadily(folder, |manifest| describe_all(folder, manifest))?
+    with_stable_manifest(folder, |manifest| describe_all(folder, manifest))?
 }
 
 fn describe_all(folder: &Folder, manifest: &Manifest) -> Result<Value, FolderError> {
@@ -75,7 +78,7 @@ pub fn describe_scene(render: &Archive<Render>, world: &Archive<World>) -> Value
 
 /// Checks every archive that the manifest names. Returns how many there are, and each fault.
 pub fn verify(folder: &Folder) -> Result<(usize, Vec<FolderError>), FolderError> {
-    steadily(folder, |manifest| (manifest.files().count(), faults(folder, manifest)))
+    with_stable_manifest(folder, |manifest| (manifest.files().count(), faults(folder, manifest)))
 }
 
 fn faults(folder: &Folder, manifest: &Manifest) -> Vec<FolderError> {

@@ -25,12 +25,12 @@ pub struct Level<'a> {
 #[derive(Default)]
 pub struct Art<'a> {
     pub textures: Vec<TextureSource<'a>>,
-    pub looks: Vec<Look>,
+    pub materials: Vec<MaterialSource>,
     pub drawn: Vec<Drawn>,
 }
 
 /// A material, and the attributes that fill its meshes' extras.
-pub struct Look {
+pub struct MaterialSource {
     pub material: Material,
     pub attributes: Vec<Attribute>,
     /// Its [`MaterialFlags`](schemas::sections::MaterialFlags).
@@ -56,7 +56,7 @@ pub enum Triangles {
 
 pub struct Drawn {
     pub selection: Selection,
-    pub look: usize,
+    pub material: usize,
     pub casts_shadows: bool,
     pub instances: Vec<Instance>,
 }

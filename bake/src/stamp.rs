@@ -22,17 +22,17 @@ pub struct Stamp {
     pub source: PathBuf,
     pub blender: Option<Identity>,
     pub archives: Vec<FileName>,
-    pub inputs: Vec<Witness>,
+    pub inputs: Vec<FileFingerprint>,
     /// Each folder that was read, and its [`listing`].
     pub folders: Vec<(PathBuf, String)>,
-    pub outputs: Vec<Witness>,
+    pub outputs: Vec<FileFingerprint>,
     /// Its warnings, to be shown again.
     pub findings: Vec<Finding>,
 }
 
 /// A file as it was, or that it was absent.
 #[derive(Serialize, Deserialize)]
-pub struct Witness {
+pub struct FileFingerprint {
     pub path: PathBuf,
     /// While this holds, the file need not be read.
     signature: Option<Signature>,
@@ -76,7 +76,7 @@ pub fn listing(folder: &Path) -> String {
     blake3::hash(format!("{names:?}").as_bytes()).to_string()
 }
 
-impl Witness {
+impl FileFingerprint {
     pub fn of(path: PathBuf) -> Self {
         let settled =
             |file: &Signature| file.changed.elapsed().is_ok_and(|age| age > COARSEST_CLOCK);
@@ -108,7 +108,7 @@ impl Stamp {
     }
 
     pub fn holds(&self) -> bool {
-        self.inputs.iter().chain(&self.outputs).all(Witness::holds)
+        self.inputs.iter().chain(&self.outputs).all(FileFingerprint::holds)
             && self.folders.iter().all(|(folder, then)| listing(folder) == *then)
     }
 }

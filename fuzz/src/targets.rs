@@ -52,7 +52,7 @@ fn archive(bytes: &[u8]) -> bool {
         lan.add_bots(1, PERFECT);
         (0..TICKS).for_each(|_| lan.tick());
         let now = lan.now;
-        return lan.seats[0].client.sight(now).is_some();
+        return lan.seats[0].client.interpolated_state(now).is_some();
     }
     let triangles = Archive::<Render>::from_bytes(bytes).map(|scene| scene.art.triangle_count());
     triangles
@@ -103,8 +103,8 @@ fn datagrams(mut bytes: &[u8]) -> bool {
         let (datagram, seat) = (&rest[..length], &mut lan.seats[0]);
         lan.server.receive(lan.now, seat.address, datagram);
         seat.client.receive(lan.now, datagram);
-        let sight = seat.client.sight(lan.now);
-        assert!(sight.is_none_or(|sight| sight.own.feet.is_finite()));
+        let shown = seat.client.interpolated_state(lan.now);
+        assert!(shown.is_none_or(|shown| shown.own.feet.is_finite()));
         while seat.client.poll_notice().is_some() {}
         lan.tick();
         bytes = &rest[length..];

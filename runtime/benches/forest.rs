@@ -68,9 +68,9 @@ fn main() -> Result<()> {
         let repeats = if !gpu.is_software() { 10 } else { 1 + usize::from(at == 0) };
         let draw = |_| {
             let start = Instant::now();
-            let (cpu, (commands, work)) = timed(|| renderer.encode(&frame, &target, SIZE));
+            let (cpu, (commands, stats)) = timed(|| renderer.encode(&frame, &target, SIZE));
             gpu.queue.submit([commands]);
-            gpu.wait().map(|()| (start.elapsed(), cpu, work, camera))
+            gpu.wait().map(|()| (start.elapsed(), cpu, stats, camera))
         };
         views.extend(
             (0..repeats)
@@ -80,17 +80,17 @@ fn main() -> Result<()> {
                 .min_by_key(|(time, ..)| *time),
         );
     }
-    let (time, _, work, camera) =
+    let (time, _, stats, camera) =
         views.iter().max_by_key(|(time, ..)| *time).context("the map has no forest")?;
     let (most, all) = (
-        views.iter().map(|(_, _, work, _)| work.triangles).max().unwrap_or(0),
+        views.iter().map(|(_, _, stats, _)| stats.triangles).max().unwrap_or(0),
         art.0.art.triangle_count(),
     );
     let mut cpu: Vec<_> = views.iter().map(|(_, cpu, ..)| milliseconds(*cpu)).collect();
     cpu.sort_by(f64::total_cmp);
     println!("forest: {} views on {}", views.len(), gpu.adapter.get_info().name);
     println!(
-        "  the slowest, from {:.0} along {:.0}: {:.1} ms, {work:?}",
+        "  the slowest, from {:.0} along {:.0}: {:.1} ms, {stats:?}",
         camera.eye,
         camera.forward(),
         milliseconds(*time)

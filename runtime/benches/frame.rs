@@ -29,11 +29,11 @@ fn main() -> Result<()> {
         }
     }
     let mut encode = |frame| {
-        let (time, (_, work)) = timed(|| renderer.encode(frame, &target, SIZE));
+        let (time, (_, stats)) = timed(|| renderer.encode(frame, &target, SIZE));
         // Lets go of what the frame uploaded.
         gpu.queue.submit([]);
         gpu.device.poll(wgpu::PollType::wait_indefinitely()).ok();
-        (time, work.draws + work.shadow_draws)
+        (time, stats.draws + stats.shadow_draws)
     };
     let mut views = least_of_runs(|| frames.iter().map(&mut encode).collect());
     views.sort();

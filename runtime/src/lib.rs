@@ -6,6 +6,7 @@ pub mod app;
 pub mod baked;
 pub mod bots;
 pub mod client;
+mod compat;
 pub mod net;
 pub mod program;
 #[cfg(feature = "app")]

@@ -15,7 +15,7 @@ use serde_json::json;
 
 use super::Version;
 use super::frames::{self, Frame};
-use super::tether::Tether;
+use super::process_guard::ProcessGuard;
 use crate::facts::supplement::Supplemented;
 use crate::facts::{Buffer, Facts};
 
@@ -62,7 +62,7 @@ pub struct Blender {
     /// The path of Blender's own executable or `bpy` module, even if `program` is a wrapper.
     pub(super) file: Option<PathBuf>,
     patience: Duration,
-    child: Option<(Child, Tether)>,
+    child: Option<(Child, ProcessGuard)>,
     frames: Receiver<Frame>,
     log: Log,
     /// Disconnects when the child's standard error closes.
@@ -80,7 +80,8 @@ impl Blender {
             file: Option<PathBuf>,
         }
         let folder = tempfile::Builder::new().prefix("hulken-").tempdir()?;
-        let (mut child, tether) = Tether::spawn(command(program, folder.path())?, folder.path())?;
+        let (mut child, process_guard) =
+            ProcessGuard::spawn(command(program, folder.path())?, folder.path())?;
         let (output, errors) =
             child.stdout.take().zip(child.stderr.take()).expect("both are piped");
         let (log, (log_open, log_ended), (give_frame, frames)) =
@@ -97,7 +98,7 @@ impl Blender {
             python: String::new(),
             file: None,
             patience: patience.min(STARTING_PATIENCE),
-            child: Some((child, tether)),
+            child: Some((child, process_guard)),
             frames,
             log,
             log_ended,
@@ -174,8 +175,8 @@ impl Blender {
 
     /// Kills the child and its descendants, and returns its exit status as text.
     fn end(&mut self) -> Option<String> {
-        let (mut child, tether) = self.child.take()?;
-        drop(tether);
+        let (mut child, process_guard) = self.child.take()?;
+        drop(process_guard);
         child.kill().ok();
         child.wait().ok().map(|status| status.to_string())
     }

@@ -6,7 +6,7 @@ mod identity;
 mod install;
 mod locate;
 mod pin;
-mod tether;
+mod process_guard;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;

@@ -20,8 +20,8 @@ pub fn cut(mesh: &mut Mesh) {
         corners().any(|one| corners().any(|other| !reaches(heaviest(one), other)))
     };
     // A mesh this large is refused anyway, and subdividing it would make far too many triangles.
-    let is_hopeless = mesh.vertices.iter().any(|each| each.position.length() > 2.0 * HEIGHT);
-    if !is_hopeless && mesh.triangles.iter().any(overreaches) {
+    let has_fatal_fault = mesh.vertices.iter().any(|each| each.position.length() > 2.0 * HEIGHT);
+    if !has_fatal_fault && mesh.triangles.iter().any(overreaches) {
         halve_long_edges(mesh);
         mesh.vertices.iter_mut().for_each(hand_over);
     }

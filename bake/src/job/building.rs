@@ -17,7 +17,7 @@ use crate::level::Level;
 use crate::progress::Progress;
 use crate::rules::limits::report_limit;
 use crate::rules::{self, Judge, draft_spawn, images, spawns};
-use crate::stages::{Workshop, art, collision};
+use crate::stages::{AssetBuilder, art, collision};
 
 /// Half the side of the bounds of a map in which nothing collides, in metres.
 const EMPTY_MAP_REACH: f32 = 100.0;
@@ -28,20 +28,20 @@ impl Job {
         progress.begin("Checking the rules", 0)?;
         let cache = self.cache();
         let mut judge = Judge::new(facts, &self.source, &self.project, self.options.draft);
-        let workshop = Workshop::new(facts, &cache, progress);
+        let builder = AssetBuilder::new(facts, &cache, progress);
         let archives = if !rules::limits::was_read_whole(&mut judge) {
             None
         } else if self.is_model() {
             let art = rules::dummy::read_model(facts, &mut judge);
-            let (art, refinements) = workshop
+            let (art, refinements) = builder
                 .art(&art, |source, survey| images::check_texels(&mut judge, source, survey))?;
-            (!judge.is_hopeless())
+            (!judge.has_fatal_fault())
                 .then(|| self.archive(&Model { art }, &refinements.sections()?))
                 .transpose()?
                 .map(Archives::Model)
         } else {
             let level = rules::read_level(facts, &mut judge);
-            self.build_scene(level, &workshop, &mut judge, progress)?
+            self.build_scene(level, &builder, &mut judge, progress)?
         };
         let (findings, inputs) = judge.finish();
         let mut outcome =
@@ -58,21 +58,21 @@ impl Job {
     fn build_scene(
         &self,
         level: Level<'_>,
-        workshop: &Workshop<'_>,
+        builder: &AssetBuilder<'_>,
         judge: &mut Judge<'_>,
         progress: &Progress,
     ) -> Result<Option<Archives>> {
-        if judge.is_hopeless() {
+        if judge.has_fatal_fault() {
             return Ok(None);
         }
         let Level { art, solids, lighting, reflected_sky, wide_view_table, mut setup } = level;
         let (art, refinements) =
-            workshop.art(&art, |source, survey| images::check_texels(judge, source, survey))?;
-        let (collision, extent) = workshop.collision(&solids, &setup.logic.movers)?;
+            builder.art(&art, |source, survey| images::check_texels(judge, source, survey))?;
+        let (collision, extent) = builder.collision(&solids, &setup.logic.movers)?;
         let bytes = art::bytes_in(&art) + refinements.bytes();
         report_limit(judge, "bytes of textures and meshes", bytes, MAX_BYTES);
         report_limit(judge, "bytes of collision", collision::bytes_in(&collision), MAX_BYTES);
-        if judge.is_hopeless() {
+        if judge.has_fatal_fault() {
             return Ok(None);
         }
 

@@ -24,7 +24,7 @@ use crate::origins::Origins;
 use crate::progress::Progress;
 use crate::project::Project;
 use crate::rules::files::{BLENDER_FAILED, NOT_A_BLEND};
-use crate::stamp::{self, Signature, Stamp, Witness};
+use crate::stamp::{self, FileFingerprint, Signature, Stamp};
 use crate::{paths, rules};
 
 /// How often a bake starts again because a source was saved while it ran.
@@ -117,14 +117,14 @@ impl Job {
                 }
             };
             progress.begin("Noting the sources", 0)?;
-            let inputs: Vec<_> = outcome.inputs.iter().cloned().map(Witness::of).collect();
+            let inputs: Vec<_> = outcome.inputs.iter().cloned().map(FileFingerprint::of).collect();
             if source != Signature::of(&self.source) || outcome.inputs.changed_since(started) {
                 continue;
             }
             if let Some(archives) = self.publish(&outcome, archives.as_ref(), progress)? {
                 let outputs = archives
                     .iter()
-                    .map(|name| Witness::of_archive(self.out.path(), name))
+                    .map(|name| FileFingerprint::of_archive(self.out.path(), name))
                     .collect();
                 let folders = outcome.inputs.folders.iter();
                 let stamp = Stamp {

@@ -17,16 +17,18 @@ rules! {
 
 pub fn check(judge: &mut Judge<'_>, art: &Art<'_>) {
     let facts = judge.facts;
-    for (at, look) in art.looks.iter().enumerate().filter(|(_, look)| !look.attributes.is_empty()) {
-        let meshes = art.drawn.iter().filter(|drawn| drawn.look == at);
+    for (at, source) in
+        art.materials.iter().enumerate().filter(|(_, source)| !source.attributes.is_empty())
+    {
+        let meshes = art.drawn.iter().filter(|drawn| drawn.material == at);
         let names: BTreeSet<_> = meshes
             .flat_map(|drawn| facts.geometry(drawn.selection.geometry).layer_names())
             .collect();
-        for attribute in &look.attributes {
+        for attribute in &source.attributes {
             let Attribute::Named(name) = attribute else { continue };
             let meant = slip_for(name, names.iter().copied()).filter(|_| !names.contains(&**name));
             let material =
-                facts.materials.iter().find(|each| each.block.name == look.material.name);
+                facts.materials.iter().find(|each| each.block.name == source.material.name);
             if let Some((meant, material)) = meant.zip(material) {
                 let fault = ATTRIBUTE_SPELLING
                     .fault(format!(

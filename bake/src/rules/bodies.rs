@@ -173,7 +173,7 @@ pub fn read(judge: &mut Judge<'_>, candidate: &Candidate<'_>) -> Option<Body> {
         faults.push(fault.values("on", "off").help(format!("Remove its rigid body, or {key}.")));
     }
     let body = if !active {
-        let fault = settings.demand(&PASSIVE_SHAPE, "collision_shape", "MESH");
+        let fault = settings.require(&PASSIVE_SHAPE, "collision_shape", "MESH");
         faults.extend(fault.map(|fault| {
             let fault = fault.worded(|found| format!("is a Passive rigid body of shape {found}"));
             fault.fix(Action::set("rigid_body.collision_shape", "MESH"))
@@ -236,7 +236,7 @@ fn why_it_stands_still(
         ("kinematic", false, "is Animated", "Turn Animated off."),
     ];
     held.into_iter().filter(|_| active).find_map(|(path, wanted, problem, help)| {
-        let fault = settings.demand(&BODY_SETTING, path, wanted)?;
+        let fault = settings.require(&BODY_SETTING, path, wanted)?;
         let fault = fault.worded(|_| format!("is an Active rigid body that {problem}"));
         Some(fault.help(format!("{help} {AS_MAP}")))
     })

@@ -94,7 +94,7 @@ pub fn read_model<'a>(facts: &'a Facts, judge: &mut Judge<'a>) -> Art<'a> {
                 (Affine3A::from_translation(-PARTS[part].centre()) * *transform).to_cols_array();
             art.drawn.push(Drawn {
                 selection: Selection { geometry: index, triangles: Triangles::Listed(triangles) },
-                look: materials.look(
+                material: materials.index_of(
                     judge,
                     mesh.materials.get(slot).copied().flatten(),
                     mesh.object,

@@ -162,7 +162,7 @@ pub fn load<'a>(judge: &mut Judge<'a>, at: usize) -> Option<Loaded<'a>> {
     if image.generated.is_none() && !is_found {
         faults.extend(
             settings
-                .demand(&SETTING_NOT_DRAWN, "source", "FILE")
+                .require(&SETTING_NOT_DRAWN, "source", "FILE")
                 .map(|each| each.instead("read the one file that it names")),
         );
     } else if settings.text("source") == "SEQUENCE" {
@@ -171,9 +171,9 @@ pub fn load<'a>(judge: &mut Judge<'a>, at: usize) -> Option<Loaded<'a>> {
             fault.values("Image Sequence", "Single Image").help("Set Source to Single Image.");
         faults.push(fault.instead("kept it as it is on the current frame"));
     }
-    settings.pass_over(&["source", "alpha_mode", "colorspace_settings.is_data"]);
+    settings.ignore(&["source", "alpha_mode", "colorspace_settings.is_data"]);
     let is_linear = image.is_data || settings.text("colorspace_settings.name") == LINEAR;
-    let space = settings.demand(&SETTING_NOT_DRAWN, "colorspace_settings.name", "sRGB");
+    let space = settings.require(&SETTING_NOT_DRAWN, "colorspace_settings.name", "sRGB");
     // Blender has already converted float images to linear light, whatever their colour space.
     let is_converted = is_float(judge, at);
     let srgb = if is_converted { !image.is_data } else { !is_linear };
@@ -383,7 +383,7 @@ pub fn check_texels(judge: &mut Judge<'_>, source: &TextureSource<'_>, survey: &
 
 pub fn check_cut_out(judge: &mut Judge<'_>, at: usize) {
     let block = &judge.facts.images[at].block;
-    if let Some(fault) = Reader::new(judge.facts, "image", block.settings).demand(
+    if let Some(fault) = Reader::new(judge.facts, "image", block.settings).require(
         &CUT_OUT_ALPHA_MODE,
         "alpha_mode",
         "STRAIGHT",

@@ -205,7 +205,7 @@ impl<'a> Judge<'a> {
     }
 
     /// Whether even a draft is refused.
-    pub fn is_hopeless(&self) -> bool {
+    pub fn has_fatal_fault(&self) -> bool {
         let fatal =
             |fault: &Fault| fault.rule.group == super::Group::Broken && fault.instead.is_none();
         self.groups.iter().any(|group| fatal(&group.fault))

@@ -138,7 +138,7 @@ impl<'a> Source<'a> {
             _ => NO_CONE,
         };
         // The temperature is already part of `tint`.
-        settings.pass_over(&["temperature"]);
+        settings.ignore(&["temperature"]);
         Self {
             kind,
             glow,

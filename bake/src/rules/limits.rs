@@ -32,7 +32,7 @@ pub fn report_limit(judge: &mut Judge<'_>, what: &str, found: usize, most: usize
 pub fn was_read_whole(judge: &mut Judge<'_>) -> bool {
     report_limit(judge, "distinct triangles", judge.facts.triangle_count, MAX_TRIANGLES);
     report_limit(judge, "instances", judge.facts.placement_count, MAX_INSTANCES);
-    !judge.is_hopeless()
+    !judge.has_fatal_fault()
 }
 
 /// What is known to be too large before anything is built.

@@ -13,7 +13,7 @@ use super::water::WATER_MATERIAL;
 use super::{Judge, images, rules};
 use crate::facts::Block;
 use crate::finding::Kind;
-use crate::level::{Alpha, Art, Look, Mask, Pixels, TextureSource, TextureStyle};
+use crate::level::{Alpha, Art, Mask, MaterialSource, Pixels, TextureSource, TextureStyle};
 
 rules! {
     DITHER_EXPOSED = Advice "dither-exposed", "A half transparent Dithered material is seen under an Exposure",
@@ -33,8 +33,8 @@ pub struct Materials<'a> {
     passable: Vec<bool>,
     water: Vec<bool>,
     art: Art<'a>,
-    /// The index into `art.looks`, by material and by whether it is drawn as water.
-    looks: HashMap<(Option<usize>, bool), usize>,
+    /// The index into `art.materials`, by material and by whether it is drawn as water.
+    indices: HashMap<(Option<usize>, bool), usize>,
     textures: HashMap<TextureKey, u32>,
 }
 
@@ -66,7 +66,7 @@ impl<'a> Materials<'a> {
             passable,
             water,
             art: Art::default(),
-            looks: HashMap::new(),
+            indices: HashMap::new(),
             textures: HashMap::new(),
         }
     }
@@ -76,7 +76,7 @@ impl<'a> Materials<'a> {
     }
 
     /// The index of the look with which `object` draws `material`.
-    pub fn look(
+    pub fn index_of(
         &mut self,
         judge: &mut Judge<'a>,
         material: Option<usize>,
@@ -107,29 +107,29 @@ impl<'a> Materials<'a> {
             }
             _ => {}
         }
-        if let Some(known) = self.looks.get(&(material, water)) {
+        if let Some(known) = self.indices.get(&(material, water)) {
             return *known;
         }
-        let plain = || Look {
+        let plain = || MaterialSource {
             material: Material::plain("", DEFAULT_COLOUR),
             attributes: Vec::new(),
             flags: 0,
             cutter: None,
         };
-        let look = material.map_or_else(plain, |at| self.read(judge, at, water));
-        self.looks.insert((material, water), self.art.looks.len());
-        self.art.looks.push(look);
-        self.art.looks.len() - 1
+        let source = material.map_or_else(plain, |at| self.read(judge, at, water));
+        self.indices.insert((material, water), self.art.materials.len());
+        self.art.materials.push(source);
+        self.art.materials.len() - 1
     }
 
     pub fn finish(self, art: &mut Art<'a>) {
-        (art.textures, art.looks) = (self.art.textures, self.art.looks);
+        (art.textures, art.materials) = (self.art.textures, self.art.materials);
     }
 
-    fn read(&mut self, judge: &mut Judge<'a>, at: usize, water: bool) -> Look {
+    fn read(&mut self, judge: &mut Judge<'a>, at: usize, water: bool) -> MaterialSource {
         let block = &judge.facts.materials[at].block;
         let mut settings = Reader::new(judge.facts, "material", block.settings);
-        let dithered = settings.demand(&WATER_MATERIAL, "surface_render_method", "BLENDED");
+        let dithered = settings.require(&WATER_MATERIAL, "surface_render_method", "BLENDED");
         let is_dithered = dithered.is_some() && !water;
         let Reduced { steps, surface, images, attributes, mut flags } =
             shader::reduce(judge, at, is_dithered);
@@ -155,7 +155,7 @@ impl<'a> Materials<'a> {
                 check_exposure(judge, block);
             }
         }
-        let hides_its_back = settings.demand(&SETTING_NOT_DRAWN, "use_transparency_overlap", true);
+        let hides_its_back = settings.require(&SETTING_NOT_DRAWN, "use_transparency_overlap", true);
         if let Some(fault) =
             hides_its_back.filter(|_| dithered.is_none() && coverage != Coverage::Opaque)
         {
@@ -187,7 +187,7 @@ impl<'a> Materials<'a> {
         };
         settings.finish(judge, |judge| judge.subject(Kind::Material, block));
         let cutter = cutter.map(|at| material.samplers[at].texture as usize);
-        Look { material, attributes, flags, cutter }
+        MaterialSource { material, attributes, flags, cutter }
     }
 
     fn texture(&mut self, judge: &mut Judge<'a>, key: TextureKey) -> u32 {

@@ -169,7 +169,7 @@ impl Mesh<'_> {
             else {
                 continue;
             };
-            let look = materials.look(judge, material(slot), at, role.water);
+            let index = materials.index_of(judge, material(slot), at, role.water);
             for casts_shadows in [true, false] {
                 let instances: Vec<_> = self
                     .placements
@@ -180,7 +180,7 @@ impl Mesh<'_> {
                 if !instances.is_empty() {
                     level.art.drawn.push(Drawn {
                         selection: selection.clone(),
-                        look,
+                        material: index,
                         casts_shadows,
                         instances,
                     });

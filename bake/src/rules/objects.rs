@@ -175,7 +175,7 @@ fn read_role(judge: &mut Judge<'_>, at: usize, draws: bool, shines: bool) -> Rol
         judge.report_object(at, fault.instead("did not draw it"));
     } else if !proxy
         && draws
-        && let Some(fault) = settings.demand(&SETTING_NOT_DRAWN, RAYS[0], true)
+        && let Some(fault) = settings.require(&SETTING_NOT_DRAWN, RAYS[0], true)
     {
         let help =
             "Turn Camera on under Ray Visibility. For an unseen wall, make it a collision proxy.";
@@ -184,7 +184,7 @@ fn read_role(judge: &mut Judge<'_>, at: usize, draws: bool, shines: bool) -> Rol
     }
     if !draws {
         // Blender turns these on by itself on lights and cameras, where they mean nothing.
-        settings.pass_over(&["is_shadow_catcher", "is_holdout"]);
+        settings.ignore(&["is_shadow_catcher", "is_holdout"]);
     }
     if !proxy && (draws || shines) {
         settings.finish(judge, |judge| judge.subject(Kind::Object, &object.block));

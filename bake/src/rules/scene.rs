@@ -48,7 +48,7 @@ pub struct LightSettings {
 pub fn read(judge: &mut Judge<'_>, is_model: bool) -> SceneSettings {
     let (facts, scene) = (judge.facts, &judge.facts.scene);
     let mut settings = Reader::new(facts, "scene", scene.block.settings);
-    if let Some(fault) = settings.demand(&UNIT_SCALE, "unit_settings.scale_length", 1.0) {
+    if let Some(fault) = settings.require(&UNIT_SCALE, "unit_settings.scale_length", 1.0) {
         let help = "In Scene Properties > Units, set Unit Scale to 1, then scale the level to its true size.";
         judge.report_scene(fault.help(help).instead("took one unit as one metre"));
     }
@@ -88,7 +88,7 @@ pub fn read(judge: &mut Judge<'_>, is_model: bool) -> SceneSettings {
 
 fn check_colour(judge: &mut Judge<'_>, settings: &mut Reader<'_>) {
     const PATH: &str = "view_settings.view_transform";
-    if let Some(fault) = settings.demand(&VIEW_TRANSFORM, PATH, "Standard") {
+    if let Some(fault) = settings.require(&VIEW_TRANSFORM, PATH, "Standard") {
         let fault = fault.worded(|found| format!("has the view transform {found}"));
         judge.report_scene(fault);
     }
@@ -109,19 +109,19 @@ fn check_output(judge: &mut Judge<'_>, settings: &mut Reader<'_>) {
     const PASSES_THROUGH: [&str; 4] =
         ["NodeGroupOutput", "NodeGroupInput", "NodeReroute", "CompositorNodeRLayers"];
     let scene = &judge.facts.scene;
-    if let Some(fault) = settings.demand(&NOT_EEVEE, "render.engine", "BLENDER_EEVEE") {
+    if let Some(fault) = settings.require(&NOT_EEVEE, "render.engine", "BLENDER_EEVEE") {
         judge.report_scene(
             fault.help(
                 "In Render Properties, set Render Engine to EEVEE to see what the game draws.",
             ),
         );
     }
-    let sequenced = settings.demand(&NOT_EEVEE, "render.use_sequencer", false);
+    let sequenced = settings.require(&NOT_EEVEE, "render.use_sequencer", false);
     if let Some(fault) = sequenced.filter(|_| scene.strips.iter().any(|kind| kind != "SOUND")) {
         let fault = fault.worded(|_| "has sequencer strips that replace its render".into());
         judge.report_scene(fault.instead("left its strips out"));
     }
-    let composited = settings.demand(&COMPOSITOR, "render.use_compositing", false);
+    let composited = settings.require(&COMPOSITOR, "render.use_compositing", false);
     if let Some(fault) = composited
         .filter(|_| scene.compositor.iter().any(|kind| !PASSES_THROUGH.contains(&kind.as_str())))
     {

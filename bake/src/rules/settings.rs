@@ -42,7 +42,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Marks settings as taken that cannot change the picture, given what else has been read.
-    pub fn pass_over(&mut self, paths: &[&str]) {
+    pub fn ignore(&mut self, paths: &[&str]) {
         for path in paths {
             self.take(path);
         }
@@ -72,12 +72,12 @@ impl<'a> Reader<'a> {
         let Some(setting) = self.settings.iter().find(|setting| setting.path == path) else {
             return T::default();
         };
-        let value = parse(&setting.value).inspect(|_| self.pass_over(&[path]));
+        let value = parse(&setting.value).inspect(|_| self.ignore(&[path]));
         value.or_else(|| parse(&setting.default)).unwrap_or_default()
     }
 
     /// Takes a setting, and returns a fault if its value is not `wanted`.
-    pub fn demand(
+    pub fn require(
         &mut self,
         rule: &'static Rule,
         path: &str,

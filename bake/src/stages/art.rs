@@ -9,7 +9,7 @@ use schemas::material::{Coverage, Step};
 use schemas::render::{Art, Instance, Prefab};
 use schemas::sections::{FloatTexture, FloatTextures, MaterialFlags, Sections};
 
-use super::Workshop;
+use super::AssetBuilder;
 use super::mesh::{self, Streams};
 use super::texture::{self, Survey};
 use crate::cache::Key;
@@ -41,7 +41,7 @@ impl Refinements {
     }
 }
 
-impl Workshop<'_> {
+impl AssetBuilder<'_> {
     /// `surveyed` is told what was found in each texture.
     pub fn art(
         &self,
@@ -56,10 +56,11 @@ impl Workshop<'_> {
             .iter()
             .zip(&texture_of)
             .for_each(|(source, at)| surveyed(source, &textures[*at].survey));
-        let mut materials: Vec<_> = art.looks.iter().map(|look| look.material.clone()).collect();
-        let mut flags: Vec<_> = art.looks.iter().map(|look| look.flags).collect();
-        for (at, look) in art.looks.iter().enumerate() {
-            if look.cutter.is_some_and(|cutter| textures[texture_of[cutter]].survey.crisp) {
+        let mut materials: Vec<_> =
+            art.materials.iter().map(|source| source.material.clone()).collect();
+        let mut flags: Vec<_> = art.materials.iter().map(|material| material.flags).collect();
+        for (at, material) in art.materials.iter().enumerate() {
+            if material.cutter.is_some_and(|cutter| textures[texture_of[cutter]].survey.crisp) {
                 materials[at].coverage = Coverage::CutOut;
                 flags[at] &= !MaterialFlags::DITHERED;
             }
@@ -70,11 +71,11 @@ impl Workshop<'_> {
 
         let sources = |drawn: &Drawn| {
             let geometry = self.facts.geometry(drawn.selection.geometry);
-            let look = &art.looks[drawn.look];
+            let source = &art.materials[drawn.material];
             let streams = Streams {
                 uv: geometry.layer(&Attribute::RenderUv),
-                reads_uv: look.material.steps.contains(&Step::Uv),
-                extras: look.attributes.iter().map(|each| geometry.layer(each)).collect(),
+                reads_uv: source.material.steps.contains(&Step::Uv),
+                extras: source.attributes.iter().map(|each| geometry.layer(each)).collect(),
             };
             (streams, geometry)
         };
@@ -105,7 +106,7 @@ impl Workshop<'_> {
         let mut placed: BTreeMap<_, Vec<Instance>> = BTreeMap::new();
         for (drawn, mesh) in art.drawn.iter().zip(mesh_of) {
             placed
-                .entry((drawn.look as u32, mesh as u32, drawn.casts_shadows))
+                .entry((drawn.material as u32, mesh as u32, drawn.casts_shadows))
                 .or_default()
                 .extend(&drawn.instances);
         }

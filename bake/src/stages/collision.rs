@@ -6,7 +6,7 @@ use schemas::Bounds;
 use schemas::collision::{Collision, CollisionMesh, Moving};
 use schemas::logic::Mover;
 
-use super::Workshop;
+use super::AssetBuilder;
 use crate::facts::{Facts, Geometry};
 use crate::level::{Selection, Solid};
 use crate::progress::Cancelled;
@@ -22,7 +22,7 @@ struct Job<'a> {
     mover: Option<usize>,
 }
 
-impl Workshop<'_> {
+impl AssetBuilder<'_> {
     /// The collision, and the tight box around it with each mover at both ends of its way.
     pub fn collision(
         &self,

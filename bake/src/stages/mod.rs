@@ -19,7 +19,7 @@ use crate::facts::Facts;
 use crate::level::{Selection, Triangles};
 use crate::progress::{Cancelled, Progress};
 
-pub struct Workshop<'a> {
+pub struct AssetBuilder<'a> {
     facts: &'a Facts,
     cache: &'a Cache,
     progress: &'a Progress,
@@ -27,7 +27,7 @@ pub struct Workshop<'a> {
     shapes: Vec<Hash>,
 }
 
-impl<'a> Workshop<'a> {
+impl<'a> AssetBuilder<'a> {
     pub fn new(facts: &'a Facts, cache: &'a Cache, progress: &'a Progress) -> Self {
         let shape = |at| {
             let geometry = facts.geometry(at);

@@ -6,10 +6,10 @@ use glam::{Affine3A, Quat, Vec3, vec3};
 
 use super::figure::{Animation, STRIDE};
 use super::synth::Sound;
-use crate::client::Sight;
+use crate::client::InterpolatedState;
 use crate::net::records::Notice;
 use crate::render::{Frame, MUZZLE, Prop};
-use crate::sim::{FIRST_CHARACTER, Footing, Map, PlayerId, Thing};
+use crate::sim::{EntityId, FIRST_CHARACTER, Footing, Map, PlayerId};
 
 /// How long a muzzle flash lasts, in seconds.
 const FLASH: f32 = 0.05;
@@ -61,19 +61,19 @@ impl Effects {
         self.impacts.clear();
     }
 
-    pub fn notice(&mut self, notice: &Notice, own: PlayerId, map: &Map, sight: &Sight) {
+    pub fn notice(&mut self, notice: &Notice, own: PlayerId, map: &Map, shown: &InterpolatedState) {
         // Only static geometry gets impact marks: one on a door would stay behind in the air.
         let is_fixed = |at: Vec3, normal: Vec3| {
             map.world.collision.ray(at + normal * 0.02, -normal, 0.04).is_some()
         };
         match *notice {
             Notice::Shot { shooter, target, at, normal, .. } => {
-                if let Some(other) = sight.others.iter().find(|other| other.id == shooter) {
+                if let Some(other) = shown.others.iter().find(|other| other.id == shooter) {
                     self.fire(Some(shooter), other.appearance.feet + Vec3::Z);
                 }
-                if shooter == own && matches!(target, Some(Thing::Player(_))) {
+                if shooter == own && matches!(target, Some(EntityId::Player(_))) {
                     self.hit = Some(self.seconds);
-                    self.sounds.push((Sound::Hit, sight.own.eye(), 1.0));
+                    self.sounds.push((Sound::Hit, shown.own.eye(), 1.0));
                 }
                 if let Some(target) = target {
                     self.impacts.truncate(MOST_MARKS);
@@ -81,7 +81,7 @@ impl Effects {
                         at,
                         normal,
                         seconds: self.seconds,
-                        on_map: target == Thing::Map && is_fixed(at, normal),
+                        on_map: target == EntityId::Map && is_fixed(at, normal),
                     });
                     self.sounds.push((Sound::Ricochet, at, 1.0));
                 }
@@ -94,13 +94,19 @@ impl Effects {
     }
 
     /// Moves on by `elapsed` seconds, and adds what is to be seen to `frame`.
-    pub fn advance(&mut self, elapsed: f32, map: &Map, sight: &Sight, frame: &mut Frame) {
+    pub fn advance(
+        &mut self,
+        elapsed: f32,
+        map: &Map,
+        shown: &InterpolatedState,
+        frame: &mut Frame,
+    ) {
         self.seconds += elapsed;
-        let own = &sight.own;
+        let own = &shown.own;
         if own.reload_in > std::mem::replace(&mut self.reload_in, own.reload_in) {
             self.fire(None, own.eye());
         }
-        self.tread(None, map, (own.feet, own.footing), own.velocity.length() * elapsed);
+        self.footsteps(None, map, (own.feet, own.footing), own.velocity.length() * elapsed);
         if own.is_alive() {
             let walker = &self.walkers[&None];
             let kick = walker.fired.map_or(0.0, |at| (-(self.seconds - at) * 16.0).exp());
@@ -122,11 +128,11 @@ impl Effects {
         }
         // A dead character is drawn as its ragdoll instead.
         for other in
-            sight.others.iter().filter(|each| each.appearance.alive || each.id < FIRST_CHARACTER)
+            shown.others.iter().filter(|each| each.appearance.alive || each.id < FIRST_CHARACTER)
         {
             let (id, seen) = (Some(other.id), other.appearance);
             let (figure, weapon) = self
-                .tread(id, map, (seen.feet, seen.footing), other.velocity.length() * elapsed)
+                .footsteps(id, map, (seen.feet, seen.footing), other.velocity.length() * elapsed)
                 .animation
                 .advance(other, elapsed);
             if seen.feet.distance(own.feet) > TOO_NEAR {
@@ -170,7 +176,7 @@ impl Effects {
     }
 
     /// Plays a footstep or a splash after each half stride, and on landing or falling into water.
-    fn tread(
+    fn footsteps(
         &mut self,
         who: Option<PlayerId>,
         map: &Map,

@@ -20,14 +20,14 @@ const LEFT: usize = 0;
 const RIGHT: usize = 1;
 
 /// Each part's rotation relative to its parent. The pelvis's is relative to standing upright.
-type Turns = [Quat; PARTS.len()];
+type LocalPose = [Quat; PARTS.len()];
 
 /// One player's animation state.
 #[derive(Default)]
 pub struct Animation {
     /// The position in the walk or swim cycle, from 0 to 1.
     phase: f32,
-    turns: Option<Turns>,
+    turns: Option<LocalPose>,
 }
 
 impl Animation {
@@ -68,7 +68,7 @@ impl Animation {
 }
 
 /// The target pose. `travel` is the velocity in the player's own space, and `phase` is in radians.
-fn turns(other: &Other, travel: Vec3, phase: f32) -> Turns {
+fn turns(other: &Other, travel: Vec3, phase: f32) -> LocalPose {
     let seen = other.appearance;
     let forward = Quat::from_rotation_x;
     let mut turns = [Quat::IDENTITY; PARTS.len()];
@@ -129,7 +129,7 @@ fn turns(other: &Other, travel: Vec3, phase: f32) -> Turns {
     turns
 }
 
-fn jointed(turns: &Turns) -> Figure {
+fn jointed(turns: &LocalPose) -> Figure {
     // Each part's transform from the rest pose to the current pose.
     let mut moves = [Affine3A::IDENTITY; PARTS.len()];
     for (at, part) in PARTS.iter().enumerate() {

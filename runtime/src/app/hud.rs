@@ -6,7 +6,7 @@ use glam::{Vec2, vec2};
 
 use crate::client::Stats;
 use crate::net::records::Standing;
-use crate::render::Mark;
+use crate::render::OverlayItem;
 use crate::sim::Player;
 use crate::sim::player::{FULL_AIR, FULL_HEALTH};
 
@@ -29,7 +29,7 @@ pub struct Screen<'a> {
     /// The screen's size, in HUD units.
     pub size: Vec2,
     pixels: f32,
-    marks: &'a mut Vec<Mark>,
+    items: &'a mut Vec<OverlayItem>,
 }
 
 /// The latest few lines, each with the time at which it arrived.
@@ -59,12 +59,12 @@ pub fn in_units(point: Vec2, screen: Vec2) -> Vec2 {
 }
 
 impl<'a> Screen<'a> {
-    pub fn new(screen: Vec2, marks: &'a mut Vec<Mark>) -> Self {
-        Self { size: in_units(screen, screen), pixels: screen.y / UNITS, marks }
+    pub fn new(screen: Vec2, items: &'a mut Vec<OverlayItem>) -> Self {
+        Self { size: in_units(screen, screen), pixels: screen.y / UNITS, items }
     }
 
     pub fn panel(&mut self, [min, max]: [Vec2; 2], radius: f32, colour: Colour) {
-        self.marks.push(Mark::Box {
+        self.items.push(OverlayItem::Box {
             min: min * self.pixels,
             max: max * self.pixels,
             radius: radius * self.pixels,
@@ -87,7 +87,14 @@ impl<'a> Screen<'a> {
         let min = min * self.pixels;
         let max = max * self.pixels;
         let size = (size * self.pixels).max(11.0);
-        self.marks.push(Mark::Text { min, max, anchor, size, colour, text: text.to_owned() });
+        self.items.push(OverlayItem::Text {
+            min,
+            max,
+            anchor,
+            size,
+            colour,
+            text: text.to_owned(),
+        });
     }
 
     /// Text against an edge or a corner, in a column that is `share` of the screen's width.
@@ -191,12 +198,12 @@ impl<'a> Screen<'a> {
 
 /// The network statistics overlay, averaged over about a second.
 #[derive(Default)]
-pub struct Gauge {
+pub struct NetStats {
     since: (f32, Stats),
     pub text: String,
 }
 
-impl Gauge {
+impl NetStats {
     pub fn update(&mut self, seconds: f32, stats: Stats) {
         let span = seconds - self.since.0;
         let then = self.since.1;
@@ -226,13 +233,13 @@ mod tests {
 
     /// The sizes of the boxes that are drawn in that colour, ignoring alpha.
     fn boxes(player: Player, wanted: [f32; 3]) -> Vec<Vec2> {
-        let mut marks = Vec::new();
-        Screen::new(vec2(1280.0, UNITS), &mut marks).vitals(&player);
-        let size = |mark| match mark {
-            Mark::Box { min, max, colour, .. } if colour[..3] == wanted => Some(max - min),
+        let mut items = Vec::new();
+        Screen::new(vec2(1280.0, UNITS), &mut items).vitals(&player);
+        let size = |item| match item {
+            OverlayItem::Box { min, max, colour, .. } if colour[..3] == wanted => Some(max - min),
             _ => None,
         };
-        marks.into_iter().filter_map(size).collect()
+        items.into_iter().filter_map(size).collect()
     }
 
     #[test]

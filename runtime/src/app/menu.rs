@@ -91,7 +91,7 @@ impl Menu {
                 });
             }
         }
-        *settings = settings.clone().tamed();
+        *settings = settings.clone().clamped();
         None
     }
 

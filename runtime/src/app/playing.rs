@@ -12,21 +12,21 @@ use sdl3::keyboard::Scancode;
 
 use super::controls::Controls;
 use super::effects::Effects;
-use super::hud::{AMBER, Gauge, Lines, Screen, WHITE};
+use super::hud::{AMBER, Lines, NetStats, Screen, WHITE};
 use super::menu::{Choice, Menu};
 use super::settings::Settings;
 use super::sound::Speakers;
 use super::stage::{self, Stage};
 use super::window::Window;
 use crate::baked::{Baked, Follower};
-use crate::client::{Ended, Sight};
+use crate::client::{Ended, InterpolatedState};
 use crate::net::records::{NARRATOR, Notice};
 use crate::net::socket::Connection;
 use crate::net::{MAX_CHAT, tidy};
 use crate::program::say;
 use crate::render::{Camera, Frame};
 use crate::sim::player::{FULL_HEALTH, look};
-use crate::sim::{FIRST_CHARACTER, Footing, PlayerId, Thing, radians};
+use crate::sim::{EntityId, FIRST_CHARACTER, Footing, PlayerId, radians};
 
 /// The interval between polls of the baked folder.
 const LOOK_PAUSE: Duration = Duration::from_millis(25);
@@ -68,7 +68,7 @@ pub struct Playing {
     hurt: (u8, f32),
     chat: Lines,
     feed: Lines,
-    gauge: Option<Gauge>,
+    net_stats: Option<NetStats>,
     quit: bool,
 }
 
@@ -112,7 +112,7 @@ impl Playing {
             hurt: (FULL_HEALTH, 0.0),
             chat: Default::default(),
             feed: Default::default(),
-            gauge: None,
+            net_stats: None,
             quit: false,
         }
     }
@@ -200,7 +200,7 @@ impl Playing {
                 ));
             }
             _ if key == Some(Scancode::F3) => {
-                self.gauge = self.gauge.is_none().then(Gauge::default)
+                self.net_stats = self.net_stats.is_none().then(NetStats::default)
             }
             (_, Focus::Menu(menu)) => {
                 let before = self.settings.clone();
@@ -269,8 +269,8 @@ impl Playing {
     fn frame(&mut self, now: Duration, elapsed: f32) -> Frame {
         let map = self.connection.client.map().clone();
         let seconds = now.as_secs_f32();
-        let (Some(sight), Some(id)) =
-            (self.connection.client.sight(now), self.connection.client.id())
+        let (Some(shown), Some(id)) =
+            (self.connection.client.interpolated_state(now), self.connection.client.id())
         else {
             let (eye, way) = stage::first_view(&map);
             let mut frame = stage::still(
@@ -285,29 +285,29 @@ impl Playing {
             );
             return frame;
         };
-        self.aim_camera(&sight, elapsed);
-        let mut frame = Frame { seconds, ..stage::frame(&map, self.camera, &sight.bodies) };
-        stage::animate(&map, &sight, &mut frame);
-        self.effects.advance(elapsed, &map, &sight, &mut frame);
+        self.aim_camera(&shown, elapsed);
+        let mut frame = Frame { seconds, ..stage::frame(&map, self.camera, &shown.bodies) };
+        stage::animate(&map, &shown, &mut frame);
+        self.effects.advance(elapsed, &map, &shown, &mut frame);
         while let Some(notice) = self.connection.client.poll_notice() {
-            self.effects.notice(&notice, id, &map, &sight);
-            self.write_down(&notice, seconds);
+            self.effects.notice(&notice, id, &map, &shown);
+            self.log_notice(&notice, seconds);
         }
         for (sound, at, loudness) in self.effects.sounds.drain(..) {
             self.speakers.play(sound, at, loudness * self.settings.volume as f32, &self.camera);
         }
         let (health, red) = self.hurt;
-        if health == 0 && sight.own.is_alive() {
+        if health == 0 && shown.own.is_alive() {
             // A respawn resets the pitch.
             self.controls.look.y = 0.0;
         }
         self.hurt = (
-            sight.own.health,
-            if sight.own.health < health { 0.35 } else { (red - elapsed).max(0.0) },
+            shown.own.health,
+            if shown.own.health < health { 0.35 } else { (red - elapsed).max(0.0) },
         );
         self.draw_overlay(
             &mut Screen::new(self.window.size(), &mut frame.overlay),
-            &sight,
+            &shown,
             id,
             seconds,
         );
@@ -315,9 +315,9 @@ impl Playing {
     }
 
     /// The view angles come straight from the input, and never wait for a tick.
-    fn aim_camera(&mut self, sight: &Sight, elapsed: f32) {
-        let own = &sight.own;
-        let eye = sight.own.eye();
+    fn aim_camera(&mut self, shown: &InterpolatedState, elapsed: f32) {
+        let own = &shown.own;
+        let eye = shown.own.eye();
         let lag = Some(self.camera.eye.z - eye.z)
             .filter(|lag| lag.abs() < MOST_EYE_LAG && own.footing == Footing::Ground);
         let way = look(self.controls.look.x + radians(own.yaw_offset), self.controls.look.y);
@@ -325,7 +325,7 @@ impl Playing {
         self.camera = Camera::facing(eye, way, self.settings.field_of_view.to_radians() as f32);
     }
 
-    fn write_down(&mut self, notice: &Notice, seconds: f32) {
+    fn log_notice(&mut self, notice: &Notice, seconds: f32) {
         let client = &self.connection.client;
         let name = |id: &PlayerId| {
             let character = client
@@ -340,7 +340,7 @@ impl Playing {
                 .unwrap_or("Somebody".into())
         };
         match notice {
-            Notice::Death { victim, by: Thing::Player(by) } => {
+            Notice::Death { victim, by: EntityId::Player(by) } => {
                 self.feed.add(seconds, format!("{} shot {}", name(by), name(victim)))
             }
             Notice::Death { victim, .. } => {
@@ -355,11 +355,17 @@ impl Playing {
         }
     }
 
-    fn draw_overlay(&mut self, screen: &mut Screen<'_>, sight: &Sight, id: PlayerId, seconds: f32) {
+    fn draw_overlay(
+        &mut self,
+        screen: &mut Screen<'_>,
+        shown: &InterpolatedState,
+        id: PlayerId,
+        seconds: f32,
+    ) {
         if self.hurt.1 > 0.0 {
             screen.redden(self.hurt.1);
         }
-        screen.vitals(&sight.own);
+        screen.vitals(&shown.own);
         if self.effects.shows_hit() {
             screen.hit_marker();
         }
@@ -381,9 +387,9 @@ impl Playing {
         screen.aside(Vec2::Y, 0.45, WHITE, &chat);
         screen.aside(Vec2::X, 0.3, WHITE, &self.feed.fresh(seconds));
         self.out_of_date.iter().for_each(|why| screen.aside(vec2(0.5, 0.0), 0.4, AMBER, why));
-        if let Some(gauge) = &mut self.gauge {
-            gauge.update(seconds, self.connection.client.stats);
-            screen.aside(Vec2::ZERO, 0.3, WHITE, &gauge.text);
+        if let Some(net_stats) = &mut self.net_stats {
+            net_stats.update(seconds, self.connection.client.stats);
+            screen.aside(Vec2::ZERO, 0.3, WHITE, &net_stats.text);
         }
         if self.controls.wants_scores() {
             screen.scoreboard(

@@ -47,7 +47,7 @@ impl Shot {
         frame.shading = if self.view == View::Albedo { Shading::Albedo } else { Shading::Lit };
         if self.from.is_none() && self.view == View::Lit {
             hud::Screen::new(UVec2::from(self.size).as_vec2(), &mut frame.overlay)
-                .vitals(&Player::default().spawned(crate::sim::Scenery::fixed(&map), 0));
+                .vitals(&Player::default().spawned(crate::sim::CollisionWorld::fixed(&map), 0));
         }
         let picture =
             image::DynamicImage::from(stage.renderer.picture(&frame, self.size)?).into_rgb8();

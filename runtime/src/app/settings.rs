@@ -45,7 +45,7 @@ impl Settings {
             return Ok(Self::default());
         }
         let read = || anyhow::Ok(toml::from_str::<Self>(&schemas::text::read(path)?)?);
-        Ok(read().with_context(|| format!("cannot read {}", path.display()))?.tamed())
+        Ok(read().with_context(|| format!("cannot read {}", path.display()))?.clamped())
     }
 
     pub fn save(&self, path: &Path) -> Result<()> {
@@ -57,7 +57,7 @@ impl Settings {
     }
 
     /// Clamps each number to its range, and rounds it to two decimals.
-    pub fn tamed(mut self) -> Self {
+    pub fn clamped(mut self) -> Self {
         for (value, range) in [
             (&mut self.sensitivity, SENSITIVITIES),
             (&mut self.field_of_view, FIELDS_OF_VIEW),

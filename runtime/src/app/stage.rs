@@ -11,7 +11,7 @@ use schemas::{Archive, FolderError};
 
 use super::figure::Animation;
 use crate::baked::Baked;
-use crate::client::{Other, Sight};
+use crate::client::{InterpolatedState, Other};
 use crate::net::records::{Appearance, BodyPose};
 use crate::render::{Camera, Frame, Renderer, Underwater};
 use crate::sim::{Footing, Map, State};
@@ -119,12 +119,12 @@ pub fn still(map: &Map, camera: Camera) -> Frame {
     frame
 }
 
-/// Puts the movers where `sight` has them, and makes the pickups bob and turn.
-pub fn animate(map: &Map, sight: &Sight, frame: &mut Frame) {
+/// Puts the movers where `shown` has them, and makes the pickups bob and turn.
+pub fn animate(map: &Map, shown: &InterpolatedState, frame: &mut Frame) {
     let (logic, seconds) = (&map.setup.logic, frame.seconds);
     let movers =
-        logic.movers.iter().zip(&sight.movers).map(|(mover, share)| Some(mover.shift(*share)));
-    let pickups = logic.pickups.iter().zip(&sight.taken).map(|(pickup, taken)| {
+        logic.movers.iter().zip(&shown.movers).map(|(mover, share)| Some(mover.shift(*share)));
+    let pickups = logic.pickups.iter().zip(&shown.taken).map(|(pickup, taken)| {
         let (centre, turn) = (Vec3::from(pickup.position), Quat::from_rotation_z(seconds));
         (!taken).then(|| {
             Affine3A::from_rotation_translation(

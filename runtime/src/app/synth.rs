@@ -15,7 +15,7 @@ pub enum Sound {
 }
 
 /// A burst of filtered noise over a tone that slides.
-struct Recipe {
+struct Patch {
     seconds: f32,
     /// The noise's gain, and its low-pass cut-off at the start and at the end, in hertz.
     noise: (f32, [f32; 2]),
@@ -29,7 +29,7 @@ impl Sound {
     pub const ALL: [Self; 6] =
         [Self::Step, Self::Shot, Self::Ricochet, Self::Knock, Self::Splash, Self::Hit];
 
-    fn recipe(self) -> Recipe {
+    fn patch(self) -> Patch {
         let (seconds, noise, tone, attack) = match self {
             Self::Step => (0.14, (0.45, [1100.0, 300.0]), (0.12, [90.0, 55.0]), 0.008),
             Self::Shot => (0.5, (0.9, [7000.0, 250.0]), (0.5, [170.0, 30.0]), 0.0005),
@@ -38,12 +38,12 @@ impl Sound {
             Self::Splash => (0.7, (0.5, [1500.0, 5000.0]), (0.06, [300.0, 900.0]), 0.04),
             Self::Hit => (0.1, (0.0, [100.0; 2]), (0.3, [1400.0, 1800.0]), 0.002),
         };
-        Recipe { seconds, noise, tone, attack }
+        Patch { seconds, noise, tone, attack }
     }
 
     pub fn samples(self) -> Vec<f32> {
-        let (Recipe { seconds, noise, tone, attack }, mut random) =
-            (self.recipe(), fastrand::Rng::with_seed(self as u64));
+        let (Patch { seconds, noise, tone, attack }, mut random) =
+            (self.patch(), fastrand::Rng::with_seed(self as u64));
         let (count, mut filtered, mut phase) = ((seconds * RATE as f32) as u32, 0.0, 0.0f32);
         let sample = |at: u32| {
             let share = at as f32 / count as f32;

@@ -14,7 +14,7 @@ use crate::client::{Client, Ended};
 use crate::net::link::Conditions;
 use crate::net::socket::{self, Connection};
 use crate::program::say;
-use crate::sim::Scenery;
+use crate::sim::CollisionWorld;
 
 /// How many of a process's bots run prediction, which is most of a bot's CPU cost.
 const PREDICTING: usize = 8;
@@ -110,14 +110,18 @@ impl Bot {
             self.played = Some((self.played.map_or(now, |(joined, _)| joined), now));
             self.brain.get_or_insert_with(|| Brain::new(&map, id));
         }
-        let sight = fight.then(|| client.sight(now)).flatten();
-        let (rivals, movers) = sight.map(|sight| (sight.others, sight.movers)).unwrap_or_default();
-        let scenery = Scenery { map: &map, cells: &Scenery::cells_for(&map, &movers) };
+        let shown = fight.then(|| client.interpolated_state(now)).flatten();
+        let (rivals, movers) = shown.map(|shown| (shown.others, shown.movers)).unwrap_or_default();
+        let collision =
+            CollisionWorld { map: &map, cells: &CollisionWorld::cells_for(&map, &movers) };
         client.update(now, |own| {
             let before =
                 self.last.replace((own.feet, own.life)).filter(|(_, life)| *life == own.life);
             self.metres += before.map_or(0.0, |(feet, _)| (own.feet - feet).truncate().length());
-            self.brain.as_mut().map(|brain| brain.think(scenery, own, &rivals)).unwrap_or_default()
+            self.brain
+                .as_mut()
+                .map(|brain| brain.think(collision, own, &rivals))
+                .unwrap_or_default()
         });
         self.ended =
             client.ended().cloned().inspect(|why| say(format_args!("{}: {why}", self.name)));

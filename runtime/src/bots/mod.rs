@@ -7,7 +7,9 @@ use glam::{Vec2, Vec3};
 use crate::client::Other;
 use crate::net::DEFAULT_PLAYERS;
 use crate::sim::player::bearing;
-use crate::sim::{Buttons, Command, Map, Player, PlayerId, Scenery, TICKS_PER_SECOND, angle};
+use crate::sim::{
+    Buttons, CollisionWorld, Command, Map, Player, PlayerId, TICKS_PER_SECOND, angle,
+};
 
 /// A waypoint that has not been reached in this many ticks is skipped.
 const PATIENCE: u32 = 6 * TICKS_PER_SECOND;
@@ -74,7 +76,12 @@ impl Brain {
     }
 
     /// One tick's command: attack the nearest living player in `rivals`, or else walk the loop.
-    pub fn think(&mut self, scenery: Scenery<'_>, own: &Player, rivals: &[Other]) -> Command {
+    pub fn think(
+        &mut self,
+        collision: CollisionWorld<'_>,
+        own: &Player,
+        rivals: &[Other],
+    ) -> Command {
         let chests = rivals
             .iter()
             .filter(|each| each.appearance.alive && each.id < crate::sim::FIRST_CHARACTER)
@@ -83,7 +90,7 @@ impl Brain {
             .map(|chest| chest - own.eye())
             .min_by(|a, b| a.length().total_cmp(&b.length()))
         {
-            Some(way) => self.hunt(scenery, own, way),
+            Some(way) => self.hunt(collision, own, way),
             None => self.walk(own),
         };
         // Holding jump keeps a swimming bot afloat.
@@ -109,8 +116,8 @@ impl Brain {
         Command { forward: 127, ..Command::default() }
     }
 
-    fn hunt(&mut self, scenery: Scenery<'_>, own: &Player, way: Vec3) -> Command {
-        let in_sight = scenery.ray(own.eye(), way, 1.0).is_none();
+    fn hunt(&mut self, collision: CollisionWorld<'_>, own: &Player, way: Vec3) -> Command {
+        let in_sight = collision.ray(own.eye(), way, 1.0).is_none();
         self.ticks_in_sight = if in_sight { self.ticks_in_sight + 1 } else { 0 };
         self.ticks_on_the_way += 1;
         if self.ticks_on_the_way.is_multiple_of(REACTION) {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 use crate::net::packet::Part;
-use crate::net::view::{Key, View};
+use crate::net::snapshot::{Key, Snapshot};
 use crate::net::{HISTORY, widen};
 
 /// Snapshots that may be waiting for more parts.
@@ -14,12 +14,12 @@ const MOST_UNFINISHED: usize = 8;
 #[derive(Clone)]
 pub struct Piece {
     pub keys: RangeInclusive<Key>,
-    pub view: View,
+    pub snapshot: Snapshot,
 }
 
 pub struct Inbox {
     latest_tick: u64,
-    whole: BTreeMap<u64, View>,
+    whole: BTreeMap<u64, Snapshot>,
     unfinished: BTreeMap<u64, BTreeMap<u8, Piece>>,
 }
 
@@ -36,13 +36,13 @@ impl Inbox {
         Self { latest_tick: tick, whole: BTreeMap::new(), unfinished: BTreeMap::new() }
     }
 
-    pub fn newest(&self) -> Option<(u64, &View)> {
-        self.whole.last_key_value().map(|(tick, view)| (*tick, view))
+    pub fn newest(&self) -> Option<(u64, &Snapshot)> {
+        self.whole.last_key_value().map(|(tick, snapshot)| (*tick, snapshot))
     }
 
     /// Nothing for a part that is a repeat, too old, damaged, or based on what we do not hold.
     pub fn take(&mut self, part: &Part) -> Option<Arrival> {
-        let (tick, nothing) = (widen(part.tick, self.latest_tick), View::default());
+        let (tick, nothing) = (widen(part.tick, self.latest_tick), Snapshot::default());
         let repeated = self.whole.contains_key(&tick)
             || self.unfinished.get(&tick).is_some_and(|parts| parts.contains_key(&part.index));
         if repeated || tick + HISTORY < self.latest_tick {
@@ -53,7 +53,8 @@ impl Inbox {
         } else {
             self.whole.get(&tick.checked_sub(part.base_age.into())?)?
         };
-        let piece = View::decode(part, base).map(|(keys, view)| Piece { keys, view })?;
+        let piece =
+            Snapshot::decode(part, base).map(|(keys, snapshot)| Piece { keys, snapshot })?;
         self.latest_tick = self.latest_tick.max(tick);
         let parts = self.unfinished.entry(tick).or_default();
         parts.insert(part.index, piece.clone());
@@ -62,7 +63,7 @@ impl Inbox {
             parts.get(&0).filter(|first| *first.keys.start() == 0).cloned().map(|mut start| {
                 for next in parts.values().skip(1) {
                     if start.keys.end().checked_add(1) == Some(*next.keys.start()) {
-                        start.view.0.extend(next.view.0.iter().cloned());
+                        start.snapshot.0.extend(next.snapshot.0.iter().cloned());
                         start.keys = 0..=*next.keys.end();
                     }
                 }
@@ -70,7 +71,7 @@ impl Inbox {
             });
         if let Some(all) = start.as_ref().filter(|start| *start.keys.end() == Key::MAX) {
             self.unfinished.remove(&tick);
-            self.whole.insert(tick, all.view.clone());
+            self.whole.insert(tick, all.snapshot.clone());
         }
         self.whole.retain(|held, _| held + HISTORY >= self.latest_tick);
         if self.unfinished.len() > MOST_UNFINISHED {

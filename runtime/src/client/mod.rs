@@ -2,10 +2,10 @@
 //! and what to draw come out.
 
 mod inbox;
+mod interpolated;
 mod movers;
 mod predict;
 mod session;
-mod sight;
 mod timeline;
 
 use std::collections::{BTreeMap, VecDeque};
@@ -14,11 +14,14 @@ use std::time::Duration;
 
 use crate::net::packet::{Cookie, Packet};
 use crate::net::records::{LevelId, Notice, Standing};
-use crate::net::view::View;
+use crate::net::snapshot::Snapshot;
 use crate::net::{MAX_NAME, PROTOCOL, TIMEOUT, tidy};
 use crate::sim::{Command, FIRST_CHARACTER, Map, Player, PlayerId};
+pub use interpolated::{InterpolatedState, Other};
 use session::Session;
-pub use sight::{Other, Sight};
+
+#[allow(deprecated)]
+pub use crate::compat::Sight;
 
 const HELLO_PAUSE: Duration = Duration::from_millis(200);
 const MOST_WAITING: usize = 64;
@@ -155,8 +158,8 @@ impl Client {
     }
 
     /// What to draw now. The next shot is aimed at the others as they are in it.
-    pub fn sight(&mut self, now: Duration) -> Option<Sight> {
-        self.session_mut()?.sight(now)
+    pub fn interpolated_state(&mut self, now: Duration) -> Option<InterpolatedState> {
+        self.session_mut()?.interpolated_state(now)
     }
 
     /// Sends a line to everyone, or to those within earshot.
@@ -203,7 +206,7 @@ impl Client {
     }
 
     /// The newest whole snapshot, and its tick.
-    pub fn last_view(&self) -> Option<(u64, &View)> {
+    pub fn last_snapshot(&self) -> Option<(u64, &Snapshot)> {
         self.session()?.inbox.newest()
     }
 

@@ -24,7 +24,7 @@ pub fn bring_forward(
     player: PlayerId,
     (states, between): ([&State; 2], f32),
 ) {
-    let [from, to] = states.map(|state| state.scenery(map));
+    let [from, to] = states.map(|state| state.collision_world(map));
     let feet = states[1].players[&player].feet;
     for (at, share) in shares.iter_mut().enumerate() {
         let predicted = from.share(at) + (to.share(at) - from.share(at)) * between;

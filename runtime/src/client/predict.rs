@@ -4,11 +4,11 @@ use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
 
 use crate::net::records::{self, Kind};
-use crate::net::view::View;
+use crate::net::snapshot::Snapshot;
 use crate::sim::logic::Cell;
 use crate::sim::{
-    self, BodyState, Command, Event, Map, Motion, Order, Player, PlayerId, Scratch, State, Thing,
-    bodies,
+    self, BodyState, Command, EntityId, Event, Map, Motion, Player, PlayerId, PlayerInput, Scratch,
+    State, bodies,
 };
 
 /// A body this near a mover that moves may be carried by it, in metres.
@@ -54,14 +54,16 @@ impl Predictor {
 
     pub fn run(&mut self, command: Command) {
         let Some(mut state) = self.states.back().cloned() else { return };
-        let order = Order { player: self.id, command, targets: None };
-        for event in sim::tick(&self.map, &mut state, &[order], &mut self.scratch) {
-            if let Event::Contact { between: [Thing::Player(_), Thing::Body(body)], .. } = event {
+        let input = PlayerInput { player: self.id, command, targets: None };
+        for event in sim::tick(&self.map, &mut state, &[input], &mut self.scratch) {
+            if let Event::Contact { between: [EntityId::Player(_), EntityId::Body(body)], .. } =
+                event
+            {
                 self.pushed.insert(body.into());
             }
         }
-        let [before, after] =
-            [&self.states[self.states.len() - 1], &state].map(|each| each.scenery(&self.map));
+        let [before, after] = [&self.states[self.states.len() - 1], &state]
+            .map(|each| each.collision_world(&self.map));
         for mover in (0..self.map.owners.len()).filter(|at| before.share(*at) != after.share(*at)) {
             let carried = state.bodies.iter().enumerate().filter(|(_, body)| {
                 body.motion == Motion::Awake && after.distance(mover, body.position) < CARRIED
@@ -87,7 +89,7 @@ impl Predictor {
         ran: usize,
         own: Player,
         next_spawn: u32,
-        view: &View,
+        snapshot: &Snapshot,
         rest: impl Iterator<Item = Command>,
     ) -> Verdict {
         self.states.drain(..ran.min(self.states.len()));
@@ -97,7 +99,7 @@ impl Predictor {
             known.get_mut(usize::from(key as u16)).into_iter().for_each(|slot| *slot = body)
         };
         self.wanted.clear();
-        for (key, record) in view.within(Kind::Check.keys()) {
+        for (key, record) in snapshot.within(Kind::Check.keys()) {
             let guess = predicted
                 .and_then(|state| state.bodies.get(usize::from(*key as u16)))
                 .filter(|body| body.motion != Motion::Gone);
@@ -106,7 +108,7 @@ impl Predictor {
             }
             learn(*key, guess.copied());
         }
-        for (key, record) in view.within(Kind::Exact.keys()) {
+        for (key, record) in snapshot.within(Kind::Exact.keys()) {
             learn(*key, BodyState::from_words(record.words()));
         }
         let unknown = |at: usize| BodyState::at(self.map.bodies[at].start, Motion::Gone);
@@ -117,7 +119,8 @@ impl Predictor {
             .collect();
 
         let cell = |at: usize| {
-            view.get(Kind::Cell.key(at as u16))
+            snapshot
+                .get(Kind::Cell.key(at as u16))
                 .map_or_else(Cell::default, |record| Cell::from_words(record.words()))
         };
         let logic = &self.map.setup.logic;

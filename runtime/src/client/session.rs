@@ -7,15 +7,15 @@ use std::time::Duration;
 use glam::{Quat, Vec3};
 
 use super::inbox::Inbox;
+use super::interpolated::{ErrorSmoothing, InterpolatedState, Other, error_left};
 use super::predict::{Predictor, Verdict};
-use super::sight::{Other, Sight, Slack, slack_left};
 use super::timeline::Timeline;
 use super::{Stats, movers};
 use crate::net::packet::{Chat, Input, MAX_WANTED, Part, Sent};
 use crate::net::records::{
     Appearance, BodyPose, Kind, LEVEL, LevelId, Notice, OWN_PLAYER, STATUS, Standing, Status,
 };
-use crate::net::view::{Key, View};
+use crate::net::snapshot::{Key, Snapshot};
 use crate::net::{COMMAND_WINDOW, MAX_CHAT, tidy};
 use crate::sim::{Command, DT, Map, Player, PlayerId};
 
@@ -42,7 +42,7 @@ pub struct Session {
     predictor: Predictor,
     timeline: Timeline,
     /// The newest snapshot that has not been compared with the prediction, and its tick.
-    unread: Option<View>,
+    unread: Option<Snapshot>,
     read_tick: u64,
     status: Status,
     /// As the server last had it.
@@ -57,9 +57,9 @@ pub struct Session {
     /// When the last frame was drawn, and the tick that it showed.
     drawn: Option<(Duration, f64)>,
     /// For each body, and last for the player.
-    slack: Vec<Slack>,
+    smoothing: Vec<ErrorSmoothing>,
     /// For each mover, in shares of its way.
-    mover_slack: Vec<f32>,
+    mover_errors: Vec<f32>,
     next_notice: u16,
     lines: VecDeque<Chat>,
 }
@@ -74,8 +74,8 @@ impl Session {
             inbox: Inbox::new(tick),
             notices,
             predicts,
-            slack: vec![Slack::default(); map.bodies.len() + 1],
-            mover_slack: vec![0.0; map.owners.len()],
+            smoothing: vec![ErrorSmoothing::default(); map.bodies.len() + 1],
+            mover_errors: vec![0.0; map.owners.len()],
             predictor: Predictor::new(map, player),
             timeline,
             unread: None,
@@ -99,23 +99,24 @@ impl Session {
         let start = arrival.start.filter(|start| start.keys.contains(Kind::Check.keys().end()));
         let whole = start.as_ref().filter(|start| *start.keys.end() == Key::MAX);
         stats.snapshots += u64::from(whole.is_some());
-        whole.into_iter().for_each(|whole| self.read_notices(&whole.view));
+        whole.into_iter().for_each(|whole| self.read_notices(&whole.snapshot));
         if let Some(start) = start.filter(|_| arrival.tick > self.read_tick) {
-            let level = start.view.get(LEVEL).map(LevelId::read);
+            let level = start.snapshot.get(LEVEL).map(LevelId::read);
             if level.map(|level| level.world) != self.level.map(|level| level.world) {
                 self.timeline.forget_bodies();
             }
-            self.waiting.extend(start.view.get(STATUS).map(|status| Status::read(status).waiting));
+            self.waiting
+                .extend(start.snapshot.get(STATUS).map(|status| Status::read(status).waiting));
             self.waiting.drain(..self.waiting.len().saturating_sub(CUSHION_WINDOW));
             stats.ticks += arrival.tick - self.read_tick;
-            (self.level, self.read_tick, self.unread) = (level, arrival.tick, Some(start.view));
+            (self.level, self.read_tick, self.unread) = (level, arrival.tick, Some(start.snapshot));
         }
         self.timeline.add(now, arrival.tick, &arrival.piece);
         true
     }
 
-    fn read_notices(&mut self, view: &View) {
-        let numbered = view
+    fn read_notices(&mut self, snapshot: &Snapshot) {
+        let numbered = snapshot
             .within(Kind::Notice.keys())
             .iter()
             .map(|(key, record)| ((*key as u16).wrapping_sub(self.next_notice) as i16, record));
@@ -126,7 +127,7 @@ impl Session {
         let records = new
             .into_iter()
             .map(|(_, record)| record)
-            .chain(view.within(Kind::Effect.keys()).iter().map(|(_, record)| record));
+            .chain(snapshot.within(Kind::Effect.keys()).iter().map(|(_, record)| record));
         self.notices.extend(records.filter_map(Notice::read));
         self.notices.drain(..self.notices.len().saturating_sub(MOST_NOTICES));
     }
@@ -138,8 +139,8 @@ impl Session {
         mut control: impl FnMut(&Player) -> Command,
         stats: &mut Stats,
     ) -> Option<Input> {
-        if let Some(view) = self.unread.take() {
-            self.compare(now, &view, stats);
+        if let Some(snapshot) = self.unread.take() {
+            self.compare(now, &snapshot, stats);
         }
         let mut own =
             self.predictor.latest().map(|[_, state]| state.players[&self.player]).or(self.own)?;
@@ -179,9 +180,11 @@ impl Session {
     }
 
     /// Only the newest snapshot is compared, so there is at most one replay a frame.
-    fn compare(&mut self, now: Duration, view: &View, stats: &mut Stats) -> Option<()> {
-        let (status, own) =
-            (Status::read(view.get(STATUS)?), Player::from_words(view.get(OWN_PLAYER)?.words())?);
+    fn compare(&mut self, now: Duration, snapshot: &Snapshot, stats: &mut Stats) -> Option<()> {
+        let (status, own) = (
+            Status::read(snapshot.get(STATUS)?),
+            Player::from_words(snapshot.get(OWN_PLAYER)?.words())?,
+        );
         let ran = Some(usize::from(status.next_command.wrapping_sub(self.status.next_command)))
             .filter(|ran| *ran <= self.commands.len())?;
         if let Some((_, made)) = self.commands.drain(..ran).next_back() {
@@ -207,7 +210,7 @@ impl Session {
             ran,
             own,
             status.next_spawn,
-            view,
+            snapshot,
             self.commands.iter().map(|(sent, _)| sent.command),
         );
         if verdict == Verdict::PlayerWrong {
@@ -215,13 +218,13 @@ impl Session {
         }
         let ((before, movers), after) = before.zip(self.poses(time))?;
         for (at, (from, to)) in movers.into_iter().zip(self.movers(time)).enumerate() {
-            self.mover_slack[at] += from - to;
+            self.mover_errors[at] += from - to;
         }
-        self.slack
+        self.smoothing
             .iter_mut()
             .zip(before.into_iter().zip(after))
             .filter(|(_, (from, to))| from != to)
-            .for_each(|(slack, (from, to))| slack.absorb(from, to));
+            .for_each(|(smoothing, (from, to))| smoothing.absorb(from, to));
         Some(())
     }
 
@@ -256,7 +259,7 @@ impl Session {
         Some((0..self.predictor.map.bodies.len()).map(body).chain([own]).collect())
     }
 
-    pub fn sight(&mut self, now: Duration) -> Option<Sight> {
+    pub fn interpolated_state(&mut self, now: Duration) -> Option<InterpolatedState> {
         let time = self.timeline.time(now);
         let (poses, own) = (
             self.poses(time)?,
@@ -267,14 +270,14 @@ impl Session {
             .replace((now, time))
             .map_or(0.0, |(then, _)| now.saturating_sub(then).as_secs_f32());
         let mut bodies: Vec<_> = self
-            .slack
+            .smoothing
             .iter_mut()
             .zip(poses)
-            .map(|(slack, pose)| slack.apply(pose, seconds))
+            .map(|(smoothing, pose)| smoothing.apply(pose, seconds))
             .collect();
-        self.mover_slack.iter_mut().for_each(|slack| *slack *= slack_left(seconds));
-        let movers = (self.movers(time).into_iter().zip(&self.mover_slack))
-            .map(|(share, slack)| (share + slack).clamp(0.0, 1.0))
+        self.mover_errors.iter_mut().for_each(|smoothing| *smoothing *= error_left(seconds));
+        let movers = (self.movers(time).into_iter().zip(&self.mover_errors))
+            .map(|(share, smoothing)| (share + smoothing).clamp(0.0, 1.0))
             .collect();
         let other = |id| {
             let appearance = self.timeline.player(id, time)?;
@@ -292,7 +295,7 @@ impl Session {
         let cells = self.predictor.latest().map_or(&[][..], |[_, state]| &state.cells);
         let pickups = cells.iter().skip(self.predictor.map.setup.logic.nodes.len());
         let taken = pickups.map(|cell| cell.counts[0] > 0).collect();
-        Some(Sight {
+        Some(InterpolatedState {
             movers,
             taken,
             own: Player { feet: bodies.pop()?.position, ..own },
@@ -312,8 +315,8 @@ impl Session {
     }
 
     pub fn change_map(&mut self, map: Arc<Map>) {
-        self.slack = vec![Slack::default(); map.bodies.len() + 1];
-        self.mover_slack = vec![0.0; map.owners.len()];
+        self.smoothing = vec![ErrorSmoothing::default(); map.bodies.len() + 1];
+        self.mover_errors = vec![0.0; map.owners.len()];
         self.predictor = Predictor::new(map, self.player);
     }
 
@@ -322,7 +325,7 @@ impl Session {
             .inbox
             .newest()
             .into_iter()
-            .flat_map(|(_, view)| view.within(Kind::Standing.keys()));
+            .flat_map(|(_, snapshot)| snapshot.within(Kind::Standing.keys()));
         records.map(|(key, record)| (*key as PlayerId, Standing::read(record))).collect()
     }
 }

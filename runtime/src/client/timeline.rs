@@ -72,7 +72,7 @@ impl Timeline {
             .iter_mut()
             .filter(|(id, _)| piece.keys.contains(&Kind::Other.key((**id).into())));
         covered.for_each(|(_, track)| track.add(tick, None));
-        for (key, record) in piece.view.within(Kind::Other.keys()) {
+        for (key, record) in piece.snapshot.within(Kind::Other.keys()) {
             self.players
                 .entry(*key as PlayerId)
                 .or_default()
@@ -82,13 +82,13 @@ impl Timeline {
         let covered =
             self.counts.iter_mut().filter(|(at, _)| piece.keys.contains(&Kind::Cell.key(**at)));
         covered.for_each(|(_, track)| track.add(tick, 0));
-        for (key, record) in piece.view.within(Kind::Cell.keys()) {
+        for (key, record) in piece.snapshot.within(Kind::Cell.keys()) {
             let count = Cell::from_words(record.words()).counts[0];
             if count != 0 {
                 self.counts.entry(*key as u16).or_default().add(tick, count);
             }
         }
-        for (key, record) in piece.view.within(Kind::Pose.keys()) {
+        for (key, record) in piece.snapshot.within(Kind::Pose.keys()) {
             let (pose, sampled) = BodyPose::read(record);
             let age = (tick as u32).wrapping_sub(sampled);
             self.bodies.entry(*key as u16).or_default().add(tick.saturating_sub(age.into()), pose);

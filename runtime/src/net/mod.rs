@@ -3,11 +3,14 @@
 pub mod link;
 pub mod packet;
 pub mod records;
+pub mod snapshot;
 pub mod socket;
-pub mod view;
 mod wire;
 
 use std::time::Duration;
+
+#[allow(deprecated)]
+pub use crate::compat::view;
 
 /// Raised with any change to the datagrams, or to what the tick computes.
 pub const PROTOCOL: u16 = 1;

@@ -79,7 +79,7 @@ pub struct Part {
     pub base_age: u8,
     pub index: u8,
     pub count: u8,
-    /// See [`view`](super::view).
+    /// See [`snapshot`](super::view).
     pub records: Vec<u8>,
 }
 

@@ -1,4 +1,4 @@
-//! What the records of a [`View`](super::view::View) mean.
+//! What the records of a [`Snapshot`](super::view::View) mean.
 //!
 //! What a client predicts is exact. What it only draws is quantised, and the server rewinds shots
 //! against those same quantised values.
@@ -9,9 +9,9 @@ use glam::{IVec3, Quat, Vec3};
 use schemas::Hash;
 use schemas::player::{CROUCHED_HEIGHT, HEIGHT};
 
-use super::view::{Key, MOST_WORDS, Record};
+use super::snapshot::{Key, MOST_WORDS, Record};
 use super::{MAX_CHAT, MAX_NAME, tidy};
-use crate::sim::{BodyState, Footing, Motion, Player, PlayerId, Thing};
+use crate::sim::{BodyState, EntityId, Footing, Motion, Player, PlayerId};
 
 /// A key's upper half. The lower is a body, a player or a count.
 #[derive(Clone, Copy)]
@@ -292,13 +292,13 @@ pub enum Notice {
     Shot {
         shooter: PlayerId,
         command: u16,
-        target: Option<Thing>,
+        target: Option<EntityId>,
         at: Vec3,
         normal: Vec3,
     },
     Death {
         victim: PlayerId,
-        by: Thing,
+        by: EntityId,
     },
     Knock {
         at: Vec3,
@@ -312,21 +312,21 @@ pub enum Notice {
     },
 }
 
-fn thing_word(thing: Option<Thing>) -> i32 {
+fn entity_word(thing: Option<EntityId>) -> i32 {
     match thing {
         None => 0,
-        Some(Thing::Map) => 1,
-        Some(Thing::Player(id)) => 2 + i32::from(id),
-        Some(Thing::Body(id)) => -1 - i32::from(id),
+        Some(EntityId::Map) => 1,
+        Some(EntityId::Player(id)) => 2 + i32::from(id),
+        Some(EntityId::Body(id)) => -1 - i32::from(id),
     }
 }
 
-fn thing_from(word: i32) -> Option<Thing> {
+fn entity_from(word: i32) -> Option<EntityId> {
     match word {
         0 => None,
-        1 => Some(Thing::Map),
-        2.. => Some(Thing::Player((word - 2) as PlayerId)),
-        _ => Some(Thing::Body(!word as u16)),
+        1 => Some(EntityId::Map),
+        2.. => Some(EntityId::Player((word - 2) as PlayerId)),
+        _ => Some(EntityId::Body(!word as u16)),
     }
 }
 
@@ -334,10 +334,10 @@ impl Notice {
     pub fn record(&self) -> Record {
         match *self {
             Self::Shot { shooter, command, target, at, normal } => {
-                let head = [0, shooter.into(), command.into(), thing_word(target)];
+                let head = [0, shooter.into(), command.into(), entity_word(target)];
                 Record::new(&[&head[..], &quantised(at), &quantised(normal)].concat())
             }
-            Self::Death { victim, by } => Record::new(&[1, victim.into(), thing_word(Some(by))]),
+            Self::Death { victim, by } => Record::new(&[1, victim.into(), entity_word(Some(by))]),
             Self::Knock { at, speed } => {
                 Record::new(&[&[2, (speed * 4.0) as i32, 0, 0][..], &quantised(at)].concat())
             }
@@ -354,11 +354,11 @@ impl Notice {
             0 => Self::Shot {
                 shooter: a as PlayerId,
                 command: b as u16,
-                target: thing_from(c),
+                target: entity_from(c),
                 at,
                 normal,
             },
-            1 => Self::Death { victim: a as PlayerId, by: thing_from(b)? },
+            1 => Self::Death { victim: a as PlayerId, by: entity_from(b)? },
             2 => Self::Knock { at, speed: a as f32 / 4.0 },
             3 => Self::Chat {
                 speaker: a as PlayerId,

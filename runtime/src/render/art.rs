@@ -21,7 +21,7 @@ use super::materials::{GpuMaterial, Materials};
 use super::wgsl::Form;
 
 /// Instances that are culled together before each is looked at.
-const FLOCK: usize = 64;
+const CLUSTER_SIZE: usize = 64;
 
 /// An archive's art, with the sections that refine it.
 #[derive(Clone, Copy)]
@@ -80,7 +80,7 @@ pub struct GpuPrefab {
     pub casts_shadows: bool,
     pub impostor: Option<Impostor>,
     /// Those that never move, in groups that stand near each other.
-    pub flocks: Vec<Flock>,
+    pub clusters: Vec<InstanceCluster>,
     pub carried: Vec<Instance>,
     /// Where the carried ones are in this frame.
     pub moving: Vec<Placed>,
@@ -97,7 +97,7 @@ pub struct GpuArt {
 }
 
 /// Instances that stand near each other, and can often be judged as one.
-pub struct Flock {
+pub struct InstanceCluster {
     pub bounds: Bounds,
     /// The longest side of any member, in metres.
     pub largest: f32,
@@ -162,8 +162,8 @@ impl GpuArt {
                 .iter()
                 .map(|each| Placed::new(each.affine(), &meshes[prefab.mesh()]))
                 .collect();
-            let mut flocks = Vec::new();
-            gather(&mut placed, &mut flocks);
+            let mut clusters = Vec::new();
+            gather(&mut placed, &mut clusters);
             // An ocean would shade all of its bed.
             let casts_shadows = prefab.casts_shadows
                 && materials[prefab.material()].source.coverage != Coverage::Water;
@@ -172,7 +172,7 @@ impl GpuArt {
                 material: prefab.material(),
                 casts_shadows,
                 impostor: None,
-                flocks,
+                clusters,
                 carried,
                 moving: Vec::new(),
             }
@@ -201,20 +201,20 @@ impl GpuArt {
     }
 }
 
-fn gather(placed: &mut [Placed], flocks: &mut Vec<Flock>) {
+fn gather(placed: &mut [Placed], clusters: &mut Vec<InstanceCluster>) {
     let bounds = placed.iter().fold(Bounds::EMPTY, |all, each| all.join(each.bounds));
-    if placed.len() > FLOCK {
+    if placed.len() > CLUSTER_SIZE {
         let axis = bounds.size().max_position();
         let middle = placed.len() / 2;
         let along = |each: &Placed| Vec3::from(each.transform.translation)[axis];
         placed.select_nth_unstable_by(middle, |a, b| along(a).total_cmp(&along(b)));
         <[_; 2]>::from(placed.split_at_mut(middle))
             .into_iter()
-            .for_each(|half| gather(half, flocks));
+            .for_each(|half| gather(half, clusters));
     } else if !placed.is_empty() {
         let largest =
             placed.iter().map(|each| each.bounds.size().max_element()).fold(0.0, f32::max);
-        flocks.push(Flock { bounds, largest, members: placed.to_vec() });
+        clusters.push(InstanceCluster { bounds, largest, members: placed.to_vec() });
     }
 }
 

@@ -7,16 +7,16 @@ use schemas::lighting::{Fog, Glow, Lighting, Sun};
 use schemas::render::{FIXED, Render};
 use schemas::world::{ArchivedWorld, Shape as Solid};
 
-use super::sketch::{Shape, Sketch, paint};
+use super::mesh_builder::{MeshBuilder, Shape, paint};
 
 /// The map in greys and greens, movers in blue and bodies in orange.
 pub fn collision_view(world: &ArchivedWorld) -> Archive<Render> {
-    let (setup, mut sketch) = (world.setup(), Sketch::default());
+    let (setup, mut builder) = (world.setup(), MeshBuilder::default());
     for (at, mesh) in world.collision.meshes.iter().enumerate() {
         let placements = world.collision.placements.iter().filter(|each| each.mesh as usize == at);
         let shade = (at as f32 * 0.618).fract();
         let colour = [0.25 + 0.25 * shade, 0.45, 0.5 - 0.25 * shade];
-        sketch.add(
+        builder.add(
             &faces(mesh),
             paint(colour),
             placements.map(|each| (Affine3A::from_cols_array(&each.transform), FIXED)),
@@ -25,14 +25,14 @@ pub fn collision_view(world: &ArchivedWorld) -> Archive<Render> {
     for each in world.collision.moving.iter() {
         let placement =
             (Affine3A::from_cols_array(&each.transform), setup.bodies.len() as u32 + each.mover);
-        sketch.add(
+        builder.add(
             &faces(&world.collision.meshes[each.mesh as usize]),
             paint([0.2, 0.3, 0.9]),
             [placement],
         );
     }
     for (at, body) in setup.bodies.iter().enumerate() {
-        sketch.carried(&solid(&body.shape), paint([0.9, 0.35, 0.05]), at);
+        builder.carried(&solid(&body.shape), paint([0.9, 0.35, 0.05]), at);
     }
     let glow = Glow { colour: [0.8; 3], diffuse: 1.0, specular: 0.0, shadows: false };
     let lighting = Lighting {
@@ -42,7 +42,7 @@ pub fn collision_view(world: &ArchivedWorld) -> Archive<Render> {
         suns: vec![Sun { glow, toward: Vec3::new(0.5, -0.3, 0.8).normalize().into(), spread: 0.0 }],
         ..Lighting::default()
     };
-    sketch.finish(Render {
+    builder.finish(Render {
         lighting,
         bounds: [setup.bounds.min, setup.bounds.max],
         ..Render::default()

@@ -213,11 +213,11 @@ impl Culler {
 
 /// The instances in view, less whole flocks that are too small to see.
 fn seen<'a>(prefab: &'a GpuPrefab, view: &View, sides: &Sides) -> impl Iterator<Item = &'a Placed> {
-    let flocks = prefab.flocks.iter().filter(|flock| {
-        sides.see(flock.bounds) && flock.largest >= view.detail.allowed(flock.bounds)
+    let clusters = prefab.clusters.iter().filter(|cluster| {
+        sides.see(cluster.bounds) && cluster.largest >= view.detail.allowed(cluster.bounds)
     });
-    let flocks = flocks.map(|flock| (&flock.members, sides.enclose(flock.bounds)));
-    flocks.chain([(&prefab.moving, false)]).flat_map(move |(members, whole)| {
+    let clusters = clusters.map(|cluster| (&cluster.members, sides.enclose(cluster.bounds)));
+    clusters.chain([(&prefab.moving, false)]).flat_map(move |(members, whole)| {
         members.iter().filter(move |placed| whole || sides.see(placed.bounds))
     })
 }

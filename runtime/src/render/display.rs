@@ -5,7 +5,7 @@ use schemas::sections::{ArchivedWideViewTable, STOPS_PER_ENTRY, WideViewTable};
 use wgpu::BindingResource::{Sampler, TextureView};
 
 use super::Shading;
-use super::gpu::{self, Gpu, Recipe, binding};
+use super::gpu::{self, Gpu, PipelineDesc, binding};
 use super::materials::{DEPTH_FORMAT, LIGHT_FORMAT};
 
 /// The table on the GPU holds up to this many times white.
@@ -103,7 +103,7 @@ impl Display {
         let [standard, by_table] = ["standard", "by_table"].map(|entry| {
             let entries = ("cover", Some(entry));
             let target = Some(format.into());
-            gpu.pipeline(Recipe {
+            gpu.pipeline(PipelineDesc {
                 module: &module,
                 entries,
                 groups: &[&layout],

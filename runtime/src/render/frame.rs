@@ -20,7 +20,7 @@ pub struct Frame {
     pub props: Vec<(Prop, Affine3A)>,
     pub underwater: Option<Underwater>,
     /// Drawn last, in order.
-    pub overlay: Vec<Mark>,
+    pub overlay: Vec<OverlayItem>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -74,7 +74,7 @@ pub struct Underwater {
 /// Something flat over the picture. Places are in pixels from the top left, and colours are sRGB
 /// with alpha.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Mark {
+pub enum OverlayItem {
     Box {
         min: Vec2,
         max: Vec2,

@@ -158,8 +158,8 @@ impl Gpu {
         })
     }
 
-    pub(super) fn pipeline(&self, recipe: Recipe<'_>) -> wgpu::RenderPipeline {
-        let Recipe {
+    pub(super) fn pipeline(&self, desc: PipelineDesc<'_>) -> wgpu::RenderPipeline {
+        let PipelineDesc {
             module,
             entries: (vertex, fragment),
             groups,
@@ -168,7 +168,7 @@ impl Gpu {
             depth,
             multisample,
             cull_mode,
-        } = recipe;
+        } = desc;
         let groups: Vec<_> = groups.iter().copied().map(Some).collect();
         let layout = wgpu::PipelineLayoutDescriptor {
             label: None,
@@ -202,7 +202,7 @@ impl Gpu {
 }
 
 /// What differs between our pipelines.
-pub(super) struct Recipe<'a> {
+pub(super) struct PipelineDesc<'a> {
     pub module: &'a wgpu::ShaderModule,
     pub entries: (&'a str, Option<&'a str>),
     pub groups: &'a [&'a wgpu::BindGroupLayout],
@@ -214,11 +214,11 @@ pub(super) struct Recipe<'a> {
 }
 
 /// A buffer that is written every frame, and grows when it must.
-pub(super) struct Stream {
+pub(super) struct DynamicBuffer {
     pub buffer: wgpu::Buffer,
 }
 
-impl Stream {
+impl DynamicBuffer {
     pub fn new(gpu: &Gpu, usage: wgpu::BufferUsages, bytes: u64) -> Self {
         let usage = usage | wgpu::BufferUsages::COPY_DST;
         Self {

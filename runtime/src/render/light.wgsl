@@ -134,7 +134,7 @@ fn sunlit(sun: Sun, position: vec3f, face: vec3f, pixel: mat2x3f) -> f32 {
     // In a hollow, the pixel's own plane runs under the ground next to it.
     let clear = position + sun.toward.xyz * 0.2 * max(length(pixel[0]), length(pixel[1]));
     for (var layer = sun.first_cascade; layer < sun.first_cascade + sun.cascades; layer++) {
-        let cascade = air.cascades[layer];
+        let cascade = frame.cascades[layer];
         let at = cascade.to_shadow * vec4f(lifted(clear, face, sun.toward.xyz, cascade.texel), 1.0);
         let edge = max(abs(at.x), abs(at.y));
         if edge < 0.99 {
@@ -159,8 +159,8 @@ fn lamplit(lamp: Lamp, slot: u32, position: vec3f, face: vec3f) -> f32 {
 }
 
 fn from_lamps(lobes: Lobes, spot: Spot) -> vec3f {
-    let tile = vec2u(spot.pixel / vec2f(air.width, air.height) * vec2f(CLUSTERS.xy));
-    let ahead = max(dot(spot.position - air.eye, air.forward), 0.0);
+    let tile = vec2u(spot.pixel / vec2f(frame.width, frame.height) * vec2f(CLUSTERS.xy));
+    let ahead = max(dot(spot.position - frame.eye, frame.forward), 0.0);
     let cell = min(vec3u(tile, u32(log2(ahead + 1.0) * SLICES_PER_DOUBLING)), CLUSTERS - 1u);
     let cluster = cell.x + CLUSTERS.x * (cell.y + CLUSTERS.y * cell.z);
     var light = vec3f(0.0);
@@ -194,7 +194,7 @@ fn from_lamps(lobes: Lobes, spot: Spot) -> vec3f {
 }
 
 fn ambient(way: vec3f) -> vec3f {
-    return mix(air.ground_ambient, air.sky_ambient, way.z * 0.5 + 0.5);
+    return mix(frame.ground_ambient, frame.sky_ambient, way.z * 0.5 + 0.5);
 }
 
 // The slope of a few crossing waves. It dies away with distance, where it would only sparkle.
@@ -203,7 +203,7 @@ fn ripples(position: vec3f, distance: f32) -> vec3f {
     var wave = vec2f(0.5, 0.2);
     for (var count = 0; count < 6; count++) {
         let number = length(wave);
-        let phase = dot(position.xy, wave) + air.seconds * sqrt(2.0 * number) + 9.0 * dot(slope, wave.yx) / number;
+        let phase = dot(position.xy, wave) + frame.seconds * sqrt(2.0 * number) + 9.0 * dot(slope, wave.yx) / number;
         slope += wave / number * cos(phase) * 0.04 / (1.0 + distance * number * 0.012);
         wave = mat2x2f(-0.9, 1.45, -1.45, -0.9) * wave;
     }
@@ -211,8 +211,8 @@ fn ripples(position: vec3f, distance: f32) -> vec3f {
 }
 
 fn light_from(surface: Surface, spot: Spot) -> vec3f {
-    let distance = length(air.eye - spot.position);
-    let toward_eye = unit(air.eye - spot.position);
+    let distance = length(frame.eye - spot.position);
+    let toward_eye = unit(frame.eye - spot.position);
     if ONLY_SHINES {
         return fogged(clamp(surface.emission, vec3f(0.0), vec3f(6e4)), -toward_eye, distance);
     }
@@ -227,8 +227,8 @@ fn light_from(surface: Surface, spot: Spot) -> vec3f {
         around = mix(sky(reflected_sky, unit(mirrored)), around, smoothstep(0.1, 0.5, lobes.roughness));
     }
     var light = surface.emission + lobes.diffuse * ambient(normal) + lobes.specular * around;
-    for (var at = 0u; at < air.sun_count; at++) {
-        let sun = air.suns[at];
+    for (var at = 0u; at < frame.sun_count; at++) {
+        let sun = frame.suns[at];
         if dot(sun.toward.xyz, normal) > -horizon_dip(sun.spread) {
             let shares = vec2f(sun.colour.w, sun.toward.w);
             light += sun.colour.rgb * sunlit(sun, spot.inside, spot.face, spot.slopes) * reflected(lobes, sun.toward.xyz, sun.spread, shares);

@@ -1,4 +1,4 @@
-//! The scene's lighting on the GPU, laid out as `air.wgsl` and `light.wgsl` read it.
+//! The scene's lighting on the GPU, laid out as `frame.wgsl` and `light.wgsl` read it.
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
@@ -9,7 +9,7 @@ use wgpu::{BufferUsages, TextureFormat};
 
 use super::art::GpuArt;
 use super::cull::Detail;
-use super::gpu::{self, Gpu, Stream, binding};
+use super::gpu::{self, DynamicBuffer, Gpu, binding};
 use super::shadows::{Job, Shadows};
 use super::{Frame, Quality, Shading, clusters, reflectance};
 
@@ -42,7 +42,7 @@ struct Cascade {
 
 #[derive(Pod, Zeroable, Clone, Copy)]
 #[repr(C)]
-struct Air {
+struct FrameUniforms {
     eye: Vec3,
     seconds: f32,
     forward: Vec3,
@@ -64,8 +64,8 @@ struct Air {
 pub struct Lights {
     pub lighting: Lighting,
     shadows: Shadows,
-    air: Stream,
-    clusters: Stream,
+    uniforms: DynamicBuffer,
+    clusters: DynamicBuffer,
     lamps: wgpu::Buffer,
     sky: wgpu::TextureView,
     /// What glossy surfaces show, where that is not the sky.
@@ -107,8 +107,12 @@ impl Lights {
         let side = reflectance::SIDE as u32;
         Self {
             shadows: Shadows::new(gpu, quality, &lighting, scene),
-            air: Stream::new(gpu, BufferUsages::UNIFORM, size_of::<Air>() as u64),
-            clusters: Stream::new(gpu, BufferUsages::STORAGE, 1 << 16),
+            uniforms: DynamicBuffer::new(
+                gpu,
+                BufferUsages::UNIFORM,
+                size_of::<FrameUniforms>() as u64,
+            ),
+            clusters: DynamicBuffer::new(gpu, BufferUsages::STORAGE, 1 << 16),
             lamps: gpu.buffer(BufferUsages::STORAGE, &lamps),
             sky: upload_sky(gpu, lighting.sky.as_ref().unwrap_or(&no_sky)),
             reflected_sky: reflected.map(|sky| upload_sky(gpu, &sky)),
@@ -147,7 +151,7 @@ impl Lights {
             .underwater
             .and_then(|water| Some((lighting.underwater.get(water.volume)?, water.surface)));
         let fog = |fog: &Fog| joined(fog.colour, fog.density);
-        let mut air = Air {
+        let mut uniforms = FrameUniforms {
             eye: camera.eye,
             seconds: frame.seconds,
             forward: camera.forward(),
@@ -162,10 +166,10 @@ impl Lights {
             height: size.y,
             fog: fog(&lighting.fog),
             water_fog: water.map_or([0.0; 4], |(water, _)| fog(water)),
-            ..Air::zeroed()
+            ..FrameUniforms::zeroed()
         };
         let mut jobs = Vec::new();
-        for (sun, slot) in lighting.suns.iter().zip(&mut air.suns) {
+        for (sun, slot) in lighting.suns.iter().zip(&mut uniforms.suns) {
             let (glow, first_cascade) = (sun.glow, jobs.len() as u32);
             if glow.shadows && lit {
                 self.shadows.cascades(sun.toward.into(), camera, half_view, detail, &mut jobs);
@@ -181,13 +185,13 @@ impl Lights {
                 padding: 0,
             };
         }
-        for ((view, _), slot) in jobs.iter().zip(&mut air.cascades) {
+        for ((view, _), slot) in jobs.iter().zip(&mut uniforms.cascades) {
             *slot = Cascade {
                 to_shadow: view.to_clip.to_cols_array(),
                 texel: [2.0 * view.detail.least; 4],
             };
         }
-        self.air.write(gpu, &[air]);
+        self.uniforms.write(gpu, &[uniforms]);
 
         let in_view = lighting
             .lamps
@@ -215,7 +219,7 @@ impl Lights {
 
     pub fn bind(&self, gpu: &Gpu, layout: &wgpu::BindGroupLayout) -> wgpu::BindGroup {
         let resources = [
-            self.air.buffer.as_entire_binding(),
+            self.uniforms.buffer.as_entire_binding(),
             TextureView(&self.sky),
             Sampler(&self.samplers[0]),
             self.lamps.as_entire_binding(),

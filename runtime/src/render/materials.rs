@@ -9,7 +9,7 @@ use schemas::render::Vertex;
 use schemas::sections::MaterialFlags;
 use wgpu::{BindingResource, Face, ShaderStages, VertexStepMode, vertex_attr_array};
 
-use super::gpu::{Gpu, Recipe, binding};
+use super::gpu::{Gpu, PipelineDesc, binding};
 use super::wgsl::{self, Form};
 use super::{Quality, Shading, lights, peeling};
 
@@ -20,7 +20,7 @@ pub const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 pub enum Pass {
     Colour(Shading),
     Shadow,
-    Portrait(Portrait),
+    ImpostorChannel(ImpostorChannel),
     /// The parts of a dithered surface that nothing shows through.
     Solid(Shading),
     /// The depth of its other parts, and then what blends within one slab. See [`peeling`].
@@ -30,14 +30,14 @@ pub enum Pass {
 
 /// What one of an impostor's pictures holds.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Portrait {
+pub enum ImpostorChannel {
     /// The normal and the depth.
     Shape,
     /// The base colour and the coverage.
     Value,
 }
 
-impl Portrait {
+impl ImpostorChannel {
     pub fn format(self) -> wgpu::TextureFormat {
         match self {
             Self::Shape => wgpu::TextureFormat::Rgba8Unorm,
@@ -166,7 +166,7 @@ impl Materials {
         let (row, culls) = match pass {
             Pass::Colour(shading) => (shading as usize, source.backface_culling),
             Pass::Shadow => (2, source.shadow_culling),
-            Pass::Portrait(portrait) => (3 + portrait as usize, source.backface_culling),
+            Pass::ImpostorChannel(channel) => (3 + channel as usize, source.backface_culling),
             Pass::Solid(shading) => (5 + shading as usize, source.backface_culling),
             Pass::Peel => (7, source.backface_culling),
             Pass::Slab(shading) => (8 + shading as usize, source.backface_culling),
@@ -200,7 +200,7 @@ impl Materials {
         ];
         let groups = [&self.view_layout, &program.layout, &self.light_layout, &self.slab_layout];
         let has_holes = source.coverage != Coverage::Opaque && source.transparent_shadow;
-        let shadow = Recipe {
+        let shadow = PipelineDesc {
             module: &program.module,
             entries: ("place", has_holes.then_some("cast_shadow")),
             groups: &groups[..2],
@@ -219,13 +219,13 @@ impl Materials {
             Pass::Slab(Shading::Albedo) => ("albedo_slab", &groups[..]),
             Pass::Peel => {
                 let entries = ("place", Some("peel"));
-                return self.gpu.pipeline(Recipe { entries, groups: &groups, ..shadow });
+                return self.gpu.pipeline(PipelineDesc { entries, groups: &groups, ..shadow });
             }
             Pass::Shadow => return self.gpu.pipeline(shadow),
-            Pass::Portrait(portrait) => {
-                let entry = ["portray_shape", "portray_value"][portrait as usize];
-                let target = Some(portrait.format().into());
-                return self.gpu.pipeline(Recipe {
+            Pass::ImpostorChannel(channel) => {
+                let entry = ["portray_shape", "portray_value"][channel as usize];
+                let target = Some(channel.format().into());
+                return self.gpu.pipeline(PipelineDesc {
                     entries: ("place", Some(entry)),
                     target,
                     ..shadow
@@ -234,7 +234,7 @@ impl Materials {
         };
         let blended = source.coverage >= Coverage::Blended && !matches!(pass, Pass::Solid(_));
         let count = self.quality.samples;
-        self.gpu.pipeline(Recipe {
+        self.gpu.pipeline(PipelineDesc {
             entries: ("place", Some(entry)),
             groups,
             target: Some(wgpu::ColorTargetState {

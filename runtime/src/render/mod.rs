@@ -13,13 +13,13 @@ mod gpu;
 mod impostors;
 mod lights;
 mod materials;
+mod mesh_builder;
 mod offscreen;
 mod overlay;
 mod peeling;
 mod props;
 mod reflectance;
 mod shadows;
-mod sketch;
 mod views;
 mod wgsl;
 
@@ -35,9 +35,9 @@ use art::{ArtSource, GpuArt};
 pub use collision_view::collision_view;
 use cull::{Culler, Detail, Draw, Subject, View};
 use display::{Display, Targets};
-pub use frame::{Camera, Figure, Frame, Mark, Shading, Underwater};
+pub use frame::{Camera, Figure, Frame, OverlayItem, Shading, Underwater};
 pub use gpu::Gpu;
-use gpu::{Recipe, Stream};
+use gpu::{DynamicBuffer, PipelineDesc};
 use impostors::Impostors;
 use lights::Lights;
 use materials::{Materials, Pass};
@@ -45,6 +45,9 @@ use overlay::Overlay;
 use peeling::Peeling;
 pub use props::{MUZZLE, Prop};
 use views::Views;
+
+#[allow(deprecated)]
+pub use crate::compat::{Mark, Work};
 
 /// In metres. There is no far plane.
 const NEAR: f32 = 0.02;
@@ -101,7 +104,7 @@ impl Quality {
 
 /// What one frame asked of the GPU.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Work {
+pub struct FrameStats {
     pub triangles: u64,
     pub draws: usize,
     pub shadow_triangles: u64,
@@ -119,7 +122,7 @@ pub struct Renderer {
     /// The sky reads only the third group of bindings.
     nothing: wgpu::BindGroup,
     culler: Culler,
-    instances: Stream,
+    instances: DynamicBuffer,
     views: Views,
     targets: Targets,
     /// Made when a dithered surface is first seen.
@@ -133,8 +136,8 @@ impl Renderer {
     pub fn new(gpu: &Gpu, format: wgpu::TextureFormat, quality: Quality) -> Self {
         let (materials, nothing) =
             (Materials::new(gpu, quality), gpu.layout(wgpu::ShaderStages::NONE, &[]));
-        let sky = gpu.pipeline(Recipe {
-            module: &gpu.shader(&[wgsl::AIR, include_str!("sky.wgsl")].concat()),
+        let sky = gpu.pipeline(PipelineDesc {
+            module: &gpu.shader(&[wgsl::FRAME, include_str!("sky.wgsl")].concat()),
             entries: ("cover", Some("backdrop")),
             groups: &[&materials.view_layout, &nothing, &materials.light_layout],
             buffers: &[],
@@ -154,7 +157,7 @@ impl Renderer {
             sky,
             nothing: gpu.bind(&nothing, []),
             culler: Culler::new(quality.impostor_pixels / quality.error_pixels),
-            instances: Stream::new(gpu, wgpu::BufferUsages::VERTEX, 1 << 16),
+            instances: DynamicBuffer::new(gpu, wgpu::BufferUsages::VERTEX, 1 << 16),
             targets: Targets::new(gpu, [1, 1], quality.samples),
             peeling: None,
             display: Display::new(gpu, format),
@@ -239,10 +242,15 @@ impl Renderer {
         }
     }
 
-    pub fn draw(&mut self, frame: &Frame, target: &wgpu::TextureView, size: [u32; 2]) -> Work {
-        let (commands, work) = self.encode(frame, target, size);
+    pub fn draw(
+        &mut self,
+        frame: &Frame,
+        target: &wgpu::TextureView,
+        size: [u32; 2],
+    ) -> FrameStats {
+        let (commands, stats) = self.encode(frame, target, size);
         self.gpu.queue.submit([commands]);
-        work
+        stats
     }
 
     /// All of a frame's work on the CPU. The commands must be submitted before the next call.
@@ -251,7 +259,7 @@ impl Renderer {
         frame: &Frame,
         target: &wgpu::TextureView,
         size: [u32; 2],
-    ) -> (wgpu::CommandBuffer, Work) {
+    ) -> (wgpu::CommandBuffer, FrameStats) {
         let (gpu, screen) = (self.gpu.clone(), UVec2::from(size).as_vec2());
         let drawn =
             (screen * (self.quality.most_rows as f32 / screen.y).min(1.0)).round().max(Vec2::ONE);
@@ -306,13 +314,13 @@ impl Renderer {
                 .sum()
         };
         let (seen, cast) = draws.split_at(1);
-        let work = Work {
+        let stats = FrameStats {
             triangles: triangles(seen),
             draws: seen[0].len(),
             shadow_triangles: triangles(cast),
             shadow_draws: cast.iter().map(Vec::len).sum(),
         };
-        (encoder.finish(), work)
+        (encoder.finish(), stats)
     }
 
     fn camera_view(&self, camera: &Camera, size: Vec2) -> View {

@@ -4,7 +4,7 @@ use anyhow::{Context, Result, ensure};
 use image::RgbaImage;
 use wgpu::{BufferUsages, TextureFormat, TextureUsages};
 
-use super::gpu::{self, Gpu, Stream};
+use super::gpu::{self, DynamicBuffer, Gpu};
 use super::{Frame, Quality, Renderer};
 
 impl Renderer {
@@ -28,7 +28,8 @@ impl Renderer {
         self.draw(frame, &target.create_view(&Default::default()), [width, height]);
         let pitch = (4 * width).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
         let buffer =
-            &Stream::new(&gpu, BufferUsages::MAP_READ, u64::from(pitch) * u64::from(height)).buffer;
+            &DynamicBuffer::new(&gpu, BufferUsages::MAP_READ, u64::from(pitch) * u64::from(height))
+                .buffer;
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         let layout =
             wgpu::TexelCopyBufferLayout { bytes_per_row: Some(pitch), ..Default::default() };

@@ -8,8 +8,8 @@ use fontdue::layout::{
 };
 use glam::{UVec2, Vec2};
 
-use super::Mark;
-use super::gpu::{self, Gpu, Recipe, Stream, binding};
+use super::OverlayItem;
+use super::gpu::{self, DynamicBuffer, Gpu, PipelineDesc, binding};
 
 const ATLAS_SIDE: u32 = 2048;
 /// In pixels.
@@ -21,7 +21,7 @@ type Quad = [[f32; 4]; 3];
 pub struct Overlay {
     pipeline: wgpu::RenderPipeline,
     bindings: wgpu::BindGroup,
-    quads: Stream,
+    quads: DynamicBuffer,
     font: fontdue::Font,
     layout: Layout,
     atlas: Atlas,
@@ -80,7 +80,7 @@ impl Overlay {
         );
         let attributes = &wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32x4, 2 => Float32x4];
         Self {
-            pipeline: gpu.pipeline(Recipe {
+            pipeline: gpu.pipeline(PipelineDesc {
                 module: &gpu.shader(include_str!("overlay.wgsl")),
                 entries: ("place", Some("paint")),
                 groups: &[&layout],
@@ -101,7 +101,7 @@ impl Overlay {
                 &layout,
                 [wgpu::BindingResource::TextureView(&texture.create_view(&Default::default()))],
             ),
-            quads: Stream::new(gpu, wgpu::BufferUsages::VERTEX, 1 << 16),
+            quads: DynamicBuffer::new(gpu, wgpu::BufferUsages::VERTEX, 1 << 16),
             font: fontdue::Font::from_bytes(epaint_default_fonts::UBUNTU_LIGHT, Default::default())
                 .expect("the font is valid"),
             layout: Layout::new(CoordinateSystem::PositiveYDown),
@@ -113,7 +113,7 @@ impl Overlay {
         &mut self,
         gpu: &Gpu,
         pass: &mut wgpu::RenderPass<'_>,
-        marks: &[Mark],
+        items: &[OverlayItem],
         screen: Vec2,
     ) {
         let mut quads: Vec<Quad> = Vec::new();
@@ -122,9 +122,9 @@ impl Overlay {
                 .map(|corner| (corner / screen * 2.0 - 1.0) * Vec2::new(1.0, -1.0));
             quads.push([[a.x, a.y, b.x, b.y], [size.x, size.y, shape.x, shape.y], colour]);
         };
-        for mark in marks {
-            match mark {
-                Mark::Box { min, max, radius, colour } => {
+        for item in items {
+            match item {
+                OverlayItem::Box { min, max, radius, colour } => {
                     let size = (max.round() - min.round()).max(Vec2::ZERO);
                     add(
                         min.round(),
@@ -133,7 +133,7 @@ impl Overlay {
                         *colour,
                     );
                 }
-                Mark::Text { min, max, anchor, size, colour, text } => {
+                OverlayItem::Text { min, max, anchor, size, colour, text } => {
                     self.lay_out(
                         text,
                         size.round().clamp(1.0, LARGEST_TEXT),

@@ -5,7 +5,7 @@ use schemas::Archive;
 use schemas::dummy::{HEAD, PARTS};
 use schemas::render::Render;
 
-use super::sketch::{Shape, Sketch, glowing, paint};
+use super::mesh_builder::{MeshBuilder, Shape, glowing, paint};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Prop {
@@ -22,7 +22,7 @@ pub enum Prop {
 pub const MUZZLE: Vec3 = vec3(0.0, 0.42, 0.055);
 
 pub fn props() -> Archive<Render> {
-    let mut sketch = Sketch::default();
+    let mut builder = MeshBuilder::default();
     let tilted = |shape: Shape, angle: f32| shape.moved(Affine3A::from_rotation_x(angle));
     let steel = Shape::cylinder(vec3(0.0, 0.1, 0.055), MUZZLE, 0.012)
         .and(Shape::block(vec3(0.0, 0.05, 0.05), vec3(0.019, 0.09, 0.026)))
@@ -32,9 +32,9 @@ pub fn props() -> Archive<Render> {
         .and(tilted(Shape::block(vec3(0.0, -0.02, -0.02), vec3(0.016, 0.022, 0.055)), -0.3))
         .and(tilted(Shape::block(vec3(0.0, -0.12, 0.04), vec3(0.016, 0.09, 0.022)), 0.15));
     let band = |y: f32| Shape::cylinder(vec3(0.0, y, 0.043), vec3(0.0, y + 0.014, 0.043), 0.028);
-    sketch.carried(&steel, paint([0.05, 0.055, 0.065]), Prop::Weapon as usize);
-    sketch.carried(&wood, paint([0.2, 0.08, 0.03]), Prop::Weapon as usize);
-    sketch.carried(&band(0.17).and(band(0.265)), paint([0.55, 0.36, 0.1]), Prop::Weapon as usize);
+    builder.carried(&steel, paint([0.05, 0.055, 0.065]), Prop::Weapon as usize);
+    builder.carried(&wood, paint([0.2, 0.08, 0.03]), Prop::Weapon as usize);
+    builder.carried(&band(0.17).and(band(0.265)), paint([0.55, 0.36, 0.1]), Prop::Weapon as usize);
 
     let petal = |at: u8| {
         let out = Affine3A::from_rotation_y(f32::from(at) * std::f32::consts::TAU / 5.0);
@@ -46,29 +46,29 @@ pub fn props() -> Archive<Render> {
         Vec3::Y * 0.09,
         0.022,
     ));
-    sketch.carried(&flash, glowing([6.0, 2.6, 0.5]), Prop::Flash as usize);
-    sketch.carried(
+    builder.carried(&flash, glowing([6.0, 2.6, 0.5]), Prop::Flash as usize);
+    builder.carried(
         &Shape::cylinder(Vec3::ZERO, Vec3::Z * 0.004, 0.04),
         paint([0.015, 0.012, 0.01]),
         Prop::ImpactMark as usize,
     );
-    sketch.carried(
+    builder.carried(
         &Shape::block(Vec3::ZERO, Vec3::splat(0.012)),
         glowing([4.0, 2.0, 0.6]),
         Prop::Spark as usize,
     );
-    sketch.art.prefabs.iter_mut().for_each(|prefab| prefab.casts_shadows = false);
-    sketch.finish(Render::default())
+    builder.art.prefabs.iter_mut().for_each(|prefab| prefab.casts_shadows = false);
+    builder.finish(Render::default())
 }
 
 /// The template's own capsules, with eyes to show which way it faces.
 pub fn plain_figure() -> Archive<Render> {
-    let mut sketch = Sketch::default();
+    let mut builder = MeshBuilder::default();
     for (at, part) in PARTS.iter().enumerate() {
         let [from, to] = part.ends.map(|end| end - part.centre());
-        sketch.carried(&Shape::capsule(from, to, part.radius), paint([0.62, 0.5, 0.34]), at);
+        builder.carried(&Shape::capsule(from, to, part.radius), paint([0.62, 0.5, 0.34]), at);
     }
     let eye = |x: f32| Shape::capsule(vec3(x, 0.09, 0.01), vec3(x, 0.09, 0.025), 0.02);
-    sketch.carried(&eye(-0.04).and(eye(0.04)), paint([0.01; 3]), HEAD);
-    sketch.finish(Render::default())
+    builder.carried(&eye(-0.04).and(eye(0.04)), paint([0.01; 3]), HEAD);
+    builder.finish(Render::default())
 }

@@ -8,12 +8,12 @@ struct Ray {
 @vertex
 fn cover(@builtin(vertex_index) index: u32) -> Ray {
     let at = vec2f(f32(index & 1u), f32(index >> 1u)) * 4.0 - 1.0;
-    return Ray(vec4f(at, 0.0, 1.0), air.forward + air.right * at.x + air.up * at.y);
+    return Ray(vec4f(at, 0.0, 1.0), frame.forward + frame.right * at.x + frame.up * at.y);
 }
 
 @fragment
 fn backdrop(ray: Ray) -> @location(0) vec4f {
     let way = normalize(ray.way);
-    let in_water = select(0.0, min(1e4, air.depth / max(way.z, 1e-9)), air.depth > 0.0);
+    let in_water = select(0.0, min(1e4, frame.depth / max(way.z, 1e-9)), frame.depth > 0.0);
     return vec4f(fogged(sky(sky_image, way), way, in_water), 1.0);
 }

@@ -1,7 +1,7 @@
 // Draws a mesh. `wgsl.rs` fills in the extra attributes that it carries, and adds the material's
 // own `evaluate`.
 
-struct Corner {
+struct VertexInput {
     @location(0) position: vec3f,
     @location(1) normal: vec4f,
     @location(2) uv: vec2f,
@@ -22,7 +22,7 @@ struct Point {
 }
 
 @vertex
-fn place(corner: Corner, instance: Instance) -> Point {
+fn place(corner: VertexInput, instance: Instance) -> Point {
     var point: Point;
     let axes = mat3x3f(instance.x_axis, instance.y_axis, instance.z_axis);
     let turn = cofactors(axes);

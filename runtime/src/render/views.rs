@@ -2,21 +2,21 @@
 
 use glam::{Mat4, Vec4};
 
-use super::gpu::{Gpu, Stream};
+use super::gpu::{DynamicBuffer, Gpu};
 
 /// Each view starts at a multiple of this many bytes, as every GPU allows.
 const STRIDE: usize = 256;
 
 pub struct Views {
     layout: wgpu::BindGroupLayout,
-    stream: Stream,
+    uniforms: DynamicBuffer,
     bindings: Option<wgpu::BindGroup>,
 }
 
 impl Views {
     pub fn new(gpu: &Gpu, layout: &wgpu::BindGroupLayout) -> Self {
-        let stream = Stream::new(gpu, wgpu::BufferUsages::UNIFORM, 1 << 12);
-        Self { layout: layout.clone(), stream, bindings: None }
+        let uniforms = DynamicBuffer::new(gpu, wgpu::BufferUsages::UNIFORM, 1 << 12);
+        Self { layout: layout.clone(), uniforms, bindings: None }
     }
 
     /// Takes each view's matrix into clip space.
@@ -28,9 +28,9 @@ impl Views {
             all[1..5].copy_from_slice(&[0, 1, 2, 3].map(|column| to_clip.col(column)));
             all
         };
-        self.stream.write(gpu, &Vec::from_iter(views.map(packed)));
+        self.uniforms.write(gpu, &Vec::from_iter(views.map(packed)));
         let size = wgpu::BufferSize::new(STRIDE as u64);
-        let one = wgpu::BufferBinding { buffer: &self.stream.buffer, offset: 0, size };
+        let one = wgpu::BufferBinding { buffer: &self.uniforms.buffer, offset: 0, size };
         self.bindings = Some(gpu.bind(&self.layout, [wgpu::BindingResource::Buffer(one)]));
     }
 

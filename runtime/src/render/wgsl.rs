@@ -6,7 +6,7 @@ use schemas::sections::MaterialFlags;
 
 use super::{clusters, impostors, shadows};
 
-pub const AIR: &str = include_str!("air.wgsl");
+pub const FRAME: &str = include_str!("frame.wgsl");
 
 /// What a material is drawn on.
 #[derive(Clone, Copy)]
@@ -67,7 +67,7 @@ fn evaluate(point: Point, side: f32) -> Surface {{
     let bias = mip_bias(point.position);
 {body}    return Surface(v{base_colour}.rgb, v{alpha}.x, v{metallic}.x, v{roughness}.x, v{ior}.x, v{specular}.x, v{specular}.y, v{emission}.rgb, v{normal}.xyz);
 }}
-{}{stages}{AIR}{}{}",
+{}{stages}{FRAME}{}{}",
         material.coverage == Coverage::CutOut,
         material.coverage == Coverage::Water,
         only_shines(material),

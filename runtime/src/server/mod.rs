@@ -1,11 +1,11 @@
 //! The server. It does no I/O: datagrams and the time go in, and datagrams and reports come out.
 //! [`host`] is the shell that gives it a socket and a clock.
 
-mod door;
+mod events;
+mod handshake;
 pub mod host;
-mod news;
+mod lag_compensation;
 mod peer;
-mod rewind;
 mod snapshot;
 
 use std::collections::{BTreeMap, VecDeque};
@@ -19,13 +19,15 @@ use schemas::world::MAX_DISTANCE;
 
 use crate::net::packet::{Packet, Part};
 use crate::net::records::LevelId;
-use crate::net::view::View;
+use crate::net::snapshot::Snapshot;
 use crate::net::{MAX_NAME, PROTOCOL, TIMEOUT, tidy};
 use crate::sim::player::SAFE_FALL;
-use crate::sim::{self, Buttons, Change, Map, Order, Player, PlayerId, Scratch, State, Thing};
-use door::Door;
+use crate::sim::{
+    self, Buttons, Change, EntityId, Map, Player, PlayerId, PlayerInput, Scratch, State,
+};
+use handshake::Handshake;
+use lag_compensation::LagCompensation;
 use peer::Peer;
-use rewind::Past;
 use snapshot::Shared;
 
 /// Datagrams and reports that may wait to be taken. Snapshots are not held to it.
@@ -65,9 +67,9 @@ pub struct Server {
     /// The nonce of the client in this same process, which is waited for however long it stalls.
     pub resident: Option<u64>,
     max_players: u8,
-    door: Door,
+    handshake: Handshake,
     peers: BTreeMap<PlayerId, Peer>,
-    past: Past,
+    lag_compensation: LagCompensation,
     outbox: VecDeque<(SocketAddr, Vec<u8>)>,
     reports: VecDeque<Report>,
 }
@@ -75,7 +77,7 @@ pub struct Server {
 impl Server {
     /// Whoever knows `secret` can pass for any client.
     pub fn new(level: Level, max_players: u8, secret: [u8; 32]) -> Self {
-        let (peers, past, outbox, reports, scratch) = Default::default();
+        let (peers, lag_compensation, outbox, reports, scratch) = Default::default();
         Self {
             state: State::new(&level.map),
             level,
@@ -83,9 +85,9 @@ impl Server {
             next_start: None,
             resident: None,
             max_players,
-            door: Door::new(secret),
+            handshake: Handshake::new(secret),
             peers,
-            past,
+            lag_compensation,
             outbox,
             reports,
         }
@@ -104,8 +106,8 @@ impl Server {
     }
 
     /// What a player was last sent.
-    pub fn last_view(&self, player: PlayerId) -> Option<&View> {
-        self.peers.get(&player)?.sent.back().map(|(_, view)| view)
+    pub fn last_snapshot(&self, player: PlayerId) -> Option<&Snapshot> {
+        self.peers.get(&player)?.sent.back().map(|(_, snapshot)| snapshot)
     }
 
     pub fn receive(&mut self, now: Duration, from: SocketAddr, datagram: &[u8]) {
@@ -144,10 +146,10 @@ impl Server {
             return Some(Packet::Refusal(format!(
                 "the server speaks protocol {PROTOCOL}, and your hulken speaks {protocol}. Update {older}."
             )));
-        } else if !self.door.accepts(now, from, nonce, cookie) {
-            return Some(Packet::Challenge(self.door.cookie(now, from, nonce)));
+        } else if !self.handshake.accepts(now, from, nonce, cookie) {
+            return Some(Packet::Challenge(self.handshake.cookie(now, from, nonce)));
         }
-        let token = self.door.token(from, nonce)?;
+        let token = self.handshake.token(from, nonce)?;
         if let Some((&player, peer)) = self.peers.iter().find(|(_, peer)| peer.token == token) {
             return Some(Packet::Welcome { token, tick: peer.joined, player });
         } else if self.level.id().world != world {
@@ -183,7 +185,7 @@ impl Server {
                 .map(|hit| hit.distance)
                 .filter(|drop| *drop > SAFE_FALL && map.water_at(eye).is_none());
             let placed = Player::default().placed(
-                self.state.scenery(map),
+                self.state.collision_world(map),
                 feet - Vec3::Z * drop.unwrap_or(0.0),
                 yaw,
             );
@@ -194,13 +196,13 @@ impl Server {
 
     fn remove(&mut self, player: PlayerId, why: &'static str) {
         let Some(peer) = self.peers.remove(&player) else { return };
-        self.door.retire(peer.token);
+        self.handshake.retire(peer.token);
         self.state.apply(
             &self.level.map,
-            vec![Change::Remove(Thing::Player(player))],
+            vec![Change::Remove(EntityId::Player(player))],
             &mut Vec::new(),
         );
-        self.past.forget(player);
+        self.lag_compensation.forget(player);
         self.report(Report::Left { name: peer.name, why });
     }
 
@@ -217,18 +219,17 @@ impl Server {
         for player in Vec::from_iter(silent.map(|(player, _)| *player)) {
             self.remove(player, "was silent for 10 s");
         }
-        let orders = self.peers.iter_mut().filter_map(|(&player, peer)| {
+        let inputs = self.peers.iter_mut().filter_map(|(&player, peer)| {
             let sent = peer.next_command()?;
-            let targets = sent
-                .command
-                .buttons
-                .has(Buttons::FIRE)
-                .then(|| self.past.targets(&self.state, sent.seen, peer.most_rewind()));
-            Some(Order { player, command: sent.command, targets })
+            let targets =
+                sent.command.buttons.has(Buttons::FIRE).then(|| {
+                    self.lag_compensation.targets(&self.state, sent.seen, peer.most_rewind())
+                });
+            Some(PlayerInput { player, command: sent.command, targets })
         });
-        let orders: Vec<_> = orders.collect();
-        let events = sim::tick(&self.level.map, &mut self.state, &orders, &mut self.scratch);
-        self.past.remember(&self.state);
+        let inputs: Vec<_> = inputs.collect();
+        let events = sim::tick(&self.level.map, &mut self.state, &inputs, &mut self.scratch);
+        self.lag_compensation.remember(&self.state);
         let effects = self.spread_events(&events);
         if self.peers.is_empty() {
             return;

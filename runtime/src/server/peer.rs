@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::snapshot::Interest;
 use crate::net::packet::{Chat, Input, Sent};
 use crate::net::records::{Kind, Notice, Standing, Status};
-use crate::net::view::{Record, View};
+use crate::net::snapshot::{Record, Snapshot};
 use crate::net::{COMMAND_WINDOW, HISTORY, INTERPOLATION_TICKS, widen};
 use crate::sim::{Command, Score, TICKS_PER_SECOND};
 
@@ -32,7 +32,7 @@ pub struct Peer {
     pub status: Status,
     pub interest: Interest,
     /// The snapshots from the newest acknowledged one on, oldest first.
-    pub sent: VecDeque<(u64, View)>,
+    pub sent: VecDeque<(u64, Snapshot)>,
     pub acked: Option<u64>,
     /// From sending a snapshot to hearing of it, in ticks. It rises at once and sinks slowly.
     pub round_trip: f32,
@@ -104,8 +104,8 @@ impl Peer {
         let measured = (tick - ack).min(HISTORY) as f32;
         (self.acked, self.round_trip) = (Some(ack), measured.max(self.round_trip * 0.98));
         while self.sent.pop_front_if(|(sent, _)| *sent < ack).is_some() {}
-        if let Some((_, view)) = self.sent.front().filter(|(sent, _)| *sent == ack) {
-            while view.get(Kind::Notice.key(self.first_notice)).is_some()
+        if let Some((_, snapshot)) = self.sent.front().filter(|(sent, _)| *sent == ack) {
+            while snapshot.get(Kind::Notice.key(self.first_notice)).is_some()
                 && self.notices.pop_front().is_some()
             {
                 self.first_notice = self.first_notice.wrapping_add(1);

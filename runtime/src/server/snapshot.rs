@@ -6,12 +6,12 @@ use glam::Vec3;
 use schemas::Bounds;
 
 use super::Level;
-use super::news::Effect;
+use super::events::Effect;
 use super::peer::Peer;
 use crate::net::HISTORY;
 use crate::net::packet::MAX_WANTED;
 use crate::net::records::{self, Appearance, BodyPose, Kind, LEVEL, OWN_PLAYER, STATUS, Status};
-use crate::net::view::{Key, Record, View};
+use crate::net::snapshot::{Key, Record, Snapshot};
 use crate::sim::player::SPRINT_SPEED;
 use crate::sim::{BodyState, DT, Map, Motion, PlayerId, State, bodies};
 
@@ -191,7 +191,7 @@ impl Interest {
         &mut self,
         shared: &Shared<'_>,
         eye: Vec3,
-        base: &View,
+        base: &Snapshot,
         records: &mut Vec<(Key, Record)>,
     ) {
         self.urgency.resize(shared.state.bodies.len(), 0.0);
@@ -225,10 +225,11 @@ impl Peer {
     pub fn snapshot(&mut self, player: PlayerId, shared: &Shared<'_>) -> (u8, Vec<Vec<u8>>) {
         let tick = shared.state.tick;
         let own = &shared.state.players[&player];
-        let nothing = View::default();
+        let nothing = Snapshot::default();
         while self.sent.pop_front_if(|(sent, _)| tick - *sent > HISTORY).is_some() {}
         let base = self.sent.front().filter(|(sent, _)| Some(*sent) == self.acked);
-        let (base_age, base) = base.map_or((0, &nothing), |(sent, view)| (tick - sent, view));
+        let (base_age, base) =
+            base.map_or((0, &nothing), |(sent, snapshot)| (tick - sent, snapshot));
 
         let status = Status { next_spawn: shared.state.next_spawn, ..self.status };
         let mut records = Vec::with_capacity(base.0.len() + MOST_IN_REACH);
@@ -261,9 +262,9 @@ impl Peer {
         );
         records.sort_unstable_by_key(|(key, _)| *key);
 
-        let view = View(records);
-        let parts = view.encode(base);
-        self.sent.push_back((tick, view));
+        let snapshot = Snapshot(records);
+        let parts = snapshot.encode(base);
+        self.sent.push_back((tick, snapshot));
         (base_age as u8, parts)
     }
 }

@@ -6,7 +6,7 @@ use super::PlayerId;
 
 /// A stable id. A body's is its place in the map, with the dummies' parts after the map's own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Thing {
+pub enum EntityId {
     Map,
     Player(PlayerId),
     Body(u16),
@@ -16,21 +16,21 @@ pub enum Thing {
 pub enum Event {
     /// Two things met at `speed`, or a player is pushing a body. The lesser id comes first.
     Contact {
-        between: [Thing; 2],
+        between: [EntityId; 2],
         at: Vec3,
         speed: f32,
     },
     /// A shot. With no target, `at` is where its reach ended.
     Hit {
         shooter: PlayerId,
-        target: Option<Thing>,
+        target: Option<EntityId>,
         at: Vec3,
         normal: Vec3,
     },
     /// A fall or drowning is by the map.
     Death {
         victim: PlayerId,
-        by: Thing,
+        by: EntityId,
     },
     Respawn {
         player: PlayerId,
@@ -48,11 +48,11 @@ pub enum Event {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Change {
-    Hurt { victim: PlayerId, amount: u8, by: Thing },
+    Hurt { victim: PlayerId, amount: u8, by: EntityId },
     Push { body: u16, impulse: Vec3, at: Vec3 },
     Heal { player: PlayerId, amount: u8 },
     Teleport { player: PlayerId, to: Vec3, yaw: f32 },
-    Remove(Thing),
+    Remove(EntityId),
 }
 
 #[derive(Default)]

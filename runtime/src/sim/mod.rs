@@ -16,13 +16,16 @@ mod state;
 
 pub use bodies::{BodyState, Motion, Scratch};
 pub use command::{Buttons, Command, angle, radians};
-pub use event::{Change, Event, Thing};
+pub use event::{Change, EntityId, Event};
 pub use logic::characters::FIRST_CHARACTER;
-pub use logic::movers::Scenery;
+pub use logic::movers::CollisionWorld;
 pub use map::{BodyKind, JointKind, Map};
 pub use player::{Footing, Player};
 pub use shots::Target;
 pub use state::{PlayerId, Score, State};
+
+#[allow(deprecated)]
+pub use crate::compat::{Order, Scenery, Thing};
 
 pub const TICKS_PER_SECOND: u32 = 60;
 /// One tick, in seconds.
@@ -30,44 +33,49 @@ pub const DT: f32 = 1.0 / TICKS_PER_SECOND as f32;
 
 /// One player's part in a tick. A player with none does not move at all.
 #[derive(Clone, Debug, Default)]
-pub struct Order {
+pub struct PlayerInput {
     pub player: PlayerId,
     pub command: Command,
     /// The other players as the shooter saw them. With none, they are hit where they stand.
     pub targets: Option<Vec<Target>>,
 }
 
-/// Steps `state` once. `orders` are in the order of their players. `scratch` only lends memory.
+/// Steps `state` once. `inputs` are in the order of their players. `scratch` only lends memory.
 ///
 /// The events come in a fixed order: characters' speech, each player's own, shots, messages,
 /// the bodies' contacts, then deaths. Whatever they cause is applied after everything has moved.
-pub fn tick(map: &Map, state: &mut State, orders: &[Order], scratch: &mut Scratch) -> Vec<Event> {
+pub fn tick(
+    map: &Map,
+    state: &mut State,
+    inputs: &[PlayerInput],
+    scratch: &mut Scratch,
+) -> Vec<Event> {
     let mut log = event::Log::default();
     let mut pushes = Vec::new();
     let mut shooters = Vec::new();
     let thought = logic::characters::think(map, state, &mut log.events);
-    for order in orders.iter().chain(&thought) {
-        let Some(player) = state.players.get_mut(&order.player) else { continue };
-        let mut turn = player::Turn {
-            id: order.player,
+    for input in inputs.iter().chain(&thought) {
+        let Some(player) = state.players.get_mut(&input.player) else { continue };
+        let mut turn = player::PlayerMove {
+            id: input.player,
             map,
             cells: &state.cells,
             bodies: &state.bodies,
             log: &mut log,
             pushes: &mut pushes,
         };
-        if turn.run(player, &order.command, &mut state.next_spawn) {
-            shooters.push(order);
+        if turn.run(player, &input.command, &mut state.next_spawn) {
+            shooters.push(input);
         }
     }
-    for order in shooters {
-        shots::fire(map, state, order, &mut log);
+    for input in shooters {
+        shots::fire(map, state, input, &mut log);
     }
-    logic::step(map, state, orders, &mut log);
+    logic::step(map, state, inputs, &mut log);
     for push in pushes {
         state.bodies[push.body].push(&map.bodies[push.body], push.impulse, push.at);
     }
-    bodies::step(Scenery { map, cells: &state.cells }, &mut state.bodies, scratch, &mut log);
+    bodies::step(CollisionWorld { map, cells: &state.cells }, &mut state.bodies, scratch, &mut log);
     state.tick += 1;
     state.apply(map, log.changes, &mut log.events);
     log.events

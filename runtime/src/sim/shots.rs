@@ -6,7 +6,7 @@ use rapier3d::parry::shape::Capsule;
 use schemas::player::RADIUS;
 
 use super::event::Log;
-use super::{Change, Event, Map, Motion, Order, PlayerId, State, Thing};
+use super::{Change, EntityId, Event, Map, Motion, PlayerId, PlayerInput, State};
 
 /// In metres.
 const REACH: f32 = 600.0;
@@ -23,12 +23,13 @@ pub struct Target {
     pub height: f32,
 }
 
-pub(super) fn fire(map: &Map, state: &State, order: &Order, log: &mut Log) {
-    let shooter = &state.players[&order.player];
+pub(super) fn fire(map: &Map, state: &State, input: &PlayerInput, log: &mut Log) {
+    let shooter = &state.players[&input.player];
     let ray = Ray::new(shooter.eye(), shooter.look());
     let mut nearest = (REACH, None, -ray.dir);
-    if let Some(hit) = state.scenery(map).ray(ray.origin, ray.dir, REACH) {
-        nearest = (hit.distance, Some(Thing::Map), hit.normal * -hit.normal.dot(ray.dir).signum());
+    if let Some(hit) = state.collision_world(map).ray(ray.origin, ray.dir, REACH) {
+        nearest =
+            (hit.distance, Some(EntityId::Map), hit.normal * -hit.normal.dot(ray.dir).signum());
     }
     for (at, (kind, body)) in map
         .bodies
@@ -40,7 +41,7 @@ pub(super) fn fire(map: &Map, state: &State, order: &Order, log: &mut Log) {
         if let Some(hit) =
             kind.shape.cast_ray_and_get_normal(&(body.pose() * kind.offset), &ray, nearest.0, true)
         {
-            nearest = (hit.time_of_impact, Some(Thing::Body(at as u16)), hit.normal);
+            nearest = (hit.time_of_impact, Some(EntityId::Body(at as u16)), hit.normal);
         }
     }
     let living = state.players.iter().filter(|(_, player)| player.is_alive());
@@ -49,24 +50,24 @@ pub(super) fn fire(map: &Map, state: &State, order: &Order, log: &mut Log) {
             .map(|(id, player)| Target { player: *id, feet: player.feet, height: player.height() })
             .collect()
     };
-    for Target { player, feet, height } in order.targets.clone().unwrap_or_else(standing) {
+    for Target { player, feet, height } in input.targets.clone().unwrap_or_else(standing) {
         let capsule =
             Capsule::new(feet + Vec3::Z * RADIUS, feet + Vec3::Z * (height - RADIUS), RADIUS);
         if let Some(hit) = capsule
             .cast_local_ray_and_get_normal(&ray, nearest.0, true)
-            .filter(|_| player != order.player)
+            .filter(|_| player != input.player)
         {
-            nearest = (hit.time_of_impact, Some(Thing::Player(player)), hit.normal);
+            nearest = (hit.time_of_impact, Some(EntityId::Player(player)), hit.normal);
         }
     }
     let (distance, target, normal) = nearest;
     let at = ray.point_at(distance);
-    log.events.push(Event::Hit { shooter: order.player, target, at, normal });
+    log.events.push(Event::Hit { shooter: input.player, target, at, normal });
     log.changes.extend(match target {
-        Some(Thing::Player(victim)) => {
-            Some(Change::Hurt { victim, amount: DAMAGE, by: Thing::Player(order.player) })
+        Some(EntityId::Player(victim)) => {
+            Some(Change::Hurt { victim, amount: DAMAGE, by: EntityId::Player(input.player) })
         }
-        Some(Thing::Body(body)) => {
+        Some(EntityId::Body(body)) => {
             let impulse =
                 ray.dir * IMPULSE.min(MOST_KICK * map.bodies[usize::from(body)].mass.mass());
             Some(Change::Push { body, impulse, at })

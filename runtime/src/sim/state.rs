@@ -3,9 +3,11 @@
 use std::collections::BTreeMap;
 
 use super::logic::Cell;
-use super::logic::characters::{self, Mind};
+use super::logic::characters::{self, AiState};
 use super::player::FULL_HEALTH;
-use super::{BodyState, Change, Event, FIRST_CHARACTER, Map, Motion, Player, Scenery, Thing};
+use super::{
+    BodyState, Change, CollisionWorld, EntityId, Event, FIRST_CHARACTER, Map, Motion, Player,
+};
 
 pub type PlayerId = u8;
 
@@ -28,7 +30,7 @@ pub struct State {
     /// One for each of the logic's nodes, and then for each pickup.
     pub cells: Vec<Cell>,
     /// One for each character. A prediction has none.
-    pub minds: Vec<Mind>,
+    pub minds: Vec<AiState>,
     /// A bit for each player that may be in the game and is not run here, as in a prediction.
     pub unseen: u64,
 }
@@ -37,11 +39,11 @@ impl State {
     pub fn new(map: &Map) -> Self {
         let logic = &map.setup.logic;
         let cells = vec![Cell::default(); logic.nodes.len() + logic.pickups.len()];
-        let scenery = Scenery { map, cells: &cells };
+        let collision = CollisionWorld { map, cells: &cells };
         let characters = logic
             .characters
             .iter()
-            .map(|each| characters::body_of(scenery, each, &Player::default()));
+            .map(|each| characters::body_of(collision, each, &Player::default()));
         Self {
             tick: 0,
             players: (FIRST_CHARACTER..).zip(characters).collect(),
@@ -49,18 +51,18 @@ impl State {
             bodies: (0..map.bodies.len()).map(|at| map.start_of(at)).collect(),
             next_spawn: 0,
             cells,
-            minds: vec![Mind::default(); logic.characters.len()],
+            minds: vec![AiState::default(); logic.characters.len()],
             unseen: 0,
         }
     }
 
-    pub fn scenery<'a>(&'a self, map: &'a Map) -> Scenery<'a> {
-        Scenery { map, cells: &self.cells }
+    pub fn collision_world<'a>(&'a self, map: &'a Map) -> CollisionWorld<'a> {
+        CollisionWorld { map, cells: &self.cells }
     }
 
     /// A new player stands at the first marker.
     pub fn join(&mut self, map: &Map, id: PlayerId) {
-        self.players.insert(id, Player::default().spawned(self.scenery(map), 0));
+        self.players.insert(id, Player::default().spawned(self.collision_world(map), 0));
     }
 
     /// Carries the game over to a level that was baked again. All else starts afresh, and players keep
@@ -68,7 +70,7 @@ impl State {
     pub fn move_to(&mut self, old: &Map, map: &Map) {
         let before = std::mem::replace(self, Self { tick: self.tick, ..Self::new(map) });
         for (id, mut player) in before.players.into_iter().filter(|(id, _)| *id < FIRST_CHARACTER) {
-            player.settle(old, self.scenery(map));
+            player.settle(old, self.collision_world(map));
             self.players.insert(id, player);
             self.scores.extend(before.scores.get(&id).map(|score| (id, *score)));
         }
@@ -83,7 +85,7 @@ impl State {
                     if self.players.get_mut(&victim).is_some_and(|player| player.hurt(amount)) {
                         events.push(Event::Death { victim, by });
                         self.scores.entry(victim).or_default().deaths += 1;
-                        if let Thing::Player(killer) = by
+                        if let EntityId::Player(killer) = by
                             && self.players.contains_key(&killer)
                         {
                             self.scores.entry(killer).or_default().kills += 1;
@@ -106,20 +108,21 @@ impl State {
                     if let Some(player) =
                         self.players.get_mut(&player).filter(|each| each.is_alive())
                     {
-                        let placed = player.placed(Scenery { map, cells: &self.cells }, to, yaw);
+                        let placed =
+                            player.placed(CollisionWorld { map, cells: &self.cells }, to, yaw);
                         *player = Player { health: player.health, ..placed };
                     }
                 }
-                Change::Remove(Thing::Player(id)) => {
+                Change::Remove(EntityId::Player(id)) => {
                     self.players.remove(&id);
                     self.scores.remove(&id);
                 }
-                Change::Remove(Thing::Body(id)) => {
+                Change::Remove(EntityId::Body(id)) => {
                     if let Some(body) = self.bodies.get_mut(usize::from(id)) {
                         *body = BodyState::at(body.pose(), Motion::Gone);
                     }
                 }
-                Change::Remove(Thing::Map) => {}
+                Change::Remove(EntityId::Map) => {}
             }
         }
     }
@@ -140,8 +143,8 @@ impl State {
         for cell in &self.cells {
             hasher.update(bytemuck::cast_slice(&cell.to_words()));
         }
-        for mind in &self.minds {
-            hasher.update(format!("{mind:?}").as_bytes());
+        for ai in &self.minds {
+            hasher.update(format!("{ai:?}").as_bytes());
         }
         hasher.finalize()
     }

@@ -1,7 +1,7 @@
 //! One player in a world, stepped directly.
 
 use runtime::sim::{
-    self, Buttons, Command, Event, Map, Motion, Order, Player, PlayerId, Scratch, State,
+    self, Buttons, Command, Event, Map, Motion, Player, PlayerId, PlayerInput, Scratch, State,
 };
 
 use crate::Builder;
@@ -42,8 +42,8 @@ impl Game {
     }
 
     pub fn step(&mut self, command: Command) {
-        let order = Order { player: ME, command, targets: None };
-        self.events.extend(sim::tick(&self.map, &mut self.state, &[order], &mut self.scratch));
+        let input = PlayerInput { player: ME, command, targets: None };
+        self.events.extend(sim::tick(&self.map, &mut self.state, &[input], &mut self.scratch));
     }
 
     pub fn hold(&mut self, command: Command, seconds: f32) {

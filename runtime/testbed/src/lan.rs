@@ -8,7 +8,7 @@ use runtime::bots::Brain;
 use runtime::client::Client;
 use runtime::net::link::{Conditions, Link};
 use runtime::server::{Level, Server};
-use runtime::sim::{Command, Player, Scenery, TICKS_PER_SECOND};
+use runtime::sim::{CollisionWorld, Command, Player, TICKS_PER_SECOND};
 
 use crate::Builder;
 use crate::timing::timed;
@@ -88,7 +88,7 @@ impl Lan {
             let map = self.server.level().map.clone();
             let mut brain = Brain::new(&map, self.joins as u8);
             self.join(conditions).control =
-                Box::new(move |own| brain.think(Scenery::fixed(&map), own, &[]));
+                Box::new(move |own| brain.think(CollisionWorld::fixed(&map), own, &[]));
         }
     }
 

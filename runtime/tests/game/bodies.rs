@@ -4,7 +4,7 @@ use std::f32::consts::FRAC_PI_2;
 
 use glam::Quat;
 use runtime::net::records::BodyPose;
-use runtime::sim::{BodyState, Command, Event, Motion, Thing};
+use runtime::sim::{BodyState, Command, EntityId, Event, Motion};
 use schemas::world::{Body, Shape};
 use testbed::{Builder, Game, ball, body, island, wooden_crate};
 
@@ -78,7 +78,7 @@ fn each_shape_comes_to_rest_at_its_own_height() {
         assert_near(first(&game).position.z, height, 0.008);
         assert!(matches!(
             game.events[0],
-            Event::Contact { between: [Thing::Map, Thing::Body(0)], speed: 6.0.., .. }
+            Event::Contact { between: [EntityId::Map, EntityId::Body(0)], speed: 6.0.., .. }
         ));
     }
 }

@@ -4,7 +4,7 @@ use glam::{Vec2, Vec3};
 use runtime::bots::{Brain, route};
 use runtime::client::Other;
 use runtime::net::records::Appearance;
-use runtime::sim::{Buttons, Player, Scenery, radians};
+use runtime::sim::{Buttons, CollisionWorld, Player, radians};
 use schemas::Bounds;
 use testbed::{Builder, Game, ball};
 
@@ -32,7 +32,7 @@ fn places_are_dealt_to_eight_loops_by_their_bearing() {
 fn a_place_is_given_up_after_six_seconds() {
     let game = ring();
     let mut brain = Brain::new(&game.map, 0);
-    let mut yaw = || radians(brain.think(Scenery::fixed(&game.map), game.me(), &[]).yaw);
+    let mut yaw = || radians(brain.think(CollisionWorld::fixed(&game.map), game.me(), &[]).yaw);
     let yaws = [(); 361].map(|()| yaw());
     assert_eq!(yaws[0], yaws[359]);
     assert_near((yaws[360] - yaws[0]).abs(), std::f32::consts::PI, 0.01);
@@ -46,10 +46,10 @@ fn a_hunter_shoots_through_an_open_door_and_not_at_a_shut_one() {
         Appearance::read(&Appearance::record(&Player { feet: Vec3::Y * 8.0, ..*game.me() }));
     let rivals = [Other { id: 1, appearance, velocity: Vec3::ZERO }];
     for (share, fires) in [(0.0, false), (1.0, true)] {
-        let cells = Scenery::cells_for(&game.map, &[share]);
-        let (scenery, mut brain) =
-            (Scenery { map: &game.map, cells: &cells }, Brain::new(&game.map, 0));
-        let mut commands = (0..200).map(|_| brain.think(scenery, game.me(), &rivals));
+        let cells = CollisionWorld::cells_for(&game.map, &[share]);
+        let (collision, mut brain) =
+            (CollisionWorld { map: &game.map, cells: &cells }, Brain::new(&game.map, 0));
+        let mut commands = (0..200).map(|_| brain.think(collision, game.me(), &rivals));
         assert_eq!(commands.any(|command| command.buttons.has(Buttons::FIRE)), fires);
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use runtime::sim::{self, BodyState, Buttons, Command, Order, Player, Scratch, State};
+use runtime::sim::{self, BodyState, Buttons, Command, Player, PlayerInput, Scratch, State};
 use testbed::arena::{arena, wanderer};
 use testbed::lan::{self, Lan};
 use testbed::{Game, heading, island, toward};
@@ -83,7 +83,7 @@ fn the_hash_of_a_game_with_logic_and_characters_is_pinned() {
         }
         let mut inputs = Vec::new();
         for (player, command) in (0..).zip(&mut wanderers) {
-            inputs.push(Order { player, command: command(), targets: None });
+            inputs.push(PlayerInput { player, command: command(), targets: None });
         }
         let events = sim::tick(&map, &mut state, &inputs, &mut scratch);
 

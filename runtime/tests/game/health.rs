@@ -1,7 +1,7 @@
 //! Falls, shots, death and coming back.
 
 use glam::Vec3;
-use runtime::sim::{Buttons, Change, Event, Motion, Thing, angle};
+use runtime::sim::{Buttons, Change, EntityId, Event, Motion, angle};
 use testbed::{Builder, Game, ME, wooden_crate};
 
 use crate::{AHEAD, assert_near, pressing};
@@ -13,7 +13,7 @@ fn facing_a_rival(world: Builder, distance: f32) -> Game {
     game
 }
 
-fn shoot(game: &mut Game) -> Option<Thing> {
+fn shoot(game: &mut Game) -> Option<EntityId> {
     game.wait(0.3);
     game.step(pressing(Buttons::FIRE));
     let hit =
@@ -44,31 +44,31 @@ fn falling_below_the_map_kills() {
         Builder::default().block([-1.0, -1.0, -1.0], [1.0, 1.0, 0.0]).block([20.0; 3], [21.0; 3]),
     );
     game.hold(AHEAD, 2.0);
-    assert!(game.events.contains(&Event::Death { victim: ME, by: Thing::Map }));
+    assert!(game.events.contains(&Event::Death { victim: ME, by: EntityId::Map }));
 }
 
 #[test]
 fn five_shots_kill() {
     let mut game = facing_a_rival(Builder::flat(), 10.0);
     for health in [80, 60, 40, 20, 0] {
-        assert_eq!(shoot(&mut game), Some(Thing::Player(1)));
+        assert_eq!(shoot(&mut game), Some(EntityId::Player(1)));
         assert_eq!(game.state.players[&1].health, health);
     }
-    assert_eq!(game.events.last(), Some(&Event::Death { victim: 1, by: Thing::Player(ME) }));
+    assert_eq!(game.events.last(), Some(&Event::Death { victim: 1, by: EntityId::Player(ME) }));
     assert_eq!(shoot(&mut game), None, "the dead are not hit");
 }
 
 #[test]
 fn a_shot_hits_the_nearest_thing_within_600_metres() {
-    assert_eq!(shoot(&mut facing_a_rival(Builder::flat(), 599.0)), Some(Thing::Player(1)));
+    assert_eq!(shoot(&mut facing_a_rival(Builder::flat(), 599.0)), Some(EntityId::Player(1)));
     assert_eq!(shoot(&mut facing_a_rival(Builder::flat(), 601.0)), None);
     let walled = Builder::flat().block([-1.0, 5.0, 0.0], [1.0, 6.0, 3.0]);
-    assert_eq!(shoot(&mut facing_a_rival(walled, 10.0)), Some(Thing::Map));
+    assert_eq!(shoot(&mut facing_a_rival(walled, 10.0)), Some(EntityId::Map));
     let shelved = Builder::flat()
         .block([-1.0, 4.0, 0.0], [1.0, 6.0, 1.2])
         .bodies([wooden_crate([0.0, 5.0, 1.6])]);
     let mut game = facing_a_rival(shelved, 10.0);
-    assert_eq!(shoot(&mut game), Some(Thing::Body(0)));
+    assert_eq!(shoot(&mut game), Some(EntityId::Body(0)));
     game.wait(1.0);
     assert!(game.state.bodies[0].position.y > 5.1, "it is knocked back");
 }
@@ -79,7 +79,7 @@ fn the_dead_come_back_after_3_seconds_at_each_marker_in_turn() {
     for (x, yaw) in [(9.0, 1.0), (0.0, 0.0)] {
         game.state.apply(
             &game.map,
-            vec![Change::Hurt { victim: ME, amount: 100, by: Thing::Map }],
+            vec![Change::Hurt { victim: ME, amount: 100, by: EntityId::Map }],
             &mut game.events,
         );
         let alive = game.watch(AHEAD, 3.0, |game| game.me().is_alive());
@@ -93,14 +93,19 @@ fn the_dead_come_back_after_3_seconds_at_each_marker_in_turn() {
 #[test]
 fn removals_come_last_and_twice_is_harmless() {
     let mut game = Game::new(Builder::flat().bodies([wooden_crate([0.0, 5.0, 0.4])]));
-    let removals =
-        [Thing::Player(ME), Thing::Body(0), Thing::Player(ME), Thing::Body(0), Thing::Body(99)]
-            .map(Change::Remove);
+    let removals = [
+        EntityId::Player(ME),
+        EntityId::Body(0),
+        EntityId::Player(ME),
+        EntityId::Body(0),
+        EntityId::Body(99),
+    ]
+    .map(Change::Remove);
     let changes = removals
         .into_iter()
-        .chain([Change::Hurt { victim: ME, amount: 200, by: Thing::Body(0) }; 2])
+        .chain([Change::Hurt { victim: ME, amount: 200, by: EntityId::Body(0) }; 2])
         .collect();
     game.state.apply(&game.map, changes, &mut game.events);
-    assert_eq!(game.events, [Event::Death { victim: ME, by: Thing::Body(0) }]);
+    assert_eq!(game.events, [Event::Death { victim: ME, by: EntityId::Body(0) }]);
     assert!(game.state.players.is_empty() && game.state.bodies[0].motion == Motion::Gone);
 }

@@ -5,7 +5,7 @@ use std::net::{Ipv4Addr, SocketAddr};
 use runtime::net::PROTOCOL;
 use runtime::net::packet::{Chat, HELLO_BYTES, Input, Packet, Part, Sent};
 use runtime::net::records::{Kind, LEVEL, OWN_PLAYER, STATUS};
-use runtime::net::view::{Record, View};
+use runtime::net::snapshot::{Record, Snapshot};
 use runtime::server::Report;
 use testbed::lan::{self, Lan, PERFECT};
 use testbed::{Builder, wooden_crate};
@@ -128,7 +128,7 @@ fn a_joined_client_that_sends_nonsense_harms_only_itself() {
 fn a_server_that_sends_nonsense_or_non_finite_values_crashes_no_client() {
     let (mut lan, mut random) = (game(), fastrand::Rng::with_seed(3));
     let (token, _) = Packet::decode(&lan.seats[0].last_sent).unwrap();
-    let real = lan.server.last_view(0).unwrap().clone();
+    let real = lan.server.last_snapshot(0).unwrap().clone();
     let kinds = [
         Kind::Exact,
         Kind::Check,
@@ -152,7 +152,8 @@ fn a_server_that_sends_nonsense_or_non_finite_values_crashes_no_client() {
             });
             records.insert(key, Record::new(&words));
         }
-        let records = View(records.into_iter().collect()).encode(&View::default()).remove(0);
+        let records =
+            Snapshot(records.into_iter().collect()).encode(&Snapshot::default()).remove(0);
         let datagram =
             Packet::Snapshot(Part { tick, base_age: 0, index: 0, count: 1, records }).encode(token);
         client.receive(
@@ -161,11 +162,11 @@ fn a_server_that_sends_nonsense_or_non_finite_values_crashes_no_client() {
         );
         now += std::time::Duration::from_millis(16);
         client.update(now, |_| crate::AHEAD);
-        let sight = client.sight(now).unwrap();
+        let shown = client.interpolated_state(now).unwrap();
         assert!(
-            sight.own.feet.is_finite()
-                && sight.bodies[0].position.is_finite()
-                && sight.others.iter().all(|other| other.appearance.feet.is_finite())
+            shown.own.feet.is_finite()
+                && shown.bodies[0].position.is_finite()
+                && shown.others.iter().all(|other| other.appearance.feet.is_finite())
         );
     }
 }

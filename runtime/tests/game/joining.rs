@@ -40,7 +40,7 @@ fn a_full_game_refuses_until_somebody_leaves() {
             Report::Joined { .. }
         ]
     ));
-    assert!(lan.seats[1].client.sight(lan.now).unwrap().others.len() == 1);
+    assert!(lan.seats[1].client.interpolated_state(lan.now).unwrap().others.len() == 1);
 }
 
 #[test]
@@ -123,8 +123,8 @@ fn a_client_follows_the_server_to_a_new_world() {
     lan.seats[0].client.change_map(walled.map);
     lan.hold(0, AHEAD);
     lan.run(2.0);
-    let sight = lan.seats[0].client.sight(lan.now).unwrap();
-    assert!(sight.own.feet.y < 3.0 && sight.own.feet.y > 2.6 && sight.bodies[0].position.z < 0.21);
+    let shown = lan.seats[0].client.interpolated_state(lan.now).unwrap();
+    assert!(shown.own.feet.y < 3.0 && shown.own.feet.y > 2.6 && shown.bodies[0].position.z < 0.21);
     assert_eq!(lan.seats[0].client.stats.corrections, 0);
 }
 

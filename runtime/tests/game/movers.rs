@@ -1,7 +1,7 @@
 //! Lifts and doors, by themselves and over the network.
 
 use glam::Vec3;
-use runtime::sim::{Buttons, Command, Footing, Scenery, player};
+use runtime::sim::{Buttons, CollisionWorld, Command, Footing, player};
 use schemas::Bounds;
 use schemas::logic::{Role, Sense};
 use testbed::lan::{self, FAR, Lan, POOR};
@@ -49,7 +49,7 @@ fn a_mover_stops_sooner_than_crush_a_player_through_a_wall() {
     ));
     assert!(
         game.watch(Command::default(), 4.0, |game| player::clearance(
-            Scenery::fixed(&game.map),
+            CollisionWorld::fixed(&game.map),
             game.me().feet,
             1.8
         ))
@@ -58,7 +58,7 @@ fn a_mover_stops_sooner_than_crush_a_player_through_a_wall() {
     );
     assert_near(game.me().feet.y, -1.65, 0.1);
     assert_near(
-        Scenery { map: &game.map, cells: &game.state.cells }.shift(0).translation.y,
+        CollisionWorld { map: &game.map, cells: &game.state.cells }.shift(0).translation.y,
         -2.3,
         0.1,
     );
@@ -76,7 +76,7 @@ fn riding_a_lift_at_150_ms_is_never_corrected_and_a_late_joiner_sees_it_up() {
     assert_near(lan.player(0).feet.z, 6.2, 0.01);
     lan.join(POOR);
     lan.run(2.0);
-    assert_eq!(lan.seats[1].client.sight(lan.now).unwrap().movers, [1.0]);
+    assert_eq!(lan.seats[1].client.interpolated_state(lan.now).unwrap().movers, [1.0]);
     assert!(
         lan.seats.iter().all(|seat| seat.client.stats.corrections + seat.client.stats.starved == 0)
     );
@@ -121,12 +121,13 @@ fn what_a_lift_carries_is_drawn_on_it_by_its_rider_and_from_afar() {
     lan.hold(0, Command::default());
     for _ in 0..150 {
         lan.tick();
-        let [near, far] = [0, 1].map(|seat| lan.seats[seat].client.sight(lan.now).unwrap());
-        for (sight, rider) in [(&near, near.own.feet), (&far, far.others[0].appearance.feet)] {
+        let [near, far] =
+            [0, 1].map(|seat| lan.seats[seat].client.interpolated_state(lan.now).unwrap());
+        for (shown, rider) in [(&near, near.own.feet), (&far, far.others[0].appearance.feet)] {
             let lift = &lan.server.level().map.setup.logic.movers[0];
-            let floor = lift.shift(sight.movers[0]).translation.z + 0.2;
+            let floor = lift.shift(shown.movers[0]).translation.z + 0.2;
             assert_near(rider.z, floor, 0.05);
-            assert_near(sight.bodies[0].position.z - 0.4, floor, 0.1);
+            assert_near(shown.bodies[0].position.z - 0.4, floor, 0.1);
         }
     }
     assert_near(lan.player(0).feet.z, 6.2, 0.01);
@@ -141,5 +142,5 @@ fn a_door_that_a_far_crate_holds_open_is_predicted_open() {
     let mut lan = Lan::new(lan::level(world.bodies([wooden_crate([20.0, 0.0, 0.4])])), 8);
     lan.join(FAR);
     lan.run(3.0);
-    assert_eq!(lan.seats[0].client.sight(lan.now).unwrap().movers, [1.0]);
+    assert_eq!(lan.seats[0].client.interpolated_state(lan.now).unwrap().movers, [1.0]);
 }

@@ -21,7 +21,7 @@ fn keys_answer_at_once_however_far_the_server_is() {
     lan.run(3.0);
     lan.hold(0, AHEAD);
     lan.run(0.1);
-    assert!(lan.seats[0].client.sight(lan.now).unwrap().own.feet.y > 0.1);
+    assert!(lan.seats[0].client.interpolated_state(lan.now).unwrap().own.feet.y > 0.1);
     assert_eq!(lan.player(0).feet.y, 0.0);
 }
 
@@ -55,8 +55,8 @@ fn a_pushed_crate_is_drawn_against_the_player_and_never_jumps() {
     for tick in 0..300 {
         lan.hold(0, if tick < 120 { AHEAD } else { Default::default() });
         lan.tick();
-        let sight = lan.seats[0].client.sight(lan.now).unwrap();
-        seen.push((sight.bodies[0].position.y, sight.own.feet.y));
+        let shown = lan.seats[0].client.interpolated_state(lan.now).unwrap();
+        seen.push((shown.bodies[0].position.y, shown.own.feet.y));
     }
     assert_near(seen[119].0 - seen[119].1, 0.75, 0.1);
     assert!(seen.windows(2).all(|pair| (-0.005..0.1).contains(&(pair[1].0 - pair[0].0))));
@@ -74,7 +74,7 @@ fn two_who_push_one_crate_converge_and_corrections_are_smoothed() {
     lan.hold(1, heading(-3.0, Buttons::SPRINT));
     let step = |_| {
         lan.tick();
-        lan.seats[0].client.sight(lan.now).unwrap().own.feet
+        lan.seats[0].client.interpolated_state(lan.now).unwrap().own.feet
     };
     let drawn: Vec<_> = (0..120).map(step).collect();
     assert!(wrong(&lan, 0)[0] > 0);
@@ -84,16 +84,16 @@ fn two_who_push_one_crate_converge_and_corrections_are_smoothed() {
     lan.run(3.0);
     let settled = wrong(&lan, 0);
     for seat in 0..2 {
-        let sight = (0..60)
+        let shown = (0..60)
             .find_map(|frame| {
                 lan.seats[seat]
                     .client
-                    .sight(lan.now + std::time::Duration::from_millis(20 * frame))
+                    .interpolated_state(lan.now + std::time::Duration::from_millis(20 * frame))
                     .filter(|_| frame == 59)
             })
             .unwrap();
-        assert!(sight.own.feet.distance(lan.player(seat).feet) < 1e-3);
-        assert!(sight.bodies[0].position.distance(lan.server.state.bodies[0].position) < 0.01);
+        assert!(shown.own.feet.distance(lan.player(seat).feet) < 1e-3);
+        assert!(shown.bodies[0].position.distance(lan.server.state.bodies[0].position) < 0.01);
     }
     lan.run(1.0);
     assert_eq!((wrong(&lan, 0), lan.server.state.bodies[0].motion), (settled, Motion::Asleep));
@@ -175,8 +175,9 @@ fn sequence_numbers_wrap() {
     lan.join(POOR);
     lan.hold(0, AHEAD);
     lan.run(7.0);
-    let watched = lan.seats[1].client.sight(lan.now).unwrap().others[0].appearance.feet.y;
+    let watched =
+        lan.seats[1].client.interpolated_state(lan.now).unwrap().others[0].appearance.feet.y;
     assert!(watched > 20.0 && lan.server.state.bodies[0].position.y > 10.0);
     assert_eq!(wrong(&lan, 0), [0, 0]);
-    assert!(lan.seats[0].client.last_view().unwrap().0 > 3 * 65536 + 200);
+    assert!(lan.seats[0].client.last_snapshot().unwrap().0 > 3 * 65536 + 200);
 }

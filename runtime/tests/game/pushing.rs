@@ -3,7 +3,7 @@
 use std::f32::consts::FRAC_PI_2;
 
 use glam::{Quat, Vec3};
-use runtime::sim::{Buttons, Command, Event, Footing, Thing};
+use runtime::sim::{Buttons, Command, EntityId, Event, Footing};
 use schemas::player::RADIUS;
 use schemas::world::{Body, Shape};
 use testbed::{Builder, Game, ME, ball, barrel, body, heading, wooden_crate};
@@ -19,7 +19,7 @@ fn a_crate_slides_ahead_upright() {
         .watch(AHEAD, 1.5, |game| (game.state.bodies[0].rotation * Vec3::Z).angle_between(Vec3::Z));
     assert!(game.state.bodies[0].position.y > 5.0 && most(tilts) < 0.1);
     let named = |event: &Event| {
-        matches!(event, Event::Contact { between: [Thing::Player(ME), Thing::Body(0)], .. })
+        matches!(event, Event::Contact { between: [EntityId::Player(ME), EntityId::Body(0)], .. })
     };
     assert!(game.events.iter().any(named));
 }

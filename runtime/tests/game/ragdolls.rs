@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use glam::Vec3;
-use runtime::sim::{Command, Event, JointKind, Thing};
+use runtime::sim::{Command, EntityId, Event, JointKind};
 use schemas::dummy::{HEAD, PARTS, PELVIS};
 use testbed::pile_up::{self, PileUp};
 use testbed::{Builder, Game};
@@ -93,7 +93,7 @@ fn the_benchmarks_scene_does_the_work_that_it_claims() {
             !own.contains(&body.into()) && dummies.iter().any(|dummy| dummy.contains(&body.into()))
         };
         game.events.iter().any(|event| match *event {
-            Event::Contact { between: [Thing::Body(a), Thing::Body(b)], .. } => {
+            Event::Contact { between: [EntityId::Body(a), EntityId::Body(b)], .. } => {
                 own.contains(&a.into()) && other(b) || own.contains(&b.into()) && other(a)
             }
             _ => false,

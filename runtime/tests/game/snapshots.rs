@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use runtime::net::link::Conditions;
 use runtime::net::packet::Part;
-use runtime::net::view::{Record, View};
+use runtime::net::snapshot::{Record, Snapshot};
 use runtime::sim::DT;
 use runtime::sim::player::WALK_SPEED;
 use testbed::lan::{self, FAR, Lan, PERFECT, POOR};
@@ -15,23 +15,24 @@ use crate::{AHEAD, assert_near};
 #[test]
 fn any_view_decodes_against_any_base_one_part_at_a_time() {
     let mut random = fastrand::Rng::with_seed(3);
-    let mut view = |size: usize| {
+    let mut snapshot = |size: usize| {
         let mut record = |_| {
             let words: Vec<_> = (0..random.usize(..64))
                 .map(|_| [0, random.i32(-3..3), random.i32(..)][random.usize(..3)])
                 .collect();
             (random.u32(..300) * 70_000, Record::new(&words))
         };
-        View((0..size).map(&mut record).collect::<BTreeMap<_, _>>().into_iter().collect())
+        Snapshot((0..size).map(&mut record).collect::<BTreeMap<_, _>>().into_iter().collect())
     };
     for (old, new) in [(0, 0), (0, 200), (200, 0), (200, 200), (5, 5)] {
-        let (base, sent) = (view(old), view(new));
+        let (base, sent) = (snapshot(old), snapshot(new));
         let parts = sent.encode(&base);
         let count = parts.len() as u8;
         let decode = |(records, index): (Vec<u8>, u8)| {
             assert!(records.len() <= Part::MOST_RECORD_BYTES);
             let (keys, piece) =
-                View::decode(&Part { tick: 0, base_age: 1, index, count, records }, &base).unwrap();
+                Snapshot::decode(&Part { tick: 0, base_age: 1, index, count, records }, &base)
+                    .unwrap();
             assert_eq!(piece.0, sent.within(keys));
             piece.0
         };
@@ -48,11 +49,12 @@ fn play_checked(lan: &mut Lan, ticks: usize, mut look: impl FnMut(&Lan)) -> usiz
         look(lan);
         for client in lan.seats.iter().map(|seat| &seat.client) {
             let Some(id) = client.id() else { continue };
-            sent.insert((lan.server.state.tick, id), lan.server.last_view(id).unwrap().clone());
-            if let Some((view, sent)) =
-                client.last_view().and_then(|(tick, view)| Some((view, sent.remove(&(tick, id))?)))
+            sent.insert((lan.server.state.tick, id), lan.server.last_snapshot(id).unwrap().clone());
+            if let Some((snapshot, sent)) = client
+                .last_snapshot()
+                .and_then(|(tick, snapshot)| Some((snapshot, sent.remove(&(tick, id))?)))
             {
-                assert_eq!(*view, sent);
+                assert_eq!(*snapshot, sent);
                 checked += 1;
             }
         }
@@ -97,7 +99,7 @@ fn sixty_four_players_decode_every_snapshot_over_a_bad_link_and_twice_alike() {
         let mut lan = Lan::new(lan::level(Builder::flat()), 64);
         lan.add_bots(64, Conditions { lag: 200.0, loss: 15.0, jitter: 40.0 });
         assert!(play_checked(&mut lan, 300, |_| {}) > 64 * 80);
-        assert_eq!(lan.seats[63].client.sight(lan.now).unwrap().others.len(), 63);
+        assert_eq!(lan.seats[63].client.interpolated_state(lan.now).unwrap().others.len(), 63);
         lan.traffic.finalize()
     };
     assert_eq!(play(), play());
@@ -121,7 +123,9 @@ fn others_are_drawn_a_tenth_of_a_second_back_and_keep_moving_through_lost_snapsh
     for tick in 0..180 {
         lan.seats[1].down.conditions.loss = if (60..72).contains(&tick) { 100.0 } else { 10.0 };
         lan.tick();
-        drawn.push(lan.seats[1].client.sight(lan.now).unwrap().others[0].appearance.feet.y);
+        drawn.push(
+            lan.seats[1].client.interpolated_state(lan.now).unwrap().others[0].appearance.feet.y,
+        );
     }
     assert_near((lan.player(0).feet.y - drawn[179]) / WALK_SPEED, 0.075 + 0.1, 0.025);
     drawn

@@ -4,7 +4,7 @@ use glam::Vec3;
 use runtime::sim::player::{
     self, CROUCH_SPEED, GROUND_ACCELERATION, JUMP_HEIGHT, SPRINT_SPEED, WALK_SPEED,
 };
-use runtime::sim::{self, Buttons, Command, DT, Footing, Order};
+use runtime::sim::{self, Buttons, Command, DT, Footing, PlayerInput};
 use schemas::player::{CROUCHED_HEIGHT, RADIUS, STEP_HEIGHT};
 use testbed::{Builder, Game, ME, heading, wooden_crate};
 
@@ -181,11 +181,11 @@ fn players_pass_through_each_other() {
     game.state.join(&game.map, 1);
     game.state.players.get_mut(&1).unwrap().feet.y = 2.0;
     for _ in 0..60 {
-        let orders = [
-            Order { player: ME, command: AHEAD, targets: None },
-            Order { player: 1, ..Order::default() },
+        let inputs = [
+            PlayerInput { player: ME, command: AHEAD, targets: None },
+            PlayerInput { player: 1, ..PlayerInput::default() },
         ];
-        sim::tick(&game.map, &mut game.state, &orders, &mut game.scratch);
+        sim::tick(&game.map, &mut game.state, &inputs, &mut game.scratch);
     }
     assert!(game.me().feet.y > 4.0 && game.me().feet.x == 0.0);
     assert_eq!(game.state.players[&1].feet.y, 2.0);
@@ -241,7 +241,8 @@ fn random_input_on_random_terrain_never_ends_inside_it() {
                 let me = game.me();
                 assert!(sim::Player::from_words(me.to_words()).is_some());
                 assert!(
-                    player::clearance(game.state.scenery(&game.map), me.feet, me.height()) > -1e-3,
+                    player::clearance(game.state.collision_world(&game.map), me.feet, me.height())
+                        > -1e-3,
                     "seed {seed}: {me:?}"
                 );
                 assert!(

@@ -124,7 +124,7 @@ pub fn read(judge: &mut Judge<'_>, placements: &[Vec<Placement>]) -> Wiring {
     );
     report_limit(judge, "pickups", count(PICKUP), MAX_NODES);
     report_limit(judge, "characters", count(CHARACTER), MAX_CHARACTERS);
-    if judge.is_hopeless() || sites.is_empty() {
+    if judge.has_fatal_fault() || sites.is_empty() {
         return Wiring::default();
     }
     let passengers = carriers::passengers(facts, placements);

@@ -22,7 +22,7 @@ impl<'a> Reducer<'a, '_> {
                 let is_colour = settings.text("data_type") == "RGBA";
                 let mode = settings.text("blend_type");
                 let clamp = settings.flag("clamp_result");
-                settings.pass_over(&["factor_mode"]);
+                settings.ignore(&["factor_mode"]);
                 let factor = self.value(site, "Factor");
                 let share = self.clamped(factor, settings.flag("clamp_factor"));
                 let mixed =

@@ -32,7 +32,7 @@ impl<'a> Reducer<'a, '_> {
             }
             ("ShaderNodeUVMap", _) => self.attribute(settings.text("uv_map"), Attribute::RenderUv),
             ("ShaderNodeTexCoord", "UV") => {
-                settings.pass_over(&["object"]);
+                settings.ignore(&["object"]);
                 self.program.push(Step::Uv)
             }
             ("ShaderNodeNewGeometry", "Position") => self.program.push(Step::Position),
@@ -100,7 +100,7 @@ impl<'a> Reducer<'a, '_> {
             colour = self.program.apply_to(Operator::Add, flipped, Vec3::Y.extend(0.0));
         }
         // It tells the surface before displacement from the one after, and displacement is refused.
-        settings.pass_over(&["base"]);
+        settings.ignore(&["base"]);
         self.program.push(Step::NormalMap(colour, strength, uv))
     }
 }

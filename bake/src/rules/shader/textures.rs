@@ -32,7 +32,7 @@ impl<'a> Reducer<'a, '_> {
     ) -> Value {
         let closest = settings.text("interpolation") == "Closest";
         if let Some(fault) =
-            settings.demand(&NODE_NOT_DRAWN, "interpolation", "Linear").filter(|_| !closest)
+            settings.require(&NODE_NOT_DRAWN, "interpolation", "Linear").filter(|_| !closest)
         {
             self.report(site, fault.instead("filtered it as Linear"));
         }

@@ -7,7 +7,7 @@ use wgpu::{BufferUsages, TextureUsages};
 
 use crate::render::art::GpuMesh;
 use crate::render::gpu::{self, Gpu};
-use crate::render::materials::{DEPTH_FORMAT, GpuMaterial, Materials, Pass, Portrait};
+use crate::render::materials::{DEPTH_FORMAT, GpuMaterial, ImpostorChannel, Materials, Pass};
 use crate::render::views::Views;
 
 /// Pictures along each side of an atlas. An odd number puts a ring of them on the horizon.
@@ -86,7 +86,7 @@ impl Framing {
         gpu: &Gpu,
         materials: &Materials,
         mesh: &GpuMesh,
-        sittings: &[(GpuMaterial, Portrait)],
+        captures: &[(GpuMaterial, ImpostorChannel)],
     ) -> Vec<wgpu::TextureView> {
         let texture = |format, mip_level_count| {
             gpu.device.create_texture(&wgpu::TextureDescriptor {
@@ -101,8 +101,8 @@ impl Framing {
         views.write(gpu, self.to_tiles());
 
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
-        let take = |(material, portrait): &(GpuMaterial, Portrait)| {
-            let atlas = texture(portrait.format(), MIPS);
+        let take = |(material, channel): &(GpuMaterial, ImpostorChannel)| {
+            let atlas = texture(channel.format(), MIPS);
             let mip = |base_mip_level| {
                 atlas.create_view(&wgpu::TextureViewDescriptor {
                     base_mip_level,
@@ -110,7 +110,7 @@ impl Framing {
                     ..Default::default()
                 })
             };
-            let zero = if *portrait == Portrait::Shape { ZERO.into() } else { 0.0 };
+            let zero = if *channel == ImpostorChannel::Shape { ZERO.into() } else { 0.0 };
             let nothing = wgpu::Color { r: zero, g: zero, b: zero, a: zero };
             let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
                 color_attachments: &[Some(gpu::attachment(&mip(0), nothing))],
@@ -120,7 +120,7 @@ impl Framing {
                 )),
                 ..Default::default()
             });
-            pass.set_pipeline(materials.pipeline(material, Pass::Portrait(*portrait), false));
+            pass.set_pipeline(materials.pipeline(material, Pass::ImpostorChannel(*channel), false));
             pass.set_bind_group(1, &material.bindings, &[]);
             pass.set_vertex_buffer(1, unmoved.slice(..));
             mesh.bind(&mut pass);
@@ -137,7 +137,7 @@ impl Framing {
                 }
             }
             drop(pass);
-            let halver = TextureBlitterBuilder::new(&gpu.device, portrait.format())
+            let halver = TextureBlitterBuilder::new(&gpu.device, channel.format())
                 .sample_type(wgpu::FilterMode::Linear)
                 .build();
             for level in 1..MIPS {
@@ -145,7 +145,7 @@ impl Framing {
             }
             atlas.create_view(&Default::default())
         };
-        let atlases = sittings.iter().map(take).collect();
+        let atlases = captures.iter().map(take).collect();
         gpu.queue.submit([encoder.finish()]);
         atlases
     }

@@ -17,7 +17,7 @@ use wgpu::BufferUsages;
 
 use super::art::{GpuArt, GpuMesh, Impostor};
 use super::gpu::Gpu;
-use super::materials::{Materials, Portrait};
+use super::materials::{ImpostorChannel, Materials};
 use super::wgsl::Form;
 use atlas::Framing;
 pub use atlas::{TILES, ZERO};
@@ -35,11 +35,11 @@ const TEXELS_PER_TRIANGLE: f32 = 32.0;
 const MOST_BYTES: u32 = 192 << 20;
 
 /// All that a mesh's pictures depend on: its key, its material, and the keys of that one's images.
-type Sitter = ([u8; 32], Material, Vec<[u8; 32]>);
+type AtlasKey = ([u8; 32], Material, Vec<[u8; 32]>);
 
 /// The pictures of the scene that is loaded, kept so that a new bake of it need not take them again.
 #[derive(Default)]
-pub struct Impostors(Vec<(Sitter, Vec<wgpu::TextureView>)>);
+pub struct Impostors(Vec<(AtlasKey, Vec<wgpu::TextureView>)>);
 
 impl Impostors {
     /// Gives an impostor to each prefab that is worth one. `loaded` holds `art` and no more.
@@ -68,18 +68,18 @@ impl Impostors {
             spare = left;
 
             let images = source.samplers.iter().map(|each| art.textures[each.texture as usize].key);
-            let sitter = (mesh.key, source.clone(), images.collect());
-            let known = taken.iter().find(|(each, _)| *each == sitter).map(|(_, all)| all.clone());
+            let key = (mesh.key, source.clone(), images.collect());
+            let known = taken.iter().find(|(each, _)| *each == key).map(|(_, all)| all.clone());
             let pictures = known.unwrap_or_else(|| {
-                let values = kept.iter().map(|value| (*value, Portrait::Value));
-                let sittings = [(kept[0], Portrait::Shape)].into_iter().chain(values);
-                let sitting = |(base_colour, portrait)| {
+                let values = kept.iter().map(|value| (*value, ImpostorChannel::Value));
+                let captures = [(kept[0], ImpostorChannel::Shape)].into_iter().chain(values);
+                let capture = |(base_colour, channel)| {
                     let surface = Surface { base_colour, ..source.surface };
                     let material = Material { surface, ..source.clone() };
-                    (materials.load(material, flags, &loaded.textures, Form::Mesh), portrait)
+                    (materials.load(material, flags, &loaded.textures, Form::Mesh), channel)
                 };
-                let sittings: Vec<_> = sittings.map(sitting).collect();
-                framing.take(gpu, materials, &loaded.meshes[prefab.mesh], &sittings)
+                let captures: Vec<_> = captures.map(capture).collect();
+                framing.take(gpu, materials, &loaded.meshes[prefab.mesh], &captures)
             });
 
             let textures = [&loaded.textures[..], &pictures].concat();
@@ -92,7 +92,7 @@ impl Impostors {
             let material = loaded.materials.len();
             prefab.impostor = Some(Impostor { mesh: card, material, texel: framing.texel });
             loaded.materials.push(materials.load(rest, flags, &textures, form));
-            self.0.push((sitter, pictures));
+            self.0.push((key, pictures));
         }
     }
 }

@@ -7,7 +7,7 @@ use schemas::lighting::{Glow, Lighting, Sun};
 use schemas::material::{Coverage, Material};
 use schemas::render::{FIXED, Render};
 
-use crate::render::sketch::{Shape, Sketch};
+use crate::render::mesh_builder::{MeshBuilder, Shape};
 use crate::render::{Camera, Frame, Gpu, Quality, Renderer};
 
 const LEAVES: usize = 700;
@@ -29,9 +29,9 @@ fn plants(count: usize, colour: [f32; 3], coverage: Coverage) -> Archive<Render>
             Vec3::new((at % 4) as f32 - 1.5, (at / 4) as f32 - 1.5, (at * 3 % 4) as f32 - 2.0);
         (Affine3A::from_scale_rotation_translation(scale, turn, cell * 3.5), FIXED)
     };
-    let mut sketch = Sketch::default();
+    let mut builder = MeshBuilder::default();
     let material = Material { coverage, ..Material::plain("", colour) };
-    sketch.add(&Shape::faceted((0..LEAVES).map(leaf)), material, (0..count).map(place));
+    builder.add(&Shape::faceted((0..LEAVES).map(leaf)), material, (0..count).map(place));
     let glow = Glow { colour: [0.8; 3], diffuse: 1.0, specular: 1.0, shadows: true };
     let lighting = Lighting {
         suns: vec![Sun { glow, toward: [0.6, 0.0, 0.8], spread: 0.0 }],
@@ -39,7 +39,7 @@ fn plants(count: usize, colour: [f32; 3], coverage: Coverage) -> Archive<Render>
         ground_ambient: [0.1; 3],
         ..Default::default()
     };
-    sketch.finish(Render { lighting, bounds: [[-10.0; 3], [10.0; 3]], ..Default::default() })
+    builder.finish(Render { lighting, bounds: [[-10.0; 3], [10.0; 3]], ..Default::default() })
 }
 
 fn showing(scene: &Archive<Render>, quality: Quality) -> Renderer {

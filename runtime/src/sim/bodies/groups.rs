@@ -24,23 +24,19 @@ pub fn groups(map: &Map, bodies: &[BodyState], margin: f32) -> Vec<Vec<usize>> {
         .map(|at| (swept(&map.bodies[at], &bodies[at]).grown(margin / 2.0), at))
         .collect();
     boxes.sort_unstable_by(|a, b| a.0.min[0].total_cmp(&b.0.min[0]));
-    let mut leaders = Leaders((0..bodies.len()).collect());
+    let mut sets = UnionFind((0..bodies.len()).collect());
     for (place, (bounds, at)) in boxes.iter().enumerate() {
         let overlapping =
             boxes[place + 1..].iter().take_while(|(other, _)| other.min[0] <= bounds.max[0]);
         overlapping
             .filter(|(other, _)| bounds.touches(*other))
-            .for_each(|(_, other)| leaders.join(*at, *other));
+            .for_each(|(_, other)| sets.join(*at, *other));
     }
     for joint in map.joints.iter().filter(|joint| present(&joint.child)) {
-        joint
-            .parent
-            .filter(present)
-            .into_iter()
-            .for_each(|parent| leaders.join(parent, joint.child));
+        joint.parent.filter(present).into_iter().for_each(|parent| sets.join(parent, joint.child));
     }
     let mut members: Vec<_> =
-        (0..bodies.len()).filter(present).map(|at| (leaders.of(at), at)).collect();
+        (0..bodies.len()).filter(present).map(|at| (sets.of(at), at)).collect();
     members.sort_unstable();
     members
         .chunk_by(|a, b| a.0 == b.0)
@@ -49,9 +45,9 @@ pub fn groups(map: &Map, bodies: &[BodyState], margin: f32) -> Vec<Vec<usize>> {
 }
 
 /// Disjoint sets, each led by its least member.
-struct Leaders(Vec<usize>);
+struct UnionFind(Vec<usize>);
 
-impl Leaders {
+impl UnionFind {
     fn of(&mut self, mut at: usize) -> usize {
         while self.0[at] != at {
             self.0[at] = self.0[self.0[at]];

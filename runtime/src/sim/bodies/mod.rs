@@ -17,7 +17,7 @@ use rapier3d::prelude::{PhysicsPipeline, Pose};
 use schemas::Bounds;
 
 use super::event::Log;
-use super::{BodyKind, Change, Scenery, Thing};
+use super::{BodyKind, Change, CollisionWorld, EntityId};
 
 /// A group sleeps once all of it has been still for this many ticks.
 const STILL_TICKS: u8 = 30;
@@ -148,12 +148,12 @@ impl BodyState {
 }
 
 pub(super) fn step(
-    scenery: Scenery<'_>,
+    collision: CollisionWorld<'_>,
     bodies: &mut [BodyState],
     scratch: &mut Scratch,
     log: &mut Log,
 ) {
-    let map = scenery.map;
+    let map = collision.map;
     (scratch.awake, scratch.contact_points) = (0, 0);
     if bodies.iter().all(|body| body.motion != Motion::Awake) {
         return;
@@ -167,7 +167,7 @@ pub(super) fn step(
             continue;
         }
         scratch.awake += group.len();
-        let stepped = solve::step_group(scenery, bodies, &group, scratch, &mut log.events);
+        let stepped = solve::step_group(collision, bodies, &group, scratch, &mut log.events);
         for (&at, mut body) in group.iter().zip(stepped) {
             let kind = &map.bodies[at];
             let speed = body.velocity.length() + body.spin.length() * kind.reach();
@@ -176,7 +176,7 @@ pub(super) fn step(
                 if still { bodies[at].still_ticks.saturating_add(1).min(STILL_TICKS) } else { 0 };
             match body.is_sane() && inside.holds(body.position) {
                 true => bodies[at] = body,
-                false => log.changes.push(Change::Remove(Thing::Body(at as u16))),
+                false => log.changes.push(Change::Remove(EntityId::Body(at as u16))),
             }
         }
         if group.iter().all(|at| bodies[*at].still_ticks == STILL_TICKS) {

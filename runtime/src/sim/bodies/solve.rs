@@ -8,7 +8,7 @@ use schemas::collision::Triangle;
 use super::edges::Verdict;
 use super::groups::swept;
 use super::{BodyState, Motion, Scratch, edges, rolling};
-use crate::sim::{BodyKind, DT, Event, Scenery, Thing};
+use crate::sim::{BodyKind, CollisionWorld, DT, EntityId, Event};
 
 const MAP_FRICTION: f32 = 0.5;
 /// Substeps, and passes in each. With no impulses carried from the last tick, a stack needs many
@@ -72,17 +72,17 @@ impl PhysicsHooks for Hooks<'_> {
 
 /// The new state of each of `group`.
 pub fn step_group(
-    scenery: Scenery<'_>,
+    collision: CollisionWorld<'_>,
     all: &[BodyState],
     group: &[usize],
     scratch: &mut Scratch,
     events: &mut Vec<Event>,
 ) -> Vec<BodyState> {
-    let map = scenery.map;
+    let map = collision.map;
     let kinds: Vec<_> = group.iter().map(|at| &map.bodies[*at]).collect();
     let before: Vec<_> = group.iter().map(|at| all[*at]).collect();
     let sweeps: Vec<_> = kinds.iter().zip(&before).map(|(kind, body)| swept(kind, body)).collect();
-    let mut triangles = triangles_near(scenery, &sweeps);
+    let mut triangles = triangles_near(collision, &sweeps);
     let (mut bodies, mut colliders, mut joints) =
         (RigidBodySet::new(), ColliderSet::new(), ImpulseJointSet::new());
     let handles: Vec<_> = (0..group.len())
@@ -174,7 +174,7 @@ pub fn step_group(
         let [a, b] = members
             .map(|at| at.map_or(Vec3::ZERO, |at| before[at].velocity_at(kinds[at], contact.point)));
         let mut between =
-            members.map(|at| at.map_or(Thing::Map, |at| Thing::Body(group[at] as u16)));
+            members.map(|at| at.map_or(EntityId::Map, |at| EntityId::Body(group[at] as u16)));
         between.sort();
         met.extend(
             Some((between, contact.point, (a - b).dot(contact.normal)))
@@ -227,9 +227,9 @@ fn insert_body(
     handle
 }
 
-fn triangles_near(scenery: Scenery<'_>, sweeps: &[Bounds]) -> Vec<Triangle> {
+fn triangles_near(collision: CollisionWorld<'_>, sweeps: &[Bounds]) -> Vec<Triangle> {
     let mut triangles = Vec::new();
-    scenery.triangles_in(
+    collision.triangles_in(
         sweeps.iter().fold(Bounds::EMPTY, |all, each| all.join(*each)),
         |triangle, _| {
             let (bounds, normal) = (Bounds::of(triangle.corners), triangle.normal());

@@ -8,12 +8,16 @@ use rapier3d::prelude::Pose as BodyPose;
 use schemas::dummy::PARTS;
 use schemas::logic::{Action, Character, Pose, Row};
 
-use super::movers::Scenery;
+use super::movers::CollisionWorld;
 use super::replies::reply;
 use crate::sim::player::{FULL_HEALTH, bearing};
 use crate::sim::{
-    BodyState, Buttons, Command, Event, Map, Motion, Order, Player, PlayerId, State, angle, radians,
+    BodyState, Buttons, Command, Event, Map, Motion, Player, PlayerId, PlayerInput, State, angle,
+    radians,
 };
+
+#[allow(deprecated)]
+pub use crate::compat::Mind;
 
 pub const FIRST_CHARACTER: PlayerId = 64;
 /// In metres: how far it sees, hears, and likes to shoot from, and how near is there.
@@ -33,7 +37,7 @@ const AIM_ERROR: f32 = 0.04;
 const TOPPLE: f32 = 1.5;
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Mind {
+pub struct AiState {
     pub state: u16,
     /// Ticks in that state.
     pub age: u32,
@@ -46,47 +50,51 @@ pub struct Mind {
     pub said: String,
 }
 
-pub fn body_of(scenery: Scenery<'_>, character: &Character, last: &Player) -> Player {
-    last.placed(scenery, character.home.position.into(), character.home.yaw)
+pub fn body_of(collision: CollisionWorld<'_>, character: &Character, last: &Player) -> Player {
+    last.placed(collision, character.home.position.into(), character.home.yaw)
 }
 
 impl State {
     /// Lets the characters near a player hear what it says.
     pub fn speak(&mut self, speaker: PlayerId, text: &str) {
         let Some(from) = self.players.get(&speaker) else { return };
-        for (mind, id) in self.minds.iter_mut().zip(FIRST_CHARACTER..) {
+        for (ai, id) in self.minds.iter_mut().zip(FIRST_CHARACTER..) {
             if self.players.get(&id).is_some_and(|own| own.feet.distance(from.feet) <= HEARING) {
-                mind.heard = Some((speaker, text.to_owned()));
+                ai.heard = Some((speaker, text.to_owned()));
             }
         }
     }
 }
 
 /// This tick's orders for the characters that are on their feet.
-pub(in crate::sim) fn think(map: &Map, state: &mut State, events: &mut Vec<Event>) -> Vec<Order> {
-    let mut orders = Vec::new();
+pub(in crate::sim) fn think(
+    map: &Map,
+    state: &mut State,
+    events: &mut Vec<Event>,
+) -> Vec<PlayerInput> {
+    let mut inputs = Vec::new();
     for (at, character) in map.setup.logic.characters.iter().enumerate().take(state.minds.len()) {
         let id = FIRST_CHARACTER + at as PlayerId;
         let Some(mut own) = state.players.get(&id).copied() else { continue };
-        let mut mind = std::mem::take(&mut state.minds[at]);
+        let mut ai = std::mem::take(&mut state.minds[at]);
         match character.falls_to {
             None => {
                 own = if own.is_alive() {
                     Player { health: FULL_HEALTH, ..own }
                 } else {
-                    body_of(state.scenery(map), character, &own)
+                    body_of(state.collision_world(map), character, &own)
                 }
             }
             // It has been killed since the last tick.
             Some(fall) if !own.is_alive() && own.respawn_in > 0 => {
-                (mind.state, mind.age, own.respawn_in) = (fall, 0, 0)
+                (ai.state, ai.age, own.respawn_in) = (fall, 0, 0)
             }
             Some(_) => {}
         }
-        let row = &character.states[usize::from(mind.state)];
-        let mut turn = Thought { map, state, character, at, own, mind, aim: None, fires: false };
+        let row = &character.states[usize::from(ai.state)];
+        let mut turn = Thought { map, state, character, at, own, ai, aim: None, fires: false };
         let succeeded = turn.act(row, events);
-        let Thought { own, mut mind, aim, fires, .. } = turn;
+        let Thought { own, mut ai, aim, fires, .. } = turn;
 
         let now = glam::Vec2::new(radians(own.yaw), radians(own.pitch as u16));
         let off =
@@ -108,22 +116,22 @@ pub(in crate::sim) fn think(map: &Map, state: &mut State, events: &mut Vec<Event
             right: 0,
             buttons,
         };
-        orders.extend((own.is_alive() && row.pose != Pose::Limp).then_some(Order {
+        inputs.extend((own.is_alive() && row.pose != Pose::Limp).then_some(PlayerInput {
             player: id,
             command,
             targets: None,
         }));
 
-        mind.age += 1;
+        ai.age += 1;
         if let Some(next) =
-            row.other.filter(|_| succeeded).or((mind.age >= row.ticks).then_some(row.next))
+            row.other.filter(|_| succeeded).or((ai.age >= row.ticks).then_some(row.next))
         {
-            (mind.state, mind.age) = (next, 0);
+            (ai.state, ai.age) = (next, 0);
         }
-        state.minds[at] = mind;
+        state.minds[at] = ai;
         state.players.insert(id, own);
     }
-    orders
+    inputs
 }
 
 struct Thought<'a> {
@@ -132,7 +140,7 @@ struct Thought<'a> {
     character: &'a Character,
     at: usize,
     own: Player,
-    mind: Mind,
+    ai: AiState,
     /// The way that it wants to face, and to go if its pose walks.
     aim: Option<Vec3>,
     fires: bool,
@@ -144,11 +152,11 @@ impl Thought<'_> {
         let action = row.action;
         let ticks = row.ticks;
         let living = |id| self.state.players.get(&id).filter(|each| each.is_alive());
-        let quarry = self.mind.quarry.and_then(living);
+        let quarry = self.ai.quarry.and_then(living);
         // Or it would run after a respawn, which it has not seen.
-        self.mind.quarry = self.mind.quarry.filter(|_| quarry.is_some());
+        self.ai.quarry = self.ai.quarry.filter(|_| quarry.is_some());
         let way = quarry.map(|each| self.way_to(each));
-        let first = self.mind.age == 0;
+        let first = self.ai.age == 0;
         match action {
             Action::None => return false,
             Action::Patrol => return self.patrol(matches!(row.pose, Pose::Walk | Pose::Run)),
@@ -164,16 +172,15 @@ impl Thought<'_> {
                         * AIM_ERROR
                         * way.length()
                 });
-                self.fires =
-                    self.mind.age + 1 == ticks && way.is_some_and(|way| self.is_clear(way));
+                self.fires = self.ai.age + 1 == ticks && way.is_some_and(|way| self.is_clear(way));
             }
             Action::Listen => {
-                self.mind.quarry = self.mind.heard.as_ref().map(|(speaker, _)| *speaker);
-                return self.mind.quarry.is_some();
+                self.ai.quarry = self.ai.heard.as_ref().map(|(speaker, _)| *speaker);
+                return self.ai.quarry.is_some();
             }
             Action::Answer => {
-                let Some((_, heard)) = self.mind.heard.take_if(|_| first) else { return false };
-                self.mind.said = reply(&self.character.lines, &heard);
+                let Some((_, heard)) = self.ai.heard.take_if(|_| first) else { return false };
+                self.ai.said = reply(&self.character.lines, &heard);
                 events.push(Event::Said { speaker: FIRST_CHARACTER + self.at as PlayerId });
             }
             Action::Fall | Action::Return if first => {
@@ -189,19 +196,19 @@ impl Thought<'_> {
     }
 
     fn is_clear(&self, way: Vec3) -> bool {
-        self.state.scenery(self.map).ray(self.own.eye(), way, 1.0).is_none()
+        self.state.collision_world(self.map).ray(self.own.eye(), way, 1.0).is_none()
     }
 
     /// Succeeds on seeing somebody. Once it has been hurt, it looks behind itself too.
     fn patrol(&mut self, walks: bool) -> bool {
         let ends = [self.character.post, self.character.home.position];
-        let way = (Vec3::from(ends[usize::from(self.mind.homeward)]) - self.own.feet).with_z(0.0);
+        let way = (Vec3::from(ends[usize::from(self.ai.homeward)]) - self.own.feet).with_z(0.0);
         let stuck = walks && way.length() >= ARRIVED && self.own.velocity.length() < STUCK_SPEED;
-        self.mind.blocked = if stuck { self.mind.blocked + 1 } else { 0 };
-        self.mind.homeward ^= way.length() < ARRIVED || self.mind.blocked == PATIENCE;
+        self.ai.blocked = if stuck { self.ai.blocked + 1 } else { 0 };
+        self.ai.homeward ^= way.length() < ARRIVED || self.ai.blocked == PATIENCE;
         // A chase can end in a corner from which neither end lies straight ahead.
-        if self.mind.blocked == 3 * PATIENCE {
-            let home = body_of(self.state.scenery(self.map), self.character, &self.own);
+        if self.ai.blocked == 3 * PATIENCE {
+            let home = body_of(self.state.collision_world(self.map), self.character, &self.own);
             self.own = Player { health: self.own.health, ..home };
         }
         self.aim = (way.length() >= ARRIVED).then_some(way);
@@ -216,9 +223,9 @@ impl Thought<'_> {
         };
         let seen =
             players.filter(|(_, way)| way.length() < SIGHT && in_view(*way) && self.is_clear(*way));
-        self.mind.quarry =
+        self.ai.quarry =
             seen.min_by(|a, b| a.1.length().total_cmp(&b.1.length())).map(|(id, _)| id);
-        self.mind.quarry.is_some()
+        self.ai.quarry.is_some()
     }
 
     fn swap_with_ragdoll(&mut self, falls: bool) {
@@ -236,8 +243,8 @@ impl Thought<'_> {
         self.own = if falls {
             Player { health: 0, respawn_in: 0, ..own }
         } else {
-            body_of(self.state.scenery(self.map), self.character, &own)
+            body_of(self.state.collision_world(self.map), self.character, &own)
         };
-        self.mind.quarry = None;
+        self.ai.quarry = None;
     }
 }

@@ -12,7 +12,7 @@ use schemas::player::RADIUS;
 
 use super::event::Log;
 use super::player::FULL_HEALTH;
-use super::{Change, Event, Map, Order, PlayerId, State, TICKS_PER_SECOND, Thing};
+use super::{Change, EntityId, Event, Map, PlayerId, PlayerInput, State, TICKS_PER_SECOND};
 
 /// How near a player's middle must come to a pickup, in metres.
 const PICKUP_REACH: f32 = 0.7;
@@ -65,22 +65,22 @@ fn bit(player: PlayerId) -> u64 {
     1u64.checked_shl(player.into()).unwrap_or(0)
 }
 
-pub(super) fn step(map: &Map, state: &mut State, orders: &[Order], log: &mut Log) {
+pub(super) fn step(map: &Map, state: &mut State, inputs: &[PlayerInput], log: &mut Log) {
     let logic = &map.setup.logic;
     for (at, node) in logic.nodes.iter().enumerate() {
-        let (before, inputs) =
+        let (before, signals) =
             (state.cells[at], node.inputs.iter().map(|input| state.cells[usize::from(*input)]));
         let (any, all) = (
-            inputs.clone().any(|input| input.on),
-            !node.inputs.is_empty() && inputs.clone().all(|input| input.on),
+            signals.clone().any(|input| input.on),
+            !node.inputs.is_empty() && signals.clone().all(|input| input.on),
         );
-        let who = inputs.filter(|input| input.on).fold(0, |who, input| who | input.who);
+        let who = signals.filter(|input| input.on).fold(0, |who, input| who | input.who);
         let (rises, [a, b]) = (any && !before.was, before.counts);
         let mut cell = Cell { on: any, was: any, who, ..before };
         match node.role {
             Role::Sense { sense, volume, mover } => {
                 cell =
-                    sensors::sense(map, state, orders, &log.events, (sense, volume, mover), before)
+                    sensors::sense(map, state, inputs, &log.events, (sense, volume, mover), before)
             }
             Role::Timer { ticks } => {
                 cell.counts[0] = a.wrapping_add(1) % ticks;
@@ -162,7 +162,7 @@ fn act(map: &Map, state: &State, (at, node): (usize, &Node), rises: bool, who: u
         Role::Hurt { health } => log.changes.extend(players.map(|victim| Change::Hurt {
             victim,
             amount: health,
-            by: Thing::Map,
+            by: EntityId::Map,
         })),
         Role::Heal { health } => {
             log.changes.extend(players.map(|player| Change::Heal { player, amount: health }))

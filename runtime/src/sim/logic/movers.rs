@@ -7,18 +7,21 @@ use schemas::collision::{ArchivedCollisionMesh, RayHit, Triangle};
 use super::Cell;
 use crate::sim::{BodyState, Map, Motion, State, bodies, player};
 
+#[allow(deprecated)]
+pub use crate::compat::Scenery;
+
 /// How near above a mover a body's lowest point is when it rests on it, in metres.
 const RESTING: f32 = 0.05;
 
 /// The map's solid triangles, with each mover where it now is.
 #[derive(Clone, Copy)]
-pub struct Scenery<'a> {
+pub struct CollisionWorld<'a> {
     pub map: &'a Map,
     /// With none, movers are left out.
     pub cells: &'a [Cell],
 }
 
-impl<'a> Scenery<'a> {
+impl<'a> CollisionWorld<'a> {
     pub fn fixed(map: &'a Map) -> Self {
         Self { map, cells: &[] }
     }
@@ -111,10 +114,11 @@ pub(super) fn step(
     }
     let mut cells = state.cells.clone();
     cells[node].counts[0] = next;
-    let (old, new) = (Scenery { map, cells: &state.cells }, Scenery { map, cells: &cells });
+    let (old, new) =
+        (CollisionWorld { map, cells: &state.cells }, CollisionWorld { map, cells: &cells });
     let swept = [old, new]
         .into_iter()
-        .flat_map(Scenery::moving)
+        .flat_map(CollisionWorld::moving)
         .filter(|(each, ..)| *each == mover)
         .fold(Bounds::EMPTY, |all, (.., bounds)| all.join(bounds));
     let near = state
@@ -139,7 +143,12 @@ pub(super) fn step(
 
 /// The solver takes a mover for ground that stands still, and would let a fast one rise through a
 /// body. So what rests on it, and what is piled on that, is moved with it beforehand.
-fn carry_bodies(bodies: &mut [BodyState], old: Scenery<'_>, new: Scenery<'_>, mover: usize) {
+fn carry_bodies(
+    bodies: &mut [BodyState],
+    old: CollisionWorld<'_>,
+    new: CollisionWorld<'_>,
+    mover: usize,
+) {
     let (map, by) = (old.map, new.shift(mover) * old.shift(mover).inverse());
     // The gap under a body, if the first thing below it is this mover.
     let gap = |body: &BodyState, at: usize| {

@@ -8,7 +8,7 @@ use schemas::logic::Sense;
 use schemas::player::RADIUS;
 
 use super::{Cell, bit};
-use crate::sim::{Buttons, Event, Map, Motion, Order, State};
+use crate::sim::{Buttons, Event, Map, Motion, PlayerInput, State};
 
 /// In metres: how far a player reaches, and how near a volume's faces count as in it.
 const USE_REACH: f32 = 2.5;
@@ -17,13 +17,13 @@ const SLACK: f32 = 0.02;
 pub fn sense(
     map: &Map,
     state: &State,
-    orders: &[Order],
+    inputs: &[PlayerInput],
     events: &[Event],
     (sense, volume, mover): (Sense, schemas::Transform, Option<u16>),
     before: Cell,
 ) -> Cell {
-    let scenery = state.scenery(map);
-    let volume = mover.map_or(Affine3A::IDENTITY, |at| scenery.shift(at.into()))
+    let collision = state.collision_world(map);
+    let volume = mover.map_or(Affine3A::IDENTITY, |at| collision.shift(at.into()))
         * Affine3A::from_cols_array(&volume);
     // An axis of no length, as a flat mesh has, takes its direction from the others.
     let [x, y, z] = [volume.x_axis, volume.y_axis, volume.z_axis].map(Vec3::from);
@@ -63,9 +63,9 @@ pub fn sense(
         }
         Sense::Used => {
             let presses = |id| {
-                orders
+                inputs
                     .iter()
-                    .any(|order| order.player == id && order.command.buttons.has(Buttons::USE))
+                    .any(|input| input.player == id && input.command.buttons.has(Buttons::USE))
             };
             let users = living().filter(|(id, each)| {
                 let reached = presses(**id)
@@ -74,11 +74,11 @@ pub fn sense(
                     })
                     .flatten();
                 reached.is_some_and(|distance| {
-                    scenery.ray(each.eye(), each.look(), distance).is_none()
+                    collision.ray(each.eye(), each.look(), distance).is_none()
                 })
             });
             // A late command is not a release, or one press would count twice.
-            let late = living().filter(|(id, _)| orders.iter().all(|order| order.player != **id));
+            let late = living().filter(|(id, _)| inputs.iter().all(|input| input.player != **id));
             let held = late.fold(state.unseen, |who, (id, _)| who | bit(*id)) & before.who;
             users.fold(held, |who, (id, _)| who | bit(*id))
         }

@@ -11,8 +11,8 @@ use schemas::player::{BROW, CROUCHED_HEIGHT, HEIGHT, RADIUS};
 
 use super::event::Log;
 use super::{
-    BodyState, Buttons, Change, Command, DT, Event, Map, PlayerId, Scenery, TICKS_PER_SECOND,
-    Thing, angle, radians,
+    BodyState, Buttons, Change, CollisionWorld, Command, DT, EntityId, Event, Map, PlayerId,
+    TICKS_PER_SECOND, angle, radians,
 };
 pub(super) use riding::ride;
 use surroundings::Surroundings;
@@ -72,7 +72,7 @@ pub(super) struct Push {
 }
 
 /// What one player's step reads and adds to.
-pub(super) struct Turn<'a> {
+pub(super) struct PlayerMove<'a> {
     pub id: PlayerId,
     pub map: &'a Map,
     pub cells: &'a [super::logic::Cell],
@@ -101,16 +101,16 @@ impl Player {
     }
 
     /// The same player in a new life, at the spawn with this number, counted round and round.
-    pub fn spawned(&self, scenery: Scenery<'_>, spawn: u32) -> Self {
-        let spawns = &scenery.map.setup.spawns;
+    pub fn spawned(&self, collision: CollisionWorld<'_>, spawn: u32) -> Self {
+        let spawns = &collision.map.setup.spawns;
         let marker = &spawns[spawn as usize % spawns.len()];
-        self.placed(scenery, marker.position.into(), marker.yaw)
+        self.placed(collision, marker.position.into(), marker.yaw)
     }
 
     /// The same player in a new life, as near to `feet` as there is room.
-    pub fn placed(&self, scenery: Scenery<'_>, feet: Vec3, yaw: f32) -> Self {
+    pub fn placed(&self, collision: CollisionWorld<'_>, feet: Vec3, yaw: f32) -> Self {
         let (yaw, commanded) = (angle(yaw), self.yaw.wrapping_sub(self.yaw_offset));
-        let feet = surroundings::free_place(scenery, feet, HEIGHT);
+        let feet = surroundings::free_place(collision, feet, HEIGHT);
         Self {
             feet,
             yaw,
@@ -124,14 +124,14 @@ impl Player {
 
     /// Keeps its place if that is free. If not, it steps up out of a floor that has risen a
     /// little, and otherwise goes back to the first spawn.
-    pub fn settle(&mut self, old: &Map, scenery: Scenery<'_>) {
+    pub fn settle(&mut self, old: &Map, collision: CollisionWorld<'_>) {
         // A room whose faces point outward encloses its players in both.
         let [was_inside, is_inside] =
-            [old, scenery.map].map(|map| map.world.collision.encloses(self.eye()));
-        let free = surroundings::free_place(scenery, self.feet, self.height());
+            [old, collision.map].map(|map| map.world.collision.encloses(self.eye()));
+        let free = surroundings::free_place(collision, self.feet, self.height());
         *self = match free.distance(self.feet) < 2.0 * RADIUS && (was_inside || !is_inside) {
             true => Self { feet: free, fallen: 0.0, ..*self },
-            false => self.spawned(scenery, 0),
+            false => self.spawned(collision, 0),
         };
     }
 
@@ -230,9 +230,9 @@ fn stick(command: &Command) -> Vec2 {
     (Vec2::new(command.right.into(), command.forward.into()) / 127.0).clamp_length_max(1.0)
 }
 
-impl<'a> Turn<'a> {
-    fn scenery(&self) -> Scenery<'a> {
-        Scenery { map: self.map, cells: self.cells }
+impl<'a> PlayerMove<'a> {
+    fn collision_world(&self) -> CollisionWorld<'a> {
+        CollisionWorld { map: self.map, cells: self.cells }
     }
 
     /// Steps the player, and returns whether it fires.
@@ -243,7 +243,7 @@ impl<'a> Turn<'a> {
             player.respawn_in = player.respawn_in.saturating_sub(1);
             if player.respawn_in == 0 {
                 *next_spawn = next_spawn.wrapping_add(1);
-                *player = player.spawned(self.scenery(), *next_spawn);
+                *player = player.spawned(self.collision_world(), *next_spawn);
                 self.log.events.push(Event::Respawn { player: self.id });
             }
             return false;
@@ -267,8 +267,13 @@ impl<'a> Turn<'a> {
         let surface = swim::surface(self.map, player);
         let reach = if surface.is_some() { swim::BANK_REACH } else { 0.0 }
             + (player.velocity.length() + 2.0) * DT;
-        let mut around =
-            Surroundings::new(self.scenery(), self.bodies, player.feet, player.height(), reach);
+        let mut around = Surroundings::new(
+            self.collision_world(),
+            self.bodies,
+            player.feet,
+            player.height(),
+            reach,
+        );
         pushing::yield_to_bodies(player, &around);
         let crouches = command.buttons.has(Buttons::CROUCH) && surface.is_none();
         player.crouched = crouches || player.crouched && !around.has_headroom(player.feet, HEIGHT);
@@ -287,7 +292,7 @@ impl<'a> Turn<'a> {
         player.fallen =
             if player.footing == Footing::Air { (before.fallen + drop).max(0.0) } else { 0.0 };
         if before.footing == Footing::Air && player.footing == Footing::Ground {
-            let (between, speed) = ([Thing::Map, Thing::Player(self.id)], -before.velocity.z);
+            let (between, speed) = ([EntityId::Map, EntityId::Player(self.id)], -before.velocity.z);
             self.log.events.push(Event::Contact { between, at: player.feet, speed });
             if swim::surface(self.map, player).is_none() {
                 self.hurt(libm::roundf((fallen - SAFE_FALL) * FALL_DAMAGE) as u8);
@@ -314,7 +319,7 @@ impl<'a> Turn<'a> {
         self.log.changes.extend((amount > 0).then_some(Change::Hurt {
             victim: self.id,
             amount,
-            by: Thing::Map,
+            by: EntityId::Map,
         }));
     }
 }

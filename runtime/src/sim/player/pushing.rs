@@ -5,8 +5,8 @@ use schemas::player::{RADIUS, WALKABLE};
 
 use super::surroundings::{SKIN, Surroundings};
 use super::walk::{Mode, slide};
-use super::{Player, Push, Turn};
-use crate::sim::{DT, Event, Thing};
+use super::{Player, PlayerMove, Push};
+use crate::sim::{DT, EntityId, Event};
 
 /// In newtons, shared among all that is pushed at once.
 const STRENGTH: f32 = 500.0;
@@ -33,7 +33,12 @@ pub fn yield_to_bodies(player: &mut Player, around: &Surroundings<'_>) {
 }
 
 /// Pushes each body that is in the way of `wish` toward the speed of `wish`.
-pub fn push_bodies(turn: &mut Turn<'_>, player: &Player, around: &Surroundings<'_>, wish: Vec3) {
+pub fn push_bodies(
+    turn: &mut PlayerMove<'_>,
+    player: &Player,
+    around: &Surroundings<'_>,
+    wish: Vec3,
+) {
     let in_the_way = around
         .touches(player.feet, REACH)
         .filter(|touch| touch.normal.z < WALKABLE)
@@ -56,7 +61,7 @@ pub fn push_bodies(turn: &mut Turn<'_>, player: &Player, around: &Surroundings<'
     let share = (STRENGTH * DT / pushes.iter().map(|(push, _)| push.impulse.length()).sum::<f32>())
         .min(1.0);
     for (push, speed) in pushes {
-        let between = [Thing::Player(turn.id), Thing::Body(push.body as u16)];
+        let between = [EntityId::Player(turn.id), EntityId::Body(push.body as u16)];
         turn.log.events.push(Event::Contact { between, at: push.at, speed });
         turn.pushes.push(Push { impulse: push.impulse * share, ..push });
     }

@@ -5,18 +5,24 @@ use glam::Vec3;
 use super::surroundings::{SKIN, Surroundings};
 use super::walk::{Mode, slide};
 use super::{Footing, Player};
-use crate::sim::{DT, Scenery};
+use crate::sim::{CollisionWorld, DT};
 
 /// Times that a player is pushed out before it counts as caught.
 const MOST_PUSHES: usize = 4;
 
 /// Where the player is once `mover` has gone from `old` to `new`, or none if it would be crushed.
-pub fn ride(player: &Player, old: Scenery<'_>, new: Scenery<'_>, mover: usize) -> Option<Vec3> {
+pub fn ride(
+    player: &Player,
+    old: CollisionWorld<'_>,
+    new: CollisionWorld<'_>,
+    mover: usize,
+) -> Option<Vec3> {
     let carried =
         (new.shift(mover) * old.shift(mover).inverse()).transform_point3(player.feet) - player.feet;
-    let around =
-        |scenery| Surroundings::new(scenery, &[], player.feet, player.height(), carried.length());
-    let (fixed, after) = (around(Scenery::fixed(old.map)), around(new));
+    let around = |collision| {
+        Surroundings::new(collision, &[], player.feet, player.height(), carried.length())
+    };
+    let (fixed, after) = (around(CollisionWorld::fixed(old.map)), around(new));
     let moved = |feet: Vec3, by: Vec3| slide(&fixed, feet, by / DT, Mode::Free).feet;
 
     let stands_on_it = || {

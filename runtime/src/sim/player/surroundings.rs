@@ -10,7 +10,7 @@ use rapier3d::prelude::Pose;
 use schemas::Bounds;
 use schemas::player::{HEIGHT, RADIUS, STEP_HEIGHT, WALKABLE};
 
-use crate::sim::{BodyState, Map, Motion, Scenery};
+use crate::sim::{BodyState, CollisionWorld, Map, Motion};
 
 /// The gap that is kept to everything, in metres.
 pub const SKIN: f32 = 0.004;
@@ -60,16 +60,16 @@ pub struct Surroundings<'a> {
 impl<'a> Surroundings<'a> {
     /// All that a player can touch by going `reach` from `feet`, with a step or a shove besides.
     pub fn new(
-        scenery: Scenery<'a>,
+        collision: CollisionWorld<'a>,
         bodies: &'a [BodyState],
         feet: Vec3,
         height: f32,
         reach: f32,
     ) -> Self {
-        let map = scenery.map;
+        let map = collision.map;
         let region = capsule_bounds(feet, HEIGHT).grown(reach + STEP_HEIGHT + 0.1);
         let mut obstacles = Vec::new();
-        scenery.triangles_in(region, |triangle, mover| {
+        collision.triangles_in(region, |triangle, mover| {
             if triangle.normal() != Vec3::ZERO {
                 obstacles.push((
                     Bounds::of(triangle.corners),
@@ -271,19 +271,20 @@ fn spine_to_triangle(spine: &Segment, triangle: &Triangle) -> (f32, Vec3, Vec3) 
 }
 
 /// How far a player's capsule is from the map. It is negative when they overlap.
-pub fn clearance(scenery: Scenery<'_>, feet: Vec3, height: f32) -> f32 {
-    Surroundings::new(scenery, &[], feet, height, 0.0)
+pub fn clearance(collision: CollisionWorld<'_>, feet: Vec3, height: f32) -> f32 {
+    Surroundings::new(collision, &[], feet, height, 0.0)
         .touches(feet, RADIUS)
         .fold(RADIUS, |least, touch| least.min(touch.gap))
 }
 
 /// `feet`, or the nearest place above it and inside the bounds that overlaps nothing.
-pub fn free_place(scenery: Scenery<'_>, feet: Vec3, height: f32) -> Vec3 {
-    let map = scenery.map;
+pub fn free_place(collision: CollisionWorld<'_>, feet: Vec3, height: f32) -> Vec3 {
+    let map = collision.map;
     let inside = walls(map).grown(-RADIUS - SKIN / 2.0);
     let mut feet = feet.max(inside.low()).min(inside.high()).with_z(feet.z);
     let mut rise = SKIN;
-    while clearance(scenery, feet, height) < SKIN / 4.0 && feet.z < map.setup.bounds.max[2] + SKIN {
+    while clearance(collision, feet, height) < SKIN / 4.0 && feet.z < map.setup.bounds.max[2] + SKIN
+    {
         feet.z += rise.max(feet.z.abs() * 1e-6);
         rise = (rise * 1.3).min(0.1f32.max(map.setup.bounds.size().z / 500.0));
     }

@@ -7,8 +7,8 @@ use std::error::Error;
 use glam::Vec3;
 use runtime::baked::Baked;
 use runtime::sim::logic::characters::FIRST_CHARACTER;
-use runtime::sim::logic::movers::Scenery;
-use runtime::sim::{self, Buttons, Command, Event, Map, Motion, Order, State};
+use runtime::sim::logic::movers::CollisionWorld;
+use runtime::sim::{self, Buttons, Command, Event, Map, Motion, PlayerInput, State};
 use schemas::logic::Role;
 use serde_json::{Value, json};
 
@@ -29,14 +29,16 @@ fn number(value: &Value) -> f32 {
 }
 
 /// Does what a step asks of one player at its start, and returns the command that it then holds.
-fn begin(map: &Map, state: &mut State, id: u8, asked: &Value) -> Order {
+fn begin(map: &Map, state: &mut State, id: u8, asked: &Value) -> PlayerInput {
     if !state.players.contains_key(&id) {
         state.join(map, id);
     }
     state.players.entry(id).and_modify(|player| {
         if let [x, y, z] = items(&asked["at"]) {
             (player.feet, player.velocity) = (
-                player.placed(Scenery::fixed(map), Vec3::from([x, y, z].map(number)), 0.0).feet,
+                player
+                    .placed(CollisionWorld::fixed(map), Vec3::from([x, y, z].map(number)), 0.0)
+                    .feet,
                 Vec3::ZERO,
             );
         }
@@ -51,7 +53,7 @@ fn begin(map: &Map, state: &mut State, id: u8, asked: &Value) -> Order {
         yaw.wrapping_sub(state.players[&id].yaw_offset),
         (number(&asked["forward"]) * 127.0) as i8,
     );
-    Order {
+    PlayerInput {
         player: id,
         command: Command { yaw, pitch: pitch as i16, forward, right: 0, buttons },
         targets: None,
@@ -67,7 +69,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let (mut state, mut scratch, mut results) =
         (State::new(&map), sim::Scratch::default(), Vec::new());
     for step in items(&script) {
-        let orders: Vec<_> = items(&step["players"])
+        let inputs: Vec<_> = items(&step["players"])
             .iter()
             .zip(0..)
             .map(|(asked, id)| begin(&map, &mut state, id, asked))
@@ -78,13 +80,13 @@ fn main() -> Result<(), Box<dyn Error>> {
                     .characters
                     .iter()
                     .zip(&state.minds)
-                    .map(|(each, mind)| &each.states[usize::from(mind.state)].name),
+                    .map(|(each, ai)| &each.states[usize::from(ai.state)].name),
             )
         };
         let (mut visited, mut said) = (BTreeSet::new(), Vec::new());
         for _ in 0..(number(&step["seconds"]) / sim::DT).round() as u32 {
             visited.extend(states(&state));
-            for event in sim::tick(&map, &mut state, &orders, &mut scratch) {
+            for event in sim::tick(&map, &mut state, &inputs, &mut scratch) {
                 match event {
                     Event::Message { node, .. }
                         if let Role::Message { text } = &logic.nodes[usize::from(node)].role =>
@@ -99,13 +101,13 @@ fn main() -> Result<(), Box<dyn Error>> {
             }
         }
         visited.extend(states(&state));
-        let scenery = Scenery { map: &map, cells: &state.cells };
+        let collision = CollisionWorld { map: &map, cells: &state.cells };
         let players = state.players.range(..FIRST_CHARACTER).map(|(_, each)| json!({"feet": each.feet.to_array(), "yaw": sim::radians(each.yaw).to_degrees(), "health": each.health}));
         let characters = state.players.range(FIRST_CHARACTER..).zip(states(&state)).map(|((_, each), name)| json!({"state": name, "feet": each.feet.to_array(), "health": each.health}));
         results.push(json!({
             "players": Vec::from_iter(players),
             "signals": Value::from_iter(logic.nodes.iter().zip(&state.cells).map(|(node, cell)| (node.name.clone(), cell.on))),
-            "movers": Vec::from_iter(logic.movers.iter().enumerate().map(|(at, each)| scenery.shift(at).transform_point3(each.positions[0].into()).to_array())),
+            "movers": Vec::from_iter(logic.movers.iter().enumerate().map(|(at, each)| collision.shift(at).transform_point3(each.positions[0].into()).to_array())),
             "pickups": Vec::from_iter(state.cells[logic.nodes.len()..].iter().map(|cell| cell.counts[0] == 0)),
             "bodies": Vec::from_iter(state.bodies.iter().map(|each| json!({"position": each.position.to_array(), "gone": each.motion == Motion::Gone}))),
             "characters": Vec::from_iter(characters),

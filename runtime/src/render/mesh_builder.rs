@@ -96,11 +96,11 @@ pub fn paint(colour: [f32; 3]) -> Material {
 
 /// Collects shapes into an archive, so that they are drawn as anything baked is.
 #[derive(Default)]
-pub struct Sketch {
+pub struct MeshBuilder {
     pub art: Art,
 }
 
-impl Sketch {
+impl MeshBuilder {
     /// Each placement is a transform and a carrier.
     pub fn add(
         &mut self,

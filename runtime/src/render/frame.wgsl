@@ -18,7 +18,7 @@ struct Cascade {
     texel: f32,
 }
 
-struct Air {
+struct FrameUniforms {
     eye: vec3f,
     seconds: f32,
     forward: vec3f,
@@ -40,23 +40,23 @@ struct Air {
     cascades: array<Cascade, 16>,
 }
 
-@group(2) @binding(0) var<uniform> air: Air;
+@group(2) @binding(0) var<uniform> frame: FrameUniforms;
 @group(2) @binding(1) var sky_image: texture_2d<f32>;
 @group(2) @binding(2) var sky_sampler: sampler;
 
 fn sky(image: texture_2d<f32>, way: vec3f) -> vec3f {
-    if air.has_sky == 0u {
-        return air.fog.rgb;
+    if frame.has_sky == 0u {
+        return frame.fog.rgb;
     }
     let at = vec2f(atan2(way.y, way.x) / (-2.0 * PI), asin(clamp(way.z, -1.0, 1.0)) / PI) + 0.5;
     let colour = textureSampleLevel(image, sky_sampler, at, 0.0).rgb;
     // Distant land fades into the fog, so the sky must meet it there.
-    return select(colour, mix(air.fog.rgb, colour, smoothstep(0.0, 0.06, way.z)), air.fog.a > 0.0);
+    return select(colour, mix(frame.fog.rgb, colour, smoothstep(0.0, 0.06, way.z)), frame.fog.a > 0.0);
 }
 
 // `colour`, seen from `distance` along `way`.
 fn fogged(colour: vec3f, way: vec3f, distance: f32) -> vec3f {
-    let in_water = select(0.0, min(distance, air.depth / max(way.z, 1e-9)), air.depth > 0.0);
-    let through_air = mix(air.fog.rgb, colour, exp(-air.fog.a * (distance - in_water)));
-    return mix(air.water_fog.rgb, through_air, exp(-air.water_fog.a * in_water));
+    let in_water = select(0.0, min(distance, frame.depth / max(way.z, 1e-9)), frame.depth > 0.0);
+    let through_air = mix(frame.fog.rgb, colour, exp(-frame.fog.a * (distance - in_water)));
+    return mix(frame.water_fog.rgb, through_air, exp(-frame.water_fog.a * in_water));
 }

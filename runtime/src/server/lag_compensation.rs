@@ -8,9 +8,9 @@ use crate::sim::{PlayerId, State, Target};
 
 /// The last second's ticks, newest first.
 #[derive(Default)]
-pub struct Past(VecDeque<BTreeMap<PlayerId, Appearance>>);
+pub struct LagCompensation(VecDeque<BTreeMap<PlayerId, Appearance>>);
 
-impl Past {
+impl LagCompensation {
     pub fn remember(&mut self, state: &State) {
         self.0.truncate(HISTORY as usize);
         self.0.push_front(

@@ -12,12 +12,12 @@ const PERIOD_SECONDS: u64 = 5;
 /// Connections whose recorded hellos are refused until their cookies have run out.
 const MOST_RETIRED: usize = 1024;
 
-pub struct Door {
+pub struct Handshake {
     secret: [u8; 32],
     retired: VecDeque<u64>,
 }
 
-impl Door {
+impl Handshake {
     pub fn new(secret: [u8; 32]) -> Self {
         Self { secret, retired: VecDeque::new() }
     }

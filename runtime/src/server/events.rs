@@ -6,9 +6,9 @@ use schemas::logic::Role;
 use super::{Report, Server};
 use crate::net::packet::Chat;
 use crate::net::records::{NARRATOR, Notice};
-use crate::net::view::Record;
+use crate::net::snapshot::Record;
 use crate::net::{MAX_CHAT, tidy};
-use crate::sim::{Event, FIRST_CHARACTER, PlayerId, Thing};
+use crate::sim::{EntityId, Event, FIRST_CHARACTER, PlayerId};
 
 /// How far a nearby line, a knock and a shot carry, in metres.
 pub const EARSHOT: f32 = 20.0;
@@ -98,7 +98,7 @@ impl Server {
                     self.peers.values_mut().for_each(|peer| peer.notify(&notice));
                 }
                 Event::Contact {
-                    between: [Thing::Map | Thing::Body(_), Thing::Body(_)],
+                    between: [EntityId::Map | EntityId::Body(_), EntityId::Body(_)],
                     at,
                     speed,
                 } if speed > AUDIBLE_SPEED => {

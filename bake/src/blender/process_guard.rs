@@ -7,10 +7,10 @@ use std::process::{Child, Command};
 /// A watchdog shell that leads the child's process group, and kills the group when a pipe that only
 /// we hold open closes.
 #[cfg(unix)]
-pub struct Tether(Child);
+pub struct ProcessGuard(Child);
 
 #[cfg(unix)]
-impl Tether {
+impl ProcessGuard {
     /// If this process is killed, `folder` is removed as well.
     pub fn spawn(mut command: Command, folder: &Path) -> io::Result<(Child, Self)> {
         use std::os::unix::process::CommandExt;
@@ -19,13 +19,13 @@ impl Tether {
         let mut guard = Command::new("/bin/sh");
         guard.args(["-c", r#"read -r _; command -p rm -rf -- "$0"; kill -s KILL 0"#]).arg(folder);
         guard.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
-        let tether = Self(guard.process_group(0).spawn()?);
-        Ok((command.process_group(tether.0.id() as i32).spawn()?, tether))
+        let process_guard = Self(guard.process_group(0).spawn()?);
+        Ok((command.process_group(process_guard.0.id() as i32).spawn()?, process_guard))
     }
 }
 
 #[cfg(unix)]
-impl Drop for Tether {
+impl Drop for ProcessGuard {
     fn drop(&mut self) {
         use rustix::process::{Pid, Signal, kill_process_group};
         kill_process_group(Pid::from_child(&self.0), Signal::KILL).ok();
@@ -35,10 +35,12 @@ impl Drop for Tether {
 
 /// A Windows job object, whose processes are killed when its last handle closes.
 #[cfg(windows)]
-pub struct Tether(#[expect(dead_code, reason = "it is held until it is dropped")] win32job::Job);
+pub struct ProcessGuard(
+    #[expect(dead_code, reason = "it is held until it is dropped")] win32job::Job,
+);
 
 #[cfg(windows)]
-impl Tether {
+impl ProcessGuard {
     pub fn spawn(mut command: Command, _folder: &Path) -> io::Result<(Child, Self)> {
         use std::os::windows::io::AsRawHandle;
 

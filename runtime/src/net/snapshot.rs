@@ -43,9 +43,9 @@ impl Record {
 
 /// In the order of its keys.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct View(pub Vec<(Key, Record)>);
+pub struct Snapshot(pub Vec<(Key, Record)>);
 
-impl View {
+impl Snapshot {
     pub fn get(&self, key: Key) -> Option<&Record> {
         self.0.binary_search_by_key(&key, |(key, _)| *key).ok().map(|at| &self.0[at].1)
     }
@@ -61,11 +61,12 @@ impl View {
         let mut part = Vec::with_capacity(Part::MOST_RECORD_BYTES);
         let mut last = 0;
         put_varint(&mut part, 0);
-        let mut olds = &base.0[..];
-        let mut news = &self.0[..];
-        while let Some(key) = first_key(olds).into_iter().chain(first_key(news)).min() {
-            let old = take(&mut olds, key);
-            let new = take(&mut news, key);
+        let mut old_records = &base.0[..];
+        let mut new_records = &self.0[..];
+        while let Some(key) = first_key(old_records).into_iter().chain(first_key(new_records)).min()
+        {
+            let old = take(&mut old_records, key);
+            let new = take(&mut new_records, key);
             if old == new {
                 continue;
             }

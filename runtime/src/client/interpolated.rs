@@ -11,7 +11,7 @@ const SMOOTHING: f32 = 0.08;
 const MOST_SMOOTHED: f32 = 2.5;
 
 #[derive(Clone, Debug)]
-pub struct Sight {
+pub struct InterpolatedState {
     /// Between ticks, and smoothed.
     pub own: Player,
     pub others: Vec<Other>,
@@ -29,18 +29,18 @@ pub struct Other {
 }
 
 /// The share of a correction that is still to be shown after that long.
-pub fn slack_left(seconds: f32) -> f32 {
+pub fn error_left(seconds: f32) -> f32 {
     (-seconds / SMOOTHING).exp()
 }
 
 /// How far a thing is drawn from where it truly is.
 #[derive(Clone, Copy, Default)]
-pub struct Slack {
+pub struct ErrorSmoothing {
     shift: Vec3,
     turn: Quat,
 }
 
-impl Slack {
+impl ErrorSmoothing {
     /// Takes up a jump, so that what is drawn does not move.
     pub fn absorb(&mut self, from: BodyPose, to: BodyPose) {
         *self = Self {
@@ -56,7 +56,7 @@ impl Slack {
         if self.shift.length() < 1e-5 && self.turn.xyz().length() < 1e-5 {
             return pose;
         }
-        let left = slack_left(seconds);
+        let left = error_left(seconds);
         *self = Self { shift: self.shift * left, turn: Quat::IDENTITY.lerp(self.turn, left) };
         BodyPose {
             position: pose.position + self.shift,
