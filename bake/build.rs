@@ -20,7 +20,8 @@ fn files(folder: &Path, extension: &str, found: &mut Vec<PathBuf>) {
 }
 
 fn main() {
-    let (mut python, mut rust) = (Vec::new(), Vec::new());
+    let mut python = Vec::new();
+    let mut rust = Vec::new();
     files(Path::new("../blender_addon/bridge"), "py", &mut python);
     files(Path::new("src"), "rs", &mut rust);
     files(Path::new("../schemas/src"), "rs", &mut rust);

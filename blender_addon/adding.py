@@ -36,7 +36,8 @@ def place(context: Any, name: str, data: Any) -> Any:
 
 
 def new_mesh(name: str, size: Any, shape: str = "BOX") -> Any:
-    mesh, built = bpy.data.meshes.new(name), bmesh.new()
+    mesh = bpy.data.meshes.new(name)
+    built = bmesh.new()
     built.loops.layers.uv.new("UVMap")
     options = {"matrix": Matrix.Diagonal((*size, 1)), "calc_uvs": True}
     if shape == "SPHERE":
@@ -60,7 +61,8 @@ def new_material(name: str, colour: tuple[float, ...], roughness: float, alpha: 
     # Its name depends on the interface's language.
     inputs = next(node for node in nodes if node.type == "BSDF_PRINCIPLED").inputs
     inputs["Base Color"].default_value = (*colour, 1)
-    inputs["Roughness"].default_value, inputs["Alpha"].default_value = roughness, alpha
+    inputs["Roughness"].default_value = roughness
+    inputs["Alpha"].default_value = alpha
     material.diffuse_color = (*colour, alpha)
     return material
 
@@ -68,7 +70,8 @@ def new_material(name: str, colour: tuple[float, ...], roughness: float, alpha: 
 def _marker(context: Any, key: properties.Key, height: float = 0) -> set[str]:
     marker = place(context, key.label, None)
     marker.location.z += height
-    marker.empty_display_type, marker.empty_display_size = "ARROWS", 0.5
+    marker.empty_display_type = "ARROWS"
+    marker.empty_display_size = 0.5
     properties.assign(marker, key, True)
     return {"FINISHED"}
 
@@ -160,7 +163,8 @@ class AddProp(Adding, bpy.types.Operator):
         prop = place(context, "Prop", mesh)
         prop.location.z += self.size / 2
         bpy.ops.rigidbody.object_add(type="ACTIVE")
-        prop.rigid_body.collision_shape, prop.rigid_body.mass = self.shape, self.mass
+        prop.rigid_body.collision_shape = self.shape
+        prop.rigid_body.mass = self.mass
         return {"FINISHED"}
 
 

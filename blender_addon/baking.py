@@ -29,8 +29,10 @@ class Baking(tasks.Task):
     def __init__(self, *, draft: bool, check: bool = False, force: bool = False) -> None:
         if bpy.app.is_job_running("RENDER"):
             raise UserError("Blender is rendering. Bake once it has finished")
-        self._started, self._seconds = time.perf_counter(), 0.0
-        self._draft, self._check = draft, check
+        self._started = time.perf_counter()
+        self._seconds = 0.0
+        self._draft = draft
+        self._check = check
         self.job = hulken_bake.Bake(
             state.source(), draft=draft, check=check, force=force, blender=state.blender()
         )

@@ -24,7 +24,8 @@ _VIEWPORT_SENSOR = 72
 class Command(tasks.Task):
     def __init__(self, doing: str, *arguments: str | Path) -> None:
         program = preferences.find_program("bake", _project())
-        self._doing, self._cancelled = doing, False
+        self._doing = doing
+        self._cancelled = False
         self.warnings: list[str] = []
         # Files, since nothing reads a pipe while it runs.
         self._out, self._log = tempfile.TemporaryFile(), tempfile.TemporaryFile()  # noqa: SIM115
@@ -118,7 +119,8 @@ class Import(tasks.Waiting[Command], bpy.types.Operator):
         if not self.dummy:
             collection = _link(prefab)
             instance = adding.place(context, prefab.stem, None)
-            instance.instance_type, instance.instance_collection = "COLLECTION", collection
+            instance.instance_type = "COLLECTION"
+            instance.instance_collection = collection
         warnings = (f"Warning: {each.removesuffix('.')}" for each in task.warnings)
         return self.tell(". ".join([f"Imported {prefab.name}", *warnings]))
 
@@ -162,10 +164,12 @@ class Compare(tasks.Waiting[Command], bpy.types.Operator):
 
 def _field_of_view(space: Any) -> float:
     """Vertical, in degrees, for a picture of the game's shape."""
-    width, lens = _VIEWPORT_SENSOR, space.lens
+    width = _VIEWPORT_SENSOR
+    lens = space.lens
     camera = space.camera
     if space.region_3d.view_perspective == "CAMERA" and camera and camera.type == "CAMERA":
-        width, lens = camera.data.sensor_width, camera.data.lens
+        width = camera.data.sensor_width
+        lens = camera.data.lens
     return math.degrees(2 * math.atan(width / 1.6 / 2 / lens))
 
 

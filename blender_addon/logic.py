@@ -8,8 +8,11 @@ import bpy
 
 INPUTS = ("hulken_input", "hulken_input_2", "hulken_input_3", "hulken_input_4")
 TARGET = "hulken_target"
-SECONDS, WAIT, AMOUNT = "hulken_seconds", "hulken_wait", "hulken_amount"
-TEXT, STATES = "hulken_text", "hulken_states"
+SECONDS = "hulken_seconds"
+WAIT = "hulken_wait"
+AMOUNT = "hulken_amount"
+TEXT = "hulken_text"
+STATES = "hulken_states"
 MESSAGE_BYTES = 160
 
 
@@ -231,5 +234,6 @@ def become(block: Any, role: Role | None, value: Any = None) -> None:
             each.write(block, each.default)
     if role is SENSOR and block.type == "EMPTY":
         # Blender then draws just the volume that the game uses.
-        block.empty_display_type, block.empty_display_size = "CUBE", 1
+        block.empty_display_type = "CUBE"
+        block.empty_display_size = 1
     block.update_tag()

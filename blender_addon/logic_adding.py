@@ -12,7 +12,8 @@ from mathutils import Matrix, Vector
 from . import logic
 from .adding import Adding, Menu, new_material, new_mesh, place, size_field
 
-_STEEL, _RED = (0.25, 0.28, 0.32), (0.8, 0.04, 0.03)
+_STEEL = (0.25, 0.28, 0.32)
+_RED = (0.8, 0.04, 0.03)
 # From a new node to what is made to go with it, in metres.
 _GAP = 2.5
 
@@ -198,7 +199,8 @@ class AddPickup(Adding, bpy.types.Operator):
     bl_label = "Health Pickup"
 
     def execute(self, context: Any) -> set[str]:
-        arm, half = 0.25, 0.08
+        arm = 0.25
+        half = 0.08
         corner = [(arm, -half), (arm, half), (half, half)]
         outline = []
         for _ in range(4):

@@ -39,10 +39,13 @@ class _Logic:
         return bool(block and (block.type in ("EMPTY", "MESH") or logic.role_of(block)))
 
     def draw(self, context: Any) -> None:
-        layout, block = self.layout, context.object
-        layout.use_property_split, layout.use_property_decorate = True, False
+        layout = self.layout
+        block = context.object
+        layout.use_property_split = True
+        layout.use_property_decorate = False
         layout.prop(block, ROLE_FIELD)
-        role, kind = logic.role_of(block), logic.kind_of(block)
+        role = logic.role_of(block)
+        kind = logic.kind_of(block)
         if role and len(role.kinds) > 1:
             layout.prop(block, role.field)
         for setting in shown_settings(block):

@@ -31,9 +31,11 @@ class LevelPanel(Sidebar, bpy.types.Panel):
     bl_label = "Level"
 
     def draw(self, context: Any) -> None:
-        layout, shown = self.layout, state.get()
+        layout = self.layout
+        shown = state.get()
         buttons = layout.column()
-        buttons.scale_y, buttons.enabled = 1.3, tasks.running is None
+        buttons.scale_y = 1.3
+        buttons.enabled = tasks.running is None
         row = buttons.row(align=True)
         row.operator("hulken.bake", icon="RENDER_STILL")
         row.operator("hulken.check", icon="VIEWZOOM")
@@ -93,7 +95,8 @@ class FindingsPanel(Sidebar, bpy.types.Panel):
         return bool(state.get().findings)
 
     def draw(self, context: Any) -> None:
-        layout, shown = self.layout, state.get()
+        layout = self.layout
+        shown = state.get()
         rows = min(len(shown.findings), 5)
         layout.template_list(
             FindingList.bl_idname, "", shown, "findings", shown, "active", rows=rows
@@ -102,8 +105,10 @@ class FindingsPanel(Sidebar, bpy.types.Panel):
             return
         active = shown.findings[shown.active]
         row = layout.row(align=True)
-        one, every = row.row(align=True), row.row(align=True)
-        one.enabled, every.enabled = active.fixable, any(each.fixable for each in shown.findings)
+        one = row.row(align=True)
+        every = row.row(align=True)
+        one.enabled = active.fixable
+        every.enabled = any(each.fixable for each in shown.findings)
         one.operator("hulken.fix", icon="TOOL_SETTINGS")
         every.operator("hulken.fix_all")
         _draw_finding(layout.box(), active.read(), text_width(context, inset=10))
@@ -157,8 +162,10 @@ class _Properties:
         return block is not None and bool(cls.keys_of(block))
 
     def draw(self, context: Any) -> None:
-        layout, block = self.layout, getattr(context, self.bl_context)
-        layout.use_property_split, layout.use_property_decorate = True, False
+        layout = self.layout
+        block = getattr(context, self.bl_context)
+        layout.use_property_split = True
+        layout.use_property_decorate = False
         for key in self.keys_of(block):
             if key.automatic:
                 row = layout.row(heading=key.label)

@@ -47,7 +47,8 @@ class Key:
         self.remove(block)
         options: dict[str, Any] = {} if isinstance(self.default, bool) else {"min": 0.0}
         if isinstance(self.default, tuple):
-            value, options = list(value), options | {"subtype": "COLOR", "soft_max": 1.0}
+            value = list(value)
+            options = options | {"subtype": "COLOR", "soft_max": 1.0}
         block[self.name] = value
         block.id_properties_ui(self.name).update(
             description=self.tooltip, default=self.default, **options

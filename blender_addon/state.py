@@ -44,15 +44,18 @@ class State(bpy.types.PropertyGroup):
     failed: BoolProperty()
 
     def say(self, result: str, *, failed: bool = False) -> None:
-        self.result, self.failed = result, failed
+        self.result = result
+        self.failed = failed
         redraw()
 
     def list_findings(self, findings: list[Fact]) -> None:
         self.findings.clear()
         for finding in sorted(findings, key=lambda each: each["level"] != "error"):
             item = self.findings.add()
-            item.name, item.whole = finding["message"], json.dumps(finding)
-            item.level, item.brief = finding["level"], f"{finding['datablock']}: {finding['code']}"
+            item.name = finding["message"]
+            item.whole = json.dumps(finding)
+            item.level = finding["level"]
+            item.brief = f"{finding['datablock']}: {finding['code']}"
             item.fixable = bool(own_fixes(finding))
         self.active = 0
 

@@ -23,7 +23,8 @@ def objects_of(subjects: list[Fact], view_layer: Any) -> list[Any]:
     present = set(view_layer.objects)
     users = bpy.data.user_map()
     # Only an object that is not there to be selected is traced further, to what instances it.
-    found, seen = [], set(blocks)
+    found = []
+    seen = set(blocks)
     for block in blocks:
         if block in present:
             found.append(block)

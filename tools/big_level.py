@@ -19,7 +19,8 @@ _RAYS = ("camera", "diffuse", "glossy", "transmission", "volume_scatter", "shado
 
 def write(folder: Path, triangles: float = 1, instances: float = 1, textures: int = 1) -> Path:
     """Multiplies the hills and rocks, the trees, or the textures. It leaves the .blend open."""
-    path, random = folder / "big_level.blend", np.random.default_rng(7)
+    path = folder / "big_level.blend"
+    random = np.random.default_rng(7)
     folder.mkdir(parents=True, exist_ok=True)
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     bpy.context.scene.view_settings.view_transform = "Standard"
@@ -36,8 +37,10 @@ def write(folder: Path, triangles: float = 1, instances: float = 1, textures: in
     _add("Hills", _sheet(np.dstack([x, y, _height(x, y)]), ground))
 
     def somewhere() -> tuple[float, float, float]:
-        distance, angle = random.uniform(20, half), random.uniform(0, math.tau)
-        x, y = distance * math.cos(angle), distance * math.sin(angle)
+        distance = random.uniform(20, half)
+        angle = random.uniform(0, math.tau)
+        x = distance * math.cos(angle)
+        y = distance * math.sin(angle)
         return x, y, float(_height(np.array(x), np.array(y)))
 
     trees = [bpy.data.collections.new("Tree") for _ in range(4)]
@@ -50,7 +53,8 @@ def write(folder: Path, triangles: float = 1, instances: float = 1, textures: in
             setattr(proxy, f"visible_{ray}", False)
     for at in range(round(900 * instances)):
         stand = _add(f"Tree {at}", None, somewhere())
-        stand.instance_type, stand.instance_collection = "COLLECTION", trees[at % 4]
+        stand.instance_type = "COLLECTION"
+        stand.instance_collection = trees[at % 4]
         stand.rotation_euler.z = random.uniform(0, math.tau)
     for at in range(max(round(60 * triangles), len(stones))):
         rock = _sheet(_lump(25, 40, (1.5, 1), random), stones[at % len(stones)])
@@ -85,7 +89,8 @@ def _material(number: int, folder: Path, random: np.random.Generator) -> Any:
     colours = np.dstack([shade * random.uniform(0.3, 0.8, 3), np.ones_like(shade)])
     image.pixels.foreach_set(colours.astype(np.float32).ravel())
     image.save(filepath=str(folder / f"{image.name}.png"))
-    image.source, image.filepath_raw = "FILE", f"//{image.name}.png"
+    image.source = "FILE"
+    image.filepath_raw = f"//{image.name}.png"
     material = bpy.data.materials.new(image.name)
     nodes = material.node_tree.nodes
     texture = nodes.new("ShaderNodeTexImage")

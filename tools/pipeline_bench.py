@@ -111,7 +111,8 @@ def _reloads(programs: Path, level: Path) -> None:
     view = ("--start-at=0,-8,1.7", "--look-at=0,-8,9")
     command = [str(programs / "hulken"), "--baked", str(level.with_name("baked")), *options, *view]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as game:
-        said, times = game.stderr or (), []
+        said = game.stderr or ()
+        times = []
         try:
             next(line for line in said if "joined" in line)
             for _ in range(7):

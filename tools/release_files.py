@@ -51,7 +51,8 @@ def write_zip(path: Path, files: dict[str, bytes], *, compress: bool = True) -> 
 
 
 def write_wheel(module: Path, out: Path, *, compress: bool = True) -> Path:
-    name, tag = f"hulken_bake-{version()}", f"{PYTHON_TAG}-{platforms()[1]}"
+    name = f"hulken_bake-{version()}"
+    tag = f"{PYTHON_TAG}-{platforms()[1]}"
     about = f"Metadata-Version: 2.1\nName: hulken_bake\nVersion: {version()}\n"
     about += "Summary: Bakes Blender scenes for hulken\nRequires-Python: >=3.11\n"
     layout = f"Wheel-Version: 1.0\nGenerator: hulken\nRoot-Is-Purelib: false\nTag: {tag}\n"
@@ -73,7 +74,8 @@ def _digest(data: bytes) -> str:
 
 
 def write_addon(wheel: Path, out: Path) -> Path:
-    source, system = ROOT / "blender_addon", platforms()[0]
+    source = ROOT / "blender_addon"
+    system = platforms()[0]
     built = {"version": version(), "platforms": [system], "wheels": [f"./wheels/{wheel.name}"]}
     manifest = "".join(f"{key} = {json.dumps(value)}\n" for key, value in built.items()).encode()
     files = {

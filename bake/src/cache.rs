@@ -119,7 +119,8 @@ mod tests {
     #[test]
     fn a_damaged_entry_is_built_again() {
         let folder = tempfile::tempdir().unwrap();
-        let (cache, key) = (cache(&folder), Key::new("a").finish());
+        let cache = cache(&folder);
+        let key = Key::new("a").finish();
         cache.get_or_build(key, || vec![1u8; 100]);
         assert_eq!(cache.get_or_build(key, || vec![2u8]), [1; 100]);
 
@@ -136,8 +137,8 @@ mod tests {
     #[test]
     fn trimming_keeps_what_was_used_last() {
         let folder = tempfile::tempdir().unwrap();
-        let (cache, [old, new]) =
-            (cache(&folder), ["old", "new"].map(|name| Key::new(name).finish()));
+        let cache = cache(&folder);
+        let [old, new] = ["old", "new"].map(|name| Key::new(name).finish());
         cache.get_or_build(old, || vec![1u8; 1000]);
         cache.get_or_build(new, || vec![1u8; 1000]);
         for entry in folder.path().read_dir().unwrap() {

@@ -31,7 +31,8 @@ pub struct Fixed {
 /// Fixes the job's file, and the libraries that it links from inside its project.
 pub fn fix(job: &Job, launcher: &mut Launcher) -> Result<Fixed> {
     let job = Job { options: Options { check: true, ..Options::default() }, ..job.clone() };
-    let (mut done, mut backups) = (Vec::<Finding>::new(), BTreeMap::new());
+    let mut done = Vec::<Finding>::new();
+    let mut backups = BTreeMap::new();
     let mut failed = Vec::<(Finding, String)>::new();
     let mut outcome = job.bake_file(launcher, &Progress::default())?;
     for _ in 0..ROUNDS {

@@ -80,7 +80,9 @@ impl Inputs {
 
 impl Extend<PathBuf> for Inputs {
     fn extend<I: IntoIterator<Item = PathBuf>>(&mut self, paths: I) {
-        paths.into_iter().for_each(|path| self.insert(path));
+        for path in paths {
+            self.insert(path);
+        }
     }
 }
 

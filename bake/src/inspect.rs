@@ -42,7 +42,9 @@ fn describe_all(folder: &Folder, manifest: &Manifest) -> Result<Value, FolderErr
 }
 
 pub fn describe_scene(render: &Archive<Render>, world: &Archive<World>) -> Value {
-    let (setup, lighting, bounds) = (world.setup(), render.lighting(), render.bounds());
+    let setup = world.setup();
+    let lighting = render.lighting();
+    let bounds = render.bounds();
     let nodes = &setup.logic.nodes;
     let triggers = nodes.iter().map(|node| json!({"name": node.name, "inputs": Vec::from_iter(node.inputs.iter().map(|at| &nodes[usize::from(*at)].name))}));
     let water = setup.water.iter().enumerate().map(|(at, water)| {

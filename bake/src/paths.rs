@@ -122,7 +122,8 @@ mod tests {
     #[test]
     fn a_path_is_found_only_as_the_disk_spells_it() {
         let root = tempfile::tempdir().unwrap();
-        let (scenes, real) = (root.path().join("scenes"), root.path().join("Art/caf\u{e9}.png"));
+        let scenes = root.path().join("scenes");
+        let real = root.path().join("Art/caf\u{e9}.png");
         std::fs::create_dir(root.path().join("Art")).unwrap();
         std::fs::write(&real, "").unwrap();
 

@@ -21,13 +21,15 @@ _KINDS = {"OBJECT", "MATERIAL", "LIGHT", "WORLD", "SCENE"}
 
 class Dependencies:
     def __init__(self, images: Images, library_of: Callable[[Any], int | None]) -> None:
-        self._images, self._library_of = images, library_of
+        self._images = images
+        self._library_of = library_of
         self._reads = Reads()
         self._files: list[Fact] = []
         self._shaping_images: list[int | None] = []
 
     def read(self, depsgraph: Any) -> Fact:
-        drivers, keys = [], []
+        drivers = []
+        keys = []
         blocks = _evaluated_blocks(depsgraph)
         for evaluated in blocks:
             block = evaluated.original

@@ -15,7 +15,8 @@ from .rendering import changed, render_result_kept, rendered_layers, temporary
 
 # Clip distances, in metres. The game's near plane is closer and it has no far plane, but EEVEE's
 # depth buffer cannot cover that range.
-_NEAR, _FAR = 0.1, 5000.0
+_NEAR = 0.1
+_FAR = 5000.0
 # The pixel filter's width, in pixels. It matches the game's, which averages within one pixel.
 _FILTER_SIZE = 1.0
 
@@ -40,7 +41,9 @@ def render(
         path = Path(undo.enter_context(tempfile.TemporaryDirectory()), "eevee.png")
         undo.enter_context(render_result_kept())
         lens = undo.enter_context(temporary(bpy.data.cameras, "Hulken eye"))
-        lens.sensor_fit, lens.clip_start, lens.clip_end = "VERTICAL", near, _FAR
+        lens.sensor_fit = "VERTICAL"
+        lens.clip_start = near
+        lens.clip_end = _FAR
         lens.lens = lens.sensor_height / 2 / math.tan(math.radians(fov) / 2)
         camera = undo.enter_context(temporary(bpy.data.objects, "Hulken eye", lens))
         camera.matrix_world = _upright(Vector(eye), Vector(look_at))

@@ -20,7 +20,8 @@ def extract(wishes: Fact, send: Send) -> Fact:
     """`wishes` comes from Rust, and says which settings to leave out and how finely to sample."""
     scene = bpy.context.scene
     layers = rendered_layers(scene)
-    objects, materials = Numbering(), Numbering()
+    objects = Numbering()
+    materials = Numbering()
     world = layers[0].world_override or scene.world
     # The new datablocks that supply default values are made outside the user's file.
     with bpy.data.temp_data() as scratch:
@@ -63,9 +64,11 @@ class _Datablocks:
     """Reads the datablocks behind what is rendered."""
 
     def __init__(self, scratch: Any, objects: Numbering, send: Send, wishes: Fact) -> None:
-        self._scratch, self._objects = scratch, objects
+        self._scratch = scratch
+        self._objects = objects
         self._settings = Settings(wishes["inert"])
-        self._libraries, self._lights = Numbering(), Numbering()
+        self._libraries = Numbering()
+        self._lights = Numbering()
         self._images = Images(scratch, send, wishes)
         self._trees = Trees(self._settings, self._images, scratch)
 
@@ -155,7 +158,8 @@ class _Datablocks:
         }
 
     def _scene(self, scene: Any, layers: list[Any]) -> Fact:
-        settings, new = self._settings, self._scratch.scenes.new("New")
+        settings = self._settings
+        new = self._scratch.scenes.new("New")
         simulation = scene.rigidbody_world
         strips = scene.sequence_editor.strips if scene.sequence_editor else ()
         return self._set("scene", scene, lambda: new) | {

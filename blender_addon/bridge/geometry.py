@@ -80,7 +80,8 @@ def _group_layers(mesh: Any, groups: list[Any], send: Send) -> Iterator[Fact]:
         return
     vertices, indices, weights = _weights(mesh).reshape(-1, 3).T
     for group in groups:
-        values, members = np.zeros(len(mesh.vertices), np.float32), indices == group.index
+        values = np.zeros(len(mesh.vertices), np.float32)
+        members = indices == group.index
         values[vertices[members].astype(int)] = weights[members]
         yield {"name": text(group.name), "width": 1, "on_vertices": True, "values": send(values)}
 

@@ -105,7 +105,8 @@ def _used(tree: Any, inputs: Inputs) -> list[Any]:
         if not link.is_muted and link.to_socket.enabled and link.to_socket not in passed_over:
             feeders.setdefault(link.to_node, []).append(link.from_node)
     output = _output(tree)
-    found, seen = [output] if output else [], {output}
+    found = [output] if output else []
+    seen = {output}
     for node in found:
         for feeder in feeders.get(node, ()):
             if feeder not in seen:

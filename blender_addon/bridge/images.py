@@ -28,7 +28,9 @@ class Images:
     """Numbers images, and then reads them."""
 
     def __init__(self, scratch: Any, send: Send, wishes: Fact) -> None:
-        self._scratch, self._send, self._wishes = scratch, send, wishes
+        self._scratch = scratch
+        self._send = send
+        self._wishes = wishes
         self._entries: list[_Entry] = []
         self._numbers: dict[tuple[int, str, bool], int] = {}
         # By a UDIM's entry: each tile's number and entry.

@@ -145,13 +145,15 @@ def _stage(material: Any, objects: list[Any], uv_map: str) -> Iterator[tuple[Any
     with ExitStack() as undo:
         scene = undo.enter_context(temporary(bpy.data.scenes, "Hulken bake"))
         scene.render.engine = "CYCLES"
-        scene.cycles.samples, scene.cycles.use_denoising = 1, False
+        scene.cycles.samples = 1
+        scene.cycles.use_denoising = False
         # Cycles needs a target image for the faces of other materials too.
         other = undo.enter_context(temporary(bpy.data.materials, "Hulken bake"))
         _aim(other, undo.enter_context(temporary(bpy.data.images, "Hulken bake", 1, 1)))
         slots = []
         for original in objects:
-            copy, mesh = original.copy(), original.data.copy()
+            copy = original.copy()
+            mesh = original.data.copy()
             undo.callback(bpy.data.batch_remove, (copy, mesh))
             copy.data = mesh
             copy.hide_render = copy.hide_viewport = copy.hide_select = False
@@ -171,7 +173,8 @@ def _stage(material: Any, objects: list[Any], uv_map: str) -> Iterator[tuple[Any
 def _aim(material: Any, image: Any) -> None:
     nodes = material.node_tree.nodes
     nodes.active = nodes.new("ShaderNodeTexImage")
-    nodes.active.image, nodes.active.select = image, True
+    nodes.active.image = image
+    nodes.active.select = True
 
 
 def _bake(
@@ -203,7 +206,8 @@ def _bake(
         texels = np.empty(side * side * 4, np.float32)
         image.pixels.foreach_get(texels)
     rows = np.nan_to_num(texels.reshape(side, side, 4))
-    colours, covered = rows[:, :, :3], rows[:, :, 3] > 0
+    colours = rows[:, :, :3]
+    covered = rows[:, :, 3] > 0
     if not covered.any():
         raise FixError(f"the faces of {material.name} are too small to bake. Unwrap them larger")
     return colours, covered
@@ -244,7 +248,8 @@ def _is_faithful(
     for axis, step in product((0, 1), (-_MARGIN - 1, _MARGIN + 1)):
         inside &= np.roll(covered, step, axis)
     at = ((np.arange(len(truth)) + 0.5) / len(truth) * len(image) - 0.5).clip(0, len(image) - 1.001)
-    low, share = at.astype(int), (at % 1)[:, None, None]
+    low = at.astype(int)
+    share = (at % 1)[:, None, None]
     for _ in range(2):
         image = (image[low] * (1 - share) + image[low + 1] * share).swapaxes(0, 1)
     shown, true = (
@@ -362,7 +367,8 @@ def _connect(material: Any, baked: _Input, image: Any, uv_map: str, scale: float
         return node
 
     texture = add("ShaderNodeTexImage", 2)
-    texture.image, texture.extension = image, "EXTEND"
+    texture.image = image
+    texture.extension = "EXTEND"
     result = texture.outputs["Color"]
     if uv_map:
         coordinates = add("ShaderNodeUVMap", 3)

@@ -70,7 +70,8 @@ def lay_out(material: Any, objects: list[Any], gap: float, undo: ExitStack) -> s
         mesh = each.data
         corners = [corner for face in _faces(material, each) for corner in face.loop_indices]
         uvs = np.zeros((len(mesh.loops), 2), np.float32)
-        uvs[corners], unwrapped = unwrapped[: len(corners)], unwrapped[len(corners) :]
+        uvs[corners] = unwrapped[: len(corners)]
+        unwrapped = unwrapped[len(corners) :]
         mesh.uv_layers.new(name=name, do_init=False).uv.foreach_set("vector", uvs.ravel())
         undo.callback(lambda layers: layers.remove(layers[name]), mesh.uv_layers)
     return name

@@ -18,7 +18,8 @@ def read_placements(
     depsgraph: Any, objects: Numbering, materials: Numbering, send: Send, wishes: Fact
 ) -> Fact:
     """Reads parts, geometry and placements. Past a limit in `wishes`, it only counts them."""
-    rigs, triangles = wishes["rigs"], 0
+    rigs = wishes["rigs"]
+    triangles = 0
     named = _attribute_names(depsgraph)
     geometries: list[Fact] = []
     geometry_numbers: dict[int, int | None] = {}
@@ -76,8 +77,10 @@ def read_placements(
         instances.foreach_get("matrix_world", matrices.ravel())
     # This loop runs once for each tree of a forest, so it does as little as it can.
     for instance in instances if len(matrices) else ():
-        evaluated, instanced = instance.object, instance.is_instance
-        source, data = evaluated.original, evaluated.data
+        evaluated = instance.object
+        instanced = instance.is_instance
+        source = evaluated.original
+        data = evaluated.data
         key = (source.as_pointer(), data.as_pointer() if data else 0, instanced, instance.show_self)
         part, marked = known.get(key) or known.setdefault(
             key, new_part(instance, evaluated, key[1])

@@ -22,7 +22,8 @@ _VERTEX_FLOATS = 18
 
 def handle(request: Fact, _send: Send) -> None:
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
-    scene, name = bpy.context.scene, request["name"]
+    scene = bpy.context.scene
+    name = request["name"]
     scene.view_settings.view_transform = "Standard"
     collection = bpy.data.collections.new(name)
     scene.collection.children.link(collection)
@@ -67,7 +68,8 @@ def _read_mesh(name: str, facts: Fact, *, coloured: bool) -> Any:
 
 
 def _mesh(name: str, vertices: NDArray[Any], triangles: NDArray[Any]) -> Any:
-    mesh, count = bpy.data.meshes.new(name), len(triangles)
+    mesh = bpy.data.meshes.new(name)
+    count = len(triangles)
     mesh.vertices.add(len(vertices))
     mesh.vertices.foreach_set("co", vertices[:, :3].ravel())
     mesh.loops.add(3 * count)
@@ -92,7 +94,8 @@ def _rig(name: str, bones: list[Fact], collection: Any) -> Any:
     bpy.ops.object.mode_set(mode="EDIT")
     for bone in bones:
         made = armature.edit_bones.new(bone["part"])
-        made.head, made.tail = bone["head"], bone["tail"]
+        made.head = bone["head"]
+        made.tail = bone["tail"]
         if bone["parent"] is not None:
             made.parent = armature.edit_bones[bones[bone["parent"]]["part"]]
         made["hulken_part"] = bone["part"]

@@ -65,8 +65,10 @@ def build_material(facts: Fact, images: Images) -> Any:
 
 def _base_colour(graph: "_Graph", facts: Fact) -> tuple[Any, Any]:
     """The colour and the alpha, each a socket or a value."""
-    factor, texture = facts["base_colour"]["factor"], facts["base_colour"]["texture"]
-    mode, cutoff = facts["alpha_mode"], facts["alpha_cutoff"]
+    factor = facts["base_colour"]["factor"]
+    texture = facts["base_colour"]["texture"]
+    mode = facts["alpha_mode"]
+    cutoff = facts["alpha_cutoff"]
     uses_alpha = mode in ("MASK", "BLEND")
     nodes = [graph.sample(texture, colour=True, alpha=uses_alpha)] if texture else []
     if facts["coloured"]:
@@ -86,11 +88,15 @@ def _base_colour(graph: "_Graph", facts: Fact) -> tuple[Any, Any]:
 
 
 def _lit(graph: "_Graph", facts: Fact) -> dict[str, Any]:
-    metal, rough, specular, glow = [], [], [], []
+    metal = []
+    rough = []
+    specular = []
+    glow = []
     if texture := facts["metallic"]["texture"]:
         packed = graph.sample(texture, colour=False).outputs["Color"]
         channels = graph.node("SeparateColor", {0: packed}).outputs
-        metal, rough = [channels["Blue"]], [channels["Green"]]
+        metal = [channels["Blue"]]
+        rough = [channels["Green"]]
     if texture := facts["specular"]["texture"]:
         specular = [graph.sample(texture, colour=False, alpha=True).outputs["Alpha"]]
     if texture := facts["emission"]["texture"]:
@@ -114,7 +120,8 @@ def _lit(graph: "_Graph", facts: Fact) -> dict[str, Any]:
 
 class _Graph:
     def __init__(self, tree: Any, images: Images) -> None:
-        self._tree, self._images = tree, images
+        self._tree = tree
+        self._images = images
 
     def node(self, kind: str, inputs: dict[Any, Any], **settings: Any) -> Any:
         node = self._tree.nodes.new(f"ShaderNode{kind}")
@@ -159,7 +166,9 @@ class _Graph:
         )
 
     def _coordinates(self, texture: Fact) -> Any:
-        (u, v), turn, (wide, high) = texture["offset"], texture["rotation"], texture["scale"]
+        (u, v) = texture["offset"]
+        turn = texture["rotation"]
+        (wide, high) = texture["scale"]
         moved = (u, v, turn, wide, high) != (0, 0, 0, 1, 1)
         uneven = texture["wrap"][0] != texture["wrap"][1]
         if not (moved or uneven or texture["uv_set"]):
@@ -173,7 +182,8 @@ class _Graph:
         if uneven:
             # An Image Texture has one wrap mode for both axes, so clamp the EXTEND axis with nodes.
             axis = texture["wrap"].index("EXTEND")
-            least, most = [-1e6] * 3, [1e6] * 3
+            least = [-1e6] * 3
+            most = [1e6] * 3
             least[axis] = 0.5 / texture["size"][axis]
             most[axis] = 1 - least[axis]
             vector = self.math("MAXIMUM", vector, least, "VectorMath")

@@ -44,7 +44,9 @@ def view_table(scene: Any, steps: list[float]) -> bytes:
         _copy_view(scene.view_settings, output.view_settings)
         output.render.dither_intensity = 0
         settings = output.render.image_settings
-        settings.file_format, settings.color_mode, settings.color_depth = "TIFF", "RGB", "16"
+        settings.file_format = "TIFF"
+        settings.color_mode = "RGB"
+        settings.color_depth = "16"
         settings.tiff_codec = "NONE"
         image.save_render(str(path), scene=output)
         return path.read_bytes()
@@ -65,5 +67,6 @@ def _copy_view(source: Any, target: Any) -> None:
             for point in given.points[2:]:
                 curve.points.new(*point.location)
             for point, copy in zip(given.points, curve.points, strict=True):
-                copy.location, copy.handle_type = point.location, point.handle_type
+                copy.location = point.location
+                copy.handle_type = point.handle_type
         target.curve_mapping.update()

@@ -72,7 +72,8 @@ def walk(struct: Any, inert: list[str], prefix: str = "") -> Iterator[tuple[str,
     bookkeeping = bpy.types.ID.bl_rna.properties if isinstance(struct, bpy.types.ID) else ()
     patterns = [each for each in inert if "*" in each]
     for rna in struct.bl_rna.properties:
-        name, path = rna.identifier, prefix + rna.identifier
+        name = rna.identifier
+        path = prefix + rna.identifier
         # Properties that add-ons register, Cycles' among them, mean nothing to EEVEE.
         if name == "rna_type" or name in bookkeeping or rna.is_runtime:
             continue

@@ -45,7 +45,8 @@ def render(world: Any, width: int) -> dict[str, bytes]:
         undo.enter_context(render_result_kept())
         scene = undo.enter_context(temporary(bpy.data.scenes, "Hulken sky"))
         lens = undo.enter_context(temporary(bpy.data.cameras, "Hulken sky"))
-        lens.type, lens.panorama_type = "PANO", "EQUIRECTANGULAR"
+        lens.type = "PANO"
+        lens.panorama_type = "EQUIRECTANGULAR"
         scene.camera = undo.enter_context(temporary(bpy.data.objects, "Hulken sky", lens))
         scene.camera.rotation_euler = (math.pi / 2, 0, -math.pi / 2)
         scene.collection.objects.link(scene.camera)
@@ -59,8 +60,11 @@ def render(world: Any, width: int) -> dict[str, bytes]:
             questions += _replace_light_paths(tree)
         # Cycles, since it needs no GPU and has a panoramic camera.
         scene.render.engine = "CYCLES"
-        scene.cycles.samples, scene.cycles.use_denoising, scene.cycles.filter_width = 1, False, 0.01
-        scene.render.resolution_x, scene.render.resolution_y = width, width // 2
+        scene.cycles.samples = 1
+        scene.cycles.use_denoising = False
+        scene.cycles.filter_width = 0.01
+        scene.render.resolution_x = width
+        scene.render.resolution_y = width // 2
         scene.render.image_settings.file_format = "HDR"
         scene.render.filepath = str(Path(folder, "sky.hdr"))
         pictures = {}

@@ -13,7 +13,8 @@ pub fn mutate(random: &mut Rng, bytes: &mut Vec<u8>) {
     if bytes.len() < 4 {
         return bytes.push(random.u8(..));
     }
-    let (at, word) = (random.usize(..bytes.len()), random.usize(..bytes.len() / 4) * 4);
+    let at = random.usize(..bytes.len());
+    let word = random.usize(..bytes.len() / 4) * 4;
     let (place, new) = match random.u8(..16) {
         0 => (at..bytes.len(), Vec::new()),
         1 | 2 => (at..at + 1, vec![random.u8(..)]),

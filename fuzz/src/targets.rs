@@ -50,7 +50,9 @@ fn archive(bytes: &[u8]) -> bool {
             Level { name: String::new(), map: Arc::new(Map::new(world)), render: [0; 32].into() };
         let mut lan = Lan::new(level, 1);
         lan.add_bots(1, PERFECT);
-        (0..TICKS).for_each(|_| lan.tick());
+        for _ in 0..TICKS {
+            lan.tick();
+        }
         let now = lan.now;
         return lan.seats[0].client.interpolated_state(now).is_some();
     }
@@ -91,7 +93,9 @@ fn gltf(bytes: &[u8]) -> bool {
 fn game() -> Lan {
     let mut lan = Lan::new(lan::level(Builder::flat().bodies([wooden_crate([0.0, 1.0, 0.5])])), 8);
     lan.add_bots(2, PERFECT);
-    (0..TICKS).for_each(|_| lan.tick());
+    for _ in 0..TICKS {
+        lan.tick();
+    }
     lan
 }
 
@@ -100,7 +104,8 @@ fn datagrams(mut bytes: &[u8]) -> bool {
     for _ in 0..4 * TICKS {
         let Some((length, rest)) = bytes.split_first_chunk() else { break };
         let length = usize::from(u16::from_le_bytes(*length)).min(rest.len());
-        let (datagram, seat) = (&rest[..length], &mut lan.seats[0]);
+        let datagram = &rest[..length];
+        let seat = &mut lan.seats[0];
         lan.server.receive(lan.now, seat.address, datagram);
         seat.client.receive(lan.now, datagram);
         let shown = seat.client.interpolated_state(lan.now);
@@ -115,10 +120,13 @@ fn datagrams(mut bytes: &[u8]) -> bool {
 
 /// What passes between the server and a client a little later in that game, so that it is news.
 pub fn recorded_datagrams() -> Vec<u8> {
-    let (mut lan, mut script) = (game(), Vec::new());
+    let mut lan = game();
+    let mut script = Vec::new();
     lan.seats[0].client.say("hello", true);
     for _ in 0..TICKS {
-        (0..3).for_each(|_| lan.tick());
+        for _ in 0..3 {
+            lan.tick();
+        }
         for datagram in [&lan.seats[0].last_received, &lan.seats[0].last_sent] {
             script.extend((datagram.len() as u16).to_le_bytes().iter().chain(datagram));
         }

@@ -35,7 +35,8 @@ fn eyes(map: &Map, art: &ArchivedArt) -> Vec<Vec3> {
         .flat_map(|prefab| prefab.instances.iter())
         .map(|each| each.affine().translation.into())
         .collect();
-    let (bounds, cells) = (map.setup.bounds, (map.setup.bounds.size() / SPACING).as_uvec3());
+    let bounds = map.setup.bounds;
+    let cells = (map.setup.bounds.size() / SPACING).as_uvec3();
     let eye = |cell: u32| {
         let top = (bounds.low()
             + Vec3::new((cell % cells.x) as f32, (cell / cells.x) as f32, 0.0) * SPACING)
@@ -53,7 +54,9 @@ fn eyes(map: &Map, art: &ArchivedArt) -> Vec<Vec3> {
 
 fn main() -> Result<()> {
     let baked = testbed::timing::baked()?;
-    let (map, art, gpu) = (baked.level(None)?.map, Stage::open(&baked)?, Gpu::headless()?);
+    let map = baked.level(None)?.map;
+    let art = Stage::open(&baked)?;
+    let gpu = Gpu::headless()?;
     let mut renderer = Stage::new(Renderer::offscreen(&gpu, Quality::HIGH), &baked, &art).renderer;
     let target = renderer.target(SIZE)?.create_view(&Default::default());
     let cameras = eyes(&map, &art.0.art).into_iter().flat_map(|eye| {
@@ -82,10 +85,8 @@ fn main() -> Result<()> {
     }
     let (time, _, stats, camera) =
         views.iter().max_by_key(|(time, ..)| *time).context("the map has no forest")?;
-    let (most, all) = (
-        views.iter().map(|(_, _, stats, _)| stats.triangles).max().unwrap_or(0),
-        art.0.art.triangle_count(),
-    );
+    let most = views.iter().map(|(_, _, stats, _)| stats.triangles).max().unwrap_or(0);
+    let all = art.0.art.triangle_count();
     let mut cpu: Vec<_> = views.iter().map(|(_, cpu, ..)| milliseconds(*cpu)).collect();
     cpu.sort_by(f64::total_cmp);
     println!("forest: {} views on {}", views.len(), gpu.adapter.get_info().name);

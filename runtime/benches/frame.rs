@@ -16,14 +16,16 @@ const SIZE: [u32; 2] = [1280, 800];
 
 fn main() -> Result<()> {
     let baked = testbed::timing::baked()?;
-    let (map, art, gpu) = (baked.level(None)?.map, Stage::open(&baked)?, Gpu::headless()?);
+    let map = baked.level(None)?.map;
+    let art = Stage::open(&baked)?;
+    let gpu = Gpu::headless()?;
     let mut renderer = Stage::new(Renderer::offscreen(&gpu, Quality::HIGH), &baked, &art).renderer;
     let target = renderer.target(SIZE)?.create_view(&Default::default());
     let mut frames = Vec::new();
     for spawn in &map.setup.spawns {
         for turn in 0..8 {
-            let (eye, yaw) =
-                (Vec3::from(spawn.position) + Vec3::Z * EYE_HEIGHT, 45.0 * turn as f32);
+            let eye = Vec3::from(spawn.position) + Vec3::Z * EYE_HEIGHT;
+            let yaw = 45.0 * turn as f32;
             let camera = Camera::facing(eye, look(yaw.to_radians(), 0.0), 70f32.to_radians());
             frames.push(stage::still(&map, camera));
         }
@@ -37,7 +39,8 @@ fn main() -> Result<()> {
     };
     let mut views = least_of_runs(|| frames.iter().map(&mut encode).collect());
     views.sort();
-    let ((median, _), (worst, draws)) = (views[views.len() / 2], views[views.len() - 1]);
+    let (median, _) = views[views.len() / 2];
+    let (worst, draws) = views[views.len() - 1];
     println!(
         "frame: worst {:.2} ms with {draws} draws, median {:.2} ms, of {} views",
         milliseconds(worst),

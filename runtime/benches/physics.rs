@@ -18,7 +18,8 @@ fn main() -> ExitCode {
         map.world.collision.triangle_count()
     );
     timing::report("physics", || {
-        let (mut state, mut scratch) = (State::new(&map), Scratch::default());
+        let mut state = State::new(&map);
+        let mut scratch = Scratch::default();
         let tick = |_| {
             let (grouping, groups) = timed(|| sim::bodies::groups(&map, &state.bodies, 0.0).len());
             scratch.times = Some(Default::default());

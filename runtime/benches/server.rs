@@ -16,7 +16,8 @@ fn main() -> ExitCode {
         let mut lan = lan::eight_bots(level.clone(), PERFECT);
         let tick = |_| {
             lan.tick();
-            let ((time, bytes), scratch) = (lan.cost, &lan.server.scratch);
+            let (time, bytes) = lan.cost;
+            let scratch = &lan.server.scratch;
             (
                 time,
                 format!(

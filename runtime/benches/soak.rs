@@ -25,7 +25,8 @@ const NOISE: usize = 64 << 10;
 
 fn main() -> Result<()> {
     let baked = testbed::timing::baked()?;
-    let (mut lan, mut heaps) = (Lan::new(baked.level(None)?, 8), Vec::new());
+    let mut lan = Lan::new(baked.level(None)?, 8);
+    let mut heaps = Vec::new();
     for _ in 0..ROUNDS {
         for turn in 0..ROUND / TURN {
             lan.add_bots((BOTS - lan.seats.len()) as u8, BAD);

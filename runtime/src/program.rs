@@ -27,7 +27,8 @@ pub fn arguments<T: clap::Parser>() -> T {
     let mut command = T::command().arg(flag);
     let matches = command.get_matches_mut();
     if let Some(shell) = matches.get_one::<Shell>("completions") {
-        let (name, mut script) = (command.get_name().to_owned(), Vec::new());
+        let name = command.get_name().to_owned();
+        let mut script = Vec::new();
         clap_complete::generate(*shell, &mut command, name, &mut script);
         std::io::stdout().write_all(&script).ok();
         std::process::exit(0);

@@ -33,12 +33,14 @@ impl Collision {
         meshes: Vec<CollisionMesh>,
         placed: impl IntoIterator<Item = (usize, Affine3A)>,
     ) -> (Self, Bounds) {
-        let (mut placements, mut extent) = (Vec::new(), Bounds::EMPTY);
+        let mut placements = Vec::new();
+        let mut extent = Bounds::EMPTY;
         for (mesh, transform) in placed {
             let CollisionMesh { vertices, nodes, .. } = &meshes[mesh];
             let Some(root) = nodes.first() else { continue };
             extent.include(&transform, root.bounds, vertices.iter().map(|each| Vec3::from(*each)));
-            let (inverse, mesh) = (transform.inverse().to_cols_array(), mesh as u32);
+            let inverse = transform.inverse().to_cols_array();
+            let mesh = mesh as u32;
             let placement = Placement { transform: transform.to_cols_array(), inverse, mesh };
             placements.push((placement, root.bounds.transformed(&transform)));
         }
@@ -54,21 +56,28 @@ impl Collision {
 /// See [`Face::wings`].
 fn wings(faces: &[[u32; 3]], vertex_count: usize) -> Vec<[u32; 3]> {
     let edge = |at: usize| {
-        let (face, side) = (faces[at / 3], at % 3);
-        let (from, to) = (face[side], face[(side + 1) % 3]);
+        let face = faces[at / 3];
+        let side = at % 3;
+        let from = face[side];
+        let to = face[(side + 1) % 3];
         (from.min(to) as usize, from.max(to), face[(side + 2) % 3])
     };
     // Counting sort of every face's edges by their lower vertex index.
     let mut ends = vec![0u32; vertex_count + 1];
-    (0..3 * faces.len()).for_each(|at| ends[edge(at).0 + 1] += 1);
-    (1..ends.len()).for_each(|at| ends[at] += ends[at - 1]);
+    for at in 0..3 * faces.len() {
+        ends[edge(at).0 + 1] += 1;
+    }
+    for at in 1..ends.len() {
+        ends[at] += ends[at - 1];
+    }
     let mut sorted = vec![(0, 0, 0); 3 * faces.len()];
     for at in 0..3 * faces.len() {
         let (lower, upper, far) = edge(at);
         sorted[ends[lower] as usize] = (upper, far, at as u32);
         ends[lower] += 1;
     }
-    let (mut wings, mut start) = (vec![[OPEN_EDGE; 3]; faces.len()], 0);
+    let mut wings = vec![[OPEN_EDGE; 3]; faces.len()];
+    let mut start = 0;
     for end in ends.into_iter().take(vertex_count) {
         let fan = &mut sorted[std::mem::replace(&mut start, end) as usize..end as usize];
         fan.sort_unstable();

@@ -103,7 +103,8 @@ impl Bounds {
     pub fn ray_entry(self, origin: Vec3, inverse: Vec3, reach: f32) -> Option<f32> {
         // The tolerance lets a ray that runs along a face of the box still hit it.
         let loose = self.grown(1e-4);
-        let (a, b) = ((loose.low() - origin) * inverse, (loose.high() - origin) * inverse);
+        let a = (loose.low() - origin) * inverse;
+        let b = (loose.high() - origin) * inverse;
         let entry = a.min(b).max_element().max(0.0);
         (entry <= a.max(b).min_element().min(reach) * 1.000_001).then_some(entry)
     }

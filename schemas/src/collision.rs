@@ -94,7 +94,8 @@ impl ArchivedCollisionMesh {
         visit: &mut impl FnMut(Triangle),
     ) {
         let local = region.transformed(to_mesh);
-        let (vertices, faces) = (&*self.vertices, &*self.faces);
+        let vertices = &*self.vertices;
+        let faces = &*self.faces;
         let place = |vertex: u32| to_world.transform_point3(vertices[vertex as usize].into());
         let mirrored = to_world.matrix3.determinant() < 0.0;
         bvh::walk(
@@ -118,8 +119,11 @@ impl ArchivedCollisionMesh {
 
     /// The nearest hit, on either side of a triangle, of a ray given in the world's space.
     pub fn ray(&self, to_mesh: &Affine3A, origin: Vec3, along: Vec3, reach: f32) -> Option<RayHit> {
-        let (origin, along) = (to_mesh.transform_point3(origin), to_mesh.transform_vector3(along));
-        let (inverse, nearest, mut normal) = (Bounds::ray_inverse(along), Cell::new(reach), None);
+        let origin = to_mesh.transform_point3(origin);
+        let along = to_mesh.transform_vector3(along);
+        let inverse = Bounds::ray_inverse(along);
+        let nearest = Cell::new(reach);
+        let mut normal = None;
         bvh::walk(
             &self.nodes,
             |bounds| bounds.ray_entry(origin, inverse, nearest.get()).is_some(),
@@ -174,7 +178,8 @@ impl ArchivedCollision {
 
     /// The nearest hit within `reach`, on either side of a triangle.
     pub fn ray(&self, origin: Vec3, along: Vec3, reach: f32) -> Option<RayHit> {
-        let (inverse, nearest) = (Bounds::ray_inverse(along), Cell::new(None::<RayHit>));
+        let inverse = Bounds::ray_inverse(along);
+        let nearest = Cell::new(None::<RayHit>);
         let reach = || nearest.get().map_or(reach, |hit| hit.distance);
         self.placements_in(
             |bounds| bounds.ray_entry(origin, inverse, reach()).is_some(),
@@ -223,9 +228,14 @@ impl ArchivedCollision {
 /// Möller-Trumbore intersection, with a tolerance so that no ray slips between neighbours.
 fn ray_triangle(origin: Vec3, along: Vec3, [a, b, c]: [Vec3; 3]) -> Option<f32> {
     const SLACK: f32 = 1e-5;
-    let (first, second, from) = (b - a, c - a, origin - a);
-    let (p, q) = (along.cross(second), from.cross(first));
+    let first = b - a;
+    let second = c - a;
+    let from = origin - a;
+    let p = along.cross(second);
+    let q = from.cross(first);
     let scale = first.dot(p).recip();
-    let (u, v, distance) = (from.dot(p) * scale, along.dot(q) * scale, second.dot(q) * scale);
+    let u = from.dot(p) * scale;
+    let v = along.dot(q) * scale;
+    let distance = second.dot(q) * scale;
     (u >= -SLACK && v >= -SLACK && u + v <= 1.0 + SLACK && distance >= 0.0).then_some(distance)
 }

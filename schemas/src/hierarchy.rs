@@ -15,8 +15,8 @@ pub type Item = (Vec3, u32);
 pub fn halve(items: &mut [Item], unit: usize) -> (&mut [Item], &mut [Item]) {
     // A sample is enough to find the longest axis.
     let sample = items.iter().step_by((items.len() / 64) | 1).map(|(place, _)| *place);
-    let (axis, middle) =
-        (Bounds::of(sample).size().max_position(), items.len().div_ceil(unit) / 2 * unit);
+    let axis = Bounds::of(sample).size().max_position();
+    let middle = items.len().div_ceil(unit) / 2 * unit;
     items.select_nth_unstable_by(middle, |a, b| a.0[axis].total_cmp(&b.0[axis]));
     items.split_at_mut(middle)
 }
@@ -49,7 +49,8 @@ fn fill(
     }
     let parallel = items.len() > PARALLEL_ITEMS;
     let (left, right) = halve(items, per_leaf);
-    let (left_count, middle) = (2 * left.len() / per_leaf - 1, first + left.len());
+    let left_count = 2 * left.len() / per_leaf - 1;
+    let middle = first + left.len();
     let (left_nodes, right_nodes) = nodes[1..].split_at_mut(left_count);
     let mut fill_left = || fill(left_nodes, left, first, per_leaf, bounds);
     let mut fill_right = || fill(right_nodes, right, middle, per_leaf, bounds);

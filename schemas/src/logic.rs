@@ -165,8 +165,8 @@ impl Mover {
         if share <= 0.0 {
             return Affine3A::IDENTITY;
         }
-        let ([from, to], [rest, end]) =
-            (self.positions.map(Vec3::from), self.rotations.map(Quat::from_array));
+        let [from, to] = self.positions.map(Vec3::from);
+        let [rest, end] = self.rotations.map(Quat::from_array);
         let eased = share * share * (3.0 - 2.0 * share);
         let turn = rest.slerp(end, eased).normalize() * rest.inverse();
         Affine3A::from_rotation_translation(turn, from.lerp(to, eased) - turn * from)

@@ -123,7 +123,8 @@ impl TextureLayout {
     /// The width, height and number of bytes of each mip level.
     pub fn levels(self) -> impl Iterator<Item = (u32, u32, usize)> {
         (0..=self.width.max(self.height).max(1).ilog2()).map(move |level| {
-            let (width, height) = ((self.width >> level).max(1), (self.height >> level).max(1));
+            let width = (self.width >> level).max(1);
+            let height = (self.height >> level).max(1);
             let bytes = match self.encoding {
                 Encoding::Rgba8 => width * height * 4,
                 Encoding::Bc7 => width.div_ceil(4) * height.div_ceil(4) * 16,

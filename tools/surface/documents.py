@@ -99,7 +99,8 @@ def _compare(bake: Path, folder: Path) -> str:
 
 def _stats(programs: Path, baked: Path, folder: Path) -> tuple[str, str]:
     """The server's and the bots', after a second's game on loopback."""
-    served, played = folder / "server.json", folder / "bots.json"
+    served = folder / "server.json"
+    played = folder / "bots.json"
     serve: list[str | Path] = [programs / "hulken-server", "--baked", baked, "--stats", served]
     serve += ["--bind", "127.0.0.1", "--port", "0"]
     with subprocess.Popen(serve, stderr=subprocess.PIPE, text=True) as server:

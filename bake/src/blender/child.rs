@@ -84,8 +84,9 @@ impl Blender {
             ProcessGuard::spawn(command(program, folder.path())?, folder.path())?;
         let (output, errors) =
             child.stdout.take().zip(child.stderr.take()).expect("both are piped");
-        let (log, (log_open, log_ended), (give_frame, frames)) =
-            (Log::default(), mpsc::channel::<()>(), mpsc::channel());
+        let log = Log::default();
+        let (log_open, log_ended) = mpsc::channel::<()>();
+        let (give_frame, frames) = mpsc::channel();
         let [of_output, of_errors] = [log.clone(), log.clone()];
         thread::spawn(move || pass_frames_on(BufReader::new(output), &give_frame, &of_output));
         thread::spawn(move || {
@@ -201,7 +202,8 @@ fn parse<T: DeserializeOwned>(json: &Buffer) -> Result<T, BlenderError> {
 }
 
 fn command(program: &Path, folder: &Path) -> io::Result<Command> {
-    let (package, main) = (folder.join("hulken_bridge"), folder.join("main.py"));
+    let package = folder.join("hulken_bridge");
+    let main = folder.join("main.py");
     fs::create_dir(&package)?;
     BRIDGE.iter().try_for_each(|(name, source)| fs::write(package.join(name), source))?;
     fs::write(&main, MAIN)?;

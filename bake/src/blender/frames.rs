@@ -22,7 +22,8 @@ pub enum Frame {
 /// Reads past the greeting, and returns what came before it. With no greeting, the error holds all
 /// that was read.
 pub fn skip_greeting(stream: &mut impl BufRead) -> Result<Vec<u8>, Vec<u8>> {
-    let (mut seen, mut stream) = (Vec::new(), stream.take(MAX_BYTES_BEFORE_GREETING));
+    let mut seen = Vec::new();
+    let mut stream = stream.take(MAX_BYTES_BEFORE_GREETING);
     while stream.read_until(0, &mut seen).is_ok_and(|count| count > 0) {
         if let Some(before) = seen.strip_suffix(GREETING) {
             return Ok(before.to_vec());
@@ -41,7 +42,8 @@ pub fn read(stream: &mut impl Read) -> io::Result<Frame> {
     }
     let mut bytes = AlignedVec::<16>::new();
     while bytes.len() < length as usize {
-        let (start, more) = (bytes.len(), READ_AHEAD.min(length as usize - bytes.len()));
+        let start = bytes.len();
+        let more = READ_AHEAD.min(length as usize - bytes.len());
         bytes.reserve_exact(more);
         bytes.resize(start + more, 0);
         stream.read_exact(&mut bytes[start..])?;

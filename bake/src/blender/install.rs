@@ -57,7 +57,8 @@ pub fn install(version: Version) -> Result<PathBuf> {
         "Installing Blender {version} as a Python module into {} (1 GB, once).",
         folder.display()
     );
-    let (python, wheel) = (python_in(&folder), format!("bpy=={version}"));
+    let python = python_in(&folder);
+    let wheel = format!("bpy=={version}");
     let otherwise = format!("or install Blender {version} itself and name it with --blender.");
     let steps = match (find_python(), which::which("uv")) {
         (Some(base), _) => run(Command::new(base).args(["-m", "venv", "--clear"]).arg(&folder))

@@ -56,7 +56,8 @@ pub struct Ran {
 
 /// The scene files that `paths` name, and the projects that were named by their folder.
 pub fn named(paths: &[PathBuf]) -> Result<(Vec<PathBuf>, Vec<Project>)> {
-    let (mut files, mut projects) = (Vec::new(), Vec::new());
+    let mut files = Vec::new();
+    let mut projects = Vec::new();
     let here = [PathBuf::from(".")];
     for path in if paths.is_empty() { &here } else { paths } {
         if !path.metadata().with_context(|| format!("cannot read {}", path.display()))?.is_dir() {
@@ -116,13 +117,14 @@ fn run_jobs(
     arguments: &Arguments,
     launcher: &mut Launcher,
 ) -> Result<Ran> {
-    let (mut ran, mut results) =
-        (Ran { exit: Exit::Done, inputs: Inputs::default() }, json!({"scenes": {}}));
+    let mut ran = Ran { exit: Exit::Done, inputs: Inputs::default() };
+    let mut results = json!({"scenes": {}});
     for job in jobs {
         if arguments.replace {
             job.claim_name()?;
         }
-        let (progress, started) = (Progress::default(), Instant::now());
+        let progress = Progress::default();
+        let started = Instant::now();
         let outcome =
             report::with_progress(&job.name, &progress, || job.bake_file(launcher, &progress))?;
         report::findings(&outcome.findings);

@@ -28,7 +28,9 @@ pub fn run(code: Option<&str>, markdown: bool) -> Result<Exit> {
         None => {
             for group in Group::ALL {
                 print(wrapped(&format!("{}: {}", group.name(), group.meaning())));
-                of(group).for_each(|rule| print(format_args!("  {:24} {}", rule.code, rule.title)));
+                for rule in of(group) {
+                    print(format_args!("  {:24} {}", rule.code, rule.title));
+                }
                 print("");
             }
         }

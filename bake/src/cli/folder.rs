@@ -66,6 +66,8 @@ pub fn verify(dir: Option<PathBuf>) -> Result<Exit> {
         );
         return Ok(Exit::Done);
     }
-    faults.into_iter().for_each(|fault| report::error(&fault.into()));
+    for fault in faults {
+        report::error(&fault.into());
+    }
     Ok(Exit::Refused)
 }

@@ -158,7 +158,8 @@ fn tally(outcome: &Outcome) -> String {
 }
 
 pub fn summary(job: &Job, outcome: &Outcome, took: Duration) {
-    let (name, tally) = (&job.name, tally(outcome));
+    let name = &job.name;
+    let tally = tally(outcome);
     let draft = if job.options.draft { " as a draft" } else { "" };
     match outcome.status {
         Status::Fresh => announce(GREEN, "Fresh", format_args!(" {name}{tally}")),

@@ -282,7 +282,9 @@ impl Facts {
         for part in &self.parts {
             let used = part.geometry.map(|at| self.geometry(at).used_slots(part.materials.len()));
             for (material, used) in part.materials.iter().zip(used.unwrap_or_default()) {
-                material.iter().for_each(|at| drawn[*at] |= used);
+                if let Some(at) = &material {
+                    drawn[*at] |= used;
+                }
             }
         }
         self.materials.iter().zip(drawn).filter_map(|(material, drawn)| drawn.then_some(material))

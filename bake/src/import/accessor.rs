@@ -39,7 +39,8 @@ fn numbers<T: Copy + Default>(
     else {
         bail!("its type is unknown");
     };
-    let (width, count) = (shape.multiplicity(), accessor.count.0);
+    let width = shape.multiplicity();
+    let count = accessor.count.0;
     let size = width * kind.size();
     let most = match accessor.buffer_view {
         Some(view) => (source.view(view)?.len() / size) as u64,
@@ -59,7 +60,9 @@ fn numbers<T: Copy + Default>(
         let length = (count - 1).saturating_mul(stride as u64).saturating_add(size as u64);
         let offset = accessor.byte_offset.map_or(0, |offset| offset.0);
         let stored = range(source.view(view)?, offset, length)?.chunks(stride);
-        numbers.chunks_exact_mut(width).zip(stored).for_each(|(to, from)| fill(to, from));
+        for (to, from) in numbers.chunks_exact_mut(width).zip(stored) {
+            fill(to, from);
+        }
     }
     if let Some(sparse) = &accessor.sparse {
         let Valid(IndexComponentType(place_kind)) = sparse.indices.component_type else {
@@ -69,7 +72,8 @@ fn numbers<T: Copy + Default>(
             let length = sparse.count.0.saturating_mul(size as u64);
             Ok(range(source.view(view)?, offset, length)?.chunks_exact(size))
         };
-        let (places, values) = (&sparse.indices, &sparse.values);
+        let places = &sparse.indices;
+        let values = &sparse.values;
         let places = list(places.buffer_view, places.byte_offset.0, place_kind.size())?;
         for (place, value) in places.zip(list(values.buffer_view, values.byte_offset.0, size)?) {
             let at = number(place_kind, place, false) as usize;

@@ -123,7 +123,8 @@ fn role(name: &str, above: Option<usize>) -> Option<Role> {
         return is_head.then_some(Role::Starts(HEAD)).or(spine);
     };
     LIMBS.iter().find_map(|limb| {
-        let (upper, lower) = (limb.upper[side], limb.lower[side]);
+        let upper = limb.upper[side];
+        let lower = limb.lower[side];
         let by_name = [Role::Starts(upper), Role::Starts(lower), Role::Ends(lower)];
         let by_place = match above {
             Some(part) if part == upper => Role::Starts(lower),
@@ -137,7 +138,8 @@ fn role(name: &str, above: Option<usize>) -> Option<Role> {
 
 /// `LeftUpLeg` and `left_up.leg2` both give left, up and leg.
 fn words(name: &str) -> Vec<String> {
-    let (mut spaced, mut last) = (String::new(), ' ');
+    let mut spaced = String::new();
+    let mut last = ' ';
     for letter in name.chars() {
         if letter.is_uppercase() && last.is_lowercase() {
             spaced.push(' ');

@@ -26,7 +26,8 @@ pub fn stem(name: &str) -> String {
 
 /// The first of `stem.png`, `stem-2.png` and so on that `will_do` accepts.
 pub fn first_name(stem: &str, extension: &str, will_do: impl Fn(&str) -> bool) -> String {
-    let (mut name, mut number) = (format!("{stem}.{extension}"), 1);
+    let mut name = format!("{stem}.{extension}");
+    let mut number = 1;
     while !will_do(&name) {
         number += 1;
         name = format!("{stem}-{number}.{extension}");

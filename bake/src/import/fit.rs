@@ -50,9 +50,9 @@ pub fn fit(source: &Source, tree: &Tree, mesh: &mut Mesh) -> Result<Vec<Bone>> {
         let mut nodes: Vec<_> =
             mesh.vertices.iter().filter(|each| is_stray(each)).map(|each| each.node).collect();
         nodes.dedup();
-        nodes
-            .iter()
-            .for_each(|at| source.warn(format!("{:?} is left out: {why}", tree.names[*at])));
+        for at in &nodes {
+            source.warn(format!("{:?} is left out: {why}", tree.names[*at]));
+        }
         mesh.remove(|node| nodes.contains(&node));
     };
     leave_out(mesh, "no bone moves it", &|vertex| {
@@ -124,7 +124,9 @@ impl<'a> Body<'a> {
     fn find(source: &Source, tree: &'a Tree, mesh: &Mesh) -> Result<Self> {
         let is_bone = &tree.is_bone;
         let mut carries = vec![false; is_bone.len()];
-        mesh.vertices.iter().flat_map(holders).for_each(|(node, _)| carries[node] = true);
+        for (node, _) in mesh.vertices.iter().flat_map(holders) {
+            carries[node] = true;
+        }
         for &node in tree.order.iter().rev() {
             let parent = tree.parents[node].unwrap_or(node);
             carries[parent] |= carries[node];
@@ -196,8 +198,12 @@ impl<'a> Body<'a> {
         ensure!(scale.is_finite() && scale > 0.0, "its head is not above its feet");
         let ground = self.hips().reject_from(up) + up * soles;
         let by = carrying(ground, Vec3::ZERO, turn * scale);
-        mesh.vertices.iter_mut().for_each(|vertex| vertex.transform(by));
-        self.places.iter_mut().for_each(|place| *place = by.transform_point3(*place));
+        for vertex in &mut mesh.vertices {
+            vertex.transform(by);
+        }
+        for place in &mut self.places {
+            *place = by.transform_point3(*place);
+        }
         Ok(())
     }
 

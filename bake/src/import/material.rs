@@ -100,9 +100,10 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn material(&mut self, json: &Value, coloured: bool) -> Result<Material> {
-        let (extensions, normal) = (&json["extensions"], &json["normalTexture"]);
-        let (specular, occlusion) =
-            (&extensions["KHR_materials_specular"], &json["occlusionTexture"]);
+        let extensions = &json["extensions"];
+        let normal = &json["normalTexture"];
+        let specular = &extensions["KHR_materials_specular"];
+        let occlusion = &json["occlusionTexture"];
         let mut not_drawn = extensions.as_object().cloned().unwrap_or_default();
         not_drawn.retain(|name, _| !DRAWN.contains(&name.as_str()));
         for name in not_drawn.keys() {
@@ -174,7 +175,9 @@ impl Reader<'_> {
         ensure!(image != u32::MAX as usize, "texture {index} has no image that can be read");
         let stored =
             self.textures.add(self.source, image).with_context(|| format!("image {image}"))?;
-        let (file, size, hard_alpha) = (stored.file.clone(), stored.size, stored.hard_alpha);
+        let file = stored.file.clone();
+        let size = stored.size;
+        let hard_alpha = stored.hard_alpha;
 
         let sampler = texture.sampler.map(|at| item(&root.samplers, at.value(), "sampler"));
         let sampler = sampler.transpose()?.cloned().unwrap_or_default();

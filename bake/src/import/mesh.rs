@@ -52,7 +52,9 @@ impl Vertex {
     /// The weight of each part. Valid only after fitting to the dummy's template.
     pub fn shares(&self) -> [f32; PARTS.len()] {
         let mut shares = [0.0; PARTS.len()];
-        self.weights.iter().for_each(|(part, share)| shares[*part] += share);
+        for (part, share) in &self.weights {
+            shares[*part] += share;
+        }
         shares
     }
 
@@ -215,7 +217,8 @@ impl Mesh {
 
     /// Only the vertices that a triangle uses are kept.
     fn add(&mut self, vertices: &[Vertex], triangles: &[[usize; 3]], by: Affine3A, slot: u32) {
-        let (mut places, mut seen) = (vec![None; vertices.len()], HashSet::new());
+        let mut places = vec![None; vertices.len()];
+        let mut seen = HashSet::new();
         let mirrored = by.matrix3.determinant() < 0.0;
         for triangle in triangles {
             let mut sorted = *triangle;

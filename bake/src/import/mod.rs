@@ -98,7 +98,8 @@ pub fn import(request: &Request, project: &Project, launcher: &mut Launcher) -> 
             prefab.name
         ));
     }
-    let (path, mut batch) = (paths::absolute(&folder.join(&name)), Batch::default());
+    let path = paths::absolute(&folder.join(&name));
+    let mut batch = Batch::default();
     for texture in prefab.textures.iter().filter(|texture| texture.is_new) {
         let file = project.root.join(TEXTURES).join(&texture.file);
         batch.create(&file, &texture.png)?;

@@ -59,7 +59,8 @@ impl Note {
 
     fn identity(&self, blend: &[u8]) -> String {
         let command = if self.dummy { "bake import --dummy" } else { "bake import" };
-        let (sources, hash) = (&self.sources, sha256(blend));
+        let sources = &self.sources;
+        let hash = sha256(blend);
         format!("A prefab that `{command}` wrote.\n\n{sources}- As imported: SHA-256 `{hash}`\n")
     }
 }

@@ -89,7 +89,8 @@ impl Prefab {
     /// Writes the files in the layout that `bridge/prefab.py` describes.
     fn write_arrays(&self, mesh: &Mesh, folder: &Path) -> std::io::Result<()> {
         fs::create_dir(folder)?;
-        let (mut vertices, mut weights) = (Vec::<f32>::new(), Vec::<f32>::new());
+        let mut vertices = Vec::<f32>::new();
+        let mut weights = Vec::<f32>::new();
         for vertex in &mesh.vertices {
             vertices.extend([vertex.position, vertex.normal].iter().flat_map(|it| it.to_array()));
             vertices.extend(vertex.colour.iter().chain(vertex.uvs.as_flattened()));

@@ -23,7 +23,9 @@ pub fn cut(mesh: &mut Mesh) {
     let has_fatal_fault = mesh.vertices.iter().any(|each| each.position.length() > 2.0 * HEIGHT);
     if !has_fatal_fault && mesh.triangles.iter().any(overreaches) {
         halve_long_edges(mesh);
-        mesh.vertices.iter_mut().for_each(hand_over);
+        for vertex in &mut mesh.vertices {
+            hand_over(vertex);
+        }
     }
 }
 
@@ -38,7 +40,8 @@ fn heaviest(vertex: &Vertex) -> usize {
 
 /// Whether an edge is split depends only on that edge, so neighbours agree and no crack opens.
 fn halve_long_edges(mesh: &mut Mesh) {
-    let (mut waiting, mut middles) = (std::mem::take(&mut mesh.triangles), HashMap::new());
+    let mut waiting = std::mem::take(&mut mesh.triangles);
+    let mut middles = HashMap::new();
     while let Some(triangle @ [a, b, c, slot]) = waiting.pop() {
         let vertices = &mut mesh.vertices;
         let length = |[from, to, _]: &[u32; 3]| {

@@ -58,7 +58,8 @@ impl Textures {
         let uri = image.uri.as_deref().filter(|uri| !uri.starts_with("data:"));
         let name = uri.map(file_named_by).or(image.name.clone()).unwrap_or(index.to_string());
         let (picture, png) = as_png(source, &name, bytes)?;
-        let (size, texels) = (picture.dimensions(), texels_of(&picture));
+        let size = picture.dimensions();
+        let texels = texels_of(&picture);
         if let Some(at) = self.all.iter().position(|each| each.texels == texels) {
             return Ok(at);
         }
@@ -97,7 +98,8 @@ impl Textures {
 
     fn free_name(&self, image: &str) -> String {
         let own = Path::new(image).file_stem().unwrap_or_default().to_string_lossy();
-        let (model, own) = (paths::portable_stem(&self.model), paths::portable_stem(&own));
+        let model = paths::portable_stem(&self.model);
+        let own = paths::portable_stem(&own);
         let repeats = own.to_lowercase().starts_with(&model.to_lowercase());
         let stem = files::stem(&if repeats { own } else { format!("{model}_{own}") });
         files::first_name(&stem, "png", |name| {

@@ -36,7 +36,8 @@ pub struct Transform {
 
 impl Tree {
     pub fn read(source: &Source) -> Result<Self> {
-        let (root, nodes) = (&source.root, &source.root.nodes);
+        let root = &source.root;
+        let nodes = &source.root.nodes;
         let children = |at: usize| nodes[at].children.iter().flatten().map(Index::value);
         let name = |at: usize| nodes[at].name.clone().unwrap_or_else(|| format!("node {at}"));
         let mut parents = vec![None; nodes.len()];

@@ -109,7 +109,8 @@ impl Job {
             });
         }
         for _ in 0..ATTEMPTS {
-            let (started, source) = (SystemTime::now(), Signature::of(&self.source));
+            let started = SystemTime::now();
+            let source = Signature::of(&self.source);
             let (outcome, archives) = match self.extract(launcher, progress)? {
                 Ok(facts) => self.judge(&facts, progress)?,
                 Err(finding) => {
@@ -218,7 +219,8 @@ impl Job {
                     || writer.add(&self.name, render),
                     || writer.add(&self.name, world),
                 );
-                let (render, world) = (render?, world?);
+                let render = render?;
+                let world = world?;
                 Origins::read(&self.out).write(&self.name, Some(&self.source))?;
                 let scene = Scene { render: render.clone(), world: world.clone() };
                 writer

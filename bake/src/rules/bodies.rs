@@ -60,7 +60,8 @@ const THINNEST: f32 = 1e-5;
 const STANDS_STILL: &str = "made it part of the map";
 
 pub fn check_world(judge: &mut Judge<'_>) {
-    let (facts, scene) = (judge.facts, &judge.facts.scene);
+    let facts = judge.facts;
+    let scene = &judge.facts.scene;
     if let Some(settings) = scene.rigid_body_world {
         for fault in Reader::new(facts, "rigid_body_world", settings).leftovers(judge, &BODY_WORLD)
         {
@@ -127,7 +128,8 @@ pub fn check_faces(judge: &mut Judge<'_>, geometries: &[Geometry<'_>]) {
 
 /// Blender carries a body's children along with it, and the game does not.
 pub fn check_children(judge: &mut Judge<'_>, placements: &[Vec<Placement>], bodies: &[Body]) {
-    let (facts, objects) = (judge.facts, &judge.facts.objects);
+    let facts = judge.facts;
+    let objects = &judge.facts.objects;
     let names: HashSet<&str> = bodies.iter().map(|body| body.name.as_str()).collect();
     let moves = |at: &usize| {
         objects[*at].rigid_body.is_some() && names.contains(objects[*at].block.name.as_str())
@@ -188,7 +190,9 @@ pub fn read(judge: &mut Judge<'_>, candidate: &Candidate<'_>) -> Option<Body> {
     let whose = if active { " in its rigid body" } else { " in its Passive rigid body" };
     let others = settings.leftovers(judge, &BODY_SETTING).into_iter();
     let others = others.map(|fault| fault.ending(whose).instead("ignored it"));
-    faults.chain(others).for_each(|fault| judge.report_object(candidate.object, fault));
+    for fault in faults.chain(others) {
+        judge.report_object(candidate.object, fault);
+    }
 
     let bounds = Bounds::of(candidate.geometry.positions.iter().copied());
     let centred = body.as_ref().is_some_and(|body| !matches!(body.shape, Shape::ConvexHull { .. }));
@@ -301,7 +305,8 @@ fn read_active(
         };
         faults.push(fault.at(COLLISIONS, "Shape", "rigid_body.collision_shape"));
     });
-    let (shape, (_, rotation, position)) = (shape.ok()?, transform.to_scale_rotation_translation());
+    let shape = shape.ok()?;
+    let (_, rotation, position) = transform.to_scale_rotation_translation();
     Some(Body {
         name: name.to_owned(),
         shape,

@@ -64,8 +64,8 @@ pub fn read(
     home: Marker,
     post: [f32; 3],
 ) -> Character {
-    let (block, built_in) =
-        (&judge.facts.objects[object].block, if kind == "guard" { GUARD } else { GUIDE });
+    let block = &judge.facts.objects[object].block;
+    let built_in = if kind == "guard" { GUARD } else { GUIDE };
     let states = table(block.text(STATES).unwrap_or(built_in)).or_else(|problem| {
         let fault = STATE_TABLE.fault(format!("has a state table {problem}")).at_property(STATES);
         let help = "Write each row as: name seconds pose action next, and perhaps another state.";
@@ -151,11 +151,9 @@ fn table(text: &str) -> Result<Vec<Row>, String> {
         if named(&states, "state", name)? != at {
             return Err(format!("with two rows named \"{name}\""));
         }
-        let (pose, action, next) = (
-            named(&POSES, "pose", pose)?,
-            named(&ACTIONS, "action", action)?,
-            named(&states, "state", next)?,
-        );
+        let pose = named(&POSES, "pose", pose)?;
+        let action = named(&ACTIONS, "action", action)?;
+        let next = named(&states, "state", next)?;
         let other = other.first().map(|other| named(&states, "state", other)).transpose()?;
         Ok(Row { name: name.to_owned(), ticks: ticks(seconds), pose, action, next, other })
     };

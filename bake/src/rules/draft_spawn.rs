@@ -20,7 +20,8 @@ const SIGHTS: u64 = 48;
 const CLEAR_OF_BODIES: f32 = 2.0;
 
 pub fn pick(collision: &ArchivedCollision, setup: &Setup) -> Marker {
-    let (bounds, sights) = (setup.bounds, sights(collision, setup));
+    let bounds = setup.bounds;
+    let sights = sights(collision, setup);
     let places_in = |cell: u32| {
         let share =
             (Vec3::new((cell % GRID) as f32, (cell / GRID) as f32, 0.0) + 0.5) / GRID as f32;

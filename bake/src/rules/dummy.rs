@@ -56,10 +56,13 @@ pub fn read_model<'a>(facts: &'a Facts, judge: &mut Judge<'a>) -> Art<'a> {
         .iter()
         .map(|bone| part_of(bone).map_err(|fault| judge.report_object(rig, *fault)).ok()?)
         .collect();
-    check_bones(bones, &parts).into_iter().for_each(|fault| judge.report_object(rig, fault));
+    for fault in check_bones(bones, &parts) {
+        judge.report_object(rig, fault);
+    }
 
     let mut materials = Materials::new(judge, &roles);
-    let (mut reach, mut top) = ([None::<f32>; PARTS.len()], f32::MIN);
+    let mut reach = [None::<f32>; PARTS.len()];
+    let mut top = f32::MIN;
     for (mesh, placements) in facts.parts.iter().zip(&placements) {
         let placed = placements.first().filter(|each| objects::is_placed_sanely(&each.transform));
         let (Some(index), Some(Placement { transform, .. })) = (mesh.geometry, placed) else {
@@ -106,7 +109,9 @@ pub fn read_model<'a>(facts: &'a Facts, judge: &mut Judge<'a>) -> Art<'a> {
         }
     }
     materials.finish(&mut art);
-    check_surface(&reach, top).into_iter().for_each(|fault| judge.report_object(rig, fault));
+    for fault in check_surface(&reach, top) {
+        judge.report_object(rig, fault);
+    }
     art
 }
 
@@ -132,7 +137,8 @@ fn misfit(problem: String, found: f32, wanted: f32, help: String) -> Fault {
 }
 
 fn check_bones(bones: &[Bone], parts: &[Option<usize>]) -> Vec<Fault> {
-    let (mut faults, mut jointed) = (Vec::new(), [false; PARTS.len()]);
+    let mut faults = Vec::new();
+    let mut jointed = [false; PARTS.len()];
     for (bone, part) in bones.iter().zip(parts) {
         let Some((at, part)) = part.map(|at| (at, &PARTS[at])) else { continue };
         let name = &bone.name;
@@ -180,7 +186,8 @@ fn check_bones(bones: &[Bone], parts: &[Option<usize>]) -> Vec<Fault> {
     }
     for (part, _) in PARTS.iter().zip(jointed).filter(|(_, jointed)| !jointed) {
         faults.extend(part.joint.map(|joint| {
-            let (name, parent) = (part.name, PARTS[joint.parent].name);
+            let name = part.name;
+            let parent = PARTS[joint.parent].name;
             let fault = MODEL_FIT
                 .fault(format!("has no bone at the joint of {parent} and {name}"))
                 .at_property(KEY);

@@ -57,7 +57,8 @@ pub fn sniff(file: &Path) -> std::io::Result<Option<Fault>> {
 }
 
 pub fn check_sources(judge: &mut Judge<'_>) {
-    let (facts, source) = (judge.facts, judge.source);
+    let facts = judge.facts;
+    let source = judge.source;
     judge
         .inputs
         .extend(facts.files.iter().map(|file| paths::resolve(file, paths::folder_of(source))));

@@ -191,7 +191,9 @@ pub fn load<'a>(judge: &mut Judge<'a>, at: usize) -> Option<Loaded<'a>> {
         );
     }
     let pixels = pixels(judge, at, &mut faults);
-    faults.into_iter().for_each(|fault| judge.report(Kind::Image, &image.block, fault));
+    for fault in faults {
+        judge.report(Kind::Image, &image.block, fault);
+    }
     Some(Loaded { pixels: pixels?, srgb })
 }
 

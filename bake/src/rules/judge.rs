@@ -103,7 +103,8 @@ struct Grouped {
 impl Grouped {
     fn finding(mut self, level: Severity, source: &Path) -> Finding {
         self.subjects.sort();
-        let (Fault { rule, problem, .. }, first) = (&self.fault, &self.subjects[0]);
+        let Fault { rule, problem, .. } = &self.fault;
+        let first = &self.subjects[0];
         let [one, many] = match problem.split(' ').next() {
             Some("is") => ["So is", "So are"],
             Some("cannot") => ["Nor can"; 2],

@@ -57,7 +57,9 @@ impl<'a> Materials<'a> {
             for (material, _) in
                 part.materials.iter().zip(used.unwrap_or_default()).filter(|(_, used)| *used)
             {
-                material.iter().for_each(|at| water[*at] = true);
+                if let Some(at) = &material {
+                    water[*at] = true;
+                }
             }
         }
         let passable =
@@ -123,7 +125,8 @@ impl<'a> Materials<'a> {
     }
 
     pub fn finish(self, art: &mut Art<'a>) {
-        (art.textures, art.materials) = (self.art.textures, self.art.materials);
+        art.textures = self.art.textures;
+        art.materials = self.art.materials;
     }
 
     fn read(&mut self, judge: &mut Judge<'a>, at: usize, water: bool) -> MaterialSource {

@@ -89,11 +89,15 @@ pub fn read_roles(judge: &mut Judge<'_>, placements: &[Vec<Placement>]) -> Vec<R
     for (part, placements) in facts.parts.iter().zip(placements) {
         if part.geometry.is_some() {
             draws[part.object] = true;
-            placements.iter().filter_map(|each| each.instancer).for_each(|at| draws[at] = true);
+            for at in placements.iter().filter_map(|each| each.instancer) {
+                draws[at] = true;
+            }
         }
         if part.kind == "LIGHT" {
             shines[part.object] = true;
-            placements.iter().filter_map(|each| each.instancer).for_each(|at| shines[at] = true);
+            for at in placements.iter().filter_map(|each| each.instancer) {
+                shines[at] = true;
+            }
         }
         check_kind(judge, part);
         if !placements.iter().all(|each| is_placed_sanely(&each.transform)) {
@@ -156,7 +160,8 @@ fn read_role(judge: &mut Judge<'_>, at: usize, draws: bool, shines: bool) -> Rol
             fault.values("on", "off").help(format!("Move {COLLISION} to a mesh of its own."));
         judge.report_object(at, fault.instead("did not take it as a proxy"));
     }
-    let (water, proxy) = (water && is_mesh, proxy && is_mesh && !water);
+    let proxy = proxy && is_mesh && !water;
+    let water = water && is_mesh;
     // Of a mesh's ray visibility flags, EEVEE reads only Camera and Shadow.
     let rays = RAYS.map(|path| settings.take(path).filter(|each| each.value != false.into()));
     let [seen, diffuse, glossy, _, _, casts_shadows] = rays.map(|ray| ray.is_some());

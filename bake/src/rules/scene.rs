@@ -46,7 +46,8 @@ pub struct LightSettings {
 
 /// A model is seen through the view transform of whichever scene is played.
 pub fn read(judge: &mut Judge<'_>, is_model: bool) -> SceneSettings {
-    let (facts, scene) = (judge.facts, &judge.facts.scene);
+    let facts = judge.facts;
+    let scene = &judge.facts.scene;
     let mut settings = Reader::new(facts, "scene", scene.block.settings);
     if let Some(fault) = settings.require(&UNIT_SCALE, "unit_settings.scale_length", 1.0) {
         let help = "In Scene Properties > Units, set Unit Scale to 1, then scale the level to its true size.";
@@ -60,7 +61,8 @@ pub fn read(judge: &mut Judge<'_>, is_model: bool) -> SceneSettings {
         }
     }
     check_output(judge, &mut settings);
-    let (falls, gravity) = (settings.flag("use_gravity"), settings.triple("gravity"));
+    let falls = settings.flag("use_gravity");
+    let gravity = settings.triple("gravity");
     let light = LightSettings {
         shadows: settings.flag("eevee.use_shadows"),
         intensity: settings
@@ -131,7 +133,8 @@ fn check_output(judge: &mut Judge<'_>, settings: &mut Reader<'_>) {
 }
 
 fn check_layers(judge: &mut Judge<'_>) {
-    let (facts, scene) = (judge.facts, &judge.facts.scene);
+    let facts = judge.facts;
+    let scene = &judge.facts.scene;
     if let [first, _, ..] = &scene.view_layers[..] {
         let fault =
             VIEW_LAYERS.fault(format!("renders the view layers {}", scene.view_layers.join(", ")));

@@ -83,7 +83,8 @@ impl<'a> Reader<'a> {
         path: &str,
         wanted: impl Into<Value>,
     ) -> Option<Fault> {
-        let (setting, wanted) = (self.take(path)?, wanted.into());
+        let setting = self.take(path)?;
+        let wanted = wanted.into();
         (!setting.value.is_like(&wanted)).then(|| self.fault(rule, setting, &wanted))
     }
 
@@ -113,9 +114,11 @@ impl<'a> Reader<'a> {
     }
 
     fn fault(&self, rule: &'static Rule, setting: &Setting, wanted: &Value) -> Fault {
-        let (Setting { path, value, .. }, label) = (setting, interface::label(self.owner, setting));
-        let (panel, found, shown) =
-            (interface::panel(self.owner, path), setting.shown(value), setting.shown(wanted));
+        let Setting { path, value, .. } = setting;
+        let label = interface::label(self.owner, setting);
+        let panel = interface::panel(self.owner, path);
+        let found = setting.shown(value);
+        let shown = setting.shown(wanted);
         let (problem, remedy) = match (value, wanted) {
             (Value::Flag(_), _) => {
                 (format!("has {label} {found}"), format!("turn {label} {shown}"))

@@ -59,7 +59,9 @@ pub(super) fn compass() -> impl Iterator<Item = Vec3> {
 
 /// Whether a player's capsule at `feet` is clear of triangles, ignoring those below step height.
 pub(super) fn has_room(collision: &ArchivedCollision, feet: Vec3) -> bool {
-    let (radius, low, high) = (RADIUS - 0.02, STEP_HEIGHT + RADIUS, HEIGHT - RADIUS);
+    let radius = RADIUS - 0.02;
+    let low = STEP_HEIGHT + RADIUS;
+    let high = HEIGHT - RADIUS;
     let spine = [0.0, 0.33, 0.67, 1.0].map(|share| feet + Vec3::Z * (low + (high - low) * share));
     let mut free = true;
     collision.triangles_in(Bounds::of(spine).grown(radius), |triangle| {

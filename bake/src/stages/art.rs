@@ -52,10 +52,9 @@ impl AssetBuilder<'_> {
             self.build_distinct("Encoding textures", &art.textures, texture_key, |source, key| {
                 self.cache.get_or_build(key, || texture::build(source, key.into()))
             })?;
-        art.textures
-            .iter()
-            .zip(&texture_of)
-            .for_each(|(source, at)| surveyed(source, &textures[*at].survey));
+        for (source, at) in art.textures.iter().zip(&texture_of) {
+            surveyed(source, &textures[*at].survey);
+        }
         let mut materials: Vec<_> =
             art.materials.iter().map(|source| source.material.clone()).collect();
         let mut flags: Vec<_> = art.materials.iter().map(|material| material.flags).collect();

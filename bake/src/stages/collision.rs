@@ -39,12 +39,9 @@ impl AssetBuilder<'_> {
                 transforms: vec![Affine3A::IDENTITY],
                 mover,
             }));
-            jobs.extend((!transforms.is_empty()).then_some(Job {
-                selection,
-                applied: Affine3A::IDENTITY,
-                transforms,
-                mover,
-            }));
+            if !transforms.is_empty() {
+                jobs.push(Job { selection, applied: Affine3A::IDENTITY, transforms, mover });
+            }
         }
         let key = |job: &Job<'_>| {
             self.key("collision", job.selection).with(&job.applied.to_cols_array()).finish()
@@ -66,7 +63,8 @@ impl AssetBuilder<'_> {
             .map(|(_, mesh, transform)| (mesh, transform));
         let (mut collision, mut extent) = Collision::new(meshes, fixed);
         let moving = placed.filter_map(|(mover, mesh, transform)| {
-            let (mover, root) = (mover? as u32, collision.meshes[mesh].nodes.first()?);
+            let mover = mover? as u32;
+            let root = collision.meshes[mesh].nodes.first()?;
             let ends = [transform, movers[mover as usize].shift(1.0) * transform];
             extent = ends.iter().fold(extent, |all, end| all.join(root.bounds.transformed(end)));
             Some(Moving { transform: transform.to_cols_array(), mesh: mesh as u32, mover })
@@ -106,7 +104,8 @@ fn is_invertible(transform: &Affine3A) -> bool {
 fn build(geometry: &Geometry<'_>, triangles: &[u32], applied: &Affine3A) -> CollisionMesh {
     // Vertices at one place are one, so that a mesh split along its seams is still connected.
     let mut by_place = HashMap::with_capacity(geometry.positions.len().min(3 * triangles.len()));
-    let (mut welded, mut vertices) = (vec![u32::MAX; geometry.positions.len()], Vec::<Vec3>::new());
+    let mut welded = vec![u32::MAX; geometry.positions.len()];
+    let mut vertices = Vec::<Vec3>::new();
     let mut faces = Vec::with_capacity(triangles.len());
     for &triangle in triangles {
         let [a, b, c] =

@@ -40,7 +40,8 @@ pub fn build(
 ) -> Mesh {
     let place = |triangle: &u32| (geometry.points_of(*triangle as usize).iter().sum(), *triangle);
     let mut items: Vec<Item> = triangles.iter().map(place).collect();
-    let (mut waiting, mut groups) = (vec![&mut items[..]], Vec::new());
+    let mut waiting = vec![&mut items[..]];
+    let mut groups = Vec::new();
     while let Some(group) = waiting.pop() {
         match group.len() > CHUNK_TRIANGLES {
             true => waiting.extend(<[_; 2]>::from(hierarchy::halve(group, 1))),
@@ -50,8 +51,10 @@ pub fn build(
     let pieces: Vec<Piece> =
         groups.into_par_iter().map(|group| piece(geometry, group, streams)).collect();
 
-    let (mut vertices, mut extras, mut indices, mut chunks) =
-        (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    let mut vertices = Vec::new();
+    let mut extras = Vec::new();
+    let mut indices = Vec::new();
+    let mut chunks = Vec::new();
     for piece in pieces {
         let mut levels = [Level::default(); LEVELS];
         for (at, (level, error)) in piece.levels.iter().enumerate() {
@@ -81,8 +84,8 @@ fn piece(geometry: &Geometry<'_>, group: &mut [Item], streams: &Streams<'_>) -> 
     let mut words: Vec<u32> = Vec::with_capacity(3 * group.len() * stride);
     for corner in group.iter().flat_map(|(_, triangle)| geometry.triangles[*triangle as usize]) {
         let position = geometry.positions[geometry.corners[corner as usize] as usize];
-        let ([x, y, z, _], [u, v, ..]) =
-            (geometry.read(geometry.normals, corner), read(streams.uv, corner));
+        let [x, y, z, _] = geometry.read(geometry.normals, corner);
+        let [u, v, ..] = read(streams.uv, corner);
         words.extend(bytemuck::cast::<_, [u32; VERTEX_WORDS]>(Vertex::new(
             position,
             Vec3::new(x, y, z),
@@ -91,7 +94,8 @@ fn piece(geometry: &Geometry<'_>, group: &mut [Item], streams: &Streams<'_>) -> 
         words
             .extend(streams.extras.iter().flat_map(|layer| read(*layer, corner)).map(f32::to_bits));
     }
-    let (mut known, mut distinct) = (HashMap::with_capacity(group.len()), Vec::<&[u32]>::new());
+    let mut known = HashMap::with_capacity(group.len());
+    let mut distinct = Vec::<&[u32]>::new();
     let weld = |corner| {
         *known.entry(corner).or_insert_with(|| {
             distinct.push(corner);

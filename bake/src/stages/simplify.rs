@@ -134,7 +134,9 @@ fn coordinate(surface: &Surface<'_>, mut values: Vec<f32>) -> Option<Channel> {
     let gradient = surface.gradient(&values);
     // Far from zero, meshopt's sums of squares would be all rounding.
     let mean = values.iter().sum::<f32>() / values.len() as f32;
-    values.iter_mut().for_each(|value| *value -= mean);
+    for value in &mut values {
+        *value -= mean;
+    }
     gradient.is_normal().then_some(Channel { values, measure: Measure::Coordinate { gradient } })
 }
 

@@ -29,8 +29,11 @@ fn main() -> Result<()> {
         let seed = fs::read(&path)?;
         ensure!(target.run(&seed), "the seed {} was refused", path.display());
         for number in 0..count {
-            let (mut random, mut bytes) = (fastrand::Rng::with_seed(number), seed.clone());
-            (0..random.u8(1..4)).for_each(|_| fuzz::mutate(&mut random, &mut bytes));
+            let mut random = fastrand::Rng::with_seed(number);
+            let mut bytes = seed.clone();
+            for _ in 0..random.u8(1..4) {
+                fuzz::mutate(&mut random, &mut bytes);
+            }
             let result = std::panic::catch_unwind(|| target.run(&bytes));
             ensure!(result.is_ok(), "mutant {number} of {} is a bug", path.display());
             accepted += u64::from(result.unwrap_or_default());

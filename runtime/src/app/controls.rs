@@ -46,7 +46,8 @@ pub struct Controls {
 
 impl Controls {
     pub fn set_pointer_locked(&mut self, locked: bool) {
-        (self.pointer_locked, self.settling) = (locked, locked);
+        self.pointer_locked = locked;
+        self.settling = locked;
     }
 
     /// Releases every input, as when a menu takes the focus.
@@ -61,7 +62,9 @@ impl Controls {
             }
             Event::KeyUp { scancode: Some(key), .. } => self.set(Held::Key(key), false),
             Event::MouseButtonDown { mouse_btn: MouseButton::Left, .. } => {
-                self.tapped.extend(self.pointer_locked.then_some(Held::Mouse))
+                if self.pointer_locked {
+                    self.tapped.insert(Held::Mouse);
+                }
             }
             Event::MouseMotion { xrel, yrel, .. } if self.pointer_locked => {
                 let counted = !std::mem::take(&mut self.settling);
@@ -169,7 +172,9 @@ mod tests {
 
     fn after(events: &[Event]) -> Controls {
         let mut controls = Controls::default();
-        events.iter().for_each(|event| controls.handle(event, SCREEN, 1.0));
+        for event in events {
+            controls.handle(event, SCREEN, 1.0);
+        }
         controls
     }
 
@@ -192,18 +197,21 @@ mod tests {
     }
 
     fn a_gamepad_walks_looks_and_presses_outside_its_dead_zone(sdl: &sdl3::Sdl) {
-        let (joysticks, pads) = (sdl.joystick().unwrap(), sdl.gamepad().unwrap());
+        let joysticks = sdl.joystick().unwrap();
+        let pads = sdl.gamepad().unwrap();
         let mut events = sdl.event_pump().unwrap();
         let description = VirtualJoystickDescription::new()
             .joystick_type(JoystickType::Gamepad)
             .with_axes([Axis::LeftX, Axis::LeftY, Axis::RightX, Axis::RightY])
             .with_buttons([Button::South, Button::East, Button::West]);
         let plugged = joysticks.attach_virtual_joystick(description).unwrap();
-        let (device, _pad) =
-            (joysticks.open(plugged.id()).unwrap(), pads.open(plugged.id()).unwrap());
+        let device = joysticks.open(plugged.id()).unwrap();
+        let _pad = pads.open(plugged.id()).unwrap();
         let mut controls = Controls::default();
         let mut command = || {
-            events.poll_iter().for_each(|event| controls.handle(&event, SCREEN, 1.0));
+            for event in events.poll_iter() {
+                controls.handle(&event, SCREEN, 1.0);
+            }
             controls.advance(0.1, 1.0);
             controls.command()
         };
@@ -225,7 +233,8 @@ mod tests {
     #[expect(unsafe_code, reason = "the crate cannot push a finger's event")]
     fn touch(kind: SDL_EventType, finger: u64, x: f32, y: f32) {
         let mut tfinger = SDL_TouchFingerEvent { r#type: kind, x, y, ..Default::default() };
-        (tfinger.touchID.0, tfinger.fingerID.0) = (1, finger);
+        tfinger.touchID.0 = 1;
+        tfinger.fingerID.0 = finger;
         let mut event = SDL_Event::default();
         event.tfinger = tfinger;
         // SAFETY: the event is whole and holds no pointer, and SDL copies it.
@@ -233,10 +242,13 @@ mod tests {
     }
 
     fn three_fingers_walk_look_and_fire_at_once(sdl: &sdl3::Sdl) {
-        let (mut events, mut controls) = (sdl.event_pump().unwrap(), Controls::default());
+        let mut events = sdl.event_pump().unwrap();
+        let mut controls = Controls::default();
         events.poll_iter().for_each(drop);
         let mut command = || {
-            events.poll_iter().for_each(|event| controls.handle(&event, SCREEN, 1.0));
+            for event in events.poll_iter() {
+                controls.handle(&event, SCREEN, 1.0);
+            }
             (controls.command(), controls.look.y)
         };
         for (finger, x, y) in [(1, 0.2, 0.7), (2, 0.6, 0.4), (3, 0.9, 0.62)] {

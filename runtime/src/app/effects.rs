@@ -130,22 +130,26 @@ impl Effects {
         for other in
             shown.others.iter().filter(|each| each.appearance.alive || each.id < FIRST_CHARACTER)
         {
-            let (id, seen) = (Some(other.id), other.appearance);
+            let id = Some(other.id);
+            let seen = other.appearance;
             let (figure, weapon) = self
                 .footsteps(id, map, (seen.feet, seen.footing), other.velocity.length() * elapsed)
                 .animation
                 .advance(other, elapsed);
             if seen.feet.distance(own.feet) > TOO_NEAR {
                 frame.figures.push(figure);
-                weapon.into_iter().for_each(|weapon| self.arm(id, weapon, frame));
+                if let Some(weapon) = weapon {
+                    self.arm(id, weapon, frame);
+                }
             }
         }
         for Impact { at, normal, seconds, on_map } in &self.impacts {
-            let (on, age) = (
-                Affine3A::from_rotation_translation(Quat::from_rotation_arc(Vec3::Z, *normal), *at),
-                self.seconds - seconds,
-            );
-            frame.props.extend(on_map.then_some((Prop::ImpactMark, on)));
+            let on =
+                Affine3A::from_rotation_translation(Quat::from_rotation_arc(Vec3::Z, *normal), *at);
+            let age = self.seconds - seconds;
+            if *on_map {
+                frame.props.push((Prop::ImpactMark, on));
+            }
             let flown = |spark: u8| {
                 on.transform_point3(
                     glam::Vec2::from_angle(f32::from(spark) * 2.4 + at.x * 50.0).extend(1.6) * age,
@@ -170,9 +174,9 @@ impl Effects {
     fn arm(&self, who: Option<PlayerId>, pose: Affine3A, frame: &mut Frame) {
         let flashes = self.walkers[&who].fired.is_some_and(|at| self.seconds - at < FLASH);
         frame.props.push((Prop::Weapon, pose));
-        frame
-            .props
-            .extend(flashes.then(|| (Prop::Flash, pose * Affine3A::from_translation(MUZZLE))));
+        if flashes {
+            frame.props.push((Prop::Flash, pose * Affine3A::from_translation(MUZZLE)));
+        }
     }
 
     /// Plays a footstep or a splash after each half stride, and on landing or falling into water.

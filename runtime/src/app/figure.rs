@@ -76,8 +76,8 @@ fn turns(other: &Other, travel: Vec3, phase: f32) -> LocalPose {
     let pitch = radians(seen.pitch as u16);
     if !seen.alive {
         turns[PELVIS] = forward(FRAC_PI_2);
-        (turns[UPPER_ARMS[LEFT]], turns[UPPER_ARMS[RIGHT]]) =
-            (Quat::from_rotation_y(0.9), Quat::from_rotation_y(-0.5));
+        turns[UPPER_ARMS[LEFT]] = Quat::from_rotation_y(0.9);
+        turns[UPPER_ARMS[RIGHT]] = Quat::from_rotation_y(-0.5);
         return turns;
     }
     // The legs swing along the direction of travel, which may be sideways.
@@ -114,17 +114,21 @@ fn turns(other: &Other, travel: Vec3, phase: f32) -> LocalPose {
                 ]
             }
         };
-        (turns[THIGHS[side]], turns[SHINS[side]], turns[UPPER_ARMS[side]], turns[FOREARMS[side]]) =
-            (thigh, shin, arm, forearm);
+        turns[THIGHS[side]] = thigh;
+        turns[SHINS[side]] = shin;
+        turns[UPPER_ARMS[side]] = arm;
+        turns[FOREARMS[side]] = forearm;
     }
     if seen.footing == Footing::Swimming {
         let prone = (0.3 + 1.6 * effort).min(1.3);
-        (turns[PELVIS], turns[HEAD]) = (forward(-prone), forward(0.6 * prone));
+        turns[PELVIS] = forward(-prone);
+        turns[HEAD] = forward(0.6 * prone);
     } else {
-        (turns[ABDOMEN], turns[CHEST], turns[HEAD]) =
-            (forward(lean), forward(lean), forward(0.6 * pitch - 2.0 * lean));
-        (turns[UPPER_ARMS[RIGHT]], turns[FOREARMS[RIGHT]]) =
-            (forward(0.6 + 0.7 * pitch - 2.0 * lean), forward(1.0));
+        turns[ABDOMEN] = forward(lean);
+        turns[CHEST] = forward(lean);
+        turns[HEAD] = forward(0.6 * pitch - 2.0 * lean);
+        turns[UPPER_ARMS[RIGHT]] = forward(0.6 + 0.7 * pitch - 2.0 * lean);
+        turns[FOREARMS[RIGHT]] = forward(1.0);
     }
     turns
 }

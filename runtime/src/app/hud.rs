@@ -149,7 +149,9 @@ impl<'a> Screen<'a> {
 
     pub fn hit_marker(&mut self) {
         for corner in [vec2(1.0, 1.0), vec2(1.0, -1.0), vec2(-1.0, 1.0), vec2(-1.0, -1.0)] {
-            (9..15).for_each(|out| self.disc(self.size / 2.0 + corner * out as f32, 1.5, RED));
+            for out in 9..15 {
+                self.disc(self.size / 2.0 + corner * out as f32, 1.5, RED);
+            }
         }
     }
 

@@ -108,10 +108,8 @@ impl Menu {
             SHADE,
         );
         for (row, label) in ROWS.iter().enumerate() {
-            let (start, colour) = (
-                CORNER + Vec2::Y * ROW.y * row as f32,
-                if row == self.row { AMBER } else { WHITE },
-            );
+            let start = CORNER + Vec2::Y * ROW.y * row as f32;
+            let colour = if row == self.row { AMBER } else { WHITE };
             screen.text([start + Vec2::X * 12.0, start + ROW], vec2(0.0, 0.5), 22.0, colour, label);
             let mut centred = |across: f32, text: &str, button: bool| {
                 let centre = start + vec2(across, ROW.y / 2.0);
@@ -120,10 +118,9 @@ impl Menu {
                 }
                 screen.text([centre - 40.0, centre + 40.0], Vec2::splat(0.5), 22.0, colour, text);
             };
-            values
-                .get(row.wrapping_sub(1))
-                .into_iter()
-                .for_each(|value| centred((LESS + MORE) / 2.0, value, false));
+            if let Some(value) = values.get(row.wrapping_sub(1)) {
+                centred((LESS + MORE) / 2.0, value, false);
+            }
             if (1..4).contains(&row) {
                 centred(LESS, "−", true);
                 centred(MORE, "+", true);
@@ -139,7 +136,8 @@ mod tests {
     const SCREEN: Vec2 = vec2(1600.0, 1000.0);
 
     fn after(events: impl IntoIterator<Item = Event>) -> (Settings, Vec<Choice>) {
-        let (mut menu, mut settings) = (Menu::default(), Settings::default());
+        let mut menu = Menu::default();
+        let mut settings = Settings::default();
         let handle = |event| menu.handle(&event, SCREEN, 1.0, &mut settings);
         let choices = events.into_iter().filter_map(handle).collect();
         (settings, choices)
@@ -159,9 +157,18 @@ mod tests {
     fn a_finger_changes_a_setting_and_resumes_beside_the_menu() {
         let tap = |(across, row): (f32, f32)| {
             let at = (CORNER + vec2(across, (row + 0.5) * ROW.y)) / hud::in_units(SCREEN, SCREEN);
-            let (timestamp, touch_id, finger_id, dx, dy, pressure, window_id) = Default::default();
             let Vec2 { x, y } = at;
-            Event::FingerDown { timestamp, touch_id, finger_id, x, y, dx, dy, pressure, window_id }
+            Event::FingerDown {
+                timestamp: 0,
+                touch_id: 0,
+                finger_id: 0,
+                x,
+                y,
+                dx: 0.0,
+                dy: 0.0,
+                pressure: 0.0,
+                window_id: 0,
+            }
         };
         let (settings, choices) = after([(LESS, 3.0), (50.0, 4.0), (ROW.x + 50.0, 5.0)].map(tap));
         assert_eq!((settings.volume, settings.full_screen), (0.6, true));

@@ -50,7 +50,8 @@ pub struct Options {
 }
 
 pub fn run(options: Options) -> Result<()> {
-    let (stop, baked) = (program::stop_flag()?, options.baked);
+    let stop = program::stop_flag()?;
+    let baked = options.baked;
     let level = baked.level(None)?;
     let (address, socket) = match options.join {
         Some(address) => (address, None),

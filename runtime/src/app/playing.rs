@@ -171,13 +171,18 @@ impl Playing {
                 }
                 Err(error) => format!("Keeping the old picture: {error}"),
             });
-            line.inspect(|line| say(line))
-                .into_iter()
-                .for_each(|line| self.feed.add(now.as_secs_f32(), line));
+            if let Some(line) = line {
+                say(&line);
+                self.feed.add(now.as_secs_f32(), line);
+            }
         }
         let other_art = self.follower.other_art(now, &self.baked, &self.connection.client);
         let out_of_date = self.baked.out_of_date().or(other_art);
-        out_of_date.iter().filter(|_| out_of_date != self.out_of_date).for_each(say);
+        if let Some(why) = &out_of_date
+            && out_of_date != self.out_of_date
+        {
+            say(why);
+        }
         self.out_of_date = out_of_date;
         Ok(())
     }
@@ -386,7 +391,9 @@ impl Playing {
         }
         screen.aside(Vec2::Y, 0.45, WHITE, &chat);
         screen.aside(Vec2::X, 0.3, WHITE, &self.feed.fresh(seconds));
-        self.out_of_date.iter().for_each(|why| screen.aside(vec2(0.5, 0.0), 0.4, AMBER, why));
+        if let Some(why) = &self.out_of_date {
+            screen.aside(vec2(0.5, 0.0), 0.4, AMBER, why);
+        }
         if let Some(net_stats) = &mut self.net_stats {
             net_stats.update(seconds, self.connection.client.stats);
             screen.aside(Vec2::ZERO, 0.3, WHITE, &net_stats.text);

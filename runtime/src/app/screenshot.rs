@@ -34,8 +34,11 @@ pub struct Shot {
 
 impl Shot {
     pub fn save(&self, baked: &Baked, out: &Path) -> Result<()> {
-        let (map, mut art) = (baked.level(None)?.map, Stage::open(baked)?);
-        baked.out_of_date().into_iter().for_each(say);
+        let map = baked.level(None)?.map;
+        let mut art = Stage::open(baked)?;
+        if let Some(why) = baked.out_of_date() {
+            say(why);
+        }
         if self.view == View::Collision {
             art = (render::collision_view(&map.world), None);
         }

@@ -33,7 +33,9 @@ impl Mixer {
         self.voices.retain_mut(|voice| {
             let rest = &self.bank[voice.sound as usize][voice.played..];
             for (pair, sample) in out.chunks_mut(2).zip(rest) {
-                pair.iter_mut().zip(voice.gains).for_each(|(out, gain)| *out += sample * gain);
+                for (out, gain) in pair.iter_mut().zip(voice.gains) {
+                    *out += sample * gain;
+                }
             }
             voice.played += frames;
             rest.len() > frames
@@ -112,7 +114,8 @@ mod tests {
                     out.iter().skip(ear).step_by(2).map(|sample| sample * sample).sum::<f32>()
                 })
             };
-            let ([left, right], [_, far]) = (power(Vec3::X * 3.0), power(Vec3::X * 30.0));
+            let [left, right] = power(Vec3::X * 3.0);
+            let [_, far] = power(Vec3::X * 30.0);
             assert!(right > 0.5 && right > 5.0 * left && right > 5.0 * far, "{sound:?}");
         }
     }

@@ -121,11 +121,13 @@ pub fn still(map: &Map, camera: Camera) -> Frame {
 
 /// Puts the movers where `shown` has them, and makes the pickups bob and turn.
 pub fn animate(map: &Map, shown: &InterpolatedState, frame: &mut Frame) {
-    let (logic, seconds) = (&map.setup.logic, frame.seconds);
+    let logic = &map.setup.logic;
+    let seconds = frame.seconds;
     let movers =
         logic.movers.iter().zip(&shown.movers).map(|(mover, share)| Some(mover.shift(*share)));
     let pickups = logic.pickups.iter().zip(&shown.taken).map(|(pickup, taken)| {
-        let (centre, turn) = (Vec3::from(pickup.position), Quat::from_rotation_z(seconds));
+        let centre = Vec3::from(pickup.position);
+        let turn = Quat::from_rotation_z(seconds);
         (!taken).then(|| {
             Affine3A::from_rotation_translation(
                 turn,
@@ -133,10 +135,9 @@ pub fn animate(map: &Map, shown: &InterpolatedState, frame: &mut Frame) {
             )
         })
     });
-    frame
-        .carriers
-        .iter_mut()
-        .skip(map.setup.bodies.len())
-        .zip(movers.chain(pickups))
-        .for_each(|(carrier, pose)| *carrier = pose);
+    for (carrier, pose) in
+        frame.carriers.iter_mut().skip(map.setup.bodies.len()).zip(movers.chain(pickups))
+    {
+        *carrier = pose;
+    }
 }

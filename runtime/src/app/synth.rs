@@ -42,9 +42,11 @@ impl Sound {
     }
 
     pub fn samples(self) -> Vec<f32> {
-        let (Patch { seconds, noise, tone, attack }, mut random) =
-            (self.patch(), fastrand::Rng::with_seed(self as u64));
-        let (count, mut filtered, mut phase) = ((seconds * RATE as f32) as u32, 0.0, 0.0f32);
+        let Patch { seconds, noise, tone, attack } = self.patch();
+        let mut random = fastrand::Rng::with_seed(self as u64);
+        let count = (seconds * RATE as f32) as u32;
+        let mut filtered = 0.0;
+        let mut phase = 0.0f32;
         let sample = |at: u32| {
             let share = at as f32 / count as f32;
             let slide = |[from, to]: [f32; 2]| TAU * from * (to / from).powf(share) / RATE as f32;

@@ -59,7 +59,8 @@ impl Touch {
                         Finger::Look { last: at, button }
                     },
                 );
-                (self.in_use, self.tapped) = (true, self.tapped.with(button, true));
+                self.in_use = true;
+                self.tapped = self.tapped.with(button, true);
             }
             Event::FingerMotion { finger_id, x, y, .. } => {
                 let at = Vec2::new(x, y) * corner;

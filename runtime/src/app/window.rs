@@ -81,8 +81,8 @@ impl Window {
             .min_by_key(|format| *format != format.remove_srgb_suffix())
             .unwrap_or(configuration.format);
         configuration.view_formats = vec![configuration.format.remove_srgb_suffix()];
-        (configuration.present_mode, configuration.desired_maximum_frame_latency) =
-            (wgpu::PresentMode::AutoVsync, 1);
+        configuration.present_mode = wgpu::PresentMode::AutoVsync;
+        configuration.desired_maximum_frame_latency = 1;
         Ok(Self {
             presenting: None,
             surface,

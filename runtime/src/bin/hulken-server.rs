@@ -42,11 +42,14 @@ fn main() -> ExitCode {
 }
 
 fn serve(arguments: &Arguments) -> Result<()> {
-    let (stop, baked) = (program::stop_flag()?, arguments.map.open()?);
+    let stop = program::stop_flag()?;
+    let baked = arguments.map.open()?;
     let server = Server::new(baked.level(None)?, arguments.max_players, socket::secret()?);
     let socket = socket::listen(arguments.bind, arguments.port)?;
     say(format_args!("Serving {} on {}", baked.name, socket.local_addr()?));
-    baked.out_of_date().into_iter().for_each(say);
+    if let Some(why) = baked.out_of_date() {
+        say(why);
+    }
     let stats = Host { server, socket, baked, ticks: arguments.ticks }.run(stop)?;
     say("Stopped");
     program::write_stats(arguments.stats.as_deref(), &stats)

@@ -69,7 +69,9 @@ impl Crowd {
             })
         };
         let mut bots: Vec<Bot> = (0..self.count).map(bot).collect::<Result<_>>()?;
-        let (start, mut follower, mut failure) = (Instant::now(), Follower::default(), None);
+        let start = Instant::now();
+        let mut follower = Follower::default();
+        let mut failure = None;
         while !stop.load(Relaxed)
             && self.duration.is_none_or(|most| start.elapsed() < most)
             && bots.iter().any(|bot| bot.ended.is_none())

@@ -40,16 +40,15 @@ pub struct Brain {
 /// A bot's waypoints. The starting positions of bodies and dummies are sorted by bearing from their
 /// centroid, and dealt round-robin into eight loops.
 pub fn route(map: &Map, player: PlayerId) -> Vec<Vec2> {
-    let (setup, loops) = (&map.setup, usize::from(DEFAULT_PLAYERS));
+    let setup = &map.setup;
+    let loops = usize::from(DEFAULT_PLAYERS);
     let starts = setup
         .bodies
         .iter()
         .map(|body| body.position)
         .chain(setup.dummies.iter().map(|dummy| dummy.position));
-    let (mut places, spawn): (Vec<_>, _) = (
-        starts.map(|at| Vec3::from(at).truncate()).collect(),
-        Vec3::from(setup.spawns[0].position).truncate(),
-    );
+    let mut places: Vec<_> = starts.map(|at| Vec3::from(at).truncate()).collect();
+    let spawn = Vec3::from(setup.spawns[0].position).truncate();
     let centre = places.iter().sum::<Vec2>() / places.len().max(1) as f32;
     places.sort_by(|a, b| (*a - centre).to_angle().total_cmp(&(*b - centre).to_angle()));
     let mut route: Vec<_> =
@@ -57,7 +56,9 @@ pub fn route(map: &Map, player: PlayerId) -> Vec<Vec2> {
     // With too few waypoints for a loop, the bot circles the spawn.
     let ring =
         [0.0, 2.1, 4.2].map(|turn| spawn + Vec2::from_angle(turn + f32::from(player)) * RING);
-    route.extend(if route.len() < 2 { &ring[..] } else { &[] });
+    if route.len() < 2 {
+        route.extend(ring);
+    }
     route
 }
 
@@ -110,7 +111,8 @@ impl Brain {
         if self.places[self.next].distance(own.feet.truncate()) < ARRIVED
             || self.ticks_on_the_way > PATIENCE
         {
-            (self.next, self.ticks_on_the_way) = ((self.next + 1) % self.places.len(), 0);
+            self.next = (self.next + 1) % self.places.len();
+            self.ticks_on_the_way = 0;
         }
         self.aim = bearing((self.places[self.next] - own.feet.truncate()).extend(0.0));
         Command { forward: 127, ..Command::default() }

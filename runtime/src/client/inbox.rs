@@ -42,7 +42,8 @@ impl Inbox {
 
     /// Nothing for a part that is a repeat, too old, damaged, or based on what we do not hold.
     pub fn take(&mut self, part: &Part) -> Option<Arrival> {
-        let (tick, nothing) = (widen(part.tick, self.latest_tick), Snapshot::default());
+        let tick = widen(part.tick, self.latest_tick);
+        let nothing = Snapshot::default();
         let repeated = self.whole.contains_key(&tick)
             || self.unfinished.get(&tick).is_some_and(|parts| parts.contains_key(&part.index));
         if repeated || tick + HISTORY < self.latest_tick {

@@ -79,8 +79,8 @@ pub struct Client {
 impl Client {
     /// `nonce` must be hard to guess. One that does not predict sees itself a round trip late.
     pub fn new(map: Arc<Map>, name: &str, nonce: u64, predicts: bool) -> Self {
-        let (name, phase) =
-            (tidy(name, MAX_NAME), Phase::Joining { cookie: [0; 16], hello_at: None });
+        let name = tidy(name, MAX_NAME);
+        let phase = Phase::Joining { cookie: [0; 16], hello_at: None };
         Self {
             map,
             name,
@@ -135,7 +135,8 @@ impl Client {
                 if hello_at.is_none_or(|at| now >= at + HELLO_PAUSE) =>
             {
                 *hello_at = Some(now);
-                let (world, name) = (self.map.world.hash().into(), self.name.clone());
+                let world = self.map.world.hash().into();
+                let name = self.name.clone();
                 Some(
                     Packet::Hello { protocol: PROTOCOL, world, cookie: *cookie, name }
                         .encode(self.nonce),
@@ -146,7 +147,11 @@ impl Client {
                 .map(|input| Packet::Input(input).encode(session.token)),
             _ => None,
         };
-        self.outbox.extend(datagram.filter(|_| self.outbox.len() < MOST_WAITING));
+        if let Some(datagram) = datagram
+            && self.outbox.len() < MOST_WAITING
+        {
+            self.outbox.push_back(datagram);
+        }
     }
 
     pub fn poll_transmit(&mut self) -> Option<Vec<u8>> {
@@ -164,7 +169,9 @@ impl Client {
 
     /// Sends a line to everyone, or to those within earshot.
     pub fn say(&mut self, text: &str, nearby: bool) {
-        self.session_mut().into_iter().for_each(|session| session.say(text, nearby));
+        if let Some(session) = self.session_mut() {
+            session.say(text, nearby);
+        }
     }
 
     pub fn leave(&mut self) {
@@ -186,7 +193,9 @@ impl Client {
 
     pub fn change_map(&mut self, map: Arc<Map>) {
         self.map = map.clone();
-        self.session_mut().into_iter().for_each(|session| session.change_map(map.clone()));
+        if let Some(session) = self.session_mut() {
+            session.change_map(map.clone());
+        }
     }
 
     pub fn map(&self) -> &Arc<Map> {

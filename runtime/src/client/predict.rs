@@ -96,7 +96,9 @@ impl Predictor {
         let predicted = self.states.front();
         let mut known = vec![None; self.map.bodies.len()];
         let mut learn = |key: u32, body: Option<BodyState>| {
-            known.get_mut(usize::from(key as u16)).into_iter().for_each(|slot| *slot = body)
+            if let Some(slot) = known.get_mut(usize::from(key as u16)) {
+                *slot = body;
+            }
         };
         self.wanted.clear();
         for (key, record) in snapshot.within(Kind::Check.keys()) {
@@ -154,7 +156,9 @@ impl Predictor {
                 unseen: !1u64.wrapping_shl(self.id.into()),
             }]
             .into();
-            rest.for_each(|command| self.run(command));
+            for command in rest {
+                self.run(command);
+            }
         }
         // One that has slept all through the prediction is drawn in the same place either way.
         let ends = [self.states.front(), self.states.back()];

@@ -66,30 +66,29 @@ pub struct Session {
 
 impl Session {
     pub fn new(map: Arc<Map>, token: u64, tick: u64, player: PlayerId, predicts: bool) -> Self {
-        let (notices, timeline, commands, waiting, lines) = Default::default();
         Self {
             token,
             player,
             level: None,
             inbox: Inbox::new(tick),
-            notices,
+            notices: VecDeque::new(),
             predicts,
             smoothing: vec![ErrorSmoothing::default(); map.bodies.len() + 1],
             mover_errors: vec![0.0; map.owners.len()],
             predictor: Predictor::new(map, player),
-            timeline,
+            timeline: Timeline::default(),
             unread: None,
             read_tick: tick,
             status: Status { next_command: tick as u16, ..Status::default() },
             own: None,
-            commands,
-            waiting,
+            commands: VecDeque::new(),
+            waiting: VecDeque::new(),
             owed: CUSHION + 1.0,
             updated_at: None,
             sent_at: Duration::ZERO,
             drawn: None,
             next_notice: 0,
-            lines,
+            lines: VecDeque::new(),
         }
     }
 
@@ -99,7 +98,9 @@ impl Session {
         let start = arrival.start.filter(|start| start.keys.contains(Kind::Check.keys().end()));
         let whole = start.as_ref().filter(|start| *start.keys.end() == Key::MAX);
         stats.snapshots += u64::from(whole.is_some());
-        whole.into_iter().for_each(|whole| self.read_notices(&whole.snapshot));
+        if let Some(whole) = whole {
+            self.read_notices(&whole.snapshot);
+        }
         if let Some(start) = start.filter(|_| arrival.tick > self.read_tick) {
             let level = start.snapshot.get(LEVEL).map(LevelId::read);
             if level.map(|level| level.world) != self.level.map(|level| level.world) {
@@ -109,7 +110,9 @@ impl Session {
                 .extend(start.snapshot.get(STATUS).map(|status| Status::read(status).waiting));
             self.waiting.drain(..self.waiting.len().saturating_sub(CUSHION_WINDOW));
             stats.ticks += arrival.tick - self.read_tick;
-            (self.level, self.read_tick, self.unread) = (level, arrival.tick, Some(start.snapshot));
+            self.level = level;
+            self.read_tick = arrival.tick;
+            self.unread = Some(start.snapshot);
         }
         self.timeline.add(now, arrival.tick, &arrival.piece);
         true
@@ -181,10 +184,8 @@ impl Session {
 
     /// Only the newest snapshot is compared, so there is at most one replay a frame.
     fn compare(&mut self, now: Duration, snapshot: &Snapshot, stats: &mut Stats) -> Option<()> {
-        let (status, own) = (
-            Status::read(snapshot.get(STATUS)?),
-            Player::from_words(snapshot.get(OWN_PLAYER)?.words())?,
-        );
+        let status = Status::read(snapshot.get(STATUS)?);
+        let own = Player::from_words(snapshot.get(OWN_PLAYER)?.words())?;
         let ran = Some(usize::from(status.next_command.wrapping_sub(self.status.next_command)))
             .filter(|ran| *ran <= self.commands.len())?;
         if let Some((_, made)) = self.commands.drain(..ran).next_back() {
@@ -199,7 +200,9 @@ impl Session {
         }
         self.lines.pop_front_if(|line| line.number == status.heard);
         let starved = status.starved != self.status.starved;
-        (self.status, self.own, stats.waiting) = (status, Some(own), status.waiting);
+        self.status = status;
+        self.own = Some(own);
+        stats.waiting = status.waiting;
         if !self.predicts || self.level?.world != self.predictor.map.world.hash() {
             self.predictor = Predictor::new(self.predictor.map.clone(), self.player);
             return None;
@@ -214,17 +217,24 @@ impl Session {
             self.commands.iter().map(|(sent, _)| sent.command),
         );
         if verdict == Verdict::PlayerWrong {
-            *if starved { &mut stats.starved } else { &mut stats.corrections } += 1;
+            if starved {
+                stats.starved += 1;
+            } else {
+                stats.corrections += 1;
+            }
         }
         let ((before, movers), after) = before.zip(self.poses(time))?;
         for (at, (from, to)) in movers.into_iter().zip(self.movers(time)).enumerate() {
             self.mover_errors[at] += from - to;
         }
-        self.smoothing
+        for (smoothing, (from, to)) in self
+            .smoothing
             .iter_mut()
             .zip(before.into_iter().zip(after))
             .filter(|(_, (from, to))| from != to)
-            .for_each(|(smoothing, (from, to))| smoothing.absorb(from, to));
+        {
+            smoothing.absorb(from, to);
+        }
         Some(())
     }
 
@@ -261,10 +271,9 @@ impl Session {
 
     pub fn interpolated_state(&mut self, now: Duration) -> Option<InterpolatedState> {
         let time = self.timeline.time(now);
-        let (poses, own) = (
-            self.poses(time)?,
-            self.predictor.latest().map(|[_, state]| state.players[&self.player]).or(self.own)?,
-        );
+        let poses = self.poses(time)?;
+        let own =
+            self.predictor.latest().map(|[_, state]| state.players[&self.player]).or(self.own)?;
         let seconds = self
             .drawn
             .replace((now, time))
@@ -275,9 +284,11 @@ impl Session {
             .zip(poses)
             .map(|(smoothing, pose)| smoothing.apply(pose, seconds))
             .collect();
-        self.mover_errors.iter_mut().for_each(|smoothing| *smoothing *= error_left(seconds));
+        for error in &mut self.mover_errors {
+            *error *= error_left(seconds);
+        }
         let movers = (self.movers(time).into_iter().zip(&self.mover_errors))
-            .map(|(share, smoothing)| (share + smoothing).clamp(0.0, 1.0))
+            .map(|(share, error)| (share + error).clamp(0.0, 1.0))
             .collect();
         let other = |id| {
             let appearance = self.timeline.player(id, time)?;
@@ -307,11 +318,9 @@ impl Session {
     pub fn say(&mut self, text: &str, nearby: bool) {
         let number =
             self.lines.back().map_or(self.status.heard, |line| line.number).wrapping_add(1);
-        self.lines.extend((self.lines.len() < MOST_UNSENT_LINES).then(|| Chat {
-            number,
-            nearby,
-            text: tidy(text, MAX_CHAT),
-        }));
+        if self.lines.len() < MOST_UNSENT_LINES {
+            self.lines.push_back(Chat { number, nearby, text: tidy(text, MAX_CHAT) });
+        }
     }
 
     pub fn change_map(&mut self, map: Arc<Map>) {

@@ -71,7 +71,9 @@ impl Timeline {
             .players
             .iter_mut()
             .filter(|(id, _)| piece.keys.contains(&Kind::Other.key((**id).into())));
-        covered.for_each(|(_, track)| track.add(tick, None));
+        for (_, track) in covered {
+            track.add(tick, None);
+        }
         for (key, record) in piece.snapshot.within(Kind::Other.keys()) {
             self.players
                 .entry(*key as PlayerId)
@@ -81,7 +83,9 @@ impl Timeline {
         // A cell that is as it starts is not sent.
         let covered =
             self.counts.iter_mut().filter(|(at, _)| piece.keys.contains(&Kind::Cell.key(**at)));
-        covered.for_each(|(_, track)| track.add(tick, 0));
+        for (_, track) in covered {
+            track.add(tick, 0);
+        }
         for (key, record) in piece.snapshot.within(Kind::Cell.keys()) {
             let count = Cell::from_words(record.words()).counts[0];
             if count != 0 {

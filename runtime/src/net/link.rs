@@ -46,10 +46,8 @@ impl Link {
 
     pub fn send(&mut self, now: Duration, datagram: Vec<u8>) {
         let Conditions { lag, loss, jitter } = self.conditions;
-        let (lost, delay) = (
-            self.random.f32() * 100.0 < loss,
-            lag / 2.0 + jitter * (2.0 * self.random.f32() - 1.0),
-        );
+        let lost = self.random.f32() * 100.0 < loss;
+        let delay = lag / 2.0 + jitter * (2.0 * self.random.f32() - 1.0);
         if !lost && self.flying.len() < CAPACITY {
             self.sent += 1;
             self.flying.insert(

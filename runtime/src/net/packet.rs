@@ -130,10 +130,13 @@ impl Packet {
     /// The id and the packet, or `None` if the datagram is malformed.
     pub fn decode(datagram: &[u8]) -> Option<(u64, Self)> {
         let mut bytes = Reader(Some(datagram).filter(|all| all.len() <= MAX_DATAGRAM)?);
-        let (kind, id) = (bytes.u8()?, bytes.u64()?);
+        let kind = bytes.u8()?;
+        let id = bytes.u64()?;
         let packet = match kind {
             b'H' if datagram.len() >= HELLO_BYTES && bytes.array()? == *MAGIC => {
-                let (protocol, world, cookie) = (bytes.u16()?, bytes.array()?, bytes.array()?);
+                let protocol = bytes.u16()?;
+                let world = bytes.array()?;
+                let cookie = bytes.array()?;
                 // Another version may lay out the rest differently, so the name is optional.
                 Self::Hello { protocol, world, cookie, name: bytes.text().unwrap_or_default() }
             }
@@ -177,7 +180,9 @@ impl Input {
             }
         }
         out.push(self.wanted.len() as u8);
-        self.wanted.iter().for_each(|body| put_varint(out, (*body).into()));
+        for body in &self.wanted {
+            put_varint(out, (*body).into());
+        }
         if let Some(Chat { number, nearby, text }) = &self.chat {
             out.extend([*number, u8::from(*nearby)]);
             put_text(out, text);
@@ -190,8 +195,9 @@ impl Input {
         let first = bytes.u16()?;
         let count = bytes.u8().filter(|count| usize::from(*count) <= COMMAND_WINDOW)?;
         let sent = |_| {
-            let (yaw, pitch, [forward, right, buttons]) =
-                (bytes.u16()?, bytes.u16()? as i16, bytes.array()?);
+            let yaw = bytes.u16()?;
+            let pitch = bytes.u16()? as i16;
+            let [forward, right, buttons] = bytes.array()?;
             let command = Command {
                 yaw,
                 pitch,

@@ -167,12 +167,10 @@ pub struct Appearance {
 
 impl Appearance {
     pub fn record(player: &Player) -> Record {
-        let ([x, y, z], flags) = (
-            quantised(player.feet),
-            (player.footing as i32) << 2
-                | i32::from(player.crouched) << 1
-                | i32::from(player.is_alive()),
-        );
+        let [x, y, z] = quantised(player.feet);
+        let flags = (player.footing as i32) << 2
+            | i32::from(player.crouched) << 1
+            | i32::from(player.is_alive());
         Record::new(&[
             x,
             y,
@@ -188,7 +186,8 @@ impl Appearance {
         let [x, y, z, yaw, pitch, flags, life] = record.words();
         let footing = [Footing::Air, Footing::Ground, Footing::Swimming, Footing::Air]
             [(flags >> 2 & 3) as usize];
-        let (yaw, pitch) = ((yaw << ANGLE_SHIFT) as u16, (pitch << ANGLE_SHIFT) as i16);
+        let yaw = (yaw << ANGLE_SHIFT) as u16;
+        let pitch = (pitch << ANGLE_SHIFT) as i16;
         Self {
             feet: place([x, y, z]),
             yaw,
@@ -349,7 +348,8 @@ impl Notice {
 
     pub fn read(record: &Record) -> Option<Self> {
         let [kind, a, b, c, x, y, z, i, j, k] = record.words();
-        let (at, normal) = (place([x, y, z]), place([i, j, k]).normalize_or(Vec3::Z));
+        let at = place([x, y, z]);
+        let normal = place([i, j, k]).normalize_or(Vec3::Z);
         Some(match kind {
             0 => Self::Shot {
                 shooter: a as PlayerId,

@@ -107,7 +107,9 @@ pub struct InstanceCluster {
 impl GpuMesh {
     pub fn bind(&self, pass: &mut wgpu::RenderPass<'_>) {
         pass.set_vertex_buffer(0, self.vertices.slice(..));
-        self.extras.iter().for_each(|extras| pass.set_vertex_buffer(2, extras.slice(..)));
+        if let Some(extras) = &self.extras {
+            pass.set_vertex_buffer(2, extras.slice(..));
+        }
         pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint16);
     }
 }
@@ -208,9 +210,9 @@ fn gather(placed: &mut [Placed], clusters: &mut Vec<InstanceCluster>) {
         let middle = placed.len() / 2;
         let along = |each: &Placed| Vec3::from(each.transform.translation)[axis];
         placed.select_nth_unstable_by(middle, |a, b| along(a).total_cmp(&along(b)));
-        <[_; 2]>::from(placed.split_at_mut(middle))
-            .into_iter()
-            .for_each(|half| gather(half, clusters));
+        for half in <[_; 2]>::from(placed.split_at_mut(middle)) {
+            gather(half, clusters);
+        }
     } else if !placed.is_empty() {
         let largest =
             placed.iter().map(|each| each.bounds.size().max_element()).fold(0.0, f32::max);

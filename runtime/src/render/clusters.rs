@@ -40,7 +40,9 @@ pub fn table(lamps: &[(u32, [RangeInclusive<usize>; 3])]) -> Vec<u32> {
     let each_cell = |visit: &mut dyn FnMut(usize, u32)| {
         for (entry, [across, down, away]) in lamps {
             for row in away.clone().flat_map(|z| down.clone().map(move |y| y + GRID[1] * z)) {
-                across.clone().for_each(|x| visit(x + GRID[0] * row, *entry));
+                for x in across.clone() {
+                    visit(x + GRID[0] * row, *entry);
+                }
             }
         }
     };

@@ -11,7 +11,8 @@ use super::mesh_builder::{MeshBuilder, Shape, paint};
 
 /// The map in greys and greens, movers in blue and bodies in orange.
 pub fn collision_view(world: &ArchivedWorld) -> Archive<Render> {
-    let (setup, mut builder) = (world.setup(), MeshBuilder::default());
+    let setup = world.setup();
+    let mut builder = MeshBuilder::default();
     for (at, mesh) in world.collision.meshes.iter().enumerate() {
         let placements = world.collision.placements.iter().filter(|each| each.mesh as usize == at);
         let shade = (at as f32 * 0.618).fract();

@@ -43,7 +43,8 @@ impl Targets {
         let mut colour =
             gpu::attachment(self.multisampled.as_ref().unwrap_or(&self.light), wgpu::Color::BLACK);
         if self.multisampled.is_some() {
-            (colour.resolve_target, colour.ops.store) = (Some(&self.light), wgpu::StoreOp::Discard);
+            colour.resolve_target = Some(&self.light);
+            colour.ops.store = wgpu::StoreOp::Discard;
         }
         encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             color_attachments: &[Some(colour)],

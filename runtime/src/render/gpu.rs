@@ -45,7 +45,8 @@ impl Gpu {
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
             .with_context(|| format!("cannot use the GPU {}", adapter.get_info().name))?;
         let fault = Arc::new(OnceLock::new());
-        let (on_error, on_loss) = (fault.clone(), fault.clone());
+        let on_error = fault.clone();
+        let on_loss = fault.clone();
         device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
             drop(on_error.set(error.to_string()))
         }));
@@ -175,8 +176,8 @@ impl Gpu {
             bind_group_layouts: &groups,
             immediate_size: 0,
         };
-        let (buffers, targets) =
-            (Vec::from_iter(buffers.iter().cloned().map(Some)), Vec::from_iter(target.map(Some)));
+        let buffers = Vec::from_iter(buffers.iter().cloned().map(Some));
+        let targets = Vec::from_iter(target.map(Some));
         self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: None,
             layout: Some(&self.device.create_pipeline_layout(&layout)),

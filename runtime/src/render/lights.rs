@@ -144,8 +144,9 @@ impl Lights {
         detail: Detail,
         arts: &[GpuArt],
     ) -> Vec<Job> {
-        let (camera, lighting, lit) =
-            (&frame.camera, &self.lighting, frame.shading == Shading::Lit);
+        let camera = &frame.camera;
+        let lighting = &self.lighting;
+        let lit = frame.shading == Shading::Lit;
         let half_view = size / size.y * (camera.fov / 2.0).tan();
         let water = frame
             .underwater
@@ -170,12 +171,13 @@ impl Lights {
         };
         let mut jobs = Vec::new();
         for (sun, slot) in lighting.suns.iter().zip(&mut uniforms.suns) {
-            let (glow, first_cascade) = (sun.glow, jobs.len() as u32);
+            let glow = sun.glow;
+            let first_cascade = jobs.len() as u32;
             if glow.shadows && lit {
                 self.shadows.cascades(sun.toward.into(), camera, half_view, detail, &mut jobs);
             }
-            let (colour, toward) =
-                (joined(glow.colour, glow.diffuse), joined(sun.toward, glow.specular));
+            let colour = joined(glow.colour, glow.diffuse);
+            let toward = joined(sun.toward, glow.specular);
             *slot = Sun {
                 colour,
                 toward,

@@ -52,7 +52,8 @@ impl Shape {
     /// By a turn and a shift.
     pub fn moved(mut self, by: Affine3A) -> Self {
         for (point, normal) in &mut self.0 {
-            (*point, *normal) = (by.transform_point3(*point), by.transform_vector3(*normal));
+            *point = by.transform_point3(*point);
+            *normal = by.transform_vector3(*normal);
         }
         self
     }

@@ -134,8 +134,8 @@ pub struct Renderer {
 impl Renderer {
     /// `format` must not be an sRGB one, since the view transform does that encoding itself.
     pub fn new(gpu: &Gpu, format: wgpu::TextureFormat, quality: Quality) -> Self {
-        let (materials, nothing) =
-            (Materials::new(gpu, quality), gpu.layout(wgpu::ShaderStages::NONE, &[]));
+        let materials = Materials::new(gpu, quality);
+        let nothing = gpu.layout(wgpu::ShaderStages::NONE, &[]);
         let sky = gpu.pipeline(PipelineDesc {
             module: &gpu.shader(&[wgsl::FRAME, include_str!("sky.wgsl")].concat()),
             entries: ("cover", Some("backdrop")),
@@ -260,7 +260,8 @@ impl Renderer {
         target: &wgpu::TextureView,
         size: [u32; 2],
     ) -> (wgpu::CommandBuffer, FrameStats) {
-        let (gpu, screen) = (self.gpu.clone(), UVec2::from(size).as_vec2());
+        let gpu = self.gpu.clone();
+        let screen = UVec2::from(size).as_vec2();
         let drawn =
             (screen * (self.quality.most_rows as f32 / screen.y).min(1.0)).round().max(Vec2::ONE);
         if self.targets.size != drawn.as_uvec2().to_array() {

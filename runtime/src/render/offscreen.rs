@@ -24,7 +24,8 @@ impl Renderer {
     }
 
     pub fn picture(&mut self, frame: &Frame, [width, height]: [u32; 2]) -> Result<RgbaImage> {
-        let (target, gpu) = (self.target([width, height])?, self.gpu.clone());
+        let target = self.target([width, height])?;
+        let gpu = self.gpu.clone();
         self.draw(frame, &target.create_view(&Default::default()), [width, height]);
         let pitch = (4 * width).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
         let buffer =

@@ -42,11 +42,14 @@ impl Atlas {
         }
         let (metrics, mut ink) = font.rasterize_config(glyph);
         // The font is light, and has to be read against anything.
-        ink.iter_mut()
-            .for_each(|each| *each = ((f32::from(*each) / 255.0).powf(0.6) * 255.0) as u8);
-        let (width, height) = (metrics.width as u32, metrics.height as u32);
+        for each in &mut ink {
+            *each = ((f32::from(*each) / 255.0).powf(0.6) * 255.0) as u8;
+        }
+        let width = metrics.width as u32;
+        let height = metrics.height as u32;
         if self.next.x + width > ATLAS_SIDE {
-            (self.next, self.row_height) = (UVec2::new(0, self.next.y + self.row_height), 0);
+            self.next = UVec2::new(0, self.next.y + self.row_height);
+            self.row_height = 0;
         }
         if self.next.y + height > ATLAS_SIDE {
             // Full. This frame may show a wrong glyph, and the next is right again.
@@ -63,7 +66,8 @@ impl Atlas {
             wgpu::TexelCopyBufferLayout { bytes_per_row: Some(width), ..Default::default() },
             wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
         );
-        (self.next.x, self.row_height) = (place.x + width, self.row_height.max(height));
+        self.next.x = place.x + width;
+        self.row_height = self.row_height.max(height);
         self.places.insert(glyph, place);
         place
     }
@@ -74,10 +78,8 @@ impl Overlay {
         let mut descriptor =
             gpu::texture(wgpu::TextureFormat::R8Unorm, [ATLAS_SIDE, ATLAS_SIDE, 1]);
         descriptor.usage |= wgpu::TextureUsages::COPY_DST;
-        let (texture, layout) = (
-            gpu.device.create_texture(&descriptor),
-            gpu.layout(wgpu::ShaderStages::FRAGMENT, &[binding::IMAGE]),
-        );
+        let texture = gpu.device.create_texture(&descriptor);
+        let layout = gpu.layout(wgpu::ShaderStages::FRAGMENT, &[binding::IMAGE]);
         let attributes = &wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32x4, 2 => Float32x4];
         Self {
             pipeline: gpu.pipeline(PipelineDesc {

@@ -57,7 +57,9 @@ pub fn props() -> Archive<Render> {
         glowing([4.0, 2.0, 0.6]),
         Prop::Spark as usize,
     );
-    builder.art.prefabs.iter_mut().for_each(|prefab| prefab.casts_shadows = false);
+    for prefab in &mut builder.art.prefabs {
+        prefab.casts_shadows = false;
+    }
     builder.finish(Render::default())
 }
 

@@ -20,8 +20,8 @@ pub fn table() -> Vec<u8> {
 
 /// Averages over the facets that the eye can see, drawn as Dupuy and Benyoub do.
 fn weights(cosine: f32, roughness: f32) -> Vec2 {
-    let (width, eye) =
-        (roughness.powi(2).max(1e-3), Vec3::new((1.0 - cosine * cosine).sqrt(), 0.0, cosine));
+    let width = roughness.powi(2).max(1e-3);
+    let eye = Vec3::new((1.0 - cosine * cosine).sqrt(), 0.0, cosine);
     let stretch = Vec3::new(width, width, 1.0);
     let hidden = |way: Vec3| ((way * stretch).length() / way.z - 1.0) / 2.0;
     let stretched = (eye * stretch).normalize();

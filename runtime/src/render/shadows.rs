@@ -187,9 +187,8 @@ impl Shadows {
 
 /// +X, -X, +Y, -Y, +Z and -Z, each with the next two axes across and up.
 fn cube_face(face: usize, eye: Vec3) -> Mat4 {
-    let (sign, axis) = (if face.is_multiple_of(2) { 1.0 } else { -1.0 }, |at: usize| {
-        Vec4::AXES[(face / 2 + at) % 3]
-    });
+    let sign = if face.is_multiple_of(2) { 1.0 } else { -1.0 };
+    let axis = |at: usize| Vec4::AXES[(face / 2 + at) % 3];
     let rows = Mat4::from_cols(
         -sign * axis(1) / LAMP_MARGIN,
         axis(2) / LAMP_MARGIN,

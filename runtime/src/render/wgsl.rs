@@ -40,7 +40,8 @@ pub fn source(
     // A buffer cannot be empty.
     constants.push([0.0; 4]);
     let samplers = (0..material.samplers.len()).map(|at| {
-        let (image, sampler) = (2 * at + 1, 2 * at + 2);
+        let image = 2 * at + 1;
+        let sampler = 2 * at + 2;
         format!("@group(1) @binding({image}) var image{at}: texture_2d<f32>;\n@group(1) @binding({sampler}) var sampler{at}: sampler;\n")
     });
     let Surface { base_colour, alpha, metallic, roughness, ior, specular, emission, normal } =

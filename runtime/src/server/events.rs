@@ -38,13 +38,13 @@ impl Server {
     }
 
     fn tell(&mut self, speaker: PlayerId, nearby: bool, text: String) {
-        let (notice, players) = (Notice::Chat { speaker, nearby, text }, &self.state.players);
+        let notice = Notice::Chat { speaker, nearby, text };
+        let players = &self.state.players;
         let hears =
             |id: &PlayerId| !nearby || players[id].feet.distance(players[&speaker].feet) <= EARSHOT;
-        self.peers
-            .iter_mut()
-            .filter(|(id, _)| hears(id))
-            .for_each(|(_, peer)| peer.notify(&notice));
+        for (_, peer) in self.peers.iter_mut().filter(|(id, _)| hears(id)) {
+            peer.notify(&notice);
+        }
     }
 
     pub(super) fn spread_events(&mut self, events: &[Event]) -> Vec<Effect> {
@@ -62,7 +62,9 @@ impl Server {
                         at,
                         normal,
                     };
-                    peer.into_iter().for_each(|peer| peer.notify(&notice));
+                    if let Some(peer) = peer {
+                        peer.notify(&notice);
+                    }
                     let at = self.state.players[&shooter].feet;
                     effects.push(Effect {
                         record: notice.record(),
@@ -91,11 +93,15 @@ impl Server {
                     };
                     let readers =
                         self.peers.iter_mut().filter(|(id, _)| to.is_none_or(|to| to == **id));
-                    readers.for_each(|(_, peer)| peer.notify(&notice));
+                    for (_, peer) in readers {
+                        peer.notify(&notice);
+                    }
                 }
                 Event::Death { victim, by } => {
                     let notice = Notice::Death { victim, by };
-                    self.peers.values_mut().for_each(|peer| peer.notify(&notice));
+                    for peer in self.peers.values_mut() {
+                        peer.notify(&notice);
+                    }
                 }
                 Event::Contact {
                     between: [EntityId::Map | EntityId::Body(_), EntityId::Body(_)],

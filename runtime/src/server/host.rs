@@ -35,20 +35,26 @@ pub struct Host {
 impl Host {
     /// Plays until `stop` is set, and returns its statistics.
     pub fn run(mut self, stop: &AtomicBool) -> Result<Value> {
-        let (start, mut given_up) = (Instant::now(), Duration::ZERO);
+        let start = Instant::now();
+        let mut given_up = Duration::ZERO;
         // How many ticks took each number of microseconds.
-        let (mut costs, mut ticks, mut players_peak) = (BTreeMap::<u64, u64>::new(), 0, 0);
+        let mut costs = BTreeMap::<u64, u64>::new();
+        let mut ticks = 0;
+        let mut players_peak = 0;
         while !stop.load(Relaxed) && self.ticks != Some(ticks) {
             let cpu = cpu_time::ThreadTime::now();
             // Counted from the start, so that no rounding adds up.
             let due = start + given_up + Duration::from_secs(ticks + 1) / TICKS_PER_SECOND;
             self.listen(start, due)?;
-            given_up +=
-                Some(due.elapsed()).filter(|late| *late > MOST_CATCH_UP).unwrap_or_default();
+            let late = due.elapsed();
+            if late > MOST_CATCH_UP {
+                given_up += late;
+            }
             self.server.tick(start.elapsed());
             self.flush();
             *costs.entry(cpu.elapsed().as_micros() as u64).or_default() += 1;
-            (ticks, players_peak) = (ticks + 1, self.server.peers.len().max(players_peak));
+            ticks += 1;
+            players_peak = self.server.peers.len().max(players_peak);
             if ticks % LOOK_TICKS == 0 {
                 self.follow(ticks % u64::from(TICKS_PER_SECOND) == 0);
             }
@@ -64,7 +70,8 @@ impl Host {
             reached.map_or(0.0, |(micros, _)| *micros as f64 / 1000.0)
         };
         let bodies = self.server.state.bodies.iter().map(|body| {
-            let (position, rotation) = (body.position.to_array(), body.rotation.to_array());
+            let position = body.position.to_array();
+            let rotation = body.rotation.to_array();
             json!({"position": position, "rotation": rotation, "asleep": body.motion == Motion::Asleep})
         });
         Ok(json!({

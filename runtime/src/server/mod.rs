@@ -77,19 +77,18 @@ pub struct Server {
 impl Server {
     /// Whoever knows `secret` can pass for any client.
     pub fn new(level: Level, max_players: u8, secret: [u8; 32]) -> Self {
-        let (peers, lag_compensation, outbox, reports, scratch) = Default::default();
         Self {
             state: State::new(&level.map),
             level,
-            scratch,
+            scratch: Scratch::default(),
             next_start: None,
             resident: None,
             max_players,
             handshake: Handshake::new(secret),
-            peers,
-            lag_compensation,
-            outbox,
-            reports,
+            peers: BTreeMap::new(),
+            lag_compensation: LagCompensation::default(),
+            outbox: VecDeque::new(),
+            reports: VecDeque::new(),
         }
     }
 
@@ -178,7 +177,8 @@ impl Server {
         self.peers.insert(player, peer);
         self.state.join(&self.level.map, player);
         if let Some((eye, yaw)) = self.next_start.take() {
-            let (map, feet) = (&self.level.map, eye - Vec3::Z * EYE_HEIGHT);
+            let map = &self.level.map;
+            let feet = eye - Vec3::Z * EYE_HEIGHT;
             // A view from the air would be a fatal fall.
             let ground = map.world.collision.ray(feet, Vec3::NEG_Z, MAX_DISTANCE);
             let drop = ground
@@ -207,7 +207,9 @@ impl Server {
     }
 
     fn report(&mut self, report: Report) {
-        self.reports.extend((self.reports.len() < MOST_WAITING).then_some(report));
+        if self.reports.len() < MOST_WAITING {
+            self.reports.push_back(report);
+        }
     }
 
     /// Runs one command of each player, steps the game, and sends each a snapshot.
@@ -237,7 +239,8 @@ impl Server {
         let shared = Shared::new(&self.level, &self.state, &mut self.peers, effects);
         for (&player, peer) in &mut self.peers {
             let (base_age, parts) = peer.snapshot(player, &shared);
-            let (tick, count) = (self.state.tick as u16, parts.len() as u8);
+            let tick = self.state.tick as u16;
+            let count = parts.len() as u8;
             let packets = parts.into_iter().zip(0..count).map(|(records, index)| {
                 Packet::Snapshot(Part { tick, base_age, index, count, records })
             });
@@ -249,7 +252,9 @@ impl Server {
     pub fn change_level(&mut self, level: Level) {
         if level.id().world != self.level.id().world {
             self.state.move_to(&self.level.map, &level.map);
-            self.peers.values_mut().for_each(Peer::forget_bodies);
+            for peer in self.peers.values_mut() {
+                peer.forget_bodies();
+            }
         }
         self.level = level;
     }

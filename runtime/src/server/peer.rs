@@ -48,7 +48,6 @@ pub struct Peer {
 
 impl Peer {
     pub fn new(now: Duration, address: SocketAddr, token: u64, name: String, tick: u64) -> Self {
-        let (interest, sent, notices, commands, last) = Default::default();
         Self {
             address,
             token,
@@ -58,14 +57,14 @@ impl Peer {
             name,
             last_standing: Record::default(),
             status: Status { next_command: tick as u16, ..Status::default() },
-            interest,
-            sent,
+            interest: Interest::default(),
+            sent: VecDeque::new(),
             acked: None,
             round_trip: 0.0,
-            notices,
+            notices: VecDeque::new(),
             first_notice: 0,
-            commands,
-            last,
+            commands: VecDeque::new(),
+            last: Command::default(),
             silent_ticks: 0,
             chat_paid: 0,
         }
@@ -97,12 +96,17 @@ impl Peer {
         let chat = input.chat.filter(|chat| chat.number == self.status.heard.wrapping_add(1))?;
         self.status.heard = chat.number;
         let paid = self.chat_paid.max(tick) + CHAT_TICKS;
-        (paid <= tick + CHAT_BURST * CHAT_TICKS).then_some(chat).inspect(|_| self.chat_paid = paid)
+        if paid > tick + CHAT_BURST * CHAT_TICKS {
+            return None;
+        }
+        self.chat_paid = paid;
+        Some(chat)
     }
 
     fn acknowledge(&mut self, ack: u64, tick: u64) {
         let measured = (tick - ack).min(HISTORY) as f32;
-        (self.acked, self.round_trip) = (Some(ack), measured.max(self.round_trip * 0.98));
+        self.acked = Some(ack);
+        self.round_trip = measured.max(self.round_trip * 0.98);
         while self.sent.pop_front_if(|(sent, _)| *sent < ack).is_some() {}
         if let Some((_, snapshot)) = self.sent.front().filter(|(sent, _)| *sent == ack) {
             while snapshot.get(Kind::Notice.key(self.first_notice)).is_some()
@@ -119,7 +123,8 @@ impl Peer {
         if let Some(sent) = self.commands.pop_front() {
             self.status.next_command = self.status.next_command.wrapping_add(1);
             // Each makes up for one tick of silence, so a trickle slows a fall by half at most.
-            (self.last, self.silent_ticks) = (sent.command, self.silent_ticks.saturating_sub(1));
+            self.last = sent.command;
+            self.silent_ticks = self.silent_ticks.saturating_sub(1);
             return Some(sent);
         }
         self.status.starved = self.status.starved.wrapping_add(1);

@@ -213,7 +213,8 @@ impl Interest {
         }
         for (_, place) in stale.into_iter().take(renewed) {
             let (id, _, fresh) = &shared.moved[place];
-            (self.urgency[usize::from(*id)], chosen[place]) = (0.0, Some(fresh));
+            self.urgency[usize::from(*id)] = 0.0;
+            chosen[place] = Some(fresh);
         }
         let keys = shared.moved.iter().map(|(id, ..)| Kind::Pose.key(*id));
         records.extend(keys.zip(chosen).filter_map(|(key, record)| Some((key, record?.clone()))));

@@ -26,8 +26,8 @@ impl PolygonalFeatureMap for Hull {
         };
         let corners = &self.0.vertices_adj_to_face()[face.first_vertex_or_edge as usize..]
             [..face.num_vertices_or_edges as usize];
-        let (point, count) =
-            (|at: usize| self.0.points()[corners[at] as usize], corners.len().min(4));
+        let point = |at: usize| self.0.points()[corners[at] as usize];
+        let count = corners.len().min(4);
         // From the deepest, so that a tilted face still touches where it should.
         let first = (0..corners.len())
             .max_by(|a, b| point(*a).dot(way).total_cmp(&point(*b).dot(way)))
@@ -35,10 +35,11 @@ impl PolygonalFeatureMap for Hull {
         for place in 0..count {
             let at = (first + (place * corners.len() + count / 2) / count) % corners.len();
             feature.vertices[place] = point(at);
-            (feature.vids[place], feature.eids[place]) =
-                (PackedFeatureId::vertex(corners[at]), PackedFeatureId::edge(corners[at]));
+            feature.vids[place] = PackedFeatureId::vertex(corners[at]);
+            feature.eids[place] = PackedFeatureId::edge(corners[at]);
         }
-        (feature.fid, feature.num_vertices) = (PackedFeatureId::face(id), count);
+        feature.fid = PackedFeatureId::face(id);
+        feature.num_vertices = count;
     }
 }
 

@@ -123,8 +123,9 @@ impl Map {
                 part.mass,
                 feet.prepend_translation(part.centre()),
             );
-            (body.round, body.damping, body.rig) =
-                (Round::AllOver(part.radius), DUMMY_DAMPING.map(damping), Some(first as u16));
+            body.round = Round::AllOver(part.radius);
+            body.damping = DUMMY_DAMPING.map(damping);
+            body.rig = Some(first as u16);
             body.mass = MassProperties::new(
                 Vec3::ZERO,
                 part.mass,
@@ -198,8 +199,8 @@ impl BodyKind {
     }
 
     fn of_shape(shape: SharedShape, offset: Pose, kilograms: f32, start: Pose) -> Self {
-        let (mut mass, bounds) =
-            (shape.mass_properties(1.0).transform_by(&offset), shape.compute_aabb(&offset));
+        let mut mass = shape.mass_properties(1.0).transform_by(&offset);
+        let bounds = shape.compute_aabb(&offset);
         mass.set_mass(kilograms, true);
         let bounds = Bounds::new(bounds.mins, bounds.maxs);
         Self {

@@ -58,7 +58,8 @@ pub fn furnish(world: Builder) -> Builder {
         })
     });
     let crates = tower.chain(pyramid).chain([[2.0, -2.0, 3.0]]).map(wooden_crate);
-    let (upright, lying) = (Quat::IDENTITY, Quat::from_rotation_x(FRAC_PI_2));
+    let upright = Quat::IDENTITY;
+    let lying = Quat::from_rotation_x(FRAC_PI_2);
     let barrels = [
         ([3.0, 1.0, 0.5], upright),
         ([4.0, 1.6, 0.5], upright),

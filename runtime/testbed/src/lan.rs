@@ -52,14 +52,13 @@ pub fn level(world: Builder) -> Level {
 
 impl Lan {
     pub fn new(level: Level, max_players: u8) -> Self {
-        let (seats, now, traffic, cost, strays) = Default::default();
         Self {
             server: Server::new(level, max_players, [1; 32]),
-            seats,
-            now,
-            traffic,
-            cost,
-            strays,
+            seats: Vec::new(),
+            now: Duration::ZERO,
+            traffic: blake3::Hasher::new(),
+            cost: Default::default(),
+            strays: Vec::new(),
             joins: 0,
             frame: 0,
         }
@@ -102,7 +101,9 @@ impl Lan {
     }
 
     pub fn run(&mut self, seconds: f32) {
-        (0..(seconds * TICKS_PER_SECOND as f32).round() as u32).for_each(|_| self.tick());
+        for _ in 0..(seconds * TICKS_PER_SECOND as f32).round() as u32 {
+            self.tick();
+        }
     }
 
     pub fn tick(&mut self) {
@@ -128,9 +129,9 @@ impl Lan {
             }
         }
         let (time, sent) = timed(|| {
-            arrived
-                .iter()
-                .for_each(|(from, datagram)| self.server.receive(self.now, *from, datagram));
+            for (from, datagram) in &arrived {
+                self.server.receive(self.now, *from, datagram);
+            }
             self.server.tick(self.now);
             Vec::from_iter(std::iter::from_fn(|| self.server.poll_transmit()))
         });

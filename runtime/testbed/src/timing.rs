@@ -37,8 +37,8 @@ pub fn least_of_runs<T: Ord>(mut run: impl FnMut() -> Vec<T>) -> Vec<T> {
 pub fn report(name: &str, run: impl Fn() -> Vec<(Duration, String)>) -> ExitCode {
     let mut ticks: Vec<_> = least_of_runs(run).into_iter().zip(0..).collect();
     ticks.sort();
-    let (((median, _), _), ((worst, work), at)) =
-        (&ticks[ticks.len() / 2], &ticks[ticks.len() - 1]);
+    let ((median, _), _) = &ticks[ticks.len() / 2];
+    let ((worst, work), at) = &ticks[ticks.len() - 1];
     println!(
         "{name}: worst tick {:.2} ms, median {:.2} ms, of {} ticks",
         milliseconds(*worst),

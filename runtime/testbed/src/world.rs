@@ -18,17 +18,16 @@ pub struct Builder {
 impl Default for Builder {
     /// Nothing but a spawn at the origin, facing +Y.
     fn default() -> Self {
-        let (dummies, water, bodies, logic) = Default::default();
         let spawns = vec![marker(Vec3::ZERO, 0.0)];
         let setup = Setup {
             draft: false,
             bounds: Bounds::EMPTY,
             gravity: [0.0, 0.0, -9.81],
             spawns,
-            dummies,
-            water,
-            bodies,
-            logic,
+            dummies: Vec::new(),
+            water: Vec::new(),
+            bodies: Vec::new(),
+            logic: Default::default(),
         };
         Self { meshes: Vec::new(), placed: Vec::new(), moving: Vec::new(), setup }
     }
@@ -83,13 +82,14 @@ impl Builder {
 
     /// A block that goes `by` in two seconds while a player is within `volume`.
     pub fn mover(mut self, block: Bounds, by: Vec3, volume: Bounds) -> Self {
-        let (logic, (vertices, faces)) =
-            (&mut self.setup.logic, Cuboid::new(block.size() / 2.0).to_trimesh());
-        let (mover, transform) =
-            (logic.movers.len() as u16, Affine3A::from_translation(block.centre()).to_cols_array());
+        let logic = &mut self.setup.logic;
+        let (vertices, faces) = Cuboid::new(block.size() / 2.0).to_trimesh();
+        let mover = logic.movers.len() as u16;
+        let transform = Affine3A::from_translation(block.centre()).to_cols_array();
         self.moving.push(Moving { transform, mesh: self.meshes.len() as u32, mover: mover.into() });
         self.meshes.push(CollisionMesh::new(vertices, &faces));
-        let (positions, rotations) = ([Vec3::ZERO.into(), by.into()], [Quat::IDENTITY.into(); 2]);
+        let positions = [Vec3::ZERO.into(), by.into()];
+        let rotations = [Quat::IDENTITY.into(); 2];
         logic.movers.push(Mover {
             name: String::new(),
             positions,
@@ -154,7 +154,8 @@ impl Builder {
 
 /// With the values of a new body in Blender.
 pub fn body(shape: Shape, mass: f32, at: [f32; 3], rotation: Quat) -> Body {
-    let (name, rotation) = (String::new(), rotation.into());
+    let name = String::new();
+    let rotation = rotation.into();
     Body {
         name,
         shape,

@@ -50,7 +50,8 @@ fn bodies_fall_under_the_scenes_gravity_and_lose_their_damping() {
             Body { linear_damping: 0.5, angular_damping: 0.75, ..ball([5.0, 0.0, 50.0]) },
         ],
     );
-    (game.state.bodies[1].velocity.x, game.state.bodies[1].spin.z) = (8.0, 8.0);
+    game.state.bodies[1].velocity.x = 8.0;
+    game.state.bodies[1].spin.z = 8.0;
     game.wait(2.0);
     assert_near(first(&game).position.z, 46.0, 0.05);
     assert_near(game.state.bodies[1].velocity.x, 8.0 * 0.5 * 0.5, 0.05);
@@ -59,7 +60,8 @@ fn bodies_fall_under_the_scenes_gravity_and_lose_their_damping() {
 
 #[test]
 fn each_shape_comes_to_rest_at_its_own_height() {
-    let (upright, on_side) = (Quat::IDENTITY, Quat::from_rotation_x(FRAC_PI_2));
+    let upright = Quat::IDENTITY;
+    let on_side = Quat::from_rotation_x(FRAC_PI_2);
     let wedge = Shape::ConvexHull {
         points: vec![[-1.0, -1.0, -0.2], [1.0, -1.0, -0.2], [0.0, 1.0, -0.2], [0.0, 0.0, 0.5]],
     };
@@ -133,7 +135,8 @@ fn a_rolling_body_slows_as_the_resistance_says_and_no_edge_or_seam_disturbs_it()
     for (shape, inertia) in [(SPHERE, 0.4), (CYLINDER, 0.5)] {
         for world in [fine(), (-2..15).fold(Builder::default(), tile)] {
             let mut game = alone(world, [lying(shape.clone(), 0.0)]);
-            (game.state.bodies[0].velocity.y, game.state.bodies[0].spin.x) = (4.0, -4.0 / 0.3);
+            game.state.bodies[0].velocity.y = 4.0;
+            game.state.bodies[0].spin.x = -4.0 / 0.3;
             let seen = game.watch(Command::default(), 6.0, first);
             assert!(
                 most(seen.iter().map(|body| (body.position.z - 0.3).abs())) < 0.005,
@@ -225,7 +228,8 @@ fn a_cylinder_rolling_on_its_rims_stops() {
         gutter,
         [undamped(body(CYLINDER, 10.0, [0.0, 0.0, 0.55], Quat::from_rotation_y(FRAC_PI_2)))],
     );
-    (game.state.bodies[0].velocity.y, game.state.bodies[0].spin.x) = (2.0, -2.0 / 0.3);
+    game.state.bodies[0].velocity.y = 2.0;
+    game.state.bodies[0].spin.x = -2.0 / 0.3;
     game.wait(5.0);
     // Each rim is pressed by half the weight over the cosine of the gutter's side.
     assert_near(first(&game).position.y, 4.0 * 1.5 / (2.0 * 0.15 * 9.81 * 1.118), 0.2);

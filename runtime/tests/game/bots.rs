@@ -21,7 +21,8 @@ fn ring() -> Game {
 
 #[test]
 fn places_are_dealt_to_eight_loops_by_their_bearing() {
-    let (game, places) = (ring(), places());
+    let game = ring();
+    let places = places();
     for player in 0..10 {
         let first = usize::from(player % 8);
         assert_eq!(route(&game.map, player), [places[first], places[first + 8]]);
@@ -47,8 +48,8 @@ fn a_hunter_shoots_through_an_open_door_and_not_at_a_shut_one() {
     let rivals = [Other { id: 1, appearance, velocity: Vec3::ZERO }];
     for (share, fires) in [(0.0, false), (1.0, true)] {
         let cells = CollisionWorld::cells_for(&game.map, &[share]);
-        let (collision, mut brain) =
-            (CollisionWorld { map: &game.map, cells: &cells }, Brain::new(&game.map, 0));
+        let collision = CollisionWorld { map: &game.map, cells: &cells };
+        let mut brain = Brain::new(&game.map, 0);
         let mut commands = (0..200).map(|_| brain.think(collision, game.me(), &rivals));
         assert_eq!(commands.any(|command| command.buttons.has(Buttons::FIRE)), fires);
     }

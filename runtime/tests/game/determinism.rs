@@ -37,15 +37,14 @@ fn restarting_from_any_tick_gives_the_same_bits() {
     );
     // If each tick follows from the saved state before it, all later ones do too.
     for tick in 1..TICKS {
-        (game.state, game.scratch) = (states[tick - 1].clone(), Scratch::default());
-        game.state
-            .bodies
-            .iter_mut()
-            .for_each(|body| *body = BodyState::from_words(body.to_words()).unwrap());
-        game.state
-            .players
-            .values_mut()
-            .for_each(|player| *player = Player::from_words(player.to_words()).unwrap());
+        game.state = states[tick - 1].clone();
+        game.scratch = Scratch::default();
+        for body in &mut game.state.bodies {
+            *body = BodyState::from_words(body.to_words()).unwrap();
+        }
+        for player in game.state.players.values_mut() {
+            *player = Player::from_words(player.to_words()).unwrap();
+        }
         game.step(command(&game, tick));
         assert_eq!(game.state.hash(), states[tick].hash(), "tick {tick}");
     }

@@ -33,7 +33,9 @@ fn mangled(random: &mut fastrand::Rng, datagram: &[u8], from: usize) -> Vec<u8> 
 
 #[test]
 fn junk_replays_and_forgeries_change_nothing() {
-    let (mut calm, mut lan, mut random) = (game(), game(), fastrand::Rng::with_seed(1));
+    let mut calm = game();
+    let mut lan = game();
+    let mut random = fastrand::Rng::with_seed(1);
     let mut recorded = vec![lan.seats[0].last_sent.clone()];
     for _ in 0..200 {
         let address = lan.seats[0].address;
@@ -110,13 +112,14 @@ fn a_recorded_hello_neither_joins_from_elsewhere_nor_joins_again() {
 
 #[test]
 fn a_joined_client_that_sends_nonsense_harms_only_itself() {
-    let (mut lan, mut random) = (game(), fastrand::Rng::with_seed(2));
+    let mut lan = game();
+    let mut random = fastrand::Rng::with_seed(2);
     let real = lan.seats[0].last_sent.clone();
     for _ in 0..300 {
         for real in [&real, &lan.seats[0].last_sent] {
-            (0..20).for_each(|_| {
-                lan.server.receive(lan.now, lan.seats[0].address, &mangled(&mut random, real, 9))
-            });
+            for _ in 0..20 {
+                lan.server.receive(lan.now, lan.seats[0].address, &mangled(&mut random, real, 9));
+            }
         }
         lan.tick();
     }
@@ -126,7 +129,8 @@ fn a_joined_client_that_sends_nonsense_harms_only_itself() {
 
 #[test]
 fn a_server_that_sends_nonsense_or_non_finite_values_crashes_no_client() {
-    let (mut lan, mut random) = (game(), fastrand::Rng::with_seed(3));
+    let mut lan = game();
+    let mut random = fastrand::Rng::with_seed(3);
     let (token, _) = Packet::decode(&lan.seats[0].last_sent).unwrap();
     let real = lan.server.last_snapshot(0).unwrap().clone();
     let kinds = [
@@ -138,7 +142,8 @@ fn a_server_that_sends_nonsense_or_non_finite_values_crashes_no_client() {
         Kind::Notice,
         Kind::Effect,
     ];
-    let (client, mut now) = (&mut lan.seats[0].client, lan.now);
+    let client = &mut lan.seats[0].client;
+    let mut now = lan.now;
     for tick in 40..3000 {
         let mut records: std::collections::BTreeMap<_, _> = real.0.iter().cloned().collect();
         for key in kinds
@@ -173,7 +178,8 @@ fn a_server_that_sends_nonsense_or_non_finite_values_crashes_no_client() {
 
 /// Answers the server's challenge, as a client that is not ours could. Returns the token.
 fn shake_hands(lan: &mut Lan, from: SocketAddr, nonce: u64, name: &str) -> u64 {
-    let (world, mut cookie) = (lan.server.level().id().world.into(), [0; 16]);
+    let world = lan.server.level().id().world.into();
+    let mut cookie = [0; 16];
     loop {
         let hello = Packet::Hello { protocol: PROTOCOL, world, cookie, name: name.into() };
         lan.server.receive(lan.now, from, &hello.encode(nonce));

@@ -54,7 +54,8 @@ fn another_world_is_told_which_files_to_copy() {
 /// Written out by hand, since every later version must still read and answer just this.
 #[test]
 fn a_hello_of_another_protocol_is_told_so() {
-    let (mut lan, nonce) = (lan(8), [9; 8]);
+    let mut lan = lan(8);
+    let nonce = [9; 8];
     let mut hello = [&b"H"[..], &nonce, b"hulken", &[200, 0]].concat();
     hello.resize(600, 0xff);
     lan.server.receive(lan.now, "127.0.0.1:9".parse().unwrap(), &hello);
@@ -71,7 +72,8 @@ fn ten_seconds_of_silence_end_it_on_both_sides() {
     lan.join(PERFECT);
     lan.join(PERFECT).up.conditions.loss = 100.0;
     lan.run(1.0);
-    (lan.seats[0].up.conditions.loss, lan.seats[0].down.conditions.loss) = (100.0, 100.0);
+    lan.seats[0].up.conditions.loss = 100.0;
+    lan.seats[0].down.conditions.loss = 100.0;
     lan.run(9.8);
     assert_eq!((lan.server.state.players.len(), lan.seats[0].client.ended()), (1, None));
     lan.run(0.4);

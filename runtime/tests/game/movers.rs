@@ -38,10 +38,8 @@ fn a_lift_carries_a_player_and_a_pile_of_crates() {
 
 #[test]
 fn a_mover_stops_sooner_than_crush_a_player_through_a_wall() {
-    let (ram, everywhere) = (
-        Bounds { min: [-3.0, 1.0, 0.0], max: [3.0, 1.5, 3.0] },
-        Bounds::around(Vec3::ZERO, Vec3::splat(30.0)),
-    );
+    let ram = Bounds { min: [-3.0, 1.0, 0.0], max: [3.0, 1.5, 3.0] };
+    let everywhere = Bounds::around(Vec3::ZERO, Vec3::splat(30.0));
     let mut game = Game::new(Builder::flat().block([-9.0, -2.05, 0.0], [9.0, -2.0, 3.0]).mover(
         ram,
         Vec3::NEG_Y * 6.0,

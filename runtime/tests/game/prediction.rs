@@ -80,7 +80,9 @@ fn two_who_push_one_crate_converge_and_corrections_are_smoothed() {
     assert!(wrong(&lan, 0)[0] > 0);
     assert!(most(drawn.windows(2).map(|pair| pair[0].distance(pair[1]))) < 0.2);
 
-    (0..2).for_each(|seat| lan.hold(seat, Default::default()));
+    for seat in 0..2 {
+        lan.hold(seat, Default::default());
+    }
     lan.run(3.0);
     let settled = wrong(&lan, 0);
     for seat in 0..2 {
@@ -104,7 +106,8 @@ fn about_two_commands_wait_whatever_the_link_does() {
     let mut lan = Lan::new(lan::level(Builder::flat()), 8);
     lan.join(Conditions { lag: 300.0, ..PERFECT });
     for lag in [300.0, 20.0, 200.0] {
-        (lan.seats[0].up.conditions.lag, lan.seats[0].down.conditions.lag) = (lag, lag);
+        lan.seats[0].up.conditions.lag = lag;
+        lan.seats[0].down.conditions.lag = lag;
         lan.run(8.0);
         let stats = lan.seats[0].client.stats;
         assert!((1..=3).contains(&stats.waiting), "{stats:?}");

@@ -143,7 +143,8 @@ fn a_fighting_bot_hunts_misses_and_kills() {
 #[test]
 fn a_score_is_part_of_the_state_outlasts_a_new_bake_and_leaves_with_its_player() {
     let mut lan = range(PERFECT);
-    let (map, state) = (lan.server.level().map.clone(), &mut lan.server.state);
+    let map = lan.server.level().map.clone();
+    let state = &mut lan.server.state;
     let kill = Change::Hurt { victim: 1, amount: 100, by: EntityId::Player(0) };
     state.apply(&map, vec![kill], &mut Vec::new());
     state.move_to(&map, &map);

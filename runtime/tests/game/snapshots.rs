@@ -25,7 +25,8 @@ fn any_view_decodes_against_any_base_one_part_at_a_time() {
         Snapshot((0..size).map(&mut record).collect::<BTreeMap<_, _>>().into_iter().collect())
     };
     for (old, new) in [(0, 0), (0, 200), (200, 0), (200, 200), (5, 5)] {
-        let (base, sent) = (snapshot(old), snapshot(new));
+        let base = snapshot(old);
+        let sent = snapshot(new);
         let parts = sent.encode(&base);
         let count = parts.len() as u8;
         let decode = |(records, index): (Vec<u8>, u8)| {
@@ -43,7 +44,8 @@ fn any_view_decodes_against_any_base_one_part_at_a_time() {
 
 /// Plays for `ticks`, and checks that each snapshot which arrives whole is the one that was sent.
 fn play_checked(lan: &mut Lan, ticks: usize, mut look: impl FnMut(&Lan)) -> usize {
-    let (mut sent, mut checked) = (BTreeMap::new(), 0);
+    let mut sent = BTreeMap::new();
+    let mut checked = 0;
     for _ in 0..ticks {
         lan.tick();
         look(lan);
@@ -66,20 +68,19 @@ fn play_checked(lan: &mut Lan, ticks: usize, mut look: impl FnMut(&Lan)) -> usiz
 fn the_server_benchmarks_scene_does_the_work_that_it_claims() {
     let level = lan::level(island::furnished());
     let mut lan = lan::eight_bots(level.clone(), PERFECT);
-    let (mut came, mut moved, mut on_arrival) =
-        ([false; 8], vec![false; level.map.bodies.len()], None);
+    let mut came = [false; 8];
+    let mut moved = vec![false; level.map.bodies.len()];
+    let mut on_arrival = None;
     let checked = play_checked(&mut lan, 1200, |lan| {
         let state = &lan.server.state;
-        state
-            .players
-            .iter()
-            .for_each(|(id, player)| came[usize::from(*id)] |= player.feet.length() < 7.5);
+        for (id, player) in &state.players {
+            came[usize::from(*id)] |= player.feet.length() < 7.5;
+        }
         if came.contains(&true) {
             let before: &Vec<_> = on_arrival.get_or_insert_with(|| state.bodies.clone());
-            moved
-                .iter_mut()
-                .zip(before.iter().zip(&state.bodies))
-                .for_each(|(moved, (a, b))| *moved |= a.position.distance(b.position) > 0.02);
+            for (moved, (a, b)) in moved.iter_mut().zip(before.iter().zip(&state.bodies)) {
+                *moved |= a.position.distance(b.position) > 0.02;
+            }
         }
     });
     assert!(came == [true; 8] && !moved.contains(&false), "{came:?} {moved:?}");
@@ -128,9 +129,9 @@ fn others_are_drawn_a_tenth_of_a_second_back_and_keep_moving_through_lost_snapsh
         );
     }
     assert_near((lan.player(0).feet.y - drawn[179]) / WALK_SPEED, 0.075 + 0.1, 0.025);
-    drawn
-        .windows(2)
-        .for_each(|pair| assert_near(pair[1] - pair[0], WALK_SPEED * DT, 0.4 * WALK_SPEED * DT));
+    for pair in drawn.windows(2) {
+        assert_near(pair[1] - pair[0], WALK_SPEED * DT, 0.4 * WALK_SPEED * DT);
+    }
 }
 
 #[test]

@@ -206,7 +206,8 @@ fn a_new_level_keeps_a_player_unless_it_is_now_inside_something() {
 #[test]
 fn random_input_on_random_terrain_never_ends_inside_it() {
     for seed in 0..60 {
-        let (roughness, cell) = ((seed % 10) as f32 * 0.3, 0.4 + (seed / 10) as f32 * 0.5);
+        let roughness = (seed % 10) as f32 * 0.3;
+        let cell = 0.4 + (seed / 10) as f32 * 0.5;
         let bump = |at: glam::Vec2| {
             roughness
                 * fastrand::Rng::with_seed(

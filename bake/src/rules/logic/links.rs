@@ -62,7 +62,9 @@ impl Reader<'_, '_> {
                 site.block.properties.get(*key).is_some_and(|value| *value != Value::None)
             })
             .collect();
-        keys.extend(keys.is_empty().then_some(INPUTS[0]));
+        if keys.is_empty() {
+            keys.push(INPUTS[0]);
+        }
         let input = |key| {
             let at = self.link(site, key)?;
             let signals = matches!(roles(self.sites[at].block)[..], [SENSOR | CONTROLLER]);

@@ -84,11 +84,9 @@ pub fn read(judge: &mut Judge<'_>, placements: &[Vec<Placement>]) -> Wiring {
     let facts = judge.facts;
     let mut wanted: Vec<bool> =
         facts.objects.iter().map(|each| !roles(&each.block).is_empty()).collect();
-    facts
-        .objects
-        .iter()
-        .filter_map(|each| each.block.properties.get(TARGET)?.object())
-        .for_each(|at| wanted[at] = true);
+    for at in facts.objects.iter().filter_map(|each| each.block.properties.get(TARGET)?.object()) {
+        wanted[at] = true;
+    }
     let mut sites = Vec::new();
     for (part, placements) in
         facts.parts.iter().zip(placements).filter(|(part, _)| wanted[part.object])

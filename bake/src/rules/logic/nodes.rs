@@ -11,7 +11,8 @@ use crate::rules::properties::{ACTUATOR, AMOUNT, CONTROLLER, SENSOR, TARGET, TEX
 impl Reader<'_, '_> {
     /// One that is at fault does nothing.
     pub fn role(&mut self, site: &Site<'_>) -> Role {
-        let (block, place) = (site.block, marker(site));
+        let block = site.block;
+        let place = marker(site);
         match block.choice(CONTROLLER).or(block.choice(ACTUATOR)).unwrap_or_default() {
             "and" => Role::And,
             "not" => Role::Not,

@@ -37,15 +37,19 @@ impl<'a> Reducer<'a, '_> {
         let weight = self.program.apply(Operator::Divide, seen, alpha);
         // A surface with no highlight has no say in how rough the mix's is.
         if self.is_matt(&a) {
-            (a.roughness, a.ior) = (b.roughness, b.ior);
+            a.roughness = b.roughness;
+            a.ior = b.ior;
         } else if self.is_matt(&b) {
-            (b.roughness, b.ior) = (a.roughness, a.ior);
+            b.roughness = a.roughness;
+            b.ior = a.ior;
         }
         // One that only shines has none in anything but how bright it is.
         if self.program.is(a_lit, 0.0) {
-            (a.metallic, a.normal) = (b.metallic, b.normal);
+            a.metallic = b.metallic;
+            a.normal = b.normal;
         } else if self.program.is(b_lit, 0.0) {
-            (b.metallic, b.normal) = (a.metallic, a.normal);
+            b.metallic = a.metallic;
+            b.normal = a.normal;
         }
         if !self.program.is_all_or_nothing(factor) {
             self.report_unlike(site, &a, &b);

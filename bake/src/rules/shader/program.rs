@@ -89,19 +89,22 @@ impl Program {
     /// Only the steps that `surface` needs, with `surface` renumbered to match.
     pub fn finish(mut self, surface: &mut Surface) -> Vec<Step> {
         let mut needed = vec![false; self.steps.len()];
-        surface.values().iter().for_each(|value| needed[usize::from(**value)] = true);
+        for value in &surface.values() {
+            needed[usize::from(**value)] = true;
+        }
         for at in (0..self.steps.len()).rev() {
             if needed[at] {
-                self.steps[at]
-                    .inputs()
-                    .iter()
-                    .for_each(|value| needed[usize::from(**value)] = true);
+                for value in &self.steps[at].inputs() {
+                    needed[usize::from(**value)] = true;
+                }
             }
         }
         let renumber = |value: &mut Value| {
             *value = needed[..usize::from(*value)].iter().filter(|each| **each).count() as Value
         };
-        surface.values().into_iter().for_each(renumber);
+        for value in surface.values() {
+            renumber(value);
+        }
         let mut kept: Vec<_> = self
             .steps
             .iter()
@@ -109,7 +112,9 @@ impl Program {
             .filter(|(_, needed)| **needed)
             .map(|(step, _)| *step)
             .collect();
-        kept.iter_mut().flat_map(Step::inputs).for_each(renumber);
+        for value in kept.iter_mut().flat_map(Step::inputs) {
+            renumber(value);
+        }
         kept
     }
 

@@ -90,7 +90,8 @@ impl<'a> Reducer<'a, '_> {
 
     fn normal_map(&mut self, site: Site<'a>, settings: &mut Reader<'_>) -> Value {
         let uv = self.attribute(settings.text("uv_map"), Attribute::RenderUv);
-        let (mut colour, strength) = (self.value(site, "Color"), self.value(site, "Strength"));
+        let mut colour = self.value(site, "Color");
+        let strength = self.value(site, "Strength");
         if settings.text("convention") == "DIRECTX" {
             let flipped = self.program.apply_to(
                 Operator::Multiply,

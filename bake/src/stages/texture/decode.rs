@@ -131,7 +131,9 @@ fn of_floats(mut floats: Rgba32FImage, style: TextureStyle) -> Texels {
     let transfer = Transfer::of(style.srgb);
     let opaque = floats.pixels().all(|texel| texel[3] >= 1.0);
     if matches!(style.alpha, Alpha::Darkens | Alpha::Ignored) {
-        floats.pixels_mut().for_each(|texel| texel[3] = 1.0);
+        for texel in floats.pixels_mut() {
+            texel[3] = 1.0;
+        }
     }
     let (width, height) = floats.dimensions();
     let bytes = RgbaImage::from_fn(width, height, |x, y| {

@@ -60,7 +60,8 @@ pub fn shrink(
                 for (sum, byte) in colour.iter_mut().zip(texel) {
                     *sum += transfer.to_linear[usize::from(*byte)] * weight;
                 }
-                (total, alpha) = (total + weight, alpha + usize::from(texel[3]));
+                total += weight;
+                alpha += usize::from(texel[3]);
             }
             let count = rows.len() * columns.len();
             let [red, green, blue] = colour.map(|sum| transfer.byte(sum / total));

@@ -125,8 +125,10 @@ impl Framing {
             pass.set_vertex_buffer(1, unmoved.slice(..));
             mesh.bind(&mut pass);
             for at in 0..TILES * TILES {
-                let (size, corner) = (self.tile, UVec2::new(at % TILES, at / TILES) * self.tile);
-                let (size, corner) = (size.as_vec2(), corner.as_vec2());
+                let size = self.tile;
+                let corner = UVec2::new(at % TILES, at / TILES) * self.tile;
+                let size = size.as_vec2();
+                let corner = corner.as_vec2();
                 pass.set_viewport(corner.x, corner.y, size.x, size.y, 0.0, 1.0);
                 views.bind(&mut pass, at as usize);
                 for chunk in &mesh.chunks {

@@ -50,7 +50,8 @@ impl Impostors {
         art: &ArchivedArt,
         loaded: &mut GpuArt,
     ) {
-        let (taken, mut spare) = (std::mem::take(&mut self.0), MOST_BYTES);
+        let taken = std::mem::take(&mut self.0);
+        let mut spare = MOST_BYTES;
         let card = loaded.meshes.len();
         loaded.meshes.push(square(gpu));
         for (at, triangles) in candidates(art, loaded) {

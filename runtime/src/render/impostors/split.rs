@@ -48,7 +48,8 @@ pub fn split(material: &Material) -> Option<Split> {
     for value in [base_colour, metallic, roughness, ior, specular, emission] {
         needed[usize::from(value)] = true;
     }
-    let (mut rest, mut kept) = (material.clone(), Vec::new());
+    let mut rest = material.clone();
+    let mut kept = Vec::new();
     for (at, step) in rest.steps.iter_mut().enumerate().rev() {
         match (*step, varies[at]) {
             _ if !needed[at] => *step = Step::Constant([0.0; 4]),
@@ -63,7 +64,11 @@ pub fn split(material: &Material) -> Option<Split> {
             {
                 return None;
             }
-            _ => inputs(*step).into_iter().for_each(|at| needed[at] = true),
+            _ => {
+                for at in inputs(*step) {
+                    needed[at] = true;
+                }
+            }
         }
     }
     if kept.is_empty() {
@@ -71,7 +76,9 @@ pub fn split(material: &Material) -> Option<Split> {
     }
     rest.surface.normal = rest.steps.len() as Value;
     rest.steps.push(Step::Normal);
-    (rest.extras, rest.backface_culling, rest.shadow_culling) = (0, false, false);
+    rest.extras = 0;
+    rest.backface_culling = false;
+    rest.shadow_culling = false;
     let fits = kept.len() <= MOST_KEPT && rest.samplers.len() + kept.len() < MAX_SAMPLERS;
     fits.then_some(Split { kept, rest })
 }
@@ -108,7 +115,8 @@ mod tests {
         let fourth = [Step::Arithmetic(Multiply, 7, 9), Step::Channel(10, 3)];
         assert!(split(&leaves(&fourth, 11, 8)).is_none(), "it reads a kept value's alpha");
         let mut mapped = leaves(&[0, 1, 2].map(|channel| Step::Channel(7, channel)), 7, 8);
-        (mapped.surface.metallic, mapped.surface.roughness) = (10, 11);
+        mapped.surface.metallic = 10;
+        mapped.surface.roughness = 11;
         assert_eq!(split(&mapped).unwrap().kept, [11, 10, 7]);
         mapped.surface.specular = 12;
         assert!(split(&mapped).is_none(), "four values");

@@ -17,7 +17,8 @@ const SIZE: [u32; 2] = [192, 192];
 /// Open cones that lean, some of them mirrored or stretched, in the sun and against black.
 fn plants(count: usize, colour: [f32; 3], coverage: Coverage) -> Archive<Render> {
     let leaf = |at: usize| {
-        let (turn, height) = (Quat::from_rotation_z(at as f32 * 2.4), at as f32 / LEAVES as f32);
+        let turn = Quat::from_rotation_z(at as f32 * 2.4);
+        let height = at as f32 / LEAVES as f32;
         let root = Vec3::new(1.0 - height, 0.0, 2.0 * height);
         let corners = [Vec3::new(0.2, 0.15, -0.1), Vec3::new(-0.1, 0.0, 0.2), Vec3::NEG_Y * 0.15];
         corners.map(|corner| turn * (root + corner) + Vec3::X * height)

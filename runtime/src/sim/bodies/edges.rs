@@ -24,9 +24,10 @@ pub fn one_plane(
     sweeps: &[Bounds],
     bodies: impl Iterator<Item = Vec3> + Clone,
 ) -> Option<(Vec3, Vec3)> {
-    let (first, body) = (triangles.first()?, bodies.clone().next()?);
-    let (origin, normal) =
-        (first.corners[0], first.normal() * first.normal().dot(body - first.corners[0]).signum());
+    let first = triangles.first()?;
+    let body = bodies.clone().next()?;
+    let origin = first.corners[0];
+    let normal = first.normal() * first.normal().dot(body - first.corners[0]).signum();
     let height = |point: Vec3| (point - origin).dot(normal);
     let carries_on = |triangle: &Triangle, side: usize| {
         let [from, to, own] = [0, 1, 2].map(|at| triangle.corners[(side + at) % 3]);
@@ -93,7 +94,8 @@ fn is_hidden(
     let furthest =
         own.corners.map(|corner| corner.dot(normal)).into_iter().fold(f32::MIN, f32::max);
     let past_edge = |side: usize| {
-        let (from, to) = (own.corners[side], own.corners[(side + 1) % 3]);
+        let from = own.corners[side];
+        let to = own.corners[(side + 1) % 3];
         let leads = |wing: Vec3| wing.dot(normal) - furthest > ALONG * wing.distance(from);
         from.dot(normal).max(to.dot(normal)) >= furthest && own.wings[side].is_some_and(leads)
     };

@@ -10,7 +10,8 @@ const SLACK: f32 = 0.04;
 
 /// All that a body can reach in one tick.
 pub(super) fn swept(kind: &BodyKind, body: &BodyState) -> Bounds {
-    let (now, travel) = (body.bounds(kind), body.velocity * DT);
+    let now = body.bounds(kind);
+    let travel = body.velocity * DT;
     let turning = (body.spin.length() * DT).min(0.5) * kind.reach();
     now.join(Bounds::new(now.low() + travel, now.high() + travel)).grown(SLACK + turning)
 }
@@ -28,12 +29,14 @@ pub fn groups(map: &Map, bodies: &[BodyState], margin: f32) -> Vec<Vec<usize>> {
     for (place, (bounds, at)) in boxes.iter().enumerate() {
         let overlapping =
             boxes[place + 1..].iter().take_while(|(other, _)| other.min[0] <= bounds.max[0]);
-        overlapping
-            .filter(|(other, _)| bounds.touches(*other))
-            .for_each(|(_, other)| sets.join(*at, *other));
+        for (_, other) in overlapping.filter(|(other, _)| bounds.touches(*other)) {
+            sets.join(*at, *other);
+        }
     }
     for joint in map.joints.iter().filter(|joint| present(&joint.child)) {
-        joint.parent.filter(present).into_iter().for_each(|parent| sets.join(parent, joint.child));
+        if let Some(parent) = joint.parent.filter(present) {
+            sets.join(parent, joint.child);
+        }
     }
     let mut members: Vec<_> =
         (0..bodies.len()).filter(present).map(|at| (sets.of(at), at)).collect();
@@ -57,7 +60,8 @@ impl UnionFind {
     }
 
     fn join(&mut self, a: usize, b: usize) {
-        let (a, b) = (self.of(a), self.of(b));
+        let a = self.of(a);
+        let b = self.of(b);
         self.0[a.max(b)] = a.min(b);
     }
 }

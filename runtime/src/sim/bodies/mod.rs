@@ -83,7 +83,8 @@ impl BodyState {
     }
 
     pub fn bounds(&self, kind: &BodyKind) -> Bounds {
-        let (turned, reach) = (kind.bounds.transformed(&self.affine()), kind.reach());
+        let turned = kind.bounds.transformed(&self.affine());
+        let reach = kind.reach();
         Bounds::new(
             turned.low().max(self.position - reach),
             turned.high().min(self.position + reach),
@@ -109,18 +110,22 @@ impl BodyState {
         if self.motion != Motion::Gone {
             self.spin += self.spin_from(kind, (at - self.centre_of_mass(kind)).cross(impulse));
             self.velocity += impulse * kind.mass.inv_mass;
-            (self.motion, self.still_ticks) = (Motion::Awake, 0);
+            self.motion = Motion::Awake;
+            self.still_ticks = 0;
         }
     }
 
     /// Every bit of it, with the velocities last, since a sleeping body has none.
     pub fn to_words(&self) -> [i32; Self::WORDS] {
-        let ([x, y, z], [i, j, k, w]) = (self.position.to_array(), self.rotation.to_array());
-        let (v, s) = (self.velocity, self.spin);
+        let [x, y, z] = self.position.to_array();
+        let [i, j, k, w] = self.rotation.to_array();
+        let v = self.velocity;
+        let s = self.spin;
         let mut words =
             bytemuck::cast([0.0, x, y, z, i, j, k, w, 0.0, v.x, v.y, v.z, s.x, s.y, s.z]);
         let [motion, .., still, _, _, _, _, _, _]: &mut [i32; Self::WORDS] = &mut words;
-        (*motion, *still) = (self.motion as i32, self.still_ticks.into());
+        *motion = self.motion as i32;
+        *still = self.still_ticks.into();
         words
     }
 
@@ -154,7 +159,8 @@ pub(super) fn step(
     log: &mut Log,
 ) {
     let map = collision.map;
-    (scratch.awake, scratch.contact_points) = (0, 0);
+    scratch.awake = 0;
+    scratch.contact_points = 0;
     if bodies.iter().all(|body| body.motion != Motion::Awake) {
         return;
     }
@@ -180,9 +186,9 @@ pub(super) fn step(
             }
         }
         if group.iter().all(|at| bodies[*at].still_ticks == STILL_TICKS) {
-            group
-                .iter()
-                .for_each(|at| bodies[*at] = BodyState::at(bodies[*at].pose(), Motion::Asleep));
+            for at in &group {
+                bodies[*at] = BodyState::at(bodies[*at].pose(), Motion::Asleep);
+            }
         }
     }
 }

@@ -63,7 +63,8 @@ pub fn resist(
         let Some(axis) = turning.try_normalize() else { continue };
         // It turns about the contact, so its centre slows with its spin. That is what lets the
         // resistance hold it on a slope.
-        let (kind, body) = (kinds[at], &mut bodies[at]);
+        let kind = kinds[at];
+        let body = &mut bodies[at];
         let swing = axis.cross(body.centre_of_mass(kind) - contact.point);
         let inertia = axis.dot(body.spin_from(kind, axis)).recip()
             + kind.mass.mass() * swing.length_squared();

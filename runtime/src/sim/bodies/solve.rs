@@ -38,8 +38,8 @@ impl PhysicsHooks for Hooks<'_> {
     }
 
     fn modify_solver_contacts(&self, context: &mut ContactModificationContext<'_>) {
-        let (first, second) =
-            (&context.colliders[context.collider1], &context.colliders[context.collider2]);
+        let first = &context.colliders[context.collider1];
+        let second = &context.colliders[context.collider2];
         let map_is_first = member(first).is_none();
         let (triangle, body) = if map_is_first { (first, second) } else { (second, first) };
         let own = &self.triangles[(triangle.user_data - TRIANGLES) as usize];
@@ -83,8 +83,9 @@ pub fn step_group(
     let before: Vec<_> = group.iter().map(|at| all[*at]).collect();
     let sweeps: Vec<_> = kinds.iter().zip(&before).map(|(kind, body)| swept(kind, body)).collect();
     let mut triangles = triangles_near(collision, &sweeps);
-    let (mut bodies, mut colliders, mut joints) =
-        (RigidBodySet::new(), ColliderSet::new(), ImpulseJointSet::new());
+    let mut bodies = RigidBodySet::new();
+    let mut colliders = ColliderSet::new();
+    let mut joints = ImpulseJointSet::new();
     let handles: Vec<_> = (0..group.len())
         .map(|at| insert_body(&mut bodies, &mut colliders, kinds[at], &before[at], at))
         .collect();
@@ -176,10 +177,10 @@ pub fn step_group(
         let mut between =
             members.map(|at| at.map_or(EntityId::Map, |at| EntityId::Body(group[at] as u16)));
         between.sort();
-        met.extend(
-            Some((between, contact.point, (a - b).dot(contact.normal)))
-                .filter(|(.., speed)| *speed > NOTABLE_SPEED),
-        );
+        let speed = (a - b).dot(contact.normal);
+        if speed > NOTABLE_SPEED {
+            met.push((between, contact.point, speed));
+        }
     }
     met.sort_by(|a, b| a.0.cmp(&b.0).then(b.2.total_cmp(&a.2)));
     met.dedup_by_key(|(between, ..)| *between);
@@ -232,7 +233,8 @@ fn triangles_near(collision: CollisionWorld<'_>, sweeps: &[Bounds]) -> Vec<Trian
     collision.triangles_in(
         sweeps.iter().fold(Bounds::EMPTY, |all, each| all.join(*each)),
         |triangle, _| {
-            let (bounds, normal) = (Bounds::of(triangle.corners), triangle.normal());
+            let bounds = Bounds::of(triangle.corners);
+            let normal = triangle.normal();
             let crosses = |sweep: &Bounds| {
                 (sweep.centre() - triangle.corners[0]).dot(normal).abs()
                     <= normal.abs().dot(sweep.size() / 2.0)

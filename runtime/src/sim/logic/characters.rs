@@ -126,7 +126,8 @@ pub(in crate::sim) fn think(
         if let Some(next) =
             row.other.filter(|_| succeeded).or((ai.age >= row.ticks).then_some(row.next))
         {
-            (ai.state, ai.age) = (next, 0);
+            ai.state = next;
+            ai.age = 0;
         }
         state.minds[at] = ai;
         state.players.insert(id, own);

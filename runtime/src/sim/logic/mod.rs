@@ -34,7 +34,8 @@ impl Cell {
     pub const WORDS: usize = 7;
 
     pub fn to_words(&self) -> [i32; Self::WORDS] {
-        let ([a, b], flags) = (self.counts, u32::from(self.on) | u32::from(self.was) << 1);
+        let [a, b] = self.counts;
+        let flags = u32::from(self.on) | u32::from(self.was) << 1;
         [
             a,
             b,
@@ -68,14 +69,13 @@ fn bit(player: PlayerId) -> u64 {
 pub(super) fn step(map: &Map, state: &mut State, inputs: &[PlayerInput], log: &mut Log) {
     let logic = &map.setup.logic;
     for (at, node) in logic.nodes.iter().enumerate() {
-        let (before, signals) =
-            (state.cells[at], node.inputs.iter().map(|input| state.cells[usize::from(*input)]));
-        let (any, all) = (
-            signals.clone().any(|input| input.on),
-            !node.inputs.is_empty() && signals.clone().all(|input| input.on),
-        );
+        let before = state.cells[at];
+        let signals = node.inputs.iter().map(|input| state.cells[usize::from(*input)]);
+        let any = signals.clone().any(|input| input.on);
+        let all = !node.inputs.is_empty() && signals.clone().all(|input| input.on);
         let who = signals.filter(|input| input.on).fold(0, |who, input| who | input.who);
-        let (rises, [a, b]) = (any && !before.was, before.counts);
+        let rises = any && !before.was;
+        let [a, b] = before.counts;
         let mut cell = Cell { on: any, was: any, who, ..before };
         match node.role {
             Role::Sense { sense, volume, mover } => {

@@ -62,7 +62,8 @@ impl<'a> CollisionWorld<'a> {
     fn moving(self) -> impl Iterator<Item = (usize, &'a ArchivedCollisionMesh, Affine3A, Bounds)> {
         let collision = &self.map.world.collision;
         collision.moving.iter().filter(move |_| !self.cells.is_empty()).filter_map(move |each| {
-            let (mover, mesh) = (each.mover as usize, &collision.meshes[each.mesh as usize]);
+            let mover = each.mover as usize;
+            let mesh = &collision.meshes[each.mesh as usize];
             let transform = self.shift(mover) * Affine3A::from_cols_array(&each.transform);
             Some((mover, mesh, transform, mesh.nodes.first()?.bounds.transformed(&transform)))
         })
@@ -104,7 +105,8 @@ pub(super) fn step(
     (node, mover): (usize, usize),
     wanted: bool,
 ) -> [u32; 2] {
-    let (kind, [come, wait]) = (&map.setup.logic.movers[mover], state.cells[node].counts);
+    let kind = &map.setup.logic.movers[mover];
+    let [come, wait] = state.cells[node].counts;
     let come = come.min(kind.ticks);
     // Once set off it goes all the way, and only there does its wait run down.
     let wait = if wanted { kind.wait } else { wait.saturating_sub((come == kind.ticks).into()) };
@@ -114,8 +116,8 @@ pub(super) fn step(
     }
     let mut cells = state.cells.clone();
     cells[node].counts[0] = next;
-    let (old, new) =
-        (CollisionWorld { map, cells: &state.cells }, CollisionWorld { map, cells: &cells });
+    let old = CollisionWorld { map, cells: &state.cells };
+    let new = CollisionWorld { map, cells: &cells };
     let swept = [old, new]
         .into_iter()
         .flat_map(CollisionWorld::moving)
@@ -135,7 +137,8 @@ pub(super) fn step(
     carry_bodies(&mut state.bodies, old, new, mover);
     for (body, kind) in state.bodies.iter_mut().zip(&map.bodies) {
         if body.motion != Motion::Gone && body.bounds(kind).grown(RESTING).touches(swept) {
-            (body.motion, body.still_ticks) = (Motion::Awake, 0);
+            body.motion = Motion::Awake;
+            body.still_ticks = 0;
         }
     }
     [next, wait]
@@ -149,7 +152,8 @@ fn carry_bodies(
     new: CollisionWorld<'_>,
     mover: usize,
 ) {
-    let (map, by) = (old.map, new.shift(mover) * old.shift(mover).inverse());
+    let map = old.map;
+    let by = new.shift(mover) * old.shift(mover).inverse();
     // The gap under a body, if the first thing below it is this mover.
     let gap = |body: &BodyState, at: usize| {
         let from = body.centre_of_mass(&map.bodies[at]);

@@ -44,7 +44,8 @@ pub fn sense(
     };
     let living = || state.players.iter().filter(|(_, player)| player.is_alive());
 
-    let (mut inside, mut on) = (0, false);
+    let mut inside = 0;
+    let mut on = false;
     let who = match sense {
         Sense::Entered | Sense::Left | Sense::Occupied => {
             let within = living().filter(|(_, each)| {

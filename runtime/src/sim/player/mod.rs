@@ -109,7 +109,8 @@ impl Player {
 
     /// The same player in a new life, as near to `feet` as there is room.
     pub fn placed(&self, collision: CollisionWorld<'_>, feet: Vec3, yaw: f32) -> Self {
-        let (yaw, commanded) = (angle(yaw), self.yaw.wrapping_sub(self.yaw_offset));
+        let yaw = angle(yaw);
+        let commanded = self.yaw.wrapping_sub(self.yaw_offset);
         let feet = surroundings::free_place(collision, feet, HEIGHT);
         Self {
             feet,
@@ -162,8 +163,9 @@ impl Player {
                 .map(i32::from);
         let [yaw, yaw_offset, breathless] =
             [self.yaw, self.yaw_offset, self.breathless].map(i32::from);
-        let (pitch, footing, crouched) =
-            (self.pitch.into(), self.footing as i32, self.crouched.into());
+        let pitch = self.pitch.into();
+        let footing = self.footing as i32;
+        let crouched = self.crouched.into();
         [
             x, y, z, vx, vy, yaw, pitch, vz, fallen, footing, crouched, reload_in, health,
             breathless, respawn_in, climb_for, life, yaw_offset,
@@ -216,7 +218,8 @@ impl Player {
 
 /// Yaw turns anticlockwise from +Y.
 pub fn look(yaw: f32, pitch: f32) -> Vec3 {
-    let ((sin_yaw, cos_yaw), (sin_pitch, cos_pitch)) = (libm::sincosf(yaw), libm::sincosf(pitch));
+    let (sin_yaw, cos_yaw) = libm::sincosf(yaw);
+    let (sin_pitch, cos_pitch) = libm::sincosf(pitch);
     Vec3::new(-sin_yaw * cos_pitch, cos_yaw * cos_pitch, sin_pitch)
 }
 
@@ -292,7 +295,8 @@ impl<'a> PlayerMove<'a> {
         player.fallen =
             if player.footing == Footing::Air { (before.fallen + drop).max(0.0) } else { 0.0 };
         if before.footing == Footing::Air && player.footing == Footing::Ground {
-            let (between, speed) = ([EntityId::Map, EntityId::Player(self.id)], -before.velocity.z);
+            let between = [EntityId::Map, EntityId::Player(self.id)];
+            let speed = -before.velocity.z;
             self.log.events.push(Event::Contact { between, at: player.feet, speed });
             if swim::surface(self.map, player).is_none() {
                 self.hurt(libm::roundf((fallen - SAFE_FALL) * FALL_DAMAGE) as u8);

@@ -43,8 +43,10 @@ pub fn push_bodies(
         .touches(player.feet, REACH)
         .filter(|touch| touch.normal.z < WALKABLE)
         .filter_map(|touch| {
-            let (body, way) = (touch.body?, -touch.normal.with_z(0.0).try_normalize()?);
-            let (kind, state) = (&turn.map.bodies[body], &turn.bodies[body]);
+            let body = touch.body?;
+            let way = -touch.normal.with_z(0.0).try_normalize()?;
+            let kind = &turn.map.bodies[body];
+            let state = &turn.bodies[body];
             // Level with its centre of mass where the player reaches that, so that a crate slides
             // instead of tipping.
             let centre = state.centre_of_mass(kind);

@@ -22,7 +22,8 @@ pub fn ride(
     let around = |collision| {
         Surroundings::new(collision, &[], player.feet, player.height(), carried.length())
     };
-    let (fixed, after) = (around(CollisionWorld::fixed(old.map)), around(new));
+    let fixed = around(CollisionWorld::fixed(old.map));
+    let after = around(new);
     let moved = |feet: Vec3, by: Vec3| slide(&fixed, feet, by / DT, Mode::Free).feet;
 
     let stands_on_it = || {

@@ -37,7 +37,9 @@ pub fn swim(
     around: &Surroundings<'_>,
     surface: f32,
 ) -> Vec3 {
-    let (buttons, stick, level) = (command.buttons, stick(command), look(radians(player.yaw), 0.0));
+    let buttons = command.buttons;
+    let stick = stick(command);
+    let level = look(radians(player.yaw), 0.0);
     let rises = buttons.has(Buttons::JUMP);
     let vertical = f32::from(rises) - f32::from(buttons.has(Buttons::CROUCH));
     let stroke = player.look() * stick.y + level.cross(Vec3::Z) * stick.x;
@@ -56,7 +58,9 @@ pub fn swim(
     player.velocity.z = player.velocity.z.min((below_floating / DT).max(0.0));
 
     let slid = slide(around, player.feet, player.velocity, Mode::Free);
-    (player.feet, player.velocity, player.footing) = (slid.feet, slid.velocity, Footing::Swimming);
+    player.feet = slid.feet;
+    player.velocity = slid.velocity;
+    player.footing = Footing::Swimming;
     if rises && stick.y > 0.0 && slid.turns > 0 && below_floating < 0.3 {
         let rise = bank(player.feet, level, around, surface).map_or(0.0, |top| top - player.feet.z);
         player.climb_for = libm::ceilf(rise / CLIMBING / DT) as u8;
@@ -86,6 +90,7 @@ pub fn climb(player: &mut Player, around: &Surroundings<'_>) -> Vec3 {
     let risen = slide(around, player.feet, Vec3::Z * CLIMBING, Mode::Free).feet;
     player.feet = slide(around, risen, onward, Mode::Walking).feet;
     player.climb_for -= 1;
-    (player.velocity, player.footing) = (onward, Footing::Air);
+    player.velocity = onward;
+    player.footing = Footing::Air;
     Vec3::ZERO
 }

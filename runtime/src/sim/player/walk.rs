@@ -55,7 +55,8 @@ fn fall(player: &mut Player, around: &Surroundings<'_>) {
     // Half of gravity on each side of the move gives the exact arc.
     let pull =
         |velocity: Vec3| velocity.with_z((velocity.z - GRAVITY * DT / 2.0).max(-FASTEST_FALL));
-    let (start, velocity) = (player.feet, pull(player.velocity));
+    let start = player.feet;
+    let velocity = pull(player.velocity);
     let slid = slide(around, start, velocity, Mode::Falling);
     // Wedged between two steep faces, it must still be able to jump out.
     let wedged = slid.turns > 1 && velocity.z < 0.0 && slid.feet.distance(start) < 1e-4;
@@ -67,7 +68,8 @@ fn fall(player: &mut Player, around: &Surroundings<'_>) {
 
 /// Moves along the ground, or over a step if that gets further, and keeps to the ground.
 fn stride(player: &mut Player, around: &Surroundings<'_>) {
-    let (start, velocity) = (player.feet, player.velocity.with_z(0.0));
+    let start = player.feet;
+    let velocity = player.velocity.with_z(0.0);
     let ground = |feet: Vec3, depth: f32| {
         let stop = around.sweep(feet, Vec3::NEG_Z * depth, true).filter(|stop| stop.holds)?;
         Some((feet - Vec3::Z * depth * stop.share, stop.touch.point.z))
@@ -113,7 +115,8 @@ pub struct Slid {
 /// Moves for one tick, turning along each surface that it meets.
 pub fn slide(around: &Surroundings<'_>, feet: Vec3, velocity: Vec3, mut mode: Mode) -> Slid {
     let mut slid = Slid { feet, velocity, turns: 0, landed: false };
-    let (mut travel, mut walls) = (velocity * DT, [Vec3::ZERO; MOST_TURNS]);
+    let mut travel = velocity * DT;
+    let mut walls = [Vec3::ZERO; MOST_TURNS];
     for _ in 0..MOST_TURNS {
         if travel.length_squared() < 1e-12 {
             break;
@@ -130,7 +133,10 @@ pub fn slide(around: &Surroundings<'_>, feet: Vec3, velocity: Vec3, mut mode: Mo
         let clear = touch.normal * 2e-4 * travel.length();
         if mode == Mode::Falling && (touch.normal.z >= WALKABLE || holds && slid.velocity.z <= 0.0)
         {
-            (slid.landed, slid.velocity.z, travel.z, mode) = (true, 0.0, 0.0, Mode::Walking);
+            slid.landed = true;
+            slid.velocity.z = 0.0;
+            travel.z = 0.0;
+            mode = Mode::Walking;
         }
         if mode == Mode::Walking && touch.normal.z >= WALKABLE {
             travel = travel.with_z(-touch.normal.with_z(0.0).dot(travel) / touch.normal.z) + clear;

@@ -35,24 +35,22 @@ fn begin(map: &Map, state: &mut State, id: u8, asked: &Value) -> PlayerInput {
     }
     state.players.entry(id).and_modify(|player| {
         if let [x, y, z] = items(&asked["at"]) {
-            (player.feet, player.velocity) = (
-                player
-                    .placed(CollisionWorld::fixed(map), Vec3::from([x, y, z].map(number)), 0.0)
-                    .feet,
-                Vec3::ZERO,
-            );
+            player.feet = player
+                .placed(CollisionWorld::fixed(map), Vec3::from([x, y, z].map(number)), 0.0)
+                .feet;
+            player.velocity = Vec3::ZERO;
         }
         player.health = asked["health"].as_u64().map_or(player.health, |health| health as u8);
     });
-    asked["say"].as_str().into_iter().for_each(|text| state.speak(id, text));
+    if let Some(text) = asked["say"].as_str() {
+        state.speak(id, text);
+    }
     let [yaw, pitch] = ["yaw", "pitch"].map(|key| sim::angle(number(&asked[key]).to_radians()));
     let buttons = BUTTONS.iter().fold(Buttons(0), |all, (name, button)| {
         all.with(*button, items(&asked["buttons"]).contains(&json!(name)))
     });
-    let (yaw, forward) = (
-        yaw.wrapping_sub(state.players[&id].yaw_offset),
-        (number(&asked["forward"]) * 127.0) as i8,
-    );
+    let yaw = yaw.wrapping_sub(state.players[&id].yaw_offset);
+    let forward = (number(&asked["forward"]) * 127.0) as i8;
     PlayerInput {
         player: id,
         command: Command { yaw, pitch: pitch as i16, forward, right: 0, buttons },
@@ -64,10 +62,11 @@ fn main() -> Result<(), Box<dyn Error>> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let folder = schemas::Folder::new(arguments.first().ok_or("name a baked folder")?);
     let map = Baked::open(folder, arguments.get(1).map(String::as_str))?.level(None)?.map;
-    let (script, logic): (Value, _) =
-        (serde_json::from_reader(std::io::stdin())?, &map.setup.logic);
-    let (mut state, mut scratch, mut results) =
-        (State::new(&map), sim::Scratch::default(), Vec::new());
+    let script: Value = serde_json::from_reader(std::io::stdin())?;
+    let logic = &map.setup.logic;
+    let mut state = State::new(&map);
+    let mut scratch = sim::Scratch::default();
+    let mut results = Vec::new();
     for step in items(&script) {
         let inputs: Vec<_> = items(&step["players"])
             .iter()
@@ -83,7 +82,8 @@ fn main() -> Result<(), Box<dyn Error>> {
                     .map(|(each, ai)| &each.states[usize::from(ai.state)].name),
             )
         };
-        let (mut visited, mut said) = (BTreeSet::new(), Vec::new());
+        let mut visited = BTreeSet::new();
+        let mut said = Vec::new();
         for _ in 0..(number(&step["seconds"]) / sim::DT).round() as u32 {
             visited.extend(states(&state));
             for event in sim::tick(&map, &mut state, &inputs, &mut scratch) {
