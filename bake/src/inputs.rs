@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use crate::stamp::Signature;
+use crate::fingerprint::Signature;
 
 /// How many levels of subfolders of a cache folder are tracked.
 const FOLDER_DEPTH: u32 = 3;

@@ -1,15 +1,17 @@
 //! A scene once it has been judged: plain data that the stages can build without further thought.
 
-use std::borrow::Cow;
-
-use glam::{Affine3A, Vec4};
+use glam::Affine3A;
 use schemas::lighting::{Lighting, Sky};
 use schemas::material::Material;
 use schemas::render::Instance;
 use schemas::sections::WideViewTable;
 use schemas::world::Setup;
 
-use crate::facts::Attribute;
+use crate::facts::{Attribute, Facts};
+use crate::texture_source::TextureSource;
+
+/// A transform that squeezes more than this cannot be undone in single precision.
+const MOST_SQUEEZE: f32 = 1e3;
 
 pub struct Level<'a> {
     pub art: Art<'a>,
@@ -67,72 +69,6 @@ pub struct Solid {
     pub mover: Option<usize>,
 }
 
-/// An image, and how one material reads it.
-pub struct TextureSource<'a> {
-    /// Which of the report's images.
-    pub image: usize,
-    pub pixels: Pixels<'a>,
-    pub style: TextureStyle,
-    /// Whether its colours are darkened by an alpha that no node reads.
-    pub darkened: bool,
-}
-
-pub enum Pixels<'a> {
-    /// A file's bytes, in whatever format.
-    Encoded(Cow<'a, [u8]>),
-    /// RGBA floats, bottom row first.
-    Raw { size: [u32; 2], values: &'a [f32] },
-    /// As Blender has decoded them: RGBA with straight alpha, bottom row first.
-    Bytes { size: [u32; 2], values: &'a [u8] },
-    /// The same as scene-linear 16-bit floats. Blender premultiplies a file's on loading, unless
-    /// its alpha is a channel of its own.
-    Halves { size: [u32; 2], values: &'a [u16], is_file: bool },
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct TextureStyle {
-    pub srgb: bool,
-    pub alpha: Alpha,
-    /// Pixel art, which compression would smear.
-    pub exact: bool,
-    /// Whether its alpha is to be cut at a half if it is crisp. Its mips then keep their coverage.
-    pub cut_out: bool,
-    /// With this, it holds only that value of the image, as its alpha.
-    pub mask: Option<Mask>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Mask {
-    Channel(u8),
-    Luminance,
-}
-
-/// What each of red, green and blue adds to a colour's brightness.
-pub const LUMINANCE: Vec4 = Vec4::new(0.2126, 0.7152, 0.0722, 0.0);
-
-impl Mask {
-    pub fn of(self, linear: Vec4) -> f32 {
-        match self {
-            Self::Channel(channel) => linear[channel.into()],
-            Self::Luminance => linear.dot(LUMINANCE),
-        }
-    }
-}
-
-/// What becomes of an image's alpha.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Alpha {
-    /// It says how much of each texel is there.
-    Coverage,
-    /// The same, and the texture's colours are multiplied by it.
-    Premultiplied,
-    /// It is a fourth channel, with no bearing on the colours.
-    Channel,
-    /// No node reads it, and then EEVEE darkens the colours by it.
-    Darkens,
-    Ignored,
-}
-
 impl Selection {
     /// The triangles of the slots that `wanted` takes, out of the `used` ones.
     pub fn of_slots(
@@ -158,4 +94,24 @@ impl Selection {
             Triangles::Listed(listed) => listed.clone(),
         }
     }
+}
+
+/// At most how many triangles are built for placements that need a mesh of their own.
+pub fn copied_triangles(facts: &Facts, solids: &[Solid]) -> usize {
+    let copied = |solid: &Solid| {
+        let copies = solid.transforms.iter().filter(|each| !is_invertible(each)).count();
+        copies * facts.geometry(solid.selection.geometry).triangles.len()
+    };
+    solids.iter().map(copied).sum()
+}
+
+/// Whether queries can be taken into the transform's space. If not, it is applied to a copy of the
+/// mesh.
+pub fn is_invertible(transform: &Affine3A) -> bool {
+    let size = |matrix: glam::Mat3A| {
+        matrix.to_cols_array().iter().fold(0.0, |most: f32, part| most.max(part.abs()))
+    };
+    let inverse = transform.inverse();
+    inverse.to_cols_array().iter().all(|part| part.abs() < 1e9)
+        && size(transform.matrix3) * size(inverse.matrix3) < MOST_SQUEEZE
 }

@@ -8,8 +8,10 @@
 
 pub mod blender;
 mod cache;
+mod encoders;
 pub mod facts;
 pub mod finding;
+mod fingerprint;
 pub mod fix;
 pub mod import;
 pub mod inputs;
@@ -25,6 +27,9 @@ mod python;
 pub mod rules;
 mod stages;
 mod stamp;
+mod texture_source;
+mod value;
+mod version;
 
 /// Changes whenever the code that bakes does.
 const FINGERPRINT: &str = env!("BAKE_FINGERPRINT");

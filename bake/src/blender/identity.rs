@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::{Blender, Launcher, Pin, locate};
-use crate::stamp::Signature;
+use crate::fingerprint::Signature;
 
 #[derive(Serialize, Deserialize)]
 pub struct Identity {

@@ -15,7 +15,9 @@ use anyhow::Result;
 pub use child::{Blender, BlenderError};
 pub(crate) use identity::Identity;
 pub use install::{find_python, install};
-pub use pin::{Pin, Version};
+pub use pin::Pin;
+
+pub use crate::version::Version;
 
 /// Options for finding or installing a Blender.
 #[derive(Clone, Debug)]

@@ -6,7 +6,6 @@
 mod geometry;
 mod nodes;
 pub(crate) mod supplement;
-mod value;
 
 use std::collections::BTreeMap;
 use std::ops::Deref;
@@ -14,10 +13,10 @@ use std::ops::Deref;
 use glam::Affine3A;
 use serde::Deserialize;
 
+pub use crate::value::{Setting, Value};
 pub use geometry::{Attribute, Geometry, GeometryFacts, Layer};
 pub use nodes::{Node, Socket, Tree};
 use supplement::{Supplement, Supplemented};
-pub use value::{Setting, Value};
 
 /// A flat buffer, owned or borrowed from Python. It must be 4-byte aligned.
 pub type Buffer = Box<dyn AsRef<[u8]> + Send + Sync>;

@@ -6,8 +6,8 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use super::{BufferId, Facts, InvalidFacts, require, within};
-use crate::blender::Version;
 use crate::finding::Kind;
+use crate::version::Version;
 
 #[derive(Deserialize, Default, Debug)]
 #[serde(default)]

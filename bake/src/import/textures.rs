@@ -117,7 +117,7 @@ fn as_png(source: &Source, name: &str, bytes: Vec<u8>) -> Result<(DynamicImage, 
     let format = image::guess_format(&bytes).ok().with_context(unreadable)?;
     let mut reader = image::ImageReader::with_format(Cursor::new(&bytes), format);
     let (width, height) =
-        crate::rules::images::reader(&bytes).into_dimensions().with_context(unreadable)?;
+        crate::texture_source::reader(&bytes).into_dimensions().with_context(unreadable)?;
     ensure!(
         width.max(height) <= MAX_SIDE,
         "its image {name:?} is {width} x {height} texels, and the most is {MAX_SIDE} along a side"

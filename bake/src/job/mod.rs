@@ -1,7 +1,7 @@
 //! One bake of one file, from the check that nothing changed to the new manifest.
 
-mod building;
 mod ownership;
+mod pipeline;
 
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -19,12 +19,13 @@ use crate::blender::{BlenderError, Launcher, Pin};
 use crate::cache::{Cache, Key};
 use crate::facts::Facts;
 use crate::finding::{Finding, Severity, counted};
+use crate::fingerprint::{self, FileFingerprint, Signature};
 use crate::inputs::Inputs;
 use crate::origins::Origins;
 use crate::progress::Progress;
 use crate::project::Project;
 use crate::rules::files::{BLENDER_FAILED, NOT_A_BLEND};
-use crate::stamp::{self, FileFingerprint, Signature, Stamp};
+use crate::stamp::Stamp;
 use crate::{paths, rules};
 
 /// How often a bake starts again because a source was saved while it ran.
@@ -135,7 +136,9 @@ impl Job {
                     blender: launcher.identity(paths::folder_of(&self.source)),
                     archives,
                     inputs,
-                    folders: folders.map(|each| (each.clone(), stamp::listing(each))).collect(),
+                    folders: folders
+                        .map(|each| (each.clone(), fingerprint::listing(each)))
+                        .collect(),
                     outputs,
                     findings: outcome.findings.clone(),
                 };

@@ -153,7 +153,7 @@ pub fn check_path(
 }
 
 fn check_note(judge: &mut Judge<'_>, asset: &Path) {
-    if !judge.project.marked || !asset.starts_with(&judge.project.root) {
+    if judge.policy.root.is_none_or(|root| !asset.starts_with(root)) {
         return;
     }
     let notes: [PathBuf; 2] = [paths::note_of(asset), asset.with_extension("md")];

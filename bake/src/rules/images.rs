@@ -1,7 +1,6 @@
 //! Images: where their bytes come from, and what is found once they are decoded.
 
 use std::borrow::Cow;
-use std::io::Cursor;
 use std::path::{Path, PathBuf};
 
 use image::{ColorType, ImageDecoder, ImageFormat, ImageReader};
@@ -14,9 +13,8 @@ use super::{Fault, Judge, files, rules};
 use crate::facts::Image;
 use crate::facts::supplement::Decoded;
 use crate::finding::{Action, Kind};
-use crate::level::{Alpha, Pixels, TextureSource};
 use crate::paths::{self, Lookup};
-use crate::stages::texture::Survey;
+use crate::texture_source::{Alpha, Pixels, Survey, TextureSource, reader};
 
 rules! {
     IMAGE_MISSING = Broken "image-missing", "A rendered image is missing",
@@ -220,7 +218,7 @@ fn pixels<'a>(judge: &mut Judge<'a>, at: usize, faults: &mut Vec<Fault>) -> Opti
         Some(buffer) => Cow::Borrowed(facts.bytes(buffer)),
         None => {
             let file = find_file(judge, at, MAGENTA)?;
-            if judge.project.marked && !file.starts_with(judge.project.textures()) {
+            if judge.policy.root.is_some() && !file.starts_with(&judge.policy.textures) {
                 let fault = TEXTURE_FOLDER.fault("is not under assets/textures").at(
                     PANEL,
                     "File Path",
@@ -292,13 +290,6 @@ fn decoded_pixels<'a>(
 }
 
 /// A reader that detects the format from the content. The fallback is TGA, which has no signature.
-pub fn reader(bytes: &[u8]) -> ImageReader<Cursor<&[u8]>> {
-    ImageReader::with_format(
-        Cursor::new(bytes),
-        image::guess_format(bytes).unwrap_or(ImageFormat::Tga),
-    )
-}
-
 fn header(bytes: &[u8]) -> Result<(ImageFormat, [u32; 2]), String> {
     use ImageFormat::{Bmp, Jpeg, Png, Tga, Tiff, WebP};
     let format = reader(bytes).format().unwrap_or(Tga);
@@ -343,7 +334,7 @@ fn unpacking(judge: &Judge<'_>, image: &Image, bytes: &[u8], extension: &str) ->
     let name = &image.block.name;
     let named = name.rsplit_once('.').filter(|(_, end)| ImageFormat::from_extension(end).is_some());
     let stem = paths::portable_stem(named.map_or(name, |(stem, _)| stem));
-    let plain = judge.project.textures().join(format!("{stem}.{extension}"));
+    let plain = judge.policy.textures.join(format!("{stem}.{extension}"));
     let rivals =
         judge.facts.images.iter().filter(|each| each.packed.is_some() && each.block.name != *name);
     let taken = std::fs::read(&plain).is_ok_and(|there| there != bytes)

@@ -8,7 +8,16 @@ use crate::facts::{Block, Facts};
 use crate::finding::{Action, Finding, Fix, Kind, Severity, Subject};
 use crate::inputs::Inputs;
 use crate::paths;
-use crate::project::Project;
+
+/// What a project asks of the rules.
+pub struct Policy<'a> {
+    /// The project's folder, if a `bake.toml` marks it.
+    pub root: Option<&'a Path>,
+    /// Where textures belong.
+    pub textures: PathBuf,
+    /// How a rule is reported. `None` means that it is off.
+    pub severity: &'a (dyn Fn(&Rule) -> Option<Severity> + Sync),
+}
 
 /// A fault in one datablock, as a check reports it before grouping.
 #[derive(Clone)]
@@ -137,7 +146,7 @@ impl Grouped {
 
 pub struct Judge<'a> {
     pub facts: &'a Facts,
-    pub project: &'a Project,
+    pub policy: Policy<'a>,
     pub draft: bool,
     /// The scene's .blend, which need not exist yet.
     pub source: &'a Path,
@@ -152,10 +161,10 @@ pub struct Judge<'a> {
 }
 
 impl<'a> Judge<'a> {
-    pub fn new(facts: &'a Facts, source: &'a Path, project: &'a Project, draft: bool) -> Self {
+    pub fn new(facts: &'a Facts, source: &'a Path, policy: Policy<'a>, draft: bool) -> Self {
         Self {
             facts,
-            project,
+            policy,
             draft,
             source,
             inputs: Inputs::default(),
@@ -218,7 +227,7 @@ impl<'a> Judge<'a> {
             |group: Grouped| {
                 let Fault { rule, instead, .. } = &group.fault;
                 let waived = instead.is_some() || rule.group.severity() == Severity::Warning;
-                let level = self.project.severity(rule)?;
+                let level = (self.policy.severity)(rule)?;
                 Some(group.finding(
                     if self.draft && waived { Severity::Warning } else { level },
                     self.source,

@@ -4,8 +4,8 @@ use schemas::archive::MAX_BYTES;
 use schemas::render::Instance;
 
 use super::{Judge, rules};
-use crate::level::Level;
-use crate::stages::{collision, texture};
+use crate::level::{Level, copied_triangles};
+use crate::texture_source::bytes_needed;
 
 rules! {
     LIMIT = Broken "limit", "The level is larger than the game's limits",
@@ -35,9 +35,15 @@ pub fn was_read_whole(judge: &mut Judge<'_>) -> bool {
     !judge.has_fatal_fault()
 }
 
+/// Checks the size in bytes of what was built for each archive.
+pub fn check_sizes(judge: &mut Judge<'_>, art: usize, collision: usize) {
+    report_limit(judge, "bytes of textures and meshes", art, MAX_BYTES);
+    report_limit(judge, "bytes of collision", collision, MAX_BYTES);
+}
+
 /// What is known to be too large before anything is built.
 pub fn check_plan(judge: &mut Judge<'_>, level: &Level<'_>) {
-    let textures = level.art.textures.iter().map(texture::bytes_needed);
+    let textures = level.art.textures.iter().map(bytes_needed);
     let instances =
         level.art.drawn.iter().map(|drawn| drawn.instances.len() * size_of::<Instance>());
     report_limit(
@@ -46,7 +52,7 @@ pub fn check_plan(judge: &mut Judge<'_>, level: &Level<'_>) {
         textures.chain(instances).sum(),
         MAX_BYTES,
     );
-    let copied = collision::copied_triangles(judge.facts, &level.solids);
+    let copied = copied_triangles(judge.facts, &level.solids);
     report_limit(
         judge,
         "triangles in solid instances that are squashed flat",

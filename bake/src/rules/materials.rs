@@ -13,7 +13,8 @@ use super::water::WATER_MATERIAL;
 use super::{Judge, images, rules};
 use crate::facts::Block;
 use crate::finding::Kind;
-use crate::level::{Alpha, Art, Mask, MaterialSource, Pixels, TextureSource, TextureStyle};
+use crate::level::{Art, MaterialSource};
+use crate::texture_source::{Alpha, Mask, Pixels, TextureSource, TextureStyle};
 
 rules! {
     DITHER_EXPOSED = Advice "dither-exposed", "A half transparent Dithered material is seen under an Exposure",

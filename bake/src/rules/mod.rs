@@ -38,7 +38,7 @@ use schemas::world::{MAX_BODIES, Setup};
 use crate::facts::Facts;
 use crate::finding::Severity;
 use crate::level::Level;
-pub(crate) use judge::{Fault, Judge};
+pub(crate) use judge::{Fault, Judge, Policy};
 pub(crate) use materials::Materials;
 
 /// Texels around the horizon of a sky that Blender renders.

@@ -5,9 +5,9 @@
 //! [`inert`](super::inert) lists.
 
 use super::{Fault, Judge, Rule, inert, interface, rules};
-use crate::blender::Version;
 use crate::facts::{Facts, Setting, SettingsId, Value};
 use crate::finding::{Action, Subject};
+use crate::version::Version;
 
 rules! {
     SETTING_NOT_DRAWN = Look "setting-not-drawn", "A setting that the game does not draw has been changed",

@@ -10,21 +10,23 @@ use schemas::render::{Art, Instance, Prefab};
 use schemas::sections::{FloatTexture, FloatTextures, MaterialFlags, Sections};
 
 use super::AssetBuilder;
-use super::mesh::{self, Streams};
-use super::texture::{self, Survey};
 use crate::cache::Key;
+use crate::encoders::mesh::{self, Streams};
+use crate::encoders::texture;
 use crate::facts::Attribute;
-use crate::level::{self, Drawn, Pixels, TextureSource};
+use crate::level::{self, Drawn};
 use crate::progress::Cancelled;
+use crate::texture_source::{Pixels, Survey, TextureSource};
 
-/// What an [`Art`] has no field for.
-pub struct Refinements {
+/// An [`Art`], and what goes into sections since that has no field for it.
+pub struct BuiltArt {
+    pub root: Art,
     flags: MaterialFlags,
     float_textures: FloatTextures,
 }
 
-impl Refinements {
-    /// Only those that say something.
+impl BuiltArt {
+    /// Leaves out a section that would hold only defaults.
     pub fn sections(&self) -> Result<Sections, Fault> {
         let mut sections = Sections::default();
         if self.flags.0.iter().any(|flags| *flags != 0) {
@@ -37,7 +39,8 @@ impl Refinements {
     }
 
     pub fn bytes(&self) -> usize {
-        self.float_textures.0.iter().map(|texture| size_of_val(&*texture.halves)).sum()
+        let floats = self.float_textures.0.iter().map(|texture| size_of_val(&*texture.halves));
+        bytes_in(&self.root) + floats.sum::<usize>()
     }
 }
 
@@ -47,7 +50,7 @@ impl AssetBuilder<'_> {
         &self,
         art: &level::Art<'_>,
         mut surveyed: impl FnMut(&TextureSource<'_>, &Survey),
-    ) -> Result<(Art, Refinements), Cancelled> {
+    ) -> Result<BuiltArt, Cancelled> {
         let (mut textures, texture_of) =
             self.build_distinct("Encoding textures", &art.textures, texture_key, |source, key| {
                 self.cache.get_or_build(key, || texture::build(source, key.into()))
@@ -121,8 +124,8 @@ impl AssetBuilder<'_> {
             }
         }
         let textures = textures.into_iter().map(|built| built.texture).collect();
-        let art = Art { textures, materials, meshes, prefabs: prefabs.collect() };
-        Ok((art, Refinements { flags: MaterialFlags(flags), float_textures }))
+        let root = Art { textures, materials, meshes, prefabs: prefabs.collect() };
+        Ok(BuiltArt { root, flags: MaterialFlags(flags), float_textures })
     }
 }
 
@@ -160,7 +163,7 @@ pub fn extent(art: &Art, carriers: &[Affine3A]) -> Bounds {
     all
 }
 
-pub fn bytes_in(art: &Art) -> usize {
+fn bytes_in(art: &Art) -> usize {
     let mesh = |mesh: &schemas::render::Mesh| {
         size_of_val(&*mesh.vertices) + size_of_val(&*mesh.extras) + 2 * mesh.indices.len()
     };

@@ -1,18 +1,14 @@
 //! Builds the world's collision: each solid mesh once, and a hierarchy of where they stand.
 
-use foldhash::{HashMap, HashMapExt};
-use glam::{Affine3A, Vec3};
+use glam::Affine3A;
 use schemas::Bounds;
 use schemas::collision::{Collision, CollisionMesh, Moving};
 use schemas::logic::Mover;
 
 use super::AssetBuilder;
-use crate::facts::{Facts, Geometry};
-use crate::level::{Selection, Solid};
+use crate::encoders;
+use crate::level::{Selection, Solid, is_invertible};
 use crate::progress::Cancelled;
-
-/// A transform that squeezes more than this cannot be undone in single precision.
-const MOST_SQUEEZE: f32 = 1e3;
 
 struct Job<'a> {
     selection: &'a Selection,
@@ -50,7 +46,11 @@ impl AssetBuilder<'_> {
             self.build_distinct("Building collision", &jobs, key, |job, key| {
                 let geometry = self.facts.geometry(job.selection.geometry);
                 self.cache.get_or_build(key, || {
-                    build(&geometry, &job.selection.triangles(&geometry), &job.applied)
+                    encoders::collision::build(
+                        &geometry,
+                        &job.selection.triangles(&geometry),
+                        &job.applied,
+                    )
                 })
             })?;
 
@@ -74,15 +74,6 @@ impl AssetBuilder<'_> {
     }
 }
 
-/// At most how many triangles are built for placements that need a mesh of their own.
-pub fn copied_triangles(facts: &Facts, solids: &[Solid]) -> usize {
-    let copied = |solid: &Solid| {
-        let copies = solid.transforms.iter().filter(|each| !is_invertible(each)).count();
-        copies * facts.geometry(solid.selection.geometry).triangles.len()
-    };
-    solids.iter().map(copied).sum()
-}
-
 pub fn bytes_in(collision: &Collision) -> usize {
     let mesh = |mesh: &CollisionMesh| {
         size_of_val(&*mesh.vertices) + size_of_val(&*mesh.faces) + size_of_val(&*mesh.nodes)
@@ -90,44 +81,4 @@ pub fn bytes_in(collision: &Collision) -> usize {
     collision.meshes.iter().map(mesh).sum::<usize>()
         + size_of_val(&*collision.placements)
         + size_of_val(&*collision.nodes)
-}
-
-fn is_invertible(transform: &Affine3A) -> bool {
-    let size = |matrix: glam::Mat3A| {
-        matrix.to_cols_array().iter().fold(0.0, |most: f32, part| most.max(part.abs()))
-    };
-    let inverse = transform.inverse();
-    inverse.to_cols_array().iter().all(|part| part.abs() < 1e9)
-        && size(transform.matrix3) * size(inverse.matrix3) < MOST_SQUEEZE
-}
-
-fn build(geometry: &Geometry<'_>, triangles: &[u32], applied: &Affine3A) -> CollisionMesh {
-    // Vertices at one place are one, so that a mesh split along its seams is still connected.
-    let mut by_place = HashMap::with_capacity(geometry.positions.len().min(3 * triangles.len()));
-    let mut welded = vec![u32::MAX; geometry.positions.len()];
-    let mut vertices = Vec::<Vec3>::new();
-    let mut faces = Vec::with_capacity(triangles.len());
-    for &triangle in triangles {
-        let [a, b, c] =
-            geometry.points_of(triangle as usize).map(|point| applied.transform_point3(point));
-        if (b - a).cross(c - a).length_squared() == 0.0 {
-            continue;
-        }
-        let mut corners = geometry.vertices_of(triangle as usize);
-        for (corner, point) in corners.iter_mut().zip([a, b, c]) {
-            let known = &mut welded[*corner as usize];
-            if *known == u32::MAX {
-                // Adding zero makes the two zeros one.
-                *known = *by_place
-                    .entry((point + 0.0).to_array().map(f32::to_bits))
-                    .or_insert_with(|| {
-                        vertices.push(point);
-                        vertices.len() as u32 - 1
-                    });
-            }
-            *corner = *known;
-        }
-        faces.push(corners);
-    }
-    CollisionMesh::new(vertices, &faces)
 }

@@ -1,13 +1,11 @@
 //! The stages that build archives from a judged level. They make no choices and report no faults.
 //!
-//! Each texture, mesh and collision mesh is built alone, from nothing but what its key covers, so
-//! all of them are cached and all run side by side.
+//! Each texture, mesh and collision mesh goes through one of the [encoders](crate::encoders),
+//! with nothing but what its key covers, so all of them are cached and all run side by side.
 
 pub mod art;
 pub mod collision;
-mod mesh;
-mod simplify;
-pub mod texture;
+pub mod layout;
 
 use std::collections::HashMap;
 

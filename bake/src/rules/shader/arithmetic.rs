@@ -8,7 +8,7 @@ use schemas::material::{Step, Value};
 
 use super::{Reader, Reducer, Signal, Site};
 use crate::facts::Socket;
-use crate::level::LUMINANCE;
+use crate::texture_source::LUMINANCE;
 
 impl<'a> Reducer<'a, '_> {
     pub(super) fn arithmetic(

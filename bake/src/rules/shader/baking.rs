@@ -69,7 +69,7 @@ pub fn offer(judge: &Judge<'_>, material: usize) -> Option<Action> {
         }
         meshes.push(at);
     }
-    let folder = judge.project.textures();
+    let folder = judge.policy.textures.clone();
     let path = paths::stored(&folder, paths::folder_of(&judge.file_of(library)))?;
     (area <= MOST_AREA).then_some(Action::BakeMaterial { folder, path })
 }

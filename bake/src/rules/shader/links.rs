@@ -8,8 +8,8 @@ use schemas::material::{Operator, Step, Surface, Value};
 
 use super::{MAX_DEPTH, MAX_VISITS, Reducer, Signal, Site};
 use crate::facts::{Facts, Socket};
-use crate::level::LUMINANCE;
 use crate::rules::settings::Reader;
+use crate::texture_source::LUMINANCE;
 
 /// The nodes that Blender folds when their inputs are constant.
 const FOLDED: [&str; 11] = [

@@ -3,8 +3,8 @@
 use schemas::material::{Extension, MAX_SAMPLERS, Operator, Step, Value};
 
 use super::{NODE_NOT_DRAWN, Reader, Reducer, Site, intern};
-use crate::level::{Alpha, LUMINANCE, Mask};
 use crate::rules::images::{self, IMAGE_MISSING};
+use crate::texture_source::{Alpha, LUMINANCE, Mask};
 
 /// A UDIM's first tile, and how many lie along U.
 const FIRST_TILE: u32 = 1001;

@@ -8,15 +8,12 @@ mod transfer;
 use image::RgbaImage;
 use intel_tex_2::{RgbaSurface, bc7};
 use rayon::prelude::*;
-use schemas::render::{Encoding, Texture, TextureLayout};
+use schemas::render::{Encoding, Texture};
 
-use crate::level::{Pixels, TextureSource, TextureStyle};
-use crate::rules::images;
+use crate::texture_source::{Survey, TextureSource, layout};
 use decode::Texels;
 use transfer::Transfer;
 
-/// Below this many texels compression saves little, and such images are often palettes.
-const FEWEST_COMPRESSED: u32 = 256 * 256;
 /// Rows that one thread compresses at a time.
 const BAND_ROWS: usize = 64;
 
@@ -26,17 +23,6 @@ pub struct Built {
     /// The same as 16-bit floats, where it needs them.
     pub halves: Option<Vec<u16>>,
     pub survey: Survey,
-}
-
-/// What the rules need to know of the texels.
-#[derive(rkyv::Archive, rkyv::Serialize, rkyv::Deserialize)]
-pub struct Survey {
-    pub error: Option<String>,
-    pub opaque: bool,
-    /// Of the texels that show at all, the share that is far from opaque.
-    pub soft_share: f32,
-    /// Whether it was to be cut out, and can be.
-    pub crisp: bool,
 }
 
 pub fn build(source: &TextureSource<'_>, key: [u8; 32]) -> Built {
@@ -74,26 +60,6 @@ pub fn build(source: &TextureSource<'_>, key: [u8; 32]) -> Built {
     }
 }
 
-fn layout([width, height]: [u32; 2], style: TextureStyle) -> TextureLayout {
-    let compress =
-        !style.exact && width * height >= FEWEST_COMPRESSED && width % 4 == 0 && height % 4 == 0;
-    let encoding = if compress { Encoding::Bc7 } else { Encoding::Rgba8 };
-    TextureLayout { width, height, encoding, srgb: style.srgb }
-}
-
-/// With its mips, going by the image's header.
-pub fn bytes_needed(source: &TextureSource<'_>) -> usize {
-    let size = match &source.pixels {
-        Pixels::Encoded(bytes) => {
-            images::reader(bytes).into_dimensions().map_or([1; 2], Into::into)
-        }
-        Pixels::Raw { size, .. } | Pixels::Bytes { size, .. } | Pixels::Halves { size, .. } => {
-            *size
-        }
-    };
-    layout(size, source.style).levels().map(|(.., bytes)| bytes).sum()
-}
-
 fn compressed(image: &RgbaImage, has_alpha: bool) -> Vec<u8> {
     let width = image.width().next_multiple_of(4);
     let height = image.height().next_multiple_of(4);
@@ -120,7 +86,7 @@ fn compressed(image: &RgbaImage, has_alpha: bool) -> Vec<u8> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::level::Alpha;
+    use crate::texture_source::{Alpha, Pixels, TextureStyle};
 
     fn mips(
         side: u32,

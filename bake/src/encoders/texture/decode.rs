@@ -4,10 +4,8 @@ use glam::Vec4;
 use half::f16;
 use image::{ColorType, DynamicImage, Rgba32FImage, RgbaImage};
 
-use super::FEWEST_COMPRESSED;
 use super::transfer::Transfer;
-use crate::level::{Alpha, Pixels, TextureStyle};
-use crate::rules::images;
+use crate::texture_source::{self, Alpha, FEWEST_COMPRESSED, Pixels, TextureStyle};
 
 /// How far past 0 or 1 a value may lie and still be clamped. Lossy formats overshoot a little.
 const OVERSHOOT: f32 = 0.02;
@@ -32,7 +30,7 @@ pub fn decode(pixels: &Pixels<'_>, style: TextureStyle) -> Result<Texels, String
     let too_few = "it has too few texels";
     let mut texels = match pixels {
         Pixels::Encoded(bytes) => {
-            let mut reader = images::reader(bytes);
+            let mut reader = texture_source::reader(bytes);
             // Its size has been checked, and at the most allowed it passes the decoder's own limit.
             reader.no_limits();
             let mut image = reader.decode().map_err(|error| error.to_string())?;

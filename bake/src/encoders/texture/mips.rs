@@ -5,7 +5,7 @@ use image::{Rgba32FImage, RgbaImage};
 use schemas::render::TextureLayout;
 
 use super::transfer::Transfer;
-use crate::level::{Alpha, TextureStyle};
+use crate::texture_source::{Alpha, TextureStyle};
 
 /// The texels along one side that lie under texel `at` of the next level.
 fn span(at: u32, from: u32, to: u32) -> std::ops::Range<usize> {

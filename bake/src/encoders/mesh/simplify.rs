@@ -8,7 +8,7 @@ use glam::Vec3;
 use meshopt::{SimplifyOptions, VertexDataAdapter};
 use schemas::render::{LEVELS, Vertex};
 
-use super::mesh::Streams;
+use super::Streams;
 
 /// Each level of detail aims at this share of the one before.
 const LEVEL_SHARE: f32 = 0.4;

@@ -1,6 +1,8 @@
 //! Builds a mesh for drawing: compact chunks, each welded, ordered for the GPU's caches and
 //! simplified into levels of detail.
 
+mod simplify;
+
 use foldhash::{HashMap, HashMapExt};
 use glam::Vec3;
 use rayon::prelude::*;
@@ -8,8 +10,8 @@ use schemas::Bounds;
 use schemas::hierarchy::{self, Item};
 use schemas::render::{Chunk, LEVELS, Level, Mesh, Vertex};
 
-use super::simplify::simplify;
 use crate::facts::{Geometry, Layer};
+use simplify::simplify;
 
 /// Small enough for 16-bit indices, and for a terrain to be culled in pieces.
 const CHUNK_TRIANGLES: usize = 8192;

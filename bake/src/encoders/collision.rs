@@ -1,0 +1,39 @@
+//! Builds one collision mesh: welded, with no degenerate triangles, under its own hierarchy.
+
+use foldhash::{HashMap, HashMapExt};
+use glam::{Affine3A, Vec3};
+use schemas::collision::CollisionMesh;
+
+use crate::facts::Geometry;
+
+/// `applied` is a transform that goes into the vertices.
+pub fn build(geometry: &Geometry<'_>, triangles: &[u32], applied: &Affine3A) -> CollisionMesh {
+    // Vertices at one place are one, so that a mesh split along its seams is still connected.
+    let mut by_place = HashMap::with_capacity(geometry.positions.len().min(3 * triangles.len()));
+    let mut welded = vec![u32::MAX; geometry.positions.len()];
+    let mut vertices = Vec::<Vec3>::new();
+    let mut faces = Vec::with_capacity(triangles.len());
+    for &triangle in triangles {
+        let [a, b, c] =
+            geometry.points_of(triangle as usize).map(|point| applied.transform_point3(point));
+        if (b - a).cross(c - a).length_squared() == 0.0 {
+            continue;
+        }
+        let mut corners = geometry.vertices_of(triangle as usize);
+        for (corner, point) in corners.iter_mut().zip([a, b, c]) {
+            let known = &mut welded[*corner as usize];
+            if *known == u32::MAX {
+                // Adding zero makes the two zeros one.
+                *known = *by_place
+                    .entry((point + 0.0).to_array().map(f32::to_bits))
+                    .or_insert_with(|| {
+                        vertices.push(point);
+                        vertices.len() as u32 - 1
+                    });
+            }
+            *corner = *known;
+        }
+        faces.push(corners);
+    }
+    CollisionMesh::new(vertices, &faces)
+}

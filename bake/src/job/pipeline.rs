@@ -1,0 +1,127 @@
+//! From facts to archives in memory. [`Pipeline::scene`] is the list of a bake's stages.
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use anyhow::{Result, anyhow};
+use schemas::Archive;
+use schemas::archive::Kind;
+use schemas::world::World;
+
+use super::{Archives, Job, Outcome, Status};
+use crate::facts::Facts;
+use crate::level::{Art, Level};
+use crate::progress::{Cancelled, Progress};
+use crate::rules::{self, Judge, Policy, draft_spawn, images, limits, spawns};
+use crate::stages::art::BuiltArt;
+use crate::stages::layout::{self, Layout};
+use crate::stages::{AssetBuilder, collision};
+
+struct Pipeline<'a> {
+    job: &'a Job,
+    facts: &'a Facts,
+    judge: Judge<'a>,
+    builder: AssetBuilder<'a>,
+    progress: &'a Progress,
+}
+
+impl Job {
+    /// Runs the rules and the stages. There are archives unless it is refused.
+    pub fn judge(&self, facts: &Facts, progress: &Progress) -> Result<(Outcome, Option<Archives>)> {
+        progress.begin("Checking the rules", 0)?;
+        let cache = self.cache();
+        let policy = Policy {
+            root: self.project.marked.then_some(&self.project.root),
+            textures: self.project.textures(),
+            severity: &|rule| self.project.severity(rule),
+        };
+        let mut pipeline = Pipeline {
+            job: self,
+            facts,
+            judge: Judge::new(facts, &self.source, policy, self.options.draft),
+            builder: AssetBuilder::new(facts, &cache, progress),
+            progress,
+        };
+        let archives = if !limits::was_read_whole(&mut pipeline.judge) {
+            None
+        } else if self.is_model() {
+            pipeline.model()?
+        } else {
+            pipeline.scene()?
+        };
+        let (findings, inputs) = pipeline.judge.finish();
+        let mut outcome =
+            Outcome { encoded: cache.built.load(Relaxed), ..Outcome::of(findings, inputs) };
+        let archives = archives.filter(|_| outcome.status == Status::Baked);
+        outcome.triangles = match &archives {
+            Some(Archives::Scene(render, _)) => render.art.triangle_count(),
+            Some(Archives::Model(model)) => model.art.triangle_count(),
+            None => 0,
+        };
+        Ok((outcome, archives))
+    }
+}
+
+impl Pipeline<'_> {
+    fn scene(&mut self) -> Result<Option<Archives>> {
+        let level = rules::read_level(self.facts, &mut self.judge);
+        if self.judge.has_fatal_fault() {
+            return Ok(None);
+        }
+
+        let art = self.build_art(&level.art)?;
+        let (collision, extent) =
+            self.builder.collision(&level.solids, &level.setup.logic.movers)?;
+        limits::check_sizes(&mut self.judge, art.bytes(), collision::bytes_in(&collision));
+        if self.judge.has_fatal_fault() {
+            return Ok(None);
+        }
+
+        self.progress.begin("Laying out the archives", 0)?;
+        let job = self.job;
+        let render = layout::render(&level, art)?;
+        let world = layout::world(&level, collision, extent);
+        let (render, archived) =
+            rayon::join(move || archive(job, &render), || archive(job, &world));
+        let world = self.settle_spawns(&level, world, archived?)?;
+        Ok(Some(Archives::Scene(render?, world)))
+    }
+
+    fn model(&mut self) -> Result<Option<Archives>> {
+        let art = rules::dummy::read_model(self.facts, &mut self.judge);
+        let art = self.build_art(&art)?;
+        if self.judge.has_fatal_fault() {
+            return Ok(None);
+        }
+        Ok(Some(Archives::Model(archive(self.job, &layout::model(art)?)?)))
+    }
+
+    /// Also runs the rules that need each image's texels.
+    fn build_art(&mut self, art: &Art<'_>) -> Result<BuiltArt, Cancelled> {
+        self.builder
+            .art(art, |source, survey| images::check_texels(&mut self.judge, source, survey))
+    }
+
+    /// Checks the spawns against the collision. A draft with none is given one.
+    fn settle_spawns(
+        &mut self,
+        level: &Level<'_>,
+        mut world: Layout<World>,
+        archived: Archive<World>,
+    ) -> Result<Archive<World>> {
+        let setup = &mut world.root.setup;
+        if !level.setup.spawns.is_empty() {
+            spawns::check(&mut self.judge, setup, &archived.collision);
+        } else if self.job.options.draft {
+            setup.spawns = vec![draft_spawn::pick(&archived.collision, setup)];
+            return archive(self.job, &world);
+        }
+        Ok(archived)
+    }
+}
+
+fn archive<K: Kind>(job: &Job, layout: &Layout<K>) -> Result<Archive<K>> {
+    Archive::with_sections(&layout.root, &layout.sections).map_err(|fault| {
+        let source = job.source.display();
+        anyhow!("{source} gives a .{} that the game could not open: {fault}", K::EXTENSION)
+    })
+}

@@ -1,0 +1,58 @@
+//! Puts what was built into the roots of the archives, and their sections.
+
+use glam::{Affine3A, Quat};
+use schemas::Bounds;
+use schemas::archive::Fault;
+use schemas::collision::Collision;
+use schemas::model::Model;
+use schemas::render::Render;
+use schemas::sections::{ReflectedSky, Sections};
+use schemas::world::{Body, Marker, Setup, World};
+
+use super::art::{self, BuiltArt};
+use crate::level::Level;
+
+/// Half the side of the bounds of a map in which nothing collides, in metres.
+const EMPTY_MAP_REACH: f32 = 100.0;
+
+/// The root of an archive, and its sections.
+pub struct Layout<K> {
+    pub root: K,
+    pub sections: Sections,
+}
+
+pub fn model(art: BuiltArt) -> Result<Layout<Model>, Fault> {
+    let sections = art.sections()?;
+    Ok(Layout { root: Model { art: art.root }, sections })
+}
+
+pub fn render(level: &Level<'_>, art: BuiltArt) -> Result<Layout<Render>, Fault> {
+    let mut sections = art.sections()?;
+    if let Some(sky) = &level.reflected_sky {
+        sections.add(&ReflectedSky(sky.clone()))?;
+    }
+    if let Some(table) = &level.wide_view_table {
+        sections.add(table)?;
+    }
+    let pose = |body: &Body| {
+        Affine3A::from_rotation_translation(Quat::from_array(body.rotation), body.position.into())
+    };
+    let poses: Vec<_> = level.setup.bodies.iter().map(pose).collect();
+    let Bounds { min, max } = art::extent(&art.root, &poses);
+    let lighting = level.lighting.clone();
+    let root = Render { draft: level.setup.draft, art: art.root, bounds: [min, max], lighting };
+    Ok(Layout { root, sections })
+}
+
+/// `extent` is the box around the collision. A level with no spawn gets one at the origin, since
+/// collision can only be queried in a valid archive.
+pub fn world(level: &Level<'_>, collision: Collision, extent: Bounds) -> Layout<World> {
+    let mut setup = Setup { bounds: extent, ..level.setup.clone() };
+    if setup.spawns.is_empty() {
+        setup.spawns.push(Marker { name: String::new(), position: [0.0; 3], yaw: 0.0 });
+    }
+    if extent.is_empty() {
+        setup.bounds = Bounds::of([setup.spawns[0].position.into()]).grown(EMPTY_MAP_REACH);
+    }
+    Layout { root: World { collision, setup }, sections: Sections::default() }
+}
