@@ -25,6 +25,7 @@ pub mod project;
 #[cfg(feature = "python")]
 mod python;
 pub mod rules;
+mod spelling;
 mod stages;
 mod stamp;
 mod texture_source;
@@ -33,11 +34,3 @@ mod version;
 
 /// Changes whenever the code that bakes does.
 const FINGERPRINT: &str = env!("BAKE_FINGERPRINT");
-
-/// The candidate that `typed` is most likely a slip for.
-fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let typed = typed.to_lowercase();
-    let nearest =
-        candidates.into_iter().min_by_key(|each| strsim::damerau_levenshtein(&typed, each));
-    nearest.filter(|_| !typed.is_empty())
-}

@@ -6,8 +6,9 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 
 use crate::finding::Severity;
+use crate::paths;
 use crate::rules::{self, Group, Rule};
-use crate::{nearest, paths};
+pub use crate::spelling::suggestion;
 
 pub const FILE: &str = "bake.toml";
 const KEYS: [&str; 4] = ["scenes", "dummy", "cache_megabytes", "rules"];
@@ -191,10 +192,6 @@ fn parse_level(name: &str, value: &toml::Value) -> Result<Option<Severity>> {
         "`{name}` cannot be lowered: the game would not play as the scene says. Use `bake --draft` to try a level that breaks it."
     );
     Ok(level)
-}
-
-pub fn suggestion<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> String {
-    nearest(typed, known).map(|known| format!("Did you mean `{known}`?")).unwrap_or_default()
 }
 
 #[cfg(test)]

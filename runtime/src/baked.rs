@@ -8,7 +8,7 @@ use schemas::manifest::{FileName, Scene};
 use schemas::{Folder, FolderError};
 
 use crate::client::Client;
-use crate::server::Level;
+use crate::level::Level;
 use crate::sim::Map;
 
 const USUAL_FOLDER: &str = "baked";

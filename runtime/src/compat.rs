@@ -13,6 +13,8 @@ use crate::server::Server;
 use crate::sim::logic::characters::AiState;
 use crate::sim::{CollisionWorld, Map, PlayerId, PlayerInput, State};
 
+pub use crate::client::connection::Connection;
+
 #[deprecated = "renamed to `EntityId`"]
 pub use crate::sim::EntityId as Thing;
 

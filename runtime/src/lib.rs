@@ -7,6 +7,7 @@ pub mod baked;
 pub mod bots;
 pub mod client;
 mod compat;
+mod level;
 pub mod net;
 pub mod program;
 #[cfg(feature = "app")]

@@ -7,7 +7,7 @@ use schemas::render::Instance;
 use super::{Fault, Judge, Materials, files, objects, properties, rules, scene};
 use crate::facts::{Bone, Facts, Geometry, Part, Placement, Value};
 use crate::level::{Art, Drawn, Selection, Triangles};
-use crate::project::suggestion;
+use crate::spelling::suggestion;
 
 rules! {
     MODEL_RIG = Broken "model-rig", "The dummy's model is not one rig and the meshes that it skins",

@@ -3,7 +3,7 @@
 use super::{Judge, rules};
 use crate::facts::{Block, Value};
 use crate::finding::{Action, Kind};
-use crate::nearest;
+use crate::spelling::nearest;
 
 rules! {
     PROPERTY_UNKNOWN = Broken "property-unknown", "A custom property is misspelt or on the wrong datablock",

@@ -22,8 +22,9 @@ use glam::Vec3;
 
 use crate::baked::Baked;
 use crate::client::Client;
+use crate::client::connection::Connection;
 use crate::net::link::Conditions;
-use crate::net::socket::{self, Connection};
+use crate::net::socket;
 use crate::program::{self, say};
 use crate::render::Quality;
 use crate::server::Server;

@@ -10,9 +10,10 @@ use serde_json::{Value, json};
 
 use super::Brain;
 use crate::baked::{Baked, Follower};
+use crate::client::connection::Connection;
 use crate::client::{Client, Ended};
 use crate::net::link::Conditions;
-use crate::net::socket::{self, Connection};
+use crate::net::socket;
 use crate::program::say;
 use crate::sim::CollisionWorld;
 

@@ -1,6 +1,7 @@
 //! A client. Like the server it does no I/O: datagrams, the time and commands go in, and datagrams
 //! and what to draw come out.
 
+pub(crate) mod connection;
 mod inbox;
 mod interpolated;
 mod movers;

@@ -5,11 +5,9 @@ use std::ops::RangeInclusive;
 use glam::{Vec2, Vec3};
 use schemas::lighting::Lamp;
 
-use super::Camera;
+use super::frame::Camera;
+use super::layouts::{GRID, SLICES_PER_DOUBLING};
 
-/// Across, down and away.
-pub const GRID: [usize; 3] = [16, 9, 24];
-pub const SLICES_PER_DOUBLING: f32 = 2.5;
 const CELLS: usize = GRID[0] * GRID[1] * GRID[2];
 
 /// The cells that a lamp may light, along each axis.

@@ -4,9 +4,10 @@ use schemas::lighting::{VIEW_TABLE_SIDE, VIEW_TABLE_TOE};
 use schemas::sections::{ArchivedWideViewTable, STOPS_PER_ENTRY, WideViewTable};
 use wgpu::BindingResource::{Sampler, TextureView};
 
-use super::Shading;
-use super::gpu::{self, Gpu, PipelineDesc, binding};
-use super::materials::{DEPTH_FORMAT, LIGHT_FORMAT};
+use super::frame::Shading;
+use super::gpu::{self, Gpu, PipelineDesc};
+use super::layouts::binding;
+use super::layouts::{DEPTH_FORMAT, LIGHT_FORMAT};
 
 /// The table on the GPU holds up to this many times white.
 const HEADROOM: f32 = 1.5;

@@ -275,33 +275,3 @@ pub(super) fn depth_attachment(
     let depth_ops = Some(wgpu::Operations { load: wgpu::LoadOp::Clear(0.0), store });
     wgpu::RenderPassDepthStencilAttachment { view, depth_ops, stencil_ops: None }
 }
-
-pub(super) mod binding {
-    use wgpu::{
-        BindingType, BufferBindingType, SamplerBindingType, TextureSampleType, TextureViewDimension,
-    };
-
-    pub const UNIFORM: BindingType = buffer(BufferBindingType::Uniform, false);
-    pub const SLIDING_UNIFORM: BindingType = buffer(BufferBindingType::Uniform, true);
-    pub const STORAGE: BindingType = buffer(BufferBindingType::Storage { read_only: true }, false);
-    pub const IMAGE: BindingType =
-        texture(TextureSampleType::Float { filterable: true }, TextureViewDimension::D2);
-    pub const VOLUME: BindingType =
-        texture(TextureSampleType::Float { filterable: true }, TextureViewDimension::D3);
-    pub const DEPTH: BindingType = texture(TextureSampleType::Depth, TextureViewDimension::D2);
-    pub const DEPTHS: BindingType =
-        texture(TextureSampleType::Depth, TextureViewDimension::D2Array);
-    pub const SAMPLER: BindingType = BindingType::Sampler(SamplerBindingType::Filtering);
-    pub const COMPARER: BindingType = BindingType::Sampler(SamplerBindingType::Comparison);
-
-    const fn buffer(ty: BufferBindingType, has_dynamic_offset: bool) -> BindingType {
-        BindingType::Buffer { ty, has_dynamic_offset, min_binding_size: None }
-    }
-
-    const fn texture(
-        sample_type: TextureSampleType,
-        view_dimension: TextureViewDimension,
-    ) -> BindingType {
-        BindingType::Texture { sample_type, view_dimension, multisampled: false }
-    }
-}

@@ -1,65 +1,24 @@
 //! The scene's lighting on the GPU, laid out as `frame.wgsl` and `light.wgsl` read it.
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::Zeroable;
 use glam::{Vec2, Vec3};
 use schemas::Bounds;
-use schemas::lighting::{Fog, Lamp, Lighting, MAX_SUNS, Sky};
+use schemas::lighting::{Fog, Lamp, Lighting, Sky};
 use wgpu::BindingResource::{Sampler, TextureView};
 use wgpu::{BufferUsages, TextureFormat};
 
 use super::art::GpuArt;
 use super::cull::Detail;
-use super::gpu::{self, DynamicBuffer, Gpu, binding};
+use super::frame::{Frame, Shading};
+use super::gpu::{self, DynamicBuffer, Gpu};
+use super::layouts::{Cascade, FrameUniforms, Sun};
+use super::quality::Quality;
 use super::shadows::{Job, Shadows};
-use super::{Frame, Quality, Shading, clusters, reflectance};
-
-pub const BINDINGS: [wgpu::BindingType; 11] = {
-    use binding::{COMPARER, DEPTHS, IMAGE, SAMPLER, STORAGE, UNIFORM};
-    [UNIFORM, IMAGE, SAMPLER, STORAGE, STORAGE, DEPTHS, DEPTHS, COMPARER, IMAGE, IMAGE, IMAGE]
-};
+use super::{clusters, reflectance};
 
 /// Written by `fit_highlights.py`.
 const HIGHLIGHTS: &[u8; 8 * HIGHLIGHT_SIDE.pow(2) as usize] = include_bytes!("highlights.bin");
 const HIGHLIGHT_SIDE: u32 = 16;
-
-#[derive(Pod, Zeroable, Clone, Copy)]
-#[repr(C)]
-struct Sun {
-    colour: [f32; 4],
-    toward: [f32; 4],
-    spread: f32,
-    first_cascade: u32,
-    cascades: u32,
-    padding: u32,
-}
-
-#[derive(Pod, Zeroable, Clone, Copy)]
-#[repr(C)]
-struct Cascade {
-    to_shadow: [f32; 16],
-    texel: [f32; 4],
-}
-
-#[derive(Pod, Zeroable, Clone, Copy)]
-#[repr(C)]
-struct FrameUniforms {
-    eye: Vec3,
-    seconds: f32,
-    forward: Vec3,
-    sun_count: u32,
-    right: Vec3,
-    has_sky: u32,
-    up: Vec3,
-    depth: f32,
-    sky_ambient: [f32; 3],
-    width: f32,
-    ground_ambient: [f32; 3],
-    height: f32,
-    fog: [f32; 4],
-    water_fog: [f32; 4],
-    suns: [Sun; MAX_SUNS],
-    cascades: [Cascade; 4 * MAX_SUNS],
-}
 
 pub struct Lights {
     pub lighting: Lighting,

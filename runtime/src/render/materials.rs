@@ -9,12 +9,11 @@ use schemas::render::Vertex;
 use schemas::sections::MaterialFlags;
 use wgpu::{BindingResource, Face, ShaderStages, VertexStepMode, vertex_attr_array};
 
-use super::gpu::{Gpu, PipelineDesc, binding};
+use super::frame::Shading;
+use super::gpu::{Gpu, PipelineDesc};
+use super::layouts::{self, DEPTH_FORMAT, LIGHT_FORMAT, binding};
+use super::quality::Quality;
 use super::wgsl::{self, Form};
-use super::{Quality, Shading, lights, peeling};
-
-pub const LIGHT_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba16Float;
-pub const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Pass {
@@ -23,7 +22,7 @@ pub enum Pass {
     ImpostorChannel(ImpostorChannel),
     /// The parts of a dithered surface that nothing shows through.
     Solid(Shading),
-    /// The depth of its other parts, and then what blends within one slab. See [`peeling`].
+    /// The depth of its other parts, and then what blends within one slab. See `peeling.rs`.
     Peel,
     Slab(Shading),
 }
@@ -92,8 +91,8 @@ impl Materials {
     pub fn new(gpu: &Gpu, quality: Quality) -> Self {
         Self {
             view_layout: gpu.layout(ShaderStages::VERTEX_FRAGMENT, &[binding::SLIDING_UNIFORM]),
-            light_layout: gpu.layout(ShaderStages::VERTEX_FRAGMENT, &lights::BINDINGS),
-            slab_layout: gpu.layout(ShaderStages::FRAGMENT, &peeling::BINDINGS),
+            light_layout: gpu.layout(ShaderStages::VERTEX_FRAGMENT, &layouts::LIGHT_BINDINGS),
+            slab_layout: gpu.layout(ShaderStages::FRAGMENT, &layouts::SLAB_BINDINGS),
             gpu: gpu.clone(),
             quality,
             programs: HashMap::new(),

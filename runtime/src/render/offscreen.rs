@@ -4,8 +4,10 @@ use anyhow::{Context, Result, ensure};
 use image::RgbaImage;
 use wgpu::{BufferUsages, TextureFormat, TextureUsages};
 
+use super::frame::Frame;
 use super::gpu::{self, DynamicBuffer, Gpu};
-use super::{Frame, Quality, Renderer};
+use super::quality::Quality;
+use super::renderer::Renderer;
 
 impl Renderer {
     pub fn offscreen(gpu: &Gpu, quality: Quality) -> Self {

@@ -8,8 +8,9 @@ use fontdue::layout::{
 };
 use glam::{UVec2, Vec2};
 
-use super::OverlayItem;
-use super::gpu::{self, DynamicBuffer, Gpu, PipelineDesc, binding};
+use super::frame::OverlayItem;
+use super::gpu::{self, DynamicBuffer, Gpu, PipelineDesc};
+use super::layouts::binding;
 
 const ATLAS_SIDE: u32 = 2048;
 /// In pixels.

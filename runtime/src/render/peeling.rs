@@ -6,11 +6,8 @@
 
 use wgpu::BindingResource::TextureView;
 
-use super::gpu::{self, Gpu, binding};
-use super::materials::DEPTH_FORMAT;
-
-/// The depths at which a slab starts and ends.
-pub const BINDINGS: [wgpu::BindingType; 2] = [binding::DEPTH; 2];
+use super::gpu::{self, Gpu};
+use super::layouts::DEPTH_FORMAT;
 
 pub struct Peeling {
     pub size: [u32; 2],

@@ -7,14 +7,11 @@ use schemas::lighting::{Lamp, Lighting};
 
 use super::art::Placed;
 use super::cull::{Detail, View};
+use super::frame::Camera;
 use super::gpu::{self, Gpu};
-use super::materials::DEPTH_FORMAT;
-use super::{Camera, Quality};
+use super::layouts::{DEPTH_FORMAT, LAMP_MARGIN, LAMP_NEAR};
+use super::quality::Quality;
 
-/// In metres.
-pub const LAMP_NEAR: f32 = 0.03;
-/// A cube's faces overlap by this much, for the filter to read.
-pub const LAMP_MARGIN: f32 = 1.02;
 /// Cubes drawn again in one frame because something moved in them.
 const REFRESHES: usize = 2;
 /// How far bodies and players may be outside the scene's box and still cast, in metres.

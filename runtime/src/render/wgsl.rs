@@ -4,7 +4,7 @@
 use schemas::material::{Coverage, Extension, Material, Operator, Sampler, Step, Surface};
 use schemas::sections::MaterialFlags;
 
-use super::{clusters, impostors, shadows};
+use super::layouts;
 
 pub const FRAME: &str = include_str!("frame.wgsl");
 
@@ -75,12 +75,12 @@ fn evaluate(point: Point, side: f32) -> Surface {{
         flags & MaterialFlags::DITHERED != 0,
         flags & MaterialFlags::SINGLE_SCATTER != 0,
         flags & MaterialFlags::PARTLY_LIT != 0,
-        impostors::TILES,
-        impostors::ZERO,
-        clusters::GRID.map(|count| count.to_string()).join(", "),
-        clusters::SLICES_PER_DOUBLING,
-        shadows::LAMP_NEAR,
-        shadows::LAMP_MARGIN,
+        layouts::TILES,
+        layouts::ZERO,
+        layouts::GRID.map(|count| count.to_string()).join(", "),
+        layouts::SLICES_PER_DOUBLING,
+        layouts::LAMP_NEAR,
+        layouts::LAMP_MARGIN,
         constants.len(),
         String::from_iter(samplers),
         include_str!("common.wgsl"),

@@ -10,21 +10,18 @@ mod snapshot;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::net::SocketAddr;
-use std::sync::Arc;
 use std::time::Duration;
 
 use glam::Vec3;
 use schemas::player::EYE_HEIGHT;
 use schemas::world::MAX_DISTANCE;
 
+pub use crate::level::Level;
 use crate::net::packet::{Packet, Part};
-use crate::net::records::LevelId;
 use crate::net::snapshot::Snapshot;
 use crate::net::{MAX_NAME, PROTOCOL, TIMEOUT, tidy};
 use crate::sim::player::SAFE_FALL;
-use crate::sim::{
-    self, Buttons, Change, EntityId, Map, Player, PlayerId, PlayerInput, Scratch, State,
-};
+use crate::sim::{self, Buttons, Change, EntityId, Player, PlayerId, PlayerInput, Scratch, State};
 use handshake::Handshake;
 use lag_compensation::LagCompensation;
 use peer::Peer;
@@ -34,21 +31,6 @@ use snapshot::Shared;
 const MOST_WAITING: usize = 1024;
 /// A goodbye is never answered, so it is sent several times.
 const GOODBYES: usize = 3;
-
-/// What a server plays.
-#[derive(Clone)]
-pub struct Level {
-    pub name: String,
-    pub map: Arc<Map>,
-    /// Only so that a client can be told which file it lacks.
-    pub render: schemas::Hash,
-}
-
-impl Level {
-    pub fn id(&self) -> LevelId {
-        LevelId { world: self.map.world.hash(), render: self.render }
-    }
-}
 
 /// A line for the log.
 #[derive(Clone, Debug, PartialEq)]

@@ -7,16 +7,13 @@ use wgpu::{BufferUsages, TextureUsages};
 
 use crate::render::art::GpuMesh;
 use crate::render::gpu::{self, Gpu};
-use crate::render::materials::{DEPTH_FORMAT, GpuMaterial, ImpostorChannel, Materials, Pass};
+use crate::render::layouts::{DEPTH_FORMAT, TILES, ZERO};
+use crate::render::materials::{GpuMaterial, ImpostorChannel, Materials, Pass};
 use crate::render::views::Views;
 
-/// Pictures along each side of an atlas. An odd number puts a ring of them on the horizon.
-pub const TILES: u32 = 11;
 const MIPS: u32 = 4;
 /// Empty texels around each picture, so that a filter reads little of the next.
 const MARGIN: f32 = 2.0;
-/// The byte that stands for zero in a picture of the shape.
-pub const ZERO: f32 = 128.0 / 255.0;
 
 /// How a mesh is framed. Lengths are in the mesh's own units.
 #[derive(Clone, Copy)]

@@ -20,7 +20,6 @@ use super::gpu::Gpu;
 use super::materials::{ImpostorChannel, Materials};
 use super::wgsl::Form;
 use atlas::Framing;
-pub use atlas::{TILES, ZERO};
 use split::{Split, split};
 
 /// A mesh with fewer triangles than this is hardly more than a card.

@@ -1,0 +1,48 @@
+//! How much the renderer spends on a frame.
+
+#[derive(Clone, Copy, Debug)]
+pub struct Quality {
+    pub samples: u32,
+    pub anisotropy: u16,
+    /// How far a level of detail may stray on screen.
+    pub error_pixels: f32,
+    /// How large a texel of an impostor may be on screen. At 0 there are no impostors.
+    pub impostor_pixels: f32,
+    /// A taller picture is drawn this tall, and stretched.
+    pub most_rows: u32,
+    /// Where each of a sun's cascades ends, in metres. At most four.
+    pub cascades: &'static [f32],
+    pub cascade_side: u32,
+    pub shadowed_lamps: usize,
+    pub cube_side: u32,
+}
+
+impl Quality {
+    pub const HIGH: Self = Self {
+        samples: 4,
+        anisotropy: 16,
+        error_pixels: 1.0,
+        impostor_pixels: 1.25,
+        most_rows: u32::MAX,
+        cascades: &[7.0, 22.0, 70.0, 300.0],
+        cascade_side: 2048,
+        shadowed_lamps: 12,
+        cube_side: 512,
+    };
+    pub const LOW: Self = Self {
+        samples: 1,
+        anisotropy: 1,
+        error_pixels: 2.5,
+        impostor_pixels: 1.5,
+        most_rows: 600,
+        cascades: &[25.0],
+        cascade_side: 1024,
+        shadowed_lamps: 2,
+        cube_side: 256,
+    };
+
+    /// Of half transparent dithered surfaces in a row, one more than this are in their true order.
+    pub(super) fn peels(&self) -> usize {
+        if self.samples > 1 { 4 } else { 1 }
+    }
+}

@@ -1,0 +1,326 @@
+//! The renderer: what it has loaded, and the passes of a frame in order.
+
+use glam::{Mat4, UVec2, Vec2, Vec4};
+use schemas::lighting::Sky;
+use schemas::material::Coverage;
+use schemas::model::Model;
+use schemas::render::{ArchivedArt, ArchivedRender, Render};
+use schemas::sections::{ArchivedWideViewTable, ReflectedSky, WideViewTable};
+use schemas::{Archive, Bounds};
+
+use super::art::{ArtSource, GpuArt};
+use super::cull::{Culler, Detail, Draw, Subject, View};
+use super::display::{Display, Targets};
+use super::frame::{Camera, Frame, Shading};
+use super::gpu::{self, DynamicBuffer, Gpu, PipelineDesc};
+use super::impostors::Impostors;
+use super::lights::Lights;
+use super::materials::{self, Materials, Pass};
+use super::overlay::Overlay;
+use super::peeling::Peeling;
+use super::quality::Quality;
+use super::views::Views;
+use super::{layouts, props, wgsl};
+
+/// In metres. There is no far plane.
+const NEAR: f32 = 0.02;
+const SCENE: usize = 0;
+const FIGURES: usize = 1;
+const PROPS: usize = 2;
+
+/// What one frame asked of the GPU.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct FrameStats {
+    pub triangles: u64,
+    pub draws: usize,
+    pub shadow_triangles: u64,
+    pub shadow_draws: usize,
+}
+
+pub struct Renderer {
+    pub(super) gpu: Gpu,
+    quality: Quality,
+    materials: Materials,
+    arts: [GpuArt; 3],
+    pub(super) impostors: Impostors,
+    lights: Lights,
+    sky: wgpu::RenderPipeline,
+    /// The sky reads only the third group of bindings.
+    nothing: wgpu::BindGroup,
+    culler: Culler,
+    instances: DynamicBuffer,
+    views: Views,
+    targets: Targets,
+    /// Made when a dithered surface is first seen.
+    peeling: Option<Peeling>,
+    display: Display,
+    overlay: Overlay,
+}
+
+impl Renderer {
+    /// `format` must not be an sRGB one, since the view transform does that encoding itself.
+    pub fn new(gpu: &Gpu, format: wgpu::TextureFormat, quality: Quality) -> Self {
+        let materials = Materials::new(gpu, quality);
+        let nothing = gpu.layout(wgpu::ShaderStages::NONE, &[]);
+        let sky = gpu.pipeline(PipelineDesc {
+            module: &gpu.shader(&[wgsl::FRAME, include_str!("sky.wgsl")].concat()),
+            entries: ("cover", Some("backdrop")),
+            groups: &[&materials.view_layout, &nothing, &materials.light_layout],
+            buffers: &[],
+            target: Some(layouts::LIGHT_FORMAT.into()),
+            depth: materials::depth_test(false),
+            multisample: wgpu::MultisampleState { count: quality.samples, ..Default::default() },
+            cull_mode: None,
+        });
+        let mut renderer = Self {
+            gpu: gpu.clone(),
+            quality,
+            views: Views::new(gpu, &materials.view_layout),
+            materials,
+            impostors: Impostors::default(),
+            arts: Default::default(),
+            lights: Lights::new(gpu, quality, Default::default(), None, Bounds::EMPTY),
+            sky,
+            nothing: gpu.bind(&nothing, []),
+            culler: Culler::new(quality.impostor_pixels / quality.error_pixels),
+            instances: DynamicBuffer::new(gpu, wgpu::BufferUsages::VERTEX, 1 << 16),
+            targets: Targets::new(gpu, [1, 1], quality.samples),
+            peeling: None,
+            display: Display::new(gpu, format),
+            overlay: Overlay::new(gpu, format),
+        };
+        renderer.arts[PROPS].load(
+            gpu,
+            &mut renderer.materials,
+            ArtSource::plain(&props::props().art),
+        );
+        renderer.load_figure(None);
+        renderer
+    }
+
+    /// Swaps in a scene. Returns how many of its textures and meshes the last one did not have.
+    pub fn load_level(&mut self, scene: &Archive<Render>) -> usize {
+        let reflected = scene.section::<ReflectedSky>().map(|section| section.sky());
+        let wide_view_table = scene.section::<WideViewTable>();
+        self.swap_scene(scene, ArtSource::new(&scene.art, scene), reflected, wide_view_table)
+    }
+
+    /// As [`Self::load_level`], for a root without its archive's sections.
+    pub fn load_scene(&mut self, scene: &ArchivedRender) -> usize {
+        self.swap_scene(scene, ArtSource::plain(&scene.art), None, None)
+    }
+
+    fn swap_scene(
+        &mut self,
+        scene: &ArchivedRender,
+        art: ArtSource<'_>,
+        reflected: Option<Sky>,
+        wide_view_table: Option<&ArchivedWideViewTable>,
+    ) -> usize {
+        self.lights =
+            Lights::new(&self.gpu, self.quality, scene.lighting(), reflected, scene.bounds());
+        self.display.set_table(&self.gpu, &self.lights.lighting.view_table, wide_view_table);
+        let uploads = self.arts[SCENE].load(&self.gpu, &mut self.materials, art);
+        if self.quality.impostor_pixels > 0.0 {
+            self.impostors.provide(
+                &self.gpu,
+                &mut self.materials,
+                &scene.art,
+                &mut self.arts[SCENE],
+            );
+        }
+        uploads
+    }
+
+    /// Sets what dummies and players are drawn as. With none, they are capsules.
+    pub fn load_model(&mut self, model: Option<&Archive<Model>>) {
+        self.swap_figure(model.map(|model| ArtSource::new(&model.art, model)));
+    }
+
+    /// As [`Self::load_model`], for art without its archive's sections.
+    pub fn load_figure(&mut self, model: Option<&ArchivedArt>) {
+        self.swap_figure(model.map(ArtSource::plain));
+    }
+
+    fn swap_figure(&mut self, model: Option<ArtSource<'_>>) {
+        let plain = props::plain_figure();
+        let art = model.unwrap_or(ArtSource::plain(&plain.art));
+        self.arts[FIGURES].load(&self.gpu, &mut self.materials, art);
+    }
+
+    /// Builds the pipelines that play will need, so that no frame waits for one.
+    pub fn warm_up(&self) {
+        let materials = || self.arts.iter().flat_map(|art| &art.materials);
+        let peels = materials().any(|material| material.is_dithered());
+        for material in materials() {
+            let mut passes = vec![Pass::Shadow];
+            if material.is_dithered() {
+                passes.extend([Pass::Solid(Shading::Lit), Pass::Peel]);
+            } else {
+                passes.push(Pass::Colour(Shading::Lit));
+            }
+            if peels && material.source.coverage >= Coverage::Blended {
+                passes.push(Pass::Slab(Shading::Lit));
+            }
+            for pass in passes {
+                self.materials.pipeline(material, pass, false);
+            }
+        }
+    }
+
+    pub fn draw(
+        &mut self,
+        frame: &Frame,
+        target: &wgpu::TextureView,
+        size: [u32; 2],
+    ) -> FrameStats {
+        let (commands, stats) = self.encode(frame, target, size);
+        self.gpu.queue.submit([commands]);
+        stats
+    }
+
+    /// All of a frame's work on the CPU. The commands must be submitted before the next call.
+    pub fn encode(
+        &mut self,
+        frame: &Frame,
+        target: &wgpu::TextureView,
+        size: [u32; 2],
+    ) -> (wgpu::CommandBuffer, FrameStats) {
+        let gpu = self.gpu.clone();
+        let screen = UVec2::from(size).as_vec2();
+        let drawn =
+            (screen * (self.quality.most_rows as f32 / screen.y).min(1.0)).round().max(Vec2::ONE);
+        if self.targets.size != drawn.as_uvec2().to_array() {
+            self.targets = Targets::new(&gpu, drawn.as_uvec2().into(), self.quality.samples);
+        }
+        self.arts[SCENE].carry(|carrier| frame.carriers.get(carrier).copied().flatten());
+        self.arts[FIGURES].carry(|part| frame.figures.iter().map(move |figure| figure[part]));
+        self.arts[PROPS].carry(|prop| {
+            frame
+                .props
+                .iter()
+                .filter(move |(each, _)| *each as usize == prop)
+                .map(|(_, pose)| *pose)
+        });
+
+        let camera = self.camera_view(&frame.camera, drawn);
+        let shadows = self.lights.prepare(&gpu, frame, drawn, camera.detail, &self.arts);
+        let views: Vec<&View> =
+            [&camera].into_iter().chain(shadows.iter().map(|(view, _)| view)).collect();
+        self.culler.instances.clear();
+        let draws: Vec<Vec<Draw>> =
+            views.iter().map(|view| self.culler.draws(&self.arts, view)).collect();
+        self.instances.write(&gpu, &self.culler.instances);
+        self.views.write(&gpu, views.iter().map(|view| view.to_clip));
+
+        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        for (at, (_, layer)) in shadows.iter().enumerate() {
+            let depth_stencil_attachment = Some(gpu::depth_attachment(layer, wgpu::StoreOp::Store));
+            let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+                depth_stencil_attachment,
+                ..Default::default()
+            });
+            self.views.bind(&mut pass, at + 1);
+            self.issue(&mut pass, &draws[at + 1], Pass::Shadow);
+        }
+        self.draw_scene(&mut encoder, &draws[0], frame.shading);
+        let color_attachments = &[Some(gpu::attachment(target, wgpu::Color::BLACK))];
+        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            color_attachments,
+            ..Default::default()
+        });
+        self.display.draw(&gpu, &mut pass, &self.targets, frame.shading);
+        self.overlay.draw(&gpu, &mut pass, &frame.overlay, screen);
+        drop(pass);
+
+        let triangles = |draws: &[Vec<Draw>]| {
+            draws
+                .iter()
+                .flatten()
+                .map(|draw| (draw.indices.len() / 3 * draw.instances.len()) as u64)
+                .sum()
+        };
+        let (seen, cast) = draws.split_at(1);
+        let stats = FrameStats {
+            triangles: triangles(seen),
+            draws: seen[0].len(),
+            shadow_triangles: triangles(cast),
+            shadow_draws: cast.iter().map(Vec::len).sum(),
+        };
+        (encoder.finish(), stats)
+    }
+
+    fn camera_view(&self, camera: &Camera, size: Vec2) -> View {
+        let half = size / size.y * (camera.fov / 2.0).tan();
+        let lens = Mat4::from_cols(Vec4::X / half.x, Vec4::Y / half.y, Vec4::NEG_W, Vec4::Z * NEAR);
+        let to_clip =
+            lens * Mat4::from_quat(camera.rotation.inverse()) * Mat4::from_translation(-camera.eye);
+        let detail = Detail {
+            eye: camera.eye,
+            per_metre: self.quality.error_pixels * 2.0 * half.y / size.y,
+            least: 0.0,
+        };
+        View { to_clip, detail, for_shadows: false, reach: None }
+    }
+
+    fn draw_scene(&mut self, encoder: &mut wgpu::CommandEncoder, draws: &[Draw], shading: Shading) {
+        let (solid, clear) =
+            draws.split_at(draws.partition_point(|draw| draw.coverage < Coverage::Blended));
+        let (dithered, blended): (Vec<Draw>, Vec<Draw>) = clear.iter().cloned().partition(|draw| {
+            self.arts[draw.subject.art].materials[draw.subject.material].is_dithered()
+        });
+        let size = self.targets.size;
+        if !dithered.is_empty() && self.peeling.as_ref().is_none_or(|old| old.size != size) {
+            let layout = &self.materials.slab_layout;
+            self.peeling = Some(Peeling::new(&self.gpu, layout, size, self.quality.peels()));
+        }
+        let peeling = self.peeling.as_ref().filter(|_| !dithered.is_empty());
+        let lights = self.lights.bind(&self.gpu, &self.materials.light_layout);
+        if let Some(peeling) = peeling {
+            peeling.peel(&self.gpu, encoder, |pass, behind| {
+                self.views.bind(pass, 0);
+                pass.set_bind_group(2, &lights, &[]);
+                pass.set_bind_group(3, behind, &[]);
+                self.issue(pass, &dithered, Pass::Peel);
+            });
+        }
+
+        let mut pass = self.targets.begin(encoder);
+        self.views.bind(&mut pass, 0);
+        pass.set_bind_group(2, &lights, &[]);
+        self.issue(&mut pass, solid, Pass::Colour(shading));
+        self.issue(&mut pass, &dithered, Pass::Solid(shading));
+        if shading == Shading::Lit {
+            pass.set_pipeline(&self.sky);
+            pass.set_bind_group(1, &self.nothing, &[]);
+            pass.draw(0..3, 0..1);
+        }
+        let Some(peeling) = peeling else {
+            return self.issue(&mut pass, &blended, Pass::Colour(shading));
+        };
+        for slab in peeling.slabs(&self.gpu) {
+            pass.set_bind_group(3, &slab, &[]);
+            // A slab's dithered surface is its far side.
+            self.issue(&mut pass, &dithered, Pass::Slab(shading));
+            self.issue(&mut pass, &blended, Pass::Slab(shading));
+        }
+    }
+
+    fn issue(&self, pass: &mut wgpu::RenderPass<'_>, draws: &[Draw], purpose: Pass) {
+        pass.set_vertex_buffer(1, self.instances.buffer.slice(..));
+        for run in draws.chunk_by(|a, b| a.subject == b.subject) {
+            let Subject { art, mesh, material } = run[0].subject;
+            let material = &self.arts[art].materials[material];
+            pass.set_bind_group(1, &material.bindings, &[]);
+            self.arts[art].meshes[mesh].bind(pass);
+            for draw in run {
+                pass.set_pipeline(self.materials.pipeline(material, purpose, draw.mirrored));
+                pass.draw_indexed(
+                    draw.indices.clone(),
+                    draw.first_vertex as i32,
+                    draw.instances.clone(),
+                );
+            }
+        }
+    }
+}
