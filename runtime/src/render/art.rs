@@ -18,7 +18,7 @@ use wgpu::{BufferUsages, TextureFormat};
 
 use super::gpu::{self, Gpu};
 use super::materials::{GpuMaterial, Materials};
-use super::wgsl::Form;
+use super::shaders::material::Form;
 
 /// Instances that are culled together before each is looked at.
 const CLUSTER_SIZE: usize = 64;

@@ -3,11 +3,12 @@
 use std::ops::Range;
 
 use glam::{Mat4, Vec3, Vec4};
+use schemas::Bounds;
 use schemas::material::Coverage;
 use schemas::render::{Chunk, LEVELS, Level};
-use schemas::{Bounds, Transform};
 
 use super::art::{GpuArt, GpuPrefab, Impostor, Placed};
+use super::layouts::Instance;
 
 /// A camera, or one shadow map.
 pub struct View {
@@ -50,10 +51,10 @@ pub struct Culler {
     /// How large an impostor's texel may be, against the error that is allowed.
     impostor_share: f32,
     /// Of every view's draws.
-    pub instances: Vec<Transform>,
+    pub instances: Vec<Instance>,
     /// By chunk, level and handedness.
-    buckets: Vec<Vec<Transform>>,
-    cards: Vec<Transform>,
+    buckets: Vec<Vec<Instance>>,
+    cards: Vec<Instance>,
 }
 
 /// A view's four sides, since every view of ours is open along its depth. Each vector holds one
@@ -147,7 +148,7 @@ impl Culler {
             let instances = 0..0;
             Draw { subject, indices, first_vertex, mirrored, instances, coverage, distance: 0.0 }
         };
-        let mut add = |draw: Draw, transforms: &[Transform]| {
+        let mut add = |draw: Draw, transforms: &[Instance]| {
             let first = self.instances.len() as u32;
             self.instances.extend(transforms);
             draws.push(Draw { instances: first..self.instances.len() as u32, ..draw });
@@ -155,7 +156,7 @@ impl Culler {
         let used = chunks.len() * LEVELS * 2;
         self.buckets.resize_with(self.buckets.len().max(used), Vec::new);
         seen(prefab, view, sides).for_each(|placed| {
-            let transform = placed.transform.to_cols_array();
+            let transform = Instance::from(placed.transform);
             let allowed = view.detail.allowed(placed.bounds);
             if placed.bounds.size().max_element() < allowed {
                 return;
@@ -211,7 +212,7 @@ impl Culler {
     }
 }
 
-/// The instances in view, less whole flocks that are too small to see.
+/// The instances in view, less whole clusters that are too small to see.
 fn seen<'a>(prefab: &'a GpuPrefab, view: &View, sides: &Sides) -> impl Iterator<Item = &'a Placed> {
     let clusters = prefab.clusters.iter().filter(|cluster| {
         sides.see(cluster.bounds) && cluster.largest >= view.detail.allowed(cluster.bounds)

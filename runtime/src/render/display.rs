@@ -1,16 +1,14 @@
 //! The targets that the scene is drawn into, and the view transform that takes them to the display.
 
-use schemas::lighting::{VIEW_TABLE_SIDE, VIEW_TABLE_TOE};
-use schemas::sections::{ArchivedWideViewTable, STOPS_PER_ENTRY, WideViewTable};
+use schemas::lighting::VIEW_TABLE_SIDE;
+use schemas::sections::{ArchivedWideViewTable, WideViewTable};
 use wgpu::BindingResource::{Sampler, TextureView};
 
 use super::frame::Shading;
 use super::gpu::{self, Gpu, PipelineDesc};
-use super::layouts::binding;
-use super::layouts::{DEPTH_FORMAT, LIGHT_FORMAT};
+use super::layouts::{DEPTH_FORMAT, DisplayUniforms, LIGHT_FORMAT, TABLE_HEADROOM, binding};
+use super::shaders;
 
-/// The table on the GPU holds up to this many times white.
-const HEADROOM: f32 = 1.5;
 /// The largest of an entry's ten bits.
 const WHITE: u32 = 1023;
 
@@ -77,7 +75,8 @@ impl Table {
         let entries = unclipped(entries, side);
         Self {
             entries: gpu.filled_texture(&descriptor, bytemuck::cast_slice(&entries)),
-            gain: gpu.buffer(wgpu::BufferUsages::UNIFORM, &[gain; 4]),
+            gain: gpu
+                .buffer(wgpu::BufferUsages::UNIFORM, &[DisplayUniforms { gain, padding: [0; 3] }]),
             is_empty,
         }
     }
@@ -93,11 +92,7 @@ pub struct Display {
 
 impl Display {
     pub fn new(gpu: &Gpu, format: wgpu::TextureFormat) -> Self {
-        let source = format!(
-            "const TABLE_TOE = {VIEW_TABLE_TOE:?};\nconst STOPS_PER_ENTRY = {STOPS_PER_ENTRY:?};\nconst TABLE_HEADROOM = {HEADROOM:?};\n{}",
-            include_str!("display.wgsl")
-        );
-        let module = gpu.shader(&source);
+        let module = gpu.shader(&shaders::compose(&[&shaders::DISPLAY]));
         let layout = gpu.layout(
             wgpu::ShaderStages::FRAGMENT,
             &[binding::IMAGE, binding::VOLUME, binding::SAMPLER, binding::UNIFORM],
@@ -166,10 +161,10 @@ fn unclipped(table: &[u32], side: usize) -> Vec<u32> {
             if value == WHITE as f32 && at / stride % side >= 2 {
                 let last = values[at - stride];
                 let before = values[at - 2 * stride];
-                value = (last * last / before.max(1.0)).clamp(value, value * HEADROOM);
+                value = (last * last / before.max(1.0)).clamp(value, value * TABLE_HEADROOM);
             }
             values.push(value);
-            packed[at] |= ((value / HEADROOM).round() as u32) << shift;
+            packed[at] |= ((value / TABLE_HEADROOM).round() as u32) << shift;
         }
     }
     packed

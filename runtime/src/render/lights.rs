@@ -11,7 +11,7 @@ use super::art::GpuArt;
 use super::cull::Detail;
 use super::frame::{Frame, Shading};
 use super::gpu::{self, DynamicBuffer, Gpu};
-use super::layouts::{Cascade, FrameUniforms, Sun};
+use super::layouts::{self, Cascade, FrameUniforms, Sun};
 use super::quality::Quality;
 use super::shadows::{Job, Shadows};
 use super::{clusters, reflectance};
@@ -34,8 +34,18 @@ pub struct Lights {
     samplers: [wgpu::Sampler; 2],
 }
 
-fn joined([x, y, z]: [f32; 3], w: f32) -> [f32; 4] {
-    [x, y, z, w]
+fn gpu_lamp(lamp: &Lamp) -> layouts::Lamp {
+    layouts::Lamp {
+        colour: lamp.glow.colour,
+        diffuse: lamp.glow.diffuse,
+        direction: lamp.direction,
+        specular: lamp.glow.specular,
+        position: lamp.position,
+        reach: lamp.reach,
+        cone: lamp.cone,
+        radius: lamp.radius,
+        softness: if lamp.soft { lamp.radius * lamp.radius } else { 0.0 },
+    }
 }
 
 fn upload_sky(gpu: &Gpu, sky: &Sky) -> wgpu::TextureView {
@@ -51,17 +61,9 @@ impl Lights {
         reflected: Option<Sky>,
         scene: Bounds,
     ) -> Self {
-        let packed = |&Lamp { glow, position, radius, soft, reach, direction, cone }: &Lamp| {
-            let shape = [cone[0], cone[1], radius, if soft { radius * radius } else { 0.0 }];
-            [
-                joined(glow.colour, glow.diffuse),
-                joined(direction, glow.specular),
-                joined(position, reach),
-                shape,
-            ]
-        };
+        let mut lamps: Vec<_> = lighting.lamps.iter().map(gpu_lamp).collect();
         // A buffer cannot be empty.
-        let lamps: Vec<_> = lighting.lamps.iter().map(packed).chain([[[0.0; 4]; 4]]).collect();
+        lamps.push(layouts::Lamp::zeroed());
         let no_sky = Sky { width: 2, texels: vec![0; 2] };
         let side = reflectance::SIDE as u32;
         Self {
@@ -110,7 +112,7 @@ impl Lights {
         let water = frame
             .underwater
             .and_then(|water| Some((lighting.underwater.get(water.volume)?, water.surface)));
-        let fog = |fog: &Fog| joined(fog.colour, fog.density);
+        let fog = |fog: &Fog| Vec3::from(fog.colour).extend(fog.density).to_array();
         let mut uniforms = FrameUniforms {
             eye: camera.eye,
             seconds: frame.seconds,
@@ -135,11 +137,11 @@ impl Lights {
             if glow.shadows && lit {
                 self.shadows.cascades(sun.toward.into(), camera, half_view, detail, &mut jobs);
             }
-            let colour = joined(glow.colour, glow.diffuse);
-            let toward = joined(sun.toward, glow.specular);
             *slot = Sun {
-                colour,
-                toward,
+                colour: glow.colour,
+                diffuse: glow.diffuse,
+                toward: sun.toward,
+                specular: glow.specular,
                 spread: sun.spread.sin(),
                 first_cascade,
                 cascades: jobs.len() as u32 - first_cascade,
@@ -149,7 +151,8 @@ impl Lights {
         for ((view, _), slot) in jobs.iter().zip(&mut uniforms.cascades) {
             *slot = Cascade {
                 to_shadow: view.to_clip.to_cols_array(),
-                texel: [2.0 * view.detail.least; 4],
+                texel: 2.0 * view.detail.least,
+                padding: [0; 3],
             };
         }
         self.uniforms.write(gpu, &[uniforms]);

@@ -5,15 +5,14 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use schemas::material::{Coverage, Extension, Material, Sampler};
-use schemas::render::Vertex;
 use schemas::sections::MaterialFlags;
-use wgpu::{BindingResource, Face, ShaderStages, VertexStepMode, vertex_attr_array};
+use wgpu::{BindingResource, Face, ShaderStages};
 
 use super::frame::Shading;
 use super::gpu::{Gpu, PipelineDesc};
 use super::layouts::{self, DEPTH_FORMAT, LIGHT_FORMAT, binding};
 use super::quality::Quality;
-use super::wgsl::{self, Form};
+use super::shaders::{self, material::Form};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Pass {
@@ -111,8 +110,13 @@ impl Materials {
             material.samplers.iter().map(|sampler| self.sampler(sampler)).collect();
         let spared_anisotropy = self.gpu.spared && self.quality.anisotropy > 1;
         let gpu = &self.gpu;
-        let (source, constants) =
-            wgsl::source(&material, flags, self.quality.samples, spared_anisotropy, form);
+        let (source, constants) = shaders::material::source(
+            &material,
+            flags,
+            self.quality.samples,
+            spared_anisotropy,
+            form,
+        );
         let key = (source, material.coverage, material.transparent_shadow);
         let program = self.programs.entry(key).or_insert_with_key(|(source, ..)| {
             let images = samplers.iter().flat_map(|_| [binding::IMAGE, binding::SAMPLER]);
@@ -182,28 +186,14 @@ impl Materials {
         pass: Pass,
         cull_mode: Option<Face>,
     ) -> wgpu::RenderPipeline {
-        let extras = &vertex_attr_array![7 => Float32x4, 8 => Float32x4, 9 => Float32x4, 10 => Float32x4]
-            [..source.extras.into()];
-        let buffer = |array_stride: usize, step_mode, attributes| wgpu::VertexBufferLayout {
-            array_stride: array_stride as u64,
-            step_mode,
-            attributes,
-        };
-        let corner = vertex_attr_array![0 => Float32x3, 1 => Snorm16x4, 2 => Float32x2];
-        let instance =
-            vertex_attr_array![3 => Float32x3, 4 => Float32x3, 5 => Float32x3, 6 => Float32x3];
-        let buffers = [
-            buffer(size_of::<Vertex>(), VertexStepMode::Vertex, &corner[..]),
-            buffer(size_of::<schemas::Transform>(), VertexStepMode::Instance, &instance),
-            buffer(16 * extras.len(), VertexStepMode::Vertex, extras),
-        ];
+        let buffers = [layouts::VERTICES, layouts::INSTANCES, layouts::extras(source.extras)];
         let groups = [&self.view_layout, &program.layout, &self.light_layout, &self.slab_layout];
         let has_holes = source.coverage != Coverage::Opaque && source.transparent_shadow;
         let shadow = PipelineDesc {
             module: &program.module,
             entries: ("place", has_holes.then_some("cast_shadow")),
             groups: &groups[..2],
-            buffers: &buffers[..if extras.is_empty() { 2 } else { 3 }],
+            buffers: &buffers[..if source.extras == 0 { 2 } else { 3 }],
             target: None,
             depth: depth_test(true),
             multisample: Default::default(),
@@ -222,7 +212,7 @@ impl Materials {
             }
             Pass::Shadow => return self.gpu.pipeline(shadow),
             Pass::ImpostorChannel(channel) => {
-                let entry = ["portray_shape", "portray_value"][channel as usize];
+                let entry = ["capture_shape", "capture_value"][channel as usize];
                 let target = Some(channel.format().into());
                 return self.gpu.pipeline(PipelineDesc {
                     entries: ("place", Some(entry)),

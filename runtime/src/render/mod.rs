@@ -22,9 +22,9 @@ mod props;
 mod quality;
 mod reflectance;
 mod renderer;
+mod shaders;
 mod shadows;
 mod views;
-mod wgsl;
 
 pub use collision_view::collision_view;
 pub use frame::{Camera, Figure, Frame, OverlayItem, Shading, Underwater};

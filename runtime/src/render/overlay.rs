@@ -10,14 +10,12 @@ use glam::{UVec2, Vec2};
 
 use super::frame::OverlayItem;
 use super::gpu::{self, DynamicBuffer, Gpu, PipelineDesc};
-use super::layouts::binding;
+use super::layouts::{self, Quad, binding};
+use super::shaders;
 
 const ATLAS_SIDE: u32 = 2048;
 /// In pixels.
 const LARGEST_TEXT: f32 = 200.0;
-
-/// As `overlay.wgsl` reads it.
-type Quad = [[f32; 4]; 3];
 
 pub struct Overlay {
     pipeline: wgpu::RenderPipeline,
@@ -81,17 +79,12 @@ impl Overlay {
         descriptor.usage |= wgpu::TextureUsages::COPY_DST;
         let texture = gpu.device.create_texture(&descriptor);
         let layout = gpu.layout(wgpu::ShaderStages::FRAGMENT, &[binding::IMAGE]);
-        let attributes = &wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32x4, 2 => Float32x4];
         Self {
             pipeline: gpu.pipeline(PipelineDesc {
-                module: &gpu.shader(include_str!("overlay.wgsl")),
+                module: &gpu.shader(&shaders::compose(&[&shaders::OVERLAY])),
                 entries: ("place", Some("paint")),
                 groups: &[&layout],
-                buffers: &[wgpu::VertexBufferLayout {
-                    array_stride: size_of::<Quad>() as u64,
-                    step_mode: wgpu::VertexStepMode::Instance,
-                    attributes,
-                }],
+                buffers: &[layouts::QUADS],
                 target: Some(wgpu::ColorTargetState {
                     blend: Some(wgpu::BlendState::ALPHA_BLENDING),
                     ..format.into()
@@ -123,7 +116,8 @@ impl Overlay {
         let mut add = |min: Vec2, size: Vec2, shape: Vec2, colour| {
             let [a, b] = [min, min + size]
                 .map(|corner| (corner / screen * 2.0 - 1.0) * Vec2::new(1.0, -1.0));
-            quads.push([[a.x, a.y, b.x, b.y], [size.x, size.y, shape.x, shape.y], colour]);
+            let edges = [a.x, a.y, b.x, b.y];
+            quads.push(Quad { edges, shape: [size.x, size.y, shape.x, shape.y], colour });
         };
         for item in items {
             match item {

@@ -20,7 +20,7 @@ use super::overlay::Overlay;
 use super::peeling::Peeling;
 use super::quality::Quality;
 use super::views::Views;
-use super::{layouts, props, wgsl};
+use super::{layouts, props, shaders};
 
 /// In metres. There is no far plane.
 const NEAR: f32 = 0.02;
@@ -63,7 +63,7 @@ impl Renderer {
         let materials = Materials::new(gpu, quality);
         let nothing = gpu.layout(wgpu::ShaderStages::NONE, &[]);
         let sky = gpu.pipeline(PipelineDesc {
-            module: &gpu.shader(&[wgsl::FRAME, include_str!("sky.wgsl")].concat()),
+            module: &gpu.shader(&shaders::compose(&[&shaders::SKY])),
             entries: ("cover", Some("backdrop")),
             groups: &[&materials.view_layout, &nothing, &materials.light_layout],
             buffers: &[],

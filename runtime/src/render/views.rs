@@ -1,11 +1,12 @@
 //! The matrices of several views, in one buffer.
 
-use glam::{Mat4, Vec4};
+use bytemuck::Zeroable;
+use glam::Mat4;
 
 use super::gpu::{DynamicBuffer, Gpu};
+use super::layouts::View;
 
-/// Each view starts at a multiple of this many bytes, as every GPU allows.
-const STRIDE: usize = 256;
+const STRIDE: usize = size_of::<View>();
 
 pub struct Views {
     layout: wgpu::BindGroupLayout,
@@ -24,9 +25,7 @@ impl Views {
         let packed = |to_clip: Mat4| {
             let source = to_clip.inverse().z_axis;
             let source = if source.w == 0.0 { source.normalize() } else { source / source.w };
-            let mut all = [source; STRIDE / size_of::<Vec4>()];
-            all[1..5].copy_from_slice(&[0, 1, 2, 3].map(|column| to_clip.col(column)));
-            all
+            View { source: source.into(), to_clip: to_clip.to_cols_array(), ..View::zeroed() }
         };
         self.uniforms.write(gpu, &Vec::from_iter(views.map(packed)));
         let size = wgpu::BufferSize::new(STRIDE as u64);

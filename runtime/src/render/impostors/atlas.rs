@@ -1,13 +1,14 @@
 //! Pictures of a mesh from all around, side by side in textures.
 
-use glam::{Affine3A, Mat3, Mat4, UVec2, Vec2, Vec3, Vec3Swizzles, Vec4};
+use bytemuck::Zeroable;
+use glam::{Affine3A, Mat3, Mat4, UVec2, Vec2, Vec3, Vec3Swizzles};
 use schemas::render::ArchivedMesh;
 use wgpu::util::TextureBlitterBuilder;
 use wgpu::{BufferUsages, TextureUsages};
 
 use crate::render::art::GpuMesh;
 use crate::render::gpu::{self, Gpu};
-use crate::render::layouts::{DEPTH_FORMAT, TILES, ZERO};
+use crate::render::layouts::{DEPTH_FORMAT, ImpostorFraming, Instance, TILES, ZERO};
 use crate::render::materials::{GpuMaterial, ImpostorChannel, Materials, Pass};
 use crate::render::views::Views;
 
@@ -69,14 +70,20 @@ impl Framing {
         })
     }
 
-    /// The constants that `impostor.wgsl` reads.
-    pub fn table(&self) -> Vec<[f32; 4]> {
-        let head = [self.centre.extend(self.texel), self.cylinder.extend(self.radius).extend(0.0)];
-        let rows = self.to_tiles().flat_map(|to_tile| [0, 1, 2].map(|row| to_tile.row(row)));
-        head.into_iter().chain(rows).map(Vec4::into).collect()
+    pub fn uniforms(&self) -> ImpostorFraming {
+        let mut uniforms = ImpostorFraming {
+            centre: self.centre,
+            texel: self.texel,
+            extents: self.cylinder.extend(self.radius),
+            ..ImpostorFraming::zeroed()
+        };
+        for (rows, to_tile) in uniforms.to_tile.iter_mut().zip(self.to_tiles()) {
+            *rows = [0, 1, 2].map(|row| to_tile.row(row).into());
+        }
+        uniforms
     }
 
-    /// One texture for each sitting. Texels that the mesh misses count as zero, so a filtered
+    /// One texture for each capture. Texels that the mesh misses count as zero, so a filtered
     /// value is weighted by its coverage.
     pub fn take(
         &self,
@@ -93,7 +100,7 @@ impl Framing {
             })
         };
         let depth = texture(DEPTH_FORMAT, 1).create_view(&Default::default());
-        let unmoved = gpu.buffer(BufferUsages::VERTEX, &[Affine3A::IDENTITY.to_cols_array()]);
+        let unmoved = gpu.buffer(BufferUsages::VERTEX, &[Instance::from(Affine3A::IDENTITY)]);
         let mut views = Views::new(gpu, &materials.view_layout);
         views.write(gpu, self.to_tiles());
 

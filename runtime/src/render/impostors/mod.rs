@@ -18,7 +18,7 @@ use wgpu::BufferUsages;
 use super::art::{GpuArt, GpuMesh, Impostor};
 use super::gpu::Gpu;
 use super::materials::{ImpostorChannel, Materials};
-use super::wgsl::Form;
+use super::shaders::material::Form;
 use atlas::Framing;
 use split::{Split, split};
 
@@ -88,7 +88,7 @@ impl Impostors {
                 closest: false,
                 extension: Extension::Extend,
             }));
-            let form = Form::Impostor { values: kept.len(), table: &framing.table() };
+            let form = Form::Impostor { values: kept.len(), framing: &framing.uniforms() };
             let material = loaded.materials.len();
             prefab.impostor = Some(Impostor { mesh: card, material, texel: framing.texel });
             loaded.materials.push(materials.load(rest, flags, &textures, form));

@@ -3,8 +3,12 @@
 @group(0) @binding(0) var picture: texture_2d<f32>;
 @group(0) @binding(1) var table: texture_3d<f32>;
 @group(0) @binding(2) var smoothly: sampler;
-// The first float is what light is multiplied by before it is looked up in `table`.
-@group(0) @binding(3) var<uniform> gain: vec4f;
+@group(0) @binding(3) var<uniform> display: DisplayUniforms;
+
+struct DisplayUniforms {
+    // What light is multiplied by before it is looked up in `table`.
+    gain: f32,
+}
 
 struct Spot {
     @builtin(position) pixel: vec4f,
@@ -32,7 +36,7 @@ fn standard(spot: Spot) -> @location(0) vec4f {
 @fragment
 fn by_table(spot: Spot) -> @location(0) vec4f {
     let last = f32(textureDimensions(table).x - 1u);
-    let at = min(log2(light_at(spot) * gain.x / TABLE_TOE + 1.0) / STOPS_PER_ENTRY, vec3f(last));
+    let at = min(log2(light_at(spot) * display.gain / TABLE_TOE + 1.0) / STOPS_PER_ENTRY, vec3f(last));
     let low = min(floor(at), vec3f(last - 1.0));
     let part = at - low;
     let most = max(part.x, max(part.y, part.z));

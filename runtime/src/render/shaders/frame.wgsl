@@ -3,9 +3,11 @@
 const PI = 3.14159265;
 
 struct Sun {
-    // The fourth floats: the diffuse share, the specular share.
-    colour: vec4f,
-    toward: vec4f,
+    colour: vec3f,
+    diffuse: f32,
+    toward: vec3f,
+    specular: f32,
+    // The sine of half the angle that it spans.
     spread: f32,
     // Its cascades in `sun_shadows`.
     first_cascade: u32,

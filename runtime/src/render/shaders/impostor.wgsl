@@ -1,6 +1,21 @@
 // Draws a card that faces the view, and blends the three pictures that were taken from nearest to
-// it. `wgsl.rs` names the pictures. `atlas.rs` fills the first constants: the centre and the texel,
-// the extents, and three rows of a matrix for each picture.
+// it. `material.rs` declares the pictures, `point_with_values` and `evaluate`.
+
+// How the pictures frame the mesh, in its own units.
+struct Framing {
+    centre: vec3f,
+    texel: f32,
+    // The radius and half the height of a cylinder around the mesh, and the radius of a sphere.
+    extents: vec3f,
+    // For each picture, the three rows of the matrix into its clip space.
+    to_tile: array<mat3x4f, TILES * TILES>,
+}
+
+struct Constants {
+    framing: Framing,
+    values: array<vec4f, VALUES>,
+}
+@group(1) @binding(0) var<uniform> constants: Constants;
 
 // A shadow is cast from this many texels behind its card's surface, which is known no better.
 const SHADOW_SETBACK = 2.0;
@@ -44,7 +59,7 @@ struct Hit {
 }
 
 fn to_tile(tile: u32, vector: vec4f) -> vec3f {
-    return vector * mat3x4f(constants[2u + 3u * tile], constants[3u + 3u * tile], constants[4u + 3u * tile]);
+    return vector * constants.framing.to_tile[tile];
 }
 
 fn toward_view(position: vec3f) -> vec3f {
@@ -55,8 +70,8 @@ fn toward_view(position: vec3f) -> vec3f {
 fn place(@location(0) corner: vec3f, instance: Instance) -> Card {
     let axes = mat3x3f(instance.x_axis, instance.y_axis, instance.z_axis);
     let turn = cofactors(axes) * (1.0 / determinant(axes));
-    let centre = constants[0].xyz;
-    let extents = constants[1].xyz;
+    let centre = constants.framing.centre;
+    let extents = constants.framing.extents;
     let to_eye = toward_view(axes * centre + instance.origin) * turn;
     let toward = unit(to_eye);
     let right = unit(cross(vec3f(0.0, 0.0, 1.0), toward) + vec3f(1e-6, 0.0, 0.0));
@@ -98,7 +113,7 @@ fn place(@location(0) corner: vec3f, instance: Instance) -> Card {
     card.x_axis = turn[0];
     card.y_axis = turn[1];
     card.z_axis = turn[2];
-    card.grain = vec2f(constants[0].w * length(axes[2]), fract(dot(instance.origin, vec3f(7.31, 13.77, 3.19))));
+    card.grain = vec2f(constants.framing.texel * length(axes[2]), fract(dot(instance.origin, vec3f(7.31, 13.77, 3.19))));
     return card;
 }
 
@@ -111,10 +126,10 @@ fn crossing(tile: u32, at: vec3f, way: vec3f, depth: f32) -> vec2f {
 // The UV, the coverage, and how far along `way` the mesh is, times that coverage.
 fn trace(tile: u32, at: vec3f, way: vec3f, level: f32, normal: ptr<function, vec3f>, share: f32) -> vec4f {
     // A blurred depth slides the picture into line with this view, and does not tear it.
-    let guess = textureSampleLevel(SHAPE, FILTER, crossing(tile, at, way, 0.5), level + 2.0).w - ZERO;
+    let guess = textureSampleLevel(shape_picture, picture_sampler, crossing(tile, at, way, 0.5), level + 2.0).w - ZERO;
     let uv = crossing(tile, at, way, 0.5 + guess);
-    let shape = textureSampleLevel(SHAPE, FILTER, uv, level) - ZERO;
-    let coverage = textureSampleLevel(FIRST_VALUE, FILTER, uv, level).w;
+    let shape = textureSampleLevel(shape_picture, picture_sampler, uv, level) - ZERO;
+    let coverage = textureSampleLevel(value_picture0, picture_sampler, uv, level).w;
     *normal += shape.xyz * share;
     let depth = clamp(shape.w, -0.5 * coverage, 0.5 * coverage);
     return vec4f(uv, coverage, (depth + coverage * (0.5 - at.z)) / way.z);
@@ -122,15 +137,15 @@ fn trace(tile: u32, at: vec3f, way: vec3f, level: f32, normal: ptr<function, vec
 
 fn value(atlas: texture_2d<f32>, hit: Hit) -> vec4f {
     let values = mat3x3f(
-        textureSampleLevel(atlas, FILTER, hit.uvs[0], hit.level).rgb,
-        textureSampleLevel(atlas, FILTER, hit.uvs[1], hit.level).rgb,
-        textureSampleLevel(atlas, FILTER, hit.uvs[2], hit.level).rgb,
+        textureSampleLevel(atlas, picture_sampler, hit.uvs[0], hit.level).rgb,
+        textureSampleLevel(atlas, picture_sampler, hit.uvs[1], hit.level).rgb,
+        textureSampleLevel(atlas, picture_sampler, hit.uvs[2], hit.level).rgb,
     );
     return vec4f(values * hit.shares / max(hit.coverage, 1e-4), 1.0);
 }
 
 fn hit_of(card: Card) -> Hit {
-    let texels = card.at0.xy * vec2f(textureDimensions(SHAPE) / TILES) / 2.0;
+    let texels = card.at0.xy * vec2f(textureDimensions(shape_picture) / TILES) / 2.0;
     let level = max(log2(max(length(dpdx(texels)), length(dpdy(texels)))) - 0.5, 0.0);
     var normal = vec3f(0.0);
     let a = trace(card.tiles.x, card.at0, card.way0, level, &normal, card.shares.x);
@@ -140,7 +155,7 @@ fn hit_of(card: Card) -> Hit {
     var hit = Hit(mat3x2f(a.xy, b.xy, c.xy), card.shares, level, blend.x, Point());
     hit.point.position = card.position + toward_view(card.position) * blend.y / max(blend.x, 1e-4);
     hit.point.normal = unit(mat3x3f(card.x_axis, card.y_axis, card.z_axis) * normal);
-    /*READ_VALUES*/
+    hit.point = point_with_values(hit);
     return hit;
 }
 
@@ -163,19 +178,6 @@ fn samples_of(card: Card, coverage: f32) -> u32 {
     }
     let turned = ((1u << count) - 1u) << (u32(card.grain.y * 1024.0) % SAMPLES);
     return (turned | (turned >> SAMPLES)) & ((1u << SAMPLES) - 1u);
-}
-
-// With one sample a card is flat, which lets a weak GPU skip its hidden pixels unshaded.
-struct Shaded {
-    @location(0) colour: vec4f,
-    /*IF_MULTISAMPLED*/ @builtin(frag_depth) depth: f32, @builtin(sample_mask) samples: u32,
-}
-
-fn shaded(colour: vec3f, position: vec3f, samples: u32) -> Shaded {
-    return Shaded(
-        vec4f(colour, 1.0),
-        /*IF_MULTISAMPLED*/ depth_of(position), samples,
-    );
 }
 
 @fragment

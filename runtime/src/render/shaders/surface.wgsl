@@ -1,38 +1,21 @@
-// Draws a mesh. `wgsl.rs` fills in the extra attributes that it carries, and adds the material's
-// own `evaluate`.
+// Draws a mesh. `material.rs` declares `VertexInput`, `Point`, `point_with_extras` and `evaluate`.
 
-struct VertexInput {
-    @location(0) position: vec3f,
-    @location(1) normal: vec4f,
-    @location(2) uv: vec2f,
-    /*CORNER_EXTRAS*/
+struct Constants {
+    values: array<vec4f, VALUES>,
 }
-
-struct Point {
-    @builtin(position) pixel: vec4f,
-    @location(0) position: vec3f,
-    @location(1) normal: vec3f,
-    @location(2) uv: vec2f,
-    // -1 on a mirrored instance, whose front faces are wound the other way.
-    @location(3) @interpolate(flat) handedness: f32,
-    /*POINT_EXTRAS*/
-    // Where a triangle covers part of a pixel, `position` may lie beyond it, behind its neighbour.
-    // This one is homogeneous, since Mesa's software driver scales centroid values a little.
-    @location(8) @interpolate(perspective, centroid) inside: vec4f,
-}
+@group(1) @binding(0) var<uniform> constants: Constants;
 
 @vertex
-fn place(corner: VertexInput, instance: Instance) -> Point {
-    var point: Point;
+fn place(vertex: VertexInput, instance: Instance) -> Point {
+    var point = point_with_extras(vertex);
     let axes = mat3x3f(instance.x_axis, instance.y_axis, instance.z_axis);
     let turn = cofactors(axes);
     point.handedness = select(1.0, -1.0, dot(turn[0], axes[0]) < 0.0);
-    point.position = axes * corner.position + instance.origin;
+    point.position = axes * vertex.position + instance.origin;
     point.inside = vec4f(point.position, 1.0);
     point.pixel = view.to_clip * vec4f(point.position, 1.0);
-    point.normal = unit(turn * corner.normal.xyz) * point.handedness;
-    point.uv = corner.uv;
-    /*COPY_EXTRAS*/
+    point.normal = unit(turn * vertex.normal.xyz) * point.handedness;
+    point.uv = vertex.uv;
     return point;
 }
 
@@ -104,7 +87,7 @@ fn albedo(point: Point) -> @location(0) vec4f {
     return vec4f(surface.base_colour, alpha);
 }
 
-fn portrayed(point: Point, front: bool) -> Surface {
+fn captured(point: Point, front: bool) -> Surface {
     let surface = evaluate(point, select(-1.0, 1.0, front));
     if surface.alpha < 0.5 {
         discard;
@@ -113,11 +96,11 @@ fn portrayed(point: Point, front: bool) -> Surface {
 }
 
 @fragment
-fn portray_value(point: Point, @builtin(front_facing) front: bool) -> @location(0) vec4f {
-    return vec4f(clamp(portrayed(point, front).base_colour, vec3f(-6e4), vec3f(6e4)), 1.0);
+fn capture_value(point: Point, @builtin(front_facing) front: bool) -> @location(0) vec4f {
+    return vec4f(clamp(captured(point, front).base_colour, vec3f(-6e4), vec3f(6e4)), 1.0);
 }
 
 @fragment
-fn portray_shape(point: Point, @builtin(front_facing) front: bool) -> @location(0) vec4f {
-    return vec4f(unit(portrayed(point, front).normal) / 2.0, point.pixel.z - 0.5) + ZERO;
+fn capture_shape(point: Point, @builtin(front_facing) front: bool) -> @location(0) vec4f {
+    return vec4f(unit(captured(point, front).normal) / 2.0, point.pixel.z - 0.5) + ZERO;
 }

@@ -2,10 +2,14 @@
 // layer above lets through at this angle of view.
 
 struct Lamp {
-    // The fourth floats: the diffuse share, the specular share, the reach.
-    colour: vec4f,
-    direction: vec4f,
-    position: vec4f,
+    colour: vec3f,
+    diffuse: f32,
+    direction: vec3f,
+    specular: f32,
+    position: vec3f,
+    // In metres. Its light has faded to nothing there.
+    reach: f32,
+    // The cosines at which a spot starts to fade, and ends.
     cone: vec2f,
     radius: f32,
     // What is added to the square of the distance.
@@ -132,10 +136,10 @@ fn lifted(position: vec3f, face: vec3f, toward_light: vec3f, texel: f32) -> vec3
 
 fn sunlit(sun: Sun, position: vec3f, face: vec3f, pixel: mat2x3f) -> f32 {
     // In a hollow, the pixel's own plane runs under the ground next to it.
-    let clear = position + sun.toward.xyz * 0.2 * max(length(pixel[0]), length(pixel[1]));
+    let clear = position + sun.toward * 0.2 * max(length(pixel[0]), length(pixel[1]));
     for (var layer = sun.first_cascade; layer < sun.first_cascade + sun.cascades; layer++) {
         let cascade = frame.cascades[layer];
-        let at = cascade.to_shadow * vec4f(lifted(clear, face, sun.toward.xyz, cascade.texel), 1.0);
+        let at = cascade.to_shadow * vec4f(lifted(clear, face, sun.toward, cascade.texel), 1.0);
         let edge = max(abs(at.x), abs(at.y));
         if edge < 0.99 {
             let fade = select(0.0, smoothstep(0.94, 0.99, edge), layer + 1u == sun.first_cascade + sun.cascades);
@@ -148,7 +152,7 @@ fn sunlit(sun: Sun, position: vec3f, face: vec3f, pixel: mat2x3f) -> f32 {
 
 // Six faces of a cube, in the order and with the axes of `shadows.rs`.
 fn lamplit(lamp: Lamp, slot: u32, position: vec3f, face: vec3f) -> f32 {
-    let away = position - lamp.position.xyz;
+    let away = position - lamp.position;
     let texel = 2.0 * length(away) / f32(textureDimensions(lamp_shadows).x);
     let way = lifted(away, face, -unit(away), texel);
     let size = abs(way);
@@ -166,12 +170,12 @@ fn from_lamps(lobes: Lobes, spot: Spot) -> vec3f {
     var light = vec3f(0.0);
     for (var at = clusters[cluster]; at < clusters[cluster + 1u]; at++) {
         let lamp = lamps[clusters[at] & 0xffffu];
-        let toward = lamp.position.xyz - spot.position;
+        let toward = lamp.position - spot.position;
         let square = dot(toward, toward);
         let way = unit(toward);
-        let out = square / (lamp.position.w * lamp.position.w);
+        let out = square / (lamp.reach * lamp.reach);
         let fade = saturate(1.0 - out * out);
-        var share = fade * fade * smoothstep(lamp.cone.y, lamp.cone.x, dot(-way, lamp.direction.xyz));
+        var share = fade * fade * smoothstep(lamp.cone.y, lamp.cone.x, dot(-way, lamp.direction));
         let falloff = max(square + lamp.softness, max(lamp.radius * lamp.radius, 1e-6));
         let spread = lamp.radius * inverseSqrt(falloff);
         let within = square + lamp.softness < lamp.radius * lamp.radius;
@@ -182,13 +186,13 @@ fn from_lamps(lobes: Lobes, spot: Spot) -> vec3f {
         if slot > 0u {
             share *= lamplit(lamp, slot - 1u, spot.inside, spot.face);
         }
-        let shares = vec2f(lamp.colour.w, lamp.direction.w);
+        let shares = vec2f(lamp.diffuse, lamp.specular);
         // Within a ball of light, it comes from every side.
         var given = lobes.diffuse * shares.x + lobes.specular * shares.y;
         if !within {
             given = reflected(lobes, way, spread, shares);
         }
-        light += lamp.colour.rgb * share / falloff * given;
+        light += lamp.colour * share / falloff * given;
     }
     return light;
 }
@@ -229,9 +233,9 @@ fn light_from(surface: Surface, spot: Spot) -> vec3f {
     var light = surface.emission + lobes.diffuse * ambient(normal) + lobes.specular * around;
     for (var at = 0u; at < frame.sun_count; at++) {
         let sun = frame.suns[at];
-        if dot(sun.toward.xyz, normal) > -horizon_dip(sun.spread) {
-            let shares = vec2f(sun.colour.w, sun.toward.w);
-            light += sun.colour.rgb * sunlit(sun, spot.inside, spot.face, spot.slopes) * reflected(lobes, sun.toward.xyz, sun.spread, shares);
+        if dot(sun.toward, normal) > -horizon_dip(sun.spread) {
+            let shares = vec2f(sun.diffuse, sun.specular);
+            light += sun.colour * sunlit(sun, spot.inside, spot.face, spot.slopes) * reflected(lobes, sun.toward, sun.spread, shares);
         }
     }
     light += from_lamps(lobes, spot);
