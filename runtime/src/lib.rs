@@ -12,5 +12,6 @@ pub mod net;
 pub mod program;
 #[cfg(feature = "app")]
 pub mod render;
+mod replication;
 pub mod server;
 pub mod sim;

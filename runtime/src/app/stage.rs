@@ -108,10 +108,7 @@ pub fn still(map: &Map, camera: Camera) -> Frame {
     let state = State::new(map);
     let mut frame = frame(map, camera, &Vec::from_iter(state.bodies.iter().map(BodyPose::of)));
     for (&id, character) in &state.players {
-        let appearance = Appearance {
-            footing: Footing::Ground,
-            ..Appearance::read(&Appearance::record(character))
-        };
+        let appearance = Appearance { footing: Footing::Ground, ..Appearance::as_sent(character) };
         frame.figures.push(
             Animation::default().advance(&Other { id, appearance, velocity: Vec3::ZERO }, 0.0).0,
         );

@@ -5,12 +5,13 @@
 
 use std::ops::RangeInclusive;
 
-use glam::{IVec3, Quat, Vec3};
+use glam::{Quat, Vec3, Vec4};
 use schemas::Hash;
 use schemas::player::{CROUCHED_HEIGHT, HEIGHT};
 
-use super::snapshot::{Key, MOST_WORDS, Record};
+use super::snapshot::{Key, Record};
 use super::{MAX_CHAT, MAX_NAME, tidy};
+use crate::replication::{self, Codec, Replicated, Word};
 use crate::sim::{BodyState, EntityId, Footing, Motion, Player, PlayerId};
 
 /// A key's upper half. The lower is a body, a player or a count.
@@ -52,32 +53,12 @@ impl Kind {
     }
 }
 
-/// Steps to a metre, and to a quaternion's one.
+/// Quantisation steps to a metre.
 const PLACE_STEPS: f32 = 256.0;
+/// Quantisation steps to the 1 of a unit quaternion.
 const TURN_STEPS: f32 = 2048.0;
 /// Low bits that an angle loses.
 const ANGLE_SHIFT: u32 = 6;
-
-fn quantised(point: Vec3) -> [i32; 3] {
-    (point * PLACE_STEPS).round().as_ivec3().into()
-}
-
-fn place(words: [i32; 3]) -> Vec3 {
-    IVec3::from(words).as_vec3() / PLACE_STEPS
-}
-
-fn with_text(words: &[i32], text: &str) -> Record {
-    let packed = text
-        .as_bytes()
-        .chunks(4)
-        .map(|bytes| bytes.iter().rev().fold(0, |word, byte| word << 8 | i32::from(*byte)));
-    Record::new(&Vec::from_iter(words.iter().copied().chain(packed)))
-}
-
-fn text_from(record: &Record, first: usize, most: usize) -> String {
-    let bytes: Vec<u8> = (first..MOST_WORDS).flat_map(|at| record.word(at).to_le_bytes()).collect();
-    tidy(&String::from_utf8_lossy(&bytes), most)
-}
 
 /// Six bits of a body's hash. A wrong prediction that passes it by chance fails the next tick's.
 pub fn check(body: &BodyState) -> i32 {
@@ -101,26 +82,23 @@ pub struct Status {
     pub next_spawn: u32,
 }
 
+impl Replicated for Status {
+    fn fields(&mut self, codec: &mut impl Codec) {
+        codec.exact(&mut self.next_command);
+        codec.exact(&mut self.waiting);
+        codec.exact(&mut self.starved);
+        codec.exact(&mut self.heard);
+        codec.exact(&mut self.next_spawn);
+    }
+}
+
 impl Status {
     pub fn record(&self) -> Record {
-        Record::new(&[
-            self.next_command.into(),
-            self.waiting.into(),
-            self.starved.into(),
-            self.heard.into(),
-            self.next_spawn as i32,
-        ])
+        Record::of(self)
     }
 
     pub fn read(record: &Record) -> Self {
-        let [next_command, waiting, starved, heard, next_spawn] = record.words();
-        Self {
-            next_command: next_command as u16,
-            waiting: waiting as u8,
-            starved: starved as u16,
-            heard: heard as u8,
-            next_spawn: next_spawn as u32,
-        }
+        replication::decoded(record.as_slice())
     }
 }
 
@@ -131,18 +109,27 @@ pub struct LevelId {
     pub render: Hash,
 }
 
+impl Replicated for LevelId {
+    fn fields(&mut self, codec: &mut impl Codec) {
+        for hash in [&mut self.world, &mut self.render] {
+            let mut words: [i32; 8] = bytemuck::cast(*hash.as_bytes());
+            for word in &mut words {
+                codec.word(word);
+            }
+            *hash = Hash::from_bytes(bytemuck::cast(words));
+        }
+    }
+}
+
 impl LevelId {
     pub fn record(&self) -> Record {
-        Record::new(&bytemuck::cast::<_, [i32; 16]>([
-            *self.world.as_bytes(),
-            *self.render.as_bytes(),
-        ]))
+        Record::of(self)
     }
 
     pub fn read(record: &Record) -> Self {
-        let [world, render] =
-            bytemuck::cast::<_, [[u8; 32]; 2]>(record.words::<16>()).map(Hash::from);
-        Self { world, render }
+        let mut level = Self { world: [0; 32].into(), render: [0; 32].into() };
+        replication::decode(&mut level, record.as_slice());
+        level
     }
 
     /// Tells a player who lacks them what to copy.
@@ -165,38 +152,44 @@ pub struct Appearance {
     pub life: u8,
 }
 
+impl Replicated for Appearance {
+    fn fields(&mut self, codec: &mut impl Codec) {
+        codec.quantised(self.feet.as_mut(), PLACE_STEPS);
+        let yaw = |word: i32| u16::from_word(word << ANGLE_SHIFT);
+        codec.mapped(&mut self.yaw, |yaw| (yaw >> ANGLE_SHIFT).into(), yaw);
+        let pitch = |word: i32| i16::from_word(word << ANGLE_SHIFT);
+        codec.mapped(&mut self.pitch, |pitch| (pitch >> ANGLE_SHIFT).into(), pitch);
+        let mut grounded = self.footing == Footing::Ground;
+        let mut swimming = self.footing == Footing::Swimming;
+        codec.flags([&mut self.alive, &mut self.crouched, &mut grounded, &mut swimming]);
+        self.footing = match (grounded, swimming) {
+            (true, false) => Footing::Ground,
+            (false, true) => Footing::Swimming,
+            _ => Footing::Air,
+        };
+        codec.exact(&mut self.life);
+    }
+}
+
 impl Appearance {
+    fn of(player: &Player) -> Self {
+        let Player { feet, yaw, pitch, footing, crouched, life, .. } = *player;
+        Self { feet, yaw, pitch, footing, crouched, alive: player.is_alive(), life }
+    }
+
+    /// The player as others are shown it, quantised.
+    pub(crate) fn as_sent(player: &Player) -> Self {
+        replication::round_trip(Self::of(player))
+    }
+
     pub fn record(player: &Player) -> Record {
-        let [x, y, z] = quantised(player.feet);
-        let flags = (player.footing as i32) << 2
-            | i32::from(player.crouched) << 1
-            | i32::from(player.is_alive());
-        Record::new(&[
-            x,
-            y,
-            z,
-            (player.yaw >> ANGLE_SHIFT).into(),
-            (player.pitch >> ANGLE_SHIFT).into(),
-            flags,
-            player.life.into(),
-        ])
+        Record::of(&Self::of(player))
     }
 
     pub fn read(record: &Record) -> Self {
-        let [x, y, z, yaw, pitch, flags, life] = record.words();
-        let footing = [Footing::Air, Footing::Ground, Footing::Swimming, Footing::Air]
-            [(flags >> 2 & 3) as usize];
-        let yaw = (yaw << ANGLE_SHIFT) as u16;
-        let pitch = (pitch << ANGLE_SHIFT) as i16;
-        Self {
-            feet: place([x, y, z]),
-            yaw,
-            pitch,
-            footing,
-            crouched: flags & 2 != 0,
-            alive: flags & 1 != 0,
-            life: life as u8,
-        }
+        let mut appearance = Self::of(&Player::default());
+        replication::decode(&mut appearance, record.as_slice());
+        appearance
     }
 
     /// `share` of the way to `next`, as it is both drawn and shot at. A respawn is a jump.
@@ -231,25 +224,36 @@ pub struct BodyPose {
     pub gone: bool,
 }
 
+impl Replicated for BodyPose {
+    fn fields(&mut self, codec: &mut impl Codec) {
+        codec.quantised(self.position.as_mut(), PLACE_STEPS);
+        let mut rotation = self.rotation.to_array();
+        codec.quantised(&mut rotation, TURN_STEPS);
+        self.rotation = Quat::from_array(rotation);
+        codec.exact(&mut self.gone);
+    }
+}
+
 impl BodyPose {
     pub const WORDS: usize = 8;
 
     pub fn quantise(body: &BodyState) -> [i32; Self::WORDS] {
-        let [x, y, z] = quantised(body.position);
-        let [i, j, k, w] = body.rotation.to_array().map(|part| (part * TURN_STEPS).round() as i32);
-        [x, y, z, i, j, k, w, (body.motion == Motion::Gone).into()]
+        replication::encode(&Self::of(body))
     }
 
-    pub fn record([x, y, z, i, j, k, w, gone]: [i32; Self::WORDS], tick: u64) -> Record {
-        Record::new(&[x, y, z, i, j, k, w, gone, tick as i32])
+    /// The tick follows the pose, so that poses can be compared without it.
+    pub fn record(pose: [i32; Self::WORDS], tick: u64) -> Record {
+        let mut words = [tick as i32; Self::WORDS + 1];
+        words[..Self::WORDS].copy_from_slice(&pose);
+        Record::new(&words)
     }
 
     /// The pose, and the low bits of its tick.
     pub fn read(record: &Record) -> (Self, u32) {
-        let [x, y, z, i, j, k, w, gone, tick] = record.words();
-        let rotation =
-            Quat::from_vec4(glam::IVec4::new(i, j, k, w).as_vec4().normalize_or(glam::Vec4::W));
-        (Self { position: place([x, y, z]), rotation, gone: gone != 0 }, tick as u32)
+        let mut pose = Self { position: Vec3::ZERO, rotation: Quat::IDENTITY, gone: false };
+        replication::decode(&mut pose, record.as_slice());
+        pose.rotation = Quat::from_vec4(Vec4::from(pose.rotation).normalize_or(Vec4::W));
+        (pose, record.word(Self::WORDS) as u32)
     }
 
     pub fn of(body: &BodyState) -> Self {
@@ -274,13 +278,22 @@ pub struct Standing {
     pub deaths: i32,
 }
 
+impl Replicated for Standing {
+    fn fields(&mut self, codec: &mut impl Codec) {
+        codec.exact(&mut self.kills);
+        codec.exact(&mut self.deaths);
+        codec.text(&mut self.name);
+    }
+}
+
 impl Standing {
     pub fn record(&self) -> Record {
-        with_text(&[self.kills, self.deaths], &self.name)
+        Record::of(self)
     }
 
     pub fn read(record: &Record) -> Self {
-        Self { name: text_from(record, 2, MAX_NAME), kills: record.word(0), deaths: record.word(1) }
+        let standing: Self = replication::decoded(record.as_slice());
+        Self { name: tidy(&standing.name, MAX_NAME), ..standing }
     }
 }
 
@@ -311,61 +324,81 @@ pub enum Notice {
     },
 }
 
-fn entity_word(thing: Option<EntityId>) -> i32 {
-    match thing {
-        None => 0,
-        Some(EntityId::Map) => 1,
-        Some(EntityId::Player(id)) => 2 + i32::from(id),
-        Some(EntityId::Body(id)) => -1 - i32::from(id),
+impl Word for Option<EntityId> {
+    fn to_word(self) -> i32 {
+        match self {
+            None => 0,
+            Some(EntityId::Map) => 1,
+            Some(EntityId::Player(id)) => 2 + i32::from(id),
+            Some(EntityId::Body(id)) => -1 - i32::from(id),
+        }
+    }
+
+    fn from_word(word: i32) -> Option<Self> {
+        Some(match word {
+            0 => None,
+            1 => Some(EntityId::Map),
+            2.. => Some(EntityId::Player((word - 2) as PlayerId)),
+            _ => Some(EntityId::Body(!word as u16)),
+        })
     }
 }
 
-fn entity_from(word: i32) -> Option<EntityId> {
-    match word {
-        0 => None,
-        1 => Some(EntityId::Map),
-        2.. => Some(EntityId::Player((word - 2) as PlayerId)),
-        _ => Some(EntityId::Body(!word as u16)),
+/// The first word says which kind it is.
+impl Replicated for Notice {
+    fn fields(&mut self, codec: &mut impl Codec) {
+        match self {
+            Self::Shot { shooter, command, target, at, normal } => {
+                codec.tag(0);
+                codec.exact(shooter);
+                codec.exact(command);
+                codec.exact(target);
+                codec.quantised(at.as_mut(), PLACE_STEPS);
+                codec.quantised(normal.as_mut(), PLACE_STEPS);
+            }
+            Self::Death { victim, by } => {
+                codec.tag(1);
+                codec.exact(victim);
+                codec.mapped(by, |by| Some(by).to_word(), |word| Option::from_word(word)?);
+            }
+            Self::Knock { at, speed } => {
+                codec.tag(2);
+                codec.mapped(speed, |speed| (speed * 4.0) as i32, |word| Some(word as f32 / 4.0));
+                // Two words are unused.
+                codec.word(&mut 0);
+                codec.word(&mut 0);
+                codec.quantised(at.as_mut(), PLACE_STEPS);
+            }
+            Self::Chat { speaker, nearby, text } => {
+                codec.tag(3);
+                codec.exact(speaker);
+                codec.exact(nearby);
+                codec.text(text);
+            }
+        }
     }
 }
 
 impl Notice {
     pub fn record(&self) -> Record {
-        match *self {
-            Self::Shot { shooter, command, target, at, normal } => {
-                let head = [0, shooter.into(), command.into(), entity_word(target)];
-                Record::new(&[&head[..], &quantised(at), &quantised(normal)].concat())
-            }
-            Self::Death { victim, by } => Record::new(&[1, victim.into(), entity_word(Some(by))]),
-            Self::Knock { at, speed } => {
-                Record::new(&[&[2, (speed * 4.0) as i32, 0, 0][..], &quantised(at)].concat())
-            }
-            Self::Chat { speaker, nearby, ref text } => {
-                with_text(&[3, speaker.into(), nearby.into()], text)
-            }
-        }
+        Record::of(self)
     }
 
     pub fn read(record: &Record) -> Option<Self> {
-        let [kind, a, b, c, x, y, z, i, j, k] = record.words();
-        let at = place([x, y, z]);
-        let normal = place([i, j, k]).normalize_or(Vec3::Z);
-        Some(match kind {
-            0 => Self::Shot {
-                shooter: a as PlayerId,
-                command: b as u16,
-                target: entity_from(c),
-                at,
-                normal,
-            },
-            1 => Self::Death { victim: a as PlayerId, by: entity_from(b)? },
-            2 => Self::Knock { at, speed: a as f32 / 4.0 },
-            3 => Self::Chat {
-                speaker: a as PlayerId,
-                nearby: b != 0,
-                text: text_from(record, 3, MAX_CHAT),
-            },
-            _ => return None,
-        })
+        let kinds = [
+            Self::Shot { shooter: 0, command: 0, target: None, at: Vec3::ZERO, normal: Vec3::Z },
+            Self::Death { victim: 0, by: EntityId::Map },
+            Self::Knock { at: Vec3::ZERO, speed: 0.0 },
+            Self::Chat { speaker: 0, nearby: false, text: String::new() },
+        ];
+        let mut notice = kinds.into_iter().find_map(|mut kind| {
+            replication::decode(&mut kind, record.as_slice()).then_some(kind)
+        })?;
+        match &mut notice {
+            Self::Shot { normal, .. } => *normal = normal.normalize_or(Vec3::Z),
+            Self::Chat { text, .. } => *text = tidy(text, MAX_CHAT),
+            _ => {}
+        }
+        Some(notice)
     }
 }

@@ -10,6 +10,7 @@ use std::sync::Arc;
 
 use super::packet::Part;
 use super::wire::{Reader, put_signed, put_varint};
+use crate::replication::{self, Replicated};
 
 pub type Key = u32;
 /// Words past its end are zero, so it never ends in one. Clients' views share them.
@@ -30,6 +31,14 @@ impl Record {
         let used =
             words.iter().take(MOST_WORDS).rposition(|word| *word != 0).map_or(0, |last| last + 1);
         Self(words[..used].into())
+    }
+
+    pub(crate) fn of(value: &impl Replicated) -> Self {
+        Self::new(&replication::encode::<MOST_WORDS>(value))
+    }
+
+    pub(crate) fn as_slice(&self) -> &[i32] {
+        &self.0
     }
 
     pub fn words<const N: usize>(&self) -> [i32; N] {

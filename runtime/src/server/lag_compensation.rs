@@ -14,11 +14,7 @@ impl LagCompensation {
     pub fn remember(&mut self, state: &State) {
         self.0.truncate(HISTORY as usize);
         self.0.push_front(
-            state
-                .players
-                .iter()
-                .map(|(id, player)| (*id, Appearance::read(&Appearance::record(player))))
-                .collect(),
+            state.players.iter().map(|(id, player)| (*id, Appearance::as_sent(player))).collect(),
         );
     }
 

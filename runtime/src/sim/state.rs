@@ -8,6 +8,7 @@ use super::player::FULL_HEALTH;
 use super::{
     BodyState, Change, CollisionWorld, EntityId, Event, FIRST_CHARACTER, Map, Motion, Player,
 };
+use crate::replication::{self, Codec, Replicated};
 
 pub type PlayerId = u8;
 
@@ -127,25 +128,32 @@ impl State {
         }
     }
 
-    /// Of every bit of it.
+    /// A hash of the whole state.
     pub fn hash(&self) -> schemas::Hash {
         let mut hasher = blake3::Hasher::new();
         hasher.update(&self.tick.to_le_bytes()).update(&self.next_spawn.to_le_bytes());
         for (id, player) in &self.players {
-            hasher.update(&[*id]).update(bytemuck::cast_slice(&player.to_words()));
+            replication::hash(player, hasher.update(&[*id]));
         }
-        for (id, Score { kills, deaths }) in &self.scores {
-            hasher.update(&[*id]).update(&kills.to_le_bytes()).update(&deaths.to_le_bytes());
+        for (id, score) in &self.scores {
+            replication::hash(score, hasher.update(&[*id]));
         }
         for body in &self.bodies {
-            hasher.update(bytemuck::cast_slice(&body.to_words()));
+            replication::hash(body, &mut hasher);
         }
         for cell in &self.cells {
-            hasher.update(bytemuck::cast_slice(&cell.to_words()));
+            replication::hash(cell, &mut hasher);
         }
         for ai in &self.minds {
-            hasher.update(format!("{ai:?}").as_bytes());
+            replication::hash(ai, &mut hasher);
         }
         hasher.finalize()
+    }
+}
+
+impl Replicated for Score {
+    fn fields(&mut self, codec: &mut impl Codec) {
+        codec.exact(&mut self.kills);
+        codec.exact(&mut self.deaths);
     }
 }

@@ -18,6 +18,7 @@ use schemas::Bounds;
 
 use super::event::Log;
 use super::{BodyKind, Change, CollisionWorld, EntityId};
+use crate::replication::{self, Codec, Replicated, Word};
 
 /// A group sleeps once all of it has been still for this many ticks.
 const STILL_TICKS: u8 = 30;
@@ -115,33 +116,15 @@ impl BodyState {
         }
     }
 
-    /// Every bit of it, with the velocities last, since a sleeping body has none.
+    /// The whole body, exactly.
     pub fn to_words(&self) -> [i32; Self::WORDS] {
-        let [x, y, z] = self.position.to_array();
-        let [i, j, k, w] = self.rotation.to_array();
-        let v = self.velocity;
-        let s = self.spin;
-        let mut words =
-            bytemuck::cast([0.0, x, y, z, i, j, k, w, 0.0, v.x, v.y, v.z, s.x, s.y, s.z]);
-        let [motion, .., still, _, _, _, _, _, _]: &mut [i32; Self::WORDS] = &mut words;
-        *motion = self.motion as i32;
-        *still = self.still_ticks.into();
-        words
+        replication::encode(self)
     }
 
     /// `None` unless it is a state that a tick could have made.
     pub fn from_words(words: [i32; Self::WORDS]) -> Option<Self> {
-        let [_, x, y, z, i, j, k, w, _, vx, vy, vz, sx, sy, sz] =
-            bytemuck::cast::<_, [f32; Self::WORDS]>(words);
-        let body = Self {
-            position: Vec3::new(x, y, z),
-            rotation: Quat::from_xyzw(i, j, k, w),
-            velocity: Vec3::new(vx, vy, vz),
-            spin: Vec3::new(sx, sy, sz),
-            still_ticks: words[8].try_into().ok()?,
-            motion: *[Motion::Gone, Motion::Awake, Motion::Asleep].get(words[0] as usize)?,
-        };
-        body.is_sane().then_some(body)
+        let mut body = Self::at(Pose::IDENTITY, Motion::Gone);
+        (replication::decode(&mut body, &words) && body.is_sane()).then_some(body)
     }
 
     fn is_sane(&self) -> bool {
@@ -149,6 +132,31 @@ impl BodyState {
             && self.velocity.length() < 1e4
             && self.spin.length() < 1e6
             && (self.rotation.length() - 1.0).abs() < 0.01
+    }
+}
+
+/// The velocities come last, since a sleeping body has none.
+impl Replicated for BodyState {
+    fn fields(&mut self, codec: &mut impl Codec) {
+        codec.exact(&mut self.motion);
+        codec.vector(&mut self.position);
+        let Quat { x, y, z, w } = &mut self.rotation;
+        for part in [x, y, z, w] {
+            codec.exact(part);
+        }
+        codec.mapped(&mut self.still_ticks, i32::from, |word| word.try_into().ok());
+        codec.vector(&mut self.velocity);
+        codec.vector(&mut self.spin);
+    }
+}
+
+impl Word for Motion {
+    fn to_word(self) -> i32 {
+        self as i32
+    }
+
+    fn from_word(word: i32) -> Option<Self> {
+        [Self::Gone, Self::Awake, Self::Asleep].get(word as usize).copied()
     }
 }
 

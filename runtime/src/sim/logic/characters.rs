@@ -10,6 +10,7 @@ use schemas::logic::{Action, Character, Pose, Row};
 
 use super::movers::CollisionWorld;
 use super::replies::reply;
+use crate::replication::{Codec, Replicated};
 use crate::sim::player::{FULL_HEALTH, bearing};
 use crate::sim::{
     BodyState, Buttons, Command, Event, Map, Motion, Player, PlayerId, PlayerInput, State, angle,
@@ -48,6 +49,21 @@ pub struct AiState {
     /// What it has been told and not answered, and by whom.
     pub heard: Option<(PlayerId, String)>,
     pub said: String,
+}
+
+impl Replicated for AiState {
+    fn fields(&mut self, codec: &mut impl Codec) {
+        codec.exact(&mut self.state);
+        codec.exact(&mut self.age);
+        codec.exact(&mut self.homeward);
+        codec.exact(&mut self.blocked);
+        codec.optional(&mut self.quarry, Codec::exact);
+        codec.optional(&mut self.heard, |codec, (speaker, text)| {
+            codec.exact(speaker);
+            codec.text(text);
+        });
+        codec.text(&mut self.said);
+    }
 }
 
 pub fn body_of(collision: CollisionWorld<'_>, character: &Character, last: &Player) -> Player {

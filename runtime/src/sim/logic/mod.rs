@@ -13,6 +13,7 @@ use schemas::player::RADIUS;
 use super::event::Log;
 use super::player::FULL_HEALTH;
 use super::{Change, EntityId, Event, Map, PlayerId, PlayerInput, State, TICKS_PER_SECOND};
+use crate::replication::{self, Codec, Replicated};
 
 /// How near a player's middle must come to a pickup, in metres.
 const PICKUP_REACH: f32 = 0.7;
@@ -34,29 +35,24 @@ impl Cell {
     pub const WORDS: usize = 7;
 
     pub fn to_words(&self) -> [i32; Self::WORDS] {
-        let [a, b] = self.counts;
-        let flags = u32::from(self.on) | u32::from(self.was) << 1;
-        [
-            a,
-            b,
-            flags,
-            self.who as u32,
-            self.inside as u32,
-            (self.who >> 32) as u32,
-            (self.inside >> 32) as u32,
-        ]
-        .map(|word| word as i32)
+        replication::encode(self)
     }
 
     pub fn from_words(words: [i32; Self::WORDS]) -> Self {
-        let [a, b, flags, who, inside, who_high, inside_high] = words.map(|word| word as u32);
-        let wide = |low: u32, high: u32| u64::from(low) | u64::from(high) << 32;
-        Self {
-            on: flags & 1 != 0,
-            was: flags & 2 != 0,
-            counts: [a, b],
-            who: wide(who, who_high),
-            inside: wide(inside, inside_high),
+        replication::decoded(&words)
+    }
+}
+
+impl Replicated for Cell {
+    fn fields(&mut self, codec: &mut impl Codec) {
+        for count in &mut self.counts {
+            codec.exact(count);
+        }
+        codec.flags([&mut self.on, &mut self.was]);
+        // The upper halves come last, since they are zero with up to 32 players.
+        for shift in [0, 32] {
+            codec.half(&mut self.who, shift);
+            codec.half(&mut self.inside, shift);
         }
     }
 }

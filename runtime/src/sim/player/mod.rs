@@ -14,6 +14,7 @@ use super::{
     BodyState, Buttons, Change, CollisionWorld, Command, DT, EntityId, Event, Map, PlayerId,
     TICKS_PER_SECOND, angle, radians,
 };
+use crate::replication::{self, Codec, Replicated, Word};
 pub(super) use riding::ride;
 use surroundings::Surroundings;
 pub use surroundings::clearance;
@@ -146,73 +147,51 @@ impl Player {
         killed
     }
 
-    /// Every bit of it, with what changes most often first.
+    /// The whole player, exactly.
     pub fn to_words(&self) -> [i32; Self::WORDS] {
-        let [x, y, z, vx, vy, vz, fallen] = [
-            self.feet.x,
-            self.feet.y,
-            self.feet.z,
-            self.velocity.x,
-            self.velocity.y,
-            self.velocity.z,
-            self.fallen,
-        ]
-        .map(|float| float.to_bits() as i32);
-        let [health, respawn_in, reload_in, climb_for, life] =
-            [self.health, self.respawn_in, self.reload_in, self.climb_for, self.life]
-                .map(i32::from);
-        let [yaw, yaw_offset, breathless] =
-            [self.yaw, self.yaw_offset, self.breathless].map(i32::from);
-        let pitch = self.pitch.into();
-        let footing = self.footing as i32;
-        let crouched = self.crouched.into();
-        [
-            x, y, z, vx, vy, yaw, pitch, vz, fallen, footing, crouched, reload_in, health,
-            breathless, respawn_in, climb_for, life, yaw_offset,
-        ]
+        replication::encode(self)
     }
 
     /// `None` unless it is a state that a tick could have made.
     pub fn from_words(words: [i32; Self::WORDS]) -> Option<Self> {
-        let [
-            x,
-            y,
-            z,
-            vx,
-            vy,
-            yaw,
-            pitch,
-            vz,
-            fallen,
-            footing,
-            crouched,
-            reload_in,
-            health,
-            breathless,
-            respawn_in,
-            climb_for,
-            life,
-            yaw_offset,
-        ] = words;
-        let float = |word: i32| f32::from_bits(word as u32);
-        let player = Self {
-            feet: [x, y, z].map(float).into(),
-            velocity: [vx, vy, vz].map(float).into(),
-            yaw: yaw as u16,
-            pitch: pitch as i16,
-            yaw_offset: yaw_offset as u16,
-            footing: *[Footing::Air, Footing::Ground, Footing::Swimming].get(footing as usize)?,
-            crouched: crouched != 0,
-            fallen: float(fallen),
-            health: health as u8,
-            breathless: breathless as u16,
-            respawn_in: respawn_in as u8,
-            reload_in: reload_in as u8,
-            climb_for: climb_for as u8,
-            life: life as u8,
-        };
-        (player.feet.length() < 1e7 && player.velocity.length() < 1e3 && player.fallen.is_finite())
-            .then_some(player)
+        let mut player = Self::default();
+        (replication::decode(&mut player, &words) && player.is_sane()).then_some(player)
+    }
+
+    fn is_sane(&self) -> bool {
+        self.feet.length() < 1e7 && self.velocity.length() < 1e3 && self.fallen.is_finite()
+    }
+}
+
+/// What changes most often comes first, which keeps a delta's mask short.
+impl Replicated for Player {
+    fn fields(&mut self, codec: &mut impl Codec) {
+        codec.vector(&mut self.feet);
+        codec.exact(&mut self.velocity.x);
+        codec.exact(&mut self.velocity.y);
+        codec.exact(&mut self.yaw);
+        codec.exact(&mut self.pitch);
+        codec.exact(&mut self.velocity.z);
+        codec.exact(&mut self.fallen);
+        codec.exact(&mut self.footing);
+        codec.exact(&mut self.crouched);
+        codec.exact(&mut self.reload_in);
+        codec.exact(&mut self.health);
+        codec.exact(&mut self.breathless);
+        codec.exact(&mut self.respawn_in);
+        codec.exact(&mut self.climb_for);
+        codec.exact(&mut self.life);
+        codec.exact(&mut self.yaw_offset);
+    }
+}
+
+impl Word for Footing {
+    fn to_word(self) -> i32 {
+        self as i32
+    }
+
+    fn from_word(word: i32) -> Option<Self> {
+        [Self::Air, Self::Ground, Self::Swimming].get(word as usize).copied()
     }
 }
 
