@@ -56,3 +56,6 @@ class Bake:
 
 def explain(code: str) -> tuple[str, str] | None:
     """A rule's title and its page."""
+
+def _properties() -> str:
+    """For the add-on alone: the table of `hulken_*` properties, as JSON."""

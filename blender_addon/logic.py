@@ -1,19 +1,16 @@
 """The parts that level logic is made of, and the custom properties that each kind uses."""
 
+import dataclasses
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 import bpy
 
-INPUTS = ("hulken_input", "hulken_input_2", "hulken_input_3", "hulken_input_4")
+from .declarations import ROWS, Row, default_of
+
 TARGET = "hulken_target"
-SECONDS = "hulken_seconds"
-WAIT = "hulken_wait"
-AMOUNT = "hulken_amount"
-TEXT = "hulken_text"
 STATES = "hulken_states"
-MESSAGE_BYTES = 160
 
 
 @dataclass(frozen=True)
@@ -24,8 +21,14 @@ class Setting:
     key: str
     label: str
     tooltip: str
-    # Its type is the field's. A link has none.
-    default: int | float | str | None = None
+    # Its type, with the unit, range and default.
+    value: Row = dataclasses.field(compare=False)
+
+    @property
+    def default(self) -> int | float | str | None:
+        """Its type is the field's. A link has none."""
+        default: int | float | str | None = default_of(self.value)
+        return default
 
     @property
     def field(self) -> str:
@@ -49,32 +52,6 @@ class Setting:
             options = {"id_type": "OBJECT"} if self.default is None else {}
             block.id_properties_ui(self.key).update(description=self.tooltip, **options)
         block.update_tag()
-
-
-SIGNALS = tuple(
-    Setting(key.removeprefix("hulken_"), key, label, "A sensor or controller that this listens to")
-    for key, label in zip(INPUTS, ("Input", "Input 2", "Input 3", "Input 4"), strict=True)
-)
-PERIOD = Setting("period", SECONDS, "Every", "Seconds from one pulse to the next", 1.0)
-DELAY = Setting("delay", SECONDS, "Delay", "Seconds until the signal is passed on", 1.0)
-PULSES = Setting("pulses", AMOUNT, "Pulses", "How many pulses turn it on", 2)
-MOVER = Setting("mover", TARGET, "Mover", "The mesh that moves. It has no rigid body or children")
-TRAVEL = Setting("travel", SECONDS, "Travel", "Seconds from one pose to the other", 1.0)
-STAY = Setting("wait", WAIT, "Wait", "Seconds after the input goes off until it comes back", 2.0)
-HEALTH = Setting("health", AMOUNT, "Health", "At once, and each second while the input is on", 20.0)
-BODY = Setting("body", TARGET, "Body", "The Active rigid body that is pushed")
-IMPULSE = Setting("impulse", AMOUNT, "Impulse", "Newton seconds along this Empty's +Y axis", 100.0)
-MESSAGE = Setting("message", TEXT, "Text", f"Up to {MESSAGE_BYTES} bytes", "The way is open.")
-GIFT = Setting("gift", AMOUNT, "Health", "What the player who takes it gains", 25.0)
-RETURN = Setting("return", SECONDS, "Back After", "Seconds until it can be taken again", 20.0)
-PATROL = Setting("patrol", TARGET, "Patrol To", "It walks to this object and back, if one is set")
-LINES = Setting(
-    "lines",
-    TEXT,
-    "Lines",
-    "Keywords, a colon and the answer, with | between lines",
-    "hello, hi: Welcome. Ask me about the door. | door, gate: Use the switch beside it.",
-)
 
 
 @dataclass(frozen=True)
@@ -112,81 +89,51 @@ class Role:
         return next((kind for kind in self.kinds if kind.value == value), None)
 
 
-SENSOR = Role(
-    "sensor",
-    "Gives a signal when something happens in its box",
-    "VIEWZOOM",
-    ("EMPTY", "MESH"),
-    (
-        Kind("entered", "Entered", "Pulses when a player comes into its box"),
-        Kind("left", "Left", "Pulses when a player leaves its box"),
-        Kind("occupied", "Occupied", "On while a player is in its box"),
-        Kind("used", "Used", "A player presses E, looking at it from within 2.5 m"),
-        Kind("shot", "Shot", "A shot hits its box"),
-        Kind("touched", "Touched", "A rigid body touches its box"),
-        Kind("timer", "Timer", "Pulses at a steady rate", (PERIOD,)),
-    ),
+INPUTS = tuple(key for key in ROWS if key.startswith("hulken_input"))
+SIGNALS = tuple(
+    Setting(key.removeprefix("hulken_"), key, row["label"], row["help"], row["value"])
+    for key, row in ROWS.items()
+    if key in INPUTS
 )
-CONTROLLER = Role(
-    "controller",
-    "Combines, delays or counts signals",
-    "NODETREE",
-    ("EMPTY",),
-    (
-        Kind("and", "And", "On while every input is on", SIGNALS),
-        Kind("or", "Or", "On while any input is on", SIGNALS),
-        Kind("not", "Not", "On while no input is on", SIGNALS),
-        Kind("once", "Once", "Passes a signal on only the first time", SIGNALS),
-        Kind("delay", "Delay", "Passes a signal on later", (*SIGNALS, DELAY)),
-        Kind("count", "Count", "Turns on for good after some pulses", (*SIGNALS, PULSES)),
-    ),
-)
-ACTUATOR = Role(
-    "actuator",
-    "Does something when an input is on",
-    "PLAY",
-    ("EMPTY",),
-    (
-        Kind(
-            "move",
-            "Move",
-            "Moves a mesh to this Empty's place and rotation, and back",
-            (*SIGNALS, MOVER, TRAVEL, STAY),
-        ),
-        Kind("hurt", "Hurt", "Hurts the players who set the signal off", (*SIGNALS, HEALTH)),
-        Kind("heal", "Heal", "Heals the players who set the signal off", (*SIGNALS, HEALTH)),
-        Kind("teleport", "Teleport", "Brings those players here, facing along +Y", SIGNALS),
-        Kind("push", "Push", "Pushes a rigid body along +Y", (*SIGNALS, BODY, IMPULSE)),
-        Kind(
-            "message",
-            "Message",
-            "Shows a text to the players who set the signal off, or to all if none did",
-            (*SIGNALS, MESSAGE),
-        ),
-    ),
-)
-PICKUP = Role(
-    "pickup",
-    "Gives health to a player who reaches it. It bobs and does not collide",
-    "HEART",
-    ("MESH",),
-    (Kind(True, "Health", "Gives health to a player who reaches it", (GIFT, RETURN)),),
-)
-CHARACTER = Role(
-    "character",
-    "Stands at this Empty's origin, facing along its +Y axis",
-    "OUTLINER_OB_ARMATURE",
-    ("EMPTY",),
-    (
-        Kind("guard", "Guard", "Patrols, and attacks the players it sees", (PATROL,)),
-        Kind("guide", "Guide", "Answers what a player nearby says", (LINES,)),
-    ),
-)
-ROLES = (SENSOR, CONTROLLER, ACTUATOR, PICKUP, CHARACTER)
-SETTINGS = tuple(
-    dict.fromkeys(each for role in ROLES for kind in role.kinds for each in kind.settings)
-)
-KEYS = (*(role.key for role in ROLES), *INPUTS, TARGET, SECONDS, WAIT, AMOUNT, TEXT, STATES)
+_ROLE_ROWS = [row for row in ROWS.values() if row["role"]]
+# By name, so that kinds which share a setting share one object.
+_SETTINGS = {
+    each["name"]: Setting(each["name"], each["key"], each["label"], each["help"], each["value"])
+    for row in _ROLE_ROWS
+    for kind in row["role"]["kinds"]
+    for each in kind["settings"]
+}
+
+
+def _role(row: Row) -> Role:
+    kinds = []
+    for kind in row["role"]["kinds"]:
+        value = kind["word"] if row["value"]["type"] == "choice" else True
+        inputs = SIGNALS if kind["takes_inputs"] else ()
+        settings = (_SETTINGS[each["name"]] for each in kind["settings"])
+        kinds.append(Kind(value, kind["label"], kind["help"], (*inputs, *settings)))
+    name = row["key"].removeprefix("hulken_")
+    return Role(name, row["help"], row["role"]["icon"], tuple(row["place"]["of"]), tuple(kinds))
+
+
+_ROLES = {row["key"]: _role(row) for row in _ROLE_ROWS}
+ROLES = tuple(_ROLES.values())
+SETTINGS = (*SIGNALS, *_SETTINGS.values())
+# The roles, and all that is read beside one.
+KEYS = tuple(key for key, row in ROWS.items() if _ROLES.keys() & {key, *row["place"].get("of", ())})
+
+# Those that the add-on treats in some way of their own.
+SENSOR = _ROLES["hulken_sensor"]
+CONTROLLER = _ROLES["hulken_controller"]
+ACTUATOR = _ROLES["hulken_actuator"]
+PICKUP = _ROLES["hulken_pickup"]
+CHARACTER = _ROLES["hulken_character"]
+MOVER = _SETTINGS["mover"]
+TRAVEL = _SETTINGS["travel"]
+STAY = _SETTINGS["wait"]
+BODY = _SETTINGS["body"]
+PATROL = _SETTINGS["patrol"]
+LINES = _SETTINGS["lines"]
 
 
 def role_of(block: Any) -> Role | None:

@@ -7,6 +7,7 @@ import bpy
 from bpy.props import EnumProperty, FloatProperty, IntProperty, StringProperty
 
 from . import logic
+from .declarations import number_options
 from .logic import Role, Setting
 
 ROLE_FIELD = "hulken_role_field"
@@ -71,12 +72,12 @@ def _link_access(setting: Setting) -> dict[str, Any]:
 
 def _setting_field(setting: Setting) -> Any:
     def put(block: Any, value: Any) -> None:
-        if setting is logic.MESSAGE:
-            value = value.encode()[: logic.MESSAGE_BYTES].decode(errors="ignore")
+        if most := setting.value.get("most_bytes"):
+            value = value.encode()[:most].decode(errors="ignore")
         setting.write(block, value)
 
     look = {"name": setting.label, "description": setting.tooltip, "options": set()}
-    number = {"get": lambda block: setting.read(block), "set": put, "default": setting.default}
+    number = {"get": lambda block: setting.read(block), "set": put}
     match setting.default:
         case None:
             return StringProperty(**look, **_link_access(setting))
@@ -86,12 +87,9 @@ def _setting_field(setting: Setting) -> Any:
                 **look, get=lambda block: setting.read(block).replace("\n", " | "), set=put
             )
         case int():
-            return IntProperty(**look, **number, min=1, soft_max=100)
-        case _ if setting.key == logic.AMOUNT:
-            return FloatProperty(**look, **number, min=1, step=100, precision=0)
+            return IntProperty(**look, **number, **number_options(setting.value))
         case _:
-            least = 0 if setting is logic.STAY else 0.05
-            return FloatProperty(**look, **number, min=least, step=10, unit="TIME_ABSOLUTE")
+            return FloatProperty(**look, **number, **number_options(setting.value))
 
 
 def _fields() -> Iterator[tuple[str, Any]]:

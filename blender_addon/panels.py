@@ -154,7 +154,7 @@ class _Properties:
 
     @staticmethod
     def keys_of(block: Any) -> list[properties.Key]:
-        return [key for key in properties.KEYS if key.owner == block.bl_rna.identifier]
+        return [key for key in properties.KEYS if key.is_shown_on(block)]
 
     @classmethod
     def poll(cls, context: Any) -> bool:
@@ -180,19 +180,6 @@ class _Properties:
 class ObjectPanel(_Properties, bpy.types.Panel):
     bl_idname = "HULKEN_PT_object"
     bl_context = "object"
-
-    @staticmethod
-    def keys_of(block: Any) -> list[properties.Key]:
-        """Those that suit its type, and any that is set, so that it can be switched off."""
-        suited = {
-            "EMPTY": (properties.SPAWN, properties.DUMMY),
-            "MESH": (properties.COLLISION, properties.WATER),
-        }.get(block.type, ())
-        flags = (properties.SPAWN, properties.DUMMY, properties.COLLISION, properties.WATER)
-        keys = [key for key in flags if key in suited or key.name in block]
-        if properties.WATER.read(block):
-            keys += [properties.UNDERWATER_COLOUR, properties.UNDERWATER_FOG]
-        return keys
 
 
 class MaterialPanel(_Properties, bpy.types.Panel):

@@ -1,7 +1,7 @@
 """Fields that edit the `hulken_*` custom properties.
 
 The bake reads custom properties, so that a file needs no add-on. Each field here stores nothing:
-it reads and writes the custom property, and gives it a label, a tooltip and a default.
+it reads and writes the custom property, with the label, tooltip and default of the bake's table.
 """
 
 from collections.abc import Callable, Iterator
@@ -11,19 +11,47 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, FloatProperty, FloatVectorProperty
 
+from .declarations import ROWS, Row, default_of, number_options
+
 _RAYS = ("camera", "diffuse", "glossy", "transmission", "volume_scatter", "shadow")
 
 
 @dataclass(frozen=True)
 class Key:
     name: str
+    # The class in `bpy.types` that has it.
     owner: str
     label: str
     tooltip: str
     # Its type is the property's.
     default: bool | float | tuple[float, float, float]
     # Whether the bake works a value out when there is none.
-    automatic: bool = False
+    automatic: bool
+    # The types of object that are offered it, or else the flags beside which it is.
+    types: tuple[str, ...]
+    beside: tuple[str, ...]
+
+    @classmethod
+    def of(cls, row: Row) -> "Key":
+        place = row["place"]["on"]
+        return cls(
+            name=row["key"],
+            owner="Object" if place == "beside" else place.title(),
+            label=row["label"],
+            tooltip=row["help"],
+            default=default_of(row["value"]),
+            automatic=row["value"].get("automatic", False),
+            types=tuple(row["place"]["of"]) if place == "object" else (),
+            beside=tuple(row["place"]["of"]) if place == "beside" else (),
+        )
+
+    def is_shown_on(self, block: Any) -> bool:
+        """One that is set is shown even where it does not suit, so that it can be switched off."""
+        if self.owner != block.bl_rna.identifier:
+            return False
+        if self.beside:
+            return any(_BY_NAME[name].read(block) for name in self.beside)
+        return not self.types or block.type in self.types or self.name in block
 
     @property
     def field(self) -> str:
@@ -58,82 +86,17 @@ class Key:
         block.pop(self.name, None)
 
 
-SPAWN = Key(
-    "hulken_spawn",
-    "Object",
-    "Spawn",
-    "Players start at this Empty's origin, facing along its +Y axis",
-    False,
+# Roles and their settings are the Logic panel's.
+KEYS = tuple(
+    Key.of(row)
+    for row in ROWS.values()
+    if row["value"]["type"] in ("flag", "number", "colour") and not row["role"]
 )
-DUMMY = Key(
-    "hulken_dummy",
-    "Object",
-    "Dummy",
-    "A target dummy hangs by its head from this Empty's origin, facing along its +Y axis",
-    False,
-)
-COLLISION = Key(
-    "hulken_collision",
-    "Object",
-    "Collision Proxy",
-    "This mesh collides and is not drawn. Switching it on also hides it from Blender's render",
-    False,
-)
-WATER = Key(
-    "hulken_water",
-    "Object",
-    "Water",
-    "Players swim in this box, whose top is the surface. Its material must be Blended",
-    False,
-)
-UNDERWATER_COLOUR = Key(
-    "hulken_underwater_color",
-    "Object",
-    "Underwater Color",
-    "The colour of the fog that is seen inside this water",
-    (0.02, 0.1, 0.15),
-)
-UNDERWATER_FOG = Key(
-    "hulken_underwater_fog_density",
-    "Object",
-    "Underwater Fog",
-    "How dense the fog inside this water is, per metre",
-    0.15,
-)
-COLLIDE = Key(
-    "hulken_collide",
-    "Material",
-    "Collide",
-    "Faces with this material stop players, bodies and shots. Switch it off for leaves and grass",
-    True,
-)
-SKY_AMBIENT = Key(
-    "hulken_sky_ambient",
-    "World",
-    "Sky Ambient",
-    "The light that falls on faces which look up, in place of the World's own",
-    (0.35, 0.42, 0.55),
-    automatic=True,
-)
-GROUND_AMBIENT = Key(
-    "hulken_ground_ambient",
-    "World",
-    "Ground Ambient",
-    "The light that falls on faces which look down, in place of the World's own",
-    (0.16, 0.16, 0.12),
-    automatic=True,
-)
-FOG = Key(
-    "hulken_fog_density",
-    "World",
-    "Fog Density",
-    "How dense the fog is, per metre. It has the colour of the sky at the horizon",
-    0.0,
-)
-KEYS = (
-    *(SPAWN, DUMMY, COLLISION, WATER, UNDERWATER_COLOUR, UNDERWATER_FOG),
-    *(COLLIDE, SKY_AMBIENT, GROUND_AMBIENT, FOG),
-)
+_BY_NAME = {key.name: key for key in KEYS}
+SPAWN = _BY_NAME["hulken_spawn"]
+DUMMY = _BY_NAME["hulken_dummy"]
+COLLISION = _BY_NAME["hulken_collision"]
+WATER = _BY_NAME["hulken_water"]
 
 
 def assign(block: Any, key: Key, value: Any) -> None:
@@ -142,8 +105,8 @@ def assign(block: Any, key: Key, value: Any) -> None:
         key.remove(block)
     else:
         key.write(block, value)
-    if key is WATER and value:
-        for each in (UNDERWATER_COLOUR, UNDERWATER_FOG):
+    for each in KEYS:
+        if value and key.name in each.beside:
             each.write(block, each.read(block))
     if key is COLLISION:
         for ray in _RAYS:
@@ -171,8 +134,7 @@ def _fields(key: Key) -> Iterator[tuple[str, Any]]:
         case bool():
             yield key.field, field(BoolProperty, default=key.default)
         case float():
-            limits = {"min": 0, "soft_max": 1, "precision": 4, "step": 0.1}
-            yield key.field, field(FloatProperty, default=key.default, **limits)
+            yield key.field, field(FloatProperty, **number_options(ROWS[key.name]["value"]))
         case _:
             colour = {"subtype": "COLOR", "min": 0, "soft_max": 1}
             yield key.field, field(FloatVectorProperty, default=key.default, **colour)

@@ -214,8 +214,6 @@ def test_fields_write_real_custom_properties(addon):
     assert check() == []
     world.hulken_ground_ambient_is_set = box.hulken_collision_field = False
     assert "hulken_ground_ambient" not in world and not box.keys() and box.visible_camera
-    guide = (programs.ROOT / "docs" / "guide.md").read_text()
-    assert [key.name for key in addon.properties.KEYS if f"`{key.name}`" not in guide] == []
 
 
 def test_the_overlay_stands_a_player_on_each_spawn_of_a_prefab(addon, level):

@@ -2,7 +2,6 @@
 
 import bpy
 import numpy as np
-import programs
 import pytest
 import scenes
 from test_addon import addon, codes, link_prefab  # noqa: F401
@@ -139,8 +138,3 @@ def test_each_add_entry_bakes_with_no_finding(name, options):
     bpy.context.scene.cursor.location = (4, 3, 0)
     assert getattr(bpy.ops.hulken, f"add_{name}")(**options) == {"FINISHED"}
     assert (bpy.ops.hulken.bake(), codes()) == ({"FINISHED"}, [])
-
-
-def test_the_guide_lists_every_key(parts):
-    guide = (programs.ROOT / "docs" / "guide.md").read_text()
-    assert [key for key in parts.logic.KEYS if f"`{key}`" not in guide] == []

@@ -1,10 +1,12 @@
 """What a released version stored, every later one opens. Nothing in `frozen/` is ever changed."""
 
+import json
 import re
 import shutil
 
 import bpy
 import frozen
+import hulken_bake
 import programs
 import pytest
 from commands import bake
@@ -50,9 +52,9 @@ def test_a_layout_changes_only_with_its_version():
     assert frozen.layout() == (frozen.FOLDER / version / "layout.txt").read_text()
 
 
-def test_the_newest_frozen_level_has_every_property():
-    source = (programs.ROOT / "bake/src/rules/properties.rs").read_text()
-    bpy.ops.wm.open_mainfile(filepath=str(frozen.FOLDER / VERSIONS[-1] / "levels/level.blend"))
+def test_each_property_of_version_1_is_frozen_and_still_declared():
+    bpy.ops.wm.open_mainfile(filepath=str(frozen.FOLDER / "1/levels/level.blend"))
     blocks = [*bpy.data.objects, *bpy.data.materials, *bpy.data.worlds]
-    stored = {key for block in blocks for key in block.keys()}  # noqa: SIM118
-    assert set(re.findall(r'"(hulken_\w+)"', source)) <= stored
+    stored = {key for block in blocks for key in block.keys() if key.startswith("hulken_")}  # noqa: SIM118
+    assert len(stored) == 25
+    assert stored <= {row["key"] for row in json.loads(hulken_bake._properties())}

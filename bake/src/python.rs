@@ -154,11 +154,17 @@ fn explain(code: &str) -> Option<(&'static str, &'static str)> {
     rules::find(code).map(|rule| (rule.title, rule.page))
 }
 
+#[pyfunction(name = "_properties")]
+fn properties() -> String {
+    serde_json::to_string(rules::properties::PROPERTIES).expect("the table is plain data")
+}
+
 #[pymodule]
 fn hulken_bake(module: &Bound<'_, PyModule>) -> PyResult<()> {
     use schemas::player::{EYE_HEIGHT, HEIGHT, RADIUS};
     module.add_class::<Bake>()?;
     module.add_function(wrap_pyfunction!(explain, module)?)?;
+    module.add_function(wrap_pyfunction!(properties, module)?)?;
     module.add("BakeError", module.py().get_type::<BakeError>())?;
     module.add("CancelledError", module.py().get_type::<CancelledError>())?;
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;

@@ -4,8 +4,8 @@ use schemas::dummy::{FOREARMS, HEAD, PARTS, SHINS, THIGHS, UPPER_ARMS};
 
 use super::source::Source;
 use super::tree::Tree;
+use crate::rules::properties::PART;
 
-const PART: &str = "hulken_part";
 /// Words that mark a control bone, or a twist bone that only follows its parent's rotation.
 const HELPERS: [&str; 8] = ["ik", "mch", "pole", "target", "control", "ctrl", "twist", "roll"];
 const SPINE: [&str; 7] = ["hips", "pelvis", "spine", "torso", "chest", "abdomen", "waist"];

@@ -13,11 +13,7 @@ use super::mesh::Mesh;
 use super::source::Source;
 use super::tree::{self, Transform, Tree};
 use crate::rules::objects::is_placed_sanely;
-
-const ACTUATOR: &str = "hulken_actuator";
-const COLLISION: &str = "hulken_collision";
-const PICKUP: &str = "hulken_pickup";
-const TARGET: &str = "hulken_target";
+use crate::rules::properties::{ACTUATOR, COLLISION, PICKUP, TARGET};
 
 /// An object, as `bridge/prefab_objects.py` reads it. Objects refer to each other by node index.
 #[derive(Serialize)]

@@ -5,6 +5,7 @@ use schemas::text::slip_for;
 use schemas::world::Marker;
 
 use super::amounts::{check_pause, ticks};
+use super::properties::types::MOST_SECONDS;
 use super::properties::{STATES, TEXT};
 use super::{Judge, rules};
 
@@ -93,7 +94,7 @@ pub fn read(
     }
     for row in rows(block.text(STATES).unwrap_or_default()) {
         if let Some(Ok(seconds)) = row.split_whitespace().nth(1).map(str::parse) {
-            check_pause(judge, object, STATES, "a state whose seconds are", seconds);
+            check_pause(judge, object, STATES, "a state whose seconds are", seconds, MOST_SECONDS);
         }
     }
     let mut lines = Vec::new();

@@ -4,6 +4,7 @@ use glam::{Affine3A, Vec3};
 use schemas::dummy::{DRAWN_REACH, HEIGHT, PARTS};
 use schemas::render::Instance;
 
+use super::properties::PART;
 use super::{Fault, Judge, Materials, files, objects, properties, rules, scene};
 use crate::facts::{Bone, Facts, Geometry, Part, Placement, Value};
 use crate::level::{Art, Drawn, Selection, Triangles};
@@ -28,14 +29,13 @@ rules! {
      `bake import --dummy` fits a rigged humanoid.";
 }
 
-const KEY: &str = "hulken_part";
 /// How far a joint or the top of the head may be from the template's, in metres.
 const TOLERANCE: f32 = 0.01;
 
 pub fn read_model<'a>(facts: &'a Facts, judge: &mut Judge<'a>) -> Art<'a> {
     files::check_sources(judge);
     super::dependencies::check(judge);
-    properties::check_keys(judge);
+    properties::check::check_keys(judge);
     scene::read(judge, true);
     let placements = facts.placements();
     let mut art = Art::default();
@@ -116,15 +116,15 @@ pub fn read_model<'a>(facts: &'a Facts, judge: &mut Judge<'a>) -> Art<'a> {
 }
 
 fn part_of(bone: &Bone) -> Result<Option<usize>, Box<Fault>> {
-    let Some(value) = bone.properties.get(KEY) else { return Ok(None) };
+    let Some(value) = bone.properties.get(PART) else { return Ok(None) };
     let typed = if let Value::Text(text) = value { text.as_str() } else { "" };
     PARTS.iter().position(|part| part.name == typed).map(Some).ok_or_else(|| {
         let fault = MODEL_WEIGHTS.fault(format!(
-            "has the bone \"{}\", whose {KEY} is {value}, which is no part",
+            "has the bone \"{}\", whose {PART} is {value}, which is no part",
             bone.name
         ));
         fault
-            .at_property(KEY)
+            .at_property(PART)
             .values(value, "a part's name")
             .help(suggestion(typed, PARTS.map(|part| part.name)))
             .into()
@@ -173,7 +173,7 @@ fn check_bones(bones: &[Bone], parts: &[Option<usize>]) -> Vec<Fault> {
             let fault = MODEL_FIT.fault(format!(
                 "has the bone \"{name}\" joining {pair}, which the template does not join"
             ));
-            faults.push(fault.at_property(KEY).help("Give it another parent, or another part."));
+            faults.push(fault.at_property(PART).help("Give it another parent, or another part."));
             continue;
         };
         jointed[child] = true;
@@ -190,7 +190,7 @@ fn check_bones(bones: &[Bone], parts: &[Option<usize>]) -> Vec<Fault> {
             let parent = PARTS[joint.parent].name;
             let fault = MODEL_FIT
                 .fault(format!("has no bone at the joint of {parent} and {name}"))
-                .at_property(KEY);
+                .at_property(PART);
             fault.help(format!(
                 "Start a bone of {name} at {}, as a child of one of {parent}.",
                 joint.at
@@ -239,7 +239,7 @@ fn skin(
         let fault =
             fault.at("Object Data Properties", "Vertex Groups", "vertex_groups").values(loose, 0);
         return Err(fault
-            .help(format!("Paint weights on them, or give their bones a {KEY}."))
+            .help(format!("Paint weights on them, or give their bones a {PART}."))
             .into());
     }
     let heaviest = |triangle| {

@@ -63,8 +63,7 @@ impl<'a> Materials<'a> {
                 }
             }
         }
-        let passable =
-            facts.materials.iter().map(|each| each.block.flag(COLLIDE) == Some(false)).collect();
+        let passable = facts.materials.iter().map(|each| !each.block.is(COLLIDE)).collect();
         Self {
             passable,
             water,

@@ -23,12 +23,11 @@ mod markers;
 mod materials;
 mod meshes;
 pub(crate) mod objects;
-mod properties;
+pub(crate) mod properties;
 mod scene;
 pub(crate) mod settings;
 mod shader;
 pub(crate) mod spawns;
-mod unread;
 mod view_table;
 mod water;
 mod world;
@@ -118,8 +117,8 @@ pub fn all() -> impl Iterator<Item = &'static Rule> {
         dependencies::RULES,
         scene::RULES,
         settings::RULES,
-        properties::RULES,
-        unread::RULES,
+        properties::check::RULES,
+        properties::unread::RULES,
         objects::RULES,
         limits::RULES,
         markers::RULES,
@@ -173,8 +172,8 @@ pub fn wishes(model: bool) -> serde_json::Value {
 pub(crate) fn read_level<'a>(facts: &'a Facts, judge: &mut Judge<'a>) -> Level<'a> {
     files::check_sources(judge);
     dependencies::check(judge);
-    properties::check_keys(judge);
-    unread::check(judge);
+    properties::check::check_keys(judge);
+    properties::unread::check(judge);
     let scene = scene::read(judge, false);
     let (lighting, reflected_sky) = world::read(judge, scene.light.indirect_clamp);
     let mut level = Level {

@@ -4,7 +4,7 @@ use glam::Affine3A;
 use schemas::Bounds;
 use schemas::lighting::Fog;
 
-use super::properties::{UNDERWATER_COLOUR, UNDERWATER_FOG, WATER};
+use super::properties::{UNDERWATER_COLOUR, UNDERWATER_FOG, WATER, default_colour, default_number};
 use super::{Judge, rules};
 use crate::facts::Geometry;
 
@@ -22,8 +22,6 @@ rules! {
      is Blended. Water never collides, so no object that is not water may share the material.";
 }
 
-const DEFAULT_FOG: Fog = Fog { colour: [0.02, 0.1, 0.15], density: 0.15 };
-
 pub fn report_not_a_mesh(judge: &mut Judge<'_>, object: usize) {
     let fault =
         WATER_SHAPE.fault("has hulken_water, but is not a mesh with faces").at_property(WATER);
@@ -35,20 +33,22 @@ pub fn report_not_a_mesh(judge: &mut Judge<'_>, object: usize) {
 
 pub fn read_fog(judge: &mut Judge<'_>, object: usize) -> Fog {
     let block = &judge.facts.objects[object].block;
+    let colour = default_colour(UNDERWATER_COLOUR);
+    let [red, green, blue] = colour;
     let wanted = [
-        (UNDERWATER_COLOUR, "a Float Array such as (0.02, 0.1, 0.15)"),
-        (UNDERWATER_FOG, "a Float such as 0.15"),
+        (UNDERWATER_COLOUR, format!("a Float Array such as ({red}, {green}, {blue})")),
+        (UNDERWATER_FOG, format!("a Float such as {}", default_number(UNDERWATER_FOG))),
     ];
     for (key, wanted) in wanted.into_iter().filter(|(key, _)| !block.properties.contains_key(*key))
     {
         let fault = WATER_PROPERTIES.fault(format!("is water, but has no {key}")).at_property(key);
         let fault =
-            fault.values("nothing", wanted).help(format!("Give the object {key}: {wanted}."));
+            fault.values("nothing", &wanted).help(format!("Give the object {key}: {wanted}."));
         judge.report_object(object, fault.instead("used a murky blue"));
     }
     Fog {
-        colour: block.colour(UNDERWATER_COLOUR).unwrap_or(DEFAULT_FOG.colour),
-        density: block.amount(UNDERWATER_FOG).unwrap_or(DEFAULT_FOG.density),
+        colour: block.colour(UNDERWATER_COLOUR).unwrap_or(colour),
+        density: block.amount_or_default(UNDERWATER_FOG),
     }
 }
 

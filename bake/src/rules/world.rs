@@ -59,7 +59,7 @@ pub fn read(judge: &mut Judge<'_>, indirect_clamp: f32) -> (Lighting, Option<Sky
     let sky = seen.as_ref().map(packed);
     let reflected = picture(facts, facts.supplement.glossy_sky).as_ref().map(packed);
     let reflected = reflected.filter(|reflected| Some(reflected) != sky.as_ref());
-    let density = world.block.amount(FOG).unwrap_or(0.0);
+    let density = world.block.amount_or_default(FOG);
     let lighting = Lighting {
         sky_ambient: world.block.colour(SKY_AMBIENT).unwrap_or(above.into()),
         ground_ambient: world.block.colour(GROUND_AMBIENT).unwrap_or(below.into()),

@@ -4,10 +4,11 @@ use std::collections::HashMap;
 
 use schemas::logic::{Mover, Pickup};
 
+use super::kinds::{GIFT, RETURN, STAY, TRAVEL};
 use super::links::bad_link;
 use super::{Carried, MOVER_OBJECT, MOVER_OWNERS, Reader, SENSOR_ON_BODY, Site};
 use crate::facts::{Facts, Placement};
-use crate::rules::properties::{PICKUP, SECONDS, SENSOR, TARGET, WAIT, WATER};
+use crate::rules::properties::{PICKUP, SENSOR, TARGET, WATER};
 use crate::rules::{amounts, bodies};
 
 /// For each object with which Blender would move something else that is seen, one such thing.
@@ -108,8 +109,8 @@ impl Reader<'_, '_> {
                 rotations: poses.map(|(_, rotation, _)| {
                     glam::Vec4::from(rotation).normalize_or(glam::Vec4::W).into()
                 }),
-                ticks: amounts::duration(self.judge, actuator.object),
-                wait: amounts::pause(self.judge, actuator.object, WAIT, 2.0),
+                ticks: amounts::duration(self.judge, actuator.object, &TRAVEL),
+                wait: amounts::pause(self.judge, actuator.object, &STAY),
             });
             movers.len() as u16 - 1
         })
@@ -119,8 +120,8 @@ impl Reader<'_, '_> {
         if self.can_carry(site, "pickup") {
             let position =
                 site.placement.transform.transform_point3(self.bounds(site).centre()).into();
-            let health = amounts::health(self.judge, site.object, 25.0);
-            let ticks = amounts::pause(self.judge, site.object, SECONDS, 20.0);
+            let health = amounts::health(self.judge, site.object, &GIFT);
+            let ticks = amounts::pause(self.judge, site.object, &RETURN);
             self.wiring
                 .carried
                 .insert(site.placement.index, Carried::Pickup(self.wiring.logic.pickups.len()));

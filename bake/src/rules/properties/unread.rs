@@ -1,12 +1,10 @@
 //! Keys that are spelt right and that nothing reads where they stand.
 
-use super::properties::{
-    ACTUATOR, AMOUNT, CHARACTER, CONTROLLER, INPUTS, PICKUP, SECONDS, SENSOR, STATES, TARGET, TEXT,
-    UNDERWATER_COLOUR, UNDERWATER_FOG, WAIT, WATER,
-};
-use super::{Judge, dependencies, rules};
+use super::types::Place;
+use super::{PROPERTIES, TARGET, declared};
 use crate::facts::{Block, Value};
 use crate::finding::{Kind, Subject};
+use crate::rules::{Judge, dependencies, rules};
 
 rules! {
     PROPERTY_UNREAD = Advice "property-unread", "A custom property is never read where it stands",
@@ -14,37 +12,38 @@ rules! {
      not on the door, and a sensor has no inputs. No key is read on a view layer or on a node.";
 }
 
-/// A role's key, and those of its words that count. With none, any does.
-type Reader = (&'static str, &'static [&'static str]);
+/// A key beside which a setting is read.
+pub(super) struct Reader {
+    pub role: &'static str,
+    /// The kinds that read it. It is empty where all of them do.
+    pub words: Vec<&'static str>,
+}
 
-const TAKE_INPUTS: &[Reader] = &[(CONTROLLER, &[]), (ACTUATOR, &[])];
-/// Each setting, and the roles that read it.
-const READERS: &[(&str, &[Reader])] = &[
-    (INPUTS[0], TAKE_INPUTS),
-    (INPUTS[1], TAKE_INPUTS),
-    (INPUTS[2], TAKE_INPUTS),
-    (INPUTS[3], TAKE_INPUTS),
-    (TARGET, &[(ACTUATOR, &["move", "push"]), (CHARACTER, &[])]),
-    (
-        SECONDS,
-        &[(ACTUATOR, &["move"]), (SENSOR, &["timer"]), (CONTROLLER, &["delay"]), (PICKUP, &[])],
-    ),
-    (WAIT, &[(ACTUATOR, &["move"])]),
-    (AMOUNT, &[(ACTUATOR, &["hurt", "heal", "push"]), (CONTROLLER, &["count"]), (PICKUP, &[])]),
-    (TEXT, &[(ACTUATOR, &["message"]), (CHARACTER, &[])]),
-    (STATES, &[(CHARACTER, &[])]),
-    (UNDERWATER_COLOUR, &[(WATER, &[])]),
-    (UNDERWATER_FOG, &[(WATER, &[])]),
-];
+pub(super) fn readers(key: &str, roles: &[&'static str]) -> Vec<Reader> {
+    let reader = |role: &&'static str| {
+        let kinds = declared(role).kinds();
+        let mut words: Vec<_> =
+            kinds.iter().filter(|kind| kind.reads(key)).map(|kind| kind.word).collect();
+        if words.len() == kinds.len() {
+            words.clear();
+        }
+        Reader { role, words }
+    };
+    roles.iter().map(reader).collect()
+}
 
 pub fn check(judge: &mut Judge<'_>) {
     let facts = judge.facts;
     for (at, object) in facts.objects.iter().enumerate() {
-        for (key, readers) in READERS {
-            let is_set =
-                object.block.properties.get(*key).is_some_and(|value| *value != Value::None);
-            if is_set && !readers.iter().any(|reader| is(&object.block, reader)) {
-                report_setting(judge, at, key, readers);
+        for property in PROPERTIES {
+            let Place::Beside(roles) = property.place else { continue };
+            let key = property.key;
+            if object.block.properties.get(key).is_none_or(|value| *value == Value::None) {
+                continue;
+            }
+            let readers = readers(key, roles);
+            if !readers.iter().any(|reader| is(&object.block, reader)) {
+                report_setting(judge, at, key, &readers);
             }
         }
     }
@@ -60,14 +59,14 @@ pub fn check(judge: &mut Judge<'_>) {
 }
 
 /// A role that is switched off keeps its settings, and one that is misspelt has its own finding.
-fn is(block: &Block, (role, words): &Reader) -> bool {
+fn is(block: &Block, Reader { role, words }: &Reader) -> bool {
     block.properties.contains_key(*role)
         && block.choice(role).is_none_or(|word| words.is_empty() || words.contains(&word))
 }
 
 fn report_setting(judge: &mut Judge<'_>, object: usize, key: &str, readers: &[Reader]) {
     let facts = judge.facts;
-    let describe = |(role, words): &Reader| match words {
+    let describe = |Reader { role, words }: &Reader| match words[..] {
         [] => (*role).to_owned(),
         _ => format!("{role} ({})", words.join(", ")),
     };

@@ -1,0 +1,257 @@
+//! Each kind of sensor, controller, actuator, pickup and character: its settings, and what the
+//! bake makes of them.
+
+use glam::{Affine3A, Vec3};
+use schemas::logic::{MAX_TEXT, Role, Sense};
+
+use super::{Reader, Site, marker};
+use crate::rules::amounts;
+use crate::rules::characters::CHARACTER_LINES;
+use crate::rules::properties::types::{Kind, Number, Setting, SettingType, Unit};
+use crate::rules::properties::{
+    ACTUATOR, AMOUNT, CONTROLLER, SECONDS, SENSOR, STATES, TARGET, TEXT, WAIT,
+};
+
+pub const SENSORS: &[Kind] = &[
+    kind("entered", "Entered", "Pulses when a player comes into its box", &[]),
+    kind("left", "Left", "Pulses when a player leaves its box", &[]),
+    kind("occupied", "Occupied", "On while a player is in its box", &[]),
+    kind("used", "Used", "A player presses E, looking at it from within 2.5 m", &[]),
+    kind("shot", "Shot", "A shot hits its box", &[]),
+    kind("touched", "Touched", "A rigid body touches its box", &[]),
+    kind("timer", "Timer", "Pulses at a steady rate", &[PERIOD]),
+];
+
+pub const CONTROLLERS: &[Kind] = &[
+    listener("and", "And", "On while every input is on", &[]),
+    listener("or", "Or", "On while any input is on", &[]),
+    listener("not", "Not", "On while no input is on", &[]),
+    listener("once", "Once", "Passes a signal on only the first time", &[]),
+    listener("delay", "Delay", "Passes a signal on later", &[DELAY]),
+    listener("count", "Count", "Turns on for good after some pulses", &[PULSES]),
+];
+
+pub const ACTUATORS: &[Kind] = &[
+    listener(
+        "move",
+        "Move",
+        "Moves a mesh to this Empty's place and rotation, and back",
+        &[MOVER, TRAVEL, STAY],
+    ),
+    listener("hurt", "Hurt", "Hurts the players who set the signal off", &[HEALTH]),
+    listener("heal", "Heal", "Heals the players who set the signal off", &[HEALTH]),
+    listener("teleport", "Teleport", "Brings those players here, facing along +Y", &[]),
+    listener("push", "Push", "Pushes a rigid body along +Y", &[BODY, IMPULSE]),
+    listener(
+        "message",
+        "Message",
+        "Shows a text to the players who set the signal off, or to all if none did",
+        &[MESSAGE],
+    ),
+];
+
+pub const PICKUPS: &[Kind] =
+    &[kind("health", "Health", "Gives health to a player who reaches it", &[GIFT, RETURN])];
+
+pub const CHARACTERS: &[Kind] = &[
+    Kind {
+        also_reads: &[TEXT, STATES],
+        ..kind("guard", "Guard", "Patrols, and attacks the players it sees", &[PATROL])
+    },
+    Kind {
+        also_reads: &[TARGET, STATES],
+        ..kind("guide", "Guide", "Answers what a player nearby says", &[LINES])
+    },
+];
+
+const PERIOD: Setting = Setting {
+    name: "period",
+    key: SECONDS,
+    label: "Every",
+    help: "Seconds from one pulse to the next",
+    value: SettingType::Number(Number::seconds(1.0)),
+};
+const DELAY: Setting = Setting {
+    name: "delay",
+    key: SECONDS,
+    label: "Delay",
+    help: "Seconds until the signal is passed on",
+    value: SettingType::Number(Number::seconds(1.0)),
+};
+const PULSES: Setting = Setting {
+    name: "pulses",
+    key: AMOUNT,
+    label: "Pulses",
+    help: "How many pulses turn it on",
+    value: SettingType::Number(Number { unit: Unit::Pulses, default: 2.0, least: 1.0, most: None }),
+};
+const MOVER: Setting = Setting {
+    name: "mover",
+    key: TARGET,
+    label: "Mover",
+    help: "The mesh that moves. It has no rigid body or children",
+    value: SettingType::Link,
+};
+pub const TRAVEL: Setting = Setting {
+    name: "travel",
+    key: SECONDS,
+    label: "Travel",
+    help: "Seconds from one pose to the other",
+    value: SettingType::Number(Number::seconds(1.0)),
+};
+pub const STAY: Setting = Setting {
+    name: "wait",
+    key: WAIT,
+    label: "Wait",
+    help: "Seconds after the input goes off until it comes back",
+    value: SettingType::Number(Number { least: 0.0, ..Number::seconds(2.0) }),
+};
+const HEALTH: Setting = Setting {
+    name: "health",
+    key: AMOUNT,
+    label: "Health",
+    help: "At once, and each second while the input is on",
+    value: SettingType::Number(Number::health(20.0)),
+};
+const BODY: Setting = Setting {
+    name: "body",
+    key: TARGET,
+    label: "Body",
+    help: "The Active rigid body that is pushed",
+    value: SettingType::Link,
+};
+const IMPULSE: Setting = Setting {
+    name: "impulse",
+    key: AMOUNT,
+    label: "Impulse",
+    help: "Newton seconds along this Empty's +Y axis",
+    value: SettingType::Number(Number {
+        unit: Unit::NewtonSeconds,
+        default: 100.0,
+        least: 1.0,
+        most: None,
+    }),
+};
+const MESSAGE: Setting = Setting {
+    name: "message",
+    key: TEXT,
+    label: "Text",
+    help: "Up to 160 bytes",
+    value: SettingType::Text { example: "The way is open.", most_bytes: Some(MAX_TEXT) },
+};
+pub const GIFT: Setting = Setting {
+    name: "gift",
+    key: AMOUNT,
+    label: "Health",
+    help: "What the player who takes it gains",
+    value: SettingType::Number(Number::health(25.0)),
+};
+pub const RETURN: Setting = Setting {
+    name: "return",
+    key: SECONDS,
+    label: "Back After",
+    help: "Seconds until it can be taken again",
+    value: SettingType::Number(Number::seconds(20.0)),
+};
+const PATROL: Setting = Setting {
+    name: "patrol",
+    key: TARGET,
+    label: "Patrol To",
+    help: "It walks to this object and back, if one is set",
+    value: SettingType::Link,
+};
+const LINES: Setting = Setting {
+    name: "lines",
+    key: TEXT,
+    label: "Lines",
+    help: "Keywords, a colon and the answer, with | between lines",
+    value: SettingType::Text {
+        example: "hello, hi: Welcome. Ask me about the door. | \
+                  door, gate: Use the switch beside it.",
+        most_bytes: None,
+    },
+};
+
+const fn kind(
+    word: &'static str,
+    label: &'static str,
+    help: &'static str,
+    settings: &'static [Setting],
+) -> Kind {
+    Kind { word, label, help, takes_inputs: false, settings, also_reads: &[] }
+}
+
+/// A kind that takes inputs.
+const fn listener(
+    word: &'static str,
+    label: &'static str,
+    help: &'static str,
+    settings: &'static [Setting],
+) -> Kind {
+    Kind { takes_inputs: true, ..kind(word, label, help, settings) }
+}
+
+impl Reader<'_, '_> {
+    /// One that is at fault does nothing.
+    pub fn role(&mut self, site: &Site<'_>) -> Role {
+        let block = site.block;
+        let place = marker(site);
+        match block.choice(CONTROLLER).or(block.choice(ACTUATOR)).unwrap_or_default() {
+            "and" => Role::And,
+            "not" => Role::Not,
+            "once" => Role::Once,
+            "delay" => Role::Delay { ticks: amounts::duration(self.judge, site.object, &DELAY) },
+            "count" => Role::Count { pulses: amounts::whole(self.judge, site.object, &PULSES) },
+            "move" => self.mover(site).map_or(Role::Or, |mover| Role::Move { mover }),
+            "hurt" => Role::Hurt { health: amounts::health(self.judge, site.object, &HEALTH) },
+            "heal" => Role::Heal { health: amounts::health(self.judge, site.object, &HEALTH) },
+            "teleport" => Role::Teleport { position: place.position, yaw: place.yaw },
+            "push" => self.link(site, TARGET).map_or(Role::Or, |target| {
+                self.wiring.pushes.push((
+                    site.name.clone(),
+                    site.object,
+                    self.sites[target].object,
+                ));
+                let way = Vec3::from(site.placement.transform.y_axis).normalize_or_zero();
+                Role::Push { body: 0, impulse: (way * block.setting(&IMPULSE)).into() }
+            }),
+            "message" => match block
+                .text(TEXT)
+                .map(str::trim)
+                .filter(|text| (1..=MAX_TEXT).contains(&text.len()))
+            {
+                Some(text) => Role::Message { text: text.to_owned() },
+                None => {
+                    let fault = CHARACTER_LINES
+                        .fault("is a message whose text is missing or too long")
+                        .at_property(TEXT);
+                    self.judge.report_object(
+                        site.object,
+                        fault
+                            .help(format!("Give it a {TEXT} of 1 to {MAX_TEXT} bytes."))
+                            .instead("left it out"),
+                    );
+                    Role::Or
+                }
+            },
+            _ => Role::Or,
+        }
+    }
+
+    pub fn sensor(&mut self, site: &Site<'_>) -> Role {
+        let sense = match site.block.choice(SENSOR).unwrap_or_default() {
+            "entered" => Sense::Entered,
+            "left" => Sense::Left,
+            "occupied" => Sense::Occupied,
+            "used" => Sense::Used,
+            "shot" => Sense::Shot,
+            "touched" => Sense::Touched,
+            _ => return Role::Timer { ticks: amounts::duration(self.judge, site.object, &PERIOD) },
+        };
+        let bounds = self.bounds(site);
+        let cube =
+            Affine3A::from_translation(bounds.centre()) * Affine3A::from_scale(bounds.size() / 2.0);
+        let mover = self.mover_under(site);
+        Role::Sense { sense, volume: (site.placement.transform * cube).to_cols_array(), mover }
+    }
+}

@@ -1,0 +1,227 @@
+//! Every `hulken_*` custom property. The rules, the add-on's panels and `docs/properties.md` all
+//! come from this table. A role's kinds and their settings are in `logic/kinds.rs`.
+
+use super::types::{Number, Place, Property, Role, Type};
+use crate::rules::logic::kinds;
+
+pub const SPAWN: &str = "hulken_spawn";
+pub const DUMMY: &str = "hulken_dummy";
+pub const COLLISION: &str = "hulken_collision";
+pub const WATER: &str = "hulken_water";
+pub const UNDERWATER_COLOUR: &str = "hulken_underwater_color";
+pub const UNDERWATER_FOG: &str = "hulken_underwater_fog_density";
+pub const SENSOR: &str = "hulken_sensor";
+pub const CONTROLLER: &str = "hulken_controller";
+pub const ACTUATOR: &str = "hulken_actuator";
+pub const PICKUP: &str = "hulken_pickup";
+pub const CHARACTER: &str = "hulken_character";
+pub const TARGET: &str = "hulken_target";
+pub const SECONDS: &str = "hulken_seconds";
+pub const WAIT: &str = "hulken_wait";
+pub const AMOUNT: &str = "hulken_amount";
+pub const TEXT: &str = "hulken_text";
+pub const STATES: &str = "hulken_states";
+pub const COLLIDE: &str = "hulken_collide";
+pub const SKY_AMBIENT: &str = "hulken_sky_ambient";
+pub const GROUND_AMBIENT: &str = "hulken_ground_ambient";
+pub const FOG: &str = "hulken_fog_density";
+pub const PART: &str = "hulken_part";
+pub const INPUTS: [&str; 4] =
+    ["hulken_input", "hulken_input_2", "hulken_input_3", "hulken_input_4"];
+
+pub const PROPERTIES: &[Property] = &[
+    Property {
+        key: SPAWN,
+        place: Place::Object(&["EMPTY"]),
+        value: Type::Flag { default: false },
+        label: "Spawn",
+        help: "Players start at this Empty's origin, facing along its +Y axis",
+        role: None,
+    },
+    Property {
+        key: DUMMY,
+        place: Place::Object(&["EMPTY"]),
+        value: Type::Flag { default: false },
+        label: "Dummy",
+        help: "A target dummy hangs by its head from this Empty's origin, facing along its +Y \
+               axis",
+        role: None,
+    },
+    Property {
+        key: COLLISION,
+        place: Place::Object(&["MESH"]),
+        value: Type::Flag { default: false },
+        label: "Collision Proxy",
+        help: "This mesh collides and is not drawn. Switching it on also hides it from \
+               Blender's render",
+        role: None,
+    },
+    Property {
+        key: WATER,
+        place: Place::Object(&["MESH"]),
+        value: Type::Flag { default: false },
+        label: "Water",
+        help: "Players swim in this box, whose top is the surface. Its material must be Blended",
+        role: None,
+    },
+    Property {
+        key: UNDERWATER_COLOUR,
+        place: Place::Beside(&[WATER]),
+        value: Type::Colour { default: [0.02, 0.1, 0.15], automatic: false },
+        label: "Underwater Color",
+        help: "The colour of the fog that is seen inside this water",
+        role: None,
+    },
+    Property {
+        key: UNDERWATER_FOG,
+        place: Place::Beside(&[WATER]),
+        value: Type::Number(Number::per_metre(0.15)),
+        label: "Underwater Fog",
+        help: "How dense the fog inside this water is, per metre",
+        role: None,
+    },
+    Property {
+        key: SENSOR,
+        place: Place::Object(&["EMPTY", "MESH"]),
+        value: Type::Choice,
+        label: "Sensor",
+        help: "Gives a signal when something happens in its box",
+        role: Some(Role { icon: "VIEWZOOM", kinds: kinds::SENSORS }),
+    },
+    Property {
+        key: CONTROLLER,
+        place: Place::Object(&["EMPTY"]),
+        value: Type::Choice,
+        label: "Controller",
+        help: "Combines, delays or counts signals",
+        role: Some(Role { icon: "NODETREE", kinds: kinds::CONTROLLERS }),
+    },
+    Property {
+        key: ACTUATOR,
+        place: Place::Object(&["EMPTY"]),
+        value: Type::Choice,
+        label: "Actuator",
+        help: "Does something when an input is on",
+        role: Some(Role { icon: "PLAY", kinds: kinds::ACTUATORS }),
+    },
+    Property {
+        key: PICKUP,
+        place: Place::Object(&["MESH"]),
+        value: Type::Flag { default: false },
+        label: "Pickup",
+        help: "Gives health to a player who reaches it. It bobs and does not collide",
+        role: Some(Role { icon: "HEART", kinds: kinds::PICKUPS }),
+    },
+    Property {
+        key: CHARACTER,
+        place: Place::Object(&["EMPTY"]),
+        value: Type::Choice,
+        label: "Character",
+        help: "Stands at this Empty's origin, facing along its +Y axis",
+        role: Some(Role { icon: "OUTLINER_OB_ARMATURE", kinds: kinds::CHARACTERS }),
+    },
+    input(INPUTS[0], "Input"),
+    input(INPUTS[1], "Input 2"),
+    input(INPUTS[2], "Input 3"),
+    input(INPUTS[3], "Input 4"),
+    Property {
+        key: TARGET,
+        place: Place::Beside(&[ACTUATOR, CHARACTER]),
+        value: Type::Link,
+        label: "Target",
+        help: "The object that it acts on, or walks to",
+        role: None,
+    },
+    Property {
+        key: SECONDS,
+        place: Place::Beside(&[ACTUATOR, SENSOR, CONTROLLER, PICKUP]),
+        value: Type::Amount,
+        label: "Seconds",
+        help: "How long it takes",
+        role: None,
+    },
+    Property {
+        key: WAIT,
+        place: Place::Beside(&[ACTUATOR]),
+        value: Type::Amount,
+        label: "Wait",
+        help: "How long it waits",
+        role: None,
+    },
+    Property {
+        key: AMOUNT,
+        place: Place::Beside(&[ACTUATOR, CONTROLLER, PICKUP]),
+        value: Type::Amount,
+        label: "Amount",
+        help: "How much it gives, takes or counts",
+        role: None,
+    },
+    Property {
+        key: TEXT,
+        place: Place::Beside(&[ACTUATOR, CHARACTER]),
+        value: Type::Text,
+        label: "Text",
+        help: "What it says",
+        role: None,
+    },
+    Property {
+        key: STATES,
+        place: Place::Beside(&[CHARACTER]),
+        value: Type::Text,
+        label: "States",
+        help: "Replaces the built-in state table. The panel has no field for it",
+        role: None,
+    },
+    Property {
+        key: COLLIDE,
+        place: Place::Material,
+        value: Type::Flag { default: true },
+        label: "Collide",
+        help: "Faces with this material stop players, bodies and shots. Switch it off for \
+               leaves and grass",
+        role: None,
+    },
+    Property {
+        key: SKY_AMBIENT,
+        place: Place::World,
+        value: Type::Colour { default: [0.35, 0.42, 0.55], automatic: true },
+        label: "Sky Ambient",
+        help: "The light that falls on faces which look up, in place of the World's own",
+        role: None,
+    },
+    Property {
+        key: GROUND_AMBIENT,
+        place: Place::World,
+        value: Type::Colour { default: [0.16, 0.16, 0.12], automatic: true },
+        label: "Ground Ambient",
+        help: "The light that falls on faces which look down, in place of the World's own",
+        role: None,
+    },
+    Property {
+        key: FOG,
+        place: Place::World,
+        value: Type::Number(Number::per_metre(0.0)),
+        label: "Fog Density",
+        help: "How dense the fog is, per metre. It has the colour of the sky at the horizon",
+        role: None,
+    },
+    Property {
+        key: PART,
+        place: Place::Bone,
+        value: Type::Text,
+        label: "Part",
+        help: "The part of the dummy that this bone belongs to, such as `pelvis`",
+        role: None,
+    },
+];
+
+const fn input(key: &'static str, label: &'static str) -> Property {
+    Property {
+        key,
+        place: Place::Beside(&[CONTROLLER, ACTUATOR]),
+        value: Type::Link,
+        label,
+        help: "A sensor or controller that this listens to",
+        role: None,
+    }
+}

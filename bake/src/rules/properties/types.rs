@@ -1,0 +1,148 @@
+//! The types in which the table of properties is written.
+
+use schemas::logic::MAX_TICKS;
+use serde::Serialize;
+
+pub const TICKS_PER_SECOND: f32 = 60.0;
+/// The longest that anything in a level's logic lasts.
+pub const MOST_SECONDS: f32 = MAX_TICKS as f32 / TICKS_PER_SECOND;
+
+#[derive(Serialize)]
+pub struct Property {
+    pub key: &'static str,
+    pub place: Place,
+    pub value: Type,
+    /// Its field's name in the panel.
+    pub label: &'static str,
+    /// Its tooltip, which is also its entry in the manual. It has no full stop at its end.
+    pub help: &'static str,
+    /// The kinds of a role in the level's logic. Any other property has none.
+    pub role: Option<Role>,
+}
+
+/// Where a property may stand.
+#[derive(Serialize, Clone, Copy)]
+#[serde(tag = "on", content = "of", rename_all = "snake_case")]
+pub enum Place {
+    /// An object. The panel offers it on these of Blender's object types.
+    Object(&'static [&'static str]),
+    /// An object that has one of these keys too.
+    Beside(&'static [&'static str]),
+    Material,
+    World,
+    /// A bone of the dummy's model.
+    Bone,
+}
+
+#[derive(Serialize, Clone, Copy)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Type {
+    Flag {
+        default: bool,
+    },
+    Number(Number),
+    /// Where `automatic` and absent, the bake works it out, and `default` is only the panel's.
+    Colour {
+        default: [f32; 3],
+        automatic: bool,
+    },
+    /// The word of one of its role's kinds.
+    Choice,
+    /// A number whose unit and default depend on the kind that reads it. See [`Setting`].
+    Amount,
+    Link,
+    Text,
+}
+
+#[derive(Serialize, Clone, Copy)]
+pub struct Number {
+    pub unit: Unit,
+    pub default: f32,
+    /// The least that the panel offers. The bake takes any number of 0 or more.
+    pub least: f32,
+    /// More than this is a finding.
+    pub most: Option<f32>,
+}
+
+#[derive(Serialize, Clone, Copy)]
+#[serde(rename_all = "snake_case")]
+pub enum Unit {
+    Seconds,
+    Health,
+    Pulses,
+    NewtonSeconds,
+    PerMetre,
+}
+
+#[derive(Serialize, Clone, Copy)]
+pub struct Role {
+    /// One of Blender's icons.
+    pub icon: &'static str,
+    pub kinds: &'static [Kind],
+}
+
+/// One kind of sensor, controller, actuator, pickup or character.
+#[derive(Serialize)]
+pub struct Kind {
+    /// The value of its role's property, where that is a choice.
+    pub word: &'static str,
+    pub label: &'static str,
+    pub help: &'static str,
+    /// Whether it listens to sensors and controllers.
+    pub takes_inputs: bool,
+    pub settings: &'static [Setting],
+    /// Keys that it reads too, for which its panel has no field.
+    pub also_reads: &'static [&'static str],
+}
+
+/// What a property means to one kind. Several kinds share a property, each in its own way.
+#[derive(Serialize)]
+pub struct Setting {
+    /// The add-on's field is `hulken_<name>_field`.
+    pub name: &'static str,
+    pub key: &'static str,
+    pub label: &'static str,
+    pub help: &'static str,
+    pub value: SettingType,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum SettingType {
+    Link,
+    Number(Number),
+    /// The panel starts it as `example`. The bake has no default for it.
+    Text {
+        example: &'static str,
+        most_bytes: Option<usize>,
+    },
+}
+
+impl Number {
+    pub const fn seconds(default: f32) -> Self {
+        Self { unit: Unit::Seconds, default, least: 0.05, most: Some(MOST_SECONDS) }
+    }
+
+    pub const fn health(default: f32) -> Self {
+        Self { unit: Unit::Health, default, least: 1.0, most: Some(u8::MAX as f32) }
+    }
+
+    pub const fn per_metre(default: f32) -> Self {
+        Self { unit: Unit::PerMetre, default, least: 0.0, most: None }
+    }
+}
+
+impl Property {
+    pub fn kinds(&self) -> &'static [Kind] {
+        self.role.map_or(&[], |role| role.kinds)
+    }
+}
+
+impl Setting {
+    pub fn number(&self) -> Number {
+        match self.value {
+            SettingType::Number(number) => number,
+            _ => panic!("the table does not make {} a number", self.name),
+        }
+    }
+}

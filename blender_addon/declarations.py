@@ -1,0 +1,39 @@
+"""The bake's table of `hulken_*` properties, in the types of `rules/properties/types.rs`."""
+
+import json
+from typing import Any
+
+from hulken_bake import _properties
+
+type Row = dict[str, Any]
+
+ROWS: dict[str, Row] = {row["key"]: row for row in json.loads(_properties())}
+
+# How a field shows and steps a number of each unit.
+_UNITS: dict[str, Row] = {
+    "seconds": {"step": 10, "unit": "TIME_ABSOLUTE"},
+    "health": {"step": 100, "precision": 0},
+    "newton_seconds": {"step": 100, "precision": 0},
+    "pulses": {"soft_max": 100},
+    "per_metre": {"soft_max": 1, "precision": 4, "step": 0.1},
+}
+
+
+def default_of(value: Row) -> Any:
+    """Its type is the field's. A link has none, and a text has its example."""
+    match value["type"]:
+        case "link":
+            return None
+        case "text":
+            return value["example"]
+        case "colour":
+            return tuple(value["default"])
+        case "number" if value["unit"] == "pulses":
+            return int(value["default"])
+    return value["default"]
+
+
+def number_options(value: Row) -> Row:
+    """For the FloatProperty or IntProperty of a number."""
+    default = default_of(value)
+    return {"default": default, "min": type(default)(value["least"]), **_UNITS[value["unit"]]}
