@@ -13,7 +13,7 @@ def layout():
     """The fields and variants of every type that goes into an archive."""
     pattern = r"#\[derive\([^)]*(?:rkyv::Archive|Pod)[^)]*\)\]\n(.*?^\})|^(pub type Transform .*?;)"
     found = []
-    for file in sorted((programs.ROOT / "schemas/src").glob("*.rs")):
+    for file in sorted((programs.ROOT / "schemas/src").rglob("*.rs")):
         source = re.sub(r"^ *(//|#\[serde).*\n", "", file.read_text(), flags=re.M)
         found += map("".join, re.findall(pattern, source, re.M | re.S))
         found += re.findall(

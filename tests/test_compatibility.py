@@ -1,8 +1,8 @@
 """What a released version stored, every later one opens. Nothing in `frozen/` is ever changed."""
 
 import json
-import re
 import shutil
+from collections import Counter
 
 import bpy
 import frozen
@@ -46,10 +46,15 @@ def test_its_project_bakes(project):
     assert_plays_as_it_was_built(project / "baked")
 
 
-def test_a_layout_changes_only_with_its_version():
-    source = (programs.ROOT / "schemas/src/archive.rs").read_text()
-    version = re.search(r"pub const VERSION: u32 = (\d+)", source)[1]
-    assert frozen.layout() == (frozen.FOLDER / version / "layout.txt").read_text()
+@pytest.mark.parametrize("version", VERSIONS)
+def test_its_archived_types_are_unchanged(version):
+    """New types are allowed, and so is moving one to another file."""
+    released = (frozen.FOLDER / version / "layout.txt").read_text().splitlines()
+    assert Counter(released) - Counter(frozen.layout().splitlines()) == Counter()
+
+
+def test_the_layout_has_the_types_in_subfolders():
+    assert "struct WideViewTable { gain: f32, entries: Vec<u32>, }" in frozen.layout()
 
 
 def test_each_property_of_version_1_is_frozen_and_still_declared():

@@ -43,11 +43,12 @@ impl Key {
 }
 
 impl Cache {
-    pub fn get_or_build<T>(&self, key: Hash, build: impl FnOnce() -> T) -> T
+    /// `encoder` is the fingerprint of the code that `build` runs.
+    pub fn get_or_build<T>(&self, encoder: &str, key: Hash, build: impl FnOnce() -> T) -> T
     where
         T: Storable<Archived: rkyv::Deserialize<T, HighDeserializer<BoxedError>>>,
     {
-        let name = Key::new(crate::FINGERPRINT).with(key.as_bytes()).finish();
+        let name = Key::new(encoder).with(key.as_bytes()).finish();
         let path = self.folder.join(name.to_hex().as_str());
         let read = || {
             let mut file = File::options().read(true).write(self.writes).open(&path).ok()?;
@@ -121,17 +122,26 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let cache = cache(&folder);
         let key = Key::new("a").finish();
-        cache.get_or_build(key, || vec![1u8; 100]);
-        assert_eq!(cache.get_or_build(key, || vec![2u8]), [1; 100]);
+        cache.get_or_build("code", key, || vec![1u8; 100]);
+        assert_eq!(cache.get_or_build("code", key, || vec![2u8]), [1; 100]);
 
         let entry = folder.path().read_dir().unwrap().next().unwrap().unwrap().path();
         let mut bytes = fs::read(&entry).unwrap();
         bytes[50] ^= 1;
         fs::write(&entry, &bytes).unwrap();
-        assert_eq!(cache.get_or_build(key, || vec![3u8]), [3]);
+        assert_eq!(cache.get_or_build("code", key, || vec![3u8]), [3]);
         fs::write(&entry, &bytes[..10]).unwrap();
-        assert_eq!(cache.get_or_build(key, || vec![4u8]), [4]);
-        assert_eq!(cache.get_or_build(key, || vec![5u8]), [4]);
+        assert_eq!(cache.get_or_build("code", key, || vec![4u8]), [4]);
+        assert_eq!(cache.get_or_build("code", key, || vec![5u8]), [4]);
+    }
+
+    #[test]
+    fn an_entry_does_not_outlive_its_encoders_code() {
+        let folder = tempfile::tempdir().unwrap();
+        let cache = cache(&folder);
+        let key = Key::new("a").finish();
+        cache.get_or_build("old", key, || vec![1u8]);
+        assert_eq!(cache.get_or_build("new", key, || vec![2u8]), [2]);
     }
 
     #[test]
@@ -139,8 +149,8 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let cache = cache(&folder);
         let [old, new] = ["old", "new"].map(|name| Key::new(name).finish());
-        cache.get_or_build(old, || vec![1u8; 1000]);
-        cache.get_or_build(new, || vec![1u8; 1000]);
+        cache.get_or_build("code", old, || vec![1u8; 1000]);
+        cache.get_or_build("code", new, || vec![1u8; 1000]);
         for entry in folder.path().read_dir().unwrap() {
             File::options()
                 .write(true)
@@ -149,7 +159,7 @@ mod tests {
                 .set_modified(SystemTime::UNIX_EPOCH)
                 .unwrap();
         }
-        cache.get_or_build(old, Vec::<u8>::new);
+        cache.get_or_build("code", old, Vec::<u8>::new);
 
         let foreign = folder.path().join(Key::new("foreign").finish().to_hex().as_str());
         fs::write(&foreign, [7; 100]).unwrap();
@@ -157,7 +167,7 @@ mod tests {
 
         cache.trim(1500);
         assert!(foreign.exists());
-        assert_eq!(cache.get_or_build(old, Vec::<u8>::new).len(), 1000);
-        assert_eq!(cache.get_or_build(new, Vec::<u8>::new).len(), 0);
+        assert_eq!(cache.get_or_build("code", old, Vec::<u8>::new).len(), 1000);
+        assert_eq!(cache.get_or_build("code", new, Vec::<u8>::new).len(), 0);
     }
 }

@@ -4,7 +4,7 @@ use glam::Affine3A;
 use schemas::lighting::{Lighting, Sky};
 use schemas::material::Material;
 use schemas::render::Instance;
-use schemas::sections::WideViewTable;
+use schemas::sections::{Actuators, WideViewTable};
 use schemas::world::Setup;
 
 use crate::facts::{Attribute, Facts};
@@ -20,6 +20,7 @@ pub struct Level<'a> {
     /// What glossy surfaces show, where that is not the sky.
     pub reflected_sky: Option<Sky>,
     pub wide_view_table: Option<WideViewTable>,
+    pub actuators: Actuators,
     /// Its bounds, and in a draft perhaps its spawn, wait for the collision to be built.
     pub setup: Setup,
 }

@@ -11,7 +11,7 @@ use crate::text;
 /// The map that the programs open when none is named and there are several.
 pub const DEFAULT_MAP: &str = "first_map";
 /// Starts the name of a file that is still being written.
-const PARTIAL: &str = ".partial-hulken-";
+pub(crate) const PARTIAL: &str = ".partial-hulken-";
 const MAX_MANIFEST_BYTES: u64 = 16 << 20;
 
 #[derive(Debug, thiserror::Error)]
@@ -42,7 +42,7 @@ impl FolderError {
     }
 }
 
-fn failed(verb: &'static str, path: &Path) -> impl FnOnce(io::Error) -> FolderError {
+pub(crate) fn failed(verb: &'static str, path: &Path) -> impl FnOnce(io::Error) -> FolderError {
     move |cause| FolderError::Io { verb, path: path.to_owned(), cause }
 }
 
@@ -177,7 +177,7 @@ impl Folder {
 /// The one process that may change a folder. Archives go in first and the manifest last, so a
 /// reader sees the old bake or the new one whenever the writer dies.
 pub struct Writer<'a> {
-    folder: &'a Folder,
+    pub(crate) folder: &'a Folder,
     _lock: File,
 }
 
@@ -209,6 +209,7 @@ impl Writer<'_> {
         // With no manifest to go by, an archive may be the only copy of another scene.
         if before.is_some() {
             self.sweep(&manifest);
+            self.forget_products(&manifest)?;
         }
         Ok(())
     }
@@ -238,7 +239,7 @@ fn name_of(entry: &fs::DirEntry) -> String {
     entry.file_name().to_string_lossy().into_owned()
 }
 
-fn remove_where(folder: &Path, unwanted: impl Fn(String) -> bool) {
+pub(crate) fn remove_where(folder: &Path, unwanted: impl Fn(String) -> bool) {
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
         if unwanted(name_of(&entry)) {
             // Windows refuses while a game has it mapped. A later bake removes it.

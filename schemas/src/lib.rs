@@ -22,6 +22,8 @@ pub mod manifest;
 pub mod material;
 pub mod model;
 pub mod player;
+#[doc(hidden)]
+pub mod products;
 pub mod render;
 #[doc(hidden)]
 pub mod sections;

@@ -79,7 +79,7 @@ impl Pipeline<'_> {
         self.progress.begin("Laying out the archives", 0)?;
         let job = self.job;
         let render = layout::render(&level, art)?;
-        let world = layout::world(&level, collision, extent);
+        let world = layout::world(&level, collision, extent)?;
         let (render, archived) =
             rayon::join(move || archive(job, &render), || archive(job, &world));
         let world = self.settle_spawns(&level, world, archived?)?;

@@ -182,6 +182,7 @@ pub(crate) fn read_level<'a>(facts: &'a Facts, judge: &mut Judge<'a>) -> Level<'
         lighting,
         reflected_sky,
         wide_view_table: scene.view_tables.wide,
+        actuators: Default::default(),
         setup: Setup {
             draft: judge.draft,
             bounds: schemas::Bounds::EMPTY,
@@ -201,7 +202,7 @@ pub(crate) fn read_level<'a>(facts: &'a Facts, judge: &mut Judge<'a>) -> Level<'
     bodies::check_world(judge);
     let wiring = logic::read(judge, &placements);
     meshes::read(judge, &placements, &roles, &wiring, &mut level);
-    level.setup.logic = wiring.finish(judge, &level.setup.bodies);
+    (level.setup.logic, level.actuators) = wiring.finish(judge, &level.setup.bodies);
     limits::report_limit(judge, "rigid bodies", level.setup.body_count(), MAX_BODIES);
     attributes::check(judge, &level.art);
     limits::check_plan(judge, &level);

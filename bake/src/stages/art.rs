@@ -12,7 +12,7 @@ use schemas::sections::{FloatTexture, FloatTextures, MaterialFlags, Sections};
 use super::AssetBuilder;
 use crate::cache::Key;
 use crate::encoders::mesh::{self, Streams};
-use crate::encoders::texture;
+use crate::encoders::{self, texture};
 use crate::facts::Attribute;
 use crate::level::{self, Drawn};
 use crate::progress::Cancelled;
@@ -53,7 +53,8 @@ impl AssetBuilder<'_> {
     ) -> Result<BuiltArt, Cancelled> {
         let (mut textures, texture_of) =
             self.build_distinct("Encoding textures", &art.textures, texture_key, |source, key| {
-                self.cache.get_or_build(key, || texture::build(source, key.into()))
+                self.cache
+                    .get_or_build(encoders::TEXTURE, key, || texture::build(source, key.into()))
             })?;
         for (source, at) in art.textures.iter().zip(&texture_of) {
             surveyed(source, &textures[*at].survey);
@@ -95,7 +96,7 @@ impl AssetBuilder<'_> {
         let (meshes, mesh_of) =
             self.build_distinct("Building meshes", &art.drawn, mesh_key, |drawn, key| {
                 let (streams, geometry) = sources(drawn);
-                self.cache.get_or_build(key, || {
+                self.cache.get_or_build(encoders::MESH, key, || {
                     mesh::build(
                         &geometry,
                         &drawn.selection.triangles(&geometry),

@@ -45,7 +45,7 @@ impl AssetBuilder<'_> {
         let (meshes, chosen) =
             self.build_distinct("Building collision", &jobs, key, |job, key| {
                 let geometry = self.facts.geometry(job.selection.geometry);
-                self.cache.get_or_build(key, || {
+                self.cache.get_or_build(encoders::COLLISION, key, || {
                     encoders::collision::build(
                         &geometry,
                         &job.selection.triangles(&geometry),

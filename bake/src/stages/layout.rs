@@ -46,7 +46,11 @@ pub fn render(level: &Level<'_>, art: BuiltArt) -> Result<Layout<Render>, Fault>
 
 /// `extent` is the box around the collision. A level with no spawn gets one at the origin, since
 /// collision can only be queried in a valid archive.
-pub fn world(level: &Level<'_>, collision: Collision, extent: Bounds) -> Layout<World> {
+pub fn world(
+    level: &Level<'_>,
+    collision: Collision,
+    extent: Bounds,
+) -> Result<Layout<World>, Fault> {
     let mut setup = Setup { bounds: extent, ..level.setup.clone() };
     if setup.spawns.is_empty() {
         setup.spawns.push(Marker { name: String::new(), position: [0.0; 3], yaw: 0.0 });
@@ -54,5 +58,9 @@ pub fn world(level: &Level<'_>, collision: Collision, extent: Bounds) -> Layout<
     if extent.is_empty() {
         setup.bounds = Bounds::of([setup.spawns[0].position.into()]).grown(EMPTY_MAP_REACH);
     }
-    Layout { root: World { collision, setup }, sections: Sections::default() }
+    let mut sections = Sections::default();
+    if !level.actuators.0.is_empty() {
+        sections.add(&level.actuators)?;
+    }
+    Ok(Layout { root: World { collision, setup }, sections })
 }

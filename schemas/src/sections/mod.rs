@@ -12,9 +12,11 @@
 //! | 12..16 | that payload's length |
 
 mod drawing;
+mod logic;
 
 use bytemuck::{Pod, Zeroable};
 pub use drawing::*;
+pub use logic::*;
 use rkyv::rancor::BoxedError;
 use rkyv::util::AlignedVec;
 
@@ -93,6 +95,7 @@ pub(crate) fn check(file: &[u8]) -> Checked {
     fn one<S: Section>(file: &[u8]) -> Checked {
         find::<S>(file)?.map_or(Ok(()), S::check)
     }
+    one::<Actuators>(file)?;
     one::<MaterialFlags>(file)?;
     one::<FloatTextures>(file)?;
     one::<ReflectedSky>(file)?;

@@ -3,6 +3,7 @@
 
 use glam::{Affine3A, Vec3};
 use schemas::logic::{MAX_TEXT, Role, Sense};
+use schemas::sections::Actuator;
 
 use super::{Reader, Site, marker};
 use crate::rules::amounts;
@@ -192,50 +193,58 @@ const fn listener(
 }
 
 impl Reader<'_, '_> {
-    /// One that is at fault does nothing.
+    /// Of a controller or an actuator. One that is at fault does nothing.
     pub fn role(&mut self, site: &Site<'_>) -> Role {
         let block = site.block;
-        let place = marker(site);
         match block.choice(CONTROLLER).or(block.choice(ACTUATOR)).unwrap_or_default() {
             "and" => Role::And,
+            "or" => Role::Or,
             "not" => Role::Not,
             "once" => Role::Once,
             "delay" => Role::Delay { ticks: amounts::duration(self.judge, site.object, &DELAY) },
             "count" => Role::Count { pulses: amounts::whole(self.judge, site.object, &PULSES) },
             "move" => self.mover(site).map_or(Role::Or, |mover| Role::Move { mover }),
-            "hurt" => Role::Hurt { health: amounts::health(self.judge, site.object, &HEALTH) },
-            "heal" => Role::Heal { health: amounts::health(self.judge, site.object, &HEALTH) },
-            "teleport" => Role::Teleport { position: place.position, yaw: place.yaw },
-            "push" => self.link(site, TARGET).map_or(Role::Or, |target| {
-                self.wiring.pushes.push((
-                    site.name.clone(),
-                    site.object,
-                    self.sites[target].object,
-                ));
-                let way = Vec3::from(site.placement.transform.y_axis).normalize_or_zero();
-                Role::Push { body: 0, impulse: (way * block.setting(&IMPULSE)).into() }
-            }),
-            "message" => match block
-                .text(TEXT)
-                .map(str::trim)
-                .filter(|text| (1..=MAX_TEXT).contains(&text.len()))
-            {
-                Some(text) => Role::Message { text: text.to_owned() },
-                None => {
-                    let fault = CHARACTER_LINES
-                        .fault("is a message whose text is missing or too long")
-                        .at_property(TEXT);
-                    self.judge.report_object(
-                        site.object,
-                        fault
-                            .help(format!("Give it a {TEXT} of 1 to {MAX_TEXT} bytes."))
-                            .instead("left it out"),
-                    );
+            word => match self.actuator(site, word) {
+                Some(actuator) => actuator.to_role().unwrap_or_else(|| {
+                    self.new_actuators.insert(site.placement.index, actuator);
                     Role::Or
-                }
+                }),
+                None => Role::Or,
             },
-            _ => Role::Or,
         }
+    }
+
+    fn actuator(&mut self, site: &Site<'_>, word: &str) -> Option<Actuator> {
+        Some(match word {
+            "hurt" => Actuator::Hurt { health: amounts::health(self.judge, site.object, &HEALTH) },
+            "heal" => Actuator::Heal { health: amounts::health(self.judge, site.object, &HEALTH) },
+            "teleport" => {
+                let place = marker(site);
+                Actuator::Teleport { position: place.position, yaw: place.yaw }
+            }
+            "push" => {
+                let target = self.sites[self.link(site, TARGET)?].object;
+                self.wiring.pushes.push((site.name.clone(), site.object, target));
+                let way = Vec3::from(site.placement.transform.y_axis).normalize_or_zero();
+                // `Wiring::finish` finds the body.
+                Actuator::Push { body: 0, impulse: (way * site.block.setting(&IMPULSE)).into() }
+            }
+            "message" => Actuator::Message { text: self.message(site)? },
+            _ => unreachable!("each of ACTUATORS is lowered"),
+        })
+    }
+
+    fn message(&mut self, site: &Site<'_>) -> Option<String> {
+        let text = site.block.text(TEXT).unwrap_or_default().trim();
+        if (1..=MAX_TEXT).contains(&text.len()) {
+            return Some(text.to_owned());
+        }
+        let fault = CHARACTER_LINES
+            .fault("is a message whose text is missing or too long")
+            .at_property(TEXT)
+            .help(format!("Give it a {TEXT} of 1 to {MAX_TEXT} bytes."));
+        self.judge.report_object(site.object, fault.instead("left it out"));
+        None
     }
 
     pub fn sensor(&mut self, site: &Site<'_>) -> Role {

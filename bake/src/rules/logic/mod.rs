@@ -11,6 +11,7 @@ use std::collections::HashMap;
 use glam::{Affine3A, Vec3};
 use schemas::Bounds;
 use schemas::logic::{Logic, MAX_CHARACTERS, MAX_NODES, Role};
+use schemas::sections::{Actuator, Actuators};
 use schemas::world::{Body, Marker};
 
 use super::limits::report_limit;
@@ -44,6 +45,7 @@ rules! {
 #[derive(Default)]
 pub struct Wiring {
     pub logic: Logic,
+    pub actuators: Actuators,
     /// By placement.
     pub carried: HashMap<usize, Carried>,
     /// Nodes that push, each with its own object and its target's.
@@ -73,6 +75,8 @@ struct Reader<'a, 'j> {
     /// The actuator of each mover.
     owners: Vec<usize>,
     passengers: HashMap<usize, String>,
+    /// By placement, those that version 1 has no role for.
+    new_actuators: HashMap<usize, Actuator>,
 }
 
 fn roles(block: &Block) -> Vec<&'static str> {
@@ -126,13 +130,20 @@ pub fn read(judge: &mut Judge<'_>, placements: &[Vec<Placement>]) -> Wiring {
         return Wiring::default();
     }
     let passengers = carriers::passengers(facts, placements);
-    Reader { judge, sites: &sites, wiring: Wiring::default(), owners: Vec::new(), passengers }
-        .read()
+    Reader {
+        judge,
+        sites: &sites,
+        wiring: Wiring::default(),
+        owners: Vec::new(),
+        passengers,
+        new_actuators: HashMap::new(),
+    }
+    .read()
 }
 
 impl Wiring {
     /// Finds the bodies that are pushed, once they are known.
-    pub fn finish(mut self, judge: &mut Judge<'_>, bodies: &[Body]) -> Logic {
+    pub fn finish(mut self, judge: &mut Judge<'_>, bodies: &[Body]) -> (Logic, Actuators) {
         for (name, object, target) in self.pushes {
             let target = &judge.facts.objects[target].block.name;
             let found = bodies.iter().position(|body| body.name == *target);
@@ -151,7 +162,7 @@ impl Wiring {
                 }
             }
         }
-        self.logic
+        (self.logic, self.actuators)
     }
 }
 

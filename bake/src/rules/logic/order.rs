@@ -47,6 +47,11 @@ impl Reader<'_, '_> {
             waiting[start].2.clear();
         }
         let places: HashMap<usize, u16> = done.iter().map(|(site, ..)| *site).zip(0..).collect();
+        for (site, ..) in &done {
+            if let Some(actuator) = self.new_actuators.remove(&self.sites[*site].placement.index) {
+                self.wiring.actuators.0.push((places[site], actuator));
+            }
+        }
         let node = |(site, role, inputs): (usize, Role, Vec<usize>)| Node {
             name: self.sites[site].name.clone(),
             inputs: inputs.iter().filter_map(|input| places.get(input).copied()).collect(),
