@@ -13,7 +13,8 @@ FORBIDDEN = {
     "bake/src": {"rules": {"stages", "encoders"}, "stages": {"rules"}},
     "bake/src/encoders": {"texture": {"mesh", "collision"}, "mesh": {"texture", "collision"}},
     "runtime/src": {
-        "sim": {"net"},
+        "sim": {"game", "net"},
+        "game": {"net"},
         "net": {"client", "server"},
         "client": {"server", "render"},
         "server": {"render"},

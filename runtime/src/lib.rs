@@ -1,5 +1,5 @@
-//! The game: [`sim`] moves things, [`server`] and [`client`] share them over [`net`], and with the
-//! `app` feature `render` draws them in `app`'s window.
+//! The runtime: [`sim`] moves things, `game` plays the rules on them, [`server`] and [`client`]
+//! share them over [`net`], and with the `app` feature `render` draws them in `app`'s window.
 
 #[cfg(feature = "app")]
 pub mod app;
@@ -7,6 +7,7 @@ pub mod baked;
 pub mod bots;
 pub mod client;
 mod compat;
+mod game;
 mod level;
 pub mod net;
 pub mod program;

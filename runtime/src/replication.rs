@@ -10,6 +10,14 @@ pub trait Replicated: Clone {
     fn fields(&mut self, codec: &mut impl Codec);
 }
 
+/// One record after another.
+impl<A: Replicated, B: Replicated> Replicated for (A, B) {
+    fn fields(&mut self, codec: &mut impl Codec) {
+        self.0.fields(codec);
+        self.1.fields(codec);
+    }
+}
+
 /// A value that is kept exactly in one word. A wider word is truncated.
 pub trait Word: Copy {
     fn to_word(self) -> i32;

@@ -9,7 +9,7 @@ use super::synth::Sound;
 use crate::client::InterpolatedState;
 use crate::net::records::Notice;
 use crate::render::{Frame, MUZZLE, Prop};
-use crate::sim::{EntityId, FIRST_CHARACTER, Footing, Map, PlayerId};
+use crate::sim::{Actor, EntityId, Footing, Map, PlayerId};
 
 /// How long a muzzle flash lasts, in seconds.
 const FLASH: f32 = 0.05;
@@ -127,8 +127,10 @@ impl Effects {
             );
         }
         // A dead character is drawn as its ragdoll instead.
-        for other in
-            shown.others.iter().filter(|each| each.appearance.alive || each.id < FIRST_CHARACTER)
+        for other in shown
+            .others
+            .iter()
+            .filter(|each| each.appearance.alive || Actor::of(each.id).is_player())
         {
             let id = Some(other.id);
             let seen = other.appearance;

@@ -5,10 +5,10 @@ use std::collections::VecDeque;
 use glam::{Vec2, vec2};
 
 use crate::client::Stats;
+use crate::game::tuning::{FULL_AIR, FULL_HEALTH};
 use crate::net::records::Standing;
 use crate::render::OverlayItem;
 use crate::sim::Player;
-use crate::sim::player::{FULL_AIR, FULL_HEALTH};
 
 pub type Colour = [f32; 4];
 pub const WHITE: Colour = [1.0; 4];

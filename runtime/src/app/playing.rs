@@ -21,12 +21,13 @@ use super::window::Window;
 use crate::baked::{Baked, Follower};
 use crate::client::connection::Connection;
 use crate::client::{Ended, InterpolatedState};
+use crate::game::tuning::FULL_HEALTH;
 use crate::net::records::{NARRATOR, Notice};
 use crate::net::{MAX_CHAT, tidy};
 use crate::program::say;
 use crate::render::{Camera, Frame};
-use crate::sim::player::{FULL_HEALTH, look};
-use crate::sim::{EntityId, FIRST_CHARACTER, Footing, PlayerId, radians};
+use crate::sim::player::look;
+use crate::sim::{Actor, EntityId, Footing, PlayerId, radians};
 
 /// The interval between polls of the baked folder.
 const LOOK_PAUSE: Duration = Duration::from_millis(25);
@@ -333,16 +334,17 @@ impl Playing {
     fn log_notice(&mut self, notice: &Notice, seconds: f32) {
         let client = &self.connection.client;
         let name = |id: &PlayerId| {
-            let character = client
-                .map()
-                .setup
-                .logic
-                .characters
-                .get(usize::from(id.wrapping_sub(FIRST_CHARACTER)));
-            let character = character.map(|each| tidy(&each.home.name, MAX_CHAT));
-            character
-                .or_else(|| Some(client.standings().remove(id)?.name))
-                .unwrap_or("Somebody".into())
+            let name = match Actor::of(*id) {
+                Actor::Character(at) => client
+                    .map()
+                    .setup
+                    .logic
+                    .characters
+                    .get(at)
+                    .map(|each| tidy(&each.home.name, MAX_CHAT)),
+                Actor::Player(id) => client.standings().remove(&id).map(|row| row.name),
+            };
+            name.unwrap_or("Somebody".into())
         };
         match notice {
             Notice::Death { victim, by: EntityId::Player(by) } => {

@@ -12,9 +12,10 @@ use schemas::{Archive, FolderError};
 use super::figure::Animation;
 use crate::baked::Baked;
 use crate::client::{InterpolatedState, Other};
+use crate::game::{GameState, spawning};
 use crate::net::records::{Appearance, BodyPose};
 use crate::render::{Camera, Frame, Renderer, Underwater};
-use crate::sim::{Footing, Map, State};
+use crate::sim::{Footing, Map};
 
 /// How far a pickup rises and sinks, in metres.
 const BOB: f32 = 0.08;
@@ -105,7 +106,7 @@ pub fn first_view(map: &Map) -> (Vec3, Vec3) {
 
 /// A frame of the map in its initial state.
 pub fn still(map: &Map, camera: Camera) -> Frame {
-    let state = State::new(map);
+    let state = spawning::start(GameState::new(map).tuning(), map);
     let mut frame = frame(map, camera, &Vec::from_iter(state.bodies.iter().map(BodyPose::of)));
     for (&id, character) in &state.players {
         let appearance = Appearance { footing: Footing::Ground, ..Appearance::as_sent(character) };

@@ -8,7 +8,7 @@ use crate::client::Other;
 use crate::net::DEFAULT_PLAYERS;
 use crate::sim::player::bearing;
 use crate::sim::{
-    Buttons, CollisionWorld, Command, Map, Player, PlayerId, TICKS_PER_SECOND, angle,
+    Actor, Buttons, CollisionWorld, Command, Map, Player, PlayerId, TICKS_PER_SECOND, angle,
 };
 
 /// A waypoint that has not been reached in this many ticks is skipped.
@@ -85,7 +85,7 @@ impl Brain {
     ) -> Command {
         let chests = rivals
             .iter()
-            .filter(|each| each.appearance.alive && each.id < crate::sim::FIRST_CHARACTER)
+            .filter(|each| each.appearance.alive && Actor::of(each.id).is_player())
             .map(|each| each.appearance.feet + Vec3::Z * 0.65 * each.appearance.height());
         let mut command = match chests
             .map(|chest| chest - own.eye())

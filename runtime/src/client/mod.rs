@@ -17,7 +17,7 @@ use crate::net::packet::{Cookie, Packet};
 use crate::net::records::{LevelId, Notice, Standing};
 use crate::net::snapshot::Snapshot;
 use crate::net::{MAX_NAME, PROTOCOL, TIMEOUT, tidy};
-use crate::sim::{Command, FIRST_CHARACTER, Map, Player, PlayerId};
+use crate::sim::{Actor, Command, Map, Player, PlayerId};
 pub use interpolated::{InterpolatedState, Other};
 use session::Session;
 
@@ -106,7 +106,7 @@ impl Client {
                 self.phase = Phase::Over(Ended::Refused(tidy(&why, usize::MAX)))
             }
             (Phase::Joining { .. }, Packet::Welcome { token, tick, player })
-                if tick < 1 << 48 && player < FIRST_CHARACTER =>
+                if tick < 1 << 48 && Actor::of(player).is_player() =>
             {
                 self.phase = Phase::Playing(
                     Session::new(self.map.clone(), token, tick, player, self.predicts).into(),

@@ -11,8 +11,8 @@ const FAR: f32 = 10.0;
 /// How far along its way each was at `time`.
 pub fn past(map: &Map, timeline: &Timeline, time: f64) -> Vec<f32> {
     let share = |(owner, mover): (&Option<usize>, &schemas::logic::Mover)| {
-        let come = owner.map_or(0.0, |node| timeline.count(node as u16, time));
-        (come / mover.ticks as f32).min(1.0)
+        let travelled = owner.map_or(0.0, |node| timeline.travelled(node as u16, time));
+        (travelled / mover.ticks as f32).min(1.0)
     };
     map.owners.iter().zip(&map.setup.logic.movers).map(share).collect()
 }

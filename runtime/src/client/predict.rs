@@ -3,22 +3,31 @@
 use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
 
-use crate::net::records::{self, Kind};
-use crate::net::snapshot::Snapshot;
-use crate::sim::logic::Cell;
+use crate::game::{GameState, PlayerExtras};
+use crate::net::records::{self, Kind, OWN_PLAYER};
+use crate::net::snapshot::{Record, Snapshot};
 use crate::sim::{
-    self, BodyState, Command, EntityId, Event, Map, Motion, Player, PlayerId, PlayerInput, Scratch,
-    State, bodies,
+    BodyKind, BodyState, Cell, Command, EntityId, Event, Map, Motion, Player, PlayerId,
+    PlayerInput, Scratch, State, bodies, player_bit,
 };
 
 /// A body this near a mover that moves may be carried by it, in metres.
 const CARRIED: f32 = 1.0;
 
+/// The game as it is predicted at one tick.
+#[derive(Clone)]
+struct Predicted {
+    state: State,
+    game: GameState,
+}
+
 pub struct Predictor {
     pub map: Arc<Map>,
     id: PlayerId,
     /// The state before each command that the server has not run, and after the last.
-    states: VecDeque<State>,
+    states: VecDeque<Predicted>,
+    /// The game as it starts, from which predictions take its rules.
+    game: GameState,
     scratch: Scratch,
     /// The bodies that this player, or a mover near it, has set moving, which are drawn as predicted.
     pub pushed: BTreeSet<usize>,
@@ -37,6 +46,7 @@ pub enum Verdict {
 impl Predictor {
     pub fn new(map: Arc<Map>, id: PlayerId) -> Self {
         Self {
+            game: GameState::new(&map),
             map,
             id,
             states: VecDeque::new(),
@@ -49,20 +59,20 @@ impl Predictor {
     /// The newest state, and the one a tick before it.
     pub fn latest(&self) -> Option<[&State; 2]> {
         let newest = self.states.back()?;
-        Some([self.states.iter().nth_back(1).unwrap_or(newest), newest])
+        Some([&self.states.iter().nth_back(1).unwrap_or(newest).state, &newest.state])
     }
 
     pub fn run(&mut self, command: Command) {
-        let Some(mut state) = self.states.back().cloned() else { return };
+        let Some(Predicted { mut state, mut game }) = self.states.back().cloned() else { return };
         let input = PlayerInput { player: self.id, command, targets: None };
-        for event in sim::tick(&self.map, &mut state, &[input], &mut self.scratch) {
+        for event in game.tick(&self.map, &mut state, &[input], &mut self.scratch) {
             if let Event::Contact { between: [EntityId::Player(_), EntityId::Body(body)], .. } =
                 event
             {
                 self.pushed.insert(body.into());
             }
         }
-        let [before, after] = [&self.states[self.states.len() - 1], &state]
+        let [before, after] = [&self.states[self.states.len() - 1].state, &state]
             .map(|each| each.collision_world(&self.map));
         for mover in (0..self.map.owners.len()).filter(|at| before.share(*at) != after.share(*at)) {
             let carried = state.bodies.iter().enumerate().filter(|(_, body)| {
@@ -79,7 +89,7 @@ impl Predictor {
                 .collect();
             self.pushed.extend(touched);
         }
-        self.states.push_back(state);
+        self.states.push_back(Predicted { state, game });
     }
 
     /// Takes the server's word for the state after `ran` more commands, and runs `rest` again from
@@ -93,47 +103,19 @@ impl Predictor {
         rest: impl Iterator<Item = Command>,
     ) -> Verdict {
         self.states.drain(..ran.min(self.states.len()));
-        let predicted = self.states.front();
-        let mut known = vec![None; self.map.bodies.len()];
-        let mut learn = |key: u32, body: Option<BodyState>| {
-            if let Some(slot) = known.get_mut(usize::from(key as u16)) {
-                *slot = body;
-            }
-        };
-        self.wanted.clear();
-        for (key, record) in snapshot.within(Kind::Check.keys()) {
-            let guess = predicted
-                .and_then(|state| state.bodies.get(usize::from(*key as u16)))
-                .filter(|body| body.motion != Motion::Gone);
-            if guess.is_none_or(|body| records::check(body) != record.word(0)) {
-                self.wanted.push(*key as u16);
-            }
-            learn(*key, guess.copied());
-        }
-        for (key, record) in snapshot.within(Kind::Exact.keys()) {
-            learn(*key, BodyState::from_words(record.words()));
-        }
-        let unknown = |at: usize| BodyState::at(self.map.bodies[at].start, Motion::Gone);
-        let bodies: Vec<_> = known
-            .into_iter()
-            .enumerate()
-            .map(|(at, body)| body.unwrap_or_else(|| unknown(at)))
-            .collect();
-
-        let cell = |at: usize| {
-            snapshot
-                .get(Kind::Cell.key(at as u16))
-                .map_or_else(Cell::default, |record| Cell::from_words(record.words()))
-        };
-        let logic = &self.map.setup.logic;
-        let cells: Vec<_> = (0..logic.nodes.len() + logic.pickups.len()).map(cell).collect();
-
-        let verdict = match predicted {
-            Some(state) if state.players[&self.id].to_words() != own.to_words() => {
+        let bodies = self.read_bodies(snapshot);
+        let cells = self.read_cells(snapshot);
+        let extras = PlayerExtras::read(snapshot.get(OWN_PLAYER).map_or(&[], Record::as_slice));
+        let verdict = match self.states.front() {
+            Some(Predicted { state, game })
+                if state.players[&self.id].to_words() != own.to_words()
+                    || game.extras(self.id) != extras =>
+            {
                 Verdict::PlayerWrong
             }
-            Some(state)
-                if (state.next_spawn, &state.cells) == (next_spawn, &cells)
+            Some(Predicted { state, .. })
+                if state.next_spawn == next_spawn
+                    && state.cells == cells
                     && state
                         .bodies
                         .iter()
@@ -145,7 +127,7 @@ impl Predictor {
             _ => Verdict::WorldWrong,
         };
         if verdict != Verdict::Right {
-            self.states = [State {
+            let state = State {
                 tick: 0,
                 players: [(self.id, own)].into(),
                 scores: Default::default(),
@@ -153,9 +135,10 @@ impl Predictor {
                 next_spawn,
                 cells,
                 minds: Vec::new(),
-                unseen: !1u64.wrapping_shl(self.id.into()),
-            }]
-            .into();
+                unseen: !player_bit(self.id),
+            };
+            let game = self.game.of_one_player(self.id, extras);
+            self.states = [Predicted { state, game }].into();
             for command in rest {
                 self.run(command);
             }
@@ -163,8 +146,45 @@ impl Predictor {
         // One that has slept all through the prediction is drawn in the same place either way.
         let ends = [self.states.front(), self.states.back()];
         self.pushed.retain(|body| {
-            ends.iter().flatten().any(|state| state.bodies[*body].motion == Motion::Awake)
+            ends.iter().flatten().any(|end| end.state.bodies[*body].motion == Motion::Awake)
         });
         verdict
+    }
+
+    /// Each body as the server sent it, or as predicted where it sent only a check. The rest are
+    /// gone. Notes the checks that fail in `wanted`.
+    fn read_bodies(&mut self, snapshot: &Snapshot) -> Vec<BodyState> {
+        let predicted = self.states.front().map_or(&[][..], |front| &front.state.bodies);
+        let mut known = vec![None; self.map.bodies.len()];
+        let mut learn = |key: u32, body: Option<BodyState>| {
+            if let Some(slot) = known.get_mut(usize::from(key as u16)) {
+                *slot = body;
+            }
+        };
+        self.wanted.clear();
+        for (key, record) in snapshot.within(Kind::Check.keys()) {
+            let guess =
+                predicted.get(usize::from(*key as u16)).filter(|body| body.motion != Motion::Gone);
+            if guess.is_none_or(|body| records::check(body) != record.word(0)) {
+                self.wanted.push(*key as u16);
+            }
+            learn(*key, guess.copied());
+        }
+        for (key, record) in snapshot.within(Kind::Exact.keys()) {
+            learn(*key, BodyState::from_words(record.words()));
+        }
+        let or_gone = |(body, kind): (Option<BodyState>, &BodyKind)| {
+            body.unwrap_or_else(|| BodyState::at(kind.start, Motion::Gone))
+        };
+        known.into_iter().zip(&self.map.bodies).map(or_gone).collect()
+    }
+
+    fn read_cells(&self, snapshot: &Snapshot) -> Vec<Cell> {
+        let cell = |at: usize| {
+            let record = snapshot.get(Kind::Cell.key(at as u16));
+            record.map_or_else(Cell::default, |record| Cell::from_words(record.words()))
+        };
+        let logic = &self.map.setup.logic;
+        (0..logic.nodes.len() + logic.pickups.len()).map(cell).collect()
     }
 }

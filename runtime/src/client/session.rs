@@ -11,6 +11,7 @@ use super::interpolated::{ErrorSmoothing, InterpolatedState, Other, error_left};
 use super::predict::{Predictor, Verdict};
 use super::timeline::Timeline;
 use super::{Stats, movers};
+use crate::game::pickups;
 use crate::net::packet::{Chat, Input, MAX_WANTED, Part, Sent};
 use crate::net::records::{
     Appearance, BodyPose, Kind, LEVEL, LevelId, Notice, OWN_PLAYER, STATUS, Standing, Status,
@@ -304,8 +305,8 @@ impl Session {
             })
         };
         let cells = self.predictor.latest().map_or(&[][..], |[_, state]| &state.cells);
-        let pickups = cells.iter().skip(self.predictor.map.setup.logic.nodes.len());
-        let taken = pickups.map(|cell| cell.counts[0] > 0).collect();
+        let pickup_cells = cells.iter().skip(self.predictor.map.setup.logic.nodes.len());
+        let taken = pickup_cells.map(pickups::is_taken).collect();
         Some(InterpolatedState {
             movers,
             taken,

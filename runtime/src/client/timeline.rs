@@ -6,8 +6,8 @@ use std::time::Duration;
 use super::inbox::Piece;
 use crate::net::records::{Appearance, BodyPose, Kind};
 use crate::net::{HISTORY, INTERPOLATION_TICKS};
-use crate::sim::logic::Cell;
-use crate::sim::{PlayerId, TICKS_PER_SECOND};
+use crate::sim::movers::MoverState;
+use crate::sim::{Cell, PlayerId, TICKS_PER_SECOND};
 
 /// When snapshots stop, players carry on as they were for this many ticks.
 const MOST_GUESSED: f64 = 12.0;
@@ -50,8 +50,8 @@ pub struct Timeline {
     /// `None` is a tick on which the player was not in the game.
     players: BTreeMap<PlayerId, Track<Option<Appearance>>>,
     bodies: BTreeMap<u16, Track<BodyPose>>,
-    /// The first count of each cell of the logic, which for a mover is how far it has come.
-    counts: BTreeMap<u16, Track<u32>>,
+    /// By logic node, how far its mover has travelled. Only the tracks of movers are ever read.
+    travel: BTreeMap<u16, Track<u32>>,
     /// The tick that arrives at time zero.
     offset: Option<f64>,
 }
@@ -82,14 +82,14 @@ impl Timeline {
         }
         // A cell that is as it starts is not sent.
         let covered =
-            self.counts.iter_mut().filter(|(at, _)| piece.keys.contains(&Kind::Cell.key(**at)));
+            self.travel.iter_mut().filter(|(at, _)| piece.keys.contains(&Kind::Cell.key(**at)));
         for (_, track) in covered {
             track.add(tick, 0);
         }
         for (key, record) in piece.snapshot.within(Kind::Cell.keys()) {
-            let count = Cell::from_words(record.words()).counts[0];
-            if count != 0 {
-                self.counts.entry(*key as u16).or_default().add(tick, count);
+            let travelled = Cell::from_words(record.words()).load::<MoverState>().travelled;
+            if travelled != 0 {
+                self.travel.entry(*key as u16).or_default().add(tick, travelled);
             }
         }
         for (key, record) in piece.snapshot.within(Kind::Pose.keys()) {
@@ -101,7 +101,7 @@ impl Timeline {
 
     pub fn forget_bodies(&mut self) {
         self.bodies.clear();
-        self.counts.clear();
+        self.travel.clear();
     }
 
     /// The tick to draw now.
@@ -133,8 +133,8 @@ impl Timeline {
         )
     }
 
-    pub fn count(&self, cell: u16, time: f64) -> f32 {
-        let Some((mut before, after)) = self.counts.get(&cell).map(|track| track.around(time))
+    pub fn travelled(&self, cell: u16, time: f64) -> f32 {
+        let Some((mut before, after)) = self.travel.get(&cell).map(|track| track.around(time))
         else {
             return 0.0;
         };

@@ -8,7 +8,7 @@ use crate::net::packet::Chat;
 use crate::net::records::{NARRATOR, Notice};
 use crate::net::snapshot::Record;
 use crate::net::{MAX_CHAT, tidy};
-use crate::sim::{EntityId, Event, FIRST_CHARACTER, PlayerId};
+use crate::sim::{Actor, EntityId, Event, PlayerId};
 
 /// How far a nearby line, a knock and a shot carry, in metres.
 pub const EARSHOT: f32 = 20.0;
@@ -74,10 +74,8 @@ impl Server {
                     });
                 }
                 Event::Said { speaker } => {
-                    let text = tidy(
-                        &self.state.minds[usize::from(speaker - FIRST_CHARACTER)].said,
-                        MAX_CHAT,
-                    );
+                    let Actor::Character(at) = Actor::of(speaker) else { continue };
+                    let text = tidy(&self.state.minds[at].said, MAX_CHAT);
                     self.tell(speaker, true, text);
                 }
                 Event::Message { node, to } => {

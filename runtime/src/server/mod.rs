@@ -10,18 +10,17 @@ mod snapshot;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::net::SocketAddr;
+use std::sync::Arc;
 use std::time::Duration;
 
 use glam::Vec3;
-use schemas::player::EYE_HEIGHT;
-use schemas::world::MAX_DISTANCE;
 
+use crate::game::{GameState, spawning};
 pub use crate::level::Level;
 use crate::net::packet::{Packet, Part};
 use crate::net::snapshot::Snapshot;
 use crate::net::{MAX_NAME, PROTOCOL, TIMEOUT, tidy};
-use crate::sim::player::SAFE_FALL;
-use crate::sim::{self, Buttons, Change, EntityId, Player, PlayerId, PlayerInput, Scratch, State};
+use crate::sim::{Buttons, Change, EntityId, PlayerId, PlayerInput, Scratch, State};
 use handshake::Handshake;
 use lag_compensation::LagCompensation;
 use peer::Peer;
@@ -43,6 +42,7 @@ pub enum Report {
 pub struct Server {
     level: Level,
     pub state: State,
+    game: GameState,
     pub scratch: Scratch,
     /// Where the next player to join has its eye and which way it faces, in place of the spawn.
     pub next_start: Option<(Vec3, f32)>,
@@ -59,8 +59,10 @@ pub struct Server {
 impl Server {
     /// Whoever knows `secret` can pass for any client.
     pub fn new(level: Level, max_players: u8, secret: [u8; 32]) -> Self {
+        let game = GameState::new(&level.map);
         Self {
-            state: State::new(&level.map),
+            state: spawning::start(game.tuning(), &level.map),
+            game,
             level,
             scratch: Scratch::default(),
             next_start: None,
@@ -157,21 +159,11 @@ impl Server {
         let mut peer = Peer::new(now, from, token, name, self.state.tick);
         peer.resident = self.resident == Some(nonce);
         self.peers.insert(player, peer);
-        self.state.join(&self.level.map, player);
-        if let Some((eye, yaw)) = self.next_start.take() {
-            let map = &self.level.map;
-            let feet = eye - Vec3::Z * EYE_HEIGHT;
-            // A view from the air would be a fatal fall.
-            let ground = map.world.collision.ray(feet, Vec3::NEG_Z, MAX_DISTANCE);
-            let drop = ground
-                .map(|hit| hit.distance)
-                .filter(|drop| *drop > SAFE_FALL && map.water_at(eye).is_none());
-            let placed = Player::default().placed(
-                self.state.collision_world(map),
-                feet - Vec3::Z * drop.unwrap_or(0.0),
-                yaw,
-            );
-            self.state.players.insert(player, placed);
+        let tuning = self.game.tuning();
+        let map = &self.level.map;
+        match self.next_start.take() {
+            Some((eye, yaw)) => spawning::join_at(tuning, map, &mut self.state, player, eye, yaw),
+            None => spawning::join(tuning, map, &mut self.state, player),
         }
         Some(Packet::Welcome { token, tick: self.state.tick, player })
     }
@@ -179,11 +171,8 @@ impl Server {
     fn remove(&mut self, player: PlayerId, why: &'static str) {
         let Some(peer) = self.peers.remove(&player) else { return };
         self.handshake.retire(peer.token);
-        self.state.apply(
-            &self.level.map,
-            vec![Change::Remove(EntityId::Player(player))],
-            &mut Vec::new(),
-        );
+        let removal = Change::Remove(EntityId::Player(player));
+        self.game.apply(&self.level.map, &mut self.state, vec![removal]);
         self.lag_compensation.forget(player);
         self.report(Report::Left { name: peer.name, why });
     }
@@ -212,13 +201,13 @@ impl Server {
             Some(PlayerInput { player, command: sent.command, targets })
         });
         let inputs: Vec<_> = inputs.collect();
-        let events = sim::tick(&self.level.map, &mut self.state, &inputs, &mut self.scratch);
+        let events = self.game.tick(&self.level.map, &mut self.state, &inputs, &mut self.scratch);
         self.lag_compensation.remember(&self.state);
         let effects = self.spread_events(&events);
         if self.peers.is_empty() {
             return;
         }
-        let shared = Shared::new(&self.level, &self.state, &mut self.peers, effects);
+        let shared = Shared::new(&self.level, &self.state, &self.game, &mut self.peers, effects);
         for (&player, peer) in &mut self.peers {
             let (base_age, parts) = peer.snapshot(player, &shared);
             let tick = self.state.tick as u16;
@@ -232,8 +221,11 @@ impl Server {
 
     /// Goes on in a level that was baked again.
     pub fn change_level(&mut self, level: Level) {
+        if !Arc::ptr_eq(&level.map, &self.level.map) {
+            self.game.change_map(&level.map);
+        }
         if level.id().world != self.level.id().world {
-            self.state.move_to(&self.level.map, &level.map);
+            spawning::carry_over(self.game.tuning(), &self.level.map, &level.map, &mut self.state);
             for peer in self.peers.values_mut() {
                 peer.forget_bodies();
             }

@@ -8,11 +8,11 @@ use schemas::Bounds;
 use super::Level;
 use super::events::Effect;
 use super::peer::Peer;
+use crate::game::GameState;
 use crate::net::HISTORY;
 use crate::net::packet::MAX_WANTED;
 use crate::net::records::{self, Appearance, BodyPose, Kind, LEVEL, OWN_PLAYER, STATUS, Status};
 use crate::net::snapshot::{Key, Record, Snapshot};
-use crate::sim::player::SPRINT_SPEED;
 use crate::sim::{BodyState, DT, Map, Motion, PlayerId, State, bodies};
 
 /// A client's reach is this many metres, and as far as it can run in a round trip and these ticks.
@@ -36,6 +36,7 @@ const EFFECTS: usize = 3;
 /// What is worked out once for all clients.
 pub struct Shared<'a> {
     state: &'a State,
+    game: &'a GameState,
     level: Record,
     others: Vec<(Key, Record)>,
     standings: Vec<(Key, Record)>,
@@ -50,6 +51,7 @@ impl<'a> Shared<'a> {
     pub fn new(
         level: &Level,
         state: &'a State,
+        game: &'a GameState,
         peers: &mut BTreeMap<PlayerId, Peer>,
         effects: Vec<Effect>,
     ) -> Self {
@@ -74,6 +76,7 @@ impl<'a> Shared<'a> {
         };
         Self {
             state,
+            game,
             level: level.id().record(),
             others: state
                 .players
@@ -236,10 +239,11 @@ impl Peer {
         let mut records = Vec::with_capacity(base.0.len() + MOST_IN_REACH);
         records.extend([
             (STATUS, status.record()),
-            (OWN_PLAYER, Record::new(&own.to_words())),
+            (OWN_PLAYER, Record::of(&(*own, shared.game.extras(player)))),
             (LEVEL, shared.level.clone()),
         ]);
-        let radius = ARM + SPRINT_SPEED * DT * (self.round_trip + REACH_TICKS);
+        let speed = shared.game.tuning().movement.sprint_speed;
+        let radius = ARM + speed * DT * (self.round_trip + REACH_TICKS);
         self.interest.exact(shared, own.eye(), radius, &mut records);
         records.extend(shared.cells.iter().cloned());
         // The many that follow come in order, which leaves the last sort next to nothing to do.

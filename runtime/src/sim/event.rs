@@ -40,7 +40,7 @@ pub enum Event {
         node: u16,
         to: Option<PlayerId>,
     },
-    /// A character has answered. Its mind holds the words.
+    /// A character has answered. Its `AiState::said` holds the words.
     Said {
         speaker: PlayerId,
     },
@@ -55,8 +55,9 @@ pub enum Change {
     Remove(EntityId),
 }
 
+/// What a tick has reported so far, and the changes that wait for its end.
 #[derive(Default)]
-pub(super) struct Log {
+pub(crate) struct Log {
     pub events: Vec<Event>,
     pub changes: Vec<Change>,
 }

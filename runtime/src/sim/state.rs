@@ -2,15 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::logic::Cell;
-use super::logic::characters::{self, AiState};
-use super::player::FULL_HEALTH;
-use super::{
-    BodyState, Change, CollisionWorld, EntityId, Event, FIRST_CHARACTER, Map, Motion, Player,
-};
+use super::{BodyState, Cell, CollisionWorld, Map, Player, PlayerId};
 use crate::replication::{self, Codec, Replicated};
-
-pub type PlayerId = u8;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Score {
@@ -21,8 +14,9 @@ pub struct Score {
 #[derive(Clone, Debug, PartialEq)]
 pub struct State {
     pub tick: u64,
+    /// Characters too. See [`Actor`](super::Actor).
     pub players: BTreeMap<PlayerId, Player>,
-    /// Of those who have killed or died.
+    /// The score of each who has killed or died.
     pub scores: BTreeMap<PlayerId, Score>,
     /// One for each of the map's.
     pub bodies: Vec<BodyState>,
@@ -37,22 +31,17 @@ pub struct State {
 }
 
 impl State {
-    pub fn new(map: &Map) -> Self {
+    /// The map's bodies and logic as they start, with no players or characters.
+    pub(crate) fn unpopulated(map: &Map) -> Self {
         let logic = &map.setup.logic;
-        let cells = vec![Cell::default(); logic.nodes.len() + logic.pickups.len()];
-        let collision = CollisionWorld { map, cells: &cells };
-        let characters = logic
-            .characters
-            .iter()
-            .map(|each| characters::body_of(collision, each, &Player::default()));
         Self {
             tick: 0,
-            players: (FIRST_CHARACTER..).zip(characters).collect(),
+            players: BTreeMap::new(),
             scores: BTreeMap::new(),
             bodies: (0..map.bodies.len()).map(|at| map.start_of(at)).collect(),
             next_spawn: 0,
-            cells,
-            minds: vec![AiState::default(); logic.characters.len()],
+            cells: vec![Cell::default(); logic.nodes.len() + logic.pickups.len()],
+            minds: Vec::new(),
             unseen: 0,
         }
     }
@@ -61,71 +50,12 @@ impl State {
         CollisionWorld { map, cells: &self.cells }
     }
 
-    /// A new player stands at the first marker.
-    pub fn join(&mut self, map: &Map, id: PlayerId) {
-        self.players.insert(id, Player::default().spawned(self.collision_world(map), 0));
-    }
-
-    /// Carries the game over to a level that was baked again. All else starts afresh, and players keep
-    /// their scores, and their place and look unless that place is now inside something.
-    pub fn move_to(&mut self, old: &Map, map: &Map) {
-        let before = std::mem::replace(self, Self { tick: self.tick, ..Self::new(map) });
-        for (id, mut player) in before.players.into_iter().filter(|(id, _)| *id < FIRST_CHARACTER) {
-            player.settle(old, self.collision_world(map));
-            self.players.insert(id, player);
-            self.scores.extend(before.scores.get(&id).map(|score| (id, *score)));
-        }
-    }
-
-    /// Applies changes in order, but removals last. One that names a thing that is gone does nothing.
-    pub fn apply(&mut self, map: &Map, mut changes: Vec<Change>, events: &mut Vec<Event>) {
-        changes.sort_by_key(|change| matches!(change, Change::Remove(_)));
-        for change in changes {
-            match change {
-                Change::Hurt { victim, amount, by } => {
-                    if self.players.get_mut(&victim).is_some_and(|player| player.hurt(amount)) {
-                        events.push(Event::Death { victim, by });
-                        self.scores.entry(victim).or_default().deaths += 1;
-                        if let EntityId::Player(killer) = by
-                            && self.players.contains_key(&killer)
-                        {
-                            self.scores.entry(killer).or_default().kills += 1;
-                        }
-                    }
-                }
-                Change::Push { body, impulse, at } => {
-                    if let Some(state) = self.bodies.get_mut(usize::from(body)) {
-                        state.push(&map.bodies[usize::from(body)], impulse, at);
-                    }
-                }
-                Change::Heal { player, amount } => {
-                    if let Some(player) =
-                        self.players.get_mut(&player).filter(|each| each.is_alive())
-                    {
-                        player.health = player.health.saturating_add(amount).min(FULL_HEALTH);
-                    }
-                }
-                Change::Teleport { player, to, yaw } => {
-                    if let Some(player) =
-                        self.players.get_mut(&player).filter(|each| each.is_alive())
-                    {
-                        let placed =
-                            player.placed(CollisionWorld { map, cells: &self.cells }, to, yaw);
-                        *player = Player { health: player.health, ..placed };
-                    }
-                }
-                Change::Remove(EntityId::Player(id)) => {
-                    self.players.remove(&id);
-                    self.scores.remove(&id);
-                }
-                Change::Remove(EntityId::Body(id)) => {
-                    if let Some(body) = self.bodies.get_mut(usize::from(id)) {
-                        *body = BodyState::at(body.pose(), Motion::Gone);
-                    }
-                }
-                Change::Remove(EntityId::Map) => {}
-            }
-        }
+    /// The players and characters that are alive, in the order of their ids.
+    pub(crate) fn living(&self) -> impl Iterator<Item = (PlayerId, &Player)> {
+        self.players
+            .iter()
+            .map(|(id, player)| (*id, player))
+            .filter(|(_, player)| player.is_alive())
     }
 
     /// A hash of the whole state.
@@ -155,5 +85,39 @@ impl Replicated for Score {
     fn fields(&mut self, codec: &mut impl Codec) {
         codec.exact(&mut self.kills);
         codec.exact(&mut self.deaths);
+    }
+}
+
+/// What a character remembers.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct AiState {
+    /// The row of its state table that it is in.
+    pub state: u16,
+    /// Ticks in that state.
+    pub age: u32,
+    /// Whether its patrol is on the way back.
+    pub homeward: bool,
+    /// Ticks for which its patrol has got nowhere.
+    pub blocked: u32,
+    /// The player that it has seen, or that has spoken to it.
+    pub quarry: Option<PlayerId>,
+    /// What it has been told and not answered, and by whom.
+    pub heard: Option<(PlayerId, String)>,
+    /// Its last answer.
+    pub said: String,
+}
+
+impl Replicated for AiState {
+    fn fields(&mut self, codec: &mut impl Codec) {
+        codec.exact(&mut self.state);
+        codec.exact(&mut self.age);
+        codec.exact(&mut self.homeward);
+        codec.exact(&mut self.blocked);
+        codec.optional(&mut self.quarry, Codec::exact);
+        codec.optional(&mut self.heard, |codec, (speaker, text)| {
+            codec.exact(speaker);
+            codec.text(text);
+        });
+        codec.text(&mut self.said);
     }
 }

@@ -138,13 +138,16 @@ impl Builder {
         self
     }
 
-    pub fn archive(self) -> Archive<World> {
+    pub fn root(self) -> World {
         let (collision, bounds) = Collision::new(self.meshes, self.placed);
-        Archive::new(&World {
+        World {
             collision: Collision { moving: self.moving.into(), ..collision },
             setup: Setup { bounds, ..self.setup },
-        })
-        .expect("the world is valid")
+        }
+    }
+
+    pub fn archive(self) -> Archive<World> {
+        Archive::new(&self.root()).expect("the world is valid")
     }
 
     pub fn map(self) -> Map {

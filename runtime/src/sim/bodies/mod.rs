@@ -160,7 +160,7 @@ impl Word for Motion {
     }
 }
 
-pub(super) fn step(
+pub(crate) fn step(
     collision: CollisionWorld<'_>,
     bodies: &mut [BodyState],
     scratch: &mut Scratch,

@@ -4,33 +4,24 @@ mod pushing;
 mod riding;
 mod surroundings;
 mod swim;
+mod tuning;
 mod walk;
 
 use glam::{Vec2, Vec3};
 use schemas::player::{BROW, CROUCHED_HEIGHT, HEIGHT, RADIUS};
 
-use super::event::Log;
 use super::{
-    BodyState, Buttons, Change, CollisionWorld, Command, DT, EntityId, Event, Map, PlayerId,
-    TICKS_PER_SECOND, angle, radians,
+    BodyState, Buttons, CollisionWorld, Command, DT, EntityId, Event, Map, PlayerId, angle, radians,
 };
 use crate::replication::{self, Codec, Replicated, Word};
 pub(super) use riding::ride;
 use surroundings::Surroundings;
 pub use surroundings::clearance;
-pub use walk::{CROUCH_SPEED, GROUND_ACCELERATION, JUMP_HEIGHT, SPRINT_SPEED, WALK_SPEED};
+pub(crate) use tuning::Movement;
+pub use tuning::{CROUCH_SPEED, GROUND_ACCELERATION, JUMP_HEIGHT, SPRINT_SPEED, WALK_SPEED};
 
-pub const FULL_HEALTH: u8 = 100;
-/// These are in ticks.
-pub const FULL_AIR: u16 = 30 * TICKS_PER_SECOND as u16;
-pub const RESPAWN_TICKS: u8 = 3 * TICKS_PER_SECOND as u8;
-pub const RELOAD_TICKS: u8 = 12;
-/// Ticks of air that come back in each tick at the surface.
-const BREATH: u16 = 6;
-const DROWNING_DAMAGE: u8 = 10;
-/// In metres, and health for each metre past that.
-pub const SAFE_FALL: f32 = 3.0;
-const FALL_DAMAGE: f32 = 5.0;
+pub use crate::compat::{FULL_AIR, FULL_HEALTH, RELOAD_TICKS, RESPAWN_TICKS, SAFE_FALL};
+
 /// Just short of straight up or down.
 pub const MOST_PITCH: i16 = 16_300;
 
@@ -57,28 +48,30 @@ pub struct Player {
     pub health: u8,
     /// Ticks of air that have been used. Past [`FULL_AIR`] it is drowning.
     pub breathless: u16,
-    /// Ticks until it comes back, can fire again, or has climbed out onto a bank.
+    /// Ticks until it respawns.
     pub respawn_in: u8,
+    /// Ticks until it can fire again.
     pub reload_in: u8,
+    /// Ticks for which it will still climb out onto a bank.
     pub climb_for: u8,
     /// Counts its respawns, so that nothing is drawn or rewound across one.
     pub life: u8,
 }
 
 /// An impulse on a body, from a player walking into it.
-pub(super) struct Push {
+pub(crate) struct Push {
     pub body: usize,
     pub impulse: Vec3,
     pub at: Vec3,
 }
 
-/// What one player's step reads and adds to.
-pub(super) struct PlayerMove<'a> {
+/// What one player's move reads, and what it adds to.
+pub(crate) struct PlayerMove<'a> {
     pub id: PlayerId,
-    pub map: &'a Map,
-    pub cells: &'a [super::logic::Cell],
+    pub tuning: &'a Movement,
+    pub collision: CollisionWorld<'a>,
     pub bodies: &'a [BodyState],
-    pub log: &'a mut Log,
+    pub events: &'a mut Vec<Event>,
     pub pushes: &'a mut Vec<Push>,
 }
 
@@ -101,50 +94,37 @@ impl Player {
         look(radians(self.yaw), radians(self.pitch as u16))
     }
 
-    /// The same player in a new life, at the spawn with this number, counted round and round.
-    pub fn spawned(&self, collision: CollisionWorld<'_>, spawn: u32) -> Self {
-        let spawns = &collision.map.setup.spawns;
-        let marker = &spawns[spawn as usize % spawns.len()];
-        self.placed(collision, marker.position.into(), marker.yaw)
+    /// Takes the command's view angles.
+    pub(crate) fn turn(&mut self, command: &Command) {
+        self.yaw = command.yaw.wrapping_add(self.yaw_offset);
+        self.pitch = command.pitch.clamp(-MOST_PITCH, MOST_PITCH);
     }
 
-    /// The same player in a new life, as near to `feet` as there is room.
-    pub fn placed(&self, collision: CollisionWorld<'_>, feet: Vec3, yaw: f32) -> Self {
+    /// The player at rest as near to `feet` as there is room. It keeps its health, and starts a
+    /// new `life`.
+    pub(crate) fn teleported(&self, collision: CollisionWorld<'_>, feet: Vec3, yaw: f32) -> Self {
         let yaw = angle(yaw);
         let commanded = self.yaw.wrapping_sub(self.yaw_offset);
-        let feet = surroundings::free_place(collision, feet, HEIGHT);
         Self {
-            feet,
+            feet: surroundings::free_place(collision, feet, HEIGHT),
             yaw,
             pitch: self.pitch,
             yaw_offset: yaw.wrapping_sub(commanded),
-            health: FULL_HEALTH,
+            health: self.health,
             life: self.life.wrapping_add(1),
             ..Self::default()
         }
     }
 
-    /// Keeps its place if that is free. If not, it steps up out of a floor that has risen a
-    /// little, and otherwise goes back to the first spawn.
-    pub fn settle(&mut self, old: &Map, collision: CollisionWorld<'_>) {
+    /// The player in a new bake of the map `old`, stepped up out of a floor that has risen a
+    /// little. `None` if its place is now inside something.
+    pub(crate) fn carried_over(&self, old: &Map, collision: CollisionWorld<'_>) -> Option<Self> {
         // A room whose faces point outward encloses its players in both.
         let [was_inside, is_inside] =
             [old, collision.map].map(|map| map.world.collision.encloses(self.eye()));
         let free = surroundings::free_place(collision, self.feet, self.height());
-        *self = match free.distance(self.feet) < 2.0 * RADIUS && (was_inside || !is_inside) {
-            true => Self { feet: free, fallen: 0.0, ..*self },
-            false => self.spawned(collision, 0),
-        };
-    }
-
-    /// Returns whether this killed it.
-    pub(super) fn hurt(&mut self, amount: u8) -> bool {
-        let killed = self.is_alive() && amount >= self.health;
-        self.health = self.health.saturating_sub(amount);
-        if killed {
-            self.respawn_in = RESPAWN_TICKS;
-        }
-        killed
+        let fits = free.distance(self.feet) < 2.0 * RADIUS && (was_inside || !is_inside);
+        fits.then_some(Self { feet: free, fallen: 0.0, ..*self })
     }
 
     /// The whole player, exactly.
@@ -212,50 +192,16 @@ fn stick(command: &Command) -> Vec2 {
     (Vec2::new(command.right.into(), command.forward.into()) / 127.0).clamp_length_max(1.0)
 }
 
-impl<'a> PlayerMove<'a> {
-    fn collision_world(&self) -> CollisionWorld<'a> {
-        CollisionWorld { map: self.map, cells: self.cells }
-    }
-
-    /// Steps the player, and returns whether it fires.
-    pub fn run(&mut self, player: &mut Player, command: &Command, next_spawn: &mut u32) -> bool {
-        player.yaw = command.yaw.wrapping_add(player.yaw_offset);
-        player.pitch = command.pitch.clamp(-MOST_PITCH, MOST_PITCH);
-        if !player.is_alive() {
-            player.respawn_in = player.respawn_in.saturating_sub(1);
-            if player.respawn_in == 0 {
-                *next_spawn = next_spawn.wrapping_add(1);
-                *player = player.spawned(self.collision_world(), *next_spawn);
-                self.log.events.push(Event::Respawn { player: self.id });
-            }
-            return false;
-        }
-        self.travel(player, command);
-        self.breathe(player);
-        if player.feet.z + HEIGHT < self.map.setup.bounds.min[2]
-            && player.footing != Footing::Swimming
-        {
-            self.hurt(FULL_HEALTH);
-        }
-        player.reload_in = player.reload_in.saturating_sub(1);
-        let fires = command.buttons.has(Buttons::FIRE) && player.reload_in == 0;
-        if fires {
-            player.reload_in = RELOAD_TICKS;
-        }
-        fires
-    }
-
-    fn travel(&mut self, player: &mut Player, command: &Command) {
-        let surface = swim::surface(self.map, player);
+impl PlayerMove<'_> {
+    /// Moves the player by one tick. If it lands out of deep water, returns how far it fell, in
+    /// metres.
+    pub fn run(&mut self, player: &mut Player, command: &Command) -> Option<f32> {
+        let map = self.collision.map;
+        let surface = swim::surface(map, player);
         let reach = if surface.is_some() { swim::BANK_REACH } else { 0.0 }
             + (player.velocity.length() + 2.0) * DT;
-        let mut around = Surroundings::new(
-            self.collision_world(),
-            self.bodies,
-            player.feet,
-            player.height(),
-            reach,
-        );
+        let mut around =
+            Surroundings::new(self.collision, self.bodies, player.feet, player.height(), reach);
         pushing::yield_to_bodies(player, &around);
         let crouches = command.buttons.has(Buttons::CROUCH) && surface.is_none();
         player.crouched = crouches || player.crouched && !around.has_headroom(player.feet, HEIGHT);
@@ -264,45 +210,19 @@ impl<'a> PlayerMove<'a> {
         let before = *player;
         let wish = match surface {
             _ if player.climb_for > 0 => swim::climb(player, &around),
-            Some(surface) => swim::swim(player, command, &around, surface),
-            None => walk::walk(player, command, &around),
+            Some(surface) => swim::swim(self.tuning, player, command, &around, surface),
+            None => walk::walk(self.tuning, player, command, &around),
         };
         pushing::push_bodies(self, player, &around, wish);
 
         let drop = before.feet.z - player.feet.z;
-        let fallen = before.fallen + drop.max(0.0);
         player.fallen =
             if player.footing == Footing::Air { (before.fallen + drop).max(0.0) } else { 0.0 };
-        if before.footing == Footing::Air && player.footing == Footing::Ground {
-            let between = [EntityId::Map, EntityId::Player(self.id)];
-            let speed = -before.velocity.z;
-            self.log.events.push(Event::Contact { between, at: player.feet, speed });
-            if swim::surface(self.map, player).is_none() {
-                self.hurt(libm::roundf((fallen - SAFE_FALL) * FALL_DAMAGE) as u8);
-            }
+        if before.footing != Footing::Air || player.footing != Footing::Ground {
+            return None;
         }
-    }
-
-    fn breathe(&mut self, player: &mut Player) {
-        if self.map.water_at(player.eye()).is_none() {
-            player.breathless = player.breathless.min(FULL_AIR).saturating_sub(BREATH);
-            return;
-        }
-        player.breathless = player.breathless.saturating_add(1);
-        if player
-            .breathless
-            .checked_sub(FULL_AIR)
-            .is_some_and(|past| u32::from(past).is_multiple_of(TICKS_PER_SECOND))
-        {
-            self.hurt(DROWNING_DAMAGE);
-        }
-    }
-
-    fn hurt(&mut self, amount: u8) {
-        self.log.changes.extend((amount > 0).then_some(Change::Hurt {
-            victim: self.id,
-            amount,
-            by: EntityId::Map,
-        }));
+        let between = [EntityId::Map, EntityId::Player(self.id)];
+        self.events.push(Event::Contact { between, at: player.feet, speed: -before.velocity.z });
+        swim::surface(map, player).is_none().then_some(before.fallen + drop.max(0.0))
     }
 }

@@ -8,8 +8,6 @@ use super::walk::{Mode, slide};
 use super::{Player, PlayerMove, Push};
 use crate::sim::{DT, EntityId, Event};
 
-/// In newtons, shared among all that is pushed at once.
-const STRENGTH: f32 = 500.0;
 /// A body this near is being pushed, in metres.
 const REACH: f32 = 0.03;
 /// The furthest that a body shoves a player in one tick, in metres.
@@ -34,7 +32,7 @@ pub fn yield_to_bodies(player: &mut Player, around: &Surroundings<'_>) {
 
 /// Pushes each body that is in the way of `wish` toward the speed of `wish`.
 pub fn push_bodies(
-    turn: &mut PlayerMove<'_>,
+    step: &mut PlayerMove<'_>,
     player: &Player,
     around: &Surroundings<'_>,
     wish: Vec3,
@@ -45,8 +43,8 @@ pub fn push_bodies(
         .filter_map(|touch| {
             let body = touch.body?;
             let way = -touch.normal.with_z(0.0).try_normalize()?;
-            let kind = &turn.map.bodies[body];
-            let state = &turn.bodies[body];
+            let kind = &around.map.bodies[body];
+            let state = &step.bodies[body];
             // Level with its centre of mass where the player reaches that, so that a crate slides
             // instead of tipping.
             let centre = state.centre_of_mass(kind);
@@ -60,11 +58,12 @@ pub fn push_bodies(
                 .then_some((Push { body, impulse: way * lacking / lightness, at }, lacking))
         });
     let pushes: Vec<_> = in_the_way.collect();
-    let share = (STRENGTH * DT / pushes.iter().map(|(push, _)| push.impulse.length()).sum::<f32>())
-        .min(1.0);
+    let share = (step.tuning.push_strength * DT
+        / pushes.iter().map(|(push, _)| push.impulse.length()).sum::<f32>())
+    .min(1.0);
     for (push, speed) in pushes {
-        let between = [EntityId::Player(turn.id), EntityId::Body(push.body as u16)];
-        turn.log.events.push(Event::Contact { between, at: push.at, speed });
-        turn.pushes.push(Push { impulse: push.impulse * share, ..push });
+        let between = [EntityId::Player(step.id), EntityId::Body(push.body as u16)];
+        step.events.push(Event::Contact { between, at: push.at, speed });
+        step.pushes.push(Push { impulse: push.impulse * share, ..push });
     }
 }

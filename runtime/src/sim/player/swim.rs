@@ -5,14 +5,12 @@ use schemas::player::EYE_HEIGHT;
 
 use super::surroundings::Surroundings;
 use super::walk::{Mode, slide};
-use super::{Footing, Player, look, stick};
+use super::{Footing, Movement, Player, look, stick};
 use crate::sim::{Buttons, Command, DT, Map, radians};
 
 /// Water this deep is swum in, in metres.
 const DEEP: f32 = 1.3;
 /// In metres a second.
-const SPEED: f32 = 2.8;
-const SPRINT_SPEED: f32 = 4.2;
 const SINKING: f32 = 0.35;
 const CLIMBING: f32 = 3.5;
 const ONTO_BANK: f32 = 2.5;
@@ -32,6 +30,7 @@ pub fn surface(map: &Map, player: &Player) -> Option<f32> {
 
 /// Returns the velocity that the player wished for.
 pub fn swim(
+    tuning: &Movement,
     player: &mut Player,
     command: &Command,
     around: &Surroundings<'_>,
@@ -44,7 +43,8 @@ pub fn swim(
     let vertical = f32::from(rises) - f32::from(buttons.has(Buttons::CROUCH));
     let stroke = player.look() * stick.y + level.cross(Vec3::Z) * stick.x;
     let stroke = if rises { stroke.with_z(stroke.z.max(0.0)) } else { stroke };
-    let speed = if buttons.has(Buttons::SPRINT) { SPRINT_SPEED } else { SPEED };
+    let speed =
+        if buttons.has(Buttons::SPRINT) { tuning.swim_sprint_speed } else { tuning.swim_speed };
     let mut wish = stroke.with_z((stroke.z + vertical).clamp(-1.0, 1.0)) * speed;
     if vertical == 0.0 {
         wish.z -= SINKING;

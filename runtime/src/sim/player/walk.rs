@@ -4,36 +4,32 @@ use glam::{Vec2, Vec3};
 use schemas::player::{STEP_HEIGHT, WALKABLE};
 
 use super::surroundings::{SKIN, Stop, Surroundings};
-use super::{Footing, Player, stick};
+use super::{Footing, Movement, Player, stick};
 use crate::sim::{Buttons, Command, DT, radians};
 
 /// In metres a second.
-pub const WALK_SPEED: f32 = 4.5;
-pub const SPRINT_SPEED: f32 = 7.5;
-pub const CROUCH_SPEED: f32 = 2.2;
 const FASTEST_FALL: f32 = 55.0;
-/// In metres a second squared. In the air it is too weak to climb ground steeper than 45°.
-pub const GROUND_ACCELERATION: f32 = 45.0;
-const AIR_ACCELERATION: f32 = 9.0;
-/// A player's own, since the real one makes a jump feel slow.
-const GRAVITY: f32 = 16.0;
-/// In metres.
-pub const JUMP_HEIGHT: f32 = 1.1;
 /// Surfaces that one move may turn along.
 const MOST_TURNS: usize = 5;
 
 /// Returns the velocity that the player wished for.
-pub fn walk(player: &mut Player, command: &Command, around: &Surroundings<'_>) -> Vec3 {
+pub fn walk(
+    tuning: &Movement,
+    player: &mut Player,
+    command: &Command,
+    around: &Surroundings<'_>,
+) -> Vec3 {
     let speed = match command.buttons.has(Buttons::SPRINT) {
-        _ if player.crouched => CROUCH_SPEED,
-        true => SPRINT_SPEED,
-        false => WALK_SPEED,
+        _ if player.crouched => tuning.crouch_speed,
+        true => tuning.sprint_speed,
+        false => tuning.walk_speed,
     };
     let wish = Vec2::from_angle(radians(player.yaw)).rotate(stick(command)) * speed;
     let grounded = player.footing == Footing::Ground;
     // With no keys held, a jump keeps its speed.
     if grounded || wish != Vec2::ZERO {
-        let acceleration = if grounded { GROUND_ACCELERATION } else { AIR_ACCELERATION };
+        let acceleration =
+            if grounded { tuning.ground_acceleration } else { tuning.air_acceleration };
         player.velocity = player
             .velocity
             .truncate()
@@ -41,20 +37,21 @@ pub fn walk(player: &mut Player, command: &Command, around: &Surroundings<'_>) -
             .extend(player.velocity.z);
     }
     if grounded && command.buttons.has(Buttons::JUMP) {
-        player.velocity.z = (2.0 * GRAVITY * JUMP_HEIGHT).sqrt();
-        fall(player, around);
+        player.velocity.z = (2.0 * tuning.gravity * tuning.jump_height).sqrt();
+        fall(tuning, player, around);
     } else if grounded {
         stride(player, around);
     } else {
-        fall(player, around);
+        fall(tuning, player, around);
     }
     wish.extend(0.0)
 }
 
-fn fall(player: &mut Player, around: &Surroundings<'_>) {
+fn fall(tuning: &Movement, player: &mut Player, around: &Surroundings<'_>) {
     // Half of gravity on each side of the move gives the exact arc.
-    let pull =
-        |velocity: Vec3| velocity.with_z((velocity.z - GRAVITY * DT / 2.0).max(-FASTEST_FALL));
+    let pull = |velocity: Vec3| {
+        velocity.with_z((velocity.z - tuning.gravity * DT / 2.0).max(-FASTEST_FALL))
+    };
     let start = player.feet;
     let velocity = pull(player.velocity);
     let slid = slide(around, start, velocity, Mode::Falling);

@@ -6,9 +6,9 @@ use std::error::Error;
 
 use glam::Vec3;
 use runtime::baked::Baked;
-use runtime::sim::logic::characters::FIRST_CHARACTER;
-use runtime::sim::logic::movers::CollisionWorld;
-use runtime::sim::{self, Buttons, Command, Event, Map, Motion, PlayerInput, State};
+use runtime::sim::{
+    self, Actor, Buttons, CollisionWorld, Command, Event, Map, Motion, PlayerInput, State,
+};
 use schemas::logic::Role;
 use serde_json::{Value, json};
 
@@ -93,8 +93,8 @@ fn main() -> Result<(), Box<dyn Error>> {
                     {
                         said.push(text.clone())
                     }
-                    Event::Said { speaker } => {
-                        said.push(state.minds[usize::from(speaker - FIRST_CHARACTER)].said.clone())
+                    Event::Said { speaker } if let Actor::Character(at) = Actor::of(speaker) => {
+                        said.push(state.minds[at].said.clone())
                     }
                     _ => {}
                 }
@@ -102,15 +102,29 @@ fn main() -> Result<(), Box<dyn Error>> {
         }
         visited.extend(states(&state));
         let collision = CollisionWorld { map: &map, cells: &state.cells };
-        let players = state.players.range(..FIRST_CHARACTER).map(|(_, each)| json!({"feet": each.feet.to_array(), "yaw": sim::radians(each.yaw).to_degrees(), "health": each.health}));
-        let characters = state.players.range(FIRST_CHARACTER..).zip(states(&state)).map(|((_, each), name)| json!({"state": name, "feet": each.feet.to_array(), "health": each.health}));
+        let mut players = Vec::new();
+        let mut characters = Vec::new();
+        for (id, each) in &state.players {
+            let feet = each.feet.to_array();
+            let health = each.health;
+            match Actor::of(*id) {
+                Actor::Player(_) => {
+                    let yaw = sim::radians(each.yaw).to_degrees();
+                    players.push(json!({"feet": feet, "yaw": yaw, "health": health}));
+                }
+                Actor::Character(at) => {
+                    let name = states(&state)[at];
+                    characters.push(json!({"state": name, "feet": feet, "health": health}));
+                }
+            }
+        }
         results.push(json!({
-            "players": Vec::from_iter(players),
+            "players": players,
             "signals": Value::from_iter(logic.nodes.iter().zip(&state.cells).map(|(node, cell)| (node.name.clone(), cell.on))),
             "movers": Vec::from_iter(logic.movers.iter().enumerate().map(|(at, each)| collision.shift(at).transform_point3(each.positions[0].into()).to_array())),
             "pickups": Vec::from_iter(state.cells[logic.nodes.len()..].iter().map(|cell| cell.counts[0] == 0)),
             "bodies": Vec::from_iter(state.bodies.iter().map(|each| json!({"position": each.position.to_array(), "gone": each.motion == Motion::Gone}))),
-            "characters": Vec::from_iter(characters),
+            "characters": characters,
             "states": visited,
             "said": said,
         }));

@@ -1,0 +1,40 @@
+//! The last phase, which applies what the others queued.
+
+use super::{Tick, health};
+use crate::sim::{BodyState, Change, CollisionWorld, EntityId, Motion};
+
+/// In order, but removals last. A change that names something that is gone does nothing.
+pub fn apply(tick: &mut Tick<'_>) {
+    let mut changes = std::mem::take(&mut tick.log.changes);
+    changes.sort_by_key(|change| matches!(change, Change::Remove(_)));
+    for change in changes {
+        match change {
+            Change::Hurt { victim, amount, by } => health::hurt(tick, victim, amount, by),
+            Change::Heal { player, amount } => health::heal(tick, player, amount),
+            Change::Push { body, impulse, at } => {
+                if let Some(state) = tick.state.bodies.get_mut(usize::from(body)) {
+                    state.push(&tick.map.bodies[usize::from(body)], impulse, at);
+                }
+            }
+            Change::Teleport { player, to, yaw } => {
+                let collision = CollisionWorld { map: tick.map, cells: &tick.state.cells };
+                if let Some(player) = tick.state.players.get_mut(&player)
+                    && player.is_alive()
+                {
+                    *player = player.teleported(collision, to, yaw);
+                }
+            }
+            Change::Remove(EntityId::Player(id)) => {
+                tick.state.players.remove(&id);
+                tick.state.scores.remove(&id);
+                tick.extras.remove(&id);
+            }
+            Change::Remove(EntityId::Body(id)) => {
+                if let Some(body) = tick.state.bodies.get_mut(usize::from(id)) {
+                    *body = BodyState::at(body.pose(), Motion::Gone);
+                }
+            }
+            Change::Remove(EntityId::Map) => {}
+        }
+    }
+}

@@ -1,0 +1,19 @@
+//! What the game keeps for a player beyond the released [`Player`], whose fields are frozen.
+
+use crate::replication::{self, Codec, Replicated};
+use crate::sim::Player;
+
+/// A field that is listed here is sent to its own player and predicted. Version 1's game has none.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct PlayerExtras {}
+
+impl Replicated for PlayerExtras {
+    fn fields(&mut self, _codec: &mut impl Codec) {}
+}
+
+impl PlayerExtras {
+    /// From a client's own record, where they follow the player's words.
+    pub fn read(own_record: &[i32]) -> Self {
+        replication::decoded(own_record.get(Player::WORDS..).unwrap_or_default())
+    }
+}

@@ -1,0 +1,95 @@
+//! The actuators that queue a change or an event. Doors and lifts are in `sim/movers.rs`.
+
+use schemas::sections::{Actuator, Actuators};
+
+use super::Signal;
+use crate::game::Tick;
+use crate::replication::{Codec, Replicated};
+use crate::sim::{Cell, Change, EntityId, Event, Map, PlayerId, TICKS_PER_SECOND, player_bit};
+
+#[derive(Clone, Default)]
+struct Repeater {
+    /// Ticks for which its input has been on, within the current second.
+    held: u32,
+}
+
+impl Replicated for Repeater {
+    fn fields(&mut self, codec: &mut impl Codec) {
+        codec.exact(&mut self.held);
+    }
+}
+
+impl Repeater {
+    /// Returns whether a second starts.
+    fn step(&mut self, signal: Signal) -> bool {
+        let is_held = signal.any && !signal.rises;
+        self.held = if is_held { self.held.wrapping_add(1) % TICKS_PER_SECOND } else { 0 };
+        self.held == 0
+    }
+}
+
+/// For each of the map's nodes, the actuator that its role or the world's section makes it.
+pub fn of(map: &Map) -> Vec<Option<Actuator>> {
+    let nodes = &map.setup.logic.nodes;
+    let mut actuators: Vec<_> = nodes.iter().map(|node| Actuator::from_role(&node.role)).collect();
+    if let Some(section) = map.world.section::<Actuators>() {
+        for (node, actuator) in section.unpack() {
+            if let Some(slot) = actuators.get_mut(usize::from(node)) {
+                *slot = Some(actuator);
+            }
+        }
+    }
+    actuators
+}
+
+pub(super) fn step(
+    tick: &mut Tick<'_>,
+    node: usize,
+    actuator: &Actuator,
+    signal: Signal,
+    before: &Cell,
+    cell: &mut Cell,
+) {
+    let second_starts = cell.update(|repeater: &mut Repeater| repeater.step(signal));
+    // Whoever is newly among those who set it off gets it at once.
+    let newcomers = signal.who & !before.who;
+    let each_second = if second_starts { signal.who } else { newcomers };
+    let ids = || tick.state.players.keys().copied();
+    let players = |set: u64| ids().filter(move |id: &PlayerId| set & player_bit(*id) != 0);
+    let log = &mut tick.log;
+    match *actuator {
+        Actuator::Hurt { health } => {
+            for victim in players(each_second) {
+                log.changes.push(Change::Hurt { victim, amount: health, by: EntityId::Map });
+            }
+        }
+        Actuator::Heal { health } => {
+            for player in players(each_second) {
+                log.changes.push(Change::Heal { player, amount: health });
+            }
+        }
+        Actuator::Teleport { position, yaw } => {
+            for player in players(newcomers) {
+                log.changes.push(Change::Teleport { player, to: position.into(), yaw });
+            }
+        }
+        Actuator::Push { body, impulse } => {
+            let index = usize::from(body);
+            if signal.rises
+                && let Some(state) = tick.state.bodies.get(index)
+            {
+                let at = state.centre_of_mass(&tick.map.bodies[index]);
+                log.changes.push(Change::Push { body, impulse: impulse.into(), at });
+            }
+        }
+        Actuator::Message { .. } => {
+            let node = node as u16;
+            for player in players(newcomers) {
+                log.events.push(Event::Message { node, to: Some(player) });
+            }
+            if newcomers == 0 && signal.rises {
+                log.events.push(Event::Message { node, to: None });
+            }
+        }
+    }
+}

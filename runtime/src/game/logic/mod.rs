@@ -1,0 +1,79 @@
+//! A level's logic: each tick, sensors look at the state as it is, controllers combine what they
+//! find, and actuators act on it. Each role keeps a state of its own type in its node's [`Cell`].
+
+pub mod actuators;
+mod controllers;
+mod sensors;
+
+use controllers::{Counter, Delay};
+use schemas::logic::{Node, Role};
+use sensors::{Timer, Volume};
+
+use super::Tick;
+use crate::sim::{Cell, PlayerInput, movers};
+
+/// A node's inputs, taken together.
+#[derive(Clone, Copy)]
+struct Signal {
+    any: bool,
+    all: bool,
+    /// Whether `any` has just come on.
+    rises: bool,
+    /// Whether `any` has just gone off.
+    falls: bool,
+    /// A bit for each player who set off an input that is on.
+    who: u64,
+}
+
+impl Signal {
+    fn of(node: &Node, cells: &[Cell], before: &Cell) -> Self {
+        let inputs = || node.inputs.iter().map(|input| &cells[usize::from(*input)]);
+        let any = inputs().any(|input| input.on);
+        Self {
+            any,
+            all: any && inputs().all(|input| input.on),
+            rises: any && !before.was,
+            falls: !any && before.was,
+            who: inputs().filter(|input| input.on).fold(0, |who, input| who | input.who),
+        }
+    }
+}
+
+/// The nodes come after their inputs, so one pass settles every signal.
+pub(super) fn step(tick: &mut Tick<'_>, inputs: &[PlayerInput]) {
+    for (at, node) in tick.map.setup.logic.nodes.iter().enumerate() {
+        let before = tick.state.cells[at];
+        let signal = Signal::of(node, &tick.state.cells, &before);
+        // Unless its role says otherwise, a node passes its signal on.
+        let mut cell = Cell { on: signal.any, was: signal.any, who: signal.who, ..before };
+        match node.role {
+            _ if let Some(actuator) = &tick.rules.actuators[at] => {
+                actuators::step(tick, at, actuator, signal, &before, &mut cell);
+            }
+            Role::Sense { sense, ref volume, mover } => {
+                let volume = Volume::new(tick.state.collision_world(tick.map), volume, mover);
+                cell = volume.sense(sense, tick, inputs, &before);
+            }
+            Role::Timer { ticks } => cell.on = cell.update(|timer: &mut Timer| timer.step(ticks)),
+            Role::And => cell.on = signal.all,
+            Role::Not => cell.on = !signal.any,
+            Role::Once => {
+                let count = cell.update(|counter: &mut Counter| counter.step(signal));
+                cell.on = signal.any && count == 1;
+            }
+            Role::Count { pulses } => {
+                cell.on = cell.update(|counter: &mut Counter| counter.step(signal)) >= pulses;
+            }
+            Role::Delay { ticks } => {
+                (cell.on, cell.who) =
+                    cell.update(|delay: &mut Delay| delay.step(ticks, signal, &before));
+            }
+            Role::Move { mover } => {
+                cell.store(&movers::step(tick.map, tick.state, at, mover.into(), signal.any));
+            }
+            // `Or`, since every other role is an actuator.
+            _ => {}
+        }
+        tick.state.cells[at] = cell;
+    }
+}

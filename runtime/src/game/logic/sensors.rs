@@ -1,0 +1,167 @@
+//! Sensors. Each is worked out from the state as it is, so nothing can be missed.
+
+use glam::{Affine3A, Quat, Vec3};
+use rapier3d::parry::query::{self, PointQuery, Ray, RayCast};
+use rapier3d::parry::shape::{Capsule, Cuboid, Shape};
+use rapier3d::prelude::Pose;
+use schemas::logic::Sense;
+use schemas::player::RADIUS;
+
+use crate::game::Tick;
+use crate::replication::{Codec, Replicated};
+use crate::sim::{Buttons, Cell, CollisionWorld, Event, Motion, PlayerInput, State, player_bit};
+
+/// How far a player reaches to use something, in metres.
+const USE_REACH: f32 = 2.5;
+/// How far outside a volume still counts as in it, in metres.
+const MARGIN: f32 = 0.02;
+
+#[derive(Clone, Default)]
+pub struct Timer {
+    /// Ticks since its last pulse.
+    elapsed: u32,
+}
+
+impl Replicated for Timer {
+    fn fields(&mut self, codec: &mut impl Codec) {
+        codec.exact(&mut self.elapsed);
+    }
+}
+
+impl Timer {
+    /// Returns whether it pulses.
+    pub fn step(&mut self, period: u32) -> bool {
+        self.elapsed = self.elapsed.wrapping_add(1) % period;
+        self.elapsed == 0
+    }
+}
+
+/// A sensor's box, where it is in this tick.
+pub struct Volume {
+    pose: Pose,
+    shape: Cuboid,
+}
+
+impl Volume {
+    /// `cube` takes the cube from -1 to 1 to the box, while its mover is at rest.
+    pub fn new(
+        collision: CollisionWorld<'_>,
+        cube: &schemas::Transform,
+        mover: Option<u16>,
+    ) -> Self {
+        let cube = mover.map_or(Affine3A::IDENTITY, |at| collision.shift(at.into()))
+            * Affine3A::from_cols_array(cube);
+        // An axis of no length, as a flat mesh has, takes its direction from the others.
+        let [x, y, z] = [cube.x_axis, cube.y_axis, cube.z_axis].map(Vec3::from);
+        let across = x.try_normalize().or(y.cross(z).try_normalize()).unwrap_or(Vec3::X);
+        let along = y
+            .reject_from_normalized(across)
+            .try_normalize()
+            .or(z.cross(across).try_normalize())
+            .unwrap_or(across.any_orthonormal_vector());
+        let rotation = Quat::from_rotation_axes(across, along, across.cross(along));
+        Self {
+            pose: Pose::from_parts(cube.translation.into(), rotation),
+            shape: Cuboid::new(Vec3::new(x.length(), y.length(), z.length()) + MARGIN),
+        }
+    }
+
+    /// The sensor's new cell.
+    pub(super) fn sense(
+        &self,
+        sense: Sense,
+        tick: &Tick<'_>,
+        inputs: &[PlayerInput],
+        before: &Cell,
+    ) -> Cell {
+        let set_off = |who: u64, inside| Cell { on: who != 0, who, inside, ..Cell::default() };
+        match sense {
+            Sense::Entered => {
+                let inside = self.occupants(tick.state, before);
+                set_off(inside & !before.inside, inside)
+            }
+            Sense::Left => {
+                let inside = self.occupants(tick.state, before);
+                set_off(before.inside & !inside, inside)
+            }
+            Sense::Occupied => {
+                let inside = self.occupants(tick.state, before);
+                set_off(inside, inside)
+            }
+            Sense::Used => set_off(self.users(tick, inputs, before), 0),
+            Sense::Shot => set_off(self.shooters(tick), 0),
+            Sense::Touched => {
+                let body = self.touching_body(tick, before);
+                Cell { on: body.is_some(), inside: body.unwrap_or(0), ..Cell::default() }
+            }
+        }
+    }
+
+    fn touches(&self, pose: &Pose, other: &dyn Shape) -> bool {
+        let is_near = self.shape.aabb(&self.pose).intersection(&other.compute_aabb(pose)).is_some();
+        is_near
+            && query::distance(&self.pose, &self.shape, pose, other)
+                .is_ok_and(|apart| apart.distance <= 0.0)
+    }
+
+    /// The set of players in it.
+    fn occupants(&self, state: &State, before: &Cell) -> u64 {
+        // A prediction leaves the players that it does not run where the server had them.
+        let mut inside = before.inside & state.unseen;
+        for (id, player) in state.living() {
+            let top = Vec3::Z * (player.height() - RADIUS);
+            let capsule = Capsule::new(Vec3::Z * RADIUS, top, RADIUS);
+            if self.touches(&Pose::from_translation(player.feet), &capsule) {
+                inside |= player_bit(id);
+            }
+        }
+        inside
+    }
+
+    /// The set of players who look at it and hold the use key.
+    fn users(&self, tick: &Tick<'_>, inputs: &[PlayerInput], before: &Cell) -> u64 {
+        let collision = tick.state.collision_world(tick.map);
+        let mut users = before.who & tick.state.unseen;
+        for (id, player) in tick.state.living() {
+            let mut own = inputs.iter().filter(|input| input.player == id).peekable();
+            if own.peek().is_none() {
+                // A late command is not a release, or one press would count twice.
+                users |= before.who & player_bit(id);
+            } else if own.any(|input| input.command.buttons.has(Buttons::USE)) {
+                let ray = Ray::new(player.eye(), player.look());
+                if let Some(distance) = self.shape.cast_ray(&self.pose, &ray, USE_REACH, true)
+                    && collision.ray(ray.origin, ray.dir, distance).is_none()
+                {
+                    users |= player_bit(id);
+                }
+            }
+        }
+        users
+    }
+
+    /// The set of players whose shots of this tick ended in it, or passed through it.
+    fn shooters(&self, tick: &Tick<'_>) -> u64 {
+        let mut shooters = 0;
+        for event in &tick.log.events {
+            let Event::Hit { shooter, at, .. } = *event else { continue };
+            let eye = tick.state.players[&shooter].eye();
+            if self.shape.contains_point(&self.pose, at)
+                || self.shape.intersects_ray(&self.pose, &Ray::new(eye, at - eye), 1.0)
+            {
+                shooters |= player_bit(shooter);
+            }
+        }
+        shooters
+    }
+
+    /// The first body that touches it, counted from one.
+    fn touching_body(&self, tick: &Tick<'_>, before: &Cell) -> Option<u64> {
+        let mut bodies = (1..).zip(tick.state.bodies.iter().zip(&tick.map.bodies));
+        let first = bodies.find(|(number, (body, kind))| match body.motion {
+            // A prediction has no far bodies, and leaves this one where the server had it.
+            Motion::Gone => tick.state.unseen != 0 && *number == before.inside,
+            _ => self.touches(&(body.pose() * kind.offset), &*kind.shape),
+        });
+        first.map(|(number, _)| number)
+    }
+}

@@ -1,0 +1,122 @@
+//! The game: the rules that are played on top of the simulation. [`GameState::tick`] lists its
+//! phases. The server and the client's prediction call the same one.
+
+mod changes;
+pub mod characters;
+mod extras;
+mod health;
+mod logic;
+pub mod pickups;
+mod players;
+pub mod spawning;
+#[cfg(test)]
+mod tests;
+pub mod tuning;
+mod weapon;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+pub use extras::PlayerExtras;
+use schemas::sections::Actuator;
+use tuning::Tuning;
+
+use crate::sim::player::Push;
+use crate::sim::{
+    Change, CollisionWorld, Event, Log, Map, PlayerId, PlayerInput, Scratch, State, bodies,
+};
+
+/// All of a game that the released [`State`] has no field for. The two are stepped together.
+#[derive(Clone)]
+pub struct GameState {
+    rules: Arc<Rules>,
+    /// A player with no entry has the defaults.
+    extras: BTreeMap<PlayerId, PlayerExtras>,
+}
+
+/// What stays the same while a map is played.
+struct Rules {
+    tuning: Tuning,
+    /// For each of the logic's nodes, the actuator that it is.
+    actuators: Vec<Option<Actuator>>,
+}
+
+/// What each phase of a tick works on.
+struct Tick<'a> {
+    map: &'a Map,
+    rules: &'a Rules,
+    state: &'a mut State,
+    extras: &'a mut BTreeMap<PlayerId, PlayerExtras>,
+    log: Log,
+}
+
+impl GameState {
+    pub fn new(map: &Map) -> Self {
+        Self::tuned(map, Tuning::DEFAULT)
+    }
+
+    fn tuned(map: &Map, tuning: Tuning) -> Self {
+        let rules = Rules { tuning, actuators: logic::actuators::of(map) };
+        Self { rules: Arc::new(rules), extras: BTreeMap::new() }
+    }
+
+    /// Goes on under another map's rules.
+    pub fn change_map(&mut self, map: &Map) {
+        self.rules = Self::new(map).rules;
+    }
+
+    pub fn tuning(&self) -> &Tuning {
+        &self.rules.tuning
+    }
+
+    pub fn extras(&self, player: PlayerId) -> PlayerExtras {
+        self.extras.get(&player).cloned().unwrap_or_default()
+    }
+
+    /// The same rules with one player's extras alone, as a prediction starts from.
+    pub fn of_one_player(&self, player: PlayerId, extras: PlayerExtras) -> Self {
+        Self { rules: self.rules.clone(), extras: [(player, extras)].into() }
+    }
+
+    /// Steps the game once, and returns its events. `inputs` are in the order of their players.
+    pub fn tick(
+        &mut self,
+        map: &Map,
+        state: &mut State,
+        inputs: &[PlayerInput],
+        scratch: &mut Scratch,
+    ) -> Vec<Event> {
+        let mut tick = self.begin(map, state);
+        let character_inputs = characters::think(&mut tick);
+        let moves = players::step(&mut tick, inputs.iter().chain(&character_inputs));
+        weapon::fire(&mut tick, &moves.shooters);
+        logic::step(&mut tick, inputs);
+        pickups::step(&mut tick);
+        tick.step_bodies(&moves.pushes, scratch);
+        tick.state.tick += 1;
+        changes::apply(&mut tick);
+        tick.log.events
+    }
+
+    /// Applies changes between ticks, and returns the events that they cause.
+    pub fn apply(&mut self, map: &Map, state: &mut State, changes: Vec<Change>) -> Vec<Event> {
+        let mut tick = self.begin(map, state);
+        tick.log.changes = changes;
+        changes::apply(&mut tick);
+        tick.log.events
+    }
+
+    fn begin<'a>(&'a mut self, map: &'a Map, state: &'a mut State) -> Tick<'a> {
+        Tick { map, rules: &self.rules, state, extras: &mut self.extras, log: Log::default() }
+    }
+}
+
+impl Tick<'_> {
+    fn step_bodies(&mut self, pushes: &[Push], scratch: &mut Scratch) {
+        let State { bodies, cells, .. } = self.state;
+        for push in pushes {
+            bodies[push.body].push(&self.map.bodies[push.body], push.impulse, push.at);
+        }
+        bodies::step(CollisionWorld { map: self.map, cells }, bodies, scratch, &mut self.log);
+    }
+}

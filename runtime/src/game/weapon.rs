@@ -1,0 +1,45 @@
+//! The weapon: a hit-scan ray from the eye, which hurts players and pushes bodies.
+
+use rapier3d::parry::query::Ray;
+
+use super::Tick;
+use super::tuning::Weapon;
+use crate::sim::{Buttons, Change, Command, EntityId, Event, Player, PlayerInput, trace};
+
+/// Steps the reload, and returns whether the player fires.
+pub fn pull_trigger(weapon: &Weapon, player: &mut Player, command: &Command) -> bool {
+    player.reload_in = player.reload_in.saturating_sub(1);
+    let fires = command.buttons.has(Buttons::FIRE) && player.reload_in == 0;
+    if fires {
+        player.reload_in = weapon.reload_ticks;
+    }
+    fires
+}
+
+/// Traces each shot, once everybody has moved.
+pub fn fire(tick: &mut Tick<'_>, shooters: &[&PlayerInput]) {
+    let weapon = &tick.rules.tuning.weapon;
+    for input in shooters {
+        let shooter = input.player;
+        let player = &tick.state.players[&shooter];
+        let ray = Ray::new(player.eye(), player.look());
+        let targets = input.targets.clone().unwrap_or_else(|| trace::targets(tick.state));
+        let others = targets.into_iter().filter(|target| target.player != shooter);
+        let hit = trace::cast(tick.map, tick.state, &ray, weapon.reach, others);
+
+        let at = ray.point_at(hit.distance);
+        tick.log.events.push(Event::Hit { shooter, target: hit.entity, at, normal: hit.normal });
+        match hit.entity {
+            Some(EntityId::Player(victim)) => {
+                let by = EntityId::Player(shooter);
+                tick.log.changes.push(Change::Hurt { victim, amount: weapon.damage, by });
+            }
+            Some(EntityId::Body(body)) => {
+                let mass = tick.map.bodies[usize::from(body)].mass.mass();
+                let impulse = ray.dir * weapon.impulse.min(weapon.most_kick * mass);
+                tick.log.changes.push(Change::Push { body, impulse, at });
+            }
+            Some(EntityId::Map) | None => {}
+        }
+    }
+}

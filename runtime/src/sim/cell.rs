@@ -1,0 +1,64 @@
+//! The state of one logic node or pickup, as it is stored and sent.
+
+use crate::replication::{self, Codec, Replicated};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Cell {
+    /// The node's signal.
+    pub on: bool,
+    /// Whether an input was on in the last tick.
+    pub(crate) was: bool,
+    /// Two words in which each role keeps a state of its own.
+    pub counts: [u32; 2],
+    /// A bit for each player who set the signal off.
+    pub(crate) who: u64,
+    /// For a sensor, what was in its volume in the last tick.
+    pub(crate) inside: u64,
+}
+
+impl Cell {
+    pub const WORDS: usize = 7;
+
+    /// Reads `counts` as a role's state.
+    pub(crate) fn load<T: Replicated + Default>(&self) -> T {
+        replication::decoded(bytemuck::cast_slice(&self.counts))
+    }
+
+    /// Writes a role's state, of at most two words, to `counts`.
+    pub(crate) fn store(&mut self, state: &impl Replicated) {
+        self.counts = bytemuck::cast(replication::encode::<2>(state));
+    }
+
+    /// Steps the role's state, and returns what the step does.
+    pub(crate) fn update<T: Replicated + Default, R>(
+        &mut self,
+        step: impl FnOnce(&mut T) -> R,
+    ) -> R {
+        let mut state = self.load();
+        let result = step(&mut state);
+        self.store(&state);
+        result
+    }
+
+    pub fn to_words(&self) -> [i32; Self::WORDS] {
+        replication::encode(self)
+    }
+
+    pub fn from_words(words: [i32; Self::WORDS]) -> Self {
+        replication::decoded(&words)
+    }
+}
+
+impl Replicated for Cell {
+    fn fields(&mut self, codec: &mut impl Codec) {
+        for count in &mut self.counts {
+            codec.exact(count);
+        }
+        codec.flags([&mut self.on, &mut self.was]);
+        // The upper halves come last, since they are zero with up to 32 players.
+        for shift in [0, 32] {
+            codec.half(&mut self.who, shift);
+            codec.half(&mut self.inside, shift);
+        }
+    }
+}

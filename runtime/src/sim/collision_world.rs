@@ -1,0 +1,94 @@
+//! Queries of the map's solid triangles, with each mover where it now is.
+
+use glam::{Affine3A, Vec3};
+use schemas::Bounds;
+use schemas::collision::{ArchivedCollisionMesh, RayHit, Triangle};
+
+use super::movers::MoverState;
+use super::{Cell, Map};
+
+#[derive(Clone, Copy)]
+pub struct CollisionWorld<'a> {
+    pub map: &'a Map,
+    /// With none, movers are left out.
+    pub cells: &'a [Cell],
+}
+
+impl<'a> CollisionWorld<'a> {
+    pub fn fixed(map: &'a Map) -> Self {
+        Self { map, cells: &[] }
+    }
+
+    /// How far along its way a mover is, from 0 to 1.
+    pub fn share(&self, mover: usize) -> f32 {
+        let ticks = self.map.setup.logic.movers[mover].ticks;
+        self.map.owners[mover]
+            .and_then(|node| self.cells.get(node))
+            .map_or(0, |cell| cell.load::<MoverState>().travelled.min(ticks)) as f32
+            / ticks as f32
+    }
+
+    pub fn shift(&self, mover: usize) -> Affine3A {
+        self.map.setup.logic.movers[mover].shift(self.share(mover))
+    }
+
+    /// From a point to the box of a mover.
+    pub fn distance(&self, mover: usize, point: Vec3) -> f32 {
+        let parts = self.moving().filter(|(each, ..)| *each == mover);
+        let away =
+            parts.map(|(.., bounds)| point.distance(point.clamp(bounds.low(), bounds.high())));
+        away.fold(f32::INFINITY, f32::min)
+    }
+
+    /// The cells with which each mover is that share along its way.
+    pub fn cells_for(map: &Map, shares: &[f32]) -> Vec<Cell> {
+        let mut cells = vec![Cell::default(); map.setup.logic.nodes.len()];
+        for ((owner, mover), share) in map.owners.iter().zip(&map.setup.logic.movers).zip(shares) {
+            if let Some(node) = *owner {
+                let travelled = (share * mover.ticks as f32).round() as u32;
+                cells[node].store(&MoverState { travelled, wait: 0 });
+            }
+        }
+        cells
+    }
+
+    /// Each mover's mesh, its transform and its box.
+    pub(super) fn moving(
+        self,
+    ) -> impl Iterator<Item = (usize, &'a ArchivedCollisionMesh, Affine3A, Bounds)> {
+        let collision = &self.map.world.collision;
+        collision.moving.iter().filter(move |_| !self.cells.is_empty()).filter_map(move |each| {
+            let mover = each.mover as usize;
+            let mesh = &collision.meshes[each.mesh as usize];
+            let transform = self.shift(mover) * Affine3A::from_cols_array(&each.transform);
+            Some((mover, mesh, transform, mesh.nodes.first()?.bounds.transformed(&transform)))
+        })
+    }
+
+    /// Each triangle comes with the mover that it is part of, if any.
+    pub fn triangles_in(&self, region: Bounds, mut visit: impl FnMut(Triangle, Option<usize>)) {
+        self.map.world.collision.triangles_in(region, |triangle| visit(triangle, None));
+        for (mover, mesh, transform, _) in
+            self.moving().filter(|(.., bounds)| bounds.touches(region))
+        {
+            mesh.triangles_in(&transform, &transform.inverse(), region, &mut |triangle| {
+                visit(triangle, Some(mover))
+            });
+        }
+    }
+
+    pub fn ray(&self, origin: Vec3, along: Vec3, reach: f32) -> Option<RayHit> {
+        self.moving().fold(
+            self.map.world.collision.ray(origin, along, reach),
+            |nearest, (_, mesh, transform, _)| {
+                mesh.ray(
+                    &transform.inverse(),
+                    origin,
+                    along,
+                    nearest.map_or(reach, |hit| hit.distance),
+                )
+                .or(nearest)
+            },
+        )
+    }
+}
