@@ -35,7 +35,7 @@ impl Actor {
     }
 }
 
-/// An id's bit in a set of players. A character has none.
+/// A player's bit in a bit mask of players, or 0 for a character.
 pub fn player_bit(id: PlayerId) -> u64 {
     match Actor::of(id) {
         Actor::Player(id) => 1 << id,

@@ -6,11 +6,11 @@ use crate::replication::{self, Codec, Replicated};
 pub struct Cell {
     /// The node's signal.
     pub on: bool,
-    /// Whether an input was on in the last tick.
+    /// Whether any input was on in the last tick.
     pub(crate) was: bool,
     /// Two words in which each role keeps a state of its own.
     pub counts: [u32; 2],
-    /// A bit for each player who set the signal off.
+    /// A bit mask of the players who triggered the signal.
     pub(crate) who: u64,
     /// For a sensor, what was in its volume in the last tick.
     pub(crate) inside: u64,
@@ -29,7 +29,7 @@ impl Cell {
         self.counts = bytemuck::cast(replication::encode::<2>(state));
     }
 
-    /// Steps the role's state, and returns what the step does.
+    /// Runs `step` on the role's state, stores that, and returns the step's result.
     pub(crate) fn update<T: Replicated + Default, R>(
         &mut self,
         step: impl FnOnce(&mut T) -> R,

@@ -1,4 +1,4 @@
-//! Queries of the map's solid triangles, with each mover where it now is.
+//! Queries against the map's collision triangles, with each mover at its current pose.
 
 use glam::{Affine3A, Vec3};
 use schemas::Bounds;
@@ -10,7 +10,7 @@ use super::{Cell, Map};
 #[derive(Clone, Copy)]
 pub struct CollisionWorld<'a> {
     pub map: &'a Map,
-    /// With none, movers are left out.
+    /// The logic's state, which positions the movers. If it is empty, movers are left out.
     pub cells: &'a [Cell],
 }
 
@@ -19,7 +19,7 @@ impl<'a> CollisionWorld<'a> {
         Self { map, cells: &[] }
     }
 
-    /// How far along its way a mover is, from 0 to 1.
+    /// A mover's progress along its path, from 0 to 1.
     pub fn share(&self, mover: usize) -> f32 {
         let ticks = self.map.setup.logic.movers[mover].ticks;
         self.map.owners[mover]
@@ -32,7 +32,7 @@ impl<'a> CollisionWorld<'a> {
         self.map.setup.logic.movers[mover].shift(self.share(mover))
     }
 
-    /// From a point to the box of a mover.
+    /// The distance from a point to a mover's bounding box.
     pub fn distance(&self, mover: usize, point: Vec3) -> f32 {
         let parts = self.moving().filter(|(each, ..)| *each == mover);
         let away =
@@ -40,7 +40,7 @@ impl<'a> CollisionWorld<'a> {
         away.fold(f32::INFINITY, f32::min)
     }
 
-    /// The cells with which each mover is that share along its way.
+    /// Builds cells that put each mover at its progress in `shares`, from 0 to 1.
     pub fn cells_for(map: &Map, shares: &[f32]) -> Vec<Cell> {
         let mut cells = vec![Cell::default(); map.setup.logic.nodes.len()];
         for ((owner, mover), share) in map.owners.iter().zip(&map.setup.logic.movers).zip(shares) {
@@ -52,7 +52,7 @@ impl<'a> CollisionWorld<'a> {
         cells
     }
 
-    /// Each mover's mesh, its transform and its box.
+    /// Each moving mesh as its mover's index, the mesh, its current transform and its bounds.
     pub(super) fn moving(
         self,
     ) -> impl Iterator<Item = (usize, &'a ArchivedCollisionMesh, Affine3A, Bounds)> {
@@ -65,7 +65,7 @@ impl<'a> CollisionWorld<'a> {
         })
     }
 
-    /// Each triangle comes with the mover that it is part of, if any.
+    /// Visits each triangle in `region`, with the mover that it is part of, if any.
     pub fn triangles_in(&self, region: Bounds, mut visit: impl FnMut(Triangle, Option<usize>)) {
         self.map.world.collision.triangles_in(region, |triangle| visit(triangle, None));
         for (mover, mesh, transform, _) in

@@ -1,14 +1,15 @@
-//! What a player asks for in one tick. It is all integers, so no value of it is invalid.
+//! A player's input for one tick. Every field is an integer, so no value is invalid.
 
 use std::f32::consts::TAU;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Command {
-    /// A whole turn is 65536. The game adds an offset of its own, to face a new life the right way.
+    /// A whole turn is 65536. The game adds `Player::yaw_offset`, so that a respawned player faces
+    /// the way that the spawn does.
     pub yaw: u16,
-    /// In the same units, up from level.
+    /// In the same units as `yaw`, upward from the horizontal.
     pub pitch: i16,
-    /// Full speed is 127.
+    /// The movement axes, on which full speed is 127.
     pub forward: i8,
     pub right: i8,
     pub buttons: Buttons,

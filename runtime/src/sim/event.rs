@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::PlayerId;
 
-/// A stable id. A body's is its place in the map, with the dummies' parts after the map's own.
+/// A stable id. A body's is its index in the map, with the dummies' parts after the map's own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum EntityId {
     Map,
@@ -14,20 +14,20 @@ pub enum EntityId {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Event {
-    /// Two things met at `speed`, or a player is pushing a body. The lesser id comes first.
+    /// Two entities collided at `speed`, or a player is pushing a body. The lower id comes first.
     Contact {
         between: [EntityId; 2],
         at: Vec3,
         speed: f32,
     },
-    /// A shot. With no target, `at` is where its reach ended.
+    /// A shot. With no target, `at` is the end of its range.
     Hit {
         shooter: PlayerId,
         target: Option<EntityId>,
         at: Vec3,
         normal: Vec3,
     },
-    /// A fall or drowning is by the map.
+    /// `by` is the map for a fall or for drowning.
     Death {
         victim: PlayerId,
         by: EntityId,
@@ -35,12 +35,12 @@ pub enum Event {
     Respawn {
         player: PlayerId,
     },
-    /// A message actuator, to one player or to all.
+    /// A message actuator fired, for one player or for all.
     Message {
         node: u16,
         to: Option<PlayerId>,
     },
-    /// A character has answered. Its `AiState::said` holds the words.
+    /// A character has answered. The text is in its `AiState::said`.
     Said {
         speaker: PlayerId,
     },
@@ -55,7 +55,7 @@ pub enum Change {
     Remove(EntityId),
 }
 
-/// What a tick has reported so far, and the changes that wait for its end.
+/// A tick's events so far, and the changes that are deferred to its end.
 #[derive(Default)]
 pub(crate) struct Log {
     pub events: Vec<Event>,

@@ -1,8 +1,8 @@
-//! A convex hull that rests on the whole of a face.
+//! A convex hull whose contact manifold spans the whole of a face.
 //!
-//! A contact uses four corners of a face. parry's own hull takes the first four, so a barrel stands
-//! on a sliver of its lid and rocks for ever. This one takes four that are spread around the face,
-//! and is otherwise parry's.
+//! A manifold uses four of a face's vertices. parry's own hull takes the first four, so a barrel
+//! stands on a sliver of its lid and rocks for ever. This one takes four that are spread around the
+//! face, and delegates the rest to parry's.
 
 use glam::Vec3;
 use rapier3d::parry::bounding_volume::{Aabb, BoundingSphere};
@@ -28,7 +28,7 @@ impl PolygonalFeatureMap for Hull {
             [..face.num_vertices_or_edges as usize];
         let point = |at: usize| self.0.points()[corners[at] as usize];
         let count = corners.len().min(4);
-        // From the deepest, so that a tilted face still touches where it should.
+        // Start from the deepest vertex, so that a tilted face still touches where it should.
         let first = (0..corners.len())
             .max_by(|a, b| point(*a).dot(way).total_cmp(&point(*b).dot(way)))
             .unwrap_or(0);

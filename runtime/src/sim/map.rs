@@ -1,4 +1,4 @@
-//! A world file, made ready for the tick: its bodies' shapes and masses, and its dummies' joints.
+//! A world file prepared for simulation: its bodies' shapes and masses, and its dummies' joints.
 
 use std::f32::consts::FRAC_PI_2;
 use std::ops::Range;
@@ -16,7 +16,8 @@ use schemas::{Archive, Bounds};
 use super::hull::Hull;
 use super::{BodyState, Motion};
 
-/// What a dummy's parts lose of their speed each second, which stands for its joints' friction.
+/// The fractions of linear and angular speed that a dummy's parts lose each second, in place of
+/// joint friction.
 const DUMMY_DAMPING: [f32; 2] = [0.45, 0.9];
 /// Every part's radius of gyration, in metres. A slim capsule's own is so small about its axis that
 /// its neighbours spin it past its limits faster than the solver can stop it.
@@ -27,16 +28,16 @@ pub struct Map {
     pub setup: Setup,
     pub bodies: Vec<BodyKind>,
     pub joints: Vec<JointKind>,
-    /// The node that moves each mover.
+    /// For each mover, the logic node that drives it.
     pub owners: Vec<Option<usize>>,
-    /// The bodies of each character, which are gone while it stands.
+    /// The bodies of each character's ragdoll, which are `Motion::Gone` while it stands.
     pub ragdolls: Vec<Range<usize>>,
 }
 
-/// What never changes of a body.
+/// A body's constant properties.
 pub struct BodyKind {
     pub shape: SharedShape,
-    /// Takes the shape into the body's space. parry's cylinders lie along Y.
+    /// The transform from the shape's space to the body's. parry's cylinders lie along Y.
     pub offset: Pose,
     pub mass: MassProperties,
     /// In the body's space.
@@ -47,11 +48,11 @@ pub struct BodyKind {
     /// Linear and angular, as rapier takes them.
     pub damping: [f32; 2],
     pub start: Pose,
-    /// Bodies that are jointed together share this, and pass through each other.
+    /// An id shared by bodies that are jointed together. They do not collide with each other.
     pub rig: Option<u16>,
 }
 
-/// The radius that a body rolls on.
+/// How a body rolls, and on what radius.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Round {
     No,
@@ -60,7 +61,7 @@ pub enum Round {
 }
 
 pub struct JointKind {
-    /// With none, it holds on to the map.
+    /// `None` anchors the joint to the map.
     pub parent: Option<usize>,
     pub child: usize,
     pub joint: GenericJoint,
@@ -101,7 +102,7 @@ impl Map {
         map
     }
 
-    /// A body as a game starts.
+    /// A body's state at the start of a game.
     pub fn start_of(&self, body: usize) -> BodyState {
         let hidden = self
             .ragdolls
@@ -217,13 +218,13 @@ impl BodyKind {
         }
     }
 
-    /// From its origin to its furthest corner.
+    /// The distance from the body's origin to the furthest corner of its bounds.
     pub fn reach(&self) -> f32 {
         self.bounds.low().abs().max(self.bounds.high().abs()).length()
     }
 }
 
-/// From the share of speed that is lost in a second.
+/// rapier's damping coefficient for the fraction of speed that is lost in a second.
 fn damping(share: f32) -> f32 {
     -libm::logf((1.0 - share).max(1e-30))
 }

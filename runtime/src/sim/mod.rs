@@ -1,8 +1,8 @@
 //! The simulation: the state, player movement, rigid bodies, movers, and queries of them. The rules
 //! that are played on top of it are in `game`, which [`tick`] runs.
 //!
-//! Nothing in either reads a clock, a socket or a hash map's order, and their trigonometry is
-//! `libm`'s, so every machine gets the same bits.
+//! Neither module depends on a clock, a socket or a hash map's order, and their trigonometry is
+//! `libm`'s, so results are bit-identical on every machine.
 
 mod actor;
 pub mod bodies;
@@ -37,11 +37,12 @@ pub const TICKS_PER_SECOND: u32 = 60;
 /// One tick, in seconds.
 pub const DT: f32 = 1.0 / TICKS_PER_SECOND as f32;
 
-/// One player's part in a tick. A player with none does not move at all.
+/// One player's input to a tick. A player with no input does not move at all.
 #[derive(Clone, Debug, Default)]
 pub struct PlayerInput {
     pub player: PlayerId,
     pub command: Command,
-    /// The other players as the shooter saw them. With none, they are hit where they stand.
+    /// The other players as the shooter saw them (lag compensation). With `None`, shots are tested
+    /// against their current positions.
     pub targets: Option<Vec<Target>>,
 }

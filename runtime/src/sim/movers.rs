@@ -1,4 +1,4 @@
-//! Doors and lifts: moving them, with what they carry or meet.
+//! Moves doors and lifts, with the players and bodies that they carry or push.
 
 use glam::{Quat, Vec3};
 use schemas::Bounds;
@@ -6,14 +6,14 @@ use schemas::Bounds;
 use super::{BodyState, CollisionWorld, Map, Motion, State, bodies, player};
 use crate::replication::{Codec, Replicated};
 
-/// How near above a mover a body's lowest point is when it rests on it, in metres.
+/// The largest gap under a body at which it counts as resting on a mover, in metres.
 const RESTING: f32 = 0.05;
 
 #[derive(Clone, Copy, Default)]
 pub struct MoverState {
-    /// How far along its way it is, in ticks.
+    /// Progress along the path, in ticks.
     pub travelled: u32,
-    /// Ticks that it will still stay at the far end.
+    /// Ticks left to wait at the far end.
     pub wait: u32,
 }
 
@@ -24,12 +24,12 @@ impl Replicated for MoverState {
     }
 }
 
-/// Moves the mover of the logic's node `node` by a tick, unless that would crush somebody.
+/// Advances `mover`, which logic node `node` drives, by one tick, unless that would crush a player.
 pub fn step(map: &Map, state: &mut State, node: usize, mover: usize, wanted: bool) -> MoverState {
     let kind = &map.setup.logic.movers[mover];
     let before: MoverState = state.cells[node].load();
     let travelled = before.travelled.min(kind.ticks);
-    // Once set off it goes all the way, and only there does its wait run down.
+    // Once triggered, a mover goes all the way, and its wait counts down only at the far end.
     let has_arrived = travelled == kind.ticks;
     let wait = if wanted { kind.wait } else { before.wait.saturating_sub(has_arrived.into()) };
     let next = if wait > 0 { (travelled + 1).min(kind.ticks) } else { travelled.saturating_sub(1) };
@@ -52,7 +52,7 @@ pub fn step(map: &Map, state: &mut State, node: usize, mover: usize, wanted: boo
         .filter(|(_, each)| each.is_alive() && swept.grown(2.0).holds(each.feet));
     let moved: Option<Vec<_>> =
         near.map(|(id, each)| Some((*id, player::ride(each, old, new, mover)?))).collect();
-    // What is in the way of a door that closes opens it again.
+    // A closing door that is blocked opens again.
     let Some(moved) = moved else {
         return MoverState { travelled, wait: if next < travelled { kind.wait } else { 0 } };
     };
@@ -69,8 +69,8 @@ pub fn step(map: &Map, state: &mut State, node: usize, mover: usize, wanted: boo
     after
 }
 
-/// The solver takes a mover for ground that stands still, and would let a fast one rise through a
-/// body. So what rests on it, and what is piled on that, is moved with it beforehand.
+/// Moves the bodies that rest on a mover, and those piled on them, along with it before the solver
+/// runs. The solver treats a mover as static, and would let a fast one rise through a body.
 fn carry_bodies(
     bodies: &mut [BodyState],
     old: CollisionWorld<'_>,

@@ -1,4 +1,4 @@
-//! All that changes in a game. A copy of it is a complete saved game.
+//! All of a game's mutable state. A copy of it is a complete saved game.
 
 use std::collections::BTreeMap;
 
@@ -14,19 +14,19 @@ pub struct Score {
 #[derive(Clone, Debug, PartialEq)]
 pub struct State {
     pub tick: u64,
-    /// Characters too. See [`Actor`](super::Actor).
+    /// Players and characters. See [`Actor`](super::Actor).
     pub players: BTreeMap<PlayerId, Player>,
-    /// The score of each who has killed or died.
+    /// The score of everyone who has killed or died.
     pub scores: BTreeMap<PlayerId, Score>,
-    /// One for each of the map's.
+    /// One for each of the map's bodies.
     pub bodies: Vec<BodyState>,
-    /// The marker at which the last player came back.
+    /// Counts respawns. Modulo the number of spawns, it is the one that was used last.
     pub next_spawn: u32,
     /// One for each of the logic's nodes, and then for each pickup.
     pub cells: Vec<Cell>,
     /// One for each character. A prediction has none.
     pub minds: Vec<AiState>,
-    /// A bit for each player that may be in the game and is not run here, as in a prediction.
+    /// A bit mask of players who may be in the game but are not simulated, as in a prediction.
     pub unseen: u64,
 }
 
@@ -91,17 +91,17 @@ impl Replicated for Score {
 /// What a character remembers.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct AiState {
-    /// The row of its state table that it is in.
+    /// The current row of the character's state table.
     pub state: u16,
     /// Ticks in that state.
     pub age: u32,
     /// Whether its patrol is on the way back.
     pub homeward: bool,
-    /// Ticks for which its patrol has got nowhere.
+    /// Ticks for which its patrol has been stuck.
     pub blocked: u32,
     /// The player that it has seen, or that has spoken to it.
     pub quarry: Option<PlayerId>,
-    /// What it has been told and not answered, and by whom.
+    /// The speaker and the text of a line that it has heard and not yet answered.
     pub heard: Option<(PlayerId, String)>,
     /// Its last answer.
     pub said: String,

@@ -17,7 +17,7 @@ pub struct Target {
 
 /// Where a ray ended.
 pub struct Trace {
-    /// `None` if it met nothing within its reach.
+    /// `None` if the ray hit nothing within its range.
     pub entity: Option<EntityId>,
     pub distance: f32,
     pub normal: Vec3,
@@ -33,7 +33,7 @@ pub fn targets(state: &State) -> Vec<Target> {
     state.living().map(target).collect()
 }
 
-/// The nearest of the map, the bodies and `targets`, within `reach` metres.
+/// The nearest hit among the map, the bodies and `targets`, within `reach` metres.
 pub fn cast(
     map: &Map,
     state: &State,

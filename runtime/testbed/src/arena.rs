@@ -72,7 +72,7 @@ fn wire(nodes: &mut Vec<Node>) {
     add(Role::Message { text: "To all".into() }, &[once, thrice, empty]);
 }
 
-/// A cube of 3 m.
+/// A sensor whose volume is a 3 m cube.
 fn sensor(sense: Sense, centre: [f32; 3], mover: Option<u16>) -> Role {
     let volume =
         Affine3A::from_scale_rotation_translation(Vec3::splat(1.5), Quat::IDENTITY, centre.into());

@@ -54,7 +54,7 @@ impl Game {
         self.hold(Command::default(), seconds);
     }
 
-    /// What `look` sees after each tick.
+    /// Holds `command` for `seconds`, and returns the result of `look` after each tick.
     pub fn watch<T>(
         &mut self,
         command: Command,

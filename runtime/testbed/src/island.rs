@@ -8,7 +8,7 @@ use rapier3d::parry::shape::Cylinder;
 
 use crate::{Builder, ball, barrel, wooden_crate};
 
-/// Around the origin, in metres.
+/// The radius of the level clearing around the origin, in metres.
 const LEVEL_RADIUS: f32 = 16.0;
 
 fn height(at: Vec2) -> f32 {
@@ -17,7 +17,7 @@ fn height(at: Vec2) -> f32 {
     hills * ((at.length() - LEVEL_RADIUS) / 25.0).clamp(0.0, 1.0)
 }
 
-/// How many times the usual number there are of each.
+/// Multipliers on the usual numbers of triangles and trees.
 #[derive(Clone, Copy)]
 pub struct Scale {
     pub triangles: f32,
@@ -45,7 +45,7 @@ pub fn bare(scale: Scale) -> Builder {
     world.spawns(&[([0.0, -13.5, 0.0], 0.0)])
 }
 
-/// With the first map's 20 props and 2 dummies in the clearing.
+/// The island with the first map's 20 props and 2 dummies in the clearing.
 pub fn furnished() -> Builder {
     furnish(bare(USUAL))
 }

@@ -35,11 +35,11 @@ pub struct Lan {
     pub server: Server,
     pub seats: Vec<Seat>,
     pub now: Duration,
-    /// Of every datagram so far.
+    /// A hash of every datagram so far.
     pub traffic: blake3::Hasher,
     /// What the last tick cost the server, in CPU time and in bytes sent.
     pub cost: (Duration, usize),
-    /// Its datagrams to addresses with no seat.
+    /// The server's datagrams to addresses with no seat.
     pub strays: Vec<Vec<u8>>,
     /// How many clients have been seated.
     pub joins: u16,
@@ -95,7 +95,7 @@ impl Lan {
         self.seats[seat].control = Box::new(move |_| command);
     }
 
-    /// As the server has it.
+    /// A seat's player, as the server has it.
     pub fn player(&self, seat: usize) -> &Player {
         &self.server.state.players[&self.seats[seat].client.id().expect("it has joined")]
     }

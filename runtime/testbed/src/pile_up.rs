@@ -14,13 +14,14 @@ use crate::{body, island};
 pub const TICKS: usize = 600;
 pub const WHEEL_RADIUS: f32 = 0.35;
 const DROP: f32 = 0.5;
-/// From the chassis' centre to a wheel's.
+/// The offset from the chassis' centre to a wheel's.
 const WHEEL: Vec3 = Vec3::new(0.85, 1.25, -0.35);
 
 pub struct PileUp {
     pub map: Map,
-    /// The bodies of each. A car's chassis comes first.
+    /// The bodies of each car, chassis first.
     pub cars: Vec<Range<usize>>,
+    /// The bodies of each dummy.
     pub dummies: Vec<Range<usize>>,
 }
 

@@ -26,7 +26,7 @@ pub fn milliseconds(time: Duration) -> f64 {
     time.as_secs_f64() * 1000.0
 }
 
-/// Every run does the same steps, so each step costs the least that it did in any run.
+/// Each step's minimum over several runs. Every run does the same steps.
 pub fn least_of_runs<T: Ord>(mut run: impl FnMut() -> Vec<T>) -> Vec<T> {
     let least = |a: Vec<T>, b: Vec<T>| a.into_iter().zip(b).map(|(a, b)| a.min(b)).collect();
     (0..RUNS).map(|_| run()).reduce(least).unwrap_or_default()

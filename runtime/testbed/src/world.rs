@@ -80,7 +80,7 @@ impl Builder {
         )
     }
 
-    /// A block that goes `by` in two seconds while a player is within `volume`.
+    /// Adds a block that moves by `by` in two seconds while a player is within `volume`.
     pub fn mover(mut self, block: Bounds, by: Vec3, volume: Bounds) -> Self {
         let logic = &mut self.setup.logic;
         let (vertices, faces) = Cuboid::new(block.size() / 2.0).to_trimesh();
@@ -132,7 +132,7 @@ impl Builder {
         self
     }
 
-    /// Replaces the spawns. Each is a place and a yaw.
+    /// Replaces the spawns. Each is a position and a yaw.
     pub fn spawns(mut self, spawns: &[([f32; 3], f32)]) -> Self {
         self.setup.spawns = spawns.iter().map(|(at, yaw)| marker((*at).into(), *yaw)).collect();
         self
@@ -155,7 +155,7 @@ impl Builder {
     }
 }
 
-/// With the values of a new body in Blender.
+/// A body with the defaults of a new rigid body in Blender.
 pub fn body(shape: Shape, mass: f32, at: [f32; 3], rotation: Quat) -> Body {
     let name = String::new();
     let rotation = rotation.into();

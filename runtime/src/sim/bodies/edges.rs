@@ -1,24 +1,24 @@
-//! Tells real contacts with the map from ghosts.
+//! Filters out ghost collisions with the map's internal edges.
 //!
-//! rapier meets each triangle alone, so it finds a bump at every edge, even where the next
-//! triangle carries straight on. Such a contact is dropped, and that neighbour holds the body.
+//! rapier tests each triangle by itself, so it finds a bump at every edge, even between coplanar
+//! triangles. Such a contact is dropped, and the neighbouring triangle supports the body.
 
 use glam::Vec3;
 use rapier3d::parry::query::PointQuery;
 use schemas::Bounds;
 use schemas::collision::Triangle;
 
-/// A normal this close to a face's own is the face's: about a third of a degree.
+/// The cosine above which a contact's normal counts as the face's: about a third of a degree.
 const SAME_NORMAL: f32 = 0.99998;
-/// How near a contact is to an edge or another triangle to be on it, in metres.
+/// The tolerance within which a contact lies on an edge or another triangle, in metres.
 const TOUCHING: f32 = 0.008;
-/// How far from a plane a vertex may be and lie in it, in metres.
+/// The tolerance within which a vertex lies in a plane, in metres.
 const FLAT: f32 = 1e-4;
-/// The sine below which a direction runs along a plane and not out of it.
+/// The sine below which a direction counts as parallel to a plane.
 const ALONG: f32 = 0.002;
 
-/// The plane of `triangles`, facing `bodies`, if nothing in `sweeps` could tell them from it: they
-/// lie in it, and it carries on past every edge in reach. One plane is cheaper and steadier.
+/// A point and a normal, facing `bodies`, of a plane that can replace `triangles`: they are
+/// coplanar, and no sweep reaches a boundary or a crease. One plane is cheaper and more stable.
 pub fn one_plane(
     triangles: &[Triangle],
     sweeps: &[Bounds],
@@ -50,11 +50,12 @@ pub fn one_plane(
 pub enum Verdict {
     Real,
     Ghost,
-    /// It is really with the face, whose normal toward the body is this.
+    /// A face contact. It holds the face's normal, toward the body.
     Face(Vec3),
 }
 
-/// `point` is on `own`, and `normal` points from there to the body, whose centre is at `body`.
+/// Classifies a contact. `point` is on `own`, and `normal` points from there to the body, whose
+/// centre is at `body`.
 pub fn judge(
     own: &Triangle,
     others: &[Triangle],
@@ -90,7 +91,8 @@ fn is_hidden(
     body: Vec3,
     on_face: bool,
 ) -> bool {
-    // Within one mesh, the edge data settles it: a neighbour reaches further toward the body.
+    // Within one mesh, adjacency decides: the edge is internal if the neighbouring triangle reaches
+    // further toward the body.
     let furthest =
         own.corners.map(|corner| corner.dot(normal)).into_iter().fold(f32::MIN, f32::max);
     let past_edge = |side: usize| {
@@ -102,7 +104,7 @@ fn is_hidden(
     if !on_face && (0..3).any(past_edge) {
         return true;
     }
-    // At a vertex, and at the seam between two objects, whatever else is there decides.
+    // At a vertex, and at the seam between two objects, test the other triangles at that point.
     let point = nearest(own, point + normal * (furthest - point.dot(normal)));
     let leads_toward_body = |corner: Vec3| {
         (corner - point).dot(normal) > ALONG * corner.distance(point).max(10.0 * TOUCHING)

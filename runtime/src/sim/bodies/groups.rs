@@ -1,14 +1,14 @@
-//! Sorts bodies into groups that cannot touch each other within a tick.
+//! Sorts bodies into groups (islands) that cannot touch each other within a tick.
 
 use schemas::Bounds;
 
 use super::{BodyState, Motion};
 use crate::sim::{BodyKind, DT, Map};
 
-/// Covers what gravity and a knock can add to a tick's travel, in metres.
+/// A margin for what gravity and a collision can add to a tick's travel, in metres.
 const SLACK: f32 = 0.04;
 
-/// All that a body can reach in one tick.
+/// A body's swept bounds over one tick.
 pub(super) fn swept(kind: &BodyKind, body: &BodyState) -> Bounds {
     let now = body.bounds(kind);
     let travel = body.velocity * DT;
@@ -16,8 +16,8 @@ pub(super) fn swept(kind: &BodyKind, body: &BodyState) -> Bounds {
     now.join(Bounds::new(now.low() + travel, now.high() + travel)).grown(SLACK + turning)
 }
 
-/// Bodies that are jointed, or whose sweeps come within `margin`, are in one group. The groups
-/// and their members are in the order of their ids, so no other body has any bearing on a group.
+/// Bodies that are jointed, or whose swept bounds come within `margin`, are in one group. Groups
+/// and their members are sorted by id, so no other body can affect a group's result.
 pub fn groups(map: &Map, bodies: &[BodyState], margin: f32) -> Vec<Vec<usize>> {
     let present = |at: &usize| bodies[*at].motion != Motion::Gone;
     let mut boxes: Vec<_> = (0..bodies.len())
@@ -47,7 +47,7 @@ pub fn groups(map: &Map, bodies: &[BodyState], margin: f32) -> Vec<Vec<usize>> {
         .collect()
 }
 
-/// Disjoint sets, each led by its least member.
+/// Disjoint sets, each with its lowest member as the root.
 struct UnionFind(Vec<usize>);
 
 impl UnionFind {

@@ -1,7 +1,7 @@
 //! Rigid bodies, on rapier.
 //!
 //! A long-lived rapier world keeps contacts and islands that no snapshot could carry, so it cannot
-//! be predicted to the bit. Here our state owns every body. Each tick, each group of bodies that
+//! be predicted bit for bit. Here our state owns every body. Each tick, each group of bodies that
 //! may touch is stepped once in a new world that holds only the triangles near it.
 
 mod edges;
@@ -22,12 +22,14 @@ use crate::replication::{self, Codec, Replicated, Word};
 
 /// A group sleeps once all of it has been still for this many ticks.
 const STILL_TICKS: u8 = 30;
-/// The speed of a body's surface below which it is still, in metres a second. A ball on 9° must
-/// pass the first within those ticks. Joints, solved from cold each tick, tremble more.
+/// The surface speed below which a body is still, in metres a second. A ball that starts on a 9°
+/// slope must exceed it within `STILL_TICKS`.
 const STILL_SPEED: f32 = 0.015;
+/// The same for jointed bodies, which jitter more: no impulses carry over from the last tick.
 const STILL_SPEED_JOINTED: f32 = 0.06;
-/// How far outside the map's bounds a body has left it, in metres: below, and any other way.
+/// How far below the map's bounds a body is removed, in metres.
 const GONE_BELOW: f32 = 10.0;
+/// How far outside the map's bounds in any other direction a body is removed, in metres.
 const GONE_BEYOND: f32 = 1000.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,28 +44,30 @@ pub enum Motion {
 pub struct BodyState {
     pub position: Vec3,
     pub rotation: Quat,
-    /// Of its centre of mass.
+    /// The linear velocity of the centre of mass, in metres a second.
     pub velocity: Vec3,
+    /// The angular velocity, in radians a second.
     pub spin: Vec3,
     pub still_ticks: u8,
     pub motion: Motion,
 }
 
-/// Memory that is used again from tick to tick. It has no bearing on any result.
+/// Allocations that are reused from tick to tick. They do not affect any result.
 #[derive(Default)]
 pub struct Scratch {
     pipeline: PhysicsPipeline,
-    /// Of the last tick, for benchmarks.
+    /// How many bodies the last tick stepped, for benchmarks.
     pub awake: usize,
+    /// How many contact points the last tick solved, for benchmarks.
     pub contact_points: usize,
-    /// If a benchmark sets it, the time that rapier spent finding contacts, and solving.
+    /// If a benchmark sets it, rapier's total time in collision detection and in the solver.
     pub times: Option<[Duration; 2]>,
 }
 
 impl BodyState {
     pub const WORDS: usize = 15;
 
-    /// At rest.
+    /// A body at rest at `pose`.
     pub fn at(pose: Pose, motion: Motion) -> Self {
         Self {
             position: pose.translation,
@@ -100,13 +104,13 @@ impl BodyState {
         self.velocity + self.spin.cross(point - self.centre_of_mass(kind))
     }
 
-    /// The change of spin that an angular impulse makes.
+    /// The change in angular velocity that the angular impulse `twist` makes.
     pub fn spin_from(&self, kind: &BodyKind, twist: Vec3) -> Vec3 {
         let axes = self.rotation * kind.mass.principal_inertia_local_frame;
         axes * (axes.inverse() * twist * kind.mass.inv_principal_inertia)
     }
 
-    /// Applies an impulse at a point, and wakes it.
+    /// Applies an impulse at a point, and wakes the body.
     pub fn push(&mut self, kind: &BodyKind, impulse: Vec3, at: Vec3) {
         if self.motion != Motion::Gone {
             self.spin += self.spin_from(kind, (at - self.centre_of_mass(kind)).cross(impulse));
@@ -116,12 +120,12 @@ impl BodyState {
         }
     }
 
-    /// The whole body, exactly.
+    /// Encodes the whole state, losslessly.
     pub fn to_words(&self) -> [i32; Self::WORDS] {
         replication::encode(self)
     }
 
-    /// `None` unless it is a state that a tick could have made.
+    /// Decodes a body, or returns `None` if no tick could have produced that state.
     pub fn from_words(words: [i32; Self::WORDS]) -> Option<Self> {
         let mut body = Self::at(Pose::IDENTITY, Motion::Gone);
         (replication::decode(&mut body, &words) && body.is_sane()).then_some(body)

@@ -1,5 +1,5 @@
-//! Rolling resistance, which rapier lacks: after the step, each contact takes back some of the
-//! turning of the round bodies in it.
+//! Rolling resistance, which rapier lacks: after the step, each contact removes some of the angular
+//! velocity of the round bodies in it.
 
 use glam::Vec3;
 
@@ -7,24 +7,24 @@ use super::BodyState;
 use crate::sim::BodyKind;
 use crate::sim::map::Round;
 
-/// The slope that just holds a ball is the arctangent of this: 8.5°.
+/// The coefficient of rolling resistance. A ball stays put on slopes up to its arctangent: 8.5°.
 const RESISTANCE: f32 = 0.15;
-/// How nearly a cylinder's axis must be square to a contact to lie on its side, and along it to
-/// stand on its cap, as cosines.
+/// The cosine between a cylinder's axis and a contact's normal below which it lies on its side.
 const ON_SIDE: f32 = 0.02;
+/// The same cosine above which a cylinder stands on its cap.
 const ON_CAP: f32 = 0.9995;
 
 pub struct Contact {
     pub point: Vec3,
     pub normal: Vec3,
-    /// Along the normal, over the whole tick.
+    /// The normal impulse, summed over the tick.
     pub impulse: f32,
 }
 
 #[derive(Clone, Copy)]
 struct Roll {
     radius: f32,
-    /// On a rim, it rolls about this axis alone.
+    /// A cylinder that is tilted onto its rim rolls about this axis alone.
     only_about: Option<Vec3>,
 }
 
@@ -39,7 +39,8 @@ fn roll_of(kind: &BodyKind, body: &BodyState, normal: Vec3) -> Option<Roll> {
     }
 }
 
-/// `pair` are places in `kinds` and `bodies`, and `None` is the map.
+/// Applies one contact's resistance. `pair` holds indices into `kinds` and `bodies`, with `None`
+/// for the map.
 pub fn resist(
     kinds: &[&BodyKind],
     bodies: &mut [BodyState],
@@ -61,8 +62,8 @@ pub fn resist(
             bodies[at].spin - pair[1 - side].map_or(Vec3::ZERO, |other| bodies[other].spin);
         let turning = roll.only_about.map_or(turning, |axis| turning.project_onto_normalized(axis));
         let Some(axis) = turning.try_normalize() else { continue };
-        // It turns about the contact, so its centre slows with its spin. That is what lets the
-        // resistance hold it on a slope.
+        // The body pivots about the contact, so its linear velocity falls with its spin. That is
+        // what lets the resistance hold it on a slope.
         let kind = kinds[at];
         let body = &mut bodies[at];
         let swing = axis.cross(body.centre_of_mass(kind) - contact.point);

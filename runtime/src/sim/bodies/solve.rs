@@ -11,14 +11,15 @@ use super::{BodyState, Motion, Scratch, edges, rolling};
 use crate::sim::{BodyKind, CollisionWorld, DT, EntityId, Event};
 
 const MAP_FRICTION: f32 = 0.5;
-/// Substeps, and passes in each. With no impulses carried from the last tick, a stack needs many
-/// substeps not to creep. Joints make each one dear, and a body alone needs few.
+/// Solver substeps, and iterations in each, for several bodies with no joints. With no warm
+/// starting between ticks, a stack needs many substeps not to creep.
 const STACK_EFFORT: (usize, usize) = (16, 1);
+/// The same for any other group: joints make each substep costly, and a lone body needs few.
 const EFFORT: (usize, usize) = (4, 2);
-/// Things that meet more slowly than this make no event, in metres a second.
+/// The least closing speed that makes a contact event, in metres a second.
 const NOTABLE_SPEED: f32 = 0.5;
 
-/// A collider's `user_data` is its body's place in the group, or this plus its triangle's place.
+/// A collider's `user_data` is its body's index in the group, or this plus its triangle's index.
 const TRIANGLES: u128 = 1 << 32;
 
 struct Hooks<'a> {
@@ -70,7 +71,7 @@ impl PhysicsHooks for Hooks<'_> {
     }
 }
 
-/// The new state of each of `group`.
+/// Returns the new state of each body in `group`.
 pub fn step_group(
     collision: CollisionWorld<'_>,
     all: &[BodyState],
@@ -101,7 +102,7 @@ pub fn step_group(
         );
     }
     for (at, &Triangle { corners: [a, b, c], .. }) in triangles.iter().enumerate() {
-        // About its own corner, since a contact far from a shape's origin loses precision.
+        // Relative to its first corner, since a contact far from a shape's origin loses precision.
         let shape = ColliderBuilder::triangle(Vec3::ZERO, b - a, c - a)
             .translation(a)
             .friction(MAP_FRICTION)
@@ -206,7 +207,7 @@ fn insert_body(
         .linear_damping(kind.damping[0])
         .angular_damping(kind.damping[1])
         .additional_mass_properties(kind.mass)
-        // Contacts are looked for as far ahead as it will travel, so it cannot tunnel.
+        // Speculative contacts reach as far as the body will travel, so it cannot tunnel.
         .soft_ccd_prediction(state.velocity.length() * DT)
         .allow_fast_rotation(true)
         .can_sleep(false);
@@ -249,7 +250,7 @@ fn triangles_near(collision: CollisionWorld<'_>, sweeps: &[Bounds]) -> Vec<Trian
     triangles
 }
 
-/// Where and how hard a pair was pressed together. The normal points out of the first.
+/// A pair's total impulse and its centre of pressure. The normal points out of `first`.
 fn pressed(pair: &ContactPair, first: &Collider) -> Option<rolling::Contact> {
     // Convex shapes meet in one manifold.
     let manifold =

@@ -1,4 +1,4 @@
-//! A player: a capsule that moves by its own rules, outside the rigid bodies' solver.
+//! The character controller: a kinematic capsule, outside the rigid bodies' solver.
 
 mod pushing;
 mod riding;
@@ -22,7 +22,7 @@ pub use tuning::{CROUCH_SPEED, GROUND_ACCELERATION, JUMP_HEIGHT, SPRINT_SPEED, W
 
 pub use crate::compat::{FULL_AIR, FULL_HEALTH, RELOAD_TICKS, RESPAWN_TICKS, SAFE_FALL};
 
-/// Just short of straight up or down.
+/// The pitch limit in a command's units, just short of straight up or down.
 pub const MOST_PITCH: i16 = 16_300;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -43,18 +43,18 @@ pub struct Player {
     pub yaw_offset: u16,
     pub footing: Footing,
     pub crouched: bool,
-    /// How far it has dropped since it last rose, stood or swam, in metres.
+    /// The fall so far: the drop from the highest point since it last stood or swam, in metres.
     pub fallen: f32,
     pub health: u8,
-    /// Ticks of air that have been used. Past [`FULL_AIR`] it is drowning.
+    /// Ticks of air that have been used. Past [`FULL_AIR`] the player is drowning.
     pub breathless: u16,
     /// Ticks until it respawns.
     pub respawn_in: u8,
     /// Ticks until it can fire again.
     pub reload_in: u8,
-    /// Ticks for which it will still climb out onto a bank.
+    /// Ticks left of climbing out of water onto a bank.
     pub climb_for: u8,
-    /// Counts its respawns, so that nothing is drawn or rewound across one.
+    /// Counts respawns and teleports, so that nothing is interpolated or rewound across one.
     pub life: u8,
 }
 
@@ -65,7 +65,7 @@ pub(crate) struct Push {
     pub at: Vec3,
 }
 
-/// What one player's move reads, and what it adds to.
+/// The inputs and outputs of one player's move.
 pub(crate) struct PlayerMove<'a> {
     pub id: PlayerId,
     pub tuning: &'a Movement,
@@ -100,7 +100,7 @@ impl Player {
         self.pitch = command.pitch.clamp(-MOST_PITCH, MOST_PITCH);
     }
 
-    /// The player at rest as near to `feet` as there is room. It keeps its health, and starts a
+    /// The player at rest at the free position nearest to `feet`. It keeps its health, and starts a
     /// new `life`.
     pub(crate) fn teleported(&self, collision: CollisionWorld<'_>, feet: Vec3, yaw: f32) -> Self {
         let yaw = angle(yaw);
@@ -116,10 +116,10 @@ impl Player {
         }
     }
 
-    /// The player in a new bake of the map `old`, stepped up out of a floor that has risen a
-    /// little. `None` if its place is now inside something.
+    /// The player, moved from the map `old` to a new bake of it, and lifted out of a floor that has
+    /// risen a little. `None` if its position is now inside something.
     pub(crate) fn carried_over(&self, old: &Map, collision: CollisionWorld<'_>) -> Option<Self> {
-        // A room whose faces point outward encloses its players in both.
+        // A room whose faces point outward counts as enclosing its players in both maps.
         let [was_inside, is_inside] =
             [old, collision.map].map(|map| map.world.collision.encloses(self.eye()));
         let free = surroundings::free_place(collision, self.feet, self.height());
@@ -127,12 +127,12 @@ impl Player {
         fits.then_some(Self { feet: free, fallen: 0.0, ..*self })
     }
 
-    /// The whole player, exactly.
+    /// Encodes the whole state, losslessly.
     pub fn to_words(&self) -> [i32; Self::WORDS] {
         replication::encode(self)
     }
 
-    /// `None` unless it is a state that a tick could have made.
+    /// Decodes a player, or returns `None` if no tick could have produced that state.
     pub fn from_words(words: [i32; Self::WORDS]) -> Option<Self> {
         let mut player = Self::default();
         (replication::decode(&mut player, &words) && player.is_sane()).then_some(player)
@@ -175,7 +175,7 @@ impl Word for Footing {
     }
 }
 
-/// Yaw turns anticlockwise from +Y.
+/// The view direction for angles in radians. Yaw turns anticlockwise from +Y.
 pub fn look(yaw: f32, pitch: f32) -> Vec3 {
     let (sin_yaw, cos_yaw) = libm::sincosf(yaw);
     let (sin_pitch, cos_pitch) = libm::sincosf(pitch);
@@ -187,14 +187,14 @@ pub fn bearing(way: Vec3) -> Vec2 {
     Vec2::new(libm::atan2f(-way.x, way.y), libm::atan2f(way.z, way.truncate().length()))
 }
 
-/// The stick, with x to the right and y forward, and no longer than one.
+/// The movement input, with x to the right and y forward, clamped to length 1.
 fn stick(command: &Command) -> Vec2 {
     (Vec2::new(command.right.into(), command.forward.into()) / 127.0).clamp_length_max(1.0)
 }
 
 impl PlayerMove<'_> {
-    /// Moves the player by one tick. If it lands out of deep water, returns how far it fell, in
-    /// metres.
+    /// Moves the player by one tick. If it lands anywhere but in deep water, returns how far it
+    /// fell, in metres.
     pub fn run(&mut self, player: &mut Player, command: &Command) -> Option<f32> {
         let map = self.collision.map;
         let surface = swim::surface(map, player);

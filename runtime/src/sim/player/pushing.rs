@@ -8,12 +8,12 @@ use super::walk::{Mode, slide};
 use super::{Player, PlayerMove, Push};
 use crate::sim::{DT, EntityId, Event};
 
-/// A body this near is being pushed, in metres.
+/// The largest gap across which a player pushes a body, in metres.
 const REACH: f32 = 0.03;
 /// The furthest that a body shoves a player in one tick, in metres.
 const MOST_SHOVE: f32 = 0.3;
 
-/// Moves out of any body that overlaps: up if it is underfoot, and otherwise along the ground.
+/// Depenetrates the player from a body: upward if it is underfoot, and otherwise horizontally.
 pub fn yield_to_bodies(player: &mut Player, around: &Surroundings<'_>) {
     let overlapping =
         around.touches(player.feet, 0.0).filter_map(|touch| Some((touch.body?, touch)));
@@ -30,7 +30,7 @@ pub fn yield_to_bodies(player: &mut Player, around: &Surroundings<'_>) {
     player.feet = slide(around, player.feet, way * distance / DT, Mode::ThroughBodies).feet;
 }
 
-/// Pushes each body that is in the way of `wish` toward the speed of `wish`.
+/// Accelerates each body that blocks the wish velocity `wish` toward that velocity.
 pub fn push_bodies(
     step: &mut PlayerMove<'_>,
     player: &Player,
@@ -45,7 +45,7 @@ pub fn push_bodies(
             let way = -touch.normal.with_z(0.0).try_normalize()?;
             let kind = &around.map.bodies[body];
             let state = &step.bodies[body];
-            // Level with its centre of mass where the player reaches that, so that a crate slides
+            // Push level with the centre of mass if the player reaches it, so that a crate slides
             // instead of tipping.
             let centre = state.centre_of_mass(kind);
             let at = touch

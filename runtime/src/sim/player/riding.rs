@@ -7,7 +7,7 @@ use super::walk::{Mode, slide};
 use super::{Footing, Player};
 use crate::sim::{CollisionWorld, DT};
 
-/// Times that a player is pushed out before it counts as caught.
+/// Depenetration attempts before a player counts as crushed.
 const MOST_PUSHES: usize = 4;
 
 /// Where the player is once `mover` has gone from `old` to `new`, or none if it would be crushed.

@@ -1,7 +1,8 @@
-//! What is near a player, and sweeping its capsule through that.
+//! Gathers the obstacles near a player, and sweeps its capsule against them.
 //!
-//! Every obstacle is convex, so its distance along any line is a convex curve. Newton's method
-//! on that curve never overshoots, which makes an exact sweep out of a query for the distance.
+//! Every obstacle is convex, so its distance along any line is a convex function. Newton's method
+//! on that function never overshoots, which turns a distance query into an exact sweep
+//! (conservative advancement).
 
 use glam::Vec3;
 use rapier3d::parry::query::{self, PointQuery, Ray};
@@ -12,12 +13,12 @@ use schemas::player::{HEIGHT, RADIUS, STEP_HEIGHT, WALKABLE};
 
 use crate::sim::{BodyState, CollisionWorld, Map, Motion};
 
-/// The gap that is kept to everything, in metres.
+/// The skin width: the gap that the capsule keeps from every obstacle, in metres.
 pub const SKIN: f32 = 0.004;
-/// A sweep ends this close to its aim.
+/// The tolerance at which a sweep has converged, in metres.
 const CLOSE_ENOUGH: f32 = 0.0005;
 const MOST_ROUNDS: usize = 16;
-/// The least upward part of a contact with a ledge's edge that still holds a player.
+/// The least normal Z at which a contact with a ledge's edge still supports a player.
 const LEDGE: f32 = 0.15;
 
 #[derive(Clone, Copy)]
@@ -29,12 +30,12 @@ enum Obstacle {
     Body(usize),
 }
 
-/// How an obstacle lies to the capsule.
+/// The closest contact between an obstacle and the capsule.
 #[derive(Clone, Copy)]
 pub struct Touch {
-    /// Negative when they overlap.
+    /// The separation in metres, which is negative when they overlap.
     pub gap: f32,
-    /// From the obstacle to the capsule.
+    /// Points from the obstacle to the capsule.
     pub normal: Vec3,
     pub point: Vec3,
     pub body: Option<usize>,
@@ -43,7 +44,7 @@ pub struct Touch {
 
 #[derive(Clone, Copy)]
 pub struct Stop {
-    /// Of the way that was asked.
+    /// The fraction of the sweep that was travelled before the hit.
     pub share: f32,
     pub touch: Touch,
     /// Whether a player can stand there.
@@ -58,7 +59,7 @@ pub struct Surroundings<'a> {
 }
 
 impl<'a> Surroundings<'a> {
-    /// All that a player can touch by going `reach` from `feet`, with a step or a shove besides.
+    /// Gathers all that a player can touch within `reach` of `feet`, plus a step or a shove.
     pub fn new(
         collision: CollisionWorld<'a>,
         bodies: &'a [BodyState],
@@ -110,7 +111,7 @@ impl<'a> Surroundings<'a> {
         self.sweep(feet, Vec3::Z * (height - self.height), true).is_none()
     }
 
-    /// The first thing in the way of `travel`. Something already touched stops only a move into it.
+    /// The first hit along `travel`. An obstacle already in contact blocks only a move into it.
     pub fn sweep(&self, feet: Vec3, travel: Vec3, with_bodies: bool) -> Option<Stop> {
         let region = capsule_bounds(feet, self.height)
             .join(capsule_bounds(feet + travel, self.height))
@@ -146,8 +147,8 @@ impl<'a> Surroundings<'a> {
     }
 
     fn advance(&self, obstacle: &Obstacle, feet: Vec3, travel: Vec3) -> Option<(f32, Touch)> {
-        // Where it came within the skin. It may still only graze, as past the top of a wall that it
-        // is sliding along, so the search goes on a little deeper to see.
+        // `met` is where the capsule entered the skin. That may be only a graze, as when it slides
+        // along a wall past the top edge, so the search goes a little deeper to find out.
         let mut share = 0.0;
         let mut met = None;
         for _ in 0..MOST_ROUNDS {
@@ -171,7 +172,7 @@ impl<'a> Surroundings<'a> {
         })
     }
 
-    /// On ground that is level enough, or on the edge of such ground.
+    /// Whether the contact supports a player: walkable ground, or the edge of such ground.
     fn holds(&self, obstacle: &Obstacle, touch: &Touch) -> bool {
         let top_is_level = || match obstacle {
             Obstacle::Triangle(triangle, _) => {
@@ -195,7 +196,7 @@ impl<'a> Surroundings<'a> {
     }
 
     fn touch(&self, obstacle: &Obstacle, feet: Vec3, height: f32) -> Touch {
-        // Around the feet, where floats are finest.
+        // Work relative to the feet, where floats are most precise.
         let spine = Segment::new(Vec3::Z * RADIUS, Vec3::Z * (height - RADIUS));
         let (distance, normal, point, body) = match *obstacle {
             Obstacle::Side(inward, on) => {
@@ -235,7 +236,7 @@ fn walls(map: &Map) -> Bounds {
     map.setup.bounds.join(Bounds::of([map.setup.bounds.centre()]).grown(RADIUS + 4.0 * SKIN))
 }
 
-/// The distance, the way from the triangle to the spine, and the nearest point of the triangle.
+/// The distance and direction from a triangle to the capsule's axis, and its nearest point.
 fn spine_to_triangle(spine: &Segment, triangle: &Triangle) -> (f32, Vec3, Vec3) {
     let face = triangle.scaled_normal().normalize_or(Vec3::Z);
     let [low, high] = [spine.a, spine.b].map(|end| face.dot(end - triangle.a));
@@ -247,7 +248,7 @@ fn spine_to_triangle(spine: &Segment, triangle: &Triangle) -> (f32, Vec3, Vec3) 
         false if low.abs() <= high.abs() => (spine.a, low),
         false => (spine.b, high),
     };
-    // The face's own normal is exact, where one from two nearest points would wobble.
+    // The face's own normal is exact, whereas one from two nearest points would jitter.
     if is_over(nearest) {
         return (height.abs(), face * (low + high).signum(), nearest - face * height);
     }

@@ -8,19 +8,23 @@ use super::walk::{Mode, slide};
 use super::{Footing, Movement, Player, look, stick};
 use crate::sim::{Buttons, Command, DT, Map, radians};
 
-/// Water this deep is swum in, in metres.
+/// The depth from which a player swims, in metres.
 const DEEP: f32 = 1.3;
-/// In metres a second.
+/// How fast a swimmer sinks with neither jump nor crouch held, in metres a second.
 const SINKING: f32 = 0.35;
+/// The upward speed of climbing out, in metres a second.
 const CLIMBING: f32 = 3.5;
+/// The forward speed of climbing out, in metres a second.
 const ONTO_BANK: f32 = 2.5;
-/// In metres a second squared, and how much more for each metre a second that it is off its wish.
+/// A swimmer's base acceleration, in metres a second squared.
 const ACCELERATION: f32 = 6.0;
+/// Acceleration that is added for each metre a second of difference from the wish velocity.
 const DRAG: f32 = 4.0;
-/// How far above the water a floating player's eye is, and the highest bank, in metres.
+/// How far above the water a floating player's eye is, in metres.
 const FLOATING: f32 = 0.12;
+/// The highest bank that can be climbed, in metres above the water.
 const HIGHEST_BANK: f32 = 1.0;
-/// How far the search for a bank goes from the swimmer.
+/// How far ahead of a swimmer a bank is looked for, in metres.
 pub const BANK_REACH: f32 = 1.5;
 
 /// The height of the surface, if the player is in water deep enough to swim in.
@@ -28,7 +32,7 @@ pub fn surface(map: &Map, player: &Player) -> Option<f32> {
     map.water_at(player.feet + Vec3::Z * DEEP).map(|at| map.setup.water[at].bounds.max[2])
 }
 
-/// Returns the velocity that the player wished for.
+/// Swims for one tick, and returns the wish velocity.
 pub fn swim(
     tuning: &Movement,
     player: &mut Player,
@@ -49,7 +53,7 @@ pub fn swim(
     if vertical == 0.0 {
         wish.z -= SINKING;
     }
-    // It eases up to where it floats, and no higher.
+    // Ease up to the floating height, and no higher.
     let below_floating = surface + FLOATING - EYE_HEIGHT - player.feet.z;
     wish.z = wish.z.min(below_floating * 5.0);
     player.velocity = player

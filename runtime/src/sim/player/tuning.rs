@@ -22,7 +22,7 @@ pub struct Movement {
     pub ground_acceleration: f32,
     /// The default is too weak to climb ground steeper than 45°.
     pub air_acceleration: f32,
-    /// A player's own, since the real one makes a jump feel slow.
+    /// The player's own gravity, since real gravity makes a jump feel slow.
     pub gravity: f32,
     /// In metres.
     pub jump_height: f32,

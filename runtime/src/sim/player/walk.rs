@@ -1,4 +1,4 @@
-//! Walking, jumping and falling, and the slide along obstacles that every way of moving shares.
+//! Walking, jumping and falling, and the collide-and-slide that every movement mode shares.
 
 use glam::{Vec2, Vec3};
 use schemas::player::{STEP_HEIGHT, WALKABLE};
@@ -7,12 +7,12 @@ use super::surroundings::{SKIN, Stop, Surroundings};
 use super::{Footing, Movement, Player, stick};
 use crate::sim::{Buttons, Command, DT, radians};
 
-/// In metres a second.
+/// Terminal velocity, in metres a second.
 const FASTEST_FALL: f32 = 55.0;
-/// Surfaces that one move may turn along.
+/// The most surfaces that one move may slide along.
 const MOST_TURNS: usize = 5;
 
-/// Returns the velocity that the player wished for.
+/// Walks, jumps or falls for one tick, and returns the wish velocity.
 pub fn walk(
     tuning: &Movement,
     player: &mut Player,
@@ -48,14 +48,14 @@ pub fn walk(
 }
 
 fn fall(tuning: &Movement, player: &mut Player, around: &Surroundings<'_>) {
-    // Half of gravity on each side of the move gives the exact arc.
+    // Half of gravity before the move and half after gives the exact parabola.
     let pull = |velocity: Vec3| {
         velocity.with_z((velocity.z - tuning.gravity * DT / 2.0).max(-FASTEST_FALL))
     };
     let start = player.feet;
     let velocity = pull(player.velocity);
     let slid = slide(around, start, velocity, Mode::Falling);
-    // Wedged between two steep faces, it must still be able to jump out.
+    // A player wedged between two steep faces counts as grounded, so that it can jump out.
     let wedged = slid.turns > 1 && velocity.z < 0.0 && slid.feet.distance(start) < 1e-4;
     (player.feet, player.velocity, player.footing) = match slid.landed || wedged {
         true => (slid.feet, slid.velocity.with_z(0.0), Footing::Ground),
@@ -63,7 +63,7 @@ fn fall(tuning: &Movement, player: &mut Player, around: &Surroundings<'_>) {
     };
 }
 
-/// Moves along the ground, or over a step if that gets further, and keeps to the ground.
+/// Moves along the ground, or up a step if that gets further, and then snaps to the ground.
 fn stride(player: &mut Player, around: &Surroundings<'_>) {
     let start = player.feet;
     let velocity = player.velocity.with_z(0.0);
@@ -92,24 +92,24 @@ fn stride(player: &mut Player, around: &Surroundings<'_>) {
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mode {
-    /// Level ground lifts it without slowing it, and steep ground is a wall.
+    /// Walkable slopes lift the player without slowing it, and steeper ones act as walls.
     Walking,
-    /// It ends on whatever holds it.
+    /// The player lands on the first surface that supports it.
     Falling,
     Free,
-    /// It is being shoved, and only the map stops it.
+    /// The player is being shoved by a body, and collides only with the map.
     ThroughBodies,
 }
 
 pub struct Slid {
     pub feet: Vec3,
     pub velocity: Vec3,
-    /// How many surfaces turned it aside, ground that it walked up left out.
+    /// How many surfaces deflected the move, not counting ground that it walked up.
     pub turns: usize,
     pub landed: bool,
 }
 
-/// Moves for one tick, turning along each surface that it meets.
+/// Collide and slide: moves for one tick, sliding along each surface that is hit.
 pub fn slide(around: &Surroundings<'_>, feet: Vec3, velocity: Vec3, mut mode: Mode) -> Slid {
     let mut slid = Slid { feet, velocity, turns: 0, landed: false };
     let mut travel = velocity * DT;
@@ -126,7 +126,7 @@ pub fn slide(around: &Surroundings<'_>, feet: Vec3, velocity: Vec3, mut mode: Mo
         };
         slid.feet += travel * share;
         travel *= 1.0 - share;
-        // A hair more than along the surface, so that the next sweep is clear of it.
+        // A tiny push off the surface, so that the next sweep does not hit it again.
         let clear = touch.normal * 2e-4 * travel.length();
         if mode == Mode::Falling && (touch.normal.z >= WALKABLE || holds && slid.velocity.z <= 0.0)
         {
@@ -146,7 +146,7 @@ pub fn slide(around: &Surroundings<'_>, feet: Vec3, velocity: Vec3, mut mode: Mo
         };
         walls[slid.turns] = normal;
         slid.turns += 1;
-        // A body that is giving way takes only the speed that it does not share.
+        // Against a body that is moving away, keep the speed that the two have in common.
         let giving = touch.body.map_or(0.0, |at| {
             around.bodies[at].velocity_at(&around.map.bodies[at], touch.point).dot(normal).min(0.0)
         });
@@ -157,7 +157,7 @@ pub fn slide(around: &Surroundings<'_>, feet: Vec3, velocity: Vec3, mut mode: Mo
     slid
 }
 
-/// What is left of `motion` once it goes into none of `walls`, the last of which it has just met.
+/// Clips `motion` so that it enters none of `walls`, which are normals. The last was just hit.
 fn along(motion: Vec3, walls: &[Vec3]) -> Vec3 {
     let Some((last, earlier)) = walls.split_last() else { return motion };
     let enters =

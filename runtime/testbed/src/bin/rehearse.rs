@@ -28,7 +28,7 @@ fn number(value: &Value) -> f32 {
     value.as_f64().unwrap_or(0.0) as f32
 }
 
-/// Does what a step asks of one player at its start, and returns the command that it then holds.
+/// Applies what a step asks of one player at its start, and returns the input to hold during it.
 fn begin(map: &Map, state: &mut State, id: u8, asked: &Value) -> PlayerInput {
     if !state.players.contains_key(&id) {
         state.join(map, id);
