@@ -10,7 +10,7 @@ use crate::sim::Map;
 pub struct Level {
     pub name: String,
     pub map: Arc<Map>,
-    /// Only so that a client can be told which file it lacks.
+    /// The render archive's hash, only so that a client can be told which file it lacks.
     pub render: schemas::Hash,
 }
 

@@ -48,7 +48,7 @@ impl Connection {
 
     /// Hands the client what has arrived.
     pub fn receive(&mut self, now: Duration) {
-        // One byte more, so that an oversized datagram is seen to be one.
+        // One byte extra, to detect an oversized datagram.
         let mut buffer = [0; MAX_DATAGRAM + 1];
         for _ in 0..MOST_PER_PUMP {
             match self.socket.recv(&mut buffer) {

@@ -1,4 +1,4 @@
-//! Decodes the parts of snapshots, and keeps the whole ones that later ones may be based on.
+//! Reassembles snapshots from their parts, and keeps complete ones as baselines for later deltas.
 
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
@@ -7,10 +7,10 @@ use crate::net::packet::Part;
 use crate::net::snapshot::{Key, Snapshot};
 use crate::net::{HISTORY, widen};
 
-/// Snapshots that may be waiting for more parts.
+/// The most snapshots that may be waiting for more parts.
 const MOST_UNFINISHED: usize = 8;
 
-/// The records among some keys.
+/// A snapshot's records within a range of keys.
 #[derive(Clone)]
 pub struct Piece {
     pub keys: RangeInclusive<Key>,
@@ -23,11 +23,11 @@ pub struct Inbox {
     unfinished: BTreeMap<u64, BTreeMap<u8, Piece>>,
 }
 
-/// What one part brought.
+/// The result of receiving one part.
 pub struct Arrival {
     pub tick: u64,
     pub piece: Piece,
-    /// All that has come of its snapshot, from the first key up to the first gap.
+    /// The snapshot so far: all that has arrived from the first key up to the first gap.
     pub start: Option<Piece>,
 }
 
@@ -40,7 +40,7 @@ impl Inbox {
         self.whole.last_key_value().map(|(tick, snapshot)| (*tick, snapshot))
     }
 
-    /// Nothing for a part that is a repeat, too old, damaged, or based on what we do not hold.
+    /// `None` for a part that is a duplicate, too old or damaged, or whose baseline we lack.
     pub fn take(&mut self, part: &Part) -> Option<Arrival> {
         let tick = widen(part.tick, self.latest_tick);
         let nothing = Snapshot::default();

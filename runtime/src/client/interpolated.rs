@@ -5,19 +5,20 @@ use glam::{Quat, Vec3};
 use crate::net::records::{Appearance, BodyPose};
 use crate::sim::{Player, PlayerId};
 
-/// A correction's visible part shrinks by e in this many seconds.
+/// The time constant with which a prediction error decays, in seconds.
 const SMOOTHING: f32 = 0.08;
-/// A larger one is shown at once, in metres.
+/// The largest error that is smoothed, in metres. A larger one snaps.
 const MOST_SMOOTHED: f32 = 2.5;
 
 #[derive(Clone, Debug)]
 pub struct InterpolatedState {
-    /// Between ticks, and smoothed.
+    /// The local player, interpolated between ticks and smoothed.
     pub own: Player,
     pub others: Vec<Other>,
     pub bodies: Vec<BodyPose>,
-    /// How far along its way each mover is, and whether each pickup has been taken.
+    /// Each mover's progress along its path, from 0 to 1.
     pub movers: Vec<f32>,
+    /// Whether each pickup has been taken.
     pub taken: Vec<bool>,
 }
 
@@ -28,12 +29,12 @@ pub struct Other {
     pub velocity: Vec3,
 }
 
-/// The share of a correction that is still to be shown after that long.
+/// The fraction of a prediction error that remains after `seconds`.
 pub fn error_left(seconds: f32) -> f32 {
     (-seconds / SMOOTHING).exp()
 }
 
-/// How far a thing is drawn from where it truly is.
+/// The offset from an entity's corrected pose to the pose at which it is drawn.
 #[derive(Clone, Copy, Default)]
 pub struct ErrorSmoothing {
     shift: Vec3,
@@ -41,7 +42,7 @@ pub struct ErrorSmoothing {
 }
 
 impl ErrorSmoothing {
-    /// Takes up a jump, so that what is drawn does not move.
+    /// Adds a correction to the offset, so that the drawn pose does not jump.
     pub fn absorb(&mut self, from: BodyPose, to: BodyPose) {
         *self = Self {
             shift: self.shift + from.position - to.position,

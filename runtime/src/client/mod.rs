@@ -45,17 +45,19 @@ pub enum Ended {
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Stats {
-    /// UDP payload.
+    /// Bytes of UDP payload received.
     pub bytes_down: u64,
+    /// Bytes of UDP payload sent.
     pub bytes_up: u64,
-    /// Snapshots whose own player differed from the prediction: in all, and after a tick on which
-    /// the server had no command.
+    /// Snapshots whose own player differed from the prediction, apart from those in `starved`.
     pub corrections: u64,
+    /// Such snapshots that followed a tick on which the server had no command.
     pub starved: u64,
-    /// Whole snapshots that arrived, and the ticks that they span.
+    /// Complete snapshots that arrived.
     pub snapshots: u64,
+    /// The ticks that those snapshots span.
     pub ticks: u64,
-    /// From sending a command to seeing it run, less its wait at the server.
+    /// The time from sending a command to seeing it run, less its wait in the server's queue.
     pub round_trip: Duration,
     pub waiting: u8,
 }
@@ -78,7 +80,8 @@ pub struct Client {
 }
 
 impl Client {
-    /// `nonce` must be hard to guess. One that does not predict sees itself a round trip late.
+    /// `nonce` must be hard to guess. Without `predicts`, the client sees its own player a round
+    /// trip late.
     pub fn new(map: Arc<Map>, name: &str, nonce: u64, predicts: bool) -> Self {
         let name = tidy(name, MAX_NAME);
         let phase = Phase::Joining { cookie: [0; 16], hello_at: None };
@@ -125,8 +128,8 @@ impl Client {
         self.heard_at = Some(now);
     }
 
-    /// Call it once a frame, after `receive`. It asks `control` for one command for each tick that
-    /// is due, and shows it the player as it then is.
+    /// Call it once a frame, after `receive`. For each tick that is due, it passes `control` the
+    /// player's latest state and takes a command from it.
     pub fn update(&mut self, now: Duration, control: impl FnMut(&Player) -> Command) {
         let silent = now.saturating_sub(*self.heard_at.get_or_insert(now)) > TIMEOUT;
         let datagram = match &mut self.phase {
@@ -163,7 +166,7 @@ impl Client {
         self.session_mut()?.notices.pop_front()
     }
 
-    /// What to draw now. The next shot is aimed at the others as they are in it.
+    /// What to draw now. The next shot is lag-compensated to the other players' positions in it.
     pub fn interpolated_state(&mut self, now: Duration) -> Option<InterpolatedState> {
         self.session_mut()?.interpolated_state(now)
     }

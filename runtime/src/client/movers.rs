@@ -1,14 +1,15 @@
-//! When each door and lift is drawn. One within reach is drawn as predicted, since the player may
-//! meet it. One far off is drawn in the past, with the players and the bodies that it carries.
+//! Chooses the time at which each mover is drawn. A near one is drawn as predicted, since the
+//! player may touch it. A far one is drawn in the past, like the players and bodies on it.
 
 use super::timeline::Timeline;
 use crate::sim::{Map, PlayerId, State};
 
-/// From the player to a mover, in metres. In between, it passes from one time to the other.
+/// Within this many metres of the player, a mover is drawn as predicted.
 const NEAR: f32 = 4.0;
+/// Beyond this many metres, a mover is drawn in the past. In between, the two are blended.
 const FAR: f32 = 10.0;
 
-/// How far along its way each was at `time`.
+/// Each mover's progress along its path at `time`, from 0 to 1.
 pub fn past(map: &Map, timeline: &Timeline, time: f64) -> Vec<f32> {
     let share = |(owner, mover): (&Option<usize>, &schemas::logic::Mover)| {
         let travelled = owner.map_or(0.0, |node| timeline.travelled(node as u16, time));
@@ -17,7 +18,8 @@ pub fn past(map: &Map, timeline: &Timeline, time: f64) -> Vec<f32> {
     map.owners.iter().zip(&map.setup.logic.movers).map(share).collect()
 }
 
-/// Moves the `shares` of those near the player to where they are, `between` two predicted states.
+/// Blends the `shares` of movers near the player toward their predicted progress, which is the
+/// fraction `between` of the way from one of `states` to the other.
 pub fn bring_forward(
     shares: &mut [f32],
     map: &Map,

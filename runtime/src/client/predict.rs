@@ -1,4 +1,4 @@
-//! Runs the client's own player, and the bodies within its reach, ahead of the server.
+//! Client-side prediction: runs the local player, and the bodies in its reach, ahead of the server.
 
 use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
@@ -11,7 +11,7 @@ use crate::sim::{
     PlayerInput, Scratch, State, bodies, player_bit,
 };
 
-/// A body this near a mover that moves may be carried by it, in metres.
+/// The distance within which a moving mover may be carrying a body, in metres.
 const CARRIED: f32 = 1.0;
 
 /// The game as it is predicted at one tick.
@@ -29,9 +29,9 @@ pub struct Predictor {
     /// The game as it starts, from which predictions take its rules.
     game: GameState,
     scratch: Scratch,
-    /// The bodies that this player, or a mover near it, has set moving, which are drawn as predicted.
+    /// The bodies that this player or a nearby mover has set moving. They are drawn as predicted.
     pub pushed: BTreeSet<usize>,
-    /// Those that the server's checks say are mispredicted.
+    /// The bodies that the server's checks show to be mispredicted.
     pub wanted: Vec<u16>,
 }
 
@@ -92,8 +92,8 @@ impl Predictor {
         self.states.push_back(Predicted { state, game });
     }
 
-    /// Takes the server's word for the state after `ran` more commands, and runs `rest` again from
-    /// there unless it is just what was predicted.
+    /// Compares the prediction with the server's state after `ran` more commands. If they differ,
+    /// rolls back to the server's state and replays `rest`.
     pub fn reconcile(
         &mut self,
         ran: usize,
@@ -143,7 +143,7 @@ impl Predictor {
                 self.run(command);
             }
         }
-        // One that has slept all through the prediction is drawn in the same place either way.
+        // A body that slept through the whole prediction looks the same predicted or interpolated.
         let ends = [self.states.front(), self.states.back()];
         self.pushed.retain(|body| {
             ends.iter().flatten().any(|end| end.state.bodies[*body].motion == Motion::Awake)
@@ -152,7 +152,7 @@ impl Predictor {
     }
 
     /// Each body as the server sent it, or as predicted where it sent only a check. The rest are
-    /// gone. Notes the checks that fail in `wanted`.
+    /// `Motion::Gone`. Bodies whose checks fail go into `wanted`.
     fn read_bodies(&mut self, snapshot: &Snapshot) -> Vec<BodyState> {
         let predicted = self.states.front().map_or(&[][..], |front| &front.state.bodies);
         let mut known = vec![None; self.map.bodies.len()];

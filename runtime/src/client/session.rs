@@ -1,4 +1,4 @@
-//! A client that has been let in: it makes commands at the server's pace, and reads snapshots.
+//! A connected client: it makes commands at the server's pace, and reads snapshots.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
@@ -20,15 +20,17 @@ use crate::net::snapshot::{Key, Snapshot};
 use crate::net::{COMMAND_WINDOW, MAX_CHAT, tidy};
 use crate::sim::{Command, DT, Map, Player, PlayerId};
 
-/// Commands to keep waiting at the server, at the lowest over this many snapshots.
+/// The target for the server's queue of our commands (a jitter buffer), at its shortest.
 const CUSHION: f32 = 2.0;
+/// How many snapshots the shortest queue is taken over.
 const CUSHION_WINDOW: usize = 30;
-/// The change of pace for each command too few or too many, and its limits.
+/// The change in the rate of commands for each one that the queue is off its target.
 const NUDGE: f32 = 0.012;
+/// The lowest and the highest rate of commands, relative to the tick rate.
 const PACES: (f32, f32) = (0.8, 1.05);
-/// After a longer stall, in ticks, the rest of that time is skipped.
+/// The most ticks to catch up after a stall. The rest of that time is skipped.
 const MOST_OWED: f32 = 30.0;
-/// With no command to send, it still acknowledges this often.
+/// With no command to send, the client still sends an acknowledgement this often.
 const KEEP_ALIVE: Duration = Duration::from_millis(50);
 const MOST_NOTICES: usize = 256;
 const MOST_UNSENT_LINES: usize = 4;
@@ -42,13 +44,14 @@ pub struct Session {
     predicts: bool,
     predictor: Predictor,
     timeline: Timeline,
-    /// The newest snapshot that has not been compared with the prediction, and its tick.
+    /// The newest snapshot, if it has not yet been compared with the prediction.
     unread: Option<Snapshot>,
+    /// The tick of the newest snapshot that was put in `unread`.
     read_tick: u64,
     status: Status,
-    /// As the server last had it.
+    /// The local player, as the server last sent it.
     own: Option<Player>,
-    /// Numbered from `status.next_command`, each with when it was made.
+    /// Unacknowledged commands, numbered from `status.next_command`, each with when it was made.
     commands: VecDeque<(Sent, Duration)>,
     waiting: VecDeque<u8>,
     /// Ticks that are due and have no command yet.
@@ -57,9 +60,9 @@ pub struct Session {
     sent_at: Duration,
     /// When the last frame was drawn, and the tick that it showed.
     drawn: Option<(Duration, f64)>,
-    /// For each body, and last for the player.
+    /// One for each body, and the last for the player.
     smoothing: Vec<ErrorSmoothing>,
-    /// For each mover, in shares of its way.
+    /// Each mover's prediction error that is still being smoothed, as a fraction of its path.
     mover_errors: Vec<f32>,
     next_notice: u16,
     lines: VecDeque<Chat>,
@@ -248,7 +251,7 @@ impl Session {
         shares
     }
 
-    /// Where each body truly is to be drawn, and last the player.
+    /// The pose of each body, and last of the player, before error smoothing.
     fn poses(&self, time: f64) -> Option<Vec<BodyPose>> {
         let states = self.predictor.latest();
         let body = |at: usize| match states

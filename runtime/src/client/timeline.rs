@@ -1,4 +1,4 @@
-//! Everyone else, a little in the past: samples from snapshots, and the clock that reads them.
+//! Entity interpolation: samples from snapshots, and the delayed clock at which they are read.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -9,13 +9,13 @@ use crate::net::{HISTORY, INTERPOLATION_TICKS};
 use crate::sim::movers::MoverState;
 use crate::sim::{Cell, PlayerId, TICKS_PER_SECOND};
 
-/// When snapshots stop, players carry on as they were for this many ticks.
+/// When snapshots stop, players are extrapolated for at most this many ticks.
 const MOST_GUESSED: f64 = 12.0;
-/// A body whose samples are further apart than this many ticks rested in between.
+/// A body whose samples are more than this many ticks apart is taken to have rested in between.
 const LONGEST_STEP: f64 = 10.0;
-/// The share of its error that the clock gives up with each snapshot, and the error in ticks past
-/// which it jumps.
+/// The fraction of the clock's error that each snapshot corrects.
 const CLOCK_PULL: f64 = 0.03;
+/// The error past which the clock snaps instead, in ticks.
 const CLOCK_JUMP: f64 = 30.0;
 
 /// Samples by tick.
@@ -35,7 +35,7 @@ impl<T: Copy> Track<T> {
         }
     }
 
-    /// Those at or before `time`, newest first, and the one after.
+    /// The samples at or before `time`, newest first, and the first one after it.
     fn around(&self, time: f64) -> (impl Iterator<Item = (f64, T)>, Option<(f64, T)>) {
         let timed = |(tick, sample): (&u64, &T)| (*tick as f64, *sample);
         (
@@ -52,7 +52,7 @@ pub struct Timeline {
     bodies: BTreeMap<u16, Track<BodyPose>>,
     /// By logic node, how far its mover has travelled. Only the tracks of movers are ever read.
     travel: BTreeMap<u16, Track<u32>>,
-    /// The tick that arrives at time zero.
+    /// The clock's offset: the server tick that would have arrived at local time zero.
     offset: Option<f64>,
 }
 
@@ -80,7 +80,7 @@ impl Timeline {
                 .or_default()
                 .add(tick, Some(Appearance::read(record)));
         }
-        // A cell that is as it starts is not sent.
+        // A cell in its initial state is not sent.
         let covered =
             self.travel.iter_mut().filter(|(at, _)| piece.keys.contains(&Kind::Cell.key(**at)));
         for (_, track) in covered {
@@ -147,7 +147,7 @@ impl Timeline {
         }
     }
 
-    /// `start` is where it was before its first sample.
+    /// A body's interpolated pose. `start` is its pose before its first sample.
     pub fn body(&self, id: u16, time: f64, start: BodyPose) -> BodyPose {
         let Some((mut before, after)) = self.bodies.get(&id).map(|track| track.around(time)) else {
             return start;

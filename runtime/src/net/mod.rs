@@ -15,30 +15,31 @@ pub use crate::compat::view;
 /// Raised with any change to the datagrams, or to what the tick computes.
 pub const PROTOCOL: u16 = 1;
 pub const DEFAULT_PORT: u16 = 27960;
-/// Small enough that no path splits it.
+/// In bytes. Small enough to avoid IP fragmentation on any path.
 pub const MAX_DATAGRAM: usize = 1200;
-/// After this much silence, either side gives the other up.
+/// After this much silence, either side drops the connection.
 pub const TIMEOUT: Duration = Duration::from_secs(10);
 pub const DEFAULT_PLAYERS: u8 = 8;
 pub const MAX_PLAYERS: u8 = 64;
-/// How many ticks old a snapshot may be and still be the base of another.
+/// How many ticks old a snapshot may be and still be the baseline of a delta.
 pub const HISTORY: u64 = 60;
-/// How many ticks behind the newest snapshot others are drawn.
+/// The interpolation delay: how many ticks behind the newest snapshot others are drawn.
 pub const INTERPOLATION_TICKS: f64 = 6.0;
-/// Commands that may be on their way or waiting at the server.
+/// The most commands that may be in flight or queued at the server.
 pub const COMMAND_WINDOW: usize = 96;
-/// In bytes of UTF-8.
+/// The longest player name, in bytes of UTF-8.
 pub const MAX_NAME: usize = 24;
+/// The longest line of chat, in bytes of UTF-8.
 pub const MAX_CHAT: usize = 160;
 
-/// The number nearest to `near` whose low 16 bits are `low`. Only those are sent.
+/// Restores a number from its `low` 16 bits, which alone are sent, as the one nearest to `near`.
 pub fn widen(low: u16, near: u64) -> u64 {
     near.saturating_add_signed((low.wrapping_sub(near as u16) as i16).into())
 }
 
 /// Text from the network, made safe for a screen or a log, and at most `most` bytes.
 pub fn tidy(text: &str, most: usize) -> String {
-    // Besides controls: line separators, and marks that reverse the text after them.
+    // Besides control characters: line separators, and bidirectional overrides and isolates.
     let unsafe_to_show = |letter: char| {
         letter.is_control() || matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
     };

@@ -1,4 +1,4 @@
-//! What the records of a [`Snapshot`](super::view::View) mean.
+//! What the records of a [`Snapshot`](super::snapshot::Snapshot) mean.
 //!
 //! What a client predicts is exact. What it only draws is quantised, and the server rewinds shots
 //! against those same quantised values.
@@ -14,29 +14,29 @@ use super::{MAX_CHAT, MAX_NAME, tidy};
 use crate::replication::{self, Codec, Replicated, Word};
 use crate::sim::{BodyState, EntityId, Footing, Motion, Player, PlayerId};
 
-/// A key's upper half. The lower is a body, a player or a count.
+/// A key's upper 16 bits. The lower 16 are a body's or a player's id, or an index.
 #[derive(Clone, Copy)]
 pub enum Kind {
     /// [`Status`], then the client's own player, then [`LevelId`].
     Own,
     /// A [`BodyState`] within the client's reach: one that sleeps, or one that it asked for.
     Exact,
-    /// A cell of the level's logic. One with none is all zeros.
+    /// A cell of the level's logic. A cell with no record is all zeros.
     Cell,
-    /// The [`check`] of any other body within its reach.
+    /// The [`check`] of any other body within the client's reach.
     Check,
-    /// An [`Appearance`].
+    /// Another player's [`Appearance`].
     Other,
-    /// A [`BodyPose`]. A body with none is where it started.
+    /// A [`BodyPose`]. A body with no record is where it started.
     Pose,
     Standing,
-    /// A [`Notice`] that stays until it is acknowledged.
+    /// A reliable [`Notice`], which is resent until it is acknowledged.
     Notice,
-    /// A [`Notice`] of this tick alone, which may be lost.
+    /// An unreliable [`Notice`], which is sent on one tick only.
     Effect,
 }
 
-/// Who speaks a message actuator's text.
+/// The speaker id for a message actuator's text.
 pub const NARRATOR: PlayerId = PlayerId::MAX;
 
 pub const STATUS: Key = 0;
@@ -53,14 +53,14 @@ impl Kind {
     }
 }
 
-/// Quantisation steps to a metre.
+/// Quantisation steps per metre.
 const PLACE_STEPS: f32 = 256.0;
-/// Quantisation steps to the 1 of a unit quaternion.
+/// Quantisation steps per unit of a quaternion's component.
 const TURN_STEPS: f32 = 2048.0;
-/// Low bits that an angle loses.
+/// The low bits that quantisation drops from an angle.
 const ANGLE_SHIFT: u32 = 6;
 
-/// Six bits of a body's hash. A wrong prediction that passes it by chance fails the next tick's.
+/// A 6-bit hash of a body. A misprediction that matches by chance fails on the next tick.
 pub fn check(body: &BodyState) -> i32 {
     let mixed = body
         .to_words()
@@ -73,11 +73,11 @@ pub fn check(body: &BodyState) -> i32 {
 pub struct Status {
     /// The number of the next command that the server will run.
     pub next_command: u16,
-    /// How many were waiting as this tick began.
+    /// How many commands were queued as this tick began.
     pub waiting: u8,
-    /// Counts the ticks on which there was none.
+    /// Counts the ticks on which the queue was empty.
     pub starved: u16,
-    /// The number of the last chat line taken.
+    /// The number of the last chat line that the server received.
     pub heard: u8,
     pub next_spawn: u32,
 }
@@ -132,7 +132,7 @@ impl LevelId {
         level
     }
 
-    /// Tells a player who lacks them what to copy.
+    /// A message that tells a player who lacks these archives what to copy.
     pub fn files(&self, map: &str) -> String {
         let [world, render] = [(self.world, "hbw"), (self.render, "hbs")]
             .map(|(hash, extension)| schemas::manifest::FileName::new(map, hash, extension));
@@ -140,7 +140,7 @@ impl LevelId {
     }
 }
 
-/// Another player.
+/// The state that is needed to draw another player.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Appearance {
     pub feet: Vec3,
@@ -192,7 +192,8 @@ impl Appearance {
         appearance
     }
 
-    /// `share` of the way to `next`, as it is both drawn and shot at. A respawn is a jump.
+    /// Interpolates toward `next` by `share`, for both drawing and lag compensation. It does not
+    /// interpolate across a respawn.
     pub fn toward(self, next: Self, share: f32) -> Self {
         if self.life != next.life {
             return self;
@@ -260,7 +261,7 @@ impl BodyPose {
         Self { position: body.position, rotation: body.rotation, gone: body.motion == Motion::Gone }
     }
 
-    /// Along the shorter arc.
+    /// Interpolates toward `next`, with the rotation along the shorter arc.
     pub fn toward(self, next: Self, share: f32) -> Self {
         Self {
             position: self.position.lerp(next.position, share),
@@ -297,7 +298,7 @@ impl Standing {
     }
 }
 
-/// Something that happened.
+/// A game event, as it is sent to clients.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Notice {
     /// `command` is the number of the shooter's command that fired.

@@ -1,4 +1,4 @@
-//! What one client is shown of one tick, as numbered records of words, and its delta encoding.
+//! One client's snapshot of one tick, as keyed records of 32-bit words, and its delta encoding.
 //!
 //! A part starts with the first key that it covers. Each record that differs from the base's then
 //! has: the step from the key before; a mask, which is zero for a record that is gone and otherwise
@@ -13,7 +13,7 @@ use super::wire::{Reader, put_signed, put_varint};
 use crate::replication::{self, Replicated};
 
 pub type Key = u32;
-/// Words past its end are zero, so it never ends in one. Clients' views share them.
+/// Words past the end read as zero, so trailing zeros are trimmed. Snapshots share records.
 #[derive(Clone, Debug, Default)]
 pub struct Record(Arc<[i32]>);
 
@@ -23,7 +23,7 @@ impl PartialEq for Record {
     }
 }
 
-/// A bit of the mask for each.
+/// The longest record. Each word takes one bit of a delta's mask.
 pub const MOST_WORDS: usize = 63;
 
 impl Record {
@@ -50,7 +50,7 @@ impl Record {
     }
 }
 
-/// In the order of its keys.
+/// Records, sorted by key.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Snapshot(pub Vec<(Key, Record)>);
 
@@ -64,7 +64,7 @@ impl Snapshot {
         &from[..from.partition_point(|(key, _)| key <= keys.end())]
     }
 
-    /// The records of each part.
+    /// Delta-encodes against `base`, and returns the bytes of each part.
     pub fn encode(&self, base: &Self) -> Vec<Vec<u8>> {
         let mut parts = Vec::new();
         let mut part = Vec::with_capacity(Part::MOST_RECORD_BYTES);
@@ -93,7 +93,7 @@ impl Snapshot {
         parts
     }
 
-    /// The keys that a part covers, and every record among them.
+    /// Decodes a part against `base`. Returns the keys that it covers, and every record among them.
     pub fn decode(part: &Part, base: &Self) -> Option<(RangeInclusive<Key>, Self)> {
         let mut bytes = Reader(&part.records);
         let first = Key::try_from(bytes.varint()?).ok()?;
@@ -128,7 +128,7 @@ fn first_key(records: &[(Key, Record)]) -> Option<Key> {
     records.first().map(|(key, _)| *key)
 }
 
-/// The first of `records`, if it has that key.
+/// Pops the first of `records`, if it has that key.
 fn take<'a>(records: &mut &'a [(Key, Record)], key: Key) -> Option<&'a Record> {
     (first_key(records)? == key).then(|| records.split_off_first())?.map(|(_, record)| record)
 }

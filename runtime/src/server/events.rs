@@ -1,4 +1,4 @@
-//! Who is told what: shots' results, deaths and chat.
+//! Routes shots, deaths and chat to the clients that should get them.
 
 use glam::Vec3;
 use schemas::logic::Role;
@@ -10,19 +10,21 @@ use crate::net::snapshot::Record;
 use crate::net::{MAX_CHAT, tidy};
 use crate::sim::{Actor, EntityId, Event, PlayerId};
 
-/// How far a nearby line, a knock and a shot carry, in metres.
+/// How far nearby chat carries, in metres.
 pub const EARSHOT: f32 = 20.0;
+/// How far the sound of a collision carries, in metres.
 const KNOCK_CARRIES: f32 = 25.0;
+/// How far a shot carries, in metres.
 const SHOT_CARRIES: f32 = 150.0;
-/// Slower knocks than this are not heard, in metres a second.
+/// The least speed at which a collision is heard, in metres a second.
 const AUDIBLE_SPEED: f32 = 2.0;
 
-/// Something to hear or see, for whoever is near it.
+/// An unreliable notice of a sound or a visual effect, for the players near it.
 pub struct Effect {
     pub record: Record,
     pub at: Vec3,
     pub carries: f32,
-    /// The player who is told in a surer way.
+    /// A player to leave out, since it gets a reliable notice instead.
     pub except: Option<PlayerId>,
 }
 

@@ -1,5 +1,5 @@
-//! Proof that a client can hear at the address that it claims. It keeps nothing for a stranger, so
-//! a flood of hellos costs no memory and takes no slot.
+//! A stateless cookie challenge, which proves that a client receives at the address that it claims.
+//! Nothing is kept before that, so a flood of hellos costs no memory and takes no slot.
 
 use std::collections::VecDeque;
 use std::net::SocketAddr;
@@ -7,9 +7,9 @@ use std::time::Duration;
 
 use crate::net::packet::Cookie;
 
-/// A cookie holds for the period in which it was given, and the next.
+/// A cookie is valid for the period in which it was issued, and the next.
 const PERIOD_SECONDS: u64 = 5;
-/// Connections whose recorded hellos are refused until their cookies have run out.
+/// How many ended connections to remember, so as to refuse replayed hellos until cookies expire.
 const MOST_RETIRED: usize = 1024;
 
 pub struct Handshake {
@@ -27,7 +27,7 @@ impl Handshake {
     }
 
     pub fn accepts(&self, now: Duration, from: SocketAddr, nonce: u64, cookie: Cookie) -> bool {
-        // As numbers, so that the time that it takes says nothing of where they differ.
+        // Compared as integers, so that the timing does not reveal where they differ.
         let given_at = |then| {
             u128::from_le_bytes(self.cookie(then, from, nonce)) == u128::from_le_bytes(cookie)
         };

@@ -15,20 +15,20 @@ use crate::net::MAX_DATAGRAM;
 use crate::program::say;
 use crate::sim::{Motion, TICKS_PER_SECOND};
 
-/// After a stall longer than this, the lost ticks are given up instead of run in a rush.
+/// After a longer stall than this, the lost ticks are dropped instead of run in a burst.
 const MOST_CATCH_UP: Duration = Duration::from_millis(250);
-/// A socket's timeout may overrun by this much, so the last of each wait is a sleep.
+/// A socket's timeout may overrun by this much, so each wait ends with a sleep.
 const TIMEOUT_GRAIN: Duration = Duration::from_millis(if cfg!(windows) { 17 } else { 4 });
-/// Datagrams taken after the wait is over, so that a flood cannot hold a tick up.
+/// The most datagrams to read once a tick is due, so that a flood cannot delay it.
 const MOST_LATE: usize = 512;
-/// Ticks between looks at the manifest.
+/// Ticks between polls of the manifest.
 const LOOK_TICKS: u64 = 2;
 
 pub struct Host {
     pub server: Server,
     pub socket: UdpSocket,
     pub baked: Baked,
-    /// Stops by itself after this many.
+    /// If set, the server stops after this many ticks.
     pub ticks: Option<u64>,
 }
 
@@ -43,7 +43,7 @@ impl Host {
         let mut players_peak = 0;
         while !stop.load(Relaxed) && self.ticks != Some(ticks) {
             let cpu = cpu_time::ThreadTime::now();
-            // Counted from the start, so that no rounding adds up.
+            // Counted from the start, so that rounding errors do not accumulate.
             let due = start + given_up + Duration::from_secs(ticks + 1) / TICKS_PER_SECOND;
             self.listen(start, due)?;
             let late = due.elapsed();
@@ -117,7 +117,7 @@ impl Host {
 
     fn flush(&mut self) {
         while let Some((to, datagram)) = self.server.poll_transmit() {
-            // One that cannot be sent is lost like any other.
+            // A datagram that cannot be sent counts as packet loss.
             self.socket.send_to(&datagram, to).ok();
         }
         while let Some(report) = self.server.poll_report() {
@@ -132,8 +132,8 @@ impl Host {
         }
     }
 
-    /// With `retry` it also tries archives that it could not open before, as when a folder that is
-    /// being copied has its manifest first.
+    /// Switches to a new bake, if there is one. With `retry` it also tries archives that it could
+    /// not open before, as when a folder is being copied and its manifest arrives first.
     fn follow(&mut self, retry: bool) {
         let changed = self.baked.refresh();
         if changed || retry {

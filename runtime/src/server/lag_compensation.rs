@@ -18,15 +18,15 @@ impl LagCompensation {
         );
     }
 
-    /// Whoever takes its id next is somebody else.
+    /// Drops a player's history, since its id may be reused.
     pub fn forget(&mut self, player: PlayerId) {
         for tick in &mut self.0 {
             tick.remove(&player);
         }
     }
 
-    /// The living at the time `seen`, or `most` ticks ago if that is later. Nobody is hit in an
-    /// earlier life.
+    /// The living players, rewound to the time that the shooter saw but by at most `most` ticks. A
+    /// player who has respawned since then is left out.
     pub fn targets(&self, state: &State, (tick, fraction): (u16, u8), most: f64) -> Vec<Target> {
         let ago =
             (state.tick as f64 - widen(tick, state.tick) as f64 - f64::from(fraction) / 256.0)

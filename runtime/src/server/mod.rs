@@ -26,7 +26,7 @@ use lag_compensation::LagCompensation;
 use peer::Peer;
 use snapshot::Shared;
 
-/// Datagrams and reports that may wait to be taken. Snapshots are not held to it.
+/// The most datagrams, or reports, that may be queued. Snapshots are exempt.
 const MOST_WAITING: usize = 1024;
 /// A goodbye is never answered, so it is sent several times.
 const GOODBYES: usize = 3;
@@ -44,9 +44,9 @@ pub struct Server {
     pub state: State,
     game: GameState,
     pub scratch: Scratch,
-    /// Where the next player to join has its eye and which way it faces, in place of the spawn.
+    /// The eye position and yaw at which the next player to join starts, in place of the spawn.
     pub next_start: Option<(Vec3, f32)>,
-    /// The nonce of the client in this same process, which is waited for however long it stalls.
+    /// The nonce of the client in this same process, which never times out.
     pub resident: Option<u64>,
     max_players: u8,
     handshake: Handshake,
@@ -57,7 +57,7 @@ pub struct Server {
 }
 
 impl Server {
-    /// Whoever knows `secret` can pass for any client.
+    /// Whoever knows `secret` can impersonate any client.
     pub fn new(level: Level, max_players: u8, secret: [u8; 32]) -> Self {
         let game = GameState::new(&level.map);
         Self {
@@ -219,7 +219,7 @@ impl Server {
         }
     }
 
-    /// Goes on in a level that was baked again.
+    /// Switches to a new bake of the level, and carries the game over.
     pub fn change_level(&mut self, level: Level) {
         if !Arc::ptr_eq(&level.map, &self.level.map) {
             self.game.change_map(&level.map);

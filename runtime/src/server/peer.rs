@@ -11,14 +11,16 @@ use crate::net::snapshot::{Record, Snapshot};
 use crate::net::{COMMAND_WINDOW, HISTORY, INTERPOLATION_TICKS, widen};
 use crate::sim::{Command, Score, TICKS_PER_SECOND};
 
-/// After this many ticks with no command, the player is stepped with no input.
+/// After this many ticks with no command, the player is stepped with an idle one.
 const PATIENCE: u32 = TICKS_PER_SECOND / 2;
-/// In ticks: the most that a shot is rewound, and what is allowed beyond the measured delay.
+/// The furthest that lag compensation rewinds a shot, in ticks.
 const MOST_REWIND: f64 = TICKS_PER_SECOND as f64 / 2.0;
+/// The rewind that is allowed beyond the measured latency, in ticks.
 const REWIND_SLACK: f64 = 6.0;
 const MOST_NOTICES: usize = 32;
-/// A line of chat costs this many ticks, and this many lines may come at once.
+/// Chat is limited to one line in this many ticks, on average.
 const CHAT_TICKS: u64 = 90;
+/// The most lines of chat that may come in one burst.
 const CHAT_BURST: u64 = 4;
 
 pub struct Peer {
@@ -34,15 +36,16 @@ pub struct Peer {
     /// The snapshots from the newest acknowledged one on, oldest first.
     pub sent: VecDeque<(u64, Snapshot)>,
     pub acked: Option<u64>,
-    /// From sending a snapshot to hearing of it, in ticks. It rises at once and sinks slowly.
+    /// The time from sending a snapshot to its acknowledgement, in ticks. It rises at once and
+    /// decays slowly.
     pub round_trip: f32,
-    /// Numbered from `first_notice`.
+    /// Unacknowledged notices, numbered from `first_notice`.
     pub notices: VecDeque<Record>,
     pub first_notice: u16,
     commands: VecDeque<Sent>,
     last: Command,
     silent_ticks: u32,
-    /// The tick by which its chat is paid for.
+    /// The tick at which the chat rate limit will have fully recovered.
     chat_paid: u64,
 }
 
@@ -70,8 +73,8 @@ impl Peer {
         }
     }
 
-    /// Returns a line of chat that is new and allowed. An input that brings nothing new, as a
-    /// replayed one does, changes nothing.
+    /// Takes in an input packet, and returns its line of chat if that is new and within the rate
+    /// limit. A packet with nothing new in it, such as a replayed one, changes nothing.
     pub fn take_input(&mut self, now: Duration, tick: u64, input: Input) -> Option<Chat> {
         let known = self
             .status
@@ -122,7 +125,8 @@ impl Peer {
         self.status.waiting = self.commands.len() as u8;
         if let Some(sent) = self.commands.pop_front() {
             self.status.next_command = self.status.next_command.wrapping_add(1);
-            // Each makes up for one tick of silence, so a trickle slows a fall by half at most.
+            // Each command cancels only one tick of silence, so a client that trickles commands can
+            // slow its fall by half at most.
             self.last = sent.command;
             self.silent_ticks = self.silent_ticks.saturating_sub(1);
             return Some(sent);
@@ -135,7 +139,7 @@ impl Peer {
         idle.then_some(Sent { command, ..Sent::default() })
     }
 
-    /// While it is unchanged it is the very same record, which every snapshot compares at a glance.
+    /// The scoreboard's record. It reuses one `Arc` while unchanged, so snapshots compare pointers.
     pub fn standing_record(&mut self, Score { kills, deaths }: Score) -> Record {
         let record = Standing { name: self.name.clone(), kills, deaths }.record();
         if record != self.last_standing {
@@ -144,7 +148,7 @@ impl Peer {
         self.last_standing.clone()
     }
 
-    /// How old a view its shots may claim, in ticks.
+    /// The furthest that this client's shots may be rewound, in ticks.
     pub fn most_rewind(&self) -> f64 {
         (f64::from(self.round_trip)
             + f64::from(self.status.waiting)
@@ -161,7 +165,7 @@ impl Peer {
         self.notices.push_back(notice.record());
     }
 
-    /// In a new world, no earlier snapshot can be a base.
+    /// Resets for a new world, in which no earlier snapshot can be a baseline.
     pub fn forget_bodies(&mut self) {
         self.sent.clear();
         self.interest = Interest::default();

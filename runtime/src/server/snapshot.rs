@@ -1,4 +1,4 @@
-//! Chooses what each client is shown of a tick, within its share of bytes.
+//! Interest management: chooses what goes into each client's snapshot, within its bandwidth budget.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -15,19 +15,22 @@ use crate::net::records::{self, Appearance, BodyPose, Kind, LEVEL, OWN_PLAYER, S
 use crate::net::snapshot::{Key, Record, Snapshot};
 use crate::sim::{BodyState, DT, Map, Motion, PlayerId, State, bodies};
 
-/// A client's reach is this many metres, and as far as it can run in a round trip and these ticks.
+/// The base radius of a client's reach, within which it predicts bodies, in metres.
 const ARM: f32 = 1.5;
+/// The reach also covers as far as the player can sprint in a round trip and this many ticks.
 const REACH_TICKS: f32 = 16.0;
-/// Bodies this close may knock each other on, so they come into reach together.
+/// Bodies within this many metres may hit each other, so they come into reach together.
 const KNOCK_ON: f32 = 0.5;
 const MOST_IN_REACH: usize = MAX_WANTED;
-/// Exact states of moving bodies: how many a client earns each tick, the most that it saves up,
-/// and the ticks between two of one body.
+/// How many exact states of moving bodies a client's budget gains each tick.
 const EXACT_PER_TICK: f32 = 2.0;
+/// The most exact states that the budget can save up.
 const EXACT_SAVED: f32 = MOST_IN_REACH as f32;
+/// The fewest ticks between two exact states of one body.
 const EXACT_PAUSE: u64 = 6;
-/// Quantised poses in one snapshot: enough to renew each within so many ticks, inside these limits.
+/// A snapshot carries enough quantised poses to update each stale one within this many ticks.
 const POSE_TICKS: usize = 4;
+/// The lower and the upper limit on that number of poses.
 const POSES: (usize, usize) = (10, 32);
 /// A body this far away is sent half as often, in metres.
 const HALF_AS_URGENT: f32 = 12.0;
@@ -98,14 +101,14 @@ impl<'a> Shared<'a> {
     }
 }
 
-/// What one client knows of the bodies.
+/// Tracks what one client knows of the bodies.
 pub struct Interest {
     predicts: bool,
     /// The bodies in its reach, and when each was last sent exactly while it moved.
     reach: BTreeMap<u16, Option<u64>>,
     doubted: BTreeSet<u16>,
     credit: f32,
-    /// By body. It grows while the client's pose of the body is out of date.
+    /// Each body's priority accumulator, which grows while the client's pose of it is out of date.
     urgency: Vec<f32>,
 }
 
@@ -127,12 +130,13 @@ impl Interest {
         self.doubted.extend(wanted.into_iter().filter(|body| self.reach.contains_key(body)));
     }
 
-    /// On a tick with no command, bodies move on where the client's did not.
+    /// Marks every body in reach as mispredicted. On a tick with no command, the server steps
+    /// bodies that the client did not.
     pub fn doubt_everything(&mut self) {
         self.doubted.extend(self.reach.keys());
     }
 
-    /// Exact states and checks of the bodies within `radius`.
+    /// Adds the exact states and checks of the bodies within `radius` to `records`.
     fn exact(
         &mut self,
         shared: &Shared<'_>,
@@ -154,7 +158,7 @@ impl Interest {
         let before = std::mem::take(&mut self.reach);
         let mut saving = false;
         for (_, group) in near {
-            // Of a heap too large to predict whole, the nearest.
+            // If a pile is too large to predict whole, keep its nearest bodies.
             let mut group: Vec<_> = group.iter().map(|at| (*at as u16, &bodies[*at])).collect();
             group.sort_by(|a, b| {
                 a.1.position.distance_squared(eye).total_cmp(&b.1.position.distance_squared(eye))
@@ -168,7 +172,7 @@ impl Interest {
             });
             let doubted = moving.clone().any(|(id, _)| self.doubted.contains(id));
             let cost = moving.count() as f32;
-            // What is nearer is never passed over for what is cheaper.
+            // If a group is over budget, save up for it instead of sending further, cheaper ones.
             saving |= doubted && cost > self.credit;
             let sends = doubted && rested && !saving;
             self.credit -= if sends { cost } else { 0.0 };
@@ -189,7 +193,7 @@ impl Interest {
         }
     }
 
-    /// The base's poses, with the most urgent of those that are out of date renewed.
+    /// Adds the baseline's poses to `records`, with the most urgent of the stale ones updated.
     fn poses(
         &mut self,
         shared: &Shared<'_>,
@@ -225,7 +229,7 @@ impl Interest {
 }
 
 impl Peer {
-    /// How many ticks older the base is, and the records of each part.
+    /// Builds this tick's snapshot. Returns its baseline's age in ticks, and each part's bytes.
     pub fn snapshot(&mut self, player: PlayerId, shared: &Shared<'_>) -> (u8, Vec<Vec<u8>>) {
         let tick = shared.state.tick;
         let own = &shared.state.players[&player];
@@ -246,7 +250,7 @@ impl Peer {
         let radius = ARM + speed * DT * (self.round_trip + REACH_TICKS);
         self.interest.exact(shared, own.eye(), radius, &mut records);
         records.extend(shared.cells.iter().cloned());
-        // The many that follow come in order, which leaves the last sort next to nothing to do.
+        // The records that follow are already in order, which leaves the final sort little to do.
         records.sort_unstable_by_key(|(key, _)| *key);
         records.extend(
             shared.others.iter().filter(|(key, _)| *key != Kind::Other.key(player.into())).cloned(),
