@@ -20,7 +20,7 @@ use super::gpu::{self, Gpu};
 use super::materials::{GpuMaterial, Materials};
 use super::shaders::material::Form;
 
-/// Instances that are culled together before each is looked at.
+/// The most instances in a cluster, which is culled as a whole before its members are.
 const CLUSTER_SIZE: usize = 64;
 
 /// An archive's art, with the sections that refine it.
@@ -55,12 +55,12 @@ pub struct GpuMesh {
     pub bounds: Bounds,
 }
 
-/// An instance where it stands, with what culling needs worked out.
+/// An instance's world transform, with what culling needs precomputed.
 #[derive(Clone, Copy)]
 pub struct Placed {
     pub transform: Affine3A,
     pub bounds: Bounds,
-    /// The most that it stretches any length.
+    /// The largest scale along any of its axes.
     pub scale: f32,
     pub mirrored: bool,
 }
@@ -70,7 +70,7 @@ pub struct Placed {
 pub struct Impostor {
     pub mesh: usize,
     pub material: usize,
-    /// Of its pictures, in the mesh's own units.
+    /// The size of one atlas texel, in the mesh's own units.
     pub texel: f32,
 }
 
@@ -79,10 +79,10 @@ pub struct GpuPrefab {
     pub material: usize,
     pub casts_shadows: bool,
     pub impostor: Option<Impostor>,
-    /// Those that never move, in groups that stand near each other.
+    /// The static instances, in spatial clusters.
     pub clusters: Vec<InstanceCluster>,
     pub carried: Vec<Instance>,
-    /// Where the carried ones are in this frame.
+    /// The `carried` instances at their poses in this frame.
     pub moving: Vec<Placed>,
 }
 
@@ -96,7 +96,7 @@ pub struct GpuArt {
     meshes_by_key: HashMap<[u8; 32], usize>,
 }
 
-/// Instances that stand near each other, and can often be judged as one.
+/// Instances that are near each other, and can often be culled as one.
 pub struct InstanceCluster {
     pub bounds: Bounds,
     /// The longest side of any member, in metres.
@@ -166,7 +166,7 @@ impl GpuArt {
                 .collect();
             let mut clusters = Vec::new();
             gather(&mut placed, &mut clusters);
-            // An ocean would shade all of its bed.
+            // Water casts none, or an ocean would shadow all of its bed.
             let casts_shadows = prefab.casts_shadows
                 && materials[prefab.material()].source.coverage != Coverage::Water;
             GpuPrefab {
@@ -255,7 +255,7 @@ fn upload_float_texture(gpu: &Gpu, texture: &ArchivedFloatTexture) -> wgpu::Text
     gpu.filled_texture(&descriptor, bytemuck::cast_slice(texture.halves()))
 }
 
-/// For a GPU that has no BC formats.
+/// Decodes BC7 to RGBA8, for a GPU that has no BC formats.
 fn decompressed(texture: &ArchivedTexture) -> Vec<u8> {
     let mut blocks = texture.bytes.chunks_exact(16);
     let mut texels = Vec::new();

@@ -1,4 +1,5 @@
-//! Sorts lamps into cells of the view, so that a pixel pays only for the lamps that reach it.
+//! Clustered lighting: bins lamps into cells of the view frustum, so that a pixel shades only the
+//! lamps that reach it.
 
 use std::ops::RangeInclusive;
 
@@ -12,7 +13,7 @@ const CELLS: usize = GRID[0] * GRID[1] * GRID[2];
 
 /// The cells that a lamp may light, along each axis.
 pub fn cells(lamp: &Lamp, camera: &Camera, half_view: Vec2) -> Option<[RangeInclusive<usize>; 3]> {
-    // A narrow cone fits a much smaller sphere than its reach.
+    // A narrow cone has a much smaller bounding sphere than its range gives.
     let position = Vec3::from(lamp.position);
     let edge = lamp.cone[1];
     let radius = if edge > 0.5 { lamp.reach / (2.0 * edge) } else { lamp.reach };
@@ -33,7 +34,7 @@ pub fn cells(lamp: &Lamp, camera: &Camera, half_view: Vec2) -> Option<[RangeIncl
     Some([tiles(0)?, tiles(1)?, slice(near)..=slice(far)])
 }
 
-/// The array that `light.wgsl` calls `clusters`, from each lamp's entry and its cells.
+/// Builds the array that `light.wgsl` calls `clusters`, from each lamp's entry and its cells.
 pub fn table(lamps: &[(u32, [RangeInclusive<usize>; 3])]) -> Vec<u32> {
     let each_cell = |visit: &mut dyn FnMut(usize, u32)| {
         for (entry, [across, down, away]) in lamps {

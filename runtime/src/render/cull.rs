@@ -15,11 +15,12 @@ pub struct View {
     pub to_clip: Mat4,
     pub detail: Detail,
     pub for_shadows: bool,
-    /// Nothing outside this matters to it.
+    /// If set, everything outside these bounds is culled.
     pub reach: Option<Bounds>,
 }
 
-/// The error that may pass unseen, in metres: `least`, and `per_metre` more with distance from `eye`.
+/// The level-of-detail error that is allowed, in metres: `per_metre` times the distance from `eye`,
+/// and at least `least`.
 #[derive(Clone, Copy)]
 pub struct Detail {
     pub eye: Vec3,
@@ -27,7 +28,7 @@ pub struct Detail {
     pub least: f32,
 }
 
-/// Indices: of an art, and within it.
+/// What a draw shows: the index of a `GpuArt`, and of a mesh and a material within it.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Subject {
     pub art: usize,
@@ -48,17 +49,17 @@ pub struct Draw {
 
 /// Kept from frame to frame, so that culling allocates nothing.
 pub struct Culler {
-    /// How large an impostor's texel may be, against the error that is allowed.
+    /// The largest impostor texel, as a multiple of the allowed error.
     impostor_share: f32,
-    /// Of every view's draws.
+    /// The instance data of every view's draws.
     pub instances: Vec<Instance>,
     /// By chunk, level and handedness.
     buckets: Vec<Vec<Instance>>,
     cards: Vec<Instance>,
 }
 
-/// A view's four sides, since every view of ours is open along its depth. Each vector holds one
-/// part of all four planes, so that they are tested at once.
+/// A frustum's four side planes. No view of ours culls by near or far planes. The planes are
+/// transposed, so that all four are tested at once.
 struct Sides {
     planes: Mat4,
     unsigned: Mat4,
@@ -72,7 +73,7 @@ impl Sides {
         Self { planes, unsigned: planes.abs(), reach: view.reach }
     }
 
-    /// How far inside each side the box's centre is, and how far the box spreads from there.
+    /// The box centre's signed distance inside each plane, and the box's extent along each normal.
     #[inline(always)]
     fn depths(&self, bounds: Bounds) -> (Vec4, Vec4) {
         let centre = self.planes * bounds.centre().extend(1.0);
@@ -121,7 +122,7 @@ impl Culler {
         let layer = |draw: &Draw| draw.coverage.min(Coverage::Blended);
         draws.sort_by(|a, b| layer(a).cmp(&layer(b)).then(b.distance.total_cmp(&a.distance)));
         draws.dedup_by(|next, draw| {
-            // Neighbours in depth that are alike and lie together become one draw.
+            // Merge consecutive draws of the same geometry whose instances are contiguous.
             let shape = |of: &Draw| (of.subject, of.indices.clone(), of.first_vertex, of.mirrored);
             let joins = shape(next) == shape(draw) && next.instances.start == draw.instances.end;
             draw.instances.end = if joins { next.instances.end } else { draw.instances.end };
@@ -223,7 +224,8 @@ fn seen<'a>(prefab: &'a GpuPrefab, view: &View, sides: &Sides) -> impl Iterator<
     })
 }
 
-/// In a small picture a texel passes even from among the leaves, where no card can.
+/// Whether the impostor replaces the mesh. At a low resolution the texel test passes even from
+/// among the leaves, where a card cannot work, so the distance is tested too.
 fn stands_in(card: Impostor, placed: &Placed, view: &View, share: f32) -> bool {
     let centre = placed.bounds.centre();
     let size = placed.bounds.size().max_element();
@@ -232,7 +234,7 @@ fn stands_in(card: Impostor, placed: &Placed, view: &View, share: f32) -> bool {
         && placed.transform.matrix3.determinant().is_normal()
 }
 
-/// The coarsest level that passes.
+/// The coarsest level of detail whose error is within `allowed`.
 fn level_of(chunk: &Chunk, placed: &Placed, allowed: f32) -> usize {
     // Errors only rise from level to level, and a chunk with few levels repeats its last.
     let passes = |[finer, level]: &&[Level; 2]| {
@@ -241,7 +243,8 @@ fn level_of(chunk: &Chunk, placed: &Placed, allowed: f32) -> usize {
     chunk.levels.array_windows().filter(passes).count()
 }
 
-/// Water is vast, so its centre says nothing. It lies behind what is out of it, as seen from the air.
+/// The sort key for blending. Water is vast, so its centre means nothing. It sorts behind all else,
+/// which is right for what is out of the water when seen from the air.
 fn distance_to_sort(bounds: Bounds, coverage: Coverage, view: &View) -> f32 {
     let distance = view.detail.eye.distance(bounds.centre());
     if coverage == Coverage::Water { distance + 1e6 } else { distance }

@@ -9,7 +9,7 @@ use super::gpu::{self, Gpu, PipelineDesc};
 use super::layouts::{DEPTH_FORMAT, DisplayUniforms, LIGHT_FORMAT, TABLE_HEADROOM, binding};
 use super::shaders;
 
-/// The largest of an entry's ten bits.
+/// The largest value of an entry's 10-bit channel.
 const WHITE: u32 = 1023;
 
 pub struct Targets {
@@ -115,7 +115,7 @@ impl Display {
         Self { layout, standard, by_table, table: Table::new(gpu, &[], 1, 1.0), sampler }
     }
 
-    /// `table` is the root's, which stands in where an archive has no `wide` one.
+    /// `table` is from the archive's root, and is the fallback where there is no `wide` one.
     pub fn set_table(&mut self, gpu: &Gpu, table: &[u32], wide: Option<&ArchivedWideViewTable>) {
         self.table = match wide {
             Some(wide) => {
@@ -149,8 +149,8 @@ impl Display {
     }
 }
 
-/// A table that clips at white between two entries would be filtered too dark there. So each
-/// channel goes on rising past white, and the display clips it after filtering.
+/// Extrapolates each channel past white, for the display to clip after filtering. A table that
+/// clips at white between two entries would be filtered too dark there.
 fn unclipped(table: &[u32], side: usize) -> Vec<u32> {
     let mut packed = vec![0; table.len()];
     for (channel, stride) in [1, side, side * side].into_iter().enumerate() {

@@ -2,8 +2,9 @@
 
 EEVEE shapes its highlights with these, and their tails are far from GGX's own. The method is from
 Heitz, Dupuy, Hill and Neubelt, "Real-Time Polygonal-Light Shading with Linearly Transformed
-Cosines". Across the table is sqrt(1 - cos(view)), and down it is roughness. An entry is four half
-floats: the lobe's two widths over roughness squared, its skew, and its lean over the view's.
+Cosines". The table's X is sqrt(1 - cos(view)), and its Y is roughness. An entry is four half
+floats: the lobe's two widths divided by roughness squared, its skew, and its tilt from the normal
+divided by the view angle.
 """
 
 from pathlib import Path
@@ -18,7 +19,7 @@ type Array = NDArray[np.float64]
 
 
 def ggx(view: float, width: float) -> tuple[Array, Array, Array]:
-    """Directions of light, the density that they were drawn with, and the lobe's value there."""
+    """Sampled light directions, their probability densities, and the lobe's value at each."""
     eye = np.array([np.sin(view), 0, np.cos(view)])
     share, around = (np.arange(SAMPLES) + 0.5) / SAMPLES, np.arange(SAMPLES) * np.pi * (3 - 5**0.5)
     slope = width * np.sqrt(share / (1 - share))

@@ -12,9 +12,9 @@ pub type Figure = [Affine3A; PARTS.len()];
 pub struct Frame {
     pub camera: Camera,
     pub shading: Shading,
-    /// What moves the water's ripples.
+    /// The time, which animates the water's ripples.
     pub seconds: f32,
-    /// The pose of each thing that carries part of the scene. `None` hides it.
+    /// The pose of each carrier: a body, mover or pickup that instances follow. `None` hides them.
     pub carriers: Vec<Option<Affine3A>>,
     pub figures: Vec<Figure>,
     pub props: Vec<(Prop, Affine3A)>,
@@ -39,7 +39,7 @@ impl Default for Camera {
 }
 
 impl Camera {
-    /// Upright. Looking straight down, +Y is at the top, as in Blender's top view.
+    /// A camera with no roll. Looking straight down, +Y is at the top, as in Blender's top view.
     pub fn facing(eye: Vec3, forward: Vec3, fov: f32) -> Self {
         let back = -forward.normalize_or(Vec3::Y);
         let right = Vec3::Z.cross(back).normalize_or(Vec3::X);
@@ -71,7 +71,7 @@ pub struct Underwater {
     pub surface: f32,
 }
 
-/// Something flat over the picture. Places are in pixels from the top left, and colours are sRGB
+/// A 2D element over the picture. Positions are in pixels from the top left, and colours are sRGB
 /// with alpha.
 #[derive(Clone, Debug, PartialEq)]
 pub enum OverlayItem {
@@ -81,7 +81,7 @@ pub enum OverlayItem {
         radius: f32,
         colour: [f32; 4],
     },
-    /// It wraps within `min` and `max`, and `anchor` says where in them it sits, from 0 to 1.
+    /// Text that wraps within `min` and `max`. `anchor` aligns it in that box, from 0 to 1.
     Text {
         min: Vec2,
         max: Vec2,

@@ -1,4 +1,4 @@
-//! The GPU, and short ways to make what the renderer puts on it.
+//! The GPU device, and helpers that create the renderer's resources on it.
 
 use std::sync::{Arc, OnceLock};
 
@@ -10,8 +10,8 @@ pub struct Gpu {
     pub adapter: wgpu::Adapter,
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
-    /// It gets neither BC textures nor anisotropic filtering, which in software can take minutes
-    /// for one frame.
+    /// Whether to avoid BC textures and anisotropic filtering, which on a software GPU can take
+    /// minutes for one frame.
     pub(super) spared: bool,
     /// The first error, which wgpu would otherwise panic with.
     fault: Arc<OnceLock<String>>,
@@ -86,7 +86,7 @@ impl Gpu {
         })
     }
 
-    /// A texture of every level in `bytes`.
+    /// Creates a texture, and fills all of its mip levels from `bytes`.
     pub(super) fn filled_texture(
         &self,
         descriptor: &wgpu::TextureDescriptor<'_>,
@@ -267,7 +267,7 @@ pub(super) fn attachment(
     wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops }
 }
 
-/// Depth runs from 1 at the near plane to 0, which spreads a float's precision evenly.
+/// Reversed Z: depth runs from 1 at the near plane to 0, which spreads a float's precision evenly.
 pub(super) fn depth_attachment(
     view: &wgpu::TextureView,
     store: wgpu::StoreOp,

@@ -19,14 +19,15 @@ pub enum Pass {
     Colour(Shading),
     Shadow,
     ImpostorChannel(ImpostorChannel),
-    /// The parts of a dithered surface that nothing shows through.
+    /// The fully opaque parts of a dithered surface.
     Solid(Shading),
-    /// The depth of its other parts, and then what blends within one slab. See `peeling.rs`.
+    /// The depth of a dithered surface's translucent parts. See `peeling.rs`.
     Peel,
+    /// Whatever blends within one slab of depth.
     Slab(Shading),
 }
 
-/// What one of an impostor's pictures holds.
+/// What one of an impostor's atlases holds.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum ImpostorChannel {
     /// The normal and the depth.
@@ -44,7 +45,7 @@ impl ImpostorChannel {
     }
 }
 
-/// One shader, and each pipeline of it that has been needed: by pass, then by the face culled.
+/// One shader, and its lazily built pipelines: by pass, then by cull mode.
 struct Program {
     module: wgpu::ShaderModule,
     layout: wgpu::BindGroupLayout,
@@ -71,7 +72,7 @@ pub struct Materials {
     pub view_layout: wgpu::BindGroupLayout,
     pub light_layout: wgpu::BindGroupLayout,
     pub slab_layout: wgpu::BindGroupLayout,
-    /// By source, and what else their pipelines depend on.
+    /// Keyed by shader source, coverage and `transparent_shadow`, which their pipelines depend on.
     programs: HashMap<(String, Coverage, bool), Rc<Program>>,
     samplers: HashMap<(bool, Extension), wgpu::Sampler>,
 }

@@ -6,11 +6,11 @@ use schemas::material::{Material, Step};
 use schemas::render::{Art, Chunk, Instance, LEVELS, Level, Mesh, Prefab, Render, Vertex};
 use schemas::{Archive, Bounds};
 
-/// Sides of anything round.
+/// Segments around a cylinder or a capsule.
 const SIDES: u32 = 16;
 const CHUNK_VERTICES: usize = 3 * 8192;
 
-/// Triangles, each corner a place and a normal.
+/// A triangle list, with a position and a normal for each corner.
 #[derive(Clone, Default)]
 pub struct Shape(Vec<(Vec3, Vec3)>);
 
@@ -49,7 +49,7 @@ impl Shape {
         self
     }
 
-    /// By a turn and a shift.
+    /// Transforms the shape. `by` must be only a rotation and a translation.
     pub fn moved(mut self, by: Affine3A) -> Self {
         for (point, normal) in &mut self.0 {
             *point = by.transform_point3(*point);
@@ -83,7 +83,7 @@ impl Shape {
     }
 }
 
-/// A material that only shines.
+/// A purely emissive material.
 pub fn glowing([red, green, blue]: [f32; 3]) -> Material {
     let mut material = Material::plain("", [0.0; 3]);
     material.surface.emission = material.steps.len() as u16;

@@ -40,7 +40,7 @@ impl Atlas {
             return *place;
         }
         let (metrics, mut ink) = font.rasterize_config(glyph);
-        // The font is light, and has to be read against anything.
+        // Thicken the glyph: the font's weight is light, and it must read on any background.
         for each in &mut ink {
             *each = ((f32::from(*each) / 255.0).powf(0.6) * 255.0) as u8;
         }
@@ -51,7 +51,7 @@ impl Atlas {
             self.row_height = 0;
         }
         if self.next.y + height > ATLAS_SIDE {
-            // Full. This frame may show a wrong glyph, and the next is right again.
+            // The atlas is full, so start again. This one frame may show a wrong glyph.
             self.places.clear();
             self.next = UVec2::ZERO;
         }

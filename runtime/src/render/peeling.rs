@@ -1,5 +1,5 @@
-//! Depth peeling, which draws what EEVEE's dithering averages out to: half transparent surfaces
-//! that hide each other by depth, however they cross and in whatever order they come.
+//! Depth peeling, which draws what EEVEE's dithering averages out to: translucent surfaces in the
+//! right order at each pixel, however they intersect and in whatever order they are drawn.
 //!
 //! Each peel finds, for every pixel, the depth of the next such surface. Those depths cut the view
 //! into slabs, and all that blends is then drawn once for each slab, from the back.
@@ -30,7 +30,8 @@ impl Peeling {
         Self { size, depths, layout: layout.clone() }
     }
 
-    /// Finds each peel. `draw` draws the dithered surfaces into a pass, behind the given bindings.
+    /// Renders each peel. `draw` draws the dithered surfaces into a pass, with bindings that hold
+    /// the previous peel's depth.
     pub fn peel(
         &self,
         gpu: &Gpu,

@@ -63,7 +63,7 @@ pub fn props() -> Archive<Render> {
     builder.finish(Render::default())
 }
 
-/// The template's own capsules, with eyes to show which way it faces.
+/// The dummy template's capsules, with eyes to show which way it faces.
 pub fn plain_figure() -> Archive<Render> {
     let mut builder = MeshBuilder::default();
     for (at, part) in PARTS.iter().enumerate() {

@@ -4,11 +4,11 @@
 pub struct Quality {
     pub samples: u32,
     pub anisotropy: u16,
-    /// How far a level of detail may stray on screen.
+    /// The largest error of a level of detail on screen, in pixels.
     pub error_pixels: f32,
     /// How large a texel of an impostor may be on screen. At 0 there are no impostors.
     pub impostor_pixels: f32,
-    /// A taller picture is drawn this tall, and stretched.
+    /// The greatest render height, in pixels. A taller picture is upscaled from this.
     pub most_rows: u32,
     /// Where each of a sun's cascades ends, in metres. At most four.
     pub cascades: &'static [f32],
@@ -41,7 +41,7 @@ impl Quality {
         cube_side: 256,
     };
 
-    /// Of half transparent dithered surfaces in a row, one more than this are in their true order.
+    /// How many depth peels to draw. One more dithered layer than this is in its true order.
     pub(super) fn peels(&self) -> usize {
         if self.samples > 1 { 4 } else { 1 }
     }

@@ -1,4 +1,4 @@
-//! How much light a GGX surface gives back, by angle of view and roughness.
+//! The GGX reflectance table (split-sum BRDF), by view angle and roughness.
 
 use std::f32::consts::TAU;
 
@@ -7,8 +7,8 @@ use glam::{Vec2, Vec3};
 pub const SIDE: usize = 32;
 const SAMPLES: u32 = 128;
 
-/// Two bytes an entry, the weights of the head-on and the grazing reflectance. Across is the
-/// square root of the view's cosine, and down is roughness.
+/// Each entry is two bytes: the weights of the head-on (F0) and the grazing (F90) reflectance. X is
+/// the square root of the view's cosine, and Y is roughness.
 pub fn table() -> Vec<u8> {
     let share = |at: usize| at as f32 / (SIDE - 1) as f32;
     let entries =
@@ -18,7 +18,7 @@ pub fn table() -> Vec<u8> {
         .collect()
 }
 
-/// Averages over the facets that the eye can see, drawn as Dupuy and Benyoub do.
+/// Integrates over the visible microfacet normals, sampled by Dupuy and Benyoub's method.
 fn weights(cosine: f32, roughness: f32) -> Vec2 {
     let width = roughness.powi(2).max(1e-3);
     let eye = Vec3::new((1.0 - cosine * cosine).sqrt(), 0.0, cosine);

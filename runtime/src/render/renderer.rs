@@ -22,7 +22,7 @@ use super::quality::Quality;
 use super::views::Views;
 use super::{layouts, props, shaders};
 
-/// In metres. There is no far plane.
+/// The near plane, in metres. There is no far plane.
 const NEAR: f32 = 0.02;
 const SCENE: usize = 0;
 const FIGURES: usize = 1;
@@ -45,7 +45,7 @@ pub struct Renderer {
     pub(super) impostors: Impostors,
     lights: Lights,
     sky: wgpu::RenderPipeline,
-    /// The sky reads only the third group of bindings.
+    /// An empty bind group to fill slot 1, since the sky reads only group 2.
     nothing: wgpu::BindGroup,
     culler: Culler,
     instances: DynamicBuffer,
@@ -148,7 +148,7 @@ impl Renderer {
         self.arts[FIGURES].load(&self.gpu, &mut self.materials, art);
     }
 
-    /// Builds the pipelines that play will need, so that no frame waits for one.
+    /// Builds the pipelines that play will need, so that no frame stalls on one.
     pub fn warm_up(&self) {
         let materials = || self.arts.iter().flat_map(|art| &art.materials);
         let peels = materials().any(|material| material.is_dithered());
@@ -300,7 +300,7 @@ impl Renderer {
         };
         for slab in peeling.slabs(&self.gpu) {
             pass.set_bind_group(3, &slab, &[]);
-            // A slab's dithered surface is its far side.
+            // Dithered first, since that surface is the slab's far side.
             self.issue(&mut pass, &dithered, Pass::Slab(shading));
             self.issue(&mut pass, &blended, Pass::Slab(shading));
         }

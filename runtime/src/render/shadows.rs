@@ -12,9 +12,9 @@ use super::gpu::{self, Gpu};
 use super::layouts::{DEPTH_FORMAT, LAMP_MARGIN, LAMP_NEAR};
 use super::quality::Quality;
 
-/// Cubes drawn again in one frame because something moved in them.
+/// The most cubes that are redrawn in one frame because something moved in them.
 const REFRESHES: usize = 2;
-/// How far bodies and players may be outside the scene's box and still cast, in metres.
+/// How far outside the scene's bounds bodies and players still cast shadows, in metres.
 const HEADROOM: f32 = 3.0;
 
 pub struct Maps {
@@ -25,7 +25,7 @@ pub struct Maps {
 #[derive(Clone, Copy, PartialEq)]
 struct Slot {
     lamp: usize,
-    /// Stands for the moving things that were in it when it was drawn.
+    /// A hash of the moving instances that were in range when the cube was drawn.
     contents: u64,
     /// The frame in which it was drawn.
     drawn: u64,
@@ -85,8 +85,8 @@ impl Shadows {
 
     /// Adds a sun's cascades to `jobs`, which so far holds only cascades, nearest first.
     ///
-    /// Each is fitted to a sphere, whose size no turn of the view changes, and moved by whole
-    /// texels. So the edges of shadows stand still.
+    /// Each is fitted to a sphere, whose size does not change as the view turns, and snapped to
+    /// whole texels, so the edges of shadows do not shimmer.
     pub fn cascades(
         &self,
         toward: Vec3,
@@ -111,7 +111,7 @@ impl Shadows {
             let corner = ((centre.truncate() / texel).round() * texel).extend(scene.min[2]);
             let scale = Mat4::from_scale(Vec3::new(radius, radius, scene.size().z).recip());
             let to_clip = scale * Mat4::from_translation(-corner) * Mat4::from_mat3(to_sun);
-            // As coarse as the camera draws it, or the coarse surface would lie in the fine one's shadow.
+            // Use the camera's level of detail, or a fine surface would shadow its coarse one.
             let view = View {
                 to_clip,
                 detail: Detail { least: texel / 2.0, ..detail },
@@ -126,8 +126,8 @@ impl Shadows {
         }
     }
 
-    /// Gives the `wanted` lamps, nearest first, a cube each while there are any, and adds the
-    /// cubes that need drawing to `jobs`.
+    /// Assigns a cube to each of the `wanted` lamps, nearest first, until cubes run out, and adds
+    /// those that need drawing to `jobs`.
     pub fn cubes<'a>(
         &mut self,
         lamps: &[Lamp],
@@ -182,7 +182,8 @@ impl Shadows {
     }
 }
 
-/// +X, -X, +Y, -Y, +Z and -Z, each with the next two axes across and up.
+/// A cube face's clip matrix. The faces are +X, -X, +Y, -Y, +Z and -Z, each with the next two axes
+/// across and up.
 fn cube_face(face: usize, eye: Vec3) -> Mat4 {
     let sign = if face.is_multiple_of(2) { 1.0 } else { -1.0 };
     let axis = |at: usize| Vec4::AXES[(face / 2 + at) % 3];

@@ -20,7 +20,7 @@ impl Views {
         Self { layout: layout.clone(), uniforms, bindings: None }
     }
 
-    /// Takes each view's matrix into clip space.
+    /// Uploads each view's world-to-clip matrix.
     pub fn write(&mut self, gpu: &Gpu, views: impl Iterator<Item = Mat4>) {
         let packed = |to_clip: Mat4| {
             let source = to_clip.inverse().z_axis;

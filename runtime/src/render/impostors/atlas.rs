@@ -1,4 +1,4 @@
-//! Pictures of a mesh from all around, side by side in textures.
+//! An impostor's atlas: pictures of a mesh from all around, as tiles of a texture.
 
 use bytemuck::Zeroable;
 use glam::{Affine3A, Mat3, Mat4, UVec2, Vec2, Vec3, Vec3Swizzles};
@@ -13,7 +13,7 @@ use crate::render::materials::{GpuMaterial, ImpostorChannel, Materials, Pass};
 use crate::render::views::Views;
 
 const MIPS: u32 = 4;
-/// Empty texels around each picture, so that a filter reads little of the next.
+/// Empty texels around each tile, so that filtering bleeds little from its neighbours.
 const MARGIN: f32 = 2.0;
 
 /// How a mesh is framed. Lengths are in the mesh's own units.
@@ -22,15 +22,15 @@ pub struct Framing {
     centre: Vec3,
     /// The radius and half the height of an upright cylinder around the mesh.
     cylinder: Vec2,
-    /// Of a ball around it.
+    /// The radius of a bounding sphere.
     radius: f32,
     pub texel: f32,
-    /// In texels.
+    /// The size of one tile, in texels.
     tile: UVec2,
 }
 
 impl Framing {
-    /// Spends `rows` texels on the mesh's longest span.
+    /// Frames the mesh with `rows` texels across its bounding sphere.
     pub fn new(mesh: &ArchivedMesh, centre: Vec3, rows: f32) -> Option<Self> {
         let reach = |offset: Vec3| Vec3::new(offset.xy().length(), offset.z.abs(), offset.length());
         let offsets = mesh.vertices.iter().map(|vertex| Vec3::from(vertex.position) - centre);
@@ -48,13 +48,13 @@ impl Framing {
         })
     }
 
-    /// Of one texture.
+    /// How many texels one atlas has.
     pub fn texels(&self) -> u32 {
         (self.tile * TILES).element_product()
     }
 
-    /// Takes the mesh to each picture's clip space, row by row. The eyes lie on an octahedron
-    /// that is unfolded into a square, which `impostor.wgsl` undoes.
+    /// The matrix from the mesh's space to each tile's clip space, row by row. The view directions
+    /// are in an octahedral mapping, which `impostor.wgsl` inverts.
     fn to_tiles(self) -> impl Iterator<Item = Mat4> {
         let half = (self.tile.as_vec2() * self.texel / 2.0).extend(2.0 * self.radius);
         (0..TILES * TILES).map(move |at| {
@@ -83,8 +83,8 @@ impl Framing {
         uniforms
     }
 
-    /// One texture for each capture. Texels that the mesh misses count as zero, so a filtered
-    /// value is weighted by its coverage.
+    /// Renders one atlas for each capture. Texels that the mesh misses count as zero, so a filtered
+    /// value is premultiplied by its coverage.
     pub fn take(
         &self,
         gpu: &Gpu,

@@ -24,24 +24,24 @@ use split::{Split, split};
 
 /// A mesh with fewer triangles than this is hardly more than a card.
 const FEWEST_TRIANGLES: u64 = 16;
-/// Pictures are worth their memory from this many instances, and this many triangles in them all.
+/// An atlas is worth its memory from this many instances, with this many triangles in total.
 const WORTHWHILE: (usize, u64) = (16, 10_000);
 /// The fewest and the most texels across a picture.
 const ROWS: (f32, f32) = (28.0, 124.0);
 /// Between those, a picture has about this many texels for each triangle.
 const TEXELS_PER_TRIANGLE: f32 = 32.0;
-/// For all of a scene's pictures. The meshes that save the most come first.
+/// The memory budget for all of a scene's atlases. The meshes that save the most come first.
 const MOST_BYTES: u32 = 192 << 20;
 
-/// All that a mesh's pictures depend on: its key, its material, and the keys of that one's images.
+/// All that an atlas depends on: the mesh's key, its material, and the keys of its textures.
 type AtlasKey = ([u8; 32], Material, Vec<[u8; 32]>);
 
-/// The pictures of the scene that is loaded, kept so that a new bake of it need not take them again.
+/// The loaded scene's atlases, kept so that a new bake of it need not render them again.
 #[derive(Default)]
 pub struct Impostors(Vec<(AtlasKey, Vec<wgpu::TextureView>)>);
 
 impl Impostors {
-    /// Gives an impostor to each prefab that is worth one. `loaded` holds `art` and no more.
+    /// Gives an impostor to each prefab that is worth one. `loaded` must be just loaded from `art`.
     pub fn provide(
         &mut self,
         gpu: &Gpu,
@@ -97,8 +97,8 @@ impl Impostors {
     }
 }
 
-/// Prefabs of cut-outs, those with the most to save first, and the triangles that each has left at
-/// its coarsest.
+/// The cut-out prefabs that suit an impostor, largest saving first, each with the triangle count of
+/// its coarsest level of detail.
 fn candidates(art: &ArchivedArt, loaded: &GpuArt) -> Vec<(usize, u64)> {
     let count = |at: usize| art.prefabs[at].instances.len();
     let prefabs = loaded.prefabs.iter().enumerate().filter_map(|(at, prefab)| {

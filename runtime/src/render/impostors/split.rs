@@ -1,9 +1,9 @@
-//! Splits a material in two: what is the same on every instance, which an impostor keeps in its
-//! pictures, and the rest, which it works out where it stands.
+//! Splits a material in two: the values that are the same on every instance, which go into an
+//! impostor's atlases, and the rest, which its shader evaluates for each instance.
 
 use schemas::material::{MAX_SAMPLERS, Material, Step, Surface, Value};
 
-/// Each takes a texture.
+/// The most values that an impostor stores. Each takes one atlas.
 const MOST_KEPT: usize = 3;
 
 /// What a step's result varies with. Each may also vary with those before it.
@@ -16,9 +16,10 @@ enum Varies {
 }
 
 pub struct Split {
-    /// There is always one.
+    /// The values to store in atlases. There is always at least one.
     pub kept: Vec<Value>,
-    /// It reads the kept values as extra attributes, and the finished normal as the smooth one.
+    /// The remaining material. It reads the kept values as extra attributes, and the final shading
+    /// normal as its vertex normal.
     pub rest: Material,
 }
 
@@ -26,7 +27,7 @@ fn inputs(mut step: Step) -> Vec<usize> {
     step.inputs().into_iter().map(|value| usize::from(*value)).collect()
 }
 
-/// None for a material that pictures cannot stand for.
+/// Returns `None` for a material that an impostor cannot reproduce.
 pub fn split(material: &Material) -> Option<Split> {
     let mut varies: Vec<Varies> = Vec::new();
     for step in &material.steps {
@@ -89,7 +90,7 @@ mod tests {
 
     use super::*;
 
-    /// A plain material has six steps, so these are 6 and on.
+    /// A plain material has six steps, so the added ones are numbered from 6.
     fn leaves(more: &[Step], base_colour: Value, alpha: Value) -> Material {
         let mut material = Material::plain("Leaves", [0.5; 3]);
         material.steps.extend([Step::Uv, Step::Sample(0, 6), Step::Channel(7, 3), Step::Position]);

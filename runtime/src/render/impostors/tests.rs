@@ -1,4 +1,4 @@
-//! Impostors beside the meshes that they stand for.
+//! Compares impostors with the meshes that they replace.
 
 use glam::{Affine3A, Quat, Vec3};
 use image::RgbaImage;
@@ -50,7 +50,7 @@ fn showing(scene: &Archive<Render>, quality: Quality) -> Renderer {
     renderer
 }
 
-/// The view is 20 m across where the plants are.
+/// A frame from `eye`, whose view is 20 m across at the plants.
 fn from(eye: Vec3) -> Frame {
     let camera = Camera::facing(eye, -eye.normalize(), 2.0 * (10.0 / eye.length()).atan());
     Frame { camera, ..Default::default() }
@@ -61,7 +61,7 @@ fn triangles(renderer: &mut Renderer, eye: Vec3, size: [u32; 2]) -> usize {
     renderer.encode(&from(eye), &target, size).1.triangles as usize
 }
 
-/// The light in each square of 8 pixels, which is what the eye takes from a mass of leaves.
+/// The total light in each 8 by 8 block of pixels, which is how a mass of leaves is perceived.
 fn patches(picture: &RgbaImage) -> Vec<f32> {
     let mut patches = vec![0.0; (SIZE[0] / 8 * SIZE[1] / 8) as usize];
     for (x, y, pixel) in picture.enumerate_pixels() {

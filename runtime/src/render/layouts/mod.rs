@@ -16,17 +16,17 @@ pub const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 
 /// The display's table holds up to this many times white.
 pub const TABLE_HEADROOM: f32 = 1.5;
-/// The light clusters across the view, down it, and away from the eye.
+/// How many light clusters there are along the view's width, height and depth.
 pub const GRID: [usize; 3] = [16, 9, 24];
-/// How many of the clusters' slices there are to each doubling of distance.
+/// How many depth slices of clusters there are to each doubling of distance.
 pub const SLICES_PER_DOUBLING: f32 = 2.5;
 /// The near plane of a lamp's shadow maps, in metres.
 pub const LAMP_NEAR: f32 = 0.03;
-/// A shadow cube's faces overlap by this factor, for the filter to read.
+/// A shadow cube's faces overlap by this factor, to leave room for the filter's taps.
 pub const LAMP_MARGIN: f32 = 1.02;
-/// Pictures along each side of an impostor's atlas. An odd number puts a ring on the horizon.
+/// Tiles along each side of an impostor's atlas. An odd number puts a ring of views on the horizon.
 pub const TILES: u32 = 11;
-/// The byte that stands for zero in an impostor's picture of the shape.
+/// The value that encodes zero in an impostor's atlas of normals and depths.
 pub const ZERO: f32 = 128.0 / 255.0;
 
 /// Group 2, in `frame.wgsl` and `light.wgsl`.
@@ -44,7 +44,7 @@ pub struct View {
     /// The eye, or with a `w` of 0 the direction of a sun.
     pub source: [f32; 4],
     pub to_clip: [f32; 16],
-    /// Each view starts at a multiple of 256 bytes, which every GPU allows.
+    /// Pads to 256 bytes, a dynamic offset alignment that every GPU allows.
     pub padding: [[f32; 4]; 11],
 }
 

@@ -1,4 +1,4 @@
-//! Each struct against the layout that naga gives the shader's.
+//! Checks each struct against the layout that naga computes for its WGSL counterpart.
 
 use std::mem::offset_of;
 
@@ -52,7 +52,7 @@ fn assert_offsets(shader: &naga::Module, name: &str, fields: &Fields) -> usize {
     size
 }
 
-/// Each attribute feeds the member at its location from the field of that name.
+/// Asserts that each attribute feeds the member at its location from the field of that name.
 #[track_caller]
 fn assert_attributes(
     shader: &naga::Module,

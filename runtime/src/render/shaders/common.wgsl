@@ -1,7 +1,7 @@
 // What meshes and impostors share.
 
 struct View {
-    // The eye, or with a fourth float of 0 the way to a sun.
+    // The eye's position, or with a `w` of 0 the direction of a sun.
     source: vec4f,
     to_clip: mat4x4f,
 }
@@ -21,13 +21,13 @@ struct Surface {
     roughness: f32,
     ior: f32,
     specular: f32,
-    // With `PARTLY_LIT`, the share that reflects.
+    // With `PARTLY_LIT`, the fraction of the surface that reflects light.
     lit: f32,
     emission: vec3f,
     normal: vec3f,
 }
 
-// They turn normals rightly under shear, and need no inverse.
+// The cofactor matrix, which transforms normals correctly under shear and needs no inverse.
 fn cofactors(axes: mat3x3f) -> mat3x3f {
     return mat3x3f(cross(axes[1], axes[2]), cross(axes[2], axes[0]), cross(axes[0], axes[1]));
 }
@@ -40,7 +40,7 @@ fn divide(a: vec4f, b: vec4f) -> vec4f {
     return select(a / b, vec4f(0.0), b == vec4f(0.0));
 }
 
-// As the bake folds it. A negative number has only whole powers.
+// Matches the bake's constant folding. A negative base gives 0 unless the exponent is an integer.
 fn power(base: vec4f, exponent: vec4f) -> vec4f {
     let zero = vec4f(0.0);
     let whole = round(exponent);
@@ -51,8 +51,9 @@ fn power(base: vec4f, exponent: vec4f) -> vec4f {
     return select(select(size, of_negative, negative), vec4f(exponent == zero), base == zero);
 }
 
-// A software GPU is spared its anisotropic filter, which is slow, and is about half a mip softer
-// than the plain one on a surface that faces the eye. At a slant the plain one is soft enough.
+// A software GPU skips anisotropic filtering, which is slow. That filter is about half a mip softer
+// than trilinear on a surface that faces the eye, so this bias makes up the difference. At a slant,
+// trilinear is soft enough.
 fn mip_bias(position: vec3f) -> f32 {
     // Halfway between two mips, a cut-out's leaves are at their thinnest.
     if !SPARED_ANISOTROPY || CUT_OUT {
@@ -63,7 +64,8 @@ fn mip_bias(position: vec3f) -> f32 {
     return 0.5 * log2(max(2.0 * min(across, down) / max(max(across, down), 1e-30), 1.0));
 }
 
-// A filter blends a clipped image's outermost texels with the nothing around them.
+// The fade at the edge of a clipped image, where a filter blends its outermost texels with a
+// transparent border.
 fn inside_image(at: vec4f, size: vec2u, closest: bool) -> f32 {
     let texels = min(at.xy, 1.0 - at.xy) * vec2f(size);
     let share = select(saturate(texels + 0.5), step(vec2f(0.0), texels), closest);

@@ -1,4 +1,4 @@
-// Takes scene-linear light to the display.
+// The view transform: maps scene-linear light to display colours.
 
 @group(0) @binding(0) var picture: texture_2d<f32>;
 @group(0) @binding(1) var table: texture_3d<f32>;
@@ -31,8 +31,8 @@ fn standard(spot: Spot) -> @location(0) vec4f {
     return vec4f(select(1.055 * pow(light, vec3f(1.0 / 2.4)) - 0.055, light * 12.92, light < vec3f(0.0031308)), 1.0);
 }
 
-// Tetrahedral interpolation, which takes a grey from greys alone. The sampler's own would dim it
-// under a transform that goes by the brightest channel.
+// Tetrahedral interpolation, which makes a grey from grey entries alone. Trilinear filtering would
+// dim greys under a transform that depends on the brightest channel.
 @fragment
 fn by_table(spot: Spot) -> @location(0) vec4f {
     let last = f32(textureDimensions(table).x - 1u);

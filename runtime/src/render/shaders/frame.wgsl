@@ -7,16 +7,16 @@ struct Sun {
     diffuse: f32,
     toward: vec3f,
     specular: f32,
-    // The sine of half the angle that it spans.
+    // The sine of the sun's angular radius.
     spread: f32,
-    // Its cascades in `sun_shadows`.
+    // The layer of its first cascade in `sun_shadows`.
     first_cascade: u32,
     cascades: u32,
 }
 
 struct Cascade {
     to_shadow: mat4x4f,
-    // In metres.
+    // The size of one texel, in metres.
     texel: f32,
 }
 
@@ -25,7 +25,7 @@ struct FrameUniforms {
     seconds: f32,
     forward: vec3f,
     sun_count: u32,
-    // From the middle of the picture to its edges, one metre ahead.
+    // `right` and `up` reach from the middle of the picture to its edges, one metre ahead.
     right: vec3f,
     has_sky: u32,
     up: vec3f,
@@ -35,7 +35,7 @@ struct FrameUniforms {
     width: f32,
     ground_ambient: vec3f,
     height: f32,
-    // A colour and a density.
+    // Each fog has its colour in `rgb` and its density in `a`.
     fog: vec4f,
     water_fog: vec4f,
     suns: array<Sun, 4>,
@@ -56,7 +56,7 @@ fn sky(image: texture_2d<f32>, way: vec3f) -> vec3f {
     return select(colour, mix(frame.fog.rgb, colour, smoothstep(0.0, 0.06, way.z)), frame.fog.a > 0.0);
 }
 
-// `colour`, seen from `distance` along `way`.
+// Applies fog to a `colour` that is `distance` away in the direction `way`.
 fn fogged(colour: vec3f, way: vec3f, distance: f32) -> vec3f {
     let in_water = select(0.0, min(distance, frame.depth / max(way.z, 1e-9)), frame.depth > 0.0);
     let through_air = mix(frame.fog.rgb, colour, exp(-frame.fog.a * (distance - in_water)));

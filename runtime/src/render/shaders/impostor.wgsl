@@ -1,5 +1,5 @@
-// Draws a card that faces the view, and blends the three pictures that were taken from nearest to
-// it. `material.rs` declares the pictures, `point_with_values` and `evaluate`.
+// Draws a card that faces the view, and blends the three pictures whose view directions are
+// nearest. `material.rs` declares the pictures, `point_with_values` and `evaluate`.
 
 // How the pictures frame the mesh, in its own units.
 struct Framing {
@@ -17,13 +17,14 @@ struct Constants {
 }
 @group(1) @binding(0) var<uniform> constants: Constants;
 
-// A shadow is cast from this many texels behind its card's surface, which is known no better.
+// A depth bias: shadows are cast from this many texels behind the surface, whose depth is no more
+// accurate than that.
 const SHADOW_SETBACK = 2.0;
 
 struct Card {
     @builtin(position) pixel: vec4f,
     @location(0) position: vec3f,
-    // For each picture, that position and the way to the view, in its clip space.
+    // For each picture, the position and the direction to the view, in that picture's clip space.
     @location(1) at0: vec3f,
     @location(2) at1: vec3f,
     @location(3) at2: vec3f,
@@ -32,7 +33,7 @@ struct Card {
     @location(6) way2: vec3f,
     @location(7) @interpolate(flat) tiles: vec3u,
     @location(8) @interpolate(flat) shares: vec3f,
-    // They turn a normal into the world.
+    // The columns of the matrix that takes a normal to world space.
     @location(9) @interpolate(flat) x_axis: vec3f,
     @location(10) @interpolate(flat) y_axis: vec3f,
     @location(11) @interpolate(flat) z_axis: vec3f,
@@ -49,7 +50,7 @@ struct Point {
     extra2: vec4f,
 }
 
-// Where a pixel's ray meets the mesh, going by the pictures.
+// Where a pixel's ray meets the mesh, as estimated from the pictures.
 struct Hit {
     uvs: mat3x2f,
     shares: vec3f,
@@ -76,20 +77,20 @@ fn place(@location(0) corner: vec3f, instance: Instance) -> Card {
     let toward = unit(to_eye);
     let right = unit(cross(vec3f(0.0, 0.0, 1.0), toward) + vec3f(1e-6, 0.0, 0.0));
     let tall = min(extents.y * length(toward.xy) + extents.x * abs(toward.z), extents.z);
-    // The near side looks larger than the middle, where the card stands.
+    // Enlarge the card, since perspective makes the mesh's near side look larger than its centre.
     let larger = 1.0 / (1.0 - min(extents.z * view.source.w / length(to_eye), 0.5));
     let local = centre + (right * corner.x * extents.x + cross(toward, right) * corner.y * tall) * larger;
 
     var card: Card;
     card.position = axes * local + instance.origin;
     card.pixel = view.to_clip * vec4f(card.position, 1.0);
-    // Where pixels set no depth of their own, this one hides the trunk.
+    // Move the card's depth forward, so that it hides the trunk when pixels write no depth.
     let ahead = 0.3 * extents.x + extents.y * abs(toward.z);
     card.pixel.z = depth_of(card.position + axes * toward * ahead) * card.pixel.w;
 
     let octahedron = toward / dot(abs(toward), vec3f(1.0));
     let flat = octahedron.xy - select(vec2f(-1.0), vec2f(1.0), toward.xy >= vec2f(0.0)) * min(octahedron.z, 0.0);
-    // Counted outward in its quarter of the square, so that a cell's diagonal follows the horizon.
+    // Measured outward within each quadrant, so that a cell's diagonal follows the horizon.
     let last = f32(TILES / 2u);
     let outward = min(abs(flat) * last, vec2f(last - 1e-3));
     let within = fract(outward);
@@ -117,7 +118,7 @@ fn place(@location(0) corner: vec3f, instance: Instance) -> Card {
     return card;
 }
 
-// Where the ray passes through this depth of a picture, in the atlas. It stops at the picture's edge.
+// The atlas UV at which the ray crosses this depth of a picture, clamped to the picture's edge.
 fn crossing(tile: u32, at: vec3f, way: vec3f, depth: f32) -> vec2f {
     let on = clamp(at.xy + way.xy * (depth - at.z) / way.z, vec2f(-1.0), vec2f(1.0));
     return (vec2f(f32(tile % TILES), f32(tile / TILES)) + on * vec2f(0.5, -0.5) + 0.5) / f32(TILES);
@@ -125,7 +126,7 @@ fn crossing(tile: u32, at: vec3f, way: vec3f, depth: f32) -> vec2f {
 
 // The UV, the coverage, and how far along `way` the mesh is, times that coverage.
 fn trace(tile: u32, at: vec3f, way: vec3f, level: f32, normal: ptr<function, vec3f>, share: f32) -> vec4f {
-    // A blurred depth slides the picture into line with this view, and does not tear it.
+    // Correct for parallax with a blurred depth, which shifts the picture without tearing it.
     let guess = textureSampleLevel(shape_picture, picture_sampler, crossing(tile, at, way, 0.5), level + 2.0).w - ZERO;
     let uv = crossing(tile, at, way, 0.5 + guess);
     let shape = textureSampleLevel(shape_picture, picture_sampler, uv, level) - ZERO;
@@ -164,13 +165,13 @@ fn depth_of(position: vec3f) -> f32 {
     return saturate(clip.z / clip.w);
 }
 
-// Evenly spread from 0 to 1 over neighbouring pixels, and unlike that of the cards behind.
+// A dither value from 0 to 1, evenly spread over neighbouring pixels and offset for each card.
 fn dither(card: Card) -> f32 {
     return fract(dot(floor(card.pixel.xy), vec2f(0.7548777, 0.5698403)) + card.grain.y);
 }
 
-// As many samples as the mesh would cover, or it discards the pixel. Which ones differs between
-// cards, or a row of thin plants would hide no more than its first.
+// A sample mask with as many samples as the mesh would cover. With none, it discards the pixel. The
+// mask is rotated for each card, or a row of thin plants would hide no more than its first.
 fn samples_of(card: Card, coverage: f32) -> u32 {
     let count = min(u32(coverage * f32(SAMPLES) + mix(0.02, 0.98, dither(card))), SAMPLES);
     if count == 0u {

@@ -1,4 +1,4 @@
-// With several samples, each of a card's pixels has the mesh's own depth and coverage.
+// With MSAA, each of a card's pixels writes the mesh's own depth and coverage.
 
 struct Shaded {
     @location(0) colour: vec4f,

@@ -1,4 +1,4 @@
-// With one sample a card is flat, which lets a weak GPU skip its hidden pixels unshaded.
+// Without MSAA a card writes no depth of its own, so a weak GPU can reject hidden pixels early.
 
 struct Shaded {
     @location(0) colour: vec4f,

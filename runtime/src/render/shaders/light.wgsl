@@ -7,7 +7,7 @@ struct Lamp {
     direction: vec3f,
     specular: f32,
     position: vec3f,
-    // In metres. Its light has faded to nothing there.
+    // The range in metres, at which its light has faded to nothing.
     reach: f32,
     // The cosines at which a spot starts to fade, and ends.
     cone: vec2f,
@@ -17,8 +17,8 @@ struct Lamp {
 }
 
 @group(2) @binding(3) var<storage> lamps: array<Lamp>;
-// Where each cluster's lamps start in this same array, and then those lamps. A lamp's upper half
-// is its slot in `lamp_shadows`, plus one.
+// Each cluster's offset into this same array, and then the clusters' lists of lamps. An entry's low
+// 16 bits are the lamp's index, and its high 16 bits are its slot in `lamp_shadows` plus one.
 @group(2) @binding(4) var<storage> clusters: array<u32>;
 @group(2) @binding(5) var sun_shadows: texture_depth_2d_array;
 @group(2) @binding(6) var lamp_shadows: texture_depth_2d_array;
@@ -27,14 +27,14 @@ struct Lamp {
 @group(2) @binding(9) var highlight_table: texture_2d<f32>;
 @group(2) @binding(10) var reflected_sky: texture_2d<f32>;
 
-// Where a surface is.
+// A point that is being shaded.
 struct Spot {
     pixel: vec2f,
     position: vec3f,
     // Where shadows are looked up.
     inside: vec3f,
     face: vec3f,
-    // How `position` changes across and down the pixel.
+    // The screen-space derivatives of `position`.
     slopes: mat2x3f,
 }
 
@@ -43,9 +43,9 @@ struct Lobes {
     diffuse: vec3f,
     specular: vec3f,
     roughness: f32,
-    // Takes directions to where the highlight is a plain cosine about Z.
+    // The inverse LTC matrix: takes directions to a space where the highlight is a cosine about Z.
     to_cosine: mat3x3f,
-    // How many times it enlarges an area across the highlight.
+    // The determinant of `to_cosine`: how much it enlarges an area across the highlight.
     gain: f32,
 }
 
@@ -54,7 +54,7 @@ fn look_up(table: texture_2d<f32>, at: vec2f) -> vec4f {
     return textureSampleLevel(table, sky_sampler, (at * (side - 1.0) + 0.5) / side, 0.0);
 }
 
-// The gain from light that bounces more than once between a rough surface's facets.
+// Energy compensation for multiple scattering between a rough surface's microfacets.
 fn rebounds(head_on: vec3f, lost: f32) -> vec3f {
     let average = head_on + (1.0 - head_on) / 21.0;
     return select(1.0 / (1.0 - lost * average), vec3f(1.0), SINGLE_SCATTER);
@@ -70,19 +70,19 @@ fn lobes_of(surface: Surface, normal: vec3f, toward_eye: vec3f) -> Lobes {
     let lost = min(1.0 - split.x - split.y, 0.99);
     let head_on = (surface.ior - 1.0) / (surface.ior + 1.0);
     let plain = saturate(head_on * head_on * 2.0 * surface.specular / lit);
-    // With no reflection head on, there is none at the rim either.
+    // Where F0 is zero, so is the reflectance at grazing angles.
     let grazing = saturate(7.06 * sqrt(plain));
-    // Light that enters a dielectric is not lost. The root is within 4% of integrating that.
+    // Light that enters a dielectric is not lost. The square root is within 4% of the integral.
     let coat = (plain * split.x + grazing * split.y) * rebounds(vec3f(plain), lost * sqrt(plain)).x;
     let tint = saturate(base);
     let metal = (tint * split.x + split.y) * rebounds(tint, lost);
-    // EEVEE stores no brighter a colour than 8.
+    // EEVEE clamps the colour that it stores to 8.
     let diffuse = min(base * (1.0 - metallic) * (1.0 - coat), vec3f(8.0 / lit));
 
     // `fit_highlights.py` says what an entry holds.
     let shape = look_up(highlight_table, vec2f(sqrt(1.0 - facing), roughness));
     let widths = shape.xy * max(roughness * roughness, 1e-3);
-    // The nudge gives a surface that is seen head on some direction.
+    // The offset keeps the cross product from vanishing when the surface is seen head on.
     let across = unit(cross(normal, toward_eye + vec3f(1e-5, 2e-5, 3e-5)));
     let lean = acos(facing) * shape.w;
     let middle = normal * cos(lean) - cross(across, normal) * sin(lean);
@@ -92,14 +92,14 @@ fn lobes_of(surface: Surface, normal: vec3f, toward_eye: vec3f) -> Lobes {
     return Lobes(normal, diffuse * lit, specular * lit, roughness, to_cosine, 1.0 / (widths.x * widths.y));
 }
 
-// `spread` is the sine of half the angle that the light spans, and `shares` its diffuse and
-// specular factors.
+// The light that is reflected from one source. `spread` is the sine of its angular radius, and
+// `shares` are its diffuse and specular factors.
 fn reflected(lobes: Lobes, toward_light: vec3f, spread: f32, shares: vec2f) -> vec3f {
     if spread > WIDE {
         return reflected_wide(lobes, toward_light, spread, shares);
     }
     let way = lobes.to_cosine * toward_light;
-    // The form factor of a disc, over its area. It is written so that nothing cancels.
+    // The form factor of a disc, over its area, arranged to avoid catastrophic cancellation.
     let narrow = max(1.0 - spread * spread, 0.01);
     let disc = spread * spread / narrow * lobes.gain;
     let outside = dot(way, way) - disc;
@@ -111,8 +111,8 @@ fn reflected(lobes: Lobes, toward_light: vec3f, spread: f32, shares: vec2f) -> v
     return lobes.diffuse * lit * shares.x + lobes.specular * highlight * shares.y;
 }
 
-// Averages over a texel, or over the pixel where that is larger, which antialiases a shadow's
-// edge. `pixel` is how `at` changes across and down it.
+// Percentage-closer filtering over a texel, or over the pixel where that is larger, which
+// antialiases a shadow's edge. `pixel` holds the screen-space derivatives of `at`.
 fn filtered(shadows: texture_depth_2d_array, layer: u32, at: vec3f, pixel: mat2x3f) -> f32 {
     let texel = 2.0 / f32(textureDimensions(shadows).x);
     let spread = 0.5 * max(texel - 0.5 * length(pixel[0].xy), 0.0);
@@ -128,14 +128,14 @@ fn filtered(shadows: texture_depth_2d_array, layer: u32, at: vec3f, pixel: mat2x
     return lit / 4.0;
 }
 
-// Away from the face by enough texels that it does not shadow itself.
+// Normal offset bias: moves off the face by enough texels that it does not shadow itself.
 fn lifted(position: vec3f, face: vec3f, toward_light: vec3f, texel: f32) -> vec3f {
     let facing = dot(face, toward_light);
     return position + (face * sign(facing) * 1.6 * sqrt(saturate(1.0 - facing * facing)) + toward_light) * texel;
 }
 
 fn sunlit(sun: Sun, position: vec3f, face: vec3f, pixel: mat2x3f) -> f32 {
-    // In a hollow, the pixel's own plane runs under the ground next to it.
+    // In a hollow, the filter's taps on the pixel's plane would lie under the neighbouring ground.
     let clear = position + sun.toward * 0.2 * max(length(pixel[0]), length(pixel[1]));
     for (var layer = sun.first_cascade; layer < sun.first_cascade + sun.cascades; layer++) {
         let cascade = frame.cascades[layer];
@@ -150,7 +150,7 @@ fn sunlit(sun: Sun, position: vec3f, face: vec3f, pixel: mat2x3f) -> f32 {
     return 1.0;
 }
 
-// Six faces of a cube, in the order and with the axes of `shadows.rs`.
+// A lamp's shadow factor. The cube's six faces have the order and the axes of `shadows.rs`.
 fn lamplit(lamp: Lamp, slot: u32, position: vec3f, face: vec3f) -> f32 {
     let away = position - lamp.position;
     let texel = 2.0 * length(away) / f32(textureDimensions(lamp_shadows).x);
@@ -187,7 +187,7 @@ fn from_lamps(lobes: Lobes, spot: Spot) -> vec3f {
             share *= lamplit(lamp, slot - 1u, spot.inside, spot.face);
         }
         let shares = vec2f(lamp.diffuse, lamp.specular);
-        // Within a ball of light, it comes from every side.
+        // Inside the lamp's sphere, light comes from every side.
         var given = lobes.diffuse * shares.x + lobes.specular * shares.y;
         if !within {
             given = reflected(lobes, way, spread, shares);
@@ -201,7 +201,7 @@ fn ambient(way: vec3f) -> vec3f {
     return mix(frame.ground_ambient, frame.sky_ambient, way.z * 0.5 + 0.5);
 }
 
-// The slope of a few crossing waves. It dies away with distance, where it would only sparkle.
+// The slope of a few crossing waves. It fades with distance, where it would only alias.
 fn ripples(position: vec3f, distance: f32) -> vec3f {
     var slope = vec2f(0.0);
     var wave = vec2f(0.5, 0.2);

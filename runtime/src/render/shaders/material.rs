@@ -1,5 +1,5 @@
-//! Writes a material's steps as a shader. Its constants stay in a buffer, so materials that are
-//! wired alike share one shader.
+//! Generates WGSL from a material's steps. Constants go into a uniform buffer, so materials with
+//! the same graph share one shader.
 
 use schemas::material::{Coverage, Extension, Material, Operator, Sampler, Step, Surface};
 use schemas::sections::MaterialFlags;
@@ -11,7 +11,7 @@ use crate::render::layouts::{self, ImpostorFraming};
 #[derive(Clone, Copy)]
 pub enum Form<'a> {
     Mesh,
-    /// The material's last samplers read its pictures: the shape, and then so many values.
+    /// The material's last samplers read the atlases: one of the shape, and then `values` more.
     Impostor {
         values: usize,
         framing: &'a ImpostorFraming,
@@ -64,7 +64,7 @@ pub fn source(
     (source, constants)
 }
 
-/// The function `evaluate`. Its `side` is -1 on a face that is seen from behind.
+/// Generates the WGSL function `evaluate`. Its `side` is -1 on a face that is seen from behind.
 fn evaluate(material: &Material, values: &mut Vec<[f32; 4]>) -> String {
     let mut body = String::new();
     for (at, step) in material.steps.iter().enumerate() {
@@ -143,7 +143,8 @@ fn point_with_extras(vertex: VertexInput) -> Point {{
     )
 }
 
-/// What `impostor.wgsl` needs: its pictures, which start at the sampler `first`, and reading them.
+/// What `impostor.wgsl` needs: its atlases, from the sampler `first` on, and the function that
+/// reads them.
 fn impostor_interface(first: usize, values: usize) -> String {
     let mut source = image(first, "shape_picture", "picture_sampler");
     let mut reads = String::new();

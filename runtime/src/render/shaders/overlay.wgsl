@@ -5,7 +5,7 @@
 struct Quad {
     // Left, top, right and bottom, in clip space.
     @location(0) edges: vec4f,
-    // Its size in pixels, and a glyph's place in `glyphs`. A box has its radius and -1 for that.
+    // The size in pixels, and then a glyph's position in `glyphs`, or a box's radius and -1.
     @location(1) shape: vec4f,
     @location(2) colour: vec4f,
 }

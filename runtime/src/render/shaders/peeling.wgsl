@@ -3,17 +3,18 @@
 @group(3) @binding(0) var slab_start: texture_depth_2d;
 @group(3) @binding(1) var slab_end: texture_depth_2d;
 
-// Alpha from which a dithered surface is drawn as solid, and below which it is not drawn.
+// A dithered surface is drawn as opaque from this alpha up.
 const SOLID = 0.998;
+// A dithered surface is not drawn below this alpha.
 const CLEAR = 0.002;
 
-// At the middle of the pixel, whichever of its samples the triangle covers.
+// The depth at the pixel's centre, whichever of its samples the triangle covers.
 fn depth_at(point: Point) -> f32 {
     let clip = view.to_clip * vec4f(point.position, 1.0);
     return clamp(clip.z / clip.w, 1e-9, 0.999);
 }
 
-// A slab ends just behind its peel, so that rounding cannot take a surface out of its own.
+// A slab ends just behind its peel, so that rounding cannot move a surface out of its own slab.
 fn boundary(depths: texture_depth_2d, point: Point) -> f32 {
     return 0.9999 * textureLoad(depths, min(vec2u(point.pixel.xy), textureDimensions(depths) - 1u), 0);
 }

@@ -29,7 +29,7 @@ fn cast_shadow(point: Point) {
     }
 }
 
-// The tangents come from how the UVs run across the screen, so meshes need not carry them.
+// The tangents come from screen-space derivatives of the UVs, so meshes need not carry them.
 fn normal_map(point: Point, side: f32, colour: vec3f, strength: f32, uv: vec2f) -> vec4f {
     let normal = unit(point.normal);
     let across = dpdx(uv);
@@ -46,12 +46,12 @@ fn normal_map(point: Point, side: f32, colour: vec3f, strength: f32, uv: vec2f) 
     return vec4f(unit(flat + normal * mix(1.0, bent.z, saturate(strength))) * side, 1.0);
 }
 
-// With several samples, a cut-out's edge is spread over one pixel and becomes their coverage.
+// With MSAA, a cut-out's edge is spread over one pixel, for alpha to coverage.
 fn coverage(alpha: f32) -> f32 {
     if !CUT_OUT {
         return saturate(alpha);
     }
-    // The sum of the two slopes would draw leaves of one pixel toward half coverage.
+    // `fwidth` would pull leaves that are one pixel wide toward half coverage, so take the maximum.
     let slope = max(max(abs(dpdx(alpha)), abs(dpdy(alpha))), 1e-4);
     return select(step(0.5, alpha), saturate((alpha - 0.5) / slope + 0.5), SAMPLES > 1u);
 }

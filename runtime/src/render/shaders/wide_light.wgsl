@@ -1,13 +1,13 @@
 // Lights that span so wide an angle that part of one may be below a surface's horizon.
 
-// The sine of half its angle from which a light counts as wide.
+// The sine of the angular radius from which a light counts as wide.
 const WIDE = 0.12;
 const RIM_CORNERS = 8;
-// How far out the corners lie when the polygon's edges touch the disc, and when it has its area.
+// The polygon's radius relative to the disc's: when it circumscribes it, and when it has its area.
 const RIM_SCALES = vec2f(1.0824, 1.0539);
 
-// The light on a surface from a ball, against that on one that faces it. `fill` is the square of
-// the sine of half its angle. From Lagarde and de Rousiers, "Moving Frostbite to PBR".
+// The irradiance from a sphere light, relative to that on a surface that faces it. `fill` is the
+// squared sine of its angular radius. From Lagarde and de Rousiers, "Moving Frostbite to PBR".
 fn above_horizon(cosine: f32, fill: f32) -> f32 {
     if cosine * cosine >= fill {
         return max(cosine, 0.0);
@@ -24,8 +24,8 @@ fn rim(disc: mat3x3f, corner: i32) -> vec3f {
     return unit(disc * vec3f(cos(angle), sin(angle), 1.0));
 }
 
-// The disc as a polygon, integrated edge by edge where the highlight is a plain cosine (Heitz and
-// others, 2016). One edge always faces the highlight, so that a mirror shows no corners.
+// Integrates the disc as a polygon, with linearly transformed cosines (Heitz and others, 2016). One
+// edge always faces the highlight, so that a mirror shows no corners.
 fn wide_highlight(lobes: Lobes, toward_light: vec3f, spread: f32) -> f32 {
     let to_cosine = lobes.to_cosine;
     let scale = mix(RIM_SCALES.x, RIM_SCALES.y, saturate(2.0 * lobes.roughness));
@@ -46,7 +46,7 @@ fn wide_highlight(lobes: Lobes, toward_light: vec3f, spread: f32) -> f32 {
     return fill * above_horizon(unit(flow).z, fill) / (spread * spread);
 }
 
-// How far below the horizon a light's middle may be while it still shows, as a sine.
+// How far below the horizon a light's centre may be while it still shows, as a sine.
 fn horizon_dip(spread: f32) -> f32 {
     return select(0.0, spread + 0.1, spread > WIDE);
 }
@@ -55,6 +55,6 @@ fn reflected_wide(lobes: Lobes, toward_light: vec3f, spread: f32, shares: vec2f)
     let facing = dot(lobes.normal, toward_light);
     let diffuse = lobes.diffuse * above_horizon(facing, spread * spread) * shares.x;
     let specular = lobes.specular * wide_highlight(lobes, toward_light, spread) * shares.y;
-    // A highlight reaches a little under the horizon, and must not end in a line.
+    // A highlight reaches a little under the horizon, so fade it out to avoid a hard edge.
     return (diffuse + specular) * saturate((facing + horizon_dip(spread)) * 10.0);
 }
