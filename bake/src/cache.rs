@@ -19,11 +19,11 @@ pub struct Cache {
     pub folder: PathBuf,
     pub reads: bool,
     pub writes: bool,
-    /// How many things were not found in it.
+    /// How many lookups missed the cache.
     pub built: AtomicUsize,
 }
 
-/// Builds a key from parts, which cannot run into each other.
+/// Hashes parts into a key. Each is prefixed with its length, so boundaries are unambiguous.
 #[derive(Clone)]
 pub struct Key(blake3::Hasher);
 
@@ -82,7 +82,7 @@ impl Cache {
         built
     }
 
-    /// Removes the entries that have gone longest unused, until `limit` bytes are left.
+    /// Evicts the least recently used entries, until at most `limit` bytes are left.
     pub fn trim(&self, limit: u64) {
         let entries = fs::read_dir(&self.folder).into_iter().flatten().flatten();
         let mut entries: Vec<_> = entries
@@ -103,7 +103,8 @@ impl Cache {
     }
 }
 
-/// Other tools name their files by hashes too, and the folder may be shared with one.
+/// Whether the file is one of our entries. Other tools name their files by hashes too, and the
+/// folder may be shared with one.
 fn is_entry(path: &Path) -> bool {
     let bytes = fs::read(path).unwrap_or_default();
     bytes.split_first_chunk::<32>().is_some_and(|(hash, payload)| blake3::hash(payload) == *hash)

@@ -7,14 +7,15 @@ use std::time::{Duration, SystemTime};
 use schemas::manifest::FileName;
 use serde::{Deserialize, Serialize};
 
-/// Some disks keep times only this finely, so a file this young may change with no trace in them.
+/// Some file systems keep times only this finely, so a file younger than this may change without
+/// its times changing.
 const COARSEST_CLOCK: Duration = Duration::from_secs(2);
 
-/// A file as it was, or that it was absent.
+/// A file's state at one moment, which may be that it was absent.
 #[derive(Serialize, Deserialize)]
 pub struct FileFingerprint {
     pub path: PathBuf,
-    /// While this holds, the file need not be read.
+    /// While this matches, the file need not be read.
     signature: Option<Signature>,
     hash: Option<String>,
 }
@@ -23,7 +24,7 @@ pub struct FileFingerprint {
 pub struct Signature {
     bytes: u64,
     modified: SystemTime,
-    /// Unlike `modified`, no copy or checkout can set it back.
+    /// The ctime on Unix. Unlike `modified`, no copy or checkout can set it back.
     pub changed: SystemTime,
 }
 
@@ -63,7 +64,7 @@ impl FileFingerprint {
         Self { signature: Signature::of(&path).filter(settled), hash: hash(&path), path }
     }
 
-    /// An archive, which is never written in place and whose hash is known.
+    /// The fingerprint of an archive, which is never written in place and whose hash is known.
     pub fn of_archive(folder: &Path, name: &FileName) -> Self {
         let path = folder.join(name.as_str());
         Self { signature: Signature::of(&path), hash: Some(name.hash().to_string()), path }

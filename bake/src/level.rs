@@ -1,4 +1,4 @@
-//! A scene once it has been judged: plain data that the stages can build without further thought.
+//! A scene after the rules have run: plain data that the stages build with no further decisions.
 
 use glam::Affine3A;
 use schemas::lighting::{Lighting, Sky};
@@ -10,7 +10,7 @@ use schemas::world::Setup;
 use crate::facts::{Attribute, Facts};
 use crate::texture_source::TextureSource;
 
-/// A transform that squeezes more than this cannot be undone in single precision.
+/// The largest condition number at which a transform can be inverted in single precision.
 const MOST_SQUEEZE: f32 = 1e3;
 
 pub struct Level<'a> {
@@ -21,7 +21,7 @@ pub struct Level<'a> {
     pub reflected_sky: Option<Sky>,
     pub wide_view_table: Option<WideViewTable>,
     pub actuators: Actuators,
-    /// Its bounds, and in a draft perhaps its spawn, wait for the collision to be built.
+    /// The bounds, and in a draft perhaps the spawn, are filled in once the collision is built.
     pub setup: Setup,
 }
 
@@ -38,7 +38,8 @@ pub struct MaterialSource {
     pub attributes: Vec<Attribute>,
     /// Its [`MaterialFlags`](schemas::sections::MaterialFlags).
     pub flags: u8,
-    /// The texture whose alpha is a dithered material's. If that is crisp, it is a cut-out.
+    /// The texture that gives a dithered material its alpha. If that is crisp, the material becomes
+    /// a cut-out.
     pub cutter: Option<usize>,
 }
 
@@ -71,7 +72,7 @@ pub struct Solid {
 }
 
 impl Selection {
-    /// The triangles of the slots that `wanted` takes, out of the `used` ones.
+    /// Selects the triangles of the material slots that are both `used` and `wanted`.
     pub fn of_slots(
         geometry: usize,
         used: &[bool],
@@ -97,7 +98,7 @@ impl Selection {
     }
 }
 
-/// At most how many triangles are built for placements that need a mesh of their own.
+/// An upper bound on the triangles that are built for placements that need a mesh of their own.
 pub fn copied_triangles(facts: &Facts, solids: &[Solid]) -> usize {
     let copied = |solid: &Solid| {
         let copies = solid.transforms.iter().filter(|each| !is_invertible(each)).count();
@@ -106,8 +107,8 @@ pub fn copied_triangles(facts: &Facts, solids: &[Solid]) -> usize {
     solids.iter().map(copied).sum()
 }
 
-/// Whether queries can be taken into the transform's space. If not, it is applied to a copy of the
-/// mesh.
+/// Whether queries can be transformed into the mesh's local space. If not, the transform is applied
+/// to a copy of the mesh.
 pub fn is_invertible(transform: &Affine3A) -> bool {
     let size = |matrix: glam::Mat3A| {
         matrix.to_cols_array().iter().fold(0.0, |most: f32, part| most.max(part.abs()))

@@ -26,7 +26,7 @@ pub struct Project {
     /// The .blend of the model that dummies and players are drawn as.
     pub dummy: Option<PathBuf>,
     pub cache_bytes: u64,
-    /// By a rule's code or its group. `None` turns it off.
+    /// Severity overrides, by a rule's code or its group. `None` turns the rule off.
     pub levels: BTreeMap<String, Option<Severity>>,
 }
 
@@ -91,7 +91,7 @@ impl Project {
         let set = self.levels.get(rule.code).or_else(|| self.levels.get(rule.group.name()));
         let usual = (!OFF_UNLESS_ASKED.contains(&rule.code)).then(|| rule.group.severity());
         match set.copied().unwrap_or(usual) {
-            // It must never stop a designer.
+            // A newer Blender must never block a designer's bake.
             Some(_) if rule.code == rules::settings::BLENDER_NEWER.code => Some(Severity::Warning),
             level => level,
         }
@@ -110,7 +110,8 @@ impl Project {
         }
     }
 
-    /// Every scene. A folder that neither has nor names a folder of scenes holds them itself.
+    /// Every scene's .blend. A project that neither has nor names a folder of scenes keeps them in
+    /// its root.
     pub fn scene_files(&self) -> Result<Vec<PathBuf>> {
         let mut found = self.search()?.files;
         found.retain(|file| Some(file) != self.dummy.as_ref());

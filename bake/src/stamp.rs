@@ -14,7 +14,7 @@ use crate::fingerprint::{FileFingerprint, listing};
 #[derive(Serialize, Deserialize, Default)]
 #[serde(default)]
 pub struct Stamp {
-    /// Stands for the bake's own code and every option that bears on the result.
+    /// A hash of the bake's own code and every option that affects the result.
     pub recipe: String,
     pub source: PathBuf,
     pub blender: Option<Identity>,
@@ -23,7 +23,7 @@ pub struct Stamp {
     /// Each folder that was read, and its [`listing`].
     pub folders: Vec<(PathBuf, String)>,
     pub outputs: Vec<FileFingerprint>,
-    /// Its warnings, to be shown again.
+    /// The bake's warnings, to be shown again.
     pub findings: Vec<Finding>,
 }
 

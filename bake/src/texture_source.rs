@@ -1,4 +1,4 @@
-//! An image on its way to being a texture: what the rules and the texture encoder share.
+//! A texture's source image and settings, which the rules and the texture encoder share.
 
 use std::borrow::Cow;
 use std::io::Cursor;
@@ -12,7 +12,7 @@ pub const FEWEST_COMPRESSED: u32 = 256 * 256;
 
 /// An image, and how one material reads it.
 pub struct TextureSource<'a> {
-    /// Which of the report's images.
+    /// An index into the images that Blender reported.
     pub image: usize,
     pub pixels: Pixels<'a>,
     pub style: TextureStyle,
@@ -27,8 +27,8 @@ pub enum Pixels<'a> {
     Raw { size: [u32; 2], values: &'a [f32] },
     /// As Blender has decoded them: RGBA with straight alpha, bottom row first.
     Bytes { size: [u32; 2], values: &'a [u8] },
-    /// The same as scene-linear 16-bit floats. Blender premultiplies a file's on loading, unless
-    /// its alpha is a channel of its own.
+    /// As `Bytes`, but in scene-linear 16-bit floats. Blender premultiplies a file's pixels on
+    /// loading, unless its alpha is channel packed.
     Halves { size: [u32; 2], values: &'a [u16], is_file: bool },
 }
 
@@ -38,9 +38,9 @@ pub struct TextureStyle {
     pub alpha: Alpha,
     /// Pixel art, which compression would smear.
     pub exact: bool,
-    /// Whether its alpha is to be cut at a half if it is crisp. Its mips then keep their coverage.
+    /// Whether to alpha-test at 0.5 if the alpha is crisp. The mips then preserve coverage.
     pub cut_out: bool,
-    /// With this, it holds only that value of the image, as its alpha.
+    /// If set, the texture holds only this channel or luminance of the image, as its alpha.
     pub mask: Option<Mask>,
 }
 
@@ -50,7 +50,7 @@ pub enum Mask {
     Luminance,
 }
 
-/// What each of red, green and blue adds to a colour's brightness.
+/// The weights of red, green and blue in a colour's luminance.
 pub const LUMINANCE: Vec4 = Vec4::new(0.2126, 0.7152, 0.0722, 0.0);
 
 impl Mask {
@@ -65,13 +65,13 @@ impl Mask {
 /// What becomes of an image's alpha.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Alpha {
-    /// It says how much of each texel is there.
+    /// Straight alpha: how much of each texel is covered.
     Coverage,
-    /// The same, and the texture's colours are multiplied by it.
+    /// Coverage too, with the texture's colours multiplied by it.
     Premultiplied,
-    /// It is a fourth channel, with no bearing on the colours.
+    /// A packed fourth channel, which does not affect the colours.
     Channel,
-    /// No node reads it, and then EEVEE darkens the colours by it.
+    /// No node reads the alpha, in which case EEVEE multiplies the colours by it.
     Darkens,
     Ignored,
 }
@@ -81,9 +81,9 @@ pub enum Alpha {
 pub struct Survey {
     pub error: Option<String>,
     pub opaque: bool,
-    /// Of the texels that show at all, the share that is far from opaque.
+    /// The fraction of the visible texels that are far from opaque.
     pub soft_share: f32,
-    /// Whether it was to be cut out, and can be.
+    /// Whether a cut-out was asked for, and the alpha is sharp enough for one.
     pub crisp: bool,
 }
 
@@ -101,7 +101,7 @@ pub fn layout([width, height]: [u32; 2], style: TextureStyle) -> TextureLayout {
     TextureLayout { width, height, encoding, srgb: style.srgb }
 }
 
-/// With its mips, going by the image's header.
+/// The texture's size in bytes with its mips, going by the image's header.
 pub fn bytes_needed(source: &TextureSource<'_>) -> usize {
     let size = match &source.pixels {
         Pixels::Encoded(bytes) => reader(bytes).into_dimensions().map_or([1; 2], Into::into),

@@ -124,7 +124,7 @@ impl<K: Kind> Archive<K> {
         Self::checked(Bytes::Owned(bytes), None)
     }
 
-    /// Checks a copy of a file's bytes in every way but by its hash.
+    /// Checks a copy of a file's bytes in every way except against a hash.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Fault> {
         let mut aligned = AlignedVec::new();
         aligned.extend_from_slice(bytes);
@@ -141,7 +141,7 @@ impl<K: Kind> Archive<K> {
     fn checked(bytes: Bytes, wanted: Option<Hash>) -> Result<Self, Fault> {
         let all = bytes.as_slice();
         check_header(all, K::EXTENSION)?;
-        // Both passes read every byte, so they run side by side.
+        // Both passes read every byte, so they run in parallel.
         let (hash, content) = std::thread::scope(|scope| {
             let hash = scope.spawn(|| blake3::hash(all));
             let content = rkyv::access::<K::Archived, rancor::BoxedError>(&all[HEADER_BYTES..])

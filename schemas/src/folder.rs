@@ -1,4 +1,4 @@
-//! A baked folder: reading what its manifest names, and changing it so that it is always whole.
+//! A baked folder: reading the archives that its manifest names, and updating it atomically.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -10,7 +10,7 @@ use crate::text;
 
 /// The map that the programs open when none is named and there are several.
 pub const DEFAULT_MAP: &str = "first_map";
-/// Starts the name of a file that is still being written.
+/// The prefix of a file that is still being written.
 pub(crate) const PARTIAL: &str = ".partial-hulken-";
 const MAX_MANIFEST_BYTES: u64 = 16 << 20;
 
@@ -36,7 +36,7 @@ fn suggestion(typed: &str, maps: &[String]) -> String {
 }
 
 impl FolderError {
-    /// Whether something was read and found wrong, as against there being nothing to judge.
+    /// Whether a file was found and rejected, as opposed to there being nothing to read.
     pub fn is_refusal(&self) -> bool {
         matches!(self, Self::Damaged { .. } | Self::Newer { .. } | Self::Archive(_))
     }
@@ -91,7 +91,7 @@ impl Folder {
         }
     }
 
-    /// The map of that name, or with no name the default one or the only one.
+    /// The map of that name. With no name, the default map, or else the only one.
     pub fn choose<'a>(
         &self,
         manifest: &'a Manifest,
@@ -113,7 +113,7 @@ impl Folder {
         Ok(Archive::open(&self.path.join(name.as_str()), name.hash())?)
     }
 
-    /// Why the latest bake of `scene` left its archives as they were, if it did.
+    /// Why the latest bake of `scene` was refused, if it was.
     pub fn out_of_date(&self, scene: &str) -> Option<String> {
         fs::read_to_string(self.refusal_path(scene)).ok()
     }
@@ -138,7 +138,7 @@ impl Folder {
                 self.holds_archives()
             }
             Ok(_) => false,
-            // Damage leaves nothing to go by but what lies beside it.
+            // A damaged manifest counts as ours if there are archives beside it.
             Err(_) => readable && self.holds_archives(),
         };
         if ours {
@@ -155,7 +155,7 @@ impl Folder {
         entries.any(|entry| FileName::try_from(name_of(&entry)).is_ok())
     }
 
-    /// Takes the right to change the folder, waiting for any other bake that has it.
+    /// Takes the folder's write lock, waiting for any other bake that holds it.
     pub fn lock(&self) -> Result<Writer<'_>, FolderError> {
         self.check_ownership()?;
         fs::create_dir_all(self.cache()).map_err(failed("write to", &self.path))?;
@@ -174,8 +174,8 @@ impl Folder {
     }
 }
 
-/// The one process that may change a folder. Archives go in first and the manifest last, so a
-/// reader sees the old bake or the new one whenever the writer dies.
+/// The holder of a folder's write lock. Archives are written first and the manifest last, so a
+/// reader sees either the old bake or the new one, even if the writer dies.
 pub struct Writer<'a> {
     pub(crate) folder: &'a Folder,
     _lock: File,
@@ -206,7 +206,7 @@ impl Writer<'_> {
             let text = serde_json::to_string_pretty(&manifest).expect("its keys are strings");
             replace(&path, (text + "\n").as_bytes()).map_err(failed("write", &path))?;
         }
-        // With no manifest to go by, an archive may be the only copy of another scene.
+        // If there was no valid manifest, an unlisted archive may be another scene's only copy.
         if before.is_some() {
             self.sweep(&manifest);
             self.forget_products(&manifest)?;
@@ -225,7 +225,7 @@ impl Writer<'_> {
     }
 
     fn sweep(&self, manifest: &Manifest) {
-        // Where case does not count, a scene that was renamed only in case keeps its old files.
+        // On a case-insensitive disk, a scene that was renamed only in case keeps its old files.
         let unnamed = |name: FileName| {
             manifest
                 .files()
@@ -242,13 +242,13 @@ fn name_of(entry: &fs::DirEntry) -> String {
 pub(crate) fn remove_where(folder: &Path, unwanted: impl Fn(String) -> bool) {
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
         if unwanted(name_of(&entry)) {
-            // Windows refuses while a game has it mapped. A later bake removes it.
+            // Windows refuses while a game has the file mapped. A later bake removes it.
             fs::remove_file(entry.path()).ok();
         }
     }
 }
 
-/// Writes a file so that a reader, or a crash, finds either all of it or what was there before.
+/// Writes a file atomically: a reader, or a crash, finds either all of it or what was there before.
 pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
     let mut file = tempfile::Builder::new()

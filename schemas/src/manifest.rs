@@ -33,7 +33,7 @@ impl Manifest {
     }
 }
 
-/// Whether it has a manifest's keys and no others, whatever they hold.
+/// Whether `json` has a manifest's keys and no others, whatever their values.
 pub(crate) fn has_our_keys(json: &serde_json::Value) -> bool {
     let is_ours = |key: &String| ["version", "scenes", "dummy"].contains(&key.as_str());
     let is_scene = |scene: &serde_json::Value| scene.get("render").is_some();
@@ -56,7 +56,7 @@ pub struct FileName {
     hash: Hash,
 }
 
-/// The most bytes of a scene's name that go into its files' names, which disks limit to 255.
+/// The most bytes of a scene's name that go into a file name. File systems allow 255 in all.
 const STEM_BYTES: usize = 160;
 
 fn is_portable(letter: char) -> bool {

@@ -1,4 +1,4 @@
-//! Builds one collision mesh: welded, with no degenerate triangles, under its own hierarchy.
+//! Builds one collision mesh: welded, with no degenerate triangles, and with its own BVH.
 
 use foldhash::{HashMap, HashMapExt};
 use glam::{Affine3A, Vec3};
@@ -6,9 +6,9 @@ use schemas::collision::CollisionMesh;
 
 use crate::facts::Geometry;
 
-/// `applied` is a transform that goes into the vertices.
+/// `applied` is a transform that is baked into the vertices.
 pub fn build(geometry: &Geometry<'_>, triangles: &[u32], applied: &Affine3A) -> CollisionMesh {
-    // Vertices at one place are one, so that a mesh split along its seams is still connected.
+    // Weld coincident vertices, so that a mesh split along its seams is still connected.
     let mut by_place = HashMap::with_capacity(geometry.positions.len().min(3 * triangles.len()));
     let mut welded = vec![u32::MAX; geometry.positions.len()];
     let mut vertices = Vec::<Vec3>::new();
@@ -23,7 +23,7 @@ pub fn build(geometry: &Geometry<'_>, triangles: &[u32], applied: &Affine3A) -> 
         for (corner, point) in corners.iter_mut().zip([a, b, c]) {
             let known = &mut welded[*corner as usize];
             if *known == u32::MAX {
-                // Adding zero makes the two zeros one.
+                // Adding zero turns -0.0 into 0.0.
                 *known = *by_place
                     .entry((point + 0.0).to_array().map(f32::to_bits))
                     .or_insert_with(|| {

@@ -5,7 +5,7 @@ pub mod collision;
 pub mod mesh;
 pub mod texture;
 
-// Each changes with its encoder's own code and all that the encoder imports. See `build.rs`.
+// Each fingerprint changes with its encoder's code and all that it imports. See `build.rs`.
 pub const COLLISION: &str = env!("COLLISION_FINGERPRINT");
 pub const MESH: &str = env!("MESH_FINGERPRINT");
 pub const TEXTURE: &str = env!("TEXTURE_FINGERPRINT");

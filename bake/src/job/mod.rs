@@ -28,13 +28,13 @@ use crate::rules::files::{BLENDER_FAILED, NOT_A_BLEND};
 use crate::stamp::Stamp;
 use crate::{paths, rules};
 
-/// How often a bake starts again because a source was saved while it ran.
+/// How many times a bake is tried, if a source keeps being saved while it runs.
 const ATTEMPTS: u32 = 3;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
     pub draft: bool,
-    /// Judge, and write nothing.
+    /// Run the rules, and write nothing.
     pub check: bool,
     /// Read no stamp and no cache.
     pub force: bool,
@@ -52,7 +52,7 @@ pub struct Job {
 #[derive(Serialize, Clone, Copy, Debug, PartialEq, Eq)]
 #[serde(rename_all = "lowercase")]
 pub enum Status {
-    /// With `check`, it would have been.
+    /// The file was baked, or with `check` would have been.
     Baked,
     Fresh,
     Refused,
@@ -62,7 +62,7 @@ pub enum Status {
 pub struct Outcome {
     pub status: Status,
     pub findings: Vec<Finding>,
-    /// Drawn at full detail. Zero unless it was baked just now.
+    /// The triangle count at full detail. Zero unless the file was baked just now.
     pub triangles: u64,
     /// How many textures and meshes were not in the cache.
     pub encoded: usize,
@@ -71,7 +71,7 @@ pub struct Outcome {
     pub inputs: Inputs,
 }
 
-/// What a judged file gives, if it gives anything.
+/// The archives that a file yields if it passes the rules.
 pub enum Archives {
     Scene(Archive<Render>, Archive<World>),
     Model(Archive<Model>),
@@ -130,7 +130,7 @@ impl Job {
                     .collect();
                 let folders = outcome.inputs.folders.iter();
                 let stamp = Stamp {
-                    // With no recipe it is never fresh.
+                    // An empty recipe matches none, so the stamp is never fresh.
                     recipe: if outcome.inputs.is_complete() { recipe } else { String::new() },
                     source: self.source.clone(),
                     blender: launcher.identity(paths::folder_of(&self.source)),
@@ -214,7 +214,7 @@ impl Job {
             return Ok(None);
         };
         let writer = self.out.lock()?;
-        // Another bake may have come between.
+        // Check again under the lock, since another bake may have written in the meantime.
         self.check_folder()?;
         let names = match archives {
             Archives::Scene(render, world) => {
@@ -276,7 +276,7 @@ impl Job {
         let current = stamp.recipe == recipe
             && stamp.source == self.source
             && stamp.archives == self.named_in(&self.out.manifest().ok()?);
-        // Noted before they are compared, or a save between the two would be seen by neither.
+        // Record the inputs before comparing them, or a save between the two would be missed.
         let inputs = stamp.inputs.iter().map(|input| input.path.clone()).collect();
         let folder = paths::folder_of(&self.source);
         let fresh =

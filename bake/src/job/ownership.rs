@@ -1,4 +1,4 @@
-//! Which .blend each scene in a baked folder belongs to: who may replace it, and when it goes.
+//! Which .blend owns each scene in a baked folder, and so may replace it, and when it is removed.
 
 use std::path::PathBuf;
 
@@ -20,12 +20,12 @@ impl Job {
             return Ok(());
         }
         let _lock = self.out.lock()?;
-        // The name is this file's only once it has baked. Until then it is nobody's.
+        // This file owns the name only once it has baked. Until then the name has no owner.
         std::fs::remove_file(stamp_path(&self.out, &self.name)).ok();
         Origins::read(&self.out).write(&self.name, None)
     }
 
-    /// Refuses to write over what is not this file's.
+    /// Refuses to overwrite a manifest that no bake wrote, or a scene from another file.
     pub(super) fn check_folder(&self) -> Result<()> {
         if self.options.check {
             return Ok(());
@@ -53,7 +53,7 @@ impl Job {
     }
 }
 
-/// Takes out of `out` what was baked from files that `project` no longer has.
+/// Removes from `out` what was baked from files that `project` no longer has.
 pub fn forget_removed(project: &Project, out: &Folder) -> Result<()> {
     let Ok(manifest) = out.manifest() else { return Ok(()) };
     let hashes = |name: &str| {
@@ -61,8 +61,8 @@ pub fn forget_removed(project: &Project, out: &Folder) -> Result<()> {
         [render.hash(), world.hash()]
     };
     let is_there = |name: &str| origin_of(out, name).is_some_and(|source| source.exists());
-    // A file elsewhere may be of another project, which has only moved. So its scene goes only if
-    // the folder holds the very same under another name.
+    // A missing file outside this project may belong to another project that has only moved. So its
+    // scene is removed only if the folder holds identical archives under another name.
     let has_twin = |name: &str| {
         manifest.scenes.keys().any(|other| hashes(other) == hashes(name) && is_there(other))
     };
@@ -89,7 +89,8 @@ pub fn forget_removed(project: &Project, out: &Folder) -> Result<()> {
 /// The .blend that a scene was baked from.
 fn origin_of(out: &Folder, name: &str) -> Option<PathBuf> {
     Origins::read(out).of(name).or_else(|| {
-        // In a folder that version 1 wrote only the stamp knows, and both may have moved since.
+        // In a folder that version 1 wrote, only the stamp records the source. The folder and the
+        // source may have moved together since.
         let Stamp { source, outputs, .. } = Stamp::read(&stamp_path(out, name))?;
         let moved = paths::stored(&source, paths::folder_of(&outputs.first()?.path));
         Some(moved.map_or(source, |stored| paths::resolve(&stored, &paths::absolute(out.path()))))

@@ -25,7 +25,7 @@ struct Pipeline<'a> {
 }
 
 impl Job {
-    /// Runs the rules and the stages. There are archives unless it is refused.
+    /// Runs the rules and the stages. Returns archives too, unless the file is refused.
     pub fn judge(&self, facts: &Facts, progress: &Progress) -> Result<(Outcome, Option<Archives>)> {
         progress.begin("Checking the rules", 0)?;
         let cache = self.cache();

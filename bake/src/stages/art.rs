@@ -18,7 +18,7 @@ use crate::level::{self, Drawn};
 use crate::progress::Cancelled;
 use crate::texture_source::{Pixels, Survey, TextureSource};
 
-/// An [`Art`], and what goes into sections since that has no field for it.
+/// An [`Art`], and the data that goes into sections because `Art` has no field for it.
 pub struct BuiltArt {
     pub root: Art,
     flags: MaterialFlags,
@@ -45,7 +45,7 @@ impl BuiltArt {
 }
 
 impl AssetBuilder<'_> {
-    /// `surveyed` is told what was found in each texture.
+    /// Builds the textures and meshes. `surveyed` is called with what was found in each texture.
     pub fn art(
         &self,
         art: &level::Art<'_>,
@@ -146,7 +146,7 @@ pub fn extent(art: &Art, carriers: &[Affine3A]) -> Bounds {
     let mut all = Bounds::EMPTY;
     let mut prefabs: Vec<_> =
         art.prefabs.iter().map(|prefab| (&art.meshes[prefab.mesh as usize], prefab)).collect();
-    // The ground comes first, and then most of what stands on it is inside already.
+    // Largest mesh first. That is the ground, whose bounds then hold most other instances already.
     prefabs.sort_by_key(|(mesh, _)| std::cmp::Reverse(mesh.vertices.len()));
     for (mesh, prefab) in prefabs {
         let local = mesh.chunks.iter().fold(Bounds::EMPTY, |all, chunk| all.join(chunk.bounds));

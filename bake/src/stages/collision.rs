@@ -1,4 +1,4 @@
-//! Builds the world's collision: each solid mesh once, and a hierarchy of where they stand.
+//! Builds the world's collision: each solid mesh once, and a BVH of their instances.
 
 use glam::Affine3A;
 use schemas::Bounds;
@@ -12,14 +12,14 @@ use crate::progress::Cancelled;
 
 struct Job<'a> {
     selection: &'a Selection,
-    /// Applied to the mesh itself.
+    /// A transform that is baked into the mesh's vertices.
     applied: Affine3A,
     transforms: Vec<Affine3A>,
     mover: Option<usize>,
 }
 
 impl AssetBuilder<'_> {
-    /// The collision, and the tight box around it with each mover at both ends of its way.
+    /// The collision, and the tight box around it with each mover at both ends of its path.
     pub fn collision(
         &self,
         solids: &[Solid],

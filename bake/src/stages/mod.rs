@@ -1,7 +1,7 @@
 //! The stages that build archives from a judged level. They make no choices and report no faults.
 //!
-//! Each texture, mesh and collision mesh goes through one of the [encoders](crate::encoders),
-//! with nothing but what its key covers, so all of them are cached and all run side by side.
+//! Each texture, mesh and collision mesh goes through one of the [encoders](crate::encoders), with
+//! no input but what its key covers, so all of them are cached and all run in parallel.
 
 pub mod art;
 pub mod collision;
@@ -51,8 +51,8 @@ impl<'a> AssetBuilder<'a> {
         }
     }
 
-    /// Builds one thing for each distinct key. Returns them in the order of their keys, and which
-    /// of them each job has.
+    /// Runs `build` once for each distinct key. Returns the results in the order of their keys, and
+    /// each job's index into them.
     fn build_distinct<J: Sync, T: Send>(
         &self,
         stage: &'static str,

@@ -1,23 +1,23 @@
 //! The sections of render and model files. Each refines what the root already holds, so a program
-//! that does not know one draws the nearest thing.
+//! that does not know a section falls back on the root's approximation.
 
 use super::Section;
 use crate::check::{self, Checked};
 use crate::lighting::{Sky, VIEW_TABLE_SIDE, VIEW_TABLE_STOPS};
 use crate::render::{Encoding, MAX_TEXTURE_SIDE, TextureLayout};
 
-/// Bits for each of the art's materials.
+/// A byte of flags for each of the art's materials.
 #[derive(rkyv::Archive, rkyv::Serialize, Clone, Debug, Default)]
 pub struct MaterialFlags(pub Vec<u8>);
 
 impl MaterialFlags {
     /// On a blended material: its surfaces hide each other by depth, pixel by pixel.
     pub const DITHERED: u8 = 1;
-    /// Blender's GGX, as against Multiscatter GGX: light leaves a rough surface's first facet or is
-    /// lost.
+    /// Blender's GGX, as opposed to Multiscatter GGX: light that does not leave a rough surface
+    /// after one bounce is lost.
     pub const SINGLE_SCATTER: u8 = 2;
-    /// It is mixed with a shader that only shines. The second float of its `specular` is the share
-    /// that reflects, by which the first float and its base colour are multiplied already.
+    /// The material is mixed with a purely emissive shader. The second float of its `specular` is
+    /// the fraction that reflects. The first float and the base colour are premultiplied by it.
     pub const PARTLY_LIT: u8 = 4;
 }
 
@@ -35,13 +35,13 @@ impl Section for MaterialFlags {
     }
 }
 
-/// What replaces the textures whose values eight bits cannot hold.
+/// Replacements for the textures whose values do not fit in eight bits.
 #[derive(rkyv::Archive, rkyv::Serialize, Clone, Debug, Default)]
 pub struct FloatTextures(pub Vec<FloatTexture>);
 
 #[derive(rkyv::Archive, rkyv::Serialize, Clone, Debug)]
 pub struct FloatTexture {
-    /// Which of the art's.
+    /// The index of the art's texture that this replaces.
     pub texture: u32,
     pub width: u32,
     pub height: u32,
@@ -50,7 +50,7 @@ pub struct FloatTexture {
 }
 
 impl ArchivedFloatTexture {
-    /// Of an RGBA8 texture with as many values.
+    /// The layout of an RGBA8 texture of the same size, with one byte for each of `halves`.
     pub fn layout(&self) -> TextureLayout {
         let [width, height] = [self.width, self.height].map(Into::into);
         TextureLayout { width, height, encoding: Encoding::Rgba8, srgb: false }
@@ -98,7 +98,7 @@ impl Section for ReflectedSky {
     }
 }
 
-/// How far apart the entries of both view tables lie.
+/// The spacing of both view tables' entries, in stops.
 pub const STOPS_PER_ENTRY: f32 = VIEW_TABLE_STOPS / (VIEW_TABLE_SIDE - 1) as f32;
 
 /// The view transform over a wider range of light than the root's table covers.
@@ -112,7 +112,7 @@ pub struct WideViewTable {
 }
 
 impl WideViewTable {
-    /// It reaches to 1100 times white.
+    /// Entries along each side, which is enough to reach 1100 times white.
     pub const SIDE: usize = 64;
 }
 

@@ -17,10 +17,10 @@ use simplify::simplify;
 const CHUNK_TRIANGLES: usize = 8192;
 const VERTEX_WORDS: usize = size_of::<Vertex>() / 4;
 
-/// What fills a vertex. A layer that the mesh lacks reads as EEVEE reads it.
+/// The layers that fill a vertex. A layer that the mesh lacks reads as EEVEE reads it.
 pub struct Streams<'a> {
     pub uv: Option<Layer<'a>>,
-    /// Whether the material does. If not, a level of detail may distort them freely.
+    /// Whether the material reads the UVs. If not, a level of detail may distort them freely.
     pub reads_uv: bool,
     pub extras: Vec<Option<Layer<'a>>>,
 }
@@ -30,7 +30,7 @@ const ABSENT: [f32; 4] = [0.0, 0.0, 0.0, 1.0];
 struct Piece {
     vertices: Vec<Vertex>,
     extras: Vec<[f32; 4]>,
-    /// Indices, and their error.
+    /// Each level of detail's indices and error.
     levels: Vec<(Vec<u32>, f32)>,
 }
 
@@ -76,7 +76,7 @@ pub fn build(
 }
 
 fn piece(geometry: &Geometry<'_>, group: &mut [Item], streams: &Streams<'_>) -> Piece {
-    // Blender's order is kinder to the processor's cache than the one that splitting left.
+    // Blender's order has better cache locality than the one that splitting left.
     group.sort_unstable_by_key(|(_, triangle)| *triangle);
     let read = |layer: Option<Layer<'_>>, corner| {
         let value = layer.map_or(ABSENT, |layer| geometry.read(layer, corner));

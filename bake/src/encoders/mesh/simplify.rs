@@ -1,5 +1,5 @@
-//! Makes a chunk's levels of detail. Each level's error is a length, which the game holds to a
-//! pixel, and it counts all that shows: the shape, the normals, the UVs and the other attributes.
+//! Makes a chunk's levels of detail. Each level's error is a length, which the game keeps within a
+//! pixel. It covers all that is visible: the shape, the normals, the UVs and other attributes.
 //!
 //! meshopt counts an attribute's error as its change, times its weight, times the width of the
 //! patch that changed.
@@ -10,26 +10,26 @@ use schemas::render::{LEVELS, Vertex};
 
 use super::Streams;
 
-/// Each level of detail aims at this share of the one before.
+/// Each level of detail aims at this fraction of the previous one's triangles.
 const LEVEL_SHARE: f32 = 0.4;
 /// Fewer than this are not worth simplifying.
 const FEWEST_TRIANGLES: usize = 48;
-/// A patch whose normals turn right round, or whose paint goes from none to all, may be one pixel
-/// wide.
+/// The weight of normals and vertex colours. At 1, a patch whose normals reverse, or whose colour
+/// changes by its whole range, may be one pixel wide.
 const SHADING_WEIGHT: f32 = 1.0;
 /// A patch is the triangles about one vertex.
 const PATCH_TRIANGLES: f32 = 6.0;
 
-/// One float of every vertex.
+/// One scalar attribute, with its value at every vertex.
 struct Channel {
     values: Vec<f32>,
     measure: Measure,
 }
 
 enum Measure {
-    /// A normal or a paint, with the change that counts as the most.
+    /// A component of a normal, a colour or a mask. `range` counts as the largest change.
     Shading { range: f32 },
-    /// A U or a V, with how fast it changes along the surface. Its error is how far a picture
+    /// A U or a V, with its rate of change along the surface. Its error is how far the texture
     /// slides, however wide the patch.
     Coordinate { gradient: f32 },
 }
@@ -43,8 +43,8 @@ impl Channel {
     }
 }
 
-/// Indices, and their error. Open edges never move, so a chunk meets its neighbours, other
-/// materials and other objects without a crack at any level.
+/// Returns each level's indices and error. Border edges are locked, so a chunk meets its
+/// neighbours, other materials and other objects without a crack at any level.
 pub fn simplify(
     full: Vec<u32>,
     vertices: &[Vertex],
@@ -93,7 +93,7 @@ pub fn simplify(
         }
         levels.push((
             meshopt::optimize_vertex_cache_fifo(&fewer, vertices.len(), 16),
-            // Each level strays from the one before in a direction of its own.
+            // Successive levels' errors are independent, so they add in quadrature.
             f32::hypot(*error, strayed * size),
         ));
     }
@@ -123,16 +123,16 @@ fn channels(surface: &Surface<'_>, extras: &[[f32; 4]], streams: &Streams<'_>) -
     channels
 }
 
-/// A colour or a mask, unless it is zero all over.
+/// The channel for a colour or a mask, unless it is zero everywhere.
 fn paint(values: Vec<f32>) -> Option<Channel> {
     let range = values.iter().fold(0.0, |largest, value| value.abs().max(largest));
     range.is_normal().then_some(Channel { values, measure: Measure::Shading { range } })
 }
 
-/// A U or a V, unless it is the same all over.
+/// The channel for a U or a V, unless it is constant.
 fn coordinate(surface: &Surface<'_>, mut values: Vec<f32>) -> Option<Channel> {
     let gradient = surface.gradient(&values);
-    // Far from zero, meshopt's sums of squares would be all rounding.
+    // Centre the values, or rounding would swamp meshopt's sums of squares.
     let mean = values.iter().sum::<f32>() / values.len() as f32;
     for value in &mut values {
         *value -= mean;
@@ -143,7 +143,7 @@ fn coordinate(surface: &Surface<'_>, mut values: Vec<f32>) -> Option<Channel> {
 struct Surface<'a> {
     indices: &'a [u32],
     vertices: &'a [Vertex],
-    /// What meshopt takes as a length of one, and so do the methods here.
+    /// The length that meshopt scales to 1. The methods here work in the same units.
     size: f32,
 }
 
@@ -160,7 +160,7 @@ impl Surface<'_> {
         self.triangles().map(|(_, ab, ac)| ab.cross(ac).length() / 2.0).sum()
     }
 
-    /// By axis.
+    /// The normals' X, Y and Z components, each in a list of its own.
     fn normals(&self) -> [Vec<f32>; 3] {
         let along = |axis: usize| {
             self.vertices.iter().map(|vertex| f32::from(vertex.normal[axis]) / 32767.0).collect()
@@ -177,7 +177,7 @@ impl Surface<'_> {
         self.triangles().map(times_area).sum::<f32>() / self.area()
     }
 
-    /// The diameter of a tube that is as curved as this is on average. A plane's is infinite.
+    /// The diameter of a tube with this surface's mean curvature. A plane's is infinite.
     fn thickness(&self) -> f32 {
         2.0 / Vec3::from(self.normals().map(|values| self.gradient(&values))).length()
     }

@@ -1,17 +1,19 @@
-//! Whether an image's alpha can be cut at a half, which is cheaper than blending it.
+//! Decides whether an image can be alpha-tested at 0.5, which is cheaper than blending it.
 
 use image::RgbaImage;
 
 /// In a smaller image, filtering alone spreads an edge over much of the surface.
 const FEWEST_TEXELS_ACROSS: u32 = 32;
-/// An edge may fade over this share of the image's width, or over a few texels.
+/// An edge may fade over this fraction of the image's longer side.
 const WIDEST_EDGE: f32 = 1.0 / 48.0;
+/// However small the image, an edge may fade over this many texels.
 const WIDEST_EDGE_TEXELS: f32 = 4.0;
-/// Of all that shows, the share that a cut may get wrong: away from edges, and in all.
+/// The fraction of the total alpha that the alpha test may get wrong, away from edges.
 const MOST_MISCUT: f32 = 0.015;
+/// The same, with edges included.
 const MOST_MISCUT_WITH_EDGES: f32 = 0.25;
 
-/// With `exact`, each texel is seen whole, and a soft one is no antialiased edge.
+/// With `exact` the image is not filtered, so partial alpha never counts as an antialiased edge.
 pub fn is_crisp(image: &RgbaImage, exact: bool) -> bool {
     let (width, height) = image.dimensions();
     let alpha = |x: u32, y: u32| image.get_pixel(x.min(width - 1), y.min(height - 1))[3];
@@ -43,7 +45,7 @@ pub fn is_crisp(image: &RgbaImage, exact: bool) -> bool {
 mod tests {
     use super::*;
 
-    /// A disc whose edge fades over so many texels, and whose middle has that alpha.
+    /// A disc whose edge fades over `fade` texels, and whose middle has the alpha `most`.
     fn disc(side: u32, fade: f32, most: f32) -> RgbaImage {
         RgbaImage::from_fn(side, side, |x, y| {
             let middle = side as f32 / 2.0;

@@ -13,9 +13,9 @@ const OVERSHOOT: f32 = 0.02;
 /// Bottom row first, as Blender's UVs count.
 pub struct Texels {
     pub bytes: RgbaImage,
-    /// In linear light, where bytes will not do or the image is small.
+    /// The texels in linear light, if they are out of the range of bytes or the image is small.
     pub floats: Option<Rgba32FImage>,
-    /// Whether the image was, before its alpha was settled.
+    /// Whether the source image was opaque, before `TextureStyle::alpha` was applied.
     pub opaque: bool,
 }
 
@@ -74,7 +74,7 @@ pub fn decode(pixels: &Pixels<'_>, style: TextureStyle) -> Result<Texels, String
     Ok(texels)
 }
 
-/// A small file of 16 bits a channel keeps them, unless it is to be cut out.
+/// A small file with 16 bits a channel keeps that precision, unless it is to be cut out.
 fn of_file(image: DynamicImage, style: TextureStyle) -> Texels {
     use ColorType::{L16, La16, Rgb16, Rgba16};
     let is_deep = matches!(image.color(), L16 | La16 | Rgb16 | Rgba16);

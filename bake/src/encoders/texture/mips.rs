@@ -1,4 +1,4 @@
-//! A texture's smaller levels, made in linear light.
+//! Generates a texture's mip levels, in linear light.
 
 use half::f16;
 use image::{Rgba32FImage, RgbaImage};
@@ -36,8 +36,8 @@ pub fn of_floats(mut image: Rgba32FImage, layout: TextureLayout) -> Vec<u16> {
     halves
 }
 
-/// Averages the texels under each of the next level's, weighted so that the colour of a clear
-/// texel does not bleed into the edge of a leaf.
+/// Box-filters to the next mip level. Colours are weighted by coverage, so that a clear texel's
+/// colour does not bleed into the edge of a leaf.
 pub fn shrink(
     image: &RgbaImage,
     [width, height]: [u32; 2],
@@ -71,10 +71,10 @@ pub fn shrink(
     smaller
 }
 
-/// Scales alpha so that `coverage` of the texels pass the cut, as in the full image. Plain
-/// averaging would thin leaves away with distance.
+/// Scales alpha so that the fraction `coverage` of the texels pass the alpha test, as in the full
+/// image. Plain averaging would thin leaves away with distance.
 pub fn with_coverage(image: &RgbaImage, coverage: f32) -> RgbaImage {
-    // Evenly spread and tiny, this decides among texels of equal alpha, as on a fine fence.
+    // An ordered dither breaks ties between texels of equal alpha, as on a fine fence.
     let rank = |x: u32, y: u32, alpha: u8| {
         let bits = (0..4)
             .map(|bit| ((x ^ y) >> bit & 1) << (7 - 2 * bit) | (y >> bit & 1) << (6 - 2 * bit));
@@ -85,7 +85,7 @@ pub fn with_coverage(image: &RgbaImage, coverage: f32) -> RgbaImage {
     let kept = ((coverage * ranks.len() as f32).round() as usize).clamp(1, ranks.len());
     let (_, last_kept, dropped) = ranks.select_nth_unstable_by(kept - 1, |a, b| b.cmp(a));
     let cut = (*last_kept).max(1);
-    // The alpha that becomes a half. Clear and opaque stay so, or filtering would thin an edge.
+    // The alpha that maps to 0.5. Clear and opaque are unchanged, or filtering would thin an edge.
     let middle = ((cut >> 8) + (dropped.iter().max().unwrap_or(&0) >> 8)).div_ceil(2).clamp(1, 254);
     let mut image = image.clone();
     for (x, y, texel) in image.enumerate_pixels_mut() {

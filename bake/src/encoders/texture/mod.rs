@@ -20,7 +20,7 @@ const BAND_ROWS: usize = 64;
 #[derive(rkyv::Archive, rkyv::Serialize, rkyv::Deserialize)]
 pub struct Built {
     pub texture: Texture,
-    /// The same as 16-bit floats, where it needs them.
+    /// The texture as 16-bit floats too, if it needs them.
     pub halves: Option<Vec<u16>>,
     pub survey: Survey,
 }

@@ -1,4 +1,4 @@
-//! Between an image's bytes and linear light.
+//! Transfer functions between an image's bytes and linear light.
 
 use std::sync::LazyLock;
 
@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 const LINEAR_STEPS: usize = 1 << 13;
 
 pub struct Transfer {
-    /// From a stored value, from 0 to 1.
+    /// Converts a stored value, from 0 to 1, to linear light.
     pub decode: fn(f32) -> f32,
     pub to_linear: [f32; 256],
     to_byte: Vec<u8>,

@@ -1,4 +1,4 @@
-//! Movers and pickups, and what may go along with them.
+//! Movers and pickups, and what may be attached to them.
 
 use std::collections::HashMap;
 
@@ -11,7 +11,8 @@ use crate::facts::{Facts, Placement};
 use crate::rules::properties::{PICKUP, SENSOR, TARGET, WATER};
 use crate::rules::{amounts, bodies};
 
-/// For each object with which Blender would move something else that is seen, one such thing.
+/// For each object that has a visible child or places instances, a description of one such
+/// dependant, for the finding's message.
 pub fn passengers(facts: &Facts, placements: &[Vec<Placement>]) -> HashMap<usize, String> {
     let mut found = HashMap::new();
     for (part, placements) in facts.parts.iter().zip(placements) {
@@ -33,7 +34,7 @@ pub fn passengers(facts: &Facts, placements: &[Vec<Placement>]) -> HashMap<usize
 }
 
 impl Reader<'_, '_> {
-    /// Whether it can move as one mesh.
+    /// Whether the object can move as one mesh. If not, it reports why.
     fn can_carry(&mut self, site: &Site<'_>, role: &str) -> bool {
         let (problem, help) = match self.passengers.get(&site.object) {
             Some(problem) => {

@@ -14,7 +14,8 @@ pub fn bad_link(judge: &mut Judge<'_>, object: usize, key: &str, problem: String
 }
 
 impl Reader<'_, '_> {
-    /// An object's sites, each after how deep an instance it shares with `from`. The nearest is last.
+    /// An object's sites, as pairs of how many levels of instancing each shares with `from`, and
+    /// its index. The nearest is last.
     pub fn by_nearness(&self, from: &Site<'_>, object: usize) -> Vec<(usize, usize)> {
         let scopes = &self.judge.facts.scopes;
         let scope = |site: &Site<'_>| scopes.get(&site.placement.index).into_iter().flatten().rev();
@@ -29,7 +30,7 @@ impl Reader<'_, '_> {
         found
     }
 
-    /// The site that `key` leads to: of its object's, the one in the same instance.
+    /// The site that the link `key` points at: the linked object's site in the same instance.
     pub fn link(&mut self, from: &Site<'_>, key: &str) -> Option<usize> {
         let facts = self.judge.facts;
         let problem = match from.block.properties.get(key) {
@@ -55,7 +56,7 @@ impl Reader<'_, '_> {
     }
 
     pub fn inputs(&mut self, site: &Site<'_>) -> Vec<usize> {
-        // An empty picker beside a filled one is no link.
+        // An empty input is ignored if another one is set.
         let mut keys: Vec<_> = INPUTS
             .into_iter()
             .filter(|key| {

@@ -46,9 +46,9 @@ rules! {
 pub struct Wiring {
     pub logic: Logic,
     pub actuators: Actuators,
-    /// By placement.
+    /// The mover or the pickup that each placement is, by the placement's index.
     pub carried: HashMap<usize, Carried>,
-    /// Nodes that push, each with its own object and its target's.
+    /// Each push actuator's node name, its object and its target's object.
     pushes: Vec<(String, usize, usize)>,
 }
 
@@ -69,13 +69,13 @@ struct Site<'a> {
 
 struct Reader<'a, 'j> {
     judge: &'j mut Judge<'a>,
-    /// Those of objects that have a role or are linked to, by name.
+    /// The sites of objects that have a role or are linked to, sorted by name.
     sites: &'j [Site<'a>],
     wiring: Wiring,
     /// The actuator of each mover.
     owners: Vec<usize>,
     passengers: HashMap<usize, String>,
-    /// By placement, those that version 1 has no role for.
+    /// The actuators for which format version 1 has no `Role`, by placement.
     new_actuators: HashMap<usize, Actuator>,
 }
 
@@ -142,7 +142,7 @@ pub fn read(judge: &mut Judge<'_>, placements: &[Vec<Placement>]) -> Wiring {
 }
 
 impl Wiring {
-    /// Finds the bodies that are pushed, once they are known.
+    /// Resolves each push actuator's target, once the bodies are known.
     pub fn finish(mut self, judge: &mut Judge<'_>, bodies: &[Body]) -> (Logic, Actuators) {
         for (name, object, target) in self.pushes {
             let target = &judge.facts.objects[target].block.name;
@@ -207,7 +207,7 @@ impl Reader<'_, '_> {
         self.wiring
     }
 
-    /// In its own space.
+    /// A site's bounds, in its local space.
     fn bounds(&self, site: &Site<'_>) -> Bounds {
         let of_mesh = site
             .geometry

@@ -1,4 +1,4 @@
-//! Sorts the nodes so that one pass settles every signal.
+//! Sorts the nodes topologically, so that one pass settles every signal.
 
 use std::collections::HashMap;
 
@@ -24,7 +24,7 @@ impl Reader<'_, '_> {
                 done.extend(waiting.extract_if(.., |node| waits_for(node).is_none()));
                 continue;
             }
-            // Every one waits for another, so following them for long enough ends on a loop.
+            // Every node waits for another, so following inputs for long enough ends in a cycle.
             let follow =
                 |from: usize| std::iter::successors(Some(from), |at| waits_for(&waiting[*at]));
             let start = follow(0).nth(waiting.len()).unwrap_or(0);

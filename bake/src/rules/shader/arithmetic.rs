@@ -88,7 +88,7 @@ impl<'a> Reducer<'a, '_> {
             "Gamma" => {
                 let colour = self.value(site, "Color");
                 let gamma = self.value(site, "Gamma");
-                // It leaves black and what is below it as they are.
+                // Gamma leaves zero and negative values unchanged.
                 let zero = self.program.number(0.0);
                 let is_lit = self.program.apply(Less, zero, colour);
                 let floored = self.program.floored(colour);
@@ -165,15 +165,15 @@ impl<'a> Reducer<'a, '_> {
         })
     }
 
-    /// A negative number has only whole powers. They are made of steps that every version draws
-    /// alike.
+    /// A negative base has only integer powers. Those are built from steps that every version of
+    /// the renderer draws alike.
     fn power(&mut self, base: Value, exponent: Value) -> Option<Value> {
         let program = &mut self.program;
         let known = program.known(exponent);
         if let Some((base, exponent)) = program.known(base).zip(known)
             && self.inputs_are_constant
         {
-            // Folding, Blender takes no number that is only nearly whole for whole.
+            // When Blender folds constants, a nearly integer exponent does not count as one.
             let undefined = base.cmplt(Vec4::ZERO) & exponent.fract().cmpne(Vec4::ZERO);
             let [base, exponent] = [Vec4::select(undefined, Vec4::ZERO, base), exponent]
                 .map(|each| program.constant(each));
@@ -194,7 +194,7 @@ impl<'a> Reducer<'a, '_> {
         })
     }
 
-    /// Vector Math's, in EEVEE: a negative number keeps its sign under any power that is not even.
+    /// Vector Math's power in EEVEE: a negative base keeps its sign unless the exponent is even.
     fn signed_power(&mut self, base: Value, exponent: Value) -> Option<Value> {
         let size = self.math("ABSOLUTE", [base; 3])?;
         let program = &mut self.program;
@@ -222,7 +222,7 @@ impl<'a> Reducer<'a, '_> {
         share: Value,
     ) -> Option<Value> {
         let a = self.value(site, names[0]);
-        // What is mixed in by nothing is not rendered, and so not judged.
+        // An input that is mixed in by a factor of 0 is not rendered, so it is not checked.
         if self.program.is(share, 0.0) {
             self.inputs_are_constant &= site.node.input(names[1]).is_none_or(|b| b.link.is_none());
             return Some(a);

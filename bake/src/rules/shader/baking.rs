@@ -1,5 +1,5 @@
-//! Whether baking a node to an image would keep a material as it looks, so that the fix is offered
-//! only then. Blender checks the images themselves when it makes them.
+//! Decides whether baking a node to an image would keep a material's appearance, so that the fix is
+//! offered only then. Blender checks the images themselves when it makes them.
 
 use super::Judge;
 use crate::facts::{Facts, Node, Tree};
@@ -7,7 +7,7 @@ use crate::finding::Action;
 use crate::paths;
 use crate::rules::settings::Reader;
 
-/// In square metres: the largest image, at 32 texels a metre.
+/// The largest surface that is baked, in square metres: the largest image at 32 texels a metre.
 const MOST_AREA: f32 = 1024.0;
 /// Modifiers that neither copy faces nor make new ones, so that each keeps its place in the image.
 const HARMLESS_MODIFIERS: [&str; 5] =

@@ -1,4 +1,4 @@
-//! Shader nodes, which make surfaces.
+//! BSDF and emission nodes, whose outputs are closures.
 
 use schemas::material::{Operator, Step, Surface};
 
@@ -17,7 +17,7 @@ const DRAWN: [&str; 9] = [
     "Emission Color",
     "Emission Strength",
 ];
-/// Those that switch on something that is not drawn.
+/// The inputs that switch on a feature that is not drawn.
 const SWITCHES: [&str; 5] = [
     "Subsurface Weight",
     "Transmission Weight",
@@ -25,7 +25,7 @@ const SWITCHES: [&str; 5] = [
     "Sheen Weight",
     "Thin Film Thickness",
 ];
-/// The starts of those that do nothing while the switches are off, or that EEVEE does not read.
+/// Prefixes of the inputs that do nothing while `SWITCHES` are off, or that EEVEE does not read.
 const IDLE: [&str; 9] = [
     "Subsurface",
     "Transmission Dispersion",
@@ -42,7 +42,7 @@ const IDLE: [&str; 9] = [
 #[derive(Clone, Copy)]
 pub struct Closure {
     pub surface: Surface,
-    /// The share of it that reflects at all. The rest was mixed in from shaders that only shine.
+    /// The fraction that reflects light. The rest was mixed in from purely emissive shaders.
     pub(super) lit: u16,
 }
 
@@ -68,7 +68,7 @@ impl<'a> Reducer<'a, '_> {
         (surface, is_partly_lit)
     }
 
-    /// What an unlinked shader socket gives: opaque, and neither reflecting nor shining.
+    /// What an unlinked shader socket gives: opaque, and neither reflecting nor emitting.
     pub(super) fn black(&mut self) -> Surface {
         let [zero, one, ior] = [0.0, 1.0, 1.5].map(|number| self.program.number(number));
         let normal = self.program.push(Step::Normal);
@@ -85,7 +85,7 @@ impl<'a> Reducer<'a, '_> {
     }
 
     pub(super) fn material_output(&mut self, site: Site<'a>) -> Closure {
-        // Thickness only bears on light that passes through, which is refused.
+        // Thickness only affects transmitted light, which is refused.
         let others = site
             .node
             .inputs
@@ -108,7 +108,7 @@ impl<'a> Reducer<'a, '_> {
                 Surface { base_colour: self.value(site, "Color"), normal, ..self.black() }
             }
             "ShaderNodeEmission" | "ShaderNodeBackground" => {
-                // Unlike a Principled BSDF, it never takes light away.
+                // Unlike a Principled BSDF's, this emission is never negative.
                 let emission = self.emission(site, ["Color", "Strength"], Program::floored);
                 Surface { emission, ..self.black() }
             }
@@ -140,7 +140,7 @@ impl<'a> Reducer<'a, '_> {
         self.unmixed(black)
     }
 
-    /// A colour times a strength, each of them as `taken` leaves it.
+    /// A colour times a strength, each first passed through `taken`.
     fn emission(
         &mut self,
         site: Site<'a>,
@@ -176,7 +176,7 @@ impl<'a> Reducer<'a, '_> {
             emission: self.emission(site, ["Emission Color", "Emission Strength"], |_, it| it),
             normal: self.value_or(site, "Normal", Step::Normal),
         };
-        // Below 1 it is a mirror from some angle on, as a bubble in water is.
+        // An IOR below 1 gives total internal reflection past some angle, like a bubble in water.
         let is_thinner = self.program.known(surface.ior).is_some_and(|ior| ior.x < 0.995);
         let shows =
             !self.program.is(surface.specular, 0.0) && !self.program.is(surface.metallic, 1.0);

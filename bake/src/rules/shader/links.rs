@@ -1,7 +1,7 @@
 //! Follows links through reroutes, muted nodes and groups, by Blender's rules.
 //!
 //! Blender flattens a tree before EEVEE sees it, and folds what it can. A constant is converted by
-//! every socket that it passes. What a node gives is converted only by the socket that takes it.
+//! every socket that it passes. A node's output is converted only by the socket that takes it.
 
 use glam::Vec4;
 use schemas::material::{Operator, Step, Surface, Value};
@@ -26,7 +26,7 @@ const FOLDED: [&str; 11] = [
     "CombineXYZ",
 ];
 
-/// What is on its way along a link.
+/// A signal on a link, and where it came from.
 #[derive(Clone, Copy)]
 pub struct Flow {
     signal: Signal,
@@ -37,12 +37,13 @@ pub struct Flow {
 enum Origin {
     Node,
     Constant,
-    /// The value of an unlinked socket that hides it. Another such socket stays unlinked.
+    /// The value of an unlinked socket that hides its value. Another such socket that receives it
+    /// acts as if unlinked.
     Hidden,
 }
 
-/// The group nodes that lead to the output that EEVEE takes, and then that output: each as a tree
-/// and a node. One that is for EEVEE alone comes first, and then one outside any group.
+/// The group nodes that lead to the output that EEVEE uses, and then that output, each as a tree
+/// and a node. An output that targets EEVEE alone is preferred, and then one outside any group.
 pub fn path_to_output(facts: &Facts, root: usize) -> Vec<[usize; 2]> {
     let mut waiting = vec![(root, Vec::new())];
     let mut found = Vec::new();
@@ -94,7 +95,7 @@ impl<'a> Reducer<'a, '_> {
         signal.and_then(Signal::value).unwrap_or_else(|| self.program.number(0.0))
     }
 
-    /// The same, for an input that stands for `implied` while it is unlinked.
+    /// As `value`, for an input that stands for `implied` while it is unlinked.
     pub(super) fn value_or(&mut self, site: Site<'a>, name: &str, implied: Step) -> Value {
         let signal = site.node.input(name).and_then(|socket| {
             let given = self.given(site, socket)?;
@@ -103,7 +104,7 @@ impl<'a> Reducer<'a, '_> {
         signal.and_then(Signal::value).unwrap_or_else(|| self.program.push(implied))
     }
 
-    /// Nothing for a socket that hides its value and is left unlinked.
+    /// An input's signal, or `None` for a socket that hides its value and is left unlinked.
     fn given(&mut self, site: Site<'a>, socket: &Socket) -> Option<Signal> {
         let Flow { signal, origin } = self.flow_into(site, socket)?;
         self.inputs_are_constant &= origin != Origin::Node;
@@ -124,7 +125,7 @@ impl<'a> Reducer<'a, '_> {
         }
     }
 
-    /// What leaves a socket of that kind, once `flow` has entered it.
+    /// Converts `flow` as it passes through a socket of that kind.
     fn pass(&mut self, flow: Flow, kind: &str) -> Option<Flow> {
         let keeps = matches!(
             (flow.signal, kind),
@@ -198,7 +199,7 @@ impl<'a> Reducer<'a, '_> {
             self.program.overflowed = true;
             return None;
         }
-        // A loop of links finds this, and ends.
+        // A cycle of links finds this placeholder, which ends the recursion.
         self.known.insert(key, None);
         self.depth += 1;
         let flow = self.flow_from(site, output);

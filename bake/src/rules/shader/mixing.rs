@@ -4,11 +4,11 @@ use schemas::material::{Operator, Surface};
 
 use super::{Closure, Reducer, SHADERS_UNLIKE, Site};
 
-/// Constant inputs that lie this close together mix much as their light does.
+/// Constant inputs that differ by less than this mix about as their shaded results would.
 const ALIKE: f32 = 0.1;
 
 impl<'a> Reducer<'a, '_> {
-    /// Mixes the inputs of the two surfaces, which is close to mixing their light.
+    /// Mixes the inputs of the two surfaces, which approximates mixing their shaded results.
     pub(super) fn mix_shaders(&mut self, site: Site<'a>) -> Closure {
         let factor = self.value(site, "Fac");
         let share = self.program.saturate(factor);
@@ -19,7 +19,7 @@ impl<'a> Reducer<'a, '_> {
         let Closure { surface: mut a, lit: a_lit } = self.shader(site, "Shader");
         let Closure { surface: mut b, lit: b_lit } = self.shader(site, "Shader_001");
         let faded = |surface, lit, alpha| Closure { surface: Surface { alpha, ..surface }, lit };
-        // Alpha is clamped where it is drawn, and unclamped it can be seen to come from an image.
+        // Alpha is clamped when it is drawn. Left unclamped here, it can be traced to an image.
         if self.program.is(a.alpha, 0.0) && self.program.is(b.alpha, 1.0) {
             return faded(b, b_lit, factor);
         }
@@ -35,7 +35,7 @@ impl<'a> Reducer<'a, '_> {
         let alpha = self.program.mix(a.alpha, b.alpha, share);
         let seen = self.program.apply(Operator::Multiply, share, b.alpha);
         let weight = self.program.apply(Operator::Divide, seen, alpha);
-        // A surface with no highlight has no say in how rough the mix's is.
+        // A surface with no highlight does not affect the mix's roughness.
         if self.is_matt(&a) {
             a.roughness = b.roughness;
             a.ior = b.ior;
@@ -43,7 +43,7 @@ impl<'a> Reducer<'a, '_> {
             b.roughness = a.roughness;
             b.ior = a.ior;
         }
-        // One that only shines has none in anything but how bright it is.
+        // A purely emissive surface affects only the mix's brightness.
         if self.program.is(a_lit, 0.0) {
             a.metallic = b.metallic;
             a.normal = b.normal;
@@ -60,7 +60,8 @@ impl<'a> Reducer<'a, '_> {
         faded(a, self.program.mix(a_lit, b_lit, weight), alpha)
     }
 
-    /// Half a mirror and half a matt surface is not a surface that is half as rough.
+    /// Reports shaders whose inputs do not mix as their results do: half a mirror and half a matt
+    /// surface is not a surface that is half as rough.
     fn report_unlike(&mut self, site: Site<'a>, a: &Surface, b: &Surface) {
         let differ = |a, b| match self.program.known(a).zip(self.program.known(b)) {
             Some((a, b)) => !a.truncate().abs_diff_eq(b.truncate(), ALIKE),

@@ -51,17 +51,17 @@ rules! {
 }
 
 const MAX_DEPTH: usize = 200;
-/// Groups that each use another twice grow without bound.
+/// A limit on work, since nested groups that each use the next twice grow exponentially.
 const MAX_VISITS: usize = 20_000;
 
 pub struct Reduced {
     pub steps: Vec<Step>,
     pub surface: Surface,
-    /// One for each sampler.
+    /// The image that each sampler reads.
     pub images: Vec<ImageRead>,
-    /// One for each extra.
+    /// The mesh attribute that fills each extra vertex attribute.
     pub attributes: Vec<Attribute>,
-    /// Those of [`MaterialFlags`] that its nodes decide.
+    /// The [`MaterialFlags`] that the material's nodes decide.
     pub flags: u8,
 }
 
@@ -86,7 +86,7 @@ impl Signal {
 /// A node in one use of its tree.
 #[derive(Clone, Copy)]
 struct Site<'a> {
-    /// Into [`Reducer::uses`].
+    /// An index into [`Reducer::uses`].
     usage: usize,
     tree: &'a Tree,
     index: usize,
@@ -101,22 +101,22 @@ struct Reducer<'a, 'j> {
     attributes: Vec<Attribute>,
     /// For each use of a tree, the group node that it stands for. The material's own has none.
     uses: Vec<Option<Site<'a>>>,
-    /// By use, node and output.
+    /// Memoised outputs, by use, node and output.
     known: HashMap<[usize; 3], Option<Flow>>,
     depth: usize,
-    /// Whether all that the node in hand has read so far is constant to Blender.
+    /// Whether Blender sees all that the current node has read so far as constant.
     inputs_are_constant: bool,
     /// The Image Textures whose Alpha reaches the output, by use and node.
     alphas_read: HashSet<[usize; 2]>,
-    /// For each Principled BSDF, whether it scatters once.
+    /// For each Principled BSDF, whether it uses single-scattering GGX.
     scatterings: Vec<bool>,
-    /// Whether the input in hand is not drawn, whatever feeds it.
+    /// Whether the current input is one that is not drawn, whatever feeds it.
     in_undrawn_input: bool,
     /// The fix for its nodes, once that has been worked out.
     baking: Option<Option<Action>>,
 }
 
-/// A `dithered` material's alpha is made ready to be cut out, where it can be.
+/// Reduces one material. If it is `dithered`, its alpha is prepared as a cut-out where possible.
 pub fn reduce(judge: &mut Judge<'_>, material: usize, dithered: bool) -> Reduced {
     let facts = judge.facts;
     let plain = Material::plain("", [0.8; 3]);
@@ -206,7 +206,8 @@ fn keep_used<'s, T: Clone + PartialEq>(
     kept
 }
 
-/// Past the 256th item the index is wrong, and the material is refused as too complex.
+/// The index of `item`, which is added if it is new. Past the 256th item the index is wrong, and
+/// the material is refused as too complex.
 fn intern<T: PartialEq>(items: &mut Vec<T>, item: T) -> u8 {
     let at = items.iter().position(|each| *each == item).unwrap_or_else(|| {
         items.push(item);
@@ -216,7 +217,7 @@ fn intern<T: PartialEq>(items: &mut Vec<T>, item: T) -> u8 {
 }
 
 impl<'a> Reducer<'a, '_> {
-    /// And whether it is partly lit.
+    /// The tree's surface, and whether it is partly lit.
     fn surface(&mut self, tree: usize) -> (Surface, bool) {
         let Some(site) = self.output_site(tree) else { return (self.black(), false) };
         let closure = self.material_output(site);
@@ -241,7 +242,7 @@ impl<'a> Reducer<'a, '_> {
         Some(signal)
     }
 
-    /// Reports it, and goes on with the nearest thing: what it was given, or its own colour.
+    /// Reports a node that is not drawn, and falls back on its linked input or its own colour.
     fn refuse_node(&mut self, site: Site<'a>, output: &Socket) -> Option<Signal> {
         let Node { label, name, inputs, .. } = site.node;
         let settings = &self.judge.facts.settings[site.node.settings];

@@ -4,7 +4,7 @@
 use glam::Vec4;
 use schemas::material::{Operator, Step, Surface, Value};
 
-/// Before unused steps are dropped. Past it the material is too large in any case.
+/// The limit before unused steps are dropped. Past it the material is too large in any case.
 const MOST_STEPS: usize = 4096;
 
 #[derive(Default)]
@@ -76,7 +76,7 @@ impl Program {
         self.apply(Operator::Subtract, one, value)
     }
 
-    /// At least zero.
+    /// Clamps `value` to at least zero.
     pub fn floored(&mut self, value: Value) -> Value {
         self.apply_to(Operator::Maximum, value, Vec4::ZERO)
     }
@@ -118,7 +118,8 @@ impl Program {
         kept
     }
 
-    /// The fourth float of a calculated value is never read, so it need not be kept.
+    /// The operand that a step leaves unchanged, if any, as in `x + 0`. The fourth float of a
+    /// calculated value is never read, so it need not match.
     fn identity(&self, step: Step) -> Option<Value> {
         match step {
             Step::Arithmetic(Operator::Add | Operator::Subtract, a, b) if self.is(b, 0.0) => {
@@ -151,7 +152,8 @@ impl Program {
     }
 }
 
-/// A comparison, or one minus a comparison, which is how an alpha is clipped with Math nodes.
+/// Whether `value` is a comparison, or one minus a comparison, which is how an alpha is clipped
+/// with Math nodes.
 pub fn is_all_or_nothing(steps: &[Step], value: Value) -> bool {
     let step = |value: Value| steps[usize::from(value)];
     let compares = |value| matches!(step(value), Step::Arithmetic(Operator::Less, ..));
@@ -163,7 +165,7 @@ pub fn is_all_or_nothing(steps: &[Step], value: Value) -> bool {
     }
 }
 
-/// As the renderer's shaders have it. A negative number has only whole powers.
+/// Matches `power` in the renderer's shaders. A negative base has only integer powers.
 fn power(base: f32, exponent: f32) -> f32 {
     let whole = exponent.round_ties_even();
     if base == 0.0 {

@@ -8,7 +8,7 @@ use super::{Reducer, Site};
 
 /// EEVEE reads a ramp of more than two stops from a table, with this many steps.
 const TABLE_STEPS: f32 = 256.0;
-/// Between stops that are further apart, the table is as good as the ramp itself.
+/// Stops that are further apart than this look the same in the table as in the exact ramp.
 const NARROW: f32 = 8.0 / TABLE_STEPS;
 
 /// A position, and then a colour with alpha.
@@ -37,7 +37,7 @@ impl<'a> Reducer<'a, '_> {
         }
         let program = &mut self.program;
         let [lowest, first @ ..] = *stops.first()?;
-        // And one for a single stop, which forgets its alpha.
+        // EEVEE's shortcut for a single stop loses its alpha.
         if alpha && site.node.ramp.len() == 1 && !self.inputs_are_constant {
             return Some(program.number(0.0));
         }
@@ -75,7 +75,7 @@ impl<'a> Reducer<'a, '_> {
     }
 }
 
-/// Where stops nearly touch, the table's entries around them take their place.
+/// Replaces stops that nearly coincide with the entries of EEVEE's table around them.
 fn as_in_table(stops: &[Stop]) -> Vec<Stop> {
     let mut positions = Vec::new();
     for &[position, ..] in stops {

@@ -1,4 +1,4 @@
-//! Nodes that bring something in: constants, attributes and coordinates.
+//! Input nodes: constants, attributes and coordinates.
 
 use glam::{EulerRot, Mat3, Vec3};
 use schemas::material::{Operator, Step, Value};
@@ -43,7 +43,7 @@ impl<'a> Reducer<'a, '_> {
         };
         Some(match (socket.id.as_str(), socket.kind.as_str()) {
             ("Alpha", _) => Signal::Number(self.program.push(Step::Channel(value, 3))),
-            // As a number, EEVEE takes an attribute's mean and not its brightness.
+            // To convert an attribute to a number, EEVEE takes its mean and not its luminance.
             (_, "RGBA") if site.node.kind != "ShaderNodeTexImage" => Signal::Vector(value),
             (_, "RGBA") => Signal::Colour(value),
             (_, kind) => return self.convert(Signal::Vector(value), kind),
@@ -100,7 +100,7 @@ impl<'a> Reducer<'a, '_> {
             );
             colour = self.program.apply_to(Operator::Add, flipped, Vec3::Y.extend(0.0));
         }
-        // It tells the surface before displacement from the one after, and displacement is refused.
+        // `base` chooses between the surface before and after displacement, which is refused.
         settings.ignore(&["base"]);
         self.program.push(Step::NormalMap(colour, strength, uv))
     }

@@ -6,8 +6,9 @@ use super::{NODE_NOT_DRAWN, Reader, Reducer, Site, intern};
 use crate::rules::images::{self, IMAGE_MISSING};
 use crate::texture_source::{Alpha, LUMINANCE, Mask};
 
-/// A UDIM's first tile, and how many lie along U.
+/// The number of a UDIM's first tile.
 const FIRST_TILE: u32 = 1001;
+/// How many UDIM tiles lie along U.
 const TILES_ACROSS: u32 = 10;
 /// What EEVEE shows where a UDIM has no tile.
 const MAGENTA: [f32; 4] = [1.0, 0.0, 1.0, 1.0];
@@ -18,12 +19,12 @@ pub struct ImageRead {
     pub closest: bool,
     pub extension: Extension,
     pub uses_alpha: bool,
-    /// With this, only that value of it is read, as an alpha.
+    /// If set, only this channel or luminance of the image is read, as an alpha.
     pub mask: Option<Mask>,
 }
 
 impl<'a> Reducer<'a, '_> {
-    /// Its Alpha output if `wants_alpha`, and otherwise its Color.
+    /// The node's Alpha output if `wants_alpha`, and otherwise its Color.
     pub(super) fn image(
         &mut self,
         site: Site<'a>,
@@ -85,7 +86,7 @@ impl<'a> Reducer<'a, '_> {
         program.apply(Operator::Multiply, u, v)
     }
 
-    /// EEVEE gives a colour without its alpha only where that alpha is read too.
+    /// Samples an image. EEVEE gives an unpremultiplied colour only if the Alpha is read too.
     fn sample(&mut self, read: ImageRead, at: Value, wants_alpha: bool) -> Value {
         let ImageRead { image, extension, uses_alpha, .. } = read;
         let sample = self.program.push(Step::Sample(intern(&mut self.images, read), at));
@@ -110,8 +111,8 @@ impl<'a> Reducer<'a, '_> {
         }
     }
 
-    /// If a surface's alpha is one value of one image, reads it as the alpha of a texture that may
-    /// be cut out, whose mips are then its own.
+    /// If a surface's alpha is one channel or the luminance of one image, reads it as the alpha of
+    /// a texture that may be cut out, which then has mips of its own.
     pub(super) fn as_cut_out(&mut self, alpha: Value) -> Option<Value> {
         let (source, mask) = match self.program.step(alpha) {
             Step::Channel(source, channel) => (source, Mask::Channel(channel)),
