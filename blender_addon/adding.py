@@ -13,12 +13,12 @@ from mathutils import Matrix
 
 from . import properties
 
-# Under a new dummy's feet, in metres.
+# The gap under a new dummy's feet, in metres.
 _DUMMY_CLEARANCE = 0.2
 
 
 def place(context: Any, name: str, data: Any) -> Any:
-    """A new object at the 3D cursor, which is all that is selected."""
+    """Adds an object at the 3D cursor, and makes it the only selected one."""
     if context.mode != "OBJECT":
         bpy.ops.object.mode_set(mode="OBJECT")
     made = bpy.data.objects.new(name, data)
@@ -58,7 +58,7 @@ def new_mesh(name: str, size: Any, shape: str = "BOX") -> Any:
 def new_material(name: str, colour: tuple[float, ...], roughness: float, alpha: float = 1) -> Any:
     material = bpy.data.materials.new(name)
     nodes = material.node_tree.nodes
-    # Its name depends on the interface's language.
+    # Find the node by type, since its name depends on the interface's language.
     inputs = next(node for node in nodes if node.type == "BSDF_PRINCIPLED").inputs
     inputs["Base Color"].default_value = (*colour, 1)
     inputs["Roughness"].default_value = roughness
@@ -121,7 +121,7 @@ class AddWater(Adding, bpy.types.Operator):
         mesh.materials.append(new_material("Water", (0.03, 0.2, 0.3), roughness=0.1, alpha=0.6))
         mesh.materials[0].surface_render_method = "BLENDED"
         water = place(context, "Water", mesh)
-        # It has to stay along the axes.
+        # Water has to stay axis-aligned.
         water.lock_rotation = (True, True, True)
         properties.assign(water, properties.WATER, True)
         return {"FINISHED"}

@@ -24,7 +24,7 @@ _RETRY_SECONDS = 0.05
 
 
 class Baking(tasks.Task):
-    """Reads the scene at once, which only Blender's own thread may do, and bakes on another."""
+    """Extracts the scene on Blender's main thread, as its API requires, and bakes on another."""
 
     def __init__(self, *, draft: bool, check: bool = False, force: bool = False) -> None:
         if bpy.app.is_job_running("RENDER"):
@@ -66,7 +66,7 @@ class Baking(tasks.Task):
         self.job.cancel()
 
     def outcome(self) -> Fact:
-        """Waits for it, and lists its findings in the panel."""
+        """Waits for the bake, and lists its findings in the panel."""
         outcome: Fact = json.loads(self._outcome.result())
         state.get().list_findings(outcome["findings"])
         return outcome
@@ -103,7 +103,7 @@ class BakingOperator(tasks.Waiting[Baking]):
         return self.tell(task.summary(outcome) + self.follow(task.job))
 
     def follow(self, job: hulken_bake.Bake) -> str:
-        """What is done once it is baked. Returns what to add to the result."""
+        """A hook that runs after a successful bake. Returns text to add to the result."""
         return ""
 
 

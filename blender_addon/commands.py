@@ -17,7 +17,7 @@ from bpy.props import BoolProperty, StringProperty
 from . import adding, playing, preferences, state, tasks
 from .state import UserError
 
-# The width that Blender's viewport takes its focal length against, in millimetres.
+# The sensor width that the viewport's focal length refers to, in millimetres.
 _VIEWPORT_SENSOR = 72
 
 
@@ -27,7 +27,7 @@ class Command(tasks.Task):
         self._doing = doing
         self._cancelled = False
         self.warnings: list[str] = []
-        # Files, since nothing reads a pipe while it runs.
+        # Temporary files, since a pipe would fill up while nothing reads it.
         self._out, self._log = tempfile.TemporaryFile(), tempfile.TemporaryFile()  # noqa: SIM115
         self._process = subprocess.Popen(
             [program, *arguments, "--blender", state.blender()],
@@ -130,7 +130,7 @@ def _link(prefab: Path) -> Any:
         if Path(bpy.path.abspath(library.filepath)).resolve() == prefab.resolve():
             library.reload()
     with bpy.data.libraries.load(str(prefab), link=True, relative=True) as (held, linked):
-        # It is named for the model, and its file may have had to take another name.
+        # Take the first collection: it is named for the model, but the file's name may differ.
         linked.collections = held.collections[:1]
     if not linked.collections:
         raise UserError(f"{prefab} holds no collection")
@@ -163,7 +163,7 @@ class Compare(tasks.Waiting[Command], bpy.types.Operator):
 
 
 def _field_of_view(space: Any) -> float:
-    """Vertical, in degrees, for a picture of the game's shape."""
+    """The vertical field of view in degrees, for a picture with the game's aspect ratio."""
     width = _VIEWPORT_SENSOR
     lens = space.lens
     camera = space.camera
@@ -174,7 +174,7 @@ def _field_of_view(space: Any) -> float:
 
 
 def _on_disk() -> Path:
-    """The scene as it is now, without saving over the user's file."""
+    """A file that holds the scene as it is now, without saving over the user's file."""
     # With no window, Blender does not keep track of changes.
     if bpy.data.filepath and not bpy.data.is_dirty and not bpy.app.background:
         return Path(bpy.data.filepath)

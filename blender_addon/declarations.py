@@ -20,7 +20,7 @@ _UNITS: dict[str, Row] = {
 
 
 def default_of(value: Row) -> Any:
-    """Its type is the field's. A link has none, and a text has its example."""
+    """The default, in the field's type. A link's is None, and a text's is its example."""
     match value["type"]:
         case "link":
             return None
@@ -34,6 +34,6 @@ def default_of(value: Row) -> Any:
 
 
 def number_options(value: Row) -> Row:
-    """For the FloatProperty or IntProperty of a number."""
+    """Keyword arguments for a number's FloatProperty or IntProperty."""
     default = default_of(value)
     return {"default": default, "min": type(default)(value["least"]), **_UNITS[value["unit"]]}

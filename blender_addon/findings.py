@@ -17,7 +17,7 @@ from .bridge.facts import Fact
 from .state import counted
 from .wrapping import paragraph
 
-# As in `bake fix`: a fix can bring more to light.
+# As in `bake fix`, several rounds, since one fix can reveal further findings.
 _ROUNDS = 3
 _PAGE_WIDTH = 460
 

@@ -34,7 +34,7 @@ def _arrow(start: Vector, end: Vector) -> list[Vector]:
     back = along.normalized() * min(_HEAD, along.length / 3)
     side = back.orthogonal().normalized() * back.length * 0.35
     up = side.cross(back.normalized())
-    # Short of the end, where several arrows and the object's own axes meet.
+    # Put the head short of the end, where several arrows and the object's own axes meet.
     tip = start + along * 0.65
     barbs = [point for out in (side, -side, up, -up) for point in (tip, tip - back + out)]
     return [start, end, *barbs]
@@ -47,7 +47,7 @@ def _lines(objects: Iterable[Any], prefabs: dict[Any, list[Line]]) -> Iterator[L
         yield from _own_lines(each)
         if prefab := each.instance_type == "COLLECTION" and each.instance_collection:
             if prefab not in prefabs:
-                # A prefab that instances itself finds this, and ends.
+                # A prefab that instances itself finds this placeholder, which ends the recursion.
                 prefabs[prefab] = []
                 prefabs[prefab] = list(_lines(prefab.all_objects, prefabs))
             pose = each.matrix_world @ Matrix.Translation(-prefab.instance_offset)
@@ -58,7 +58,7 @@ def _own_lines(node: Any) -> Iterator[Line]:
     kind = logic.kind_of(node)
     for setting in kind.settings if kind else ():
         other = logic.link(node, setting.key)
-        # A deleted object lives on while a link holds it, in no collection.
+        # A deleted object stays alive while a link refers to it, but is in no collection.
         if not other or not other.users_collection:
             continue
         if setting.key != logic.TARGET:

@@ -21,12 +21,12 @@ class Setting:
     key: str
     label: str
     tooltip: str
-    # Its type, with the unit, range and default.
+    # The value's declaration: its type, unit, range and default.
     value: Row = dataclasses.field(compare=False)
 
     @property
     def default(self) -> int | float | str | None:
-        """Its type is the field's. A link has none."""
+        """The default, in the field's type. A link's is None."""
         default: int | float | str | None = default_of(self.value)
         return default
 
@@ -119,10 +119,10 @@ def _role(row: Row) -> Role:
 _ROLES = {row["key"]: _role(row) for row in _ROLE_ROWS}
 ROLES = tuple(_ROLES.values())
 SETTINGS = (*SIGNALS, *_SETTINGS.values())
-# The roles, and all that is read beside one.
+# The roles' keys, and the keys of every property that is read beside a role.
 KEYS = tuple(key for key, row in ROWS.items() if _ROLES.keys() & {key, *row["place"].get("of", ())})
 
-# Those that the add-on treats in some way of their own.
+# The roles and settings that the add-on treats specially.
 SENSOR = _ROLES["hulken_sensor"]
 CONTROLLER = _ROLES["hulken_controller"]
 ACTUATOR = _ROLES["hulken_actuator"]
@@ -151,9 +151,9 @@ def link(block: Any, key: str) -> Any:
 
 
 def suitable(setting: Setting, objects: Iterable[Any]) -> list[Any]:
-    """Those that a link may point at."""
+    """The objects among `objects` that the link `setting` may point at."""
     if setting is MOVER:
-        # Asking one object for its children looks through them all.
+        # `Object.children` scans every object, so gather the parents once.
         parents = {each.parent for each in bpy.data.objects}
         meshes = (each for each in objects if each.type == "MESH" and each not in parents)
         return [each for each in meshes if role_of(each) in (None, SENSOR) and not each.rigid_body]
@@ -180,7 +180,7 @@ def become(block: Any, role: Role | None, value: Any = None) -> None:
         if isinstance(each.default, str) and each.key not in block:
             each.write(block, each.default)
     if role is SENSOR and block.type == "EMPTY":
-        # Blender then draws just the volume that the game uses.
+        # Blender then draws exactly the volume that the game uses.
         block.empty_display_type = "CUBE"
         block.empty_display_size = 1
     block.update_tag()

@@ -14,12 +14,12 @@ from .adding import Adding, Menu, new_material, new_mesh, place, size_field
 
 _STEEL = (0.25, 0.28, 0.32)
 _RED = (0.8, 0.04, 0.03)
-# From a new node to what is made to go with it, in metres.
+# The distance from a new node to the objects that are made with it, in metres.
 _GAP = 2.5
 
 
 def _box(context: Any, name: str, size: Any, at: Any, colour: tuple[float, ...] = _STEEL) -> Any:
-    """It stands on its origin, which is `at` from the 3D cursor."""
+    """Adds a box that stands on its origin, which is offset by `at` from the 3D cursor."""
     mesh = new_mesh(name, size)
     mesh.transform(Matrix.Translation((0, 0, size[2] / 2)))
     mesh.materials.append(new_material(name, colour, roughness=0.5))
@@ -52,7 +52,7 @@ def _move(context: Any, name: str, signal: Any, mover: Any, at: Any) -> Any:
 
 
 def _select(*parts: Any) -> set[str]:
-    """So that they are moved into place together."""
+    """Selects the parts, so that they are moved into place together."""
     for each in parts:
         each.select_set(True)
     return {"FINISHED"}

@@ -20,7 +20,7 @@ _ROLE_ITEMS = [("none", "None", "It takes no part in the level's logic", "BLANK1
 
 
 def _role_items(block: Any, context: Any) -> list[Any]:
-    """Those that suit its type, and the one that is set, so that it can be switched off."""
+    """The roles that suit the object's type, and the one that is set, so it can be cleared."""
     return [
         item
         for role, item in zip(_ROLES, _ROLE_ITEMS, strict=True)

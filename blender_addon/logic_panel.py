@@ -11,7 +11,7 @@ from .wrapping import paragraph
 
 
 def shown_settings(block: Any) -> list[logic.Setting]:
-    """Those that its kind uses, with one free input after the last that is set."""
+    """The settings of the object's kind, with one free input after the last that is set."""
     kind = logic.kind_of(block)
     used = max((at + 1 for at, key in enumerate(logic.INPUTS) if key in block), default=0)
     spare = logic.SIGNALS[used + 1 :]
@@ -22,7 +22,7 @@ def _is_broken(block: Any, setting: logic.Setting) -> bool:
     if setting.default is not None:
         return False
     if other := setting.read(block):
-        # A deleted object lives on while a link holds it, in no collection.
+        # A deleted object stays alive while a link refers to it, but is in no collection.
         return not (other.users_collection and logic.suitable(setting, [other]))
     if setting is logic.SIGNALS[0] and not any(key in block for key in logic.INPUTS):
         return True

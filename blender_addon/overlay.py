@@ -28,7 +28,7 @@ _LOOKS: dict[Figure, tuple[float, tuple[float, ...]]] = {
 }
 _CHANGES = ("depsgraph_update_post", "frame_change_post", "undo_post", "redo_post", "load_post")
 
-# By view layer. Looking through every object for each redraw would slow a large level down.
+# A cache by view layer. Scanning every object on each redraw would slow a large level down.
 _lines: dict[int, tuple[dict[Figure, list[Vector]], dict[str, list[Vector]]]] = {}
 _handle: Any = None
 
@@ -75,7 +75,7 @@ def _markers(
             yield str(kind.value), each.matrix_world
         if prefab := each.instance_type == "COLLECTION" and each.instance_collection:
             if prefab not in prefabs:
-                # A prefab that instances itself finds this, and ends.
+                # A prefab that instances itself finds this placeholder, which ends the recursion.
                 prefabs[prefab] = []
                 prefabs[prefab] = list(_markers(prefab.all_objects, prefabs))
             for key, inner in prefabs[prefab]:
@@ -105,7 +105,7 @@ def _draw() -> None:
     gpu.state.blend_set("ALPHA")
     for key, ends in figures.items():
         draw(ends, _LOOKS[key][1])
-    # Links run through walls, and a door opens into one.
+    # No depth test, since links run through walls, and a door opens into one.
     gpu.state.depth_test_set("NONE")
     for name, ends in arrows.items():
         draw(ends, links.COLOURS[name])

@@ -15,7 +15,7 @@ _ICONS = {"error": "CANCEL", "warning": "ERROR"}
 
 
 def text_width(context: Any, inset: int = 0) -> float:
-    """In pixels, less the tabs and the panel's own margins."""
+    """The width for text in pixels: the region's, less the tabs and the panel's margins."""
     return float(context.region.width - (42 + inset) * context.preferences.system.ui_scale)
 
 

@@ -31,7 +31,7 @@ class Game:
         )
 
     def end(self) -> str:
-        """Ends it if it still runs. Returns the last thing that it said."""
+        """Ends the game if it still runs. Returns its last error, or else its last line."""
         self.process.terminate()
         try:
             self.process.wait(_QUIT_SECONDS)
@@ -113,7 +113,7 @@ class Play(BakingOperator, bpy.types.Operator):
 
 
 def watch() -> float | None:
-    """Says why a game has failed, since it has no terminal to say so in."""
+    """A timer that reports why a game has failed, since the game has no terminal."""
     for level, game in list(games.items()):
         if (status := game.process.poll()) is not None:
             words = games.pop(level).end()

@@ -48,13 +48,13 @@ class Preferences(bpy.types.AddonPreferences):
 
 
 def get() -> Any:
-    """None while Blender runs the add-on without listing it in the preferences."""
+    """The preferences, or None while Blender runs the add-on without listing it in them."""
     addon = bpy.context.preferences.addons.get(__package__)
     return addon and addon.preferences
 
 
 def find_program(name: str, project: Path) -> Path:
-    """`name` is `hulken` or `bake`."""
+    """Finds the executable for `name`, which is `hulken` or `bake`."""
     file = f"{name}.exe" if os.name == "nt" else name
     if chosen := _chosen(name):
         program = chosen / file if chosen.is_dir() else chosen

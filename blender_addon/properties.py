@@ -23,12 +23,13 @@ class Key:
     owner: str
     label: str
     tooltip: str
-    # Its type is the property's.
+    # The default, whose type is the property's.
     default: bool | float | tuple[float, float, float]
     # Whether the bake works a value out when there is none.
     automatic: bool
-    # The types of object that are offered it, or else the flags beside which it is.
+    # The types of object that are offered the property.
     types: tuple[str, ...]
+    # Flag properties. If there are any, this one is offered only where one of them is set.
     beside: tuple[str, ...]
 
     @classmethod
@@ -46,7 +47,7 @@ class Key:
         )
 
     def is_shown_on(self, block: Any) -> bool:
-        """One that is set is shown even where it does not suit, so that it can be switched off."""
+        """A property that is set is shown even on the wrong type, so that it can be cleared."""
         if self.owner != block.bl_rna.identifier:
             return False
         if self.beside:
@@ -86,7 +87,7 @@ class Key:
         block.pop(self.name, None)
 
 
-# Roles and their settings are the Logic panel's.
+# Roles and their settings are left to the Logic panel.
 KEYS = tuple(
     Key.of(row)
     for row in ROWS.values()
@@ -100,7 +101,7 @@ WATER = _BY_NAME["hulken_water"]
 
 
 def assign(block: Any, key: Key, value: Any) -> None:
-    """Sets a property, with whatever else the rules then want."""
+    """Sets a property, and makes the other changes that the rules then require."""
     if isinstance(value, bool) and value == key.default:
         key.remove(block)
     else:
@@ -121,7 +122,7 @@ def _fields(key: Key) -> Iterator[tuple[str, Any]]:
             "get": lambda block: key.read(block),
             "set": lambda block, value: assign(block, key, value),
         }
-        # With no options it cannot be animated, which the game would not play.
+        # Empty `options` make it not animatable, since the game would not play the animation.
         return make(name=key.label, description=key.tooltip, options=set(), **access | options)
 
     def override(block: Any, on: bool) -> None:

@@ -65,12 +65,12 @@ def get() -> Any:
 
 
 def own_fixes(finding: Fact) -> list[Fact]:
-    """Linked data can only be changed in its own file."""
+    """The fixes to this file's own data. Linked data can only be changed in its own file."""
     return [fix for fix in finding["fixes"] if fix["library"] is None]
 
 
 def blender() -> str:
-    """The program that starts another Blender like this one. As a Python module, it has none."""
+    """The program that starts another Blender like this one: Python, if `bpy` is a module."""
     return str(bpy.app.binary_path or sys.executable)
 
 
@@ -93,7 +93,7 @@ def counted(count: int, noun: str) -> str:
 
 
 def redraw() -> None:
-    """Only the sidebars, since a large scene is slow to draw."""
+    """Redraws only the sidebars, since a large scene is slow to draw."""
     for window in bpy.context.window_manager.windows:
         for area in window.screen.areas:
             for region in area.regions if area.type == "VIEW_3D" else ():

@@ -18,11 +18,11 @@ _COLLECTIONS = {
 
 
 def objects_of(subjects: list[Fact], view_layer: Any) -> list[Any]:
-    """An object itself, the users of a material or an image, and the instancers of a prefab."""
+    """For each subject: the object itself, a material's or image's users, or its instancers."""
     blocks = [block for subject in subjects for block in _blocks(subject)]
     present = set(view_layer.objects)
     users = bpy.data.user_map()
-    # Only an object that is not there to be selected is traced further, to what instances it.
+    # Follow a block to its users only if it is not an object in the view layer.
     found = []
     seen = set(blocks)
     for block in blocks:

@@ -11,20 +11,20 @@ from .bridge.rendering import NoCyclesError
 from .state import UserError
 
 _POLL_SECONDS = 0.02
-# What is told to the user. Anything else is a bug, and Blender shows its traceback.
+# Errors that are shown to the user. Any other is a bug, and Blender shows its traceback.
 EXPECTED = (UserError, hulken_bake.BakeError, NoCyclesError, OSError)
 
 
 class Task(ABC):
-    """It starts as it is made."""
+    """Background work, which starts as soon as it is constructed."""
 
     @abstractmethod
     def wait(self, seconds: float | None) -> bool:
-        """Whether it has ended."""
+        """Waits for up to `seconds`, and returns whether the task has ended."""
 
     @abstractmethod
     def progress(self) -> tuple[str, float]:
-        """What it is doing, and the share of that which is done."""
+        """The current stage's name, and the fraction of it that is done."""
 
     @abstractmethod
     def cancel(self) -> None:
