@@ -7,8 +7,13 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 /// Another version of a decoder or an encoder gives other archives.
-const MANIFESTS: [&str; 4] =
-    ["Cargo.toml", "../schemas/Cargo.toml", "../Cargo.toml", "../Cargo.lock"];
+const MANIFESTS: [&str; 5] = [
+    "Cargo.toml",
+    "../workspace-hack/Cargo.toml",
+    "../schemas/Cargo.toml",
+    "../Cargo.toml",
+    "../Cargo.lock",
+];
 
 fn main() {
     link_libraries();

@@ -7,7 +7,7 @@ from typing import Any
 
 import bpy
 
-from .declarations import ROWS, Row, default_of
+from .property_table import ROWS, Row, default_of
 
 TARGET = "hulken_target"
 STATES = "hulken_states"

@@ -7,8 +7,8 @@ import bpy
 from bpy.props import EnumProperty, FloatProperty, IntProperty, StringProperty
 
 from . import logic
-from .declarations import number_options
 from .logic import Role, Setting
+from .property_table import number_options
 
 ROLE_FIELD = "hulken_role_field"
 

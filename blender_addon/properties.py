@@ -11,7 +11,7 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, FloatProperty, FloatVectorProperty
 
-from .declarations import ROWS, Row, default_of, number_options
+from .property_table import ROWS, Row, default_of, number_options
 
 _RAYS = ("camera", "diffuse", "glossy", "transmission", "volume_scatter", "shadow")
 
@@ -51,7 +51,7 @@ class Key:
         if self.owner != block.bl_rna.identifier:
             return False
         if self.beside:
-            return any(_BY_NAME[name].read(block) for name in self.beside)
+            return any(_is_on(block, name) for name in self.beside)
         return not self.types or block.type in self.types or self.name in block
 
     @property
@@ -98,6 +98,11 @@ SPAWN = _BY_NAME["hulken_spawn"]
 DUMMY = _BY_NAME["hulken_dummy"]
 COLLISION = _BY_NAME["hulken_collision"]
 WATER = _BY_NAME["hulken_water"]
+
+
+def _is_on(block: Any, name: str) -> bool:
+    """Of a flag, or of a role."""
+    return bool(_BY_NAME[name].read(block) if name in _BY_NAME else block.get(name))
 
 
 def assign(block: Any, key: Key, value: Any) -> None:

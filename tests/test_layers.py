@@ -78,3 +78,7 @@ def test_each_way_of_writing_an_import_is_seen():
         ["super", "super", "e", "F"],
         ["crate", "h", "I"],
     ]
+
+
+def test_the_table_of_properties_imports_no_rule_that_reads_it():
+    assert imports("bake/src/rules")["properties"] <= {"mod", "dependencies"}

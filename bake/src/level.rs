@@ -11,7 +11,7 @@ use crate::facts::{Attribute, Facts};
 use crate::texture_source::TextureSource;
 
 /// The largest condition number at which a transform can be inverted in single precision.
-const MOST_SQUEEZE: f32 = 1e3;
+const MAX_CONDITION_NUMBER: f32 = 1e3;
 
 pub struct Level<'a> {
     pub art: Art<'a>,
@@ -115,5 +115,5 @@ pub fn is_invertible(transform: &Affine3A) -> bool {
     };
     let inverse = transform.inverse();
     inverse.to_cols_array().iter().all(|part| part.abs() < 1e9)
-        && size(transform.matrix3) * size(inverse.matrix3) < MOST_SQUEEZE
+        && size(transform.matrix3) * size(inverse.matrix3) < MAX_CONDITION_NUMBER
 }

@@ -11,7 +11,7 @@ use glam::Vec3;
 
 use crate::client::{Client, InterpolatedState};
 use crate::game::tuning::Tuning;
-use crate::game::{GameState, spawning};
+use crate::game::{GameState, characters, spawning};
 use crate::net::snapshot::Snapshot;
 use crate::server::Server;
 use crate::sim::{
@@ -123,6 +123,11 @@ impl State {
     /// keep their scores, and their place and look unless that place is now inside something.
     pub fn move_to(&mut self, old: &Map, map: &Map) {
         spawning::carry_over(&Tuning::DEFAULT, old, map, self);
+    }
+
+    /// Lets the characters near a player hear what it says.
+    pub fn speak(&mut self, speaker: PlayerId, text: &str) {
+        characters::hear(&Tuning::DEFAULT, self, speaker, text);
     }
 
     /// Applies changes in order, but removals last. One that names something that is gone does

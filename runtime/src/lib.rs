@@ -16,3 +16,6 @@ pub mod render;
 mod replication;
 pub mod server;
 pub mod sim;
+
+#[doc(hidden)]
+pub use game::GameState;

@@ -16,7 +16,7 @@ impl Job {
     /// Lets this file replace a scene of its name that was baked from another.
     #[doc(hidden)]
     pub fn claim_name(&self) -> Result<()> {
-        if self.options.check || self.rival().is_none() {
+        if self.options.check || self.conflicting_source().is_none() {
             return Ok(());
         }
         let _lock = self.out.lock()?;
@@ -31,20 +31,20 @@ impl Job {
             return Ok(());
         }
         self.out.check_ownership()?;
-        if let Some(rival) = self.rival() {
+        if let Some(conflicting_source) = self.conflicting_source() {
             bail!(
                 "{} already holds the scene \"{}\", from {}, and {} would replace it. Rename one, \
                  bake into another folder with --out, or pass --replace.",
                 self.out.path().display(),
                 self.name,
-                rival.display(),
+                conflicting_source.display(),
                 self.source.display()
             );
         }
         Ok(())
     }
 
-    fn rival(&self) -> Option<PathBuf> {
+    fn conflicting_source(&self) -> Option<PathBuf> {
         let is_held = !self.is_model() && self.out.manifest().ok()?.scenes.contains_key(&self.name);
         let origin = origin_of(&self.out, &self.name)?;
         let is_another =

@@ -2,7 +2,7 @@
 
 use schemas::logic::MAX_TICKS;
 
-use super::properties::types::{MOST_SECONDS, Setting, TICKS_PER_SECOND};
+use super::properties::types::{MOST_SECONDS, Setting, TICKS_PER_SECOND, Unit};
 use super::{Fault, Judge, rules};
 
 rules! {
@@ -60,6 +60,15 @@ fn too_long(fault: Fault, seconds: f32, most: f32) -> Fault {
         .values(seconds, format!("at most {most}"))
         .help(format!("Make it {most} seconds or less."))
         .instead(format!("took it as {most}"))
+}
+
+/// A setting as the game keeps a number of its unit: a duration in ticks, or else as it is.
+pub fn number(judge: &mut Judge<'_>, object: usize, setting: &Setting) -> f32 {
+    match setting.number().unit {
+        Unit::Seconds => duration(judge, object, setting) as f32,
+        Unit::Health | Unit::Pulses => whole(judge, object, setting) as f32,
+        Unit::NewtonSeconds | Unit::PerMetre => judge.facts.objects[object].block.setting(setting),
+    }
 }
 
 pub fn health(judge: &mut Judge<'_>, object: usize, setting: &Setting) -> u8 {

@@ -4,7 +4,7 @@ use glam::Affine3A;
 use schemas::Bounds;
 use schemas::lighting::Fog;
 
-use super::properties::{UNDERWATER_COLOUR, UNDERWATER_FOG, WATER, default_colour, default_number};
+use super::properties::{UNDERWATER_COLOUR, UNDERWATER_FOG, WATER, default_colour, number_of};
 use super::{Judge, rules};
 use crate::facts::Geometry;
 
@@ -37,7 +37,7 @@ pub fn read_fog(judge: &mut Judge<'_>, object: usize) -> Fog {
     let [red, green, blue] = colour;
     let wanted = [
         (UNDERWATER_COLOUR, format!("a Float Array such as ({red}, {green}, {blue})")),
-        (UNDERWATER_FOG, format!("a Float such as {}", default_number(UNDERWATER_FOG))),
+        (UNDERWATER_FOG, format!("a Float such as {}", number_of(UNDERWATER_FOG).default)),
     ];
     for (key, wanted) in wanted.into_iter().filter(|(key, _)| !block.properties.contains_key(*key))
     {

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use glam::{Vec2, vec2};
 
 use crate::client::Stats;
-use crate::game::tuning::{FULL_AIR, FULL_HEALTH};
+use crate::game::tuning::Health;
 use crate::net::records::Standing;
 use crate::render::OverlayItem;
 use crate::sim::Player;
@@ -115,7 +115,7 @@ impl<'a> Screen<'a> {
     }
 
     /// Draws the crosshair and the health and air bars, or a dead player's red respawn screen.
-    pub fn vitals(&mut self, player: &Player) {
+    pub fn vitals(&mut self, player: &Player, health: &Health) {
         if !player.is_alive() {
             self.redden(0.6);
             let wait = player.respawn_in.div_ceil(crate::sim::TICKS_PER_SECOND as u8);
@@ -134,9 +134,9 @@ impl<'a> Screen<'a> {
                 self.panel([centre - half, centre + half], 0.0, colour);
             }
         }
-        self.bar(0.0, f32::from(player.health) / f32::from(FULL_HEALTH), RED);
+        self.bar(0.0, f32::from(player.health) / f32::from(health.full), RED);
         if player.breathless > 0 {
-            self.bar(1.0, 1.0 - f32::from(player.breathless) / f32::from(FULL_AIR), BLUE);
+            self.bar(1.0, 1.0 - f32::from(player.breathless) / f32::from(health.air), BLUE);
         }
     }
 
@@ -232,11 +232,12 @@ impl NetStats {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::game::tuning::{FULL_AIR, FULL_HEALTH, Tuning};
 
     /// The sizes of the boxes that are drawn in that colour, ignoring alpha.
     fn boxes(player: Player, wanted: [f32; 3]) -> Vec<Vec2> {
         let mut items = Vec::new();
-        Screen::new(vec2(1280.0, UNITS), &mut items).vitals(&player);
+        Screen::new(vec2(1280.0, UNITS), &mut items).vitals(&player, &Tuning::DEFAULT.health);
         let size = |item| match item {
             OverlayItem::Box { min, max, colour, .. } if colour[..3] == wanted => Some(max - min),
             _ => None,

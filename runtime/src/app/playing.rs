@@ -21,7 +21,6 @@ use super::window::Window;
 use crate::baked::{Baked, Follower};
 use crate::client::connection::Connection;
 use crate::client::{Ended, InterpolatedState};
-use crate::game::tuning::FULL_HEALTH;
 use crate::net::records::{NARRATOR, Notice};
 use crate::net::{MAX_CHAT, tidy};
 use crate::program::say;
@@ -92,6 +91,7 @@ impl Playing {
         window.set_full_screen(settings.full_screen);
         let mut controls = Controls::default();
         controls.look.y = pitch;
+        let full_health = connection.client.tuning().health.full;
         let speakers = Speakers::open(&window.sdl);
         let pads = window.sdl.gamepad().ok();
         Self {
@@ -110,7 +110,7 @@ impl Playing {
             controls,
             effects: Default::default(),
             camera: Default::default(),
-            hurt: (FULL_HEALTH, 0.0),
+            hurt: (full_health, 0.0),
             chat: Default::default(),
             feed: Default::default(),
             net_stats: None,
@@ -372,7 +372,7 @@ impl Playing {
         if self.hurt.1 > 0.0 {
             screen.redden(self.hurt.1);
         }
-        screen.vitals(&shown.own);
+        screen.vitals(&shown.own, &self.connection.client.tuning().health);
         if self.effects.shows_hit() {
             screen.hit_marker();
         }

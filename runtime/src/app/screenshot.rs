@@ -9,6 +9,7 @@ use super::hud;
 use super::stage::{self, Stage};
 use crate::baked::Baked;
 
+use crate::game::tuning::Tuning;
 use crate::program::say;
 use crate::render::{self, Camera, Gpu, Quality, Renderer, Shading};
 use crate::sim::Player;
@@ -49,8 +50,10 @@ impl Shot {
         let mut frame = stage::still(&map, Camera::facing(eye, way, self.fov.to_radians()));
         frame.shading = if self.view == View::Albedo { Shading::Albedo } else { Shading::Lit };
         if self.from.is_none() && self.view == View::Lit {
+            let tuning = Tuning::DEFAULT;
+            let player = Player { health: tuning.health.full, ..Player::default() };
             hud::Screen::new(UVec2::from(self.size).as_vec2(), &mut frame.overlay)
-                .vitals(&Player::default().spawned(crate::sim::CollisionWorld::fixed(&map), 0));
+                .vitals(&player, &tuning.health);
         }
         let picture =
             image::DynamicImage::from(stage.renderer.picture(&frame, self.size)?).into_rgb8();

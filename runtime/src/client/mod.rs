@@ -13,6 +13,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 use std::time::Duration;
 
+use crate::game::tuning::Tuning;
 use crate::net::packet::{Cookie, Packet};
 use crate::net::records::{LevelId, Notice, Standing};
 use crate::net::snapshot::Snapshot;
@@ -204,6 +205,12 @@ impl Client {
 
     pub fn map(&self) -> &Arc<Map> {
         &self.map
+    }
+
+    /// The default until the client has joined.
+    #[cfg_attr(not(feature = "app"), expect(dead_code, reason = "only the HUD asks"))]
+    pub(crate) fn tuning(&self) -> &Tuning {
+        self.session().map_or(&Tuning::DEFAULT, |session| session.game().tuning())
     }
 
     pub fn id(&self) -> Option<PlayerId> {

@@ -27,7 +27,7 @@ pub struct Predictor {
     /// The state before each command that the server has not run, and after the last.
     states: VecDeque<Predicted>,
     /// The game as it starts, from which predictions take its rules.
-    game: GameState,
+    pub game: GameState,
     scratch: Scratch,
     /// The bodies that this player or a nearby mover has set moving. They are drawn as predicted.
     pub pushed: BTreeSet<usize>,

@@ -11,7 +11,7 @@ use super::interpolated::{ErrorSmoothing, InterpolatedState, Other, error_left};
 use super::predict::{Predictor, Verdict};
 use super::timeline::Timeline;
 use super::{Stats, movers};
-use crate::game::pickups;
+use crate::game::{GameState, pickups};
 use crate::net::packet::{Chat, Input, MAX_WANTED, Part, Sent};
 use crate::net::records::{
     Appearance, BodyPose, Kind, LEVEL, LevelId, Notice, OWN_PLAYER, STATUS, Standing, Status,
@@ -21,13 +21,13 @@ use crate::net::{COMMAND_WINDOW, MAX_CHAT, tidy};
 use crate::sim::{Command, DT, Map, Player, PlayerId};
 
 /// The target for the server's queue of our commands (a jitter buffer), at its shortest.
-const CUSHION: f32 = 2.0;
+const TARGET_QUEUE: f32 = 2.0;
 /// How many snapshots the shortest queue is taken over.
-const CUSHION_WINDOW: usize = 30;
+const QUEUE_WINDOW: usize = 30;
 /// The change in the rate of commands for each one that the queue is off its target.
-const NUDGE: f32 = 0.012;
+const RATE_GAIN: f32 = 0.012;
 /// The lowest and the highest rate of commands, relative to the tick rate.
-const PACES: (f32, f32) = (0.8, 1.05);
+const RATE_LIMITS: (f32, f32) = (0.8, 1.05);
 /// The most ticks to catch up after a stall. The rest of that time is skipped.
 const MOST_OWED: f32 = 30.0;
 /// With no command to send, the client still sends an acknowledgement this often.
@@ -87,7 +87,7 @@ impl Session {
             own: None,
             commands: VecDeque::new(),
             waiting: VecDeque::new(),
-            owed: CUSHION + 1.0,
+            owed: TARGET_QUEUE + 1.0,
             updated_at: None,
             sent_at: Duration::ZERO,
             drawn: None,
@@ -112,7 +112,7 @@ impl Session {
             }
             self.waiting
                 .extend(start.snapshot.get(STATUS).map(|status| Status::read(status).waiting));
-            self.waiting.drain(..self.waiting.len().saturating_sub(CUSHION_WINDOW));
+            self.waiting.drain(..self.waiting.len().saturating_sub(QUEUE_WINDOW));
             stats.ticks += arrival.tick - self.read_tick;
             self.level = level;
             self.read_tick = arrival.tick;
@@ -152,7 +152,8 @@ impl Session {
         let mut own =
             self.predictor.latest().map(|[_, state]| state.players[&self.player]).or(self.own)?;
         let lowest = self.waiting.iter().min().copied().unwrap_or(0);
-        let pace = (1.0 + NUDGE * (CUSHION - f32::from(lowest))).clamp(PACES.0, PACES.1);
+        let pace = (1.0 + RATE_GAIN * (TARGET_QUEUE - f32::from(lowest)))
+            .clamp(RATE_LIMITS.0, RATE_LIMITS.1);
         let elapsed = now.saturating_sub(self.updated_at.replace(now).unwrap_or(now));
         self.owed = (self.owed + elapsed.as_secs_f32() / DT * pace).min(MOST_OWED);
         let due = (self.owed as usize).min(COMMAND_WINDOW - self.commands.len());
@@ -331,6 +332,10 @@ impl Session {
         self.smoothing = vec![ErrorSmoothing::default(); map.bodies.len() + 1];
         self.mover_errors = vec![0.0; map.owners.len()];
         self.predictor = Predictor::new(map, self.player);
+    }
+
+    pub fn game(&self) -> &GameState {
+        &self.predictor.game
     }
 
     pub fn standings(&self) -> BTreeMap<PlayerId, Standing> {

@@ -1,9 +1,9 @@
-//! Health: damage from the map, hurting and healing, deaths and the scores that they make.
+//! Health: damage from the map, hurting, healing and dying.
 
 use schemas::player::HEIGHT;
 
-use super::Tick;
 use super::tuning::Health;
+use super::{Tick, scores};
 use crate::sim::{EntityId, Event, Footing, Map, Player, PlayerId, TICKS_PER_SECOND};
 
 /// Steps the player's air, and returns each damage that the map does to it in this tick. `fall` is
@@ -47,12 +47,7 @@ pub fn hurt(tick: &mut Tick<'_>, victim: PlayerId, amount: u8, by: EntityId) {
     }
     player.respawn_in = tick.rules.tuning.health.respawn_ticks;
     tick.log.events.push(Event::Death { victim, by });
-    state.scores.entry(victim).or_default().deaths += 1;
-    if let EntityId::Player(killer) = by
-        && state.players.contains_key(&killer)
-    {
-        state.scores.entry(killer).or_default().kills += 1;
-    }
+    scores::count_death(state, victim, by);
 }
 
 pub fn heal(tick: &mut Tick<'_>, id: PlayerId, amount: u8) {

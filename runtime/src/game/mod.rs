@@ -1,13 +1,14 @@
 //! The game: the rules that are played on top of the simulation. [`GameState::tick`] lists its
 //! phases. The server and the client's prediction call the same one.
 
-mod changes;
 pub mod characters;
-mod extras;
 mod health;
 mod logic;
 pub mod pickups;
+mod player_extras;
 mod players;
+mod queued_changes;
+mod scores;
 pub mod spawning;
 #[cfg(test)]
 mod tests;
@@ -17,16 +18,18 @@ mod weapon;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-pub use extras::PlayerExtras;
+pub use player_extras::PlayerExtras;
 use schemas::sections::Actuator;
 use tuning::Tuning;
 
+use crate::replication;
 use crate::sim::player::Push;
 use crate::sim::{
     Change, CollisionWorld, Event, Log, Map, PlayerId, PlayerInput, Scratch, State, bodies,
 };
 
 /// All of a game that the released [`State`] has no field for. The two are stepped together.
+#[doc(hidden)]
 #[derive(Clone)]
 pub struct GameState {
     rules: Arc<Rules>,
@@ -61,21 +64,39 @@ impl GameState {
     }
 
     /// Goes on under another map's rules.
-    pub fn change_map(&mut self, map: &Map) {
+    pub(crate) fn change_map(&mut self, map: &Map) {
         self.rules = Self::new(map).rules;
     }
 
-    pub fn tuning(&self) -> &Tuning {
+    pub(crate) fn tuning(&self) -> &Tuning {
         &self.rules.tuning
     }
 
-    pub fn extras(&self, player: PlayerId) -> PlayerExtras {
+    pub(crate) fn extras(&self, player: PlayerId) -> PlayerExtras {
         self.extras.get(&player).cloned().unwrap_or_default()
     }
 
     /// The same rules with one player's extras alone, as a prediction starts from.
-    pub fn of_one_player(&self, player: PlayerId, extras: PlayerExtras) -> Self {
+    pub(crate) fn of_one_player(&self, player: PlayerId, extras: PlayerExtras) -> Self {
         Self { rules: self.rules.clone(), extras: [(player, extras)].into() }
+    }
+
+    /// The text of the message actuator at that node.
+    pub(crate) fn message(&self, node: u16) -> Option<&str> {
+        match self.rules.actuators.get(usize::from(node))? {
+            Some(Actuator::Message { text }) => Some(text),
+            _ => None,
+        }
+    }
+
+    /// A hash of the whole game.
+    pub fn hash(&self, state: &State) -> schemas::Hash {
+        let mut hasher = blake3::Hasher::new();
+        hasher.update(state.hash().as_bytes());
+        for id in state.players.keys() {
+            replication::hash(&self.extras(*id), &mut hasher);
+        }
+        hasher.finalize()
     }
 
     /// Steps the game once, and returns its events. `inputs` are in the order of their players.
@@ -94,7 +115,7 @@ impl GameState {
         pickups::step(&mut tick);
         tick.step_bodies(&moves.pushes, scratch);
         tick.state.tick += 1;
-        changes::apply(&mut tick);
+        queued_changes::apply(&mut tick);
         tick.log.events
     }
 
@@ -102,7 +123,7 @@ impl GameState {
     pub fn apply(&mut self, map: &Map, state: &mut State, changes: Vec<Change>) -> Vec<Event> {
         let mut tick = self.begin(map, state);
         tick.log.changes = changes;
-        changes::apply(&mut tick);
+        queued_changes::apply(&mut tick);
         tick.log.events
     }
 

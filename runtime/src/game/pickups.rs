@@ -8,9 +8,6 @@ use super::Tick;
 use crate::replication::{Codec, Replicated};
 use crate::sim::{Actor, Cell, Change, Player};
 
-/// How near a player's capsule must come, in metres.
-const REACH: f32 = 0.7;
-
 #[derive(Clone, Default)]
 struct PickupState {
     /// Ticks until it can be taken again.
@@ -39,7 +36,7 @@ pub(super) fn step(tick: &mut Tick<'_>) {
             let taker = tick.state.players.iter().find(|(id, player)| {
                 Actor::of(**id).is_player()
                     && hurt.contains(&player.health)
-                    && reaches(player, pickup)
+                    && reaches(player, pickup, tick.rules.tuning.pickup_reach)
             });
             if let Some((&player, _)) = taker {
                 state.back_in = pickup.ticks;
@@ -49,8 +46,8 @@ pub(super) fn step(tick: &mut Tick<'_>) {
     }
 }
 
-fn reaches(player: &Player, pickup: &Pickup) -> bool {
+fn reaches(player: &Player, pickup: &Pickup, reach: f32) -> bool {
     let at = Vec3::from(pickup.position);
     let height = at.z.max(player.feet.z).min(player.feet.z + player.height());
-    at.distance(player.feet.with_z(height)) < REACH + RADIUS
+    at.distance(player.feet.with_z(height)) < reach + RADIUS
 }

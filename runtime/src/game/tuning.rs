@@ -18,6 +18,11 @@ pub struct Tuning {
     pub movement: Movement,
     pub health: Health,
     pub weapon: Weapon,
+    pub characters: Characters,
+    /// How near a player's capsule must come to a pickup, in metres.
+    pub pickup_reach: f32,
+    /// How far a player reaches to use something, in metres.
+    pub use_reach: f32,
 }
 
 #[derive(Clone, Debug)]
@@ -48,6 +53,22 @@ pub struct Weapon {
     pub most_kick: f32,
 }
 
+#[derive(Clone, Debug)]
+pub struct Characters {
+    /// How far one sees, in metres.
+    pub sight: f32,
+    /// The cosine of half of its field of view.
+    pub field: f32,
+    /// How far it hears, in metres.
+    pub hearing: f32,
+    /// How near it comes before it shoots, in metres.
+    pub range: f32,
+    /// How fast it turns, in radians a tick.
+    pub turn: f32,
+    /// How far off its shots are at most, in radians.
+    pub aim_error: f32,
+}
+
 impl Tuning {
     pub const DEFAULT: Self = Self {
         movement: Movement::DEFAULT,
@@ -67,5 +88,15 @@ impl Tuning {
             impulse: 40.0,
             most_kick: 4.0,
         },
+        characters: Characters {
+            sight: 25.0,
+            field: 0.2,
+            hearing: 6.0,
+            range: 12.0,
+            turn: 0.1,
+            aim_error: 0.04,
+        },
+        pickup_reach: 0.7,
+        use_reach: 2.5,
     };
 }

@@ -60,13 +60,13 @@ pub struct Culler {
 
 /// A frustum's four side planes. No view of ours culls by near or far planes. The planes are
 /// transposed, so that all four are tested at once.
-struct Sides {
+struct Frustum {
     planes: Mat4,
     unsigned: Mat4,
     reach: Option<Bounds>,
 }
 
-impl Sides {
+impl Frustum {
     fn of(view: &View) -> Self {
         let [x, y, w] = [0, 1, 3].map(|row| view.to_clip.row(row));
         let planes = Mat4::from_cols(w + x, w - x, w + y, w - y).transpose();
@@ -81,13 +81,13 @@ impl Sides {
     }
 
     #[inline(always)]
-    fn see(&self, bounds: Bounds) -> bool {
+    fn intersects(&self, bounds: Bounds) -> bool {
         let (centre, spread) = self.depths(bounds);
         (centre + spread).cmpge(Vec4::ZERO).all()
             && self.reach.is_none_or(|reach| reach.touches(bounds))
     }
 
-    fn enclose(&self, bounds: Bounds) -> bool {
+    fn contains(&self, bounds: Bounds) -> bool {
         let (centre, spread) = self.depths(bounds);
         (centre - spread).cmpge(Vec4::ZERO).all()
             && self.reach.is_none_or(|reach| reach.join(bounds) == reach)
@@ -111,12 +111,12 @@ impl Culler {
 
     /// Opaque draws first, then cut-outs, then what blends from back to front.
     pub fn draws(&mut self, arts: &[GpuArt], view: &View) -> Vec<Draw> {
-        let sides = Sides::of(view);
+        let frustum = Frustum::of(view);
         let mut draws = Vec::new();
         for (at, art) in arts.iter().enumerate() {
             for prefab in art.prefabs.iter().filter(|each| each.casts_shadows || !view.for_shadows)
             {
-                self.add_prefab((at, art), prefab, (view, &sides), &mut draws);
+                self.add_prefab((at, art), prefab, (view, &frustum), &mut draws);
             }
         }
         let layer = |draw: &Draw| draw.coverage.min(Coverage::Blended);
@@ -135,7 +135,7 @@ impl Culler {
         &mut self,
         (art, all): (usize, &GpuArt),
         prefab: &GpuPrefab,
-        (view, sides): (&View, &Sides),
+        (view, frustum): (&View, &Frustum),
         draws: &mut Vec<Draw>,
     ) {
         let subject = Subject { art, mesh: prefab.mesh, material: prefab.material };
@@ -156,7 +156,7 @@ impl Culler {
         };
         let used = chunks.len() * LEVELS * 2;
         self.buckets.resize_with(self.buckets.len().max(used), Vec::new);
-        seen(prefab, view, sides).for_each(|placed| {
+        seen(prefab, view, frustum).for_each(|placed| {
             let transform = Instance::from(placed.transform);
             let allowed = view.detail.allowed(placed.bounds);
             if placed.bounds.size().max_element() < allowed {
@@ -174,7 +174,7 @@ impl Culler {
                 if chunks.len() > 1 {
                     bounds = chunk.bounds.transformed(&placed.transform);
                     allowed = view.detail.allowed(bounds);
-                    if !sides.see(bounds) {
+                    if !frustum.intersects(bounds) {
                         continue;
                     }
                 }
@@ -214,13 +214,17 @@ impl Culler {
 }
 
 /// The instances in view, less whole clusters that are too small to see.
-fn seen<'a>(prefab: &'a GpuPrefab, view: &View, sides: &Sides) -> impl Iterator<Item = &'a Placed> {
+fn seen<'a>(
+    prefab: &'a GpuPrefab,
+    view: &View,
+    frustum: &Frustum,
+) -> impl Iterator<Item = &'a Placed> {
     let clusters = prefab.clusters.iter().filter(|cluster| {
-        sides.see(cluster.bounds) && cluster.largest >= view.detail.allowed(cluster.bounds)
+        frustum.intersects(cluster.bounds) && cluster.largest >= view.detail.allowed(cluster.bounds)
     });
-    let clusters = clusters.map(|cluster| (&cluster.members, sides.enclose(cluster.bounds)));
+    let clusters = clusters.map(|cluster| (&cluster.members, frustum.contains(cluster.bounds)));
     clusters.chain([(&prefab.moving, false)]).flat_map(move |(members, whole)| {
-        members.iter().filter(move |placed| whole || sides.see(placed.bounds))
+        members.iter().filter(move |placed| whole || frustum.intersects(placed.bounds))
     })
 }
 

@@ -12,7 +12,7 @@ pub struct Gpu {
     pub queue: wgpu::Queue,
     /// Whether to avoid BC textures and anisotropic filtering, which on a software GPU can take
     /// minutes for one frame.
-    pub(super) spared: bool,
+    pub(super) software_fallback: bool,
     /// The first error, which wgpu would otherwise panic with.
     fault: Arc<OnceLock<String>>,
 }
@@ -34,9 +34,12 @@ impl Gpu {
             anyhow!("found no GPU with Vulkan, Metal or Direct3D 12. Install its driver, or on Debian `mesa-vulkan-drivers`, which draws in software.")
         })?;
         let software = adapter.get_info().device_type == wgpu::DeviceType::Cpu;
-        let spared = software && std::env::var_os("HULKEN_AS_HARDWARE").is_none();
-        let wanted =
-            if spared { wgpu::Features::empty() } else { wgpu::Features::TEXTURE_COMPRESSION_BC };
+        let software_fallback = software && std::env::var_os("HULKEN_AS_HARDWARE").is_none();
+        let wanted = if software_fallback {
+            wgpu::Features::empty()
+        } else {
+            wgpu::Features::TEXTURE_COMPRESSION_BC
+        };
         let descriptor = wgpu::DeviceDescriptor {
             required_features: adapter.features() & wanted,
             required_limits: adapter.limits(),
@@ -53,7 +56,7 @@ impl Gpu {
         device.set_device_lost_callback(move |_, why| {
             drop(on_loss.set(format!("it was lost: {why}")))
         });
-        Ok(Self { adapter, device, queue, spared, fault })
+        Ok(Self { adapter, device, queue, software_fallback, fault })
     }
 
     pub fn headless() -> Result<Self> {

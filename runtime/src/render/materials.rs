@@ -90,7 +90,7 @@ pub fn depth_test(write: bool) -> Option<wgpu::DepthStencilState> {
 impl Materials {
     pub fn new(gpu: &Gpu, quality: Quality) -> Self {
         Self {
-            view_layout: gpu.layout(ShaderStages::VERTEX_FRAGMENT, &[binding::SLIDING_UNIFORM]),
+            view_layout: gpu.layout(ShaderStages::VERTEX_FRAGMENT, &[binding::DYNAMIC_UNIFORM]),
             light_layout: gpu.layout(ShaderStages::VERTEX_FRAGMENT, &layouts::LIGHT_BINDINGS),
             slab_layout: gpu.layout(ShaderStages::FRAGMENT, &layouts::SLAB_BINDINGS),
             gpu: gpu.clone(),
@@ -109,15 +109,10 @@ impl Materials {
     ) -> GpuMaterial {
         let samplers: Vec<_> =
             material.samplers.iter().map(|sampler| self.sampler(sampler)).collect();
-        let spared_anisotropy = self.gpu.spared && self.quality.anisotropy > 1;
+        let no_anisotropy = self.gpu.software_fallback && self.quality.anisotropy > 1;
         let gpu = &self.gpu;
-        let (source, constants) = shaders::material::source(
-            &material,
-            flags,
-            self.quality.samples,
-            spared_anisotropy,
-            form,
-        );
+        let (source, constants) =
+            shaders::material::source(&material, flags, self.quality.samples, no_anisotropy, form);
         let key = (source, material.coverage, material.transparent_shadow);
         let program = self.programs.entry(key).or_insert_with_key(|(source, ..)| {
             let images = samplers.iter().flat_map(|_| [binding::IMAGE, binding::SAMPLER]);
@@ -151,7 +146,11 @@ impl Materials {
             mag_filter: if closest { wgpu::FilterMode::Nearest } else { wgpu::FilterMode::Linear },
             min_filter: wgpu::FilterMode::Linear,
             mipmap_filter: wgpu::MipmapFilterMode::Linear,
-            anisotropy_clamp: if closest || self.gpu.spared { 1 } else { self.quality.anisotropy },
+            anisotropy_clamp: if closest || self.gpu.software_fallback {
+                1
+            } else {
+                self.quality.anisotropy
+            },
             ..Default::default()
         };
         self.samplers

@@ -1,9 +1,9 @@
 //! Routes shots, deaths and chat to the clients that should get them.
 
 use glam::Vec3;
-use schemas::logic::Role;
 
 use super::{Report, Server};
+use crate::game::characters;
 use crate::net::packet::Chat;
 use crate::net::records::{NARRATOR, Notice};
 use crate::net::snapshot::Record;
@@ -35,7 +35,7 @@ impl Server {
             return;
         }
         self.report(Report::Said { name: self.peers[&speaker].name.clone(), text: text.clone() });
-        self.state.speak(speaker, &text);
+        characters::hear(self.game.tuning(), &mut self.state, speaker, &text);
         self.tell(speaker, chat.nearby, text);
     }
 
@@ -81,11 +81,7 @@ impl Server {
                     self.tell(speaker, true, text);
                 }
                 Event::Message { node, to } => {
-                    let Role::Message { text } =
-                        &self.level.map.setup.logic.nodes[usize::from(node)].role
-                    else {
-                        continue;
-                    };
+                    let Some(text) = self.game.message(node) else { continue };
                     let notice = Notice::Chat {
                         speaker: NARRATOR,
                         nearby: false,

@@ -132,7 +132,7 @@ impl Peer {
             return Some(sent);
         }
         self.status.starved = self.status.starved.wrapping_add(1);
-        self.interest.doubt_everything();
+        self.interest.mark_all_mispredicted();
         let idle = self.silent_ticks == PATIENCE;
         self.silent_ticks = (self.silent_ticks + 1).min(PATIENCE);
         let command = Command { yaw: self.last.yaw, pitch: self.last.pitch, ..Command::default() };

@@ -16,11 +16,11 @@ use crate::net::snapshot::{Key, Record, Snapshot};
 use crate::sim::{BodyState, DT, Map, Motion, PlayerId, State, bodies};
 
 /// The base radius of a client's reach, within which it predicts bodies, in metres.
-const ARM: f32 = 1.5;
+const BASE_REACH: f32 = 1.5;
 /// The reach also covers as far as the player can sprint in a round trip and this many ticks.
 const REACH_TICKS: f32 = 16.0;
 /// Bodies within this many metres may hit each other, so they come into reach together.
-const KNOCK_ON: f32 = 0.5;
+const GROUP_MARGIN: f32 = 0.5;
 const MOST_IN_REACH: usize = MAX_WANTED;
 /// How many exact states of moving bodies a client's budget gains each tick.
 const EXACT_PER_TICK: f32 = 2.0;
@@ -95,7 +95,10 @@ impl<'a> Shared<'a> {
                 .collect(),
             cells: cells.collect(),
             moved: moved.map(pose).collect(),
-            groups: bodies::groups(map, &state.bodies, KNOCK_ON).into_iter().map(bounded).collect(),
+            groups: bodies::groups(map, &state.bodies, GROUP_MARGIN)
+                .into_iter()
+                .map(bounded)
+                .collect(),
             effects,
         }
     }
@@ -106,10 +109,10 @@ pub struct Interest {
     predicts: bool,
     /// The bodies in its reach, and when each was last sent exactly while it moved.
     reach: BTreeMap<u16, Option<u64>>,
-    doubted: BTreeSet<u16>,
+    mispredicted: BTreeSet<u16>,
     credit: f32,
     /// Each body's priority accumulator, which grows while the client's pose of it is out of date.
-    urgency: Vec<f32>,
+    priority: Vec<f32>,
 }
 
 impl Default for Interest {
@@ -117,9 +120,9 @@ impl Default for Interest {
         Self {
             predicts: true,
             reach: BTreeMap::new(),
-            doubted: BTreeSet::new(),
+            mispredicted: BTreeSet::new(),
             credit: EXACT_SAVED,
-            urgency: Vec::new(),
+            priority: Vec::new(),
         }
     }
 }
@@ -127,13 +130,13 @@ impl Default for Interest {
 impl Interest {
     pub fn hear(&mut self, predicts: bool, wanted: Vec<u16>) {
         self.predicts = predicts;
-        self.doubted.extend(wanted.into_iter().filter(|body| self.reach.contains_key(body)));
+        self.mispredicted.extend(wanted.into_iter().filter(|body| self.reach.contains_key(body)));
     }
 
     /// Marks every body in reach as mispredicted. On a tick with no command, the server steps
     /// bodies that the client did not.
-    pub fn doubt_everything(&mut self) {
-        self.doubted.extend(self.reach.keys());
+    pub fn mark_all_mispredicted(&mut self) {
+        self.mispredicted.extend(self.reach.keys());
     }
 
     /// Adds the exact states and checks of the bodies within `radius` to `records`.
@@ -164,29 +167,29 @@ impl Interest {
                 a.1.position.distance_squared(eye).total_cmp(&b.1.position.distance_squared(eye))
             });
             group.truncate(MOST_IN_REACH - self.reach.len());
-            self.doubted
+            self.mispredicted
                 .extend(group.iter().map(|(id, _)| *id).filter(|id| !before.contains_key(id)));
             let moving = group.iter().filter(|(_, body)| body.motion == Motion::Awake);
             let rested = moving.clone().all(|(id, _)| {
                 before.get(id).copied().flatten().is_none_or(|sent| tick >= sent + EXACT_PAUSE)
             });
-            let doubted = moving.clone().any(|(id, _)| self.doubted.contains(id));
+            let mispredicted = moving.clone().any(|(id, _)| self.mispredicted.contains(id));
             let cost = moving.count() as f32;
             // If a group is over budget, save up for it instead of sending further, cheaper ones.
-            saving |= doubted && cost > self.credit;
-            let sends = doubted && rested && !saving;
+            saving |= mispredicted && cost > self.credit;
+            let sends = mispredicted && rested && !saving;
             self.credit -= if sends { cost } else { 0.0 };
             for (id, body) in group {
                 self.reach.insert(id, sends.then_some(tick).or(before.get(&id).copied().flatten()));
                 records.push(self.reach_record(id, body, sends));
             }
         }
-        self.doubted.retain(|id| self.reach.contains_key(id));
+        self.mispredicted.retain(|id| self.reach.contains_key(id));
     }
 
     fn reach_record(&mut self, id: u16, body: &BodyState, exact: bool) -> (Key, Record) {
         if exact || body.motion == Motion::Asleep {
-            self.doubted.remove(&id);
+            self.mispredicted.remove(&id);
             (Kind::Exact.key(id), Record::new(&body.to_words()))
         } else {
             (Kind::Check.key(id), Record::new(&[records::check(body)]))
@@ -201,16 +204,16 @@ impl Interest {
         base: &Snapshot,
         records: &mut Vec<(Key, Record)>,
     ) {
-        self.urgency.resize(shared.state.bodies.len(), 0.0);
+        self.priority.resize(shared.state.bodies.len(), 0.0);
         let mut stale = Vec::with_capacity(shared.moved.len());
         let mut chosen = Vec::with_capacity(shared.moved.len());
         for (place, (id, words, _)) in shared.moved.iter().enumerate() {
             let held = base.get(Kind::Pose.key(*id));
             let at = usize::from(*id);
             if held.is_none_or(|held| held.words() != *words) {
-                self.urgency[at] +=
+                self.priority[at] +=
                     1.0 / (1.0 + shared.state.bodies[at].position.distance(eye) / HALF_AS_URGENT);
-                stale.push((self.urgency[at], place));
+                stale.push((self.priority[at], place));
             }
             chosen.push(held);
         }
@@ -220,7 +223,7 @@ impl Interest {
         }
         for (_, place) in stale.into_iter().take(renewed) {
             let (id, _, fresh) = &shared.moved[place];
-            self.urgency[usize::from(*id)] = 0.0;
+            self.priority[usize::from(*id)] = 0.0;
             chosen[place] = Some(fresh);
         }
         let keys = shared.moved.iter().map(|(id, ..)| Kind::Pose.key(*id));
@@ -247,7 +250,7 @@ impl Peer {
             (LEVEL, shared.level.clone()),
         ]);
         let speed = shared.game.tuning().movement.sprint_speed;
-        let radius = ARM + speed * DT * (self.round_trip + REACH_TICKS);
+        let radius = BASE_REACH + speed * DT * (self.round_trip + REACH_TICKS);
         self.interest.exact(shared, own.eye(), radius, &mut records);
         records.extend(shared.cells.iter().cloned());
         // The records that follow are already in order, which leaves the final sort little to do.

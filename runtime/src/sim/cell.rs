@@ -26,7 +26,9 @@ impl Cell {
 
     /// Writes a role's state, of at most two words, to `counts`.
     pub(crate) fn store(&mut self, state: &impl Replicated) {
-        self.counts = bytemuck::cast(replication::encode::<2>(state));
+        let [first, second, more] = replication::encode(state);
+        debug_assert_eq!(more, 0, "a cell holds two words");
+        self.counts = [first as u32, second as u32];
     }
 
     /// Runs `step` on the role's state, stores that, and returns the step's result.

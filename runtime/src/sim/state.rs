@@ -1,4 +1,4 @@
-//! All of a game's mutable state. A copy of it is a complete saved game.
+//! The simulation's state. With a copy of the `GameState` beside it, a copy is a saved game.
 
 use std::collections::BTreeMap;
 

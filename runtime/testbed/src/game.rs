@@ -1,5 +1,6 @@
 //! One player in a world, stepped directly.
 
+use runtime::GameState;
 use runtime::sim::{
     self, Buttons, Command, Event, Map, Motion, Player, PlayerId, PlayerInput, Scratch, State,
 };
@@ -11,6 +12,8 @@ pub const ME: PlayerId = 0;
 pub struct Game {
     pub map: Map,
     pub state: State,
+    /// What `state` has no field for.
+    pub rest: GameState,
     pub events: Vec<Event>,
     pub scratch: Scratch,
 }
@@ -34,7 +37,13 @@ impl Game {
     pub fn on(map: Map) -> Self {
         let mut state = State::new(&map);
         state.join(&map, ME);
-        Self { map, state, events: Vec::new(), scratch: Scratch::default() }
+        Self {
+            rest: GameState::new(&map),
+            map,
+            state,
+            events: Vec::new(),
+            scratch: Scratch::default(),
+        }
     }
 
     pub fn me(&self) -> &Player {
@@ -43,7 +52,7 @@ impl Game {
 
     pub fn step(&mut self, command: Command) {
         let input = PlayerInput { player: ME, command, targets: None };
-        self.events.extend(sim::tick(&self.map, &mut self.state, &[input], &mut self.scratch));
+        self.events.extend(self.rest.tick(&self.map, &mut self.state, &[input], &mut self.scratch));
     }
 
     pub fn hold(&mut self, command: Command, seconds: f32) {

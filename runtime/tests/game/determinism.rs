@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use runtime::GameState;
 use runtime::sim::{self, BodyState, Buttons, Command, Player, PlayerInput, Scratch, State};
 use testbed::arena::{arena, wanderer};
 use testbed::lan::{self, Lan};
@@ -18,11 +19,11 @@ fn command(game: &Game, tick: usize) -> Command {
     }
 }
 
-fn play() -> (Game, Vec<State>) {
+fn play() -> (Game, Vec<(State, GameState)>) {
     let mut game = Game::new(island::furnished());
     let step = |tick| {
         game.step(command(&game, tick));
-        game.state.clone()
+        (game.state.clone(), game.rest.clone())
     };
     let states = (0..TICKS).map(step).collect();
     (game, states)
@@ -37,7 +38,7 @@ fn restarting_from_any_tick_gives_the_same_bits() {
     );
     // If each tick follows from the saved state before it, all later ones do too.
     for tick in 1..TICKS {
-        game.state = states[tick - 1].clone();
+        (game.state, game.rest) = states[tick - 1].clone();
         game.scratch = Scratch::default();
         for body in &mut game.state.bodies {
             *body = BodyState::from_words(body.to_words()).unwrap();
@@ -46,7 +47,8 @@ fn restarting_from_any_tick_gives_the_same_bits() {
             *player = Player::from_words(player.to_words()).unwrap();
         }
         game.step(command(&game, tick));
-        assert_eq!(game.state.hash(), states[tick].hash(), "tick {tick}");
+        let (state, rest) = &states[tick];
+        assert_eq!(game.rest.hash(&game.state), rest.hash(state), "tick {tick}");
     }
 }
 

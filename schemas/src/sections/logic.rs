@@ -15,6 +15,9 @@ pub enum Actuator {
     Message { text: String },
 }
 
+// Stored files rely on its size, so a kind with over 16 bytes of fields keeps them in a `Box`.
+const _: () = assert!(size_of::<ArchivedActuator>() == 20 && align_of::<ArchivedActuator>() == 4);
+
 impl Actuator {
     pub fn from_role(role: &Role) -> Option<Self> {
         match *role {

@@ -4,7 +4,7 @@ use glam::Vec4;
 use half::f16;
 use image::{ColorType, DynamicImage, Rgba32FImage, RgbaImage};
 
-use super::transfer::Transfer;
+use super::srgb::Transfer;
 use crate::texture_source::{self, Alpha, FEWEST_COMPRESSED, Pixels, TextureStyle};
 
 /// How far past 0 or 1 a value may lie and still be clamped. Lossy formats overshoot a little.

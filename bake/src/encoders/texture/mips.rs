@@ -4,7 +4,7 @@ use half::f16;
 use image::{Rgba32FImage, RgbaImage};
 use schemas::render::TextureLayout;
 
-use super::transfer::Transfer;
+use super::srgb::Transfer;
 use crate::texture_source::{Alpha, TextureStyle};
 
 /// The texels along one side that lie under texel `at` of the next level.

@@ -1,21 +1,16 @@
 //! Builds a texture: decodes the image, makes its mips, and compresses them.
 
+mod bc7;
 mod crispness;
 mod decode;
 mod mips;
-mod transfer;
+mod srgb;
 
-use image::RgbaImage;
-use intel_tex_2::{RgbaSurface, bc7};
-use rayon::prelude::*;
 use schemas::render::{Encoding, Texture};
 
 use crate::texture_source::{Survey, TextureSource, layout};
 use decode::Texels;
-use transfer::Transfer;
-
-/// Rows that one thread compresses at a time.
-const BAND_ROWS: usize = 64;
+use srgb::Transfer;
 
 #[derive(rkyv::Archive, rkyv::Serialize, rkyv::Deserialize)]
 pub struct Built {
@@ -50,7 +45,7 @@ pub fn build(source: &TextureSource<'_>, key: [u8; 32]) -> Built {
         let stored = thickened.as_ref().unwrap_or(&image);
         match layout.encoding {
             Encoding::Rgba8 => bytes.extend(stored.as_raw()),
-            Encoding::Bc7 => bytes.extend(compressed(stored, has_alpha)),
+            Encoding::Bc7 => bytes.extend(bc7::compress(stored, has_alpha)),
         }
     }
     Built {
@@ -58,29 +53,6 @@ pub fn build(source: &TextureSource<'_>, key: [u8; 32]) -> Built {
         halves: floats.map(|floats| mips::of_floats(floats, layout)),
         survey: Survey { error, opaque, soft_share, crisp },
     }
-}
-
-fn compressed(image: &RgbaImage, has_alpha: bool) -> Vec<u8> {
-    let width = image.width().next_multiple_of(4);
-    let height = image.height().next_multiple_of(4);
-    let padded = ((width, height) != image.dimensions()).then(|| {
-        RgbaImage::from_fn(width, height, |x, y| {
-            *image.get_pixel(x.min(image.width() - 1), y.min(image.height() - 1))
-        })
-    });
-    let settings =
-        if has_alpha { bc7::alpha_very_fast_settings() } else { bc7::opaque_ultra_fast_settings() };
-    let stride = 4 * width;
-    let mut blocks = vec![0; (width * height) as usize];
-    let bands = padded.as_ref().unwrap_or(image).par_chunks(BAND_ROWS * stride as usize);
-    bands.zip(blocks.par_chunks_mut(BAND_ROWS * width as usize)).for_each(|(data, blocks)| {
-        bc7::compress_blocks_into(
-            &settings,
-            &RgbaSurface { data, width, height: data.len() as u32 / stride, stride },
-            blocks,
-        );
-    });
-    blocks
 }
 
 #[cfg(test)]

@@ -4,10 +4,10 @@ use std::collections::HashMap;
 
 use schemas::logic::{Mover, Pickup};
 
-use super::kinds::{GIFT, RETURN, STAY, TRAVEL};
 use super::links::bad_link;
 use super::{Carried, MOVER_OBJECT, MOVER_OWNERS, Reader, SENSOR_ON_BODY, Site};
 use crate::facts::{Facts, Placement};
+use crate::rules::properties::kinds::{GIFT, RETURN, STAY, TRAVEL};
 use crate::rules::properties::{PICKUP, SENSOR, TARGET, WATER};
 use crate::rules::{amounts, bodies};
 

@@ -2,8 +2,8 @@
 //! characters. Each instance of a prefab has its own.
 
 mod carriers;
-pub mod kinds;
 mod links;
+mod nodes;
 mod order;
 
 use std::collections::HashMap;

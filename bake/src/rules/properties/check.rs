@@ -87,12 +87,12 @@ fn check_type(
         Type::Choice => property.kinds().iter().map(|kind| kind.word).collect(),
         _ => Vec::new(),
     };
-    let choices;
+    let worded;
     let (fits, wanted, how) = match property.value {
         Type::Text => (block.text(key).is_some(), "a text", "String"),
         Type::Choice => {
-            choices = format!("one of {}", words.join(", "));
-            (block.choice(key).is_some(), choices.as_str(), "String")
+            worded = format!("one of {}", words.join(", "));
+            (block.choice(key).is_some(), worded.as_str(), "String")
         }
         Type::Link => (
             matches!(value, Value::None | Value::Object { .. } | Value::Datablock { .. }),
@@ -100,6 +100,14 @@ fn check_type(
             "Data-Block",
         ),
         Type::Flag { .. } => (matches!(value, Value::Flag(_)), "true or false", "Boolean"),
+        Type::Number(number) if let Some(most) = number.most => {
+            worded = format!("a number from 0 to {most}");
+            (
+                block.amount(key).is_some_and(|amount| number.allows(amount)),
+                worded.as_str(),
+                "Float",
+            )
+        }
         Type::Number(_) | Type::Amount => {
             (block.amount(key).is_some(), "a number of 0 or more", "Float")
         }

@@ -1,14 +1,15 @@
 //! The `hulken_*` custom properties: the table of them, reading them, and their rules.
 
 pub mod check;
+pub mod kinds;
 #[cfg(test)]
-mod page;
+mod manual_page;
 mod table;
 pub mod types;
 pub mod unread;
 
 pub use table::*;
-use types::{Kind, Property, Setting, Type};
+use types::{Kind, Number, Property, Setting, Type};
 
 use crate::facts::{Block, Value};
 
@@ -21,9 +22,9 @@ fn declared(key: &str) -> &'static Property {
     find(key).expect("the key is in the table")
 }
 
-pub fn default_number(key: &str) -> f32 {
+pub fn number_of(key: &str) -> Number {
     match declared(key).value {
-        Type::Number(number) => number.default,
+        Type::Number(number) => number,
         _ => panic!("the table does not make {key} a number"),
     }
 }
@@ -87,7 +88,8 @@ impl Block {
     }
 
     pub(in crate::rules) fn amount_or_default(&self, key: &str) -> f32 {
-        self.amount(key).unwrap_or_else(|| default_number(key))
+        let number = number_of(key);
+        self.amount(key).filter(|amount| number.allows(*amount)).unwrap_or(number.default)
     }
 
     /// The number that a setting has here, or else its default.
@@ -98,7 +100,7 @@ impl Block {
 
 #[cfg(test)]
 mod tests {
-    use super::types::{Place, SettingType};
+    use super::types::{Place, SettingType, Unit};
     use super::*;
 
     #[test]
@@ -114,8 +116,28 @@ mod tests {
                         | (Type::Link, SettingType::Link)
                         | (Type::Text, SettingType::Text { .. })
                 );
-                assert!(may_stand && has_type, "{} of {}", setting.name, role.key);
+                // `amounts.rs` checks no other unit's limit.
+                let limit_is_checked = !matches!(
+                    setting.value,
+                    SettingType::Number(Number {
+                        unit: Unit::NewtonSeconds | Unit::PerMetre,
+                        most: Some(_),
+                        ..
+                    })
+                );
+                assert!(
+                    may_stand && has_type && limit_is_checked,
+                    "{} of {}",
+                    setting.name,
+                    role.key
+                );
             }
         }
+    }
+
+    #[test]
+    fn each_actuator_but_the_mover_says_how_it_is_lowered() {
+        let unlowered = kinds::ACTUATORS.iter().filter(|kind| kind.lower.is_none());
+        assert_eq!(Vec::from_iter(unlowered.map(|kind| kind.word)), ["move"]);
     }
 }

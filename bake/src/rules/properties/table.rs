@@ -1,8 +1,8 @@
 //! Every `hulken_*` custom property. The rules, the add-on's panels and `docs/properties.md` all
-//! come from this table. A role's kinds and their settings are in `logic/kinds.rs`.
+//! come from this table. A role's kinds and their settings are in `kinds.rs`.
 
+use super::kinds;
 use super::types::{Number, Place, Property, Role, Type};
-use crate::rules::logic::kinds;
 
 pub const SPAWN: &str = "hulken_spawn";
 pub const DUMMY: &str = "hulken_dummy";

@@ -1,6 +1,10 @@
 //! The types in which the table of properties is written.
 
+use std::collections::BTreeMap;
+
+use glam::Vec3;
 use schemas::logic::MAX_TICKS;
+use schemas::sections::Actuator;
 use serde::Serialize;
 
 pub const TICKS_PER_SECOND: f32 = 60.0;
@@ -93,6 +97,26 @@ pub struct Kind {
     pub settings: &'static [Setting],
     /// Keys that it reads too, for which its panel has no field.
     pub also_reads: &'static [&'static str],
+    /// What an actuator becomes in the world file. A mover has rules of its own.
+    #[serde(skip)]
+    pub lower: Option<fn(&ActuatorSource) -> Actuator>,
+}
+
+/// An actuator's Empty and its settings, once they have been checked.
+pub struct ActuatorSource {
+    pub position: [f32; 3],
+    pub yaw: f32,
+    /// The Empty's +Y axis, of length one.
+    pub forward: Vec3,
+    /// By the name of their setting. Durations are in ticks.
+    pub numbers: BTreeMap<&'static str, f32>,
+    pub text: String,
+}
+
+impl ActuatorSource {
+    pub fn number(&self, setting: &Setting) -> f32 {
+        self.numbers[setting.name]
+    }
 }
 
 /// What a property means to one kind. Several kinds share a property, each in its own way.
@@ -119,6 +143,10 @@ pub enum SettingType {
 }
 
 impl Number {
+    pub fn allows(&self, amount: f32) -> bool {
+        self.most.is_none_or(|most| amount <= most)
+    }
+
     pub const fn seconds(default: f32) -> Self {
         Self { unit: Unit::Seconds, default, least: 0.05, most: Some(MOST_SECONDS) }
     }

@@ -19,38 +19,24 @@ use crate::sim::{
     State, angle, radians,
 };
 
-/// How far it sees, in metres.
-const SIGHT: f32 = 25.0;
-/// How far it hears, in metres.
-const HEARING: f32 = 6.0;
-/// How near it comes before it shoots, in metres.
-const RANGE: f32 = 12.0;
 /// How near to an end of its patrol counts as there, in metres.
 const ARRIVED: f32 = 0.5;
 /// Slower than this it is stuck, in metres a second.
 const STUCK_SPEED: f32 = 0.2;
 /// Ticks of being stuck after which its patrol turns round.
 const PATIENCE: u32 = 120;
-/// The cosine of half of its field of view.
-const FIELD: f32 = 0.2;
-/// How fast it turns, in radians a tick.
-const TURN: f32 = 0.1;
 /// It walks only once it faces its way to within this many radians.
 const FACING: f32 = 0.6;
-/// How far off its shots are at most, in radians.
-const AIM_ERROR: f32 = 0.04;
 /// How fast its chest goes over backward as it falls, in metres a second.
 const TOPPLE: f32 = 1.5;
 
-impl State {
-    /// Lets the characters near a player hear what it says.
-    pub fn speak(&mut self, speaker: PlayerId, text: &str) {
-        let Some(from) = self.players.get(&speaker) else { return };
-        for (at, ai) in self.minds.iter_mut().enumerate() {
-            let body = self.players.get(&Actor::Character(at).id());
-            if body.is_some_and(|body| body.feet.distance(from.feet) <= HEARING) {
-                ai.heard = Some((speaker, text.to_owned()));
-            }
+/// Lets the characters near a player hear what it says.
+pub fn hear(tuning: &Tuning, state: &mut State, speaker: PlayerId, text: &str) {
+    let Some(from) = state.players.get(&speaker) else { return };
+    for (at, ai) in state.minds.iter_mut().enumerate() {
+        let body = state.players.get(&Actor::Character(at).id());
+        if body.is_some_and(|body| body.feet.distance(from.feet) <= tuning.characters.hearing) {
+            ai.heard = Some((speaker, text.to_owned()));
         }
     }
 }
@@ -134,7 +120,7 @@ impl Thinker<'_> {
         let off =
             self.aim.map_or(Vec2::ZERO, |way| (bearing(way) - now).map(|off| radians(angle(off))));
         let going = self.aim.is_some() && off.x.abs() < FACING;
-        let aim = now + off.clamp_length_max(TURN);
+        let aim = now + off.clamp_length_max(self.tuning.characters.turn);
         Command {
             yaw: angle(aim.x).wrapping_sub(self.own.yaw_offset),
             pitch: angle(aim.y) as i16,
@@ -177,13 +163,15 @@ impl Thinker<'_> {
             Action::Face => self.aim = way,
             Action::Chase => {
                 self.aim = way;
-                return way.is_some_and(|way| way.length() < RANGE && self.is_clear(way));
+                return way.is_some_and(|way| {
+                    way.length() < self.tuning.characters.range && self.is_clear(way)
+                });
             }
             Action::Shoot => {
                 let mut random = fastrand::Rng::with_seed(self.state.tick / 30 + self.at as u64);
                 self.aim = way.map(|way| {
                     way + (Vec3::new(random.f32(), random.f32(), random.f32()) * 2.0 - 1.0)
-                        * AIM_ERROR
+                        * self.tuning.characters.aim_error
                         * way.length()
                 });
                 self.fires = self.ai.age + 1 == ticks && way.is_some_and(|way| self.is_clear(way));
@@ -232,10 +220,11 @@ impl Thinker<'_> {
             .map(|(id, each)| (id, self.way_to(each)));
         let in_view = |way: Vec3| {
             self.own.health < self.tuning.health.full
-                || way.dot(self.own.look()) > FIELD * way.length()
+                || way.dot(self.own.look()) > self.tuning.characters.field * way.length()
         };
-        let seen =
-            players.filter(|(_, way)| way.length() < SIGHT && in_view(*way) && self.is_clear(*way));
+        let seen = players.filter(|(_, way)| {
+            way.length() < self.tuning.characters.sight && in_view(*way) && self.is_clear(*way)
+        });
         self.ai.quarry =
             seen.min_by(|a, b| a.1.length().total_cmp(&b.1.length())).map(|(id, _)| id);
         self.ai.quarry.is_some()

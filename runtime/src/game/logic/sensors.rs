@@ -11,8 +11,6 @@ use crate::game::Tick;
 use crate::replication::{Codec, Replicated};
 use crate::sim::{Buttons, Cell, CollisionWorld, Event, Motion, PlayerInput, State, player_bit};
 
-/// How far a player reaches to use something, in metres.
-const USE_REACH: f32 = 2.5;
 /// How far outside a volume still counts as in it, in metres.
 const MARGIN: f32 = 0.02;
 
@@ -33,6 +31,21 @@ impl Timer {
     pub fn step(&mut self, period: u32) -> bool {
         self.elapsed = self.elapsed.wrapping_add(1) % period;
         self.elapsed == 0
+    }
+}
+
+/// What a `touched` sensor keeps in `Cell::inside`, where the others keep a set of players.
+#[derive(Clone, Copy, PartialEq)]
+struct TouchingBody(Option<usize>);
+
+impl TouchingBody {
+    fn of(cell: &Cell) -> Self {
+        Self(cell.inside.checked_sub(1).map(|index| index as usize))
+    }
+
+    fn cell(self) -> Cell {
+        let inside = self.0.map_or(0, |index| index as u64 + 1);
+        Cell { on: self.0.is_some(), inside, ..Cell::default() }
     }
 }
 
@@ -90,10 +103,7 @@ impl Volume {
             }
             Sense::Used => set_off(self.users(tick, inputs, before), 0),
             Sense::Shot => set_off(self.shooters(tick), 0),
-            Sense::Touched => {
-                let body = self.touching_body(tick, before);
-                Cell { on: body.is_some(), inside: body.unwrap_or(0), ..Cell::default() }
-            }
+            Sense::Touched => self.touching_body(tick, TouchingBody::of(before)).cell(),
         }
     }
 
@@ -129,7 +139,8 @@ impl Volume {
                 users |= before.who & player_bit(id);
             } else if own.any(|input| input.command.buttons.has(Buttons::USE)) {
                 let ray = Ray::new(player.eye(), player.look());
-                if let Some(distance) = self.shape.cast_ray(&self.pose, &ray, USE_REACH, true)
+                if let Some(distance) =
+                    self.shape.cast_ray(&self.pose, &ray, tick.rules.tuning.use_reach, true)
                     && collision.ray(ray.origin, ray.dir, distance).is_none()
                 {
                     users |= player_bit(id);
@@ -154,14 +165,14 @@ impl Volume {
         shooters
     }
 
-    /// The first body that touches it, counted from one.
-    fn touching_body(&self, tick: &Tick<'_>, before: &Cell) -> Option<u64> {
-        let mut bodies = (1..).zip(tick.state.bodies.iter().zip(&tick.map.bodies));
-        let first = bodies.find(|(number, (body, kind))| match body.motion {
+    /// The first body that touches it.
+    fn touching_body(&self, tick: &Tick<'_>, before: TouchingBody) -> TouchingBody {
+        let mut bodies = tick.state.bodies.iter().zip(&tick.map.bodies).enumerate();
+        let first = bodies.find(|(at, (body, kind))| match body.motion {
             // A prediction has no far bodies, and leaves this one where the server had it.
-            Motion::Gone => tick.state.unseen != 0 && *number == before.inside,
+            Motion::Gone => tick.state.unseen != 0 && before.0 == Some(*at),
             _ => self.touches(&(body.pose() * kind.offset), &*kind.shape),
         });
-        first.map(|(number, _)| number)
+        TouchingBody(first.map(|(at, _)| at))
     }
 }

@@ -2,8 +2,11 @@
 
 use std::mem::offset_of;
 
+use bytemuck::Zeroable;
 use schemas::material::{Extension, Material, Sampler};
+use schemas::render::Vertex;
 use wgpu::naga::{self, Binding, StructMember, TypeInner};
+use wgpu::{VertexAttribute, VertexBufferLayout};
 
 use super::*;
 use crate::render::shaders::{self, material};
@@ -87,6 +90,10 @@ fn each_buffer_of_structs_is_laid_out_as_its_shader_reads_it() {
     ] {
         assert_eq!(assert_offsets(&shader, name, &fields), fields.size, "{name}");
     }
+
+    // A material's values follow the framing directly.
+    let values = &members(&shader, "Constants").0[1];
+    assert_eq!(values.offset as usize, size_of::<ImpostorFraming>());
 
     // Nothing follows these in their bindings, so they may be longer than the shader's.
     let view = fields!(View: source, to_clip);

@@ -56,7 +56,7 @@ fn power(base: vec4f, exponent: vec4f) -> vec4f {
 // trilinear is soft enough.
 fn mip_bias(position: vec3f) -> f32 {
     // Halfway between two mips, a cut-out's leaves are at their thinnest.
-    if !SPARED_ANISOTROPY || CUT_OUT {
+    if !NO_ANISOTROPY || CUT_OUT {
         return 0.0;
     }
     let across = dot(dpdx(position), dpdx(position));

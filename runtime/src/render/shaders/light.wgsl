@@ -28,7 +28,7 @@ struct Lamp {
 @group(2) @binding(10) var reflected_sky: texture_2d<f32>;
 
 // A point that is being shaded.
-struct Spot {
+struct ShadingPoint {
     pixel: vec2f,
     position: vec3f,
     // Where shadows are looked up.
@@ -55,7 +55,7 @@ fn look_up(table: texture_2d<f32>, at: vec2f) -> vec4f {
 }
 
 // Energy compensation for multiple scattering between a rough surface's microfacets.
-fn rebounds(head_on: vec3f, lost: f32) -> vec3f {
+fn multiscatter_gain(head_on: vec3f, lost: f32) -> vec3f {
     let average = head_on + (1.0 - head_on) / 21.0;
     return select(1.0 / (1.0 - lost * average), vec3f(1.0), SINGLE_SCATTER);
 }
@@ -73,9 +73,9 @@ fn lobes_of(surface: Surface, normal: vec3f, toward_eye: vec3f) -> Lobes {
     // Where F0 is zero, so is the reflectance at grazing angles.
     let grazing = saturate(7.06 * sqrt(plain));
     // Light that enters a dielectric is not lost. The square root is within 4% of the integral.
-    let coat = (plain * split.x + grazing * split.y) * rebounds(vec3f(plain), lost * sqrt(plain)).x;
+    let coat = (plain * split.x + grazing * split.y) * multiscatter_gain(vec3f(plain), lost * sqrt(plain)).x;
     let tint = saturate(base);
-    let metal = (tint * split.x + split.y) * rebounds(tint, lost);
+    let metal = (tint * split.x + split.y) * multiscatter_gain(tint, lost);
     // EEVEE clamps the colour that it stores to 8.
     let diffuse = min(base * (1.0 - metallic) * (1.0 - coat), vec3f(8.0 / lit));
 
@@ -129,7 +129,7 @@ fn filtered(shadows: texture_depth_2d_array, layer: u32, at: vec3f, pixel: mat2x
 }
 
 // Normal offset bias: moves off the face by enough texels that it does not shadow itself.
-fn lifted(position: vec3f, face: vec3f, toward_light: vec3f, texel: f32) -> vec3f {
+fn normal_offset(position: vec3f, face: vec3f, toward_light: vec3f, texel: f32) -> vec3f {
     let facing = dot(face, toward_light);
     return position + (face * sign(facing) * 1.6 * sqrt(saturate(1.0 - facing * facing)) + toward_light) * texel;
 }
@@ -139,7 +139,7 @@ fn sunlit(sun: Sun, position: vec3f, face: vec3f, pixel: mat2x3f) -> f32 {
     let clear = position + sun.toward * 0.2 * max(length(pixel[0]), length(pixel[1]));
     for (var layer = sun.first_cascade; layer < sun.first_cascade + sun.cascades; layer++) {
         let cascade = frame.cascades[layer];
-        let at = cascade.to_shadow * vec4f(lifted(clear, face, sun.toward, cascade.texel), 1.0);
+        let at = cascade.to_shadow * vec4f(normal_offset(clear, face, sun.toward, cascade.texel), 1.0);
         let edge = max(abs(at.x), abs(at.y));
         if edge < 0.99 {
             let fade = select(0.0, smoothstep(0.94, 0.99, edge), layer + 1u == sun.first_cascade + sun.cascades);
@@ -154,7 +154,7 @@ fn sunlit(sun: Sun, position: vec3f, face: vec3f, pixel: mat2x3f) -> f32 {
 fn lamplit(lamp: Lamp, slot: u32, position: vec3f, face: vec3f) -> f32 {
     let away = position - lamp.position;
     let texel = 2.0 * length(away) / f32(textureDimensions(lamp_shadows).x);
-    let way = lifted(away, face, -unit(away), texel);
+    let way = normal_offset(away, face, -unit(away), texel);
     let size = abs(way);
     let axis = select(select(2u, 1u, size.y > size.z), 0u, size.x > max(size.y, size.z));
     let turned = select(select(way, way.zxy, axis == 1u), way.yzx, axis == 0u);
@@ -162,7 +162,7 @@ fn lamplit(lamp: Lamp, slot: u32, position: vec3f, face: vec3f) -> f32 {
     return filtered(lamp_shadows, slot * 6u + axis * 2u + u32(turned.z < 0.0), at, mat2x3f());
 }
 
-fn from_lamps(lobes: Lobes, spot: Spot) -> vec3f {
+fn from_lamps(lobes: Lobes, spot: ShadingPoint) -> vec3f {
     let tile = vec2u(spot.pixel / vec2f(frame.width, frame.height) * vec2f(CLUSTERS.xy));
     let ahead = max(dot(spot.position - frame.eye, frame.forward), 0.0);
     let cell = min(vec3u(tile, u32(log2(ahead + 1.0) * SLICES_PER_DOUBLING)), CLUSTERS - 1u);
@@ -214,10 +214,10 @@ fn ripples(position: vec3f, distance: f32) -> vec3f {
     return vec3f(slope, 0.0);
 }
 
-fn light_from(surface: Surface, spot: Spot) -> vec3f {
+fn light_from(surface: Surface, spot: ShadingPoint) -> vec3f {
     let distance = length(frame.eye - spot.position);
     let toward_eye = unit(frame.eye - spot.position);
-    if ONLY_SHINES {
+    if UNLIT {
         return fogged(clamp(surface.emission, vec3f(0.0), vec3f(6e4)), -toward_eye, distance);
     }
     var normal = unit(surface.normal);

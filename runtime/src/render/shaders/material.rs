@@ -23,7 +23,7 @@ pub fn source(
     material: &Material,
     flags: u8,
     samples: u32,
-    spared_anisotropy: bool,
+    no_anisotropy: bool,
     form: Form<'_>,
 ) -> (String, Vec<u8>) {
     let mut values = Vec::new();
@@ -34,11 +34,11 @@ pub fn source(
     for (name, value) in [
         ("CUT_OUT", material.coverage == Coverage::CutOut),
         ("WATER", material.coverage == Coverage::Water),
-        ("ONLY_SHINES", only_shines(material)),
+        ("UNLIT", is_unlit(material)),
         ("DITHERED", flags & MaterialFlags::DITHERED != 0),
         ("SINGLE_SCATTER", flags & MaterialFlags::SINGLE_SCATTER != 0),
         ("PARTLY_LIT", flags & MaterialFlags::PARTLY_LIT != 0),
-        ("SPARED_ANISOTROPY", spared_anisotropy),
+        ("NO_ANISOTROPY", no_anisotropy),
     ] {
         source += &format!("const {name} = {value};\n");
     }
@@ -82,7 +82,7 @@ fn evaluate(material: &Material, values: &mut Vec<[f32; 4]>) -> String {
 }
 
 /// Whether it reflects nothing, so that its shader needs no lights.
-fn only_shines(material: &Material) -> bool {
+fn is_unlit(material: &Material) -> bool {
     let Surface { base_colour, metallic, specular, .. } = material.surface;
     let is_zero =
         |value| matches!(material.steps[usize::from(value)], Step::Constant([0.0, 0.0, 0.0, _]));

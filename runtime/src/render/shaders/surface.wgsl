@@ -60,10 +60,10 @@ fn surface_at(point: Point, front: bool) -> Surface {
     return evaluate(point, select(-1.0, 1.0, front) * point.handedness);
 }
 
-fn spot_at(point: Point) -> Spot {
+fn spot_at(point: Point) -> ShadingPoint {
     let slopes = mat2x3f(dpdx(point.position), dpdy(point.position));
     let inside = point.inside.xyz / point.inside.w;
-    return Spot(point.pixel.xy, point.position, inside, unit(cross(slopes[0], slopes[1])), slopes);
+    return ShadingPoint(point.pixel.xy, point.position, inside, unit(cross(slopes[0], slopes[1])), slopes);
 }
 
 @fragment

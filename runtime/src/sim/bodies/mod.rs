@@ -8,6 +8,7 @@ mod edges;
 mod groups;
 mod rolling;
 mod solve;
+mod wire_fields;
 
 use std::time::Duration;
 
@@ -18,7 +19,7 @@ use schemas::Bounds;
 
 use super::event::Log;
 use super::{BodyKind, Change, CollisionWorld, EntityId};
-use crate::replication::{self, Codec, Replicated, Word};
+use crate::replication;
 
 /// A group sleeps once all of it has been still for this many ticks.
 const STILL_TICKS: u8 = 30;
@@ -136,31 +137,6 @@ impl BodyState {
             && self.velocity.length() < 1e4
             && self.spin.length() < 1e6
             && (self.rotation.length() - 1.0).abs() < 0.01
-    }
-}
-
-/// The velocities come last, since a sleeping body has none.
-impl Replicated for BodyState {
-    fn fields(&mut self, codec: &mut impl Codec) {
-        codec.exact(&mut self.motion);
-        codec.vector(&mut self.position);
-        let Quat { x, y, z, w } = &mut self.rotation;
-        for part in [x, y, z, w] {
-            codec.exact(part);
-        }
-        codec.mapped(&mut self.still_ticks, i32::from, |word| word.try_into().ok());
-        codec.vector(&mut self.velocity);
-        codec.vector(&mut self.spin);
-    }
-}
-
-impl Word for Motion {
-    fn to_word(self) -> i32 {
-        self as i32
-    }
-
-    fn from_word(word: i32) -> Option<Self> {
-        [Self::Gone, Self::Awake, Self::Asleep].get(word as usize).copied()
     }
 }
 

@@ -13,9 +13,9 @@ use crate::sim::{BodyKind, CollisionWorld, DT, EntityId, Event};
 const MAP_FRICTION: f32 = 0.5;
 /// Solver substeps, and iterations in each, for several bodies with no joints. With no warm
 /// starting between ticks, a stack needs many substeps not to creep.
-const STACK_EFFORT: (usize, usize) = (16, 1);
+const STACK_SOLVER_ITERATIONS: (usize, usize) = (16, 1);
 /// The same for any other group: joints make each substep costly, and a lone body needs few.
-const EFFORT: (usize, usize) = (4, 2);
+const SOLVER_ITERATIONS: (usize, usize) = (4, 2);
 /// The least closing speed that makes a contact event, in metres a second.
 const NOTABLE_SPEED: f32 = 0.5;
 
@@ -123,7 +123,11 @@ pub fn step_group(
         }
     }
     let (num_solver_iterations, num_internal_pgs_iterations) =
-        if joints.is_empty() && group.len() > 1 { STACK_EFFORT } else { EFFORT };
+        if joints.is_empty() && group.len() > 1 {
+            STACK_SOLVER_ITERATIONS
+        } else {
+            SOLVER_ITERATIONS
+        };
     let parameters = IntegrationParameters {
         dt: DT,
         num_solver_iterations,

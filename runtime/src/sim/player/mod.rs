@@ -1,11 +1,12 @@
 //! The character controller: a kinematic capsule, outside the rigid bodies' solver.
 
+mod movement_tuning;
 mod pushing;
 mod riding;
 mod surroundings;
 mod swim;
-mod tuning;
 mod walk;
+mod wire_fields;
 
 use glam::{Vec2, Vec3};
 use schemas::player::{BROW, CROUCHED_HEIGHT, HEIGHT, RADIUS};
@@ -13,12 +14,14 @@ use schemas::player::{BROW, CROUCHED_HEIGHT, HEIGHT, RADIUS};
 use super::{
     BodyState, Buttons, CollisionWorld, Command, DT, EntityId, Event, Map, PlayerId, angle, radians,
 };
-use crate::replication::{self, Codec, Replicated, Word};
+use crate::replication;
+pub(crate) use movement_tuning::Movement;
+pub use movement_tuning::{
+    CROUCH_SPEED, GROUND_ACCELERATION, JUMP_HEIGHT, SPRINT_SPEED, WALK_SPEED,
+};
 pub(super) use riding::ride;
 use surroundings::Surroundings;
 pub use surroundings::clearance;
-pub(crate) use tuning::Movement;
-pub use tuning::{CROUCH_SPEED, GROUND_ACCELERATION, JUMP_HEIGHT, SPRINT_SPEED, WALK_SPEED};
 
 pub use crate::compat::{FULL_AIR, FULL_HEALTH, RELOAD_TICKS, RESPAWN_TICKS, SAFE_FALL};
 
@@ -140,38 +143,6 @@ impl Player {
 
     fn is_sane(&self) -> bool {
         self.feet.length() < 1e7 && self.velocity.length() < 1e3 && self.fallen.is_finite()
-    }
-}
-
-/// What changes most often comes first, which keeps a delta's mask short.
-impl Replicated for Player {
-    fn fields(&mut self, codec: &mut impl Codec) {
-        codec.vector(&mut self.feet);
-        codec.exact(&mut self.velocity.x);
-        codec.exact(&mut self.velocity.y);
-        codec.exact(&mut self.yaw);
-        codec.exact(&mut self.pitch);
-        codec.exact(&mut self.velocity.z);
-        codec.exact(&mut self.fallen);
-        codec.exact(&mut self.footing);
-        codec.exact(&mut self.crouched);
-        codec.exact(&mut self.reload_in);
-        codec.exact(&mut self.health);
-        codec.exact(&mut self.breathless);
-        codec.exact(&mut self.respawn_in);
-        codec.exact(&mut self.climb_for);
-        codec.exact(&mut self.life);
-        codec.exact(&mut self.yaw_offset);
-    }
-}
-
-impl Word for Footing {
-    fn to_word(self) -> i32 {
-        self as i32
-    }
-
-    fn from_word(word: i32) -> Option<Self> {
-        [Self::Air, Self::Ground, Self::Swimming].get(word as usize).copied()
     }
 }
 

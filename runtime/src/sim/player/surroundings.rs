@@ -32,7 +32,7 @@ enum Obstacle {
 
 /// The closest contact between an obstacle and the capsule.
 #[derive(Clone, Copy)]
-pub struct Touch {
+pub struct Contact {
     /// The separation in metres, which is negative when they overlap.
     pub gap: f32,
     /// Points from the obstacle to the capsule.
@@ -43,10 +43,10 @@ pub struct Touch {
 }
 
 #[derive(Clone, Copy)]
-pub struct Stop {
+pub struct SweepHit {
     /// The fraction of the sweep that was travelled before the hit.
     pub share: f32,
-    pub touch: Touch,
+    pub touch: Contact,
     /// Whether a player can stand there.
     pub holds: bool,
 }
@@ -101,7 +101,7 @@ impl<'a> Surroundings<'a> {
     }
 
     /// Everything within `gap` of the capsule.
-    pub fn touches(&self, feet: Vec3, gap: f32) -> impl Iterator<Item = Touch> {
+    pub fn touches(&self, feet: Vec3, gap: f32) -> impl Iterator<Item = Contact> {
         let near = self.near(capsule_bounds(feet, self.height).grown(gap));
         near.map(move |obstacle| self.touch(obstacle, feet, self.height))
             .filter(move |touch| touch.gap < gap)
@@ -112,17 +112,17 @@ impl<'a> Surroundings<'a> {
     }
 
     /// The first hit along `travel`. An obstacle already in contact blocks only a move into it.
-    pub fn sweep(&self, feet: Vec3, travel: Vec3, with_bodies: bool) -> Option<Stop> {
+    pub fn sweep(&self, feet: Vec3, travel: Vec3, with_bodies: bool) -> Option<SweepHit> {
         let region = capsule_bounds(feet, self.height)
             .join(capsule_bounds(feet + travel, self.height))
             .grown(SKIN);
-        let mut first = None::<Stop>;
+        let mut first = None::<SweepHit>;
         let tie = 2.0 * CLOSE_ENOUGH / travel.length().max(1e-6);
         for obstacle in
             self.near(region).filter(|each| with_bodies || !matches!(each, Obstacle::Body(_)))
         {
             let Some((share, touch)) = self.advance(obstacle, feet, travel) else { continue };
-            let stop = Stop { share, touch, holds: self.holds(obstacle, &touch) };
+            let stop = SweepHit { share, touch, holds: self.holds(obstacle, &touch) };
             first = Some(match first {
                 // An edge belongs to two triangles, and is ground if either is.
                 Some(other)
@@ -130,7 +130,10 @@ impl<'a> Surroundings<'a> {
                         && other.holds != stop.holds
                         && travel.z < 0.0 =>
                 {
-                    Stop { share: other.share.min(share), ..if other.holds { other } else { stop } }
+                    SweepHit {
+                        share: other.share.min(share),
+                        ..if other.holds { other } else { stop }
+                    }
                 }
                 Some(other) if other.share <= share => other,
                 _ => stop,
@@ -146,7 +149,7 @@ impl<'a> Surroundings<'a> {
             .map(|(_, obstacle)| obstacle)
     }
 
-    fn advance(&self, obstacle: &Obstacle, feet: Vec3, travel: Vec3) -> Option<(f32, Touch)> {
+    fn advance(&self, obstacle: &Obstacle, feet: Vec3, travel: Vec3) -> Option<(f32, Contact)> {
         // `met` is where the capsule entered the skin. That may be only a graze, as when it slides
         // along a wall past the top edge, so the search goes a little deeper to find out.
         let mut share = 0.0;
@@ -173,7 +176,7 @@ impl<'a> Surroundings<'a> {
     }
 
     /// Whether the contact supports a player: walkable ground, or the edge of such ground.
-    fn holds(&self, obstacle: &Obstacle, touch: &Touch) -> bool {
+    fn holds(&self, obstacle: &Obstacle, touch: &Contact) -> bool {
         let top_is_level = || match obstacle {
             Obstacle::Triangle(triangle, _) => {
                 triangle.scaled_normal().normalize_or_zero().z.abs() >= WALKABLE
@@ -195,7 +198,7 @@ impl<'a> Surroundings<'a> {
         touch.normal.z >= WALKABLE || touch.normal.z > LEDGE && top_is_level()
     }
 
-    fn touch(&self, obstacle: &Obstacle, feet: Vec3, height: f32) -> Touch {
+    fn touch(&self, obstacle: &Obstacle, feet: Vec3, height: f32) -> Contact {
         // Work relative to the feet, where floats are most precise.
         let spine = Segment::new(Vec3::Z * RADIUS, Vec3::Z * (height - RADIUS));
         let (distance, normal, point, body) = match *obstacle {
@@ -223,7 +226,7 @@ impl<'a> Surroundings<'a> {
             }
         };
         let mover = if let Obstacle::Triangle(_, mover) = obstacle { *mover } else { None };
-        Touch { gap: distance - RADIUS, normal, point: feet + point, body, mover }
+        Contact { gap: distance - RADIUS, normal, point: feet + point, body, mover }
     }
 }
 

@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3};
 use schemas::player::{STEP_HEIGHT, WALKABLE};
 
-use super::surroundings::{SKIN, Stop, Surroundings};
+use super::surroundings::{SKIN, Surroundings, SweepHit};
 use super::{Footing, Movement, Player, stick};
 use crate::sim::{Buttons, Command, DT, radians};
 
@@ -81,7 +81,7 @@ fn stride(player: &mut Player, around: &Surroundings<'_>) {
         let landing = ground(over.feet, over.feet.z - start.z + 4.0 * SKIN)
             .filter(|(_, height)| height - floor <= STEP_HEIGHT + SKIN);
         if let Some((feet, _)) = landing.filter(|_| gain(over.feet) > gain(slid.feet) + 1e-5) {
-            slid = Slid { feet, ..over };
+            slid = SlideResult { feet, ..over };
         }
     }
     let footed = ground(slid.feet, STEP_HEIGHT);
@@ -101,7 +101,7 @@ pub enum Mode {
     ThroughBodies,
 }
 
-pub struct Slid {
+pub struct SlideResult {
     pub feet: Vec3,
     pub velocity: Vec3,
     /// How many surfaces deflected the move, not counting ground that it walked up.
@@ -110,15 +110,15 @@ pub struct Slid {
 }
 
 /// Collide and slide: moves for one tick, sliding along each surface that is hit.
-pub fn slide(around: &Surroundings<'_>, feet: Vec3, velocity: Vec3, mut mode: Mode) -> Slid {
-    let mut slid = Slid { feet, velocity, turns: 0, landed: false };
+pub fn slide(around: &Surroundings<'_>, feet: Vec3, velocity: Vec3, mut mode: Mode) -> SlideResult {
+    let mut slid = SlideResult { feet, velocity, turns: 0, landed: false };
     let mut travel = velocity * DT;
     let mut walls = [Vec3::ZERO; MOST_TURNS];
     for _ in 0..MOST_TURNS {
         if travel.length_squared() < 1e-12 {
             break;
         }
-        let Some(Stop { share, touch, holds }) =
+        let Some(SweepHit { share, touch, holds }) =
             around.sweep(slid.feet, travel, mode != Mode::ThroughBodies)
         else {
             slid.feet += travel;
@@ -151,14 +151,14 @@ pub fn slide(around: &Surroundings<'_>, feet: Vec3, velocity: Vec3, mut mode: Mo
             around.bodies[at].velocity_at(&around.map.bodies[at], touch.point).dot(normal).min(0.0)
         });
         let shared = normal * giving.max(slid.velocity.dot(normal).min(0.0));
-        slid.velocity = along(slid.velocity, &walls[..slid.turns]) + shared;
-        travel = along(travel, &walls[..slid.turns]) + normal * clear.length();
+        slid.velocity = clip_velocity(slid.velocity, &walls[..slid.turns]) + shared;
+        travel = clip_velocity(travel, &walls[..slid.turns]) + normal * clear.length();
     }
     slid
 }
 
 /// Clips `motion` so that it enters none of `walls`, which are normals. The last was just hit.
-fn along(motion: Vec3, walls: &[Vec3]) -> Vec3 {
+fn clip_velocity(motion: Vec3, walls: &[Vec3]) -> Vec3 {
     let Some((last, earlier)) = walls.split_last() else { return motion };
     let enters =
         |motion: Vec3| earlier.iter().find(|wall| wall.dot(motion) < -1e-3 * motion.length());

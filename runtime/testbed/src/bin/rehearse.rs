@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use std::error::Error;
 
 use glam::Vec3;
+use runtime::GameState;
 use runtime::baked::Baked;
 use runtime::sim::{
     self, Actor, Buttons, CollisionWorld, Command, Event, Map, Motion, PlayerInput, State,
@@ -65,6 +66,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let script: Value = serde_json::from_reader(std::io::stdin())?;
     let logic = &map.setup.logic;
     let mut state = State::new(&map);
+    let mut game = GameState::new(&map);
     let mut scratch = sim::Scratch::default();
     let mut results = Vec::new();
     for step in items(&script) {
@@ -86,7 +88,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         let mut said = Vec::new();
         for _ in 0..(number(&step["seconds"]) / sim::DT).round() as u32 {
             visited.extend(states(&state));
-            for event in sim::tick(&map, &mut state, &inputs, &mut scratch) {
+            for event in game.tick(&map, &mut state, &inputs, &mut scratch) {
                 match event {
                     Event::Message { node, .. }
                         if let Role::Message { text } = &logic.nodes[usize::from(node)].role =>

@@ -4,6 +4,7 @@ use crate::replication::{self, Codec, Replicated};
 use crate::sim::Player;
 
 /// A field that is listed here is sent to its own player and predicted. Version 1's game has none.
+/// It lasts until the player leaves, so a phase resets whatever a death should.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct PlayerExtras {}
 

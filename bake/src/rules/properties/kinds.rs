@@ -1,17 +1,10 @@
-//! Each kind of sensor, controller, actuator, pickup and character: its settings, and what the
-//! bake makes of them.
+//! Each kind of sensor, controller, actuator, pickup and character, with its settings.
 
-use glam::{Affine3A, Vec3};
-use schemas::logic::{MAX_TEXT, Role, Sense};
+use schemas::logic::MAX_TEXT;
 use schemas::sections::Actuator;
 
-use super::{Reader, Site, marker};
-use crate::rules::amounts;
-use crate::rules::characters::CHARACTER_LINES;
-use crate::rules::properties::types::{Kind, Number, Setting, SettingType, Unit};
-use crate::rules::properties::{
-    ACTUATOR, AMOUNT, CONTROLLER, SECONDS, SENSOR, STATES, TARGET, TEXT, WAIT,
-};
+use super::table::{AMOUNT, SECONDS, STATES, TARGET, TEXT, WAIT};
+use super::types::{ActuatorSource, Kind, Number, Setting, SettingType, Unit};
 
 pub const SENSORS: &[Kind] = &[
     kind("entered", "Entered", "Pulses when a player comes into its box", &[]),
@@ -39,16 +32,23 @@ pub const ACTUATORS: &[Kind] = &[
         "Moves a mesh to this Empty's place and rotation, and back",
         &[MOVER, TRAVEL, STAY],
     ),
-    listener("hurt", "Hurt", "Hurts the players who set the signal off", &[HEALTH]),
-    listener("heal", "Heal", "Heals the players who set the signal off", &[HEALTH]),
-    listener("teleport", "Teleport", "Brings those players here, facing along +Y", &[]),
-    listener("push", "Push", "Pushes a rigid body along +Y", &[BODY, IMPULSE]),
+    listener("hurt", "Hurt", "Hurts the players who set the signal off", &[HEALTH])
+        .lowered(|source| Actuator::Hurt { health: source.number(&HEALTH) as u8 }),
+    listener("heal", "Heal", "Heals the players who set the signal off", &[HEALTH])
+        .lowered(|source| Actuator::Heal { health: source.number(&HEALTH) as u8 }),
+    listener("teleport", "Teleport", "Brings those players here, facing along +Y", &[])
+        .lowered(|source| Actuator::Teleport { position: source.position, yaw: source.yaw }),
+    // Its body is filled in once the level's bodies are known.
+    listener("push", "Push", "Pushes a rigid body along +Y", &[BODY, IMPULSE]).lowered(|source| {
+        Actuator::Push { body: 0, impulse: (source.forward * source.number(&IMPULSE)).into() }
+    }),
     listener(
         "message",
         "Message",
         "Shows a text to the players who set the signal off, or to all if none did",
         &[MESSAGE],
-    ),
+    )
+    .lowered(|source| Actuator::Message { text: source.text.clone() }),
 ];
 
 pub const PICKUPS: &[Kind] =
@@ -65,21 +65,21 @@ pub const CHARACTERS: &[Kind] = &[
     },
 ];
 
-const PERIOD: Setting = Setting {
+pub const PERIOD: Setting = Setting {
     name: "period",
     key: SECONDS,
     label: "Every",
     help: "Seconds from one pulse to the next",
     value: SettingType::Number(Number::seconds(1.0)),
 };
-const DELAY: Setting = Setting {
+pub const DELAY: Setting = Setting {
     name: "delay",
     key: SECONDS,
     label: "Delay",
     help: "Seconds until the signal is passed on",
     value: SettingType::Number(Number::seconds(1.0)),
 };
-const PULSES: Setting = Setting {
+pub const PULSES: Setting = Setting {
     name: "pulses",
     key: AMOUNT,
     label: "Pulses",
@@ -179,7 +179,7 @@ const fn kind(
     help: &'static str,
     settings: &'static [Setting],
 ) -> Kind {
-    Kind { word, label, help, takes_inputs: false, settings, also_reads: &[] }
+    Kind { word, label, help, takes_inputs: false, settings, also_reads: &[], lower: None }
 }
 
 /// A kind that takes inputs.
@@ -192,75 +192,8 @@ const fn listener(
     Kind { takes_inputs: true, ..kind(word, label, help, settings) }
 }
 
-impl Reader<'_, '_> {
-    /// Of a controller or an actuator. One that is at fault does nothing.
-    pub fn role(&mut self, site: &Site<'_>) -> Role {
-        let block = site.block;
-        match block.choice(CONTROLLER).or(block.choice(ACTUATOR)).unwrap_or_default() {
-            "and" => Role::And,
-            "or" => Role::Or,
-            "not" => Role::Not,
-            "once" => Role::Once,
-            "delay" => Role::Delay { ticks: amounts::duration(self.judge, site.object, &DELAY) },
-            "count" => Role::Count { pulses: amounts::whole(self.judge, site.object, &PULSES) },
-            "move" => self.mover(site).map_or(Role::Or, |mover| Role::Move { mover }),
-            word => match self.actuator(site, word) {
-                Some(actuator) => actuator.to_role().unwrap_or_else(|| {
-                    self.new_actuators.insert(site.placement.index, actuator);
-                    Role::Or
-                }),
-                None => Role::Or,
-            },
-        }
-    }
-
-    fn actuator(&mut self, site: &Site<'_>, word: &str) -> Option<Actuator> {
-        Some(match word {
-            "hurt" => Actuator::Hurt { health: amounts::health(self.judge, site.object, &HEALTH) },
-            "heal" => Actuator::Heal { health: amounts::health(self.judge, site.object, &HEALTH) },
-            "teleport" => {
-                let place = marker(site);
-                Actuator::Teleport { position: place.position, yaw: place.yaw }
-            }
-            "push" => {
-                let target = self.sites[self.link(site, TARGET)?].object;
-                self.wiring.pushes.push((site.name.clone(), site.object, target));
-                let way = Vec3::from(site.placement.transform.y_axis).normalize_or_zero();
-                // `Wiring::finish` finds the body.
-                Actuator::Push { body: 0, impulse: (way * site.block.setting(&IMPULSE)).into() }
-            }
-            "message" => Actuator::Message { text: self.message(site)? },
-            _ => unreachable!("each of ACTUATORS is lowered"),
-        })
-    }
-
-    fn message(&mut self, site: &Site<'_>) -> Option<String> {
-        let text = site.block.text(TEXT).unwrap_or_default().trim();
-        if (1..=MAX_TEXT).contains(&text.len()) {
-            return Some(text.to_owned());
-        }
-        let fault = CHARACTER_LINES
-            .fault("is a message whose text is missing or too long")
-            .at_property(TEXT)
-            .help(format!("Give it a {TEXT} of 1 to {MAX_TEXT} bytes."));
-        self.judge.report_object(site.object, fault.instead("left it out"));
-        None
-    }
-
-    pub fn sensor(&mut self, site: &Site<'_>) -> Role {
-        let sense = match site.block.choice(SENSOR).unwrap_or_default() {
-            "entered" => Sense::Entered,
-            "left" => Sense::Left,
-            "occupied" => Sense::Occupied,
-            "used" => Sense::Used,
-            "shot" => Sense::Shot,
-            "touched" => Sense::Touched,
-            _ => return Role::Timer { ticks: amounts::duration(self.judge, site.object, &PERIOD) },
-        };
-        let bounds = self.bounds(site);
-        let cube =
-            Affine3A::from_translation(bounds.centre()) * Affine3A::from_scale(bounds.size() / 2.0);
-        let mover = self.mover_under(site);
-        Role::Sense { sense, volume: (site.placement.transform * cube).to_cols_array(), mover }
+impl Kind {
+    const fn lowered(self, lower: fn(&ActuatorSource) -> Actuator) -> Self {
+        Self { lower: Some(lower), ..self }
     }
 }

@@ -1,0 +1,94 @@
+//! Reads each sensor, controller and actuator into a node's role.
+
+use std::collections::BTreeMap;
+
+use glam::{Affine3A, Vec3};
+use schemas::logic::{MAX_TEXT, Role, Sense};
+use schemas::sections::Actuator;
+
+use super::{Reader, Site, marker};
+use crate::rules::amounts;
+use crate::rules::characters::CHARACTER_LINES;
+use crate::rules::properties::kinds::{ACTUATORS, DELAY, PERIOD, PULSES};
+use crate::rules::properties::types::{ActuatorSource, SettingType};
+use crate::rules::properties::{ACTUATOR, CONTROLLER, SENSOR, TEXT};
+
+impl Reader<'_, '_> {
+    /// Of a controller or an actuator. One that is at fault does nothing.
+    pub fn role(&mut self, site: &Site<'_>) -> Role {
+        let block = site.block;
+        match block.choice(CONTROLLER).or(block.choice(ACTUATOR)).unwrap_or_default() {
+            "and" => Role::And,
+            "or" => Role::Or,
+            "not" => Role::Not,
+            "once" => Role::Once,
+            "delay" => Role::Delay { ticks: amounts::duration(self.judge, site.object, &DELAY) },
+            "count" => Role::Count { pulses: amounts::whole(self.judge, site.object, &PULSES) },
+            "move" => self.mover(site).map_or(Role::Or, |mover| Role::Move { mover }),
+            word => match self.actuator(site, word) {
+                Some(actuator) => actuator.to_role().unwrap_or_else(|| {
+                    self.new_actuators.insert(site.placement.index, actuator);
+                    Role::Or
+                }),
+                None => Role::Or,
+            },
+        }
+    }
+
+    /// Checks each of its kind's settings, and lowers it as the table says.
+    fn actuator(&mut self, site: &Site<'_>, word: &str) -> Option<Actuator> {
+        let kind = ACTUATORS.iter().find(|kind| kind.word == word)?;
+        let place = marker(site);
+        let mut source = ActuatorSource {
+            position: place.position,
+            yaw: place.yaw,
+            forward: Vec3::from(site.placement.transform.y_axis).normalize_or_zero(),
+            numbers: BTreeMap::new(),
+            text: String::new(),
+        };
+        for setting in kind.settings {
+            match setting.value {
+                SettingType::Number(_) => {
+                    let number = amounts::number(self.judge, site.object, setting);
+                    source.numbers.insert(setting.name, number);
+                }
+                SettingType::Text { .. } => source.text = self.message(site)?,
+                SettingType::Link => {
+                    let target = self.sites[self.link(site, setting.key)?].object;
+                    self.wiring.pushes.push((site.name.clone(), site.object, target));
+                }
+            }
+        }
+        Some(kind.lower?(&source))
+    }
+
+    fn message(&mut self, site: &Site<'_>) -> Option<String> {
+        let text = site.block.text(TEXT).unwrap_or_default().trim();
+        if (1..=MAX_TEXT).contains(&text.len()) {
+            return Some(text.to_owned());
+        }
+        let fault = CHARACTER_LINES
+            .fault("is a message whose text is missing or too long")
+            .at_property(TEXT)
+            .help(format!("Give it a {TEXT} of 1 to {MAX_TEXT} bytes."));
+        self.judge.report_object(site.object, fault.instead("left it out"));
+        None
+    }
+
+    pub fn sensor(&mut self, site: &Site<'_>) -> Role {
+        let sense = match site.block.choice(SENSOR).unwrap_or_default() {
+            "entered" => Sense::Entered,
+            "left" => Sense::Left,
+            "occupied" => Sense::Occupied,
+            "used" => Sense::Used,
+            "shot" => Sense::Shot,
+            "touched" => Sense::Touched,
+            _ => return Role::Timer { ticks: amounts::duration(self.judge, site.object, &PERIOD) },
+        };
+        let bounds = self.bounds(site);
+        let cube =
+            Affine3A::from_translation(bounds.centre()) * Affine3A::from_scale(bounds.size() / 2.0);
+        let mover = self.mover_under(site);
+        Role::Sense { sense, volume: (site.placement.transform * cube).to_cols_array(), mover }
+    }
+}

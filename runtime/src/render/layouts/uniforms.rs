@@ -1,0 +1,96 @@
+//! The structs that shaders read from uniform and storage buffers.
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
+use schemas::lighting::MAX_SUNS;
+
+/// Tiles along each side of an impostor's atlas. An odd number puts a ring of views on the horizon.
+pub const TILES: u32 = 11;
+
+/// `View` in `common.wgsl`: the camera, or one shadow map.
+#[derive(Pod, Zeroable, Clone, Copy)]
+#[repr(C)]
+pub struct View {
+    /// The eye, or with a `w` of 0 the direction of a sun.
+    pub source: [f32; 4],
+    pub to_clip: [f32; 16],
+    /// Pads to 256 bytes, a dynamic offset alignment that every GPU allows.
+    pub padding: [[f32; 4]; 11],
+}
+
+/// `FrameUniforms` in `frame.wgsl`, which documents the fields of this and the next two.
+#[derive(Pod, Zeroable, Clone, Copy)]
+#[repr(C)]
+pub struct FrameUniforms {
+    pub eye: Vec3,
+    pub seconds: f32,
+    pub forward: Vec3,
+    pub sun_count: u32,
+    pub right: Vec3,
+    pub has_sky: u32,
+    pub up: Vec3,
+    pub depth: f32,
+    pub sky_ambient: [f32; 3],
+    pub width: f32,
+    pub ground_ambient: [f32; 3],
+    pub height: f32,
+    pub fog: [f32; 4],
+    pub water_fog: [f32; 4],
+    pub suns: [Sun; MAX_SUNS],
+    pub cascades: [Cascade; 4 * MAX_SUNS],
+}
+
+#[derive(Pod, Zeroable, Clone, Copy)]
+#[repr(C)]
+pub struct Sun {
+    pub colour: [f32; 3],
+    pub diffuse: f32,
+    pub toward: [f32; 3],
+    pub specular: f32,
+    pub spread: f32,
+    pub first_cascade: u32,
+    pub cascades: u32,
+    pub padding: u32,
+}
+
+#[derive(Pod, Zeroable, Clone, Copy)]
+#[repr(C)]
+pub struct Cascade {
+    pub to_shadow: [f32; 16],
+    pub texel: f32,
+    pub padding: [u32; 3],
+}
+
+/// `Lamp` in `light.wgsl`.
+#[derive(Pod, Zeroable, Clone, Copy)]
+#[repr(C)]
+pub struct Lamp {
+    pub colour: [f32; 3],
+    pub diffuse: f32,
+    pub direction: [f32; 3],
+    pub specular: f32,
+    pub position: [f32; 3],
+    pub reach: f32,
+    pub cone: [f32; 2],
+    pub radius: f32,
+    pub softness: f32,
+}
+
+/// `Framing` in `impostor.wgsl`.
+#[derive(Pod, Zeroable, Clone, Copy)]
+#[repr(C)]
+pub struct ImpostorFraming {
+    pub centre: Vec3,
+    pub texel: f32,
+    pub extents: Vec3,
+    pub padding: u32,
+    pub to_tile: [[[f32; 4]; 3]; (TILES * TILES) as usize],
+}
+
+/// `DisplayUniforms` in `display.wgsl`.
+#[derive(Pod, Zeroable, Clone, Copy)]
+#[repr(C)]
+pub struct DisplayUniforms {
+    pub gain: f32,
+    pub padding: [u32; 3],
+}
