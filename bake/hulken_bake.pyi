@@ -59,3 +59,9 @@ def explain(code: str) -> tuple[str, str] | None:
 
 def _properties() -> str:
     """For the add-on alone: the table of `hulken_*` properties, as JSON."""
+
+def _mover_turn(
+    mover: tuple[Sequence[Sequence[float]], Sequence[float]],
+    actuator: tuple[Sequence[Sequence[float]], Sequence[float]],
+) -> list[float]:
+    """For the add-on alone: how a mover turns, as w, x, y, z. Each is a matrix and scale signs."""

@@ -4,9 +4,11 @@ from collections.abc import Iterable, Iterator
 from itertools import combinations, product
 from typing import Any
 
-from mathutils import Matrix, Vector
+from hulken_bake import _mover_turn
+from mathutils import Matrix, Quaternion, Vector
 
 from . import logic
+from .bridge.placements import scale_signs
 
 COLOURS = {
     "signal": (1.0, 0.8, 0.1, 1),
@@ -76,8 +78,12 @@ def _middle(block: Any) -> Vector:
 
 def _second_pose(actuator: Any, mover: Any) -> Iterator[Line]:
     """The mover takes the actuator's place and rotation, and keeps its own scale."""
-    place, rotation, _ = actuator.matrix_world.decompose()
-    pose = Matrix.LocRotScale(place, rotation, mover.matrix_world.to_scale())
+    placed = [
+        ([list(row) for row in each.matrix_world], scale_signs(each)) for each in (mover, actuator)
+    ]
+    turn = Quaternion(_mover_turn(*placed)).to_matrix()
+    pose = (turn @ mover.matrix_world.to_3x3()).to_4x4()
+    pose.translation = actuator.matrix_world.translation
     spans = [(min(axis), max(axis)) for axis in zip(*mover.bound_box, strict=True)]
     corners = [pose @ Vector(corner) for corner in product(*spans)]
     for one, other in combinations(range(8), 2):

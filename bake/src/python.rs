@@ -5,6 +5,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 
+use glam::{Affine3A, Mat4, Quat};
 use pyo3::buffer::PyUntypedBuffer;
 use pyo3::exceptions::{PyException, PyValueError};
 use pyo3::prelude::*;
@@ -15,6 +16,7 @@ use crate::finding::Finding;
 use crate::job::{Job, Options};
 use crate::progress::{Cancelled, Progress};
 use crate::rules;
+use crate::rules::logic::turn;
 
 #[global_allocator]
 static HEAP: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -159,10 +161,25 @@ fn properties() -> String {
     serde_json::to_string(rules::properties::PROPERTIES).expect("the table is plain data")
 }
 
+/// An object's matrix by rows, and the signs of its scale.
+type PlacedObject = ([[f32; 4]; 4], [f32; 3]);
+
+#[pyfunction(name = "_mover_turn")]
+fn mover_turn(mover: PlacedObject, actuator: PlacedObject) -> [f32; 4] {
+    let [from, to] = [mover, actuator].map(|(rows, signs)| turn::Placed {
+        transform: Affine3A::from_mat4(Mat4::from_cols_array_2d(&rows).transpose()),
+        signs: signs.into(),
+    });
+    let [rest, end] = turn::rotations(from, to);
+    let Quat { x, y, z, w } = end * rest.inverse();
+    [w, x, y, z]
+}
+
 #[pymodule]
 fn hulken_bake(module: &Bound<'_, PyModule>) -> PyResult<()> {
     use schemas::player::{EYE_HEIGHT, HEIGHT, RADIUS};
     module.add_class::<Bake>()?;
+    module.add_function(wrap_pyfunction!(mover_turn, module)?)?;
     module.add_function(wrap_pyfunction!(explain, module)?)?;
     module.add_function(wrap_pyfunction!(properties, module)?)?;
     module.add("BakeError", module.py().get_type::<BakeError>())?;

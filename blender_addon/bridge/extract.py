@@ -11,7 +11,7 @@ from .dependencies import Dependencies
 from .facts import Fact, Numbering, Send, plain, text
 from .images import Images
 from .nodes import Trees
-from .placements import read_placements
+from .placements import read_placements, scale_signs
 from .rendering import rendered_layers, visit_render
 from .settings import Settings
 
@@ -114,6 +114,11 @@ class _Datablocks:
                 number: [each.type for each in source.modifiers if each.show_render]
                 for number, source in enumerate(self._objects)
                 if source.modifiers
+            },
+            "scale_signs": {
+                number: signs
+                for number, source in enumerate(self._objects)
+                if -1 in (signs := scale_signs(source))
             },
         }
         return facts

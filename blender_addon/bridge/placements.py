@@ -131,3 +131,9 @@ def _bone(rig: Any, posed: Any) -> Fact:
 def _missing(block: Any) -> Fact:
     library = block.library or block
     return {"kind": block.bl_rna.name, "name": text(block.name), "library": text(library.filepath)}
+
+
+def scale_signs(source: Any) -> list[int]:
+    """The sign of each part of an object's own scale. Its matrix cannot say which is negative."""
+    parts = zip(source.scale, source.delta_scale, strict=True)
+    return [-1 if scale * delta < 0 else 1 for scale, delta in parts]

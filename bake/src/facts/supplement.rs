@@ -39,6 +39,8 @@ pub struct Supplement {
     pub speakers: Vec<usize>,
     /// By object: the types of its modifiers.
     pub modifiers: BTreeMap<usize, Vec<String>>,
+    /// By object: the sign of each part of its own Scale, if any is negative.
+    pub scale_signs: BTreeMap<usize, [f32; 3]>,
 }
 
 /// An image as Blender has read it.

@@ -18,7 +18,7 @@ mod interface;
 mod judge;
 mod lights;
 pub(crate) mod limits;
-mod logic;
+pub(crate) mod logic;
 mod markers;
 mod materials;
 mod meshes;

@@ -2,9 +2,11 @@
 
 use std::collections::HashMap;
 
+use glam::Vec3;
 use schemas::logic::{Mover, Pickup};
 
 use super::links::bad_link;
+use super::turn::{self, Placed};
 use super::{Carried, MOVER_OBJECT, MOVER_OWNERS, Reader, SENSOR_ON_BODY, Site};
 use crate::facts::{Facts, Placement};
 use crate::rules::properties::kinds::{GIFT, RETURN, STAY, TRAVEL};
@@ -99,17 +101,20 @@ impl Reader<'_, '_> {
             return None;
         }
         self.can_carry(site, "mover").then(|| {
-            let poses = [site, actuator]
-                .map(|each| each.placement.transform.to_scale_rotation_translation());
+            let signs = &self.judge.facts.supplement.scale_signs;
+            let [from, to] = [site, actuator].map(|each| Placed {
+                transform: each.placement.transform,
+                signs: signs
+                    .get(&each.object)
+                    .map_or(Vec3::ONE, |signs| Vec3::from(*signs).signum()),
+            });
             let movers = &mut self.wiring.logic.movers;
             self.wiring.carried.insert(site.placement.index, Carried::Mover(movers.len()));
             self.owners.push(actuator.object);
             movers.push(Mover {
                 name: site.name.clone(),
-                positions: poses.map(|(.., position)| position.into()),
-                rotations: poses.map(|(_, rotation, _)| {
-                    glam::Vec4::from(rotation).normalize_or(glam::Vec4::W).into()
-                }),
+                positions: [from, to].map(|each| each.transform.translation.into()),
+                rotations: turn::rotations(from, to).map(Into::into),
                 ticks: amounts::duration(self.judge, actuator.object, &TRAVEL),
                 wait: amounts::pause(self.judge, actuator.object, &STAY),
             });

@@ -5,6 +5,7 @@ mod carriers;
 mod links;
 mod nodes;
 mod order;
+pub(crate) mod turn;
 
 use std::collections::HashMap;
 
