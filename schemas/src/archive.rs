@@ -12,6 +12,7 @@
 //! The file's name ends in the BLAKE3 hash of all of its bytes.
 
 use std::fs::File;
+use std::io::Read;
 use std::marker::PhantomData;
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
@@ -131,16 +132,16 @@ impl<K: Kind> Archive<K> {
         Self::checked(Bytes::Owned(aligned), None)
     }
 
-    /// Maps the file at `path`, which must have `hash`.
+    /// Reads the file at `path`, which must have `hash`. No later change to the file affects it.
     pub fn open(path: &Path, hash: Hash) -> Result<Self, ArchiveError> {
-        map(path)
+        read(path, K::EXTENSION)
             .and_then(|bytes| Self::checked(bytes, Some(hash)))
             .map_err(|fault| ArchiveError { path: path.to_owned(), fault })
     }
 
     fn checked(bytes: Bytes, wanted: Option<Hash>) -> Result<Self, Fault> {
         let all = bytes.as_slice();
-        check_header(all, K::EXTENSION)?;
+        check_header(all, all.len() as u64, K::EXTENSION)?;
         // Both passes read every byte, so they run in parallel.
         let (hash, content) = std::thread::scope(|scope| {
             let hash = scope.spawn(|| blake3::hash(all));
@@ -175,7 +176,7 @@ impl<K: Kind> Archive<K> {
 impl<K: Kind> Deref for Archive<K> {
     type Target = K::Archived;
 
-    #[expect(unsafe_code, reason = "reading a mapped file in place")]
+    #[expect(unsafe_code, reason = "reading an archive in place")]
     fn deref(&self) -> &K::Archived {
         // SAFETY: every constructor goes through `checked`, which validated these same bytes.
         unsafe { rkyv::access_unchecked(&self.bytes()[HEADER_BYTES..]) }
@@ -191,8 +192,9 @@ impl Bytes {
     }
 }
 
-#[expect(unsafe_code, reason = "mapping a file")]
-fn map(path: &Path) -> Result<Bytes, Fault> {
+/// Copies the file into pages of our own. A mapping of the file itself would change under its
+/// readers when somebody copies another over it, and would kill them when it is cut short.
+fn read(path: &Path, extension: &'static str) -> Result<Bytes, Fault> {
     let fault = |error: std::io::Error| match error.kind() {
         std::io::ErrorKind::NotFound => Fault::Missing,
         _ => Fault::Unreadable(error),
@@ -201,17 +203,32 @@ fn map(path: &Path) -> Result<Bytes, Fault> {
     if !path.metadata().map_err(fault)?.is_file() {
         return Err(Fault::Magic);
     }
-    let file = File::open(path).map_err(fault)?;
-    // SAFETY: an archive is named for its content and never written again. A bake only renames
-    // a new file over it or unlinks it, and neither changes what is mapped.
-    unsafe { memmap2::Mmap::map(&file) }.map(Bytes::Mapped).map_err(fault)
+    let mut file = File::open(path).map_err(fault)?;
+    let length = file.metadata().map_err(fault)?.len();
+    // The header comes first, so that a file that is no archive costs no memory.
+    let mut header = Vec::new();
+    file.by_ref().take(HEADER_BYTES as u64).read_to_end(&mut header).map_err(fault)?;
+    check_header(&header, length, extension)?;
+    if !(HEADER_BYTES as u64..=i32::MAX as u64).contains(&length) {
+        return Err(Fault::Content("no archive has its size".into()));
+    }
+    let mut pages = memmap2::MmapMut::map_anon(length as usize).map_err(fault)?;
+    #[cfg(target_os = "linux")]
+    pages.advise(memmap2::Advice::HugePage).ok();
+    pages[..HEADER_BYTES].copy_from_slice(&header);
+    match file.read_exact(&mut pages[HEADER_BYTES..]) {
+        Err(error) if error.kind() == std::io::ErrorKind::UnexpectedEof => {
+            Err(Fault::Content("it was cut short while it was read".into()))
+        }
+        read => read.and_then(|()| pages.make_read_only()).map(Bytes::Mapped).map_err(fault),
+    }
 }
 
-fn check_header(bytes: &[u8], extension: &'static str) -> Result<(), Fault> {
+/// `found` is the whole file's length.
+fn check_header(bytes: &[u8], found: u64, extension: &'static str) -> Result<(), Fault> {
     let header = bytes.first_chunk::<HEADER_BYTES>().ok_or(Fault::Magic)?;
     let version: u32 = bytemuck::pod_read_unaligned(&header[12..16]);
     let wanted: u64 = bytemuck::pod_read_unaligned(&header[16..24]);
-    let found = bytes.len() as u64;
     if !header.starts_with(MAGIC) {
         Err(Fault::Magic)
     } else if &header[8..11] != extension.as_bytes() {

@@ -1,4 +1,4 @@
-//! Bulk data: arrays of plain structs that are read straight out of a mapped file.
+//! Bulk data: arrays of plain structs that are read straight out of an archive.
 
 use std::marker::PhantomData;
 use std::ops::Deref;

@@ -242,7 +242,7 @@ fn name_of(entry: &fs::DirEntry) -> String {
 pub(crate) fn remove_where(folder: &Path, unwanted: impl Fn(String) -> bool) {
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
         if unwanted(name_of(&entry)) {
-            // Windows refuses while a game has the file mapped. A later bake removes it.
+            // Windows may refuse while a game has the file open. A later bake removes it.
             fs::remove_file(entry.path()).ok();
         }
     }
