@@ -31,8 +31,7 @@ jobs:
         task: [test, package]
         system: [linux, macos, windows]
         include:
-          # Debian 12 has the Mesa that drew the golden pictures, and a glibc old enough to ship
-          # against.
+          # Debian 12 has the Mesa that drew the golden pictures.
           - system: linux
             runner: ubuntu-latest
             image: rust:1.95.0-bookworm
@@ -42,7 +41,10 @@ jobs:
             runner: windows-latest
     runs-on: ${{ matrix.runner }}
     # With no image, the job runs on the runner itself.
-    container: ${{ matrix.image }}
+    container:
+      image: ${{ matrix.image }}
+      # Some tests make namespaces of their own.
+      options: --security-opt seccomp=unconfined --security-opt apparmor=unconfined --cap-add SYS_ADMIN
     timeout-minutes: 90
     steps:
       - name: Keep the scripts' line endings
@@ -65,6 +67,12 @@ jobs:
       - uses: astral-sh/setup-uv@v7
         with:
           enable-cache: false
+
+      # It fetches the glibc that the Linux packages are built against.
+      - uses: mamba-org/setup-micromamba@v2
+        if: matrix.task == 'package' && matrix.system == 'linux'
+        with:
+          init-shell: none
 
       - name: Run every check and test
         if: matrix.task == 'test' && matrix.system == 'linux'
@@ -142,3 +150,19 @@ jobs:
 
       - name: Compare the crates with version 1's
         run: tools/compat crates
+
+  cross:
+    runs-on: ubuntu-latest
+    container: rust:1.95.0-bookworm
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
+
+      - name: Type-check for Windows and macOS, and run the pinned hashes on aarch64
+        run: tools/cross
