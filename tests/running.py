@@ -1,13 +1,17 @@
 """Programs that keep running during a test: a display, the game in a window, and a server."""
 
+import fcntl
 import os
 import queue
 import re
+import select
 import signal
+import socket
 import subprocess
 import threading
 import time
 from contextlib import contextmanager
+from pathlib import Path
 
 import numpy as np
 import programs
@@ -17,9 +21,10 @@ PATIENCE = 120
 
 
 class Running:
-    def __init__(self, program, *arguments, env=None):
+    def __init__(self, program, *arguments, env=None, under=()):
+        """`under` is a command that runs it, such as `nohup`."""
         self.process = subprocess.Popen(
-            [programs.FOLDER / program, *map(str, arguments)],
+            [*map(str, under), programs.FOLDER / program, *map(str, arguments)],
             stderr=subprocess.PIPE,
             text=True,
             env=programs.ENVIRONMENT | (env or {}),
@@ -57,12 +62,73 @@ class Running:
 
 
 @contextmanager
-def server(baked, *arguments, bind="127.0.0.1"):
+def server(baked, *arguments, bind="127.0.0.1", under=()):
     """A dedicated server on loopback. Its `address` is what `--join` takes."""
     listening = ("--bind", bind, "--port", 0)
-    with Running("hulken-server", "--baked", baked, *listening, *arguments) as running:
+    with Running("hulken-server", "--baked", baked, *listening, *arguments, under=under) as running:
         running.address = running.expect(r"Serving .* on (\S+)")[1]
         yield running
+
+
+def bots(baked, address, *arguments, under=()):
+    return Running("hulken-bots", "--baked", baked, "--join", address, *arguments, under=under)
+
+
+class Relay:
+    """Passes one client's datagrams to a server and back, as a home router does."""
+
+    def __init__(self, address):
+        host, port = address.split(":")
+        self._server = (host, int(port))
+        self._inner = self._socket()
+        self._outer = self._socket()
+        self._is_open = True
+        self._thread = threading.Thread(target=self._pass_on)
+        self.address = f"127.0.0.1:{self._inner.getsockname()[1]}"
+        self.inputs = 0
+
+    @staticmethod
+    def _socket():
+        made = socket.socket(type=socket.SOCK_DGRAM)
+        made.bind(("127.0.0.1", 0))
+        return made
+
+    def change_port(self):
+        self._outer = self._socket()
+
+    def _pass_on(self):
+        client = None
+        while self._is_open:
+            outer = self._outer
+            for ready in select.select([self._inner, outer], [], [], 0.05)[0]:
+                datagram, sender = ready.recvfrom(2000)
+                if ready is outer:
+                    self._inner.sendto(datagram, client)
+                else:
+                    client = sender
+                    self.inputs += datagram.startswith(b"I")
+                    outer.sendto(datagram, self._server)
+
+    def __enter__(self):
+        self._thread.start()
+        return self
+
+    def __exit__(self, *_):
+        self._is_open = False
+        self._thread.join()
+
+
+@contextmanager
+def leased(path):
+    """Holds up any other process that opens the file, as a slow disk would. It gives a function
+    that says whether one is waiting."""
+    usual = signal.signal(signal.SIGIO, signal.SIG_IGN)
+    try:
+        with Path(path).open("r+b") as file:
+            fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_WRLCK)
+            yield lambda: fcntl.fcntl(file, fcntl.F_GETLEASE) != fcntl.F_WRLCK
+    finally:
+        signal.signal(signal.SIGIO, usual)
 
 
 @contextmanager
@@ -88,6 +154,11 @@ def display():
             process.wait()
 
 
+def home(baked):
+    """The variables that put a game's settings and its log beside its baked folder."""
+    return {f"XDG_{kind.upper()}_HOME": str(baked.parent / kind) for kind in ("config", "state")}
+
+
 class Game(Running):
     """`hulken` in a real window, with real keys."""
 
@@ -95,7 +166,7 @@ class Game(Running):
         hosting = () if "--join" in arguments else ("--bind", "127.0.0.1", "--port", 0)
         size = () if "--size" in arguments else ("--size", "320x200")
         self._env = os.environ | env
-        env = env | {"XDG_CONFIG_HOME": str(baked.parent / "config")}
+        env = env | home(baked)
         super().__init__("hulken", "--baked", baked, *hosting, *size, *arguments, env=env)
 
     def __enter__(self):

@@ -9,7 +9,7 @@ import programs
 import pytest
 import running
 import scenes
-from running import Running
+from running import bots
 
 
 @pytest.fixture
@@ -18,10 +18,6 @@ def baked(level):
     scenes.rigid_body(scenes.box(at=(0, 4, 0.5)))
     programs.bake_open_scene()
     return level.parent / "baked"
-
-
-def bots(baked, address, *arguments):
-    return Running("hulken-bots", "--baked", baked, "--join", address, *arguments)
 
 
 def test_bots_walk_on_a_server_that_has_only_the_manifest_and_the_world(baked, tmp_path):

@@ -150,6 +150,7 @@ def test_a_window_that_lacks_the_servers_art_plays_on_and_is_told_what_to_copy(s
 def test_no_display_no_gpu_and_a_damaged_archive_are_each_told(baked):
     def error(*arguments, status, **env):
         hosting = ("--baked", baked, "--bind", "127.0.0.1", "--port", 0)
+        env |= running.home(baked)
         return programs.run("hulken", *hosting, *arguments, status=status, env=env).stderr
 
     shot = ("--screenshot", baked.parent / "out.png")

@@ -88,7 +88,8 @@ pub struct LeftBehind(String);
 /// Switches a client to the new world when its server reloads the level.
 #[derive(Default)]
 pub struct Follower {
-    level: Option<Level>,
+    /// The newest level that the baked folder has had.
+    pub(crate) level: Option<Level>,
     waiting_since: Option<Duration>,
     other_art_since: Option<Duration>,
 }
@@ -103,25 +104,22 @@ impl Follower {
             .then(|| format!("{} looks different on the server. {files}", baked.name))
     }
 
-    /// Returns whether the client's map changed.
-    pub fn follow(
+    /// Gives the client our level if that is the one it wants, and returns whether it did.
+    pub(crate) fn offer(
         &mut self,
         now: Duration,
-        baked: &mut Baked,
+        name: &str,
         client: &mut Client,
-    ) -> anyhow::Result<bool> {
+    ) -> Result<bool, LeftBehind> {
         let Some(wanted) = client.wanted_level() else { return Ok(false) };
-        baked.refresh();
-        if baked.scene.world.hash() == wanted.world
-            && let Ok(level) = baked.level(self.level.as_ref())
-        {
+        if let Some(level) = self.level.as_ref().filter(|level| level.id().world == wanted.world) {
             client.change_map(level.map.clone());
-            *self = Self { level: Some(level), ..Self::default() };
+            self.waiting_since = None;
             return Ok(true);
         }
         match now.saturating_sub(*self.waiting_since.get_or_insert(now)) < GRACE {
             true => Ok(false),
-            false => Err(LeftBehind(wanted.files(&baked.name)).into()),
+            false => Err(LeftBehind(wanted.files(name))),
         }
     }
 }

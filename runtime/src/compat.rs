@@ -9,9 +9,10 @@ use std::time::Duration;
 
 use glam::Vec3;
 
+use crate::baked::{Baked, Follower};
 use crate::client::{Client, InterpolatedState};
 use crate::game::tuning::Tuning;
-use crate::game::{GameState, characters, spawning};
+use crate::game::{GameState, Speech, characters, spawning};
 use crate::net::snapshot::Snapshot;
 use crate::server::Server;
 use crate::sim::{
@@ -86,7 +87,7 @@ pub fn tick(
     inputs: &[PlayerInput],
     scratch: &mut Scratch,
 ) -> Vec<Event> {
-    GameState::new(map).tick(map, state, inputs, scratch)
+    GameState::new(map).tick(map, state, inputs, &[], scratch)
 }
 
 /// These play by the default rules.
@@ -122,12 +123,12 @@ impl State {
     /// Carries the game over to a level that was baked again. All else starts afresh, and players
     /// keep their scores, and their place and look unless that place is now inside something.
     pub fn move_to(&mut self, old: &Map, map: &Map) {
-        spawning::carry_over(&Tuning::DEFAULT, old, map, self);
+        spawning::carry_over(&Tuning::DEFAULT, old, map, Self::new(map), self);
     }
 
     /// Lets the characters near a player hear what it says.
     pub fn speak(&mut self, speaker: PlayerId, text: &str) {
-        characters::hear(&Tuning::DEFAULT, self, speaker, text);
+        characters::hear(&Tuning::DEFAULT, self, &[Speech { speaker, text: text.into() }]);
     }
 
     /// Applies changes in order, but removals last. One that names something that is gone does
@@ -151,6 +152,25 @@ impl Client {
     #[deprecated = "renamed to `last_snapshot`"]
     pub fn last_view(&self) -> Option<(u64, &Snapshot)> {
         self.last_snapshot()
+    }
+}
+
+impl Follower {
+    /// Returns whether the client's map changed. It reads the baked folder on the caller's thread.
+    pub fn follow(
+        &mut self,
+        now: Duration,
+        baked: &mut Baked,
+        client: &mut Client,
+    ) -> anyhow::Result<bool> {
+        let Some(wanted) = client.wanted_level() else { return Ok(false) };
+        baked.refresh();
+        if baked.scene.world.hash() == wanted.world
+            && let Ok(level) = baked.level(self.level.as_ref())
+        {
+            self.level = Some(level);
+        }
+        Ok(self.offer(now, &baked.name, client)?)
     }
 }
 

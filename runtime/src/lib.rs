@@ -7,8 +7,10 @@ pub mod baked;
 pub mod bots;
 pub mod client;
 mod compat;
+mod following;
 mod game;
 mod level;
+mod log;
 pub mod net;
 pub mod program;
 #[cfg(feature = "app")]
@@ -16,6 +18,7 @@ pub mod render;
 mod replication;
 pub mod server;
 pub mod sim;
+mod watcher;
 
 #[doc(hidden)]
-pub use game::GameState;
+pub use game::{GameState, Speech};

@@ -11,11 +11,12 @@ use schemas::FolderError;
 
 use crate::baked::LeftBehind;
 use crate::client::Ended;
+use crate::log;
 
-/// Prints a line on standard error. Write errors are ignored, so a closed log stops nothing.
+/// Prints a line on standard error. A closed log stops nothing, and a full one costs a second.
 pub fn say(text: impl std::fmt::Display) {
-    let text = schemas::text::printable(&text.to_string());
-    std::io::stderr().write_all(format!("{text}\n").as_bytes()).ok();
+    log::post(text);
+    log::flush();
 }
 
 /// The program's arguments. With `--completions` it prints that script instead, and exits.
@@ -36,11 +37,25 @@ pub fn arguments<T: clap::Parser>() -> T {
     T::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
 }
 
-/// A flag that Ctrl-C and SIGTERM set.
+/// A flag that Ctrl-C and SIGTERM set. So does SIGHUP, unless it is ignored, as under `nohup`.
 pub fn stop_flag() -> Result<&'static AtomicBool> {
     static STOP: AtomicBool = AtomicBool::new(false);
+    #[cfg(unix)]
+    let was_ignored = ignore_hangups();
     ctrlc::set_handler(|| STOP.store(true, Relaxed)).context("cannot catch Ctrl-C")?;
+    #[cfg(unix)]
+    if was_ignored {
+        ignore_hangups();
+    }
     Ok(&STOP)
+}
+
+/// Returns whether SIGHUP was ignored already.
+#[cfg(unix)]
+#[expect(unsafe_code, reason = "ctrlc cannot be told to leave a signal alone")]
+fn ignore_hangups() -> bool {
+    // SAFETY: ignoring a signal runs no code of ours.
+    unsafe { libc::signal(libc::SIGHUP, libc::SIG_IGN) == libc::SIG_IGN }
 }
 
 pub fn write_stats(file: Option<&Path>, stats: &serde_json::Value) -> Result<()> {
@@ -52,7 +67,10 @@ pub fn write_stats(file: Option<&Path>, stats: &serde_json::Value) -> Result<()>
 
 /// 1 when an archive or a join was refused, and 2 when the program could not run.
 pub fn exit(result: Result<()>) -> ExitCode {
-    let Err(error) = result else { return ExitCode::SUCCESS };
+    let Err(error) = result else {
+        log::flush();
+        return ExitCode::SUCCESS;
+    };
     say(format_args!("error: {error:#}"));
     let refused = error.downcast_ref().is_some_and(FolderError::is_refusal)
         || error.is::<LeftBehind>()

@@ -187,9 +187,9 @@ mod tests {
         }
     }
 
-    /// One test, since SDL may be started on only one thread at a time.
     #[test]
     fn a_gamepad_and_fingers_work_through_sdls_own_queue() {
+        let _alone = crate::app::SDL_IN_TESTS.lock();
         sdl3::hint::set("SDL_JOYSTICK_ALLOW_BACKGROUND_EVENTS", "1");
         let sdl = sdl3::init().unwrap();
         a_gamepad_walks_looks_and_presses_outside_its_dead_zone(&sdl);

@@ -6,14 +6,37 @@ use sdl3::gamepad::Button;
 use sdl3::keyboard::Scancode;
 
 use super::hud::{self, AMBER, FAINT, SHADE, Screen, WHITE};
-use super::settings::Settings;
+use super::settings::{FRAME_CAPS, QualitySetting, Settings};
 
-const ROWS: [&str; 6] = ["Resume", "Sensitivity", "Field of view", "Volume", "Full screen", "Quit"];
+#[derive(Clone, Copy)]
+enum Row {
+    Resume,
+    Sensitivity,
+    FieldOfView,
+    Volume,
+    FullScreen,
+    Quality,
+    Vsync,
+    FrameCap,
+    Quit,
+}
+
+const ROWS: [(Row, &str); 9] = [
+    (Row::Resume, "Resume"),
+    (Row::Sensitivity, "Sensitivity"),
+    (Row::FieldOfView, "Field of view"),
+    (Row::Volume, "Volume"),
+    (Row::FullScreen, "Full screen"),
+    (Row::Quality, "Quality"),
+    (Row::Vsync, "Vsync"),
+    (Row::FrameCap, "Frame cap"),
+    (Row::Quit, "Quit"),
+];
 /// The menu's top left corner. It is off centre, so that a click in the middle resumes the game.
-const CORNER: Vec2 = vec2(40.0, 190.0);
+const CORNER: Vec2 = vec2(40.0, 130.0);
 const ROW: Vec2 = vec2(360.0, 48.0);
 /// The X of a row's minus button, in HUD units from the row's left edge.
-const LESS: f32 = 220.0;
+const LESS: f32 = 200.0;
 /// The X of a row's plus button, in HUD units from the row's left edge.
 const MORE: f32 = 330.0;
 
@@ -26,6 +49,33 @@ pub struct Menu {
 pub enum Choice {
     Resume,
     Quit,
+}
+
+impl Row {
+    /// Whether it has a minus and a plus button.
+    fn has_steps(self) -> bool {
+        !matches!(self, Self::Resume | Self::FullScreen | Self::Vsync | Self::Quit)
+    }
+
+    fn value(self, settings: &Settings) -> String {
+        let switch = |on: bool| if on { "On" } else { "Off" }.to_owned();
+        match self {
+            Self::Resume | Self::Quit => String::new(),
+            Self::Sensitivity => format!("{:.1}", settings.sensitivity),
+            Self::FieldOfView => format!("{}°", settings.field_of_view),
+            Self::Volume => format!("{:.0}%", settings.volume * 100.0),
+            Self::FullScreen => switch(settings.full_screen),
+            Self::Quality => format!("{:?}", settings.quality),
+            Self::Vsync => switch(settings.vsync),
+            Self::FrameCap if settings.frame_cap == 0 => switch(false),
+            Self::FrameCap => settings.frame_cap.to_string(),
+        }
+    }
+}
+
+/// The choice that is `step` places from the one at `at`, round the ends.
+fn stepped<T: Copy>(choices: &[T], at: usize, step: f64) -> T {
+    choices[(at + choices.len()).saturating_add_signed(step as isize) % choices.len()]
 }
 
 impl Menu {
@@ -71,43 +121,42 @@ impl Menu {
             return Some(Choice::Resume);
         }
         self.row = (within.y / ROW.y) as usize;
-        let near =
-            |across: f32| f64::from((within.x - across).abs() < 30.0 && (1..4).contains(&self.row));
+        let near = |across: f32| {
+            f64::from((within.x - across).abs() < 30.0 && ROWS[self.row].0.has_steps())
+        };
         self.act(near(MORE) - near(LESS), settings)
     }
 
     /// `step` is -1 to decrease the row's setting, 1 to increase it, or 0 for a plain press.
     fn act(&self, step: f64, settings: &mut Settings) -> Option<Choice> {
-        match self.row {
-            1 => settings.sensitivity += 0.1 * step,
-            2 => settings.field_of_view += 5.0 * step,
-            3 => settings.volume += 0.1 * step,
-            4 => settings.full_screen ^= true,
-            row => {
-                return (step == 0.0).then_some(if row == 0 {
-                    Choice::Resume
-                } else {
-                    Choice::Quit
-                });
+        match ROWS[self.row].0 {
+            Row::Resume => return (step == 0.0).then_some(Choice::Resume),
+            Row::Sensitivity => settings.sensitivity += 0.1 * step,
+            Row::FieldOfView => settings.field_of_view += 5.0 * step,
+            Row::Volume => settings.volume += 0.1 * step,
+            Row::FullScreen => settings.full_screen ^= true,
+            Row::Quality => {
+                settings.quality = stepped(&QualitySetting::ALL, settings.quality as usize, step);
             }
+            Row::Vsync => settings.vsync ^= true,
+            Row::FrameCap => {
+                // The file may hold a cap that is none of the choices.
+                let at = FRAME_CAPS.iter().rposition(|cap| *cap <= settings.frame_cap);
+                settings.frame_cap = stepped(&FRAME_CAPS, at.unwrap_or(0), step);
+            }
+            Row::Quit => return (step == 0.0).then_some(Choice::Quit),
         }
         *settings = settings.clone().clamped();
         None
     }
 
     pub fn draw(&self, screen: &mut Screen<'_>, settings: &Settings) {
-        let values = [
-            format!("{:.1}", settings.sensitivity),
-            format!("{}°", settings.field_of_view),
-            format!("{:.0}%", settings.volume * 100.0),
-            if settings.full_screen { "On" } else { "Off" }.into(),
-        ];
         screen.panel(
             [CORNER - 12.0, CORNER + ROW * vec2(1.0, ROWS.len() as f32) + 12.0],
             12.0,
             SHADE,
         );
-        for (row, label) in ROWS.iter().enumerate() {
+        for (row, (kind, label)) in ROWS.iter().enumerate() {
             let start = CORNER + Vec2::Y * ROW.y * row as f32;
             let colour = if row == self.row { AMBER } else { WHITE };
             screen.text([start + Vec2::X * 12.0, start + ROW], vec2(0.0, 0.5), 22.0, colour, label);
@@ -116,12 +165,10 @@ impl Menu {
                 if button {
                     screen.disc(centre, 16.0, FAINT);
                 }
-                screen.text([centre - 40.0, centre + 40.0], Vec2::splat(0.5), 22.0, colour, text);
+                screen.text([centre - 50.0, centre + 50.0], Vec2::splat(0.5), 22.0, colour, text);
             };
-            if let Some(value) = values.get(row.wrapping_sub(1)) {
-                centred((LESS + MORE) / 2.0, value, false);
-            }
-            if (1..4).contains(&row) {
+            centred((LESS + MORE) / 2.0, &kind.value(settings), false);
+            if kind.has_steps() {
                 centred(LESS, "−", true);
                 centred(MORE, "+", true);
             }

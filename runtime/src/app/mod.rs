@@ -1,10 +1,15 @@
 //! The game in a window: it hosts or joins, and each frame reads input, plays and draws.
 
 mod controls;
+#[doc(hidden)]
+pub mod diagnostics;
 mod effects;
 mod figure;
 mod hud;
+mod loading;
 mod menu;
+mod picture;
+mod pilot;
 mod playing;
 pub mod screenshot;
 mod settings;
@@ -15,6 +20,7 @@ mod touch;
 mod window;
 
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use anyhow::{Result, anyhow};
@@ -23,14 +29,19 @@ use glam::Vec3;
 use crate::baked::Baked;
 use crate::client::Client;
 use crate::client::connection::Connection;
+use crate::following::Following;
 use crate::net::link::Conditions;
 use crate::net::socket;
 use crate::program::{self, say};
-use crate::render::Quality;
+use crate::render::{Gpu, Quality};
 use crate::server::Server;
 use crate::server::host::Host;
 use crate::sim::player::bearing;
+use controls::Controls;
+use picture::Picture;
+use pilot::Pilot;
 use playing::Playing;
+use settings::Saver;
 use stage::Stage;
 use window::Window;
 
@@ -43,7 +54,7 @@ pub struct Options {
     pub max_players: u8,
     pub name: String,
     pub conditions: Conditions,
-    /// With `None`, the quality is low on a software GPU and otherwise high.
+    /// With `None`, the quality is as the player's settings say, or else as suits the GPU.
     pub quality: Option<Quality>,
     /// The host's starting eye position and view direction.
     pub start: Option<(Vec3, Vec3)>,
@@ -66,36 +77,41 @@ pub fn run(options: Options) -> Result<()> {
         }
     };
     let art = Stage::open(&baked)?;
-    let window = Window::open(&format!("hulken: {}", baked.name), options.size)?;
-    let quality = options.quality.unwrap_or(if window.gpu.is_software() {
-        Quality::LOW
-    } else {
-        Quality::HIGH
-    });
-    let stage = Stage::new(window.renderer(quality), &baked, &art);
-    stage.renderer.warm_up();
+    let (settings, saver) = Saver::open();
+    let mut window = Window::open(&format!("hulken: {}", baked.name), options.size)?;
+    window.apply(&settings);
+    let adapter = window.gpu.adapter.get_info();
+    let quality = options.quality.unwrap_or(settings.quality.on(&adapter));
+    say(describe(&window.gpu, quality));
+    let picture = Picture::load(&window, &baked, art, quality)?;
 
     let look = options.start.map(|(_, way)| bearing(way));
-    let mut server = Server::new(level.clone(), options.max_players, socket::secret()?);
-    server.next_start = options.start.zip(look).map(|((eye, _), look)| (eye, look.x));
     let nonce = u64::from_le_bytes(socket::secret()?);
-    server.resident = Some(nonce);
-    let client = Client::new(level.map, &options.name, nonce, true);
+    let client = Client::new(level.map.clone(), &options.name, nonce, true);
     let connection = Connection::open(address, client, options.conditions, 0)?;
-    let host = socket.map(|socket| Host { server, socket, baked: baked.clone(), ticks: None });
+    let mut host = None;
+    if let Some(socket) = socket {
+        let mut server = Server::new(level.clone(), options.max_players, socket::secret()?);
+        server.next_start = options.start.zip(look).map(|((eye, _), look)| (eye, look.x));
+        server.resident = Some(nonce);
+        host = Some(Host { server, socket, baked: baked.clone(), ticks: None });
+    }
     match &host {
         Some(host) => say(format_args!("Hosting {} on {}", baked.name, host.socket.local_addr()?)),
         None => say(format_args!("Joining {address}")),
     }
 
+    let mut controls = Controls::default();
+    controls.look.y = look.map_or(0.0, |look| look.y);
+    let pilot = Mutex::new(Pilot::new(connection, controls));
+    let playing = Playing::new(window, picture, Following::new(baked, level), settings, saver);
     let over = AtomicBool::new(false);
     std::thread::scope(|scope| {
         // The server has its own thread, so that a slow frame here stalls no other player.
         let hosting = host.map(|host| scope.spawn(|| host.run(&over)));
+        scope.spawn(|| pilot::stand_in(&pilot, &over));
         let ending = SetOnDrop(&over);
-        let played =
-            Playing::new(window, stage, connection, baked, look.map_or(0.0, |look| look.y))
-                .run(stop);
+        let played = playing.run(&pilot, stop);
         drop(ending);
         let hosted =
             hosting.map(|thread| thread.join().map_err(|_| anyhow!("the server crashed"))?);
@@ -103,7 +119,20 @@ pub fn run(options: Options) -> Result<()> {
     })
 }
 
-/// Sets the flag that stops the server's thread, even if the game returns an error or panics.
+/// A line for the log on what draws the game.
+fn describe(gpu: &Gpu, quality: Quality) -> String {
+    let wgpu::AdapterInfo { name, backend, .. } = gpu.adapter.get_info();
+    let names = [(Quality::LOW, "low"), (Quality::MEDIUM, "medium"), (Quality::HIGH, "high")];
+    let level = names.iter().find(|(each, _)| *each == quality).map_or("custom", |(_, name)| name);
+    let kind = if gpu.is_software() { "the software GPU " } else { "" };
+    format!("Drawing at {level} quality with {kind}{name}, through {backend:?}")
+}
+
+/// SDL may be started on only one thread at a time.
+#[cfg(test)]
+static SDL_IN_TESTS: Mutex<()> = Mutex::new(());
+
+/// Sets the flag that stops the other threads, even if the game returns an error or panics.
 struct SetOnDrop<'a>(&'a AtomicBool);
 
 impl Drop for SetOnDrop<'_> {

@@ -2,13 +2,45 @@
 
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, Sender};
+use std::thread::JoinHandle;
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
+use crate::log;
+use crate::render::Quality;
+
 pub const SENSITIVITIES: RangeInclusive<f64> = 0.1..=5.0;
 pub const FIELDS_OF_VIEW: RangeInclusive<f64> = 40.0..=110.0;
 pub const VOLUMES: RangeInclusive<f64> = 0.0..=1.0;
+/// In frames a second. Zero is no cap.
+pub const FRAME_CAPS: [u32; 7] = [0, 30, 60, 90, 120, 144, 240];
+/// A lower cap than this would make the menu hard to use, in frames a second.
+const LEAST_FRAME_CAP: u32 = 10;
+
+#[derive(Serialize, Deserialize, Clone, Copy, Debug, PartialEq)]
+#[serde(rename_all = "lowercase")]
+pub enum QualitySetting {
+    /// By the kind of GPU.
+    Auto,
+    Low,
+    Medium,
+    High,
+}
+
+impl QualitySetting {
+    pub const ALL: [Self; 4] = [Self::Auto, Self::Low, Self::Medium, Self::High];
+
+    pub fn on(self, adapter: &wgpu::AdapterInfo) -> Quality {
+        match self {
+            Self::Auto => Quality::for_adapter(adapter),
+            Self::Low => Quality::LOW,
+            Self::Medium => Quality::MEDIUM,
+            Self::High => Quality::HIGH,
+        }
+    }
+}
 
 #[derive(Serialize, Deserialize, Clone, Debug, PartialEq)]
 #[serde(default)]
@@ -18,6 +50,10 @@ pub struct Settings {
     pub field_of_view: f64,
     pub volume: f64,
     pub full_screen: bool,
+    pub quality: QualitySetting,
+    pub vsync: bool,
+    /// In frames a second. Zero is no cap.
+    pub frame_cap: u32,
     /// Keys that another version of the game wrote. They are preserved on saving.
     #[serde(flatten)]
     unknown: toml::Table,
@@ -30,6 +66,9 @@ impl Default for Settings {
             field_of_view: 70.0,
             volume: 0.7,
             full_screen: false,
+            quality: QualitySetting::Auto,
+            vsync: true,
+            frame_cap: 0,
             unknown: toml::Table::new(),
         }
     }
@@ -65,7 +104,53 @@ impl Settings {
         ] {
             *value = (value.max(*range.start()).min(*range.end()) * 100.0).round() / 100.0;
         }
+        if self.frame_cap > 0 {
+            self.frame_cap = self.frame_cap.max(LEAST_FRAME_CAP);
+        }
         self
+    }
+}
+
+/// Saves settings on a thread of its own, since a save waits for the disk.
+#[derive(Default)]
+pub struct Saver(Option<(Sender<Settings>, JoinHandle<()>)>);
+
+impl Saver {
+    /// The player's settings, and what saves them. A file that cannot be read is never written over.
+    pub fn open() -> (Settings, Self) {
+        let Some(file) = Settings::path() else { return Default::default() };
+        let settings = match Settings::load(&file) {
+            Ok(settings) => settings,
+            Err(error) => {
+                log::post(format_args!("Using the default settings: {error:#}"));
+                return Default::default();
+            }
+        };
+        let (sender, changes) = mpsc::channel::<Settings>();
+        let thread = std::thread::spawn(move || {
+            while let Ok(changed) = changes.recv() {
+                if let Err(error) = changes.try_iter().last().unwrap_or(changed).save(&file) {
+                    log::post(format_args!("{error:#}"));
+                }
+            }
+        });
+        (settings, Self(Some((sender, thread))))
+    }
+
+    pub fn save(&self, settings: &Settings) {
+        if let Some((sender, _)) = &self.0 {
+            sender.send(settings.clone()).ok();
+        }
+    }
+}
+
+impl Drop for Saver {
+    /// Waits for the last save.
+    fn drop(&mut self) {
+        if let Some((sender, thread)) = self.0.take() {
+            drop(sender);
+            thread.join().ok();
+        }
     }
 }
 

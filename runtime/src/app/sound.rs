@@ -4,6 +4,7 @@ use std::sync::mpsc::{self, Receiver, SyncSender};
 
 use glam::Vec3;
 use sdl3::audio::{AudioCallback, AudioFormat, AudioSpec, AudioStream, AudioStreamWithCallback};
+use sdl3::sys::audio::SDL_SetAudioStreamGetCallback;
 
 use super::synth::{RATE, Sound};
 use crate::render::Camera;
@@ -50,7 +51,7 @@ impl AudioCallback<f32> for Mixer {
     }
 }
 
-pub struct Speakers(Option<(SyncSender<Voice>, AudioStreamWithCallback<Mixer>)>);
+pub struct Speakers(Option<(SyncSender<Voice>, Playback<Mixer>)>);
 
 impl Speakers {
     pub fn open(sdl: &sdl3::Sdl) -> Self {
@@ -68,7 +69,7 @@ impl Speakers {
                 format: Some(AudioFormat::f32_sys()),
             };
             let stream = sdl.audio().ok()?.open_playback_stream(&format, mixer).ok()?;
-            stream.resume().ok().map(|()| (start, stream))
+            stream.resume().ok().map(|()| (start, Playback(stream)))
         };
         Self(open())
     }
@@ -86,6 +87,18 @@ impl Speakers {
     }
 }
 
+/// A stream that may be dropped while it plays.
+struct Playback<T>(AudioStreamWithCallback<T>);
+
+impl<T> Drop for Playback<T> {
+    /// sdl3 frees a callback before it destroys the stream, so SDL must have let go of it by then.
+    #[expect(unsafe_code, reason = "sdl3 cannot remove a stream's callback")]
+    fn drop(&mut self) {
+        // SAFETY: the stream is alive. SDL takes its lock, which a running callback holds.
+        unsafe { SDL_SetAudioStreamGetCallback(self.0.raw(), None, std::ptr::null_mut()) };
+    }
+}
+
 /// The left and right gains: constant-power panning, attenuated by distance.
 fn gains(at: Vec3, ears: &Camera) -> [f32; 2] {
     let heard = ears.rotation.inverse() * (at - ears.eye);
@@ -96,7 +109,41 @@ fn gains(at: Vec3, ears: &Camera) -> [f32; 2] {
 
 #[cfg(test)]
 mod tests {
+    use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+    use std::time::Duration;
+
     use super::*;
+
+    #[test]
+    fn a_callback_is_not_freed_while_it_runs() {
+        static IS_RUNNING: AtomicBool = AtomicBool::new(false);
+        static WAS_FREED_RUNNING: AtomicBool = AtomicBool::new(false);
+        struct Slow;
+        impl AudioCallback<f32> for Slow {
+            fn callback(&mut self, _: &mut AudioStream, _: i32) {
+                IS_RUNNING.store(true, SeqCst);
+                std::thread::sleep(Duration::from_millis(200));
+                IS_RUNNING.store(false, SeqCst);
+            }
+        }
+        impl Drop for Slow {
+            fn drop(&mut self) {
+                WAS_FREED_RUNNING.store(IS_RUNNING.load(SeqCst), SeqCst);
+            }
+        }
+
+        let _alone = crate::app::SDL_IN_TESTS.lock();
+        sdl3::hint::set("SDL_AUDIO_DRIVER", "dummy");
+        let audio = sdl3::init().unwrap().audio().unwrap();
+        let format = AudioSpec::new(Some(48_000), Some(2), Some(AudioFormat::f32_sys()));
+        let playback = Playback(audio.open_playback_stream(&format, Slow).unwrap());
+        playback.0.resume().unwrap();
+        while !IS_RUNNING.load(SeqCst) {
+            std::thread::yield_now();
+        }
+        drop(playback);
+        assert!(!WAS_FREED_RUNNING.load(SeqCst));
+    }
 
     #[test]
     fn each_sound_is_heard_from_its_side_more_faintly_from_afar_and_then_ends() {

@@ -106,7 +106,7 @@ pub fn first_view(map: &Map) -> (Vec3, Vec3) {
 
 /// A frame of the map in its initial state.
 pub fn still(map: &Map, camera: Camera) -> Frame {
-    let state = spawning::start(GameState::new(map).tuning(), map);
+    let state = spawning::as_placed(GameState::new(map).tuning(), map);
     let mut frame = frame(map, camera, &Vec::from_iter(state.bodies.iter().map(BodyPose::of)));
     for (&id, character) in &state.players {
         let appearance = Appearance { footing: Footing::Ground, ..Appearance::as_sent(character) };

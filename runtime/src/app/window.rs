@@ -4,9 +4,10 @@ use std::thread::JoinHandle;
 
 use anyhow::{Context, Result, anyhow};
 use glam::{UVec2, Vec2};
-use wgpu::CurrentSurfaceTexture as Acquired;
+use wgpu::{CurrentSurfaceTexture as Acquired, PresentMode};
 
-use crate::render::{Frame, Gpu, Quality, Renderer};
+use super::settings::Settings;
+use crate::render::{Frame, Gpu, Renderer};
 
 pub struct Window {
     /// A software driver draws as it presents, which can take a second. That runs on a thread, so
@@ -37,16 +38,32 @@ fn surface(
     made.map_err(|error| anyhow!("found no GPU that can draw into the window ({error}). Install its Vulkan driver, or on Debian `mesa-vulkan-drivers`."))
 }
 
+/// What a frame is drawn into.
+pub struct Canvas(wgpu::SurfaceTexture);
+
+impl Canvas {
+    /// In pixels.
+    pub fn size(&self) -> UVec2 {
+        UVec2::new(self.0.texture.width(), self.0.texture.height())
+    }
+}
+
+fn set_hints() {
+    // We catch signals ourselves. A finger is only a finger, and a pen is only a mouse.
+    for (hint, value) in [
+        ("SDL_NO_SIGNAL_HANDLERS", "1"),
+        ("SDL_TOUCH_MOUSE_EVENTS", "0"),
+        ("SDL_MOUSE_TOUCH_EVENTS", "0"),
+        ("SDL_PEN_TOUCH_EVENTS", "0"),
+        ("SDL_MOUSE_FOCUS_CLICKTHROUGH", "1"),
+    ] {
+        sdl3::hint::set(hint, value);
+    }
+}
+
 impl Window {
     pub fn open(title: &str, [width, height]: [u32; 2]) -> Result<Self> {
-        // We catch signals ourselves, and a touch must not also be a click.
-        for (hint, value) in [
-            ("SDL_NO_SIGNAL_HANDLERS", "1"),
-            ("SDL_TOUCH_MOUSE_EVENTS", "0"),
-            ("SDL_MOUSE_FOCUS_CLICKTHROUGH", "1"),
-        ] {
-            sdl3::hint::set(hint, value);
-        }
+        set_hints();
         let no_display = "cannot open a window: there is no display. `--screenshot` and `hulken-server` need none";
         let sdl = sdl3::init().context(no_display)?;
         let video = sdl.video().context(no_display)?;
@@ -81,7 +98,6 @@ impl Window {
             .min_by_key(|format| *format != format.remove_srgb_suffix())
             .unwrap_or(configuration.format);
         configuration.view_formats = vec![configuration.format.remove_srgb_suffix()];
-        configuration.present_mode = wgpu::PresentMode::AutoVsync;
         configuration.desired_maximum_frame_latency = 1;
         Ok(Self {
             presenting: None,
@@ -96,8 +112,9 @@ impl Window {
         })
     }
 
-    pub fn renderer(&self, quality: Quality) -> Renderer {
-        Renderer::new(&self.gpu, self.configuration.format.remove_srgb_suffix(), quality)
+    /// What a renderer must draw in.
+    pub fn format(&self) -> wgpu::TextureFormat {
+        self.configuration.format.remove_srgb_suffix()
     }
 
     /// The size in pixels, which on a high-DPI display is larger than in window coordinates.
@@ -120,9 +137,11 @@ impl Window {
         if on { input.start(&self.window) } else { input.stop(&self.window) }
     }
 
-    /// If the window system refuses, the window stays as it was.
-    pub fn set_full_screen(&mut self, on: bool) {
-        self.window.set_fullscreen(on).ok();
+    pub fn apply(&mut self, settings: &Settings) {
+        // If the window system refuses, the window stays as it was.
+        self.window.set_fullscreen(settings.full_screen).ok();
+        let mode = if settings.vsync { PresentMode::AutoVsync } else { PresentMode::AutoNoVsync };
+        self.configured &= std::mem::replace(&mut self.configuration.present_mode, mode) == mode;
     }
 
     /// Whether the last frame has been presented.
@@ -130,46 +149,98 @@ impl Window {
         self.presenting.as_ref().is_none_or(JoinHandle::is_finished)
     }
 
-    /// Returns false when there was nothing to draw into, as when it is minimised.
-    pub fn show(&mut self, renderer: &mut Renderer, frame: &Frame) -> Result<bool> {
+    /// Waits until the display can take a frame. It gives none when the window is minimised.
+    pub fn acquire(&mut self) -> Result<Option<Canvas>> {
         let size: [u32; 2] = self.size().as_uvec2().into();
         if self.window.is_minimized() || size.contains(&0) {
-            return Ok(false);
+            return Ok(None);
         }
         if !self.configured || size != [self.configuration.width, self.configuration.height] {
             [self.configuration.width, self.configuration.height] = size;
+            self.configured = false;
+            // wgpu refuses this while another thread submits work, so it waits for any load to end.
+            let Ok(_no_load) = self.gpu.loading.try_lock() else { return Ok(None) };
             self.surface.configure(&self.gpu.device, &self.configuration);
+            self.gpu.check()?;
         }
         let acquired = self.surface.get_current_texture();
         self.configured =
             matches!(acquired, Acquired::Success(_) | Acquired::Timeout | Acquired::Occluded);
-        let texture = match acquired {
-            Acquired::Success(texture) | Acquired::Suboptimal(texture) => texture,
+        self.gpu.check()?;
+        match acquired {
+            Acquired::Success(texture) | Acquired::Suboptimal(texture) => Ok(Some(Canvas(texture))),
             Acquired::Lost => {
                 self.surface = surface(&self.instance, &self.window)?;
-                return Ok(false);
+                Ok(None)
             }
-            _ => return self.gpu.check().map(|()| false),
-        };
-        let format = Some(self.configuration.format.remove_srgb_suffix());
-        renderer.draw(
-            frame,
-            &texture
-                .texture
-                .create_view(&wgpu::TextureViewDescriptor { format, ..Default::default() }),
-            size,
-        );
+            _ => Ok(None),
+        }
+    }
+
+    /// Draws and presents a frame. Returns false if the GPU had too little memory for it.
+    pub fn show(&mut self, canvas: Canvas, renderer: &mut Renderer, frame: &Frame) -> Result<bool> {
+        let view =
+            wgpu::TextureViewDescriptor { format: Some(self.format()), ..Default::default() };
+        let drawn = self.gpu.within_memory(|| {
+            renderer.draw(frame, &canvas.0.texture.create_view(&view), canvas.size().into())
+        })?;
         let queue = self.gpu.queue.clone();
         match self.gpu.is_software() {
-            true => self.presenting = Some(std::thread::spawn(move || queue.present(texture))),
-            false => queue.present(texture),
+            true => self.presenting = Some(std::thread::spawn(move || queue.present(canvas.0))),
+            false => queue.present(canvas.0),
         }
-        self.gpu.check().map(|()| true)
+        self.gpu.check().map(|()| drawn.is_some())
     }
 }
 
 impl Drop for Window {
     fn drop(&mut self) {
         self.presenting.take().map(JoinHandle::join);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::ffi::{c_char, c_void};
+    use std::ptr::null;
+
+    use sdl3::event::Event;
+    use sdl3::sys::video::SDL_Window;
+
+    // What SDL's own drivers call for a pen. No other way leads through its emulation.
+    #[expect(unsafe_code, reason = "SDL has no virtual pen")]
+    unsafe extern "C" {
+        fn SDL_AddPenDevice(
+            time: u64,
+            name: *const c_char,
+            window: *mut SDL_Window,
+            info: *const c_void,
+            handle: *const c_void,
+            is_near: bool,
+        ) -> u32;
+        fn SDL_SendPenMotion(time: u64, pen: u32, window: *mut SDL_Window, x: f32, y: f32);
+        fn SDL_SendPenTouch(time: u64, pen: u32, window: *mut SDL_Window, eraser: bool, down: bool);
+    }
+
+    #[test]
+    #[expect(unsafe_code, reason = "SDL has no virtual pen")]
+    fn a_pen_is_one_click_and_no_finger() {
+        let _alone = crate::app::SDL_IN_TESTS.lock();
+        super::set_hints();
+        sdl3::hint::set("SDL_VIDEO_DRIVER", "dummy");
+        let sdl = sdl3::init().unwrap();
+        let window = sdl.video().unwrap().window("", 100, 100).build().unwrap();
+        let mut events = sdl.event_pump().unwrap();
+        // SAFETY: the window is alive, and SDL only compares a pen's handle.
+        unsafe {
+            let pen =
+                SDL_AddPenDevice(0, null(), window.raw(), null(), c"pen".as_ptr().cast(), true);
+            SDL_SendPenMotion(0, pen, window.raw(), 50.0, 50.0);
+            SDL_SendPenTouch(0, pen, window.raw(), false, true);
+        }
+        let events = Vec::from_iter(events.poll_iter());
+        let clicks = events.iter().filter(|event| matches!(event, Event::MouseButtonDown { .. }));
+        let fingers = events.iter().filter(|event| matches!(event, Event::FingerDown { .. }));
+        assert_eq!((clicks.count(), fingers.count()), (1, 0));
     }
 }

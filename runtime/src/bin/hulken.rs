@@ -40,7 +40,7 @@ struct Arguments {
     /// What the others see you as
     #[arg(long)]
     name: Option<String>,
-    /// [default: high, but low in a window that is drawn in software]
+    /// [default: as the menu's setting says, and high for a screenshot]
     #[arg(long)]
     quality: Option<Level>,
     /// The window's or the screenshot's size
@@ -77,6 +77,7 @@ struct Arguments {
 #[derive(ValueEnum, Clone, Copy)]
 enum Level {
     Low,
+    Medium,
     High,
 }
 
@@ -100,7 +101,11 @@ fn point(text: &str) -> Result<Vec3, &'static str> {
 }
 
 fn main() -> ExitCode {
-    program::exit(run(program::arguments()))
+    let arguments: Arguments = program::arguments();
+    if arguments.screenshot.is_some() {
+        return program::exit(run(arguments));
+    }
+    app::diagnostics::run(|| run(arguments))
 }
 
 fn run(arguments: Arguments) -> Result<()> {
@@ -115,7 +120,9 @@ fn run(arguments: Arguments) -> Result<()> {
         "--look-at must be another place than the eye"
     );
     ensure!(fov > 0.0 && fov < 180.0, "--fov must be between 0 and 180");
-    let quality = arguments.quality.map(|level| [Quality::LOW, Quality::HIGH][level as usize]);
+    let quality = arguments
+        .quality
+        .map(|level| [Quality::LOW, Quality::MEDIUM, Quality::HIGH][level as usize]);
     let baked = arguments.map.open()?;
     if let Some(out) = &arguments.screenshot {
         return Shot { size, from, fov, view, quality: quality.unwrap_or(Quality::HIGH) }

@@ -9,12 +9,13 @@ use glam::Vec3;
 use serde_json::{Value, json};
 
 use super::Brain;
-use crate::baked::{Baked, Follower};
+use crate::baked::Baked;
 use crate::client::connection::Connection;
 use crate::client::{Client, Ended};
+use crate::following::Following;
+use crate::log;
 use crate::net::link::Conditions;
 use crate::net::socket;
-use crate::program::say;
 use crate::sim::CollisionWorld;
 
 /// How many of a process's bots run prediction, which is most of a bot's CPU cost.
@@ -44,12 +45,9 @@ struct Bot {
 
 impl Crowd {
     /// Returns the statistics, and what went wrong first, if anything did.
-    pub fn run(
-        &self,
-        mut baked: Baked,
-        stop: &AtomicBool,
-    ) -> Result<(Value, Option<anyhow::Error>)> {
-        let map = baked.level(None)?.map;
+    pub fn run(&self, baked: Baked, stop: &AtomicBool) -> Result<(Value, Option<anyhow::Error>)> {
+        let level = baked.level(None)?;
+        let map = level.map.clone();
         let bot = |at: u8| {
             let name = format!("Bot {}", at + 1);
             let client = Client::new(
@@ -71,7 +69,7 @@ impl Crowd {
         };
         let mut bots: Vec<Bot> = (0..self.count).map(bot).collect::<Result<_>>()?;
         let start = Instant::now();
-        let mut follower = Follower::default();
+        let mut following = Following::new(baked, level);
         let mut failure = None;
         while !stop.load(Relaxed)
             && self.duration.is_none_or(|most| start.elapsed() < most)
@@ -81,13 +79,14 @@ impl Crowd {
             for bot in bots.iter_mut().filter(|bot| bot.ended.is_none()) {
                 let now = start.elapsed();
                 bot.step(now, self.fight);
-                match follower.follow(now, &mut baked, &mut bot.connection.client) {
+                match following.follow(now, &mut bot.connection.client) {
                     Ok(changed) => drop(bot.brain.take_if(|_| changed)),
-                    Err(error) => failure = Some(error),
+                    Err(error) => failure = Some(error.into()),
                 }
             }
             std::thread::sleep(PAUSE);
         }
+        log::flush();
         let unanswered = bots.iter().all(|bot| bot.played.is_none()) && !stop.load(Relaxed);
         let ended = bots
             .iter()
@@ -108,7 +107,7 @@ impl Bot {
         let map = client.map().clone();
         if let Some(id) = client.id() {
             if self.played.is_none() {
-                say(format_args!("{} joined", self.name));
+                log::post(format_args!("{} joined", self.name));
             }
             self.played = Some((self.played.map_or(now, |(joined, _)| joined), now));
             self.brain.get_or_insert_with(|| Brain::new(&map, id));
@@ -126,8 +125,11 @@ impl Bot {
                 .map(|brain| brain.think(collision, own, &rivals))
                 .unwrap_or_default()
         });
+        if let Some(news) = client.poll_link_news() {
+            log::post(format_args!("{}: {news}", self.name));
+        }
         self.ended =
-            client.ended().cloned().inspect(|why| say(format_args!("{}: {why}", self.name)));
+            client.ended().cloned().inspect(|why| log::post(format_args!("{}: {why}", self.name)));
         self.connection.send(now);
     }
 

@@ -1,6 +1,6 @@
 //! The shell that gives a client a UDP socket.
 
-use std::io::ErrorKind;
+use std::io::ErrorKind::{self, AddrNotAvailable, InvalidInput, NetworkDown, NetworkUnreachable};
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
 use std::time::Duration;
 
@@ -16,9 +16,22 @@ const MOST_PER_PUMP: usize = 1024;
 
 pub struct Connection {
     pub client: Client,
+    server: SocketAddr,
     socket: UdpSocket,
     up: Link,
     down: Link,
+}
+
+fn connect(server: SocketAddr) -> std::io::Result<UdpSocket> {
+    let own: IpAddr = match server.ip() {
+        ip if ip.is_loopback() => ip,
+        IpAddr::V4(_) => Ipv4Addr::UNSPECIFIED.into(),
+        IpAddr::V6(_) => Ipv6Addr::UNSPECIFIED.into(),
+    };
+    let socket = bound((own, 0).into())?;
+    socket.connect(server)?;
+    socket.set_nonblocking(true)?;
+    Ok(socket)
 }
 
 impl Connection {
@@ -28,18 +41,10 @@ impl Connection {
         conditions: Conditions,
         seed: u64,
     ) -> Result<Self> {
-        let own: IpAddr = match server.ip() {
-            ip if ip.is_loopback() => ip,
-            IpAddr::V4(_) => Ipv4Addr::UNSPECIFIED.into(),
-            IpAddr::V6(_) => Ipv6Addr::UNSPECIFIED.into(),
-        };
-        let open = || {
-            let socket = bound((own, 0).into())?;
-            socket.connect(server).and_then(|()| socket.set_nonblocking(true)).map(|()| socket)
-        };
-        let socket = open().with_context(|| format!("cannot reach {server}"))?;
+        let socket = connect(server).with_context(|| format!("cannot reach {server}"))?;
         Ok(Self {
             client,
+            server,
             socket,
             up: Link::new(conditions, 2 * seed),
             down: Link::new(conditions, 2 * seed + 1),
@@ -68,7 +73,13 @@ impl Connection {
             self.up.send(now, datagram);
         }
         while let Some(datagram) = self.up.poll(now) {
-            self.socket.send(&datagram).ok();
+            // A socket keeps the address that it connected from, which a new network takes away.
+            let sent = self.socket.send(&datagram).map_err(|error| error.kind());
+            if let Err(NetworkUnreachable | NetworkDown | AddrNotAvailable | InvalidInput) = sent
+                && let Ok(socket) = connect(self.server)
+            {
+                self.socket = socket;
+            }
         }
     }
 }

@@ -2,6 +2,7 @@
 //! and what to draw come out.
 
 pub(crate) mod connection;
+mod greeting;
 mod inbox;
 mod interpolated;
 mod movers;
@@ -14,18 +15,20 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::game::tuning::Tuning;
-use crate::net::packet::{Cookie, Packet};
+use crate::net::packet::Packet;
 use crate::net::records::{LevelId, Notice, Standing};
 use crate::net::snapshot::Snapshot;
-use crate::net::{MAX_NAME, PROTOCOL, TIMEOUT, tidy};
+use crate::net::{MAX_NAME, PROTOCOL, REJOIN_TIMEOUT, TIMEOUT, tidy};
 use crate::sim::{Actor, Command, Map, Player, PlayerId};
+use greeting::Greeting;
 pub use interpolated::{InterpolatedState, Other};
 use session::Session;
 
 #[allow(deprecated)]
 pub use crate::compat::Sight;
 
-const HELLO_PAUSE: Duration = Duration::from_millis(200);
+/// Once a command has waited this much longer than a round trip, the client asks its way back in.
+const REJOIN_AFTER: Duration = Duration::from_secs(2);
 const MOST_WAITING: usize = 64;
 const GOODBYES: usize = 3;
 
@@ -36,7 +39,7 @@ pub enum Ended {
     Refused(String),
     #[error("no server answered for 10 s. Check its address and port, and that UDP gets through.")]
     NoAnswer,
-    #[error("the server has been silent for 10 s.")]
+    #[error("the server has been silent for 30 s.")]
     Silence,
     #[error("the server has stopped.")]
     Stopped,
@@ -63,8 +66,19 @@ pub struct Stats {
     pub waiting: u8,
 }
 
+/// A change in how the link to the server stands.
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+pub(crate) enum LinkNews {
+    #[error("The server does not answer. Trying to get back in…")]
+    Silent,
+    #[error("The server has dropped our connection. Joining again…")]
+    Dropped,
+    #[error("Back in the game.")]
+    Back,
+}
+
 enum Phase {
-    Joining { cookie: Cookie, hello_at: Option<Duration> },
+    Joining,
     Playing(Box<Session>),
     Over(Ended),
 }
@@ -75,6 +89,11 @@ pub struct Client {
     nonce: u64,
     predicts: bool,
     phase: Phase,
+    /// While it joins, and while it asks its way back in.
+    greeting: Option<Greeting>,
+    /// How long a command may go unanswered before that.
+    patience: Duration,
+    link_news: Option<LinkNews>,
     heard_at: Option<Duration>,
     outbox: VecDeque<Vec<u8>>,
     pub stats: Stats,
@@ -85,13 +104,15 @@ impl Client {
     /// trip late.
     pub fn new(map: Arc<Map>, name: &str, nonce: u64, predicts: bool) -> Self {
         let name = tidy(name, MAX_NAME);
-        let phase = Phase::Joining { cookie: [0; 16], hello_at: None };
         Self {
             map,
             name,
             nonce,
             predicts,
-            phase,
+            phase: Phase::Joining,
+            greeting: Some(Greeting::default()),
+            patience: REJOIN_AFTER,
+            link_news: None,
             heard_at: None,
             outbox: VecDeque::new(),
             stats: Stats::default(),
@@ -101,62 +122,103 @@ impl Client {
     pub fn receive(&mut self, now: Duration, datagram: &[u8]) {
         let Some((id, packet)) = Packet::decode(datagram) else { return };
         self.stats.bytes_down += datagram.len() as u64;
-        match (&mut self.phase, packet) {
-            (Phase::Joining { .. }, _) if id != self.nonce => return,
-            (Phase::Joining { cookie, .. }, Packet::Challenge(new)) if new != *cookie => {
-                self.phase = Phase::Joining { cookie: new, hello_at: None }
-            }
-            (Phase::Joining { .. }, Packet::Refusal(why)) => {
-                self.phase = Phase::Over(Ended::Refused(tidy(&why, usize::MAX)))
-            }
-            (Phase::Joining { .. }, Packet::Welcome { token, tick, player })
-                if tick < 1 << 48 && Actor::of(player).is_player() =>
-            {
-                self.phase = Phase::Playing(
-                    Session::new(self.map.clone(), token, tick, player, self.predicts).into(),
-                );
-            }
-            (Phase::Playing(session), Packet::Goodbye) if id == session.token => {
-                self.phase = Phase::Over(Ended::Stopped)
-            }
-            (Phase::Playing(session), Packet::Snapshot(part)) if id == session.token => {
-                if !session.receive(now, &part, &mut self.stats) {
-                    return;
+        if id != self.connection_id() || self.ended().is_some() {
+            return;
+        }
+        let is_playing = self.session().is_some();
+        match packet {
+            Packet::Challenge(cookie) => {
+                let is_new =
+                    self.greeting.as_mut().is_some_and(|greeting| greeting.answer(now, cookie));
+                if is_new && !is_playing {
+                    self.heard_at = Some(now);
                 }
             }
-            _ => return,
+            Packet::Refusal(why) if why.is_empty() && is_playing => self.rejoin(LinkNews::Dropped),
+            Packet::Refusal(why) if self.greeting.is_some() => {
+                self.phase = Phase::Over(Ended::Refused(tidy(&why, usize::MAX)));
+            }
+            Packet::Welcome { token, tick, player }
+                if tick < 1 << 48 && Actor::of(player).is_player() =>
+            {
+                let session = Session::new(self.map.clone(), token, tick, player, self.predicts);
+                self.phase = Phase::Playing(session.into());
+                self.heard_at = Some(now);
+                if let Some(greeting) = self.greeting.take() {
+                    self.patience = REJOIN_AFTER + greeting.elapsed(now);
+                }
+                if is_playing {
+                    self.link_news = Some(LinkNews::Back);
+                }
+            }
+            Packet::Goodbye if is_playing => self.phase = Phase::Over(Ended::Stopped),
+            Packet::Snapshot(part) => {
+                if let Phase::Playing(session) = &mut self.phase
+                    && session.receive(now, &part, &mut self.stats)
+                {
+                    self.heard_at = Some(now);
+                }
+            }
+            _ => {}
         }
-        self.heard_at = Some(now);
+    }
+
+    /// What our datagrams start with. A client that was playing says hello with its token, which
+    /// shows the server whose player it is.
+    fn connection_id(&self) -> u64 {
+        self.session().map_or(self.nonce, |session| session.token)
+    }
+
+    /// Once begun, it goes on until the server welcomes us. The new session is rid of the commands
+    /// that piled up meanwhile, which would otherwise delay each later one.
+    fn rejoin(&mut self, why: LinkNews) {
+        if self.greeting.is_none() {
+            self.greeting = Some(Greeting::default());
+            self.link_news = Some(why);
+        }
     }
 
     /// Call it once a frame, after `receive`. For each tick that is due, it passes `control` the
     /// player's latest state and takes a command from it.
     pub fn update(&mut self, now: Duration, control: impl FnMut(&Player) -> Command) {
-        let silent = now.saturating_sub(*self.heard_at.get_or_insert(now)) > TIMEOUT;
-        let datagram = match &mut self.phase {
-            Phase::Joining { .. } if silent => return self.phase = Phase::Over(Ended::NoAnswer),
-            Phase::Playing(_) if silent => return self.phase = Phase::Over(Ended::Silence),
-            Phase::Joining { cookie, hello_at }
-                if hello_at.is_none_or(|at| now >= at + HELLO_PAUSE) =>
-            {
-                *hello_at = Some(now);
-                let world = self.map.world.hash().into();
-                let name = self.name.clone();
-                Some(
-                    Packet::Hello { protocol: PROTOCOL, world, cookie: *cookie, name }
-                        .encode(self.nonce),
-                )
+        let silence = now.saturating_sub(*self.heard_at.get_or_insert(now));
+        match self.phase {
+            Phase::Joining if silence > TIMEOUT => self.phase = Phase::Over(Ended::NoAnswer),
+            Phase::Playing(_) if silence > REJOIN_TIMEOUT => {
+                self.phase = Phase::Over(Ended::Silence)
             }
-            Phase::Playing(session) => session
-                .update(now, control, &mut self.stats)
-                .map(|input| Packet::Input(input).encode(session.token)),
-            _ => None,
-        };
-        if let Some(datagram) = datagram
-            && self.outbox.len() < MOST_WAITING
-        {
-            self.outbox.push_back(datagram);
+            _ => {}
         }
+        if self.ended().is_some() {
+            return;
+        }
+        if let Some(cookie) = self.greeting.as_mut().and_then(|greeting| greeting.due(now)) {
+            let world = self.map.world.hash().into();
+            self.send(&Packet::Hello {
+                protocol: PROTOCOL,
+                world,
+                cookie,
+                name: self.name.clone(),
+            });
+        }
+        let Phase::Playing(session) = &mut self.phase else { return };
+        let input = session.update(now, control, &mut self.stats);
+        if silence.max(session.longest_wait(now)) > self.patience {
+            self.rejoin(LinkNews::Silent);
+        }
+        if let Some(input) = input {
+            self.send(&Packet::Input(input));
+        }
+    }
+
+    fn send(&mut self, packet: &Packet) {
+        if self.outbox.len() < MOST_WAITING {
+            self.outbox.push_back(packet.encode(self.connection_id()));
+        }
+    }
+
+    pub(crate) fn poll_link_news(&mut self) -> Option<LinkNews> {
+        self.link_news.take()
     }
 
     pub fn poll_transmit(&mut self) -> Option<Vec<u8>> {

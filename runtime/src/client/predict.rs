@@ -65,7 +65,7 @@ impl Predictor {
     pub fn run(&mut self, command: Command) {
         let Some(Predicted { mut state, mut game }) = self.states.back().cloned() else { return };
         let input = PlayerInput { player: self.id, command, targets: None };
-        for event in game.tick(&self.map, &mut state, &[input], &mut self.scratch) {
+        for event in game.tick(&self.map, &mut state, &[input], &[], &mut self.scratch) {
             if let Event::Contact { between: [EntityId::Player(_), EntityId::Body(body)], .. } =
                 event
             {
@@ -74,11 +74,15 @@ impl Predictor {
         }
         let [before, after] = [&self.states[self.states.len() - 1].state, &state]
             .map(|each| each.collision_world(&self.map));
-        for mover in (0..self.map.owners.len()).filter(|at| before.share(*at) != after.share(*at)) {
-            let carried = state.bodies.iter().enumerate().filter(|(_, body)| {
-                body.motion == Motion::Awake && after.distance(mover, body.position) < CARRIED
-            });
-            self.pushed.extend(carried.map(|(at, _)| at));
+        let awake =
+            state.bodies.iter().enumerate().filter(|(_, body)| body.motion == Motion::Awake);
+        let awake = Vec::from_iter(awake);
+        let has_moved = |mover: usize| before.share(mover) != after.share(mover);
+        for (.., bounds) in after.placed(|each| !awake.is_empty() && has_moved(each.mover as usize))
+        {
+            let carried =
+                awake.iter().filter(|(_, body)| bounds.grown(CARRIED).holds(body.position));
+            self.pushed.extend(carried.map(|(at, _)| *at));
         }
         if !self.pushed.is_empty() {
             let groups = bodies::groups(&self.map, &state.bodies, 0.0);

@@ -12,6 +12,7 @@ use super::predict::{Predictor, Verdict};
 use super::timeline::Timeline;
 use super::{Stats, movers};
 use crate::game::{GameState, pickups};
+use crate::net::mover_view::{self, Riders};
 use crate::net::packet::{Chat, Input, MAX_WANTED, Part, Sent};
 use crate::net::records::{
     Appearance, BodyPose, Kind, LEVEL, LevelId, Notice, OWN_PLAYER, STATUS, Standing, Status,
@@ -187,6 +188,11 @@ impl Session {
         })
     }
 
+    /// The age of the oldest command that the server has not been seen to run.
+    pub fn longest_wait(&self, now: Duration) -> Duration {
+        self.commands.front().map_or(Duration::ZERO, |(_, made)| now.saturating_sub(*made))
+    }
+
     /// Only the newest snapshot is compared, so there is at most one replay a frame.
     fn compare(&mut self, now: Duration, snapshot: &Snapshot, stats: &mut Stats) -> Option<()> {
         let status = Status::read(snapshot.get(STATUS)?);
@@ -245,11 +251,11 @@ impl Session {
 
     fn movers(&self, time: f64) -> Vec<f32> {
         let map = &self.predictor.map;
-        let mut shares = movers::past(map, &self.timeline, time);
-        if let Some(states) = self.predictor.latest() {
-            movers::bring_forward(&mut shares, map, self.player, (states, self.owed));
-        }
-        shares
+        let past = movers::past(map, &self.timeline, time);
+        let Some(states) = self.predictor.latest() else { return past };
+        let predicted = movers::predicted(map, states, self.owed);
+        let feet = states[1].players[&self.player].feet;
+        mover_view::drawn_shares(&past, &predicted, states[1].collision_world(map), feet)
     }
 
     /// The pose of each body, and last of the player, before error smoothing.
@@ -290,11 +296,14 @@ impl Session {
             .map(|(smoothing, pose)| smoothing.apply(pose, seconds))
             .collect();
         for error in &mut self.mover_errors {
-            *error *= error_left(seconds);
+            // Exactly nothing in the end, which spares the search for riders.
+            *error = if error.abs() < 1e-5 { 0.0 } else { *error * error_left(seconds) };
         }
-        let movers = (self.movers(time).into_iter().zip(&self.mover_errors))
+        let movers: Vec<_> = (self.movers(time).into_iter().zip(&self.mover_errors))
             .map(|(share, error)| (share + error).clamp(0.0, 1.0))
             .collect();
+        let past = movers::past(&self.predictor.map, &self.timeline, time);
+        let riders = Riders::new(&self.predictor.map, &past, &movers);
         let other = |id| {
             let appearance = self.timeline.player(id, time)?;
             let earlier = self
@@ -303,7 +312,7 @@ impl Session {
                 .filter(|earlier: &Appearance| earlier.life == appearance.life);
             Some(Other {
                 id,
-                appearance,
+                appearance: Appearance { feet: riders.place(appearance.feet), ..appearance },
                 velocity: earlier
                     .map_or(Vec3::ZERO, |earlier| (appearance.feet - earlier.feet) / (3.0 * DT)),
             })
@@ -312,10 +321,10 @@ impl Session {
         let pickup_cells = cells.iter().skip(self.predictor.map.setup.logic.nodes.len());
         let taken = pickup_cells.map(pickups::is_taken).collect();
         Some(InterpolatedState {
-            movers,
             taken,
             own: Player { feet: bodies.pop()?.position, ..own },
             others: self.timeline.players().filter_map(other).collect(),
+            movers,
             bodies,
         })
     }

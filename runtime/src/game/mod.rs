@@ -18,15 +18,15 @@ mod weapon;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+pub use characters::Speech;
 pub use player_extras::PlayerExtras;
 use schemas::sections::Actuator;
 use tuning::Tuning;
 
 use crate::replication;
+use crate::sim::movers::Strides;
 use crate::sim::player::Push;
-use crate::sim::{
-    Change, CollisionWorld, Event, Log, Map, PlayerId, PlayerInput, Scratch, State, bodies,
-};
+use crate::sim::{Change, Event, Log, Map, PlayerId, PlayerInput, Scratch, State, bodies};
 
 /// All of a game that the released [`State`] has no field for. The two are stepped together.
 #[doc(hidden)]
@@ -99,21 +99,24 @@ impl GameState {
         hasher.finalize()
     }
 
-    /// Steps the game once, and returns its events. `inputs` are in the order of their players.
+    /// Steps the game once, and returns its events. `inputs` are in the order of their players, and
+    /// `speech` is what players have said since the last tick.
     pub fn tick(
         &mut self,
         map: &Map,
         state: &mut State,
         inputs: &[PlayerInput],
+        speech: &[Speech],
         scratch: &mut Scratch,
     ) -> Vec<Event> {
         let mut tick = self.begin(map, state);
+        characters::hear(&tick.rules.tuning, tick.state, speech);
         let character_inputs = characters::think(&mut tick);
         let moves = players::step(&mut tick, inputs.iter().chain(&character_inputs));
         weapon::fire(&mut tick, &moves.shooters);
         logic::step(&mut tick, inputs);
+        tick.step_movers_and_bodies(&moves.pushes, scratch);
         pickups::step(&mut tick);
-        tick.step_bodies(&moves.pushes, scratch);
         tick.state.tick += 1;
         queued_changes::apply(&mut tick);
         tick.log.events
@@ -133,11 +136,12 @@ impl GameState {
 }
 
 impl Tick<'_> {
-    fn step_bodies(&mut self, pushes: &[Push], scratch: &mut Scratch) {
-        let State { bodies, cells, .. } = self.state;
+    fn step_movers_and_bodies(&mut self, pushes: &[Push], scratch: &mut Scratch) {
         for push in pushes {
-            bodies[push.body].push(&self.map.bodies[push.body], push.impulse, push.at);
+            self.state.bodies[push.body].push(&self.map.bodies[push.body], push.impulse, push.at);
         }
-        bodies::step(CollisionWorld { map: self.map, cells }, bodies, scratch, &mut self.log);
+        let mut strides = Strides::start(self.map, self.state);
+        bodies::step(&mut strides.parts, &mut self.state.bodies, scratch, &mut self.log);
+        strides.finish(self.state);
     }
 }

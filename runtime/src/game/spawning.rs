@@ -6,10 +6,17 @@ use schemas::player::EYE_HEIGHT;
 use schemas::world::{MAX_DISTANCE, Marker};
 
 use super::tuning::Tuning;
-use crate::sim::{Actor, AiState, CollisionWorld, Map, Player, PlayerId, State};
+use crate::sim::{Actor, AiState, CollisionWorld, Map, Player, PlayerId, State, bodies};
 
-/// A game's first state, with each character at its home.
+/// A game's first state. It steps every body, to find which are at rest, so it is no work for a tick.
 pub fn start(tuning: &Tuning, map: &Map) -> State {
+    let mut state = as_placed(tuning, map);
+    bodies::sleep_those_at_rest(map, &mut state.bodies);
+    state
+}
+
+/// Each body where the level places it, and each character at its home.
+pub fn as_placed(tuning: &Tuning, map: &Map) -> State {
     let mut state = State::unpopulated(map);
     for (at, character) in map.setup.logic.characters.iter().enumerate() {
         let body =
@@ -55,10 +62,10 @@ pub fn await_respawn(
     true
 }
 
-/// Carries a game over to a new bake of its level. All but the players and their scores starts
-/// afresh.
-pub fn carry_over(tuning: &Tuning, old: &Map, map: &Map, state: &mut State) {
-    let before = std::mem::replace(state, start(tuning, map));
+/// Carries a game over to a new bake of its level. All but the players and their scores becomes as
+/// in `first`, which is that map's [`start`].
+pub fn carry_over(tuning: &Tuning, old: &Map, map: &Map, first: State, state: &mut State) {
+    let before = std::mem::replace(state, first);
     state.tick = before.tick;
     for (id, player) in before.players.into_iter().filter(|(id, _)| Actor::of(*id).is_player()) {
         let player = settled(tuning, old, state.collision_world(map), &player);

@@ -21,7 +21,7 @@ fn play(
         PlayerInput { player: 0, command, targets: None },
         PlayerInput { player: 1, ..Default::default() },
     ];
-    (0..ticks).flat_map(|_| game.tick(map, state, &inputs, &mut Scratch::default())).collect()
+    (0..ticks).flat_map(|_| game.tick(map, state, &inputs, &[], &mut Scratch::default())).collect()
 }
 
 fn two_players(map: &Map, tuning: &Tuning) -> State {

@@ -1,8 +1,10 @@
 //! The protocol, and the links that carry it. `docs/protocol.md` describes it as a whole.
 
 pub mod link;
+pub(crate) mod mover_view;
 pub mod packet;
 pub mod records;
+pub(crate) mod server_socket;
 pub mod snapshot;
 pub mod socket;
 mod wire;
@@ -13,12 +15,14 @@ use std::time::Duration;
 pub use crate::compat::view;
 
 /// Raised with any change to the datagrams, or to what the tick computes.
-pub const PROTOCOL: u16 = 1;
+pub const PROTOCOL: u16 = 2;
 pub const DEFAULT_PORT: u16 = 27960;
 /// In bytes. Small enough to avoid IP fragmentation on any path.
 pub const MAX_DATAGRAM: usize = 1200;
-/// After this much silence, either side drops the connection.
+/// After this much silence, a server drops a player, and a client gives up joining.
 pub const TIMEOUT: Duration = Duration::from_secs(10);
+/// After this much silence, a client that was playing stops trying to get back in.
+pub(crate) const REJOIN_TIMEOUT: Duration = Duration::from_secs(30);
 pub const DEFAULT_PLAYERS: u8 = 8;
 pub const MAX_PLAYERS: u8 = 64;
 /// How many ticks old a snapshot may be and still be the baseline of a delta.

@@ -11,6 +11,9 @@
 //! | `S` snapshot | server | see [`Part`] |
 //! | `B` goodbye | either | nothing |
 //!
+//! A client gets back into a game with a hello whose nonce is its last token. A refusal with no
+//! text asks it to: the server has dropped that token, or has seen it come from another address.
+//!
 //! A hello's length, its fields up to the protocol number, and the whole of a refusal never change,
 //! so that any two versions can explain a mismatch.
 

@@ -7,7 +7,7 @@ use glam::{Affine3A, Vec3};
 use schemas::archive::Kind;
 use schemas::material::Coverage;
 use schemas::render::{
-    ArchivedArt, ArchivedMesh, ArchivedTexture, Chunk, Encoding, FIXED, Instance,
+    ArchivedArt, ArchivedMesh, ArchivedTexture, Chunk, Encoding, FIXED, Instance, TextureLayout,
 };
 use schemas::sections::{
     ArchivedFloatTexture, ArchivedFloatTextures, ArchivedMaterialFlags, FloatTextures,
@@ -74,6 +74,7 @@ pub struct Impostor {
     pub texel: f32,
 }
 
+#[derive(Clone)]
 pub struct GpuPrefab {
     pub mesh: usize,
     pub material: usize,
@@ -86,7 +87,7 @@ pub struct GpuPrefab {
     pub moving: Vec<Placed>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct GpuArt {
     pub materials: Vec<GpuMaterial>,
     pub meshes: Vec<GpuMesh>,
@@ -97,6 +98,7 @@ pub struct GpuArt {
 }
 
 /// Instances that are near each other, and can often be culled as one.
+#[derive(Clone)]
 pub struct InstanceCluster {
     pub bounds: Bounds,
     /// The longest side of any member, in metres.
@@ -111,6 +113,14 @@ impl GpuMesh {
             pass.set_vertex_buffer(2, extras.slice(..));
         }
         pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint16);
+    }
+}
+
+impl GpuPrefab {
+    pub fn has_mirrored_instances(&self) -> bool {
+        let mut fixed = self.clusters.iter().flat_map(|cluster| &cluster.members);
+        fixed.any(|each| each.mirrored)
+            || self.carried.iter().any(|each| each.affine().matrix3.determinant() < 0.0)
     }
 }
 
@@ -129,7 +139,14 @@ impl Placed {
 
 impl GpuArt {
     /// Replaces what it holds, and returns how many textures and meshes had to be uploaded.
-    pub fn load(&mut self, gpu: &Gpu, materials: &mut Materials, source: ArtSource<'_>) -> usize {
+    /// Each texture leaves out its `skipped_mips` largest levels.
+    pub fn load(
+        &mut self,
+        gpu: &Gpu,
+        materials: &mut Materials,
+        source: ArtSource<'_>,
+        skipped_mips: u32,
+    ) -> usize {
         let art = source.art;
         let mut uploads = 0;
         let texture = |(at, texture): (usize, &ArchivedTexture)| {
@@ -138,8 +155,8 @@ impl GpuArt {
             }
             uploads += 1;
             match source.float_texture(at) {
-                Some(floats) => upload_float_texture(gpu, floats),
-                None => upload_texture(gpu, texture),
+                Some(floats) => upload_float_texture(gpu, floats, skipped_mips),
+                None => upload_texture(gpu, texture, skipped_mips),
             }
         };
         let textures: Vec<_> = art.textures.iter().enumerate().map(texture).collect();
@@ -230,13 +247,29 @@ fn upload_mesh(gpu: &Gpu, mesh: &ArchivedMesh) -> GpuMesh {
     }
 }
 
-fn upload_texture(gpu: &Gpu, texture: &ArchivedTexture) -> wgpu::TextureView {
-    let layout = texture.layout();
+/// The layout without up to `count` of its largest levels, and the size of what that leaves out.
+fn without_mips(layout: TextureLayout, count: u32) -> (TextureLayout, usize) {
+    let mut kept = (layout, 0);
+    let mut offset = 0;
+    for (width, height, bytes) in layout.levels().take(count as usize + 1) {
+        // The largest level of a compressed texture must be whole blocks.
+        if layout.encoding == Encoding::Rgba8 || width.is_multiple_of(4) && height.is_multiple_of(4)
+        {
+            kept = (TextureLayout { width, height, ..layout }, offset);
+        }
+        offset += bytes;
+    }
+    kept
+}
+
+fn upload_texture(gpu: &Gpu, texture: &ArchivedTexture, skipped_mips: u32) -> wgpu::TextureView {
+    let (layout, skipped) = without_mips(texture.layout(), skipped_mips);
+    let stored = &texture.bytes[skipped..];
     let has_bc = gpu.device.features().contains(wgpu::Features::TEXTURE_COMPRESSION_BC);
     let (format, bytes) = match layout.encoding {
-        Encoding::Rgba8 => (TextureFormat::Rgba8Unorm, Cow::Borrowed(&texture.bytes[..])),
-        Encoding::Bc7 if has_bc => (TextureFormat::Bc7RgbaUnorm, Cow::Borrowed(&texture.bytes[..])),
-        Encoding::Bc7 => (TextureFormat::Rgba8Unorm, Cow::Owned(decompressed(texture))),
+        Encoding::Rgba8 => (TextureFormat::Rgba8Unorm, Cow::Borrowed(stored)),
+        Encoding::Bc7 if has_bc => (TextureFormat::Bc7RgbaUnorm, Cow::Borrowed(stored)),
+        Encoding::Bc7 => (TextureFormat::Rgba8Unorm, Cow::Owned(decompressed(layout, stored))),
     };
     let format = if layout.srgb { format.add_srgb_suffix() } else { format };
     let descriptor = wgpu::TextureDescriptor {
@@ -246,20 +279,24 @@ fn upload_texture(gpu: &Gpu, texture: &ArchivedTexture) -> wgpu::TextureView {
     gpu.filled_texture(&descriptor, &bytes)
 }
 
-fn upload_float_texture(gpu: &Gpu, texture: &ArchivedFloatTexture) -> wgpu::TextureView {
-    let layout = texture.layout();
+fn upload_float_texture(
+    gpu: &Gpu,
+    texture: &ArchivedFloatTexture,
+    skipped_mips: u32,
+) -> wgpu::TextureView {
+    let (layout, skipped) = without_mips(texture.layout(), skipped_mips);
     let descriptor = wgpu::TextureDescriptor {
         mip_level_count: layout.levels().count() as u32,
         ..gpu::texture(TextureFormat::Rgba16Float, [layout.width, layout.height, 1])
     };
-    gpu.filled_texture(&descriptor, bytemuck::cast_slice(texture.halves()))
+    gpu.filled_texture(&descriptor, bytemuck::cast_slice(&texture.halves()[skipped..]))
 }
 
 /// Decodes BC7 to RGBA8, for a GPU that has no BC formats.
-fn decompressed(texture: &ArchivedTexture) -> Vec<u8> {
-    let mut blocks = texture.bytes.chunks_exact(16);
+fn decompressed(layout: TextureLayout, bytes: &[u8]) -> Vec<u8> {
+    let mut blocks = bytes.chunks_exact(16);
     let mut texels = Vec::new();
-    for (width, height, _) in texture.layout().levels() {
+    for (width, height, _) in layout.levels() {
         let across = width.div_ceil(4) as usize;
         let pitch = 4 * width.next_multiple_of(4) as usize;
         let mut band = vec![0; 4 * pitch];

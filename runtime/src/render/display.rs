@@ -57,7 +57,8 @@ impl Targets {
 }
 
 /// A view transform on the GPU.
-struct Table {
+#[derive(Clone)]
+pub struct Table {
     entries: wgpu::TextureView,
     gain: wgpu::Buffer,
     /// The Standard view transform needs no entries.
@@ -65,6 +66,17 @@ struct Table {
 }
 
 impl Table {
+    /// `table` is from the archive's root, and is the fallback where there is no `wide` one.
+    pub fn of_scene(gpu: &Gpu, table: &[u32], wide: Option<&ArchivedWideViewTable>) -> Self {
+        match wide {
+            Some(wide) => {
+                let entries = bytemuck::cast_slice(wide.entries.as_slice());
+                Self::new(gpu, entries, WideViewTable::SIDE, wide.gain.into())
+            }
+            None => Self::new(gpu, table, VIEW_TABLE_SIDE, 1.0),
+        }
+    }
+
     fn new(gpu: &Gpu, entries: &[u32], side: usize, gain: f32) -> Self {
         let is_empty = entries.is_empty();
         let (side, entries) = if is_empty { (1, &[0][..]) } else { (side, entries) };
@@ -86,7 +98,6 @@ pub struct Display {
     layout: wgpu::BindGroupLayout,
     standard: wgpu::RenderPipeline,
     by_table: wgpu::RenderPipeline,
-    table: Table,
     sampler: wgpu::Sampler,
 }
 
@@ -112,18 +123,7 @@ impl Display {
             })
         });
         let sampler = gpu.linear_sampler(wgpu::AddressMode::ClampToEdge, None);
-        Self { layout, standard, by_table, table: Table::new(gpu, &[], 1, 1.0), sampler }
-    }
-
-    /// `table` is from the archive's root, and is the fallback where there is no `wide` one.
-    pub fn set_table(&mut self, gpu: &Gpu, table: &[u32], wide: Option<&ArchivedWideViewTable>) {
-        self.table = match wide {
-            Some(wide) => {
-                let entries = bytemuck::cast_slice(wide.entries.as_slice());
-                Table::new(gpu, entries, WideViewTable::SIDE, wide.gain.into())
-            }
-            None => Table::new(gpu, table, VIEW_TABLE_SIDE, 1.0),
-        };
+        Self { layout, standard, by_table, sampler }
     }
 
     pub fn draw(
@@ -131,18 +131,19 @@ impl Display {
         gpu: &Gpu,
         pass: &mut wgpu::RenderPass<'_>,
         targets: &Targets,
+        table: &Table,
         shading: Shading,
     ) {
-        pass.set_pipeline(if !self.table.is_empty && shading == Shading::Lit {
+        pass.set_pipeline(if !table.is_empty && shading == Shading::Lit {
             &self.by_table
         } else {
             &self.standard
         });
         let resources = [
             TextureView(&targets.light),
-            TextureView(&self.table.entries),
+            TextureView(&table.entries),
             Sampler(&self.sampler),
-            self.table.gain.as_entire_binding(),
+            table.gain.as_entire_binding(),
         ];
         pass.set_bind_group(0, &gpu.bind(&self.layout, resources), &[]);
         pass.draw(0..3, 0..1);

@@ -1,6 +1,6 @@
 //! The GPU device, and helpers that create the renderer's resources on it.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use anyhow::{Context, Result, anyhow};
 use wgpu::util::DeviceExt;
@@ -13,8 +13,19 @@ pub struct Gpu {
     /// Whether to avoid BC textures and anisotropic filtering, which on a software GPU can take
     /// minutes for one frame.
     pub(super) software_fallback: bool,
+    /// Held by a thread that loads art.
+    pub(crate) loading: Arc<Mutex<()>>,
     /// The first error, which wgpu would otherwise panic with.
     fault: Arc<OnceLock<String>>,
+}
+
+pub(crate) const OUT_OF_MEMORY: &str = "it has too little free memory for this level. Close other programs, or try --quality low and a smaller --size.";
+
+fn describe(error: &wgpu::Error) -> String {
+    match error {
+        wgpu::Error::OutOfMemory { .. } => OUT_OF_MEMORY.into(),
+        _ => error.to_string(),
+    }
 }
 
 impl Gpu {
@@ -51,12 +62,12 @@ impl Gpu {
         let on_error = fault.clone();
         let on_loss = fault.clone();
         device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
-            drop(on_error.set(error.to_string()))
+            drop(on_error.set(describe(&error)))
         }));
         device.set_device_lost_callback(move |_, why| {
-            drop(on_loss.set(format!("it was lost: {why}")))
+            drop(on_loss.set(format!("it was lost ({why}). Its driver may have crashed or been updated. Start the game again.")))
         });
-        Ok(Self { adapter, device, queue, software_fallback, fault })
+        Ok(Self { adapter, device, queue, software_fallback, loading: Arc::default(), fault })
     }
 
     pub fn headless() -> Result<Self> {
@@ -71,9 +82,31 @@ impl Gpu {
         self.fault.get().map_or(Ok(()), |fault| Err(anyhow!("the GPU failed: {fault}")))
     }
 
+    /// Runs `work`, and returns `None` if the GPU had too little memory for it. What it made is
+    /// then of no use, but the device is.
+    pub(crate) fn within_memory<T>(&self, work: impl FnOnce() -> T) -> Result<Option<T>> {
+        // Each use of something that could not be made is a validation error.
+        let invalid = self.device.push_error_scope(wgpu::ErrorFilter::Validation);
+        let memory = self.device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
+        let made = work();
+        let is_full = pollster::block_on(memory.pop()).is_some();
+        if let Some(error) = pollster::block_on(invalid.pop()).filter(|_| !is_full) {
+            self.fault.set(describe(&error)).ok();
+        }
+        self.check()?;
+        Ok((!is_full).then_some(made))
+    }
+
+    /// Gives back the memory of all that has been dropped.
+    pub(crate) fn free_dropped(&self) -> Result<()> {
+        self.queue.submit([]);
+        self.wait()
+    }
+
     pub fn wait(&self) -> Result<()> {
-        self.device.poll(wgpu::PollType::wait_indefinitely()).context("the GPU failed")?;
-        self.check()
+        let polled = self.device.poll(wgpu::PollType::wait_indefinitely());
+        self.check()?;
+        polled.map(drop).context("the GPU failed")
     }
 
     pub(super) fn buffer<T: bytemuck::NoUninit>(
@@ -81,12 +114,22 @@ impl Gpu {
         usage: wgpu::BufferUsages,
         items: &[T],
     ) -> wgpu::Buffer {
-        let contents = bytemuck::cast_slice(items);
-        self.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+        // Not `create_buffer_init`, which panics when there is no memory.
+        let contents: &[u8] = bytemuck::cast_slice(items);
+        let buffer = self.device.create_buffer(&wgpu::BufferDescriptor {
             label: None,
-            contents,
+            size: (contents.len() as u64).next_multiple_of(wgpu::COPY_BUFFER_ALIGNMENT),
             usage,
-        })
+            mapped_at_creation: !contents.is_empty(),
+        });
+        if !contents.is_empty()
+            && let Ok(mut mapped) = buffer.get_mapped_range_mut(..)
+        {
+            mapped.slice(..contents.len()).copy_from_slice(contents);
+            drop(mapped);
+            buffer.unmap();
+        }
+        buffer
     }
 
     /// Creates a texture, and fills all of its mip levels from `bytes`.
@@ -218,6 +261,7 @@ pub(super) struct PipelineDesc<'a> {
 }
 
 /// A buffer that is written every frame, and grows when it must.
+#[derive(Clone)]
 pub(super) struct DynamicBuffer {
     pub buffer: wgpu::Buffer,
 }

@@ -20,6 +20,7 @@ use super::{clusters, reflectance};
 const HIGHLIGHTS: &[u8; 8 * HIGHLIGHT_SIDE.pow(2) as usize] = include_bytes!("highlights.bin");
 const HIGHLIGHT_SIDE: u32 = 16;
 
+#[derive(Clone)]
 pub struct Lights {
     pub lighting: Lighting,
     shadows: Shadows,

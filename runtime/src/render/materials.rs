@@ -1,8 +1,7 @@
 //! Materials on the GPU: their bindings, and the pipelines that they share.
 
-use std::cell::OnceCell;
 use std::collections::HashMap;
-use std::rc::Rc;
+use std::sync::{Arc, OnceLock};
 
 use schemas::material::{Coverage, Extension, Material, Sampler};
 use schemas::sections::MaterialFlags;
@@ -49,15 +48,16 @@ impl ImpostorChannel {
 struct Program {
     module: wgpu::ShaderModule,
     layout: wgpu::BindGroupLayout,
-    pipelines: [[OnceCell<wgpu::RenderPipeline>; 3]; 10],
+    pipelines: [[OnceLock<wgpu::RenderPipeline>; 3]; 10],
 }
 
+#[derive(Clone)]
 pub struct GpuMaterial {
     pub bindings: wgpu::BindGroup,
     pub source: Material,
     /// Its [`MaterialFlags`].
     pub flags: u8,
-    program: Rc<Program>,
+    program: Arc<Program>,
 }
 
 impl GpuMaterial {
@@ -66,6 +66,7 @@ impl GpuMaterial {
     }
 }
 
+#[derive(Clone)]
 pub struct Materials {
     gpu: Gpu,
     quality: Quality,
@@ -73,7 +74,7 @@ pub struct Materials {
     pub light_layout: wgpu::BindGroupLayout,
     pub slab_layout: wgpu::BindGroupLayout,
     /// Keyed by shader source, coverage and `transparent_shadow`, which their pipelines depend on.
-    programs: HashMap<(String, Coverage, bool), Rc<Program>>,
+    programs: HashMap<(String, Coverage, bool), Arc<Program>>,
     samplers: HashMap<(bool, Extension), wgpu::Sampler>,
 }
 
@@ -120,7 +121,7 @@ impl Materials {
                 ShaderStages::VERTEX_FRAGMENT,
                 &Vec::from_iter([binding::UNIFORM].into_iter().chain(images)),
             );
-            Rc::new(Program { module: gpu.shader(source), layout, pipelines: Default::default() })
+            Arc::new(Program { module: gpu.shader(source), layout, pipelines: Default::default() })
         });
         let constants = gpu.buffer(wgpu::BufferUsages::UNIFORM, &constants);
         let images = material.samplers.iter().zip(&samplers).flat_map(|(read, sampler)| {
@@ -157,6 +158,13 @@ impl Materials {
             .entry((closest, extension))
             .or_insert_with(|| self.gpu.device.create_sampler(&descriptor))
             .clone()
+    }
+
+    /// How many pipelines have been built.
+    #[cfg(test)]
+    pub fn pipeline_count(&self) -> usize {
+        let slots = self.programs.values().flat_map(|program| program.pipelines.as_flattened());
+        slots.filter(|slot| slot.get().is_some()).count()
     }
 
     pub fn pipeline<'a>(

@@ -22,16 +22,21 @@ mod props;
 mod quality;
 mod reflectance;
 mod renderer;
+mod scene;
 mod shaders;
 mod shadows;
+#[cfg(test)]
+mod tests;
 mod views;
 
 pub use collision_view::collision_view;
 pub use frame::{Camera, Figure, Frame, OverlayItem, Shading, Underwater};
 pub use gpu::Gpu;
+pub(crate) use gpu::OUT_OF_MEMORY;
 pub use props::{MUZZLE, Prop};
 pub use quality::Quality;
 pub use renderer::{FrameStats, Renderer};
+pub(crate) use scene::Scene;
 
 #[allow(deprecated)]
 pub use crate::compat::{Mark, Work};

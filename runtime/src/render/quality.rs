@@ -1,6 +1,6 @@
 //! How much the renderer spends on a frame.
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Quality {
     pub samples: u32,
     pub anisotropy: u16,
@@ -29,6 +29,17 @@ impl Quality {
         shadowed_lamps: 12,
         cube_side: 512,
     };
+    pub const MEDIUM: Self = Self {
+        samples: 1,
+        anisotropy: 4,
+        error_pixels: 1.5,
+        impostor_pixels: 1.5,
+        most_rows: 1080,
+        cascades: &[10.0, 40.0, 160.0],
+        cascade_side: 1024,
+        shadowed_lamps: 6,
+        cube_side: 256,
+    };
     pub const LOW: Self = Self {
         samples: 1,
         anisotropy: 1,
@@ -40,6 +51,17 @@ impl Quality {
         shadowed_lamps: 2,
         cube_side: 256,
     };
+
+    /// What a GPU of that kind can be expected to draw smoothly.
+    pub(crate) fn for_adapter(adapter: &wgpu::AdapterInfo) -> Self {
+        match adapter.device_type {
+            wgpu::DeviceType::DiscreteGpu => Self::HIGH,
+            // Apple's GPUs count as integrated, and their multisampling is nearly free.
+            wgpu::DeviceType::IntegratedGpu if adapter.name.starts_with("Apple") => Self::HIGH,
+            wgpu::DeviceType::IntegratedGpu | wgpu::DeviceType::Other => Self::MEDIUM,
+            wgpu::DeviceType::VirtualGpu | wgpu::DeviceType::Cpu => Self::LOW,
+        }
+    }
 
     /// How many depth peels to draw. One more dithered layer than this is in its true order.
     pub(super) fn peels(&self) -> usize {

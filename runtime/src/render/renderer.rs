@@ -1,32 +1,24 @@
-//! The renderer: what it has loaded, and the passes of a frame in order.
+//! The renderer: the passes of a frame, in order.
 
 use glam::{Mat4, UVec2, Vec2, Vec4};
-use schemas::lighting::Sky;
+use schemas::Archive;
 use schemas::material::Coverage;
 use schemas::model::Model;
 use schemas::render::{ArchivedArt, ArchivedRender, Render};
-use schemas::sections::{ArchivedWideViewTable, ReflectedSky, WideViewTable};
-use schemas::{Archive, Bounds};
 
-use super::art::{ArtSource, GpuArt};
 use super::cull::{Culler, Detail, Draw, Subject, View};
 use super::display::{Display, Targets};
 use super::frame::{Camera, Frame, Shading};
-use super::gpu::{self, DynamicBuffer, Gpu, PipelineDesc};
-use super::impostors::Impostors;
-use super::lights::Lights;
-use super::materials::{self, Materials, Pass};
+use super::gpu::{self, DynamicBuffer, Gpu};
+use super::materials::Pass;
 use super::overlay::Overlay;
 use super::peeling::Peeling;
 use super::quality::Quality;
+use super::scene::{FIGURES, LEVEL, PROPS, Scene};
 use super::views::Views;
-use super::{layouts, props, shaders};
 
 /// The near plane, in metres. There is no far plane.
 const NEAR: f32 = 0.02;
-const SCENE: usize = 0;
-const FIGURES: usize = 1;
-const PROPS: usize = 2;
 
 /// What one frame asked of the GPU.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -39,14 +31,7 @@ pub struct FrameStats {
 
 pub struct Renderer {
     pub(super) gpu: Gpu,
-    quality: Quality,
-    materials: Materials,
-    arts: [GpuArt; 3],
-    pub(super) impostors: Impostors,
-    lights: Lights,
-    sky: wgpu::RenderPipeline,
-    /// An empty bind group to fill slot 1, since the sky reads only group 2.
-    nothing: wgpu::BindGroup,
+    pub(super) scene: Scene,
     culler: Culler,
     instances: DynamicBuffer,
     views: Views,
@@ -57,115 +42,63 @@ pub struct Renderer {
     overlay: Overlay,
 }
 
+fn culler(quality: Quality) -> Culler {
+    Culler::new(quality.impostor_pixels / quality.error_pixels)
+}
+
 impl Renderer {
     /// `format` must not be an sRGB one, since the view transform does that encoding itself.
     pub fn new(gpu: &Gpu, format: wgpu::TextureFormat, quality: Quality) -> Self {
-        let materials = Materials::new(gpu, quality);
-        let nothing = gpu.layout(wgpu::ShaderStages::NONE, &[]);
-        let sky = gpu.pipeline(PipelineDesc {
-            module: &gpu.shader(&shaders::compose(&[&shaders::SKY])),
-            entries: ("cover", Some("backdrop")),
-            groups: &[&materials.view_layout, &nothing, &materials.light_layout],
-            buffers: &[],
-            target: Some(layouts::LIGHT_FORMAT.into()),
-            depth: materials::depth_test(false),
-            multisample: wgpu::MultisampleState { count: quality.samples, ..Default::default() },
-            cull_mode: None,
-        });
-        let mut renderer = Self {
+        Self::showing(gpu, format, Scene::new(gpu, quality, 0))
+    }
+
+    pub(crate) fn showing(gpu: &Gpu, format: wgpu::TextureFormat, scene: Scene) -> Self {
+        Self {
             gpu: gpu.clone(),
-            quality,
-            views: Views::new(gpu, &materials.view_layout),
-            materials,
-            impostors: Impostors::default(),
-            arts: Default::default(),
-            lights: Lights::new(gpu, quality, Default::default(), None, Bounds::EMPTY),
-            sky,
-            nothing: gpu.bind(&nothing, []),
-            culler: Culler::new(quality.impostor_pixels / quality.error_pixels),
+            views: Views::new(gpu, &scene.materials.view_layout),
+            culler: culler(scene.quality),
             instances: DynamicBuffer::new(gpu, wgpu::BufferUsages::VERTEX, 1 << 16),
-            targets: Targets::new(gpu, [1, 1], quality.samples),
+            targets: Targets::new(gpu, [1, 1], scene.quality.samples),
             peeling: None,
             display: Display::new(gpu, format),
             overlay: Overlay::new(gpu, format),
-        };
-        renderer.arts[PROPS].load(
-            gpu,
-            &mut renderer.materials,
-            ArtSource::plain(&props::props().art),
-        );
-        renderer.load_figure(None);
-        renderer
+            scene,
+        }
+    }
+
+    /// Draws `scene` from now on.
+    pub(crate) fn show(&mut self, scene: Scene) {
+        if scene.quality != self.scene.quality {
+            self.culler = culler(scene.quality);
+            self.targets = Targets::new(&self.gpu, [1, 1], scene.quality.samples);
+            self.peeling = None;
+        }
+        self.scene = scene;
     }
 
     /// Swaps in a scene. Returns how many of its textures and meshes the last one did not have.
     pub fn load_level(&mut self, scene: &Archive<Render>) -> usize {
-        let reflected = scene.section::<ReflectedSky>().map(|section| section.sky());
-        let wide_view_table = scene.section::<WideViewTable>();
-        self.swap_scene(scene, ArtSource::new(&scene.art, scene), reflected, wide_view_table)
+        self.scene.load_level(scene)
     }
 
     /// As [`Self::load_level`], for a root without its archive's sections.
     pub fn load_scene(&mut self, scene: &ArchivedRender) -> usize {
-        self.swap_scene(scene, ArtSource::plain(&scene.art), None, None)
-    }
-
-    fn swap_scene(
-        &mut self,
-        scene: &ArchivedRender,
-        art: ArtSource<'_>,
-        reflected: Option<Sky>,
-        wide_view_table: Option<&ArchivedWideViewTable>,
-    ) -> usize {
-        self.lights =
-            Lights::new(&self.gpu, self.quality, scene.lighting(), reflected, scene.bounds());
-        self.display.set_table(&self.gpu, &self.lights.lighting.view_table, wide_view_table);
-        let uploads = self.arts[SCENE].load(&self.gpu, &mut self.materials, art);
-        if self.quality.impostor_pixels > 0.0 {
-            self.impostors.provide(
-                &self.gpu,
-                &mut self.materials,
-                &scene.art,
-                &mut self.arts[SCENE],
-            );
-        }
-        uploads
+        self.scene.load_root(scene)
     }
 
     /// Sets what dummies and players are drawn as. With none, they are capsules.
     pub fn load_model(&mut self, model: Option<&Archive<Model>>) {
-        self.swap_figure(model.map(|model| ArtSource::new(&model.art, model)));
+        self.scene.load_model(model);
     }
 
     /// As [`Self::load_model`], for art without its archive's sections.
     pub fn load_figure(&mut self, model: Option<&ArchivedArt>) {
-        self.swap_figure(model.map(ArtSource::plain));
-    }
-
-    fn swap_figure(&mut self, model: Option<ArtSource<'_>>) {
-        let plain = props::plain_figure();
-        let art = model.unwrap_or(ArtSource::plain(&plain.art));
-        self.arts[FIGURES].load(&self.gpu, &mut self.materials, art);
+        self.scene.load_figure(model);
     }
 
     /// Builds the pipelines that play will need, so that no frame stalls on one.
     pub fn warm_up(&self) {
-        let materials = || self.arts.iter().flat_map(|art| &art.materials);
-        let peels = materials().any(|material| material.is_dithered());
-        for material in materials() {
-            let mut passes = vec![Pass::Shadow];
-            if material.is_dithered() {
-                passes.extend([Pass::Solid(Shading::Lit), Pass::Peel]);
-            } else {
-                passes.push(Pass::Colour(Shading::Lit));
-            }
-            if peels && material.source.coverage >= Coverage::Blended {
-                passes.push(Pass::Slab(Shading::Lit));
-            }
-            for pass in passes {
-                self.materials.pipeline(material, pass, false);
-            }
-        }
+        self.scene.warm_up();
     }
 
     pub fn draw(
@@ -188,14 +121,15 @@ impl Renderer {
     ) -> (wgpu::CommandBuffer, FrameStats) {
         let gpu = self.gpu.clone();
         let screen = UVec2::from(size).as_vec2();
-        let drawn =
-            (screen * (self.quality.most_rows as f32 / screen.y).min(1.0)).round().max(Vec2::ONE);
+        let drawn = (screen * (self.scene.quality.most_rows as f32 / screen.y).min(1.0))
+            .round()
+            .max(Vec2::ONE);
         if self.targets.size != drawn.as_uvec2().to_array() {
-            self.targets = Targets::new(&gpu, drawn.as_uvec2().into(), self.quality.samples);
+            self.targets = Targets::new(&gpu, drawn.as_uvec2().into(), self.scene.quality.samples);
         }
-        self.arts[SCENE].carry(|carrier| frame.carriers.get(carrier).copied().flatten());
-        self.arts[FIGURES].carry(|part| frame.figures.iter().map(move |figure| figure[part]));
-        self.arts[PROPS].carry(|prop| {
+        self.scene.arts[LEVEL].carry(|carrier| frame.carriers.get(carrier).copied().flatten());
+        self.scene.arts[FIGURES].carry(|part| frame.figures.iter().map(move |figure| figure[part]));
+        self.scene.arts[PROPS].carry(|prop| {
             frame
                 .props
                 .iter()
@@ -204,12 +138,13 @@ impl Renderer {
         });
 
         let camera = self.camera_view(&frame.camera, drawn);
-        let shadows = self.lights.prepare(&gpu, frame, drawn, camera.detail, &self.arts);
+        let shadows =
+            self.scene.lights.prepare(&gpu, frame, drawn, camera.detail, &self.scene.arts);
         let views: Vec<&View> =
             [&camera].into_iter().chain(shadows.iter().map(|(view, _)| view)).collect();
         self.culler.instances.clear();
         let draws: Vec<Vec<Draw>> =
-            views.iter().map(|view| self.culler.draws(&self.arts, view)).collect();
+            views.iter().map(|view| self.culler.draws(&self.scene.arts, view)).collect();
         self.instances.write(&gpu, &self.culler.instances);
         self.views.write(&gpu, views.iter().map(|view| view.to_clip));
 
@@ -229,7 +164,7 @@ impl Renderer {
             color_attachments,
             ..Default::default()
         });
-        self.display.draw(&gpu, &mut pass, &self.targets, frame.shading);
+        self.display.draw(&gpu, &mut pass, &self.targets, &self.scene.view_table, frame.shading);
         self.overlay.draw(&gpu, &mut pass, &frame.overlay, screen);
         drop(pass);
 
@@ -257,7 +192,7 @@ impl Renderer {
             lens * Mat4::from_quat(camera.rotation.inverse()) * Mat4::from_translation(-camera.eye);
         let detail = Detail {
             eye: camera.eye,
-            per_metre: self.quality.error_pixels * 2.0 * half.y / size.y,
+            per_metre: self.scene.quality.error_pixels * 2.0 * half.y / size.y,
             least: 0.0,
         };
         View { to_clip, detail, for_shadows: false, reach: None }
@@ -267,15 +202,15 @@ impl Renderer {
         let (solid, clear) =
             draws.split_at(draws.partition_point(|draw| draw.coverage < Coverage::Blended));
         let (dithered, blended): (Vec<Draw>, Vec<Draw>) = clear.iter().cloned().partition(|draw| {
-            self.arts[draw.subject.art].materials[draw.subject.material].is_dithered()
+            self.scene.arts[draw.subject.art].materials[draw.subject.material].is_dithered()
         });
         let size = self.targets.size;
         if !dithered.is_empty() && self.peeling.as_ref().is_none_or(|old| old.size != size) {
-            let layout = &self.materials.slab_layout;
-            self.peeling = Some(Peeling::new(&self.gpu, layout, size, self.quality.peels()));
+            let layout = &self.scene.materials.slab_layout;
+            self.peeling = Some(Peeling::new(&self.gpu, layout, size, self.scene.quality.peels()));
         }
         let peeling = self.peeling.as_ref().filter(|_| !dithered.is_empty());
-        let lights = self.lights.bind(&self.gpu, &self.materials.light_layout);
+        let lights = self.scene.lights.bind(&self.gpu, &self.scene.materials.light_layout);
         if let Some(peeling) = peeling {
             peeling.peel(&self.gpu, encoder, |pass, behind| {
                 self.views.bind(pass, 0);
@@ -291,8 +226,8 @@ impl Renderer {
         self.issue(&mut pass, solid, Pass::Colour(shading));
         self.issue(&mut pass, &dithered, Pass::Solid(shading));
         if shading == Shading::Lit {
-            pass.set_pipeline(&self.sky);
-            pass.set_bind_group(1, &self.nothing, &[]);
+            pass.set_pipeline(&self.scene.sky);
+            pass.set_bind_group(1, &self.scene.nothing, &[]);
             pass.draw(0..3, 0..1);
         }
         let Some(peeling) = peeling else {
@@ -310,11 +245,11 @@ impl Renderer {
         pass.set_vertex_buffer(1, self.instances.buffer.slice(..));
         for run in draws.chunk_by(|a, b| a.subject == b.subject) {
             let Subject { art, mesh, material } = run[0].subject;
-            let material = &self.arts[art].materials[material];
+            let material = &self.scene.arts[art].materials[material];
             pass.set_bind_group(1, &material.bindings, &[]);
-            self.arts[art].meshes[mesh].bind(pass);
+            self.scene.arts[art].meshes[mesh].bind(pass);
             for draw in run {
-                pass.set_pipeline(self.materials.pipeline(material, purpose, draw.mirrored));
+                pass.set_pipeline(self.scene.materials.pipeline(material, purpose, draw.mirrored));
                 pass.draw_indexed(
                     draw.indices.clone(),
                     draw.first_vertex as i32,

@@ -17,6 +17,7 @@ const REFRESHES: usize = 2;
 /// How far outside the scene's bounds bodies and players still cast shadows, in metres.
 const HEADROOM: f32 = 3.0;
 
+#[derive(Clone)]
 pub struct Maps {
     pub all: wgpu::TextureView,
     layers: Vec<wgpu::TextureView>,
@@ -31,6 +32,7 @@ struct Slot {
     drawn: u64,
 }
 
+#[derive(Clone)]
 pub struct Shadows {
     quality: Quality,
     scene: Bounds,

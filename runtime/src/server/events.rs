@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::{Report, Server};
-use crate::game::characters;
+use crate::game::Speech;
 use crate::net::packet::Chat;
 use crate::net::records::{NARRATOR, Notice};
 use crate::net::snapshot::Record;
@@ -35,7 +35,7 @@ impl Server {
             return;
         }
         self.report(Report::Said { name: self.peers[&speaker].name.clone(), text: text.clone() });
-        characters::hear(self.game.tuning(), &mut self.state, speaker, &text);
+        self.speech.push(Speech { speaker, text: text.clone() });
         self.tell(speaker, chat.nearby, text);
     }
 

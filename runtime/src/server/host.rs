@@ -1,19 +1,19 @@
 //! Runs a server on a real socket, at 60 Hz by a real clock, following its baked folder.
 
 use std::collections::BTreeMap;
-use std::io::ErrorKind;
 use std::net::UdpSocket;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
-use super::{Report, Server};
+use super::{NextLevel, Report, Server};
 use crate::baked::Baked;
-use crate::net::MAX_DATAGRAM;
-use crate::program::say;
+use crate::log;
+use crate::net::server_socket::ServerSocket;
 use crate::sim::{Motion, TICKS_PER_SECOND};
+use crate::watcher::{News, Start, Watcher};
 
 /// After a longer stall than this, the lost ticks are dropped instead of run in a burst.
 const MOST_CATCH_UP: Duration = Duration::from_millis(250);
@@ -21,8 +21,6 @@ const MOST_CATCH_UP: Duration = Duration::from_millis(250);
 const TIMEOUT_GRAIN: Duration = Duration::from_millis(if cfg!(windows) { 17 } else { 4 });
 /// The most datagrams to read once a tick is due, so that a flood cannot delay it.
 const MOST_LATE: usize = 512;
-/// Ticks between polls of the manifest.
-const LOOK_TICKS: u64 = 2;
 
 pub struct Host {
     pub server: Server,
@@ -32,71 +30,69 @@ pub struct Host {
     pub ticks: Option<u64>,
 }
 
+/// A host while it runs.
+struct Serving {
+    server: Server,
+    socket: ServerSocket,
+    start: Instant,
+}
+
 impl Host {
     /// Plays until `stop` is set, and returns its statistics.
-    pub fn run(mut self, stop: &AtomicBool) -> Result<Value> {
+    pub fn run(self, stop: &AtomicBool) -> Result<Value> {
+        let mut level = self.server.level().clone();
+        let watcher = Watcher::spawn(self.baked, Start::OnChange, move |baked| {
+            let next = NextLevel::new(baked.level(Some(&level))?, &level);
+            level = next.level.clone();
+            Ok(next)
+        });
+        let socket = ServerSocket::new(self.socket).context("cannot set the socket up")?;
         let start = Instant::now();
+        let mut serving = Serving { server: self.server, socket, start };
         let mut given_up = Duration::ZERO;
-        // How many ticks took each number of microseconds.
-        let mut costs = BTreeMap::<u64, u64>::new();
-        let mut ticks = 0;
-        let mut players_peak = 0;
-        while !stop.load(Relaxed) && self.ticks != Some(ticks) {
+        let mut tally = Tally::default();
+        while !stop.load(Relaxed) && self.ticks != Some(tally.ticks) {
             let cpu = cpu_time::ThreadTime::now();
             // Counted from the start, so that rounding errors do not accumulate.
-            let due = start + given_up + Duration::from_secs(ticks + 1) / TICKS_PER_SECOND;
-            self.listen(start, due)?;
+            let due = start + given_up + Duration::from_secs(tally.ticks + 1) / TICKS_PER_SECOND;
+            serving.listen(due)?;
             let late = due.elapsed();
             if late > MOST_CATCH_UP {
                 given_up += late;
             }
-            self.server.tick(start.elapsed());
-            self.flush();
-            *costs.entry(cpu.elapsed().as_micros() as u64).or_default() += 1;
-            ticks += 1;
-            players_peak = self.server.peers.len().max(players_peak);
-            if ticks % LOOK_TICKS == 0 {
-                self.follow(ticks % u64::from(TICKS_PER_SECOND) == 0);
+            match watcher.poll() {
+                Some(News::Loaded(next)) => serving.server.switch_to(next),
+                Some(News::Failed(error)) => {
+                    log::post(format_args!("The server keeps its level: {error}"));
+                }
+                _ => {}
             }
+            serving.server.tick(start.elapsed());
+            serving.flush();
+            tally.count(cpu.elapsed(), serving.server.peers.len());
         }
-        self.server.stop();
-        self.flush();
-        let cost = |share: f64| {
-            let mut seen = 0;
-            let reached = costs.iter().find(|(_, count)| {
-                seen += **count;
-                seen as f64 >= share * ticks as f64
-            });
-            reached.map_or(0.0, |(micros, _)| *micros as f64 / 1000.0)
-        };
-        let bodies = self.server.state.bodies.iter().map(|body| {
-            let position = body.position.to_array();
-            let rotation = body.rotation.to_array();
-            json!({"position": position, "rotation": rotation, "asleep": body.motion == Motion::Asleep})
-        });
-        Ok(json!({
-            "ticks": ticks,
-            "players_peak": players_peak,
-            "tick_cpu_ms": {"median": cost(0.5), "p99": cost(0.99), "worst": cost(1.0)},
-            "bodies": Vec::from_iter(bodies),
-        }))
+        serving.server.stop();
+        serving.flush();
+        log::flush();
+        Ok(tally.stats(&serving.server))
     }
+}
 
+impl Serving {
     /// Takes datagrams until the tick is due.
-    fn listen(&mut self, start: Instant, due: Instant) -> Result<()> {
-        self.socket.set_nonblocking(false)?;
+    fn listen(&mut self, due: Instant) -> Result<()> {
         while let Some(wait) = due
             .saturating_duration_since(Instant::now())
             .checked_sub(TIMEOUT_GRAIN)
             .filter(|wait| !wait.is_zero())
         {
-            self.socket.set_read_timeout(Some(wait))?;
-            self.take_one(start);
+            self.socket.set_patience(Some(wait))?;
+            self.take_one();
         }
         std::thread::sleep(due.saturating_duration_since(Instant::now()));
-        self.socket.set_nonblocking(true)?;
+        self.socket.set_patience(None)?;
         for _ in 0..MOST_LATE {
-            if !self.take_one(start) {
+            if !self.take_one() {
                 break;
             }
         }
@@ -104,24 +100,19 @@ impl Host {
     }
 
     /// Returns whether more may be waiting.
-    fn take_one(&mut self, start: Instant) -> bool {
-        let mut buffer = [0; MAX_DATAGRAM + 1];
-        match self.socket.recv_from(&mut buffer) {
-            Ok((length, from)) => self.server.receive(start.elapsed(), from, &buffer[..length]),
-            // Windows reports here that an earlier datagram bounced, or that this one was too long.
-            Err(error) => return error.kind() != ErrorKind::WouldBlock,
-        }
+    fn take_one(&mut self) -> bool {
+        let Self { server, socket, start } = self;
+        let more = socket.receive(|route, bytes| server.receive_by(start.elapsed(), route, bytes));
         self.flush();
-        true
+        more
     }
 
     fn flush(&mut self) {
-        while let Some((to, datagram)) = self.server.poll_transmit() {
-            // A datagram that cannot be sent counts as packet loss.
-            self.socket.send_to(&datagram, to).ok();
+        while let Some((route, datagram)) = self.server.outbox.pop_front() {
+            self.socket.send(route, &datagram);
         }
         while let Some(report) = self.server.poll_report() {
-            say(match report {
+            log::post(match report {
                 Report::Joined { name, from } => format!(
                     "{name} joined from {}",
                     std::net::SocketAddr::new(from.ip().to_canonical(), from.port())
@@ -131,17 +122,45 @@ impl Host {
             });
         }
     }
+}
 
-    /// Switches to a new bake, if there is one. With `retry` it also tries archives that it could
-    /// not open before, as when a folder is being copied and its manifest arrives first.
-    fn follow(&mut self, retry: bool) {
-        let changed = self.baked.refresh();
-        if changed || retry {
-            match self.baked.level(Some(self.server.level())) {
-                Ok(level) => self.server.change_level(level),
-                Err(error) if changed => say(format_args!("The server keeps its level: {error}")),
-                Err(_) => {}
-            }
-        }
+/// What `--stats` reports.
+#[derive(Default)]
+struct Tally {
+    ticks: u64,
+    players_peak: usize,
+    /// How many ticks took each number of microseconds.
+    costs: BTreeMap<u64, u64>,
+}
+
+impl Tally {
+    fn count(&mut self, cost: Duration, players: usize) {
+        self.ticks += 1;
+        self.players_peak = self.players_peak.max(players);
+        *self.costs.entry(cost.as_micros() as u64).or_default() += 1;
+    }
+
+    /// The cost that the fraction `share` of the ticks stayed within, in milliseconds.
+    fn cost(&self, share: f64) -> f64 {
+        let mut seen = 0;
+        let reached = self.costs.iter().find(|(_, count)| {
+            seen += **count;
+            seen as f64 >= share * self.ticks as f64
+        });
+        reached.map_or(0.0, |(micros, _)| *micros as f64 / 1000.0)
+    }
+
+    fn stats(&self, server: &Server) -> Value {
+        let bodies = server.state.bodies.iter().map(|body| {
+            let position = body.position.to_array();
+            let rotation = body.rotation.to_array();
+            json!({"position": position, "rotation": rotation, "asleep": body.motion == Motion::Asleep})
+        });
+        json!({
+            "ticks": self.ticks,
+            "players_peak": self.players_peak,
+            "tick_cpu_ms": {"median": self.cost(0.5), "p99": self.cost(0.99), "worst": self.cost(1.0)},
+            "bodies": Vec::from_iter(bodies),
+        })
     }
 }

@@ -1,6 +1,7 @@
 //! The server. It does no I/O: datagrams and the time go in, and datagrams and reports come out.
 //! [`host`] is the shell that gives it a socket and a clock.
 
+mod admission;
 mod events;
 mod handshake;
 pub mod host;
@@ -15,14 +16,15 @@ use std::time::Duration;
 
 use glam::Vec3;
 
-use crate::game::{GameState, spawning};
+use crate::game::{GameState, Speech, spawning};
 pub use crate::level::Level;
-use crate::net::packet::{Packet, Part};
+use crate::net::packet::{Input, Packet, Part};
+use crate::net::server_socket::Route;
 use crate::net::snapshot::Snapshot;
-use crate::net::{MAX_NAME, PROTOCOL, TIMEOUT, tidy};
-use crate::sim::{Buttons, Change, EntityId, PlayerId, PlayerInput, Scratch, State};
+use crate::sim::{Buttons, PlayerId, PlayerInput, Scratch, State};
+use admission::{Absentee, REJOIN};
 use handshake::Handshake;
-use lag_compensation::LagCompensation;
+use lag_compensation::{LagCompensation, Rewind};
 use peer::Peer;
 use snapshot::Shared;
 
@@ -51,9 +53,27 @@ pub struct Server {
     max_players: u8,
     handshake: Handshake,
     peers: BTreeMap<PlayerId, Peer>,
+    /// Those who were dropped for their silence and may come back, oldest first.
+    absentees: VecDeque<Absentee>,
+    /// What players have said since the last tick.
+    speech: Vec<Speech>,
     lag_compensation: LagCompensation,
-    outbox: VecDeque<(SocketAddr, Vec<u8>)>,
+    outbox: VecDeque<(Route, Vec<u8>)>,
     reports: VecDeque<Report>,
+}
+
+/// A new bake of the level, with the slow part of switching to it done.
+struct NextLevel {
+    level: Level,
+    /// Its first state, if its world is another one.
+    first: Option<State>,
+}
+
+impl NextLevel {
+    fn new(level: Level, current: &Level) -> Self {
+        let start = || spawning::start(GameState::new(&level.map).tuning(), &level.map);
+        Self { first: (level.id().world != current.id().world).then(start), level }
+    }
 }
 
 impl Server {
@@ -70,6 +90,8 @@ impl Server {
             max_players,
             handshake: Handshake::new(secret),
             peers: BTreeMap::new(),
+            absentees: VecDeque::new(),
+            speech: Vec::new(),
             lag_compensation: LagCompensation::default(),
             outbox: VecDeque::new(),
             reports: VecDeque::new(),
@@ -81,7 +103,7 @@ impl Server {
     }
 
     pub fn poll_transmit(&mut self) -> Option<(SocketAddr, Vec<u8>)> {
-        self.outbox.pop_front()
+        self.outbox.pop_front().map(|(route, datagram)| (route.remote, datagram))
     }
 
     pub fn poll_report(&mut self) -> Option<Report> {
@@ -94,87 +116,33 @@ impl Server {
     }
 
     pub fn receive(&mut self, now: Duration, from: SocketAddr, datagram: &[u8]) {
+        self.receive_by(now, Route { remote: from, local: None }, datagram);
+    }
+
+    fn receive_by(&mut self, now: Duration, route: Route, datagram: &[u8]) {
         let Some((id, packet)) = Packet::decode(datagram) else { return };
-        if let Packet::Hello { .. } = packet {
-            let reply =
-                self.greet(now, from, id, packet).filter(|_| self.outbox.len() < MOST_WAITING);
-            return self.outbox.extend(reply.map(|reply| (from, reply.encode(id))));
-        }
-        let Some((&player, peer)) =
-            self.peers.iter_mut().find(|(_, peer)| peer.token == id && peer.address == from)
-        else {
-            return;
+        let is_sender = |peer: &Peer| peer.claim.token == id && peer.route.remote == route.remote;
+        let sender = self.peers.iter().find(|(_, peer)| is_sender(peer)).map(|(player, _)| *player);
+        let reply = match (packet, sender) {
+            (hello @ Packet::Hello { .. }, _) => self.greet(now, route, id, hello),
+            (Packet::Input(input), Some(player)) => return self.take_input(now, player, input),
+            (Packet::Goodbye, Some(player)) => return self.remove(player, "left"),
+            (Packet::Input(_), None) if self.misses(now, id) => Some(REJOIN),
+            _ => None,
         };
-        match packet {
-            Packet::Input(input) => {
-                if let Some(chat) = peer.take_input(now, self.state.tick, input) {
-                    self.spread_chat(player, &chat);
-                }
-            }
-            Packet::Goodbye => self.remove(player, "left"),
-            _ => {}
+        if let Some(reply) = reply
+            && self.outbox.len() < MOST_WAITING
+        {
+            self.outbox.push_back((route, reply.encode(id)));
         }
     }
 
-    fn greet(
-        &mut self,
-        now: Duration,
-        from: SocketAddr,
-        nonce: u64,
-        hello: Packet,
-    ) -> Option<Packet> {
-        let Packet::Hello { protocol, world, cookie, name } = hello else { return None };
-        if protocol != PROTOCOL {
-            let older = if protocol < PROTOCOL { "yours" } else { "the server" };
-            return Some(Packet::Refusal(format!(
-                "the server speaks protocol {PROTOCOL}, and your hulken speaks {protocol}. Update {older}."
-            )));
-        } else if !self.handshake.accepts(now, from, nonce, cookie) {
-            return Some(Packet::Challenge(self.handshake.cookie(now, from, nonce)));
+    fn take_input(&mut self, now: Duration, player: PlayerId, input: Input) {
+        let Some(peer) = self.peers.get_mut(&player) else { return };
+        peer.claim.earlier = None;
+        if let Some(chat) = peer.take_input(now, self.state.tick, input) {
+            self.spread_chat(player, &chat);
         }
-        let token = self.handshake.token(from, nonce)?;
-        if let Some((&player, peer)) = self.peers.iter().find(|(_, peer)| peer.token == token) {
-            return Some(Packet::Welcome { token, tick: peer.joined, player });
-        } else if self.level.id().world != world {
-            return Some(Packet::Refusal(format!(
-                "the server plays another world than yours. {}, and join with --map {}",
-                self.level.id().files(&self.level.name),
-                self.level.name
-            )));
-        }
-        // One socket is one player, however often it says hello.
-        if let Some((&earlier, _)) = self.peers.iter().find(|(_, peer)| peer.address == from) {
-            self.remove(earlier, "it joined again");
-        }
-        let Some(player) = (0..self.max_players).find(|id| !self.peers.contains_key(id)) else {
-            return Some(Packet::Refusal(format!(
-                "the game is full, with {} of {0} players.",
-                self.max_players
-            )));
-        };
-        let name = Some(tidy(&name, MAX_NAME))
-            .filter(|name| !name.is_empty())
-            .unwrap_or_else(|| format!("Player {}", player + 1));
-        self.report(Report::Joined { name: name.clone(), from });
-        let mut peer = Peer::new(now, from, token, name, self.state.tick);
-        peer.resident = self.resident == Some(nonce);
-        self.peers.insert(player, peer);
-        let tuning = self.game.tuning();
-        let map = &self.level.map;
-        match self.next_start.take() {
-            Some((eye, yaw)) => spawning::join_at(tuning, map, &mut self.state, player, eye, yaw),
-            None => spawning::join(tuning, map, &mut self.state, player),
-        }
-        Some(Packet::Welcome { token, tick: self.state.tick, player })
-    }
-
-    fn remove(&mut self, player: PlayerId, why: &'static str) {
-        let Some(peer) = self.peers.remove(&player) else { return };
-        self.handshake.retire(peer.token);
-        let removal = Change::Remove(EntityId::Player(player));
-        self.game.apply(&self.level.map, &mut self.state, vec![removal]);
-        self.lag_compensation.forget(player);
-        self.report(Report::Left { name: peer.name, why });
     }
 
     fn report(&mut self, report: Report) {
@@ -185,24 +153,20 @@ impl Server {
 
     /// Runs one command of each player, steps the game, and sends each a snapshot.
     pub fn tick(&mut self, now: Duration) {
-        let silent = self
-            .peers
-            .iter()
-            .filter(|(_, peer)| !peer.resident && now.saturating_sub(peer.heard_at) > TIMEOUT);
-        for player in Vec::from_iter(silent.map(|(player, _)| *player)) {
-            self.remove(player, "was silent for 10 s");
-        }
+        self.drop_the_silent(now);
         let inputs = self.peers.iter_mut().filter_map(|(&player, peer)| {
             let sent = peer.next_command()?;
-            let targets =
-                sent.command.buttons.has(Buttons::FIRE).then(|| {
-                    self.lag_compensation.targets(&self.state, sent.seen, peer.most_rewind())
-                });
+            let targets = sent.command.buttons.has(Buttons::FIRE).then(|| {
+                let rewind = Rewind { shooter: player, seen: sent.seen, most: peer.most_rewind() };
+                self.lag_compensation.targets(&self.level.map, &self.state, rewind)
+            });
             Some(PlayerInput { player, command: sent.command, targets })
         });
         let inputs: Vec<_> = inputs.collect();
-        let events = self.game.tick(&self.level.map, &mut self.state, &inputs, &mut self.scratch);
-        self.lag_compensation.remember(&self.state);
+        let speech = std::mem::take(&mut self.speech);
+        let map = &self.level.map;
+        let events = self.game.tick(map, &mut self.state, &inputs, &speech, &mut self.scratch);
+        self.lag_compensation.remember(&self.level.map, &self.state);
         let effects = self.spread_events(&events);
         if self.peers.is_empty() {
             return;
@@ -215,17 +179,22 @@ impl Server {
             let packets = parts.into_iter().zip(0..count).map(|(records, index)| {
                 Packet::Snapshot(Part { tick, base_age, index, count, records })
             });
-            self.outbox.extend(packets.map(|packet| (peer.address, packet.encode(peer.token))));
+            self.outbox.extend(packets.map(|packet| (peer.route, packet.encode(peer.claim.token))));
         }
     }
 
     /// Switches to a new bake of the level, and carries the game over.
     pub fn change_level(&mut self, level: Level) {
+        self.switch_to(NextLevel::new(level, &self.level));
+    }
+
+    fn switch_to(&mut self, NextLevel { level, first }: NextLevel) {
         if !Arc::ptr_eq(&level.map, &self.level.map) {
             self.game.change_map(&level.map);
         }
-        if level.id().world != self.level.id().world {
-            spawning::carry_over(self.game.tuning(), &self.level.map, &level.map, &mut self.state);
+        if let Some(first) = first {
+            let tuning = self.game.tuning();
+            spawning::carry_over(tuning, &self.level.map, &level.map, first, &mut self.state);
             for peer in self.peers.values_mut() {
                 peer.forget_bodies();
             }
@@ -236,7 +205,8 @@ impl Server {
     /// Tells every client that the game is over.
     pub fn stop(&mut self) {
         for peer in self.peers.values() {
-            self.outbox.extend(vec![(peer.address, Packet::Goodbye.encode(peer.token)); GOODBYES]);
+            self.outbox
+                .extend(vec![(peer.route, Packet::Goodbye.encode(peer.claim.token)); GOODBYES]);
         }
     }
 }

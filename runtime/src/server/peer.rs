@@ -1,12 +1,13 @@
 //! What the server keeps for one client: its commands, and what it has been told.
 
 use std::collections::VecDeque;
-use std::net::SocketAddr;
 use std::time::Duration;
 
+use super::admission::Claim;
 use super::snapshot::Interest;
 use crate::net::packet::{Chat, Input, Sent};
 use crate::net::records::{Kind, Notice, Standing, Status};
+use crate::net::server_socket::Route;
 use crate::net::snapshot::{Record, Snapshot};
 use crate::net::{COMMAND_WINDOW, HISTORY, INTERPOLATION_TICKS, widen};
 use crate::sim::{Command, Score, TICKS_PER_SECOND};
@@ -24,8 +25,8 @@ const CHAT_TICKS: u64 = 90;
 const CHAT_BURST: u64 = 4;
 
 pub struct Peer {
-    pub address: SocketAddr,
-    pub token: u64,
+    pub route: Route,
+    pub claim: Claim,
     pub joined: u64,
     pub heard_at: Duration,
     pub resident: bool,
@@ -50,10 +51,10 @@ pub struct Peer {
 }
 
 impl Peer {
-    pub fn new(now: Duration, address: SocketAddr, token: u64, name: String, tick: u64) -> Self {
+    pub fn new(now: Duration, route: Route, claim: Claim, name: String, tick: u64) -> Self {
         Self {
-            address,
-            token,
+            route,
+            claim,
             joined: tick,
             heard_at: now,
             resident: false,

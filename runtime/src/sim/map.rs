@@ -70,11 +70,14 @@ pub struct JointKind {
 impl Map {
     pub fn new(world: Archive<World>) -> Self {
         let setup = world.setup();
-        let moves = |at: usize| {
-            setup.logic.nodes.iter().position(|node| node.role == Role::Move { mover: at as u16 })
-        };
+        let mut owners = vec![None; setup.logic.movers.len()];
+        for (at, node) in setup.logic.nodes.iter().enumerate() {
+            if let Role::Move { mover } = node.role {
+                owners[usize::from(mover)].get_or_insert(at);
+            }
+        }
         let mut map = Self {
-            owners: (0..setup.logic.movers.len()).map(moves).collect(),
+            owners,
             ragdolls: Vec::new(),
             bodies: setup.bodies.iter().map(BodyKind::new).collect(),
             joints: Vec::new(),
@@ -102,7 +105,7 @@ impl Map {
         map
     }
 
-    /// A body's state at the start of a game.
+    /// A body's state as the level places it, before those that are at rest are put to sleep.
     pub fn start_of(&self, body: usize) -> BodyState {
         let hidden = self
             .ragdolls

@@ -6,6 +6,7 @@
 
 mod actor;
 pub mod bodies;
+pub(crate) mod box_tree;
 mod cell;
 mod collision_world;
 mod command;
@@ -13,6 +14,7 @@ mod event;
 mod hull;
 mod map;
 pub(crate) mod movers;
+mod moving_parts;
 pub mod player;
 mod state;
 pub(crate) mod trace;

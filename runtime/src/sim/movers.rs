@@ -1,13 +1,15 @@
-//! Moves doors and lifts, with the players and bodies that they carry or push.
+//! Doors and lifts. Each takes a step along its path, unless a player or a body blocks it.
 
-use glam::{Quat, Vec3};
+use glam::Vec3;
 use schemas::Bounds;
+use schemas::logic::Mover;
 
-use super::{BodyState, CollisionWorld, Map, Motion, State, bodies, player};
+use super::moving_parts::MovingParts;
+use super::{CollisionWorld, Map, PlayerId, State, player};
 use crate::replication::{Codec, Replicated};
 
-/// The largest gap under a body at which it counts as resting on a mover, in metres.
-const RESTING: f32 = 0.05;
+/// A player whose feet are further than this from a mover cannot be touching it, in metres.
+const PLAYER_REACH: f32 = 2.0;
 
 #[derive(Clone, Copy, Default)]
 pub struct MoverState {
@@ -24,79 +26,115 @@ impl Replicated for MoverState {
     }
 }
 
-/// Advances `mover`, which logic node `node` drives, by one tick, unless that would crush a player.
-pub fn step(map: &Map, state: &mut State, node: usize, mover: usize, wanted: bool) -> MoverState {
-    let kind = &map.setup.logic.movers[mover];
-    let before: MoverState = state.cells[node].load();
-    let travelled = before.travelled.min(kind.ticks);
-    // Once triggered, a mover goes all the way, and its wait counts down only at the far end.
-    let has_arrived = travelled == kind.ticks;
-    let wait = if wanted { kind.wait } else { before.wait.saturating_sub(has_arrived.into()) };
-    let next = if wait > 0 { (travelled + 1).min(kind.ticks) } else { travelled.saturating_sub(1) };
-    let after = MoverState { travelled: next, wait };
-    if next == travelled {
-        return after;
+impl MoverState {
+    fn next(self, mover: &Mover, wanted: bool) -> Self {
+        // Once triggered, a mover goes all the way, and its wait counts down only at the far end.
+        let has_arrived = self.travelled == mover.ticks;
+        let wait = if wanted { mover.wait } else { self.wait.saturating_sub(has_arrived.into()) };
+        let travelled = match wait {
+            0 => self.travelled.saturating_sub(1),
+            _ => (self.travelled + 1).min(mover.ticks),
+        };
+        Self { travelled, wait }
     }
-    let mut cells = state.cells.clone();
-    cells[node].store(&after);
-    let old = CollisionWorld { map, cells: &state.cells };
-    let new = CollisionWorld { map, cells: &cells };
-    let swept = [old, new]
-        .into_iter()
-        .flat_map(CollisionWorld::moving)
-        .filter(|(each, ..)| *each == mover)
-        .fold(Bounds::EMPTY, |all, (.., bounds)| all.join(bounds));
-    let near = state
-        .players
-        .iter()
-        .filter(|(_, each)| each.is_alive() && swept.grown(2.0).holds(each.feet));
-    let moved: Option<Vec<_>> =
-        near.map(|(id, each)| Some((*id, player::ride(each, old, new, mover)?))).collect();
-    // A closing door that is blocked opens again.
-    let Some(moved) = moved else {
-        return MoverState { travelled, wait: if next < travelled { kind.wait } else { 0 } };
-    };
-    for (id, feet) in moved {
-        state.players.entry(id).and_modify(|player| player.feet = feet);
-    }
-    carry_bodies(&mut state.bodies, old, new, mover);
-    for (body, kind) in state.bodies.iter_mut().zip(&map.bodies) {
-        if body.motion != Motion::Gone && body.bounds(kind).grown(RESTING).touches(swept) {
-            body.motion = Motion::Awake;
-            body.still_ticks = 0;
-        }
-    }
-    after
 }
 
-/// Moves the bodies that rest on a mover, and those piled on them, along with it before the solver
-/// runs. The solver treats a mover as static, and would let a fast one rise through a body.
-fn carry_bodies(
-    bodies: &mut [BodyState],
-    old: CollisionWorld<'_>,
-    new: CollisionWorld<'_>,
+/// One mover's step in this tick.
+struct Stride {
     mover: usize,
-) {
-    let map = old.map;
-    let by = new.shift(mover) * old.shift(mover).inverse();
-    // The gap under a body, if the first thing below it is this mover.
-    let gap = |body: &BodyState, at: usize| {
-        let from = body.centre_of_mass(&map.bodies[at]);
-        let parts = old.moving().filter(|(each, ..)| *each == mover);
-        let hits = parts.filter_map(|(_, mesh, transform, _)| {
-            mesh.ray(&transform.inverse(), from, Vec3::NEG_Z, f32::MAX)
-        });
-        let depth = hits.map(|hit| hit.distance).reduce(f32::min)?;
-        let covered = old.ray(from, Vec3::NEG_Z, depth - RESTING).is_some();
-        (!covered).then(|| body.bounds(&map.bodies[at]).min[2] - (from.z - depth))
-    };
-    for group in bodies::groups(map, bodies, 0.0) {
-        let over = Vec::from_iter(group.iter().filter_map(|&at| Some((at, gap(&bodies[at], at)?))));
-        if over.iter().any(|(_, gap)| *gap < RESTING) {
-            for (at, _) in over {
-                let body = &mut bodies[at];
-                body.position = by.transform_point3(body.position);
-                body.rotation = (Quat::from_mat3a(&by.matrix3) * body.rotation).normalize();
+    /// The logic node that drives it, and whose cell holds its state.
+    node: usize,
+    from: MoverState,
+    to: MoverState,
+}
+
+/// The steps that the movers take in one tick. They are tentative until [`Self::finish`].
+pub struct Strides<'a> {
+    /// The bodies' step stops any mover that would crush one.
+    pub parts: MovingParts<'a>,
+    /// By mover, for those that move.
+    strides: Vec<Option<Stride>>,
+    /// Each move of a player by a mover: the mover, the player and the distance.
+    rides: Vec<(usize, PlayerId, Vec3)>,
+}
+
+impl<'a> Strides<'a> {
+    /// Steps each mover as its node's signal says, with the players that it carries or pushes.
+    pub fn start(map: &'a Map, state: &mut State) -> Self {
+        let mut strides = Vec::with_capacity(map.owners.len());
+        let mut spans = Vec::with_capacity(map.owners.len());
+        for (mover, (owner, path)) in map.owners.iter().zip(&map.setup.logic.movers).enumerate() {
+            let Some(node) = *owner else {
+                strides.push(None);
+                spans.push([0.0; 2]);
+                continue;
+            };
+            let cell = &mut state.cells[node];
+            let mut from: MoverState = cell.load();
+            from.travelled = from.travelled.min(path.ticks);
+            let to = from.next(path, cell.on);
+            cell.store(&MoverState { travelled: from.travelled, ..to });
+            spans.push([from, to].map(|each| each.travelled as f32 / path.ticks as f32));
+            let stride = Stride { mover, node, from, to };
+            strides.push((to.travelled != from.travelled).then_some(stride));
+        }
+        let mut strides = Self { parts: MovingParts::new(map, spans), strides, rides: Vec::new() };
+        strides.move_players(state);
+        strides
+    }
+
+    /// Takes the movers that are near players one at a time, since two may close on one player.
+    fn move_players(&mut self, state: &mut State) {
+        let mut meetings = Vec::new();
+        for (id, player) in state.living() {
+            for part in self.parts.near(Bounds::of([player.feet]).grown(PLAYER_REACH)) {
+                if self.parts.is_moving(part.mover) {
+                    meetings.push((part.order(), part.mover, id));
+                }
+            }
+        }
+        if meetings.is_empty() {
+            return;
+        }
+        meetings.sort_unstable();
+        let map = self.parts.map;
+        let mut cells = state.cells.clone();
+        for meeting in meetings.chunk_by(|a, b| a.1 == b.1) {
+            let Some(stride) = &self.strides[meeting[0].1] else { continue };
+            cells[stride.node].store(&stride.to);
+            let old = CollisionWorld { map, cells: &state.cells };
+            let new = CollisionWorld { map, cells: &cells };
+            let ride = |(_, _, id): &(_, _, PlayerId)| {
+                Some((*id, player::ride(&state.players[id], old, new, stride.mover)?))
+            };
+            let Some(moved) = meeting.iter().map(ride).collect::<Option<Vec<_>>>() else {
+                cells[stride.node] = state.cells[stride.node];
+                self.parts.stop(stride.mover);
+                continue;
+            };
+            state.cells[stride.node] = cells[stride.node];
+            for (id, feet) in moved {
+                let Some(player) = state.players.get_mut(&id) else { continue };
+                self.rides.push((stride.mover, id, feet - player.feet));
+                player.feet = feet;
+            }
+        }
+    }
+
+    /// Stores each mover's new state. One that was stopped leaves its players where they were.
+    pub fn finish(self, state: &mut State) {
+        for Stride { mover, node, from, to } in self.strides.into_iter().flatten() {
+            // A closing door that is blocked opens again.
+            let is_closing = to.travelled < from.travelled;
+            let wait = if is_closing { self.parts.map.setup.logic.movers[mover].wait } else { 0 };
+            let blocked = MoverState { wait, ..from };
+            state.cells[node].store(if self.parts.is_moving(mover) { &to } else { &blocked });
+        }
+        for (mover, id, distance) in self.rides {
+            if !self.parts.is_moving(mover)
+                && let Some(player) = state.players.get_mut(&id)
+            {
+                player.feet -= distance;
             }
         }
     }

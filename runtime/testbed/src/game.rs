@@ -34,6 +34,13 @@ impl Game {
         Self::on(world.map())
     }
 
+    /// With no player in the way of the bodies.
+    pub fn unattended(world: Builder) -> Self {
+        let mut game = Self::new(world);
+        game.state.players.clear();
+        game
+    }
+
     pub fn on(map: Map) -> Self {
         let mut state = State::new(&map);
         state.join(&map, ME);
@@ -52,7 +59,8 @@ impl Game {
 
     pub fn step(&mut self, command: Command) {
         let input = PlayerInput { player: ME, command, targets: None };
-        self.events.extend(self.rest.tick(&self.map, &mut self.state, &[input], &mut self.scratch));
+        let events = self.rest.tick(&self.map, &mut self.state, &[input], &[], &mut self.scratch);
+        self.events.extend(events);
     }
 
     pub fn hold(&mut self, command: Command, seconds: f32) {

@@ -71,7 +71,7 @@ impl Lan {
         let client = Client::new(self.server.level().map.clone(), "", 1000 + u64::from(at), at < 8);
         let [up, down] = [0, 1].map(|way| Link::new(conditions, u64::from(2 * at + way)));
         let address = (Ipv4Addr::LOCALHOST, 2000 + at).into();
-        self.seats.push_mut(Seat {
+        self.seats.push(Seat {
             client,
             address,
             up,
@@ -79,7 +79,8 @@ impl Lan {
             control: Box::new(|_| Command::default()),
             last_sent: Vec::new(),
             last_received: Vec::new(),
-        })
+        });
+        self.seats.last_mut().expect("it has just been added")
     }
 
     pub fn add_bots(&mut self, count: u8, conditions: Conditions) {

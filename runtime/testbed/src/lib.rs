@@ -5,8 +5,9 @@ mod game;
 pub mod island;
 pub mod lan;
 pub mod pile_up;
+pub mod random_room;
 pub mod timing;
 mod world;
 
 pub use game::{Game, ME, heading, toward};
-pub use world::{Builder, ball, barrel, body, wooden_crate};
+pub use world::{ALWAYS, Builder, ball, barrel, body, cube, sliding, swinging, wooden_crate};

@@ -81,40 +81,46 @@ impl Builder {
     }
 
     /// Adds a block that moves by `by` in two seconds while a player is within `volume`.
-    pub fn mover(mut self, block: Bounds, by: Vec3, volume: Bounds) -> Self {
-        let logic = &mut self.setup.logic;
-        let (vertices, faces) = Cuboid::new(block.size() / 2.0).to_trimesh();
-        let mover = logic.movers.len() as u16;
-        let transform = Affine3A::from_translation(block.centre()).to_cols_array();
-        self.moving.push(Moving { transform, mesh: self.meshes.len() as u32, mover: mover.into() });
-        self.meshes.push(CollisionMesh::new(vertices, &faces));
-        let positions = [Vec3::ZERO.into(), by.into()];
-        let rotations = [Quat::IDENTITY.into(); 2];
-        logic.movers.push(Mover {
-            name: String::new(),
-            positions,
-            rotations,
-            ticks: 120,
-            wait: 30,
-        });
+    pub fn mover(self, block: Bounds, by: Vec3, volume: Bounds) -> Self {
         let volume = Affine3A::from_scale_rotation_translation(
             volume.size() / 2.0,
             Quat::IDENTITY,
             volume.centre(),
         )
         .to_cols_array();
-        let sensor = Node {
-            name: String::new(),
-            inputs: Vec::new(),
-            role: Role::Sense { sense: Sense::Occupied, volume, mover: None },
-        };
-        let actuator = Node {
-            name: String::new(),
-            inputs: vec![logic.nodes.len() as u16],
-            role: Role::Move { mover },
-        };
-        logic.nodes.extend([sensor, actuator]);
+        let sensor = Role::Sense { sense: Sense::Occupied, volume, mover: None };
+        self.driven(block, sliding(by, 120), sensor)
+    }
+
+    /// Adds a block that moves as `path` says while a node with the role `signal` is on.
+    pub fn driven(self, block: Bounds, path: Mover, signal: Role) -> Self {
+        let input = self.setup.logic.nodes.len() as u16;
+        self.node(signal, &[]).follower(block, path, input)
+    }
+
+    /// Adds a block that moves as `path` says while the node `input` is on.
+    pub fn follower(mut self, block: Bounds, path: Mover, input: u16) -> Self {
+        let (vertices, faces) = Cuboid::new(block.size() / 2.0).to_trimesh();
+        let mover = self.setup.logic.movers.len() as u16;
+        let transform = Affine3A::from_translation(block.centre()).to_cols_array();
+        self.moving.push(Moving { transform, mesh: self.meshes.len() as u32, mover: mover.into() });
+        self.meshes.push(CollisionMesh::new(vertices, &faces));
+        self.setup.logic.movers.push(path);
+        self.node(Role::Move { mover }, &[input])
+    }
+
+    pub fn node(mut self, role: Role, inputs: &[u16]) -> Self {
+        self.setup.logic.nodes.push(Node { name: String::new(), inputs: inputs.into(), role });
         self
+    }
+
+    /// Adds one flat rectangle with no thickness, from its centre and half of each side.
+    pub fn plane(self, centre: Vec3, across: Vec3, along: Vec3) -> Self {
+        let corners = [-across - along, across - along, across + along, along - across];
+        self.mesh(
+            (corners.into(), vec![[0, 1, 2], [0, 2, 3]]),
+            [Affine3A::from_translation(centre)],
+        )
     }
 
     pub fn water(mut self, min: [f32; 3], max: [f32; 3]) -> Self {
@@ -153,6 +159,26 @@ impl Builder {
     pub fn map(self) -> Map {
         Map::new(self.archive())
     }
+}
+
+/// With no inputs, it is on from the first tick.
+pub const ALWAYS: Role = Role::Not;
+
+/// A path that goes `by` in `ticks`, and waits half a second at its end.
+pub fn sliding(by: Vec3, ticks: u32) -> Mover {
+    let positions = [Vec3::ZERO.into(), by.into()];
+    Mover { name: String::new(), positions, rotations: [Quat::IDENTITY.into(); 2], ticks, wait: 30 }
+}
+
+/// A path that turns about `hinge` in `ticks`.
+pub fn swinging(hinge: Vec3, turn: Quat, ticks: u32) -> Mover {
+    let rotations = [Quat::IDENTITY.into(), turn.into()];
+    Mover { positions: [hinge.into(); 2], rotations, ..sliding(Vec3::ZERO, ticks) }
+}
+
+/// An upright cube.
+pub fn cube(side: f32, mass: f32, at: Vec3) -> Body {
+    body(Shape::Box { half_extents: [side / 2.0; 3] }, mass, at.into(), Quat::IDENTITY)
 }
 
 /// A body with the defaults of a new rigid body in Blender.

@@ -16,9 +16,7 @@ const SPHERE: Shape = Shape::Sphere { radius: 0.3 };
 
 /// With the player well out of the way.
 fn alone(world: Builder, bodies: impl IntoIterator<Item = Body>) -> Game {
-    let mut game = Game::new(world.bodies(bodies));
-    game.state.players.clear();
-    game
+    Game::unattended(world.bodies(bodies))
 }
 
 fn first(game: &Game) -> BodyState {

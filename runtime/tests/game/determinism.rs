@@ -2,8 +2,9 @@
 
 use std::collections::HashSet;
 
-use runtime::GameState;
+use runtime::net::packet::{Chat, Input, Packet};
 use runtime::sim::{self, BodyState, Buttons, Command, Player, PlayerInput, Scratch, State};
+use runtime::{GameState, Speech};
 use testbed::arena::{arena, wanderer};
 use testbed::lan::{self, Lan};
 use testbed::{Game, heading, island, toward};
@@ -58,7 +59,7 @@ fn restarting_from_any_tick_gives_the_same_bits() {
 fn the_hash_of_a_played_game_is_pinned() {
     assert_eq!(
         play().0.state.hash().to_string(),
-        "16a428df8056d41a29811c6297f53909cbabb6f5a13d57fbe132a7fd95b3b845"
+        "44e62d5faedf9e8a410187519f2c8901bd02d96777678275cbb0d042e0707d95"
     );
 }
 
@@ -114,8 +115,38 @@ fn the_hash_of_a_game_with_logic_and_characters_is_pinned() {
     assert_eq!(states_seen.len(), 6 + 2, "the guard and the guide were in every state");
     assert_eq!(
         hasher.finalize().to_string(),
-        "1907f28977644de7f76ee8c83b942c69fbcb994ede585eec8dc8de8ed566fb10"
+        "bd450fb245df221cefb2b2d82729e38cf6e7deb134216f0bd0a4c3b904e4729f"
     );
+}
+
+#[test]
+fn speech_is_an_input_of_the_tick_and_a_guide_hears_the_nearest_speaker() {
+    for order in [[0, 1], [1, 0]] {
+        let mut game = Game::new(arena());
+        game.state.join(&game.map, 1);
+        game.state.players.get_mut(&1).unwrap().feet.y = 3.0;
+        let speech = order.map(|speaker| Speech { speaker, text: SPEECH[speaker as usize].into() });
+        game.rest.tick(&game.map, &mut game.state, &[], &speech, &mut game.scratch);
+        game.wait(0.1);
+        assert_eq!(game.state.minds[1].said, "In the corner.");
+    }
+}
+
+#[test]
+fn a_line_of_chat_changes_no_state_until_the_servers_next_tick() {
+    let mut lan = Lan::new(lan::level(arena()), 8);
+    lan.join(lan::PERFECT);
+    lan.run(1.0);
+    let (token, Packet::Input(input)) = Packet::decode(&lan.seats[0].last_sent).unwrap() else {
+        panic!("it is playing")
+    };
+    let chat = Some(Chat { number: 1, nearby: false, text: SPEECH[0].into() });
+    let input = Input { chat, ack: Some(lan.server.state.tick as u16), ..input };
+    let before = lan.server.state.clone();
+    lan.server.receive(lan.now, lan.seats[0].address, &Packet::Input(input).encode(token));
+    assert!(lan.server.state == before);
+    lan.run(0.1);
+    assert_eq!(lan.server.state.minds[1].said, "In the corner.");
 }
 
 /// A release must read every datagram of another that speaks the same protocol.
@@ -133,6 +164,6 @@ fn the_hash_of_a_played_games_datagrams_is_pinned() {
     assert!(lan.server.state.scores.values().any(|score| score.kills > 0));
     assert_eq!(
         lan.traffic.finalize().to_string(),
-        "0a0954071dd026d88cbb55ac2df62b68adf58be601d8cd3c6cdbda1f6865f97e"
+        "214d2d8d36b00c7a77949d533aa6b98861181149968a304c51d77475fbc2cb11"
     );
 }

@@ -62,12 +62,12 @@ fn a_hello_of_another_protocol_is_told_so() {
     let (_, reply) = lan.server.poll_transmit().unwrap();
     let text =
         str::from_utf8(reply.strip_prefix(&[&b"R"[..], &nonce].concat()[..]).unwrap()).unwrap();
-    assert!(text.contains("protocol 1") && text.contains("200"));
+    assert!(text.contains("protocol 2") && text.contains("200"));
     assert_eq!(Packet::Refusal("é".repeat(900)).encode(0).len(), HELLO_BYTES - 1);
 }
 
 #[test]
-fn ten_seconds_of_silence_end_it_on_both_sides() {
+fn silence_ends_it_after_10_s_for_the_server_and_a_joiner_and_after_30_for_a_player() {
     let mut lan = lan(8);
     lan.join(PERFECT);
     lan.join(PERFECT).up.conditions.loss = 100.0;
@@ -75,13 +75,14 @@ fn ten_seconds_of_silence_end_it_on_both_sides() {
     lan.seats[0].up.conditions.loss = 100.0;
     lan.seats[0].down.conditions.loss = 100.0;
     lan.run(9.8);
-    assert_eq!((lan.server.state.players.len(), lan.seats[0].client.ended()), (1, None));
+    assert_eq!(lan.server.state.players.len(), 1);
     lan.run(0.4);
-    assert_eq!(
-        (lan.server.state.players.len(), lan.seats[0].client.ended()),
-        (0, Some(&Ended::Silence))
-    );
+    assert_eq!(lan.server.state.players.len(), 0);
     assert_eq!(lan.seats[1].client.ended(), Some(&Ended::NoAnswer));
+    lan.run(19.6);
+    assert_eq!(lan.seats[0].client.ended(), None);
+    lan.run(0.4);
+    assert_eq!(lan.seats[0].client.ended(), Some(&Ended::Silence));
 }
 
 #[test]

@@ -6,12 +6,17 @@ mod determinism;
 mod health;
 mod hostile;
 mod joining;
+mod kinematics;
 mod movers;
 mod prediction;
 mod pushing;
 mod ragdolls;
+mod random_rooms;
+mod rejoining;
+mod renaming;
 mod shooting;
 mod snapshots;
+mod stacks;
 mod swimming;
 mod walking;
 

@@ -5,7 +5,8 @@ use runtime::sim::{Buttons, CollisionWorld, Command, Footing, player};
 use schemas::Bounds;
 use schemas::logic::{Role, Sense};
 use testbed::lan::{self, FAR, Lan, POOR};
-use testbed::{Builder, Game, wooden_crate};
+use testbed::random_room::between;
+use testbed::{Builder, Game, sliding, wooden_crate};
 
 use crate::{AHEAD, assert_near, pressing};
 
@@ -129,6 +130,62 @@ fn what_a_lift_carries_is_drawn_on_it_by_its_rider_and_from_afar() {
         }
     }
     assert_near(lan.player(0).feet.z, 6.2, 0.01);
+}
+
+/// Two players at 150 ms who stand 2 m apart on a lift that has yet to start.
+fn two_riders(by: Vec3, ticks: u32) -> Lan {
+    let platform = Bounds { min: [-3.0, -3.0, 0.0], max: [3.0, 3.0, 0.2] };
+    let world = Builder::flat().driven(platform, sliding(by, ticks), Role::Timer { ticks: 240 });
+    let mut lan = Lan::new(lan::level(world.spawns(&[([0.0, 0.0, 0.21], 0.0)])), 8);
+    lan.join(FAR);
+    lan.join(FAR);
+    lan.run(1.0);
+    lan.server.state.players.get_mut(&1).unwrap().feet.y = 2.0;
+    lan.run(2.5);
+    lan
+}
+
+#[test]
+fn two_players_on_one_lift_are_both_drawn_standing_on_it() {
+    for seed in 0..10 {
+        let random = &mut fastrand::Rng::with_seed(seed);
+        let by = Vec3::new(
+            between(random, -4.0, 4.0),
+            between(random, -4.0, 4.0),
+            between(random, 1.0, 9.0),
+        );
+        let mut lan = two_riders(by, random.u32(60..150));
+        let mut highest = 0.0f32;
+        // Up, and down again.
+        for _ in 0..400 {
+            lan.tick();
+            for (seat, y) in [(0, 2.0), (1, 0.0)] {
+                let shown = lan.seats[seat].client.interpolated_state(lan.now).unwrap();
+                let lift = lan.server.level().map.setup.logic.movers[0].shift(shown.movers[0]);
+                let place = lift.transform_point3(Vec3::new(0.0, y, 0.2));
+                let feet = shown.others[0].appearance.feet;
+                assert!(feet.distance(place) < 0.03, "seed {seed}: {feet} is not on {place}");
+                highest = highest.max(place.z);
+            }
+        }
+        assert_near(highest, 0.2 + by.z, 0.01);
+    }
+}
+
+#[test]
+fn a_shot_hits_another_rider_where_it_is_drawn() {
+    // Half way up the lift goes 9 m/s, so the other's past is over 2 m below where it is drawn.
+    // The first aim is at its chest, and the second over its head.
+    for (pitch, health) in [(-0.25f32, 80), (0.4, 100)] {
+        let mut lan = two_riders(Vec3::Z * 12.0, 120);
+        lan.run(1.3);
+        let pitch = runtime::sim::angle(pitch) as i16;
+        lan.hold(0, Command { pitch, ..pressing(Buttons::FIRE) });
+        lan.run(0.1);
+        lan.hold(0, Command::default());
+        lan.run(0.5);
+        assert_eq!(lan.player(1).health, health);
+    }
 }
 
 #[test]

@@ -30,13 +30,25 @@ const FACING: f32 = 0.6;
 /// How fast its chest goes over backward as it falls, in metres a second.
 const TOPPLE: f32 = 1.5;
 
-/// Lets the characters near a player hear what it says.
-pub fn hear(tuning: &Tuning, state: &mut State, speaker: PlayerId, text: &str) {
-    let Some(from) = state.players.get(&speaker) else { return };
+/// A line of chat.
+#[derive(Clone, Debug)]
+pub struct Speech {
+    pub speaker: PlayerId,
+    pub text: String,
+}
+
+/// Lets each character hear the nearest of the players who speak within its hearing.
+pub fn hear(tuning: &Tuning, state: &mut State, speech: &[Speech]) {
     for (at, ai) in state.minds.iter_mut().enumerate() {
-        let body = state.players.get(&Actor::Character(at).id());
-        if body.is_some_and(|body| body.feet.distance(from.feet) <= tuning.characters.hearing) {
-            ai.heard = Some((speaker, text.to_owned()));
+        let Some(own) = state.players.get(&Actor::Character(at).id()) else { continue };
+        let mut nearest = tuning.characters.hearing;
+        for Speech { speaker, text } in speech {
+            let Some(player) = state.players.get(speaker) else { continue };
+            let distance = player.feet.distance(own.feet);
+            if distance <= nearest {
+                nearest = distance;
+                ai.heard = Some((*speaker, text.clone()));
+            }
         }
     }
 }
@@ -168,7 +180,9 @@ impl Thinker<'_> {
                 });
             }
             Action::Shoot => {
-                let mut random = fastrand::Rng::with_seed(self.state.tick / 30 + self.at as u64);
+                // Its home tells it from the others, as its index would until one is renamed.
+                let [x, y, _] = self.character.home.position.map(|part| u64::from(part.to_bits()));
+                let mut random = fastrand::Rng::with_seed((self.state.tick / 30) ^ x << 32 ^ y);
                 self.aim = way.map(|way| {
                     way + (Vec3::new(random.f32(), random.f32(), random.f32()) * 2.0 - 1.0)
                         * self.tuning.characters.aim_error

@@ -42,6 +42,19 @@ pub fn of(map: &Map) -> Vec<Option<Actuator>> {
     actuators
 }
 
+/// A key that orders the actuators' changes of one tick, since the nodes' own order comes from their
+/// names. Healing comes before hurting, and of two teleports the one to the higher place wins.
+pub(super) fn precedence(change: &Change) -> (u8, [i32; 4]) {
+    // Millimetres and thousandths of a newton second are fine enough to tell any two apart.
+    let key = |value: glam::Vec4| (value * 1000.0).as_ivec4().to_array();
+    match *change {
+        Change::Heal { .. } => (0, [0; 4]),
+        Change::Hurt { .. } | Change::Remove(_) => (1, [0; 4]),
+        Change::Teleport { to, yaw, .. } => (2, key(glam::vec4(to.z, to.x, to.y, yaw))),
+        Change::Push { impulse, .. } => (3, key(impulse.extend(0.0))),
+    }
+}
+
 pub(super) fn step(
     tick: &mut Tick<'_>,
     node: usize,

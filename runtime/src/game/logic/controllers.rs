@@ -41,9 +41,14 @@ impl Replicated for Delay {
 }
 
 impl Delay {
-    /// Returns whether it is on, and who set it off. Pulses that overlap become one.
-    pub(super) fn step(&mut self, ticks: u32, signal: Signal, before: &Cell) -> (bool, u64) {
-        let on = self.rises_in == 1 || before.on && self.falls_in != 1;
+    /// Its signal in this tick, which no input of this tick can change.
+    pub(super) fn is_on(&self, before: &Cell) -> bool {
+        self.rises_in == 1 || before.on && self.falls_in != 1
+    }
+
+    /// Takes in this tick's input, and returns whether a pulse is on its way. Pulses that overlap
+    /// become one.
+    pub(super) fn step(&mut self, ticks: u32, signal: Signal) -> bool {
         self.rises_in = match self.rises_in {
             0 if signal.rises => ticks,
             left => left.saturating_sub(1),
@@ -53,7 +58,6 @@ impl Delay {
             _ if signal.falls => ticks,
             left => left.saturating_sub(1),
         };
-        let is_busy = on || self.rises_in > 0;
-        (on, if is_busy { signal.who | before.who } else { 0 })
+        self.rises_in > 0
     }
 }

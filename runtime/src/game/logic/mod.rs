@@ -5,12 +5,14 @@ pub mod actuators;
 mod controllers;
 mod sensors;
 
+use std::cell::OnceCell;
+
 use controllers::{Counter, Delay};
 use schemas::logic::{Node, Role};
 use sensors::{Timer, Volume};
 
 use super::Tick;
-use crate::sim::{Cell, PlayerInput, movers};
+use crate::sim::{Cell, PlayerInput};
 
 /// A node's inputs, taken together.
 #[derive(Clone, Copy)]
@@ -39,20 +41,34 @@ impl Signal {
     }
 }
 
-/// The nodes come after their inputs, so one pass settles every signal.
+/// One pass settles every signal, since the nodes come after their inputs. Only a delay may come
+/// before them, so the delays give their signals first and read their inputs last.
 pub(super) fn step(tick: &mut Tick<'_>, inputs: &[PlayerInput]) {
-    for (at, node) in tick.map.setup.logic.nodes.iter().enumerate() {
+    let nodes = &tick.map.setup.logic.nodes;
+    let mut delays = Vec::new();
+    for (at, node) in nodes.iter().enumerate() {
+        if let Role::Delay { ticks } = node.role {
+            let cell = &mut tick.state.cells[at];
+            cell.on = cell.load::<Delay>().is_on(cell);
+            delays.push((at, ticks));
+        }
+    }
+
+    let earlier_changes = tick.log.changes.len();
+    let bodies = OnceCell::new();
+    for (at, node) in nodes.iter().enumerate() {
         let before = tick.state.cells[at];
         let signal = Signal::of(node, &tick.state.cells, &before);
         // Unless its role says otherwise, a node passes its signal on.
         let mut cell = Cell { on: signal.any, was: signal.any, who: signal.who, ..before };
         match node.role {
+            Role::Delay { .. } => continue,
             _ if let Some(actuator) = &tick.rules.actuators[at] => {
                 actuators::step(tick, at, actuator, signal, &before, &mut cell);
             }
             Role::Sense { sense, ref volume, mover } => {
                 let volume = Volume::new(tick.state.collision_world(tick.map), volume, mover);
-                cell = volume.sense(sense, tick, inputs, &before);
+                cell = volume.sense(sense, tick, inputs, &bodies, &before);
             }
             Role::Timer { ticks } => cell.on = cell.update(|timer: &mut Timer| timer.step(ticks)),
             Role::And => cell.on = signal.all,
@@ -64,16 +80,19 @@ pub(super) fn step(tick: &mut Tick<'_>, inputs: &[PlayerInput]) {
             Role::Count { pulses } => {
                 cell.on = cell.update(|counter: &mut Counter| counter.step(signal)) >= pulses;
             }
-            Role::Delay { ticks } => {
-                (cell.on, cell.who) =
-                    cell.update(|delay: &mut Delay| delay.step(ticks, signal, &before));
-            }
-            Role::Move { mover } => {
-                cell.store(&movers::step(tick.map, tick.state, at, mover.into(), signal.any));
-            }
-            // `Or`, since every other role is an actuator.
+            // `Or`, and `Move`, whose mover follows its signal in a later phase.
             _ => {}
         }
         tick.state.cells[at] = cell;
+    }
+    tick.log.changes[earlier_changes..].sort_by_key(actuators::precedence);
+
+    let cells = &mut tick.state.cells;
+    let signals = delays.iter().map(|(at, _)| Signal::of(&nodes[*at], cells, &cells[*at]));
+    for (signal, (at, ticks)) in Vec::from_iter(signals).into_iter().zip(delays) {
+        let cell = &mut cells[at];
+        let is_coming = cell.update(|delay: &mut Delay| delay.step(ticks, signal));
+        cell.who = if cell.on || is_coming { signal.who | cell.who } else { 0 };
+        cell.was = signal.any;
     }
 }

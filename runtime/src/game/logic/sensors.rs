@@ -1,14 +1,18 @@
 //! Sensors. Each is worked out from the state as it is, so nothing can be missed.
 
+use std::cell::OnceCell;
+
 use glam::{Affine3A, Quat, Vec3};
 use rapier3d::parry::query::{self, PointQuery, Ray, RayCast};
 use rapier3d::parry::shape::{Capsule, Cuboid, Shape};
 use rapier3d::prelude::Pose;
+use schemas::Bounds;
 use schemas::logic::Sense;
 use schemas::player::RADIUS;
 
 use crate::game::Tick;
 use crate::replication::{Codec, Replicated};
+use crate::sim::box_tree::BoxTree;
 use crate::sim::{Buttons, Cell, CollisionWorld, Event, Motion, PlayerInput, State, player_bit};
 
 /// How far outside a volume still counts as in it, in metres.
@@ -79,12 +83,13 @@ impl Volume {
         }
     }
 
-    /// The sensor's new cell.
+    /// The sensor's new cell. `bodies` is shared by the tick's sensors, and built if one needs it.
     pub(super) fn sense(
         &self,
         sense: Sense,
         tick: &Tick<'_>,
         inputs: &[PlayerInput],
+        bodies: &OnceCell<BoxTree>,
         before: &Cell,
     ) -> Cell {
         let set_off = |who: u64, inside| Cell { on: who != 0, who, inside, ..Cell::default() };
@@ -103,7 +108,11 @@ impl Volume {
             }
             Sense::Used => set_off(self.users(tick, inputs, before), 0),
             Sense::Shot => set_off(self.shooters(tick), 0),
-            Sense::Touched => self.touching_body(tick, TouchingBody::of(before)).cell(),
+            Sense::Touched => {
+                let bodies =
+                    bodies.get_or_init(|| BoxTree::of_bodies(tick.map, &tick.state.bodies));
+                self.touching_body(tick, bodies, TouchingBody::of(before)).cell()
+            }
         }
     }
 
@@ -166,13 +175,26 @@ impl Volume {
     }
 
     /// The first body that touches it.
-    fn touching_body(&self, tick: &Tick<'_>, before: TouchingBody) -> TouchingBody {
-        let mut bodies = tick.state.bodies.iter().zip(&tick.map.bodies).enumerate();
-        let first = bodies.find(|(at, (body, kind))| match body.motion {
-            // A prediction has no far bodies, and leaves this one where the server had it.
-            Motion::Gone => tick.state.unseen != 0 && before.0 == Some(*at),
-            _ => self.touches(&(body.pose() * kind.offset), &*kind.shape),
+    fn touching_body(
+        &self,
+        tick: &Tick<'_>,
+        bodies: &BoxTree,
+        before: TouchingBody,
+    ) -> TouchingBody {
+        let state = &*tick.state;
+        // A prediction has no far bodies, and leaves this one where the server had it.
+        let is_gone =
+            |at: &usize| state.bodies.get(*at).is_some_and(|body| body.motion == Motion::Gone);
+        let mut first = before.0.filter(|at| state.unseen != 0 && is_gone(at));
+        let bounds = self.shape.aabb(&self.pose);
+        bodies.touching(Bounds::new(bounds.mins, bounds.maxs), |at| {
+            let kind = &tick.map.bodies[at];
+            if first.is_none_or(|first| at < first)
+                && self.touches(&(state.bodies[at].pose() * kind.offset), &*kind.shape)
+            {
+                first = Some(at);
+            }
         });
-        TouchingBody(first.map(|(at, _)| at))
+        TouchingBody(first)
     }
 }

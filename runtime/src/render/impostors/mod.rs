@@ -37,7 +37,7 @@ const MOST_BYTES: u32 = 192 << 20;
 type AtlasKey = ([u8; 32], Material, Vec<[u8; 32]>);
 
 /// The loaded scene's atlases, kept so that a new bake of it need not render them again.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Impostors(Vec<(AtlasKey, Vec<wgpu::TextureView>)>);
 
 impl Impostors {

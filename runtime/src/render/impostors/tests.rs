@@ -109,10 +109,10 @@ fn only_many_cut_outs_that_are_small_on_screen_become_cards() {
 #[test]
 fn a_new_bake_keeps_the_pictures_unless_the_plant_has_changed() {
     let mut renderer = showing(&plants(PLANTS, [0.9; 3], Coverage::CutOut), Quality::LOW);
-    let first = renderer.impostors.0[0].1.clone();
+    let first = renderer.scene.impostors.0[0].1.clone();
     renderer.load_scene(&plants(PLANTS + 1, [0.9; 3], Coverage::CutOut));
-    assert_eq!(renderer.impostors.0[0].1, first);
+    assert_eq!(renderer.scene.impostors.0[0].1, first);
     renderer.load_scene(&plants(PLANTS, [0.2; 3], Coverage::CutOut));
-    assert_eq!(renderer.impostors.0.len(), 1);
-    assert_ne!(renderer.impostors.0[0].1, first);
+    assert_eq!(renderer.scene.impostors.0.len(), 1);
+    assert_ne!(renderer.scene.impostors.0[0].1, first);
 }

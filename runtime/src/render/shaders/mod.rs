@@ -4,6 +4,8 @@
 //! differs between materials is declared by [`material`], and snippets use it by name.
 
 pub mod material;
+#[cfg(test)]
+mod tests;
 
 use schemas::lighting::VIEW_TABLE_TOE;
 use schemas::sections::STOPS_PER_ENTRY;

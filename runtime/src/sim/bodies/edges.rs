@@ -10,10 +10,19 @@ use schemas::collision::Triangle;
 
 /// The cosine above which a contact's normal counts as the face's: about a third of a degree.
 const SAME_NORMAL: f32 = 0.99998;
+/// The same for shapes that touch or overlap: about three degrees.
+const NEARLY_NORMAL: f32 = 0.9986;
+/// Past this depth a contact is turned to its face and not dropped, in metres. Every triangle round
+/// an edge may take another to be the one that holds the body.
+const SUNK: f32 = 0.003;
+/// The tolerance within which two points or depths are the same, in metres.
+pub const CLOSE: f32 = 0.0005;
 /// The tolerance within which a contact lies on an edge or another triangle, in metres.
 const TOUCHING: f32 = 0.008;
 /// The tolerance within which a vertex lies in a plane, in metres.
 const FLAT: f32 = 1e-4;
+/// The cosine below which two normals count as at right angles.
+const ACROSS: f32 = 0.1;
 /// The sine below which a direction counts as parallel to a plane.
 const ALONG: f32 = 0.002;
 
@@ -22,10 +31,10 @@ const ALONG: f32 = 0.002;
 pub fn one_plane(
     triangles: &[Triangle],
     sweeps: &[Bounds],
-    bodies: impl Iterator<Item = Vec3> + Clone,
+    bodies: &[Vec3],
 ) -> Option<(Vec3, Vec3)> {
     let first = triangles.first()?;
-    let body = bodies.clone().next()?;
+    let body = *bodies.first()?;
     let origin = first.corners[0];
     let normal = first.normal() * first.normal().dot(body - first.corners[0]).signum();
     let height = |point: Vec3| (point - origin).dot(normal);
@@ -44,33 +53,58 @@ pub fn one_plane(
     };
     let whole = triangles.iter().all(|triangle| (0..3).all(|side| carries_on(triangle, side)))
         && sweeps.iter().all(covered);
-    (whole && { bodies }.all(|body| height(body) > 0.0)).then_some((origin, normal))
+    (whole && bodies.iter().all(|body| height(*body) > 0.0)).then_some((origin, normal))
 }
 
+#[derive(PartialEq)]
 pub enum Verdict {
     Real,
     Ghost,
-    /// A face contact. It holds the face's normal, toward the body.
-    Face(Vec3),
+    /// The body meets the triangle's face, along [`Touch::face`].
+    Face,
 }
 
-/// Classifies a contact. `point` is on `own`, and `normal` points from there to the body, whose
-/// centre is at `body`.
-pub fn judge(
-    own: &Triangle,
-    others: &[Triangle],
-    point: Vec3,
-    normal: Vec3,
-    body: Vec3,
-) -> Verdict {
-    let face = own.normal() * own.normal().dot(normal).signum();
-    let on_face = face.dot(normal) > SAME_NORMAL;
-    let is_ghost =
-        !(on_face && normal.z > 0.5) && is_hidden(own, others, point, normal, body, on_face);
-    match (is_ghost, on_face) {
-        (false, false) => Verdict::Real,
-        (false, true) => Verdict::Face(face),
-        (true, _) => Verdict::Ghost,
+/// A contact between a triangle and a body, as rapier found it.
+pub struct Touch {
+    /// On the triangle.
+    pub point: Vec3,
+    /// From there to the body.
+    pub normal: Vec3,
+    /// In metres, and negative where they overlap.
+    pub gap: f32,
+    /// The triangle's normal on the side of the body's centre.
+    pub face: Vec3,
+    pub centre: Vec3,
+    /// The body's furthest point against `face`.
+    pub lowest: Vec3,
+    /// Half of the body's least width, in metres.
+    pub thickness: f32,
+}
+
+pub fn judge(own: &Triangle, others: &[Triangle], touch: &Touch) -> Verdict {
+    let &Touch { point, normal, face, centre, .. } = touch;
+    let as_face = |point: Vec3| {
+        let is_ghost = face.z <= 0.5 && is_hidden(own, others, point, face, centre, true);
+        if is_ghost { Verdict::Ghost } else { Verdict::Face }
+    };
+    if face.dot(normal) > SAME_NORMAL {
+        return as_face(point);
+    }
+    // Shapes that just touch get a normal that is a degree or two off, and a corner that has sunk
+    // in beside a seam gets a sideways one. The body's lowest point tells those from an edge.
+    let height = (touch.lowest - own.corners[0]).dot(face);
+    let foot = touch.lowest - face * height;
+    let is_over = nearest(own, foot).distance(foot) < CLOSE;
+    if is_over && height > touch.gap - CLOSE {
+        as_face(foot)
+    } else if !is_hidden(own, others, point, normal, centre, false) {
+        Verdict::Real
+    } else if is_over && height > -touch.thickness {
+        as_face(foot)
+    } else if touch.gap < -SUNK || touch.gap < CLOSE && face.dot(normal) > NEARLY_NORMAL {
+        as_face(point)
+    } else {
+        Verdict::Ghost
     }
 }
 
@@ -115,7 +149,9 @@ fn is_hidden(
         let buried = || {
             own.corners.iter().all(|corner| (*corner - other.corners[0]).dot(up) < TOUCHING / 4.0)
         };
-        other.corners.into_iter().any(leads_toward_body)
-            && (!on_face || other.normal().dot(normal).abs() < 0.5 && buried())
+        let alike = other.normal().dot(normal).abs();
+        // Nor does a floor hide the corner of a wall that stands on it.
+        let hides = if on_face { alike < 0.5 && buried() } else { alike > ACROSS || buried() };
+        hides && other.corners.into_iter().any(leads_toward_body)
     })
 }

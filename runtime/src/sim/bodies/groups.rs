@@ -3,13 +3,14 @@
 use schemas::Bounds;
 
 use super::{BodyState, Motion};
+use crate::sim::box_tree::BoxTree;
 use crate::sim::{BodyKind, DT, Map};
 
 /// A margin for what gravity and a collision can add to a tick's travel, in metres.
-const SLACK: f32 = 0.04;
+pub(super) const SLACK: f32 = 0.04;
 
 /// A body's swept bounds over one tick.
-pub(super) fn swept(kind: &BodyKind, body: &BodyState) -> Bounds {
+fn swept(kind: &BodyKind, body: &BodyState) -> Bounds {
     let now = body.bounds(kind);
     let travel = body.velocity * DT;
     let turning = (body.spin.length() * DT).min(0.5) * kind.reach();
@@ -19,32 +20,60 @@ pub(super) fn swept(kind: &BodyKind, body: &BodyState) -> Bounds {
 /// Bodies that are jointed, or whose swept bounds come within `margin`, are in one group. Groups
 /// and their members are sorted by id, so no other body can affect a group's result.
 pub fn groups(map: &Map, bodies: &[BodyState], margin: f32) -> Vec<Vec<usize>> {
-    let present = |at: &usize| bodies[*at].motion != Motion::Gone;
-    let mut boxes: Vec<_> = (0..bodies.len())
-        .filter(present)
-        .map(|at| (swept(&map.bodies[at], &bodies[at]).grown(margin / 2.0), at))
-        .collect();
-    boxes.sort_unstable_by(|a, b| a.0.min[0].total_cmp(&b.0.min[0]));
-    let mut sets = UnionFind((0..bodies.len()).collect());
-    for (place, (bounds, at)) in boxes.iter().enumerate() {
-        let overlapping =
-            boxes[place + 1..].iter().take_while(|(other, _)| other.min[0] <= bounds.max[0]);
-        for (_, other) in overlapping.filter(|(other, _)| bounds.touches(*other)) {
-            sets.join(*at, *other);
+    Sweeps::new(map, bodies, margin).groups(map, bodies)
+}
+
+/// The space that each body may pass through in a tick.
+pub(super) struct Sweeps {
+    boxes: Vec<(usize, Bounds)>,
+    tree: BoxTree,
+    /// By body: how far something faster may knock it in any direction, in metres.
+    knocks: Vec<f32>,
+}
+
+impl Sweeps {
+    pub fn new(map: &Map, bodies: &[BodyState], margin: f32) -> Self {
+        let mut boxes = Vec::with_capacity(bodies.len());
+        for (at, (kind, body)) in map.bodies.iter().zip(bodies).enumerate() {
+            if body.motion != Motion::Gone {
+                boxes.push((at, swept(kind, body).grown(margin / 2.0)));
+            }
         }
+        Self { tree: BoxTree::new(&boxes), boxes, knocks: vec![0.0; bodies.len()] }
     }
-    for joint in map.joints.iter().filter(|joint| present(&joint.child)) {
-        if let Some(parent) = joint.parent.filter(present) {
-            sets.join(parent, joint.child);
+
+    /// Allows for something that goes `travel` metres within `region`, and visits what it may meet.
+    pub fn knock(&mut self, region: Bounds, travel: f32, mut visit: impl FnMut(usize)) {
+        self.tree.touching(region, |at| {
+            self.knocks[at] = self.knocks[at].max(travel - SLACK);
+            visit(at);
+        });
+    }
+
+    pub fn groups(mut self, map: &Map, bodies: &[BodyState]) -> Vec<Vec<usize>> {
+        let mut sets = UnionFind((0..bodies.len()).collect());
+        let knock = |at: usize| bodies[at].velocity.length() * DT - SLACK;
+        self.tree.pairs(|a, b| {
+            self.knocks[a] = self.knocks[a].max(knock(b));
+            self.knocks[b] = self.knocks[b].max(knock(a));
+            sets.join(a, b);
+        });
+        for &(at, bounds) in self.boxes.iter().filter(|(at, _)| self.knocks[*at] > 0.0) {
+            self.tree.touching(bounds.grown(self.knocks[at]), |other| sets.join(at, other));
         }
+        let present = |at: &usize| bodies[*at].motion != Motion::Gone;
+        for joint in map.joints.iter().filter(|joint| present(&joint.child)) {
+            if let Some(parent) = joint.parent.filter(present) {
+                sets.join(parent, joint.child);
+            }
+        }
+        let mut members = Vec::from_iter(self.boxes.iter().map(|(at, _)| (sets.of(*at), *at)));
+        members.sort_unstable();
+        members
+            .chunk_by(|a, b| a.0 == b.0)
+            .map(|group| group.iter().map(|(_, at)| *at).collect())
+            .collect()
     }
-    let mut members: Vec<_> =
-        (0..bodies.len()).filter(present).map(|at| (sets.of(at), at)).collect();
-    members.sort_unstable();
-    members
-        .chunk_by(|a, b| a.0 == b.0)
-        .map(|group| group.iter().map(|(_, at)| *at).collect())
-        .collect()
 }
 
 /// Disjoint sets, each with its lowest member as the root.

@@ -2,12 +2,20 @@
 //!
 //! A long-lived rapier world keeps contacts and islands that no snapshot could carry, so it cannot
 //! be predicted bit for bit. Here our state owns every body. Each tick, each group of bodies that
-//! may touch is stepped once in a new world that holds only the triangles near it.
+//! may touch is stepped in a new world that holds only the triangles near it.
 
+mod containment;
 mod edges;
+mod effort;
+mod energy;
 mod groups;
+mod hooks;
+mod island;
+mod nearby;
 mod rolling;
+mod sleep;
 mod solve;
+mod step;
 mod wire_fields;
 
 use std::time::Duration;
@@ -16,22 +24,11 @@ use glam::{Affine3A, Quat, Vec3};
 pub use groups::groups;
 use rapier3d::prelude::{PhysicsPipeline, Pose};
 use schemas::Bounds;
+pub(crate) use sleep::sleep_those_at_rest;
+pub(crate) use step::step;
 
-use super::event::Log;
-use super::{BodyKind, Change, CollisionWorld, EntityId};
+use super::BodyKind;
 use crate::replication;
-
-/// A group sleeps once all of it has been still for this many ticks.
-const STILL_TICKS: u8 = 30;
-/// The surface speed below which a body is still, in metres a second. A ball that starts on a 9°
-/// slope must exceed it within `STILL_TICKS`.
-const STILL_SPEED: f32 = 0.015;
-/// The same for jointed bodies, which jitter more: no impulses carry over from the last tick.
-const STILL_SPEED_JOINTED: f32 = 0.06;
-/// How far below the map's bounds a body is removed, in metres.
-const GONE_BELOW: f32 = 10.0;
-/// How far outside the map's bounds in any other direction a body is removed, in metres.
-const GONE_BEYOND: f32 = 1000.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Motion {
@@ -116,9 +113,13 @@ impl BodyState {
         if self.motion != Motion::Gone {
             self.spin += self.spin_from(kind, (at - self.centre_of_mass(kind)).cross(impulse));
             self.velocity += impulse * kind.mass.inv_mass;
-            self.motion = Motion::Awake;
-            self.still_ticks = 0;
+            self.wake();
         }
+    }
+
+    fn wake(&mut self) {
+        self.motion = Motion::Awake;
+        self.still_ticks = 0;
     }
 
     /// Encodes the whole state, losslessly.
@@ -137,46 +138,5 @@ impl BodyState {
             && self.velocity.length() < 1e4
             && self.spin.length() < 1e6
             && (self.rotation.length() - 1.0).abs() < 0.01
-    }
-}
-
-pub(crate) fn step(
-    collision: CollisionWorld<'_>,
-    bodies: &mut [BodyState],
-    scratch: &mut Scratch,
-    log: &mut Log,
-) {
-    let map = collision.map;
-    scratch.awake = 0;
-    scratch.contact_points = 0;
-    if bodies.iter().all(|body| body.motion != Motion::Awake) {
-        return;
-    }
-    let inside = Bounds::new(
-        map.setup.bounds.low() - Vec3::splat(GONE_BEYOND).with_z(GONE_BELOW),
-        map.setup.bounds.high() + GONE_BEYOND,
-    );
-    for group in groups(map, bodies, 0.0) {
-        if group.iter().all(|at| bodies[*at].motion == Motion::Asleep) {
-            continue;
-        }
-        scratch.awake += group.len();
-        let stepped = solve::step_group(collision, bodies, &group, scratch, &mut log.events);
-        for (&at, mut body) in group.iter().zip(stepped) {
-            let kind = &map.bodies[at];
-            let speed = body.velocity.length() + body.spin.length() * kind.reach();
-            let still = speed < if kind.rig.is_some() { STILL_SPEED_JOINTED } else { STILL_SPEED };
-            body.still_ticks =
-                if still { bodies[at].still_ticks.saturating_add(1).min(STILL_TICKS) } else { 0 };
-            match body.is_sane() && inside.holds(body.position) {
-                true => bodies[at] = body,
-                false => log.changes.push(Change::Remove(EntityId::Body(at as u16))),
-            }
-        }
-        if group.iter().all(|at| bodies[*at].still_ticks == STILL_TICKS) {
-            for at in &group {
-                bodies[*at] = BodyState::at(bodies[*at].pose(), Motion::Asleep);
-            }
-        }
     }
 }

@@ -19,7 +19,7 @@ pub(crate) use movement_tuning::Movement;
 pub use movement_tuning::{
     CROUCH_SPEED, GROUND_ACCELERATION, JUMP_HEIGHT, SPRINT_SPEED, WALK_SPEED,
 };
-pub(super) use riding::ride;
+pub(crate) use riding::{mover_below, ride};
 use surroundings::Surroundings;
 pub use surroundings::clearance;
 

@@ -1,6 +1,7 @@
 //! Players and movers: a player is carried by what it stands on, and pushed by what meets it.
 
 use glam::Vec3;
+use schemas::player::{CROUCHED_HEIGHT, STEP_HEIGHT};
 
 use super::surroundings::{SKIN, Surroundings};
 use super::walk::{Mode, slide};
@@ -46,4 +47,14 @@ pub fn ride(
         feet = moved(feet, touch.normal * (SKIN - touch.gap));
     }
     None
+}
+
+/// The mover that a player at `feet` would land on within `depth` metres, and how far below it is.
+pub fn mover_below(collision: CollisionWorld<'_>, feet: Vec3, depth: f32) -> Option<(usize, f32)> {
+    // From a little higher, since the feet and the mover may both have been rounded.
+    let start = feet + Vec3::Z * STEP_HEIGHT;
+    let fall = depth + STEP_HEIGHT;
+    let around = Surroundings::new(collision, &[], start, CROUCHED_HEIGHT, fall);
+    let stop = around.sweep(start, Vec3::NEG_Z * fall, false)?;
+    Some((stop.touch.mover?, fall * stop.share - STEP_HEIGHT))
 }

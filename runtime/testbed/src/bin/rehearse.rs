@@ -88,7 +88,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         let mut said = Vec::new();
         for _ in 0..(number(&step["seconds"]) / sim::DT).round() as u32 {
             visited.extend(states(&state));
-            for event in game.tick(&map, &mut state, &inputs, &mut scratch) {
+            for event in game.tick(&map, &mut state, &inputs, &[], &mut scratch) {
                 match event {
                     Event::Message { node, .. }
                         if let Role::Message { text } = &logic.nodes[usize::from(node)].role =>

@@ -1,0 +1,91 @@
+//! Loads a level's art onto the GPU, and less of it where it does not fit.
+
+use anyhow::{Result, bail};
+use schemas::Hash;
+
+use super::stage::{Art, Stage};
+use crate::baked::Baked;
+use crate::log;
+use crate::render::{Gpu, OUT_OF_MEMORY, Quality, Scene};
+
+/// The most levels of each texture that are left out. Each saves three quarters of its memory.
+const MOST_SKIPPED_MIPS: u32 = 4;
+
+/// How much of the GPU a level may take.
+#[derive(Clone, Copy)]
+pub struct Budget {
+    pub quality: Quality,
+    /// How many of each texture's largest levels are left out.
+    pub skipped_mips: u32,
+}
+
+impl Budget {
+    pub fn full(quality: Quality) -> Self {
+        Self { quality, skipped_mips: 0 }
+    }
+
+    /// The next smaller budget, which the log is told of.
+    pub fn reduced(self) -> Result<Self> {
+        if self.quality != Quality::LOW {
+            log::post("The GPU is short of memory. Trying low quality.");
+            return Ok(Self { quality: Quality::LOW, ..self });
+        } else if self.skipped_mips == MOST_SKIPPED_MIPS {
+            bail!("the GPU failed: {OUT_OF_MEMORY}");
+        }
+        let shrunk = 2 << self.skipped_mips;
+        log::post(format_args!("The GPU is short of memory. Trying textures at 1/{shrunk} size."));
+        Ok(Self { skipped_mips: self.skipped_mips + 1, ..self })
+    }
+}
+
+/// A level's art, with its pipelines built.
+pub struct Loaded {
+    pub scene: Scene,
+    pub budget: Budget,
+    /// The world that it is the picture of.
+    pub world: Hash,
+    /// How many of its textures and meshes the last one did not have.
+    pub uploads: usize,
+}
+
+pub struct Loader {
+    gpu: Gpu,
+    budget: Budget,
+    /// What it last loaded. The next load keeps whatever has not changed.
+    last: Option<Scene>,
+}
+
+impl Loader {
+    pub fn new(gpu: &Gpu, budget: Budget) -> Self {
+        Self { gpu: gpu.clone(), budget, last: None }
+    }
+
+    pub fn load(&mut self, baked: &Baked) -> Result<Loaded> {
+        self.upload(baked, &Stage::open(baked)?)
+    }
+
+    /// `art` is what `baked` names.
+    pub fn upload(&mut self, baked: &Baked, (level, model): &Art) -> Result<Loaded> {
+        let gpu = &self.gpu;
+        let _loading = gpu.loading.lock();
+        let mut budget = self.budget;
+        let mut last = self.last.clone();
+        loop {
+            let loaded = gpu.within_memory(|| {
+                let fresh = || Scene::new(gpu, budget.quality, budget.skipped_mips);
+                let mut scene = last.take().unwrap_or_else(fresh);
+                scene.load_model(model.as_ref());
+                let uploads = scene.load_level(level);
+                scene.warm_up();
+                Loaded { scene, budget, world: baked.scene.world.hash(), uploads }
+            })?;
+            if let Some(loaded) = loaded {
+                self.budget = budget;
+                self.last = Some(loaded.scene.clone());
+                return Ok(loaded);
+            }
+            gpu.free_dropped()?;
+            budget = budget.reduced()?;
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! The game's renderer, kept supplied with the newest art at the quality that the player chose.
+
+use anyhow::Result;
+use schemas::Hash;
+
+use super::loading::{Budget, Loaded, Loader};
+use super::stage::Art;
+use super::window::{Canvas, Window};
+use crate::baked::Baked;
+use crate::render::{Frame, Quality, Renderer};
+use crate::watcher::{News, Start, Watcher};
+
+pub struct Picture {
+    /// It is dropped to free its memory when a frame does not fit.
+    renderer: Option<Renderer>,
+    budget: Budget,
+    watcher: Option<Watcher<Loaded>>,
+    /// Art that waits until the game plays its world.
+    waiting: Option<Loaded>,
+    /// Whether the next art to arrive is the same level under another budget.
+    is_rebudgeting: bool,
+    baked: Baked,
+}
+
+impl Picture {
+    /// Loads the level, and builds its pipelines.
+    pub fn load(window: &Window, baked: &Baked, art: Art, quality: Quality) -> Result<Self> {
+        let mut loader = Loader::new(&window.gpu, Budget::full(quality));
+        let first = loader.upload(baked, &art)?;
+        let watcher =
+            Watcher::spawn(baked.clone(), Start::OnChange, move |baked| loader.load(baked));
+        let mut picture = Self {
+            renderer: None,
+            budget: first.budget,
+            watcher: Some(watcher),
+            waiting: None,
+            is_rebudgeting: false,
+            baked: baked.clone(),
+        };
+        picture.swap_in(window, first)?;
+        Ok(picture)
+    }
+
+    /// The old picture stays until the new one is loaded.
+    pub fn set_quality(&mut self, window: &Window, quality: Quality) {
+        self.load_again(window, Budget::full(quality));
+    }
+
+    fn load_again(&mut self, window: &Window, budget: Budget) {
+        let mut loader = Loader::new(&window.gpu, budget);
+        // Dropping a watcher waits for its load, so the new one does that.
+        let mut old = self.watcher.take();
+        let load = move |baked: &Baked| {
+            drop(old.take());
+            loader.load(baked)
+        };
+        self.watcher = Some(Watcher::spawn(self.baked.clone(), Start::AtOnce, load));
+        self.waiting = None;
+        self.is_rebudgeting = true;
+    }
+
+    /// Swaps in new art once `world` is the one that it shows. Returns a line for the player.
+    pub fn follow(&mut self, window: &Window, world: Hash) -> Result<Option<String>> {
+        while let Some(news) = self.watcher.as_ref().and_then(Watcher::poll) {
+            match news {
+                News::Loaded(loaded) => self.waiting = Some(loaded),
+                News::Failed(error) if self.renderer.is_none() => return Err(error),
+                News::Failed(error) => {
+                    return Ok(Some(format!("Keeping the old picture: {error}")));
+                }
+                News::Loading(_) | News::OutOfDate(_) => {}
+            }
+        }
+        let Some(loaded) = self.waiting.take_if(|loaded| loaded.world == world) else {
+            return Ok(None);
+        };
+        let uploads = loaded.uploads;
+        let is_news = !std::mem::take(&mut self.is_rebudgeting);
+        self.swap_in(window, loaded)?;
+        let name = &self.baked.name;
+        Ok(is_news.then(|| format!("Loaded {name} again. New textures and meshes: {uploads}")))
+    }
+
+    fn swap_in(&mut self, window: &Window, Loaded { scene, budget, .. }: Loaded) -> Result<()> {
+        self.budget = budget;
+        match &mut self.renderer {
+            Some(renderer) => renderer.show(scene),
+            None => {
+                let gpu = &window.gpu;
+                let made = gpu.within_memory(|| Renderer::showing(gpu, window.format(), scene))?;
+                if made.is_none() {
+                    self.load_again(window, budget.reduced()?);
+                }
+                self.renderer = made;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn can_draw(&self) -> bool {
+        self.renderer.is_some()
+    }
+
+    pub fn show(&mut self, window: &mut Window, canvas: Canvas, frame: &Frame) -> Result<()> {
+        let Some(renderer) = &mut self.renderer else { return Ok(()) };
+        if !window.show(canvas, renderer, frame)? {
+            self.renderer = None;
+            self.load_again(window, self.budget.reduced()?);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,96 @@
+//! The programs' messages. A thread of its own writes them, so a full or slow pipe holds up no tick.
+
+use std::collections::VecDeque;
+use std::fmt::Display;
+use std::fs::File;
+use std::io::Write;
+use std::sync::{Condvar, Mutex, MutexGuard, Once, OnceLock, PoisonError};
+use std::time::Duration;
+
+/// Past this many unwritten lines, the oldest are dropped.
+const MOST_WAITING: usize = 4096;
+/// The longest that [`flush`] waits for a reader.
+const PATIENCE: Duration = Duration::from_secs(1);
+
+struct Line {
+    text: String,
+    for_file_only: bool,
+}
+
+struct Queue {
+    lines: VecDeque<Line>,
+    /// How many lines have been dropped since the last that was written.
+    dropped: usize,
+    is_writing: bool,
+}
+
+static QUEUE: Mutex<Queue> =
+    Mutex::new(Queue { lines: VecDeque::new(), dropped: 0, is_writing: false });
+static CHANGED: Condvar = Condvar::new();
+/// If it is set, every line goes there as well as to standard error.
+pub static FILE: OnceLock<File> = OnceLock::new();
+
+fn queue() -> MutexGuard<'static, Queue> {
+    QUEUE.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Queues a line for standard error, and never waits.
+pub fn post(text: impl Display) {
+    add(text, false);
+}
+
+/// Queues a line for the log file alone.
+#[cfg(feature = "app")]
+pub fn note(text: impl Display) {
+    add(text, true);
+}
+
+fn add(text: impl Display, for_file_only: bool) {
+    static WRITER: Once = Once::new();
+    WRITER.call_once(|| drop(std::thread::spawn(write_for_ever)));
+    let text = schemas::text::printable(&text.to_string()).to_string() + "\n";
+    let mut queue = queue();
+    if queue.lines.len() == MOST_WAITING {
+        queue.lines.pop_front();
+        queue.dropped += 1;
+    }
+    queue.lines.push_back(Line { text, for_file_only });
+    CHANGED.notify_all();
+}
+
+/// Waits until every line is written, but not for long.
+pub fn flush() {
+    let is_busy = |queue: &mut Queue| queue.is_writing || !queue.lines.is_empty();
+    drop(CHANGED.wait_timeout_while(queue(), PATIENCE, is_busy));
+}
+
+fn write_for_ever() {
+    loop {
+        let waiting = CHANGED.wait_while(queue(), |queue| queue.lines.is_empty());
+        let mut waiting = waiting.unwrap_or_else(PoisonError::into_inner);
+        let lines = std::mem::take(&mut waiting.lines);
+        let dropped = std::mem::take(&mut waiting.dropped);
+        waiting.is_writing = true;
+        drop(waiting);
+
+        if dropped > 0 {
+            let text = format!("{dropped} lines are missing here, since the log was not read\n");
+            write(&Line { text, for_file_only: false });
+        }
+        for line in &lines {
+            write(line);
+        }
+        queue().is_writing = false;
+        CHANGED.notify_all();
+    }
+}
+
+/// Errors are ignored, so that a closed log stops nothing.
+fn write(line: &Line) {
+    if let Some(mut file) = FILE.get() {
+        file.write_all(line.text.as_bytes()).ok();
+    }
+    if !line.for_file_only {
+        std::io::stderr().write_all(line.text.as_bytes()).ok();
+    }
+}

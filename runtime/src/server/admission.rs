@@ -1,0 +1,159 @@
+//! Who is in the game: joining, leaving, being dropped, and coming back.
+
+use std::time::Duration;
+
+use super::peer::Peer;
+use super::{GOODBYES, Report, Server};
+use crate::game::spawning;
+use crate::net::packet::Packet;
+use crate::net::server_socket::Route;
+use crate::net::{MAX_NAME, PROTOCOL, REJOIN_TIMEOUT, TIMEOUT, tidy};
+use crate::sim::{Change, EntityId, PlayerId, Score};
+
+/// Asks a client to say hello again. It is shorter than any input, so it amplifies nothing.
+pub const REJOIN: Packet = Packet::Refusal(String::new());
+/// A player who is silent for this long may have moved to another address.
+const QUIET: Duration = Duration::from_millis(200);
+const MOST_ABSENTEES: usize = 256;
+
+/// The secrets by which a client shows that a player is its own.
+#[derive(Clone, Copy)]
+pub struct Claim {
+    pub token: u64,
+    /// The token with which it came back, until it has shown that it has the new one.
+    pub earlier: Option<u64>,
+}
+
+impl Claim {
+    fn matches(&self, id: u64) -> bool {
+        self.token == id || self.earlier == Some(id)
+    }
+}
+
+/// A player who was dropped for its silence.
+pub struct Absentee {
+    claim: Claim,
+    score: Option<Score>,
+    since: Duration,
+}
+
+impl Server {
+    /// Whether `token` is that of a player who is here, or who may come back.
+    fn knows(&self, token: u64) -> bool {
+        self.peers.values().any(|peer| peer.claim.matches(token))
+            || self.absentees.iter().any(|absentee| absentee.claim.matches(token))
+    }
+
+    /// The same, for a player who is no longer heard at its own address. While it is, a datagram
+    /// from elsewhere is somebody's copy.
+    pub(super) fn misses(&self, now: Duration, token: u64) -> bool {
+        let is_heard = |peer: &Peer| peer.claim.matches(token) && now < peer.heard_at + QUIET;
+        self.knows(token) && !self.peers.values().any(is_heard)
+    }
+
+    /// Answers a hello.
+    pub(super) fn greet(
+        &mut self,
+        now: Duration,
+        route: Route,
+        nonce: u64,
+        hello: Packet,
+    ) -> Option<Packet> {
+        let Packet::Hello { protocol, world, cookie, name } = hello else { return None };
+        let from = route.remote;
+        if protocol != PROTOCOL {
+            let older = if protocol < PROTOCOL { "yours" } else { "the server" };
+            return Some(Packet::Refusal(format!(
+                "the server speaks protocol {PROTOCOL}, and your hulken speaks {protocol}. Update {older}."
+            )));
+        } else if !self.handshake.accepts(now, from, nonce, cookie) {
+            return Some(Packet::Challenge(self.handshake.cookie(now, from, nonce)));
+        }
+        let token = self.handshake.token(from, nonce)?;
+        if let Some((&player, peer)) = self.peers.iter().find(|(_, peer)| peer.claim.token == token)
+        {
+            return Some(Packet::Welcome { token, tick: peer.joined, player });
+        }
+        // One who comes back follows a new bake as those who stayed do.
+        let is_back = self.knows(nonce);
+        if !is_back && self.level.id().world != world {
+            return Some(Packet::Refusal(format!(
+                "the server plays another world than yours. {}, and join with --map {}",
+                self.level.id().files(&self.level.name),
+                self.level.name
+            )));
+        }
+        // One socket is one player, however often it says hello.
+        let is_replaced = |peer: &Peer| peer.route.remote == from && !peer.claim.matches(nonce);
+        if let Some((&earlier, _)) = self.peers.iter().find(|(_, peer)| is_replaced(peer)) {
+            self.remove(earlier, "it joined again");
+        }
+
+        let claim = Claim { token, earlier: is_back.then_some(nonce) };
+        let mut peer = Peer::new(now, route, claim, tidy(&name, MAX_NAME), self.state.tick);
+        let player = match self.peers.iter().find(|(_, peer)| peer.claim.matches(nonce)) {
+            Some((&player, old)) => {
+                self.handshake.retire(old.claim.token);
+                peer.name.clone_from(&old.name);
+                peer.resident = old.resident;
+                player
+            }
+            None => match self.admit(nonce, &mut peer) {
+                Some(player) => player,
+                None => {
+                    let most = self.max_players;
+                    let why = format!("the game is full, with {most} of {most} players.");
+                    return Some(Packet::Refusal(why));
+                }
+            },
+        };
+        self.peers.insert(player, peer);
+        Some(Packet::Welcome { token, tick: self.state.tick, player })
+    }
+
+    /// Gives `peer` a player if there is room, with the score that it had if it was dropped.
+    fn admit(&mut self, nonce: u64, peer: &mut Peer) -> Option<PlayerId> {
+        let player = (0..self.max_players).find(|id| !self.peers.contains_key(id))?;
+        if peer.name.is_empty() {
+            peer.name = format!("Player {}", player + 1);
+        }
+        peer.resident = self.resident == Some(nonce);
+        self.report(Report::Joined { name: peer.name.clone(), from: peer.route.remote });
+        let tuning = self.game.tuning();
+        let map = &self.level.map;
+        match self.next_start.take() {
+            Some((eye, yaw)) => spawning::join_at(tuning, map, &mut self.state, player, eye, yaw),
+            None => spawning::join(tuning, map, &mut self.state, player),
+        }
+        if let Some(at) = self.absentees.iter().position(|absentee| absentee.claim.matches(nonce))
+            && let Some(Absentee { score: Some(score), .. }) = self.absentees.remove(at)
+        {
+            self.state.scores.insert(player, score);
+        }
+        Some(player)
+    }
+
+    pub(super) fn remove(&mut self, player: PlayerId, why: &'static str) {
+        let Some(peer) = self.peers.remove(&player) else { return };
+        self.handshake.retire(peer.claim.token);
+        let removal = Change::Remove(EntityId::Player(player));
+        self.game.apply(&self.level.map, &mut self.state, vec![removal]);
+        self.lag_compensation.forget(player);
+        self.report(Report::Left { name: peer.name, why });
+    }
+
+    /// Drops each player that has not been heard for too long, tells it so, and keeps its score.
+    pub(super) fn drop_the_silent(&mut self, now: Duration) {
+        self.absentees.retain(|absentee| now.saturating_sub(absentee.since) < REJOIN_TIMEOUT);
+        let is_silent = |peer: &Peer| !peer.resident && now.saturating_sub(peer.heard_at) > TIMEOUT;
+        while let Some((&player, peer)) = self.peers.iter().find(|(_, peer)| is_silent(peer)) {
+            self.outbox.extend(vec![(peer.route, REJOIN.encode(peer.claim.token)); GOODBYES]);
+            if self.absentees.len() == MOST_ABSENTEES {
+                self.absentees.pop_front();
+            }
+            let score = self.state.scores.get(&player).copied();
+            self.absentees.push_back(Absentee { claim: peer.claim, score, since: now });
+            self.remove(player, "was silent for 10 s");
+        }
+    }
+}

@@ -1,0 +1,126 @@
+//! The scenery near a group of bodies, for one slice of a tick.
+
+use glam::{Affine3A, Quat, Vec3};
+use rapier3d::prelude::*;
+use schemas::Bounds;
+use schemas::collision::Triangle;
+
+use super::edges;
+use super::hooks::TRIANGLES;
+use super::solve::Slice;
+use crate::sim::DT;
+use crate::sim::moving_parts::MovingParts;
+
+const MAP_FRICTION: f32 = 0.5;
+
+/// Positions are relative to the group's origin, where floats are most precise.
+#[derive(Default)]
+pub struct Nearby {
+    /// A point and the normal of a plane that stands in for all of the triangles.
+    pub plane: Option<(Vec3, Vec3)>,
+    /// As the slice starts.
+    pub triangles: Vec<Triangle>,
+    /// For each triangle that is in motion, an index into `motions`.
+    carriers: Vec<Option<usize>>,
+    pub motions: Vec<MoverMotion>,
+}
+
+pub struct MoverMotion {
+    pub mover: usize,
+    /// From where a point of it is as the slice starts, to where it is at the end.
+    pub step: Affine3A,
+}
+
+impl Nearby {
+    /// `sweeps` are the spaces that the bodies may pass through, and `centres` where they are.
+    pub fn gather(
+        parts: &MovingParts<'_>,
+        slice: &Slice,
+        origin: Vec3,
+        sweeps: &[Bounds],
+        centres: &[Vec3],
+    ) -> Self {
+        let mut nearby = Self::default();
+        let all = sweeps.iter().fold(Bounds::EMPTY, |all, each| all.join(*each));
+        let region = Bounds::new(all.low() + origin, all.high() + origin);
+        let collision = &parts.map.world.collision;
+        collision.triangles_in(region, |triangle| nearby.add(triangle, None, origin, sweeps));
+        for part in parts.near(region) {
+            let from = parts.shift(part.mover, slice.start);
+            let mut carrier = None;
+            if parts.is_moving(part.mover) {
+                let step = parts.shift(part.mover, slice.start + slice.length) * from.inverse();
+                let translation = (step.transform_point3(origin) - origin).into();
+                let step = Affine3A { translation, ..step };
+                carrier = Some(nearby.motions.len());
+                nearby.motions.push(MoverMotion { mover: part.mover, step });
+            }
+            let transform = from * part.rest;
+            part.mesh.triangles_in(&transform, &transform.inverse(), region, &mut |triangle| {
+                nearby.add(triangle, carrier, origin, sweeps);
+            });
+        }
+        if nearby.carriers.iter().all(Option::is_none) {
+            nearby.plane = edges::one_plane(&nearby.triangles, sweeps, centres);
+        }
+        if nearby.plane.is_some() {
+            nearby.triangles.clear();
+        }
+        nearby
+    }
+
+    fn add(&mut self, triangle: Triangle, carrier: Option<usize>, origin: Vec3, sweeps: &[Bounds]) {
+        let triangle = Triangle {
+            corners: triangle.corners.map(|corner| corner - origin),
+            wings: triangle.wings.map(|wing| Some(wing? - origin)),
+        };
+        let bounds = Bounds::of(triangle.corners);
+        let normal = triangle.normal();
+        let crosses = |sweep: &Bounds| {
+            (sweep.centre() - triangle.corners[0]).dot(normal).abs()
+                <= normal.abs().dot(sweep.size() / 2.0)
+        };
+        if normal != Vec3::ZERO
+            && sweeps.iter().any(|sweep| sweep.touches(bounds) && crosses(sweep))
+        {
+            self.triangles.push(triangle);
+            self.carriers.push(carrier);
+        }
+    }
+
+    pub fn motion_of(&self, triangle: usize) -> Option<&MoverMotion> {
+        Some(&self.motions[(*self.carriers.get(triangle)?)?])
+    }
+
+    /// Adds it to a rapier world, with a kinematic body for each mover that is in motion.
+    pub fn insert(&self, slice: &Slice, bodies: &mut RigidBodySet, colliders: &mut ColliderSet) {
+        if let Some((point, normal)) = self.plane {
+            // The plane's point nearest to the bodies, for precision.
+            let plane = ColliderBuilder::new(SharedShape::halfspace(normal))
+                .translation(point.project_onto_normalized(normal));
+            colliders.insert(plane.friction(MAP_FRICTION).density(0.0).user_data(TRIANGLES));
+            return;
+        }
+        let seconds = slice.length * DT;
+        let kinematic = |MoverMotion { step, .. }: &MoverMotion| {
+            let body = RigidBodyBuilder::kinematic_velocity_based()
+                .linvel(Vec3::from(step.translation) / seconds)
+                .angvel(Quat::from_mat3a(&step.matrix3).to_scaled_axis() / seconds);
+            bodies.insert(body.allow_fast_rotation(true))
+        };
+        let handles = Vec::from_iter(self.motions.iter().map(kinematic));
+        for (at, &Triangle { corners: [a, b, c], .. }) in self.triangles.iter().enumerate() {
+            // Relative to its first corner, since a contact far from a shape's origin loses precision.
+            let collider = ColliderBuilder::triangle(Vec3::ZERO, b - a, c - a)
+                .translation(a)
+                .friction(MAP_FRICTION)
+                .density(0.0)
+                .active_hooks(ActiveHooks::MODIFY_SOLVER_CONTACTS)
+                .user_data(TRIANGLES + at as u128);
+            match self.carriers[at] {
+                Some(carrier) => colliders.insert_with_parent(collider, handles[carrier], bodies),
+                None => colliders.insert(collider),
+            };
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! One tick of all the bodies: wakes groups, steps each, and stops the movers that they block.
+
+use glam::Vec3;
+use schemas::Bounds;
+
+use super::groups::Sweeps;
+use super::island::{Island, Outcome};
+use super::{BodyState, Motion, Scratch, sleep};
+use crate::sim::event::Log;
+use crate::sim::moving_parts::MovingParts;
+use crate::sim::{Change, EntityId, Map};
+
+/// How far below the map's bounds a body is removed, in metres.
+const GONE_BELOW: f32 = 10.0;
+/// How far outside the map's bounds in any other direction a body is removed, in metres.
+const GONE_BEYOND: f32 = 1000.0;
+
+pub fn step(
+    parts: &mut MovingParts<'_>,
+    bodies: &mut [BodyState],
+    scratch: &mut Scratch,
+    log: &mut Log,
+) {
+    let map = parts.map;
+    scratch.contact_points = 0;
+    let islands = awake_islands(parts, bodies);
+    scratch.awake = islands.iter().map(|island| island.ids.len()).sum();
+
+    let mut outcomes = Vec::from_iter(islands.iter().map(|island| island.step(parts, scratch)));
+    loop {
+        let blocked = Vec::from_iter(outcomes.iter().flat_map(Outcome::blocked_movers).copied());
+        if blocked.is_empty() {
+            break;
+        }
+        for mover in blocked {
+            parts.stop(mover);
+        }
+        for (island, outcome) in islands.iter().zip(&mut outcomes) {
+            if outcome.met_movers.iter().any(|mover| !parts.is_moving(*mover)) {
+                *outcome = island.step(parts, scratch);
+            }
+        }
+    }
+
+    let inside = Bounds::new(
+        map.setup.bounds.low() - Vec3::splat(GONE_BEYOND).with_z(GONE_BELOW),
+        map.setup.bounds.high() + GONE_BEYOND,
+    );
+    for (island, mut outcome) in islands.iter().zip(outcomes) {
+        log.events.extend(outcome.events());
+        sleep::count_stillness(island, &mut outcome.bodies);
+        for (&at, body) in island.ids.iter().zip(outcome.bodies) {
+            if body.is_sane() && inside.holds(body.position) {
+                bodies[at] = body;
+            } else {
+                log.changes.push(Change::Remove(EntityId::Body(at as u16)));
+            }
+        }
+    }
+}
+
+/// The groups that hold an awake body, or one that a mover may meet.
+fn awake_islands<'a>(parts: &MovingParts<'a>, bodies: &mut [BodyState]) -> Vec<Island<'a>> {
+    let map: &Map = parts.map;
+    sleep::wake_edited(map, bodies);
+    let any_awake = |bodies: &[BodyState]| bodies.iter().any(|body| body.motion == Motion::Awake);
+    if !any_awake(bodies) && parts.in_motion().next().is_none() {
+        return Vec::new();
+    }
+    let mut sweeps = Sweeps::new(map, bodies, 0.0);
+    for part in parts.in_motion() {
+        sweeps.knock(part.swept, part.travel, |at| bodies[at].wake());
+    }
+    if !any_awake(bodies) {
+        return Vec::new();
+    }
+    let mut groups = sweeps.groups(map, bodies);
+    groups.retain(|group| group.iter().any(|at| bodies[*at].motion == Motion::Awake));
+    Island::of_groups(map, bodies, groups)
+}

@@ -1,0 +1,99 @@
+//! Follows a baked folder on a thread of its own, so that no tick and no frame waits for a disk.
+
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+
+use crate::baked::Baked;
+
+/// The interval between polls of the manifest.
+const POLL_PAUSE: Duration = Duration::from_millis(25);
+/// The interval between tries of archives that could not be opened, as when a folder is being
+/// copied and its manifest arrives first.
+const RETRY_PAUSE: Duration = Duration::from_secs(1);
+
+pub enum News<T> {
+    /// The manifest names other archives. One of the next two follows.
+    Loading(Baked),
+    Loaded(T),
+    /// If the fault is with a file, they are quietly tried again.
+    Failed(anyhow::Error),
+    /// The last bake was refused, and why, or it no longer was.
+    OutOfDate(Option<String>),
+}
+
+pub struct Watcher<T> {
+    news: Receiver<News<T>>,
+    /// Dropping the sender ends the thread.
+    thread: Option<(Sender<()>, JoinHandle<()>)>,
+}
+
+/// When a watcher first loads.
+#[derive(PartialEq)]
+pub enum Start {
+    /// What the folder holds now is loaded already.
+    OnChange,
+    #[cfg_attr(not(feature = "app"), expect(dead_code, reason = "only art is loaded again"))]
+    AtOnce,
+}
+
+impl<T: Send + 'static> Watcher<T> {
+    pub fn spawn(
+        mut baked: Baked,
+        start: Start,
+        mut load: impl FnMut(&Baked) -> Result<T> + Send + 'static,
+    ) -> Self {
+        let (tell, news) = mpsc::channel();
+        let (stop, stopped) = mpsc::channel();
+        let watch = move || {
+            let mut is_new = start == Start::AtOnce;
+            let mut failed_at = None::<Instant>;
+            let mut out_of_date = None;
+            let tell = |news| drop(tell.send(news));
+            loop {
+                is_new |= baked.refresh();
+                if is_new {
+                    tell(News::Loading(baked.clone()));
+                }
+                if is_new || failed_at.is_some_and(|then| then.elapsed() >= RETRY_PAUSE) {
+                    failed_at = None;
+                    match load(&baked) {
+                        Ok(loaded) => tell(News::Loaded(loaded)),
+                        Err(error) => {
+                            failed_at = error.is::<schemas::FolderError>().then(Instant::now);
+                            if is_new {
+                                tell(News::Failed(error));
+                            }
+                        }
+                    }
+                }
+                is_new = false;
+                let why = baked.out_of_date();
+                if why != out_of_date {
+                    out_of_date = why.clone();
+                    tell(News::OutOfDate(why));
+                }
+                if stopped.recv_timeout(POLL_PAUSE) != Err(RecvTimeoutError::Timeout) {
+                    return;
+                }
+            }
+        };
+        Self { news, thread: Some((stop, std::thread::spawn(watch))) }
+    }
+
+    pub fn poll(&self) -> Option<News<T>> {
+        self.news.try_recv().ok()
+    }
+}
+
+impl<T> Drop for Watcher<T> {
+    /// Waits for the thread, which may be using the GPU.
+    fn drop(&mut self) {
+        if let Some((stop, thread)) = self.thread.take() {
+            drop(stop);
+            thread.join().ok();
+        }
+    }
+}
