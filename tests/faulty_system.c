@@ -3,6 +3,7 @@
  *   FAULTY_TYPE    the VkPhysicalDeviceType to claim
  *   FAULTY_TEXELS  mipmapped or multisampled images with more samples than this find no memory
  *   FAULTY_BYTES   nor do vertex buffers with more bytes than this
+ *   FAULTY_SUBMITS the device is lost once it has taken more submissions than this
  *   FAULTY_FOLDER  while it holds a file named `lost`, the device is. While it holds `display`, the
  *                  display takes no frame, and `display-waits` appears. Preloaded, this library
  *                  holds up fdatasync in the same way, by `disk`.
@@ -40,6 +41,12 @@ static int is_over(const char *limit, double amount) {
     return getenv(limit) && amount > atof(getenv(limit));
 }
 
+static _Atomic int submissions;
+
+static int is_lost(void) {
+    return is_flagged("lost") || is_over("FAULTY_SUBMITS", submissions);
+}
+
 int fdatasync(int file) {
     wait_for("disk");
     return fsync(file);
@@ -50,6 +57,8 @@ static PFN_vkGetPhysicalDeviceProperties real_vkGetPhysicalDeviceProperties;
 static PFN_vkCreateImage real_vkCreateImage;
 static PFN_vkCreateBuffer real_vkCreateBuffer;
 static PFN_vkQueueSubmit real_vkQueueSubmit;
+static PFN_vkWaitSemaphores real_vkWaitSemaphores;
+static PFN_vkGetSemaphoreCounterValue real_vkGetSemaphoreCounterValue;
 static PFN_vkAcquireNextImageKHR real_vkAcquireNextImageKHR;
 
 static void our_vkGetPhysicalDeviceProperties(VkPhysicalDevice gpu, VkPhysicalDeviceProperties *out) {
@@ -73,7 +82,17 @@ static VkResult our_vkCreateBuffer(VkDevice device, const VkBufferCreateInfo *in
 }
 
 static VkResult our_vkQueueSubmit(VkQueue queue, uint32_t count, const VkSubmitInfo *work, VkFence fence) {
-    return is_flagged("lost") ? VK_ERROR_DEVICE_LOST : real_vkQueueSubmit(queue, count, work, fence);
+    if (is_lost()) return VK_ERROR_DEVICE_LOST;
+    submissions++;
+    return real_vkQueueSubmit(queue, count, work, fence);
+}
+
+static VkResult our_vkWaitSemaphores(VkDevice device, const VkSemaphoreWaitInfo *info, uint64_t timeout) {
+    return is_lost() ? VK_ERROR_DEVICE_LOST : real_vkWaitSemaphores(device, info, timeout);
+}
+
+static VkResult our_vkGetSemaphoreCounterValue(VkDevice device, VkSemaphore semaphore, uint64_t *out) {
+    return is_lost() ? VK_ERROR_DEVICE_LOST : real_vkGetSemaphoreCounterValue(device, semaphore, out);
 }
 
 static VkResult our_vkAcquireNextImageKHR(VkDevice device, VkSwapchainKHR chain, uint64_t timeout,
@@ -95,6 +114,8 @@ static PFN_vkVoidFunction wrapped(const char *name, PFN_vkVoidFunction real) {
     WRAP(vkCreateImage)
     WRAP(vkCreateBuffer)
     WRAP(vkQueueSubmit)
+    WRAP(vkWaitSemaphores)
+    WRAP(vkGetSemaphoreCounterValue)
     WRAP(vkAcquireNextImageKHR)
     return real;
 }

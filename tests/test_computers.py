@@ -167,6 +167,13 @@ def test_a_lost_gpu_ends_the_game_with_a_message(computer, baked, tmp_path, kind
         assert game.finish() == 2
 
 
+@pytest.mark.parametrize("submits", range(4))
+def test_a_gpu_that_is_lost_during_a_screenshot_is_a_message(computer, baked, submits):
+    shot = ("--baked", baked, "--screenshot", baked.parent / "out.png")
+    done = programs.run("hulken", *shot, status=2, env=computer(submits=submits))
+    assert "error: the GPU failed: it was lost" in done.stderr
+
+
 def test_a_frame_shows_the_input_that_came_while_it_waited_for_the_display(
     computer, baked, tmp_path
 ):

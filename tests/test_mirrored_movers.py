@@ -51,7 +51,8 @@ def test_a_door_or_an_actuator_with_a_negative_scale_turns_as_their_rotations_sa
     dice = random.Random(1)
     wanted = []
     for number, (signs, which) in enumerate(itertools.product(SIGNS, (0, 1))):
-        for turn in (Quaternion(), turned(dice, 3)):
+        # With two negative parts, a turn of over 90° cannot be told from a smaller one.
+        for turn in (Quaternion(), turned(dice, 1.5 if math.prod(signs) > 0 else 3)):
             rest = turned(dice)
             pair = door(f"Door {len(wanted)} {signs}", (3 * number, 9, 5), rest, turn @ rest)
             pair[which].scale = Vector(pair[which].scale) * Vector(signs)
@@ -92,5 +93,15 @@ def test_a_sliding_door_whose_mirror_is_not_in_its_own_scale_does_not_turn(level
             made.parent.matrix_world = mirror
         else:
             made.matrix_world = made.matrix_world @ mirror
+        wanted.append((made, actuator, Quaternion()))
+    assert_turns(level, wanted)
+
+
+def test_an_actuator_that_is_its_doors_child_shares_the_mirror(level):
+    wanted = []
+    for signs in SIGNS:
+        made, actuator = door(f"Door {signs}", (9, 9, 5), Quaternion(), Quaternion())
+        made.scale = signs
+        actuator.parent = made
         wanted.append((made, actuator, Quaternion()))
     assert_turns(level, wanted)

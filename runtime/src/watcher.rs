@@ -1,10 +1,12 @@
 //! Follows a baked folder on a thread of its own, so that no tick and no frame waits for a disk.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
+use schemas::FolderError;
 
 use crate::baked::Baked;
 
@@ -13,6 +15,8 @@ const POLL_PAUSE: Duration = Duration::from_millis(25);
 /// The interval between tries of archives that could not be opened, as when a folder is being
 /// copied and its manifest arrives first.
 const RETRY_PAUSE: Duration = Duration::from_secs(1);
+/// That interval is also at least this many times as long as a try took.
+const RETRY_RATIO: u32 = 20;
 
 pub enum News<T> {
     /// The manifest names other archives. One of the next two follows.
@@ -49,7 +53,7 @@ impl<T: Send + 'static> Watcher<T> {
         let (stop, stopped) = mpsc::channel();
         let watch = move || {
             let mut is_new = start == Start::AtOnce;
-            let mut failed_at = None::<Instant>;
+            let mut retry_at = None::<Instant>;
             let mut out_of_date = None;
             let tell = |news| drop(tell.send(news));
             loop {
@@ -57,12 +61,18 @@ impl<T: Send + 'static> Watcher<T> {
                 if is_new {
                     tell(News::Loading(baked.clone()));
                 }
-                if is_new || failed_at.is_some_and(|then| then.elapsed() >= RETRY_PAUSE) {
-                    failed_at = None;
-                    match load(&baked) {
+                if is_new || retry_at.is_some_and(|then| Instant::now() >= then) {
+                    retry_at = None;
+                    let start = Instant::now();
+                    // A panic would otherwise end all reloading, unseen.
+                    let loaded = catch_unwind(AssertUnwindSafe(|| load(&baked)));
+                    match loaded.unwrap_or_else(|_| Err(anyhow!("loading it crashed"))) {
                         Ok(loaded) => tell(News::Loaded(loaded)),
                         Err(error) => {
-                            failed_at = error.is::<schemas::FolderError>().then(Instant::now);
+                            if error.is::<FolderError>() {
+                                retry_at =
+                                    Some(start + RETRY_PAUSE.max(start.elapsed() * RETRY_RATIO));
+                            }
                             if is_new {
                                 tell(News::Failed(error));
                             }

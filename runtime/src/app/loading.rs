@@ -84,7 +84,7 @@ impl Loader {
                 self.last = Some(loaded.scene.clone());
                 return Ok(loaded);
             }
-            gpu.free_dropped()?;
+            gpu.wait()?;
             budget = budget.reduced()?;
         }
     }

@@ -5,11 +5,11 @@ mod controls;
 pub mod diagnostics;
 mod effects;
 mod figure;
+mod graphics;
 mod hud;
 mod loading;
+mod local_player;
 mod menu;
-mod picture;
-mod pilot;
 mod playing;
 pub mod screenshot;
 mod settings;
@@ -38,8 +38,8 @@ use crate::server::Server;
 use crate::server::host::Host;
 use crate::sim::player::bearing;
 use controls::Controls;
-use picture::Picture;
-use pilot::Pilot;
+use graphics::Graphics;
+use local_player::LocalPlayer;
 use playing::Playing;
 use settings::Saver;
 use stage::Stage;
@@ -83,7 +83,7 @@ pub fn run(options: Options) -> Result<()> {
     let adapter = window.gpu.adapter.get_info();
     let quality = options.quality.unwrap_or(settings.quality.on(&adapter));
     say(describe(&window.gpu, quality));
-    let picture = Picture::load(&window, &baked, art, quality)?;
+    let graphics = Graphics::load(&window, &baked, art, quality)?;
 
     let look = options.start.map(|(_, way)| bearing(way));
     let nonce = u64::from_le_bytes(socket::secret()?);
@@ -103,15 +103,15 @@ pub fn run(options: Options) -> Result<()> {
 
     let mut controls = Controls::default();
     controls.look.y = look.map_or(0.0, |look| look.y);
-    let pilot = Mutex::new(Pilot::new(connection, controls));
-    let playing = Playing::new(window, picture, Following::new(baked, level), settings, saver);
+    let local = Mutex::new(LocalPlayer::new(connection, controls));
+    let playing = Playing::new(window, graphics, Following::new(baked, level), settings, saver);
     let over = AtomicBool::new(false);
     std::thread::scope(|scope| {
         // The server has its own thread, so that a slow frame here stalls no other player.
         let hosting = host.map(|host| scope.spawn(|| host.run(&over)));
-        scope.spawn(|| pilot::stand_in(&pilot, &over));
+        scope.spawn(|| local_player::stand_in(&local, &over));
         let ending = SetOnDrop(&over);
-        let played = playing.run(&pilot, stop);
+        let played = playing.run(&local, stop);
         drop(ending);
         let hosted =
             hosting.map(|thread| thread.join().map_err(|_| anyhow!("the server crashed"))?);

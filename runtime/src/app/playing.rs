@@ -11,10 +11,10 @@ use sdl3::gamepad::{Button, Gamepad};
 use sdl3::keyboard::Scancode;
 
 use super::effects::Effects;
+use super::graphics::Graphics;
 use super::hud::{AMBER, Lines, NetStats, Screen, WHITE};
+use super::local_player::{self, LocalPlayer};
 use super::menu::{Choice, Menu};
-use super::picture::Picture;
-use super::pilot::{self, Pilot};
 use super::settings::{Saver, Settings};
 use super::sound::Speakers;
 use super::stage;
@@ -48,7 +48,7 @@ enum Focus {
 
 pub struct Playing {
     // Before the window, so that its loading has ended when that closes.
-    picture: Picture,
+    graphics: Graphics,
     speakers: Speakers,
     gamepads: Vec<Gamepad>,
     pads: Option<sdl3::GamepadSubsystem>,
@@ -74,7 +74,7 @@ pub struct Playing {
 impl Playing {
     pub fn new(
         window: Window,
-        picture: Picture,
+        graphics: Graphics,
         following: Following,
         settings: Settings,
         saver: Saver,
@@ -84,7 +84,7 @@ impl Playing {
             feed.add(0.0, SOFTWARE.into());
         }
         Self {
-            picture,
+            graphics,
             speakers: Speakers::open(&window.sdl),
             gamepads: Default::default(),
             pads: window.sdl.gamepad().ok(),
@@ -105,14 +105,14 @@ impl Playing {
         }
     }
 
-    /// Every wait comes before the input is read, so that a frame shows the latest of it. The pilot
+    /// Every wait comes before the input is read, so that a frame shows the latest of it. The local player
     /// is locked during none of them.
-    pub fn run(mut self, pilot: &Mutex<Pilot>, stop: &AtomicBool) -> Result<()> {
+    pub fn run(mut self, local: &Mutex<LocalPlayer>, stop: &AtomicBool) -> Result<()> {
         let mut read_at = Instant::now();
         let mut drawn = Duration::ZERO;
         let mut next_frame = Instant::now();
         while !self.quit && !stop.load(Relaxed) {
-            let is_ready = self.window.is_ready() && self.picture.can_draw();
+            let is_ready = self.window.is_ready() && self.graphics.can_draw();
             let canvas = if is_ready { self.window.acquire()? } else { None };
             let shortest = match (&canvas, self.settings.frame_cap) {
                 (None, _) if is_ready => IDLE_FRAME,
@@ -124,20 +124,20 @@ impl Playing {
             std::thread::sleep(next_frame.saturating_duration_since(Instant::now()));
 
             let events = Vec::from_iter(self.window.events.poll_iter());
-            let mut pilot = pilot::lock(pilot);
+            let mut local = local_player::lock(local);
             for event in &events {
-                self.handle(event, &mut pilot);
+                self.handle(event, &mut local);
             }
             let elapsed = std::mem::replace(&mut read_at, Instant::now()).elapsed();
-            pilot.controls.advance(elapsed.as_secs_f32(), self.settings.sensitivity as f32);
-            let now = pilot.drive();
-            self.follow(now, &mut pilot.connection.client)?;
+            local.controls.advance(elapsed.as_secs_f32(), self.settings.sensitivity as f32);
+            let now = local.drive();
+            self.follow(now, &mut local.connection.client)?;
 
             if let Some(canvas) = canvas {
                 let elapsed = (now - std::mem::replace(&mut drawn, now)).as_secs_f32();
-                let frame = self.frame(&mut pilot, canvas.size().as_vec2(), now, elapsed);
-                drop(pilot);
-                self.picture.show(&mut self.window, canvas, &frame)?;
+                let frame = self.frame(&mut local, canvas.size().as_vec2(), now, elapsed);
+                drop(local);
+                self.graphics.show(&mut self.window, canvas, &frame)?;
             }
         }
         Ok(())
@@ -160,7 +160,7 @@ impl Playing {
         if self.following.follow(now, client)? {
             self.effects.forget_marks();
         }
-        if let Some(line) = self.picture.follow(&self.window, client.map().world.hash())? {
+        if let Some(line) = self.graphics.follow(&self.window, client.map().world.hash())? {
             log::post(&line);
             self.feed.add(now.as_secs_f32(), line);
         }
@@ -174,7 +174,7 @@ impl Playing {
         Ok(())
     }
 
-    fn handle(&mut self, event: &Event, pilot: &mut Pilot) {
+    fn handle(&mut self, event: &Event, local: &mut LocalPlayer) {
         let screen = self.window.size();
         let key = if let Event::KeyDown { scancode, .. } = event { *scancode } else { None };
         match (event, &mut self.focus) {
@@ -197,7 +197,7 @@ impl Playing {
             (_, Focus::Menu(menu)) => {
                 let before = self.settings.clone();
                 match menu.handle(event, screen, self.window.density(), &mut self.settings) {
-                    Some(Choice::Resume) => self.set_focus(Focus::Game, pilot),
+                    Some(Choice::Resume) => self.set_focus(Focus::Game, local),
                     Some(Choice::Quit) => self.quit = true,
                     None if self.settings != before => self.keep_settings(&before),
                     None => {}
@@ -211,46 +211,46 @@ impl Playing {
             (_, Focus::Chat { text, nearby }) => match key {
                 Some(Scancode::Backspace) => drop(text.pop()),
                 Some(Scancode::Return | Scancode::KpEnter) => {
-                    pilot.connection.client.say(text, *nearby);
-                    self.set_focus(Focus::Game, pilot);
+                    local.connection.client.say(text, *nearby);
+                    self.set_focus(Focus::Game, local);
                 }
-                Some(Scancode::Escape) => self.set_focus(Focus::Game, pilot),
+                Some(Scancode::Escape) => self.set_focus(Focus::Game, local),
                 _ => {}
             },
             (
                 Event::KeyDown { scancode: Some(Scancode::Escape), repeat: false, .. }
                 | Event::GamepadButtonDown { button: Button::Start, .. },
                 _,
-            ) => self.set_focus(Focus::Menu(Menu::default()), pilot),
+            ) => self.set_focus(Focus::Menu(Menu::default()), local),
             (Event::FingerDown { x: ..0.12, y: ..0.12, .. }, _) => {
-                self.set_focus(Focus::Menu(Menu::default()), pilot)
+                self.set_focus(Focus::Menu(Menu::default()), local)
             }
             // Chat opens on the key's release, so that the key itself is not typed.
             (Event::KeyUp { scancode: Some(key @ (Scancode::T | Scancode::Y)), .. }, _)
-                if pilot.controls.holds(*key) =>
+                if local.controls.holds(*key) =>
             {
                 self.set_focus(
                     Focus::Chat { text: String::new(), nearby: *key == Scancode::Y },
-                    pilot,
+                    local,
                 )
             }
-            (Event::MouseButtonDown { .. }, _) if !pilot.controls.pointer_locked => {
-                self.lock_pointer(true, pilot)
+            (Event::MouseButtonDown { .. }, _) if !local.controls.pointer_locked => {
+                self.lock_pointer(true, local)
             }
-            _ => pilot.controls.handle(event, screen, self.settings.sensitivity as f32),
+            _ => local.controls.handle(event, screen, self.settings.sensitivity as f32),
         }
     }
 
-    fn set_focus(&mut self, focus: Focus, pilot: &mut Pilot) {
-        pilot.controls.release_all();
+    fn set_focus(&mut self, focus: Focus, local: &mut LocalPlayer) {
+        local.controls.release_all();
         self.window.take_text(matches!(focus, Focus::Chat { .. }));
-        self.lock_pointer(!matches!(focus, Focus::Menu(_)), pilot);
+        self.lock_pointer(!matches!(focus, Focus::Menu(_)), local);
         self.focus = focus;
     }
 
-    fn lock_pointer(&mut self, locked: bool, pilot: &mut Pilot) {
+    fn lock_pointer(&mut self, locked: bool, local: &mut LocalPlayer) {
         self.window.lock_pointer(locked);
-        pilot.controls.set_pointer_locked(locked);
+        local.controls.set_pointer_locked(locked);
     }
 
     fn keep_settings(&mut self, before: &Settings) {
@@ -258,16 +258,16 @@ impl Playing {
         if self.settings.quality != before.quality {
             let quality = self.settings.quality.on(&self.window.gpu.adapter.get_info());
             log::post(super::describe(&self.window.gpu, quality));
-            self.picture.set_quality(&self.window, quality);
+            self.graphics.set_quality(&self.window, quality);
         }
         self.saver.save(&self.settings);
     }
 
-    fn frame(&mut self, pilot: &mut Pilot, size: Vec2, now: Duration, elapsed: f32) -> Frame {
-        let map = pilot.connection.client.map().clone();
+    fn frame(&mut self, local: &mut LocalPlayer, size: Vec2, now: Duration, elapsed: f32) -> Frame {
+        let map = local.connection.client.map().clone();
         let seconds = now.as_secs_f32();
         let (Some(shown), Some(id)) =
-            (pilot.connection.client.interpolated_state(now), pilot.connection.client.id())
+            (local.connection.client.interpolated_state(now), local.connection.client.id())
         else {
             let (eye, way) = stage::first_view(&map);
             let mut frame = stage::still(
@@ -277,13 +277,13 @@ impl Playing {
             Screen::new(size, &mut frame.overlay).aside(Vec2::splat(0.5), 1.0, WHITE, "Joining…");
             return frame;
         };
-        self.aim_camera(pilot.controls.look, &shown, elapsed);
+        self.aim_camera(local.controls.look, &shown, elapsed);
         let mut frame = Frame { seconds, ..stage::frame(&map, self.camera, &shown.bodies) };
         stage::animate(&map, &shown, &mut frame);
         self.effects.advance(elapsed, &map, &shown, &mut frame);
-        while let Some(notice) = pilot.connection.client.poll_notice() {
+        while let Some(notice) = local.connection.client.poll_notice() {
             self.effects.notice(&notice, id, &map, &shown);
-            self.log_notice(&pilot.connection.client, &notice, seconds);
+            self.log_notice(&local.connection.client, &notice, seconds);
         }
         for (sound, at, loudness) in self.effects.sounds.drain(..) {
             self.speakers.play(sound, at, loudness * self.settings.volume as f32, &self.camera);
@@ -291,13 +291,13 @@ impl Playing {
         let (health, red) = self.hurt;
         if health == Some(0) && shown.own.is_alive() {
             // A respawn resets the pitch.
-            pilot.controls.look.y = 0.0;
+            local.controls.look.y = 0.0;
         }
         self.hurt = (
             Some(shown.own.health),
             if Some(shown.own.health) < health { 0.35 } else { (red - elapsed).max(0.0) },
         );
-        self.draw_overlay(pilot, &mut Screen::new(size, &mut frame.overlay), &shown, id, seconds);
+        self.draw_overlay(local, &mut Screen::new(size, &mut frame.overlay), &shown, id, seconds);
         frame
     }
 
@@ -344,7 +344,7 @@ impl Playing {
 
     fn draw_overlay(
         &mut self,
-        pilot: &Pilot,
+        local: &LocalPlayer,
         screen: &mut Screen<'_>,
         shown: &InterpolatedState,
         id: PlayerId,
@@ -353,21 +353,21 @@ impl Playing {
         if self.hurt.1 > 0.0 {
             screen.redden(self.hurt.1);
         }
-        screen.vitals(&shown.own, &pilot.connection.client.tuning().health);
+        screen.vitals(&shown.own, &local.connection.client.tuning().health);
         if self.effects.shows_hit() {
             screen.hit_marker();
         }
-        pilot.controls.touch.draw(screen);
+        local.controls.touch.draw(screen);
         let mut chat = self.chat.fresh(seconds);
         match &self.focus {
             Focus::Menu(menu) => menu.draw(screen, &self.settings),
             Focus::Chat { text, nearby } => {
                 chat += &format!("\n{}: {text}_", if *nearby { "Nearby" } else { "To all" })
             }
-            Focus::Game if pilot.controls.touch.in_use => {
+            Focus::Game if local.controls.touch.in_use => {
                 screen.aside(Vec2::ZERO, 0.2, WHITE, "Menu")
             }
-            Focus::Game if !pilot.controls.pointer_locked && self.gamepads.is_empty() => {
+            Focus::Game if !local.controls.pointer_locked && self.gamepads.is_empty() => {
                 screen.aside(vec2(0.5, 1.0), 1.0, WHITE, HINT)
             }
             Focus::Game => {}
@@ -379,12 +379,12 @@ impl Playing {
             screen.aside(vec2(0.5, 0.0), 0.4, AMBER, why);
         }
         if let Some(net_stats) = &mut self.net_stats {
-            net_stats.update(seconds, pilot.connection.client.stats);
+            net_stats.update(seconds, local.connection.client.stats);
             screen.aside(Vec2::ZERO, 0.3, WHITE, &net_stats.text);
         }
-        if pilot.controls.wants_scores() {
+        if local.controls.wants_scores() {
             screen.scoreboard(
-                pilot
+                local
                     .connection
                     .client
                     .standings()

@@ -1,5 +1,6 @@
 //! The SDL window, and the surface that is drawn into it.
 
+use std::sync::TryLockError;
 use std::thread::JoinHandle;
 
 use anyhow::{Context, Result, anyhow};
@@ -141,7 +142,10 @@ impl Window {
         // If the window system refuses, the window stays as it was.
         self.window.set_fullscreen(settings.full_screen).ok();
         let mode = if settings.vsync { PresentMode::AutoVsync } else { PresentMode::AutoNoVsync };
-        self.configured &= std::mem::replace(&mut self.configuration.present_mode, mode) == mode;
+        if mode != self.configuration.present_mode {
+            self.configuration.present_mode = mode;
+            self.configured = false;
+        }
     }
 
     /// Whether the last frame has been presented.
@@ -159,7 +163,10 @@ impl Window {
             [self.configuration.width, self.configuration.height] = size;
             self.configured = false;
             // wgpu refuses this while another thread submits work, so it waits for any load to end.
-            let Ok(_no_load) = self.gpu.loading.try_lock() else { return Ok(None) };
+            let no_load = self.gpu.loading.try_lock();
+            if let Err(TryLockError::WouldBlock) = no_load {
+                return Ok(None);
+            }
             self.surface.configure(&self.gpu.device, &self.configuration);
             self.gpu.check()?;
         }

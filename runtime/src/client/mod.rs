@@ -134,7 +134,7 @@ impl Client {
                     self.heard_at = Some(now);
                 }
             }
-            Packet::Refusal(why) if why.is_empty() && is_playing => self.rejoin(LinkNews::Dropped),
+            _ if packet == Packet::REJOIN && is_playing => self.rejoin(LinkNews::Dropped),
             Packet::Refusal(why) if self.greeting.is_some() => {
                 self.phase = Phase::Over(Ended::Refused(tidy(&why, usize::MAX)));
             }

@@ -13,7 +13,7 @@ pub mod spawning;
 #[cfg(test)]
 mod tests;
 pub mod tuning;
-mod weapon;
+pub mod weapon;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -24,7 +24,7 @@ use schemas::sections::Actuator;
 use tuning::Tuning;
 
 use crate::replication;
-use crate::sim::movers::Strides;
+use crate::sim::movers::MoverSteps;
 use crate::sim::player::Push;
 use crate::sim::{Change, Event, Log, Map, PlayerId, PlayerInput, Scratch, State, bodies};
 
@@ -140,8 +140,8 @@ impl Tick<'_> {
         for push in pushes {
             self.state.bodies[push.body].push(&self.map.bodies[push.body], push.impulse, push.at);
         }
-        let mut strides = Strides::start(self.map, self.state);
-        bodies::step(&mut strides.parts, &mut self.state.bodies, scratch, &mut self.log);
-        strides.finish(self.state);
+        let mut steps = MoverSteps::start(self.map, self.state);
+        bodies::step(&mut steps.parts, &mut self.state.bodies, scratch, &mut self.log);
+        steps.finish(self.state);
     }
 }

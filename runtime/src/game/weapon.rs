@@ -6,10 +6,15 @@ use super::Tick;
 use super::tuning::Weapon;
 use crate::sim::{Buttons, Change, Command, EntityId, Event, Player, PlayerInput, trace};
 
+/// Whether the command fires if the player runs it in the next tick.
+pub fn will_fire(player: &Player, command: &Command) -> bool {
+    command.buttons.has(Buttons::FIRE) && player.reload_in <= 1
+}
+
 /// Steps the reload, and returns whether the player fires.
 pub fn pull_trigger(weapon: &Weapon, player: &mut Player, command: &Command) -> bool {
+    let fires = will_fire(player, command);
     player.reload_in = player.reload_in.saturating_sub(1);
-    let fires = command.buttons.has(Buttons::FIRE) && player.reload_in == 0;
     if fires {
         player.reload_in = weapon.reload_ticks;
     }
@@ -17,7 +22,7 @@ pub fn pull_trigger(weapon: &Weapon, player: &mut Player, command: &Command) -> 
 }
 
 /// Traces each shot, once everybody has moved.
-pub fn fire(tick: &mut Tick<'_>, shooters: &[&PlayerInput]) {
+pub(super) fn fire(tick: &mut Tick<'_>, shooters: &[&PlayerInput]) {
     let weapon = &tick.rules.tuning.weapon;
     for input in shooters {
         let shooter = input.player;

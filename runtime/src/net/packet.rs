@@ -91,6 +91,9 @@ impl Part {
 }
 
 impl Packet {
+    /// Asks a client to say hello again. It is shorter than any input, so it amplifies nothing.
+    pub(crate) const REJOIN: Self = Self::Refusal(String::new());
+
     pub fn encode(&self, id: u64) -> Vec<u8> {
         let mut out = Vec::with_capacity(128);
         let mut start = |kind: u8| {

@@ -39,7 +39,8 @@ impl ServerSocket {
         if wait.is_some() {
             self.socket.set_read_timeout(wait)?;
         }
-        if std::mem::replace(&mut self.waits, wait.is_some()) != self.waits {
+        if self.waits != wait.is_some() {
+            self.waits = wait.is_some();
             self.socket.set_nonblocking(!self.waits)?;
         }
         Ok(())

@@ -1,9 +1,14 @@
 //! The GPU device, and helpers that create the renderer's resources on it.
 
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, Mutex, OnceLock};
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow};
 use wgpu::util::DeviceExt;
+
+const SHORTEST_POLL: Duration = Duration::from_micros(200);
+const LONGEST_POLL: Duration = Duration::from_millis(50);
 
 #[derive(Clone)]
 pub struct Gpu {
@@ -97,16 +102,22 @@ impl Gpu {
         Ok((!is_full).then_some(made))
     }
 
-    /// Gives back the memory of all that has been dropped.
-    pub(crate) fn free_dropped(&self) -> Result<()> {
-        self.queue.submit([]);
-        self.wait()
-    }
-
+    /// Waits for all work to end, which also gives back the memory of all that has been dropped.
     pub fn wait(&self) -> Result<()> {
-        let polled = self.device.poll(wgpu::PollType::wait_indefinitely());
-        self.check()?;
-        polled.map(drop).context("the GPU failed")
+        // `Device::poll` panics if the device is lost meanwhile. A submission does its work too,
+        // and reports the loss.
+        let (tell, done) = mpsc::channel();
+        self.queue.submit([]);
+        self.queue.on_submitted_work_done(move || tell.send(()).unwrap_or_default());
+        let start = Instant::now();
+        loop {
+            self.queue.submit([]);
+            self.check()?;
+            let pause = (start.elapsed() / 20).clamp(SHORTEST_POLL, LONGEST_POLL);
+            if done.recv_timeout(pause) != Err(RecvTimeoutError::Timeout) {
+                return self.check();
+            }
+        }
     }
 
     pub(super) fn buffer<T: bytemuck::NoUninit>(

@@ -10,8 +10,6 @@ use crate::net::server_socket::Route;
 use crate::net::{MAX_NAME, PROTOCOL, REJOIN_TIMEOUT, TIMEOUT, tidy};
 use crate::sim::{Change, EntityId, PlayerId, Score};
 
-/// Asks a client to say hello again. It is shorter than any input, so it amplifies nothing.
-pub const REJOIN: Packet = Packet::Refusal(String::new());
 /// A player who is silent for this long may have moved to another address.
 const QUIET: Duration = Duration::from_millis(200);
 const MOST_ABSENTEES: usize = 256;
@@ -46,7 +44,7 @@ impl Server {
 
     /// The same, for a player who is no longer heard at its own address. While it is, a datagram
     /// from elsewhere is somebody's copy.
-    pub(super) fn misses(&self, now: Duration, token: u64) -> bool {
+    pub(super) fn awaits(&self, now: Duration, token: u64) -> bool {
         let is_heard = |peer: &Peer| peer.claim.matches(token) && now < peer.heard_at + QUIET;
         self.knows(token) && !self.peers.values().any(is_heard)
     }
@@ -69,13 +67,21 @@ impl Server {
         } else if !self.handshake.accepts(now, from, nonce, cookie) {
             return Some(Packet::Challenge(self.handshake.cookie(now, from, nonce)));
         }
-        let token = self.handshake.token(from, nonce)?;
+        // One who comes back may be given a token again that it never got to use.
+        let is_back = self.knows(nonce);
+        let token = self.handshake.token(from, nonce);
+        if !is_back && self.handshake.is_retired(token) {
+            return None;
+        }
         if let Some((&player, peer)) = self.peers.iter().find(|(_, peer)| peer.claim.token == token)
         {
             return Some(Packet::Welcome { token, tick: peer.joined, player });
         }
+        let is_own = |peer: &Peer| peer.claim.matches(nonce) && peer.route.remote == from;
+        if is_back && !self.awaits(now, nonce) && !self.peers.values().any(is_own) {
+            return None;
+        }
         // One who comes back follows a new bake as those who stayed do.
-        let is_back = self.knows(nonce);
         if !is_back && self.level.id().world != world {
             return Some(Packet::Refusal(format!(
                 "the server plays another world than yours. {}, and join with --map {}",
@@ -94,8 +100,7 @@ impl Server {
         let player = match self.peers.iter().find(|(_, peer)| peer.claim.matches(nonce)) {
             Some((&player, old)) => {
                 self.handshake.retire(old.claim.token);
-                peer.name.clone_from(&old.name);
-                peer.resident = old.resident;
+                peer.succeed(old);
                 player
             }
             None => match self.admit(nonce, &mut peer) {
@@ -147,7 +152,8 @@ impl Server {
         self.absentees.retain(|absentee| now.saturating_sub(absentee.since) < REJOIN_TIMEOUT);
         let is_silent = |peer: &Peer| !peer.resident && now.saturating_sub(peer.heard_at) > TIMEOUT;
         while let Some((&player, peer)) = self.peers.iter().find(|(_, peer)| is_silent(peer)) {
-            self.outbox.extend(vec![(peer.route, REJOIN.encode(peer.claim.token)); GOODBYES]);
+            self.outbox
+                .extend(vec![(peer.route, Packet::REJOIN.encode(peer.claim.token)); GOODBYES]);
             if self.absentees.len() == MOST_ABSENTEES {
                 self.absentees.pop_front();
             }

@@ -34,10 +34,14 @@ impl Handshake {
         given_at(now) || given_at(now.saturating_sub(Duration::from_secs(PERIOD_SECONDS)))
     }
 
-    /// The id of a connection, unless it has already ended.
-    pub fn token(&self, from: SocketAddr, nonce: u64) -> Option<u64> {
-        Some(u64::from_le_bytes(self.keyed(None, from, nonce)))
-            .filter(|token| !self.retired.contains(token))
+    /// The id of a connection.
+    pub fn token(&self, from: SocketAddr, nonce: u64) -> u64 {
+        u64::from_le_bytes(self.keyed(None, from, nonce))
+    }
+
+    /// Whether that connection has already ended.
+    pub fn is_retired(&self, token: u64) -> bool {
+        self.retired.contains(&token)
     }
 
     pub fn retire(&mut self, token: u64) {

@@ -16,13 +16,13 @@ use std::time::Duration;
 
 use glam::Vec3;
 
-use crate::game::{GameState, Speech, spawning};
+use crate::game::{GameState, Speech, spawning, weapon};
 pub use crate::level::Level;
 use crate::net::packet::{Input, Packet, Part};
 use crate::net::server_socket::Route;
 use crate::net::snapshot::Snapshot;
-use crate::sim::{Buttons, PlayerId, PlayerInput, Scratch, State};
-use admission::{Absentee, REJOIN};
+use crate::sim::{PlayerId, PlayerInput, Scratch, State};
+use admission::Absentee;
 use handshake::Handshake;
 use lag_compensation::{LagCompensation, Rewind};
 use peer::Peer;
@@ -127,7 +127,7 @@ impl Server {
             (hello @ Packet::Hello { .. }, _) => self.greet(now, route, id, hello),
             (Packet::Input(input), Some(player)) => return self.take_input(now, player, input),
             (Packet::Goodbye, Some(player)) => return self.remove(player, "left"),
-            (Packet::Input(_), None) if self.misses(now, id) => Some(REJOIN),
+            (Packet::Input(_), None) if self.awaits(now, id) => Some(Packet::REJOIN),
             _ => None,
         };
         if let Some(reply) = reply
@@ -156,10 +156,12 @@ impl Server {
         self.drop_the_silent(now);
         let inputs = self.peers.iter_mut().filter_map(|(&player, peer)| {
             let sent = peer.next_command()?;
-            let targets = sent.command.buttons.has(Buttons::FIRE).then(|| {
-                let rewind = Rewind { shooter: player, seen: sent.seen, most: peer.most_rewind() };
-                self.lag_compensation.targets(&self.level.map, &self.state, rewind)
-            });
+            let targets =
+                weapon::will_fire(&self.state.players[&player], &sent.command).then(|| {
+                    let rewind =
+                        Rewind { shooter: player, seen: sent.seen, most: peer.most_rewind() };
+                    self.lag_compensation.targets(&self.level.map, &self.state, rewind)
+                });
             Some(PlayerInput { player, command: sent.command, targets })
         });
         let inputs: Vec<_> = inputs.collect();

@@ -74,6 +74,16 @@ impl Peer {
         }
     }
 
+    /// Takes over from the same client's last connection. Its limits go on, or joining again would
+    /// be a way round them.
+    pub fn succeed(&mut self, old: &Self) {
+        self.name.clone_from(&old.name);
+        self.resident = old.resident;
+        self.last = old.last;
+        self.silent_ticks = old.silent_ticks;
+        self.chat_paid = old.chat_paid;
+    }
+
     /// Takes in an input packet, and returns its line of chat if that is new and within the rate
     /// limit. A packet with nothing new in it, such as a replayed one, changes nothing.
     pub fn take_input(&mut self, now: Duration, tick: u64, input: Input) -> Option<Chat> {

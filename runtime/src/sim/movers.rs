@@ -40,7 +40,7 @@ impl MoverState {
 }
 
 /// One mover's step in this tick.
-struct Stride {
+struct MoverStep {
     mover: usize,
     /// The logic node that drives it, and whose cell holds its state.
     node: usize,
@@ -49,23 +49,29 @@ struct Stride {
 }
 
 /// The steps that the movers take in one tick. They are tentative until [`Self::finish`].
-pub struct Strides<'a> {
+pub struct MoverSteps<'a> {
     /// The bodies' step stops any mover that would crush one.
     pub parts: MovingParts<'a>,
     /// By mover, for those that move.
-    strides: Vec<Option<Stride>>,
-    /// Each move of a player by a mover: the mover, the player and the distance.
-    rides: Vec<(usize, PlayerId, Vec3)>,
+    steps: Vec<Option<MoverStep>>,
+    rides: Vec<Ride>,
 }
 
-impl<'a> Strides<'a> {
+/// A move of a player by a mover.
+struct Ride {
+    mover: usize,
+    player: PlayerId,
+    by: Vec3,
+}
+
+impl<'a> MoverSteps<'a> {
     /// Steps each mover as its node's signal says, with the players that it carries or pushes.
     pub fn start(map: &'a Map, state: &mut State) -> Self {
-        let mut strides = Vec::with_capacity(map.owners.len());
+        let mut steps = Vec::with_capacity(map.owners.len());
         let mut spans = Vec::with_capacity(map.owners.len());
         for (mover, (owner, path)) in map.owners.iter().zip(&map.setup.logic.movers).enumerate() {
             let Some(node) = *owner else {
-                strides.push(None);
+                steps.push(None);
                 spans.push([0.0; 2]);
                 continue;
             };
@@ -75,12 +81,12 @@ impl<'a> Strides<'a> {
             let to = from.next(path, cell.on);
             cell.store(&MoverState { travelled: from.travelled, ..to });
             spans.push([from, to].map(|each| each.travelled as f32 / path.ticks as f32));
-            let stride = Stride { mover, node, from, to };
-            strides.push((to.travelled != from.travelled).then_some(stride));
+            let step = MoverStep { mover, node, from, to };
+            steps.push((to.travelled != from.travelled).then_some(step));
         }
-        let mut strides = Self { parts: MovingParts::new(map, spans), strides, rides: Vec::new() };
-        strides.move_players(state);
-        strides
+        let mut steps = Self { parts: MovingParts::new(map, spans), steps, rides: Vec::new() };
+        steps.move_players(state);
+        steps
     }
 
     /// Takes the movers that are near players one at a time, since two may close on one player.
@@ -100,22 +106,22 @@ impl<'a> Strides<'a> {
         let map = self.parts.map;
         let mut cells = state.cells.clone();
         for meeting in meetings.chunk_by(|a, b| a.1 == b.1) {
-            let Some(stride) = &self.strides[meeting[0].1] else { continue };
-            cells[stride.node].store(&stride.to);
+            let Some(step) = &self.steps[meeting[0].1] else { continue };
+            cells[step.node].store(&step.to);
             let old = CollisionWorld { map, cells: &state.cells };
             let new = CollisionWorld { map, cells: &cells };
             let ride = |(_, _, id): &(_, _, PlayerId)| {
-                Some((*id, player::ride(&state.players[id], old, new, stride.mover)?))
+                Some((*id, player::ride(&state.players[id], old, new, step.mover)?))
             };
             let Some(moved) = meeting.iter().map(ride).collect::<Option<Vec<_>>>() else {
-                cells[stride.node] = state.cells[stride.node];
-                self.parts.stop(stride.mover);
+                cells[step.node] = state.cells[step.node];
+                self.parts.stop(step.mover);
                 continue;
             };
-            state.cells[stride.node] = cells[stride.node];
+            state.cells[step.node] = cells[step.node];
             for (id, feet) in moved {
                 let Some(player) = state.players.get_mut(&id) else { continue };
-                self.rides.push((stride.mover, id, feet - player.feet));
+                self.rides.push(Ride { mover: step.mover, player: id, by: feet - player.feet });
                 player.feet = feet;
             }
         }
@@ -123,18 +129,18 @@ impl<'a> Strides<'a> {
 
     /// Stores each mover's new state. One that was stopped leaves its players where they were.
     pub fn finish(self, state: &mut State) {
-        for Stride { mover, node, from, to } in self.strides.into_iter().flatten() {
+        for MoverStep { mover, node, from, to } in self.steps.into_iter().flatten() {
             // A closing door that is blocked opens again.
             let is_closing = to.travelled < from.travelled;
             let wait = if is_closing { self.parts.map.setup.logic.movers[mover].wait } else { 0 };
             let blocked = MoverState { wait, ..from };
             state.cells[node].store(if self.parts.is_moving(mover) { &to } else { &blocked });
         }
-        for (mover, id, distance) in self.rides {
+        for Ride { mover, player, by } in self.rides {
             if !self.parts.is_moving(mover)
-                && let Some(player) = state.players.get_mut(&id)
+                && let Some(player) = state.players.get_mut(&player)
             {
-                player.feet -= distance;
+                player.feet -= by;
             }
         }
     }

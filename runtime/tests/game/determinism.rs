@@ -59,7 +59,7 @@ fn restarting_from_any_tick_gives_the_same_bits() {
 fn the_hash_of_a_played_game_is_pinned() {
     assert_eq!(
         play().0.state.hash().to_string(),
-        "44e62d5faedf9e8a410187519f2c8901bd02d96777678275cbb0d042e0707d95"
+        "db417d51d75b264587aaaa8e7dc5851afdf0c5864c9460ae374656a6c625c2eb"
     );
 }
 

@@ -40,6 +40,35 @@ fn a_hatch_stops_on_a_crate_and_goes_on_once_that_is_gone() {
 }
 
 #[test]
+fn the_slowest_press_stops_on_a_pile_too() {
+    for (rows, ticks) in [(1, 3600), (3, 3600), (1, 30_000)] {
+        let top = 0.3 * f32::from(rows);
+        let press = Bounds { min: [-2.0, -2.0, top + 0.001], max: [2.0, 2.0, 2.0] };
+        let pile = (0..rows).map(|row: u8| cube(0.3, 5.0, Vec3::Z * 0.3 * (f32::from(row) + 0.5)));
+        let world = Builder::flat().driven(press, sliding(Vec3::NEG_Z * 0.2, ticks), ALWAYS);
+        let mut game = Game::unattended(world.bodies(pile));
+        game.wait(ticks as f32 / 60.0 / 2.0);
+        let sunk = -game.state.collision_world(&game.map).shift(0).translation.z;
+        assert!(sunk < 0.005 * f32::from(rows + 1), "{rows} rows, {ticks} ticks: {sunk} m");
+    }
+}
+
+#[test]
+fn nothing_that_lands_on_a_lift_stops_it() {
+    for seed in 0..20 {
+        let random = &mut Rng::with_seed(seed);
+        let lift = Bounds { min: [-5.0, -5.0, 1.0], max: [5.0, 5.0, 1.2] };
+        let light = cube(spread(random, 0.05, 0.5), 0.1, Vec3::Z * 1.5);
+        let heavy = cube(1.0, 2000.0, Vec3::Z * between(random, 3.0, 12.0));
+        let world = Builder::flat().driven(lift, sliding(Vec3::Z * 3.0, 180), ALWAYS);
+        let mut game = Game::unattended(world.bodies([light, heavy]));
+        game.wait(3.0);
+        assert_eq!(share(&game), 1.0, "seed {seed}");
+        assert!(game.state.bodies[1].position.z > 4.2, "seed {seed}");
+    }
+}
+
+#[test]
 fn a_door_that_closes_on_a_crate_opens_again() {
     let door = Bounds { min: [-2.0, -0.1, 0.0], max: [2.0, 0.1, 2.0] };
     let world =

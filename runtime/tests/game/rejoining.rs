@@ -1,7 +1,8 @@
-//! A player whose link fails comes back by itself, and nobody else can come back as that player.
+//! A player whose link fails comes back by itself.
 
 use fastrand::Rng;
-use runtime::client::Ended;
+use runtime::client::{Client, Ended};
+use runtime::net::link::Link;
 use runtime::net::packet::Packet;
 use runtime::sim::Score;
 use testbed::Builder;
@@ -114,4 +115,26 @@ fn a_copied_input_moves_nobody_and_gets_at_most_a_shorter_reply() {
         assert_plays_on(&mut lan, "");
     }
     assert!(matches!(&lan.strays[..], [reply] if reply.len() < input.len()));
+}
+
+#[test]
+fn a_token_that_was_overheard_takes_over_no_player_who_is_there() {
+    let mut lan = scored(8);
+    let (token, _) = Packet::decode(&lan.seats[1].last_sent).unwrap();
+    let map = lan.server.level().map.clone();
+    lan.join(PERFECT).client = Client::new(map, "", token, true);
+    assert_plays_on(&mut lan, "");
+    assert_eq!(lan.seats[2].client.id(), None);
+}
+
+#[test]
+fn a_link_that_fails_again_just_before_the_welcome_is_come_back_from() {
+    let mut lan = scored(8);
+    cut(&mut lan, [true, true], 11.0);
+    while lan.server.state.players.len() == 1 {
+        lan.tick();
+    }
+    lan.seats[1].down = Link::new(POOR, 0);
+    cut(&mut lan, [true, true], 11.0);
+    assert_plays_on(&mut lan, "");
 }

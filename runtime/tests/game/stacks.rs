@@ -92,6 +92,20 @@ fn a_stack_that_overhangs_falls_and_one_that_is_hit_topples() {
 }
 
 #[test]
+fn a_wall_that_leans_past_its_foot_falls() {
+    for (side, columns) in [(0.1, 6u8), (0.25, 6), (0.5, 10), (1.0, 12)] {
+        let place = |at: u8| {
+            let [row, column] = [at % 10, at / 10].map(f32::from);
+            Vec3::new(0.12 * row, column, row + 0.5) * side
+        };
+        let cubes = (0..10 * columns).map(|at| cube(side, 1.0, place(at)));
+        let mut game = Game::unattended(Builder::flat().bodies(cubes));
+        game.wait(4.0);
+        assert!(game.state.bodies[9].position.z < 8.6 * side, "{side} m");
+    }
+}
+
+#[test]
 fn a_thousand_props_at_rest_start_asleep_and_those_in_the_air_fall() {
     let random = &mut Rng::with_seed(1);
     let mut props = Vec::new();
@@ -114,9 +128,33 @@ fn a_thousand_props_at_rest_start_asleep_and_those_in_the_air_fall() {
 }
 
 #[test]
-fn a_resting_body_that_a_program_lifts_before_the_first_tick_falls() {
-    let mut game = Game::unattended(Builder::flat().bodies([cube(1.0, 1.0, Vec3::Z * 0.5)]));
-    game.state.bodies[0].position.z = 3.0;
+fn a_tower_of_any_height_and_size_starts_asleep() {
+    for side in [0.05, 0.1, 0.25, 0.8, 2.0] {
+        for rows in 1..=12u8 {
+            let place = |row| Vec3::new(3.3, 0.2, side * (f32::from(row) + 0.5));
+            let game =
+                Game::new(Builder::flat().bodies((0..rows).map(|row| cube(side, 1.0, place(row)))));
+            assert!(game.all_asleep(), "{rows} of {side} m");
+        }
+    }
+}
+
+#[test]
+fn a_solid_block_of_crates_starts_asleep() {
+    for [wide, deep, high] in [[2u16, 2, 5], [3, 3, 5], [4, 4, 4], [5, 4, 10], [10, 5, 10]] {
+        let place = |at: u16| [at % wide, at / wide % deep, at / wide / deep].map(f32::from);
+        let cubes = (0..wide * deep * high).map(|at| cube(1.0, 9.0, Vec3::from(place(at)) + 0.5));
+        assert!(Game::new(Builder::flat().bodies(cubes)).all_asleep(), "{wide} x {deep} x {high}");
+    }
+}
+
+#[test]
+fn resting_bodies_that_a_program_rearranges_before_the_first_tick_fall() {
+    let tower = [0.5, 1.5].map(|z| cube(1.0, 1.0, Vec3::Z * z));
+    let mut game = Game::unattended(Builder::flat().bodies(tower));
+    game.state.bodies[0].position = Vec3::new(5.0, 0.0, 3.0);
     game.wait(2.0);
-    crate::assert_near(game.state.bodies[0].position.z, 0.5, 0.01);
+    for body in &game.state.bodies {
+        crate::assert_near(body.position.z, 0.5, 0.01);
+    }
 }

@@ -5,6 +5,9 @@
 
 use glam::{Affine3A, Quat, Vec3, Vec4};
 
+/// Two turns count as equal if the cosines of their halves are this near.
+const TIE: f32 = 0.01;
+
 #[derive(Clone, Copy)]
 pub struct Placed {
     pub transform: Affine3A,
@@ -37,7 +40,13 @@ pub fn rotations(mover: Placed, actuator: Placed) -> [Quat; 2] {
         return [mover.transform, actuator.transform].map(rotation);
     }
     let [from, to] = [mover, actuator].map(Placed::without_own_mirror);
-    if is_mirrored(from) == is_mirrored(to) {
+    if !is_mirrored(mover.transform) && !is_mirrored(actuator.transform) {
+        // Two negative parts are only a half turn, which a child of the mover has as well.
+        let [plain, stripped] =
+            [[mover.transform, actuator.transform], [from, to]].map(|both| both.map(rotation));
+        let nearness = |[rest, end]: [Quat; 2]| rest.dot(end).abs();
+        return if nearness(plain) > nearness(stripped) + TIE { plain } else { stripped };
+    } else if is_mirrored(from) == is_mirrored(to) {
         return [from, to].map(rotation);
     }
     // Nothing says which axis is mirrored, as under a mirrored parent. The least turn is meant.

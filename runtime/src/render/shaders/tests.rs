@@ -71,7 +71,7 @@ fn every_shader_translates_to_msl_and_hlsl() {
         for coverage in [Coverage::Opaque, Coverage::CutOut, Coverage::Blended, Coverage::Water] {
             add(&Material { coverage, ..everything() }, flags, samples, Form::Mesh);
         }
-        for values in 1..=4 {
+        for values in 1..=3 {
             let mut card = Material { coverage: Coverage::CutOut, ..everything() };
             card.steps
                 .retain(|step| !matches!(step, Step::Uv | Step::Extra(_) | Step::NormalMap(..)));

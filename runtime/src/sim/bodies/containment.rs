@@ -5,24 +5,39 @@ use schemas::collision::Triangle;
 
 use super::edges;
 use super::groups::SLACK;
-use super::island::Outcome;
 use super::nearby::Nearby;
+use super::outcome::{Outcome, SceneryPush};
 use super::solve::Slice;
-use crate::sim::BodyKind;
+use crate::sim::{BodyKind, DT};
 
-/// Keeps the body at `at`, whose centre was at `from`, within the space whose scenery it knew of,
+/// Keeps the island's body `member`, whose centre was at `from`, within the space whose scenery it knew of,
 /// and on its own side of all of that.
 pub fn contain(
-    at: usize,
+    member: usize,
     kind: &BodyKind,
     from: Vec3,
     slice: &Slice,
     nearby: &Nearby,
     outcome: &mut Outcome,
 ) {
-    let body = &mut outcome.bodies[at];
+    let body = &mut outcome.bodies[member];
     let solved = body.centre_of_mass(kind);
     let mut to = from.move_towards(solved, SLACK + slice.travel);
+    let overrunning = |to: Vec3| {
+        nearby.triangles.iter().enumerate().filter_map(move |(at, triangle)| {
+            let motion = nearby.motion_of(at)?;
+            Some((motion, crossing(triangle, from, motion.step.inverse().transform_point3(to))?))
+        })
+    };
+
+    if let Some((motion, normal)) = overrunning(to).next() {
+        to = motion.step.transform_point3(from);
+        let closing = body.velocity - (to - from) / (slice.length * DT);
+        body.velocity -= normal * closing.dot(normal).min(0.0);
+        outcome.is_squeezed = true;
+        outcome.pushes.push(SceneryPush { mover: Some(motion.mover), way: normal });
+    }
+
     let under_plane = nearby.plane.filter(|(point, normal)| (to - *point).dot(*normal) <= 0.0);
     let fixed =
         nearby.triangles.iter().enumerate().filter(|(at, _)| nearby.motion_of(*at).is_none());
@@ -31,18 +46,12 @@ pub fn contain(
         to = from;
         body.velocity -= normal * body.velocity.dot(normal).min(0.0);
         outcome.is_squeezed = true;
+        outcome.pushes.push(SceneryPush { mover: None, way: normal });
     }
-    body.position += to - solved;
 
-    // A mover that has passed over the centre is stopped instead.
-    for (at, triangle) in nearby.triangles.iter().enumerate() {
-        if let Some(motion) = nearby.motion_of(at)
-            && crossing(triangle, from, motion.step.inverse().transform_point3(to)).is_some()
-        {
-            outcome.is_squeezed = true;
-            outcome.pressing_movers.push(motion.mover);
-        }
-    }
+    // There is no room on both the right sides, so the mover must stop.
+    outcome.overrunning_movers.extend(overrunning(to).map(|(motion, _)| motion.mover));
+    body.position += to - solved;
 }
 
 /// If the path from `from` to `to` crosses the triangle, its normal on the side of `from`.

@@ -14,6 +14,7 @@ use schemas::Bounds;
 use super::groups::SLACK;
 use super::island::Island;
 use crate::sim::DT;
+use crate::sim::box_tree::BoxTree;
 
 /// Substeps in a tick for several bodies with no joints. With no warm starting between ticks, a
 /// stack needs many not to creep.
@@ -29,7 +30,7 @@ const SUBSTEPS_PER_HERTZ: f32 = 0.5;
 /// How many times as stiff a column is made as it need be not to buckle.
 const SAFETY: f32 = 2.0;
 /// How far a load may press a body into its support, in metres.
-const SINKING: f32 = 0.002;
+const SINKING: f32 = 0.001;
 /// The fastest that stiffened contacts push an overlap apart, in metres a second. Any more, and a
 /// stack whose contacts have just become stiffer jumps.
 const PARTING_SPEED: f32 = 0.3;
@@ -58,8 +59,7 @@ impl Effort {
     }
 
     fn within_budget(self, island: &Island<'_>) -> Self {
-        let is_stack = island.joints.is_empty() && island.ids.len() > 1;
-        let usual = if is_stack { STACK_SUBSTEPS } else { FEWEST_SUBSTEPS };
+        let usual = if island.is_stack() { STACK_SUBSTEPS } else { FEWEST_SUBSTEPS };
         let most = SUBSTEP_BUDGET / island.ids.len().max(10) as f32;
         let substeps = self.substeps.min(most).max(usual);
         let frequency = self.frequency * (substeps / self.substeps).min(1.0);
@@ -107,10 +107,7 @@ struct Load {
 /// passes the weights down from body to body, judging by their bounds which rests on which.
 fn needed_frequency(island: &Island<'_>, gravity: Vec3) -> f32 {
     let Some(up) = (-gravity).try_normalize() else { return 0.0 };
-    // A ragdoll's parts may be a load, but they make no stack.
-    let mut supports =
-        Vec::from_iter((0..island.ids.len()).filter(|at| island.kinds[*at].rig.is_none()));
-    if supports.is_empty() || island.ids.len() == 1 {
+    if island.ids.len() == 1 || island.kinds.iter().all(|kind| kind.rig.is_some()) {
         return 0.0;
     }
     let bounds = Vec::from_iter(
@@ -120,7 +117,10 @@ fn needed_frequency(island: &Island<'_>, gravity: Vec3) -> f32 {
     let depth = |at: usize| bounds[at].size().dot(up.abs()) / 2.0;
     let mut downward = Vec::from_iter(0..island.ids.len());
     downward.sort_by(|a, b| height(*b).total_cmp(&height(*a)));
-    supports.sort_by(|a, b| height(*b).total_cmp(&height(*a)));
+    // A ragdoll's parts may be a load, but they make no stack.
+    let supports =
+        bounds.iter().copied().enumerate().filter(|(at, _)| island.kinds[*at].rig.is_none());
+    let supports = BoxTree::new(&Vec::from_iter(supports));
 
     let mut loads = vec![Load::default(); island.ids.len()];
     let mut needed = 0.0f32;
@@ -142,14 +142,15 @@ fn needed_frequency(island: &Island<'_>, gravity: Vec3) -> f32 {
         }
         let drop = up * SLACK.min(depth(at));
         let reach = Bounds::new(bounds[at].low() - drop, bounds[at].high() - drop);
-        let is_under = |other: &&usize| {
-            // One that stands on the same floor beside it holds nothing.
-            height(**other) - depth(**other) / 2.0 < bottom && reach.touches(bounds[**other])
-        };
-        let lower = &supports[supports.partition_point(|other| height(*other) >= height(at))..];
-        let under = Vec::from_iter(lower.iter().filter(is_under));
+        let mut under = Vec::new();
+        supports.touching(reach, |other| {
+            // One that stands beside it on the same floor holds nothing.
+            if height(other) < height(at) && height(other) - depth(other) / 2.0 < bottom {
+                under.push(other);
+            }
+        });
         for other in &under {
-            let held = &mut loads[**other];
+            let held = &mut loads[*other];
             held.mass += load.mass / under.len() as f32;
             held.moment += load.moment / under.len() as f32;
             held.buckling = held.buckling.max(load.buckling);

@@ -28,7 +28,7 @@ pub(super) struct Sweeps {
     boxes: Vec<(usize, Bounds)>,
     tree: BoxTree,
     /// By body: how far something faster may knock it in any direction, in metres.
-    knocks: Vec<f32>,
+    margins: Vec<f32>,
 }
 
 impl Sweeps {
@@ -39,13 +39,13 @@ impl Sweeps {
                 boxes.push((at, swept(kind, body).grown(margin / 2.0)));
             }
         }
-        Self { tree: BoxTree::new(&boxes), boxes, knocks: vec![0.0; bodies.len()] }
+        Self { tree: BoxTree::new(&boxes), boxes, margins: vec![0.0; bodies.len()] }
     }
 
     /// Allows for something that goes `travel` metres within `region`, and visits what it may meet.
-    pub fn knock(&mut self, region: Bounds, travel: f32, mut visit: impl FnMut(usize)) {
+    pub fn widen_near(&mut self, region: Bounds, travel: f32, mut visit: impl FnMut(usize)) {
         self.tree.touching(region, |at| {
-            self.knocks[at] = self.knocks[at].max(travel - SLACK);
+            self.margins[at] = self.margins[at].max(travel - SLACK);
             visit(at);
         });
     }
@@ -54,12 +54,12 @@ impl Sweeps {
         let mut sets = UnionFind((0..bodies.len()).collect());
         let knock = |at: usize| bodies[at].velocity.length() * DT - SLACK;
         self.tree.pairs(|a, b| {
-            self.knocks[a] = self.knocks[a].max(knock(b));
-            self.knocks[b] = self.knocks[b].max(knock(a));
+            self.margins[a] = self.margins[a].max(knock(b));
+            self.margins[b] = self.margins[b].max(knock(a));
             sets.join(a, b);
         });
-        for &(at, bounds) in self.boxes.iter().filter(|(at, _)| self.knocks[*at] > 0.0) {
-            self.tree.touching(bounds.grown(self.knocks[at]), |other| sets.join(at, other));
+        for &(at, bounds) in self.boxes.iter().filter(|(at, _)| self.margins[*at] > 0.0) {
+            self.tree.touching(bounds.grown(self.margins[at]), |other| sets.join(at, other));
         }
         let present = |at: &usize| bodies[*at].motion != Motion::Gone;
         for joint in map.joints.iter().filter(|joint| present(&joint.child)) {

@@ -7,17 +7,22 @@ use schemas::Bounds;
 
 use super::effort::Effort;
 use super::groups::SLACK;
+use super::outcome::Outcome;
 use super::solve::{self, Slice};
 use super::{BodyState, Scratch, energy};
 use crate::sim::moving_parts::MovingParts;
-use crate::sim::{BodyKind, DT, EntityId, Event, Map};
+use crate::sim::{BodyKind, DT, Map};
 
 /// The furthest that things should move against each other in one slice, in metres.
 const SLICE_TRAVEL: f32 = 0.15;
 /// The furthest that a body should turn in one slice, in radians.
 const SLICE_TURN: f32 = 0.5;
-/// The most slices in a tick: for a large group, and for a small one.
-const MOST_SLICES: (usize, usize) = (4, 32);
+/// A faster spin than this sweeps no more space in a slice, in radians a second.
+const MOST_SPIN: f32 = FREE_SLICES as f32 * 2.0 / DT;
+/// The most slices in a tick.
+const MOST_SLICES: usize = 32;
+/// A group of any size may have this many.
+const FREE_SLICES: usize = 4;
 /// Between those, the most slices times the group's bodies.
 const SLICE_BUDGET: usize = 256;
 
@@ -27,34 +32,15 @@ pub struct Island<'a> {
     pub kinds: Vec<&'a BodyKind>,
     pub bodies: Vec<BodyState>,
     pub collision_groups: Vec<InteractionGroups>,
-    /// The parent, or none for the map, and the child, as indices into the fields above.
-    pub joints: Vec<(Option<usize>, usize, &'a GenericJoint)>,
+    pub joints: Vec<Joint<'a>>,
 }
 
-#[derive(Default)]
-pub struct Outcome {
-    pub bodies: Vec<BodyState>,
-    /// Who collided, where and how fast.
-    pub impacts: Vec<([EntityId; 2], Vec3, f32)>,
-    /// Whether a body was pressed too far into something.
-    pub is_squeezed: bool,
-    /// The movers in motion that came near.
-    pub met_movers: Vec<usize>,
-    /// Those of them that pressed on a body.
-    pub pressing_movers: Vec<usize>,
-}
-
-impl Outcome {
-    pub fn blocked_movers(&self) -> &[usize] {
-        if self.is_squeezed { &self.pressing_movers } else { &[] }
-    }
-
-    /// The hardest impact of each pair.
-    pub fn events(&mut self) -> impl Iterator<Item = Event> {
-        self.impacts.sort_by(|a, b| a.0.cmp(&b.0).then(b.2.total_cmp(&a.2)));
-        self.impacts.dedup_by_key(|(between, ..)| *between);
-        self.impacts.drain(..).map(|(between, at, speed)| Event::Contact { between, at, speed })
-    }
+/// Its bodies are indices into the island's.
+pub struct Joint<'a> {
+    /// `None` anchors it to the map.
+    pub parent: Option<usize>,
+    pub child: usize,
+    pub joint: &'a GenericJoint,
 }
 
 impl<'a> Island<'a> {
@@ -83,31 +69,44 @@ impl<'a> Island<'a> {
                 Some(None) => continue,
                 None => None,
             };
-            islands[island].joints.push((parent, child, &joint.joint));
+            islands[island].joints.push(Joint { parent, child, joint: &joint.joint });
         }
         for island in &mut islands {
-            island.joints.sort_by_key(|(_, child, _)| *child);
+            island.joints.sort_by_key(|joint| joint.child);
         }
         islands
     }
 
+    /// Whether it is several bodies with no joints.
+    pub fn is_stack(&self) -> bool {
+        self.joints.is_empty() && self.ids.len() > 1
+    }
+
     pub fn step(&self, parts: &MovingParts<'_>, scratch: &mut Scratch) -> Outcome {
-        let gravity = parts.map.setup.gravity.into();
-        let effort = Effort::for_island(self, gravity);
-        let mut outcome = self.step_with(effort, parts, scratch);
+        self.step_with(Effort::for_island(self, parts.map.setup.gravity.into()), parts, scratch)
+    }
+
+    pub fn step_with(
+        &self,
+        effort: Effort,
+        parts: &MovingParts<'_>,
+        scratch: &mut Scratch,
+    ) -> Outcome {
+        let mut outcome = self.slices(effort, parts, scratch);
         // A ragdoll's limbs sink in as it lands, which is not worth a second try.
-        if outcome.is_squeezed && (self.joints.is_empty() || !outcome.pressing_movers.is_empty()) {
-            outcome = self.step_with(effort.raised(self), parts, scratch);
+        if outcome.is_squeezed && (self.joints.is_empty() || outcome.is_driven()) {
+            outcome = self.slices(effort.raised(self), parts, scratch);
         }
-        if outcome.pressing_movers.is_empty() {
+        if !outcome.is_driven() {
+            let gravity = parts.map.setup.gravity.into();
             energy::limit(&self.kinds, &self.bodies, &mut outcome.bodies, gravity);
         }
         outcome
     }
 
-    fn step_with(&self, effort: Effort, parts: &MovingParts<'_>, scratch: &mut Scratch) -> Outcome {
+    fn slices(&self, effort: Effort, parts: &MovingParts<'_>, scratch: &mut Scratch) -> Outcome {
         let mut outcome = Outcome { bodies: self.bodies.clone(), ..Outcome::default() };
-        let mut slices_left = (SLICE_BUDGET / self.ids.len()).clamp(MOST_SLICES.0, MOST_SLICES.1);
+        let mut slices_left = (SLICE_BUDGET / self.ids.len()).clamp(FREE_SLICES, MOST_SLICES);
         let mut time = 0.0;
         loop {
             let rest = 1.0 - time;
@@ -137,7 +136,7 @@ impl<'a> Island<'a> {
             region = region.join(Bounds::of([body.position]).grown(kind.reach()));
             spin = spin.max(body.spin.length());
             if kind.shape.as_ball().is_none() {
-                rim_speed = rim_speed.max(body.spin.length() * kind.reach());
+                rim_speed = rim_speed.max(body.spin.length().min(MOST_SPIN) * kind.reach());
             }
         }
         let travel = (velocities.size().length() + rim_speed) * DT;

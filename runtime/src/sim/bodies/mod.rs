@@ -12,9 +12,11 @@ mod groups;
 mod hooks;
 mod island;
 mod nearby;
+mod outcome;
 mod rolling;
 mod sleep;
 mod solve;
+mod squeeze;
 mod step;
 mod wire_fields;
 

@@ -29,6 +29,8 @@ pub struct MoverMotion {
     pub mover: usize,
     /// From where a point of it is as the slice starts, to where it is at the end.
     pub step: Affine3A,
+    /// How far its fastest point goes in the whole tick, in metres.
+    pub travel: f32,
 }
 
 impl Nearby {
@@ -53,7 +55,7 @@ impl Nearby {
                 let translation = (step.transform_point3(origin) - origin).into();
                 let step = Affine3A { translation, ..step };
                 carrier = Some(nearby.motions.len());
-                nearby.motions.push(MoverMotion { mover: part.mover, step });
+                nearby.motions.push(MoverMotion { mover: part.mover, step, travel: part.travel });
             }
             let transform = from * part.rest;
             part.mesh.triangles_in(&transform, &transform.inverse(), region, &mut |triangle| {

@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 
+use super::effort::Effort;
 use super::island::Island;
 use super::{BodyState, Motion, Scratch, groups};
 use crate::sim::moving_parts::MovingParts;
@@ -20,6 +21,8 @@ const SETTLING_TICKS: usize = 8;
 const SETTLING_DISTANCE: f32 = 0.02;
 /// A group that moves less than this sleeps exactly where it was placed, in metres.
 const UNMOVED: f32 = 0.002;
+/// From this many bodies, a group has too few substeps to be still within `SETTLING_TICKS`.
+const LARGE_PILE: usize = 50;
 
 fn speed(kind: &BodyKind, body: &BodyState) -> f32 {
     body.velocity.length() + body.spin.length() * kind.reach()
@@ -43,16 +46,30 @@ pub(super) fn count_stillness(island: &Island<'_>, after: &mut [BodyState]) {
     }
 }
 
-/// Wakes the sleeping bodies that a caller has given a velocity, or has moved from their start.
+/// How far any point of a body is from where the level places it, at most, in metres.
+fn displacement(kind: &BodyKind, body: &BodyState) -> f32 {
+    if body.pose() == kind.start {
+        return 0.0;
+    }
+    let turned = (body.rotation * kind.start.rotation.inverse()).xyz().length() * 2.0;
+    body.position.distance(kind.start.translation) + turned * kind.reach()
+}
+
+/// A body that falls asleep in the game has no still ticks, which tells the two apart.
+fn has_slept_from_the_start(body: &BodyState) -> bool {
+    body.motion == Motion::Asleep && body.still_ticks > 0
+}
+
+/// Version 1's bodies all started awake, so its callers edit them without waking them. This wakes
+/// one that has been given a velocity, and all that slept from the start if one has been moved.
 pub(super) fn wake_edited(map: &Map, bodies: &mut [BodyState]) {
-    for (body, kind) in bodies.iter_mut().zip(&map.bodies) {
-        if body.motion == Motion::Asleep {
-            // Only a body that has slept since the start has still ticks.
-            let is_moved = body.still_ticks > 0
-                && body.position.distance(kind.start.translation) > SETTLING_DISTANCE;
-            if is_moved || body.velocity != Vec3::ZERO || body.spin != Vec3::ZERO {
-                body.wake();
-            }
+    let is_rearranged = bodies.iter().zip(&map.bodies).any(|(body, kind)| {
+        has_slept_from_the_start(body) && displacement(kind, body) > SETTLING_DISTANCE
+    });
+    for body in bodies.iter_mut().filter(|body| body.motion == Motion::Asleep) {
+        let has_speed = body.velocity != Vec3::ZERO || body.spin != Vec3::ZERO;
+        if has_speed || is_rearranged && has_slept_from_the_start(body) {
+            body.wake();
         }
     }
 }
@@ -62,36 +79,47 @@ pub fn sleep_those_at_rest(map: &Map, bodies: &mut [BodyState]) {
     let parts = MovingParts::new(map, vec![[0.0; 2]; map.owners.len()]);
     let mut scratch = Scratch::default();
     for mut island in Island::of_groups(map, bodies, groups(map, bodies, 0.0)) {
-        let Some(furthest) = settle(&mut island, &parts, &mut scratch) else { continue };
+        let Some(moved) = settle(&mut island, &parts, &mut scratch) else { continue };
         for (at, settled) in island.ids.iter().zip(&island.bodies) {
-            let pose = if furthest < UNMOVED { bodies[*at].pose() } else { settled.pose() };
+            let pose = if moved < UNMOVED { bodies[*at].pose() } else { settled.pose() };
             bodies[*at] =
                 BodyState { still_ticks: STILL_TICKS, ..BodyState::at(pose, Motion::Asleep) };
         }
     }
 }
 
-/// Steps an island until it is still and is not gathering speed. Returns how far it has moved.
+/// Steps an island for a few ticks. If it comes to rest, returns how far it has moved, in metres.
 fn settle(island: &mut Island<'_>, parts: &MovingParts<'_>, scratch: &mut Scratch) -> Option<f32> {
+    let mut effort = Effort::for_island(island, parts.map.setup.gravity.into());
+    // With the usual stiffness, a stack goes on sinking into its contacts for some time.
+    if island.is_stack() {
+        effort = effort.raised(island);
+    }
+    // At each tick so far, the fastest body's speed as a fraction of that at which it is still.
+    let mut speeds = vec![0.0f32];
+    let mut furthest = 0.0;
     for _ in 0..SETTLING_TICKS {
-        let after = island.step(parts, scratch).bodies;
-        let mut furthest = 0.0f32;
-        let mut is_at_rest = true;
-        for ((kind, before), body) in island.kinds.iter().zip(&island.bodies).zip(&after) {
-            let turned = (body.rotation * kind.start.rotation.inverse()).xyz().length() * 2.0;
-            let moved = body.position.distance(kind.start.translation) + turned * kind.reach();
-            if !body.is_sane() || moved > SETTLING_DISTANCE {
+        island.bodies = island.step_with(effort, parts, scratch).bodies;
+        let mut fastest = 0.0f32;
+        for (kind, body) in island.kinds.iter().zip(&island.bodies) {
+            furthest = displacement(kind, body).max(furthest);
+            fastest = fastest.max(speed(kind, body) / still_speed(kind));
+            if !body.is_sane() || furthest > SETTLING_DISTANCE {
                 return None;
             }
-            furthest = furthest.max(moved);
-            let [was, now] = [before, body].map(|each| speed(kind, each));
-            let in_time_to_sleep = now + (now - was).max(0.0) * f32::from(STILL_TICKS);
-            is_at_rest &= was.max(in_time_to_sleep) < still_speed(kind);
         }
-        island.bodies = after;
-        if is_at_rest {
+        // It rests if, at the rate at which it has lately gathered speed, it would come to sleep.
+        let stays_still = |(ago, then): (u8, &f32)| {
+            fastest + (fastest - then) / f32::from(ago) * f32::from(STILL_TICKS) < 1.0
+        };
+        let while_still = speeds.iter().rev().take_while(|then| then.max(fastest) < 1.0);
+        if (1..).zip(while_still).any(stays_still) {
             return Some(furthest);
         }
+        speeds.push(fastest);
     }
-    None
+    // A pile too large to stiffen is still sinking, but ever more slowly. A fall would speed up.
+    let (earlier, later) = speeds[1..].split_at(SETTLING_TICKS / 2);
+    let is_slowing = later.iter().sum::<f32>() < earlier.iter().sum();
+    (island.ids.len() >= LARGE_PILE && is_slowing).then_some(furthest)
 }

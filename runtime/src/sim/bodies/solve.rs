@@ -6,26 +6,20 @@ use rapier3d::prelude::*;
 use super::effort::Effort;
 use super::groups::SLACK;
 use super::hooks::{Hooks, TRIANGLES, member};
-use super::island::{Island, Outcome};
+use super::island::{Island, Joint};
 use super::nearby::{MoverMotion, Nearby};
+use super::outcome::{Impact, Outcome, SceneryPush};
+use super::squeeze::SqueezeLimit;
 use super::{BodyState, Motion, Scratch, containment, rolling};
 use crate::sim::moving_parts::MovingParts;
 use crate::sim::{DT, EntityId};
 
 /// The least closing speed that makes a contact event, in metres a second.
 const NOTABLE_SPEED: f32 = 0.5;
-/// The least and the most distance at which a speculative contact is made, in metres.
-const PREDICTION: (f32, f32) = (0.02, 0.5);
-/// A body is squeezed once it is this far into something, in metres.
-const SQUEEZED: f32 = 0.01;
-/// The same for a thin body, as a fraction of half of its thickness.
-const SQUEEZED_SHARE: f32 = 0.2;
-/// The same near a mover, which would go on pressing, and the least for any body, in metres.
-const SQUEEZED_BY_MOVER: f32 = 0.002;
-/// The solver may miss by this fraction of how far things move.
-const SOLVER_ERROR: f32 = 0.04;
-/// An overlap that deepens by less than this in a tick is an old one, in metres.
-const DEEPENING: f32 = 1e-4;
+/// The least distance at which a speculative contact is made, in metres.
+const LEAST_PREDICTION: f32 = 0.02;
+/// The most, since their number grows with its cube, in metres.
+const MOST_PREDICTION: f32 = 0.5;
 
 /// A part of a tick.
 pub struct Slice {
@@ -83,7 +77,7 @@ impl Step<'_> {
         let handles = (0..self.before.len()).map(|at| self.insert(at, &mut bodies, &mut colliders));
         let handles = Vec::from_iter(handles);
         self.nearby.insert(self.slice, &mut bodies, &mut colliders);
-        for &(parent, child, joint) in &self.island.joints {
+        for &Joint { parent, child, joint } in &self.island.joints {
             let parent = match parent {
                 Some(parent) => handles[parent],
                 None => bodies.insert(RigidBodyBuilder::fixed().translation(-self.origin)),
@@ -92,11 +86,12 @@ impl Step<'_> {
         }
         // rapier's soft CCD is no substitute: it drops the contacts of a body that is only set
         // moving within the step, and of one that rests a hair above its support.
-        let prediction = (self.slice.travel + PREDICTION.0 / 2.0).clamp(PREDICTION.0, PREDICTION.1);
+        let prediction =
+            (self.slice.travel + LEAST_PREDICTION / 2.0).clamp(LEAST_PREDICTION, MOST_PREDICTION);
         let parameters = IntegrationParameters {
             normalized_prediction_distance: prediction,
             // rapier's sweeps stop a body at internal edges, so they are for what outruns that.
-            max_ccd_substeps: (self.slice.travel > PREDICTION.1).into(),
+            max_ccd_substeps: (self.slice.travel > MOST_PREDICTION).into(),
             ..self.slice.effort.parameters(self.slice.length)
         };
         let mut contacts = NarrowPhase::new();
@@ -157,7 +152,7 @@ impl Step<'_> {
             .angular_damping(kind.damping[1])
             .additional_mass_properties(kind.mass)
             // One that outruns the speculative contacts is swept against the other bodies too.
-            .ccd_enabled(state.velocity.length() * self.slice.length * DT > PREDICTION.1)
+            .ccd_enabled(state.velocity.length() * self.slice.length * DT > MOST_PREDICTION)
             .allow_fast_rotation(true)
             .can_sleep(false);
         let collider = ColliderBuilder::new(kind.shape.clone())
@@ -204,14 +199,11 @@ impl Step<'_> {
             (None, Some(motion)) => motion.step.transform_point3(point) - point,
             (None, None) => Vec3::ZERO,
         };
-        let mut allowed = SQUEEZED;
-        if !self.nearby.motions.is_empty() {
-            allowed = allowed.min(SQUEEZED_BY_MOVER + SOLVER_ERROR * self.slice.travel);
-        }
-        for at in members.into_iter().flatten() {
-            let share = kinds[at].shape.ccd_thickness() * SQUEEZED_SHARE;
-            allowed = allowed.min(share.max(SQUEEZED_BY_MOVER));
-        }
+        let limit = SqueezeLimit::new(
+            members.into_iter().flatten().map(|at| kinds[at]),
+            self.slice,
+            &self.nearby,
+        );
         let mut centre = Vec3::ZERO;
         let mut is_squeezed = false;
         for each in &manifold.data.solver_contacts {
@@ -223,9 +215,7 @@ impl Step<'_> {
             };
             centre += point * solved.impulse / impulse;
             let closed = (moved(0, point) - moved(1, point)).dot(normal);
-            is_squeezed |= solved.impulse > 0.0
-                && closed - each.dist > allowed
-                && closed > DEEPENING * self.slice.length;
+            is_squeezed |= solved.impulse > 0.0 && limit.is_passed(each.dist, closed);
         }
         let [first, second] = [0, 1].map(|side| match members[side] {
             Some(at) => self.before[at].velocity_at(kinds[at], centre),
@@ -233,7 +223,14 @@ impl Step<'_> {
         });
 
         outcome.is_squeezed |= is_squeezed;
-        outcome.pressing_movers.extend(motions.into_iter().flatten().map(|motion| motion.mover));
+        if let Some(side) = members.iter().position(Option::is_none)
+            && !outcome.met_movers.is_empty()
+        {
+            let mover = motions[side].map(|motion| motion.mover);
+            outcome
+                .pushes
+                .push(SceneryPush { mover, way: if side == 0 { normal } else { -normal } });
+        }
         let contact = rolling::Contact { point: centre, normal, impulse };
         rolling::resist(kinds, &mut outcome.bodies, members, &contact);
         let speed = (first - second).dot(normal);
@@ -241,7 +238,7 @@ impl Step<'_> {
             let id = |at: usize| EntityId::Body(self.island.ids[at] as u16);
             let mut between = members.map(|at| at.map_or(EntityId::Map, id));
             between.sort();
-            outcome.impacts.push((between, centre + self.origin, speed));
+            outcome.impacts.push(Impact { between, at: centre + self.origin, speed });
         }
     }
 }

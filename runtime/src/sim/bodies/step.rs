@@ -4,7 +4,8 @@ use glam::Vec3;
 use schemas::Bounds;
 
 use super::groups::Sweeps;
-use super::island::{Island, Outcome};
+use super::island::Island;
+use super::outcome::Outcome;
 use super::{BodyState, Motion, Scratch, sleep};
 use crate::sim::event::Log;
 use crate::sim::moving_parts::MovingParts;
@@ -28,7 +29,7 @@ pub fn step(
 
     let mut outcomes = Vec::from_iter(islands.iter().map(|island| island.step(parts, scratch)));
     loop {
-        let blocked = Vec::from_iter(outcomes.iter().flat_map(Outcome::blocked_movers).copied());
+        let blocked = Vec::from_iter(outcomes.iter().flat_map(Outcome::blocked_movers));
         if blocked.is_empty() {
             break;
         }
@@ -69,7 +70,7 @@ fn awake_islands<'a>(parts: &MovingParts<'a>, bodies: &mut [BodyState]) -> Vec<I
     }
     let mut sweeps = Sweeps::new(map, bodies, 0.0);
     for part in parts.in_motion() {
-        sweeps.knock(part.swept, part.travel, |at| bodies[at].wake());
+        sweeps.widen_near(part.swept, part.travel, |at| bodies[at].wake());
     }
     if !any_awake(bodies) {
         return Vec::new();

@@ -18,7 +18,7 @@ const PAUSE: Duration = Duration::from_millis(8);
 /// Held keys count for this long without a frame. Their release is not seen until the next one.
 const KEYS_HOLD: Duration = Duration::from_millis(500);
 
-pub struct Pilot {
+pub struct LocalPlayer {
     pub connection: Connection,
     pub controls: Controls,
     start: Instant,
@@ -26,7 +26,7 @@ pub struct Pilot {
     driven_at: Duration,
 }
 
-impl Pilot {
+impl LocalPlayer {
     pub fn new(connection: Connection, controls: Controls) -> Self {
         Self { connection, controls, start: Instant::now(), driven_at: Duration::ZERO }
     }
@@ -50,18 +50,18 @@ impl Pilot {
     }
 }
 
-pub fn lock(pilot: &Mutex<Pilot>) -> MutexGuard<'_, Pilot> {
-    pilot.lock().unwrap_or_else(PoisonError::into_inner)
+pub fn lock(local: &Mutex<LocalPlayer>) -> MutexGuard<'_, LocalPlayer> {
+    local.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Drives the link whenever frames do not, until `is_over` is set.
-pub fn stand_in(pilot: &Mutex<Pilot>, is_over: &AtomicBool) {
+pub fn stand_in(local: &Mutex<LocalPlayer>, is_over: &AtomicBool) {
     while !is_over.load(Relaxed) {
         std::thread::sleep(PAUSE);
-        let mut pilot = lock(pilot);
-        let now = pilot.start.elapsed();
-        if now > pilot.driven_at + LATE {
-            pilot.pump(now);
+        let mut local = lock(local);
+        let now = local.start.elapsed();
+        if now > local.driven_at + LATE {
+            local.pump(now);
         }
     }
 }

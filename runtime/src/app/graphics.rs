@@ -10,7 +10,7 @@ use crate::baked::Baked;
 use crate::render::{Frame, Quality, Renderer};
 use crate::watcher::{News, Start, Watcher};
 
-pub struct Picture {
+pub struct Graphics {
     /// It is dropped to free its memory when a frame does not fit.
     renderer: Option<Renderer>,
     budget: Budget,
@@ -22,14 +22,14 @@ pub struct Picture {
     baked: Baked,
 }
 
-impl Picture {
+impl Graphics {
     /// Loads the level, and builds its pipelines.
     pub fn load(window: &Window, baked: &Baked, art: Art, quality: Quality) -> Result<Self> {
         let mut loader = Loader::new(&window.gpu, Budget::full(quality));
         let first = loader.upload(baked, &art)?;
         let watcher =
             Watcher::spawn(baked.clone(), Start::OnChange, move |baked| loader.load(baked));
-        let mut picture = Self {
+        let mut graphics = Self {
             renderer: None,
             budget: first.budget,
             watcher: Some(watcher),
@@ -37,8 +37,8 @@ impl Picture {
             is_rebudgeting: false,
             baked: baked.clone(),
         };
-        picture.swap_in(window, first)?;
-        Ok(picture)
+        graphics.swap_in(window, first)?;
+        Ok(graphics)
     }
 
     /// The old picture stays until the new one is loaded.
@@ -71,7 +71,9 @@ impl Picture {
                 News::Loading(_) | News::OutOfDate(_) => {}
             }
         }
-        let Some(loaded) = self.waiting.take_if(|loaded| loaded.world == world) else {
+        // With no picture at all, one of another bake is better than none.
+        let suits = |loaded: &mut Loaded| loaded.world == world || self.renderer.is_none();
+        let Some(loaded) = self.waiting.take_if(suits) else {
             return Ok(None);
         };
         let uploads = loaded.uploads;
