@@ -33,7 +33,7 @@ const ROWS: [(Row, &str); 9] = [
     (Row::Quit, "Quit"),
 ];
 /// The menu's top left corner. It is off centre, so that a click in the middle resumes the game.
-const CORNER: Vec2 = vec2(40.0, 130.0);
+const CORNER: Vec2 = vec2(40.0, 166.0);
 const ROW: Vec2 = vec2(360.0, 48.0);
 /// The X of a row's minus button, in HUD units from the row's left edge.
 const LESS: f32 = 200.0;

@@ -83,7 +83,12 @@ pub fn run(options: Options) -> Result<()> {
     let adapter = window.gpu.adapter.get_info();
     let quality = options.quality.unwrap_or(settings.quality.on(&adapter));
     say(describe(&window.gpu, quality));
-    let graphics = Graphics::load(&window, &baked, art, quality)?;
+    let mut graphics = Graphics::load(&window, &baked, art, quality)?;
+    // Some drivers finish a pipeline only as it is first used, which must not happen in the match.
+    if let Some(canvas) = window.acquire()? {
+        graphics.show(&mut window, canvas, &playing::before_joining(&level.map, &settings))?;
+        window.finish();
+    }
 
     let look = options.start.map(|(_, way)| bearing(way));
     let nonce = u64::from_le_bytes(socket::secret()?);

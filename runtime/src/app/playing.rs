@@ -26,7 +26,7 @@ use crate::net::records::{NARRATOR, Notice};
 use crate::net::{MAX_CHAT, tidy};
 use crate::render::{Camera, Frame};
 use crate::sim::player::look;
-use crate::sim::{Actor, EntityId, Footing, PlayerId, radians};
+use crate::sim::{Actor, EntityId, Footing, Map, PlayerId, radians};
 
 /// The minimum duration of a frame.
 const SHORTEST_FRAME: Duration = Duration::from_millis(2);
@@ -69,6 +69,12 @@ pub struct Playing {
     feed: Lines,
     net_stats: Option<NetStats>,
     quit: bool,
+}
+
+/// The level as it starts, from its first spawn.
+pub fn before_joining(map: &Map, settings: &Settings) -> Frame {
+    let (eye, way) = stage::first_view(map);
+    stage::still(map, Camera::facing(eye, way, settings.field_of_view.to_radians() as f32))
 }
 
 impl Playing {
@@ -269,11 +275,7 @@ impl Playing {
         let (Some(shown), Some(id)) =
             (local.connection.client.interpolated_state(now), local.connection.client.id())
         else {
-            let (eye, way) = stage::first_view(&map);
-            let mut frame = stage::still(
-                &map,
-                Camera::facing(eye, way, self.settings.field_of_view.to_radians() as f32),
-            );
+            let mut frame = before_joining(&map, &self.settings);
             Screen::new(size, &mut frame.overlay).aside(Vec2::splat(0.5), 1.0, WHITE, "Joining…");
             return frame;
         };

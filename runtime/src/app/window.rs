@@ -153,6 +153,11 @@ impl Window {
         self.presenting.as_ref().is_none_or(JoinHandle::is_finished)
     }
 
+    /// Waits until the last frame has been presented.
+    pub fn finish(&mut self) {
+        self.presenting.take().map(JoinHandle::join);
+    }
+
     /// Waits until the display can take a frame. It gives none when the window is minimised.
     pub fn acquire(&mut self) -> Result<Option<Canvas>> {
         let size: [u32; 2] = self.size().as_uvec2().into();
@@ -202,7 +207,7 @@ impl Window {
 
 impl Drop for Window {
     fn drop(&mut self) {
-        self.presenting.take().map(JoinHandle::join);
+        self.finish();
     }
 }
 
