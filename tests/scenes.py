@@ -102,6 +102,11 @@ def rigid_body(target, kind="ACTIVE", shape="BOX"):
     return target.rigid_body
 
 
+def yard_with_a_crate():
+    square(side=40)
+    rigid_body(box(at=(0, 4, 0.5)))
+
+
 def prefab(name="Prefab"):
     """A collection that is not in the scene."""
     return bpy.data.collections.new(name)

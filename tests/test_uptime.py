@@ -18,8 +18,7 @@ from running import Relay, bots, until
 
 @pytest.fixture
 def baked(level):
-    scenes.square(side=40)
-    scenes.rigid_body(scenes.box(at=(0, 4, 0.5)))
+    scenes.yard_with_a_crate()
     programs.bake_open_scene()
     return level.parent / "baked"
 

@@ -16,16 +16,27 @@ use rapier3d::prelude::MassProperties;
 #[derive(Clone)]
 pub struct Hull(pub ConvexPolyhedron);
 
+impl Hull {
+    /// The index of the face that looks most nearly along `way`, and those of its corners.
+    fn nearest_face(&self, way: Vec3) -> Option<(u32, &[u32])> {
+        let faces = self.0.faces().iter().zip(0..);
+        let (face, id) =
+            faces.max_by(|a, b| a.0.normal.dot(way).total_cmp(&b.0.normal.dot(way)))?;
+        let corners = &self.0.vertices_adj_to_face()[face.first_vertex_or_edge as usize..];
+        Some((id, &corners[..face.num_vertices_or_edges as usize]))
+    }
+
+    /// That face's normal and corners.
+    pub fn face_along(&self, way: Vec3) -> Option<(Vec3, Vec<Vec3>)> {
+        let (id, corners) = self.nearest_face(way)?;
+        let corners = corners.iter().map(|at| self.0.points()[*at as usize]);
+        Some((self.0.faces()[id as usize].normal, corners.collect()))
+    }
+}
+
 impl PolygonalFeatureMap for Hull {
     fn local_support_feature(&self, way: Vec3, feature: &mut PolygonalFeature) {
-        let faces = self.0.faces().iter().zip(0..);
-        let Some((face, id)) =
-            faces.max_by(|a, b| a.0.normal.dot(way).total_cmp(&b.0.normal.dot(way)))
-        else {
-            return;
-        };
-        let corners = &self.0.vertices_adj_to_face()[face.first_vertex_or_edge as usize..]
-            [..face.num_vertices_or_edges as usize];
+        let Some((id, corners)) = self.nearest_face(way) else { return };
         let point = |at: usize| self.0.points()[corners[at] as usize];
         let count = corners.len().min(4);
         // Start from the deepest vertex, so that a tilted face still touches where it should.

@@ -10,7 +10,7 @@ use schemas::Bounds;
 use schemas::logic::{Mover, Role};
 use schemas::world::{Body, Shape};
 
-use crate::{Builder, body, cube, sliding, swinging};
+use crate::{Builder, Game, body, cube, sliding, swinging};
 
 /// The room's floor is a grid of this many plots each way, and each plot holds one thing.
 const PLOTS: i32 = 3;
@@ -83,6 +83,17 @@ pub fn prop(random: &mut Rng, size: f32, ground: Vec3) -> Body {
     prop.friction = between(random, 0.1, 1.0);
     prop.restitution = if random.u8(..4) == 0 { between(random, 0.0, 0.9) } else { 0.0 };
     prop
+}
+
+/// Gives those of `pushes` that are due at `tick`, and returns whether there were any.
+pub fn push_at(tick: u64, pushes: &[TimedPush], game: &mut Game) -> bool {
+    let due = Vec::from_iter(pushes.iter().filter(|push| push.tick == tick));
+    for push in &due {
+        let kind = &game.map.bodies[push.body];
+        let body = &mut game.state.bodies[push.body];
+        body.push(kind, push.impulse, body.centre_of_mass(kind) + push.offset);
+    }
+    !due.is_empty()
 }
 
 impl Room {

@@ -7,6 +7,7 @@ use runtime::sim::{self, BodyState, Buttons, Command, Player, PlayerInput, Scrat
 use runtime::{GameState, Speech};
 use testbed::arena::{arena, wanderer};
 use testbed::lan::{self, Lan};
+use testbed::random_room::{Room, push_at};
 use testbed::{Game, heading, island, toward};
 
 const TICKS: usize = 480;
@@ -116,6 +117,25 @@ fn the_hash_of_a_game_with_logic_and_characters_is_pinned() {
     assert_eq!(
         hasher.finalize().to_string(),
         "bd450fb245df221cefb2b2d82729e38cf6e7deb134216f0bd0a4c3b904e4729f"
+    );
+}
+
+/// They have every shape, every kind of mover, and bodies at every speed.
+#[test]
+fn the_hash_of_random_rooms_is_pinned() {
+    let mut hasher = blake3::Hasher::new();
+    for seed in 0..30 {
+        let Room { world, pushes, .. } = Room::new(seed);
+        let mut game = Game::unattended(world);
+        for tick in 0..180 {
+            push_at(tick, &pushes, &mut game);
+            game.step(Command::default());
+        }
+        hasher.update(game.state.hash().as_bytes());
+    }
+    assert_eq!(
+        hasher.finalize().to_string(),
+        "fdf523cd3a71ba03c7794be07d0e18e55a55ace58bf51fd16b041518a1137305"
     );
 }
 

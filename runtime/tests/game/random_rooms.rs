@@ -6,7 +6,7 @@ use rapier3d::prelude::Pose;
 use runtime::sim::{BodyState, Command, Map, Scratch};
 use schemas::Bounds;
 use testbed::Game;
-use testbed::random_room::{Room, Solid};
+use testbed::random_room::{Room, Solid, push_at};
 
 const TICKS: u64 = 240;
 /// Contacts are springs, so a body may end this far into what it rests on, in metres.
@@ -94,10 +94,7 @@ fn play(seed: u64) -> Result<(), String> {
     let mut least = energy_of(&game);
     for tick in 0..TICKS {
         let at_tick = |why| format!("at tick {tick}, {why}");
-        for push in pushes.iter().filter(|push| push.tick == tick) {
-            let kind = &game.map.bodies[push.body];
-            let body = &mut game.state.bodies[push.body];
-            body.push(kind, push.impulse, body.centre_of_mass(kind) + push.offset);
+        if push_at(tick, &pushes, &mut game) {
             least = energy_of(&game);
         }
         let before = shares(&game);

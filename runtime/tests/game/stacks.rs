@@ -1,20 +1,37 @@
 //! Stacks stand, and what is at rest as a level starts costs nothing.
 
-use fastrand::Rng;
-use glam::{Quat, Vec3};
-use runtime::sim::{Command, Motion};
-use schemas::world::Body;
-use testbed::random_room::{between, prop, spread};
-use testbed::{Builder, Game, cube};
+use std::f32::consts::TAU;
 
-/// Ten cubes on the floor, each a little turned and off centre, as if placed by hand.
-fn stack(random: &mut Rng, side: f32, mass: f32, ground: Vec3) -> Vec<Body> {
+use fastrand::Rng;
+use glam::{Quat, Vec2, Vec3};
+use runtime::sim::{Command, Motion};
+use schemas::world::{Body, Shape};
+use testbed::random_room::{between, prop, spread};
+use testbed::{Builder, Game, body, cube};
+
+/// A cube's shapes as a box and as a hull, which is Blender's default, and a can's as both.
+fn shapes(side: f32) -> [Shape; 4] {
+    let half = side / 2.0;
+    let prism = |corners: Vec<Vec2>| {
+        let ends = corners.iter().flat_map(|corner| [-1.0, 1.0].map(|z| corner.extend(z) * half));
+        Shape::ConvexHull { points: ends.map(Into::into).collect() }
+    };
+    [
+        Shape::Box { half_extents: [half; 3] },
+        prism([[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]].map(Vec2::from).into()),
+        Shape::Cylinder { radius: half, half_length: half },
+        prism((0..16u8).map(|at| Vec2::from_angle(f32::from(at) * TAU / 16.0)).collect()),
+    ]
+}
+
+/// Ten cubes or cans on the floor, each a little turned and off centre, as if placed by hand.
+fn stack(random: &mut Rng, shape: &Shape, side: f32, mass: f32, ground: Vec3) -> Vec<Body> {
     let gap = if random.bool() { 0.0 } else { side * 0.004 };
     let slip = if random.bool() { 0.0 } else { 0.03 };
     let place = |row: u8| {
         let [x, y, turn] = [(); 3].map(|()| between(random, -slip, slip));
         let at = ground + Vec3::new(x, y, 0.5) * side + Vec3::Z * f32::from(row) * (side + gap);
-        Body { rotation: Quat::from_rotation_z(4.0 * turn).into(), ..cube(side, mass, at) }
+        body(shape.clone(), mass, at.into(), Quat::from_rotation_z(4.0 * turn))
     };
     (0..10).map(place).collect()
 }
@@ -32,12 +49,12 @@ fn keep_awake(game: &mut Game, seconds: u32) {
 /// `add` may put more beside or on a stack, given its side, one cube's mass and its top.
 fn assert_stacks_stand(add: impl Fn(&mut Rng, Builder, f32, f32, Vec3) -> Builder) {
     let mut faults = Vec::new();
-    for seed in 0..24 {
+    for seed in 0..48 {
         let random = &mut Rng::with_seed(seed);
         let side = [0.05, 0.25, spread(random, 0.05, 1.0)][seed as usize % 3];
         let mass = spread(random, 0.1, 10.0);
         let ground = Vec3::new(between(random, -30.0, 30.0), between(random, -30.0, 30.0), 0.0);
-        let cubes = stack(random, side, mass, ground);
+        let cubes = stack(random, &shapes(side)[seed as usize % 4], side, mass, ground);
         let top = ground.with_z(cubes[9].position[2] + side / 2.0);
         let mut game =
             Game::unattended(add(random, Builder::flat().bodies(cubes), side, mass, top));
@@ -130,11 +147,14 @@ fn a_thousand_props_at_rest_start_asleep_and_those_in_the_air_fall() {
 #[test]
 fn a_tower_of_any_height_and_size_starts_asleep() {
     for side in [0.05, 0.1, 0.25, 0.8, 2.0] {
-        for rows in 1..=12u8 {
-            let place = |row| Vec3::new(3.3, 0.2, side * (f32::from(row) + 0.5));
-            let game =
-                Game::new(Builder::flat().bodies((0..rows).map(|row| cube(side, 1.0, place(row)))));
-            assert!(game.all_asleep(), "{rows} of {side} m");
+        for shape in shapes(side) {
+            for rows in 1..=12u8 {
+                let place = |row| [3.3, 0.2, side * (f32::from(row) + 0.5)];
+                let tower =
+                    (0..rows).map(|row| body(shape.clone(), 1.0, place(row), Quat::IDENTITY));
+                let game = Game::new(Builder::flat().bodies(tower));
+                assert!(game.all_asleep(), "{rows} of {side} m, each a {shape:?}");
+            }
         }
     }
 }

@@ -17,6 +17,8 @@ use crate::sim::{BodyKind, DT, Map};
 const SLICE_TRAVEL: f32 = 0.15;
 /// The furthest that a body should turn in one slice, in radians.
 const SLICE_TURN: f32 = 0.5;
+/// How many times as many slices a second try gets, if a body has sunk into the scenery.
+const FINER: f32 = 8.0;
 /// A faster spin than this sweeps no more space in a slice, in radians a second.
 const MOST_SPIN: f32 = FREE_SLICES as f32 * 2.0 / DT;
 /// The most slices in a tick.
@@ -92,10 +94,15 @@ impl<'a> Island<'a> {
         parts: &MovingParts<'_>,
         scratch: &mut Scratch,
     ) -> Outcome {
-        let mut outcome = self.slices(effort, parts, scratch);
+        let mut fineness = 1.0;
+        let mut outcome = self.slices(effort, fineness, parts, scratch);
+        if outcome.has_sunk {
+            fineness = FINER;
+            outcome = self.slices(effort, fineness, parts, scratch);
+        }
         // A ragdoll's limbs sink in as it lands, which is not worth a second try.
         if outcome.is_squeezed && (self.joints.is_empty() || outcome.is_driven()) {
-            outcome = self.slices(effort.raised(self), parts, scratch);
+            outcome = self.slices(effort.raised(self), fineness, parts, scratch);
         }
         if !outcome.is_driven() {
             let gravity = parts.map.setup.gravity.into();
@@ -104,14 +111,21 @@ impl<'a> Island<'a> {
         outcome
     }
 
-    fn slices(&self, effort: Effort, parts: &MovingParts<'_>, scratch: &mut Scratch) -> Outcome {
+    /// `fineness` multiplies the number of slices.
+    fn slices(
+        &self,
+        effort: Effort,
+        fineness: f32,
+        parts: &MovingParts<'_>,
+        scratch: &mut Scratch,
+    ) -> Outcome {
         let mut outcome = Outcome { bodies: self.bodies.clone(), ..Outcome::default() };
         let mut slices_left = (SLICE_BUDGET / self.ids.len()).clamp(FREE_SLICES, MOST_SLICES);
         let mut time = 0.0;
         loop {
             let rest = 1.0 - time;
             let (travel, turn) = self.motion(&outcome.bodies, parts);
-            let wanted = rest * (travel / SLICE_TRAVEL).max(turn / SLICE_TURN);
+            let wanted = fineness * rest * (travel / SLICE_TRAVEL).max(turn / SLICE_TURN);
             let slices = (libm::ceilf(wanted) as usize).clamp(1, slices_left);
             let length = rest / slices as f32;
             let slice = Slice { start: time, length, travel: travel * length, effort };

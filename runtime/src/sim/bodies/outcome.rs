@@ -14,6 +14,8 @@ pub struct Outcome {
     pub impacts: Vec<Impact>,
     /// Whether a body was pressed too far into something.
     pub is_squeezed: bool,
+    /// Whether a body went into the scenery between two looks at it.
+    pub has_sunk: bool,
     /// The movers in motion that came near.
     pub met_movers: Vec<usize>,
     /// Those of them that passed over a body's centre.

@@ -9,8 +9,8 @@ use super::hooks::{Hooks, TRIANGLES, member};
 use super::island::{Island, Joint};
 use super::nearby::{MoverMotion, Nearby};
 use super::outcome::{Impact, Outcome, SceneryPush};
-use super::squeeze::SqueezeLimit;
-use super::{BodyState, Motion, Scratch, containment, rolling};
+use super::squeeze::{self, SqueezeLimit};
+use super::{BodyState, Motion, Scratch, containment, manifolds, rolling};
 use crate::sim::moving_parts::MovingParts;
 use crate::sim::{DT, EntityId};
 
@@ -65,6 +65,10 @@ pub fn step_slice(
     step.solve(parts.map.setup.gravity.into(), scratch, outcome);
     for at in 0..island.ids.len() {
         containment::contain(at, island.kinds[at], step.centres[at], slice, &step.nearby, outcome);
+        if island.joints.is_empty() && slice.travel > squeeze::SUNK {
+            let (before, after) = (&step.before[at], &outcome.bodies[at]);
+            outcome.has_sunk |= squeeze::has_sunk(island.kinds[at], before, after, &step.nearby);
+        }
         outcome.bodies[at].position += origin;
     }
 }
@@ -94,7 +98,7 @@ impl Step<'_> {
             max_ccd_substeps: (self.slice.travel > MOST_PREDICTION).into(),
             ..self.slice.effort.parameters(self.slice.length)
         };
-        let mut contacts = NarrowPhase::new();
+        let mut contacts = manifolds::narrow_phase();
         scratch.pipeline.counters.enabled = scratch.times.is_some();
         scratch.pipeline.step(
             gravity,

@@ -1,5 +1,11 @@
 //! When a contact counts as squeezed. That gets its group a second try, and may stop a mover.
 
+use glam::Vec3;
+use rapier3d::parry::{query, shape};
+use rapier3d::prelude::Pose;
+use schemas::Bounds;
+
+use super::BodyState;
 use super::nearby::Nearby;
 use super::solve::Slice;
 use crate::sim::BodyKind;
@@ -16,6 +22,9 @@ const SOLVER_ERROR: f32 = 0.04;
 const DEEPENING: f32 = 1e-4;
 /// Near a slow mover the same is this fraction of its travel, which a row of bodies shares.
 const DEEPENING_SHARE: f32 = 0.05;
+
+/// A body has sunk if one slice takes it this much deeper into a triangle, in metres.
+pub const SUNK: f32 = 0.006;
 
 /// Both are in metres.
 pub struct SqueezeLimit {
@@ -47,4 +56,25 @@ impl SqueezeLimit {
     pub fn is_passed(&self, gap: f32, closed: f32) -> bool {
         closed - gap > self.depth && closed > self.deepening
     }
+}
+
+/// Whether a body has gone into the scenery where no contact was there to hold it. A corner that
+/// swings round within the slice can, and so can one that meets an edge a long step ahead.
+pub fn has_sunk(kind: &BodyKind, before: &BodyState, after: &BodyState, nearby: &Nearby) -> bool {
+    let depth = |body: &BodyState, corners: [Vec3; 3]| {
+        let corners = corners.map(|corner| corner - body.position);
+        let pose = Pose::from_rotation(body.rotation) * kind.offset;
+        let triangle = shape::Triangle::from(corners);
+        let contact = query::contact(&pose, &*kind.shape, &Pose::IDENTITY, &triangle, 0.0);
+        contact.ok().flatten().map_or(0.0, |contact| -contact.dist)
+    };
+    let bounds = after.bounds(kind).grown(-SUNK / 2.0);
+    nearby.triangles.iter().enumerate().any(|(at, triangle)| {
+        let moved = match nearby.motion_of(at) {
+            Some(motion) => triangle.corners.map(|corner| motion.step.transform_point3(corner)),
+            None => triangle.corners,
+        };
+        let now = if bounds.touches(Bounds::of(moved)) { depth(after, moved) } else { 0.0 };
+        now > SUNK && now - depth(before, triangle.corners) > SUNK
+    })
 }
