@@ -8,7 +8,7 @@ use std::{fs, thread};
 
 use anyhow::{Context, Result, ensure};
 
-const BAKED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../baked");
+const BAKED: &str = "../baked";
 /// Time for the props to fall asleep, and then the time that is measured.
 const SETTLING: Duration = Duration::from_secs(10);
 const WATCHED: Duration = Duration::from_secs(10);

@@ -39,7 +39,6 @@ pub struct Watcher<T> {
 pub enum Start {
     /// What the folder holds now is loaded already.
     OnChange,
-    #[cfg_attr(not(feature = "app"), expect(dead_code, reason = "only art is loaded again"))]
     AtOnce,
 }
 

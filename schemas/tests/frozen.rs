@@ -22,7 +22,7 @@ macro_rules! assert_has_each {
 }
 
 fn folder() -> Folder {
-    Folder::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/frozen/1-full/baked"))
+    Folder::new("../tests/frozen/1-full/baked")
 }
 
 fn renders() -> Vec<Archive<Render>> {

@@ -10,7 +10,7 @@ use super::{Camera, Frame, Gpu, Prop, Quality, Renderer};
 
 /// The levels that version 1 baked, which between them have every kind of material and light.
 pub fn frozen_levels() -> Vec<Archive<Render>> {
-    let folder = Folder::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/frozen/1-full/baked"));
+    let folder = Folder::new("../tests/frozen/1-full/baked");
     let scenes = folder.manifest().unwrap().scenes;
     scenes.values().map(|scene| folder.open(&scene.render).unwrap()).collect()
 }

@@ -9,10 +9,10 @@ use schemas::{Folder, FolderError};
 const RUNS: usize = 5;
 pub const BUDGET: Duration = Duration::from_millis(2);
 
-/// The folder on the command line, or else the repository's.
+/// The folder on the command line, or else the repository's: cargo runs a benchmark in its crate.
 pub fn baked() -> Result<Baked, FolderError> {
     let given = std::env::args().skip(1).find(|word| !word.starts_with("--"));
-    let folder = given.as_deref().unwrap_or(concat!(env!("CARGO_MANIFEST_DIR"), "/../../baked"));
+    let folder = given.as_deref().unwrap_or("../baked");
     Baked::open(Folder::new(folder), None)
 }
 

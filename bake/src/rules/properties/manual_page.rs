@@ -114,6 +114,5 @@ fn number(number: Number) -> (String, String) {
 
 #[test]
 fn the_manuals_page_is_the_tables() {
-    expect_test::expect_file![concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/properties.md")]
-        .assert_eq(&page());
+    expect_test::expect_file!["../../../../docs/properties.md"].assert_eq(&page());
 }
