@@ -105,3 +105,36 @@ def test_an_actuator_that_is_its_doors_child_shares_the_mirror(level):
         actuator.parent = made
         wanted.append((made, actuator, Quaternion()))
     assert_turns(level, wanted)
+
+
+def test_however_a_door_is_mirrored_its_turn_is_right_or_is_reported(level):
+    dice = random.Random(3)
+    wanted = []
+    ways = ("own", "actuator's", "parent's", "shared with a child")
+    for signs, way, angle in itertools.product([*SIGNS, (-1, -1, -1)], ways, (1, 90, 120, 180)):
+        rest = turned(dice)
+        turn = Quaternion(rest @ Vector((0, 0, 1)), math.radians(angle + 0.2))
+        made, actuator = door(f"Door {len(wanted)}", (9, 9, 5), rest, turn @ rest)
+        if way == "parent's":
+            made.parent = scenes.add("Mirror")
+            made.parent.scale, made.parent.rotation_euler = signs, rest.to_euler()
+            made.rotation_euler = (0, 0, 0)
+            if math.prod(signs) > 0:
+                # That parent is not mirrored: it holds the door half turned.
+                turn @= rest @ (rest @ Matrix.Diagonal(signs).to_quaternion()).inverted()
+        else:
+            (actuator if way == "actuator's" else made).scale = signs
+        if way == "shared with a child":
+            actuator.parent = made
+            actuator.rotation_euler = (0, 0, math.radians(angle + 0.2) * signs[0] * signs[1])
+        wanted.append((made.name, actuator.name, turn, (signs, way, angle)))
+    scenes.square(side=200)
+    findings = programs.bake_open_scene()["findings"]
+    movers = {each["name"]: each for each in programs.inspect(level.parent / "baked")["movers"]}
+    silent = []
+    for name, actuator, turn, case in wanted:
+        rest, end = (Quaternion((w, x, y, z)) for x, y, z, w in movers[name]["rotations"])
+        is_right = abs((end @ rest.inverted()).dot(turn)) > 1 - 1e-5
+        if not is_right and not any(f'"{name}"' in each["message"] for each in findings):
+            silent.append(case)
+    assert silent == []

@@ -16,7 +16,7 @@ use crate::finding::Finding;
 use crate::job::{Job, Options};
 use crate::progress::{Cancelled, Progress};
 use crate::rules;
-use crate::rules::logic::turn;
+use crate::rules::logic::turn::{Placed, Turn};
 
 #[global_allocator]
 static HEAP: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -166,11 +166,11 @@ type PlacedObject = ([[f32; 4]; 4], [f32; 3]);
 
 #[pyfunction(name = "_mover_turn")]
 fn mover_turn(mover: PlacedObject, actuator: PlacedObject) -> [f32; 4] {
-    let [from, to] = [mover, actuator].map(|(rows, signs)| turn::Placed {
+    let [from, to] = [mover, actuator].map(|(rows, signs)| Placed {
         transform: Affine3A::from_mat4(Mat4::from_cols_array_2d(&rows).transpose()),
         signs: signs.into(),
     });
-    let [rest, end] = turn::rotations(from, to);
+    let [rest, end] = Turn::between(from, to).rotations;
     let Quat { x, y, z, w } = end * rest.inverse();
     [w, x, y, z]
 }

@@ -108,6 +108,14 @@ def two_actuators_one_door(bad):
     opener(door if bad else crate("Hatch"), "Open too")
 
 
+@fault("mover-mirrored")
+def door_with_a_half_turn_in_its_scale(bad):
+    """A door's scale leaves no doubt of how far it turns."""
+    door = crate("Door")
+    door.scale = (-1, -1 if bad else 1, 1)
+    opener(door).rotation_euler.z = 2
+
+
 @fault("mover-object")
 def mover_is_a_body(bad):
     """A mover has no rigid body."""

@@ -6,8 +6,8 @@ use glam::Vec3;
 use schemas::logic::{Mover, Pickup};
 
 use super::links::bad_link;
-use super::turn::{self, Placed};
-use super::{Carried, MOVER_OBJECT, MOVER_OWNERS, Reader, SENSOR_ON_BODY, Site};
+use super::turn::{Placed, Turn};
+use super::{Carried, MOVER_MIRRORED, MOVER_OBJECT, MOVER_OWNERS, Reader, SENSOR_ON_BODY, Site};
 use crate::facts::{Facts, Placement};
 use crate::rules::properties::kinds::{GIFT, RETURN, STAY, TRAVEL};
 use crate::rules::properties::{PICKUP, SENSOR, TARGET, WATER};
@@ -108,18 +108,34 @@ impl Reader<'_, '_> {
                     .get(&each.object)
                     .map_or(Vec3::ONE, |signs| Vec3::from(*signs).signum()),
             });
+            let turn = Turn::between(from, to);
+            if turn.is_guess {
+                self.report_guess(actuator, name, &turn);
+            }
             let movers = &mut self.wiring.logic.movers;
             self.wiring.carried.insert(site.placement.index, Carried::Mover(movers.len()));
             self.owners.push(actuator.object);
             movers.push(Mover {
                 name: site.name.clone(),
                 positions: [from, to].map(|each| each.transform.translation.into()),
-                rotations: turn::rotations(from, to).map(Into::into),
+                rotations: turn.rotations.map(Into::into),
                 ticks: amounts::duration(self.judge, actuator.object, &TRAVEL),
                 wait: amounts::pause(self.judge, actuator.object, &STAY),
             });
             movers.len() as u16 - 1
         })
+    }
+
+    fn report_guess(&mut self, actuator: &Site<'_>, mover: &str, turn: &Turn) {
+        let fault = MOVER_MIRRORED
+            .fault(format!("moves \"{mover}\", and a negative scale leaves its turn unclear"))
+            .at_property(TARGET)
+            .help(
+                "Give both a positive Scale, and their parents too. For a mesh, use Object > Apply \
+                 > Scale.",
+            )
+            .instead(format!("turned it by {:.0}°, the least that fits", turn.degrees()));
+        self.judge.report_object(actuator.object, fault);
     }
 
     pub fn pickup(&mut self, site: &Site<'_>) {

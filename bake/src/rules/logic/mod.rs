@@ -37,6 +37,10 @@ rules! {
     MOVER_OBJECT = Broken "mover-object", "A mover or a pickup is also a body or water, or has children",
     "It moves as one mesh, so the meshes, lights and instances under it would stay behind. A sensor \
      that is a mover's child goes along.";
+    MOVER_MIRRORED = Advice "mover-mirrored", "A negative scale leaves a mover's turn unclear",
+    "Two negative parts of a Scale are also a half turn, and a mirrored parent or three negative \
+     parts name no axis. Where only one of the mover and its actuator has such a scale, several \
+     turns fit. The game takes the least, as the overlay shows.";
     SENSOR_ON_BODY = Broken "sensor-on-body", "A sensor is an Active rigid body, or the child of one",
     "A sensor stands still or rides on a mover, so it would stay behind when the body moves. To \
      notice a body, put a `touched` sensor where the body is to go.";

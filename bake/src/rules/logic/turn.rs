@@ -33,25 +33,45 @@ impl Placed {
     }
 }
 
-/// The mover's rotation at rest and at the end of its travel.
-pub fn rotations(mover: Placed, actuator: Placed) -> [Quat; 2] {
-    // Two that are mirrored together move as their mirror image, whatever the axis.
-    if is_mirrored(mover.transform) && is_mirrored(actuator.transform) {
-        return [mover.transform, actuator.transform].map(rotation);
+pub struct Turn {
+    /// The mover's rotation at rest and at the end of its travel.
+    pub rotations: [Quat; 2],
+    /// Whether several turns fit, of which this is the least.
+    pub is_guess: bool,
+}
+
+/// The cosine of half of the angle between two rotations.
+fn nearness([rest, end]: [Quat; 2]) -> f32 {
+    rest.dot(end).abs()
+}
+
+impl Turn {
+    pub fn between(mover: Placed, actuator: Placed) -> Self {
+        let certain = |rotations| Self { rotations, is_guess: false };
+        let guessed = |rotations| Self { rotations, is_guess: true };
+        let plain = [mover.transform, actuator.transform].map(rotation);
+        let [from, to] = [mover, actuator].map(Placed::without_own_mirror);
+        let stripped = [from, to].map(rotation);
+        match (is_mirrored(mover.transform), is_mirrored(actuator.transform)) {
+            // Two that are mirrored together move as their mirror image, whatever the axis.
+            (true, true) => certain(plain),
+            (false, false) if mover.signs == actuator.signs => certain(plain),
+            // Two negative parts are only a half turn, which a child of the mover has as well.
+            (false, false) if nearness(plain) > nearness(stripped) + TIE => guessed(plain),
+            (false, false) => guessed(stripped),
+            _ if is_mirrored(from) == is_mirrored(to) => certain(stripped),
+            // Nothing says which axis is mirrored, as under a mirrored parent.
+            _ => {
+                let end = stripped[1];
+                let flipped = |axis: Vec3| rotation(from * Affine3A::from_scale(1.0 - 2.0 * axis));
+                let choices = Vec3::AXES.map(|axis| [flipped(axis), end]).into_iter();
+                let nearest = choices.max_by(|a, b| nearness(*a).total_cmp(&nearness(*b)));
+                guessed(nearest.unwrap_or([end; 2]))
+            }
+        }
     }
-    let [from, to] = [mover, actuator].map(Placed::without_own_mirror);
-    if !is_mirrored(mover.transform) && !is_mirrored(actuator.transform) {
-        // Two negative parts are only a half turn, which a child of the mover has as well.
-        let [plain, stripped] =
-            [[mover.transform, actuator.transform], [from, to]].map(|both| both.map(rotation));
-        let nearness = |[rest, end]: [Quat; 2]| rest.dot(end).abs();
-        return if nearness(plain) > nearness(stripped) + TIE { plain } else { stripped };
-    } else if is_mirrored(from) == is_mirrored(to) {
-        return [from, to].map(rotation);
+
+    pub fn degrees(&self) -> f32 {
+        self.rotations[0].angle_between(self.rotations[1]).to_degrees()
     }
-    // Nothing says which axis is mirrored, as under a mirrored parent. The least turn is meant.
-    let end = rotation(to);
-    let starts = Vec3::AXES.map(|axis| rotation(from * Affine3A::from_scale(1.0 - 2.0 * axis)));
-    let nearest = starts.into_iter().max_by(|a, b| a.dot(end).abs().total_cmp(&b.dot(end).abs()));
-    [nearest.unwrap_or(end), end]
 }
