@@ -1,6 +1,6 @@
 //! What a bake writes and the game reads: the archives and the manifest that names them.
 //!
-//! This is the only code that writes, maps and checks them. Coordinates are Blender's throughout:
+//! This is the only code that writes, opens and checks them. Coordinates are Blender's throughout:
 //! metres, Z up. `docs/formats.md` describes the bytes.
 
 #[cfg(target_endian = "big")]

@@ -374,7 +374,9 @@ impl Playing {
             }
             Focus::Game => {}
         }
-        screen.aside(Vec2::Y, 0.45, WHITE, &chat);
+        // The menu covers the chat's own corner.
+        let corner = if matches!(self.focus, Focus::Menu(_)) { Vec2::ONE } else { Vec2::Y };
+        screen.aside(corner, 0.45, WHITE, &chat);
         screen.aside(Vec2::X, 0.3, WHITE, &self.feed.fresh(seconds));
         if let Some(why) = &self.link_trouble.map(|news| news.to_string()).or(self.warning.clone())
         {
@@ -382,7 +384,7 @@ impl Playing {
         }
         if let Some(net_stats) = &mut self.net_stats {
             net_stats.update(seconds, local.connection.client.stats);
-            screen.aside(Vec2::ZERO, 0.3, WHITE, &net_stats.text);
+            screen.aside(Vec2::ZERO, 0.4, WHITE, &net_stats.text);
         }
         if local.controls.wants_scores() {
             screen.scoreboard(
