@@ -127,12 +127,12 @@ def test_however_a_door_is_mirrored_its_turn_is_right_or_is_reported(level):
         if way == "shared with a child":
             actuator.parent = made
             actuator.rotation_euler = (0, 0, math.radians(angle + 0.2) * signs[0] * signs[1])
-        wanted.append((made.name, actuator.name, turn, (signs, way, angle)))
+        wanted.append((made.name, turn, (signs, way, angle)))
     scenes.square(side=200)
     findings = programs.bake_open_scene()["findings"]
     movers = {each["name"]: each for each in programs.inspect(level.parent / "baked")["movers"]}
     silent = []
-    for name, actuator, turn, case in wanted:
+    for name, turn, case in wanted:
         rest, end = (Quaternion((w, x, y, z)) for x, y, z, w in movers[name]["rotations"])
         is_right = abs((end @ rest.inverted()).dot(turn)) > 1 - 1e-5
         if not is_right and not any(f'"{name}"' in each["message"] for each in findings):
