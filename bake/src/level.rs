@@ -1,10 +1,11 @@
 //! A scene after the rules have run: plain data that the stages build with no further decisions.
 
 use glam::Affine3A;
-use schemas::lighting::{Lighting, Sky};
+use schemas::lighting::Lighting;
 use schemas::material::Material;
+use schemas::program::Program;
 use schemas::render::Instance;
-use schemas::sections::{Actuators, WideViewTable};
+use schemas::sections::{Actuators, LampSections, WideViewTable, WorldSections};
 use schemas::world::Setup;
 
 use crate::facts::{Attribute, Facts};
@@ -17,8 +18,8 @@ pub struct Level<'a> {
     pub art: Art<'a>,
     pub solids: Vec<Solid>,
     pub lighting: Lighting,
-    /// What glossy surfaces show, where that is not the sky.
-    pub reflected_sky: Option<Sky>,
+    pub lamp_sections: LampSections,
+    pub world_sections: WorldSections,
     pub wide_view_table: Option<WideViewTable>,
     pub actuators: Actuators,
     /// The bounds, and in a draft perhaps the spawn, are filled in once the collision is built.
@@ -36,8 +37,8 @@ pub struct Art<'a> {
 pub struct MaterialSource {
     pub material: Material,
     pub attributes: Vec<Attribute>,
-    /// Its [`MaterialFlags`](schemas::sections::MaterialFlags).
-    pub flags: u8,
+    /// What is drawn. The material's own steps are for version 1's programs.
+    pub program: Program,
     /// The texture that gives a dithered material its alpha. If that is crisp, the material becomes
     /// a cut-out.
     pub cutter: Option<usize>,

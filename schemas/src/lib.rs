@@ -12,6 +12,7 @@ pub mod bounds;
 pub mod bvh;
 mod check;
 pub mod collision;
+mod compat;
 pub mod dummy;
 pub mod flat;
 pub mod folder;
@@ -24,6 +25,8 @@ pub mod model;
 pub mod player;
 #[doc(hidden)]
 pub mod products;
+#[doc(hidden)]
+pub mod program;
 pub mod render;
 #[doc(hidden)]
 pub mod sections;

@@ -125,7 +125,7 @@ pub const INERT: &[(&str, &str, &str)] = &[
         "material",
         NEEDS_REFUSED,
         "*displacement* use_backface_culling_lightprobe_volume use_raytrace_refraction \
-         *thickness* volume_intersection_method pass_index line_* lineart grease_pencil",
+         use_thickness_from_shadow volume_intersection_method pass_index line_* lineart grease_pencil",
     ),
     (
         "material",

@@ -11,6 +11,7 @@ use super::settings::Reader;
 use super::{Fault, Judge, rules};
 use crate::facts::Placement;
 use crate::finding::Kind;
+use crate::level::Level;
 
 rules! {
     LIGHT_NOT_DRAWN = Look "light-not-drawn", "A light is of a kind that the game does not draw",
@@ -28,8 +29,9 @@ pub fn read(
     placements: &[Vec<Placement>],
     roles: &[Role],
     scene: LightSettings,
-    lighting: &mut Lighting,
+    level: &mut Level<'_>,
 ) {
+    let lighting = &mut level.lighting;
     let facts = judge.facts;
     for (part, placements) in facts.parts.iter().zip(placements) {
         let Some(light) =

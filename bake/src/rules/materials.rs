@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use schemas::material::{Coverage, Material, Sampler, Step};
-use schemas::sections::MaterialFlags;
+use schemas::material::{Coverage, Material, Sampler};
+use schemas::program::{Input, Op, Program};
 
 use super::objects::Role;
 use super::properties::COLLIDE;
@@ -112,11 +112,10 @@ impl<'a> Materials<'a> {
         if let Some(known) = self.indices.get(&(material, water)) {
             return *known;
         }
-        let plain = || MaterialSource {
-            material: Material::plain("", DEFAULT_COLOUR),
-            attributes: Vec::new(),
-            flags: 0,
-            cutter: None,
+        let plain = || {
+            let material = Material::plain("", DEFAULT_COLOUR);
+            let program = Program::from(&material);
+            MaterialSource { material, attributes: Vec::new(), program, cutter: None }
         };
         let source = material.map_or_else(plain, |at| self.read(judge, at, water));
         self.indices.insert((material, water), self.art.materials.len());
@@ -134,25 +133,23 @@ impl<'a> Materials<'a> {
         let mut settings = Reader::new(judge.facts, "material", block.settings);
         let dithered = settings.require(&WATER_MATERIAL, "surface_render_method", "BLENDED");
         let is_dithered = dithered.is_some() && !water;
-        let Reduced { steps, surface, images, attributes, mut flags } =
+        let Reduced { steps, surface, images, attributes, mut program } =
             shader::reduce(judge, at, is_dithered);
-        let alpha = steps[usize::from(surface.alpha)];
-        let cutter = match alpha {
-            Step::Channel(value, 3) if let Step::Sample(sampler, _) = steps[usize::from(value)] => {
-                Some(usize::from(sampler)).filter(|at| is_dithered && can_cut(judge, &images[*at]))
-            }
-            _ => None,
-        };
-        let coverage = match alpha {
-            _ if water => Coverage::Water,
-            Step::Constant([alpha, ..]) if alpha >= 1.0 => Coverage::Opaque,
-            _ if is_dithered && shader::is_all_or_nothing(&steps, surface.alpha) => {
-                Coverage::CutOut
-            }
-            _ => Coverage::Blended,
+        let alpha = program.surface.alpha;
+        let cutter =
+            sampler_of_alpha(&program).filter(|at| is_dithered && can_cut(judge, &images[*at]));
+        let is_solid = program.known(alpha).is_some_and(|alpha| alpha.x >= 1.0);
+        let coverage = if water {
+            Coverage::Water
+        } else if is_solid && program.surface.transmittance.is_none() {
+            Coverage::Opaque
+        } else if is_dithered && shader::is_all_or_nothing(&program.instructions, alpha) {
+            Coverage::CutOut
+        } else {
+            Coverage::Blended
         };
         if is_dithered && coverage == Coverage::Blended {
-            flags |= MaterialFlags::DITHERED;
+            program.dithered = true;
             // An image's alpha may still turn out to be a cut-out, so it gets no warning.
             if cutter.is_none() {
                 check_exposure(judge, block);
@@ -188,9 +185,11 @@ impl<'a> Materials<'a> {
             shadow_culling: settings.flag("use_backface_culling_shadow"),
             transparent_shadow: settings.flag("use_transparent_shadow"),
         };
+        // The program has taken these into account.
+        settings.ignore(&["thickness_mode"]);
         settings.finish(judge, |judge| judge.subject(Kind::Material, block));
         let cutter = cutter.map(|at| material.samplers[at].texture as usize);
-        MaterialSource { material, attributes, flags, cutter }
+        MaterialSource { material, attributes, program, cutter }
     }
 
     fn texture(&mut self, judge: &mut Judge<'a>, key: TextureKey) -> u32 {
@@ -211,6 +210,15 @@ impl<'a> Materials<'a> {
             self.art.textures.push(TextureSource { image, pixels, style, darkened });
             self.art.textures.len() as u32 - 1
         })
+    }
+}
+
+/// The sampler whose fourth channel is the program's alpha, if any.
+fn sampler_of_alpha(program: &Program) -> Option<usize> {
+    let alpha = program.instruction(program.surface.alpha);
+    match (&alpha.op, &program.instruction(*alpha.inputs.first()?).op) {
+        (Op::Channel(3), Op::Input(Input::Sample(sampler))) => Some(usize::from(*sampler)),
+        _ => None,
     }
 }
 

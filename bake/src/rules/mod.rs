@@ -129,6 +129,7 @@ pub fn all() -> impl Iterator<Item = &'static Rule> {
         amounts::RULES,
         characters::RULES,
         shader::RULES,
+        shader::principled::RULES,
         materials::RULES,
         attributes::RULES,
         images::RULES,
@@ -175,12 +176,13 @@ pub(crate) fn read_level<'a>(facts: &'a Facts, judge: &mut Judge<'a>) -> Level<'
     properties::check::check_keys(judge);
     properties::unread::check(judge);
     let scene = scene::read(judge, false);
-    let (lighting, reflected_sky) = world::read(judge, scene.light.indirect_clamp);
+    let (lighting, world_sections) = world::read(judge, scene.light.indirect_clamp);
     let mut level = Level {
         art: Default::default(),
         solids: Vec::new(),
         lighting,
-        reflected_sky,
+        lamp_sections: Default::default(),
+        world_sections,
         wide_view_table: scene.view_tables.wide,
         actuators: Default::default(),
         setup: Setup {
@@ -198,7 +200,7 @@ pub(crate) fn read_level<'a>(facts: &'a Facts, judge: &mut Judge<'a>) -> Level<'
     let placements = facts.placements();
     let roles = objects::read_roles(judge, &placements);
     markers::read(judge, &placements, &mut level.setup);
-    lights::read(judge, &placements, &roles, scene.light, &mut level.lighting);
+    lights::read(judge, &placements, &roles, scene.light, &mut level);
     bodies::check_world(judge);
     let wiring = logic::read(judge, &placements);
     meshes::read(judge, &placements, &roles, &wiring, &mut level);

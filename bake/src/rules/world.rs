@@ -5,6 +5,7 @@ use std::f32::consts::PI;
 
 use glam::Vec3;
 use schemas::lighting::{Fog, Lighting, Sky};
+use schemas::sections::{ReflectedSky, WorldSections};
 
 use super::properties::{FOG, GROUND_AMBIENT, SKY_AMBIENT};
 use super::settings::Reader;
@@ -38,9 +39,9 @@ struct Averages {
 }
 
 /// The lighting, and the sky that glossy surfaces reflect if it differs from the visible one.
-pub fn read(judge: &mut Judge<'_>, indirect_clamp: f32) -> (Lighting, Option<Sky>) {
+pub fn read(judge: &mut Judge<'_>, indirect_clamp: f32) -> (Lighting, WorldSections) {
     let facts = judge.facts;
-    let Some(world) = &facts.world else { return (Lighting::default(), None) };
+    let Some(world) = &facts.world else { return Default::default() };
     let mut settings = Reader::new(facts, "world", world.block.settings);
     let viewport_colour = Vec3::from(settings.triple("color"));
     let sun_threshold = settings.number("sun_threshold");
@@ -67,7 +68,7 @@ pub fn read(judge: &mut Judge<'_>, indirect_clamp: f32) -> (Lighting, Option<Sky
         sky,
         ..Lighting::default()
     };
-    (lighting, reflected)
+    (lighting, WorldSections { reflected_sky: reflected.map(ReflectedSky) })
 }
 
 /// Warns of each of EEVEE's two limits that the World's `light` exceeds. A limit of 0 is off.

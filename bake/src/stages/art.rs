@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use glam::{Affine3A, Vec3};
 use schemas::Bounds;
 use schemas::archive::Fault;
-use schemas::material::{Coverage, Step};
+use schemas::material::Coverage;
+use schemas::program::Input;
 use schemas::render::{Art, Instance, Prefab};
-use schemas::sections::{FloatTexture, FloatTextures, MaterialFlags, Sections};
+use schemas::sections::{FloatTexture, FloatTextures, Programs, Sections};
 
 use super::AssetBuilder;
 use crate::cache::Key;
@@ -21,7 +22,7 @@ use crate::texture_source::{Pixels, Survey, TextureSource};
 /// An [`Art`], and the data that goes into sections because `Art` has no field for it.
 pub struct BuiltArt {
     pub root: Art,
-    flags: MaterialFlags,
+    programs: Programs,
     float_textures: FloatTextures,
 }
 
@@ -29,9 +30,7 @@ impl BuiltArt {
     /// Leaves out a section that would hold only defaults.
     pub fn sections(&self) -> Result<Sections, Fault> {
         let mut sections = Sections::default();
-        if self.flags.0.iter().any(|flags| *flags != 0) {
-            sections.add(&self.flags)?;
-        }
+        sections.add(&self.programs)?;
         if !self.float_textures.0.is_empty() {
             sections.add(&self.float_textures)?;
         }
@@ -61,11 +60,12 @@ impl AssetBuilder<'_> {
         }
         let mut materials: Vec<_> =
             art.materials.iter().map(|source| source.material.clone()).collect();
-        let mut flags: Vec<_> = art.materials.iter().map(|material| material.flags).collect();
+        let mut programs: Vec<_> =
+            art.materials.iter().map(|source| source.program.clone()).collect();
         for (at, material) in art.materials.iter().enumerate() {
             if material.cutter.is_some_and(|cutter| textures[texture_of[cutter]].survey.crisp) {
                 materials[at].coverage = Coverage::CutOut;
-                flags[at] &= !MaterialFlags::DITHERED;
+                programs[at].dithered = false;
             }
         }
         for sampler in materials.iter_mut().flat_map(|material| &mut material.samplers) {
@@ -77,7 +77,7 @@ impl AssetBuilder<'_> {
             let source = &art.materials[drawn.material];
             let streams = Streams {
                 uv: geometry.layer(&Attribute::RenderUv),
-                reads_uv: source.material.steps.contains(&Step::Uv),
+                reads_uv: source.program.inputs().any(|input| *input == Input::Uv),
                 extras: source.attributes.iter().map(|each| geometry.layer(each)).collect(),
             };
             (streams, geometry)
@@ -126,7 +126,7 @@ impl AssetBuilder<'_> {
         }
         let textures = textures.into_iter().map(|built| built.texture).collect();
         let root = Art { textures, materials, meshes, prefabs: prefabs.collect() };
-        Ok(BuiltArt { root, flags: MaterialFlags(flags), float_textures })
+        Ok(BuiltArt { root, programs: Programs(programs), float_textures })
     }
 }
 

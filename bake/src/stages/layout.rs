@@ -6,7 +6,7 @@ use schemas::archive::Fault;
 use schemas::collision::Collision;
 use schemas::model::Model;
 use schemas::render::Render;
-use schemas::sections::{ReflectedSky, Sections};
+use schemas::sections::Sections;
 use schemas::world::{Body, Marker, Setup, World};
 
 use super::art::{self, BuiltArt};
@@ -28,9 +28,8 @@ pub fn model(art: BuiltArt) -> Result<Layout<Model>, Fault> {
 
 pub fn render(level: &Level<'_>, art: BuiltArt) -> Result<Layout<Render>, Fault> {
     let mut sections = art.sections()?;
-    if let Some(sky) = &level.reflected_sky {
-        sections.add(&ReflectedSky(sky.clone()))?;
-    }
+    level.lamp_sections.add_to(&mut sections)?;
+    level.world_sections.add_to(&mut sections)?;
     if let Some(table) = &level.wide_view_table {
         sections.add(table)?;
     }

@@ -6,12 +6,12 @@ use std::collections::HashMap;
 use glam::{Affine3A, Vec3};
 use schemas::archive::Kind;
 use schemas::material::Coverage;
+use schemas::program::Program;
 use schemas::render::{
     ArchivedArt, ArchivedMesh, ArchivedTexture, Chunk, Encoding, FIXED, Instance, TextureLayout,
 };
 use schemas::sections::{
-    ArchivedFloatTexture, ArchivedFloatTextures, ArchivedMaterialFlags, FloatTextures,
-    MaterialFlags,
+    ArchivedFloatTexture, ArchivedFloatTextures, ArchivedPrograms, FloatTextures, Programs,
 };
 use schemas::{Archive, Bounds};
 use wgpu::{BufferUsages, TextureFormat};
@@ -27,18 +27,18 @@ const CLUSTER_SIZE: usize = 64;
 #[derive(Clone, Copy)]
 pub struct ArtSource<'a> {
     pub art: &'a ArchivedArt,
-    flags: Option<&'a ArchivedMaterialFlags>,
+    programs: Option<&'a ArchivedPrograms>,
     float_textures: Option<&'a ArchivedFloatTextures>,
 }
 
 impl<'a> ArtSource<'a> {
     pub fn new<K: Kind>(art: &'a ArchivedArt, archive: &'a Archive<K>) -> Self {
-        let flags = archive.section::<MaterialFlags>();
-        Self { art, flags, float_textures: archive.section::<FloatTextures>() }
+        let programs = archive.section::<Programs>();
+        Self { art, programs, float_textures: archive.section::<FloatTextures>() }
     }
 
     pub fn plain(art: &'a ArchivedArt) -> Self {
-        Self { art, flags: None, float_textures: None }
+        Self { art, programs: None, float_textures: None }
     }
 
     fn float_texture(&self, at: usize) -> Option<&'a ArchivedFloatTexture> {
@@ -170,8 +170,9 @@ impl GpuArt {
         };
         let meshes: Vec<_> = art.meshes.iter().map(mesh).collect();
         let material = |(at, material)| {
-            let flags = source.flags.map_or(0, |flags| flags.of(at));
-            materials.load(material, flags, &textures, Form::Mesh)
+            let program = source.programs.and_then(|programs| programs.of(at, &material));
+            let program = program.unwrap_or_else(|| Program::from(&material));
+            materials.load(material, program, &textures, Form::Mesh)
         };
         let materials: Vec<_> = art.materials().into_iter().enumerate().map(material).collect();
         let prefabs = art.prefabs.iter().map(|prefab| {

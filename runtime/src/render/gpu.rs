@@ -171,13 +171,22 @@ impl Gpu {
         visibility: wgpu::ShaderStages,
         types: &[wgpu::BindingType],
     ) -> wgpu::BindGroupLayout {
-        let entry = |(ty, binding): (&wgpu::BindingType, u32)| wgpu::BindGroupLayoutEntry {
+        self.sparse_layout(visibility, (0..).zip(types))
+    }
+
+    /// Each binding comes with its number.
+    pub(super) fn sparse_layout<'a>(
+        &self,
+        visibility: wgpu::ShaderStages,
+        types: impl Iterator<Item = (u32, &'a wgpu::BindingType)>,
+    ) -> wgpu::BindGroupLayout {
+        let entry = |(binding, ty): (u32, &wgpu::BindingType)| wgpu::BindGroupLayoutEntry {
             binding,
             visibility,
             ty: *ty,
             count: None,
         };
-        let entries: Vec<_> = types.iter().zip(0..).map(entry).collect();
+        let entries: Vec<_> = types.map(entry).collect();
         self.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
             label: None,
             entries: &entries,
@@ -189,10 +198,16 @@ impl Gpu {
         layout: &wgpu::BindGroupLayout,
         resources: impl IntoIterator<Item = wgpu::BindingResource<'a>>,
     ) -> wgpu::BindGroup {
+        self.bind_sparse(layout, (0..).zip(resources))
+    }
+
+    pub(super) fn bind_sparse<'a>(
+        &self,
+        layout: &wgpu::BindGroupLayout,
+        resources: impl Iterator<Item = (u32, wgpu::BindingResource<'a>)>,
+    ) -> wgpu::BindGroup {
         let entries: Vec<_> = resources
-            .into_iter()
-            .zip(0..)
-            .map(|(resource, binding)| wgpu::BindGroupEntry { binding, resource })
+            .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource })
             .collect();
         self.device.create_bind_group(&wgpu::BindGroupDescriptor {
             label: None,

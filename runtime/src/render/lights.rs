@@ -1,24 +1,21 @@
-//! The scene's lighting on the GPU, laid out as `frame.wgsl` and `light.wgsl` read it.
+//! The suns and lamps on the GPU, laid out as `frame.wgsl` and `shaders/lamps/` read them.
 
 use bytemuck::Zeroable;
 use glam::{Vec2, Vec3};
-use schemas::Bounds;
-use schemas::lighting::{Fog, Lamp, Lighting, Sky};
+use schemas::lighting::{Lamp, Lighting};
+use schemas::render::Render;
+use schemas::{Archive, Bounds};
 use wgpu::BindingResource::{Sampler, TextureView};
-use wgpu::{BufferUsages, TextureFormat};
+use wgpu::BufferUsages;
 
 use super::art::GpuArt;
+use super::clusters;
 use super::cull::Detail;
 use super::frame::{Frame, Shading};
-use super::gpu::{self, DynamicBuffer, Gpu};
-use super::layouts::{self, Cascade, FrameUniforms, Sun};
+use super::gpu::{DynamicBuffer, Gpu};
+use super::layouts::{self, Cascade, FrameUniforms, Sun, binding};
 use super::quality::Quality;
 use super::shadows::{Job, Shadows};
-use super::{clusters, reflectance};
-
-/// Written by `fit_highlights.py`.
-const HIGHLIGHTS: &[u8; 8 * HIGHLIGHT_SIDE.pow(2) as usize] = include_bytes!("highlights.bin");
-const HIGHLIGHT_SIDE: u32 = 16;
 
 #[derive(Clone)]
 pub struct Lights {
@@ -27,12 +24,7 @@ pub struct Lights {
     uniforms: DynamicBuffer,
     clusters: DynamicBuffer,
     lamps: wgpu::Buffer,
-    sky: wgpu::TextureView,
-    /// What glossy surfaces show, where that is not the sky.
-    reflected_sky: Option<wgpu::TextureView>,
-    reflectance: wgpu::TextureView,
-    highlights: wgpu::TextureView,
-    samplers: [wgpu::Sampler; 2],
+    comparer: wgpu::Sampler,
 }
 
 fn gpu_lamp(lamp: &Lamp) -> layouts::Lamp {
@@ -49,24 +41,22 @@ fn gpu_lamp(lamp: &Lamp) -> layouts::Lamp {
     }
 }
 
-fn upload_sky(gpu: &Gpu, sky: &Sky) -> wgpu::TextureView {
-    let descriptor = gpu::texture(TextureFormat::Rgb9e5Ufloat, [sky.width, sky.width / 2, 1]);
-    gpu.filled_texture(&descriptor, bytemuck::cast_slice(&sky.texels))
-}
-
 impl Lights {
+    pub const BINDINGS: &[wgpu::BindingType] = {
+        use binding::{COMPARER, DEPTHS, STORAGE, UNIFORM};
+        &[UNIFORM, STORAGE, STORAGE, DEPTHS, DEPTHS, COMPARER]
+    };
+
     pub fn new(
         gpu: &Gpu,
         quality: Quality,
         lighting: Lighting,
-        reflected: Option<Sky>,
         scene: Bounds,
+        _archive: Option<&Archive<Render>>,
     ) -> Self {
         let mut lamps: Vec<_> = lighting.lamps.iter().map(gpu_lamp).collect();
         // A buffer cannot be empty.
         lamps.push(layouts::Lamp::zeroed());
-        let no_sky = Sky { width: 2, texels: vec![0; 2] };
-        let side = reflectance::SIDE as u32;
         Self {
             shadows: Shadows::new(gpu, quality, &lighting, scene),
             uniforms: DynamicBuffer::new(
@@ -76,23 +66,10 @@ impl Lights {
             ),
             clusters: DynamicBuffer::new(gpu, BufferUsages::STORAGE, 1 << 16),
             lamps: gpu.buffer(BufferUsages::STORAGE, &lamps),
-            sky: upload_sky(gpu, lighting.sky.as_ref().unwrap_or(&no_sky)),
-            reflected_sky: reflected.map(|sky| upload_sky(gpu, &sky)),
-            reflectance: gpu.filled_texture(
-                &gpu::texture(TextureFormat::Rg8Unorm, [side, side, 1]),
-                &reflectance::table(),
+            comparer: gpu.linear_sampler(
+                wgpu::AddressMode::ClampToEdge,
+                Some(wgpu::CompareFunction::GreaterEqual),
             ),
-            highlights: gpu.filled_texture(
-                &gpu::texture(TextureFormat::Rgba16Float, [HIGHLIGHT_SIDE, HIGHLIGHT_SIDE, 1]),
-                HIGHLIGHTS,
-            ),
-            samplers: [
-                gpu.linear_sampler(wgpu::AddressMode::Repeat, None),
-                gpu.linear_sampler(
-                    wgpu::AddressMode::ClampToEdge,
-                    Some(wgpu::CompareFunction::GreaterEqual),
-                ),
-            ],
             lighting,
         }
     }
@@ -110,25 +87,15 @@ impl Lights {
         let lighting = &self.lighting;
         let lit = frame.shading == Shading::Lit;
         let half_view = size / size.y * (camera.fov / 2.0).tan();
-        let water = frame
-            .underwater
-            .and_then(|water| Some((lighting.underwater.get(water.volume)?, water.surface)));
-        let fog = |fog: &Fog| Vec3::from(fog.colour).extend(fog.density).to_array();
         let mut uniforms = FrameUniforms {
             eye: camera.eye,
             seconds: frame.seconds,
             forward: camera.forward(),
             sun_count: lighting.suns.len() as u32,
             right: camera.rotation * Vec3::X * half_view.x,
-            has_sky: lighting.sky.is_some().into(),
-            up: camera.rotation * Vec3::Y * half_view.y,
-            depth: water.map_or(0.0, |(_, surface)| (surface - camera.eye.z).max(1e-4)),
-            sky_ambient: lighting.sky_ambient,
             width: size.x,
-            ground_ambient: lighting.ground_ambient,
+            up: camera.rotation * Vec3::Y * half_view.y,
             height: size.y,
-            fog: fog(&lighting.fog),
-            water_fog: water.map_or([0.0; 4], |(water, _)| fog(water)),
             ..FrameUniforms::zeroed()
         };
         let mut jobs = Vec::new();
@@ -182,20 +149,19 @@ impl Lights {
         jobs
     }
 
-    pub fn bind(&self, gpu: &Gpu, layout: &wgpu::BindGroupLayout) -> wgpu::BindGroup {
-        let resources = [
+    /// The WGSL constants that every material's shader needs for this level.
+    pub fn declarations(&self) -> String {
+        String::new()
+    }
+
+    pub fn resources(&self) -> Vec<wgpu::BindingResource<'_>> {
+        vec![
             self.uniforms.buffer.as_entire_binding(),
-            TextureView(&self.sky),
-            Sampler(&self.samplers[0]),
             self.lamps.as_entire_binding(),
             self.clusters.buffer.as_entire_binding(),
             TextureView(&self.shadows.suns.all),
             TextureView(&self.shadows.lamps.all),
-            Sampler(&self.samplers[1]),
-            TextureView(&self.reflectance),
-            TextureView(&self.highlights),
-            TextureView(self.reflected_sky.as_ref().unwrap_or(&self.sky)),
-        ];
-        gpu.bind(layout, resources)
+            Sampler(&self.comparer),
+        ]
     }
 }

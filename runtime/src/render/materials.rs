@@ -4,14 +4,14 @@ use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
 use schemas::material::{Coverage, Extension, Material, Sampler};
-use schemas::sections::MaterialFlags;
+use schemas::program::Program;
 use wgpu::{BindingResource, Face, ShaderStages};
 
 use super::frame::Shading;
 use super::gpu::{Gpu, PipelineDesc};
 use super::layouts::{self, DEPTH_FORMAT, LIGHT_FORMAT, binding};
 use super::quality::Quality;
-use super::shaders::{self, material::Form};
+use super::shaders::{self, material::Form, material::Target};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Pass {
@@ -45,7 +45,9 @@ impl ImpostorChannel {
 }
 
 /// One shader, and its lazily built pipelines: by pass, then by cull mode.
-struct Program {
+struct Shader {
+    /// Its WGSL, but for the level's declarations.
+    source: Arc<str>,
     module: wgpu::ShaderModule,
     layout: wgpu::BindGroupLayout,
     pipelines: [[OnceLock<wgpu::RenderPipeline>; 3]; 10],
@@ -55,14 +57,13 @@ struct Program {
 pub struct GpuMaterial {
     pub bindings: wgpu::BindGroup,
     pub source: Material,
-    /// Its [`MaterialFlags`].
-    pub flags: u8,
-    program: Arc<Program>,
+    pub program: Arc<Program>,
+    shader: Arc<Shader>,
 }
 
 impl GpuMaterial {
     pub fn is_dithered(&self) -> bool {
-        self.flags & MaterialFlags::DITHERED != 0 && self.source.coverage == Coverage::Blended
+        self.program.dithered && self.source.coverage == Coverage::Blended
     }
 }
 
@@ -73,8 +74,10 @@ pub struct Materials {
     pub view_layout: wgpu::BindGroupLayout,
     pub light_layout: wgpu::BindGroupLayout,
     pub slab_layout: wgpu::BindGroupLayout,
+    /// The WGSL constants of the level that is loaded.
+    declarations: String,
     /// Keyed by shader source, coverage and `transparent_shadow`, which their pipelines depend on.
-    programs: HashMap<(String, Coverage, bool), Arc<Program>>,
+    shaders: HashMap<(Arc<str>, Coverage, bool), Arc<Shader>>,
     samplers: HashMap<(bool, Extension), wgpu::Sampler>,
 }
 
@@ -89,14 +92,15 @@ pub fn depth_test(write: bool) -> Option<wgpu::DepthStencilState> {
 }
 
 impl Materials {
-    pub fn new(gpu: &Gpu, quality: Quality) -> Self {
+    pub fn new(gpu: &Gpu, quality: Quality, light_layout: wgpu::BindGroupLayout) -> Self {
         Self {
             view_layout: gpu.layout(ShaderStages::VERTEX_FRAGMENT, &[binding::DYNAMIC_UNIFORM]),
-            light_layout: gpu.layout(ShaderStages::VERTEX_FRAGMENT, &layouts::LIGHT_BINDINGS),
+            light_layout,
             slab_layout: gpu.layout(ShaderStages::FRAGMENT, &layouts::SLAB_BINDINGS),
             gpu: gpu.clone(),
             quality,
-            programs: HashMap::new(),
+            declarations: String::new(),
+            shaders: HashMap::new(),
             samplers: HashMap::new(),
         }
     }
@@ -104,25 +108,17 @@ impl Materials {
     pub fn load(
         &mut self,
         material: Material,
-        flags: u8,
+        program: Program,
         textures: &[wgpu::TextureView],
         form: Form<'_>,
     ) -> GpuMaterial {
         let samplers: Vec<_> =
             material.samplers.iter().map(|sampler| self.sampler(sampler)).collect();
         let no_anisotropy = self.gpu.software_fallback && self.quality.anisotropy > 1;
+        let target = Target { samples: self.quality.samples, no_anisotropy };
+        let (source, constants) = shaders::material::source(&material, &program, target, form);
+        let shader = self.shader(source.into(), &material);
         let gpu = &self.gpu;
-        let (source, constants) =
-            shaders::material::source(&material, flags, self.quality.samples, no_anisotropy, form);
-        let key = (source, material.coverage, material.transparent_shadow);
-        let program = self.programs.entry(key).or_insert_with_key(|(source, ..)| {
-            let images = samplers.iter().flat_map(|_| [binding::IMAGE, binding::SAMPLER]);
-            let layout = gpu.layout(
-                ShaderStages::VERTEX_FRAGMENT,
-                &Vec::from_iter([binding::UNIFORM].into_iter().chain(images)),
-            );
-            Arc::new(Program { module: gpu.shader(source), layout, pipelines: Default::default() })
-        });
         let constants = gpu.buffer(wgpu::BufferUsages::UNIFORM, &constants);
         let images = material.samplers.iter().zip(&samplers).flat_map(|(read, sampler)| {
             [
@@ -131,8 +127,39 @@ impl Materials {
             ]
         });
         let bindings =
-            gpu.bind(&program.layout, [constants.as_entire_binding()].into_iter().chain(images));
-        GpuMaterial { bindings, source: material, flags, program: program.clone() }
+            gpu.bind(&shader.layout, [constants.as_entire_binding()].into_iter().chain(images));
+        GpuMaterial { bindings, source: material, program: Arc::new(program), shader }
+    }
+
+    /// Sets the WGSL constants of the level. If they change, `loaded` materials get new shaders.
+    pub fn declare<'a>(
+        &mut self,
+        declarations: String,
+        loaded: impl Iterator<Item = &'a mut GpuMaterial>,
+    ) {
+        if declarations == self.declarations {
+            return;
+        }
+        self.declarations = declarations;
+        self.shaders.clear();
+        for material in loaded {
+            material.shader = self.shader(material.shader.source.clone(), &material.source);
+        }
+    }
+
+    fn shader(&mut self, source: Arc<str>, material: &Material) -> Arc<Shader> {
+        let key = (source.clone(), material.coverage, material.transparent_shadow);
+        let shader = self.shaders.entry(key).or_insert_with(|| {
+            let images = material.samplers.iter().flat_map(|_| [binding::IMAGE, binding::SAMPLER]);
+            let types = Vec::from_iter([binding::UNIFORM].into_iter().chain(images));
+            Arc::new(Shader {
+                module: self.gpu.shader(&format!("{source}{}", self.declarations)),
+                layout: self.gpu.layout(ShaderStages::VERTEX_FRAGMENT, &types),
+                pipelines: Default::default(),
+                source,
+            })
+        });
+        shader.clone()
     }
 
     fn sampler(&mut self, &Sampler { closest, extension, .. }: &Sampler) -> wgpu::Sampler {
@@ -163,7 +190,7 @@ impl Materials {
     /// How many pipelines have been built.
     #[cfg(test)]
     pub fn pipeline_count(&self) -> usize {
-        let slots = self.programs.values().flat_map(|program| program.pipelines.as_flattened());
+        let slots = self.shaders.values().flat_map(|shader| shader.pipelines.as_flattened());
         slots.filter(|slot| slot.get().is_some()).count()
     }
 
@@ -173,7 +200,7 @@ impl Materials {
         pass: Pass,
         mirrored: bool,
     ) -> &'a wgpu::RenderPipeline {
-        let GpuMaterial { source, program, .. } = material;
+        let GpuMaterial { source, shader, .. } = material;
         let (row, culls) = match pass {
             Pass::Colour(shading) => (shading as usize, source.backface_culling),
             Pass::Shadow => (2, source.shadow_culling),
@@ -183,22 +210,22 @@ impl Materials {
             Pass::Slab(shading) => (8 + shading as usize, source.backface_culling),
         };
         let column = if culls { 1 + usize::from(mirrored) } else { 0 };
-        program.pipelines[row][column].get_or_init(|| {
+        shader.pipelines[row][column].get_or_init(|| {
             self.build(material, pass, [None, Some(Face::Back), Some(Face::Front)][column])
         })
     }
 
     fn build(
         &self,
-        GpuMaterial { source, program, .. }: &GpuMaterial,
+        GpuMaterial { source, shader, .. }: &GpuMaterial,
         pass: Pass,
         cull_mode: Option<Face>,
     ) -> wgpu::RenderPipeline {
         let buffers = [layouts::VERTICES, layouts::INSTANCES, layouts::extras(source.extras)];
-        let groups = [&self.view_layout, &program.layout, &self.light_layout, &self.slab_layout];
+        let groups = [&self.view_layout, &shader.layout, &self.light_layout, &self.slab_layout];
         let has_holes = source.coverage != Coverage::Opaque && source.transparent_shadow;
         let shadow = PipelineDesc {
-            module: &program.module,
+            module: &shader.module,
             entries: ("place", has_holes.then_some("cast_shadow")),
             groups: &groups[..2],
             buffers: &buffers[..if source.extras == 0 { 2 } else { 3 }],

@@ -8,6 +8,7 @@ mod clusters;
 mod collision_view;
 mod cull;
 mod display;
+mod environment;
 mod frame;
 mod gpu;
 mod impostors;
@@ -25,6 +26,7 @@ mod renderer;
 mod scene;
 mod shaders;
 mod shadows;
+mod tables;
 #[cfg(test)]
 mod tests;
 mod views;

@@ -140,6 +140,7 @@ impl Renderer {
         let camera = self.camera_view(&frame.camera, drawn);
         let shadows =
             self.scene.lights.prepare(&gpu, frame, drawn, camera.detail, &self.scene.arts);
+        self.scene.environment.prepare(&gpu, frame, &self.scene.lights.lighting);
         let views: Vec<&View> =
             [&camera].into_iter().chain(shadows.iter().map(|(view, _)| view)).collect();
         self.culler.instances.clear();
@@ -210,7 +211,7 @@ impl Renderer {
             self.peeling = Some(Peeling::new(&self.gpu, layout, size, self.scene.quality.peels()));
         }
         let peeling = self.peeling.as_ref().filter(|_| !dithered.is_empty());
-        let lights = self.scene.lights.bind(&self.gpu, &self.scene.materials.light_layout);
+        let lights = self.scene.bind_light();
         if let Some(peeling) = peeling {
             peeling.peel(&self.gpu, encoder, |pass, behind| {
                 self.views.bind(pass, 0);

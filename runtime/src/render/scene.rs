@@ -1,27 +1,31 @@
 //! All that is loaded on the GPU for one level at one quality. It can be loaded on any thread, and
 //! a copy shares its textures, meshes and pipelines.
 
-use schemas::lighting::Sky;
+use schemas::lighting::Lighting;
 use schemas::material::Coverage;
 use schemas::model::Model;
 use schemas::render::{ArchivedArt, ArchivedRender, Render};
-use schemas::sections::{ArchivedWideViewTable, ReflectedSky, WideViewTable};
+use schemas::sections::WideViewTable;
 use schemas::{Archive, Bounds};
 
 use super::art::{ArtSource, GpuArt};
 use super::display::Table;
+use super::environment::Environment;
 use super::frame::Shading;
 use super::gpu::{Gpu, PipelineDesc};
 use super::impostors::Impostors;
 use super::lights::Lights;
 use super::materials::{self, GpuMaterial, Materials, Pass};
 use super::quality::Quality;
+use super::tables::Tables;
 use super::{layouts, props, shaders};
 
 /// Indices into [`Scene::arts`].
 pub(super) const LEVEL: usize = 0;
 pub(super) const FIGURES: usize = 1;
 pub(super) const PROPS: usize = 2;
+/// The first binding in group 2 of the lights, of the environment and of the tables.
+const FIRST_BINDINGS: [u32; 3] = [0, 16, 24];
 
 #[derive(Clone)]
 pub struct Scene {
@@ -33,8 +37,12 @@ pub struct Scene {
     pub(super) arts: [GpuArt; 3],
     pub(super) impostors: Impostors,
     pub(super) lights: Lights,
+    pub(super) environment: Environment,
+    tables: Tables,
     pub(super) view_table: Table,
     pub(super) sky: wgpu::RenderPipeline,
+    /// The WGSL constants that `sky` was built with.
+    sky_declarations: String,
     /// An empty bind group to fill slot 1, since the sky reads only group 2.
     pub(super) nothing: wgpu::BindGroup,
 }
@@ -42,29 +50,27 @@ pub struct Scene {
 impl Scene {
     /// With no level in it.
     pub fn new(gpu: &Gpu, quality: Quality, skipped_mips: u32) -> Self {
-        let materials = Materials::new(gpu, quality);
-        let nothing = gpu.layout(wgpu::ShaderStages::NONE, &[]);
-        let sky = gpu.pipeline(PipelineDesc {
-            module: &gpu.shader(&shaders::compose(&[&shaders::SKY])),
-            entries: ("cover", Some("backdrop")),
-            groups: &[&materials.view_layout, &nothing, &materials.light_layout],
-            buffers: &[],
-            target: Some(layouts::LIGHT_FORMAT.into()),
-            depth: materials::depth_test(false),
-            multisample: wgpu::MultisampleState { count: quality.samples, ..Default::default() },
-            cull_mode: None,
-        });
+        let types = numbered([Lights::BINDINGS, Environment::BINDINGS, Tables::BINDINGS]);
+        let light_layout = gpu.sparse_layout(wgpu::ShaderStages::VERTEX_FRAGMENT, types);
+        let mut materials = Materials::new(gpu, quality, light_layout);
+        let environment = Environment::new(gpu, &Lighting::default(), None);
+        let lights = Lights::new(gpu, quality, Lighting::default(), Bounds::EMPTY, None);
+        let sky_declarations = environment.declarations();
+        materials.declare(lights.declarations() + &sky_declarations, [].into_iter());
         let mut scene = Self {
             gpu: gpu.clone(),
             quality,
             skipped_mips,
-            materials,
             arts: Default::default(),
             impostors: Impostors::default(),
-            lights: Lights::new(gpu, quality, Default::default(), None, Bounds::EMPTY),
+            lights,
+            environment,
+            tables: Tables::new(gpu),
             view_table: Table::of_scene(gpu, &[], None),
-            sky,
-            nothing: gpu.bind(&nothing, []),
+            sky: sky_pipeline(gpu, &materials, quality, &sky_declarations),
+            sky_declarations,
+            materials,
+            nothing: gpu.bind(&gpu.layout(wgpu::ShaderStages::NONE, &[]), []),
         };
         scene.load_art(PROPS, ArtSource::plain(&props::props().art));
         scene.load_figure(None);
@@ -77,32 +83,49 @@ impl Scene {
 
     /// Returns how many of its textures and meshes the last level did not have.
     pub fn load_level(&mut self, level: &Archive<Render>) -> usize {
-        let reflected = level.section::<ReflectedSky>().map(|section| section.sky());
-        let wide_view_table = level.section::<WideViewTable>();
-        self.swap_level(level, ArtSource::new(&level.art, level), reflected, wide_view_table)
+        self.swap_level(level, Some(level))
     }
 
     /// As [`Self::load_level`], for a root without its archive's sections.
     pub fn load_root(&mut self, level: &ArchivedRender) -> usize {
-        self.swap_level(level, ArtSource::plain(&level.art), None, None)
+        self.swap_level(level, None)
     }
 
-    fn swap_level(
-        &mut self,
-        level: &ArchivedRender,
-        art: ArtSource<'_>,
-        reflected: Option<Sky>,
-        wide_view_table: Option<&ArchivedWideViewTable>,
-    ) -> usize {
+    fn swap_level(&mut self, level: &ArchivedRender, archive: Option<&Archive<Render>>) -> usize {
         let gpu = &self.gpu;
-        self.lights = Lights::new(gpu, self.quality, level.lighting(), reflected, level.bounds());
-        self.view_table = Table::of_scene(gpu, &self.lights.lighting.view_table, wide_view_table);
+        let lighting = level.lighting();
+        let wide_view_table = archive.and_then(Archive::section::<WideViewTable>);
+        self.view_table = Table::of_scene(gpu, &lighting.view_table, wide_view_table);
+        self.environment = Environment::new(gpu, &lighting, archive);
+        self.lights = Lights::new(gpu, self.quality, lighting, level.bounds(), archive);
+        self.declare();
+        let art = match archive {
+            Some(archive) => ArtSource::new(&level.art, archive),
+            None => ArtSource::plain(&level.art),
+        };
         let uploads = self.load_art(LEVEL, art);
         if self.quality.impostor_pixels > 0.0 {
             let loaded = &mut self.arts[LEVEL];
             self.impostors.provide(&self.gpu, &mut self.materials, &level.art, loaded);
         }
         uploads
+    }
+
+    /// Tells the shaders what kinds of light the level has.
+    fn declare(&mut self) {
+        let of_sky = self.environment.declarations();
+        let kept = self.arts[FIGURES..].iter_mut().flat_map(|art| &mut art.materials);
+        self.materials.declare(self.lights.declarations() + &of_sky, kept);
+        if of_sky != self.sky_declarations {
+            self.sky = sky_pipeline(&self.gpu, &self.materials, self.quality, &of_sky);
+            self.sky_declarations = of_sky;
+        }
+    }
+
+    /// Group 2 of the sky's shader and of every material's.
+    pub(super) fn bind_light(&self) -> wgpu::BindGroup {
+        let all = [self.lights.resources(), self.environment.resources(), self.tables.resources()];
+        self.gpu.bind_sparse(&self.materials.light_layout, numbered(all))
     }
 
     pub fn load_model(&mut self, model: Option<&Archive<Model>>) {
@@ -134,6 +157,30 @@ impl Scene {
             }
         }
     }
+}
+
+/// Gives each item of group 2's three parts its binding.
+fn numbered<T: IntoIterator>(parts: [T; 3]) -> impl Iterator<Item = (u32, T::Item)> {
+    FIRST_BINDINGS.into_iter().zip(parts).flat_map(|(first, part)| (first..).zip(part))
+}
+
+fn sky_pipeline(
+    gpu: &Gpu,
+    materials: &Materials,
+    quality: Quality,
+    declarations: &str,
+) -> wgpu::RenderPipeline {
+    let nothing = gpu.layout(wgpu::ShaderStages::NONE, &[]);
+    gpu.pipeline(PipelineDesc {
+        module: &gpu.shader(&(shaders::compose(&[&shaders::world::SKY]) + declarations)),
+        entries: ("cover", Some("backdrop")),
+        groups: &[&materials.view_layout, &nothing, &materials.light_layout],
+        buffers: &[],
+        target: Some(layouts::LIGHT_FORMAT.into()),
+        depth: materials::depth_test(false),
+        multisample: wgpu::MultisampleState { count: quality.samples, ..Default::default() },
+        cull_mode: None,
+    })
 }
 
 /// `peels` says whether anything in the scene is dithered.

@@ -6,13 +6,19 @@ use schemas::render::{FIXED, Render};
 use schemas::{Archive, Folder};
 
 use super::mesh_builder::{MeshBuilder, Shape};
-use super::{Camera, Frame, Gpu, Prop, Quality, Renderer};
+use super::{Camera, Frame, Gpu, Prop, Quality, Renderer, Scene};
 
 /// The levels that version 1 baked, which between them have every kind of material and light.
 pub fn frozen_levels() -> Vec<Archive<Render>> {
     let folder = Folder::new("../tests/frozen/1-full/baked");
     let scenes = folder.manifest().unwrap().scenes;
     scenes.values().map(|scene| folder.open(&scene.render).unwrap()).collect()
+}
+
+/// The WGSL constants of a level with no sections.
+pub fn plain_declarations() -> String {
+    let scene = Scene::new(&Gpu::headless().unwrap(), Quality::HIGH, 0);
+    scene.lights.declarations() + &scene.environment.declarations()
 }
 
 /// A triangle that shows only its front, placed once as it is and once mirrored.

@@ -3,35 +3,28 @@
 
 use super::Section;
 use crate::check::{self, Checked};
-use crate::lighting::{Sky, VIEW_TABLE_SIDE, VIEW_TABLE_STOPS};
+use crate::lighting::{VIEW_TABLE_SIDE, VIEW_TABLE_STOPS};
+use crate::material::Material;
+use crate::program::Program;
 use crate::render::{Encoding, MAX_TEXTURE_SIDE, TextureLayout};
 
-/// A byte of flags for each of the art's materials.
+/// The program of each of the art's materials, which replaces its steps.
 #[derive(rkyv::Archive, rkyv::Serialize, Clone, Debug, Default)]
-pub struct MaterialFlags(pub Vec<u8>);
+pub struct Programs(pub Vec<Program>);
 
-impl MaterialFlags {
-    /// On a blended material: its surfaces hide each other by depth, pixel by pixel.
-    pub const DITHERED: u8 = 1;
-    /// Blender's GGX, as opposed to Multiscatter GGX: light that does not leave a rough surface
-    /// after one bounce is lost.
-    pub const SINGLE_SCATTER: u8 = 2;
-    /// The material is mixed with a purely emissive shader. The second float of its `specular` is
-    /// the fraction that reflects. The first float and the base colour are premultiplied by it.
-    pub const PARTLY_LIT: u8 = 4;
-}
-
-impl ArchivedMaterialFlags {
-    pub fn of(&self, material: usize) -> u8 {
-        self.0.get(material).copied().unwrap_or(0)
+impl ArchivedPrograms {
+    /// The program of the art's material of that index, unless it reads what that material lacks.
+    pub fn of(&self, index: usize, material: &Material) -> Option<Program> {
+        let program: Program = check::unpack(self.0.get(index)?);
+        program.fits(material).then_some(program)
     }
 }
 
-impl Section for MaterialFlags {
-    const TAG: [u8; 4] = *b"matf";
+impl Section for Programs {
+    const TAG: [u8; 4] = *b"prog";
 
-    fn check(_: &ArchivedMaterialFlags) -> Checked {
-        Ok(())
+    fn check(programs: &ArchivedPrograms) -> Checked {
+        programs.0.iter().try_for_each(|program| check::unpack::<Program>(program).check())
     }
 }
 
@@ -77,24 +70,6 @@ impl Section for FloatTextures {
             check::require(finite, "a float texture holds a number that is not finite")?;
         }
         Ok(())
-    }
-}
-
-/// The World as glossy surfaces show it, where that is not what the camera sees.
-#[derive(rkyv::Archive, rkyv::Serialize, Clone, Debug)]
-pub struct ReflectedSky(pub Sky);
-
-impl ArchivedReflectedSky {
-    pub fn sky(&self) -> Sky {
-        check::unpack(&self.0)
-    }
-}
-
-impl Section for ReflectedSky {
-    const TAG: [u8; 4] = *b"refl";
-
-    fn check(reflected: &ArchivedReflectedSky) -> Checked {
-        reflected.sky().check()
     }
 }
 

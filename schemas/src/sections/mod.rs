@@ -12,13 +12,17 @@
 //! | 12..16 | that payload's length |
 
 mod drawing;
+mod lamps;
 mod logic;
+mod world;
 
 use bytemuck::{Pod, Zeroable};
 pub use drawing::*;
+pub use lamps::*;
 pub use logic::*;
 use rkyv::rancor::BoxedError;
 use rkyv::util::AlignedVec;
+pub use world::*;
 
 use crate::archive::{Fault, HEADER_BYTES, Storable};
 use crate::check::Checked;
@@ -92,25 +96,34 @@ pub(crate) fn find<S: Section>(file: &[u8]) -> Result<Option<&S::Archived>, Stri
 
 /// Checks each section that this version knows. Those of later ones are passed over.
 pub(crate) fn check(file: &[u8]) -> Checked {
-    fn one<S: Section>(file: &[u8]) -> Checked {
-        find::<S>(file)?.map_or(Ok(()), S::check)
-    }
-    one::<Actuators>(file)?;
-    one::<MaterialFlags>(file)?;
-    one::<FloatTextures>(file)?;
-    one::<ReflectedSky>(file)?;
-    one::<WideViewTable>(file)
+    check_one::<Actuators>(file)?;
+    check_one::<Programs>(file)?;
+    check_one::<FloatTextures>(file)?;
+    check_one::<WideViewTable>(file)?;
+    lamps::check(file)?;
+    world::check(file)
+}
+
+fn check_one<S: Section>(file: &[u8]) -> Checked {
+    find::<S>(file)?.map_or(Ok(()), S::check)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::Archive;
+    use crate::material::Material;
+    use crate::program::{Instruction, Op, Program};
     use crate::render::{ArchivedRender, Render};
+
+    fn plain() -> Material {
+        Material::plain("", [0.5; 3])
+    }
 
     fn flagged() -> Archive<Render> {
         let mut sections = Sections::default();
-        sections.add(&MaterialFlags(vec![0, MaterialFlags::DITHERED, 0])).unwrap();
+        let program = Program { dithered: true, ..Program::from(&plain()) };
+        sections.add(&Programs(vec![program])).unwrap();
         Archive::with_sections(&Render { draft: true, ..Render::default() }, &sections).unwrap()
     }
 
@@ -119,7 +132,7 @@ mod tests {
         let archive = flagged();
         let root = rkyv::access::<ArchivedRender, BoxedError>(&archive.bytes()[HEADER_BYTES..]);
         assert!(root.unwrap().draft);
-        assert_eq!(archive.section::<MaterialFlags>().unwrap().of(1), MaterialFlags::DITHERED);
+        assert!(archive.section::<Programs>().unwrap().of(0, &plain()).unwrap().dithered);
         assert!(archive.section::<ReflectedSky>().is_none());
     }
 
@@ -133,6 +146,21 @@ mod tests {
         assert!(!with(COUNT.end - 1, 1), "millions of sections");
         assert!(!with(HEADER_BYTES + 15, 1), "a length past the end");
         assert!(with(HEADER_BYTES, b'?'));
+    }
+
+    #[test]
+    fn a_program_may_read_only_earlier_results() {
+        let accepted = |op, inputs: &[u16]| {
+            let mut program = Program::from(&plain());
+            program.instructions[2] = Instruction::new(op, inputs);
+            let mut sections = Sections::default();
+            sections.add(&Programs(vec![program])).unwrap();
+            Archive::with_sections(&Render::default(), &sections).is_ok()
+        };
+        assert!(accepted(Op::Channel(3), &[1]));
+        assert!(!accepted(Op::Channel(3), &[2]));
+        assert!(!accepted(Op::Channel(4), &[1]));
+        assert!(!accepted(Op::Mix, &[0, 1]));
     }
 
     #[test]

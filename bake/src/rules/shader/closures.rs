@@ -1,78 +1,44 @@
-//! BSDF and emission nodes, whose outputs are closures.
+//! What a shader socket carries, and the shader nodes but the Principled BSDF.
 
-use schemas::material::{Operator, Step, Surface};
+use schemas::material::{self, Operator};
+use schemas::program::{Layer, LayerKind, Shader, Value};
 
-use super::{Program, Reader, Reducer, Signal, Site};
-use crate::facts::{Socket, Value};
+use super::{Reader, Reducer, Signal, Site};
 
-/// The Principled BSDF's inputs that are drawn.
-const DRAWN: [&str; 9] = [
-    "Base Color",
-    "Metallic",
-    "Roughness",
-    "IOR",
-    "Alpha",
-    "Normal",
-    "Specular IOR Level",
-    "Emission Color",
-    "Emission Strength",
-];
-/// The inputs that switch on a feature that is not drawn.
-const SWITCHES: [&str; 5] = [
-    "Subsurface Weight",
-    "Transmission Weight",
-    "Coat Weight",
-    "Sheen Weight",
-    "Thin Film Thickness",
-];
-/// Prefixes of the inputs that do nothing while `SWITCHES` are off, or that EEVEE does not read.
-const IDLE: [&str; 9] = [
-    "Subsurface",
-    "Transmission Dispersion",
-    "Coat",
-    "Sheen",
-    "Thin Film",
-    "Thin Wall",
-    "Anisotropic",
-    "Tangent",
-    "Diffuse Roughness",
-];
+/// The cosine at which a metal's edge tint is given: that of 82°.
+const EDGE_COSINE: f32 = 1.0 / 7.0;
 
 /// What a shader socket carries.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct Closure {
-    pub surface: Surface,
-    /// The fraction that reflects light. The rest was mixed in from purely emissive shaders.
-    pub(super) lit: u16,
+    pub shaders: Vec<Shader>,
+    /// How much of a pixel the shaders cover. It is clamped when it is drawn.
+    pub alpha: Value,
+    /// What passes from behind, where that is not one minus the alpha.
+    pub transmittance: Option<Value>,
+    /// The one Principled BSDF that comes nearest, for version 1's programs.
+    pub nearest: material::Surface,
 }
 
 impl<'a> Reducer<'a, '_> {
-    /// A surface that is not a mix.
-    pub(super) fn unmixed(&mut self, surface: Surface) -> Closure {
-        let only_shines = self.is_matt(&surface) && self.program.is(surface.base_colour, 0.0);
-        Closure { surface, lit: self.program.number(f32::from(!only_shines)) }
+    /// Puts a closure on a link.
+    pub(super) fn carried(&mut self, closure: Closure) -> Signal {
+        self.closures.push(closure);
+        Signal::Shader(self.closures.len() - 1)
     }
 
-    pub(super) fn is_matt(&self, surface: &Surface) -> bool {
-        self.program.is(surface.specular, 0.0) && self.program.is(surface.metallic, 0.0)
-    }
-
-    /// The surface as it is stored, and whether that is [partly lit].
-    ///
-    /// [partly lit]: schemas::sections::MaterialFlags::PARTLY_LIT
-    pub(super) fn stored(&mut self, Closure { mut surface, lit }: Closure) -> (Surface, bool) {
-        let is_partly_lit = !self.program.is(lit, 1.0) && !self.is_matt(&surface);
-        if is_partly_lit {
-            surface.specular = self.program.push(Step::Combine(surface.specular, lit, lit));
+    /// What feeds a shader input.
+    pub(super) fn shader(&mut self, site: Site<'a>, name: &str) -> Closure {
+        match site.node.input(name).and_then(|socket| self.input(site, socket)) {
+            Some(Signal::Shader(at)) => self.closures[at].clone(),
+            _ => self.stacked(Vec::new()),
         }
-        (surface, is_partly_lit)
     }
 
-    /// What an unlinked shader socket gives: opaque, and neither reflecting nor emitting.
-    pub(super) fn black(&mut self) -> Surface {
-        let [zero, one, ior] = [0.0, 1.0, 1.5].map(|number| self.program.number(number));
-        let normal = self.program.push(Step::Normal);
-        Surface {
+    /// An opaque closure of these layers, from the top down. With none it is black.
+    pub(super) fn stacked(&mut self, layers: Vec<Layer>) -> Closure {
+        let [zero, half, one, ior] = [0.0, 0.5, 1.0, 1.5].map(|each| self.program.number(each));
+        let mut nearest = material::Surface {
             base_colour: zero,
             alpha: one,
             metallic: zero,
@@ -80,124 +46,161 @@ impl<'a> Reducer<'a, '_> {
             ior,
             specular: zero,
             emission: zero,
-            normal,
+            normal: self.shading_normal(),
+        };
+        for layer in &layers {
+            approximate(&mut nearest, layer, half);
         }
+        let mut shaders = Vec::new();
+        if !layers.is_empty() {
+            shaders.push(Shader { weight: one, layers });
+        }
+        Closure { shaders, alpha: one, transmittance: None, nearest }
     }
 
-    pub(super) fn material_output(&mut self, site: Site<'a>) -> Closure {
-        // Thickness only affects transmitted light, which is refused.
-        let others = site
-            .node
-            .inputs
-            .iter()
-            .filter(|each| !["Surface", "Thickness"].contains(&each.id.as_str()));
-        for socket in others.filter(|each| each.link.is_some()) {
-            self.refuse_input(site, socket, "empty");
+    pub(super) fn emission_layer(&mut self, emission: Value) -> Option<Layer> {
+        let one = self.program.number(1.0);
+        let shines = !self.program.is(emission, 0.0);
+        shines.then(|| Layer::new(LayerKind::Emission, emission, one, one))
+    }
+
+    pub(super) fn emitting(&mut self, emission: Value) -> Closure {
+        let layers = Vec::from_iter(self.emission_layer(emission));
+        self.stacked(layers)
+    }
+
+    /// A layer with the node's input of that name as its colour, and the node's Normal.
+    pub(super) fn layer(&mut self, site: Site<'a>, kind: LayerKind, colour: &str) -> Layer {
+        let colour = self.value(site, colour);
+        let normal = self.value_or(site, "Normal", Self::shading_normal);
+        Layer::new(kind, colour, normal, self.program.number(1.0))
+    }
+
+    /// As [`Self::layer`], with the node's Roughness and Distribution too.
+    pub(super) fn rough_layer(
+        &mut self,
+        site: Site<'a>,
+        kind: LayerKind,
+        colour: &str,
+        settings: &mut Reader<'_>,
+    ) -> Layer {
+        Layer {
+            roughness: self.value(site, "Roughness"),
+            multiscatter: settings.text("distribution") == "MULTI_GGX",
+            ..self.layer(site, kind, colour)
         }
-        self.shader(site, "Surface")
     }
 
     pub(super) fn closure(&mut self, site: Site<'a>, settings: &mut Reader<'_>) -> Option<Closure> {
-        let surface = match site.node.kind.as_str() {
-            "ShaderNodeBsdfPrincipled" => {
-                self.scatterings.push(settings.text("distribution") == "GGX");
-                self.principled(site)
+        use LayerKind::{Diffuse, Glass, Glossy, Refraction, Sheen, Translucent};
+        let layer = match site.node.kind.strip_prefix("ShaderNode")? {
+            "BsdfPrincipled" => return Some(self.principled(site, settings)),
+            "MixShader" => return Some(self.mix_shaders(site)),
+            "AddShader" => return Some(self.add_shaders(site)),
+            "BsdfTransparent" => return Some(self.transparent(site)),
+            "Emission" | "Background" => return Some(self.emission_shader(site)),
+            "BsdfDiffuse" => self.layer(site, Diffuse, "Color"),
+            "BsdfTranslucent" => self.layer(site, Translucent, "Color"),
+            "SubsurfaceScattering" => {
+                settings.ignore(&["falloff"]);
+                self.check_subsurface(site, ["Radius", "Scale"]);
+                self.layer(site, Diffuse, "Color")
             }
-            "ShaderNodeBsdfDiffuse" => {
-                let normal = self.value_or(site, "Normal", Step::Normal);
-                Surface { base_colour: self.value(site, "Color"), normal, ..self.black() }
+            "BsdfSheen" => self.rough_layer(site, Sheen, "Color", settings),
+            "BsdfAnisotropic" => self.rough_layer(site, Glossy, "Color", settings),
+            "BsdfMetallic" => self.metallic(site, settings),
+            "BsdfGlass" => {
+                let layer = self.rough_layer(site, Glass, "Color", settings);
+                Layer { ior: self.value(site, "IOR"), tint: layer.colour, ..layer }
             }
-            "ShaderNodeEmission" | "ShaderNodeBackground" => {
-                // Unlike a Principled BSDF's, this emission is never negative.
-                let emission = self.emission(site, ["Color", "Strength"], Program::floored);
-                Surface { emission, ..self.black() }
+            "BsdfRefraction" => {
+                let layer = self.rough_layer(site, Refraction, "Color", settings);
+                Layer { ior: self.value(site, "IOR"), ..layer }
             }
-            "ShaderNodeBsdfTransparent" => {
-                let colour = self.value(site, "Color");
-                let grey = self.program.known(colour).is_some_and(|each| {
-                    each.x == each.y && each.y == each.z && (0.0..=1.0).contains(&each.x)
-                });
-                if let Some(socket) = site.node.input("Color").filter(|_| !grey) {
-                    self.refuse_input(site, socket, "white or grey");
-                }
-                let clear = self.program.push(Step::Channel(colour, 1));
-                Surface { alpha: self.program.one_minus(clear), ..self.black() }
-            }
-            "ShaderNodeMixShader" => return Some(self.mix_shaders(site)),
-            "ShaderNodeAddShader" => return self.add_shaders(site),
             _ => return None,
         };
-        Some(self.unmixed(surface))
+        Some(self.stacked(vec![layer]))
     }
 
-    pub(super) fn shader(&mut self, site: Site<'a>, name: &str) -> Closure {
-        if let Some(Signal::Shader(closure)) =
-            site.node.input(name).and_then(|socket| self.input(site, socket))
-        {
-            return closure;
-        }
-        let black = self.black();
-        self.unmixed(black)
-    }
-
-    /// A colour times a strength, each first passed through `taken`.
-    fn emission(
-        &mut self,
-        site: Site<'a>,
-        [colour, strength]: [&str; 2],
-        taken: fn(&mut Program, u16) -> u16,
-    ) -> u16 {
-        let strength = self.value(site, strength);
-        let strength = taken(&mut self.program, strength);
+    /// Unlike a Principled BSDF's, this emission is never negative.
+    fn emission_shader(&mut self, site: Site<'a>) -> Closure {
+        let strength = self.value(site, "Strength");
+        let strength = self.program.floored(strength);
         if self.program.is(strength, 0.0) {
-            return strength;
+            return self.emitting(strength);
         }
-        let colour = self.value(site, colour);
-        let colour = taken(&mut self.program, colour);
-        self.program.apply(Operator::Multiply, colour, strength)
+        let colour = self.value(site, "Color");
+        let colour = self.program.floored(colour);
+        let emission = self.program.apply(Operator::Multiply, colour, strength);
+        self.emitting(emission)
     }
 
-    fn principled(&mut self, site: Site<'a>) -> Surface {
-        let undrawn = |each: &&Socket| each.enabled && !DRAWN.contains(&each.id.as_str());
-        for socket in site.node.inputs.iter().filter(undrawn) {
-            let idle = IDLE.iter().any(|start| socket.id.starts_with(start));
-            if (!idle || SWITCHES.contains(&socket.id.as_str())) && !self.is_default(site, socket) {
-                self.refuse_input(site, socket, &socket.default.to_string());
+    fn transparent(&mut self, site: Site<'a>) -> Closure {
+        let colour = self.value(site, "Color");
+        let colour = self.program.floored(colour);
+        let black = self.stacked(Vec::new());
+        match self.program.known(colour) {
+            Some(grey) if grey.x <= 1.0 && self.program.is(colour, grey.x) => {
+                Closure { alpha: self.program.number(1.0 - grey.x), ..black }
             }
+            _ => Closure { alpha: self.program.number(0.0), transmittance: Some(colour), ..black },
         }
-        let alpha = self.value(site, "Alpha");
-        let surface = Surface {
-            base_colour: self.value(site, "Base Color"),
-            alpha,
-            metallic: self.value(site, "Metallic"),
-            roughness: self.value(site, "Roughness"),
-            ior: self.value(site, "IOR"),
-            specular: self.value(site, "Specular IOR Level"),
-            emission: self.emission(site, ["Emission Color", "Emission Strength"], |_, it| it),
-            normal: self.value_or(site, "Normal", Step::Normal),
-        };
-        // An IOR below 1 gives total internal reflection past some angle, like a bubble in water.
-        let is_thinner = self.program.known(surface.ior).is_some_and(|ior| ior.x < 0.995);
-        let shows =
-            !self.program.is(surface.specular, 0.0) && !self.program.is(surface.metallic, 1.0);
-        if let Some(socket) = site.node.input("IOR").filter(|_| is_thinner && shows) {
-            self.refuse_input(site, socket, "1 or more");
-        }
-        surface
     }
 
-    /// A link from a group's input or a Value node may still carry the default.
-    fn is_default(&mut self, site: Site<'a>, socket: &Socket) -> bool {
-        if socket.link.is_none() {
-            return socket.value.is_like(&socket.default);
+    fn metallic(&mut self, site: Site<'a>, settings: &mut Reader<'_>) -> Layer {
+        let layer = self.rough_layer(site, LayerKind::Metal, "Base Color", settings);
+        if settings.text("fresnel_type") == "F82" {
+            return Layer { tint: self.value(site, "Edge Tint"), ..layer };
         }
-        let default = match &socket.default {
-            Value::List(parts) => parts.first().and_then(Value::number),
-            single => single.number(),
-        };
-        self.in_undrawn_input = true;
-        let value = self.value(site, &socket.id);
-        self.in_undrawn_input = false;
-        default.is_some_and(|default| self.program.is(value, default))
+        let [ior, extinction] = ["IOR", "Extinction"].map(|name| self.value(site, name));
+        let [colour, at_edge] = [1.0, EDGE_COSINE].map(|at| self.conductor(ior, extinction, at));
+        let grazing = self.program.number((1.0 - EDGE_COSINE).powi(5));
+        let untinted = self.program.mix(colour, layer.amount, grazing);
+        Layer { colour, tint: self.program.apply(Operator::Divide, at_edge, untinted), ..layer }
     }
+
+    /// A conductor's Fresnel reflectance, in the usual approximation for a large complex IOR.
+    fn conductor(&mut self, ior: Value, extinction: Value, cosine: f32) -> Value {
+        use Operator::{Add, Divide, Multiply, Subtract};
+        let program = &mut self.program;
+        let [ior, extinction] = [ior, extinction].map(|each| program.floored(each));
+        let [real, imaginary] = [ior, extinction].map(|each| program.apply(Multiply, each, each));
+        let size = program.apply(Add, real, imaginary);
+        let cross = program.apply_to(Multiply, ior, [2.0 * cosine; 4]);
+        let across = program.apply_to(Add, size, [cosine * cosine; 4]);
+        let scaled = program.apply_to(Multiply, size, [cosine * cosine; 4]);
+        let along = program.apply_to(Add, scaled, [1.0; 4]);
+        let [across, along] = [across, along].map(|sum| {
+            let [less, more] = [Subtract, Add].map(|sign| program.apply(sign, sum, cross));
+            program.apply(Divide, less, more)
+        });
+        let both = program.apply(Add, across, along);
+        program.apply_to(Multiply, both, [0.5; 4])
+    }
+}
+
+/// Puts into a Principled BSDF what it can hold of `layer`. `half` is a constant 0.5.
+fn approximate(nearest: &mut material::Surface, layer: &Layer, half: Value) {
+    use LayerKind::*;
+    match layer.kind {
+        Emission => return nearest.emission = layer.colour,
+        Sheen | Coat => return,
+        Diffuse | Translucent => nearest.base_colour = layer.colour,
+        Metal | Glossy => {
+            nearest.base_colour = layer.colour;
+            nearest.metallic = layer.amount;
+            nearest.roughness = layer.roughness;
+        }
+        Specular | AnySpecular => {
+            nearest.specular = layer.amount;
+            nearest.roughness = layer.roughness;
+            nearest.ior = layer.ior;
+        }
+        Glass | ThinGlass | Refraction => {
+            nearest.base_colour = layer.colour;
+            nearest.specular = half;
+            nearest.roughness = layer.roughness;
+        }
+    }
+    nearest.normal = layer.normal;
 }

@@ -4,7 +4,7 @@
 //! every socket that it passes. A node's output is converted only by the socket that takes it.
 
 use glam::Vec4;
-use schemas::material::{Operator, Step, Surface, Value};
+use schemas::material::{Operator, Value};
 
 use super::{MAX_DEPTH, MAX_VISITS, Reducer, Signal, Site};
 use crate::facts::{Facts, Socket};
@@ -96,12 +96,17 @@ impl<'a> Reducer<'a, '_> {
     }
 
     /// As `value`, for an input that stands for `implied` while it is unlinked.
-    pub(super) fn value_or(&mut self, site: Site<'a>, name: &str, implied: Step) -> Value {
+    pub(super) fn value_or(
+        &mut self,
+        site: Site<'a>,
+        name: &str,
+        implied: fn(&mut Self) -> Value,
+    ) -> Value {
         let signal = site.node.input(name).and_then(|socket| {
             let given = self.given(site, socket)?;
             self.convert(given, &socket.kind)
         });
-        signal.and_then(Signal::value).unwrap_or_else(|| self.program.push(implied))
+        signal.and_then(Signal::value).unwrap_or_else(|| implied(self))
     }
 
     /// An input's signal, or `None` for a socket that hides its value and is left unlinked.
@@ -175,8 +180,9 @@ impl<'a> Reducer<'a, '_> {
         let Some(value) = signal.value() else { return (kind == "SHADER").then_some(signal) };
         Some(match (signal, kind) {
             (_, "SHADER") => {
-                let surface = Surface { emission: self.program.floored(value), ..self.black() };
-                Signal::Shader(self.unmixed(surface))
+                let emission = self.program.floored(value);
+                let closure = self.emitting(emission);
+                self.carried(closure)
             }
             (_, "RGBA") => Signal::Colour(value),
             (_, "VECTOR") => Signal::Vector(value),

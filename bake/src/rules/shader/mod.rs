@@ -1,31 +1,32 @@
-//! Reduces a material's node tree to the game's steps. `links` follows the links, and its siblings
-//! say what each node does.
+//! Reduces a material's node tree to a program. `links` follows the links, and its siblings say what
+//! each node does.
 
-mod arithmetic;
 mod baking;
+mod builder;
 mod closures;
+mod converters;
+mod inputs;
 pub mod links;
 mod mixing;
-mod program;
-mod ramp;
-mod sources;
-mod textures;
+mod nearest;
+mod output;
+mod patterns;
+pub mod principled;
 
 use std::collections::{HashMap, HashSet};
 
-use schemas::material::{MAX_EXTRAS, MAX_SAMPLERS, MAX_STEPS, Material, Step, Surface, Value};
-use schemas::sections::MaterialFlags;
+use schemas::program::{Layer, LayerKind, Value};
 
-use super::limits::LIMIT;
 use super::settings::Reader;
 use super::{Fault, Judge, rules};
 use crate::facts::{Attribute, Node, Socket, Tree};
 use crate::finding::{Action, Kind};
+use builder::Builder;
+pub use builder::is_all_or_nothing;
 use closures::Closure;
+pub use inputs::ImageRead;
 use links::Flow;
-use program::Program;
-pub use program::is_all_or_nothing;
-pub use textures::ImageRead;
+pub use output::Reduced;
 
 rules! {
     NODE_NOT_DRAWN = Look "node-not-drawn", "A material uses a node, or a node's setting, that the game does not draw",
@@ -44,26 +45,11 @@ rules! {
      Specular IOR Level and Emission. Subsurface, Transmission, Coat, Sheen and Thin Film stay at \
      zero, Specular Tint stays white, and IOR at 1 or more. Of the Material Output it draws Surface alone. For \
      glass, lower Alpha.";
-    SHADERS_UNLIKE = Advice "shaders-unlike", "A Mix Shader mixes shaders that reflect differently",
-    "Blender mixes the light of the two shaders, and the game mixes their inputs. Where the Factor \
-     is 0 or 1 that is the same. In between, a mirror and a matt surface give one that is half as \
-     rough, and a metal takes on the other shader's colour.";
 }
 
 const MAX_DEPTH: usize = 200;
 /// A limit on work, since nested groups that each use the next twice grow exponentially.
 const MAX_VISITS: usize = 20_000;
-
-pub struct Reduced {
-    pub steps: Vec<Step>,
-    pub surface: Surface,
-    /// The image that each sampler reads.
-    pub images: Vec<ImageRead>,
-    /// The mesh attribute that fills each extra vertex attribute.
-    pub attributes: Vec<Attribute>,
-    /// The [`MaterialFlags`] that the material's nodes decide.
-    pub flags: u8,
-}
 
 /// What flows along a link.
 #[derive(Clone, Copy)]
@@ -71,7 +57,8 @@ enum Signal {
     Number(Value),
     Colour(Value),
     Vector(Value),
-    Shader(Closure),
+    /// An index into [`Reducer::closures`].
+    Shader(usize),
 }
 
 impl Signal {
@@ -96,7 +83,8 @@ struct Site<'a> {
 struct Reducer<'a, 'j> {
     judge: &'j mut Judge<'a>,
     material: usize,
-    program: Program,
+    program: Builder,
+    closures: Vec<Closure>,
     images: Vec<ImageRead>,
     attributes: Vec<Attribute>,
     /// For each use of a tree, the group node that it stands for. The material's own has none.
@@ -108,8 +96,6 @@ struct Reducer<'a, 'j> {
     inputs_are_constant: bool,
     /// The Image Textures whose Alpha reaches the output, by use and node.
     alphas_read: HashSet<[usize; 2]>,
-    /// For each Principled BSDF, whether it uses single-scattering GGX.
-    scatterings: Vec<bool>,
     /// Whether the current input is one that is not drawn, whatever feeds it.
     in_undrawn_input: bool,
     /// The fix for its nodes, once that has been worked out.
@@ -118,92 +104,19 @@ struct Reducer<'a, 'j> {
 
 /// Reduces one material. If it is `dithered`, its alpha is prepared as a cut-out where possible.
 pub fn reduce(judge: &mut Judge<'_>, material: usize, dithered: bool) -> Reduced {
-    let facts = judge.facts;
-    let plain = Material::plain("", [0.8; 3]);
-    let plain = Reduced {
-        steps: plain.steps,
-        surface: plain.surface,
-        images: Vec::new(),
-        attributes: Vec::new(),
-        flags: 0,
-    };
-    let Some(tree) = facts.materials[material].tree else { return plain };
-    let mut reducer = Reducer {
-        judge,
-        material,
-        program: Program::default(),
-        images: Vec::new(),
-        attributes: Vec::new(),
-        uses: vec![None],
-        known: HashMap::new(),
-        depth: 0,
-        inputs_are_constant: true,
-        alphas_read: HashSet::new(),
-        scatterings: Vec::new(),
-        in_undrawn_input: false,
-        baking: None,
-    };
-    let (mut surface, mut is_partly_lit) = reducer.surface(tree);
+    let Some(tree) = judge.facts.materials[material].tree else { return Reduced::grey() };
+    let mut reducer = Reducer::new(judge, material, HashSet::new());
+    let mut output = reducer.material_output(tree);
     if !reducer.alphas_read.is_empty() {
         // An image's Color depends on whether its Alpha is read, which is known only now.
-        reducer.program = Program::default();
-        reducer.known.clear();
-        reducer.images.clear();
-        (surface, is_partly_lit) = reducer.surface(tree);
+        let Reducer { judge, alphas_read, uses, .. } = reducer;
+        reducer = Reducer { uses, ..Reducer::new(judge, material, alphas_read) };
+        output = reducer.material_output(tree);
     }
-    if dithered {
-        surface.alpha = reducer.as_cut_out(surface.alpha).unwrap_or(surface.alpha);
-    }
-    let Reducer { program, images, attributes, scatterings, .. } = reducer;
-    let overflowed = program.overflowed;
-    let mut steps = program.finish(&mut surface);
-    let images = keep_used(
-        images,
-        steps.iter_mut().filter_map(|step| match step {
-            Step::Sample(at, _) => Some(at),
-            _ => None,
-        }),
-    );
-    let attributes = keep_used(
-        attributes,
-        steps.iter_mut().filter_map(|step| match step {
-            Step::Extra(at) => Some(at),
-            _ => None,
-        }),
-    );
-    if overflowed
-        || steps.len() > MAX_STEPS
-        || images.len() > MAX_SAMPLERS
-        || attributes.len() > MAX_EXTRAS
-    {
-        let most = format!(
-            "{MAX_DEPTH} nodes deep, {MAX_STEPS} steps, {MAX_SAMPLERS} images and {MAX_EXTRAS} attributes"
-        );
-        let fault = LIMIT.fault(format!("is too complex: the most is {most}")).at(
-            "Shader Editor",
-            "Nodes",
-            "node_tree",
-        );
-        let fault = fault.help("Bake part of it to an image.").instead("drew it grey");
-        judge.report(Kind::Material, &facts.materials[material].block, fault);
-        return plain;
-    }
-    let single_scatter = !scatterings.is_empty() && scatterings.iter().all(|single| *single);
-    let flags = (u8::from(single_scatter) * MaterialFlags::SINGLE_SCATTER)
-        | (u8::from(is_partly_lit) * MaterialFlags::PARTLY_LIT);
-    Reduced { steps, surface, images, attributes, flags }
-}
-
-/// The items that `indices` refer to, with `indices` renumbered to match.
-fn keep_used<'s, T: Clone + PartialEq>(
-    items: Vec<T>,
-    indices: impl Iterator<Item = &'s mut u8>,
-) -> Vec<T> {
-    let mut kept = Vec::new();
-    for index in indices {
-        *index = intern(&mut kept, items[usize::from(*index)].clone());
-    }
-    kept
+    reducer.finish(output, dithered).unwrap_or_else(|| {
+        reducer.refuse_as_too_complex();
+        Reduced::grey()
+    })
 }
 
 /// The index of `item`, which is added if it is new. Past the 256th item the index is wrong, and
@@ -216,12 +129,23 @@ fn intern<T: PartialEq>(items: &mut Vec<T>, item: T) -> u8 {
     at.min(255) as u8
 }
 
-impl<'a> Reducer<'a, '_> {
-    /// The tree's surface, and whether it is partly lit.
-    fn surface(&mut self, tree: usize) -> (Surface, bool) {
-        let Some(site) = self.output_site(tree) else { return (self.black(), false) };
-        let closure = self.material_output(site);
-        self.stored(closure)
+impl<'a, 'j> Reducer<'a, 'j> {
+    fn new(judge: &'j mut Judge<'a>, material: usize, alphas_read: HashSet<[usize; 2]>) -> Self {
+        Self {
+            judge,
+            material,
+            program: Builder::default(),
+            closures: Vec::new(),
+            images: Vec::new(),
+            attributes: Vec::new(),
+            uses: vec![None],
+            known: HashMap::new(),
+            depth: 0,
+            inputs_are_constant: true,
+            alphas_read,
+            in_undrawn_input: false,
+            baking: None,
+        }
     }
 
     /// What a node gives at one of its outputs.
@@ -230,10 +154,11 @@ impl<'a> Reducer<'a, '_> {
         let socket = &site.node.outputs[output];
         let mut settings = Reader::new(self.judge.facts, "node", node.settings);
         let signal = match self.closure(site, &mut settings) {
-            Some(closure) => Some(Signal::Shader(closure)),
+            Some(closure) => Some(self.carried(closure)),
             None => self
                 .source(site, output, &mut settings)
-                .or_else(|| self.arithmetic(site, socket, &mut settings)),
+                .or_else(|| self.pattern(site, output, &mut settings))
+                .or_else(|| self.converter(site, output, &mut settings)),
         };
         let Some(signal) = signal else { return self.refuse_node(site, socket) };
         for fault in settings.leftovers(self.judge, &NODE_NOT_DRAWN) {
@@ -275,9 +200,10 @@ impl<'a> Reducer<'a, '_> {
             return self.input(site, given);
         }
         (output.kind == "SHADER").then(|| {
-            let base_colour = self.value_or(site, "Color", Step::Constant([0.8; 4]));
-            let surface = Surface { base_colour, ..self.black() };
-            Signal::Shader(self.unmixed(surface))
+            let colour = self.value_or(site, "Color", |it| it.program.number(0.8));
+            let [normal, one] = [self.shading_normal(), self.program.number(1.0)];
+            let closure = self.stacked(vec![Layer::new(LayerKind::Diffuse, colour, normal, one)]);
+            self.carried(closure)
         })
     }
 

@@ -9,9 +9,11 @@ mod split;
 mod tests;
 
 use std::cmp::Reverse;
+use std::sync::Arc;
 
 use glam::Vec3;
-use schemas::material::{Coverage, Extension, Material, Sampler, Surface};
+use schemas::material::{Coverage, Extension, Material, Sampler};
+use schemas::program::Program;
 use schemas::render::{ArchivedArt, Vertex};
 use wgpu::BufferUsages;
 
@@ -20,7 +22,7 @@ use super::gpu::Gpu;
 use super::materials::{ImpostorChannel, Materials};
 use super::shaders::material::Form;
 use atlas::Framing;
-use split::{Split, split};
+use split::{Split, showing, split};
 
 /// A mesh with fewer triangles than this is hardly more than a card.
 const FEWEST_TRIANGLES: u64 = 16;
@@ -33,8 +35,8 @@ const TEXELS_PER_TRIANGLE: f32 = 32.0;
 /// The memory budget for all of a scene's atlases. The meshes that save the most come first.
 const MOST_BYTES: u32 = 192 << 20;
 
-/// All that an atlas depends on: the mesh's key, its material, and the keys of its textures.
-type AtlasKey = ([u8; 32], Material, Vec<[u8; 32]>);
+/// All that an atlas depends on: the mesh's key, its material and program, and its textures' keys.
+type AtlasKey = ([u8; 32], Material, Arc<Program>, Vec<[u8; 32]>);
 
 /// The loaded scene's atlases, kept so that a new bake of it need not render them again.
 #[derive(Clone, Default)]
@@ -57,10 +59,10 @@ impl Impostors {
             let prefab = &mut loaded.prefabs[at];
             let mesh = &art.meshes[prefab.mesh];
             let source = &loaded.materials[prefab.material].source;
-            let flags = loaded.materials[prefab.material].flags;
+            let program = &loaded.materials[prefab.material].program;
             let rows = (triangles as f32 * TEXELS_PER_TRIANGLE).sqrt().clamp(ROWS.0, ROWS.1);
             let framing = Framing::new(mesh, loaded.meshes[prefab.mesh].bounds.centre(), rows);
-            let Some((framing, Split { kept, mut rest })) = framing.zip(split(source)) else {
+            let Some((framing, Split { kept, rest })) = framing.zip(split(source, program)) else {
                 continue;
             };
             let bytes = framing.texels() * (4 + 8 * kept.len() as u32) / 3 * 4;
@@ -68,22 +70,27 @@ impl Impostors {
             spare = left;
 
             let images = source.samplers.iter().map(|each| art.textures[each.texture as usize].key);
-            let key = (mesh.key, source.clone(), images.collect());
+            let key = (mesh.key, source.clone(), program.clone(), images.collect());
             let known = taken.iter().find(|(each, _)| *each == key).map(|(_, all)| all.clone());
             let pictures = known.unwrap_or_else(|| {
                 let values = kept.iter().map(|value| (*value, ImpostorChannel::Value));
                 let captures = [(kept[0], ImpostorChannel::Shape)].into_iter().chain(values);
-                let capture = |(base_colour, channel)| {
-                    let surface = Surface { base_colour, ..source.surface };
-                    let material = Material { surface, ..source.clone() };
-                    (materials.load(material, flags, &loaded.textures, Form::Mesh), channel)
+                let capture = |(value, channel)| {
+                    let program = showing(program, value);
+                    (materials.load(source.clone(), program, &loaded.textures, Form::Mesh), channel)
                 };
                 let captures: Vec<_> = captures.map(capture).collect();
                 framing.take(gpu, materials, &loaded.meshes[prefab.mesh], &captures)
             });
 
             let textures = [&loaded.textures[..], &pictures].concat();
-            rest.samplers.extend((loaded.textures.len()..textures.len()).map(|at| Sampler {
+            let mut on_card = Material {
+                extras: 0,
+                backface_culling: false,
+                shadow_culling: false,
+                ..source.clone()
+            };
+            on_card.samplers.extend((loaded.textures.len()..textures.len()).map(|at| Sampler {
                 texture: at as u32,
                 closest: false,
                 extension: Extension::Extend,
@@ -91,7 +98,7 @@ impl Impostors {
             let form = Form::Impostor { values: kept.len(), framing: &framing.uniforms() };
             let material = loaded.materials.len();
             prefab.impostor = Some(Impostor { mesh: card, material, texel: framing.texel });
-            loaded.materials.push(materials.load(rest, flags, &textures, form));
+            loaded.materials.push(materials.load(on_card, rest, &textures, form));
             self.0.push((key, pictures));
         }
     }

@@ -5,9 +5,11 @@
 mod tests;
 mod uniforms;
 mod vertices;
+mod world;
 
 pub use uniforms::*;
 pub use vertices::*;
+pub use world::*;
 
 pub const LIGHT_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba16Float;
 pub const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
@@ -25,11 +27,6 @@ pub const LAMP_MARGIN: f32 = 1.02;
 /// The value that encodes zero in an impostor's atlas of normals and depths.
 pub const ZERO: f32 = 128.0 / 255.0;
 
-/// Group 2, in `frame.wgsl` and `light.wgsl`.
-pub const LIGHT_BINDINGS: [wgpu::BindingType; 11] = {
-    use binding::{COMPARER, DEPTHS, IMAGE, SAMPLER, STORAGE, UNIFORM};
-    [UNIFORM, IMAGE, SAMPLER, STORAGE, STORAGE, DEPTHS, DEPTHS, COMPARER, IMAGE, IMAGE, IMAGE]
-};
 /// Group 3, in `peeling.wgsl`: the depths at which a slab starts and ends.
 pub const SLAB_BINDINGS: [wgpu::BindingType; 2] = [binding::DEPTH; 2];
 

@@ -10,6 +10,7 @@ use wgpu::{VertexAttribute, VertexBufferLayout};
 
 use super::*;
 use crate::render::shaders::{self, material};
+use crate::render::tests::plain_declarations;
 
 /// A struct's size, and the name and offset of each field but its padding.
 struct Fields {
@@ -35,7 +36,8 @@ fn material_shader(form: material::Form<'_>, extras: u8) -> naga::Module {
     let picture = Sampler { texture: 0, closest: false, extension: Extension::Extend };
     let plain = Material::plain("", [0.5; 3]);
     let source = Material { extras, samplers: vec![picture; 2], ..plain };
-    parse(&material::source(&source, 0, 4, false, form).0)
+    let target = material::Target { samples: 4, no_anisotropy: false };
+    parse(&(material::source(&source, &(&source).into(), target, form).0 + &plain_declarations()))
 }
 
 fn members<'a>(shader: &'a naga::Module, name: &str) -> (&'a [StructMember], usize) {
@@ -77,12 +79,14 @@ fn assert_attributes(
 fn each_buffer_of_structs_is_laid_out_as_its_shader_reads_it() {
     let framing = ImpostorFraming::zeroed();
     let shader = material_shader(material::Form::Impostor { values: 1, framing: &framing }, 0);
-    let frame = fields!(FrameUniforms: eye, seconds, forward, sun_count, right, has_sky, up, depth,
-        sky_ambient, width, ground_ambient, height, fog, water_fog, suns, cascades);
+    let frame = fields!(FrameUniforms: eye, seconds, forward, sun_count, right, width, up, height,
+        suns, cascades);
+    let world = fields!(WorldUniforms: sky_ambient, has_sky, ground_ambient, depth, fog, water_fog);
     let sun = fields!(Sun: colour, diffuse, toward, specular, spread, first_cascade, cascades);
     let lamp = fields!(Lamp: colour, diffuse, direction, specular, position, reach, cone, radius, softness);
     for (name, fields) in [
         ("FrameUniforms", frame),
+        ("WorldUniforms", world),
         ("Sun", sun),
         ("Cascade", fields!(Cascade: to_shadow, texel)),
         ("Lamp", lamp),

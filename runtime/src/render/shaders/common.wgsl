@@ -14,19 +14,6 @@ struct Instance {
     @location(6) origin: vec3f,
 }
 
-struct Surface {
-    base_colour: vec3f,
-    alpha: f32,
-    metallic: f32,
-    roughness: f32,
-    ior: f32,
-    specular: f32,
-    // With `PARTLY_LIT`, the fraction of the surface that reflects light.
-    lit: f32,
-    emission: vec3f,
-    normal: vec3f,
-}
-
 // The cofactor matrix, which transforms normals correctly under shear and needs no inverse.
 fn cofactors(axes: mat3x3f) -> mat3x3f {
     return mat3x3f(cross(axes[1], axes[2]), cross(axes[2], axes[0]), cross(axes[0], axes[1]));
@@ -62,12 +49,4 @@ fn mip_bias(position: vec3f) -> f32 {
     let across = dot(dpdx(position), dpdx(position));
     let down = dot(dpdy(position), dpdy(position));
     return 0.5 * log2(max(2.0 * min(across, down) / max(max(across, down), 1e-30), 1.0));
-}
-
-// The fade at the edge of a clipped image, where a filter blends its outermost texels with a
-// transparent border.
-fn inside_image(at: vec4f, size: vec2u, closest: bool) -> f32 {
-    let texels = min(at.xy, 1.0 - at.xy) * vec2f(size);
-    let share = select(saturate(texels + 0.5), step(vec2f(0.0), texels), closest);
-    return share.x * share.y;
 }

@@ -1,5 +1,5 @@
 // Draws a card that faces the view, and blends the three pictures whose view directions are
-// nearest. `material.rs` declares the pictures, `point_with_values` and `evaluate`.
+// nearest. `material/` declares the pictures, `point_with_values` and `evaluate`.
 
 // How the pictures frame the mesh, in its own units.
 struct Framing {
@@ -196,7 +196,7 @@ fn shade(card: Card) -> Shaded {
 @fragment
 fn albedo(card: Card) -> Shaded {
     let hit = hit_of(card);
-    let colour = evaluate(hit.point, 1.0).base_colour;
+    let colour = evaluate(hit.point, 1.0).albedo;
     return shaded(colour, hit.point.position, samples_of(card, hit.coverage));
 }
 

@@ -3,9 +3,14 @@
 //! WGSL declarations may come in any order, so a shader is its snippets one after another. What
 //! differs between materials is declared by [`material`], and snippets use it by name.
 
+mod lamps;
 pub mod material;
+mod nodes;
+mod snippet;
 #[cfg(test)]
 mod tests;
+pub mod world;
+mod writer;
 
 use schemas::lighting::VIEW_TABLE_TOE;
 use schemas::sections::STOPS_PER_ENTRY;
@@ -13,28 +18,21 @@ use schemas::sections::STOPS_PER_ENTRY;
 use super::layouts::{
     GRID, LAMP_MARGIN, LAMP_NEAR, SLICES_PER_DOUBLING, TABLE_HEADROOM, TILES, ZERO,
 };
+use snippet::{Snippet, snippet};
 
-pub struct Snippet {
-    source: &'static str,
-    needs: &'static [&'static Snippet],
-}
-
-const fn snippet(source: &'static str, needs: &'static [&'static Snippet]) -> Snippet {
-    Snippet { source, needs }
-}
-
-static COMMON: Snippet = snippet(include_str!("common.wgsl"), &[]);
-static FRAME: Snippet = snippet(include_str!("frame.wgsl"), &[]);
-static WIDE_LIGHT: Snippet = snippet(include_str!("wide_light.wgsl"), &[]);
-static LIGHT: Snippet = snippet(include_str!("light.wgsl"), &[&COMMON, &FRAME, &WIDE_LIGHT]);
-static SURFACE: Snippet = snippet(include_str!("surface.wgsl"), &[&LIGHT]);
-static PEELING: Snippet = snippet(include_str!("peeling.wgsl"), &[&SURFACE]);
-static IMPOSTOR: Snippet = snippet(include_str!("impostor.wgsl"), &[&LIGHT]);
-static FLAT_IMPOSTOR: Snippet = snippet(include_str!("impostor_flat.wgsl"), &[&IMPOSTOR]);
-static DEEP_IMPOSTOR: Snippet = snippet(include_str!("impostor_deep.wgsl"), &[&IMPOSTOR]);
-pub static SKY: Snippet = snippet(include_str!("sky.wgsl"), &[&FRAME]);
-pub static DISPLAY: Snippet = snippet(include_str!("display.wgsl"), &[]);
-pub static OVERLAY: Snippet = snippet(include_str!("overlay.wgsl"), &[]);
+static COMMON: Snippet = snippet!("common.wgsl", []);
+static FRAME: Snippet = snippet!("frame.wgsl", []);
+static LOBES: Snippet = snippet!("lobes.wgsl", [&COMMON]);
+static LAYERS: Snippet = snippet!("layers.wgsl", [&LOBES]);
+static LIGHT: Snippet = snippet!("light.wgsl", [&LAYERS, &lamps::DIRECT, &world::WORLD]);
+static VERTEX: Snippet = snippet!("vertex.wgsl", [&COMMON]);
+static SURFACE: Snippet = snippet!("surface.wgsl", [&LIGHT, &VERTEX]);
+static PEELING: Snippet = snippet!("peeling.wgsl", [&SURFACE]);
+static IMPOSTOR: Snippet = snippet!("impostor.wgsl", [&LIGHT]);
+static FLAT_IMPOSTOR: Snippet = snippet!("impostor_flat.wgsl", [&IMPOSTOR]);
+static DEEP_IMPOSTOR: Snippet = snippet!("impostor_deep.wgsl", [&IMPOSTOR]);
+pub static DISPLAY: Snippet = snippet!("display.wgsl", []);
+pub static OVERLAY: Snippet = snippet!("overlay.wgsl", []);
 
 /// The shared constants, then each of `snippets` and all that they need, once each.
 pub fn compose(snippets: &[&'static Snippet]) -> String {
@@ -43,7 +41,7 @@ pub fn compose(snippets: &[&'static Snippet]) -> String {
     let mut waiting = snippets.to_vec();
     while let Some(snippet) = waiting.pop() {
         if !included.iter().any(|each| std::ptr::eq(*each, snippet)) {
-            source += snippet.source;
+            snippet.append_to(&mut source);
             included.push(snippet);
             waiting.extend(snippet.needs);
         }

@@ -59,7 +59,7 @@ fn albedo_solid(point: Point, @builtin(front_facing) front: bool) -> @location(0
     if surface.alpha < SOLID {
         discard;
     }
-    return vec4f(surface.base_colour, 1.0);
+    return vec4f(surface.albedo, 1.0);
 }
 
 @fragment
@@ -68,5 +68,5 @@ fn albedo_slab(point: Point, @builtin(front_facing) front: bool) -> @location(0)
     if !is_in_slab(point, surface.alpha) {
         discard;
     }
-    return vec4f(surface.base_colour, saturate(surface.alpha));
+    return vec4f(surface.albedo, saturate(surface.alpha));
 }

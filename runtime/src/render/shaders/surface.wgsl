@@ -1,23 +1,9 @@
-// Draws a mesh. `material.rs` declares `VertexInput`, `Point`, `point_with_extras` and `evaluate`.
+// Draws a mesh's pixels. `material/evaluate.rs` declares `Surface` and `evaluate`.
 
 struct Constants {
     values: array<vec4f, VALUES>,
 }
 @group(1) @binding(0) var<uniform> constants: Constants;
-
-@vertex
-fn place(vertex: VertexInput, instance: Instance) -> Point {
-    var point = point_with_extras(vertex);
-    let axes = mat3x3f(instance.x_axis, instance.y_axis, instance.z_axis);
-    let turn = cofactors(axes);
-    point.handedness = select(1.0, -1.0, dot(turn[0], axes[0]) < 0.0);
-    point.position = axes * vertex.position + instance.origin;
-    point.inside = vec4f(point.position, 1.0);
-    point.pixel = view.to_clip * vec4f(point.position, 1.0);
-    point.normal = unit(turn * vertex.normal.xyz) * point.handedness;
-    point.uv = vertex.uv;
-    return point;
-}
 
 // Partial alpha is dithered, and filtering turns that into a partial shadow.
 @fragment
@@ -27,23 +13,6 @@ fn cast_shadow(point: Point) {
     if evaluate(point, 1.0).alpha < select(dither, 0.5, CUT_OUT) {
         discard;
     }
-}
-
-// The tangents come from screen-space derivatives of the UVs, so meshes need not carry them.
-fn normal_map(point: Point, side: f32, colour: vec3f, strength: f32, uv: vec2f) -> vec4f {
-    let normal = unit(point.normal);
-    let across = dpdx(uv);
-    let down = dpdy(uv);
-    let area = across.x * down.y - across.y * down.x;
-    // Where the UVs have collapsed to a line, the sign would be noise.
-    let turn = select(sign(area), 0.0, abs(area) < 1e-3 * length(across) * length(down));
-    let along_u = (dpdx(point.position) * down.y - dpdy(point.position) * across.y) * turn;
-    let along_v = (dpdy(point.position) * across.x - dpdx(point.position) * down.x) * turn;
-    let tangent = unit(along_u - normal * dot(along_u, normal));
-    let bitangent = cross(normal, tangent) * sign(dot(cross(normal, tangent), along_v));
-    let bent = colour * 2.0 - 1.0;
-    let flat = (tangent * bent.x + bitangent * bent.y) * strength;
-    return vec4f(unit(flat + normal * mix(1.0, bent.z, saturate(strength))) * side, 1.0);
 }
 
 // With MSAA, a cut-out's edge is spread over one pixel, for alpha to coverage.
@@ -84,7 +53,7 @@ fn albedo(point: Point) -> @location(0) vec4f {
     if CUT_OUT && alpha <= 0.0 {
         discard;
     }
-    return vec4f(surface.base_colour, alpha);
+    return vec4f(surface.albedo, alpha);
 }
 
 fn captured(point: Point, front: bool) -> Surface {
@@ -97,7 +66,7 @@ fn captured(point: Point, front: bool) -> Surface {
 
 @fragment
 fn capture_value(point: Point, @builtin(front_facing) front: bool) -> @location(0) vec4f {
-    return vec4f(clamp(captured(point, front).base_colour, vec3f(-6e4), vec3f(6e4)), 1.0);
+    return vec4f(clamp(captured(point, front).albedo, vec3f(-6e4), vec3f(6e4)), 1.0);
 }
 
 @fragment

@@ -5,12 +5,15 @@ use std::collections::BTreeSet;
 use bytemuck::Zeroable;
 use naga::back::{hlsl, msl};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
-use schemas::material::{Coverage, Extension, Material, Operator, Sampler, Step};
+use schemas::material::{Coverage, Extension, Material, Operator, Sampler};
+use schemas::program::{Input, Instruction, Layer, LayerKind, Op, Program, Shader};
 
-use super::material::{self, Form};
-use super::{DISPLAY, OVERLAY, SKY, compose};
+use super::material::{self, Form, Target};
+use super::nodes::{functions, inputs, patterns};
+use super::world::SKY;
+use super::{DISPLAY, OVERLAY, compose};
 use crate::render::layouts::ImpostorFraming;
-use crate::render::tests::frozen_levels;
+use crate::render::tests::{frozen_levels, plain_declarations};
 
 fn assert_translates(source: &str) {
     let module = naga::front::wgsl::parse_str(source)
@@ -32,55 +35,85 @@ fn assert_translates(source: &str) {
     assert_eq!([in_metal.count(), in_direct3d.count()], [module.entry_points.len(); 2]);
 }
 
-/// A material with each kind of step, sampler and operator.
-fn everything() -> Material {
-    use Operator::{Add, Divide, Dot, Less, Maximum, Minimum, Multiply, Power, Subtract};
-    let mut material = Material { extras: 4, ..Material::plain("", [0.5; 3]) };
+/// A material with each kind of sampler.
+fn textured(coverage: Coverage) -> Material {
+    let mut material = Material { extras: 4, coverage, ..Material::plain("", [0.5; 3]) };
     for (at, extension) in (0..).zip([Extension::Repeat, Extension::Clip, Extension::Clip]) {
         material.samplers.push(Sampler { texture: 0, closest: at == 2, extension });
-        material.steps.push(Step::Sample(at, 0));
     }
-    for operator in [Add, Subtract, Multiply, Divide, Power, Minimum, Maximum, Less, Dot] {
-        material.steps.push(Step::Arithmetic(operator, 0, 1));
-    }
-    material.steps.extend([
-        Step::Uv,
-        Step::Extra(3),
-        Step::Position,
-        Step::Mix(0, 1, 2),
-        Step::Channel(0, 3),
-        Step::Combine(0, 1, 2),
-        Step::NormalMap(0, 1, 2),
-    ]);
     material
+}
+
+/// A program whose albedo is the sum of all `ops`.
+fn summing(ops: impl IntoIterator<Item = Op>) -> Program {
+    let mut program = Program::from(&Material::plain("", [0.5; 3]));
+    for op in ops {
+        let inputs = vec![0; op.input_count()];
+        let result = program.instructions.len() as u16;
+        let sum =
+            Instruction::new(Op::Arithmetic(Operator::Add), &[program.surface.albedo, result]);
+        program.instructions.extend([Instruction { op, inputs }, sum]);
+        program.surface.albedo = result + 1;
+    }
+    program
+}
+
+fn every_op() -> Vec<Op> {
+    use Operator::{Add, Divide, Dot, Less, Maximum, Minimum, Multiply, Power, Subtract};
+    let mut ops = vec![Op::Mix, Op::Channel(3), Op::Combine];
+    let operators = [Add, Subtract, Multiply, Divide, Power, Minimum, Maximum, Less, Dot];
+    ops.extend(operators.map(Op::Arithmetic));
+    ops.extend(functions::samples().into_iter().map(Op::Function));
+    ops.extend(patterns::samples().into_iter().map(Op::Pattern));
+    ops.extend(inputs::samples().into_iter().map(Op::Input));
+    ops
+}
+
+fn every_layer() -> Program {
+    use LayerKind::*;
+    let mut program = summing([]);
+    let dull = [Emission, Diffuse, Translucent, Sheen];
+    let shiny = [Coat, Metal, Glossy, Specular, AnySpecular, Glass, ThinGlass, Refraction];
+    for kinds in [&dull[..], &shiny] {
+        let layers = kinds.iter().map(|kind| Layer::new(*kind, 0, 5, 3)).collect();
+        program.surface.shaders.push(Shader { weight: 2, layers });
+    }
+    program.surface.transmittance = Some(0);
+    program
 }
 
 #[test]
 fn every_shader_translates_to_msl_and_hlsl() {
-    let mut sources = BTreeSet::from([&SKY, &DISPLAY, &OVERLAY].map(|each| compose(&[each])));
-    let mut add = |material: &Material, flags, samples, form| {
-        sources.insert(material::source(material, flags, samples, flags != 0, form).0);
+    let declarations = plain_declarations();
+    let mut sources = BTreeSet::from([&DISPLAY, &OVERLAY].map(|each| compose(&[each])));
+    sources.insert(compose(&[&SKY]) + &declarations);
+    let mut add = |material: &Material, program: &Program, samples, form| {
+        let target = Target { samples, no_anisotropy: samples == 1 };
+        sources.insert(material::source(material, program, target, form).0 + &declarations);
     };
     for level in frozen_levels() {
         for material in level.art.materials() {
-            add(&material, 0, 4, Form::Mesh);
+            add(&material, &Program::from(&material), 4, Form::Mesh);
         }
     }
+    let mut displaced = summing(every_op());
+    displaced.displacement = Some(displaced.surface.albedo);
+    add(&textured(Coverage::Opaque), &displaced, 4, Form::Mesh);
     let framing = ImpostorFraming::zeroed();
-    for (flags, samples) in [(0, 1), (0, 4), (u8::MAX, 1), (u8::MAX, 4)] {
+    for samples in [1, 4] {
         for coverage in [Coverage::Opaque, Coverage::CutOut, Coverage::Blended, Coverage::Water] {
-            add(&Material { coverage, ..everything() }, flags, samples, Form::Mesh);
+            let program = Program { dithered: samples == 1, ..every_layer() };
+            add(&textured(coverage), &program, samples, Form::Mesh);
         }
         for values in 1..=3 {
-            let mut card = Material { coverage: Coverage::CutOut, ..everything() };
-            card.steps
-                .retain(|step| !matches!(step, Step::Uv | Step::Extra(_) | Step::NormalMap(..)));
-            card.steps.push(Step::Extra(values as u8 - 1));
+            let mut card = textured(Coverage::CutOut);
             card.samplers.extend(vec![card.samplers[0]; values + 1]);
-            add(&card, flags, samples, Form::Impostor { values, framing: &framing });
+            let read = [Input::Extra(values as u8 - 1), Input::Position, Input::Sample(1)];
+            let program = summing(read.map(Op::Input));
+            add(&card, &program, samples, Form::Impostor { values, framing: &framing });
         }
     }
-    assert!(sources.len() > 40);
+    assert!(sources.len() > 25);
     for source in &sources {
         assert_translates(source);
     }

@@ -1,9 +1,13 @@
 //! Input nodes: constants, attributes and coordinates.
 
-use glam::{EulerRot, Mat3, Vec3};
-use schemas::material::{Operator, Step, Value};
+mod images;
 
-use super::{Reader, Reducer, Signal, Site, intern};
+use glam::Vec3;
+pub use images::ImageRead;
+use schemas::material::{Operator, Value};
+use schemas::program::Input;
+
+use super::{NODE_NOT_DRAWN, Reader, Reducer, Signal, Site, intern};
 use crate::facts::Attribute;
 
 impl<'a> Reducer<'a, '_> {
@@ -33,16 +37,15 @@ impl<'a> Reducer<'a, '_> {
             ("ShaderNodeUVMap", _) => self.attribute(settings.text("uv_map"), Attribute::RenderUv),
             ("ShaderNodeTexCoord", "UV") => {
                 settings.ignore(&["object"]);
-                self.program.push(Step::Uv)
+                self.program.read(Input::Uv, &[])
             }
-            ("ShaderNodeNewGeometry", "Position") => self.program.push(Step::Position),
-            ("ShaderNodeNewGeometry", "Normal") => self.program.push(Step::Normal),
-            ("ShaderNodeMapping", _) => self.mapping(site, settings.text("vector_type"))?,
+            ("ShaderNodeNewGeometry", "Position") => self.program.read(Input::Position, &[]),
+            ("ShaderNodeNewGeometry", "Normal") => self.program.read(Input::Normal, &[]),
             ("ShaderNodeNormalMap", _) => self.normal_map(site, settings),
             _ => return None,
         };
         Some(match (socket.id.as_str(), socket.kind.as_str()) {
-            ("Alpha", _) => Signal::Number(self.program.push(Step::Channel(value, 3))),
+            ("Alpha", _) => Signal::Number(self.program.channel(value, 3)),
             // To convert an attribute to a number, EEVEE takes its mean and not its luminance.
             (_, "RGBA") if site.node.kind != "ShaderNodeTexImage" => Signal::Vector(value),
             (_, "RGBA") => Signal::Colour(value),
@@ -50,42 +53,36 @@ impl<'a> Reducer<'a, '_> {
         })
     }
 
+    /// The render UV map.
+    pub(super) fn uv(&mut self) -> Value {
+        self.program.read(Input::Uv, &[])
+    }
+
+    /// Generated coordinates.
+    #[allow(dead_code)]
+    pub(super) fn generated(&mut self) -> Value {
+        self.program.read(Input::Position, &[])
+    }
+
+    /// The normal that a shader uses while its own Normal is unlinked.
+    pub(super) fn shading_normal(&mut self) -> Value {
+        self.program.read(Input::Normal, &[])
+    }
+
+    /// Reads the Material Output's Displacement, before any shader. Returns how far vertices move.
+    pub(super) fn displacement(&mut self, output: Site<'a>) -> Option<Value> {
+        let socket = output.node.input("Displacement").filter(|each| each.link.is_some())?;
+        self.refuse_input(output, socket, "empty");
+        None
+    }
+
     fn attribute(&mut self, name: &str, unnamed: Attribute) -> Value {
-        let step = match if name.is_empty() { unnamed } else { Attribute::Named(name.to_owned()) } {
-            Attribute::RenderUv => Step::Uv,
-            attribute => Step::Extra(intern(&mut self.attributes, attribute)),
+        let input = match if name.is_empty() { unnamed } else { Attribute::Named(name.to_owned()) }
+        {
+            Attribute::RenderUv => Input::Uv,
+            attribute => Input::Extra(intern(&mut self.attributes, attribute)),
         };
-        self.program.push(step)
-    }
-
-    fn mapping(&mut self, site: Site<'a>, kind: &str) -> Option<Value> {
-        let [vector, location, rotation, scale] =
-            ["Vector", "Location", "Rotation", "Scale"].map(|name| self.value(site, name));
-        let angles = self.program.known(rotation)?;
-        let turn = Mat3::from_euler(EulerRot::ZYX, angles.z, angles.y, angles.x);
-        Some(match kind {
-            // A vector has no Location input, which then reads as zero.
-            "POINT" | "VECTOR" => {
-                let scaled = self.program.apply(Operator::Multiply, vector, scale);
-                let turned = self.turned(scaled, turn);
-                self.program.apply(Operator::Add, turned, location)
-            }
-            "TEXTURE" => {
-                let moved = self.program.apply(Operator::Subtract, vector, location);
-                let turned = self.turned(moved, turn.transpose());
-                self.program.apply(Operator::Divide, turned, scale)
-            }
-            _ => return None,
-        })
-    }
-
-    fn turned(&mut self, vector: Value, turn: Mat3) -> Value {
-        if turn == Mat3::IDENTITY {
-            return vector;
-        }
-        let [x, y, z] = [0, 1, 2]
-            .map(|row| self.program.apply_to(Operator::Dot, vector, turn.row(row).extend(0.0)));
-        self.program.push(Step::Combine(x, y, z))
+        self.program.read(input, &[])
     }
 
     fn normal_map(&mut self, site: Site<'a>, settings: &mut Reader<'_>) -> Value {
@@ -102,6 +99,6 @@ impl<'a> Reducer<'a, '_> {
         }
         // `base` chooses between the surface before and after displacement, which is refused.
         settings.ignore(&["base"]);
-        self.program.push(Step::NormalMap(colour, strength, uv))
+        self.program.read(Input::FaceNormalMap, &[colour, strength, uv])
     }
 }

@@ -1,22 +1,25 @@
 //! Nodes that only calculate. A mode that is not here gives `None`, and the node is refused.
 
+mod mapping;
+mod ramp;
+
 use glam::Vec4;
 use schemas::material::Operator::{
     Add, Divide, Dot, Less, Maximum, Minimum, Multiply, Power, Subtract,
 };
-use schemas::material::{Step, Value};
+use schemas::material::Value;
 
 use super::{Reader, Reducer, Signal, Site};
-use crate::facts::Socket;
 use crate::texture_source::LUMINANCE;
 
 impl<'a> Reducer<'a, '_> {
-    pub(super) fn arithmetic(
+    pub(super) fn converter(
         &mut self,
         site: Site<'a>,
-        output: &Socket,
+        output: usize,
         settings: &mut Reader<'_>,
     ) -> Option<Signal> {
+        let output = &site.node.outputs[output];
         let value = match site.node.kind.strip_prefix("ShaderNode")? {
             "Mix" => {
                 let is_colour = settings.text("data_type") == "RGBA";
@@ -79,6 +82,7 @@ impl<'a> Reducer<'a, '_> {
             "ValToRGB" if settings.text("color_ramp.color_mode") == "RGB" => {
                 self.ramp(site, settings.text("color_ramp.interpolation"), output.id == "Alpha")?
             }
+            "Mapping" => self.mapping(site, settings.text("vector_type"))?,
             "Invert" => {
                 let colour = self.value(site, "Color");
                 let share = self.value(site, "Fac");
@@ -103,7 +107,7 @@ impl<'a> Reducer<'a, '_> {
                 let whole = self.value(site, &site.node.inputs.first()?.id);
                 let channel =
                     site.node.outputs.iter().take(3).position(|each| each.id == output.id)?;
-                self.program.push(Step::Channel(whole, channel as u8))
+                self.program.channel(whole, channel as u8)
             }
             "CombineColor" | "CombineXYZ" if ["", "RGB"].contains(&settings.text("mode")) => {
                 let [x, y, z] = site
@@ -112,7 +116,7 @@ impl<'a> Reducer<'a, '_> {
                     .first_chunk::<3>()?
                     .each_ref()
                     .map(|each| self.value(site, &each.id));
-                self.program.push(Step::Combine(x, y, z))
+                self.program.combine(x, y, z)
             }
             _ => return None,
         };
@@ -228,7 +232,7 @@ impl<'a> Reducer<'a, '_> {
             return Some(a);
         }
         let b = self.value(site, names[1]);
-        let screen = |program: &mut super::Program| {
+        let screen = |program: &mut super::Builder| {
             let a = program.one_minus(a);
             let b = program.one_minus(b);
             let dark = program.apply(Multiply, a, b);

@@ -26,9 +26,9 @@ fn rim(disc: mat3x3f, corner: i32) -> vec3f {
 
 // Integrates the disc as a polygon, with linearly transformed cosines (Heitz and others, 2016). One
 // edge always faces the highlight, so that a mirror shows no corners.
-fn wide_highlight(lobes: Lobes, toward_light: vec3f, spread: f32) -> f32 {
-    let to_cosine = lobes.to_cosine;
-    let scale = mix(RIM_SCALES.x, RIM_SCALES.y, saturate(2.0 * lobes.roughness));
+fn wide_highlight(lobe: Lobe, toward_light: vec3f, spread: f32) -> f32 {
+    let to_cosine = lobe.to_cosine;
+    let scale = mix(RIM_SCALES.x, RIM_SCALES.y, saturate(2.0 * lobe.roughness));
     let radius = scale * spread * inverseSqrt(max(1.0 - spread * spread, 1e-4));
     let middle = transpose(to_cosine)[2] + vec3f(1e-4, 2e-4, 3e-4);
     let across = unit(cross(toward_light, middle)) * radius;
@@ -51,10 +51,7 @@ fn horizon_dip(spread: f32) -> f32 {
     return select(0.0, spread + 0.1, spread > WIDE);
 }
 
-fn reflected_wide(lobes: Lobes, toward_light: vec3f, spread: f32, shares: vec2f) -> vec3f {
-    let facing = dot(lobes.normal, toward_light);
-    let diffuse = lobes.diffuse * above_horizon(facing, spread * spread) * shares.x;
-    let specular = lobes.specular * wide_highlight(lobes, toward_light, spread) * shares.y;
-    // A highlight reaches a little under the horizon, so fade it out to avoid a hard edge.
-    return (diffuse + specular) * saturate((facing + horizon_dip(spread)) * 10.0);
+// A highlight reaches a little under the horizon, so it fades out to avoid a hard edge.
+fn horizon_fade(facing: f32, spread: f32) -> f32 {
+    return saturate((facing + horizon_dip(spread)) * 10.0);
 }

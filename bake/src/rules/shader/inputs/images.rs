@@ -1,6 +1,7 @@
 //! The Image Texture node.
 
-use schemas::material::{Extension, MAX_SAMPLERS, Operator, Step, Value};
+use schemas::material::{Extension, MAX_SAMPLERS, Operator, Value};
+use schemas::program::{Input, Instruction, Op};
 
 use super::{NODE_NOT_DRAWN, Reader, Reducer, Site, intern};
 use crate::rules::images::{self, IMAGE_MISSING};
@@ -59,7 +60,7 @@ impl<'a> Reducer<'a, '_> {
         }
         let uses_alpha = self.alphas_read.contains(&[site.usage, site.index]);
         let read = ImageRead { image, closest, extension, uses_alpha, mask: None };
-        let at = self.value_or(site, "Vector", Step::Uv);
+        let at = self.value_or(site, "Vector", Self::uv);
         let Some(tiles) = self.judge.facts.supplement.tiles.get(&image) else {
             return self.sample(read, at, wants_alpha);
         };
@@ -82,15 +83,15 @@ impl<'a> Reducer<'a, '_> {
         let below_one = program.apply_to(Operator::Less, at, [1.0; 4]);
         let below_zero = program.apply_to(Operator::Less, at, [0.0; 4]);
         let inside = program.apply(Operator::Subtract, below_one, below_zero);
-        let [u, v] = [0, 1].map(|axis| program.push(Step::Channel(inside, axis)));
+        let [u, v] = [0, 1].map(|axis| program.channel(inside, axis));
         program.apply(Operator::Multiply, u, v)
     }
 
     /// Samples an image. EEVEE gives an unpremultiplied colour only if the Alpha is read too.
     fn sample(&mut self, read: ImageRead, at: Value, wants_alpha: bool) -> Value {
         let ImageRead { image, extension, uses_alpha, .. } = read;
-        let sample = self.program.push(Step::Sample(intern(&mut self.images, read), at));
-        let alpha = self.program.push(Step::Channel(sample, 3));
+        let sample = self.program.read(Input::Sample(intern(&mut self.images, read)), &[at]);
+        let alpha = self.program.channel(sample, 3);
         // Blender keeps a grey image with no alpha at all, which a clipped edge then cannot fade.
         if extension == Extension::Clip && images::is_grey(self.judge, image) {
             return if wants_alpha { self.program.number(1.0) } else { sample };
@@ -113,17 +114,18 @@ impl<'a> Reducer<'a, '_> {
 
     /// If a surface's alpha is one channel or the luminance of one image, reads it as the alpha of
     /// a texture that may be cut out, which then has mips of its own.
-    pub(super) fn as_cut_out(&mut self, alpha: Value) -> Option<Value> {
-        let (source, mask) = match self.program.step(alpha) {
-            Step::Channel(source, channel) => (source, Mask::Channel(channel)),
-            Step::Arithmetic(Operator::Dot, source, by)
-                if self.program.known(by) == Some(LUMINANCE) =>
-            {
-                (source, Mask::Luminance)
+    pub(in super::super) fn as_cut_out(&mut self, alpha: Value) -> Option<Value> {
+        let Instruction { op, inputs } = self.program.instruction(alpha);
+        let mask = match op {
+            Op::Channel(channel) => Mask::Channel(*channel),
+            Op::Arithmetic(Operator::Dot) if self.program.known(inputs[1]) == Some(LUMINANCE) => {
+                Mask::Luminance
             }
             _ => return None,
         };
-        let Step::Sample(sampler, at) = self.program.step(source) else { return None };
+        let source = self.program.instruction(inputs[0]);
+        let Op::Input(Input::Sample(sampler)) = source.op else { return None };
+        let at = source.inputs[0];
         let read = self.images[usize::from(sampler)].clone();
         if mask == Mask::Channel(3)
             && !images::is_float(self.judge, read.image)
@@ -133,8 +135,8 @@ impl<'a> Reducer<'a, '_> {
         }
         (self.images.len() < MAX_SAMPLERS).then(|| {
             let sampler = intern(&mut self.images, ImageRead { mask: Some(mask), ..read });
-            let sample = self.program.push(Step::Sample(sampler, at));
-            self.program.push(Step::Channel(sample, 3))
+            let sample = self.program.read(Input::Sample(sampler), &[at]);
+            self.program.channel(sample, 3)
         })
     }
 }

@@ -14,6 +14,6 @@ fn cover(@builtin(vertex_index) index: u32) -> Ray {
 @fragment
 fn backdrop(ray: Ray) -> @location(0) vec4f {
     let way = normalize(ray.way);
-    let in_water = select(0.0, min(1e4, frame.depth / max(way.z, 1e-9)), frame.depth > 0.0);
+    let in_water = select(0.0, min(1e4, world.depth / max(way.z, 1e-9)), world.depth > 0.0);
     return vec4f(fogged(sky(sky_image, way), way, in_water), 1.0);
 }

@@ -1,0 +1,149 @@
+//! The Material Output: makes a whole program of what feeds it, and holds that to the limits.
+
+use schemas::material::{self, MAX_EXTRAS, MAX_SAMPLERS, Material, Step};
+use schemas::program::{
+    self, Input, Instruction, MAX_INSTRUCTIONS, MAX_SHADERS, Op, Program, Surface, Thickness, Value,
+};
+
+use super::{Closure, ImageRead, MAX_DEPTH, Reducer, Site, intern, nearest};
+use crate::facts::Attribute;
+use crate::finding::Kind;
+use crate::rules::limits::LIMIT;
+use crate::rules::settings::Reader;
+
+pub struct Reduced {
+    pub program: Program,
+    /// With `surface`, what version 1's programs draw in its place.
+    pub steps: Vec<Step>,
+    pub surface: material::Surface,
+    /// The image that each sampler reads.
+    pub images: Vec<ImageRead>,
+    /// The mesh attribute that fills each extra vertex attribute.
+    pub attributes: Vec<Attribute>,
+}
+
+impl Reduced {
+    pub(super) fn grey() -> Self {
+        let plain = Material::plain("", [0.8; 3]);
+        Self {
+            program: Program::from(&plain),
+            steps: plain.steps,
+            surface: plain.surface,
+            images: Vec::new(),
+            attributes: Vec::new(),
+        }
+    }
+}
+
+/// What feeds the Material Output.
+pub(super) struct Output {
+    closure: Closure,
+    displacement: Option<Value>,
+    thickness: Thickness,
+}
+
+impl<'a> Reducer<'a, '_> {
+    pub(super) fn material_output(&mut self, tree: usize) -> Output {
+        let Some(site) = self.output_site(tree) else {
+            let closure = self.stacked(Vec::new());
+            return Output { closure, displacement: None, thickness: Thickness::None };
+        };
+        let drawn = ["Surface", "Displacement", "Thickness"];
+        for socket in site.node.inputs.iter().filter(|each| each.link.is_some()) {
+            if !drawn.contains(&socket.id.as_str()) {
+                self.refuse_input(site, socket, "empty");
+            }
+        }
+        let displacement = self.displacement(site);
+        let closure = self.shader(site, "Surface");
+        Output { closure, displacement, thickness: self.thickness(site) }
+    }
+
+    /// Without the scene behind it, only whether there is any thickness shows.
+    fn thickness(&mut self, site: Site<'a>) -> Thickness {
+        let is_linked = site.node.input("Thickness").is_some_and(|each| each.link.is_some());
+        if is_linked {
+            self.in_undrawn_input = true;
+            let thickness = self.value(site, "Thickness");
+            self.in_undrawn_input = false;
+            if self.program.known(thickness).is_some_and(|known| known.x <= 0.0) {
+                return Thickness::None;
+            }
+        }
+        match self.material_settings().text("thickness_mode") {
+            "SLAB" => Thickness::Slab,
+            _ => Thickness::Sphere,
+        }
+    }
+
+    fn material_settings(&self) -> Reader<'a> {
+        let facts = self.judge.facts;
+        Reader::new(facts, "material", facts.materials[self.material].block.settings)
+    }
+
+    /// If the material is `dithered`, its alpha is prepared as a cut-out where possible.
+    pub(super) fn finish(&mut self, output: Output, dithered: bool) -> Option<Reduced> {
+        let Output { mut closure, displacement, thickness } = output;
+        let mut nearest = closure.nearest;
+        let grey = self.untinted(closure.clone());
+        nearest.alpha = grey.alpha;
+        if dithered {
+            closure = grey;
+            closure.alpha = self.as_cut_out(closure.alpha).unwrap_or(closure.alpha);
+            nearest.alpha = closure.alpha;
+        }
+        let surface = Surface {
+            shaders: closure.shaders,
+            alpha: closure.alpha,
+            transmittance: closure.transmittance,
+            albedo: nearest.base_colour,
+            thickness,
+            refracts_scene: false,
+        };
+        let instructions = std::mem::take(&mut self.program.instructions);
+        let mut program = Program { instructions, surface, displacement, dithered: false };
+        let mut roots = program.surface.values_mut();
+        roots.extend(&mut program.displacement);
+        roots.extend(nearest.values());
+        program::prune(&mut program.instructions, roots);
+
+        let images = keep_used(&self.images, &mut program.instructions, Input::sampler_mut);
+        let attributes = keep_used(&self.attributes, &mut program.instructions, Input::extra_mut);
+        let (steps, surface) = nearest::steps(&program.instructions, nearest);
+        program.prune();
+        let fits = !self.program.overflowed
+            && program.is_within_limits()
+            && images.len() <= MAX_SAMPLERS
+            && attributes.len() <= MAX_EXTRAS;
+        fits.then_some(Reduced { program, steps, surface, images, attributes })
+    }
+
+    pub(super) fn refuse_as_too_complex(&mut self) {
+        let fault = LIMIT
+            .fault(format!(
+                "is too complex: the most is {MAX_DEPTH} nodes deep, {MAX_INSTRUCTIONS} steps, \
+                 {MAX_SHADERS} shaders, {MAX_SAMPLERS} images and {MAX_EXTRAS} attributes"
+            ))
+            .at("Shader Editor", "Nodes", "node_tree")
+            .help("Bake part of it to an image.")
+            .instead("drew it grey");
+        self.judge.report(Kind::Material, &self.judge.facts.materials[self.material].block, fault);
+    }
+}
+
+/// The items that the instructions refer to by `index_of`, which is renumbered to match.
+fn keep_used<T: Clone + PartialEq>(
+    items: &[T],
+    instructions: &mut [Instruction],
+    index_of: fn(&mut Input) -> Option<&mut u8>,
+) -> Vec<T> {
+    let mut kept = Vec::new();
+    for instruction in instructions {
+        if let Op::Input(input) = &mut instruction.op
+            && let Some(index) = index_of(input)
+        {
+            *index = intern(&mut kept, items[usize::from(*index)].clone());
+        }
+    }
+    kept
+}

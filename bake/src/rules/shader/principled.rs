@@ -1,0 +1,147 @@
+//! The Principled BSDF, as a stack of the layers that are switched on.
+
+use schemas::material::Operator;
+use schemas::program::{Layer, LayerKind, Value};
+
+use super::{Closure, Reader, Reducer, Site};
+use crate::facts::Socket;
+use crate::rules::rules;
+
+rules! {
+    SUBSURFACE_WIDE = Advice "subsurface-wide", "Light spreads far under a surface",
+    "The game draws Subsurface as the surface's colour, which is what EEVEE shows until light \
+     spreads over many pixels. With a Radius times Scale of more than 10 cm, EEVEE also blurs the \
+     edges of shadows, and lets light through thin parts. The game does neither.";
+}
+
+/// How far light may spread under a surface without a finding, in metres.
+const WIDEST_SUBSURFACE: f32 = 0.1;
+/// Prefixes of the inputs that are drawn, or that EEVEE does not read.
+const KNOWN: [&str; 17] = [
+    "Base Color",
+    "Metallic",
+    "Roughness",
+    "IOR",
+    "Alpha",
+    "Normal",
+    "Specular",
+    "Emission",
+    "Subsurface",
+    "Transmission",
+    "Coat",
+    "Sheen",
+    "Thin Wall",
+    "Thin Film IOR",
+    "Anisotropic",
+    "Tangent",
+    "Diffuse Roughness",
+];
+
+impl<'a> Reducer<'a, '_> {
+    pub(super) fn principled(&mut self, site: Site<'a>, settings: &mut Reader<'_>) -> Closure {
+        for socket in site.node.inputs.iter().filter(|each| each.enabled) {
+            let is_known = KNOWN.iter().any(|start| socket.id.starts_with(start));
+            if !is_known && !self.is_default(site, socket) {
+                self.refuse_input(site, socket, &socket.default.to_string());
+            }
+        }
+        let base = self.rough_layer(site, LayerKind::Diffuse, "Base Color", settings);
+        let mut layers = Vec::new();
+        if let Some(amount) = self.amount(site, "Sheen Weight") {
+            let roughness = self.value(site, "Sheen Roughness");
+            let sheen = self.layer(site, LayerKind::Sheen, "Sheen Tint");
+            layers.push(Layer { amount, roughness, ..sheen });
+        }
+        if let Some(amount) = self.amount(site, "Coat Weight") {
+            layers.push(Layer {
+                kind: LayerKind::Coat,
+                amount,
+                colour: self.value(site, "Coat Tint"),
+                normal: self.value_or(site, "Coat Normal", Self::shading_normal),
+                roughness: self.value(site, "Coat Roughness"),
+                ior: self.value(site, "Coat IOR"),
+                ..base
+            });
+        }
+        let strength = self.value(site, "Emission Strength");
+        if !self.program.is(strength, 0.0) {
+            let colour = self.value(site, "Emission Color");
+            let emission = self.program.apply(Operator::Multiply, colour, strength);
+            layers.extend(self.emission_layer(emission));
+        }
+        self.add_base_layers(site, base, &mut layers);
+        let mut closure = self.stacked(layers);
+        closure.alpha = self.value(site, "Alpha");
+        closure
+    }
+
+    /// Adds the metal, the glass, the highlight and the colour, down to one that hides the rest.
+    fn add_base_layers(&mut self, site: Site<'a>, base: Layer, layers: &mut Vec<Layer>) {
+        let tinted = Layer { tint: self.value(site, "Specular Tint"), ..base };
+        if let Some(amount) = self.amount(site, "Metallic") {
+            layers.push(Layer { kind: LayerKind::Metal, amount, ..tinted });
+            if self.is_whole(amount) {
+                return;
+            }
+        }
+        let ior = self.value(site, "IOR");
+        if let Some(amount) = self.amount(site, "Transmission Weight") {
+            let kind = match self.amount(site, "Thin Wall") {
+                Some(_) => LayerKind::ThinGlass,
+                None => LayerKind::Glass,
+            };
+            layers.push(Layer { kind, amount, ior, ..tinted });
+            if self.is_whole(amount) {
+                return;
+            }
+        }
+        if let Some(amount) = self.amount(site, "Specular IOR Level") {
+            let kind =
+                if self.is_whole(ior) { LayerKind::Specular } else { LayerKind::AnySpecular };
+            layers.push(Layer { kind, amount, ior, colour: base.amount, ..tinted });
+        }
+        if self.amount(site, "Subsurface Weight").is_some() {
+            self.check_subsurface(site, ["Subsurface Radius", "Subsurface Scale"]);
+        }
+        if !self.program.is(base.colour, 0.0) {
+            layers.push(Layer { roughness: base.amount, ..base });
+        }
+    }
+
+    /// An input that switches a layer on, unless it is known to be off.
+    fn amount(&mut self, site: Site<'a>, name: &str) -> Option<Value> {
+        let amount = self.value(site, name);
+        self.program.known(amount).is_none_or(|known| known.x > 0.0).then_some(amount)
+    }
+
+    fn is_whole(&self, amount: Value) -> bool {
+        self.program.known(amount).is_some_and(|known| known.x >= 1.0)
+    }
+
+    /// Warns if light is known to spread far, by the node's inputs of these names.
+    pub(super) fn check_subsurface(&mut self, site: Site<'a>, names: [&str; 2]) {
+        let [radius, scale] = names.map(|name| self.value(site, name));
+        let reach = self.program.apply(Operator::Multiply, radius, scale);
+        let reach = self.program.known(reach).map_or(0.0, |each| each.truncate().max_element());
+        if reach > WIDEST_SUBSURFACE {
+            let fault = SUBSURFACE_WIDE
+                .fault(format!("spreads light {reach:.2} m under its surface"))
+                .at("Shader Editor", names[1], "node_tree")
+                .values(format!("{reach:.2} m"), format!("at most {WIDEST_SUBSURFACE} m"))
+                .help(format!("For Blender to show what the game draws, lower {}.", names[1]))
+                .instead("drew it with no spread");
+            self.report(site, fault);
+        }
+    }
+
+    /// A link from a group's input or a Value node may still carry the default.
+    fn is_default(&mut self, site: Site<'a>, socket: &Socket) -> bool {
+        if socket.link.is_none() {
+            return socket.value.is_like(&socket.default);
+        }
+        self.in_undrawn_input = true;
+        let value = self.value(site, &socket.id);
+        self.in_undrawn_input = false;
+        socket.default.number().is_some_and(|default| self.program.is(value, default))
+    }
+}

@@ -1,0 +1,77 @@
+//! Generates a material's WGSL. Constants go into a uniform buffer, so materials with the same graph
+//! share one shader.
+
+mod evaluate;
+mod interface;
+mod lobes;
+
+use schemas::material::{Coverage, Material};
+use schemas::program::{LayerKind, Program};
+
+use super::writer::Writer;
+use super::{DEEP_IMPOSTOR, FLAT_IMPOSTOR, PEELING, SURFACE, compose, nodes};
+use crate::render::layouts::ImpostorFraming;
+
+/// What a material is drawn on.
+#[derive(Clone, Copy)]
+pub enum Form<'a> {
+    Mesh,
+    /// The material's last samplers read the atlases: one of the shape, and then `values` more.
+    Impostor {
+        values: usize,
+        framing: &'a ImpostorFraming,
+    },
+}
+
+/// What a shader must know of the GPU and the quality.
+#[derive(Clone, Copy)]
+pub struct Target {
+    pub samples: u32,
+    pub no_anisotropy: bool,
+}
+
+/// The shader's source but for the level's declarations, and the contents of its buffer `constants`.
+pub fn source(
+    material: &Material,
+    program: &Program,
+    target: Target,
+    form: Form<'_>,
+) -> (String, Vec<u8>) {
+    let mut writer = Writer::new(material);
+    let mut source = evaluate::surface(program, &mut writer);
+    source += &evaluate::displacement(program, &mut writer);
+    source += &lobes::source(&program.surface, &mut writer);
+    let Writer { mut values, mut snippets, .. } = writer;
+    // An array cannot be empty.
+    values.push([0.0; 4]);
+
+    for (name, value) in [
+        ("CUT_OUT", material.coverage == Coverage::CutOut),
+        ("WATER", material.coverage == Coverage::Water),
+        ("UNLIT", program.surface.layers().all(|layer| layer.kind == LayerKind::Emission)),
+        ("DITHERED", program.dithered),
+        ("DISPLACED", program.displacement.is_some()),
+        ("NO_ANISOTROPY", target.no_anisotropy),
+    ] {
+        source += &format!("const {name} = {value};\n");
+    }
+    source += &format!("const SAMPLES = {}u;\nconst VALUES = {};\n", target.samples, values.len());
+
+    let mut constants = Vec::new();
+    match form {
+        Form::Mesh => {
+            source += &interface::images(material.samplers.len());
+            source += &interface::mesh(material, program);
+            snippets.push(if material.coverage >= Coverage::Blended { &PEELING } else { &SURFACE });
+        }
+        Form::Impostor { values, framing } => {
+            let own_images = material.samplers.len() - values - 1;
+            source += &interface::images(own_images);
+            source += &interface::impostor(own_images, values);
+            snippets.push(if target.samples > 1 { &DEEP_IMPOSTOR } else { &FLAT_IMPOSTOR });
+            constants.extend(bytemuck::bytes_of(framing));
+        }
+    }
+    constants.extend(bytemuck::cast_slice::<_, u8>(&values));
+    (source + &compose(&snippets), constants)
+}
