@@ -1,24 +1,26 @@
 """Noise and blending over numpy arrays."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 type Field = NDArray[Any]
+type Numbers = float | Sequence[float] | Field
 
 
-def smooth(start: ArrayLike, end: ArrayLike, value: ArrayLike) -> Field:
+def smooth(start: Numbers, end: Numbers, value: Numbers) -> Field:
     """Eases from 0 at `start` to 1 at `end`, which may be the lower of the two."""
     share = np.clip(np.subtract(value, start) / np.subtract(end, start), 0, 1)
     return np.asarray(share * share * (3 - 2 * share))
 
 
-def mix(start: ArrayLike, end: ArrayLike, share: ArrayLike) -> Field:
+def mix(start: Numbers, end: Numbers, share: Numbers) -> Field:
     return np.asarray(np.add(start, np.subtract(end, start) * np.asarray(share)))
 
 
-def paint(under: ArrayLike, over: ArrayLike, share: Field) -> Field:
+def paint(under: Numbers, over: Numbers, share: Field) -> Field:
     """Mixes two colours, or two pictures, by one share for each point."""
     return mix(under, over, np.clip(share, 0, 1)[..., None])
 
