@@ -93,6 +93,8 @@ class Sheet:
     samples: int = 8
     # They take EEVEE a second for each sample, even where no light casts one.
     shadows: bool = False
+    # The side of the blocks of pixels that are averaged, where EEVEE's picture is noisy.
+    averaged: int = 1
     features: list = field(default_factory=list)
     _pictures: tuple = None
 
@@ -151,11 +153,17 @@ class Sheet:
         rows, columns = (
             slice(at * self.pixels + 1, (at + 1) * self.pixels - 1) for at in (row, column)
         )
-        off, on, truth = (picture[rows, columns] for picture in pictures)
+        off, on, truth = (_averaged(picture[rows, columns], self.averaged) for picture in pictures)
         with_it, without = Error.between(on, truth), Error.between(off, truth)
         print(f"{feature.__name__}: {with_it}; switched off: {without}")
         assert with_it.is_alike, f"the game is {with_it}: see {shown}"
         assert not without.is_alike, f"it passes with its feature off too: see {shown}"
+
+
+def _averaged(picture, side):
+    count = len(picture) // side
+    whole = picture[: count * side, : count * side]
+    return whole.reshape(count, side, count, side, 3).mean(axis=(1, 3))
 
 
 def cases(*sheets):

@@ -51,11 +51,10 @@ impl Gpu {
         })?;
         let software = adapter.get_info().device_type == wgpu::DeviceType::Cpu;
         let software_fallback = software && std::env::var_os("HULKEN_AS_HARDWARE").is_none();
-        let wanted = if software_fallback {
-            wgpu::Features::empty()
-        } else {
-            wgpu::Features::TEXTURE_COMPRESSION_BC
-        };
+        let mut wanted = wgpu::Features::DUAL_SOURCE_BLENDING;
+        if !software_fallback {
+            wanted |= wgpu::Features::TEXTURE_COMPRESSION_BC;
+        }
         let descriptor = wgpu::DeviceDescriptor {
             required_features: adapter.features() & wanted,
             required_limits: adapter.limits(),

@@ -91,6 +91,15 @@ pub fn depth_test(write: bool) -> Option<wgpu::DepthStencilState> {
     })
 }
 
+/// How what `blend` gives in a shader is combined with the picture.
+fn blending(tints: bool) -> wgpu::BlendState {
+    let mut blending = wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING;
+    if tints {
+        blending.color.dst_factor = wgpu::BlendFactor::Src1;
+    }
+    blending
+}
+
 impl Materials {
     pub fn new(gpu: &Gpu, quality: Quality, light_layout: wgpu::BindGroupLayout) -> Self {
         Self {
@@ -114,9 +123,8 @@ impl Materials {
     ) -> GpuMaterial {
         let samplers: Vec<_> =
             material.samplers.iter().map(|sampler| self.sampler(sampler)).collect();
-        let no_anisotropy = self.gpu.software_fallback && self.quality.anisotropy > 1;
-        let target = Target { samples: self.quality.samples, no_anisotropy };
-        let (source, constants) = shaders::material::source(&material, &program, target, form);
+        let (source, constants) =
+            shaders::material::source(&material, &program, self.target(), form);
         let shader = self.shader(source.into(), &material);
         let gpu = &self.gpu;
         let constants = gpu.buffer(wgpu::BufferUsages::UNIFORM, &constants);
@@ -129,6 +137,15 @@ impl Materials {
         let bindings =
             gpu.bind(&shader.layout, [constants.as_entire_binding()].into_iter().chain(images));
         GpuMaterial { bindings, source: material, program: Arc::new(program), shader }
+    }
+
+    fn target(&self) -> Target {
+        let features = self.gpu.device.features();
+        Target {
+            samples: self.quality.samples,
+            no_anisotropy: self.gpu.software_fallback && self.quality.anisotropy > 1,
+            has_dual_source_blending: features.contains(wgpu::Features::DUAL_SOURCE_BLENDING),
+        }
     }
 
     /// Sets the WGSL constants of the level. If they change, `loaded` materials get new shaders.
@@ -217,7 +234,7 @@ impl Materials {
 
     fn build(
         &self,
-        GpuMaterial { source, shader, .. }: &GpuMaterial,
+        GpuMaterial { source, program, shader, .. }: &GpuMaterial,
         pass: Pass,
         cull_mode: Option<Face>,
     ) -> wgpu::RenderPipeline {
@@ -234,7 +251,10 @@ impl Materials {
             multisample: Default::default(),
             cull_mode,
         };
+        let blended = source.coverage >= Coverage::Blended && !matches!(pass, Pass::Solid(_));
         let (entry, groups) = match pass {
+            Pass::Colour(Shading::Lit) if blended => ("shade_blended", &groups[..3]),
+            Pass::Colour(Shading::Albedo) if blended => ("albedo_blended", &groups[..3]),
             Pass::Colour(Shading::Lit) => ("shade", &groups[..3]),
             Pass::Colour(Shading::Albedo) => ("albedo", &groups[..3]),
             Pass::Solid(Shading::Lit) => ("shade_solid", &groups[..3]),
@@ -256,13 +276,12 @@ impl Materials {
                 });
             }
         };
-        let blended = source.coverage >= Coverage::Blended && !matches!(pass, Pass::Solid(_));
         let count = self.quality.samples;
         self.gpu.pipeline(PipelineDesc {
             entries: ("place", Some(entry)),
             groups,
             target: Some(wgpu::ColorTargetState {
-                blend: blended.then_some(wgpu::BlendState::ALPHA_BLENDING),
+                blend: blended.then(|| blending(self.target().tints(program))),
                 ..LIGHT_FORMAT.into()
             }),
             depth: depth_test(!blended),

@@ -78,7 +78,11 @@ impl Scene {
     }
 
     fn load_art(&mut self, slot: usize, art: ArtSource<'_>) -> usize {
-        self.arts[slot].load(&self.gpu, &mut self.materials, art, self.skipped_mips)
+        let uploads = self.arts[slot].load(&self.gpu, &mut self.materials, art, self.skipped_mips);
+        for material in &self.arts[slot].materials {
+            self.tables.provide_for(&self.gpu, &material.program);
+        }
+        uploads
     }
 
     /// Returns how many of its textures and meshes the last level did not have.

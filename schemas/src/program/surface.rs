@@ -55,7 +55,7 @@ pub enum LayerKind {
     /// Gives off its colour, and lets all light through.
     Emission,
     Diffuse,
-    /// Diffuse, for the light from behind.
+    /// Diffuse for the light from behind, by its amount.
     Translucent,
     /// Fibres of its colour, by their amount and roughness.
     Sheen,
@@ -71,6 +71,8 @@ pub enum LayerKind {
     AnySpecular,
     /// Reflects with its tint, and refracts with its colour.
     Glass,
+    /// Clear glass, times its colour.
+    TintedGlass,
     /// As `Glass`, for a sheet that does not bend light.
     ThinGlass,
     /// Only refracts.
@@ -104,8 +106,9 @@ impl Surface {
     }
 
     pub fn refracts(&self) -> bool {
-        use LayerKind::{Glass, Refraction, ThinGlass};
-        self.layers().any(|layer| matches!(layer.kind, Glass | ThinGlass | Refraction))
+        use LayerKind::{Glass, Refraction, ThinGlass, TintedGlass};
+        self.layers()
+            .any(|layer| matches!(layer.kind, Glass | TintedGlass | ThinGlass | Refraction))
     }
 
     pub fn values_mut(&mut self) -> Vec<&mut Value> {

@@ -92,26 +92,31 @@ impl<'a> Reducer<'a, '_> {
     }
 
     pub(super) fn closure(&mut self, site: Site<'a>, settings: &mut Reader<'_>) -> Option<Closure> {
-        use LayerKind::{Diffuse, Glass, Glossy, Refraction, Sheen, Translucent};
+        use LayerKind::{Diffuse, Glossy, Refraction, TintedGlass, Translucent};
+        self.check_thin_film(site);
         let layer = match site.node.kind.strip_prefix("ShaderNode")? {
             "BsdfPrincipled" => return Some(self.principled(site, settings)),
             "MixShader" => return Some(self.mix_shaders(site)),
             "AddShader" => return Some(self.add_shaders(site)),
             "BsdfTransparent" => return Some(self.transparent(site)),
             "Emission" | "Background" => return Some(self.emission_shader(site)),
-            "BsdfDiffuse" => self.layer(site, Diffuse, "Color"),
+            "EeveeSpecular" => return Some(self.specular_shader(site)),
+            // EEVEE draws all of these as plain diffuse.
+            "BsdfDiffuse" | "BsdfSheen" | "BsdfToon" => {
+                settings.ignore(&["distribution", "component"]);
+                self.layer(site, Diffuse, "Color")
+            }
             "BsdfTranslucent" => self.layer(site, Translucent, "Color"),
             "SubsurfaceScattering" => {
                 settings.ignore(&["falloff"]);
                 self.check_subsurface(site, ["Radius", "Scale"]);
                 self.layer(site, Diffuse, "Color")
             }
-            "BsdfSheen" => self.rough_layer(site, Sheen, "Color", settings),
             "BsdfAnisotropic" => self.rough_layer(site, Glossy, "Color", settings),
             "BsdfMetallic" => self.metallic(site, settings),
             "BsdfGlass" => {
-                let layer = self.rough_layer(site, Glass, "Color", settings);
-                Layer { ior: self.value(site, "IOR"), tint: layer.colour, ..layer }
+                let layer = self.rough_layer(site, TintedGlass, "Color", settings);
+                Layer { ior: self.value(site, "IOR"), ..layer }
             }
             "BsdfRefraction" => {
                 let layer = self.rough_layer(site, Refraction, "Color", settings);
@@ -144,6 +149,42 @@ impl<'a> Reducer<'a, '_> {
                 Closure { alpha: self.program.number(1.0 - grey.x), ..black }
             }
             _ => Closure { alpha: self.program.number(0.0), transmittance: Some(colour), ..black },
+        }
+    }
+
+    /// The Specular BSDF, whose parts are added, and hide none of each other.
+    fn specular_shader(&mut self, site: Site<'a>) -> Closure {
+        let diffuse = self.layer(site, LayerKind::Diffuse, "Base Color");
+        let highlight = Layer {
+            roughness: self.value(site, "Roughness"),
+            multiscatter: false,
+            ..self.layer(site, LayerKind::Metal, "Specular")
+        };
+        let coat = Layer {
+            colour: self.program.number(0.04),
+            normal: self.value_or(site, "Clear Coat Normal", Self::shading_normal),
+            roughness: self.value(site, "Clear Coat Roughness"),
+            ..highlight
+        };
+        let coat_weight = self.value(site, "Clear Coat");
+        let coat_weight = self.program.apply_to(Operator::Multiply, coat_weight, [0.25; 4]);
+        let emission = self.value(site, "Emissive Color");
+        let mut layers = Vec::from_iter(self.emission_layer(emission));
+        layers.push(diffuse);
+
+        let mut closure = self.stacked(layers);
+        for (weight, layer) in [(diffuse.amount, highlight), (coat_weight, coat)] {
+            if !self.program.is(weight, 0.0) {
+                closure.shaders.push(Shader { weight, layers: vec![layer] });
+            }
+        }
+        let transparency = self.value(site, "Transparency");
+        Closure { alpha: self.program.one_minus(transparency), ..closure }
+    }
+
+    fn check_thin_film(&mut self, site: Site<'a>) {
+        if let Some(socket) = site.node.input("Thin Film Thickness") {
+            self.require_default(site, socket);
         }
     }
 
@@ -196,7 +237,7 @@ fn approximate(nearest: &mut material::Surface, layer: &Layer, half: Value) {
             nearest.roughness = layer.roughness;
             nearest.ior = layer.ior;
         }
-        Glass | ThinGlass | Refraction => {
+        Glass | TintedGlass | ThinGlass | Refraction => {
             nearest.base_colour = layer.colour;
             nearest.specular = half;
             nearest.roughness = layer.roughness;

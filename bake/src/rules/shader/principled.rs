@@ -31,7 +31,7 @@ const KNOWN: [&str; 17] = [
     "Coat",
     "Sheen",
     "Thin Wall",
-    "Thin Film IOR",
+    "Thin Film",
     "Anisotropic",
     "Tangent",
     "Diffuse Roughness",
@@ -40,9 +40,8 @@ const KNOWN: [&str; 17] = [
 impl<'a> Reducer<'a, '_> {
     pub(super) fn principled(&mut self, site: Site<'a>, settings: &mut Reader<'_>) -> Closure {
         for socket in site.node.inputs.iter().filter(|each| each.enabled) {
-            let is_known = KNOWN.iter().any(|start| socket.id.starts_with(start));
-            if !is_known && !self.is_default(site, socket) {
-                self.refuse_input(site, socket, &socket.default.to_string());
+            if !KNOWN.iter().any(|start| socket.id.starts_with(start)) {
+                self.require_default(site, socket);
             }
         }
         let base = self.rough_layer(site, LayerKind::Diffuse, "Base Color", settings);
@@ -86,10 +85,7 @@ impl<'a> Reducer<'a, '_> {
         }
         let ior = self.value(site, "IOR");
         if let Some(amount) = self.amount(site, "Transmission Weight") {
-            let kind = match self.amount(site, "Thin Wall") {
-                Some(_) => LayerKind::ThinGlass,
-                None => LayerKind::Glass,
-            };
+            let kind = if self.is_thin(site) { LayerKind::ThinGlass } else { LayerKind::Glass };
             layers.push(Layer { kind, amount, ior, ..tinted });
             if self.is_whole(amount) {
                 return;
@@ -100,12 +96,36 @@ impl<'a> Reducer<'a, '_> {
                 if self.is_whole(ior) { LayerKind::Specular } else { LayerKind::AnySpecular };
             layers.push(Layer { kind, amount, ior, colour: base.amount, ..tinted });
         }
-        if self.amount(site, "Subsurface Weight").is_some() {
-            self.check_subsurface(site, ["Subsurface Radius", "Subsurface Scale"]);
+        if let Some(amount) = self.amount(site, "Subsurface Weight") {
+            layers.extend(self.subsurface(site, Layer { amount, roughness: base.amount, ..base }));
         }
         if !self.program.is(base.colour, 0.0) {
             layers.push(Layer { roughness: base.amount, ..base });
         }
+    }
+
+    /// Under a thin wall, some of the light leaves by the far side. Elsewhere it is all diffuse.
+    fn subsurface(&mut self, site: Site<'a>, layer: Layer) -> Option<Layer> {
+        if !self.is_thin(site) {
+            self.check_subsurface(site, ["Subsurface Radius", "Subsurface Scale"]);
+            return None;
+        }
+        let anisotropy = self.value(site, "Subsurface Anisotropy");
+        let half = self.program.number(0.5);
+        let onward = self.program.mix(half, layer.tint, anisotropy);
+        let [amount, onward] = [layer.amount, onward].map(|each| self.program.saturate(each));
+        let amount = self.program.apply(Operator::Multiply, amount, onward);
+        Some(Layer { kind: LayerKind::Translucent, amount, ..layer })
+    }
+
+    fn is_thin(&mut self, site: Site<'a>) -> bool {
+        let Some(thin) = self.amount(site, "Thin Wall") else { return false };
+        if let Some(socket) = site.node.input("Thin Wall")
+            && self.program.known(thin).is_none()
+        {
+            self.refuse_input(site, socket, "on or off");
+        }
+        true
     }
 
     /// An input that switches a layer on, unless it is known to be off.
@@ -131,6 +151,12 @@ impl<'a> Reducer<'a, '_> {
                 .help(format!("For Blender to show what the game draws, lower {}.", names[1]))
                 .instead("drew it with no spread");
             self.report(site, fault);
+        }
+    }
+
+    pub(super) fn require_default(&mut self, site: Site<'a>, socket: &Socket) {
+        if !self.is_default(site, socket) {
+            self.refuse_input(site, socket, &socket.default.to_string());
         }
     }
 

@@ -36,7 +36,8 @@ fn material_shader(form: material::Form<'_>, extras: u8) -> naga::Module {
     let picture = Sampler { texture: 0, closest: false, extension: Extension::Extend };
     let plain = Material::plain("", [0.5; 3]);
     let source = Material { extras, samplers: vec![picture; 2], ..plain };
-    let target = material::Target { samples: 4, no_anisotropy: false };
+    let target =
+        material::Target { samples: 4, no_anisotropy: false, has_dual_source_blending: false };
     parse(&(material::source(&source, &(&source).into(), target, form).0 + &plain_declarations()))
 }
 

@@ -7,6 +7,7 @@ mod lamps;
 pub mod material;
 mod nodes;
 mod snippet;
+mod surfaces;
 #[cfg(test)]
 mod tests;
 pub mod world;
@@ -22,12 +23,12 @@ use snippet::{Snippet, snippet};
 
 static COMMON: Snippet = snippet!("common.wgsl", []);
 static FRAME: Snippet = snippet!("frame.wgsl", []);
-static LOBES: Snippet = snippet!("lobes.wgsl", [&COMMON]);
-static LAYERS: Snippet = snippet!("layers.wgsl", [&LOBES]);
-static LIGHT: Snippet = snippet!("light.wgsl", [&LAYERS, &lamps::DIRECT, &world::WORLD]);
+static LIGHT: Snippet = snippet!("light.wgsl", [&surfaces::LAYERS, &lamps::DIRECT, &world::WORLD]);
 static VERTEX: Snippet = snippet!("vertex.wgsl", [&COMMON]);
 static SURFACE: Snippet = snippet!("surface.wgsl", [&LIGHT, &VERTEX]);
 static PEELING: Snippet = snippet!("peeling.wgsl", [&SURFACE]);
+static BLEND: Snippet = snippet!("blend.wgsl", [&PEELING]);
+static TINTED_BLEND: Snippet = snippet!("blend_tinted.wgsl", [&PEELING]);
 static IMPOSTOR: Snippet = snippet!("impostor.wgsl", [&LIGHT]);
 static FLAT_IMPOSTOR: Snippet = snippet!("impostor_flat.wgsl", [&IMPOSTOR]);
 static DEEP_IMPOSTOR: Snippet = snippet!("impostor_deep.wgsl", [&IMPOSTOR]);

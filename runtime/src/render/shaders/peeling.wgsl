@@ -1,4 +1,4 @@
-// Draws a mesh's half transparent parts slab by slab. `peeling.rs` has the method.
+// Draws a mesh's half transparent parts, all at once or slab by slab. `peeling.rs` has the method.
 
 @group(3) @binding(0) var slab_start: texture_depth_2d;
 @group(3) @binding(1) var slab_end: texture_depth_2d;
@@ -44,13 +44,25 @@ fn shade_solid(point: Point, @builtin(front_facing) front: bool) -> @location(0)
 }
 
 @fragment
-fn shade_slab(point: Point, @builtin(front_facing) front: bool) -> @location(0) vec4f {
+fn shade_blended(point: Point, @builtin(front_facing) front: bool) -> Blend {
+    let surface = surface_at(point, front);
+    return blend(light_from(surface, spot_at(point)), saturate(surface.alpha), surface.transmittance);
+}
+
+@fragment
+fn albedo_blended(point: Point, @builtin(front_facing) front: bool) -> Blend {
+    let surface = surface_at(point, front);
+    return blend(surface.albedo, saturate(surface.alpha), surface.transmittance);
+}
+
+@fragment
+fn shade_slab(point: Point, @builtin(front_facing) front: bool) -> Blend {
     let surface = surface_at(point, front);
     let spot = spot_at(point);
     if !is_in_slab(point, surface.alpha) {
         discard;
     }
-    return vec4f(light_from(surface, spot), saturate(surface.alpha));
+    return blend(light_from(surface, spot), saturate(surface.alpha), surface.transmittance);
 }
 
 @fragment
@@ -63,10 +75,10 @@ fn albedo_solid(point: Point, @builtin(front_facing) front: bool) -> @location(0
 }
 
 @fragment
-fn albedo_slab(point: Point, @builtin(front_facing) front: bool) -> @location(0) vec4f {
+fn albedo_slab(point: Point, @builtin(front_facing) front: bool) -> Blend {
     let surface = surface_at(point, front);
     if !is_in_slab(point, surface.alpha) {
         discard;
     }
-    return vec4f(surface.albedo, saturate(surface.alpha));
+    return blend(surface.albedo, saturate(surface.alpha), surface.transmittance);
 }

@@ -10,7 +10,8 @@ struct Constants {
 fn cast_shadow(point: Point) {
     let cell = vec2u(point.pixel.xy) & vec2u(1u);
     let dither = (f32(((cell.x ^ cell.y) << 1u) | cell.y) + 0.5) / 4.0;
-    if evaluate(point, 1.0).alpha < select(dither, 0.5, CUT_OUT) {
+    let stopped = 1.0 - dot(evaluate(point, 1.0).transmittance, vec3f(1.0 / 3.0));
+    if stopped < select(dither, 0.5, CUT_OUT) {
         discard;
     }
 }

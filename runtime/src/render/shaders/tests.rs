@@ -18,9 +18,12 @@ use crate::render::tests::{frozen_levels, plain_declarations};
 fn assert_translates(source: &str) {
     let module = naga::front::wgsl::parse_str(source)
         .unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)));
-    let info = Validator::new(ValidationFlags::all(), Capabilities::default())
-        .validate(&module)
-        .unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)));
+    let info = Validator::new(
+        ValidationFlags::all(),
+        Capabilities::default() | Capabilities::DUAL_SOURCE_BLENDING,
+    )
+    .validate(&module)
+    .unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)));
 
     // Metal 2.3 is that of macOS 11, and shader model 5.1 the last that Windows compiles by itself.
     let options = msl::Options { lang_version: (2, 3), ..Default::default() };
@@ -73,7 +76,8 @@ fn every_layer() -> Program {
     use LayerKind::*;
     let mut program = summing([]);
     let dull = [Emission, Diffuse, Translucent, Sheen];
-    let shiny = [Coat, Metal, Glossy, Specular, AnySpecular, Glass, ThinGlass, Refraction];
+    let shiny =
+        [Coat, Metal, Glossy, Specular, AnySpecular, Glass, TintedGlass, ThinGlass, Refraction];
     for kinds in [&dull[..], &shiny] {
         let layers = kinds.iter().map(|kind| Layer::new(*kind, 0, 5, 3)).collect();
         program.surface.shaders.push(Shader { weight: 2, layers });
@@ -88,7 +92,8 @@ fn every_shader_translates_to_msl_and_hlsl() {
     let mut sources = BTreeSet::from([&DISPLAY, &OVERLAY].map(|each| compose(&[each])));
     sources.insert(compose(&[&SKY]) + &declarations);
     let mut add = |material: &Material, program: &Program, samples, form| {
-        let target = Target { samples, no_anisotropy: samples == 1 };
+        let target =
+            Target { samples, no_anisotropy: samples == 1, has_dual_source_blending: samples > 1 };
         sources.insert(material::source(material, program, target, form).0 + &declarations);
     };
     for level in frozen_levels() {

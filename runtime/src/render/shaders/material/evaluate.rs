@@ -19,15 +19,20 @@ pub fn surface(program: &Program, writer: &mut Writer<'_>) -> String {
     let normal =
         lit.last().map_or("point.normal * side".into(), |it| format!("v{}.xyz", it.normal));
     let [alpha, albedo] = [surface.alpha, surface.albedo];
+    let transmittance = match surface.transmittance {
+        Some(at) => format!("clamp(v{at}.rgb, vec3f(0.0), vec3f(1e3))"),
+        None => format!("vec3f(1.0 - saturate(v{alpha}.x))"),
+    };
     format!(
         "struct Surface {{
     alpha: f32,
+    transmittance: vec3f,
     albedo: vec3f,
     normal: vec3f,
 {members}}}
 fn evaluate(point: Point, side: f32) -> Surface {{
     let bias = mip_bias(point.position);
-{body}    return Surface(v{alpha}.x, v{albedo}.rgb, {normal}{given});
+{body}    return Surface(v{alpha}.x, {transmittance}, v{albedo}.rgb, {normal}{given});
 }}
 "
     )

@@ -3,9 +3,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use schemas::program::{Layer, LayerKind, Surface, Value};
+use schemas::program::{Layer, LayerKind, Surface, Thickness, Value};
 
 use super::Writer;
+use crate::render::shaders::surfaces::{DIELECTRIC, TRANSMISSION};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Shape {
@@ -14,21 +15,38 @@ enum Shape {
     Translucent { normal: Value },
     Glossy { normal: Value, roughness: Value },
     Refracted { normal: Value, roughness: Value, ior: Value },
+    Thin { normal: Value, roughness: Value, ior: Value },
 }
 
 /// How a layer is drawn.
 struct Drawing {
-    /// Its function in `layers.wgsl`.
+    /// Its function in `shaders/surfaces/`.
     function: &'static str,
     has_facets: bool,
     reflects: Option<Shape>,
     transmits: Option<Shape>,
 }
 
+/// The WGSL for one lobe.
+struct Lobe {
+    kind: &'static str,
+    made: String,
+    /// Whether `light` may reach it.
+    faces: String,
+    from_light: String,
+    from_around: String,
+}
+
+pub fn needs_dielectric(kind: LayerKind) -> bool {
+    use LayerKind::{AnySpecular, Glass, ThinGlass, TintedGlass};
+    matches!(kind, AnySpecular | Glass | TintedGlass | ThinGlass)
+}
+
 fn drawing(&Layer { kind, normal, roughness, ior, .. }: &Layer) -> Drawing {
     let diffuse = Some(Shape::Diffuse { normal });
     let glossy = Some(Shape::Glossy { normal, roughness });
     let refracted = Some(Shape::Refracted { normal, roughness, ior });
+    let thin = Some(Shape::Thin { normal, roughness, ior });
     let (function, reflects, transmits) = match kind {
         LayerKind::Emission => ("emission_layer", Some(Shape::Emission), None),
         LayerKind::Diffuse => ("diffuse_layer", diffuse, None),
@@ -40,7 +58,8 @@ fn drawing(&Layer { kind, normal, roughness, ior, .. }: &Layer) -> Drawing {
         LayerKind::Specular => ("specular_layer", glossy, None),
         LayerKind::AnySpecular => ("any_specular_layer", glossy, None),
         LayerKind::Glass => ("glass_layer", glossy, refracted),
-        LayerKind::ThinGlass => ("thin_glass_layer", glossy, refracted),
+        LayerKind::TintedGlass => ("tinted_glass_layer", glossy, refracted),
+        LayerKind::ThinGlass => ("thin_glass_layer", glossy, thin),
         LayerKind::Refraction => ("refraction_layer", None, refracted),
     };
     let is_smooth =
@@ -49,65 +68,109 @@ fn drawing(&Layer { kind, normal, roughness, ior, .. }: &Layer) -> Drawing {
 }
 
 /// Declares `Lobes`, `lobes_of`, `faces`, `respond` and `indirect_light`.
-pub fn source(surface: &Surface, _writer: &mut Writer<'_>) -> String {
-    let (scattering, colours) = scattering(surface);
+pub fn source(surface: &Surface, writer: &mut Writer<'_>) -> String {
+    if surface.layers().any(|layer| needs_dielectric(layer.kind)) {
+        writer.need(&DIELECTRIC);
+    }
+    if surface.layers().any(|layer| drawing(layer).transmits.is_some()) {
+        writer.need(&TRANSMISSION);
+    }
+    let (mut body, colours) = scattering(surface);
+    body += &format!("    let pool = ({}) * weight_within_lobes(surface);\n", pool(surface, &colours));
     let mut members = String::new();
-    let mut shaping = String::new();
     let mut faces = vec!["false".to_owned()];
     let mut direct = vec!["NONE".to_owned()];
     let mut indirect = vec!["NONE".to_owned()];
     for (at, (shape, colours)) in colours.iter().enumerate() {
+        let name = format!("lobes.lobe{at}");
         let colour = colours.join(" + ");
-        let lobe = format!("lobes.lobe{at}");
-        let (made, factor) = match *shape {
-            Shape::Emission => {
-                shaping += &format!("    lobes.emission = {colour};\n");
-                continue;
-            }
-            Shape::Diffuse { normal } => (format!("diffuse_lobe({colour}, normal{normal})"), 'x'),
-            Shape::Translucent { normal } => {
-                (format!("diffuse_lobe({colour}, -normal{normal})"), 'x')
-            }
-            Shape::Glossy { normal, roughness } => {
-                (format!("glossy_lobe({colour}, facets{normal}_{roughness})"), 'y')
-            }
-            Shape::Refracted { normal, roughness, ior } => {
-                let facets = format!("facets{normal}_{roughness}");
-                (format!("refracted_lobe({colour}, {facets}, surface.v{ior}.x)"), 'z')
-            }
+        let Some(lobe) = lobe(*shape, &name, &colour) else {
+            body += &format!("    lobes.emission = {colour};\n");
+            continue;
         };
-        let (kind, from_light, from_world) = match shape {
-            Shape::Diffuse { .. } | Shape::Translucent { .. } => (
-                "DiffuseLobe",
-                format!("on_diffuse(light, {lobe}.normal)"),
-                format!("world_diffuse({lobe}.normal)"),
-            ),
-            _ => (
-                "Lobe",
-                format!("on_glossy(light, {lobe})"),
-                format!("world_glossy({lobe}.toward, {lobe}.roughness)"),
-            ),
-        };
-        members += &format!("    lobe{at}: {kind},\n");
-        shaping += &format!("    {lobe} = {made};\n");
-        faces.push(format!("reaches(light, {lobe}.normal)"));
-        direct.push(format!("{lobe}.colour * ({from_light} * light.factors.{factor})"));
-        indirect.push(format!("{lobe}.colour * {from_world}"));
+        members += &format!("    lobe{at}: {},\n", lobe.kind);
+        body += &format!("    {name} = {};\n", lobe.made);
+        faces.push(lobe.faces);
+        direct.push(format!("{name}.colour * ({})", lobe.from_light));
+        indirect.push(format!("{name}.colour * {}", lobe.from_around));
     }
     let [faces, direct, indirect] = [faces.join(" | "), direct.join(" + "), indirect.join(" + ")];
+    let [is_sphere, is_slab] =
+        [Thickness::Sphere, Thickness::Slab].map(|it| it == surface.thickness);
     format!(
-        "struct Lobes {{
+        "const THROUGH_SPHERE = {is_sphere};
+const THROUGH_SLAB = {is_slab};
+struct Lobes {{
     emission: vec3f,
 {members}}}
 fn lobes_of(surface: Surface, spot: ShadingPoint, toward_eye: vec3f) -> Lobes {{
     var lobes: Lobes;
-{scattering}{shaping}    return lobes;
+{body}    return lobes;
 }}
 fn faces(lobes: Lobes, light: Light) -> bool {{ return {faces}; }}
 fn respond(lobes: Lobes, light: Light) -> vec3f {{ return {direct}; }}
 fn indirect_light(lobes: Lobes, spot: ShadingPoint) -> vec3f {{ return {indirect}; }}
 "
     )
+}
+
+/// The lobe called `name`. Emission has none.
+fn lobe(shape: Shape, name: &str, colour: &str) -> Option<Lobe> {
+    let thick = format!("through_thickness({colour}, pool)");
+    let faces = format!("reaches(light, {name}.normal)");
+    let refracted = |made| Lobe {
+        kind: "Lobe",
+        made,
+        faces: faces.clone(),
+        from_light: format!("on_glossy(light, {name}) * light.factors.z"),
+        from_around: format!("world_glossy({name}.toward, {name}.roughness)"),
+    };
+    Some(match shape {
+        Shape::Emission => return None,
+        Shape::Diffuse { normal } => Lobe {
+            kind: "DiffuseLobe",
+            made: format!("diffuse_lobe({colour}, normal{normal})"),
+            faces,
+            from_light: format!("on_diffuse(light, {name}.normal) * light.factors.x"),
+            from_around: format!("world_diffuse({name}.normal)"),
+        },
+        Shape::Translucent { normal } => Lobe {
+            kind: "DiffuseLobe",
+            made: format!("diffuse_lobe({thick}, -normal{normal})"),
+            faces: format!("THROUGH_SPHERE | {faces}"),
+            from_light: format!("on_translucent(light, {name}.normal) * light.factors.x"),
+            from_around: format!("world_translucent({name}.normal)"),
+        },
+        Shape::Glossy { normal, roughness } => Lobe {
+            kind: "Lobe",
+            made: format!("glossy_lobe({colour}, facets{normal}_{roughness})"),
+            faces,
+            from_light: format!("on_glossy(light, {name}) * light.factors.y"),
+            from_around: format!("world_glossy({name}.toward, {name}.roughness)"),
+        },
+        Shape::Refracted { normal, roughness, ior } => refracted(format!(
+            "refracted_lobe({thick}, facets{normal}_{roughness}, surface.v{ior}.x)"
+        )),
+        Shape::Thin { normal, roughness, ior } => {
+            refracted(format!("thin_lobe({colour}, facets{normal}_{roughness}, surface.v{ior}.x)"))
+        }
+    })
+}
+
+/// The sum of the colours of the lobes that EEVEE chooses one of by chance: those that transmit,
+/// and the diffuse ones unless it has room for them apart.
+fn pool(surface: &Surface, colours: &BTreeMap<Shape, Vec<String>>) -> String {
+    let has = |kind| surface.layers().any(|layer| layer.kind == kind);
+    let diffuse_is_apart = has(LayerKind::Translucent) && !has(LayerKind::Coat);
+    let mut pool = vec!["NONE"];
+    for (shape, colours) in colours {
+        match shape {
+            Shape::Emission | Shape::Glossy { .. } => {}
+            Shape::Diffuse { .. } if diffuse_is_apart => {}
+            _ => pool.extend(colours.iter().map(String::as_str)),
+        }
+    }
+    pool.join(" + ")
 }
 
 /// The lines that work out each layer, and for each shape the colours that are scattered into it.

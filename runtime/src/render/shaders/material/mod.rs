@@ -5,11 +5,12 @@ mod evaluate;
 mod interface;
 mod lobes;
 
+pub use lobes::needs_dielectric;
 use schemas::material::{Coverage, Material};
 use schemas::program::{LayerKind, Program};
 
 use super::writer::Writer;
-use super::{DEEP_IMPOSTOR, FLAT_IMPOSTOR, PEELING, SURFACE, compose, nodes};
+use super::{BLEND, DEEP_IMPOSTOR, FLAT_IMPOSTOR, SURFACE, TINTED_BLEND, compose, nodes};
 use crate::render::layouts::ImpostorFraming;
 
 /// What a material is drawn on.
@@ -28,6 +29,14 @@ pub enum Form<'a> {
 pub struct Target {
     pub samples: u32,
     pub no_anisotropy: bool,
+    pub has_dual_source_blending: bool,
+}
+
+impl Target {
+    /// Whether a blended material multiplies what is behind it by a colour, and not by a number.
+    pub fn tints(self, program: &Program) -> bool {
+        self.has_dual_source_blending && program.surface.transmittance.is_some()
+    }
 }
 
 /// The shader's source but for the level's declarations, and the contents of its buffer `constants`.
@@ -49,6 +58,7 @@ pub fn source(
         ("CUT_OUT", material.coverage == Coverage::CutOut),
         ("WATER", material.coverage == Coverage::Water),
         ("UNLIT", program.surface.layers().all(|layer| layer.kind == LayerKind::Emission)),
+        ("BLENDED", material.coverage >= Coverage::Blended && !program.dithered),
         ("DITHERED", program.dithered),
         ("DISPLACED", program.displacement.is_some()),
         ("NO_ANISOTROPY", target.no_anisotropy),
@@ -62,7 +72,14 @@ pub fn source(
         Form::Mesh => {
             source += &interface::images(material.samplers.len());
             source += &interface::mesh(material, program);
-            snippets.push(if material.coverage >= Coverage::Blended { &PEELING } else { &SURFACE });
+            if material.coverage < Coverage::Blended {
+                snippets.push(&SURFACE);
+            } else if target.tints(program) {
+                source.insert_str(0, "enable dual_source_blending;\n");
+                snippets.push(&TINTED_BLEND);
+            } else {
+                snippets.push(&BLEND);
+            }
         }
         Form::Impostor { values, framing } => {
             let own_images = material.samplers.len() - values - 1;

@@ -13,8 +13,8 @@ struct Facets {
     toward_eye: vec3f,
     facing: f32,
     roughness: f32,
-    // The weights of the head-on and the grazing reflectance.
-    split: vec2f,
+    // The weights of the head-on and the grazing reflectance, and of a metal's edge tint.
+    split: vec3f,
     // The light that does not leave after one bounce.
     lost: f32,
 }
@@ -47,12 +47,19 @@ fn look_up(table: texture_2d<f32>, at: vec2f) -> vec4f {
 fn facets_of(normal: vec3f, given_roughness: f32, toward_eye: vec3f) -> Facets {
     let roughness = saturate(given_roughness);
     let facing = saturate(dot(normal, toward_eye));
-    let split = look_up(reflectance_table, vec2f(sqrt(facing), roughness)).xy;
+    let split = look_up(reflectance_table, vec2f(sqrt(facing), roughness)).xyz;
     return Facets(normal, toward_eye, facing, roughness, split, min(1.0 - split.x - split.y, 0.99));
 }
 
 fn diffuse_lobe(colour: vec3f, normal: vec3f) -> DiffuseLobe {
     return DiffuseLobe(min(colour, BRIGHTEST_LOBE), normal);
+}
+
+// A rough lobe's middle leans from `way` toward the normal. From Lagarde and de Rousiers, "Moving
+// Frostbite to PBR".
+fn leaning(way: vec3f, normal: vec3f, roughness: f32) -> vec3f {
+    let smoothness = 1.0 - roughness * roughness;
+    return unit(mix(normal, way, smoothness * (sqrt(smoothness) + 1.0 - smoothness)));
 }
 
 fn glossy_lobe(colour: vec3f, facets: Facets) -> Lobe {
@@ -67,11 +74,6 @@ fn glossy_lobe(colour: vec3f, facets: Facets) -> Lobe {
     let middle = normal * cos(lean) - cross(across, normal) * sin(lean);
     let along = cross(across, middle) - middle * shape.z;
     let to_cosine = transpose(mat3x3f(along / widths.x, across / widths.y, middle));
-    let toward = unit(mix(reflect(-facets.toward_eye, normal), normal, roughness * roughness));
+    let toward = leaning(reflect(-facets.toward_eye, normal), normal, roughness);
     return Lobe(min(colour, BRIGHTEST_LOBE), normal, to_cosine, 1.0 / (widths.x * widths.y), roughness, toward);
-}
-
-fn refracted_lobe(colour: vec3f, facets: Facets, ior: f32) -> Lobe {
-    let toward = refract(-facets.toward_eye, facets.normal, 1.0 / max(ior, 1e-3));
-    return glossy_lobe(colour, facets_of(unit(toward), facets.roughness, unit(toward)));
 }

@@ -1,0 +1,65 @@
+// The lobes that take light from behind a surface. `material/lobes.rs` declares `THROUGH_SPHERE`
+// and `THROUGH_SLAB`.
+
+const THICK = THROUGH_SPHERE || THROUGH_SLAB;
+
+fn mean_of(colour: vec3f) -> f32 {
+    return dot(colour, vec3f(1.0 / 3.0));
+}
+
+// Light is tinted again as it leaves a thick object. EEVEE draws one of a pool of lobes by chance,
+// and squares the colour after weighting it for that chance. `pool` is the sum of their colours.
+fn through_thickness(colour: vec3f, pool: vec3f) -> vec3f {
+    if !THICK {
+        return colour;
+    }
+    return colour * colour * mean_of(pool) / max(mean_of(colour), 1e-6);
+}
+
+// What reaches a translucent lobe from a light. A sphere scatters it from every side alike.
+fn on_translucent(light: Light, normal: vec3f) -> f32 {
+    if THROUGH_SPHERE {
+        return on_diffuse(light, light.toward) / PI;
+    }
+    return on_diffuse(light, normal);
+}
+
+fn world_translucent(normal: vec3f) -> vec3f {
+    if THROUGH_SPHERE {
+        return (world_diffuse(normal) + world_diffuse(-normal)) / 2.0;
+    }
+    return world_diffuse(normal);
+}
+
+// Where a ray goes on after an interface. Past the critical angle it follows the normal.
+fn bent(way: vec3f, onward: vec3f, ratio: f32) -> vec3f {
+    let refracted = refract(way, -onward, ratio);
+    return select(onward, unit(refracted), dot(refracted, refracted) > 0.5);
+}
+
+// A lobe about `way` is shaped as the highlight that a mirror would send there.
+fn lobe_about(colour: vec3f, way: vec3f, normal: vec3f, roughness: f32) -> Lobe {
+    return glossy_lobe(colour, facets_of(normal, roughness, reflect(-way, normal)));
+}
+
+fn refracted_lobe(colour: vec3f, facets: Facets, given_ior: f32) -> Lobe {
+    let ior = max(given_ior, 1e-5);
+    // An interface blurs only as far as it bends.
+    let roughness = facets.roughness * select(0.75 * sqrt(saturate(1.0 - ior)), sqrt(saturate(1.0 - 1.0 / ior)), ior > 1.0);
+    let inward = -facets.normal;
+    let entered = bent(-facets.toward_eye, inward, 1.0 / ior);
+    if !THICK {
+        return lobe_about(colour, entered, inward, roughness);
+    }
+    let inside = leaning(entered, inward, roughness);
+    let outward = select(inward, reflect(-inward, inside), THROUGH_SPHERE);
+    return lobe_about(colour, bent(inside, outward, ior), outward, roughness);
+}
+
+// The roughness of two faces in a row is from Kulla and Conty, "Revisiting Physically Based Shading
+// at Imageworks".
+fn thin_lobe(colour: vec3f, facets: Facets, given_ior: f32) -> Lobe {
+    let ior = max(given_ior, 1.0);
+    let variance = 3.4 * (ior - 1.0) * (ior - 0.5) * (ior - 0.5) / (ior * ior * ior);
+    return lobe_about(colour, -facets.toward_eye, -facets.normal, facets.roughness * sqrt(sqrt(variance)));
+}

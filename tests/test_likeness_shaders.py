@@ -1,0 +1,254 @@
+"""Each shader node and each layer of the Principled BSDF, beside EEVEE's picture."""
+
+import bpy
+import scenes
+from likeness import Sheet, cases, feed, node, show, sun
+from scenes import material, principled
+from test_likeness_materials import BLACK, BLUE, GOLD, GREY, RED, WHITE, glowing
+from test_likeness_nodes import along_x
+
+GREEN, PALE = (0.2, 0.8, 0.3, 1), (0.5, 0.8, 0.9, 1)
+
+
+def sky_by_height():
+    world = bpy.context.scene.world
+    height = node(world, "SeparateXYZ", {0: node(world, "TexCoord")}).outputs["Z"]
+    ramp = node(world, "ValToRGB", {0: node(world, "MapRange", {0: height, 1: -1, 2: 1})})
+    below, above = ramp.color_ramp.elements
+    below.color, above.color = (0.5, 0.3, 0.1, 1), (0.05, 0.1, 0.2, 1)
+    feed(world.node_tree.nodes["Background"], {"Color": ramp})
+
+
+def lit_from_both_sides():
+    sky_by_height()
+    sun(35, 30, energy=2)
+    sun(140, 100, energy=0.6, color=(0.6, 0.8, 1))
+
+
+lit = Sheet(lit_from_both_sides, samples=1)
+# EEVEE draws one of two like lobes by chance, and dithers, so these are noisy.
+mixed = Sheet(lit_from_both_sides, samples=32, averaged=4)
+clear = Sheet(samples=1)
+
+
+def shaded(kind, inputs=None, **settings):
+    made = material()
+    return show(made, node(made, kind, inputs, **settings))
+
+
+def thick(made, mode):
+    """`mode` is the Thickness setting, or None for a Thickness of zero."""
+    if mode:
+        made.thickness_mode = mode
+    else:
+        zero = node(made, "Value")
+        zero.outputs[0].default_value = 0
+        feed(made.node_tree.get_output_node("EEVEE"), {"Thickness": zero})
+    return made
+
+
+@lit.add
+def coat(tile):
+    inputs = {"coat_roughness": 0.3, "coat_ior": 2, "coat_weight": tile.either(1, 0)}
+    tile.dome(material(base_color=RED, roughness=0.8, **inputs))
+
+
+@lit.add
+def coat_tints_what_is_under_it(tile):
+    inputs = {"coat_weight": 0.8, "coat_roughness": 0.2, "coat_tint": tile.either(GREEN, WHITE)}
+    tile.dome(material(emission_strength=0.2, **inputs))
+
+
+@lit.add
+def sheen(tile):
+    inputs = {"sheen_weight": tile.either(1, 0), "sheen_roughness": 0.7, "sheen_tint": PALE}
+    tile.dome(material(base_color=(0.2, 0.01, 0.02, 1), **inputs))
+
+
+@lit.add
+def specular_tint(tile):
+    tile.dome(material(base_color=BLACK, ior=2.5, specular_tint=tile.either(RED, WHITE)))
+
+
+@lit.add
+def edge_tint_of_a_metal(tile):
+    made = material()
+    rising = node(made, "MapRange", {0: along_x(made), 3: 0.1, 4: 0.7})
+    inputs = {"Base Color": GREY, "Edge Tint": tile.either((1, 0, 0, 1), WHITE), "Roughness": 0.2}
+    normal = node(made, "CombineXYZ", {0: 1, 2: rising})
+    tile.square(show(made, node(made, "BsdfMetallic", inputs | {"Normal": normal})))
+
+
+@lit.add
+def physical_conductor(tile):
+    inputs = {"IOR": (0.27, 0.68, 1.32), "Extinction": (3.61, 2.62, 2.29)}
+    made = shaded("BsdfMetallic", fresnel_type=tile.either("PHYSICAL_CONDUCTOR", "F82"))
+    if tile.on:
+        feed(made.node_tree.nodes["Metallic BSDF"], inputs)
+    tile.dome(made)
+
+
+@lit.add
+def ior_under_one(tile):
+    tile.dome(material(base_color=(0.02, 0.02, 0.1, 1), ior=tile.either(0.7, 1.43)))
+
+
+@lit.add
+def glossy(tile):
+    tile.dome(shaded(tile.either("BsdfAnisotropic", "BsdfDiffuse"), {"Color": GOLD}))
+
+
+@lit.add
+def rough_glossy_that_scatters_once(tile):
+    distribution = tile.either("BECKMANN", "MULTI_GGX")
+    tile.dome(shaded("BsdfAnisotropic", {"Color": GOLD, "Roughness": 1}, distribution=distribution))
+
+
+@lit.add
+def specular_bsdf(tile):
+    inputs = {"Base Color": BLUE, "Specular": tile.either(GOLD, BLACK), "Roughness": 0.5}
+    tile.dome(shaded("EeveeSpecular", inputs))
+
+
+@lit.add
+def sheen_bsdf_is_diffuse(tile):
+    tile.dome(shaded(tile.either("BsdfSheen", "Emission"), {"Color": RED}))
+
+
+@lit.add
+def subsurface(tile):
+    tile.dome(shaded(tile.either("SubsurfaceScattering", "BsdfTranslucent"), {"Color": GOLD}))
+
+
+@lit.add
+def translucent_sphere(tile):
+    tile.dome(thick(shaded("BsdfTranslucent", {"Color": GREEN}), tile.either("SPHERE", "SLAB")))
+
+
+@lit.add
+def translucent_sheet(tile):
+    tile.dome(thick(shaded("BsdfTranslucent", {"Color": GREEN}), tile.either(None, "SLAB")))
+
+
+@lit.add
+def subsurface_of_a_thin_wall(tile):
+    inputs = {"subsurface_weight": 0.8, "subsurface_anisotropy": 0.4, "thin_wall": tile.on}
+    tile.dome(material(base_color=GREEN, **inputs))
+
+
+@lit.add
+def glass(tile):
+    tile.dome(shaded("BsdfGlass", {"Color": PALE, "IOR": tile.either(2, 1.05)}))
+
+
+@lit.add
+def rough_glass_slab(tile):
+    made = shaded("BsdfGlass", {"Color": PALE, "Roughness": 0.7})
+    tile.dome(thick(made, tile.either("SLAB", "SPHERE")))
+
+
+@lit.add
+def refraction_at_one_interface(tile):
+    made = shaded("BsdfRefraction", {"Color": PALE, "Roughness": 0.6})
+    tile.dome(thick(made, tile.either(None, "SPHERE")))
+
+
+@lit.add
+def transmission(tile):
+    tile.dome(material(base_color=GREEN, roughness=0.5, transmission_weight=tile.either(1, 0)))
+
+
+@lit.add
+def transmission_of_a_thin_wall(tile):
+    tile.dome(material(base_color=PALE, roughness=0.6, transmission_weight=1, thin_wall=tile.on))
+
+
+@lit.add
+def blended_glass(tile):
+    tile.square(glowing(BLUE), z=-0.02)
+    made = material(base_color=GOLD, roughness=0, alpha=0.6, transmission_weight=tile.either(1, 0))
+    made.surface_render_method = "BLENDED"
+    tile.dome(made)
+
+
+def mix_of(first, second, factor=0.5):
+    made = material()
+    shaders = {1: node(made, *first), 2: node(made, *second)}
+    return show(made, node(made, "MixShader", {0: factor, **shaders}))
+
+
+@lit.add
+def leaf(tile):
+    through = ("BsdfTranslucent", {"Color": GREEN})
+    tile.dome(mix_of(("BsdfDiffuse", {"Color": GREEN}), through, tile.either(0.6, 0)))
+
+
+@lit.add
+def mix_of_diffuse_and_glossy(tile):
+    """Switched off, it mixes the inputs."""
+    made = mix_of(("BsdfDiffuse", {"Color": RED}), ("BsdfAnisotropic", {"Color": PALE}))
+    tile.dome(tile.either(made, material(base_color=(0.65, 0.45, 0.47, 1), metallic=0.5)))
+
+
+@lit.add
+def sum_of_diffuse_and_glossy(tile):
+    made = material()
+    diffuse = node(made, "BsdfDiffuse", {"Color": BLUE})
+    shiny = node(made, "BsdfAnisotropic", {"Color": tile.either(GOLD, BLACK)})
+    tile.dome(show(made, node(made, "AddShader", {0: diffuse, 1: shiny})))
+
+
+@mixed.add
+def mix_of_a_smooth_and_a_rough_metal(tile):
+    """Switched off, both have their mean roughness."""
+    smooth, rough = (
+        ("BsdfAnisotropic", {"Color": GOLD, "Roughness": tile.either(roughness, 0.6)})
+        for roughness in (0.3, 0.9)
+    )
+    tile.dome(mix_of(smooth, rough))
+
+
+@mixed.add
+def half_transmission(tile):
+    tile.dome(material(base_color=PALE, roughness=0.1, transmission_weight=tile.either(0.5, 1)))
+
+
+def over_white(tile, made, method="BLENDED"):
+    tile.square(glowing((0.6, 0.6, 0.6, 1)), z=-0.02)
+    made.surface_render_method = method
+    tile.square(made)
+
+
+@clear.add
+def tinted_transparency(tile):
+    over_white(tile, shaded("BsdfTransparent", {"Color": tile.either(GOLD, GREY)}))
+
+
+@clear.add
+def tinted_transparency_mixed_with_emission(tile):
+    made = material()
+    shaders = {
+        1: node(made, "BsdfTransparent", {"Color": tile.either(GREEN, WHITE)}),
+        2: node(made, "Emission", {"Color": RED}),
+    }
+    over_white(tile, show(made, node(made, "MixShader", {0: along_x(made), **shaders})))
+
+
+@clear.add
+def added_to_transparency(tile):
+    made = material(base_color=BLACK, emission_color=BLUE, emission_strength=0.4)
+    through = node(made, "BsdfTransparent", {"Color": tile.either(WHITE, BLACK)})
+    over_white(tile, show(made, node(made, "AddShader", {0: principled(made), 1: through})))
+
+
+@mixed.add
+def dithered_transparency_is_grey(tile):
+    scenes.square(at=tile.at(z=-0.02), side=2, material=glowing(GREY))
+    made = shaded("BsdfTransparent", {"Color": GOLD})
+    made.surface_render_method = tile.either("DITHERED", "BLENDED")
+    tile.square(made)
+
+
+@cases(lit, mixed, clear)
+def test_shader(sheet, feature, tmp_path):
+    sheet.check(feature, tmp_path)
