@@ -87,6 +87,7 @@ impl Op {
         match self {
             Self::Constant(_) => 1,
             Self::Function(function) => function.constant_count(),
+            Self::Pattern(pattern) => pattern.constant_count(),
             _ => 0,
         }
     }
