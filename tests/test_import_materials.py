@@ -93,7 +93,7 @@ def feeding(socket):
 
 def test_every_value_is_kept_and_bakes_strictly(tmp_path):
     model, project = Model(), gltf.new_project(tmp_path / "project")
-    texture, coat = model.texture(QUARTERS), {"clearcoatFactor": 0.7}
+    texture, film = model.texture(QUARTERS), {"iridescenceFactor": 0.7}
     values = {
         "name": "Values",
         "pbrMetallicRoughness": {
@@ -107,8 +107,10 @@ def test_every_value_is_kept_and_bakes_strictly(tmp_path):
         "extensions": {
             "KHR_materials_emissive_strength": {"emissiveStrength": 3},
             "KHR_materials_ior": {"ior": 1.33},
-            "KHR_materials_specular": {"specularFactor": 0.5},
-            "KHR_materials_clearcoat": coat,
+            "KHR_materials_specular": {"specularFactor": 0.5, "specularColorFactor": [1, 0, 0]},
+            "KHR_materials_clearcoat": {"clearcoatFactor": 0.7, "clearcoatRoughnessFactor": 0.2},
+            "KHR_materials_sheen": {"sheenColorFactor": [0, 0, 1], "sheenRoughnessFactor": 0.3},
+            "KHR_materials_iridescence": film,
         },
     }
     maps = {
@@ -118,11 +120,14 @@ def test_every_value_is_kept_and_bakes_strictly(tmp_path):
         "emissiveTexture": texture,
         "emissiveFactor": [1, 1, 1],
         "occlusionTexture": texture,
+        "extensions": {
+            "KHR_materials_transmission": {"transmissionFactor": 1, "transmissionTexture": texture}
+        },
     }
     unlit = base(factor=(0, 1, 0, 1), name="Unlit", extensions={"KHR_materials_unlit": {}})
     source = model.tile(0, values).tile(1, maps).tile(2, unlit).write(tmp_path / "a.glb")
     done = gltf.run_import(source, project)
-    assert '"Values", KHR_materials_clearcoat is not drawn' in done.stderr
+    assert '"Values", KHR_materials_iridescence is not drawn' in done.stderr
     assert '"Maps", its occlusion texture is not drawn' in done.stderr
 
     prefab = project / "assets/prefabs/a.blend"
@@ -130,15 +135,20 @@ def test_every_value_is_kept_and_bakes_strictly(tmp_path):
     inputs = scenes.principled(values).inputs
     numbers = {"Alpha": 0.4, "Metallic": 0.6, "Roughness": 0.7, "IOR": 1.33}
     numbers |= {"Emission Strength": 3, "Specular IOR Level": 0.25}
+    numbers |= {"Coat Weight": 0.7, "Coat Roughness": 0.2}
+    numbers |= {"Sheen Weight": 1, "Sheen Roughness": 0.3}
+    assert inputs["Specular Tint"].default_value[:3] == (1, 0, 0)
+    assert inputs["Sheen Tint"].default_value[:3] == (0, 0, 1)
     assert {name: inputs[name].default_value for name in numbers} == pytest.approx(numbers)
     assert inputs["Base Color"].default_value[:3] == pytest.approx((0.1, 0.2, 0.3))
     assert inputs["Emission Color"].default_value[:3] == (1, 0.5, 0)
     assert (values.surface_render_method, values.use_backface_culling) == ("BLENDED", False)
-    assert json.loads(values["gltf_not_drawn"]) == {"KHR_materials_clearcoat": coat}
+    assert json.loads(values["gltf_not_drawn"]) == {"KHR_materials_iridescence": film}
 
     inputs = scenes.principled(maps).inputs
     assert maps.use_backface_culling
     assert inputs["Metallic"].links[0].from_socket.name == "Blue"
+    assert inputs["Transmission Weight"].links[0].from_socket.name == "Red"
     green, factor, _ = feeding(inputs["Roughness"]).inputs
     assert (green.links[0].from_socket.name, factor.default_value) == ("Green", 0.25)
     normal_map = feeding(inputs["Normal"])

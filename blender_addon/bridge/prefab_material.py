@@ -115,7 +115,25 @@ def _lit(graph: "_Graph", facts: Fact) -> dict[str, Any]:
         given = {"Color": bumps, "Strength": facts["normal"]["factor"]}
         normal_map = graph.node("NormalMap", given, uv_map=uv_name(texture["uv_set"]))
         inputs["Normal"] = normal_map.outputs["Normal"]
+    for layer in facts["layers"]:
+        inputs[layer["name"]] = _layer_input(graph, layer)
+    # In glTF a sheen's colour is its strength too.
+    if "Sheen Tint" in inputs:
+        inputs["Sheen Weight"] = 1
     return inputs
+
+
+def _layer_input(graph: "_Graph", layer: Fact) -> Any:
+    channel = layer["channel"]
+    sockets = []
+    if texture := layer["texture"]:
+        outputs = graph.sample(texture, colour=channel == "Color", alpha=channel == "Alpha").outputs
+        if channel not in outputs:
+            outputs = graph.node("SeparateColor", {0: outputs["Color"]}).outputs
+        sockets.append(outputs[channel])
+    if channel == "Color":
+        return graph.tinted(layer["factor"], sockets)
+    return graph.scaled(layer["factor"][0], sockets)
 
 
 class _Graph:

@@ -13,11 +13,24 @@ use super::source::{Source, item};
 use super::textures::Textures;
 
 const SPECULAR_GLOSSINESS: &str = "KHR_materials_pbrSpecularGlossiness";
-const DRAWN: [&str; 4] = [
+const DRAWN: [&str; 7] = [
+    "KHR_materials_clearcoat",
+    "KHR_materials_sheen",
+    "KHR_materials_transmission",
     "KHR_materials_emissive_strength",
     "KHR_materials_ior",
     "KHR_materials_specular",
     "KHR_materials_unlit",
+];
+/// An extension, the stem of its factor's and its texture's keys, the Principled BSDF's input that
+/// they feed, and the texture's channel.
+const LAYER_INPUTS: [[&str; 4]; 6] = [
+    ["KHR_materials_clearcoat", "clearcoat", "Coat Weight", "Red"],
+    ["KHR_materials_clearcoat", "clearcoatRoughness", "Coat Roughness", "Green"],
+    ["KHR_materials_sheen", "sheenColor", "Sheen Tint", "Color"],
+    ["KHR_materials_sheen", "sheenRoughness", "Sheen Roughness", "Alpha"],
+    ["KHR_materials_specular", "specularColor", "Specular Tint", "Color"],
+    ["KHR_materials_transmission", "transmission", "Transmission Weight", "Red"],
 ];
 /// Blender's largest IOR. It stands in for an infinite one, which glTF writes as 0.
 const MAX_IOR: f32 = 1000.0;
@@ -39,6 +52,7 @@ pub struct Material {
     specular: Input<f32>,
     ior: f32,
     occlusion: Input<f32>,
+    layers: Vec<LayerInput>,
     alpha_mode: String,
     alpha_cutoff: f32,
     double_sided: bool,
@@ -52,6 +66,15 @@ pub struct Material {
 struct Input<T> {
     factor: T,
     texture: Option<Sampled>,
+}
+
+/// An input that one of [`LAYER_INPUTS`] feeds. A number is in all three parts of its factor.
+#[derive(Serialize)]
+struct LayerInput {
+    name: &'static str,
+    channel: &'static str,
+    #[serde(flatten)]
+    input: Input<[f32; 3]>,
 }
 
 #[derive(Serialize)]
@@ -88,6 +111,7 @@ impl Material {
         let numbers = [&self.metallic, &self.normal, &self.specular, &self.occlusion];
         let all = numbers.map(|input| &input.texture).into_iter();
         let all = all.chain([&self.base_colour.texture, &self.emission.texture]);
+        let all = all.chain(self.layers.iter().map(|layer| &layer.input.texture));
         all.flatten().map(|texture| texture.uv_set + 1).max().unwrap_or(0)
     }
 }
@@ -112,11 +136,10 @@ impl Reader<'_> {
                 _ => format!("{name} is not drawn"),
             });
         }
-        if field(specular, "specularColorFactor", [1.0; 3])? != [1.0; 3]
-            || specular.get("specularColorTexture").is_some()
-        {
-            self.warn("its specular colour is not drawn");
-            not_drawn.insert("KHR_materials_specular".into(), specular.clone());
+        let coat = &extensions["KHR_materials_clearcoat"];
+        if coat.get("clearcoatNormalTexture").is_some() {
+            self.warn("its clear coat's normal map is not drawn");
+            not_drawn.insert("KHR_materials_clearcoat".into(), coat.clone());
         }
         if !occlusion.is_null() {
             self.warn("its occlusion texture is not drawn");
@@ -147,6 +170,7 @@ impl Reader<'_> {
                 .input(field(specular, "specularFactor", 1.0)?, &specular["specularTexture"])?,
             ior: if ior == 0.0 { MAX_IOR } else { ior },
             occlusion: self.input(field(occlusion, "strength", 1.0)?, occlusion)?,
+            layers: self.layers(extensions)?,
             alpha_mode: field(json, "alphaMode", "OPAQUE".to_owned())?,
             alpha_cutoff: field(json, "alphaCutoff", 0.5)?,
             double_sided: field(json, "doubleSided", false)?,
@@ -154,6 +178,21 @@ impl Reader<'_> {
             not_drawn,
             properties: Properties::new(),
         })
+    }
+
+    fn layers(&mut self, extensions: &Value) -> Result<Vec<LayerInput>> {
+        let mut layers = Vec::new();
+        for [extension, stem, name, channel] in LAYER_INPUTS {
+            let Some(json) = extensions.get(extension) else { continue };
+            let key = format!("{stem}Factor");
+            let factor = match channel {
+                "Color" => field(json, &key, [f32::from(name == "Specular Tint"); 3])?,
+                _ => [field(json, &key, 0.0)?; 3],
+            };
+            let input = self.input(factor, &json[format!("{stem}Texture")])?;
+            layers.push(LayerInput { name, channel, input });
+        }
+        Ok(layers)
     }
 
     fn warn(&self, warning: &str) {

@@ -23,16 +23,19 @@ use super::note::sha256;
 use crate::paths::{self, Lookup};
 
 /// The extensions that a model may require. [`super::material`] warns of what it cannot draw.
-const KNOWN: [&str; 14] = [
+const KNOWN: [&str; 17] = [
     "EXT_mesh_gpu_instancing",
     "EXT_meshopt_compression",
     "EXT_texture_webp",
     draco::EXTENSION,
     "KHR_lights_punctual",
+    "KHR_materials_clearcoat",
     "KHR_materials_emissive_strength",
     "KHR_materials_ior",
     "KHR_materials_pbrSpecularGlossiness",
+    "KHR_materials_sheen",
     "KHR_materials_specular",
+    "KHR_materials_transmission",
     "KHR_materials_unlit",
     "KHR_mesh_quantization",
     "KHR_meshopt_compression",
