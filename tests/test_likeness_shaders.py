@@ -1,8 +1,14 @@
 """Each shader node and each layer of the Principled BSDF, beside EEVEE's picture."""
 
+import math
+
 import bpy
+import numpy as np
+import programs
+import pytest
 import scenes
-from likeness import Sheet, cases, feed, node, show, sun
+from likeness import Error, Sheet, cases, feed, node, show, sun
+from PIL import Image
 from scenes import material, principled
 from test_likeness_materials import BLACK, BLUE, GOLD, GREY, RED, WHITE, glowing
 from test_likeness_nodes import along_x
@@ -252,3 +258,37 @@ def dithered_transparency_is_grey(tile):
 @cases(lit, mixed, clear)
 def test_shader(sheet, feature, tmp_path):
     sheet.check(feature, tmp_path)
+
+
+def cycles_picture(path, height, fov, side):
+    """From straight above the origin."""
+    scene = bpy.context.scene
+    scene.camera = scenes.add("Eye", bpy.data.cameras.new("Eye"), (0, 0, height))
+    scene.camera.data.angle = math.radians(fov)
+    scene.render.resolution_x = scene.render.resolution_y = side
+    scene.render.filepath, scene.render.dither_intensity = str(path), 0
+    scene.cycles.samples, scene.cycles.use_denoising, scene.cycles.filter_width = 256, False, 1
+    bpy.ops.render.render(write_still=True)
+    return np.asarray(Image.open(path).convert("RGB")).astype(int)
+
+
+@pytest.mark.parametrize("roughness", [0, 0.4])
+def test_a_window_in_a_scene_for_cycles_shows_what_is_behind_it(level, roughness):
+    wall = material()
+    stripes = node(wall, "TexWave", {"Vector": node(wall, "NewGeometry"), "Scale": 0.2})
+    colour = node(wall, "Mix", {0: stripes, 6: BLUE, 7: GOLD}, data_type="RGBA")
+    scenes.square(at=(0, 0, -1), side=30, material=show(wall, colour))
+    pane = shaded("BsdfGlass", {"Color": (0.8, 0.95, 0.9, 1), "Roughness": roughness})
+    scenes.box(size=(10, 10, 0.01), material=pane)
+    pictures = []
+    for engine in ("BLENDER_EEVEE", "CYCLES"):
+        bpy.context.scene.render.engine = engine
+        assert programs.bake_open_scene()["status"] == "baked"
+        view = {"eye": (0, 0, 3), "look_at": (0, 0, 0), "size": (48, 48)}
+        pictures.append(programs.screenshot(level.with_name("baked"), "--fov=60", **view))
+    truth = cycles_picture(level.with_name("cycles.png"), 3, 60, 48)
+    without, with_it = (Error.between(picture, truth) for picture in pictures)
+    Image.fromarray(np.hstack([*pictures, truth]).astype(np.uint8)).save(level.with_name("all.png"))
+    print(f"window of roughness {roughness}: {with_it}; switched off: {without}")
+    assert with_it.is_alike
+    assert not without.is_alike

@@ -124,7 +124,7 @@ pub const INERT: &[(&str, &str, &str)] = &[
     (
         "material",
         NEEDS_REFUSED,
-        "*displacement* use_backface_culling_lightprobe_volume use_raytrace_refraction \
+        "*displacement* use_backface_culling_lightprobe_volume \
          use_thickness_from_shadow volume_intersection_method pass_index line_* lineart grease_pencil",
     ),
     (

@@ -186,7 +186,7 @@ impl<'a> Materials<'a> {
             transparent_shadow: settings.flag("use_transparent_shadow"),
         };
         // The program has taken these into account.
-        settings.ignore(&["thickness_mode"]);
+        settings.ignore(&["thickness_mode", "use_raytrace_refraction"]);
         settings.finish(judge, |judge| judge.subject(Kind::Material, block));
         let cutter = cutter.map(|at| material.samplers[at].texture as usize);
         MaterialSource { material, attributes, program, cutter }

@@ -12,9 +12,17 @@ use super::shaders;
 /// The largest value of an entry's 10-bit channel.
 const WHITE: u32 = 1023;
 
+/// How much of the scene a pass draws.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Part {
+    Whole,
+    First,
+    Last,
+}
+
 pub struct Targets {
     pub size: [u32; 2],
-    light: wgpu::TextureView,
+    pub light: wgpu::TextureView,
     multisampled: Option<wgpu::TextureView>,
     depth: wgpu::TextureView,
 }
@@ -38,19 +46,26 @@ impl Targets {
         }
     }
 
-    pub fn begin<'a>(&self, encoder: &'a mut wgpu::CommandEncoder) -> wgpu::RenderPass<'a> {
+    pub fn begin<'a>(
+        &self,
+        encoder: &'a mut wgpu::CommandEncoder,
+        part: Part,
+    ) -> wgpu::RenderPass<'a> {
+        let store = if part == Part::First { wgpu::StoreOp::Store } else { wgpu::StoreOp::Discard };
         let mut colour =
             gpu::attachment(self.multisampled.as_ref().unwrap_or(&self.light), wgpu::Color::BLACK);
         if self.multisampled.is_some() {
             colour.resolve_target = Some(&self.light);
-            colour.ops.store = wgpu::StoreOp::Discard;
+            colour.ops.store = store;
+        }
+        let mut depth = gpu::depth_attachment(&self.depth, store);
+        if part == Part::Last {
+            colour.ops.load = wgpu::LoadOp::Load;
+            depth.depth_ops = Some(wgpu::Operations { load: wgpu::LoadOp::Load, store });
         }
         encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             color_attachments: &[Some(colour)],
-            depth_stencil_attachment: Some(gpu::depth_attachment(
-                &self.depth,
-                wgpu::StoreOp::Discard,
-            )),
+            depth_stencil_attachment: Some(depth),
             ..Default::default()
         })
     }

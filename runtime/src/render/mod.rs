@@ -22,6 +22,7 @@ mod peeling;
 mod props;
 mod quality;
 mod reflectance;
+mod refraction;
 mod renderer;
 mod scene;
 mod shaders;

@@ -7,13 +7,14 @@ use schemas::model::Model;
 use schemas::render::{ArchivedArt, ArchivedRender, Render};
 
 use super::cull::{Culler, Detail, Draw, Subject, View};
-use super::display::{Display, Targets};
+use super::display::{Display, Part, Targets};
 use super::frame::{Camera, Frame, Shading};
 use super::gpu::{self, DynamicBuffer, Gpu};
-use super::materials::Pass;
+use super::materials::{GpuMaterial, Pass};
 use super::overlay::Overlay;
 use super::peeling::Peeling;
 use super::quality::Quality;
+use super::refraction::Behind;
 use super::scene::{FIGURES, LEVEL, PROPS, Scene};
 use super::views::Views;
 
@@ -38,6 +39,8 @@ pub struct Renderer {
     targets: Targets,
     /// Made when a dithered surface is first seen.
     peeling: Option<Peeling>,
+    /// Made when glass that refracts the scene is first seen.
+    behind: Option<Behind>,
     display: Display,
     overlay: Overlay,
 }
@@ -60,6 +63,7 @@ impl Renderer {
             instances: DynamicBuffer::new(gpu, wgpu::BufferUsages::VERTEX, 1 << 16),
             targets: Targets::new(gpu, [1, 1], scene.quality.samples),
             peeling: None,
+            behind: None,
             display: Display::new(gpu, format),
             overlay: Overlay::new(gpu, format),
             scene,
@@ -202,16 +206,20 @@ impl Renderer {
     fn draw_scene(&mut self, encoder: &mut wgpu::CommandEncoder, draws: &[Draw], shading: Shading) {
         let (solid, clear) =
             draws.split_at(draws.partition_point(|draw| draw.coverage < Coverage::Blended));
-        let (dithered, blended): (Vec<Draw>, Vec<Draw>) = clear.iter().cloned().partition(|draw| {
-            self.scene.arts[draw.subject.art].materials[draw.subject.material].is_dithered()
-        });
+        let (dithered, blended): (Vec<Draw>, Vec<Draw>) =
+            clear.iter().cloned().partition(|draw| self.material_of(draw).is_dithered());
         let size = self.targets.size;
         if !dithered.is_empty() && self.peeling.as_ref().is_none_or(|old| old.size != size) {
             let layout = &self.scene.materials.slab_layout;
             self.peeling = Some(Peeling::new(&self.gpu, layout, size, self.scene.quality.peels()));
         }
+        let has_glass = draws.iter().any(|draw| self.refracts_scene(draw));
+        if has_glass && self.behind.as_ref().is_none_or(|old| old.size != size) {
+            self.behind = Some(Behind::new(&self.gpu, size));
+        }
         let peeling = self.peeling.as_ref().filter(|_| !dithered.is_empty());
-        let lights = self.scene.bind_light();
+        let behind = self.behind.as_ref().filter(|_| has_glass);
+        let lights = self.scene.bind_light(behind.map(|behind| &behind.all));
         if let Some(peeling) = peeling {
             peeling.peel(&self.gpu, encoder, |pass, behind| {
                 self.views.bind(pass, 0);
@@ -221,15 +229,31 @@ impl Renderer {
             });
         }
 
-        let mut pass = self.targets.begin(encoder);
-        self.views.bind(&mut pass, 0);
-        pass.set_bind_group(2, &lights, &[]);
-        self.issue(&mut pass, solid, Pass::Colour(shading));
-        self.issue(&mut pass, &dithered, Pass::Solid(shading));
+        let draw_solid = |pass: &mut wgpu::RenderPass<'_>, glass: bool| {
+            self.views.bind(pass, 0);
+            pass.set_bind_group(2, &lights, &[]);
+            for (draws, purpose) in
+                [(solid, Pass::Colour(shading)), (&dithered, Pass::Solid(shading))]
+            {
+                let runs = draws.chunk_by(|a, b| a.subject == b.subject);
+                for run in runs.filter(|run| self.refracts_scene(&run[0]) == glass) {
+                    self.issue(pass, run, purpose);
+                }
+            }
+        };
+        let mut pass =
+            self.targets.begin(encoder, if has_glass { Part::First } else { Part::Whole });
+        draw_solid(&mut pass, false);
         if shading == Shading::Lit {
             pass.set_pipeline(&self.scene.sky);
             pass.set_bind_group(1, &self.scene.nothing, &[]);
             pass.draw(0..3, 0..1);
+        }
+        if let Some((behind, blitter)) = behind.zip(self.scene.tables.blitter.as_ref()) {
+            drop(pass);
+            behind.copy_from(&self.gpu, encoder, blitter, &self.targets.light);
+            pass = self.targets.begin(encoder, Part::Last);
+            draw_solid(&mut pass, true);
         }
         let Some(peeling) = peeling else {
             return self.issue(&mut pass, &blended, Pass::Colour(shading));
@@ -240,6 +264,14 @@ impl Renderer {
             self.issue(&mut pass, &dithered, Pass::Slab(shading));
             self.issue(&mut pass, &blended, Pass::Slab(shading));
         }
+    }
+
+    fn material_of(&self, draw: &Draw) -> &GpuMaterial {
+        &self.scene.arts[draw.subject.art].materials[draw.subject.material]
+    }
+
+    fn refracts_scene(&self, draw: &Draw) -> bool {
+        self.material_of(draw).program.surface.refracts_scene
     }
 
     fn issue(&self, pass: &mut wgpu::RenderPass<'_>, draws: &[Draw], purpose: Pass) {

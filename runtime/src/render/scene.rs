@@ -38,7 +38,7 @@ pub struct Scene {
     pub(super) impostors: Impostors,
     pub(super) lights: Lights,
     pub(super) environment: Environment,
-    tables: Tables,
+    pub(super) tables: Tables,
     pub(super) view_table: Table,
     pub(super) sky: wgpu::RenderPipeline,
     /// The WGSL constants that `sky` was built with.
@@ -127,8 +127,9 @@ impl Scene {
     }
 
     /// Group 2 of the sky's shader and of every material's.
-    pub(super) fn bind_light(&self) -> wgpu::BindGroup {
-        let all = [self.lights.resources(), self.environment.resources(), self.tables.resources()];
+    pub(super) fn bind_light(&self, behind: Option<&wgpu::TextureView>) -> wgpu::BindGroup {
+        let all =
+            [self.lights.resources(), self.environment.resources(), self.tables.resources(behind)];
         self.gpu.bind_sparse(&self.materials.light_layout, numbered(all))
     }
 

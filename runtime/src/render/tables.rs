@@ -1,13 +1,15 @@
 //! The lookup tables that every surface is shaded with, as `shaders/surfaces/` reads them.
 
+use std::sync::Arc;
+
 use schemas::program::Program;
 use wgpu::BindingResource::{Sampler, TextureView};
 use wgpu::TextureFormat;
 
 use super::gpu::{self, Gpu};
 use super::layouts::binding;
-use super::reflectance;
 use super::shaders::material::needs_dielectric;
+use super::{reflectance, refraction};
 
 /// Written by `fit_highlights.py`.
 const HIGHLIGHTS: &[u8; 8 * HIGHLIGHT_SIDE.pow(2) as usize] = include_bytes!("highlights.bin");
@@ -20,16 +22,23 @@ pub struct Tables {
     highlights: wgpu::TextureView,
     /// One texel, until a material needs it.
     dielectric: wgpu::TextureView,
+    /// Made when a material first refracts the scene.
+    pub blitter: Option<Arc<wgpu::util::TextureBlitter>>,
 }
 
 impl Tables {
     pub const BINDINGS: &[wgpu::BindingType] =
-        &[binding::SAMPLER, binding::IMAGE, binding::IMAGE, binding::VOLUME];
+        &[binding::SAMPLER, binding::IMAGE, binding::IMAGE, binding::VOLUME, binding::IMAGE];
 
     pub fn new(gpu: &Gpu) -> Self {
         let side = reflectance::SIDE as u32;
         Self {
-            sampler: gpu.linear_sampler(wgpu::AddressMode::ClampToEdge, None),
+            sampler: gpu.device.create_sampler(&wgpu::SamplerDescriptor {
+                mag_filter: wgpu::FilterMode::Linear,
+                min_filter: wgpu::FilterMode::Linear,
+                mipmap_filter: wgpu::MipmapFilterMode::Linear,
+                ..Default::default()
+            }),
             reflectance: gpu.filled_texture(
                 &gpu::texture(TextureFormat::Rgba8Unorm, [side, side, 1]),
                 &reflectance::table(),
@@ -39,24 +48,33 @@ impl Tables {
                 HIGHLIGHTS,
             ),
             dielectric: volume(gpu, [1; 3], &[0; 4]),
+            blitter: None,
         }
     }
 
-    /// Works out the tables that only some programs need, if `program` is one.
+    /// Makes what only some programs need, if `program` is one.
     pub fn provide_for(&mut self, gpu: &Gpu, program: &Program) {
         let is_missing = self.dielectric.texture().width() == 1;
         if is_missing && program.surface.layers().any(|layer| needs_dielectric(layer.kind)) {
             let size = reflectance::DIELECTRIC_SIZE.map(|side| side as u32);
             self.dielectric = volume(gpu, size, &reflectance::dielectric_table());
         }
+        if program.surface.refracts_scene {
+            self.blitter.get_or_insert_with(|| Arc::new(refraction::blitter(gpu)));
+        }
     }
 
-    pub fn resources(&self) -> Vec<wgpu::BindingResource<'_>> {
+    /// `behind` is the scene that glass refracts, if any is in view.
+    pub fn resources<'a>(
+        &'a self,
+        behind: Option<&'a wgpu::TextureView>,
+    ) -> Vec<wgpu::BindingResource<'a>> {
         vec![
             Sampler(&self.sampler),
             TextureView(&self.reflectance),
             TextureView(&self.highlights),
             TextureView(&self.dielectric),
+            TextureView(behind.unwrap_or(&self.reflectance)),
         ]
     }
 }

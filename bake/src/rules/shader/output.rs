@@ -76,6 +76,21 @@ impl<'a> Reducer<'a, '_> {
         }
     }
 
+    /// Whether Blender shows the scene through this material's glass. EEVEE alone shows the World.
+    fn traces_transmission(&self) -> bool {
+        self.is_for_cycles()
+            || self.scene_settings().flag("eevee.use_raytracing")
+                && self.material_settings().flag("use_raytrace_refraction")
+    }
+
+    fn is_for_cycles(&self) -> bool {
+        self.scene_settings().text("render.engine") == "CYCLES"
+    }
+
+    fn scene_settings(&self) -> Reader<'a> {
+        Reader::new(self.judge.facts, "scene", self.judge.facts.scene.block.settings)
+    }
+
     fn material_settings(&self) -> Reader<'a> {
         let facts = self.judge.facts;
         Reader::new(facts, "material", facts.materials[self.material].block.settings)
@@ -92,7 +107,7 @@ impl<'a> Reducer<'a, '_> {
             closure.alpha = self.as_cut_out(closure.alpha).unwrap_or(closure.alpha);
             nearest.alpha = closure.alpha;
         }
-        let surface = Surface {
+        let mut surface = Surface {
             shaders: closure.shaders,
             alpha: closure.alpha,
             transmittance: closure.transmittance,
@@ -100,6 +115,11 @@ impl<'a> Reducer<'a, '_> {
             thickness,
             refracts_scene: false,
         };
+        surface.refracts_scene = surface.refracts() && self.traces_transmission();
+        if surface.refracts_scene && self.is_for_cycles() {
+            // Cycles follows light through both faces of a pane or a bottle's wall.
+            surface.thickness = Thickness::Slab;
+        }
         let instructions = std::mem::take(&mut self.program.instructions);
         let mut program = Program { instructions, surface, displacement, dithered: false };
         let mut roots = program.surface.values_mut();

@@ -76,7 +76,8 @@ pub fn source(surface: &Surface, writer: &mut Writer<'_>) -> String {
         writer.need(&TRANSMISSION);
     }
     let (mut body, colours) = scattering(surface);
-    body += &format!("    let pool = ({}) * weight_within_lobes(surface);\n", pool(surface, &colours));
+    body +=
+        &format!("    let pool = ({}) * weight_within_lobes(surface);\n", pool(surface, &colours));
     let mut members = String::new();
     let mut faces = vec!["false".to_owned()];
     let mut direct = vec!["NONE".to_owned()];
@@ -97,9 +98,11 @@ pub fn source(surface: &Surface, writer: &mut Writer<'_>) -> String {
     let [faces, direct, indirect] = [faces.join(" | "), direct.join(" + "), indirect.join(" + ")];
     let [is_sphere, is_slab] =
         [Thickness::Sphere, Thickness::Slab].map(|it| it == surface.thickness);
+    let refracts_scene = surface.refracts_scene;
     format!(
         "const THROUGH_SPHERE = {is_sphere};
 const THROUGH_SLAB = {is_slab};
+const REFRACTS_SCENE = {refracts_scene};
 struct Lobes {{
     emission: vec3f,
 {members}}}
@@ -123,7 +126,7 @@ fn lobe(shape: Shape, name: &str, colour: &str) -> Option<Lobe> {
         made,
         faces: faces.clone(),
         from_light: format!("on_glossy(light, {name}) * light.factors.z"),
-        from_around: format!("world_glossy({name}.toward, {name}.roughness)"),
+        from_around: format!("refracted_light({name}, spot)"),
     };
     Some(match shape {
         Shape::Emission => return None,

@@ -1,6 +1,10 @@
-// The lobes that take light from behind a surface. `material/lobes.rs` declares `THROUGH_SPHERE`
-// and `THROUGH_SLAB`.
+// The lobes that take light from behind a surface. `material/lobes.rs` declares `THROUGH_SPHERE`,
+// `THROUGH_SLAB` and `REFRACTS_SCENE`.
 
+@group(2) @binding(28) var scene_behind: texture_2d<f32>;
+
+// How far behind glass the scene is taken to lie, in metres.
+const SCENE_DISTANCE = 1.0;
 const THICK = THROUGH_SPHERE || THROUGH_SLAB;
 
 fn mean_of(colour: vec3f) -> f32 {
@@ -62,4 +66,25 @@ fn thin_lobe(colour: vec3f, facets: Facets, given_ior: f32) -> Lobe {
     let ior = max(given_ior, 1.0);
     let variance = 3.4 * (ior - 1.0) * (ior - 0.5) * (ior - 0.5) / (ior * ior * ior);
     return lobe_about(colour, -facets.toward_eye, -facets.normal, facets.roughness * sqrt(sqrt(variance)));
+}
+
+// What a refracted lobe sees: the scene where the picture has it, and otherwise the World.
+fn refracted_light(lobe: Lobe, spot: ShadingPoint) -> vec3f {
+    let around = world_glossy(lobe.toward, lobe.roughness);
+    if !REFRACTS_SCENE {
+        return around;
+    }
+    let seen = view.to_clip * vec4f(spot.position + lobe.toward * SCENE_DISTANCE, 1.0);
+    let ahead = max(seen.w, 1e-3);
+    let at = seen.xy / ahead;
+    let size = vec2f(textureDimensions(scene_behind));
+    // The blur's radius, in pixels. A thick object's lobe is only as wide as one face makes it.
+    let blur = select(1.0, 2.0, THICK) * lobe.roughness * lobe.roughness * SCENE_DISTANCE / ahead * size.y / length(frame.up);
+    var sum = NONE;
+    var corner = vec2f(0.7, 0.3) * blur / size;
+    for (var count = 0; count < 4; count++) {
+        sum += textureSampleLevel(scene_behind, table_sampler, at * vec2f(0.5, -0.5) + 0.5 + corner, log2(max(blur, 1.0))).rgb;
+        corner = vec2f(-corner.y, corner.x) * size.yx / size;
+    }
+    return mix(sum / 4.0, around, smoothstep(1.0, 2.0, max(abs(at.x), abs(at.y))));
 }
