@@ -88,6 +88,17 @@ def texture(material, image, feeds="Base Color"):
     return node
 
 
+def costly(output):
+    """What `output` gives, to the eye, through nodes that take too long to work out."""
+    tree = output.id_data
+    noise, mix = map(tree.nodes.new, ("ShaderNodeTexNoise", "ShaderNodeMixRGB"))
+    noise.inputs["Detail"].default_value = 15
+    mix.inputs[0].default_value = 0.001
+    tree.links.new(output, mix.inputs[1])
+    tree.links.new(noise.outputs["Color"], mix.inputs[2])
+    return mix.outputs[0]
+
+
 def light(kind="SUN", energy=np.pi, at=(0, 0, 0), **settings):
     made = add(kind.title(), bpy.data.lights.new(kind.title(), kind), at)
     for key, value in {"energy": energy, **settings}.items():

@@ -56,9 +56,10 @@ def selected():
     return sorted(each.name for each in bpy.context.selected_objects)
 
 
-def add_checker(material, feeds):
+def add_costly_checker(material, feeds):
     node = material.node_tree.nodes.new("ShaderNodeTexChecker")
-    material.node_tree.links.new(node.outputs[0], scenes.principled(material).inputs[feeds])
+    costly = scenes.costly(node.outputs[0])
+    material.node_tree.links.new(costly, scenes.principled(material).inputs[feeds])
 
 
 def fake_program(path, body):
@@ -231,10 +232,10 @@ def test_the_overlay_stands_a_player_on_each_spawn_of_a_prefab(addon, level):
 def test_a_finding_selects_the_users_of_its_material_or_image():
     wood = scenes.material("Wood")
     scenes.texture(wood, scenes.picture("wood.jpg", np.zeros((4, 4, 3))))
-    add_checker(wood, "Roughness")
+    add_costly_checker(wood, "Roughness")
     for name in ("A", "B"):
         scenes.box(name, at=(3, 0, 0), material=wood)
-    assert check() == ["node-not-drawn", "image-format"]
+    assert check() == ["material-costly", "image-format"]
     for index in range(2):
         bpy.ops.object.select_all(action="INVERT")
         bpy.ops.hulken.show_finding(index=index)
@@ -259,8 +260,8 @@ def test_fix_and_fix_all_can_be_undone(level):
     wood = scenes.material("Wood")
     scenes.texture(wood, scenes.picture("wood.png", np.zeros((4, 4, 3)))).image.pack()
     scenes.box("Crate", at=(6, 0, 0), material=wood)
-    add_checker(wood, "Roughness")
-    faults = ["image-packed", "node-not-drawn", "passive-shape", "property-type", "proxy-visible"]
+    add_costly_checker(wood, "Roughness")
+    faults = ["image-packed", "material-costly", "passive-shape", "property-type", "proxy-visible"]
     assert sorted(check()) == faults
     bpy.ops.ed.undo_push(message="Before")
     # True asks for the undo step that a button makes.
@@ -276,13 +277,13 @@ def test_fix_and_fix_all_can_be_undone(level):
 
 def test_a_material_that_cannot_be_baked_says_what_to_do(level):
     paint = scenes.material("Paint")
-    add_checker(paint, "Base Color")
+    add_costly_checker(paint, "Base Color")
     scenes.box(at=(3, 0, 1), material=paint)
     # The bake does not see it, and its picture would change too.
     sign = scenes.add("Sign", bpy.data.curves.new("Sign", "FONT"))
     sign.data.materials.append(paint)
     sign.hide_render = True
-    assert check() == ["node-not-drawn"]
+    assert check() == ["material-costly"]
     with pytest.raises(RuntimeError, match="Convert > Mesh"):
         bpy.ops.hulken.fix()
     assert not (level.parent / "textures").exists()

@@ -16,7 +16,8 @@ def findings():
 
 def procedural(material, feeds="Base Color", kind="ShaderNodeTexChecker", output=0):
     node = material.node_tree.nodes.new(kind)
-    material.node_tree.links.new(node.outputs[output], scenes.principled(material).inputs[feeds])
+    given = scenes.costly(node.outputs[output]) if feeds != "Normal" else node.outputs[output]
+    material.node_tree.links.new(given, scenes.principled(material).inputs[feeds])
     return node
 
 

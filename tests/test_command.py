@@ -215,14 +215,15 @@ def test_a_fix_that_fails_leaves_the_others_made_and_the_workspaces_kept(good):
     made = scenes.material()
     checker = made.node_tree.nodes.new("ShaderNodeTexChecker")
     checker.inputs["Scale"].default_value = 700
-    made.node_tree.links.new(checker.outputs[0], scenes.principled(made).inputs["Base Color"])
+    costly = scenes.costly(checker.outputs[0])
+    made.node_tree.links.new(costly, scenes.principled(made).inputs["Base Color"])
     scenes.square("Sign", at=(5, 5, 1), side=1, material=made)
     bpy.data.objects["Spawn"]["hulken_spawn"] = "yes"
     bpy.data.workspaces[0].name = "My own"
     scenes.save()
     for count in (1, 0):
-        said = complaint("fix", good, status=1)
-        assert "Cannot fix [node-not-drawn]" in said
+        said = complaint("fix", good, status=0)
+        assert "Cannot fix [material-costly]" in said
         assert f"{count} fixed" in said
     assert len(list(good.parent.glob("*.bak*"))) == 1
     with bpy.data.libraries.load(str(shutil.copy(good, good.with_name("copy.blend")))) as (held, _):

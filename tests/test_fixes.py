@@ -36,7 +36,7 @@ def flag_as_text():
     crate(material=scenes.material()).active_material["hulken_collide"] = "no"
 
 
-# A fix that bakes a material is below.
+# The two fixes that bake a material are below.
 FAULTS = [misspelt_path, absolute_path, packed_image, visible_proxy, passive_shape, flag_as_text]
 
 
@@ -56,12 +56,16 @@ def test_a_fix_leaves_the_game_as_the_draft_had_it(level, build):
 
 def test_every_kind_of_fix_is_tested():
     sources = (programs.ROOT / "bake/src/rules").rglob("*.rs")
-    assert sum(source.read_text().count(".fix(") for source in sources) == len(FAULTS) + 1
+    assert sum(source.read_text().count(".fix(") for source in sources) == len(FAULTS) + 2
+
+
+def costly(given):
+    return scenes.costly(given.outputs[0] if isinstance(given, bpy.types.Node) else given)
 
 
 def painted(colour_of, side=6):
     made = scenes.material("Paint")
-    feed(scenes.principled(made), {"Base Color": colour_of(made)})
+    feed(scenes.principled(made), {"Base Color": costly(colour_of(made))})
     return scenes.square(side=side, material=made)
 
 
@@ -100,8 +104,14 @@ def shared_mesh_by_position():
 
 def feeds_what_is_not_drawn():
     made = scenes.material()
-    feed(scenes.principled(made), {"Coat Weight": checker(made)})
+    feed(scenes.principled(made), {"Thin Film Thickness": node(made, "RadialTiling")})
     scenes.square(side=6, material=made)
+
+
+def displaced_by_the_pattern():
+    made = painted(checker).active_material
+    height = node(made, "Displacement", {"Height": checker(made)})
+    feed(made.node_tree.get_output_node("EEVEE"), {"Displacement": height})
 
 
 def another_view_transform():
@@ -120,27 +130,29 @@ def another_view_transform():
         copies_by_a_modifier,
         shared_mesh_by_position,
         feeds_what_is_not_drawn,
+        displaced_by_the_pattern,
         another_view_transform,
     ],
 )
 def test_no_fix_is_offered_that_would_change_the_picture(level, build):
     build()
     outcome = programs.bake_open_scene(check=True)
-    assert outcome["status"] == "refused"
+    assert outcome["findings"]
     assert [each["fixes"] for each in outcome["findings"] if each["fixes"]] == []
 
 
 def test_a_pattern_finer_than_its_image_is_left_as_it_was(level):
     painted(lambda made: checker(made, 700))
     before = scenes.save().read_bytes()
-    said = complaint("fix", level, status=1)
+    said = complaint("fix", level, status=0)
     assert "too fine" in said
     assert "0 fixed" in said
     assert level.read_bytes() == before
     assert not list(level.parent.glob("textures/*"))
 
 
-def test_a_baked_material_looks_as_eevee_showed_it(level):
+@pytest.mark.parametrize("is_drawn", [True, False])
+def test_a_baked_material_looks_as_eevee_showed_it(level, is_drawn):
     texels = np.random.default_rng(1).integers(30, 255, (4, 4, 3))
     picture = scenes.picture("wood.png", texels)
 
@@ -148,7 +160,12 @@ def test_a_baked_material_looks_as_eevee_showed_it(level):
         colour = node(made, "TexImage", image=picture)
         return node(made, "SeparateColor", {0: colour}, mode="HSV").outputs[1]
 
-    painted(saturation)
+    def radial_tiles(made):
+        return node(made, "RadialTiling", {"Vector": node(made, "TexCoord").outputs["UV"]})
+
+    made = painted(saturation).active_material
+    if not is_drawn:
+        feed(scenes.principled(made), {"Base Color": radial_tiles(made)})
     scenes.light(use_shadow=False)
     view = {"eye": (0, 0, 4), "look_at": (0, 0, 0), "size": (48, 48)}
     truth = eevee_picture(fov=70, samples=4, **view)
@@ -165,9 +182,11 @@ def test_a_fix_that_leaves_its_fault_is_not_called_done(level):
     group.interface.new_socket("Shader", in_out="OUTPUT", socket_type="NodeSocketShader")
     node(group, "NodeGroupOutput", {0: node(group, "Emission", {0: node(group, "NodeGroupInput")})})
     made = scenes.material()
-    scenes.square(material=show(made, node(made, "Group", {0: checker(made)}, node_tree=group)))
+    scenes.square(
+        material=show(made, node(made, "Group", {0: costly(checker(made))}, node_tree=group))
+    )
     before = scenes.save().read_bytes()
-    said = complaint("fix", level, status=1)
+    said = complaint("fix", level, status=0)
     assert "Fixed" not in said
     assert "the fault is still there" in said
     assert (level.read_bytes(), list(level.parent.glob("*.bak*"))) == (before, [])

@@ -57,7 +57,7 @@ def test_it_looks_from_the_spawn_whatever_the_files_camera_and_output(quick, tmp
 
 def test_a_refused_scene_is_compared_as_a_draft(quick, tmp_path):
     made = scenes.material()
-    scenes.square(material=show(made, node(made, "TexChecker")))
+    scenes.square(material=show(made, node(made, "RadialTiling")))
     wall(RED, (0, 4, 0))
     scenes.save()
     out = tmp_path / "seen.png"
@@ -77,7 +77,7 @@ def test_a_tour_finds_what_the_spawn_does_not_show(quick, tmp_path):
     wall(RED, (0, 4, 2))
     # Only the game's draft lacks this pattern, which lies behind a wall behind the spawn.
     made = scenes.material("Tiles")
-    scenes.box(at=(0, -12, 2), size=(3, 3, 3), material=show(made, node(made, "TexChecker")))
+    scenes.box(at=(0, -12, 2), size=(3, 3, 3), material=show(made, node(made, "RadialTiling")))
     wall(BLUE, (0, -5, 2)).scale = (3, 0.1, 3)
     scenes.save()
     flags = ("--size=64x48", "--samples=2", "--draft", "--max-error=4")

@@ -51,7 +51,7 @@ def test_a_wrong_tile_is_told_from_a_right_one_and_a_refused_one(tmp_path, monke
         return screenshot(*arguments, **options) * (1, 1, 0)
 
     monkeypatch.setattr(judging.programs, "screenshot", with_no_blue)
-    surfaces = [node("TexNoise"), UV, node("RGB", value=[0.5, 0.5, 0.02, 1])]
+    surfaces = [node("Wireframe"), UV, node("RGB", value=[0.5, 0.5, 0.02, 1])]
     refused, right, wrong = judging.judge({}, [{"surface": each} for each in surfaces], tmp_path)
     assert refused.refused == {"node-not-drawn"}
     assert right.error.is_alike

@@ -19,6 +19,8 @@ from .rendering import own_trees, require_cycles, temporary
 _INPUTS = {
     *("Base Color", "Color", "Metallic", "Roughness", "IOR", "Alpha", "Normal", "Fac"),
     *("Specular IOR Level", "Emission Color", "Emission Strength", "Strength"),
+    *("Specular Tint", "Transmission Weight", "Subsurface Weight", "Edge Tint"),
+    *("Coat Weight", "Coat Roughness", "Coat Tint", "Sheen Weight", "Sheen Tint"),
 }
 # Node types that only look values up. Baking an input made of these alone would only lose detail.
 _LOOKUPS = {
@@ -129,12 +131,6 @@ def _is_lookup(output: Any) -> bool:
     node = output.node
     if node.type == "TEX_COORD":
         return bool(output.identifier == "UV")
-    if node.type == "MAPPING" and (
-        node.vector_type == "NORMAL" or node.inputs["Rotation"].is_linked
-    ):
-        return False
-    if node.type == "SEPARATE_COLOR" and node.mode != "RGB":
-        return False
     plain = node.type in _LOOKUPS or (node.type == "VECT_MATH" and node.operation == "SCALE")
     return plain and all(_is_lookup(each) for each in map(_source, node.inputs) if each)
 

@@ -202,21 +202,38 @@ def node_setting(bad):
 
 
 @fault("node-not-drawn")
-def procedural_texture(bad):
+def ambient_occlusion(bad):
     """A node that is not drawn does not reach the output."""
     material = scenes.material("Marble")
     crate(material=material)
-    cells = material.node_tree.nodes.new("ShaderNodeTexVoronoi")
+    dirt = material.node_tree.nodes.new("ShaderNodeAmbientOcclusion")
     if bad:
         colour = scenes.principled(material).inputs["Base Color"]
-        material.node_tree.links.new(cells.outputs["Color"], colour)
+        material.node_tree.links.new(dirt.outputs["Color"], colour)
+
+
+@fault("material-costly")
+def detailed_noise(bad):
+    """A material's textures have no more Detail than a frame has time for."""
+    material = scenes.material("Marble")
+    crate(material=material)
+    noise = material.node_tree.nodes.new("ShaderNodeTexNoise")
+    noise.inputs["Detail"].default_value = 15 if bad else 4
+    colour = scenes.principled(material).inputs["Base Color"]
+    material.node_tree.links.new(noise.outputs["Color"], colour)
 
 
 @fault("input-not-drawn")
-def subsurface(bad):
+def thin_film(bad):
     """A shader's input that is not drawn is not in use. An older Blender's IOR is fine."""
-    weight = 0.26 if bad else 0
-    crate(material=scenes.material("Wax", subsurface_weight=weight, subsurface_scale=1, ior=1.45))
+    crate(material=scenes.material("Soap", thin_film_thickness=400 if bad else 0, ior=1.45))
+
+
+@fault("subsurface-wide")
+def wide_subsurface(bad):
+    """Light spreads no more than 10 cm under a surface."""
+    scale = 1 if bad else 0.05
+    crate(material=scenes.material("Wax", subsurface_weight=0.26, subsurface_scale=scale))
 
 
 @fault("dither-exposed")
@@ -226,37 +243,6 @@ def dithered_glass_under_exposure(bad):
     glass.surface_render_method = "DITHERED" if bad else "BLENDED"
     crate(material=glass)
     scene().view_settings.exposure = -1
-
-
-def mixed(first, second, factor=None):
-    """A crate whose material mixes two Principled BSDFs that have these inputs."""
-    material = scenes.material("Rusty")
-    crate(material=material)
-    nodes, links = material.node_tree.nodes, material.node_tree.links
-    mix = nodes.new("ShaderNodeMixShader")
-    for inputs, socket in zip((first, second), mix.inputs[1:], strict=True):
-        shader = nodes.new("ShaderNodeBsdfPrincipled")
-        for name, value in inputs.items():
-            shader.inputs[name].default_value = value
-        links.new(shader.outputs[0], socket)
-    if factor:
-        math = nodes.new("ShaderNodeMath")
-        math.operation = factor
-        links.new(nodes.new("ShaderNodeNewGeometry").outputs["Position"], math.inputs[0])
-        links.new(math.outputs[0], mix.inputs[0])
-    links.new(mix.outputs[0], nodes["Material Output"].inputs["Surface"])
-
-
-@fault("shaders-unlike")
-def metal_mixed_with_paint(bad):
-    """A metal is mixed only with a surface of its own colour."""
-    mixed({"Metallic": 1}, {"Base Color": (0.8, 0.1 if bad else 0.8, 0.8, 1)})
-
-
-@fault("shaders-unlike")
-def mirror_mixed_with_matt(bad):
-    """Shaders of unlike roughness are not mixed, though a comparison may choose between them."""
-    mixed({"Roughness": 0}, {"Roughness": 1}, "MULTIPLY" if bad else "LESS_THAN")
 
 
 @fault("light-not-drawn")

@@ -138,7 +138,7 @@ def model_working_space(bad):
 @fault("input-not-drawn")
 def model_material(bad):
     """Its materials are judged as a level's are."""
-    model()[1].data.materials.append(scenes.material("Wax", subsurface_weight=float(bad)))
+    model()[1].data.materials.append(scenes.material("Soap", thin_film_thickness=400 * bad))
 
 
 @fault("model-weights", drafts=False)

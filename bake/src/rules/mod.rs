@@ -130,6 +130,7 @@ pub fn all() -> impl Iterator<Item = &'static Rule> {
         characters::RULES,
         shader::RULES,
         shader::principled::RULES,
+        shader::cost::RULES,
         materials::RULES,
         attributes::RULES,
         images::RULES,

@@ -15,9 +15,9 @@ const HARMLESS_MODIFIERS: [&str; 5] =
 /// Nodes that depend on nothing but their inputs and the mesh, alike in Cycles and in EEVEE.
 const PURE: &str = "TexBrick TexChecker TexGabor TexGradient TexImage TexMagic TexNoise TexVoronoi \
     TexWave TexWhiteNoise Blackbody BrightContrast Clamp CombineColor CombineXYZ FloatCurve Gamma \
-    HueSaturation Invert MapRange Mapping Math Mix MixRGB NormalMap RGB RGBCurve RGBToBW \
-    SeparateColor SeparateXYZ UVMap ValToRGB Value VectorCurve VectorMath VectorRotate VertexColor \
-    Wavelength Group NodeGroupInput NodeGroupOutput NodeReroute";
+    HueSaturation Invert MapRange Mapping Math Mix MixRGB Normal NormalMap RadialTiling RGB RGBCurve \
+    RGBToBW SeparateColor SeparateXYZ UVMap ValToRGB Value VectorCurve VectorMath VectorRotate \
+    VertexColor Wavelength Group NodeGroupInput NodeGroupOutput NodeReroute";
 
 /// What a value varies with. Each may also vary with those before it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -35,7 +35,10 @@ pub fn offer(judge: &Judge<'_>, material: usize) -> Option<Action> {
     let library = facts.materials[material].block.library;
     // The fix bakes every procedural input at once.
     let varies = tree_varies(facts, root, &mut Vec::new());
-    if varies == Varies::Otherwise || facts.path.is_empty() {
+    // The fix bakes only what feeds a shader.
+    let displacement = root.output.and_then(|at| root.nodes[at].input("Displacement"));
+    let is_displaced = displacement.is_some_and(|socket| socket.link.is_some());
+    if varies == Varies::Otherwise || is_displaced || facts.path.is_empty() {
         return None;
     }
     let mut area = 0.0;

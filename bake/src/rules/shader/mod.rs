@@ -5,6 +5,7 @@ mod baking;
 mod builder;
 mod closures;
 mod converters;
+pub mod cost;
 mod inputs;
 pub mod links;
 mod mixing;
@@ -30,21 +31,16 @@ pub use output::Reduced;
 
 rules! {
     NODE_NOT_DRAWN = Look "node-not-drawn", "A material uses a node, or a node's setting, that the game does not draw",
-    "Shaders: Principled BSDF, Diffuse BSDF, Emission, Transparent BSDF, Mix Shader, and Add \
-     Shader with an Emission. Inputs: Value, Color, Image Texture, Color Attribute, Attribute, UV \
-     Map, Texture Coordinate's UV, and Geometry's Position and Normal. In between: Mapping, Normal \
-     Map, Mix, Math, Vector Math, Clamp, Map Range, Color Ramp, Invert, Gamma, RGB to BW, and \
-     Separate and Combine, each in its common modes. Groups, reroutes and muted nodes are \
-     followed, and nodes that do not reach the output are no fault.\n\n\
-     For any other texture or colour node the fix has Blender bake the material's linked inputs \
-     to images. It is offered only where that keeps the look: not for nodes that depend on the \
-     view, the light or the object, nor for more than 1024 square metres, nor for meshes whose \
-     modifiers make new faces. A pattern that turns out finer than its image is left as it was.";
+    "The game draws nearly every node, in every mode. It does not draw Ambient Occlusion, Raycast, \
+     Shader to RGB, Wireframe, Radial Tiling, Scene Time, Script, the Sky and IES textures, \
+     Holdout, Ray Portal, the hair shaders and volumes, nor the Texture Mapping in a texture \
+     node's sidebar. Groups, reroutes and muted nodes are followed, and nodes that do not reach \
+     the output are no fault.\n\n\
+     Where the node depends only on the mesh, the fix is that of `material-costly`: Blender bakes \
+     the material's linked inputs to images.";
     INPUT_NOT_DRAWN = Look "input-not-drawn", "A shader's input that the game does not draw is in use",
-    "Of the Principled BSDF the game draws Base Color, Metallic, Roughness, IOR, Alpha, Normal, \
-     Specular IOR Level and Emission. Subsurface, Transmission, Coat, Sheen and Thin Film stay at \
-     zero, Specular Tint stays white, and IOR at 1 or more. Of the Material Output it draws Surface alone. For \
-     glass, lower Alpha.";
+    "A shader's Thin Film Thickness stays at zero, and its Thin Wall is not linked. The Material \
+     Output's Volume stays empty.";
 }
 
 const MAX_DEPTH: usize = 200;
@@ -113,10 +109,12 @@ pub fn reduce(judge: &mut Judge<'_>, material: usize, dithered: bool) -> Reduced
         reducer = Reducer { uses, ..Reducer::new(judge, material, alphas_read) };
         output = reducer.material_output(tree);
     }
-    reducer.finish(output, dithered).unwrap_or_else(|| {
+    let Some(reduced) = reducer.finish(output, dithered) else {
         reducer.refuse_as_too_complex();
-        Reduced::grey()
-    })
+        return Reduced::grey();
+    };
+    cost::check(reducer.judge, material, &reduced.program);
+    reduced
 }
 
 /// The index of `item`, which is added if it is new. Past the 256th item the index is wrong, and
