@@ -89,7 +89,8 @@ def test_one_run_reports_every_fault_with_errors_first(ground):
     bpy.context.scene.unit_settings.scale_length = 2
     bpy.data.objects["Spawn"]["hulken_spawn"] = False
     textured()[1].image.pack()
-    scenes.light("AREA")
+    for _ in range(5):
+        scenes.light()
     found = [(each["level"], each["code"]) for each in findings()]
     assert set(found[:3]) == {
         ("error", "unit-scale"),
@@ -137,7 +138,8 @@ def test_each_ray_gives_a_proxy_away(ground, ray):
 )
 def test_a_project_sets_levels_by_group_and_by_code(ground, rules, levels):
     project(f"[rules]\n{rules}")
-    scenes.light("AREA")
+    for _ in range(5):
+        scenes.light()
     bpy.context.scene.view_settings.view_transform = "Raw"
     outcome = programs.bake_open_scene(check=True)
     assert [each["level"] for each in outcome["findings"]] == levels

@@ -25,8 +25,6 @@ PASSED_OVER = {
     "light object": {
         "visible_camera": "EEVEE never shows a light itself",
         "visible_shadow": "a light is not in the way of another",
-        "visible_transmission": "transmission is refused",
-        "visible_volume_scatter": "volumes are refused",
         "is_holdout": "a light has no surface",
         "is_shadow_catcher": "a light has no surface",
     },

@@ -107,12 +107,6 @@ def object_unseen_by_the_camera(bad):
 
 
 @fault("setting-not-drawn")
-def light_setting(bad):
-    """A light's setting that is not drawn stays as on a new one."""
-    scenes.light("SPOT", use_square=bad, spot_size=1)
-
-
-@fault("setting-not-drawn")
 def image_setting(bad):
     """So does an image's."""
     _, node = textured()
@@ -246,9 +240,10 @@ def dithered_glass_under_exposure(bad):
 
 
 @fault("light-not-drawn")
-def area_light(bad):
-    """A light is of a kind that is drawn."""
-    scenes.light("AREA" if bad else "POINT", at=(0, 0, 4))
+def many_suns(bad):
+    """A scene has at most four suns."""
+    for _ in range(5 if bad else 4):
+        scenes.light()
 
 
 @fault("world-volume")

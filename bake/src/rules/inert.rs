@@ -102,8 +102,7 @@ pub const INERT: &[(&str, &str, &str)] = &[
         "shadow_buffer_clip_start shadow_filter_radius shadow_maximum_resolution *shadow_jitter* \
          use_absolute_resolution",
     ),
-    ("light", NEEDS_REFUSED, "transmission_factor volume_factor shape size size_y spread"),
-    ("light", CYCLES, "node_tree"),
+    ("light", CYCLES, "node_tree spread use_square"),
     ("light", OBSOLETE, "use_nodes shadow_cascade_*"),
     ("world", REPORTED, "node_tree animation_data"),
     (
@@ -192,7 +191,6 @@ const REFUSED: &[(&str, &str)] = &[
     ("view_layer", "material_override use_sky use_solid"),
     ("collection", "holdout indirect_only"),
     ("object", "is_holdout is_shadow_catcher light_linking. shadow_terminator_"),
-    ("light", "use_square"),
     ("image", "use_deinterlace use_multiview"),
     ("node", "clamp color_ramp. from_instancer image_user. projection space texture_mapping."),
     ("rigid_body", ""),

@@ -24,7 +24,6 @@ const PANELS: &[(&str, &str, &str)] = &[
     ("object", "light_linking.blocker", "Object Properties > Shading > Shadow Linking"),
     ("object", "shadow_terminator", "Object Properties > Shading > Shadow Terminator"),
     ("object", "", "Object Properties > Shading"),
-    ("light", "use_square", "Light Properties > Beam Shape"),
     ("light", "", "Light Properties > Light"),
     ("world", "", "World Properties"),
     ("material", "", "Material Properties > Settings"),

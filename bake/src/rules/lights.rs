@@ -1,28 +1,45 @@
-//! Suns, point lights and spot lights, in EEVEE's units.
+//! Suns, and point, spot and area lights, in EEVEE's units.
 
 use std::f32::consts::PI;
 
-use glam::Vec3;
-use schemas::lighting::{Glow, Lamp, Lighting, MAX_LAMPS, MAX_SUNS, Sun};
+use glam::{Affine3A, Vec2, Vec3};
+use schemas::lighting::{Glow, Lamp, MAX_LAMPS, MAX_SUNS, Sun};
+use schemas::sections::{Influence, LampDetail, LampShape};
 
 use super::objects::{Role, is_placed_sanely};
 use super::scene::LightSettings;
 use super::settings::Reader;
-use super::{Fault, Judge, rules};
+use super::{Judge, rules};
 use crate::facts::Placement;
 use crate::finding::Kind;
 use crate::level::Level;
 
 rules! {
-    LIGHT_NOT_DRAWN = Look "light-not-drawn", "A light is of a kind that the game does not draw",
-    "The game draws up to 4 suns and 4096 point and spot lights. It does not draw area lights, or \
-     a spot whose cone is squeezed by an uneven scale.";
+    LIGHT_NOT_DRAWN = Look "light-not-drawn", "A scene has more lights than the game draws",
+    "The game draws up to 4 suns, and up to 4096 point, spot and area lights in all.";
 }
 
 /// A point light's cone: cosines below -1, so that every direction is inside it.
 const NO_CONE: [f32; 2] = [-2.0, -3.0];
 /// The largest range of a lamp, in metres, for scenes whose light threshold would not limit it.
 const FURTHEST: f32 = 2000.0;
+/// The largest colour or factor that an archive may hold.
+const LARGEST: f32 = 1e9;
+/// An area light's cone, for a program that draws it as a wide spot.
+const HEMISPHERE: [f32; 2] = [1.0, 0.0];
+/// EEVEE draws no area light whose two sizes multiply to less than this, in square metres.
+const LEAST_AREA: f32 = 4e-5;
+/// A thinner area light is widened to this, in metres, so that the shader can tell its edges apart.
+const THINNEST: f32 = 0.002;
+/// A spot whose scale is even to within this share has a round cone.
+const EVEN_ENOUGH: f32 = 1e-3;
+
+/// The lights that have been placed.
+#[derive(Default)]
+struct Found {
+    suns: Vec<(Sun, Influence)>,
+    lamps: Vec<(Lamp, LampDetail)>,
+}
 
 pub fn read(
     judge: &mut Judge<'_>,
@@ -31,7 +48,7 @@ pub fn read(
     scene: LightSettings,
     level: &mut Level<'_>,
 ) {
-    let lighting = &mut level.lighting;
+    let mut found = Found::default();
     let facts = judge.facts;
     for (part, placements) in facts.parts.iter().zip(placements) {
         let Some(light) =
@@ -43,35 +60,21 @@ pub fn read(
         let mut settings = Reader::new(facts, "light", light.block.settings);
         let source =
             Source::read(&mut settings, light.temperature_colour, roles[part.object], scene);
-        if source.kind == "AREA" {
-            let fault = LIGHT_NOT_DRAWN.fault("is an area light").at(
-                "Light Properties > Light",
-                "Type",
-                "type",
-            );
-            let fault = fault
-                .values("Area", "Sun, Point or Spot")
-                .help("Make it a Spot with a wide cone and a radius.");
-            judge.report(Kind::Light, &light.block, fault.instead("drew it as a wide spot"));
-        }
         settings.finish(judge, |judge| judge.subject(Kind::Light, &light.block));
         for placement in placements.iter().filter(|each| is_placed_sanely(&each.transform)) {
-            if let Some(fault) = source.place(placement, lighting) {
-                judge.report_object(part.object, fault);
-            }
+            source.place(&placement.transform, &mut found);
         }
     }
+    let Found { mut suns, mut lamps } = found;
     let brightness = |glow: &Glow| Vec3::from(glow.colour).abs().max_element();
     let order = |a: (&Glow, [f32; 3]), b: (&Glow, [f32; 3])| {
         brightness(b.0)
             .total_cmp(&brightness(a.0))
             .then(a.1.map(f32::to_bits).cmp(&b.1.map(f32::to_bits)))
     };
-    lighting.suns.sort_by(|a, b| order((&a.glow, a.toward), (&b.glow, b.toward)));
-    lighting.lamps.sort_by(|a, b| order((&a.glow, a.position), (&b.glow, b.position)));
-    for (what, found, most) in
-        [("suns", lighting.suns.len(), MAX_SUNS), ("lamps", lighting.lamps.len(), MAX_LAMPS)]
-    {
+    suns.sort_by(|(a, _), (b, _)| order((&a.glow, a.toward), (&b.glow, b.toward)));
+    lamps.sort_by(|(a, _), (b, _)| order((&a.glow, a.position), (&b.glow, b.position)));
+    for (what, found, most) in [("suns", suns.len(), MAX_SUNS), ("lamps", lamps.len(), MAX_LAMPS)] {
         if found > most {
             let fault = LIGHT_NOT_DRAWN
                 .fault(format!("has {found} {what}"))
@@ -81,19 +84,27 @@ pub fn read(
             );
         }
     }
-    lighting.suns.truncate(MAX_SUNS);
-    lighting.lamps.truncate(MAX_LAMPS);
+    let details = &mut level.lamp_sections.details;
+    (level.lighting.suns, details.suns) = suns.into_iter().take(MAX_SUNS).unzip();
+    (level.lighting.lamps, details.lamps) = lamps.into_iter().take(MAX_LAMPS).unzip();
 }
 
 /// A light datablock, before it is placed.
 struct Source<'a> {
     kind: &'a str,
+    /// An area light's colour is before Normalize, which depends on each placement's scale.
     glow: Glow,
+    influence: Influence,
+    normalize: bool,
     /// A lamp's radius, or half a sun's angle.
     size: f32,
     soft: bool,
     reach: f32,
     cone: [f32; 2],
+    /// An area light's outline.
+    shape: LampShape,
+    /// An area light's size along X and Y.
+    sides: Vec2,
 }
 
 impl<'a> Source<'a> {
@@ -114,20 +125,24 @@ impl<'a> Source<'a> {
         let (size, area, to_surface) = match kind {
             "SUN" => (spread, PI * spread.sin().powi(2), 1.0 / PI),
             // An area light emits to one side only, and most strongly along its normal.
-            "AREA" => (radius, 0.0, 1.0 / (PI * PI)),
+            "AREA" => (radius, 1.0, 1.0 / (PI * PI)),
             // Blender uses an area of 4 for a point light of radius zero.
             _ if radius == 0.0 => (radius, 4.0, 1.0 / (4.0 * PI * PI)),
             _ => (radius, 4.0 * PI * radius * radius, 1.0 / (4.0 * PI * PI)),
         };
-        let power = if settings.flag("normalize") || area == 0.0 { power } else { power * area };
+        let normalize = settings.flag("normalize");
+        let gain = if normalize || area == 0.0 { 1.0 } else { area };
         let glow = Glow {
-            colour: (power * to_surface * scene.intensity)
-                .clamp(Vec3::splat(-1e9), Vec3::splat(1e9))
-                .into(),
-            diffuse: settings.number("diffuse_factor") * f32::from(role.diffuse),
-            specular: settings.number("specular_factor") * f32::from(role.glossy),
+            colour: bounded(power * gain * to_surface * scene.intensity),
+            diffuse: factor(settings, "diffuse_factor", role.diffuse),
+            specular: factor(settings, "specular_factor", role.glossy),
             shadows: settings.flag("use_shadow") && scene.shadows,
         };
+        let influence = Influence {
+            transmission: factor(settings, "transmission_factor", role.transmission),
+            volume: factor(settings, "volume_factor", role.volume),
+        };
+        // Neither Normalize nor the other two factors change how far EEVEE lets it reach.
         let felt = power.abs().max_element() / 100.0 * glow.diffuse.max(glow.specular);
         let custom = settings.flag("use_custom_distance");
         let distance = settings.number("cutoff_distance");
@@ -136,53 +151,93 @@ impl<'a> Source<'a> {
         let blend = settings.number("spot_blend");
         let cone = match kind {
             "SPOT" => [edge + ((1.0 - edge) * blend).max(1e-4), edge],
-            "AREA" => [1.0, 0.0],
+            "AREA" => HEMISPHERE,
             _ => NO_CONE,
+        };
+        let sides = Vec2::new(settings.number("size"), settings.number("size_y"));
+        let (shape, sides) = match settings.text("shape") {
+            "RECTANGLE" => (LampShape::Rectangle, sides),
+            "DISK" => (LampShape::Ellipse, Vec2::splat(sides.x)),
+            "ELLIPSE" => (LampShape::Ellipse, sides),
+            _ => (LampShape::Rectangle, Vec2::splat(sides.x)),
         };
         // The temperature is already part of `tint`.
         settings.ignore(&["temperature"]);
         Self {
             kind,
             glow,
+            influence,
+            normalize,
             size,
             soft: settings.flag("use_soft_falloff"),
             reach: reach.min(FURTHEST),
             cone,
+            shape,
+            sides,
         }
     }
 
-    fn place(&self, placement: &Placement, lighting: &mut Lighting) -> Option<Fault> {
-        let Self { glow, size, soft, reach, cone, .. } = *self;
-        let transform = placement.transform;
+    fn place(&self, transform: &Affine3A, found: &mut Found) {
+        let Self { mut glow, influence, size, soft, reach, cone, .. } = *self;
         let back = Vec3::from(transform.z_axis).normalize_or(Vec3::Z);
         if glow.colour == [0.0; 3] {
-            return None;
-        } else if self.kind == "SUN" {
-            lighting.suns.push(Sun { glow, toward: back.into(), spread: size });
-        } else if reach > 0.0 {
+            return;
+        }
+        if self.kind == "SUN" {
+            return found.suns.push((Sun { glow, toward: back.into(), spread: size }, influence));
+        }
+        let (shape, axes) = match self.kind {
+            "AREA" => {
+                let Some((axes, gain)) = self.panel(transform) else { return };
+                glow.colour = bounded(Vec3::from(glow.colour) * gain);
+                (self.shape, axes)
+            }
+            "SPOT" => cone_shape(transform),
+            _ => (LampShape::Sphere, [Vec3::ZERO; 2]),
+        };
+        let detail = LampDetail { influence, shape, axes: axes.map(Vec3::into) };
+        // A light that is scaled flat lights nothing.
+        if reach > 0.0 && detail.has_sound_axes() {
             let position = transform.translation.into();
             let direction = (-back).into();
-            lighting.lamps.push(Lamp {
-                glow,
-                position,
-                radius: size,
-                soft,
-                reach,
-                direction,
-                cone,
-            });
+            let lamp = Lamp { glow, position, radius: size, soft, reach, direction, cone };
+            found.lamps.push((lamp, detail));
         }
-        let scale = Vec3::from(
-            [transform.x_axis, transform.y_axis, transform.z_axis].map(|axis| axis.length()),
-        );
-        (self.kind == "SPOT" && scale.max_element() > 1.01 * scale.min_element()).then(|| {
-            let fault = LIGHT_NOT_DRAWN.fault("is a spot light that is scaled unevenly");
-            let fault = fault
-                .at("Object Properties > Transform", "Scale", "scale")
-                .values(scale, "the same along X, Y and Z");
-            fault
-                .help("Clear its scale, and shape the cone with its Angle.")
-                .instead("drew its cone round")
-        })
+    }
+
+    /// An area light's half axes and what its colour is multiplied by, unless it is too small to shine.
+    fn panel(&self, transform: &Affine3A) -> Option<([Vec3; 2], f32)> {
+        let edges = [transform.x_axis * self.sides.x, transform.y_axis * self.sides.y];
+        let area = edges[0].length() * edges[1].length();
+        if area < LEAST_AREA || transform.z_axis.length() == 0.0 {
+            return None;
+        }
+        let half = |edge| Vec3::clamp_length(edge, THINNEST, LampDetail::LONGEST_AXIS) / 2.0;
+        let filled = if self.shape == LampShape::Ellipse { PI / 4.0 } else { 1.0 };
+        // EEVEE spreads the power over `area`, of which a sheared light has only a part.
+        let sheared = edges[0].cross(edges[1]).length() / area;
+        let gain = if self.normalize { sheared } else { sheared * area * filled };
+        Some((edges.map(Vec3::from).map(half), gain))
+    }
+}
+
+/// One of a light's Influence factors, which its object's Ray Visibility can switch off.
+fn factor(settings: &mut Reader<'_>, path: &str, is_visible: bool) -> f32 {
+    settings.number(path).min(LARGEST) * f32::from(is_visible)
+}
+
+fn bounded(colour: Vec3) -> [f32; 3] {
+    colour.clamp(Vec3::splat(-LARGEST), Vec3::splat(LARGEST)).into()
+}
+
+/// How a spot's scale shapes its cone.
+fn cone_shape(transform: &Affine3A) -> (LampShape, [Vec3; 2]) {
+    let [x, y, z] = [transform.x_axis, transform.y_axis, transform.z_axis].map(Vec3::from);
+    let axes = [x, y].map(|axis| axis * z.length() / axis.length_squared());
+    let is_even = |axis: &Vec3| (axis.length() - 1.0).abs() < EVEN_ENOUGH;
+    if axes.iter().all(is_even) && axes[0].dot(axes[1]).abs() < EVEN_ENOUGH {
+        (LampShape::Sphere, [Vec3::ZERO; 2])
+    } else {
+        (LampShape::SqueezedCone, axes)
     }
 }

@@ -53,6 +53,8 @@ pub struct Role {
     pub seen: bool,
     pub diffuse: bool,
     pub glossy: bool,
+    pub transmission: bool,
+    pub volume: bool,
     pub casts_shadows: bool,
 }
 
@@ -164,7 +166,8 @@ fn read_role(judge: &mut Judge<'_>, at: usize, draws: bool, shines: bool) -> Rol
     let water = water && is_mesh;
     // Of a mesh's ray visibility flags, EEVEE reads only Camera and Shadow.
     let rays = RAYS.map(|path| settings.take(path).filter(|each| each.value != false.into()));
-    let [seen, diffuse, glossy, _, _, casts_shadows] = rays.map(|ray| ray.is_some());
+    let [seen, diffuse, glossy, transmission, volume, casts_shadows] =
+        rays.map(|ray| ray.is_some());
     let visible: Vec<_> =
         rays.iter().flatten().map(|ray| ray.label.replace(" Visibility", "")).collect();
     if proxy && !visible.is_empty() {
@@ -194,5 +197,5 @@ fn read_role(judge: &mut Judge<'_>, at: usize, draws: bool, shines: bool) -> Rol
     if !proxy && (draws || shines) {
         settings.finish(judge, |judge| judge.subject(Kind::Object, &object.block));
     }
-    Role { proxy, water, seen, diffuse, glossy, casts_shadows }
+    Role { proxy, water, seen, diffuse, glossy, transmission, volume, casts_shadows }
 }

@@ -34,7 +34,7 @@ pub fn cells(lamp: &Lamp, camera: &Camera, half_view: Vec2) -> Option<[RangeIncl
     Some([tiles(0)?, tiles(1)?, slice(near)..=slice(far)])
 }
 
-/// Builds the array that `light.wgsl` calls `clusters`, from each lamp's entry and its cells.
+/// Builds the array that `lamps/direct.wgsl` calls `clusters`, from each lamp's index and its cells.
 pub fn table(lamps: &[(u32, [RangeInclusive<usize>; 3])]) -> Vec<u32> {
     let each_cell = |visit: &mut dyn FnMut(usize, u32)| {
         for (entry, [across, down, away]) in lamps {

@@ -2,49 +2,38 @@
 
 use bytemuck::Zeroable;
 use glam::{Vec2, Vec3};
-use schemas::lighting::{Lamp, Lighting};
+use schemas::lighting::Lighting;
 use schemas::render::Render;
+use schemas::sections::{Influence, LightDetails};
 use schemas::{Archive, Bounds};
 use wgpu::BindingResource::{Sampler, TextureView};
 use wgpu::BufferUsages;
 
 use super::art::GpuArt;
-use super::clusters;
 use super::cull::Detail;
 use super::frame::{Frame, Shading};
 use super::gpu::{DynamicBuffer, Gpu};
-use super::layouts::{self, Cascade, FrameUniforms, Sun, binding};
+use super::lamps::Lamps;
+use super::layouts::{FrameUniforms, Sun, binding};
 use super::quality::Quality;
-use super::shadows::{Job, Shadows};
+use super::shadows::{Cascades, Job};
 
 #[derive(Clone)]
 pub struct Lights {
     pub lighting: Lighting,
-    shadows: Shadows,
+    quality: Quality,
+    /// By sun. The list may end early.
+    influences: Vec<Influence>,
+    cascades: Cascades,
+    lamps: Lamps,
     uniforms: DynamicBuffer,
-    clusters: DynamicBuffer,
-    lamps: wgpu::Buffer,
     comparer: wgpu::Sampler,
-}
-
-fn gpu_lamp(lamp: &Lamp) -> layouts::Lamp {
-    layouts::Lamp {
-        colour: lamp.glow.colour,
-        diffuse: lamp.glow.diffuse,
-        direction: lamp.direction,
-        specular: lamp.glow.specular,
-        position: lamp.position,
-        reach: lamp.reach,
-        cone: lamp.cone,
-        radius: lamp.radius,
-        softness: if lamp.soft { lamp.radius * lamp.radius } else { 0.0 },
-    }
 }
 
 impl Lights {
     pub const BINDINGS: &[wgpu::BindingType] = {
         use binding::{COMPARER, DEPTHS, STORAGE, UNIFORM};
-        &[UNIFORM, STORAGE, STORAGE, DEPTHS, DEPTHS, COMPARER]
+        &[UNIFORM, STORAGE, STORAGE, DEPTHS, DEPTHS, COMPARER, STORAGE]
     };
 
     pub fn new(
@@ -52,20 +41,20 @@ impl Lights {
         quality: Quality,
         lighting: Lighting,
         scene: Bounds,
-        _archive: Option<&Archive<Render>>,
+        archive: Option<&Archive<Render>>,
     ) -> Self {
-        let mut lamps: Vec<_> = lighting.lamps.iter().map(gpu_lamp).collect();
-        // A buffer cannot be empty.
-        lamps.push(layouts::Lamp::zeroed());
+        let details = archive.and_then(Archive::section::<LightDetails>).map(|each| each.unpack());
+        let of_lamps = details.as_ref().map(|details| &details.lamps[..]);
         Self {
-            shadows: Shadows::new(gpu, quality, &lighting, scene),
+            quality,
+            cascades: Cascades::new(gpu, quality, &lighting.suns, scene, details.is_some()),
+            lamps: Lamps::new(gpu, quality, &lighting.lamps, of_lamps),
+            influences: details.map(|details| details.suns).unwrap_or_default(),
             uniforms: DynamicBuffer::new(
                 gpu,
                 BufferUsages::UNIFORM,
                 size_of::<FrameUniforms>() as u64,
             ),
-            clusters: DynamicBuffer::new(gpu, BufferUsages::STORAGE, 1 << 16),
-            lamps: gpu.buffer(BufferUsages::STORAGE, &lamps),
             comparer: gpu.linear_sampler(
                 wgpu::AddressMode::ClampToEdge,
                 Some(wgpu::CompareFunction::GreaterEqual),
@@ -99,69 +88,52 @@ impl Lights {
             ..FrameUniforms::zeroed()
         };
         let mut jobs = Vec::new();
-        for (sun, slot) in lighting.suns.iter().zip(&mut uniforms.suns) {
+        for (at, (sun, slot)) in lighting.suns.iter().zip(&mut uniforms.suns).enumerate() {
             let glow = sun.glow;
-            let first_cascade = jobs.len() as u32;
+            let first_cascade = jobs.len();
             if glow.shadows && lit {
-                self.shadows.cascades(sun.toward.into(), camera, half_view, detail, &mut jobs);
+                let fitted = self.cascades.fit(sun, camera, half_view, detail, &mut jobs);
+                for (slot, cascade) in uniforms.cascades.iter_mut().skip(first_cascade).zip(fitted)
+                {
+                    *slot = cascade;
+                }
             }
+            let influence = self.influences.get(at).copied().unwrap_or_default();
             *slot = Sun {
                 colour: glow.colour,
                 diffuse: glow.diffuse,
                 toward: sun.toward,
                 specular: glow.specular,
                 spread: sun.spread.sin(),
-                first_cascade,
-                cascades: jobs.len() as u32 - first_cascade,
-                padding: 0,
-            };
-        }
-        for ((view, _), slot) in jobs.iter().zip(&mut uniforms.cascades) {
-            *slot = Cascade {
-                to_shadow: view.to_clip.to_cols_array(),
-                texel: 2.0 * view.detail.least,
+                first_cascade: first_cascade as u32,
+                cascades: (jobs.len() - first_cascade) as u32,
+                transmission: influence.transmission,
+                volume: influence.volume,
                 padding: [0; 3],
             };
         }
         self.uniforms.write(gpu, &[uniforms]);
-
-        let in_view = lighting
-            .lamps
-            .iter()
-            .zip(0..)
-            .filter_map(|(lamp, at)| Some((at, clusters::cells(lamp, camera, half_view)?)));
-        let mut in_view: Vec<(u32, _)> = in_view.filter(|_| lit).collect();
-        let mut casting: Vec<_> = in_view
-            .iter()
-            .map(|(at, _)| *at as usize)
-            .filter(|at| lighting.lamps[*at].glow.shadows)
-            .collect();
-        casting
-            .sort_by_key(|at| camera.eye.distance(lighting.lamps[*at].position.into()).to_bits());
-        let casters = arts.iter().flat_map(|art| &art.prefabs).filter(|each| each.casts_shadows);
-        let moving = casters.flat_map(|prefab| &prefab.moving);
-        self.shadows.cubes(&lighting.lamps, &casting, moving, &mut jobs);
-        for (entry, _) in &mut in_view {
-            *entry |=
-                self.shadows.slot_of(*entry as usize).map_or(0, |slot| (slot as u32 + 1) << 16);
+        if lit {
+            self.lamps.prepare(gpu, camera, half_view, arts, &mut jobs);
         }
-        self.clusters.write(gpu, &clusters::table(&in_view));
         jobs
     }
 
     /// The WGSL constants that every material's shader needs for this level.
     pub fn declarations(&self) -> String {
-        String::new()
+        let taps = if self.cascades.is_soft { self.quality.penumbra_taps() } else { 0 };
+        format!("const SUN_TAPS = {taps};\n{}", self.lamps.declarations)
     }
 
     pub fn resources(&self) -> Vec<wgpu::BindingResource<'_>> {
         vec![
             self.uniforms.buffer.as_entire_binding(),
-            self.lamps.as_entire_binding(),
-            self.clusters.buffer.as_entire_binding(),
-            TextureView(&self.shadows.suns.all),
-            TextureView(&self.shadows.lamps.all),
+            self.lamps.buffer.as_entire_binding(),
+            self.lamps.cluster_buffer.buffer.as_entire_binding(),
+            TextureView(&self.cascades.maps.all),
+            TextureView(&self.lamps.cubes.maps.all),
             Sampler(&self.comparer),
+            self.lamps.cube_buffer.buffer.as_entire_binding(),
         ]
     }
 }

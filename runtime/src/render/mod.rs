@@ -12,6 +12,7 @@ mod environment;
 mod frame;
 mod gpu;
 mod impostors;
+mod lamps;
 mod layouts;
 mod lights;
 mod materials;

@@ -64,6 +64,11 @@ impl Quality {
         }
     }
 
+    /// The most taps that a soft shadow's filter takes.
+    pub(super) fn penumbra_taps(&self) -> u32 {
+        if self.samples > 1 { 32 } else { 8 }
+    }
+
     /// How many depth peels to draw. One more dithered layer than this is in its true order.
     pub(super) fn peels(&self) -> usize {
         if self.samples > 1 { 4 } else { 1 }

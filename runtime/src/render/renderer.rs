@@ -16,6 +16,7 @@ use super::peeling::Peeling;
 use super::quality::Quality;
 use super::refraction::Behind;
 use super::scene::{FIGURES, LEVEL, PROPS, Scene};
+use super::shadows;
 use super::views::Views;
 
 /// The near plane, in metres. There is no far plane.
@@ -146,7 +147,7 @@ impl Renderer {
             self.scene.lights.prepare(&gpu, frame, drawn, camera.detail, &self.scene.arts);
         self.scene.environment.prepare(&gpu, frame, &self.scene.lights.lighting);
         let views: Vec<&View> =
-            [&camera].into_iter().chain(shadows.iter().map(|(view, _)| view)).collect();
+            [&camera].into_iter().chain(shadows.iter().map(|job| &job.view)).collect();
         self.culler.instances.clear();
         let draws: Vec<Vec<Draw>> =
             views.iter().map(|view| self.culler.draws(&self.scene.arts, view)).collect();
@@ -154,15 +155,10 @@ impl Renderer {
         self.views.write(&gpu, views.iter().map(|view| view.to_clip));
 
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
-        for (at, (_, layer)) in shadows.iter().enumerate() {
-            let depth_stencil_attachment = Some(gpu::depth_attachment(layer, wgpu::StoreOp::Store));
-            let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-                depth_stencil_attachment,
-                ..Default::default()
-            });
-            self.views.bind(&mut pass, at + 1);
-            self.issue(&mut pass, &draws[at + 1], Pass::Shadow);
-        }
+        shadows::draw(&mut encoder, &shadows, |pass, at| {
+            self.views.bind(pass, at + 1);
+            self.issue(pass, &draws[at + 1], Pass::Shadow);
+        });
         self.draw_scene(&mut encoder, &draws[0], frame.shading);
         let color_attachments = &[Some(gpu::attachment(target, wgpu::Color::BLACK))];
         let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {

@@ -22,8 +22,6 @@ pub const GRID: [usize; 3] = [16, 9, 24];
 pub const SLICES_PER_DOUBLING: f32 = 2.5;
 /// The near plane of a lamp's shadow maps, in metres.
 pub const LAMP_NEAR: f32 = 0.03;
-/// A shadow cube's faces overlap by this factor, to leave room for the filter's taps.
-pub const LAMP_MARGIN: f32 = 1.02;
 /// The value that encodes zero in an impostor's atlas of normals and depths.
 pub const ZERO: f32 = 128.0 / 255.0;
 

@@ -83,13 +83,16 @@ fn each_buffer_of_structs_is_laid_out_as_its_shader_reads_it() {
     let frame = fields!(FrameUniforms: eye, seconds, forward, sun_count, right, width, up, height,
         suns, cascades);
     let world = fields!(WorldUniforms: sky_ambient, has_sky, ground_ambient, depth, fog, water_fog);
-    let sun = fields!(Sun: colour, diffuse, toward, specular, spread, first_cascade, cascades);
-    let lamp = fields!(Lamp: colour, diffuse, direction, specular, position, reach, cone, radius, softness);
+    let sun = fields!(Sun: colour, diffuse, toward, specular, spread, first_cascade, cascades,
+        transmission, volume);
+    let lamp = fields!(Lamp: colour, diffuse, direction, specular, position, reach, cone, radius,
+        softness, across, transmission, up, volume, shape);
     for (name, fields) in [
         ("FrameUniforms", frame),
         ("WorldUniforms", world),
         ("Sun", sun),
-        ("Cascade", fields!(Cascade: to_shadow, texel)),
+        ("Cascade", fields!(Cascade: to_shadow, texel, edge, penumbra, farthest_blocker)),
+        ("Cube", fields!(Cube: corner, side, layer, margin)),
         ("Lamp", lamp),
         ("Framing", fields!(ImpostorFraming: centre, texel, extents, to_tile)),
     ] {

@@ -44,7 +44,9 @@ pub struct Sun {
     pub spread: f32,
     pub first_cascade: u32,
     pub cascades: u32,
-    pub padding: u32,
+    pub transmission: f32,
+    pub volume: f32,
+    pub padding: [u32; 3],
 }
 
 #[derive(Pod, Zeroable, Clone, Copy)]
@@ -52,10 +54,12 @@ pub struct Sun {
 pub struct Cascade {
     pub to_shadow: [f32; 16],
     pub texel: f32,
-    pub padding: [u32; 3],
+    pub edge: f32,
+    pub penumbra: f32,
+    pub farthest_blocker: f32,
 }
 
-/// `Lamp` in `light.wgsl`.
+/// `Lamp` in `lamps/lamp.wgsl`.
 #[derive(Pod, Zeroable, Clone, Copy)]
 #[repr(C)]
 pub struct Lamp {
@@ -68,6 +72,23 @@ pub struct Lamp {
     pub cone: [f32; 2],
     pub radius: f32,
     pub softness: f32,
+    pub across: [f32; 3],
+    pub transmission: f32,
+    pub up: [f32; 3],
+    pub volume: f32,
+    pub shape: u32,
+    pub padding: [u32; 3],
+}
+
+/// `Cube` in `lamps/shadow.wgsl`.
+#[derive(Pod, Zeroable, Clone, Copy)]
+#[repr(C)]
+pub struct Cube {
+    pub corner: [u32; 2],
+    pub side: u32,
+    pub layer: u32,
+    pub margin: f32,
+    pub padding: u32,
 }
 
 /// `Framing` in `impostor.wgsl`.

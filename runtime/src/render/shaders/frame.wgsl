@@ -12,12 +12,21 @@ struct Sun {
     // The layer of its first cascade in `sun_shadows`.
     first_cascade: u32,
     cascades: u32,
+    transmission: f32,
+    // Its factor for the light that fog scatters.
+    volume: f32,
 }
 
 struct Cascade {
     to_shadow: mat4x4f,
     // The size of one texel, in metres.
     texel: f32,
+    // How far from its middle it is used, of 1. The rest is room for the filter.
+    edge: f32,
+    // The radius of a penumbra for each metre to its blocker, or 0 for hard shadows.
+    penumbra: f32,
+    // The distance in metres beyond which a blocker's penumbra grows no wider.
+    farthest_blocker: f32,
 }
 
 struct FrameUniforms {

@@ -16,9 +16,7 @@ mod writer;
 use schemas::lighting::VIEW_TABLE_TOE;
 use schemas::sections::STOPS_PER_ENTRY;
 
-use super::layouts::{
-    GRID, LAMP_MARGIN, LAMP_NEAR, SLICES_PER_DOUBLING, TABLE_HEADROOM, TILES, ZERO,
-};
+use super::layouts::{GRID, LAMP_NEAR, SLICES_PER_DOUBLING, TABLE_HEADROOM, TILES, ZERO};
 use snippet::{Snippet, snippet};
 
 static COMMON: Snippet = snippet!("common.wgsl", []);
@@ -58,7 +56,6 @@ const ZERO = {ZERO:?};
 const CLUSTERS = vec3u({across}, {down}, {away});
 const SLICES_PER_DOUBLING = {SLICES_PER_DOUBLING:?};
 const LAMP_SHADOW_NEAR = {LAMP_NEAR:?};
-const LAMP_SHADOW_MARGIN = {LAMP_MARGIN:?};
 const TABLE_TOE = {VIEW_TABLE_TOE:?};
 const TABLE_HEADROOM = {TABLE_HEADROOM:?};
 const STOPS_PER_ENTRY = {STOPS_PER_ENTRY:?};

@@ -1,8 +1,11 @@
-//! The snippets for suns, lamps and their shadows.
+//! The snippets for suns, lamps and their shadows. `Lights::declarations` switches their parts.
 
 use super::{COMMON, FRAME, Snippet, snippet};
 
+static LAMP: Snippet = snippet!("lamp.wgsl", [&COMMON]);
 static WIDE: Snippet = snippet!("wide.wgsl", [&COMMON, &FRAME]);
-static SOURCE: Snippet = snippet!("source.wgsl", [&WIDE]);
-static SHADOW: Snippet = snippet!("shadow.wgsl", [&COMMON, &FRAME]);
-pub static DIRECT: Snippet = snippet!("direct.wgsl", [&SOURCE, &SHADOW]);
+static AREA: Snippet = snippet!("area.wgsl", [&WIDE]);
+static SOURCE: Snippet = snippet!("source.wgsl", [&LAMP, &WIDE, &AREA]);
+static PENUMBRA: Snippet = snippet!("penumbra.wgsl", [&LAMP, &FRAME]);
+static SHADOW: Snippet = snippet!("shadow.wgsl", [&PENUMBRA]);
+pub static DIRECT: Snippet = snippet!("direct.wgsl", [&LAMP, &SOURCE, &SHADOW]);

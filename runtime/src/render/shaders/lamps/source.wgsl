@@ -9,14 +9,36 @@ struct Light {
     surrounds: bool,
     // Its diffuse, specular and transmission factors.
     factors: vec3f,
+    is_area: bool,
+    // An area light, scaled so that its centre is a metre away.
+    panel: Panel,
+}
+
+fn sun_light(sun: Sun) -> Light {
+    return Light(sun.toward, sun.spread, false, vec3f(sun.diffuse, sun.specular, sun.transmission), false, Panel());
+}
+
+// `toward` leads from the point to the lamp.
+fn lamp_light(lamp: Lamp, toward: vec3f) -> Light {
+    let scale = inverseSqrt(falloff(lamp, toward));
+    let surrounds = dot(toward, toward) + lamp.softness < lamp.radius * lamp.radius;
+    let factors = vec3f(lamp.diffuse, lamp.specular, lamp.transmission);
+    let panel = Panel(mat3x3f(lamp.across, lamp.up, toward) * scale, lamp.shape == ELLIPSE);
+    return Light(unit(toward), lamp.radius * scale, surrounds, factors, is_area(lamp), panel);
 }
 
 // Whether any of it may be above the horizon of `normal`.
 fn reaches(light: Light, normal: vec3f) -> bool {
+    if AREA_LIGHTS && light.is_area {
+        return panel_top(light.panel, normal) > -HORIZON_BLEED;
+    }
     return light.surrounds || dot(light.toward, normal) > -horizon_dip(light.spread);
 }
 
 fn on_diffuse(light: Light, normal: vec3f) -> f32 {
+    if AREA_LIGHTS && light.is_area {
+        return panel_on_diffuse(light.panel, normal) * panel_fade(light.panel, normal);
+    }
     if light.surrounds {
         return 1.0;
     }
@@ -27,14 +49,24 @@ fn on_diffuse(light: Light, normal: vec3f) -> f32 {
     return saturate(facing);
 }
 
+// The disc that hides a sphere light.
+fn disc_of(light: Light) -> Panel {
+    let radius = light.spread * inverseSqrt(max(1.0 - light.spread * light.spread, 1e-4));
+    let axes = perpendiculars(light.toward) * radius;
+    return Panel(mat3x3f(axes[0], axes[1], light.toward), true);
+}
+
 fn on_glossy(light: Light, lobe: Lobe) -> f32 {
+    if AREA_LIGHTS && light.is_area {
+        return panel_on_glossy(light.panel, lobe) * panel_fade(light.panel, lobe.normal);
+    }
     if light.surrounds {
         return 1.0;
     }
     let spread = light.spread;
     let facing = dot(lobe.normal, light.toward);
     if spread > WIDE {
-        return wide_highlight(lobe, light.toward, spread) * horizon_fade(facing, spread);
+        return panel_on_glossy(disc_of(light), lobe) / max(1.0 - spread * spread, 1e-4) * horizon_fade(facing, spread);
     }
     let way = lobe.to_cosine * light.toward;
     // The form factor of a disc, over its area, arranged to avoid catastrophic cancellation.
