@@ -37,11 +37,21 @@ PASSED_OVER = {
         "color": "only a World with no nodes shows it",
         "sun_threshold": "the World is dimmer than it",
     },
-    "material": {"use_transparency_overlap": "only a Blended material has layers"},
+    "material": {
+        "use_transparency_overlap": "only a Blended material has layers",
+        "displacement_method": "its Displacement is not linked",
+        "max_vertex_displacement": "its Displacement is not linked",
+        "pass_index": "only Object Info reads it",
+    },
 }
 NODES_PASSED_OVER = {
     "ShaderNodeMix": {"factor_mode": "it is for mixing vectors"},
-    "ShaderNodeNormalMap": {"base": "it needs displacement, which is refused"},
+    "ShaderNodeNormalMap": {"base": "it needs displacement"},
+    "ShaderNodeBevel": {"samples": "EEVEE rounds no edges"},
+    "ShaderNodeBump": {"invert": "its Height is not linked"},
+    "ShaderNodeTangent": {"uv_map": "a Radial tangent reads none"},
+    "ShaderNodeTexCoord": {"object": "only the Object output reads it"},
+    "ShaderNodeTexImage": {"projection_blend": "only a Box is blended"},
 }
 CRASHES_BLENDER = {"point_cache.use_disk_cache"}
 NEW_DATABLOCK = {

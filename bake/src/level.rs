@@ -8,6 +8,7 @@ use schemas::render::Instance;
 use schemas::sections::{Actuators, LampSections, WideViewTable, WorldSections};
 use schemas::world::Setup;
 
+use crate::facts::shading::InstanceValue;
 use crate::facts::{Attribute, Facts};
 use crate::texture_source::TextureSource;
 
@@ -37,11 +38,22 @@ pub struct Art<'a> {
 pub struct MaterialSource {
     pub material: Material,
     pub attributes: Vec<Attribute>,
+    pub needs: MeshNeeds,
     /// What is drawn. The material's own steps are for version 1's programs.
     pub program: Program,
     /// The texture that gives a dithered material its alpha. If that is crisp, the material becomes
     /// a cut-out.
     pub cutter: Option<usize>,
+}
+
+/// What a material needs of its meshes and their instances, besides attributes.
+#[derive(Default)]
+pub struct MeshNeeds {
+    /// The layer of tangents that the vertices hold, if the program reads them.
+    pub tangents: Option<Attribute>,
+    pub instance_values: Vec<InstanceValue>,
+    /// The material's own bound on how far it moves a vertex, in metres. It is seldom set.
+    pub max_displacement: f32,
 }
 
 /// Some of a geometry's triangles.
@@ -64,6 +76,8 @@ pub struct Drawn {
     pub material: usize,
     pub casts_shadows: bool,
     pub instances: Vec<Instance>,
+    /// What the material reads of each instance, interleaved.
+    pub instance_values: Vec<[f32; 4]>,
 }
 
 pub struct Solid {

@@ -38,6 +38,8 @@ pub struct TextureStyle {
     pub alpha: Alpha,
     /// Pixel art, which compression would smear.
     pub exact: bool,
+    /// Whether its slope is drawn, as by a Bump node, which shows every lost bit.
+    pub height: bool,
     /// Whether to alpha-test at 0.5 if the alpha is crisp. The mips then preserve coverage.
     pub cut_out: bool,
     /// If set, the texture holds only this channel or luminance of the image, as its alpha.
@@ -95,8 +97,9 @@ pub fn reader(bytes: &[u8]) -> ImageReader<Cursor<&[u8]>> {
 }
 
 pub fn layout([width, height]: [u32; 2], style: TextureStyle) -> TextureLayout {
+    let is_lossless = style.exact || style.height;
     let compress =
-        !style.exact && width * height >= FEWEST_COMPRESSED && width % 4 == 0 && height % 4 == 0;
+        !is_lossless && width * height >= FEWEST_COMPRESSED && width % 4 == 0 && height % 4 == 0;
     let encoding = if compress { Encoding::Bc7 } else { Encoding::Rgba8 };
     TextureLayout { width, height, encoding, srgb: style.srgb }
 }

@@ -34,6 +34,7 @@ def extract(wishes: Fact, send: Send) -> Fact:
         facts = visit_render(scene, layers[0], visit)
         # Read after the render, which temporarily overrides some of the scene's settings.
         facts |= reader.read_scene(scene, layers)
+    facts["supplement"]["shading"] = facts.pop("shading")
     if world and not sky.is_one_colour(world):
         pictures = {ray: send(each) for ray, each in sky.render(world, wishes["sky_width"]).items()}
         facts["sky"] = pictures.pop("camera")

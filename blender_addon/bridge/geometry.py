@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from .facts import Fact, Send, text
 
 # The attribute types that a material can read: each one's RNA field, width and NumPy type.
-_LAYOUTS: dict[str, tuple[str, int, type]] = {
+LAYOUTS: dict[str, tuple[str, int, type]] = {
     "BOOLEAN": ("value", 1, np.bool_),
     "INT": ("value", 1, np.int32),
     "INT8": ("value", 1, np.int8),
@@ -41,11 +41,11 @@ def read_geometry(owner: Any, mesh: Any, send: Send, named: set[str], *, weighte
 
     def stored(name: str, field: str, width: int, kind: type) -> NDArray[Any]:
         found = attributes.get(name)
-        return _array(found.data if found else (), field, width, kind)
+        return bulk(found.data if found else (), field, width, kind)
 
     slots = stored("material_index", "value", 1, np.int32)
     if slots.any():
-        slots = slots[_array(mesh.loop_triangle_polygons, "value", 1, np.int32)]
+        slots = slots[bulk(mesh.loop_triangle_polygons, "value", 1, np.int32)]
     else:
         slots = slots[:0]
     smooth = mesh.normals_domain == "POINT"
@@ -58,9 +58,9 @@ def read_geometry(owner: Any, mesh: Any, send: Send, named: set[str], *, weighte
     return {
         "positions": send(stored("position", "vector", 3, np.float32)),
         "corners": send(stored(".corner_vert", "value", 1, np.int32)),
-        "triangles": send(_array(mesh.loop_triangles, "loops", 3, np.uint32)),
+        "triangles": send(bulk(mesh.loop_triangles, "loops", 3, np.uint32)),
         "slots": send(slots),
-        "normals": send(_array(normals, "vector", 3, np.float32)),
+        "normals": send(bulk(normals, "vector", 3, np.float32)),
         "normals_on_vertices": smooth,
         "layers": layers,
         "render_uv": render_uv and text(render_uv),
@@ -88,18 +88,18 @@ def _group_layers(mesh: Any, groups: list[Any], send: Send) -> Iterator[Fact]:
 
 def _is_layer(attribute: Any, named: set[str]) -> bool:
     unusual = attribute.is_internal or attribute.name in _STRUCTURE or attribute.domain == "EDGE"
-    return attribute.data_type in _LAYOUTS and (attribute.name in named or not unusual)
+    return attribute.data_type in LAYOUTS and (attribute.name in named or not unusual)
 
 
 def _layer(mesh: Any, attribute: Any, send: Send) -> Fact:
-    field, width, kind = _LAYOUTS[attribute.data_type]
-    values = _array(attribute.data, field, width, kind).astype(np.float32, copy=False)
+    field, width, kind = LAYOUTS[attribute.data_type]
+    values = bulk(attribute.data, field, width, kind).astype(np.float32, copy=False)
     if attribute.domain == "FACE":
-        corners = _array(mesh.polygons, "loop_total", 1, np.uint32)
+        corners = bulk(mesh.polygons, "loop_total", 1, np.uint32)
         values = np.repeat(values.reshape(-1, width), corners.astype(int), axis=0).ravel()
     elif attribute.domain == "EDGE":
         # EEVEE gives each corner the value of the edge that leaves it.
-        edges = _array(mesh.loops, "edge_index", 1, np.uint32)
+        edges = bulk(mesh.loops, "edge_index", 1, np.uint32)
         values = values.reshape(-1, width)[edges].ravel()
     on_vertices = attribute.domain == "POINT"
     return {
@@ -110,7 +110,7 @@ def _layer(mesh: Any, attribute: Any, send: Send) -> Fact:
     }
 
 
-def _array(items: Any, field: str, width: int, kind: type) -> NDArray[Any]:
+def bulk(items: Any, field: str, width: int, kind: type) -> NDArray[Any]:
     """A bulk read. It is fast only if `kind` is exactly Blender's own type, signedness included."""
     array: NDArray[Any] = np.empty(len(items) * width, kind)
     if array.size:

@@ -7,11 +7,12 @@ from typing import Any
 import bpy
 import numpy as np
 
+from .derived_layers import derived_layers
 from .facts import Fact, Numbering, Send, plain, text
 from .geometry import mesh_of, read_geometry
-
-# Blender fills the unused end of an instance's persistent id with this.
-_NO_ID = 2**31 - 1
+from .instance_attributes import NO_ID
+from .instance_values import read_shading
+from .material_reads import Reads, reads_of
 
 
 def read_placements(
@@ -29,6 +30,8 @@ def read_placements(
     placed = array("i")
     scopes: dict[int, list[int]] = {}
     bones: dict[int | None, list[Fact]] = {}
+    reads_of_material = cache(reads_of)
+    all_reads = Reads()
 
     @cache
     def linked() -> set[Any]:
@@ -58,6 +61,14 @@ def read_placements(
         if rigs and evaluated.type == "ARMATURE":
             bones[objects.of(source)] = [_bone(evaluated, each) for each in evaluated.pose.bones]
         slots = evaluated.material_slots if geometry is not None else ()
+        reads = Reads()
+        for slot in slots:
+            if slot.material:
+                reads.add(reads_of_material(slot.material))
+        all_reads.add(reads)
+        if geometry is not None:
+            layers = geometries[geometry]["layers"]
+            layers += derived_layers(evaluated, reads, layers, send)
         parts.append(
             {
                 "object": objects.of(source),
@@ -86,7 +97,7 @@ def read_placements(
             key, new_part(instance, evaluated, key[1])
         )
         if marked and instanced:
-            scopes[len(placed) // 2] = [at for at in instance.persistent_id if at != _NO_ID]
+            scopes[len(placed) // 2] = [at for at in instance.persistent_id if at != NO_ID]
         placed.extend((part, objects.of(instance.parent) or 0 if instanced else -1))
 
     return {
@@ -98,6 +109,7 @@ def read_placements(
         "transforms": send(matrices[:, :, :3].ravel()),
         "scopes": scopes,
         "bones": bones,
+        "shading": read_shading(depsgraph, all_reads, objects, send),
         "missing": [
             _missing(block.original) for block in depsgraph.ids if block.original.is_missing
         ],

@@ -62,7 +62,8 @@ pub struct Texture {
 #[repr(C)]
 pub struct Vertex {
     pub position: [f32; 3],
-    /// The normal as 16-bit snorm. The fourth component is unused.
+    /// The normal as 16-bit snorm. The fourth component is zero, or a tangent: its angle about the
+    /// normal, from 1 to 32767 for a whole turn, times the bitangent's sign.
     pub normal: [i16; 4],
     pub uv: [f32; 2],
 }

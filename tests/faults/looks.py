@@ -192,7 +192,7 @@ def speaker(bad):
 @fault("node-not-drawn")
 def node_setting(bad):
     """So does a node's."""
-    textured()[1].projection = "SPHERE" if bad else "FLAT"
+    textured()[1].texture_mapping.scale.x = 2 if bad else 1
 
 
 @fault("node-not-drawn")

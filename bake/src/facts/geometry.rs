@@ -38,6 +38,28 @@ pub enum Attribute {
     Named(String),
 }
 
+/// The names of the layers that `bridge/derived_layers.py` adds. A UV map's name follows the second.
+const GENERATED: &str = ".hulken_generated";
+const TANGENTS: &str = ".hulken_tangents:";
+
+impl Attribute {
+    pub(crate) fn generated() -> Self {
+        Self::Named(GENERATED.to_owned())
+    }
+
+    /// The tangents of a UV map, with each bitangent's sign. An empty name is the render UV map's.
+    pub(crate) fn tangents(uv_map: &str) -> Self {
+        Self::Named(format!("{TANGENTS}{uv_map}"))
+    }
+
+    /// The name that was typed into a node to ask for it, if any.
+    pub(crate) fn typed_name(&self) -> Option<&str> {
+        let Self::Named(name) = self else { return None };
+        let typed = name.strip_prefix(TANGENTS).unwrap_or(name);
+        (!typed.is_empty() && typed != GENERATED).then_some(typed)
+    }
+}
+
 /// One to four floats for each vertex, or for each corner.
 #[derive(Clone, Copy)]
 pub struct Layer<'a> {

@@ -5,6 +5,7 @@
 
 mod geometry;
 mod nodes;
+pub(crate) mod shading;
 pub(crate) mod supplement;
 
 use std::collections::BTreeMap;

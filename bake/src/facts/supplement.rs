@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
+use super::shading::Shading;
 use super::{BufferId, Facts, InvalidFacts, require, within};
 use crate::finding::Kind;
 use crate::version::Version;
@@ -41,6 +42,7 @@ pub struct Supplement {
     pub modifiers: BTreeMap<usize, Vec<String>>,
     /// By object: the sign of each part of its own Scale, if any is negative.
     pub scale_signs: BTreeMap<usize, [f32; 3]>,
+    pub shading: Shading,
 }
 
 /// An image as Blender has read it.
@@ -127,6 +129,7 @@ pub struct NodeKey {
 impl Supplement {
     pub(super) fn check(&self, facts: &Facts) -> Result<(), InvalidFacts> {
         within(self.diffuse_sky.into_iter().chain(self.glossy_sky), facts.buffers.len(), "buffer")?;
+        self.shading.check(facts)?;
         let tiles = self.tiles.values().flatten().map(|(_, image)| image);
         within(tiles.chain(&self.shaping_images).copied(), facts.images.len(), "image")?;
         within(self.speakers.iter().copied(), facts.objects.len(), "object")?;

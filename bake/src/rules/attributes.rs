@@ -1,13 +1,14 @@
-//! The names by which materials ask meshes for UV maps, colours and vertex groups.
+//! What materials ask of meshes by name, such as UV maps and colours, and of their instances.
 
 use std::collections::BTreeSet;
 
 use schemas::text::slip_for;
 
+use super::shader::NODE_NOT_DRAWN;
 use super::{Judge, rules};
-use crate::facts::Attribute;
+use crate::facts::{Attribute, Placement};
 use crate::finding::Kind;
-use crate::level::Art;
+use crate::level::{Art, MaterialSource};
 
 rules! {
     ATTRIBUTE_SPELLING = Advice "attribute-spelling", "A material asks for an attribute by a name that is a slip away",
@@ -15,18 +16,23 @@ rules! {
      has a name very like it. EEVEE reads a missing attribute as black, and so does the game.";
 }
 
+/// The largest magnitude that an archive may hold.
+const LARGEST_VALUE: f32 = 1e9;
+
 pub fn check(judge: &mut Judge<'_>, art: &Art<'_>) {
     let facts = judge.facts;
-    for (at, source) in
-        art.materials.iter().enumerate().filter(|(_, source)| !source.attributes.is_empty())
-    {
+    for (at, source) in art.materials.iter().enumerate() {
+        let asked = source.attributes.iter().chain(&source.needs.tangents);
+        let asked: Vec<_> = asked.filter_map(Attribute::typed_name).collect();
+        if asked.is_empty() {
+            continue;
+        }
         let meshes = art.drawn.iter().filter(|drawn| drawn.material == at);
         let names: BTreeSet<_> = meshes
             .flat_map(|drawn| facts.geometry(drawn.selection.geometry).layer_names())
             .collect();
-        for attribute in &source.attributes {
-            let Attribute::Named(name) = attribute else { continue };
-            let meant = slip_for(name, names.iter().copied()).filter(|_| !names.contains(&**name));
+        for name in asked {
+            let meant = slip_for(name, names.iter().copied()).filter(|_| !names.contains(name));
             let material =
                 facts.materials.iter().find(|each| each.block.name == source.material.name);
             if let Some((meant, material)) = meant.zip(material) {
@@ -41,4 +47,48 @@ pub fn check(judge: &mut Judge<'_>, art: &Art<'_>) {
             }
         }
     }
+}
+
+/// The values that a material reads of each of an object's placements, interleaved.
+pub fn of_instances<'p>(
+    judge: &mut Judge<'_>,
+    source: &MaterialSource,
+    object: usize,
+    placements: impl IntoIterator<Item = &'p Placement>,
+) -> Vec<[f32; 4]> {
+    let facts = judge.facts;
+    let wanted = &source.needs.instance_values;
+    let mut values = Vec::new();
+    if wanted.is_empty() {
+        return values;
+    }
+    let columns: Vec<_> =
+        wanted.iter().map(|value| facts.supplement.shading.column(facts, value)).collect();
+    let mut unknown = None;
+    for placement in placements {
+        for (column, wanted) in columns.iter().zip(wanted) {
+            let value = column.get(placement.index).copied().unwrap_or_default();
+            if value.iter().all(|part| part.abs() <= LARGEST_VALUE) {
+                values.push(value);
+            } else {
+                unknown = Some((placement.instancer.unwrap_or(object), &wanted.name));
+                values.push([0.0; 4]);
+            }
+        }
+    }
+    if let Some((owner, name)) = unknown {
+        let fault = NODE_NOT_DRAWN
+            .fault(format!(
+                "gives the material \"{}\" a value of \"{name}\" that is not finite, or that the \
+                 bake cannot trace to its instance",
+                source.material.name
+            ))
+            .at("Spreadsheet", name, "modifiers")
+            .help(
+                "Give each instance an id of its own with Set ID, and take the instancer out of \
+                 any instanced collection. Or realize the instances.",
+            );
+        judge.report_object(owner, fault.instead("read it as zero there"));
+    }
+    values
 }

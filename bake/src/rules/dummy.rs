@@ -5,7 +5,7 @@ use schemas::dummy::{DRAWN_REACH, HEIGHT, PARTS};
 use schemas::render::Instance;
 
 use super::properties::PART;
-use super::{Fault, Judge, Materials, files, objects, properties, rules, scene};
+use super::{Fault, Judge, Materials, attributes, files, objects, properties, rules, scene};
 use crate::facts::{Bone, Facts, Geometry, Part, Placement, Value};
 use crate::level::{Art, Drawn, Selection, Triangles};
 use crate::spelling::suggestion;
@@ -95,16 +95,15 @@ pub fn read_model<'a>(facts: &'a Facts, judge: &mut Judge<'a>) -> Art<'a> {
         for ((part, slot), triangles) in groups {
             let transform =
                 (Affine3A::from_translation(-PARTS[part].centre()) * *transform).to_cols_array();
+            let material = mesh.materials.get(slot).copied().flatten();
+            let material = materials.index_of(judge, material, mesh.object, false);
+            let source = materials.source(material);
             art.drawn.push(Drawn {
                 selection: Selection { geometry: index, triangles: Triangles::Listed(triangles) },
-                material: materials.index_of(
-                    judge,
-                    mesh.materials.get(slot).copied().flatten(),
-                    mesh.object,
-                    false,
-                ),
+                material,
                 casts_shadows: roles[mesh.object].casts_shadows,
                 instances: vec![Instance { transform, carrier: part as u32 }],
+                instance_values: attributes::of_instances(judge, source, mesh.object, placed),
             });
         }
     }

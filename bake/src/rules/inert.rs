@@ -78,7 +78,7 @@ pub const INERT: &[(&str, &str, &str)] = &[
          hide_render show_instancer_for_render instance_* use_instance_* pose show_only_shape_key \
          use_shape_key_edit_mode",
     ),
-    ("object", REPORTED, "field rigid_body* animation_data"),
+    ("object", REPORTED, "field rigid_body* animation_data color pass_index"),
     (
         "object",
         EDITING,
@@ -90,7 +90,7 @@ pub const INERT: &[(&str, &str, &str)] = &[
     (
         "object",
         NEEDS_REFUSED,
-        "color pass_index lightgroup hide_probe_* visible_raycast lineart shader_effects \
+        "lightgroup hide_probe_* visible_raycast lineart shader_effects \
          use_grease_pencil_lights",
     ),
     ("object", CYCLES, "shadow_terminator_shading_offset"),
@@ -123,8 +123,8 @@ pub const INERT: &[(&str, &str, &str)] = &[
     (
         "material",
         NEEDS_REFUSED,
-        "*displacement* use_backface_culling_lightprobe_volume \
-         use_thickness_from_shadow volume_intersection_method pass_index line_* lineart grease_pencil",
+        "use_backface_culling_lightprobe_volume \
+         use_thickness_from_shadow volume_intersection_method line_* lineart grease_pencil",
     ),
     (
         "material",
@@ -155,7 +155,7 @@ pub const INERT: &[(&str, &str, &str)] = &[
     (
         "node",
         NEEDS_REFUSED,
-        "projection_blend subsurface_method color_ramp.hue_interpolation \
+        "subsurface_method color_ramp.hue_interpolation \
          texture_mapping.min texture_mapping.max",
     ),
     (
@@ -192,7 +192,7 @@ const REFUSED: &[(&str, &str)] = &[
     ("collection", "holdout indirect_only"),
     ("object", "is_holdout is_shadow_catcher light_linking. shadow_terminator_"),
     ("image", "use_deinterlace use_multiview"),
-    ("node", "clamp color_ramp. from_instancer image_user. projection space texture_mapping."),
+    ("node", "clamp color_ramp. from_instancer image_user. texture_mapping."),
     ("rigid_body", ""),
     ("rigid_body_world", ""),
 ];

@@ -45,6 +45,7 @@ struct TextureKey {
     image: usize,
     uses_alpha: bool,
     exact: bool,
+    height: bool,
     cut_out: bool,
     mask: Option<Mask>,
 }
@@ -115,12 +116,22 @@ impl<'a> Materials<'a> {
         let plain = || {
             let material = Material::plain("", DEFAULT_COLOUR);
             let program = Program::from(&material);
-            MaterialSource { material, attributes: Vec::new(), program, cutter: None }
+            MaterialSource {
+                material,
+                attributes: Vec::new(),
+                needs: Default::default(),
+                program,
+                cutter: None,
+            }
         };
         let source = material.map_or_else(plain, |at| self.read(judge, at, water));
         self.indices.insert((material, water), self.art.materials.len());
         self.art.materials.push(source);
         self.art.materials.len() - 1
+    }
+
+    pub fn source(&self, index: usize) -> &MaterialSource {
+        &self.art.materials[index]
     }
 
     pub fn finish(self, art: &mut Art<'a>) {
@@ -133,7 +144,7 @@ impl<'a> Materials<'a> {
         let mut settings = Reader::new(judge.facts, "material", block.settings);
         let dithered = settings.require(&WATER_MATERIAL, "surface_render_method", "BLENDED");
         let is_dithered = dithered.is_some() && !water;
-        let Reduced { steps, surface, images, attributes, mut program } =
+        let Reduced { steps, surface, images, attributes, needs, mut program } =
             shader::reduce(judge, at, is_dithered);
         let alpha = program.surface.alpha;
         let cutter =
@@ -171,7 +182,8 @@ impl<'a> Materials<'a> {
         let samplers = images.iter().enumerate().map(|(index, read)| {
             let &ImageRead { image, closest, extension, uses_alpha, mask } = read;
             let cut_out = cutter == Some(index);
-            let key = TextureKey { image, uses_alpha, exact: closest, cut_out, mask };
+            let height = program.inputs().any(|input| *input == Input::Texels(index as u8));
+            let key = TextureKey { image, uses_alpha, exact: closest, height, cut_out, mask };
             Sampler { texture: self.texture(judge, key), closest, extension }
         });
         let material = Material {
@@ -186,15 +198,16 @@ impl<'a> Materials<'a> {
             transparent_shadow: settings.flag("use_transparent_shadow"),
         };
         // The program has taken these into account.
-        settings.ignore(&["thickness_mode", "use_raytrace_refraction"]);
+        settings.ignore(&["thickness_mode", "use_raytrace_refraction", "pass_index"]);
+        settings.ignore(&["displacement_method", "max_vertex_displacement"]);
         settings.finish(judge, |judge| judge.subject(Kind::Material, block));
         let cutter = cutter.map(|at| material.samplers[at].texture as usize);
-        MaterialSource { material, attributes, program, cutter }
+        MaterialSource { material, attributes, needs, program, cutter }
     }
 
     fn texture(&mut self, judge: &mut Judge<'a>, key: TextureKey) -> u32 {
         *self.textures.entry(key).or_insert_with(|| {
-            let TextureKey { image, uses_alpha, exact, cut_out, mask } = key;
+            let TextureKey { image, uses_alpha, exact, height, cut_out, mask } = key;
             if cut_out && uses_alpha {
                 images::check_cut_out(judge, image);
             }
@@ -206,7 +219,7 @@ impl<'a> Materials<'a> {
                 alpha => alpha,
             };
             let darkened = !uses_alpha && matches!(alpha, Alpha::Darkens | Alpha::Premultiplied);
-            let style = TextureStyle { srgb, alpha, exact, cut_out, mask };
+            let style = TextureStyle { srgb, alpha, exact, height, cut_out, mask };
             self.art.textures.push(TextureSource { image, pixels, style, darkened });
             self.art.textures.len() as u32 - 1
         })
@@ -217,7 +230,7 @@ impl<'a> Materials<'a> {
 fn sampler_of_alpha(program: &Program) -> Option<usize> {
     let alpha = program.instruction(program.surface.alpha);
     match (&alpha.op, &program.instruction(*alpha.inputs.first()?).op) {
-        (Op::Channel(3), Op::Input(Input::Sample(sampler))) => Some(usize::from(*sampler)),
+        (Op::Channel(3), Op::Input(input)) => input.clone().sampler_mut().map(|at| (*at).into()),
         _ => None,
     }
 }

@@ -10,7 +10,7 @@ use schemas::world::Water;
 use super::logic::{Carried, Wiring};
 use super::markers::natural_order;
 use super::objects::{NOTHING_RENDERED, Role, ZERO_SIZE, is_placed_sanely, reach_of, stray_vertex};
-use super::{Judge, Materials, bodies, water};
+use super::{Judge, Materials, attributes, bodies, water};
 use crate::facts::{Geometry, Part, Placement};
 use crate::level::{Drawn, Level, Selection, Solid};
 
@@ -171,18 +171,16 @@ impl Mesh<'_> {
             };
             let index = materials.index_of(judge, material(slot), at, role.water);
             for casts_shadows in [true, false] {
-                let instances: Vec<_> = self
-                    .placements
-                    .iter()
-                    .filter(|each| casts(each) == casts_shadows)
-                    .map(instance)
-                    .collect();
+                let placed = self.placements.iter().filter(|each| casts(each) == casts_shadows);
+                let instances: Vec<_> = placed.clone().map(instance).collect();
                 if !instances.is_empty() {
+                    let source = materials.source(index);
                     level.art.drawn.push(Drawn {
                         selection: selection.clone(),
                         material: index,
                         casts_shadows,
                         instances,
+                        instance_values: attributes::of_instances(judge, source, at, placed),
                     });
                 }
             }

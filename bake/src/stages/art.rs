@@ -7,15 +7,15 @@ use schemas::Bounds;
 use schemas::archive::Fault;
 use schemas::material::Coverage;
 use schemas::program::Input;
-use schemas::render::{Art, Instance, Prefab};
-use schemas::sections::{FloatTexture, FloatTextures, Programs, Sections};
+use schemas::render::{Art, Instance, Mesh, Prefab};
+use schemas::sections::{FloatTexture, FloatTextures, InstanceValues, Programs, Sections};
 
-use super::AssetBuilder;
+use super::{AssetBuilder, displacement};
 use crate::cache::Key;
 use crate::encoders::mesh::{self, Streams};
 use crate::encoders::{self, texture};
-use crate::facts::Attribute;
-use crate::level::{self, Drawn};
+use crate::facts::{Attribute, Geometry};
+use crate::level::{self, Drawn, MaterialSource};
 use crate::progress::Cancelled;
 use crate::texture_source::{Pixels, Survey, TextureSource};
 
@@ -24,6 +24,9 @@ pub struct BuiltArt {
     pub root: Art,
     programs: Programs,
     float_textures: FloatTextures,
+    instance_values: InstanceValues,
+    /// For each mesh, whether a material moves its vertices.
+    displaced: Vec<bool>,
 }
 
 impl BuiltArt {
@@ -34,12 +37,41 @@ impl BuiltArt {
         if !self.float_textures.0.is_empty() {
             sections.add(&self.float_textures)?;
         }
+        if self.instance_values.0.iter().any(|values| !values.is_empty()) {
+            sections.add(&self.instance_values)?;
+        }
         Ok(sections)
     }
 
     pub fn bytes(&self) -> usize {
         let floats = self.float_textures.0.iter().map(|texture| size_of_val(&*texture.halves));
-        bytes_in(&self.root) + floats.sum::<usize>()
+        let values = self.instance_values.0.iter().map(|values| size_of_val(&**values));
+        bytes_in(&self.root) + floats.chain(values).sum::<usize>()
+    }
+
+    /// The tight box around all that is drawn, with each carrier at its pose in `carriers`.
+    pub fn extent(&self, carriers: &[Affine3A]) -> Bounds {
+        let art = &self.root;
+        let mut all = Bounds::EMPTY;
+        let mut prefabs: Vec<_> =
+            art.prefabs.iter().map(|prefab| (&art.meshes[prefab.mesh as usize], prefab)).collect();
+        // Largest mesh first. That is the ground, whose bounds hold most other instances already.
+        prefabs.sort_by_key(|(mesh, _)| std::cmp::Reverse(mesh.vertices.len()));
+        for (mesh, prefab) in prefabs {
+            let local = mesh.chunks.iter().fold(Bounds::EMPTY, |all, chunk| all.join(chunk.bounds));
+            for instance in prefab.instances.iter() {
+                let transform = carriers
+                    .get(instance.carrier as usize)
+                    .map_or(instance.affine(), |pose| *pose * instance.affine());
+                if self.displaced[prefab.mesh as usize] {
+                    all = all.join(local.transformed(&transform));
+                } else {
+                    let points = mesh.vertices.iter().map(|vertex| Vec3::from(vertex.position));
+                    all.include(&transform, local, points);
+                }
+            }
+        }
+        all
     }
 }
 
@@ -72,51 +104,9 @@ impl AssetBuilder<'_> {
             sampler.texture = texture_of[sampler.texture as usize] as u32;
         }
 
-        let sources = |drawn: &Drawn| {
-            let geometry = self.facts.geometry(drawn.selection.geometry);
-            let source = &art.materials[drawn.material];
-            let streams = Streams {
-                uv: geometry.layer(&Attribute::RenderUv),
-                reads_uv: source.program.inputs().any(|input| *input == Input::Uv),
-                extras: source.attributes.iter().map(|each| geometry.layer(each)).collect(),
-            };
-            (streams, geometry)
-        };
-        let mesh_key = |drawn: &Drawn| {
-            let (Streams { uv, reads_uv, extras }, geometry) = sources(drawn);
-            let layers = [Some(geometry.normals), uv].into_iter().chain(extras);
-            let key = layers.fold(self.key("mesh", &drawn.selection), |key, layer| match layer {
-                Some(layer) => {
-                    key.with(&[layer.width as u8, layer.on_vertices.into()]).with(&layer.as_read())
-                }
-                None => key.with::<u8>(&[]),
-            });
-            key.with(&[reads_uv]).finish()
-        };
-        let (meshes, mesh_of) =
-            self.build_distinct("Building meshes", &art.drawn, mesh_key, |drawn, key| {
-                let (streams, geometry) = sources(drawn);
-                self.cache.get_or_build(encoders::MESH, key, || {
-                    mesh::build(
-                        &geometry,
-                        &drawn.selection.triangles(&geometry),
-                        &streams,
-                        key.into(),
-                    )
-                })
-            })?;
-
-        let mut placed: BTreeMap<_, Vec<Instance>> = BTreeMap::new();
-        for (drawn, mesh) in art.drawn.iter().zip(mesh_of) {
-            placed
-                .entry((drawn.material as u32, mesh as u32, drawn.casts_shadows))
-                .or_default()
-                .extend(&drawn.instances);
-        }
-        let prefabs = placed.into_iter().map(|((material, mesh, casts_shadows), mut instances)| {
-            instances.sort_by(|a, b| bytemuck::bytes_of(a).cmp(bytemuck::bytes_of(b)));
-            Prefab { mesh, material, casts_shadows, instances: instances.into() }
-        });
+        let (mut meshes, mesh_of) = self.meshes(art)?;
+        let displaced = displacement::grow_bounds(self.facts, art, &mut meshes, &mesh_of);
+        let (prefabs, instance_values) = prefabs(art, &mesh_of);
         let mut float_textures = FloatTextures::default();
         for (built, texture) in textures.iter_mut().zip(0..) {
             if let Some(halves) = built.halves.take() {
@@ -125,9 +115,76 @@ impl AssetBuilder<'_> {
             }
         }
         let textures = textures.into_iter().map(|built| built.texture).collect();
-        let root = Art { textures, materials, meshes, prefabs: prefabs.collect() };
-        Ok(BuiltArt { root, programs: Programs(programs), float_textures })
+        let root = Art { textures, materials, meshes, prefabs };
+        let programs = Programs(programs);
+        Ok(BuiltArt { root, programs, float_textures, instance_values, displaced })
     }
+
+    /// The distinct meshes, and the index of each drawn selection's.
+    fn meshes(&self, art: &level::Art<'_>) -> Result<(Vec<Mesh>, Vec<usize>), Cancelled> {
+        let sources = |drawn: &Drawn| {
+            let geometry = self.facts.geometry(drawn.selection.geometry);
+            (streams(&geometry, &art.materials[drawn.material]), geometry)
+        };
+        let mesh_key = |drawn: &Drawn| {
+            let (streams, geometry) = sources(drawn);
+            let Streams { uv, reads_uv, tangents, extras, generated, displaced } = streams;
+            let layers = [Some(geometry.normals), uv, tangents].into_iter().chain(extras);
+            let key = layers.fold(self.key("mesh", &drawn.selection), |key, layer| match layer {
+                Some(layer) => {
+                    key.with(&[layer.width as u8, layer.on_vertices.into()]).with(&layer.as_read())
+                }
+                None => key.with::<u8>(&[]),
+            });
+            key.with(&[reads_uv, displaced]).with(generated.map(|at| at as u8).as_slice()).finish()
+        };
+        self.build_distinct("Building meshes", &art.drawn, mesh_key, |drawn, key| {
+            let (streams, geometry) = sources(drawn);
+            self.cache.get_or_build(encoders::MESH, key, || {
+                mesh::build(&geometry, &drawn.selection.triangles(&geometry), &streams, key.into())
+            })
+        })
+    }
+}
+
+fn streams<'a>(geometry: &Geometry<'a>, source: &MaterialSource) -> Streams<'a> {
+    let MaterialSource { attributes, needs, program, .. } = source;
+    let tangents = needs.tangents.as_ref().filter(|_| program.inputs().any(Input::reads_tangent));
+    Streams {
+        uv: geometry.layer(&Attribute::RenderUv),
+        reads_uv: program.inputs().any(|input| *input == Input::Uv),
+        tangents: tangents.and_then(|tangents| geometry.layer(tangents)),
+        extras: attributes.iter().map(|each| geometry.layer(each)).collect(),
+        generated: attributes.iter().position(|each| *each == Attribute::generated()),
+        displaced: program.displacement.is_some(),
+    }
+}
+
+/// Gathers the instances of each mesh and material, in an order that does not depend on Blender's.
+fn prefabs(art: &level::Art<'_>, mesh_of: &[usize]) -> (Vec<Prefab>, InstanceValues) {
+    let mut placed: BTreeMap<_, (Vec<Instance>, Vec<[f32; 4]>)> = BTreeMap::new();
+    for (drawn, mesh) in art.drawn.iter().zip(mesh_of) {
+        let key = (drawn.material as u32, *mesh as u32, drawn.casts_shadows);
+        let (instances, values) = placed.entry(key).or_default();
+        instances.extend(&drawn.instances);
+        values.extend(&drawn.instance_values);
+    }
+    let mut prefabs = Vec::new();
+    let mut all_values = InstanceValues::default();
+    for ((material, mesh, casts_shadows), (mut instances, mut values)) in placed {
+        if !values.is_empty() {
+            let of_each = values.chunks(values.len() / instances.len());
+            let mut pairs: Vec<_> = instances.iter().zip(of_each).collect();
+            pairs.sort_by_key(|(instance, values)| {
+                (bytemuck::bytes_of(*instance), bytemuck::cast_slice::<_, u8>(values))
+            });
+            values = pairs.into_iter().flat_map(|(_, values)| values).copied().collect();
+        }
+        instances.sort_by(|a, b| bytemuck::bytes_of(a).cmp(bytemuck::bytes_of(b)));
+        prefabs.push(Prefab { mesh, material, casts_shadows, instances: instances.into() });
+        all_values.0.push(values.into());
+    }
+    (prefabs, all_values)
 }
 
 fn texture_key(source: &TextureSource<'_>) -> schemas::Hash {
@@ -141,31 +198,8 @@ fn texture_key(source: &TextureSource<'_>) -> schemas::Hash {
     .finish()
 }
 
-/// The tight box around all that is drawn, with each carrier at its pose in `carriers`.
-pub fn extent(art: &Art, carriers: &[Affine3A]) -> Bounds {
-    let mut all = Bounds::EMPTY;
-    let mut prefabs: Vec<_> =
-        art.prefabs.iter().map(|prefab| (&art.meshes[prefab.mesh as usize], prefab)).collect();
-    // Largest mesh first. That is the ground, whose bounds then hold most other instances already.
-    prefabs.sort_by_key(|(mesh, _)| std::cmp::Reverse(mesh.vertices.len()));
-    for (mesh, prefab) in prefabs {
-        let local = mesh.chunks.iter().fold(Bounds::EMPTY, |all, chunk| all.join(chunk.bounds));
-        for instance in prefab.instances.iter() {
-            let transform = carriers
-                .get(instance.carrier as usize)
-                .map_or(instance.affine(), |pose| *pose * instance.affine());
-            all.include(
-                &transform,
-                local,
-                mesh.vertices.iter().map(|vertex| Vec3::from(vertex.position)),
-            );
-        }
-    }
-    all
-}
-
 fn bytes_in(art: &Art) -> usize {
-    let mesh = |mesh: &schemas::render::Mesh| {
+    let mesh = |mesh: &Mesh| {
         size_of_val(&*mesh.vertices) + size_of_val(&*mesh.extras) + 2 * mesh.indices.len()
     };
     let instances = art.prefabs.iter().map(|prefab| size_of_val(&*prefab.instances));

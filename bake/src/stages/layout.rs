@@ -9,7 +9,7 @@ use schemas::render::Render;
 use schemas::sections::Sections;
 use schemas::world::{Body, Marker, Setup, World};
 
-use super::art::{self, BuiltArt};
+use super::art::BuiltArt;
 use crate::level::Level;
 
 /// Half the side of the bounds of a map in which nothing collides, in metres.
@@ -37,7 +37,7 @@ pub fn render(level: &Level<'_>, art: BuiltArt) -> Result<Layout<Render>, Fault>
         Affine3A::from_rotation_translation(Quat::from_array(body.rotation), body.position.into())
     };
     let poses: Vec<_> = level.setup.bodies.iter().map(pose).collect();
-    let Bounds { min, max } = art::extent(&art.root, &poses);
+    let Bounds { min, max } = art.extent(&poses);
     let lighting = level.lighting.clone();
     let root = Render { draft: level.setup.draft, art: art.root, bounds: [min, max], lighting };
     Ok(Layout { root, sections })

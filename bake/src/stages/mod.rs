@@ -5,6 +5,7 @@
 
 pub mod art;
 pub mod collision;
+mod displacement;
 pub mod layout;
 
 use std::collections::HashMap;

@@ -2,13 +2,14 @@
 
 use std::ops::Range;
 
+use bytemuck::Zeroable;
 use glam::{Mat4, Vec3, Vec4};
 use schemas::Bounds;
 use schemas::material::Coverage;
 use schemas::render::{Chunk, LEVELS, Level};
 
 use super::art::{GpuArt, GpuPrefab, Impostor, Placed};
-use super::layouts::Instance;
+use super::layouts::{Instance, value_rows};
 
 /// A camera, or one shadow map.
 pub struct View {
@@ -51,7 +52,7 @@ pub struct Draw {
 pub struct Culler {
     /// The largest impostor texel, as a multiple of the allowed error.
     impostor_share: f32,
-    /// The instance data of every view's draws.
+    /// The instance data of every view's draws: each transform, and then any rows of values.
     pub instances: Vec<Instance>,
     /// By chunk, level and handedness.
     buckets: Vec<Vec<Instance>>,
@@ -149,15 +150,20 @@ impl Culler {
             let instances = 0..0;
             Draw { subject, indices, first_vertex, mirrored, instances, coverage, distance: 0.0 }
         };
-        let mut add = |draw: Draw, transforms: &[Instance]| {
-            let first = self.instances.len() as u32;
-            self.instances.extend(transforms);
-            draws.push(Draw { instances: first..self.instances.len() as u32, ..draw });
+        let rows_of = |material: usize| value_rows(all.materials[material].value_count);
+        let mut add = |draw: Draw, rows: &[Instance]| {
+            // A draw counts its instances in its own material's stride.
+            let stride = 1 + rows_of(draw.subject.material);
+            let first = self.instances.len().div_ceil(stride);
+            self.instances.resize(first * stride, Instance::zeroed());
+            self.instances.extend(rows);
+            let instances = first as u32..(self.instances.len() / stride) as u32;
+            draws.push(Draw { instances, ..draw });
         };
+        let card_rows = prefab.impostor.map_or(0, |card| rows_of(card.material));
         let used = chunks.len() * LEVELS * 2;
         self.buckets.resize_with(self.buckets.len().max(used), Vec::new);
-        seen(prefab, view, frustum).for_each(|placed| {
-            let transform = Instance::from(placed.transform);
+        seen(prefab, rows_of(prefab.material), view, frustum).for_each(|(placed, values)| {
             let allowed = view.detail.allowed(placed.bounds);
             if placed.bounds.size().max_element() < allowed {
                 return;
@@ -166,7 +172,7 @@ impl Culler {
                 .impostor
                 .is_some_and(|card| stands_in(card, placed, view, self.impostor_share))
             {
-                return self.cards.push(transform);
+                return append(&mut self.cards, placed, &values[..card_rows]);
             }
             for (at, chunk) in chunks.iter().enumerate() {
                 let mut bounds = placed.bounds;
@@ -179,12 +185,13 @@ impl Culler {
                     }
                 }
                 let level = level_of(chunk, placed, allowed);
+                let bucket =
+                    &mut self.buckets[(at * LEVELS + level) * 2 + usize::from(placed.mirrored)];
+                append(bucket, placed, values);
                 if sorted {
                     let distance = distance_to_sort(bounds, coverage, view);
-                    add(Draw { distance, ..draw(chunk, level, placed.mirrored) }, &[transform]);
-                } else {
-                    self.buckets[(at * LEVELS + level) * 2 + usize::from(placed.mirrored)]
-                        .push(transform);
+                    add(Draw { distance, ..draw(chunk, level, placed.mirrored) }, bucket);
+                    bucket.clear();
                 }
             }
         });
@@ -213,18 +220,31 @@ impl Culler {
     }
 }
 
-/// The instances in view, less whole clusters that are too small to see.
+#[inline(always)]
+fn append(rows: &mut Vec<Instance>, placed: &Placed, values: &[Instance]) {
+    rows.push(placed.transform.into());
+    if !values.is_empty() {
+        rows.extend(values);
+    }
+}
+
+/// The instances in view, each with its `rows` of values, less clusters that are too small to see.
 fn seen<'a>(
     prefab: &'a GpuPrefab,
+    rows: usize,
     view: &View,
     frustum: &Frustum,
-) -> impl Iterator<Item = &'a Placed> {
+) -> impl Iterator<Item = (&'a Placed, &'a [Instance])> {
     let clusters = prefab.clusters.iter().filter(|cluster| {
         frustum.intersects(cluster.bounds) && cluster.largest >= view.detail.allowed(cluster.bounds)
     });
-    let clusters = clusters.map(|cluster| (&cluster.members, frustum.contains(cluster.bounds)));
-    clusters.chain([(&prefab.moving, false)]).flat_map(move |(members, whole)| {
-        members.iter().filter(move |placed| whole || frustum.intersects(placed.bounds))
+    let clusters = clusters
+        .map(|cluster| (&cluster.members, &cluster.values, frustum.contains(cluster.bounds)));
+    let moving = (&prefab.moving, &prefab.moving_values, false);
+    clusters.chain([moving]).flat_map(move |(members, values, whole)| {
+        let members = members.iter().enumerate();
+        let inside = members.filter(move |(_, placed)| whole || frustum.intersects(placed.bounds));
+        inside.map(move |(at, placed)| (placed, &values[at * rows..][..rows]))
     })
 }
 

@@ -58,6 +58,8 @@ pub struct GpuMaterial {
     pub bindings: wgpu::BindGroup,
     pub source: Material,
     pub program: Arc<Program>,
+    /// How many values its program reads of each instance.
+    pub value_count: usize,
     shader: Arc<Shader>,
 }
 
@@ -136,7 +138,8 @@ impl Materials {
         });
         let bindings =
             gpu.bind(&shader.layout, [constants.as_entire_binding()].into_iter().chain(images));
-        GpuMaterial { bindings, source: material, program: Arc::new(program), shader }
+        let value_count = program.instance_value_count();
+        GpuMaterial { bindings, source: material, program: Arc::new(program), value_count, shader }
     }
 
     fn target(&self) -> Target {
@@ -234,11 +237,12 @@ impl Materials {
 
     fn build(
         &self,
-        GpuMaterial { source, program, shader, .. }: &GpuMaterial,
+        GpuMaterial { source, program, value_count, shader, .. }: &GpuMaterial,
         pass: Pass,
         cull_mode: Option<Face>,
     ) -> wgpu::RenderPipeline {
-        let buffers = [layouts::VERTICES, layouts::INSTANCES, layouts::extras(source.extras)];
+        let instances = layouts::instances(*value_count);
+        let buffers = [layouts::VERTICES, instances, layouts::extras(source.extras)];
         let groups = [&self.view_layout, &shader.layout, &self.light_layout, &self.slab_layout];
         let has_holes = source.coverage != Coverage::Opaque && source.transparent_shadow;
         let shadow = PipelineDesc {

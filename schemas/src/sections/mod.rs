@@ -12,12 +12,14 @@
 //! | 12..16 | that payload's length |
 
 mod drawing;
+mod instances;
 mod lamps;
 mod logic;
 mod world;
 
 use bytemuck::{Pod, Zeroable};
 pub use drawing::*;
+pub use instances::*;
 pub use lamps::*;
 pub use logic::*;
 use rkyv::rancor::BoxedError;
@@ -99,6 +101,7 @@ pub(crate) fn check(file: &[u8]) -> Checked {
     check_one::<Actuators>(file)?;
     check_one::<Programs>(file)?;
     check_one::<FloatTextures>(file)?;
+    check_one::<InstanceValues>(file)?;
     check_one::<WideViewTable>(file)?;
     lamps::check(file)?;
     world::check(file)

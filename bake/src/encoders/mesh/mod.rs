@@ -2,6 +2,7 @@
 //! simplified into levels of detail.
 
 mod simplify;
+mod tangent;
 
 use foldhash::{HashMap, HashMapExt};
 use glam::Vec3;
@@ -22,7 +23,12 @@ pub struct Streams<'a> {
     pub uv: Option<Layer<'a>>,
     /// Whether the material reads the UVs. If not, a level of detail may distort them freely.
     pub reads_uv: bool,
+    pub tangents: Option<Layer<'a>>,
     pub extras: Vec<Option<Layer<'a>>>,
+    /// Which of the extras holds Generated coordinates.
+    pub generated: Option<usize>,
+    /// Whether the material moves the vertices, so that none can be spared.
+    pub displaced: bool,
 }
 
 const ABSENT: [f32; 4] = [0.0, 0.0, 0.0, 1.0];
@@ -88,11 +94,11 @@ fn piece(geometry: &Geometry<'_>, group: &mut [Item], streams: &Streams<'_>) -> 
         let position = geometry.positions[geometry.corners[corner as usize] as usize];
         let [x, y, z, _] = geometry.read(geometry.normals, corner);
         let [u, v, ..] = read(streams.uv, corner);
-        words.extend(bytemuck::cast::<_, [u32; VERTEX_WORDS]>(Vertex::new(
-            position,
-            Vec3::new(x, y, z),
-            [u, v],
-        )));
+        let mut vertex = Vertex::new(position, Vec3::new(x, y, z), [u, v]);
+        if streams.tangents.is_some() {
+            vertex.normal[3] = tangent::pack(vertex.normal, read(streams.tangents, corner));
+        }
+        words.extend(bytemuck::cast::<_, [u32; VERTEX_WORDS]>(vertex));
         words
             .extend(streams.extras.iter().flat_map(|layer| read(*layer, corner)).map(f32::to_bits));
     }

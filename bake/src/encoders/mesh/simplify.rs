@@ -19,6 +19,8 @@ const FEWEST_TRIANGLES: usize = 48;
 const SHADING_WEIGHT: f32 = 1.0;
 /// A patch is the triangles about one vertex.
 const PATCH_TRIANGLES: f32 = 6.0;
+/// How far Generated coordinates may stray from a line, as a fraction of the texture space.
+const LINEAR_WITHIN: f32 = 1e-4;
 
 /// One scalar attribute, with its value at every vertex.
 struct Channel {
@@ -51,7 +53,7 @@ pub fn simplify(
     extras: &[[f32; 4]],
     streams: &Streams<'_>,
 ) -> Vec<(Vec<u32>, f32)> {
-    if full.len() <= 3 * FEWEST_TRIANGLES {
+    if full.len() <= 3 * FEWEST_TRIANGLES || streams.displaced {
         return vec![(full, 0.0)];
     }
     let positions = VertexDataAdapter::new(bytemuck::cast_slice(vertices), size_of::<Vertex>(), 0);
@@ -113,8 +115,10 @@ fn channels(surface: &Surface<'_>, extras: &[[f32; 4]], streams: &Streams<'_>) -
         let Some(layer) = layer else { continue };
         for lane in 0..layer.width {
             let own = extras[at..].iter().step_by(streams.extras.len());
-            let values = own.map(|value| value[lane]).collect();
+            let values: Vec<_> = own.map(|value| value[lane]).collect();
             channels.extend(match layer.width {
+                _ if streams.generated == Some(at) && surface.follows_axis(&values, lane) => None,
+                _ if streams.generated == Some(at) => coordinate(surface, values),
                 2 => coordinate(surface, values),
                 _ => paint(values),
             });
@@ -175,6 +179,19 @@ impl Surface<'_> {
             (ac * (v - u) - ab * (w - u)).length() / 2.0
         };
         self.triangles().map(times_area).sum::<f32>() / self.area()
+    }
+
+    /// Whether the values are a linear function of the position along an axis, as Generated
+    /// coordinates are on a mesh that nothing deforms. They then slide no further than the surface.
+    fn follows_axis(&self, values: &[f32], axis: usize) -> bool {
+        let pairs = self.vertices.iter().zip(values).map(|(at, value)| (at.position[axis], *value));
+        let along = |a: &(f32, f32), b: &(f32, f32)| a.0.total_cmp(&b.0);
+        let ends = pairs.clone().min_by(along).zip(pairs.clone().max_by(along));
+        ends.is_some_and(|(low, high)| {
+            let slope = if high.0 > low.0 { (high.1 - low.1) / (high.0 - low.0) } else { 0.0 };
+            { pairs }
+                .all(|(at, value)| (low.1 + slope * (at - low.0) - value).abs() < LINEAR_WITHIN)
+        })
     }
 
     /// The diameter of a tube with this surface's mean curvature. A plane's is infinite.

@@ -74,11 +74,12 @@ pub fn decode(pixels: &Pixels<'_>, style: TextureStyle) -> Result<Texels, String
     Ok(texels)
 }
 
-/// A small file with 16 bits a channel keeps that precision, unless it is to be cut out.
+/// A small file or a height with 16 bits a channel keeps that precision, unless it is to be cut out.
 fn of_file(image: DynamicImage, style: TextureStyle) -> Texels {
     use ColorType::{L16, La16, Rgb16, Rgba16};
     let is_deep = matches!(image.color(), L16 | La16 | Rgb16 | Rgba16);
-    if !is_deep || style.cut_out || image.width() * image.height() >= FEWEST_COMPRESSED {
+    let is_large = image.width() * image.height() >= FEWEST_COMPRESSED;
+    if !is_deep || style.cut_out || is_large && !style.height {
         return of_bytes(image.into_rgba8(), style);
     }
     let decode = Transfer::of(style.srgb).decode;
@@ -140,6 +141,6 @@ fn of_floats(mut floats: Rgba32FImage, style: TextureStyle) -> Texels {
         [red, green, blue, (texel[3] * 255.0).round() as u8].into()
     });
     let fits = floats.iter().all(|value| (-OVERSHOOT..=1.0 + OVERSHOOT).contains(value));
-    let is_kept = !fits || width * height < FEWEST_COMPRESSED;
+    let is_kept = !fits || style.height || width * height < FEWEST_COMPRESSED;
     Texels { bytes, floats: is_kept.then_some(floats), opaque }
 }

@@ -86,6 +86,7 @@ mod tests {
         srgb: true,
         alpha: Alpha::Coverage,
         exact: true,
+        height: false,
         cut_out: false,
         mask: None,
     };

@@ -95,6 +95,9 @@ impl Builder {
     }
 
     pub fn saturate(&mut self, value: Value) -> Value {
+        if is_all_or_nothing(&self.instructions, value) {
+            return value;
+        }
         let floored = self.floored(value);
         self.apply_to(Operator::Minimum, floored, Vec4::ONE)
     }
@@ -129,7 +132,10 @@ pub fn storable(value: Vec4) -> Vec4 {
 /// with Math nodes.
 pub fn is_all_or_nothing(instructions: &[Instruction], value: Value) -> bool {
     let instruction = |value: Value| &instructions[usize::from(value)];
-    let compares = |value| instruction(value).op == Op::Arithmetic(Operator::Less);
+    let compares = |value| match &instruction(value).op {
+        Op::Input(input) => input.is_flag(),
+        op => *op == Op::Arithmetic(Operator::Less),
+    };
     match instruction(value) {
         Instruction { op: Op::Arithmetic(Operator::Subtract), inputs } => {
             instruction(inputs[0]).op == Op::Constant([1.0; 4]) && compares(inputs[1])

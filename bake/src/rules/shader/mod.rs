@@ -83,6 +83,7 @@ struct Reducer<'a, 'j> {
     closures: Vec<Closure>,
     images: Vec<ImageRead>,
     attributes: Vec<Attribute>,
+    sources: inputs::Sources,
     /// For each use of a tree, the group node that it stands for. The material's own has none.
     uses: Vec<Option<Site<'a>>>,
     /// Memoised outputs, by use, node and output.
@@ -136,6 +137,7 @@ impl<'a, 'j> Reducer<'a, 'j> {
             closures: Vec::new(),
             images: Vec::new(),
             attributes: Vec::new(),
+            sources: Default::default(),
             uses: vec![None],
             known: HashMap::new(),
             depth: 0,

@@ -1,6 +1,7 @@
 //! The Material Output: makes a whole program of what feeds it, and holds that to the limits.
 
 use schemas::material::{self, MAX_EXTRAS, MAX_SAMPLERS, Material, Step};
+use schemas::program::input::MAX_INSTANCE_VALUES;
 use schemas::program::{
     self, Input, Instruction, MAX_INSTRUCTIONS, MAX_SHADERS, Op, Program, Surface, Thickness, Value,
 };
@@ -8,6 +9,7 @@ use schemas::program::{
 use super::{Closure, ImageRead, MAX_DEPTH, Reducer, Site, intern, nearest};
 use crate::facts::Attribute;
 use crate::finding::Kind;
+use crate::level::MeshNeeds;
 use crate::rules::limits::LIMIT;
 use crate::rules::settings::Reader;
 
@@ -20,6 +22,7 @@ pub struct Reduced {
     pub images: Vec<ImageRead>,
     /// The mesh attribute that fills each extra vertex attribute.
     pub attributes: Vec<Attribute>,
+    pub needs: MeshNeeds,
 }
 
 impl Reduced {
@@ -31,6 +34,7 @@ impl Reduced {
             surface: plain.surface,
             images: Vec::new(),
             attributes: Vec::new(),
+            needs: MeshNeeds::default(),
         }
     }
 }
@@ -91,7 +95,7 @@ impl<'a> Reducer<'a, '_> {
         Reader::new(self.judge.facts, "scene", self.judge.facts.scene.block.settings)
     }
 
-    fn material_settings(&self) -> Reader<'a> {
+    pub(super) fn material_settings(&self) -> Reader<'a> {
         let facts = self.judge.facts;
         Reader::new(facts, "material", facts.materials[self.material].block.settings)
     }
@@ -131,18 +135,23 @@ impl<'a> Reducer<'a, '_> {
         let attributes = keep_used(&self.attributes, &mut program.instructions, Input::extra_mut);
         let (steps, surface) = nearest::steps(&program.instructions, nearest);
         program.prune();
+        let mut needs = std::mem::take(&mut self.sources.needs);
+        needs.instance_values =
+            keep_used(&needs.instance_values, &mut program.instructions, Input::instance_value_mut);
         let fits = !self.program.overflowed
             && program.is_within_limits()
             && images.len() <= MAX_SAMPLERS
-            && attributes.len() <= MAX_EXTRAS;
-        fits.then_some(Reduced { program, steps, surface, images, attributes })
+            && attributes.len() <= MAX_EXTRAS
+            && needs.instance_values.len() <= MAX_INSTANCE_VALUES;
+        fits.then_some(Reduced { program, steps, surface, images, attributes, needs })
     }
 
     pub(super) fn refuse_as_too_complex(&mut self) {
         let fault = LIMIT
             .fault(format!(
                 "is too complex: the most is {MAX_DEPTH} nodes deep, {MAX_INSTRUCTIONS} steps, \
-                 {MAX_SHADERS} shaders, {MAX_SAMPLERS} images and {MAX_EXTRAS} attributes"
+                 {MAX_SHADERS} shaders, {MAX_SAMPLERS} images, {MAX_EXTRAS} attributes and \
+                 {MAX_INSTANCE_VALUES} values of the object"
             ))
             .at("Shader Editor", "Nodes", "node_tree")
             .help("Bake part of it to an image.")

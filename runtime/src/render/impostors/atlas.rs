@@ -2,13 +2,14 @@
 
 use bytemuck::Zeroable;
 use glam::{Affine3A, Mat3, Mat4, UVec2, Vec2, Vec3, Vec3Swizzles};
+use schemas::program::input::MAX_INSTANCE_VALUES;
 use schemas::render::ArchivedMesh;
 use wgpu::util::TextureBlitterBuilder;
 use wgpu::{BufferUsages, TextureUsages};
 
 use crate::render::art::GpuMesh;
 use crate::render::gpu::{self, Gpu};
-use crate::render::layouts::{DEPTH_FORMAT, ImpostorFraming, Instance, TILES, ZERO};
+use crate::render::layouts::{DEPTH_FORMAT, ImpostorFraming, Instance, TILES, ZERO, value_rows};
 use crate::render::materials::{GpuMaterial, ImpostorChannel, Materials, Pass};
 use crate::render::views::Views;
 
@@ -100,7 +101,9 @@ impl Framing {
             })
         };
         let depth = texture(DEPTH_FORMAT, 1).create_view(&Default::default());
-        let unmoved = gpu.buffer(BufferUsages::VERTEX, &[Instance::from(Affine3A::IDENTITY)]);
+        // No picture depends on an instance's values, but the buffer must have room for them.
+        let unmoved = [Instance::from(Affine3A::IDENTITY); 1 + value_rows(MAX_INSTANCE_VALUES)];
+        let unmoved = gpu.buffer(BufferUsages::VERTEX, &unmoved);
         let mut views = Views::new(gpu, &materials.view_layout);
         views.write(gpu, self.to_tiles());
 

@@ -84,7 +84,10 @@ fn keep_mesh_values(rest: &mut Program, varies: &[Varies]) -> Option<Vec<Value>>
             (Op::Input(input), _) if input.bends_normal() => Input::Normal,
             // A picture's fourth channel holds its coverage.
             (Op::Channel(3), Varies::Normal | Varies::Position)
-                if !matches!(rest.instruction(inputs[0]).op, Op::Input(Input::Sample(_))) =>
+                if !matches!(
+                    rest.instruction(inputs[0]).op,
+                    Op::Input(Input::Sample(_) | Input::Lookup(_))
+                ) =>
             {
                 return None;
             }

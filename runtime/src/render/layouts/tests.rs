@@ -119,7 +119,7 @@ fn each_vertex_buffer_is_laid_out_as_its_shader_reads_it() {
     let two = Fields { size: 32, offsets: vec![("extra0".into(), 0), ("extra1".into(), 16)] };
     assert_attributes(&shader, "VertexInput", &extras(2), &two);
     let instance = fields!(Instance: x_axis, y_axis, z_axis, origin);
-    assert_attributes(&shader, "Instance", &INSTANCES, &instance);
+    assert_attributes(&shader, "Instance", &instances(0), &instance);
     let shader = parse(&shaders::compose(&[&shaders::OVERLAY]));
     assert_attributes(&shader, "Quad", &QUADS, &fields!(Quad: edges, shape, colour));
 }

@@ -3,6 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::Affine3A;
 use schemas::material::MAX_EXTRAS;
+use schemas::program::input::MAX_INSTANCE_VALUES;
 use schemas::render::Vertex;
 use wgpu::{VertexAttribute, VertexBufferLayout, VertexStepMode, vertex_attr_array};
 
@@ -36,14 +37,35 @@ pub const VERTICES: VertexBufferLayout<'_> = buffer::<Vertex>(
     VertexStepMode::Vertex,
     &vertex_attr_array![0 => Float32x3, 1 => Snorm16x4, 2 => Float32x2],
 );
-pub const INSTANCES: VertexBufferLayout<'_> = buffer::<Instance>(
-    VertexStepMode::Instance,
-    &vertex_attr_array![3 => Float32x3, 4 => Float32x3, 5 => Float32x3, 6 => Float32x3],
-);
 pub const QUADS: VertexBufferLayout<'_> = buffer::<Quad>(
     VertexStepMode::Instance,
     &vertex_attr_array![0 => Float32x4, 1 => Float32x4, 2 => Float32x4],
 );
+
+/// The attributes of an [`Instance`], and then those of the values that may follow it.
+const INSTANCE: [VertexAttribute; 4 + MAX_INSTANCE_VALUES] = vertex_attr_array![
+    3 => Float32x3, 4 => Float32x3, 5 => Float32x3, 6 => Float32x3,
+    11 => Float32x4, 12 => Float32x4, 13 => Float32x4, 14 => Float32x4, 15 => Float32x4,
+];
+
+/// An instance's values follow its transform, in rows that have the size of an [`Instance`]. This
+/// is how many rows `values` of them take.
+pub const fn value_rows(values: usize) -> usize {
+    (values * size_of::<[f32; 4]>()).div_ceil(size_of::<Instance>())
+}
+
+/// The instances of a material that reads that many `values` of each.
+pub fn instances(values: usize) -> VertexBufferLayout<'static> {
+    VertexBufferLayout {
+        array_stride: (size_of::<Instance>() * (1 + value_rows(values))) as u64,
+        step_mode: VertexStepMode::Instance,
+        attributes: &INSTANCE[..4 + values],
+    }
+}
+
+pub fn value_attributes(values: usize) -> &'static [VertexAttribute] {
+    &INSTANCE[4..4 + values]
+}
 
 /// The rest of `VertexInput`: the first `count` of a mesh's extra attributes.
 pub fn extras(count: u8) -> VertexBufferLayout<'static> {

@@ -1,5 +1,5 @@
 // Draws a card that faces the view, and blends the three pictures whose view directions are
-// nearest. `material/` declares the pictures, `point_with_values` and `evaluate`.
+// nearest. `material/` declares the pictures, `Card`, `Point`, what fills them, and `evaluate`.
 
 // How the pictures frame the mesh, in its own units.
 struct Framing {
@@ -21,35 +21,6 @@ struct Constants {
 // accurate than that.
 const SHADOW_SETBACK = 2.0;
 
-struct Card {
-    @builtin(position) pixel: vec4f,
-    @location(0) position: vec3f,
-    // For each picture, the position and the direction to the view, in that picture's clip space.
-    @location(1) at0: vec3f,
-    @location(2) at1: vec3f,
-    @location(3) at2: vec3f,
-    @location(4) way0: vec3f,
-    @location(5) way1: vec3f,
-    @location(6) way2: vec3f,
-    @location(7) @interpolate(flat) tiles: vec3u,
-    @location(8) @interpolate(flat) shares: vec3f,
-    // The columns of the matrix that takes a normal to world space.
-    @location(9) @interpolate(flat) x_axis: vec3f,
-    @location(10) @interpolate(flat) y_axis: vec3f,
-    @location(11) @interpolate(flat) z_axis: vec3f,
-    // A texel in metres, and a number that differs between instances.
-    @location(12) @interpolate(flat) grain: vec2f,
-}
-
-// What the material reads.
-struct Point {
-    position: vec3f,
-    normal: vec3f,
-    extra0: vec4f,
-    extra1: vec4f,
-    extra2: vec4f,
-}
-
 // Where a pixel's ray meets the mesh, as estimated from the pictures.
 struct Hit {
     uvs: mat3x2f,
@@ -68,7 +39,8 @@ fn toward_view(position: vec3f) -> vec3f {
 }
 
 @vertex
-fn place(@location(0) corner: vec3f, instance: Instance) -> Card {
+fn place(vertex: VertexInput, instance: Instance) -> Card {
+    let corner = vertex.position;
     let axes = mat3x3f(instance.x_axis, instance.y_axis, instance.z_axis);
     let turn = cofactors(axes) * (1.0 / determinant(axes));
     let centre = constants.framing.centre;
@@ -81,7 +53,7 @@ fn place(@location(0) corner: vec3f, instance: Instance) -> Card {
     let larger = 1.0 / (1.0 - min(extents.z * view.source.w / length(to_eye), 0.5));
     let local = centre + (right * corner.x * extents.x + cross(toward, right) * corner.y * tall) * larger;
 
-    var card: Card;
+    var card = card_with_values(vertex, instance);
     card.position = axes * local + instance.origin;
     card.pixel = view.to_clip * vec4f(card.position, 1.0);
     // Move the card's depth forward, so that it hides the trunk when pixels write no depth.
@@ -111,9 +83,9 @@ fn place(@location(0) corner: vec3f, instance: Instance) -> Card {
     card.way0 = to_tile(card.tiles.x, way);
     card.way1 = to_tile(card.tiles.y, way);
     card.way2 = to_tile(card.tiles.z, way);
-    card.x_axis = turn[0];
-    card.y_axis = turn[1];
-    card.z_axis = turn[2];
+    card.to_world0 = turn[0];
+    card.to_world1 = turn[1];
+    card.to_world2 = turn[2];
     card.grain = vec2f(constants.framing.texel * length(axes[2]), fract(dot(instance.origin, vec3f(7.31, 13.77, 3.19))));
     return card;
 }
@@ -155,8 +127,8 @@ fn hit_of(card: Card) -> Hit {
     let blend = mat3x2f(a.zw, b.zw, c.zw) * card.shares;
     var hit = Hit(mat3x2f(a.xy, b.xy, c.xy), card.shares, level, blend.x, Point());
     hit.point.position = card.position + toward_view(card.position) * blend.y / max(blend.x, 1e-4);
-    hit.point.normal = unit(mat3x3f(card.x_axis, card.y_axis, card.z_axis) * normal);
-    hit.point = point_with_values(hit);
+    hit.point.normal = unit(mat3x3f(card.to_world0, card.to_world1, card.to_world2) * normal);
+    hit.point = point_with_values(card, hit);
     return hit;
 }
 

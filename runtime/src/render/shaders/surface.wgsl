@@ -5,12 +5,15 @@ struct Constants {
 }
 @group(1) @binding(0) var<uniform> constants: Constants;
 
+var<private> is_shadow_pass = false;
+
 // Partial alpha is dithered, and filtering turns that into a partial shadow.
 @fragment
-fn cast_shadow(point: Point) {
+fn cast_shadow(point: Point, @builtin(front_facing) front: bool) {
+    is_shadow_pass = true;
     let cell = vec2u(point.pixel.xy) & vec2u(1u);
     let dither = (f32(((cell.x ^ cell.y) << 1u) | cell.y) + 0.5) / 4.0;
-    let stopped = 1.0 - dot(evaluate(point, 1.0).transmittance, vec3f(1.0 / 3.0));
+    let stopped = 1.0 - dot(surface_at(point, front).transmittance, vec3f(1.0 / 3.0));
     if stopped < select(dither, 0.5, CUT_OUT) {
         discard;
     }

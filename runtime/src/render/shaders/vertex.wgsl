@@ -1,15 +1,38 @@
 // Places a mesh's vertices. `material/interface.rs` declares `VertexInput` and `Point`.
 
+// How many steps of a packed tangent's angle make a whole turn.
+const TANGENT_STEPS = 32766.0;
+
+// Undoes the bake's `encoders/mesh/tangent.rs`. The result's `w` is the bitangent's sign. As in EEVEE,
+// a vertex that has no tangent gets the world's X axis.
+fn placed_tangent(packed: vec4f, instance: Instance) -> vec4f {
+    let normal = unit(packed.xyz);
+    let flip = select(1.0, -1.0, normal.z < 0.0);
+    let a = -1.0 / (flip + normal.z);
+    let b = normal.x * normal.y * a;
+    let first = vec3f(1.0 + flip * normal.x * normal.x * a, flip * b, -flip * normal.x);
+    let second = vec3f(b, flip + normal.y * normal.y * a, -normal.y);
+    let angle = radians(360.0) * (abs(packed.w) * (TANGENT_STEPS + 1.0) - 1.0) / TANGENT_STEPS;
+    let tangent = first * cos(angle) + second * sin(angle);
+    // EEVEE transforms it as it does a normal.
+    let axes = mat3x3f(instance.x_axis, instance.y_axis, instance.z_axis);
+    let placed = vec4f(unit(cofactors(axes) * tangent) * sign(determinant(axes)), sign(packed.w));
+    return select(placed, vec4f(1.0, 0.0, 0.0, 1.0), packed.w == 0.0);
+}
+
 @vertex
 fn place(vertex: VertexInput, instance: Instance) -> Point {
-    var point = point_with_extras(vertex);
+    var point = point_with_extras(vertex, instance);
     let axes = mat3x3f(instance.x_axis, instance.y_axis, instance.z_axis);
     let turn = cofactors(axes);
     point.handedness = select(1.0, -1.0, dot(turn[0], axes[0]) < 0.0);
     point.position = axes * vertex.position + instance.origin;
-    point.inside = vec4f(point.position, 1.0);
-    point.pixel = view.to_clip * vec4f(point.position, 1.0);
     point.normal = unit(turn * vertex.normal.xyz) * point.handedness;
     point.uv = vertex.uv;
+    if DISPLACED {
+        point.position += displacement(point, 1.0);
+    }
+    point.inside = vec4f(point.position, 1.0);
+    point.pixel = view.to_clip * vec4f(point.position, 1.0);
     return point;
 }

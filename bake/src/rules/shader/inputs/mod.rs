@@ -1,14 +1,30 @@
-//! Input nodes: constants, attributes and coordinates.
+//! The nodes that read the point, its mesh, its instance, the view or an image.
 
+mod bump;
+mod coordinates;
+mod displacement;
 mod images;
+mod instances;
+mod projections;
+mod tangents;
+mod view;
 
-use glam::Vec3;
 pub use images::ImageRead;
-use schemas::material::{Operator, Value};
+use schemas::material::Value;
 use schemas::program::Input;
 
 use super::{NODE_NOT_DRAWN, Reader, Reducer, Signal, Site, intern};
 use crate::facts::Attribute;
+use crate::level::MeshNeeds;
+
+/// What these nodes share within one material.
+#[derive(Default)]
+pub struct Sources {
+    pub needs: MeshNeeds,
+    /// The normal as the Material Output's Displacement tilts it.
+    displaced_normal: Option<Value>,
+    moves_vertices: bool,
+}
 
 impl<'a> Reducer<'a, '_> {
     pub(super) fn source(
@@ -18,38 +34,50 @@ impl<'a> Reducer<'a, '_> {
         settings: &mut Reader<'_>,
     ) -> Option<Signal> {
         let socket = &site.node.outputs[output];
-        let value = match (site.node.kind.as_str(), socket.id.as_str()) {
-            ("ShaderNodeValue" | "ShaderNodeRGB", _) => return self.literal(site, socket),
-            ("ShaderNodeTexImage", "Alpha") => {
-                return Some(Signal::Number(self.image(site, settings, true)));
+        let id = socket.id.as_str();
+        let value = match site.node.kind.strip_prefix("ShaderNode")? {
+            "Value" | "RGB" => return self.literal(site, socket),
+            "VertexColor" => {
+                let value = self.attribute(settings.text("layer_name"), Attribute::RenderColour);
+                return self.attribute_output(value, id);
             }
-            ("ShaderNodeTexImage", _) => self.image(site, settings, false),
-            ("ShaderNodeVertexColor", _) => {
-                self.attribute(settings.text("layer_name"), Attribute::RenderColour)
-            }
-            ("ShaderNodeAttribute", _) => {
+            "Attribute" => {
                 let name = settings.text("attribute_name");
-                if settings.text("attribute_type") != "GEOMETRY" {
-                    return None;
-                }
-                self.attribute(name, Attribute::RenderUv)
+                let value = match settings.text("attribute_type") {
+                    "GEOMETRY" => self.attribute(name, Attribute::RenderUv),
+                    kind => self.uniform_attribute(kind, name)?,
+                };
+                return self.attribute_output(value, id);
             }
-            ("ShaderNodeUVMap", _) => self.attribute(settings.text("uv_map"), Attribute::RenderUv),
-            ("ShaderNodeTexCoord", "UV") => {
-                settings.ignore(&["object"]);
-                self.program.read(Input::Uv, &[])
+            "UVMap" => self.attribute(settings.text("uv_map"), Attribute::RenderUv),
+            "TexImage" => self.image_texture(site, settings, id == "Alpha")?,
+            "TexEnvironment" => self.environment_texture(site, settings)?,
+            "TexCoord" => self.texture_coordinate(site, id, settings)?,
+            "NewGeometry" => self.geometry(id)?,
+            "VectorTransform" => self.vector_transform(site, settings)?,
+            "CameraData" => self.camera_data(id)?,
+            "LightPath" => self.light_path(id)?,
+            "Fresnel" => self.fresnel_node(site),
+            "LayerWeight" => self.layer_weight(site, id),
+            "ObjectInfo" => self.object_info(id)?,
+            // EEVEE gives these nothing on a mesh, even on one that particles place.
+            "ParticleInfo" | "HairInfo" => self.program.number(0.0),
+            "Tangent" => self.tangent_node(settings)?,
+            "NormalMap" => self.normal_map(site, settings)?,
+            "Bump" => self.bump_node(site, settings),
+            // EEVEE rounds no edges.
+            "Bevel" => {
+                settings.ignore(&["samples"]);
+                self.value_or(site, "Normal", Self::shading_normal)
             }
-            ("ShaderNodeNewGeometry", "Position") => self.program.read(Input::Position, &[]),
-            ("ShaderNodeNewGeometry", "Normal") => self.program.read(Input::Normal, &[]),
-            ("ShaderNodeNormalMap", _) => self.normal_map(site, settings),
+            "Displacement" => self.displacement_node(site, settings)?,
+            "VectorDisplacement" => self.vector_displacement_node(site, settings)?,
             _ => return None,
         };
-        Some(match (socket.id.as_str(), socket.kind.as_str()) {
-            ("Alpha", _) => Signal::Number(self.program.channel(value, 3)),
-            // To convert an attribute to a number, EEVEE takes its mean and not its luminance.
-            (_, "RGBA") if site.node.kind != "ShaderNodeTexImage" => Signal::Vector(value),
-            (_, "RGBA") => Signal::Colour(value),
-            (_, kind) => return self.convert(Signal::Vector(value), kind),
+        Some(match socket.kind.as_str() {
+            "RGBA" => Signal::Colour(value),
+            "VECTOR" => Signal::Vector(value),
+            _ => Signal::Number(value),
         })
     }
 
@@ -59,46 +87,33 @@ impl<'a> Reducer<'a, '_> {
     }
 
     /// Generated coordinates.
-    #[allow(dead_code)]
     pub(super) fn generated(&mut self) -> Value {
-        self.program.read(Input::Position, &[])
+        self.extra_attribute(Attribute::generated())
     }
 
-    /// The normal that a shader uses while its own Normal is unlinked.
+    /// The normal that a node uses while its own Normal is unlinked.
     pub(super) fn shading_normal(&mut self) -> Value {
-        self.program.read(Input::Normal, &[])
-    }
-
-    /// Reads the Material Output's Displacement, before any shader. Returns how far vertices move.
-    pub(super) fn displacement(&mut self, output: Site<'a>) -> Option<Value> {
-        let socket = output.node.input("Displacement").filter(|each| each.link.is_some())?;
-        self.refuse_input(output, socket, "empty");
-        None
+        self.sources.displaced_normal.unwrap_or_else(|| self.program.read(Input::Normal, &[]))
     }
 
     fn attribute(&mut self, name: &str, unnamed: Attribute) -> Value {
-        let input = match if name.is_empty() { unnamed } else { Attribute::Named(name.to_owned()) }
-        {
-            Attribute::RenderUv => Input::Uv,
-            attribute => Input::Extra(intern(&mut self.attributes, attribute)),
-        };
-        self.program.read(input, &[])
+        match if name.is_empty() { unnamed } else { Attribute::Named(name.to_owned()) } {
+            Attribute::RenderUv => self.uv(),
+            attribute => self.extra_attribute(attribute),
+        }
     }
 
-    fn normal_map(&mut self, site: Site<'a>, settings: &mut Reader<'_>) -> Value {
-        let uv = self.attribute(settings.text("uv_map"), Attribute::RenderUv);
-        let mut colour = self.value(site, "Color");
-        let strength = self.value(site, "Strength");
-        if settings.text("convention") == "DIRECTX" {
-            let flipped = self.program.apply_to(
-                Operator::Multiply,
-                colour,
-                Vec3::new(1.0, -1.0, 1.0).extend(1.0),
-            );
-            colour = self.program.apply_to(Operator::Add, flipped, Vec3::Y.extend(0.0));
+    fn extra_attribute(&mut self, attribute: Attribute) -> Value {
+        self.program.read(Input::Extra(intern(&mut self.attributes, attribute)), &[])
+    }
+
+    /// To convert an attribute to a number, EEVEE takes its mean and not its luminance. So its
+    /// Color is a vector.
+    fn attribute_output(&mut self, value: Value, output: &str) -> Option<Signal> {
+        match output {
+            "Alpha" => Some(Signal::Number(self.program.channel(value, 3))),
+            "Color" | "Vector" => Some(Signal::Vector(value)),
+            _ => self.convert(Signal::Vector(value), "VALUE"),
         }
-        // `base` chooses between the surface before and after displacement, which is refused.
-        settings.ignore(&["base"]);
-        self.program.read(Input::FaceNormalMap, &[colour, strength, uv])
     }
 }

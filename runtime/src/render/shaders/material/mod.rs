@@ -84,7 +84,7 @@ pub fn source(
         Form::Impostor { values, framing } => {
             let own_images = material.samplers.len() - values - 1;
             source += &interface::images(own_images);
-            source += &interface::impostor(own_images, values);
+            source += &interface::impostor(own_images, values, program);
             snippets.push(if target.samples > 1 { &DEEP_IMPOSTOR } else { &FLAT_IMPOSTOR });
             constants.extend(bytemuck::bytes_of(framing));
         }

@@ -1,17 +1,18 @@
 //! An archive's textures, meshes and prefabs on the GPU.
 
+mod prefab;
+
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use glam::{Affine3A, Vec3};
+use glam::Affine3A;
+pub use prefab::{GpuPrefab, Impostor, Placed};
 use schemas::archive::Kind;
-use schemas::material::Coverage;
 use schemas::program::Program;
-use schemas::render::{
-    ArchivedArt, ArchivedMesh, ArchivedTexture, Chunk, Encoding, FIXED, Instance, TextureLayout,
-};
+use schemas::render::{ArchivedArt, ArchivedMesh, ArchivedTexture, Chunk, Encoding, TextureLayout};
 use schemas::sections::{
-    ArchivedFloatTexture, ArchivedFloatTextures, ArchivedPrograms, FloatTextures, Programs,
+    ArchivedFloatTexture, ArchivedFloatTextures, ArchivedInstanceValues, ArchivedPrograms,
+    FloatTextures, InstanceValues, Programs,
 };
 use schemas::{Archive, Bounds};
 use wgpu::{BufferUsages, TextureFormat};
@@ -20,25 +21,27 @@ use super::gpu::{self, Gpu};
 use super::materials::{GpuMaterial, Materials};
 use super::shaders::material::Form;
 
-/// The most instances in a cluster, which is culled as a whole before its members are.
-const CLUSTER_SIZE: usize = 64;
-
 /// An archive's art, with the sections that refine it.
 #[derive(Clone, Copy)]
 pub struct ArtSource<'a> {
     pub art: &'a ArchivedArt,
     programs: Option<&'a ArchivedPrograms>,
     float_textures: Option<&'a ArchivedFloatTextures>,
+    instance_values: Option<&'a ArchivedInstanceValues>,
 }
 
 impl<'a> ArtSource<'a> {
     pub fn new<K: Kind>(art: &'a ArchivedArt, archive: &'a Archive<K>) -> Self {
-        let programs = archive.section::<Programs>();
-        Self { art, programs, float_textures: archive.section::<FloatTextures>() }
+        Self {
+            art,
+            programs: archive.section::<Programs>(),
+            float_textures: archive.section::<FloatTextures>(),
+            instance_values: archive.section::<InstanceValues>(),
+        }
     }
 
     pub fn plain(art: &'a ArchivedArt) -> Self {
-        Self { art, programs: None, float_textures: None }
+        Self { art, programs: None, float_textures: None, instance_values: None }
     }
 
     fn float_texture(&self, at: usize) -> Option<&'a ArchivedFloatTexture> {
@@ -55,38 +58,6 @@ pub struct GpuMesh {
     pub bounds: Bounds,
 }
 
-/// An instance's world transform, with what culling needs precomputed.
-#[derive(Clone, Copy)]
-pub struct Placed {
-    pub transform: Affine3A,
-    pub bounds: Bounds,
-    /// The largest scale along any of its axes.
-    pub scale: f32,
-    pub mirrored: bool,
-}
-
-/// A card of two triangles that stands in for a prefab's mesh.
-#[derive(Clone, Copy)]
-pub struct Impostor {
-    pub mesh: usize,
-    pub material: usize,
-    /// The size of one atlas texel, in the mesh's own units.
-    pub texel: f32,
-}
-
-#[derive(Clone)]
-pub struct GpuPrefab {
-    pub mesh: usize,
-    pub material: usize,
-    pub casts_shadows: bool,
-    pub impostor: Option<Impostor>,
-    /// The static instances, in spatial clusters.
-    pub clusters: Vec<InstanceCluster>,
-    pub carried: Vec<Instance>,
-    /// The `carried` instances at their poses in this frame.
-    pub moving: Vec<Placed>,
-}
-
 #[derive(Clone, Default)]
 pub struct GpuArt {
     pub materials: Vec<GpuMaterial>,
@@ -97,15 +68,6 @@ pub struct GpuArt {
     meshes_by_key: HashMap<[u8; 32], usize>,
 }
 
-/// Instances that are near each other, and can often be culled as one.
-#[derive(Clone)]
-pub struct InstanceCluster {
-    pub bounds: Bounds,
-    /// The longest side of any member, in metres.
-    pub largest: f32,
-    pub members: Vec<Placed>,
-}
-
 impl GpuMesh {
     pub fn bind(&self, pass: &mut wgpu::RenderPass<'_>) {
         pass.set_vertex_buffer(0, self.vertices.slice(..));
@@ -113,27 +75,6 @@ impl GpuMesh {
             pass.set_vertex_buffer(2, extras.slice(..));
         }
         pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint16);
-    }
-}
-
-impl GpuPrefab {
-    pub fn has_mirrored_instances(&self) -> bool {
-        let mut fixed = self.clusters.iter().flat_map(|cluster| &cluster.members);
-        fixed.any(|each| each.mirrored)
-            || self.carried.iter().any(|each| each.affine().matrix3.determinant() < 0.0)
-    }
-}
-
-impl Placed {
-    pub fn new(transform: Affine3A, mesh: &GpuMesh) -> Self {
-        let scale =
-            transform.x_axis.length().max(transform.y_axis.length()).max(transform.z_axis.length());
-        Self {
-            transform,
-            bounds: mesh.bounds.transformed(&transform),
-            scale,
-            mirrored: transform.matrix3.determinant() < 0.0,
-        }
     }
 }
 
@@ -175,27 +116,9 @@ impl GpuArt {
             materials.load(material, program, &textures, Form::Mesh)
         };
         let materials: Vec<_> = art.materials().into_iter().enumerate().map(material).collect();
-        let prefabs = art.prefabs.iter().map(|prefab| {
-            let (fixed, carried): (Vec<Instance>, _) =
-                prefab.instances.iter().partition(|each| each.carrier == FIXED);
-            let mut placed: Vec<_> = fixed
-                .iter()
-                .map(|each| Placed::new(each.affine(), &meshes[prefab.mesh()]))
-                .collect();
-            let mut clusters = Vec::new();
-            gather(&mut placed, &mut clusters);
-            // Water casts none, or an ocean would shadow all of its bed.
-            let casts_shadows = prefab.casts_shadows
-                && materials[prefab.material()].source.coverage != Coverage::Water;
-            GpuPrefab {
-                mesh: prefab.mesh(),
-                material: prefab.material(),
-                casts_shadows,
-                impostor: None,
-                clusters,
-                carried,
-                moving: Vec::new(),
-            }
+        let prefabs = art.prefabs.iter().enumerate().map(|(at, prefab)| {
+            let values = source.instance_values.map_or(&[][..], |values| values.of(at));
+            GpuPrefab::new(prefab, values, &meshes[prefab.mesh()], &materials[prefab.material()])
         });
         *self = Self {
             prefabs: prefabs.collect(),
@@ -210,31 +133,9 @@ impl GpuArt {
 
     /// Puts each carried instance at every pose that `poses` gives for its carrier.
     pub fn carry<P: IntoIterator<Item = Affine3A>>(&mut self, poses: impl Fn(usize) -> P) {
-        for GpuPrefab { mesh, carried, moving, .. } in &mut self.prefabs {
-            moving.clear();
-            for instance in carried {
-                let place =
-                    |pose: Affine3A| Placed::new(pose * instance.affine(), &self.meshes[*mesh]);
-                moving.extend(poses(instance.carrier as usize).into_iter().map(place));
-            }
+        for prefab in &mut self.prefabs {
+            prefab.carry(&self.meshes[prefab.mesh], &poses);
         }
-    }
-}
-
-fn gather(placed: &mut [Placed], clusters: &mut Vec<InstanceCluster>) {
-    let bounds = placed.iter().fold(Bounds::EMPTY, |all, each| all.join(each.bounds));
-    if placed.len() > CLUSTER_SIZE {
-        let axis = bounds.size().max_position();
-        let middle = placed.len() / 2;
-        let along = |each: &Placed| Vec3::from(each.transform.translation)[axis];
-        placed.select_nth_unstable_by(middle, |a, b| along(a).total_cmp(&along(b)));
-        for half in <[_; 2]>::from(placed.split_at_mut(middle)) {
-            gather(half, clusters);
-        }
-    } else if !placed.is_empty() {
-        let largest =
-            placed.iter().map(|each| each.bounds.size().max_element()).fold(0.0, f32::max);
-        clusters.push(InstanceCluster { bounds, largest, members: placed.to_vec() });
     }
 }
 

@@ -1,0 +1,81 @@
+"""Image projections and cubic filtering, beside EEVEE's picture of them."""
+
+import scenes
+from hills import MIRRORED, STRETCHED, hill, in_bands, scaled
+from likeness import Sheet, cases, node, show
+from scenes import material
+from test_likeness_inputs import coordinates
+from test_likeness_materials import PALETTE, image, mapped_uv
+
+sheet = Sheet(samples=1)
+
+
+def boxed(tile, blend, pose, **options):
+    """On Mesa, EEVEE's derivatives of Object coordinates are wrong along each triangle's edges, and
+    so are its mips. Cubic filtering uses neither."""
+    made = material()
+    inputs = {"Vector": coordinates(made, "Object")}
+    settings = {"projection": tile.either("BOX", "FLAT"), "projection_blend": blend}
+    shown = image(made, inputs=inputs, interpolation="Cubic", **settings)
+    hill(tile, show(made, shown), pose, **options)
+
+
+@sheet.add
+def box_projection(tile):
+    boxed(tile, 0, STRETCHED)
+
+
+@sheet.add
+def blended_box_on_a_mirrored_object(tile):
+    boxed(tile, 0.3, MIRRORED)
+
+
+@sheet.add
+def wholly_blended_box_from_behind(tile):
+    boxed(tile, 1, STRETCHED, behind=True)
+
+
+@sheet.add
+def linear_box_on_generated_coordinates(tile):
+    made = material()
+    inputs = {"Vector": coordinates(made, "Generated")}
+    shown = image(made, inputs=inputs, projection=tile.either("BOX", "FLAT"), projection_blend=0.2)
+    hill(tile, show(made, shown))
+
+
+@sheet.add
+def sphere_and_tube_projections(tile):
+    made = material()
+    inputs = {"Vector": scaled(made, coordinates(made, "Object"), 0.6)}
+    kinds = tile.either(("SPHERE", "TUBE"), ("TUBE", "SPHERE"))
+    hill(tile, in_bands(made, [image(made, inputs=inputs, projection=each) for each in kinds]))
+
+
+@sheet.add
+def cubic_filtering(tile):
+    made = material()
+    inputs = {"Vector": mapped_uv(made, Location=(-0.2, -0.3, 0), Scale=(1.4, 1.6, 1))}
+    shown = [
+        image(made, inputs=inputs, interpolation=tile.either(how, "Linear"), extension=extension)
+        for how, extension in (("Cubic", "REPEAT"), ("Smart", "EXTEND"), ("Cubic", "CLIP"))
+    ]
+    tile.square(in_bands(made, shown))
+
+
+@sheet.add
+def environment_textures(tile):
+    made = material()
+    picture = scenes.picture("around.png", PALETTE)
+    inputs = {"Vector": coordinates(made, "Object")}
+    kinds = ("EQUIRECTANGULAR", "MIRROR_BALL")
+    shown = [
+        node(made, "TexEnvironment", inputs, image=picture, projection=each)
+        for each in tile.either(kinds, kinds[::-1])
+    ]
+    shown.append(node(made, "TexEnvironment", image=picture))
+    hill(tile, in_bands(made, shown))
+
+
+@cases(sheet)
+def test_projection(sheet, feature, tmp_path):
+    sheet.check(feature, tmp_path)
