@@ -210,7 +210,9 @@ def bush():
     rng, made = np.random.default_rng(1), material(specular_ior_level=0)
     texels = np.full((4, 4, 4), (90, 220, 60, 255))
     texels[:2, :, :3], texels[1, 1, 3] = (230, 60, 40), 0
-    image = node(made, "TexImage", image=scenes.picture("bush.png", texels), extension="EXTEND")
+    # Filtered, so few texels would not make a cut-out, and only cut-outs become impostors.
+    settings = {"extension": "EXTEND", "interpolation": "Closest"}
+    image = node(made, "TexImage", image=scenes.picture("bush.png", texels), **settings)
     east = node(made, "SeparateXYZ", {0: node(made, "NewGeometry").outputs["Position"]})
     share = node(made, "MapRange", {0: east, 1: -9, 2: 9, 4: 0.6})
     colour = node(made, "Mix", {0: share, 6: image, 7: (0.1, 0.2, 0.9, 1)}, data_type="RGBA")

@@ -8,6 +8,8 @@ from test_likeness_inputs import coordinates
 from test_likeness_materials import PALETTE, image, mapped_uv
 
 sheet = Sheet(samples=1)
+# Large, since on Mesa EEVEE draws a grey line along each edge of a triangle here.
+outlined = Sheet(samples=8, pixels=256)
 
 
 def boxed(tile, blend, pose, **options):
@@ -33,6 +35,16 @@ def blended_box_on_a_mirrored_object(tile):
 @sheet.add
 def wholly_blended_box_from_behind(tile):
     boxed(tile, 1, STRETCHED, behind=True)
+
+
+@outlined.add
+def blocked_out_with_a_linear_box(tile):
+    made = material()
+    inputs = {"Vector": coordinates(made, "Object")}
+    shown = image(made, inputs=inputs, projection=tile.either("BOX", "FLAT"))
+    block = scenes.box(at=tile.at(), size=(1.2, 0.8, 1), material=show(made, shown))
+    block.rotation_euler, block.scale = (0.9, 0.5, 0.3), (1, 1.3, -0.8)
+    tile.square(made, z=-0.01)
 
 
 @sheet.add
@@ -76,6 +88,6 @@ def environment_textures(tile):
     hill(tile, in_bands(made, shown))
 
 
-@cases(sheet)
+@cases(sheet, outlined)
 def test_projection(sheet, feature, tmp_path):
     sheet.check(feature, tmp_path)

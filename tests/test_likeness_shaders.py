@@ -255,7 +255,44 @@ def dithered_transparency_is_grey(tile):
     tile.square(made)
 
 
-@cases(lit, mixed, clear)
+@lit.add
+def transmission_factor_of_a_lamp(tile):
+    settings = {"use_custom_distance": True, "cutoff_distance": 1}
+    scenes.light("POINT", 2, tile.at(z=-0.3), transmission_factor=tile.either(0.2, 1), **settings)
+    tile.square(thick(shaded("BsdfRefraction", {"Roughness": 1, "IOR": 3}), None))
+
+
+def lit_from_behind():
+    sun(170, 30, energy=3, angle=0)
+
+
+backlit = Sheet(lit_from_behind, samples=4, pixels=96, shadows=True)
+
+
+@backlit.add
+def shadows_begin_beyond_the_thickness(tile):
+    """The sheet's least dimension is 1.8 m, so only the further square shadows it."""
+    tile.square(shaded("BsdfTranslucent", {"Color": GOLD}), side=1.8)
+    scenes.square(at=tile.at(0.4, 0.4, -0.5), side=0.6)
+    scenes.square(at=tile.at(-0.2, -0.6, tile.either(-2.5, -1)), side=0.6)
+
+
+@backlit.add
+def translucent_block(tile):
+    made = shaded("BsdfTranslucent", {"Color": GOLD})
+    thickness = node(made, "Value")
+    thickness.outputs[0].default_value = tile.either(0.3, 0.05)
+    feed(made.node_tree.get_output_node("EEVEE"), {"Thickness": thickness})
+    scenes.box(at=tile.at(), size=(0.9, 0.9, 0.2), material=made).scale = (2, 2, 2)
+
+
+@backlit.add
+def frosted_pane(tile):
+    made = shaded("BsdfGlass", {"Color": tile.either((0.2, 0.3, 0.3, 1), BLACK), "Roughness": 0.7})
+    scenes.box(at=tile.at(), size=(2, 2, 0.02), material=thick(made, "SLAB"))
+
+
+@cases(lit, mixed, clear, backlit)
 def test_shader(sheet, feature, tmp_path):
     sheet.check(feature, tmp_path)
 

@@ -64,6 +64,7 @@ impl From<&Material> for Program {
             transmittance: None,
             albedo: base_colour,
             thickness: Thickness::None,
+            depth: None,
             refracts_scene: false,
         };
         Self { instructions, surface, displacement: None, dithered: false }

@@ -35,6 +35,8 @@ pub enum InstanceValueKind {
     Object,
     /// An attribute of the type Instancer.
     Instancer,
+    /// The least of its dimensions, and then the least of its scales. The bake works these out.
+    Size,
 }
 
 #[derive(Deserialize, Debug)]

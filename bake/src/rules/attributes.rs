@@ -1,12 +1,16 @@
 //! What materials ask of meshes by name, such as UV maps and colours, and of their instances.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 
+use glam::Vec3;
+use schemas::Bounds;
 use schemas::text::slip_for;
 
 use super::shader::NODE_NOT_DRAWN;
 use super::{Judge, rules};
-use crate::facts::{Attribute, Placement};
+use crate::facts::shading::InstanceValueKind;
+use crate::facts::{Attribute, Geometry, Placement};
 use crate::finding::Kind;
 use crate::level::{Art, MaterialSource};
 
@@ -54,6 +58,7 @@ pub fn of_instances<'p>(
     judge: &mut Judge<'_>,
     source: &MaterialSource,
     object: usize,
+    geometry: &Geometry<'_>,
     placements: impl IntoIterator<Item = &'p Placement>,
 ) -> Vec<[f32; 4]> {
     let facts = judge.facts;
@@ -64,10 +69,14 @@ pub fn of_instances<'p>(
     }
     let columns: Vec<_> =
         wanted.iter().map(|value| facts.supplement.shading.column(facts, value)).collect();
+    let dimensions = LazyCell::new(|| texture_space_size(geometry));
     let mut unknown = None;
     for placement in placements {
         for (column, wanted) in columns.iter().zip(wanted) {
-            let value = column.get(placement.index).copied().unwrap_or_default();
+            let value = match wanted.kind {
+                InstanceValueKind::Size => size_of_instance(*dimensions, placement),
+                _ => column.get(placement.index).copied().unwrap_or_default(),
+            };
             if value.iter().all(|part| part.abs() <= LARGEST_VALUE) {
                 values.push(value);
             } else {
@@ -91,4 +100,17 @@ pub fn of_instances<'p>(
         judge.report_object(owner, fault.instead("read it as zero there"));
     }
     values
+}
+
+/// The size of a mesh's automatic texture space, in which Blender makes a flat side 2 m long.
+fn texture_space_size(geometry: &Geometry<'_>) -> Vec3 {
+    let size = Bounds::of(geometry.positions.iter().copied()).size();
+    size.map(|side| if side == 0.0 { 2.0 } else { side })
+}
+
+/// The value of [`InstanceValueKind::Size`].
+fn size_of_instance(dimensions: Vec3, placement: &Placement) -> [f32; 4] {
+    let axes = placement.transform.matrix3;
+    let scale = Vec3::new(axes.x_axis.length(), axes.y_axis.length(), axes.z_axis.length());
+    [(dimensions * scale).min_element(), scale.min_element(), 0.0, 0.0]
 }

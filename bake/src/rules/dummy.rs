@@ -103,7 +103,13 @@ pub fn read_model<'a>(facts: &'a Facts, judge: &mut Judge<'a>) -> Art<'a> {
                 material,
                 casts_shadows: roles[mesh.object].casts_shadows,
                 instances: vec![Instance { transform, carrier: part as u32 }],
-                instance_values: attributes::of_instances(judge, source, mesh.object, placed),
+                instance_values: attributes::of_instances(
+                    judge,
+                    source,
+                    mesh.object,
+                    &facts.geometry(index),
+                    placed,
+                ),
             });
         }
     }

@@ -180,7 +180,13 @@ impl Mesh<'_> {
                         material: index,
                         casts_shadows,
                         instances,
-                        instance_values: attributes::of_instances(judge, source, at, placed),
+                        instance_values: attributes::of_instances(
+                            judge,
+                            source,
+                            at,
+                            self.geometry,
+                            placed,
+                        ),
                     });
                 }
             }

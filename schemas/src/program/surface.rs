@@ -15,6 +15,8 @@ pub struct Surface {
     /// Its colour with no light on it, which only the albedo view shows.
     pub albedo: Value,
     pub thickness: Thickness,
+    /// How thick that is, in metres. Nothing within that distance shadows what the surface transmits.
+    pub depth: Option<Value>,
     /// Whether refraction shows the scene behind the surface, and not only the World.
     pub refracts_scene: bool,
 }
@@ -111,9 +113,18 @@ impl Surface {
             .any(|layer| matches!(layer.kind, Glass | TintedGlass | ThinGlass | Refraction))
     }
 
+    /// Whether it transmits light through its thickness.
+    pub fn is_solid_inside(&self) -> bool {
+        use LayerKind::{Glass, Refraction, TintedGlass, Translucent};
+        let enters =
+            |layer: &Layer| matches!(layer.kind, Glass | TintedGlass | Refraction | Translucent);
+        self.thickness != Thickness::None && self.layers().any(enters)
+    }
+
     pub fn values_mut(&mut self) -> Vec<&mut Value> {
         let mut values = vec![&mut self.alpha, &mut self.albedo];
         values.extend(&mut self.transmittance);
+        values.extend(&mut self.depth);
         for Shader { weight, layers } in &mut self.shaders {
             values.push(weight);
             values.extend(layers.iter_mut().flat_map(Layer::values_mut));

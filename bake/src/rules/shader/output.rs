@@ -6,7 +6,7 @@ use schemas::program::{
     self, Input, Instruction, MAX_INSTRUCTIONS, MAX_SHADERS, Op, Program, Surface, Thickness, Value,
 };
 
-use super::{Closure, ImageRead, MAX_DEPTH, Reducer, Site, intern, nearest};
+use super::{Closure, ImageRead, MAX_DEPTH, Reducer, intern, nearest};
 use crate::facts::Attribute;
 use crate::finding::Kind;
 use crate::level::MeshNeeds;
@@ -43,14 +43,15 @@ impl Reduced {
 pub(super) struct Output {
     closure: Closure,
     displacement: Option<Value>,
-    thickness: Thickness,
+    /// The Thickness, if it is linked.
+    thickness: Option<Value>,
 }
 
 impl<'a> Reducer<'a, '_> {
     pub(super) fn material_output(&mut self, tree: usize) -> Output {
         let Some(site) = self.output_site(tree) else {
             let closure = self.stacked(Vec::new());
-            return Output { closure, displacement: None, thickness: Thickness::None };
+            return Output { closure, displacement: None, thickness: None };
         };
         let drawn = ["Surface", "Displacement", "Thickness"];
         for socket in site.node.inputs.iter().filter(|each| each.link.is_some()) {
@@ -60,19 +61,14 @@ impl<'a> Reducer<'a, '_> {
         }
         let displacement = self.displacement(site);
         let closure = self.shader(site, "Surface");
-        Output { closure, displacement, thickness: self.thickness(site) }
+        let linked = site.node.input("Thickness").filter(|each| each.link.is_some());
+        let thickness = linked.map(|_| self.value(site, "Thickness"));
+        Output { closure, displacement, thickness }
     }
 
-    /// Without the scene behind it, only whether there is any thickness shows.
-    fn thickness(&mut self, site: Site<'a>) -> Thickness {
-        let is_linked = site.node.input("Thickness").is_some_and(|each| each.link.is_some());
-        if is_linked {
-            self.in_undrawn_input = true;
-            let thickness = self.value(site, "Thickness");
-            self.in_undrawn_input = false;
-            if self.program.known(thickness).is_some_and(|known| known.x <= 0.0) {
-                return Thickness::None;
-            }
+    fn thickness_mode(&self, thickness: Option<Value>) -> Thickness {
+        if thickness.and_then(|it| self.program.known(it)).is_some_and(|known| known.x <= 0.0) {
+            return Thickness::None;
         }
         match self.material_settings().text("thickness_mode") {
             "SLAB" => Thickness::Slab,
@@ -116,13 +112,17 @@ impl<'a> Reducer<'a, '_> {
             alpha: closure.alpha,
             transmittance: closure.transmittance,
             albedo: nearest.base_colour,
-            thickness,
+            thickness: self.thickness_mode(thickness),
+            depth: None,
             refracts_scene: false,
         };
         surface.refracts_scene = surface.refracts() && self.traces_transmission();
         if surface.refracts_scene && self.is_for_cycles() {
             // Cycles follows light through both faces of a pane or a bottle's wall.
             surface.thickness = Thickness::Slab;
+        }
+        if surface.is_solid_inside() && self.scene_settings().flag("eevee.use_shadows") {
+            surface.depth = Some(self.depth(thickness));
         }
         let instructions = std::mem::take(&mut self.program.instructions);
         let mut program = Program { instructions, surface, displacement, dithered: false };

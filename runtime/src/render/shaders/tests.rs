@@ -83,6 +83,7 @@ fn every_layer() -> Program {
         program.surface.shaders.push(Shader { weight: 2, layers });
     }
     program.surface.transmittance = Some(0);
+    program.surface.depth = Some(2);
     program.surface.refracts_scene = true;
     program
 }

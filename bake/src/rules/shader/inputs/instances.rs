@@ -1,6 +1,6 @@
 //! Object Info, and the attributes of objects, instancers and the view layer.
 
-use schemas::material::Value;
+use schemas::material::{Operator, Value};
 use schemas::program::Input;
 
 use super::{Reducer, intern};
@@ -36,6 +36,14 @@ impl Reducer<'_, '_> {
             }
             _ => return None,
         })
+    }
+
+    /// In metres: the Material Output's Thickness, or with none the object's least dimension.
+    pub(in super::super) fn depth(&mut self, thickness: Option<Value>) -> Value {
+        let size = self.instance_value(InstanceValueKind::Size, "");
+        let Some(thickness) = thickness else { return self.program.channel(size, 0) };
+        let scale = self.program.channel(size, 1);
+        self.program.apply(Operator::Multiply, thickness, scale)
     }
 
     fn instance_value(&mut self, kind: InstanceValueKind, name: &str) -> Value {

@@ -67,7 +67,8 @@ fn drawing(&Layer { kind, normal, roughness, ior, .. }: &Layer) -> Drawing {
     Drawing { function, has_facets: !is_smooth, reflects, transmits }
 }
 
-/// Declares `Lobes`, `lobes_of`, `faces`, `respond` and `indirect_light`.
+/// Declares `Lobes`, `lobes_of`, `faces`, `indirect_light`, and `respond` and `respond_through`,
+/// which are for light that is reflected and for light that comes through the thickness.
 pub fn source(surface: &Surface, writer: &mut Writer<'_>) -> String {
     if surface.layers().any(|layer| needs_dielectric(layer.kind)) {
         writer.need(&DIELECTRIC);
@@ -81,6 +82,7 @@ pub fn source(surface: &Surface, writer: &mut Writer<'_>) -> String {
     let mut members = String::new();
     let mut faces = vec!["false".to_owned()];
     let mut direct = vec!["NONE".to_owned()];
+    let mut through = vec!["NONE".to_owned()];
     let mut indirect = vec!["NONE".to_owned()];
     for (at, (shape, colours)) in colours.iter().enumerate() {
         let name = format!("lobes.lobe{at}");
@@ -92,19 +94,28 @@ pub fn source(surface: &Surface, writer: &mut Writer<'_>) -> String {
         members += &format!("    lobe{at}: {},\n", lobe.kind);
         body += &format!("    {name} = {};\n", lobe.made);
         faces.push(lobe.faces);
-        direct.push(format!("{name}.colour * ({})", lobe.from_light));
+        let is_deep = matches!(shape, Shape::Translucent { .. } | Shape::Refracted { .. });
+        let sum = if is_deep { &mut through } else { &mut direct };
+        sum.push(format!("{name}.colour * ({})", lobe.from_light));
         indirect.push(format!("{name}.colour * {}", lobe.from_around));
     }
-    let [faces, direct, indirect] = [faces.join(" | "), direct.join(" + "), indirect.join(" + ")];
+    let faces = faces.join(" | ");
+    let [direct, through, indirect] = [direct, through, indirect].map(|terms| terms.join(" + "));
+    let has_depth = surface.depth.is_some();
+    if let Some(depth) = surface.depth {
+        body += &format!("    lobes.depth = max(surface.v{depth}.x, 0.0);\n");
+    }
     let [is_sphere, is_slab] =
         [Thickness::Sphere, Thickness::Slab].map(|it| it == surface.thickness);
     let refracts_scene = surface.refracts_scene;
     format!(
         "const THROUGH_SPHERE = {is_sphere};
 const THROUGH_SLAB = {is_slab};
+const HAS_DEPTH = {has_depth};
 const REFRACTS_SCENE = {refracts_scene};
 struct Lobes {{
     emission: vec3f,
+    depth: f32,
 {members}}}
 fn lobes_of(surface: Surface, spot: ShadingPoint, toward_eye: vec3f) -> Lobes {{
     var lobes: Lobes;
@@ -112,6 +123,7 @@ fn lobes_of(surface: Surface, spot: ShadingPoint, toward_eye: vec3f) -> Lobes {{
 }}
 fn faces(lobes: Lobes, light: Light) -> bool {{ return {faces}; }}
 fn respond(lobes: Lobes, light: Light) -> vec3f {{ return {direct}; }}
+fn respond_through(lobes: Lobes, light: Light) -> vec3f {{ return {through}; }}
 fn indirect_light(lobes: Lobes, spot: ShadingPoint) -> vec3f {{ return {indirect}; }}
 "
     )
