@@ -17,6 +17,16 @@ PASSED_OVER = {
         "render.use_compositing": "there is no compositor tree",
         "render.use_sequencer": "there are no strips",
         "eevee.clamp_surface_indirect": "the World is dimmer than it",
+        **dict.fromkeys(
+            [
+                "eevee.clamp_volume_direct",
+                "eevee.use_volume_custom_range",
+                "eevee.use_volumetric_shadows",
+                "eevee.volumetric_end",
+                "eevee.volumetric_start",
+            ],
+            "the World has no volume",
+        ),
     },
     "mesh object": dict.fromkeys(
         ["visible_diffuse", "visible_glossy", "visible_transmission", "visible_volume_scatter"],
@@ -36,6 +46,8 @@ PASSED_OVER = {
     "world": {
         "color": "only a World with no nodes shows it",
         "sun_threshold": "the World is dimmer than it",
+        "sun_angle": "the World is too dim to have a sun",
+        "use_sun_shadow": "the World is too dim to have a sun",
     },
     "material": {
         "use_transparency_overlap": "only a Blended material has layers",

@@ -56,6 +56,9 @@ def render(
             # Mesa's filter is slow, and draws rings around texels. The game goes without it too.
             undo.enter_context(changed(scene.render, anisotropic_filter="FILTER_0"))
         undo.enter_context(changed(scene.eevee, taa_render_samples=samples))
+        if not scene.eevee.use_volume_custom_range:
+            # Spread as far as this camera sees, a volume's nearest slices would be metres thick.
+            undo.enter_context(changed(scene.eevee, volumetric_sample_distribution=1))
         undo.enter_context(
             changed(
                 scene.render,

@@ -6,7 +6,7 @@ from typing import Any
 
 import bpy
 
-from . import sampling, sky
+from . import compositor, sampling, sky
 from .dependencies import Dependencies
 from .facts import Fact, Numbering, Send, plain, text
 from .images import Images
@@ -34,6 +34,7 @@ def extract(wishes: Fact, send: Send) -> Fact:
         facts = visit_render(scene, layers[0], visit)
         # Read after the render, which temporarily overrides some of the scene's settings.
         facts |= reader.read_scene(scene, layers)
+        facts["supplement"]["compositor"] = compositor.chain(scene, scratch)
     facts["supplement"]["shading"] = facts.pop("shading")
     if world and not sky.is_one_colour(world):
         pictures = {ray: send(each) for ray, each in sky.render(world, wishes["sky_width"]).items()}
@@ -186,9 +187,7 @@ class _Datablocks:
             "rigid_body_world": simulation and settings.of("rigid_body_world", simulation),
             "cache_baked": bool(simulation and simulation.point_cache.is_baked),
             "constraints": [text(each.name) for each in _constraints(scene)],
-            "compositor": [
-                kind for tree in _compositors(scene) for kind in _compositor_nodes(tree)
-            ],
+            "compositor": compositor.kinds(scene),
             "strips": [strip.type for strip in strips if not strip.mute],
         }
 
@@ -307,21 +306,3 @@ def _constraints(scene: Any) -> list[Any]:
     return sorted(
         {each for each in (*listed, *scene.objects) if each.rigid_body_constraint}, key=_name
     )
-
-
-def _compositors(scene: Any) -> list[Any]:
-    """The scene's compositor node trees. From Blender 5.3 a scene has a stack of them."""
-    if hasattr(scene, "compositor_effects"):
-        trees = [each.node_group for each in scene.compositor_effects if each.enable_for_render]
-    else:
-        trees = [scene.compositing_node_group]
-    return [tree for tree in trees if tree]
-
-
-def _compositor_nodes(tree: Any) -> list[str]:
-    """The kinds of the nodes that feed the compositor's output."""
-    found = [node for node in tree.nodes if node.bl_idname == "NodeGroupOutput"]
-    for node in found:
-        sources = (link.from_node for socket in node.inputs for link in socket.links)
-        found.extend(source for source in sources if source not in found)
-    return [node.bl_idname for node in found if not node.mute]

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import bpy
+import numpy as np
 
 from .rendering import own_trees, render_result_kept, require_cycles, temporary
 
@@ -17,6 +18,8 @@ _RAYS = {
     "diffuse": {"Is Diffuse Ray"},
     "glossy": {"Is Glossy Ray", "Is Singular Ray", "Is Reflection Ray", "Is Transmission Ray"},
 }
+# EEVEE keeps an image's floats as halves.
+_BRIGHTEST = float(np.finfo(np.float16).max)
 
 
 def is_one_colour(world: Any) -> bool:
@@ -57,6 +60,7 @@ def render(world: Any, width: int) -> dict[str, bytes]:
         questions = []
         for tree in own_trees(scene.world.node_tree, undo):
             _as_eevee_shows_it(tree)
+            _shrink_images(tree, width, undo)
             questions += _replace_light_paths(tree)
         # Cycles, since it needs no GPU and has a panoramic camera.
         scene.render.engine = "CYCLES"
@@ -88,6 +92,56 @@ def _as_eevee_shows_it(tree: Any) -> None:
             shown.target = "CYCLES"
         for link in shown.inputs["Volume"].links:
             tree.links.remove(link)
+
+
+def _shrink_images(tree: Any, width: int, undo: ExitStack) -> None:
+    """Averages each float Environment Texture down to the sky's size. With one sample to a texel, a
+    small sun would otherwise be missed, or counted many times over."""
+    for node in tree.nodes:
+        if node.bl_idname != "ShaderNodeTexEnvironment" or node.projection != "EQUIRECTANGULAR":
+            continue
+        is_used = node.image and node.outputs[0].is_linked and not node.mute
+        # An sRGB image has no sun, and need not be loaded to find that out.
+        if (
+            is_used
+            and node.image.source == "FILE"
+            and node.image.colorspace_settings.name != "sRGB"
+        ):
+            texels = _float_texels(node.image)
+            if texels is not None:
+                texels = _averaged(_averaged(texels, width // 2).swapaxes(0, 1), width)
+                texels[..., 3] = 1
+                size = texels.shape[:2]
+                small = temporary(bpy.data.images, "Hulken sky", *size, float_buffer=True)
+                node.image = undo.enter_context(small)
+                node.image.pixels.foreach_set(texels.swapaxes(0, 1).ravel())
+
+
+def _float_texels(image: Any) -> Any:
+    """RGBA by row and column, or None unless the file holds floats."""
+    # A copy reads the file again, since the user's image may hold stale pixels.
+    copy = image.copy()
+    try:
+        if not copy.is_float or copy.channels != 4:
+            return None
+        texels = np.empty((copy.size[1], copy.size[0], 4), np.float32)
+        copy.pixels.foreach_get(texels.ravel())
+    finally:
+        bpy.data.images.remove(copy)
+    return np.clip(texels, -_BRIGHTEST, _BRIGHTEST, out=texels)
+
+
+def _averaged(rows: Any, count: int) -> Any:
+    """At most `count` rows, each the mean of those that it covers."""
+    if len(rows) <= count:
+        return rows
+    step = len(rows) / count
+    means = np.empty((count, *rows.shape[1:]), np.float32)
+    for at in range(count):
+        first, last = at * len(rows) // count, -(-(at + 1) * len(rows) // count)
+        edges = np.arange(first, last + 1).clip(at * step, (at + 1) * step)
+        means[at] = np.tensordot((np.diff(edges) / step).astype(np.float32), rows[first:last], 1)
+    return means
 
 
 def _replace_light_paths(tree: Any) -> list[tuple[str, Any]]:

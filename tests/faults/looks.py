@@ -54,6 +54,43 @@ def compositor(bad):
     tree.links.new((invert if bad else render).outputs[0], output.inputs[0])
 
 
+def glare(kind="Bloom", source="Image", result="Image"):
+    tree = scene().compositing_node_group = bpy.data.node_groups.new("Glare", "CompositorNodeTree")
+    tree.interface.new_socket("Image", in_out="OUTPUT", socket_type="NodeSocketColor")
+    kinds = ("CompositorNodeRLayers", "CompositorNodeGlare", "NodeGroupOutput")
+    render, made, output = map(tree.nodes.new, kinds)
+    made.inputs["Type"].default_value = kind
+    tree.links.new(render.outputs[source], made.inputs["Image"])
+    tree.links.new(made.outputs[result], output.inputs[0])
+    return made
+
+
+@fault("compositor")
+def streaks(bad):
+    """A Glare node is set to Bloom."""
+    glare("Streaks" if bad else "Bloom")
+
+
+@fault("compositor")
+def bloom_of_a_pass(bad):
+    """A bloom is of the render's Image."""
+    glare(source="Alpha" if bad else "Image")
+
+
+@fault("compositor")
+def bloom_alone(bad):
+    """A bloom is added to the picture."""
+    glare(result="Glare" if bad else "Image")
+
+
+@fault("compositor")
+def bloom_by_a_mask(bad):
+    """A bloom's inputs are plain values."""
+    made = glare()
+    alpha = made.id_data.nodes["Render Layers"].outputs["Alpha"]
+    made.id_data.links.new(alpha, made.inputs["Strength"]).is_muted = not bad
+
+
 @fault("not-eevee", drafts=False)
 def cycles(bad):
     """A scene is judged as EEVEE renders it."""
@@ -150,26 +187,6 @@ def world_by_window_coordinates(bad):
     tree.links.new(coordinates, tree.nodes["Background"].inputs["Color"])
 
 
-def bright_world(sun_threshold, indirect_clamp):
-    background = scene().world.node_tree.nodes["Background"]
-    background.inputs["Color"].default_value = (0.25, 0.5, 1, 1)
-    background.inputs["Strength"].default_value = 50
-    scene().world.sun_threshold = sun_threshold
-    scene().eevee.clamp_surface_indirect = indirect_clamp
-
-
-@fault("world-bright")
-def world_over_its_sun_threshold(bad):
-    """A bright World's Sun Threshold is off."""
-    bright_world(sun_threshold=10 if bad else 0, indirect_clamp=0)
-
-
-@fault("world-bright")
-def world_over_the_indirect_clamp(bad):
-    """The clamp for indirect light is above the World's light."""
-    bright_world(sun_threshold=100, indirect_clamp=20 if bad else 100)
-
-
 @fault("attribute-spelling")
 def uv_map_misspelt(bad):
     """A UV map is asked for by its name."""
@@ -246,12 +263,38 @@ def many_suns(bad):
         scenes.light()
 
 
+def mist(kind="ShaderNodeVolumeScatter"):
+    tree = scene().world.node_tree
+    made = tree.nodes.new(kind)
+    tree.links.new(made.outputs[0], tree.nodes["World Output"].inputs["Volume"])
+    return made
+
+
 @fault("world-volume")
 def world_volume(bad):
-    """The World has no volume."""
+    """The World's volume is even."""
     tree = scene().world.node_tree
-    mist = tree.nodes.new("ShaderNodeVolumeScatter")
-    tree.links.new(mist.outputs[0], tree.nodes["World Output"].inputs["Volume"]).is_muted = not bad
+    density = tree.nodes.new("ShaderNodeNewGeometry" if bad else "ShaderNodeRGB")
+    tree.links.new(density.outputs[0], mist().inputs["Density"])
+
+
+@fault("world-volume")
+def world_volume_on_fire(bad):
+    """The World's volume does not glow by its temperature."""
+    mist("ShaderNodeVolumePrincipled").inputs["Blackbody Intensity"].default_value = bad
+
+
+@fault("world-volume")
+def world_volume_of_droplets(bad):
+    """The World's volume has the one phase function that is drawn."""
+    mist().phase = "MIE" if bad else "HENYEY_GREENSTEIN"
+
+
+@fault("setting-not-drawn")
+def clamped_glow(bad):
+    """The light that the World's volume scatters is not clamped."""
+    mist("ShaderNodeVolumeScatter" if bad else "ShaderNodeVolumeAbsorption")
+    scene().eevee.clamp_volume_direct = 1
 
 
 @fault("object-not-drawn")

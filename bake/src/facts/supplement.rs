@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use super::shading::Shading;
-use super::{BufferId, Facts, InvalidFacts, require, within};
+use super::{BufferId, Facts, InvalidFacts, Value, require, within};
 use crate::finding::Kind;
 use crate::version::Version;
 
@@ -22,6 +22,8 @@ pub struct Supplement {
     pub diffuse_sky: Option<BufferId>,
     /// Like `diffuse_sky`, as glossy rays see it.
     pub glossy_sky: Option<BufferId>,
+    /// The nodes that the picture passes through in the compositor, from the output backward.
+    pub compositor: Vec<CompositorNode>,
     /// The exposure factor that the colours of the view transform's lattice were divided by.
     pub view_gain: Option<f32>,
     /// By a UDIM image's index: each tile's number, and the index of that tile's image.
@@ -43,6 +45,21 @@ pub struct Supplement {
     /// By object: the sign of each part of its own Scale, if any is negative.
     pub scale_signs: BTreeMap<usize, [f32; 3]>,
     pub shading: Shading,
+}
+
+#[derive(Deserialize, Debug)]
+pub struct CompositorNode {
+    pub name: String,
+    /// Its `bl_idname`.
+    pub kind: String,
+    /// The name of the output that is used. A source's is `Image` only for this scene's own render.
+    pub output: String,
+    /// By id.
+    pub inputs: BTreeMap<String, Value>,
+    /// The ids of the inputs that differ from a new node's.
+    pub changed: Vec<String>,
+    /// The names of the inputs that are linked, but for the first.
+    pub linked: Vec<String>,
 }
 
 /// An image as Blender has read it.

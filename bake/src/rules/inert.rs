@@ -44,20 +44,21 @@ pub const INERT: &[(&str, &str, &str)] = &[
         QUALITY,
         "render.threads* render.use_high_quality_normals render.anisotropic_filter \
          render.*texture_cache render.use_persistent_data render.compositor_* \
-         eevee.taa_render_samples eevee.shadow_*",
+         eevee.taa_render_samples eevee.shadow_* eevee.volumetric_tile_size \
+         eevee.volumetric_sample* eevee.volumetric_shadow_samples",
     ),
     (
         "scene",
         NEEDS_REFUSED,
         "grease_pencil_settings hydra render.hair_* render.line_thickness* eevee.gi_* \
-         eevee.ray_tracing_* eevee.*fast_gi* eevee.*volume*",
+         eevee.ray_tracing_* eevee.*fast_gi* eevee.clamp_volume_indirect eevee.volumetric_ray_depth",
     ),
     (
         "scene",
         "Blender applies it in the table that it computes for the view transform.",
         "view_settings.curve_mapping view_settings.white_balance_*",
     ),
-    ("scene", OBSOLETE, "use_nodes"),
+    ("scene", OBSOLETE, "use_nodes eevee.volumetric_light_clamp"),
     ("view_layer", EVALUATED, "objects layer_collection depsgraph use world_override"),
     ("view_layer", EDITING, "name active_*"),
     ("view_layer", "It only adds a pass beside the picture.", "*pass* aovs lightgroups eevee"),
@@ -105,14 +106,10 @@ pub const INERT: &[(&str, &str, &str)] = &[
     ("light", CYCLES, "node_tree spread use_square"),
     ("light", OBSOLETE, "use_nodes shadow_cascade_*"),
     ("world", REPORTED, "node_tree animation_data"),
-    (
-        "world",
-        "It tunes how EEVEE lights a scene by its World. The game has its own ambient light.",
-        "probe_resolution sun_angle sun_shadow_* use_sun_*",
-    ),
-    ("world", NEEDS_REFUSED, "use_eevee_finite_volume mist_settings lightgroup"),
+    ("world", QUALITY, "probe_resolution sun_shadow_* use_sun_shadow_jitter"),
+    ("world", NEEDS_REFUSED, "mist_settings lightgroup"),
     ("world", CYCLES, "light_settings"),
-    ("world", OBSOLETE, "use_nodes"),
+    ("world", OBSOLETE, "use_nodes use_eevee_finite_volume"),
     ("material", REPORTED, "node_tree animation_data"),
     (
         "material",

@@ -11,6 +11,7 @@ const PANELS: &[(&str, &str, &str)] = &[
     ("scene", "render.use_", "Output Properties > Post Processing"),
     ("scene", "render", "Render Properties"),
     ("scene", "eevee.use_raytracing", "Render Properties > Raytracing"),
+    ("scene", "eevee.clamp_volume", "Render Properties > Light Paths > Clamping > Volume"),
     ("scene", "eevee.clamp", "Render Properties > Light Paths > Clamping > Surface"),
     ("scene", "eevee.indirect", "Render Properties > Light Paths > Intensity"),
     ("scene", "eevee", "Render Properties"),
@@ -60,6 +61,7 @@ const DEACTIVATION: &str = "Physics Properties > Rigid Body > Dynamics > Deactiv
 const LABELS: &[(&str, &str, &str)] = &[
     ("scene", "eevee.use_raytracing", "Raytracing"),
     ("scene", "eevee.clamp_surface_direct", "Direct Light"),
+    ("scene", "eevee.clamp_volume_direct", "Direct Light"),
     ("scene", "eevee.indirect_light_intensity", "Indirect Light"),
     ("scene", "render.use_freestyle", "Freestyle"),
     ("scene", "render.engine", "Render Engine"),

@@ -16,7 +16,8 @@ use crate::level::Level;
 
 rules! {
     LIGHT_NOT_DRAWN = Look "light-not-drawn", "A scene has more lights than the game draws",
-    "The game draws up to 4 suns, and up to 4096 point, spot and area lights in all.";
+    "The game draws up to 4 suns, counting that of a World which is over its Sun Threshold, and \
+     up to 4096 point, spot and area lights in all.";
 }
 
 /// A point light's cone: cosines below -1, so that every direction is inside it.
@@ -49,6 +50,10 @@ pub fn read(
     level: &mut Level<'_>,
 ) {
     let mut found = Found::default();
+    // The World's own suns. Light that passes through a surface comes from the World as reflected.
+    for sun in level.lighting.suns.drain(..) {
+        found.suns.push((sun, Influence { transmission: sun.glow.specular, volume: 1.0 }));
+    }
     let facts = judge.facts;
     for (part, placements) in facts.parts.iter().zip(placements) {
         let Some(light) =
@@ -143,7 +148,10 @@ impl<'a> Source<'a> {
             volume: factor(settings, "volume_factor", role.volume),
         };
         // Neither Normalize nor the other two factors change how far EEVEE lets it reach.
-        let felt = power.abs().max_element() / 100.0 * glow.diffuse.max(glow.specular);
+        let factor = glow.diffuse.max(glow.specular);
+        // A lamp that lights only the fog still needs a range.
+        let factor = if factor > 0.0 { factor } else { influence.volume };
+        let felt = power.abs().max_element() / 100.0 * factor;
         let custom = settings.flag("use_custom_distance");
         let distance = settings.number("cutoff_distance");
         let reach = if custom { distance } else { (felt / scene.threshold.max(1e-16)).sqrt() };

@@ -8,6 +8,7 @@ mod amounts;
 mod attributes;
 mod bodies;
 mod characters;
+mod compositor;
 mod dependencies;
 pub(crate) mod draft_spawn;
 pub(crate) mod dummy;
@@ -41,7 +42,7 @@ pub(crate) use judge::{Fault, Judge, Policy};
 pub(crate) use materials::Materials;
 
 /// Texels around the horizon of a sky that Blender renders.
-const SKY_WIDTH: u32 = 1024;
+const SKY_WIDTH: u32 = schemas::sections::WorldLight::WIDTH;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Group {
@@ -116,6 +117,7 @@ pub fn all() -> impl Iterator<Item = &'static Rule> {
         files::RULES,
         dependencies::RULES,
         scene::RULES,
+        compositor::RULES,
         settings::RULES,
         properties::check::RULES,
         properties::unread::RULES,
@@ -177,7 +179,7 @@ pub(crate) fn read_level<'a>(facts: &'a Facts, judge: &mut Judge<'a>) -> Level<'
     properties::check::check_keys(judge);
     properties::unread::check(judge);
     let scene = scene::read(judge, false);
-    let (lighting, world_sections) = world::read(judge, scene.light.indirect_clamp);
+    let (lighting, world_sections) = world::read(judge, &scene);
     let mut level = Level {
         art: Default::default(),
         solids: Vec::new(),
@@ -202,6 +204,7 @@ pub(crate) fn read_level<'a>(facts: &'a Facts, judge: &mut Judge<'a>) -> Level<'
     let roles = objects::read_roles(judge, &placements);
     markers::read(judge, &placements, &mut level.setup);
     lights::read(judge, &placements, &roles, scene.light, &mut level);
+    world::hide_suns(&mut level);
     bodies::check_world(judge);
     let wiring = logic::read(judge, &placements);
     meshes::read(judge, &placements, &roles, &wiring, &mut level);

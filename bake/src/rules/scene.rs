@@ -1,8 +1,10 @@
 //! The scene, its view layer and its collections.
 
+use schemas::sections::Bloom;
+
 use super::settings::{Reader, SETTING_NOT_DRAWN};
 use super::view_table::{self, ViewTables};
-use super::{Judge, rules};
+use super::{Fault, Judge, compositor, rules};
 use crate::finding::{Kind, Subject};
 
 rules! {
@@ -14,9 +16,6 @@ rules! {
     "The game lights and blends in Linear Rec.709, so colours given in another space would shift.";
     VIEW_LAYERS = Look "view-layers", "Several view layers render",
     "A level is one view layer. With several switched on for rendering, it is not clear which.";
-    COMPOSITOR = Look "compositor", "The compositor changes the picture",
-    "The game does not run compositor nodes, so a glare or a grade made there would be missing. \
-     Exposure, looks and curves under Color Management are drawn.";
     VIEW_TRANSFORM = House "view-transform", "The view transform is not Standard",
     "The game draws AgX, Filmic and the others through a table that Blender computes. On Standard \
      a colour is displayed just as it was picked, and levels and prefabs look alike wherever \
@@ -27,9 +26,15 @@ rules! {
      over it, what Render Image shows is something else.";
 }
 
+/// Without a Custom Range, EEVEE's volume spans its camera's clipping range. The game has no far
+/// plane, so it takes the one of `bake compare`. In metres.
+const WHOLE_VIEW: [f32; 2] = [0.0, 5000.0];
+
 pub struct SceneSettings {
     pub gravity: [f32; 3],
     pub light: LightSettings,
+    pub volume: VolumeSettings,
+    pub bloom: Option<Bloom>,
     pub view_tables: ViewTables,
 }
 
@@ -42,6 +47,27 @@ pub struct LightSettings {
     pub threshold: f32,
     /// The most light that EEVEE takes from the World, or 0 for no limit.
     pub indirect_clamp: f32,
+}
+
+/// What the scene sets for volumes.
+pub struct VolumeSettings {
+    /// How far ahead they start and end, in metres.
+    pub range: [f32; 2],
+    pub self_shadowing: bool,
+    /// What to report if the volume scatters light, whose clamp is not drawn.
+    pub clamped: Option<Fault>,
+}
+
+impl VolumeSettings {
+    fn read(scene: &mut Reader<'_>) -> Self {
+        let start = scene.number("eevee.volumetric_start").max(0.0);
+        let custom = [start, scene.number("eevee.volumetric_end").max(start)];
+        Self {
+            range: if scene.flag("eevee.use_volume_custom_range") { custom } else { WHOLE_VIEW },
+            self_shadowing: scene.flag("eevee.use_volumetric_shadows"),
+            clamped: scene.require(&SETTING_NOT_DRAWN, "eevee.clamp_volume_direct", 0.0),
+        }
+    }
 }
 
 /// A model is seen through the view transform of whichever scene is played.
@@ -61,6 +87,8 @@ pub fn read(judge: &mut Judge<'_>, is_model: bool) -> SceneSettings {
         }
     }
     check_output(judge, &mut settings);
+    let bloom = compositor::read(judge, &mut settings);
+    let volume = VolumeSettings::read(&mut settings);
     let falls = settings.flag("use_gravity");
     let gravity = settings.triple("gravity");
     let light = LightSettings {
@@ -84,6 +112,8 @@ pub fn read(judge: &mut Judge<'_>, is_model: bool) -> SceneSettings {
     SceneSettings {
         gravity: if falls { gravity } else { [0.0; 3] },
         light,
+        volume,
+        bloom,
         view_tables: view_tables.unwrap_or_default(),
     }
 }
@@ -108,8 +138,6 @@ fn check_colour(judge: &mut Judge<'_>, settings: &mut Reader<'_>) {
 }
 
 fn check_output(judge: &mut Judge<'_>, settings: &mut Reader<'_>) {
-    const PASSES_THROUGH: [&str; 4] =
-        ["NodeGroupOutput", "NodeGroupInput", "NodeReroute", "CompositorNodeRLayers"];
     let scene = &judge.facts.scene;
     if let Some(fault) = settings.require(&NOT_EEVEE, "render.engine", "BLENDER_EEVEE") {
         judge.report_scene(
@@ -122,13 +150,6 @@ fn check_output(judge: &mut Judge<'_>, settings: &mut Reader<'_>) {
     if let Some(fault) = sequenced.filter(|_| scene.strips.iter().any(|kind| kind != "SOUND")) {
         let fault = fault.worded(|_| "has sequencer strips that replace its render".into());
         judge.report_scene(fault.instead("left its strips out"));
-    }
-    let composited = settings.require(&COMPOSITOR, "render.use_compositing", false);
-    if let Some(fault) = composited
-        .filter(|_| scene.compositor.iter().any(|kind| !PASSES_THROUGH.contains(&kind.as_str())))
-    {
-        let fault = fault.worded(|_| "has compositor nodes that change its render".into());
-        judge.report_scene(fault.instead("drew the render without them"));
     }
 }
 

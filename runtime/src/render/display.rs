@@ -4,6 +4,7 @@ use schemas::lighting::VIEW_TABLE_SIDE;
 use schemas::sections::{ArchivedWideViewTable, WideViewTable};
 use wgpu::BindingResource::{Sampler, TextureView};
 
+use super::bloom::{Bloom, Pyramid};
 use super::frame::Shading;
 use super::gpu::{self, Gpu, PipelineDesc};
 use super::layouts::{DEPTH_FORMAT, DisplayUniforms, LIGHT_FORMAT, TABLE_HEADROOM, binding};
@@ -25,6 +26,8 @@ pub struct Targets {
     pub light: wgpu::TextureView,
     multisampled: Option<wgpu::TextureView>,
     depth: wgpu::TextureView,
+    /// Only while there is a bloom.
+    pyramid: Option<Pyramid>,
 }
 
 impl Targets {
@@ -43,6 +46,16 @@ impl Targets {
             light: target(LIGHT_FORMAT, 1),
             multisampled,
             depth: target(DEPTH_FORMAT, samples),
+            pyramid: None,
+        }
+    }
+
+    /// Adds a bloom, or none, to the scene that has been drawn.
+    pub fn bloom(&mut self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, bloom: Option<&Bloom>) {
+        let last = self.pyramid.take();
+        if let Some(bloom) = bloom {
+            let pyramid = self.pyramid.insert(bloom.pyramid(gpu, self.size, last));
+            bloom.draw(gpu, encoder, &self.light, pyramid);
         }
     }
 
@@ -155,7 +168,7 @@ impl Display {
             &self.standard
         });
         let resources = [
-            TextureView(&targets.light),
+            TextureView(targets.pyramid.as_ref().map_or(&targets.light, |each| &each.result)),
             TextureView(&table.entries),
             Sampler(&self.sampler),
             table.gain.as_entire_binding(),

@@ -4,6 +4,7 @@
 //! scene in linear light, and then the view transform and the overlay.
 
 mod art;
+mod bloom;
 mod clusters;
 mod collision_view;
 mod cull;
@@ -25,6 +26,7 @@ mod quality;
 mod reflectance;
 mod refraction;
 mod renderer;
+mod scattering;
 mod scene;
 mod shaders;
 mod shadows;

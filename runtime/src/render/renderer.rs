@@ -159,7 +159,12 @@ impl Renderer {
             self.views.bind(pass, at + 1);
             self.issue(pass, &draws[at + 1], Pass::Shadow);
         });
+        let is_lit = frame.shading == Shading::Lit;
+        if is_lit {
+            self.scene.environment.scatter(&gpu, &mut encoder, &self.scene.lights);
+        }
         self.draw_scene(&mut encoder, &draws[0], frame.shading);
+        self.targets.bloom(&gpu, &mut encoder, self.scene.bloom.as_ref().filter(|_| is_lit));
         let color_attachments = &[Some(gpu::attachment(target, wgpu::Color::BLACK))];
         let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             color_attachments,

@@ -9,6 +9,7 @@ use schemas::sections::WideViewTable;
 use schemas::{Archive, Bounds};
 
 use super::art::{ArtSource, GpuArt};
+use super::bloom::Bloom;
 use super::display::Table;
 use super::environment::Environment;
 use super::frame::Shading;
@@ -39,6 +40,7 @@ pub struct Scene {
     pub(super) lights: Lights,
     pub(super) environment: Environment,
     pub(super) tables: Tables,
+    pub(super) bloom: Option<Bloom>,
     pub(super) view_table: Table,
     pub(super) sky: wgpu::RenderPipeline,
     /// The WGSL constants that `sky` was built with.
@@ -53,8 +55,8 @@ impl Scene {
         let types = numbered([Lights::BINDINGS, Environment::BINDINGS, Tables::BINDINGS]);
         let light_layout = gpu.sparse_layout(wgpu::ShaderStages::VERTEX_FRAGMENT, types);
         let mut materials = Materials::new(gpu, quality, light_layout);
-        let environment = Environment::new(gpu, &Lighting::default(), None);
         let lights = Lights::new(gpu, quality, Lighting::default(), Bounds::EMPTY, None);
+        let environment = Environment::new(gpu, quality, &lights, None, None);
         let sky_declarations = environment.declarations();
         materials.declare(lights.declarations() + &sky_declarations, [].into_iter());
         let mut scene = Self {
@@ -66,6 +68,7 @@ impl Scene {
             lights,
             environment,
             tables: Tables::new(gpu),
+            bloom: None,
             view_table: Table::of_scene(gpu, &[], None),
             sky: sky_pipeline(gpu, &materials, quality, &sky_declarations),
             sky_declarations,
@@ -100,8 +103,10 @@ impl Scene {
         let lighting = level.lighting();
         let wide_view_table = archive.and_then(Archive::section::<WideViewTable>);
         self.view_table = Table::of_scene(gpu, &lighting.view_table, wide_view_table);
-        self.environment = Environment::new(gpu, &lighting, archive);
+        self.bloom = Bloom::of(gpu, archive, self.bloom.take());
         self.lights = Lights::new(gpu, self.quality, lighting, level.bounds(), archive);
+        self.environment =
+            Environment::new(gpu, self.quality, &self.lights, archive, Some(&self.environment));
         self.declare();
         let art = match archive {
             Some(archive) => ArtSource::new(&level.art, archive),

@@ -241,14 +241,16 @@ impl<'a> Reducer<'a, '_> {
         }
     }
 
+    /// The output node inside a group node.
+    pub(super) fn group_output(&mut self, site: Site<'a>) -> Option<Site<'a>> {
+        let tree = &self.judge.facts.trees[site.node.group?];
+        let index =
+            tree.nodes.iter().position(|each| each.kind == "NodeGroupOutput" && each.active)?;
+        Some(Site { usage: self.usage_of(site), tree, index, node: &tree.nodes[index] })
+    }
+
     fn group(&mut self, site: Site<'a>, socket: &Socket) -> Option<Flow> {
-        let facts = self.judge.facts;
-        let inner = site.node.group.map(|at| &facts.trees[at]).and_then(|tree| {
-            let index =
-                tree.nodes.iter().position(|each| each.kind == "NodeGroupOutput" && each.active)?;
-            Some(Site { usage: self.usage_of(site), tree, index, node: &tree.nodes[index] })
-        });
-        match inner {
+        match self.group_output(site) {
             Some(inner) => {
                 self.flow_into(inner, inner.node.inputs.iter().find(|each| each.id == socket.id)?)
             }

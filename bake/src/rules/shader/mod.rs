@@ -13,6 +13,7 @@ mod nearest;
 mod output;
 mod patterns;
 pub mod principled;
+pub mod volumes;
 
 use std::collections::{HashMap, HashSet};
 
@@ -20,7 +21,7 @@ use schemas::program::{Layer, LayerKind, Value};
 
 use super::settings::Reader;
 use super::{Fault, Judge, rules};
-use crate::facts::{Attribute, Node, Socket, Tree};
+use crate::facts::{Attribute, Block, Node, Socket, Tree};
 use crate::finding::{Action, Kind};
 use builder::Builder;
 pub use builder::is_all_or_nothing;
@@ -46,6 +47,8 @@ rules! {
 const MAX_DEPTH: usize = 200;
 /// A limit on work, since nested groups that each use the next twice grow exponentially.
 const MAX_VISITS: usize = 20_000;
+/// Takes the place of a material's index while the World's volume is read.
+const WORLD: usize = usize::MAX;
 
 /// What flows along a link.
 #[derive(Clone, Copy)]
@@ -193,7 +196,7 @@ impl<'a, 'j> Reducer<'a, 'j> {
                 ),
             },
         };
-        self.judge.report(Kind::Material, &self.judge.facts.materials[self.material].block, fault);
+        self.report_on_owner(fault);
         if let Some(given) =
             inputs.iter().find(|each| each.link.is_some() && each.kind == output.kind)
         {
@@ -208,6 +211,9 @@ impl<'a, 'j> Reducer<'a, 'j> {
     }
 
     fn baking(&mut self) -> Option<Action> {
+        if self.material == WORLD {
+            return None;
+        }
         let offer = self.baking.get_or_insert_with(|| baking::offer(self.judge, self.material));
         offer.clone().filter(|_| !self.in_undrawn_input)
     }
@@ -227,7 +233,20 @@ impl<'a, 'j> Reducer<'a, 'j> {
     }
 
     fn report(&mut self, site: Site<'a>, fault: Fault) {
-        let fault = fault.in_node(&site.node.name);
-        self.judge.report(Kind::Material, &self.judge.facts.materials[self.material].block, fault);
+        self.report_on_owner(fault.in_node(&site.node.name));
+    }
+
+    fn report_on_owner(&mut self, fault: Fault) {
+        let (kind, block) = self.owner();
+        self.judge.report(kind, block, fault);
+    }
+
+    /// The datablock whose nodes are being read.
+    fn owner(&self) -> (Kind, &'a Block) {
+        let facts = self.judge.facts;
+        match facts.world.as_ref().filter(|_| self.material == WORLD) {
+            Some(world) => (Kind::World, &world.block),
+            None => (Kind::Material, &facts.materials[self.material].block),
+        }
     }
 }

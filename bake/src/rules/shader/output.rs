@@ -8,7 +8,6 @@ use schemas::program::{
 
 use super::{Closure, ImageRead, MAX_DEPTH, Reducer, intern, nearest};
 use crate::facts::Attribute;
-use crate::finding::Kind;
 use crate::level::MeshNeeds;
 use crate::rules::limits::LIMIT;
 use crate::rules::settings::Reader;
@@ -93,7 +92,7 @@ impl<'a> Reducer<'a, '_> {
 
     pub(super) fn material_settings(&self) -> Reader<'a> {
         let facts = self.judge.facts;
-        Reader::new(facts, "material", facts.materials[self.material].block.settings)
+        Reader::new(facts, "material", self.owner().1.settings)
     }
 
     /// If the material is `dithered`, its alpha is prepared as a cut-out where possible.
@@ -156,7 +155,7 @@ impl<'a> Reducer<'a, '_> {
             .at("Shader Editor", "Nodes", "node_tree")
             .help("Bake part of it to an image.")
             .instead("drew it grey");
-        self.judge.report(Kind::Material, &self.judge.facts.materials[self.material].block, fault);
+        self.report_on_owner(fault);
     }
 }
 

@@ -82,7 +82,9 @@ fn each_buffer_of_structs_is_laid_out_as_its_shader_reads_it() {
     let shader = material_shader(material::Form::Impostor { values: 1, framing: &framing }, 0);
     let frame = fields!(FrameUniforms: eye, seconds, forward, sun_count, right, width, up, height,
         suns, cascades);
-    let world = fields!(WorldUniforms: sky_ambient, has_sky, ground_ambient, depth, fog, water_fog);
+    let world = fields!(WorldUniforms: sky_ambient, has_sky, ground_ambient, depth, fog, water_fog,
+        harmonics, extinction, start, emission, end, scattering, anisotropy, glow_doublings,
+        self_shadowing);
     let sun = fields!(Sun: colour, diffuse, toward, specular, spread, first_cascade, cascades,
         transmission, volume);
     let lamp = fields!(Lamp: colour, diffuse, direction, specular, position, reach, cone, radius,
@@ -110,6 +112,9 @@ fn each_buffer_of_structs_is_laid_out_as_its_shader_reads_it() {
     let display = fields!(DisplayUniforms: gain);
     let shader = parse(&shaders::compose(&[&shaders::DISPLAY]));
     assert!(assert_offsets(&shader, "DisplayUniforms", &display) <= display.size);
+    let bloom = fields!(BloomUniforms: gain, saturation, threshold, maximum, smoothness, shrink);
+    let shader = parse(&shaders::compose(&[&shaders::BLOOM]));
+    assert_eq!(assert_offsets(&shader, "BloomUniforms", &bloom), bloom.size);
 }
 
 #[test]

@@ -1,8 +1,8 @@
-//! The structs that the World's shaders read.
+//! The structs that the World's shaders and the bloom's read.
 
 use bytemuck::{Pod, Zeroable};
 
-/// `WorldUniforms` in `world.wgsl`, which documents the fields.
+/// `WorldUniforms` in `world/uniforms.wgsl`, which documents the fields.
 #[derive(Pod, Zeroable, Clone, Copy)]
 #[repr(C)]
 pub struct WorldUniforms {
@@ -12,4 +12,26 @@ pub struct WorldUniforms {
     pub depth: f32,
     pub fog: [f32; 4],
     pub water_fog: [f32; 4],
+    pub harmonics: [[f32; 4]; 4],
+    pub extinction: [f32; 3],
+    pub start: f32,
+    pub emission: [f32; 3],
+    pub end: f32,
+    pub scattering: [f32; 3],
+    pub anisotropy: f32,
+    pub glow_doublings: f32,
+    pub self_shadowing: f32,
+    pub padding: [u32; 2],
+}
+
+/// `BloomUniforms` in `bloom.wgsl`. The section `Bloom` documents the fields.
+#[derive(Pod, Zeroable, Clone, Copy)]
+#[repr(C)]
+pub struct BloomUniforms {
+    pub gain: [f32; 3],
+    pub saturation: f32,
+    pub threshold: f32,
+    pub maximum: f32,
+    pub smoothness: f32,
+    pub shrink: u32,
 }

@@ -14,6 +14,17 @@ struct Instance {
     @location(6) origin: vec3f,
 }
 
+// A point that is being shaded.
+struct ShadingPoint {
+    pixel: vec2f,
+    position: vec3f,
+    // Where shadows are looked up.
+    inside: vec3f,
+    face: vec3f,
+    // The screen-space derivatives of `position`.
+    slopes: mat2x3f,
+}
+
 // The cofactor matrix, which transforms normals correctly under shear and needs no inverse.
 fn cofactors(axes: mat3x3f) -> mat3x3f {
     return mat3x3f(cross(axes[1], axes[2]), cross(axes[2], axes[0]), cross(axes[0], axes[1]));

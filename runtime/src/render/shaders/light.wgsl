@@ -1,16 +1,5 @@
 // Lights a surface as EEVEE does. `material/lobes.rs` declares `Lobes` and what works on them.
 
-// A point that is being shaded.
-struct ShadingPoint {
-    pixel: vec2f,
-    position: vec3f,
-    // Where shadows are looked up.
-    inside: vec3f,
-    face: vec3f,
-    // The screen-space derivatives of `position`.
-    slopes: mat2x3f,
-}
-
 // The slope of a few crossing waves. It fades with distance, where it would only alias.
 fn ripples(position: vec3f, distance: f32) -> vec3f {
     var slope = vec2f(0.0);

@@ -30,7 +30,9 @@ static TINTED_BLEND: Snippet = snippet!("blend_tinted.wgsl", [&PEELING]);
 static IMPOSTOR: Snippet = snippet!("impostor.wgsl", [&LIGHT]);
 static FLAT_IMPOSTOR: Snippet = snippet!("impostor_flat.wgsl", [&IMPOSTOR]);
 static DEEP_IMPOSTOR: Snippet = snippet!("impostor_deep.wgsl", [&IMPOSTOR]);
-pub static DISPLAY: Snippet = snippet!("display.wgsl", []);
+static COVER: Snippet = snippet!("cover.wgsl", []);
+pub static BLOOM: Snippet = snippet!("bloom.wgsl", [&COVER]);
+pub static DISPLAY: Snippet = snippet!("display.wgsl", [&COVER]);
 pub static OVERLAY: Snippet = snippet!("overlay.wgsl", []);
 
 /// The shared constants, then each of `snippets` and all that they need, once each.

@@ -10,8 +10,8 @@ use schemas::program::{Input, Instruction, Layer, LayerKind, Op, Program, Shader
 
 use super::material::{self, Form, Target};
 use super::nodes::{functions, inputs, patterns};
-use super::world::SKY;
-use super::{DISPLAY, OVERLAY, compose};
+use super::world::{SCATTERING, SKY};
+use super::{BLOOM, DISPLAY, OVERLAY, compose};
 use crate::render::layouts::ImpostorFraming;
 use crate::render::tests::{frozen_levels, plain_declarations};
 
@@ -34,7 +34,7 @@ fn assert_translates(source: &str) {
         .unwrap();
     let in_metal = metal.entry_point_names.into_iter().map(Result::unwrap);
     let in_direct3d = direct3d.entry_point_names.into_iter().map(Result::unwrap);
-    assert!(module.entry_points.len() >= 2);
+    assert!(!module.entry_points.is_empty());
     assert_eq!([in_metal.count(), in_direct3d.count()], [module.entry_points.len(); 2]);
 }
 
@@ -91,8 +91,8 @@ fn every_layer() -> Program {
 #[test]
 fn every_shader_translates_to_msl_and_hlsl() {
     let declarations = plain_declarations();
-    let mut sources = BTreeSet::from([&DISPLAY, &OVERLAY].map(|each| compose(&[each])));
-    sources.insert(compose(&[&SKY]) + &declarations);
+    let mut sources = BTreeSet::from([&BLOOM, &DISPLAY, &OVERLAY].map(|each| compose(&[each])));
+    sources.extend([&SKY, &SCATTERING].map(|each| compose(&[each]) + &declarations));
     let mut add = |material: &Material, program: &Program, samples, form| {
         let target =
             Target { samples, no_anisotropy: samples == 1, has_dual_source_blending: samples > 1 };

@@ -7,5 +7,5 @@ static WIDE: Snippet = snippet!("wide.wgsl", [&COMMON, &FRAME]);
 static AREA: Snippet = snippet!("area.wgsl", [&WIDE]);
 static SOURCE: Snippet = snippet!("source.wgsl", [&LAMP, &WIDE, &AREA]);
 static PENUMBRA: Snippet = snippet!("penumbra.wgsl", [&LAMP, &FRAME]);
-static SHADOW: Snippet = snippet!("shadow.wgsl", [&PENUMBRA]);
+pub static SHADOW: Snippet = snippet!("shadow.wgsl", [&PENUMBRA]);
 pub static DIRECT: Snippet = snippet!("direct.wgsl", [&LAMP, &SOURCE, &SHADOW]);

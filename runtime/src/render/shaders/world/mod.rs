@@ -1,6 +1,9 @@
-//! The snippets for the World.
+//! The snippets for the World. `Environment::declarations` switches their parts.
 
-use super::{FRAME, Snippet, snippet};
+use super::{FRAME, Snippet, lamps, snippet};
 
-pub static WORLD: Snippet = snippet!("world.wgsl", [&FRAME]);
+static UNIFORMS: Snippet = snippet!("uniforms.wgsl", [&FRAME]);
+static FOG: Snippet = snippet!("fog.wgsl", [&UNIFORMS]);
+pub static WORLD: Snippet = snippet!("world.wgsl", [&FOG]);
 pub static SKY: Snippet = snippet!("sky.wgsl", [&WORLD]);
+pub static SCATTERING: Snippet = snippet!("scattering.wgsl", [&UNIFORMS, &lamps::SHADOW]);
