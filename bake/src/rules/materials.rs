@@ -115,7 +115,8 @@ impl<'a> Materials<'a> {
         }
         let plain = || {
             let material = Material::plain("", DEFAULT_COLOUR);
-            let program = Program::from(&material);
+            let mut program = Program::from(&material);
+            program.surface.as_version_1 = false;
             MaterialSource {
                 material,
                 attributes: Vec::new(),

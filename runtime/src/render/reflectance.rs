@@ -11,17 +11,19 @@ pub const DIELECTRIC_SIZE: [usize; 3] = [33, 16, 24];
 const EDGE_SCALE: f32 = 16.0;
 
 /// Each entry is four bytes: the weights of the head-on (F0) and the grazing (F90) reflectance, and
-/// of a metal's edge tint. X is the square root of the view's cosine, and Y is roughness.
+/// of a metal's edge tint. X is the square root of the view's cosine, and Y is roughness. A second
+/// square follows the first, with the height-correlated masking that version 1 has.
 pub fn table() -> Vec<u8> {
     let entry = |at: usize| {
-        let view = View::new(share(at % SIDE, SIDE).powi(2), share(at / SIDE, SIDE));
+        let view = View::new(share(at % SIDE, SIDE).powi(2), share(at / SIDE % SIDE, SIDE));
+        let unmasked = if at < SIDE * SIDE { View::unmasked } else { View::unmasked_of_seen };
         view.mean(128, |facet, facing| {
             let grazing = (1.0 - facing).powi(5);
             let edge = EDGE_SCALE * facing * grazing * (1.0 - facing);
-            Vec4::new(1.0 - grazing, grazing, edge, 0.0) * view.unmasked(view.reflected(facet))
+            Vec4::new(1.0 - grazing, grazing, edge, 0.0) * unmasked(&view, view.reflected(facet))
         })
     };
-    (0..SIDE * SIDE).map(entry).flat_map(bytes).collect()
+    (0..2 * SIDE * SIDE).map(entry).flat_map(bytes).collect()
 }
 
 /// As [`table`] for any IOR, with the weight of the transmittance third. `dielectric.wgsl` says
@@ -95,6 +97,12 @@ impl View {
     /// The share of light from `way` that no facet hides. As in EEVEE, it does not depend on the eye.
     fn unmasked(&self, way: Vec3) -> f32 {
         if way.z > 0.0 { 2.0 * way.z / (way.z + (way * self.stretch).length()) } else { 0.0 }
+    }
+
+    /// As [`Self::unmasked`], where facets that the eye sees are likelier to be lit.
+    fn unmasked_of_seen(&self, way: Vec3) -> f32 {
+        let [seen, lit] = [self.eye, way].map(|each| self.unmasked(each));
+        lit / (seen + lit - seen * lit)
     }
 
     /// The mean of `weights` over the visible facets, sampled by Dupuy and Benyoub's method. It is

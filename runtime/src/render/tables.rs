@@ -40,7 +40,7 @@ impl Tables {
                 ..Default::default()
             }),
             reflectance: gpu.filled_texture(
-                &gpu::texture(TextureFormat::Rgba8Unorm, [side, side, 1]),
+                &gpu::texture(TextureFormat::Rgba8Unorm, [side, 2 * side, 1]),
                 &reflectance::table(),
             ),
             highlights: gpu.filled_texture(

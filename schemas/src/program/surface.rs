@@ -19,6 +19,8 @@ pub struct Surface {
     pub depth: Option<Value>,
     /// Whether refraction shows the scene behind the surface, and not only the World.
     pub refracts_scene: bool,
+    /// Whether it is shaded as version 1 did, which is a little brighter than EEVEE at a slant.
+    pub as_version_1: bool,
 }
 
 /// What light is taken to pass through on its way out of a surface's far side.

@@ -114,6 +114,7 @@ impl<'a> Reducer<'a, '_> {
             thickness: self.thickness_mode(thickness),
             depth: None,
             refracts_scene: false,
+            as_version_1: false,
         };
         surface.refracts_scene = surface.refracts() && self.traces_transmission();
         if surface.refracts_scene && self.is_for_cycles() {

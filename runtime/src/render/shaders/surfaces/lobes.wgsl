@@ -39,15 +39,16 @@ struct Lobe {
     toward: vec3f,
 }
 
-fn look_up(table: texture_2d<f32>, at: vec2f) -> vec4f {
-    let side = f32(textureDimensions(table).x);
-    return textureSampleLevel(table, table_sampler, (at * (side - 1.0) + 0.5) / side, 0.0);
+// A table may hold several squares, one under the other.
+fn look_up(table: texture_2d<f32>, square: f32, at: vec2f) -> vec4f {
+    let size = vec2f(textureDimensions(table));
+    return textureSampleLevel(table, table_sampler, (at * (size.x - 1.0) + vec2f(0.5, 0.5 + square * size.x)) / size, 0.0);
 }
 
 fn facets_of(normal: vec3f, given_roughness: f32, toward_eye: vec3f) -> Facets {
     let roughness = saturate(given_roughness);
     let facing = saturate(dot(normal, toward_eye));
-    let split = look_up(reflectance_table, vec2f(sqrt(facing), roughness)).xyz;
+    let split = look_up(reflectance_table, f32(AS_VERSION_1), vec2f(sqrt(facing), roughness)).xyz;
     return Facets(normal, toward_eye, facing, roughness, split, min(1.0 - split.x - split.y, 0.99));
 }
 
@@ -59,14 +60,14 @@ fn diffuse_lobe(colour: vec3f, normal: vec3f) -> DiffuseLobe {
 // Frostbite to PBR".
 fn leaning(way: vec3f, normal: vec3f, roughness: f32) -> vec3f {
     let smoothness = 1.0 - roughness * roughness;
-    return unit(mix(normal, way, smoothness * (sqrt(smoothness) + 1.0 - smoothness)));
+    return unit(mix(normal, way, smoothness * select(sqrt(smoothness) + 1.0 - smoothness, 1.0, AS_VERSION_1)));
 }
 
 fn glossy_lobe(colour: vec3f, facets: Facets) -> Lobe {
     let normal = facets.normal;
     let roughness = facets.roughness;
     // `fit_highlights.py` says what an entry holds.
-    let shape = look_up(highlight_table, vec2f(sqrt(1.0 - facets.facing), roughness));
+    let shape = look_up(highlight_table, 0.0, vec2f(sqrt(1.0 - facets.facing), roughness));
     let widths = shape.xy * max(roughness * roughness, 1e-3);
     // The offset keeps the cross product from vanishing when the surface is seen head on.
     let across = unit(cross(normal, facets.toward_eye + vec3f(1e-5, 2e-5, 3e-5)));
