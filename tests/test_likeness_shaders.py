@@ -117,8 +117,19 @@ def specular_bsdf(tile):
 
 
 @lit.add
-def sheen_bsdf_is_diffuse(tile):
-    tile.dome(shaded(tile.either("BsdfSheen", "Emission"), {"Color": RED}))
+def sheen_and_toon_shaders_are_diffuse(tile):
+    made = material()
+    toon = node(made, "BsdfToon", {"Color": RED}, component="GLOSSY")
+    sheen = node(made, "BsdfSheen", {"Color": RED}, distribution="ASHIKHMIN")
+    mixed = node(made, "MixShader", {1: toon, 2: sheen})
+    tile.dome(show(made, mixed) if tile.on else glowing(RED))
+
+
+@lit.add
+def subsurface_of_the_principled_bsdf(tile):
+    """Switched off, the weight goes to the transmission."""
+    weight = {tile.either("subsurface_weight", "transmission_weight"): 1}
+    tile.dome(material(base_color=GOLD, subsurface_scale=0.05, **weight))
 
 
 @lit.add

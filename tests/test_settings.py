@@ -54,12 +54,18 @@ PASSED_OVER = {
         "displacement_method": "its Displacement is not linked",
         "max_vertex_displacement": "its Displacement is not linked",
         "pass_index": "only Object Info reads it",
+        "use_raytrace_refraction": "it has no glass",
     },
 }
 NODES_PASSED_OVER = {
     "ShaderNodeMix": {"factor_mode": "it is for mixing vectors"},
     "ShaderNodeNormalMap": {"base": "it needs displacement"},
     "ShaderNodeBevel": {"samples": "EEVEE rounds no edges"},
+    "ShaderNodeBsdfRefraction": {"distribution": "EEVEE has only GGX"},
+    "ShaderNodeBsdfSheen": {"distribution": "EEVEE draws it as diffuse"},
+    "ShaderNodeBsdfToon": {"component": "EEVEE draws it as diffuse"},
+    "ShaderNodeSubsurfaceScattering": {"falloff": "EEVEE has one method"},
+    "ShaderNodeTexWave": {"rings_direction": "it is for Rings"},
     "ShaderNodeBump": {"invert": "its Height is not linked"},
     "ShaderNodeTangent": {"uv_map": "a Radial tangent reads none"},
     "ShaderNodeTexCoord": {"object": "only the Object output reads it"},
@@ -249,11 +255,12 @@ def test_each_input_of_the_principled_bsdf_is_accounted_for(level):
             if verdict() == start:
                 found.add(socket.name)
             socket.default_value = before
-    # These act only through a weight or a thickness that is refused.
+    # These act only through a weight or a thickness that is zero.
     layers = ("Subsurface", "Coat", "Sheen", "Thin Film IOR", "Thin Wall")
     left = {name for name in found if not name.startswith(layers) or "Weight" in name}
-    # EEVEE does not read these.
-    assert left == {"Anisotropic", "Anisotropic Rotation", "Diffuse Roughness"}
+    # EEVEE does not read the first three, and shows a short Subsurface as diffuse.
+    unread = {"Anisotropic", "Anisotropic Rotation", "Diffuse Roughness"}
+    assert left == unread | {"Subsurface Weight"}
 
 
 def test_each_inert_pattern_names_a_setting(furnished):
