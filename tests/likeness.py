@@ -145,15 +145,19 @@ class Sheet:
         Image.fromarray(np.hstack(pictures).astype(np.uint8)).save(shown)
         return (*pictures, shown)
 
-    def check(self, feature, folder):
-        self._pictures = self._pictures or self._draw(folder)
-        *pictures, shown = self._pictures
+    def tile_of(self, feature):
+        """Once the sheet is drawn: a feature switched off, switched on, and in EEVEE."""
         row, column = divmod(self.features.index(feature), self._columns)
         # The outermost pixels are shared with the neighbours.
         rows, columns = (
             slice(at * self.pixels + 1, (at + 1) * self.pixels - 1) for at in (row, column)
         )
-        off, on, truth = (_averaged(picture[rows, columns], self.averaged) for picture in pictures)
+        return [_averaged(picture[rows, columns], self.averaged) for picture in self._pictures[:3]]
+
+    def check(self, feature, folder):
+        self._pictures = self._pictures or self._draw(folder)
+        shown = self._pictures[-1]
+        off, on, truth = self.tile_of(feature)
         with_it, without = Error.between(on, truth), Error.between(off, truth)
         print(f"{feature.__name__}: {with_it}; switched off: {without}")
         assert with_it.is_alike, f"the game is {with_it}: see {shown}"

@@ -57,7 +57,19 @@ PASSED_OVER = {
         "use_raytrace_refraction": "it has no glass",
     },
 }
+CLIPPING = dict.fromkeys(
+    [
+        "mapping.use_clip",
+        *(f"mapping.clip_{end}_{axis}" for end in ("min", "max") for axis in "xy"),
+    ],
+    "a straight curve is the same in any box",
+)
 NODES_PASSED_OVER = {
+    "ShaderNodeFloatCurve": CLIPPING,
+    "ShaderNodeRGBCurve": CLIPPING,
+    "ShaderNodeVectorCurve": CLIPPING,
+    "ShaderNodeValToRGB": {"color_ramp.hue_interpolation": "an RGB ramp blends no hues"},
+    "ShaderNodeVectorRotate": {"invert": "its Angle is zero"},
     "ShaderNodeMix": {"factor_mode": "it is for mixing vectors"},
     "ShaderNodeNormalMap": {"base": "it needs displacement"},
     "ShaderNodeBevel": {"samples": "EEVEE rounds no edges"},

@@ -72,7 +72,7 @@ class _Datablocks:
         self._libraries = Numbering()
         self._lights = Numbering()
         self._images = Images(scratch, send, wishes)
-        self._trees = Trees(self._settings, self._images, scratch)
+        self._trees = Trees(self._settings, self._images, scratch, send)
 
     def read_evaluated(self, depsgraph: Any, world: Any, materials: Numbering) -> Fact:
         """Reads the render's evaluated copies. Drivers and keyframes update an original only while
@@ -106,6 +106,7 @@ class _Datablocks:
             "saved_by": bpy.data.version,
             "tiles": self._images.tiles,
             "decoded": self._images.decoded,
+            "curves": self._trees.curves,
             "layer_keys": [text(key) for key in depsgraph.view_layer.keys()],  # noqa: SIM118
             "speakers": [
                 number

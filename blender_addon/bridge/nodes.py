@@ -3,7 +3,8 @@
 from itertools import islice
 from typing import Any
 
-from .facts import Fact, Numbering, plain, text
+from .curves import Curves
+from .facts import Fact, Numbering, Send, plain, text
 from .images import Images
 from .settings import Settings
 
@@ -11,9 +12,12 @@ from .settings import Settings
 class Trees:
     """Numbers node trees, and then reads them with the groups that they use."""
 
-    def __init__(self, settings: Settings, images: Images, scratch: Any) -> None:
+    def __init__(self, settings: Settings, images: Images, scratch: Any, send: Send) -> None:
         """`scratch` is a store of datablocks apart from the file's, for making new nodes in."""
         self.numbering = Numbering(originals=False)
+        # The sampled curves of the materials' nodes.
+        self.curves: list[Fact] = []
+        self._sampler = Curves(scratch, send)
         self._facts: list[Fact] = []
         self._settings = settings
         self._images = images
@@ -39,6 +43,9 @@ class Trees:
         }
         output = tree.get_output_node("EEVEE")
         feeding = {at for at, _ in links.values()}
+        for at, node in enumerate(tree.nodes):
+            if drawn and at in feeding and (curves := self._sampler.of(node)):
+                self.curves.append({"tree": len(self._facts), "node": at, "curves": curves})
         return {
             "name": text(tree.name),
             "nodes": [

@@ -3,6 +3,7 @@
 //! No rule runs here. [`Facts::new`] only checks that every index is in range, so that the rules
 //! can index freely.
 
+pub(crate) mod curves;
 mod geometry;
 mod nodes;
 pub(crate) mod shading;

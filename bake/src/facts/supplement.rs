@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
+use super::curves::NodeCurves;
 use super::shading::Shading;
 use super::{BufferId, Facts, InvalidFacts, Value, require, within};
 use crate::finding::Kind;
@@ -32,6 +33,8 @@ pub struct Supplement {
     pub decoded: BTreeMap<usize, Decoded>,
     /// The images that modifiers read.
     pub shaping_images: Vec<usize>,
+    /// The sampled curves of the nodes that have any.
+    pub curves: Vec<NodeCurves>,
     pub files: Vec<File>,
     pub drivers: Vec<Driver>,
     /// The keys of custom properties on nodes and node trees.
@@ -150,6 +153,9 @@ impl Supplement {
         let tiles = self.tiles.values().flatten().map(|(_, image)| image);
         within(tiles.chain(&self.shaping_images).copied(), facts.images.len(), "image")?;
         within(self.speakers.iter().copied(), facts.objects.len(), "object")?;
+        for curves in &self.curves {
+            curves.check(facts)?;
+        }
         for Decoded { size, is_float, pixels, .. } in self.decoded.values() {
             let Some(pixels) = *pixels else { continue };
             let count = match is_float {

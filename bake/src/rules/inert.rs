@@ -141,18 +141,18 @@ pub const INERT: &[(&str, &str, &str)] = &[
         "node",
         REPORTED,
         "inputs outputs internal_links mute image node_tree is_active_output \
-         color_ramp.elements",
+         color_ramp.elements enum_items enum_definition",
     ),
     (
         "node",
         EDITING,
         "name label location* width height parent select hide show_* color use_custom_color \
-         panel_states warning_propagation bl_* socket_idname",
+         active_index active_item panel_states warning_propagation bl_* socket_idname",
     ),
     (
         "node",
         NEEDS_REFUSED,
-        "subsurface_method color_ramp.hue_interpolation \
+        "subsurface_method \
          texture_mapping.min texture_mapping.max",
     ),
     (

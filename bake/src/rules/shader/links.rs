@@ -12,7 +12,7 @@ use crate::rules::settings::Reader;
 use crate::texture_source::LUMINANCE;
 
 /// The nodes that Blender folds when their inputs are constant.
-const FOLDED: [&str; 11] = [
+const FOLDED: [&str; 19] = [
     "Value",
     "Math",
     "VectorMath",
@@ -24,6 +24,14 @@ const FOLDED: [&str; 11] = [
     "Gamma",
     "SeparateXYZ",
     "CombineXYZ",
+    "RGBCurve",
+    "VectorCurve",
+    "FloatCurve",
+    "Blackbody",
+    "VectorRotate",
+    "FunctionNodeInputBool",
+    "FunctionNodeInputInt",
+    "FunctionNodeInputVector",
 ];
 
 /// A signal on a link, and where it came from.
@@ -222,12 +230,20 @@ impl<'a> Reducer<'a, '_> {
             return self.pass(flow, &socket.kind);
         }
         match node.kind.as_str() {
-            "NodeReroute" => self.flow_into(site, node.inputs.first()?),
+            "NodeReroute" | "NodeImplicitConversion" => self.flow_into(site, node.inputs.first()?),
             "NodeGroupInput" => {
                 let outer = self.uses[site.usage]?;
                 self.flow_into(outer, outer.node.inputs.iter().find(|each| each.id == socket.id)?)
             }
             "ShaderNodeGroup" => self.group(site, socket),
+            "GeometryNodeMenuSwitch" if let Some(chosen) = self.chosen_input(site) => {
+                if output == 0 {
+                    return self.flow_into(site, chosen);
+                }
+                // Each further output says whether its item is the chosen one.
+                let signal = Signal::Number(self.program.number(f32::from(socket.id == chosen.id)));
+                Some(Flow { signal, origin: Origin::Constant })
+            }
             kind => {
                 let outer = std::mem::replace(&mut self.inputs_are_constant, true);
                 let signal = self.evaluate(site, output);

@@ -1,10 +1,10 @@
-//! The Color Ramp, as a chain of mixes from one stop to the next.
+//! The Color Ramp: a chain of mixes from one stop to the next, or else a table that Blender sampled.
 
 use glam::Vec4;
 use schemas::material::Operator::{Divide, Less, Subtract};
-use schemas::material::Value;
+use schemas::program::Value;
 
-use super::{Reducer, Site};
+use super::{Reader, Reducer, Site, curves};
 
 /// EEVEE reads a ramp of more than two stops from a table, with this many steps.
 const TABLE_STEPS: f32 = 256.0;
@@ -18,9 +18,31 @@ impl<'a> Reducer<'a, '_> {
     pub(super) fn ramp(
         &mut self,
         site: Site<'a>,
-        interpolation: &str,
+        settings: &mut Reader<'_>,
         alpha: bool,
     ) -> Option<Value> {
+        // Blender has applied it in the table.
+        settings.ignore(&["color_ramp.hue_interpolation"]);
+        let interpolation = settings.text("color_ramp.interpolation");
+        let is_rgb = settings.text("color_ramp.color_mode") == "RGB";
+        let is_plain = is_rgb && ["LINEAR", "CONSTANT"].contains(&interpolation);
+        let is_one_ease = is_rgb && interpolation == "EASE" && site.node.ramp.len() == 2;
+        if is_plain || is_one_ease || site.node.ramp.len() == 1 {
+            return self.chain(site, interpolation, alpha);
+        }
+        let channels = self.curves(site)?;
+        let mut along = self.value(site, "Fac");
+        let program = &mut self.program;
+        if interpolation == "CONSTANT" {
+            let place = program.times(along, TABLE_STEPS);
+            let entry = program.round_down(place);
+            along = program.times(entry, 1.0 / TABLE_STEPS);
+        }
+        let colour = curves::follow(program, channels.each_ref(), along);
+        Some(if alpha { program.channel(colour, 3) } else { colour })
+    }
+
+    fn chain(&mut self, site: Site<'a>, interpolation: &str, alpha: bool) -> Option<Value> {
         let stop = |each: &crate::facts::Value| {
             let stop = Stop::try_from(each.numbers()?).ok()?;
             let [position, .., opacity] = stop;
@@ -44,12 +66,13 @@ impl<'a> Reducer<'a, '_> {
         let mut colour = program.constant(first);
         for &[[start, ..], [end, next @ ..]] in stops.array_windows() {
             let share = match interpolation {
-                "LINEAR" if end > start => {
+                "LINEAR" | "EASE" if end > start => {
                     let past = program.apply_to(Subtract, along, [start; 4]);
                     let share = program.apply_to(Divide, past, [end - start; 4]);
-                    program.saturate(share)
+                    let share = program.saturate(share);
+                    if interpolation == "EASE" { program.smoothstep(share) } else { share }
                 }
-                "LINEAR" if is_late => program.number(0.0),
+                "LINEAR" | "EASE" if is_late => program.number(0.0),
                 "CONSTANT" if is_table => {
                     let entry =
                         (end * TABLE_STEPS).ceil().max((lowest * TABLE_STEPS).floor() + 1.0);
@@ -58,15 +81,14 @@ impl<'a> Reducer<'a, '_> {
                     program.one_minus(before)
                 }
                 // At the very first stop, its own colour wins over any others there.
-                "LINEAR" | "CONSTANT" if is_late || end == lowest => {
+                _ if is_late || end == lowest => {
                     let end = program.number(end);
                     program.apply(Less, end, along)
                 }
-                "LINEAR" | "CONSTANT" => {
+                _ => {
                     let before = program.apply_to(Less, along, [end; 4]);
                     program.one_minus(before)
                 }
-                _ => return None,
             };
             let next = program.constant(next);
             colour = program.mix(colour, next, share);
