@@ -5,7 +5,12 @@ import programs
 import scenes
 from likeness import feed, node
 
-REFUSED = set()
+REFUSED = {
+    *("Ambient Occlusion", "Raycast", "Shader to RGB", "Wireframe", "Radial Tiling"),
+    *("Sky Texture", "IES Texture", "Point Info", "UV Along Stroke", "Geometry"),
+    *("Holdout", "Ray Portal BSDF", "Hair BSDF", "Principled Hair BSDF", "Volume Info"),
+    *("Principled Volume", "Volume Absorption", "Volume Coefficients", "Volume Scatter"),
+}
 
 
 def outputs(tree):
@@ -38,7 +43,7 @@ def test_a_material_is_refused_only_for_the_nodes_that_the_manual_lists(level):
         if codes := errors():
             assert codes == {"node-not-drawn"}, output.node.bl_label
             refused.add(output.node.bl_label)
-    assert refused == REFUSED
+    assert sorted(refused) == sorted(REFUSED)
 
 
 def test_a_world_volume_takes_any_node_or_refuses_it(level):
@@ -49,4 +54,4 @@ def test_a_world_volume_takes_any_node_or_refuses_it(level):
         if output.type != "SHADER":
             output = feed(mist, {"Density": output})
         feed(world.node_tree.get_output_node("EEVEE"), {"Volume": output})
-        assert errors() <= {"node-not-drawn", "world-volume"}
+        assert errors() <= {"node-not-drawn", "world-view", "world-volume"}

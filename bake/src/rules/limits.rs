@@ -11,8 +11,10 @@ rules! {
     LIMIT = Broken "limit", "The level is larger than the game's limits",
     "A level holds at most 20 million distinct triangles, 2 million instances, 16,384 rigid \
      bodies (a dummy counts as 12) and 2 GB in each archive. An image is at most 8192 texels \
-     along each side. A material's nodes are at most 200 deep, and come to at most 256 steps, 10 \
-     images and 4 attributes besides the render UV map. There are at most 1024 sensors, controllers and \
+     along each side. A material's nodes are at most 200 deep, and come to at most 4096 steps, \
+     16 mixed shaders, 10 images, 14 curves or smooth ramps, 4 attributes besides the render UV map \
+     and 5 values of the object. Generated coordinates count as an attribute. There are at most \
+     1024 sensors, controllers and \
      actuators, 1024 pickups and 64 characters. Up to 4 suns and 4096 other lights are \
      drawn.";
 }

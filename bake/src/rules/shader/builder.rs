@@ -2,7 +2,7 @@
 
 use glam::Vec4;
 use schemas::material::Operator;
-use schemas::program::{Input, Instruction, MAX_INSTRUCTIONS, Op, Value};
+use schemas::program::{Function, Input, Instruction, MAX_INSTRUCTIONS, Op, Value};
 
 /// The limit before unused instructions are dropped. Past it the material is too large in any case.
 const MOST_INSTRUCTIONS: usize = 4 * MAX_INSTRUCTIONS;
@@ -128,18 +128,19 @@ pub fn storable(value: Vec4) -> Vec4 {
     value.map(|part| if part.is_nan() { 0.0 } else { part.clamp(-1e9, 1e9) })
 }
 
-/// Whether `value` is a comparison, or one minus a comparison, which is how an alpha is clipped
-/// with Math nodes.
+/// Whether `value` is a comparison or is rounded, or is one minus either, which is how an alpha is
+/// clipped with Math nodes.
 pub fn is_all_or_nothing(instructions: &[Instruction], value: Value) -> bool {
     let instruction = |value: Value| &instructions[usize::from(value)];
-    let compares = |value| match &instruction(value).op {
+    let is_whole = |value| match &instruction(value).op {
         Op::Input(input) => input.is_flag(),
+        Op::Function(function) => *function == Function::Floor,
         op => *op == Op::Arithmetic(Operator::Less),
     };
     match instruction(value) {
         Instruction { op: Op::Arithmetic(Operator::Subtract), inputs } => {
-            instruction(inputs[0]).op == Op::Constant([1.0; 4]) && compares(inputs[1])
+            instruction(inputs[0]).op == Op::Constant([1.0; 4]) && is_whole(inputs[1])
         }
-        _ => compares(value),
+        _ => is_whole(value),
     }
 }

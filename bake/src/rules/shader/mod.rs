@@ -34,7 +34,9 @@ rules! {
     NODE_NOT_DRAWN = Look "node-not-drawn", "A material uses a node, or a node's setting, that the game does not draw",
     "The game draws nearly every node, in every mode. It does not draw Ambient Occlusion, Raycast, \
      Shader to RGB, Wireframe, Radial Tiling, Scene Time, Script, the Sky and IES textures, \
-     Holdout, Ray Portal, the hair shaders and volumes, nor the Texture Mapping in a texture \
+     Point Info, UV Along Stroke, Holdout, Ray Portal, the hair shaders, an object's volume, repeat \
+     zones, closures or bundles. Nor does it draw Geometry's Parametric, From Instancer, a curve's \
+     Tone and levels, or the Texture Mapping in a texture \
      node's sidebar. Groups, reroutes and muted nodes are followed, and nodes that do not reach \
      the output are no fault.\n\n\
      Where the node depends only on the mesh, the fix is that of `material-costly`: Blender bakes \
