@@ -132,6 +132,17 @@ def test_a_mesh_that_is_displaced_into_view_is_drawn_and_collides_where_it_was(l
     )
 
 
+def test_a_mesh_that_a_float_image_displaces_into_view_is_drawn(level):
+    image = bpy.data.images.new("Far", 1, 1, float_buffer=True)
+    image.generated_color = (50, 0, 0, 1)
+    made = material()
+    show(made, node(made, "Emission", {"Color": RED}))
+    inputs = {"Vector": node(made, "TexImage", image=image), "Midlevel": 0, "Scale": -1}
+    displace(made, node(made, "VectorDisplacement", inputs, space="WORLD"), "BOTH")
+    scenes.square(at=(50, 0, 0), side=22, material=made)
+    assert is_all(from_above(bake()), srgb(RED[:3]))
+
+
 def thicket(glow):
     """Pictures of 15 bushes, with and without a sixteenth out of view that earns them impostors."""
     mesh = bush()

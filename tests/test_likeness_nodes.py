@@ -56,6 +56,15 @@ def small_gamma_of_black(tile):
 
 
 @sheet.add
+def floor_is_clamped(tile):
+    made = material()
+    steps = node(made, "MapRange", {0: along_x(made), 3: -2, 4: 4})
+    whole = node(made, "Math", {0: steps}, operation="FLOOR", use_clamp=tile.on)
+    inputs = {0: whole, 1: 0.15, 2: 0.4}
+    tile.square(show(made, node(made, "Math", inputs, operation="MULTIPLY_ADD")))
+
+
+@sheet.add
 def empty_range(tile):
     made = material()
     inputs = {0: along_x(made), 1: 0.5, 2: 0.5, 3: 0.6, 4: 0.2}

@@ -340,3 +340,26 @@ def test_a_window_in_a_scene_for_cycles_shows_what_is_behind_it(level, roughness
     print(f"window of roughness {roughness}: {with_it}; switched off: {without}")
     assert with_it.is_alike
     assert not without.is_alike
+
+
+def test_clear_things_in_fog_add_no_fog_of_their_own(level):
+    """An added black and glass with an IOR of 1 are both invisible."""
+    scene = bpy.context.scene
+    scene.render.engine = "CYCLES"
+    scene.world.node_tree.nodes["Background"].inputs["Color"].default_value = GREY
+    scene.world["hulken_fog_density"] = 0.1
+    scenes.square(at=(0, 0, -2), side=40, material=glowing(RED))
+    view = {"eye": (0, 0, 8), "look_at": (0, 0, 0), "size": (48, 48)}
+
+    def picture():
+        assert programs.bake_open_scene()["status"] == "baked"
+        return programs.screenshot(level.with_name("baked"), "--fov=50", **view)
+
+    without = picture()
+    added = material()
+    through = node(added, "BsdfTransparent")
+    show(added, node(added, "AddShader", {0: through, 1: node(added, "Emission", {0: BLACK})}))
+    added.surface_render_method = "BLENDED"
+    scenes.square(at=(-2, 0, 0), side=3, material=added)
+    scenes.square(at=(2, 0, 0), side=3, material=shaded("BsdfGlass", {"IOR": 1}))
+    assert np.abs(picture() - without).max() <= 2

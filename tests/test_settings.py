@@ -55,6 +55,7 @@ PASSED_OVER = {
         "max_vertex_displacement": "its Displacement is not linked",
         "pass_index": "only Object Info reads it",
         "use_raytrace_refraction": "it has no glass",
+        "use_thickness_from_shadow": "it lets no light through",
     },
 }
 CLIPPING = dict.fromkeys(

@@ -240,6 +240,14 @@ def thin_film(bad):
     crate(material=scenes.material("Soap", thin_film_thickness=400 if bad else 0, ior=1.45))
 
 
+@fault("setting-not-drawn")
+def thickness_from_shadow(bad):
+    """What light passes through does not take its Thickness from the shadow maps."""
+    glass = scenes.material("Glass", transmission_weight=float(bad))
+    glass.use_thickness_from_shadow = True
+    crate(material=glass)
+
+
 @fault("subsurface-wide")
 def wide_subsurface(bad):
     """Light spreads no more than 10 cm under a surface."""
@@ -261,6 +269,12 @@ def many_suns(bad):
     """A scene has at most four suns."""
     for _ in range(5 if bad else 4):
         scenes.light()
+
+
+@fault("light-wide")
+def vast_lamp(bad):
+    """A lamp that is several metres wide casts no shadows."""
+    scenes.light("POINT", at=(0, 0, 4), shadow_soft_size=10, use_shadow=bad)
 
 
 def mist(kind="ShaderNodeVolumeScatter"):

@@ -121,7 +121,7 @@ pub const INERT: &[(&str, &str, &str)] = &[
         "material",
         NEEDS_REFUSED,
         "use_backface_culling_lightprobe_volume \
-         use_thickness_from_shadow volume_intersection_method line_* lineart grease_pencil",
+         volume_intersection_method line_* lineart grease_pencil",
     ),
     (
         "material",
@@ -149,17 +149,13 @@ pub const INERT: &[(&str, &str, &str)] = &[
         "name label location* width height parent select hide show_* color use_custom_color \
          active_index active_item panel_states warning_propagation bl_* socket_idname",
     ),
-    (
-        "node",
-        NEEDS_REFUSED,
-        "subsurface_method \
-         texture_mapping.min texture_mapping.max",
-    ),
+    ("node", NEEDS_REFUSED, "texture_mapping.min texture_mapping.max"),
     (
         "node",
         "It picks the frame of a sequence, whose file is reported.",
         "image_user.frame_* image_user.use_*",
     ),
+    ("node", CYCLES, "subsurface_method"),
     ("node", OBSOLETE, "color_mapping texture_mapping.mapping"),
     (
         "rigid_body_world",

@@ -18,8 +18,13 @@ rules! {
     LIGHT_NOT_DRAWN = Look "light-not-drawn", "A scene has more lights than the game draws",
     "The game draws up to 4 suns, counting that of a World which is over its Sun Threshold, and \
      up to 4096 point, spot and area lights in all.";
+    LIGHT_WIDE = Advice "light-wide", "A lamp that casts shadows is several metres wide",
+    "The game sees a lamp's shadows from its middle, and blurs them by its size. With a Radius over \
+     3 m, things tend to stand inside the lamp, and their shadows are then lighter than EEVEE's.";
 }
 
+/// The largest Radius of a point or a spot light that casts shadows with no finding, in metres.
+const WIDEST: f32 = 3.0;
 /// A point light's cone: cosines below -1, so that every direction is inside it.
 const NO_CONE: [f32; 2] = [-2.0, -3.0];
 /// The largest range of a lamp, in metres, for scenes whose light threshold would not limit it.
@@ -66,6 +71,17 @@ pub fn read(
         let source =
             Source::read(&mut settings, light.temperature_colour, roles[part.object], scene);
         settings.finish(judge, |judge| judge.subject(Kind::Light, &light.block));
+        if ["POINT", "SPOT"].contains(&source.kind) && source.glow.shadows && source.size > WIDEST {
+            let fault = LIGHT_WIDE
+                .fault(format!("casts shadows, and has a Radius of {:.1} m", source.size))
+                .at("Light Properties > Light", "Radius", "shadow_soft_size")
+                .values(format!("{:.1} m", source.size), format!("at most {WIDEST} m"))
+                .help(
+                    "For Blender to show what the game draws, lower its Radius or turn Shadow off.",
+                )
+                .instead("drew its shadows from its middle");
+            judge.report(Kind::Light, &light.block, fault);
+        }
         for placement in placements.iter().filter(|each| is_placed_sanely(&each.transform)) {
             source.place(&placement.transform, &mut found);
         }

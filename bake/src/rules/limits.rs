@@ -12,6 +12,7 @@ rules! {
     "A level holds at most 20 million distinct triangles, 2 million instances, 16,384 rigid \
      bodies (a dummy counts as 12) and 2 GB in each archive. An image is at most 8192 texels \
      along each side. A material's nodes are at most 200 deep, and come to at most 4096 steps, \
+     a million operations for a pixel, \
      16 mixed shaders, 10 images, 14 curves or smooth ramps, 4 attributes besides the render UV map \
      and 5 values of the object. Generated coordinates count as an attribute. There are at most \
      1024 sensors, controllers and \

@@ -115,8 +115,7 @@ impl<'a> Materials<'a> {
         }
         let plain = || {
             let material = Material::plain("", DEFAULT_COLOUR);
-            let mut program = Program::from(&material);
-            program.surface.as_version_1 = false;
+            let Reduced { program, .. } = Reduced::grey();
             MaterialSource {
                 material,
                 attributes: Vec::new(),
@@ -198,6 +197,10 @@ impl<'a> Materials<'a> {
             shadow_culling: settings.flag("use_backface_culling_shadow"),
             transparent_shadow: settings.flag("use_transparent_shadow"),
         };
+        let by_shadow = settings.require(&SETTING_NOT_DRAWN, "use_thickness_from_shadow", false);
+        if let Some(fault) = by_shadow.filter(|_| program.surface.depth.is_some()) {
+            judge.report(Kind::Material, block, fault.instead("took its Thickness alone"));
+        }
         // The program has taken these into account.
         settings.ignore(&["thickness_mode", "use_raytrace_refraction", "pass_index"]);
         settings.ignore(&["displacement_method", "max_vertex_displacement"]);

@@ -105,7 +105,8 @@ impl AssetBuilder<'_> {
         }
 
         let (mut meshes, mesh_of) = self.meshes(art)?;
-        let displaced = displacement::grow_bounds(self.facts, art, &mut meshes, &mesh_of);
+        let halves = |texture: u32| textures[texture_of[texture as usize]].halves.as_deref();
+        let displaced = displacement::grow_bounds(self.facts, art, &mut meshes, &mesh_of, halves);
         let (prefabs, instance_values) = prefabs(art, &mesh_of);
         let mut float_textures = FloatTextures::default();
         for (built, texture) in textures.iter_mut().zip(0..) {

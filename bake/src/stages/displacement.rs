@@ -19,14 +19,24 @@ const TRIALS: usize = 512;
 /// The factor that allows for the points that were not tried.
 const MARGIN: f32 = 1.5;
 
-/// Returns whether each mesh is displaced. `mesh_of` has the index of each drawn selection's mesh.
-pub fn grow_bounds(
+/// Returns whether each mesh is displaced. `mesh_of` has the index of each drawn selection's mesh,
+/// and `halves` gives a texture's 16-bit floats, if it has any.
+pub fn grow_bounds<'t>(
     facts: &Facts,
     art: &Art<'_>,
     meshes: &mut [Mesh],
     mesh_of: &[usize],
+    halves: impl Fn(u32) -> Option<&'t [u16]>,
 ) -> Vec<bool> {
-    let reach = |drawn: &Drawn| reach(facts, drawn, &art.materials[drawn.material]);
+    let extremes_of = |source: &MaterialSource| {
+        let read =
+            source.material.samplers.iter().filter(|_| source.program.displacement.is_some());
+        extremes(read.filter_map(|sampler| halves(sampler.texture)).flatten())
+    };
+    let extremes: Vec<_> = art.materials.iter().map(extremes_of).collect();
+    let reach = |drawn: &Drawn| {
+        reach(facts, drawn, &art.materials[drawn.material], extremes[drawn.material])
+    };
     let reaches: Vec<_> = art.drawn.par_iter().map(reach).collect();
     let mut growths: Vec<Option<f32>> = vec![None; meshes.len()];
     for (reach, mesh) in reaches.into_iter().zip(mesh_of) {
@@ -43,8 +53,14 @@ pub fn grow_bounds(
     growths.iter().map(Option::is_some).collect()
 }
 
+/// The least and the most of some 16-bit floats, and of 0 and 1.
+fn extremes<'t>(halves: impl Iterator<Item = &'t u16>) -> [f32; 2] {
+    let values = halves.map(|bits| half::f16::from_bits(*bits).to_f32());
+    values.fold([0.0, 1.0], |[least, most], value| [least.min(value), most.max(value)])
+}
+
 /// How far the material moves a vertex, in the mesh's own units.
-fn reach(facts: &Facts, drawn: &Drawn, source: &MaterialSource) -> Option<f32> {
+fn reach(facts: &Facts, drawn: &Drawn, source: &MaterialSource, extremes: [f32; 2]) -> Option<f32> {
     let mut offset = source.program.displacement?;
     let mut instructions = source.program.instructions.clone();
     program::prune(&mut instructions, vec![&mut offset]);
@@ -56,6 +72,7 @@ fn reach(facts: &Facts, drawn: &Drawn, source: &MaterialSource) -> Option<f32> {
             geometry: &geometry,
             source,
             drawn,
+            extremes,
             corner: geometry.triangles[triangle][number % 3],
             instance: number * drawn.instances.len() / TRIALS,
         };
@@ -74,25 +91,27 @@ struct Trial<'a> {
     geometry: &'a Geometry<'a>,
     source: &'a MaterialSource,
     drawn: &'a Drawn,
+    /// The least and the most that its images hold.
+    extremes: [f32; 2],
     corner: u32,
     instance: usize,
 }
 
 impl Trial<'_> {
-    /// What is not known here is 0 or 1 in each float, by the next bits of `number`.
+    /// What is not known here is at an extreme in each float, by the next bits of `number`.
     fn run(&self, instructions: &[Instruction], number: usize) -> Vec<Vec4> {
         let mut turn = 0;
         program::evaluate(instructions, |input, given| {
             self.read(input, given).unwrap_or_else(|| {
                 turn += 4;
-                let bit = |at: u32| (number >> ((turn + at) % TRIALS.ilog2()) & 1) as f32;
+                let bit = |at: u32| self.extremes[number >> ((turn + at) % TRIALS.ilog2()) & 1];
                 Vec4::from([0, 1, 2, 3].map(bit))
             })
         })
     }
 
     fn read(&self, input: &Input, given: &[Vec4]) -> Option<Vec4> {
-        let Self { geometry, source, drawn, corner, instance } = *self;
+        let Self { geometry, source, drawn, corner, instance, .. } = *self;
         let transform = drawn.instances[instance].affine();
         let layer = |attribute| Some(geometry.read(geometry.layer(attribute)?, corner).into());
         let position = geometry.positions[geometry.corners[corner as usize] as usize];

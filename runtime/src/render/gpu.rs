@@ -20,6 +20,8 @@ pub struct Gpu {
     pub(super) software_fallback: bool,
     /// Held by a thread that loads art.
     pub(crate) loading: Arc<Mutex<()>>,
+    /// The pipeline that clears part of a shadow map, once a level has needed it.
+    pub(super) eraser: Arc<OnceLock<wgpu::RenderPipeline>>,
     /// The first error, which wgpu would otherwise panic with.
     fault: Arc<OnceLock<String>>,
 }
@@ -71,7 +73,15 @@ impl Gpu {
         device.set_device_lost_callback(move |_, why| {
             drop(on_loss.set(format!("it was lost ({why}). Its driver may have crashed or been updated. Start the game again.")))
         });
-        Ok(Self { adapter, device, queue, software_fallback, loading: Arc::default(), fault })
+        Ok(Self {
+            adapter,
+            device,
+            queue,
+            software_fallback,
+            loading: Arc::default(),
+            eraser: Arc::default(),
+            fault,
+        })
     }
 
     pub fn headless() -> Result<Self> {

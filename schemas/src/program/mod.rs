@@ -22,6 +22,8 @@ use crate::material::{Material, Operator};
 pub const MAX_INSTRUCTIONS: usize = 4096;
 /// How many values fit in a material's uniform buffer, beside an impostor's framing.
 pub const MAX_CONSTANTS: usize = 3700;
+/// In operations for a pixel. A driver may take a longer shader for one that has hung.
+pub const MAX_COST: u64 = 1_000_000;
 /// How many shaders one surface may mix or add.
 pub const MAX_SHADERS: usize = 16;
 
@@ -214,10 +216,28 @@ impl Program {
         })
     }
 
+    /// At most how many values its shader stores. A table is stored once, and any other constant
+    /// once for each stage that reads it.
+    fn constant_count(&self) -> usize {
+        let stages = if self.displacement.is_some() { 2 } else { 1 };
+        let mut tables = Vec::new();
+        let mut count = 0;
+        for Instruction { op, .. } in &self.instructions {
+            if !matches!(op, Op::Function(Function::Lookup(_))) {
+                count += stages * op.constant_count();
+            } else if count <= MAX_CONSTANTS && !tables.contains(&op) {
+                tables.push(op);
+                count += op.constant_count();
+            }
+        }
+        count
+    }
+
     pub fn is_within_limits(&self) -> bool {
-        let constants: usize = self.instructions.iter().map(|each| each.op.constant_count()).sum();
+        let cost: u64 = self.instructions.iter().map(|each| u64::from(each.op.cost())).sum();
         self.instructions.len() <= MAX_INSTRUCTIONS
-            && constants <= MAX_CONSTANTS
+            && cost <= MAX_COST
+            && self.constant_count() <= MAX_CONSTANTS
             && self.surface.is_within_limits()
     }
 

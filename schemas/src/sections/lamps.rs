@@ -106,7 +106,7 @@ impl LampSections {
 }
 
 pub(super) fn check(file: &[u8]) -> Checked {
-    super::find::<LightDetails>(file)?.map_or(Ok(()), LightDetails::check)
+    super::check_one::<LightDetails>(file)
 }
 
 #[cfg(test)]

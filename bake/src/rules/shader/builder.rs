@@ -95,7 +95,7 @@ impl Builder {
     }
 
     pub fn saturate(&mut self, value: Value) -> Value {
-        if is_all_or_nothing(&self.instructions, value) {
+        if is_or_negates(&self.instructions, value, is_flag) {
             return value;
         }
         let floored = self.floored(value);
@@ -128,19 +128,26 @@ pub fn storable(value: Vec4) -> Vec4 {
     value.map(|part| if part.is_nan() { 0.0 } else { part.clamp(-1e9, 1e9) })
 }
 
-/// Whether `value` is a comparison or is rounded, or is one minus either, which is how an alpha is
-/// clipped with Math nodes.
+/// Whether an alpha is drawn as 0 or 1, as it is when Math nodes clip it by comparing or rounding.
 pub fn is_all_or_nothing(instructions: &[Instruction], value: Value) -> bool {
-    let instruction = |value: Value| &instructions[usize::from(value)];
-    let is_whole = |value| match &instruction(value).op {
+    is_or_negates(instructions, value, |op| is_flag(op) || *op == Op::Function(Function::Floor))
+}
+
+/// Whether its result is only ever 0 or 1.
+fn is_flag(op: &Op) -> bool {
+    match op {
         Op::Input(input) => input.is_flag(),
-        Op::Function(function) => *function == Function::Floor,
         op => *op == Op::Arithmetic(Operator::Less),
-    };
-    match instruction(value) {
+    }
+}
+
+/// Whether `value` is the result of an op of that `kind`, or one minus such a result.
+fn is_or_negates(instructions: &[Instruction], value: Value, kind: fn(&Op) -> bool) -> bool {
+    let op_of = |value: Value| &instructions[usize::from(value)].op;
+    match &instructions[usize::from(value)] {
         Instruction { op: Op::Arithmetic(Operator::Subtract), inputs } => {
-            instruction(inputs[0]).op == Op::Constant([1.0; 4]) && is_whole(inputs[1])
+            *op_of(inputs[0]) == Op::Constant([1.0; 4]) && kind(op_of(inputs[1]))
         }
-        _ => is_whole(value),
+        Instruction { op, .. } => kind(op),
     }
 }

@@ -1,6 +1,7 @@
 //! Reduces a material's node tree to a program. `links` follows the links, and its siblings say what
 //! each node does.
 
+mod algebra;
 mod baking;
 mod builder;
 mod closures;

@@ -3,7 +3,8 @@
 use schemas::material::{self, MAX_EXTRAS, MAX_SAMPLERS, Material, Step};
 use schemas::program::input::MAX_INSTANCE_VALUES;
 use schemas::program::{
-    self, Input, Instruction, MAX_INSTRUCTIONS, MAX_SHADERS, Op, Program, Surface, Thickness, Value,
+    self, Input, Instruction, MAX_COST, MAX_INSTRUCTIONS, MAX_SHADERS, Op, Program, Surface,
+    Thickness, Value,
 };
 
 use super::{Closure, ImageRead, MAX_DEPTH, Reducer, intern, nearest};
@@ -25,10 +26,13 @@ pub struct Reduced {
 }
 
 impl Reduced {
-    pub(super) fn grey() -> Self {
+    /// What EEVEE draws a mesh with no material as.
+    pub fn grey() -> Self {
         let plain = Material::plain("", [0.8; 3]);
+        let mut program = Program::from(&plain);
+        program.surface.as_version_1 = false;
         Self {
-            program: Program::from(&plain),
+            program,
             steps: plain.steps,
             surface: plain.surface,
             images: Vec::new(),
@@ -150,6 +154,7 @@ impl<'a> Reducer<'a, '_> {
         let fault = LIMIT
             .fault(format!(
                 "is too complex: the most is {MAX_DEPTH} nodes deep, {MAX_INSTRUCTIONS} steps, \
+                 {MAX_COST} operations, 14 curves or smooth ramps, \
                  {MAX_SHADERS} shaders, {MAX_SAMPLERS} images, {MAX_EXTRAS} attributes and \
                  {MAX_INSTANCE_VALUES} values of the object"
             ))

@@ -4,6 +4,10 @@ struct Blend {
     @location(0) light: vec4f,
 }
 
-fn blend(light: vec3f, alpha: f32, transmittance: vec3f) -> Blend {
-    return Blend(vec4f(light * alpha, 1.0 - dot(transmittance, vec3f(1.0 / 3.0))));
+fn blendable(transmittance: vec3f) -> vec3f {
+    return vec3f(dot(transmittance, vec3f(1.0 / 3.0)));
+}
+
+fn blend(light: vec3f, transmittance: vec3f) -> Blend {
+    return Blend(vec4f(light, 1.0 - blendable(transmittance).x));
 }

@@ -5,6 +5,10 @@ struct Blend {
     @location(0) @blend_src(1) transmittance: vec4f,
 }
 
-fn blend(light: vec3f, alpha: f32, transmittance: vec3f) -> Blend {
-    return Blend(vec4f(light * alpha, 1.0), vec4f(transmittance, 0.0));
+fn blendable(transmittance: vec3f) -> vec3f {
+    return transmittance;
+}
+
+fn blend(light: vec3f, transmittance: vec3f) -> Blend {
+    return Blend(vec4f(light, 1.0), vec4f(transmittance, 0.0));
 }

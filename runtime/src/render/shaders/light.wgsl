@@ -21,6 +21,13 @@ fn shading_normal(given: vec3f, spot: ShadingPoint) -> vec3f {
     return normal;
 }
 
+// The light that the fog between the eye and a point adds, and the share that it lets through.
+fn fog_before(spot: ShadingPoint) -> mat2x3f {
+    let way = spot.position - frame.eye;
+    let added = fogged(NONE, unit(way), length(way));
+    return mat2x3f(added, fogged(ALL, unit(way), length(way)) - added);
+}
+
 fn light_from(surface: Surface, spot: ShadingPoint) -> vec3f {
     let distance = length(frame.eye - spot.position);
     let toward_eye = unit(frame.eye - spot.position);

@@ -25,6 +25,16 @@ fn is_in_slab(point: Point, alpha: f32) -> bool {
     return blends && depth <= boundary(slab_start, point) && depth > boundary(slab_end, point);
 }
 
+// The fog before a surface replaces as much as the surface takes of what is behind it.
+fn blended_light(surface: Surface, spot: ShadingPoint) -> Blend {
+    let alpha = saturate(surface.alpha);
+    var light = light_from(surface, spot) * alpha;
+    if OWN_TRANSMITTANCE {
+        light += fog_before(spot)[0] * (1.0 - alpha - blendable(surface.transmittance));
+    }
+    return blend(light, surface.transmittance);
+}
+
 @fragment
 fn peel(point: Point, @builtin(front_facing) front: bool) -> @builtin(frag_depth) f32 {
     if !is_in_slab(point, surface_at(point, front).alpha) {
@@ -46,13 +56,13 @@ fn shade_solid(point: Point, @builtin(front_facing) front: bool) -> @location(0)
 @fragment
 fn shade_blended(point: Point, @builtin(front_facing) front: bool) -> Blend {
     let surface = surface_at(point, front);
-    return blend(light_from(surface, spot_at(point)), saturate(surface.alpha), surface.transmittance);
+    return blended_light(surface, spot_at(point));
 }
 
 @fragment
 fn albedo_blended(point: Point, @builtin(front_facing) front: bool) -> Blend {
     let surface = surface_at(point, front);
-    return blend(surface.albedo, saturate(surface.alpha), surface.transmittance);
+    return blend(surface.albedo * saturate(surface.alpha), surface.transmittance);
 }
 
 @fragment
@@ -62,7 +72,7 @@ fn shade_slab(point: Point, @builtin(front_facing) front: bool) -> Blend {
     if !is_in_slab(point, surface.alpha) {
         discard;
     }
-    return blend(light_from(surface, spot), saturate(surface.alpha), surface.transmittance);
+    return blended_light(surface, spot);
 }
 
 @fragment
@@ -80,5 +90,5 @@ fn albedo_slab(point: Point, @builtin(front_facing) front: bool) -> Blend {
     if !is_in_slab(point, surface.alpha) {
         discard;
     }
-    return blend(surface.albedo, saturate(surface.alpha), surface.transmittance);
+    return blend(surface.albedo * saturate(surface.alpha), surface.transmittance);
 }

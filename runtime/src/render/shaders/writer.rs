@@ -1,5 +1,7 @@
 //! What the code for a material's instructions shares while it is written.
 
+use std::ops::Range;
+
 use schemas::material::Material;
 
 use super::Snippet;
@@ -10,12 +12,20 @@ pub struct Writer<'a> {
     pub has_derivatives: bool,
     /// The contents of `constants.values`.
     pub values: Vec<[f32; 4]>,
+    /// Where each table lies in `values`.
+    tables: Vec<Range<usize>>,
     pub snippets: Vec<&'static Snippet>,
 }
 
 impl<'a> Writer<'a> {
     pub fn new(material: &'a Material) -> Self {
-        Self { material, has_derivatives: true, values: Vec::new(), snippets: Vec::new() }
+        Self {
+            material,
+            has_derivatives: true,
+            values: Vec::new(),
+            tables: Vec::new(),
+            snippets: Vec::new(),
+        }
     }
 
     /// Links a snippet into the shader.
@@ -27,6 +37,16 @@ impl<'a> Writer<'a> {
     pub fn constants(&mut self, values: &[[f32; 4]]) -> usize {
         self.values.extend(values);
         self.values.len() - values.len()
+    }
+
+    /// As [`Self::constants`], but stores a table only once.
+    pub fn table(&mut self, entries: &[[f32; 4]]) -> usize {
+        if let Some(same) = self.tables.iter().find(|at| self.values[(*at).clone()] == *entries) {
+            return same.start;
+        }
+        let first = self.constants(entries);
+        self.tables.push(first..self.values.len());
+        first
     }
 
     /// An expression that reads `value` from the material's buffer.

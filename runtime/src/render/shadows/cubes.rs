@@ -150,7 +150,8 @@ impl Cubes {
         }
         let layers = tiers.last().map_or(0, Tier::end_layer);
         let maps = Maps::new(gpu, [3 * page_side, 2 * page_side], layers);
-        Self { maps, casting, tiers, eraser: (layers > 0).then(|| eraser(gpu)), frame: 0 }
+        let eraser = (layers > 0).then(|| gpu.eraser.get_or_init(|| eraser(gpu)).clone());
+        Self { maps, casting, tiers, eraser, frame: 0 }
     }
 
     /// Shares out the cubes among the `wanted` lamps, which come nearest first, and adds those that

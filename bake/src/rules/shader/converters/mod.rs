@@ -1,6 +1,5 @@
 //! Nodes that only calculate. A mode that is not here gives `None`, and the node is refused.
 
-mod algebra;
 mod blend;
 mod colour;
 mod constants;

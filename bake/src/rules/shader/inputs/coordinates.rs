@@ -1,7 +1,7 @@
 //! Texture Coordinate, Geometry and Vector Transform.
 
 use glam::{Affine3A, Mat4};
-use schemas::material::Operator::{Dot, Multiply, Power, Subtract};
+use schemas::material::Operator::{Dot, Multiply, Subtract};
 use schemas::material::Value;
 use schemas::program::Input;
 use schemas::program::input::{Quantity, Space};
@@ -80,7 +80,7 @@ impl<'a> Reducer<'a, '_> {
         let mut value = self.value(site, "Vector");
         if from == to {
             return Some(if quantity == Quantity::Normal {
-                self.unit_length(value)
+                self.program.unit_vector(value)
             } else {
                 value
             });
@@ -106,18 +106,6 @@ impl<'a> Reducer<'a, '_> {
     pub(super) fn object_normal(&mut self) -> Value {
         let normal = self.shading_normal();
         self.program.read(Input::FromWorld(Space::Object, Quantity::Normal), &[normal])
-    }
-
-    pub(super) fn length_of(&mut self, vector: Value) -> Value {
-        let square = self.program.apply(Dot, vector, vector);
-        self.program.apply_to(Power, square, [0.5; 4])
-    }
-
-    /// The zero vector stays zero.
-    pub(super) fn unit_length(&mut self, vector: Value) -> Value {
-        let square = self.program.apply(Dot, vector, vector);
-        let inverse = self.program.apply_to(Power, square, [-0.5; 4]);
-        self.program.apply(Multiply, vector, inverse)
     }
 
     /// EEVEE takes it from where the point is drawn, which displacement changes.

@@ -43,11 +43,11 @@ impl<'a> Reducer<'a, '_> {
         let height = self.above_midlevel(site, "Height");
         let normal = self.value_or(site, "Normal", Self::shading_normal);
         let direction = match settings.text("space") {
-            "WORLD" => self.unit_length(normal),
+            "WORLD" => self.program.unit_vector(normal),
             "OBJECT" => {
                 let to_object = Input::FromWorld(Space::Object, Quantity::Vector);
                 let own = self.program.read(to_object, &[normal]);
-                let own = self.unit_length(own);
+                let own = self.program.unit_vector(own);
                 self.program.read(TO_WORLD, &[own])
             }
             _ => return None,
@@ -83,8 +83,8 @@ impl<'a> Reducer<'a, '_> {
         let to_object = Input::FromWorld(Space::Object, Quantity::Normal);
         let [normal, tangent] =
             [normal, tangent].map(|axis| self.program.read(to_object.clone(), &[axis]));
-        let across = self.vector_product(normal, tangent);
-        let across = self.unit_length(across);
+        let across = self.program.cross_product(normal, tangent);
+        let across = self.program.unit_vector(across);
         let bitangent = self.program.apply(Multiply, across, sign);
         let mut sum = self.program.number(0.0);
         for (channel, axis) in (0..).zip([tangent, normal, bitangent]) {
@@ -93,16 +93,5 @@ impl<'a> Reducer<'a, '_> {
             sum = self.program.apply(Add, along, sum);
         }
         sum
-    }
-
-    fn vector_product(&mut self, a: Value, b: Value) -> Value {
-        let program = &mut self.program;
-        let [a, b] = [a, b].map(|vector| [0, 1, 2].map(|at| program.channel(vector, at)));
-        let [x, y, z] = [(1, 2), (2, 0), (0, 1)].map(|(first, second)| {
-            let forward = program.apply(Multiply, a[first], b[second]);
-            let backward = program.apply(Multiply, a[second], b[first]);
-            program.apply(Subtract, forward, backward)
-        });
-        program.combine(x, y, z)
     }
 }

@@ -19,7 +19,7 @@ impl<'a> Reducer<'a, '_> {
             "RADIAL" => self.radial_tangent(axis),
             "UV_MAP" => {
                 let [tangent, _] = self.tangent_and_sign(uv_map);
-                Some(self.unit_length(tangent))
+                Some(self.program.unit_vector(tangent))
             }
             _ => None,
         }
@@ -43,7 +43,7 @@ impl<'a> Reducer<'a, '_> {
         let outward = program.apply(Dot, around, normal);
         let outward = program.apply(Multiply, normal, outward);
         let along = program.apply(Subtract, around, outward);
-        Some(self.unit_length(along))
+        Some(self.program.unit_vector(along))
     }
 
     pub(super) fn normal_map(
@@ -76,7 +76,7 @@ impl<'a> Reducer<'a, '_> {
         }
         let strength = self.program.floored(strength);
         let mixed = self.program.mix(normal, mapped, strength);
-        Some(self.unit_length(mixed))
+        Some(self.program.unit_vector(mixed))
     }
 
     /// If a normal is given, the map is applied about that, and not about the mesh's own.
@@ -104,7 +104,7 @@ impl<'a> Reducer<'a, '_> {
         let own = self.extra_attribute(Attribute::tangents(uv_map));
         let direction = self.program.read(Input::ToWorld(Space::Object, Quantity::Normal), &[own]);
         // Interpolation shortens it, and a normal map relies on that.
-        let length = self.length_of(own);
+        let length = self.program.vector_length(own);
         let tangent = self.program.apply(Multiply, direction, length);
         // For a UV map that is missing, EEVEE takes the world's X axis.
         let is_missing = self.program.apply_to(Less, length, [SHORTEST; 4]);

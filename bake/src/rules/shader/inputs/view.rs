@@ -17,9 +17,9 @@ impl<'a> Reducer<'a, '_> {
     pub(super) fn camera_data(&mut self, output: &str) -> Option<Value> {
         let position = self.camera_position();
         Some(match output {
-            "View Vector" => self.unit_length(position),
+            "View Vector" => self.program.unit_vector(position),
             "View Z Depth" => self.program.channel(position, 2),
-            "View Distance" => self.length_of(position),
+            "View Distance" => self.program.vector_length(position),
             _ => return None,
         })
     }
@@ -52,7 +52,7 @@ impl<'a> Reducer<'a, '_> {
             let ior = self.program.apply(Divide, one, rest);
             return self.program.read(Input::Fresnel, &[normal, ior]);
         }
-        let normal = self.unit_length(normal);
+        let normal = self.program.unit_vector(normal);
         let incoming = self.program.read(Input::Incoming, &[]);
         let program = &mut self.program;
         // The cosine's exponent goes from 0, through 1 at a Blend of a half, toward infinity. Each

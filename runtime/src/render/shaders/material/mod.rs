@@ -60,6 +60,7 @@ pub fn source(
         ("UNLIT", program.surface.layers().all(|layer| layer.kind == LayerKind::Emission)),
         ("BLENDED", material.coverage >= Coverage::Blended && !program.dithered),
         ("AS_VERSION_1", program.surface.as_version_1),
+        ("OWN_TRANSMITTANCE", program.surface.transmittance.is_some()),
         ("DITHERED", program.dithered),
         ("DISPLACED", program.displacement.is_some()),
         ("NO_ANISOTROPY", target.no_anisotropy),

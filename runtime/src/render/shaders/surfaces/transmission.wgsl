@@ -86,5 +86,8 @@ fn refracted_light(lobe: Lobe, spot: ShadingPoint) -> vec3f {
         sum += textureSampleLevel(scene_behind, table_sampler, at * vec2f(0.5, -0.5) + 0.5 + corner, log2(max(blur, 1.0))).rgb;
         corner = vec2f(-corner.y, corner.x) * size.yx / size;
     }
-    return mix(sum / 4.0, around, smoothstep(1.0, 2.0, max(abs(at.x), abs(at.y))));
+    // The picture has been through the fog before the glass, which is applied again afterwards.
+    let fog = fog_before(spot);
+    let unfogged = max(sum / 4.0 - fog[0], NONE) / max(fog[1], vec3f(1e-3));
+    return mix(unfogged, around, smoothstep(1.0, 2.0, max(abs(at.x), abs(at.y))));
 }

@@ -19,7 +19,7 @@ pub fn expression(function: &Function, inputs: &[String], writer: &mut Writer<'_
         Function::HsvToRgb => ("hsv_to_rgb", Some(&HSV)),
         Function::Lookup(table) => {
             writer.need(&LOOKUP);
-            let first = writer.constants(table);
+            let first = writer.table(table);
             return format!("read_table({first}u, {}u, {})", table.len() - 1, inputs[0]);
         }
     };

@@ -1,4 +1,4 @@
-//! The small formulas that the converters share. All but the vector ones work on each float by
+//! The small formulas that nodes share. All but the vector ones work on each float by
 //! itself. A condition is 1 where it holds, and 0 elsewhere.
 
 use schemas::material::Operator::{
