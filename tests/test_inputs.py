@@ -1,6 +1,7 @@
 """What the inputs of materials cost, when they are refused, and how they fare on bodies, impostors
 and at the view's edge. The likeness tests compare their values with EEVEE's."""
 
+import bpy
 import numpy as np
 import programs
 import pytest

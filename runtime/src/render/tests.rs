@@ -58,3 +58,28 @@ fn no_frame_builds_a_pipeline_after_the_warm_up() {
         assert_eq!(renderer.scene.materials.pipeline_count(), built);
     }
 }
+
+#[test]
+fn a_new_bake_builds_pipelines_only_for_a_material_whose_wiring_changed() {
+    let level = |colour, is_metal| {
+        let mut changing = Material::plain("", colour);
+        if is_metal {
+            changing.surface.metallic = changing.surface.alpha;
+        }
+        let mut builder = MeshBuilder::default();
+        for material in [Material::plain("", [0.5; 3]), changing] {
+            builder.add(&Shape::faceted([Vec3::AXES]), material, [(Affine3A::IDENTITY, FIXED)]);
+        }
+        builder.finish(Render { bounds: [[-1.0; 3], [1.0; 3]], ..Render::default() })
+    };
+    let mut renderer = Renderer::offscreen(&Gpu::headless().unwrap(), Quality::LOW);
+    let mut built_for = |level| {
+        renderer.load_level(&level);
+        let before = renderer.scene.materials.pipeline_count();
+        renderer.warm_up();
+        renderer.scene.materials.pipeline_count() - before
+    };
+    assert!(built_for(level([0.1; 3], false)) > 0);
+    assert_eq!(built_for(level([0.9, 0.2, 0.3], false)), 0);
+    assert_eq!(built_for(level([0.1; 3], true)), 2, "one for its colour, and one for its shadow");
+}
