@@ -135,12 +135,14 @@ def test_a_mesh_that_is_displaced_into_view_is_drawn_and_collides_where_it_was(l
 
 def test_a_mesh_that_a_float_image_displaces_into_view_is_drawn(level):
     image = bpy.data.images.new("Far", 1, 1, float_buffer=True)
-    image.generated_color = (50, 0, 0, 1)
+    image.generated_color = (5, 0, 0, 1)
+    red = image.pixels[0]
+    assert red >= 5
     made = material()
     show(made, node(made, "Emission", {"Color": RED}))
-    inputs = {"Vector": node(made, "TexImage", image=image), "Midlevel": 0, "Scale": -1}
+    inputs = {"Vector": node(made, "TexImage", image=image), "Midlevel": 0, "Scale": -20}
     displace(made, node(made, "VectorDisplacement", inputs, space="WORLD"), "BOTH")
-    scenes.square(at=(50, 0, 0), side=22, material=made)
+    scenes.square(at=(20 * red, 0, 0), side=22, material=made)
     assert is_all(from_above(bake()), srgb(RED[:3]))
 
 
