@@ -59,8 +59,6 @@ def _texels(described):
     stream = np.random.default_rng(described["seed"])
     width, height = described.get("size", SIZE)
     across, up = np.meshgrid(np.arange(width) / width, np.arange(height) / height)
-    if described.get("is_banded"):
-        across = 0 * across
     ways = stream.permutation([(1, 0), (0, 1), (1, 1), (1, -1)])
     waves = np.dstack(
         [np.sin(2 * np.pi * (x * across + y * up + stream.random())) for x, y in ways]
@@ -73,6 +71,10 @@ def _texels(described):
         normals = np.dstack([0.6 * waves[..., :2], np.ones((height, width))])
         texels[..., :3] = normals / np.linalg.norm(normals, axis=2, keepdims=True) / 2 + 0.5
     texels[..., :3] *= described.get("peak", 1)
+    if "sun" in described:
+        sun = described["sun"]
+        is_inside = np.hypot(2 * (across - sun["at"][0]), up - sun["at"][1]) < sun["radius"]
+        texels[is_inside, :3] = sun["colour"]
     return texels
 
 

@@ -45,7 +45,23 @@ def shape(described, name):
             mesh.set_sharp_from_angle(angle=0.7)
     else:
         mesh.shade_flat()
+    if described.get("is_flipped"):
+        mesh.flip_normals()
     return mesh
+
+
+def pose(target, described):
+    """Gives the object that transform, and its mesh the opposite, so that it stays in place."""
+    if described:
+        set_transform(target, described)
+        target.data.transform(target.matrix_basis.inverted())
+
+
+def set_traits(target, traits):
+    """Its settings and custom properties, for Object Info and the Attribute node."""
+    apply(target, traits.get("settings", {}))
+    for name, value in traits.get("properties", {}).items():
+        target[name] = value
 
 
 def _solid(mesh, kind, cuts):
@@ -72,6 +88,7 @@ def _grid(mesh, described, cuts):
     uvs = np.column_stack([x, y]) / 2 + 0.5
     uvs += described.get("uv_waves", 0) * np.column_stack([np.sin(5 * y), np.sin(4 * x)])
     z = described.get("hills", 0) * np.sin(4 * x) * np.cos(3 * y)
+    z += described.get("height", 0) * (1 - x * x) * (1 - y * y)
     if "bend" in described:
         radius, angle = 0.65 + 0.3 * x, described["bend"] * y
         x, y = radius * np.cos(angle), radius * np.sin(angle)
@@ -162,6 +179,7 @@ def place(inner, described, name):
         outer.instance_type = "FACES" if kind == "faces" else "VERTS"
         outer.show_instancer_for_render = False
     set_transform(outer, described)
+    set_traits(outer, described.get("traits", {}))
     return outer
 
 

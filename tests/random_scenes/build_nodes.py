@@ -2,6 +2,7 @@
 
 import bpy
 import numpy as np
+import scenes
 
 from . import build_images
 from .description import identity, is_node, text
@@ -12,6 +13,7 @@ LAYER_NAMES = {
     "VertexColor": "layer_name",
     "UVMap": "uv_map",
     "NormalMap": "uv_map",
+    "Tangent": "uv_map",
 }
 
 
@@ -29,6 +31,12 @@ class Belongings:
         if text(described) not in self.images:
             self.images[text(described)] = build_images.build(described, self.name)
         return self.images[text(described)]
+
+    def empty(self, pose):
+        made = scenes.add(self.name, at=np.add(self.origin, pose.get("location", 0)))
+        made.rotation_euler = pose.get("rotation", (0, 0, 0))
+        made.scale = pose.get("scale", (1, 1, 1))
+        return made
 
     def attribute(self, described):
         entry = (f"Layer {len(self.attributes)}", described)
@@ -109,6 +117,10 @@ class Builder:
             setattr(made, LAYER_NAMES[kind], self.belongings.attribute(described["attribute"]))
         if "ramp" in described:
             _set_stops(made.color_ramp.elements, described["ramp"])
+        if "points" in described:
+            _add_points(made.mapping, described["points"])
+        if "object" in described:
+            made.object = self.belongings.empty(described["object"])
         for name, fed in described.get("inputs", {}).items():
             self.feed(_socket(made.inputs, name), fed)
         made.mute = described.get("muted", False)
@@ -134,13 +146,22 @@ def _set_stops(elements, stops):
         elements.new(stop["position"]).color = stop["color"]
 
 
+def _add_points(mapping, points):
+    for point in points:
+        made = mapping.curves[point["curve"]].points.new(*point["location"])
+        made.handle_type = point["handle_type"]
+    mapping.update()
+
+
 def material(tile, belongings):
     made = bpy.data.materials.new(belongings.name)
     apply(made, tile.get("material", {}))
     nodes = made.node_tree.nodes
     nodes.remove(nodes["Principled BSDF"])
     builder = Builder(made.node_tree, belongings)
-    builder.feed(nodes["Material Output"].inputs["Surface"], tile["surface"])
+    for name in ("surface", "displacement", "thickness"):
+        if name in tile:
+            builder.feed(nodes["Material Output"].inputs[name.title()], tile[name])
     for described in tile.get("outputs", []):
         output = nodes.new("ShaderNodeOutputMaterial")
         output.target, output.mute = described["target"], described.get("muted", False)
@@ -150,7 +171,22 @@ def material(tile, belongings):
     return made
 
 
-def world(surface):
+def world(stage):
     tree = bpy.context.scene.world.node_tree
-    tree.nodes.remove(tree.nodes["Background"])
-    Builder(tree, Belongings("World")).feed(tree.nodes["World Output"].inputs["Surface"], surface)
+    builder = Builder(tree, Belongings("World"))
+    for key, name in (("world", "Surface"), ("volume", "Volume")):
+        if key in stage:
+            builder.feed(tree.nodes["World Output"].inputs[name], stage[key])
+
+
+def bloom(inputs):
+    scene = bpy.context.scene
+    tree = scene.compositing_node_group = bpy.data.node_groups.new("Bloom", "CompositorNodeTree")
+    tree.interface.new_socket("Image", in_out="OUTPUT", socket_type="NodeSocketColor")
+    kinds = ("CompositorNodeRLayers", "CompositorNodeGlare", "NodeGroupOutput")
+    render, glare, output = map(tree.nodes.new, kinds)
+    for name, value in {"Type": "Bloom", **inputs}.items():
+        glare.inputs[name].default_value = value
+    tree.links.new(render.outputs["Image"], glare.inputs["Image"])
+    tree.links.new(glare.outputs["Image"], output.inputs["Image"])
+    scene.render.compositor_device = "CPU"

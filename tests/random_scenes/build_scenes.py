@@ -31,7 +31,7 @@ class Grid:
         """An eye, a target and a field of view."""
         if "camera" in stage:
             return stage["camera"]["eye"], (0, 0, 0), stage["camera"]["fov"]
-        height = DISTANCE * SIDE * self.columns
+        height = stage.get("distance", DISTANCE) * SIDE * self.columns
         fov = math.degrees(2 * math.atan(self.rows * SIDE / 2 / height))
         return (*OFF_CENTRE, height), (*OFF_CENTRE, 0), fov
 
@@ -69,13 +69,19 @@ def remove(indices):
 def _build_stage(stage, grid):
     scene = bpy.context.scene
     bpy.data.objects["Spawn"].location.z = 50
-    scene.eevee.use_shadows = False
+    scene.eevee.use_shadows = stage.get("shadows", False)
+    # With fewer steps, EEVEE's rays pass through thin blockers.
+    scene.eevee.shadow_step_count, scene.eevee.shadow_ray_count = 16, 4
+    # With so fine a grid, EEVEE needs few samples to smooth a volume.
+    scene.eevee.volumetric_tile_size, scene.eevee.volumetric_samples = "1", 128
     scene.eevee.gi_cubemap_resolution = scene.world.probe_resolution = "128"
     # A look is one of its view transform's.
     view = sorted(stage.get("view", {}).items(), key=lambda entry: entry[0] != "view_transform")
     build_nodes.apply(scene.view_settings, dict(view))
-    if "world" in stage:
-        build_nodes.world(stage["world"])
+    build_nodes.apply(scene, stage.get("settings", {}))
+    build_nodes.world(stage)
+    if "bloom" in stage:
+        build_nodes.bloom(stage["bloom"])
     for sun in stage.get("suns", []):
         _build_light(sun, "Sun")
     if "camera" not in stage:
@@ -87,6 +93,8 @@ def _build_stage(stage, grid):
 def _build_light(described, name):
     made = scenes.light(described["type"], described["energy"], **described.get("settings", {}))
     made.name = made.data.name = name
+    # EEVEE's filter would blur a shadow by a pixel more than the light's size does.
+    made.data.shadow_filter_radius = 0
     if "reach" in described:
         made.data.use_custom_distance, made.data.cutoff_distance = True, described["reach"]
     build_meshes.set_transform(made, described)
@@ -95,7 +103,10 @@ def _build_light(described, name):
 
 def _build_tile(tile, name, origin):
     belongings = build_nodes.Belongings(name, origin)
-    made = scenes.add(name, build_meshes.shape(tile.get("shape", {"kind": "square"}), name))
+    shape = tile.get("shape", {"kind": "square"})
+    made = scenes.add(name, build_meshes.shape(shape, name))
+    build_meshes.pose(made, shape.get("pose", {}))
+    build_meshes.set_traits(made, tile.get("traits", {}))
     made.data.materials.append(build_nodes.material(tile, belongings))
     for layer, described in belongings.attributes.values():
         build_meshes.add_attribute(made, layer, described)
@@ -106,6 +117,11 @@ def _build_tile(tile, name, origin):
     root = made.parent = scenes.add(name, at=origin)
     for described in tile.get("lamps", []):
         _build_light(described, name).parent = root
+    for described in tile.get("blockers", []):
+        blocker = scenes.add(name, build_meshes.shape(described, name))
+        blocker.data.materials.append(scenes.material(name, base_color=(0, 0, 0, 1), roughness=1))
+        build_meshes.set_transform(blocker, described)
+        blocker.parent = root
     return root
 
 

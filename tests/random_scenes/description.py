@@ -1,10 +1,12 @@
 """The plain data that describes a scene, and ways to walk it.
 
     scene   stage, tiles
-    stage   view, world, suns, camera, antialiased, noisy: what all tiles of a picture share
-    tile    surface, material, outputs, shape, modifiers, placements, lamps
-    node    node, mode, settings, inputs, output, muted, and by kind ramp, image, attribute, or a
-            group's sockets, result and body
+    stage   view, world, volume, bloom, suns, settings, camera, distance, antialiased, noisy,
+            shadows: what all tiles of a picture share
+    tile    surface, displacement, thickness, material, outputs, shape, traits, modifiers,
+            placements, lamps, blockers
+    node    node, mode, settings, inputs, output, muted, and by kind ramp, points, image,
+            attribute, object, or a group's sockets, result and body
 
 An input is a constant or a node. Nodes that are equal but for their `output` are one node in
 Blender. `mode` and `settings` both hold a node's properties, but shrinking drops only settings.
@@ -12,7 +14,11 @@ Blender. `mode` and `settings` both hold a node's properties, but shrinking drop
 
 import json
 
-SHADERS = ("BsdfPrincipled", "BsdfDiffuse", "Emission", "BsdfTransparent", "Background")
+SHADERS = (
+    *("BsdfPrincipled", "BsdfDiffuse", "BsdfAnisotropic", "BsdfMetallic", "BsdfGlass"),
+    *("BsdfRefraction", "BsdfTranslucent", "BsdfSheen", "SubsurfaceScattering", "EeveeSpecular"),
+    *("Emission", "BsdfTransparent", "Background"),
+)
 SHADER_MIXERS = ("MixShader", "AddShader")
 
 

@@ -7,8 +7,9 @@ import json
 
 import numpy as np
 
-from .description import SHADER_MIXERS, SHADERS, is_node, nodes, text
-from .estimate import Estimate, UndefinedError
+from .description import SHADER_MIXERS, SHADERS, is_node, nodes
+from .estimate import Estimate
+from .estimate_converters import UndefinedError
 
 # What rounding alone may move a value by, out of 255: on average, and at more than a few points.
 MOST_MEAN_DRIFT, MOST_DRIFT = 1, 8
@@ -16,8 +17,6 @@ MOST_MEAN_DRIFT, MOST_DRIFT = 1, 8
 LEAST_SPAN = 0.25
 # The most light that the view transform's table holds under the highest exposure that is made.
 BRIGHTEST = 350
-# EEVEE draws one of two mixed shaders by chance, and clips its colour at 8 after weighting it.
-BRIGHTEST_SURFACE = 2
 
 
 def settle(stage, tile):
@@ -94,18 +93,7 @@ def _has_standing_difference(stage, tile):
     outputs = {each.get("output") for each in masks if each["image"]["file"].endswith("RGBA")}
     if outputs == {"Color"}:
         return True
-    glossy = [each.get("inputs", {}) for each in nodes(tile) if each["node"] == "BsdfPrincipled"]
-    if _is_past_the_view_table(stage, tile) or _is_seen_edge_on(tile):
-        return True
-    if _dithers_under_exposure(stage, tile):
-        return True
-    if _mixes_unlike_shaders(tile) or _needs_smooth_tangents(tile):
-        return True
-    # Only a mirror reflects a sky with a pattern as EEVEE does.
-    has_pattern = any("image" in each or "ramp" in each for each in nodes(stage))
-    return has_pattern and any(
-        (inputs.get("Metallic"), inputs.get("Roughness")) != (1, 0) for inputs in glossy
-    )
+    return _is_past_the_view_table(stage, tile) or _dithers_under_exposure(stage, tile)
 
 
 def _is_past_the_view_table(stage, tile):
@@ -129,49 +117,3 @@ def _dithers_under_exposure(stage, tile):
         for each in nodes(tile)
     )
     return has_alpha and not is_blended and bool(stage.get("view", {}).get("exposure"))
-
-
-def _is_seen_edge_on(tile):
-    """A rough metal is, where a normal map is exaggerated."""
-    inputs = [each.get("inputs", {}) for each in nodes(tile) if each["node"] == "BsdfPrincipled"]
-    maps = (each["Normal"] for each in inputs if "Normal" in each and each.get("Metallic"))
-    return any(is_node(each) and each.get("inputs", {}).get("Strength", 1) > 2 for each in maps)
-
-
-def _mixes_unlike_shaders(tile):
-    """Mix Shader mixes its shaders' inputs, and not their light."""
-    lit = [each for each in nodes(tile) if each["node"] in ("BsdfPrincipled", "BsdfDiffuse")]
-    glossy = [each for each in lit if each["node"] == "BsdfPrincipled"]
-
-    def differ(shaders, *names):
-        held = (each.get("inputs", {}) | each.get("settings", {}) for each in shaders)
-        return len({text([each.get(name) for name in names]) for each in held}) > 1
-
-    def is_overbright(inputs):
-        colour = inputs.get("Base Color", inputs.get("Color", [0]))
-        most = 1 if "Metallic" in inputs else BRIGHTEST_SURFACE
-        return not is_node(colour) and not 0 <= min(colour) <= max(colour) <= most
-
-    def hides_its_colour(inputs):
-        """Its highlight would hide the other shader's colour too."""
-        ior, level = inputs.get("IOR", 1.5), inputs.get("Specular IOR Level", 0.5)
-        return is_node(ior) or not 1 <= ior <= 2 or (not is_node(level) and not 0 <= level <= 1)
-
-    each_inputs = [each.get("inputs", {}) for each in lit] if len(lit) > 1 else []
-    return (
-        differ(glossy, "Roughness", "IOR", "distribution")
-        or differ(lit, "Metallic", "Normal")
-        or any(is_overbright(each) or hides_its_colour(each) for each in each_inputs)
-    )
-
-
-def _needs_smooth_tangents(tile):
-    """The game's tangents are each face's own, where it stands in the world."""
-    is_smooth = tile.get("shape", {}).get("shading", "flat") != "flat" or tile.get("modifiers")
-    scales = (each.get("scale", [1]) for each in tile.get("placements", ()))
-    is_stretched = any(len(set(map(abs, scale))) > 1 for scale in scales)
-    maps = [each for each in nodes(tile) if each["node"] == "NormalMap"]
-    # An attribute does not change with height, so as a UV map it has no area on a cube's sides.
-    is_cube = tile.get("shape", {}).get("kind") == "cube"
-    is_collapsed = is_cube and any("attribute" in each for each in maps)
-    return bool(maps) and (is_smooth or is_stretched or is_collapsed)

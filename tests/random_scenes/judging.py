@@ -39,12 +39,16 @@ class Look:
 
 
 def glance(stage):
+    if stage.get("shadows"):
+        return Look(64, 4, 4)
     if stage.get("noisy"):
         return Look(32, 2, 8)
     return Look(64, 2, 4) if stage.get("antialiased") else Look(24, 1, 1)
 
 
 def close_look(stage):
+    if stage.get("shadows"):
+        return Look(160, 4, 12)
     if stage.get("noisy"):
         return Look(96, 4, 32)
     return Look(160, 4, 8) if stage.get("antialiased") else Look(96, 3, 1)

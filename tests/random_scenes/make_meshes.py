@@ -21,6 +21,34 @@ def dense(value):
     }
 
 
+def hill(value):
+    """Covers its tile, with no outline, on an object that is turned, stretched or mirrored."""
+    return {
+        "kind": "square",
+        "cuts": value.pick(4, 6, 12),
+        "height": value.between(0.3, 1),
+        **value.some(0.8, shading="smooth", pose=transform(value)),
+        **value.some(0.25, is_flipped=True, uv_waves=value.between(0.03, 0.1)),
+    }
+
+
+def traits(value):
+    """What Object Info and the Attribute node read of an object."""
+    settings = {"color": value.several(4, 0, 1), "pass_index": value.randrange(4)}
+    held = value.pick(value.between(0, 1), 1, True, *(value.several(n, 0, 1) for n in (2, 3, 4)))
+    return value.some(0.7, settings=settings, properties={"tint": held})
+
+
+def blocker(value, height):
+    """Casts a shadow, from under that height."""
+    return {
+        "kind": value.pick("cube", "sphere", "cone", "square"),
+        "location": [*value.several(2, -0.25, 0.25), round(height * value.uniform(0.2, 0.5), 3)],
+        "rotation": [*value.several(2, -0.4, 0.4), value.between(-3, 3)],
+        "scale": [*value.several(2, 0.08, 0.22), round(height * value.uniform(0.05, 0.2), 3)],
+    }
+
+
 def modifiers(value):
     choices = {
         "SUBSURF": {"levels": 1, "render_levels": value.randint(1, 2)},
@@ -65,5 +93,5 @@ def placements(value):
     kinds = ("parent", "parent", "collection", "collection", "nodes", "vertices", "faces")
     made = [{"kind": "parent", **transform(value)}]
     for _ in range(value.pick(0, 1, 1, 2)):
-        made.append({"kind": value.choice(kinds), **transform(value)})
+        made.append({"kind": value.choice(kinds), "traits": traits(value), **transform(value)})
     return made

@@ -1,40 +1,41 @@
 """Makes trees of the nodes that calculate a number, a colour or a vector."""
 
+import inspect
+
+from . import estimate_operations as operations
 from .description import is_node, node
+from .estimate_converters import RANGE_INPUTS
 from .make_sources import source
 
 TYPES = ("Float", "Color", "Vector")
-SHARED_OPERATIONS = {
-    "ADD": 2,
-    "SUBTRACT": 2,
-    "MULTIPLY": 2,
-    "DIVIDE": 2,
-    "POWER": 2,
-    "MINIMUM": 2,
-    "MAXIMUM": 2,
-    "MULTIPLY_ADD": 3,
-    "ABSOLUTE": 1,
-}
-# How many inputs each one has.
-MATH = SHARED_OPERATIONS | {"SQRT": 1, "LESS_THAN": 2, "GREATER_THAN": 2}
-VECTOR_MATH = SHARED_OPERATIONS | {"SCALE": 1, "DOT_PRODUCT": 2}
-BLENDS = (
-    "MIX",
-    "DARKEN",
-    "LIGHTEN",
-    "SCREEN",
-    "ADD",
-    "SUBTRACT",
-    "MULTIPLY",
-    "DIFFERENCE",
-    "OVERLAY",
+BLENDS = (*operations.LINEAR_BLENDS, *operations.OTHER_BLENDS)
+RAMP_MODES = (
+    *[{}] * 2,
+    *[{"color_ramp.interpolation": "CONSTANT"}] * 2,
+    *({"color_ramp.interpolation": each} for each in ("EASE", "CARDINAL", "B_SPLINE")),
+    {"color_ramp.color_mode": "HSV"},
+    {"color_ramp.color_mode": "HSL"},
 )
+
+
+def _operands(operation):
+    return len(inspect.signature(operation).parameters)
+
+
+def vector_math(operation, *operands):
+    inputs = dict(zip(("Vector", "Vector_001", "Vector_002"), operands, strict=False))
+    return node("VectorMath", inputs, mode={"operation": operation})
 
 
 def fitted(described, low=0.05, high=0.65):
     """Scales it into a range, by constants that `fairness.settle` fills in."""
-    inputs = {"Vector": described, "Vector_001": 1, "Vector_002": 0}
-    return node("VectorMath", inputs, mode={"operation": "MULTIPLY_ADD"}, fit=[low, high])
+    return vector_math("MULTIPLY_ADD", described, 1, 0) | {"fit": [low, high]}
+
+
+def squeezed(described):
+    """Brings values of any size into sight, where the estimate does not know their range."""
+    size = vector_math("ADD", vector_math("ABSOLUTE", described), 1)
+    return vector_math("MULTIPLY_ADD", vector_math("DIVIDE", described, size), 0.7, 0.25)
 
 
 def constant(dice, kind):
@@ -87,17 +88,18 @@ class Tree:
         return fed
 
     def math(self, depth):
-        operation = self.wiring.choice(list(MATH))
-        names = ["Value", "Value_001", "Value_002"][: MATH[operation]]
+        operation = self.wiring.choice(list(operations.MATH))
+        names = ["Value", "Value_001", "Value_002"][: _operands(operations.MATH[operation])]
         inputs = self.inputs(depth, dict.fromkeys(names, "Float"))
         settings = self.wiring.some(0.25, use_clamp=True)
         return node("Math", inputs, mode={"operation": operation}, settings=settings)
 
     def vector_math(self, depth):
-        operation = self.wiring.choice(list(VECTOR_MATH))
-        names = ["Vector", "Vector_001", "Vector_002"][: VECTOR_MATH[operation]]
-        kinds = dict.fromkeys(names, "Vector")
-        if operation == "SCALE":
+        operation = self.wiring.choice(list(operations.VECTOR_MATH))
+        count = _operands(operations.VECTOR_MATH[operation])
+        kinds = dict.fromkeys(["Vector", "Vector_001", "Vector_002"][:count], "Vector")
+        if operation in ("SCALE", "REFRACT"):
+            kinds.popitem()
             kinds["Scale"] = "Float"
         return node("VectorMath", self.inputs(depth, kinds), mode={"operation": operation})
 
@@ -119,15 +121,20 @@ class Tree:
         return node("MixRGB", inputs, mode=mode, settings=self.wiring.some(0.3, use_clamp=True))
 
     def clamp(self, depth):
-        return node("Clamp", self.inputs(depth, dict.fromkeys(["Value", "Min", "Max"], "Float")))
+        inputs = self.inputs(depth, dict.fromkeys(["Value", "Min", "Max"], "Float"))
+        return node("Clamp", inputs, settings=self.wiring.some(0.5, clamp_type="RANGE"))
 
     def map_range(self, depth):
-        names = ["Value", "From Min", "From Max", "To Min", "To Max"]
-        inputs = self.inputs(depth, dict.fromkeys(names, "Float"))
-        for low, high in (names[1:3], names[3:]):
+        kind = self.wiring.pick("Float", "Float", "Vector")
+        shape = self.wiring.pick("LINEAR", "LINEAR", "STEPPED", "SMOOTHSTEP", "SMOOTHERSTEP")
+        names = RANGE_INPUTS[kind][: 6 if shape == "STEPPED" else 5]
+        inputs = self.inputs(depth, dict.fromkeys(names, kind))
+        for low, high in (names[1:3], names[3:5]):
             if not (is_node(inputs[low]) or is_node(inputs[high])) and self.dice.value.chance(0.1):
                 inputs[high] = inputs[low]
-        return node("MapRange", inputs, settings=self.wiring.some(0.4, clamp=False))
+        data = "FLOAT" if kind == "Float" else "FLOAT_VECTOR"
+        mode = {"data_type": data, "interpolation_type": shape}
+        return node("MapRange", inputs, mode=mode, settings=self.wiring.some(0.4, clamp=False))
 
     def ramp(self, depth):
         value = self.dice.value
@@ -136,13 +143,52 @@ class Tree:
             {"position": place, "color": [*value.several(3, 0, value.pick(1, 1, 3)), alpha]}
             for place, alpha in zip(places, value.several(5, 0, 1), strict=True)
         ]
+        settings = self.wiring.choice(RAMP_MODES)
+        if "color_ramp.color_mode" in settings:
+            way = value.pick("NEAR", "FAR", "CW", "CCW")
+            settings = settings | {"color_ramp.hue_interpolation": way}
         return node(
             "ValToRGB",
             self.inputs(depth, {"Fac": "Float"}),
             self.wiring.pick("Color", "Color", "Alpha"),
             ramp=stops[: self.wiring.randint(1, 5)],
-            settings=self.wiring.some(0.3, **{"color_ramp.interpolation": "CONSTANT"}),
+            settings=settings,
         )
+
+    def curves(self, depth):
+        kind, count, kinds = self.wiring.pick(
+            ("RGBCurve", 4, {"Fac": "Float", "Color": "Color"}),
+            ("VectorCurve", 3, {"Fac": "Float", "Vector": "Vector"}),
+            ("FloatCurve", 1, {"Factor": "Float", "Value": "Float"}),
+        )
+        value = self.dice.value
+        points = [
+            {
+                "curve": value.randrange(count),
+                "location": [round(along + value.uniform(0, 0.15), 3), value.between(0.1, 0.9)],
+                "handle_type": value.pick("AUTO", "AUTO_CLAMPED", "VECTOR"),
+            }
+            for along in value.sample((0.15, 0.45, 0.7), value.randint(1, 3))
+        ]
+        settings = value.some(0.3, **{"mapping.extend": "HORIZONTAL", "mapping.use_clip": False})
+        return node(kind, self.inputs(depth, kinds), points=points, settings=settings)
+
+    def spectrum(self, depth):
+        kind, name, ends = self.wiring.pick(
+            ("Blackbody", "Temperature", (500, 13000)), ("Wavelength", "Wavelength", (360, 760))
+        )
+        given = self.dice.value.between(*ends)
+        return node(
+            kind, {name: fitted(self.link(depth), *ends) if self.wiring.chance(0.7) else given}
+        )
+
+    def contrast(self, depth):
+        kinds = {"Color": "Color", "Bright": "Float", "Contrast": "Float"}
+        return node("BrightContrast", self.inputs(depth, kinds))
+
+    def hue_saturation(self, depth):
+        kinds = dict.fromkeys(["Hue", "Saturation", "Value", "Fac"], "Float") | {"Color": "Color"}
+        return node("HueSaturation", self.inputs(depth, kinds))
 
     def invert(self, depth):
         return node("Invert", self.inputs(depth, {"Fac": "Float", "Color": "Color"}))
@@ -158,20 +204,35 @@ class Tree:
             inputs = self.inputs(depth, {"Vector": "Vector"})
             return node("SeparateXYZ", inputs, self.wiring.choice("XYZ"))
         inputs = self.inputs(depth, {"Color": "Color"})
-        return node("SeparateColor", inputs, self.wiring.pick("Red", "Green", "Blue"))
+        output = self.wiring.pick("Red", "Green", "Blue")
+        return node("SeparateColor", inputs, output, mode=self._colour_model())
 
     def combine(self, depth):
-        kind, names = self.wiring.pick(
-            ("CombineXYZ", "XYZ"), ("CombineColor", ["Red", "Green", "Blue"])
-        )
-        return node(kind, self.inputs(depth, dict.fromkeys(names, "Float")))
+        if self.wiring.chance(0.3):
+            return node("CombineXYZ", self.inputs(depth, dict.fromkeys("XYZ", "Float")))
+        inputs = self.inputs(depth, dict.fromkeys(["Red", "Green", "Blue"], "Float"))
+        return node("CombineColor", inputs, mode=self._colour_model())
+
+    def _colour_model(self):
+        return {"mode": self.wiring.pick("RGB", "HSV", "HSL")}
 
     def mapping(self, depth):
-        kind = self.wiring.pick("POINT", "TEXTURE", "VECTOR")
-        names = ["Vector", "Scale"] if kind == "VECTOR" else ["Vector", "Scale", "Location"]
+        kind = self.wiring.pick("POINT", "TEXTURE", "VECTOR", "NORMAL")
+        names = ["Vector", "Scale", "Rotation", "Location"][
+            : 4 if kind in ("POINT", "TEXTURE") else 3
+        ]
         inputs = self.inputs(depth, dict.fromkeys(names, "Vector"))
-        inputs["Rotation"] = self.dice.value.several(3, -7, 7) if self.wiring.chance(0.6) else 0
         return node("Mapping", inputs, mode={"vector_type": kind})
+
+    def rotate(self, depth):
+        kind, turn = self.wiring.pick(
+            ("AXIS_ANGLE", {"Axis": "Vector", "Angle": "Float"}),
+            ("EULER_XYZ", {"Rotation": "Vector"}),
+            (f"{self.wiring.choice('XYZ')}_AXIS", {"Angle": "Float"}),
+        )
+        inputs = self.inputs(depth, {"Vector": "Vector", "Center": "Vector", **turn})
+        settings = self.wiring.some(0.4, invert=True)
+        return node("VectorRotate", inputs, mode={"rotation_type": kind}, settings=settings)
 
     def group(self, depth):
         wiring, kinds = self.wiring, (*TYPES, "Int", "Bool")
@@ -190,17 +251,18 @@ class Tree:
 
 # Each is listed about as often as it has ways to go wrong.
 CALCULATIONS = (
-    *[Tree.math] * 5,
-    *[Tree.vector_math] * 3,
-    *[Tree.mix] * 4,
-    *[Tree.group] * 3,
-    *[Tree.ramp, Tree.map_range] * 2,
-    Tree.legacy_mix,
+    *[Tree.math] * 10,
+    *[Tree.vector_math] * 7,
+    *[Tree.mix] * 6,
+    *[Tree.group, Tree.ramp, Tree.map_range] * 3,
+    *[Tree.legacy_mix, Tree.curves, Tree.separate, Tree.combine] * 2,
     Tree.clamp,
+    Tree.spectrum,
     Tree.invert,
     Tree.gamma,
+    Tree.contrast,
+    Tree.hue_saturation,
     Tree.to_grey,
-    Tree.separate,
-    Tree.combine,
     Tree.mapping,
+    Tree.rotate,
 )

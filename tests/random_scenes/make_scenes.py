@@ -1,6 +1,16 @@
 """Makes the scene of a seed. Seeds take the themes in turn."""
 
-from . import fairness, make_meshes, make_stages, make_surfaces
+from . import (
+    fairness,
+    make_inputs,
+    make_meshes,
+    make_normals,
+    make_patterns,
+    make_shaders,
+    make_stages,
+    make_surfaces,
+    make_worlds,
+)
 from .description import node, present, text
 from .dice import Dice, Stream
 
@@ -48,6 +58,30 @@ def images(_):
     return {}, lambda dice: {"surface": make_surfaces.image_shown(dice)}
 
 
+def patterns(_):
+    return {}, lambda dice: {"surface": make_patterns.shown(dice)}
+
+
+def surroundings(_):
+    def tile(dice):
+        return {
+            "surface": make_inputs.shown(dice),
+            "shape": make_meshes.hill(dice.value),
+            "traits": make_meshes.traits(dice.value),
+            "material": {"pass_index": dice.value.randrange(4)},
+        }
+
+    return {"distance": 2}, tile
+
+
+def bumps(value):
+    def tile(dice):
+        return make_normals.bumpy(dice) | {"shape": make_meshes.hill(dice.value)}
+
+    # Displacement moves an outline.
+    return {"suns": [_plain_sun(value)], "antialiased": True}, tile
+
+
 def alpha(value):
     def tile(dice):
         material = dice.wiring.some(0.4, surface_render_method="BLENDED")
@@ -60,20 +94,23 @@ def alpha(value):
         }
 
     # EEVEE's dither through several layers averages out only as its samples move.
-    return {"world": make_stages.plain_world(value, 1), "noisy": True, "antialiased": True}, tile
+    return {"world": make_worlds.plain(value, 1), "noisy": True, "antialiased": True}, tile
 
 
 def shading(value):
     def tile(dice):
         turned = {"kind": "parent", "scale": dice.value.pick([-1, 1, 1], [1, 1, -1], [-1, -1, 1])}
         return {
-            "surface": make_surfaces.lit(dice),
+            "surface": make_shaders.lit(dice),
+            "material": dice.value.some(0.4, thickness_mode="SLAB"),
+            "thickness": node("Value", value=0) if dice.wiring.chance(0.2) else None,
             "shape": {"kind": "dome"},
             "placements": [turned] if dice.value.chance(0.2) else None,
         }
 
     stage = {"suns": make_stages.suns(value), "noisy": True}
-    return stage | value.some(0.5, world=make_stages.plain_world(value, 0.4)), tile
+    world = value.pick(make_worlds.plain(value, 0.4), make_worlds.graded(value, 0.5))
+    return stage | value.some(0.8, world=world), tile
 
 
 def _glossy(value):
@@ -97,11 +134,32 @@ def lamps(_):
     return {}, tile
 
 
+def shadows(value):
+    by_sun = value.chance(0.35)
+
+    def tile(dice):
+        value = dice.value
+        height = 2 if by_sun else 0.7
+        return {
+            "surface": node("BsdfDiffuse", {"Color": value.plain_colour()}),
+            "blockers": [make_meshes.blocker(value, height) for _ in range(value.pick(1, 1, 2))],
+            "lamps": None if by_sun else [make_stages.shadowing_lamp(value)],
+        }
+
+    suns = [make_stages.shadowing_sun(value)] if by_sun else None
+    return {"suns": suns, "shadows": True, "antialiased": True, "distance": 2}, tile
+
+
+def _plain_sun(value):
+    return {"type": "SUN", "energy": 2.5, "rotation": [0.6, 0, value.between(-3, 3)]}
+
+
 def meshes(value):
     def tile(dice):
         made = {
             "surface": make_surfaces.telling(dice),
             "material": dice.value.some(0.3, use_backface_culling=True),
+            "traits": make_meshes.traits(dice.value),
         }
         if dice.value.chance(0.3):
             return made | {"shape": make_meshes.dense(dice.value)}
@@ -111,40 +169,69 @@ def meshes(value):
             "placements": make_meshes.placements(dice.value),
         }
 
-    sun = {"type": "SUN", "energy": 2.5, "rotation": [0.6, 0, value.between(-3, 3)]}
-    return {"suns": [sun], "antialiased": True}, tile
+    return {"suns": [_plain_sun(value)], "antialiased": True}, tile
 
 
-def outdoors(value):
-    """One ball, seen from near by under a World."""
-    lights_things = value.chance(0.7)
-    stage = {
-        "world": make_stages.world(value, lights_things),
-        "camera": make_stages.camera(value),
-        "antialiased": True,
-    }
-    if lights_things:
-        surface = node("BsdfDiffuse", {"Color": value.plain_colour()})
-        lamps = [make_stages.lamp(value, reach=False)] if value.chance(0.4) else []
-    else:
-        inputs = {"Base Color": value.plain_colour(), "Metallic": 1, "Roughness": 0}
-        surface, lamps = node("BsdfPrincipled", inputs), []
+def _ball(value, surface, lamp_count):
+    """A stage and a maker of tiles, for one ball that is seen from near by."""
+    lamps = [make_stages.lamp(value, reach=False) for _ in range(lamp_count)]
     for lamp in lamps:
         lamp["location"][2] += 1
     shape = {"kind": "sphere", "cuts": 32, "shading": "smooth"}
+    stage = {"camera": make_stages.camera(value), "antialiased": True}
     return stage, lambda _: {"surface": surface, "shape": shape, "lamps": lamps}
+
+
+def outdoors(value):
+    colour, roughness = value.plain_colour(), value.pick(0, *value.several(3, 0.1, 1))
+    surface = value.pick(
+        node("BsdfDiffuse", {"Color": colour}),
+        node("BsdfPrincipled", {"Base Color": colour, "Roughness": roughness}),
+        node("BsdfPrincipled", {"Base Color": colour, "Metallic": 1, "Roughness": roughness}),
+        node("BsdfGlass", {"Color": colour, "Roughness": roughness}),
+    )
+    stage, tile = _ball(value, surface, value.pick(0, 0, 1))
+    return stage | {"world": make_worlds.world(value), "settings": make_worlds.limits(value)}, tile
+
+
+def fog(value):
+    stage, tile = _ball(
+        value, node("BsdfDiffuse", {"Color": value.plain_colour()}), value.pick(1, 2)
+    )
+    stage |= make_worlds.fog(value) | {"world": make_worlds.plain(value, 0.5)}
+    return stage | value.some(0.5, suns=[_plain_sun(value)]), tile
+
+
+def bloom(value):
+    def tile(dice):
+        inputs = {"Color": dice.value.plain_colour(), "Strength": dice.value.between(2, 15)}
+        small = {"kind": "parent", **make_meshes.transform(dice.value), "scale": [0.3] * 3}
+        return {
+            "surface": node("Emission", inputs),
+            "placements": [small],
+            "shape": {"kind": "cube"},
+        }
+
+    stage = {"camera": make_stages.camera(value), "antialiased": True}
+    return stage | {"bloom": make_stages.bloom(value), "world": make_worlds.plain(value, 0.1)}, tile
 
 
 # Each with how many wirings a scene has, and how many tiles of each.
 THEMES = (
     (nodes, 24, 12),
     (images, 10, 20),
-    (shading, 6, 16),
+    (shading, 8, 12),
     (attributes, 7, 24),
     (alpha, 6, 8),
     (lamps, 1, 100),
     (meshes, 6, 6),
     (outdoors, 1, 1),
+    (patterns, 12, 8),
+    (surroundings, 12, 5),
+    (bumps, 6, 4),
+    (shadows, 1, 9),
+    (fog, 1, 1),
+    (bloom, 1, 1),
     (nodes, 24, 12),
     (outdoors, 1, 1),
 )

@@ -144,7 +144,7 @@ def any_image(value):
     return image
 
 
-def image_node(dice, image, filters=("Linear", "Linear", "Closest")):
+def image_node(dice, image, filters=("Linear", "Linear", "Closest", "Cubic")):
     wiring, value = dice.wiring, dice.value
     settings = {
         "interpolation": wiring.choice(filters),

@@ -1,8 +1,6 @@
-"""Makes lights, Worlds and view transforms."""
+"""Makes lights, cameras, view transforms and bloom."""
 
 import math
-
-from .description import node
 
 _CONTRASTS = ("Very High Contrast", "Medium High Contrast", "Low Contrast")
 LOOKS = {
@@ -59,82 +57,87 @@ def suns(value):
 def lamp(value, reach):
     """With a `reach` it keeps within its tile."""
     height = value.between(0.25, 0.7) if reach else value.between(0.5, 3)
-    radius = value.pick(0, 0.001, 0.05, 0.1, value.between(0, 0.5), value.between(0.3, 2))
-    settings = _light_settings(value) | {"shadow_soft_size": radius}
-    settings |= value.some(0.4, use_soft_falloff=False)
-    energy = value.uniform(15, 50) * max(height, radius) ** 2
-    if value.chance(0.15) and radius >= 0.05:
-        settings["normalize"] = False
-        energy /= 4 * math.pi * radius**2
-    made = {
-        "type": value.pick("POINT", "SPOT"),
-        "energy": round(energy, 2),
-        "location": [*value.several(2, -0.1, 0.1), height],
-        "settings": settings,
-        **value.some(0.2, scale=[value.pick(0.5, 2, -1)] * 3),
-    }
-    if made["type"] == "SPOT":
-        settings["spot_size"] = value.pick(0.3, math.pi, *value.several(4, 0.8, 3))
-        settings["spot_blend"] = value.pick(0, 1, *value.several(2, 0, 1))
+    made = value.pick(_point, _spot, _area)(value, height)
+    made["location"] = [*value.several(2, -0.1, 0.1), height]
+    made["settings"] |= _light_settings(value)
+    if made["type"] != "POINT":
         made |= value.some(0.6, rotation=[value.between(0, 0.9), 0, value.between(-3, 3)])
+    uneven = [value.pick(1, -1) * value.between(0.5, 2) for _ in range(3)]
+    made |= value.some(0.35, scale=value.pick([value.pick(0.5, 2, -1)] * 3, uneven, uneven))
     if reach:
         made["reach"] = round(math.hypot(height, value.uniform(0.6, 0.88)), 3)
     return made
 
 
-def plain_world(value, strength):
-    return node("Background", {"Color": value.plain_colour(), "Strength": strength})
+def _point(value, height):
+    radius = value.pick(0, 0.001, 0.05, 0.1, value.between(0, 0.5), value.between(0.3, 2))
+    settings = {"shadow_soft_size": radius} | value.some(0.4, use_soft_falloff=False)
+    energy = value.uniform(15, 50) * max(height, radius) ** 2
+    if value.chance(0.15) and radius >= 0.05:
+        settings["normalize"] = False
+        energy /= 4 * math.pi * radius**2
+    return {"type": "POINT", "energy": round(energy, 2), "settings": settings}
 
 
-def _gradient(value):
-    """It changes with height alone: how light changes around the horizon is not drawn."""
-    height = node("SeparateXYZ", {"Vector": node("TexCoord", output="Generated")}, "Z")
-    ends = {"From Min": -1, "From Max": 1, "To Min": 0, "To Max": 1}
-    stops = [
-        {"position": place, "color": value.plain_colour()}
-        for place in (value.between(0, 0.3), value.between(0.4, 0.6), value.between(0.7, 1))
-    ]
-    return node("ValToRGB", {"Fac": node("MapRange", {"Value": height, **ends})}, ramp=stops)
+def _spot(value, height):
+    made = _point(value, height)
+    made["settings"]["spot_size"] = value.pick(0.3, math.pi, *value.several(4, 0.8, 3))
+    made["settings"]["spot_blend"] = value.pick(0, 1, *value.several(2, 0, 1))
+    return made | {"type": "SPOT"}
 
 
-def _sky_image(value, lights_things):
-    image = {
-        "seed": value.randrange(1000),
-        "file": value.pick("Pillow/PNG/RGB", "Blender/HDR/RGB 32", "Blender/OPEN_EXR/RGB 16"),
-        "size": [128, 64],
-    }
-    if lights_things:
-        return node("TexEnvironment", image=image | {"is_banded": True})
-    turned = {
-        "Vector": node("TexCoord", output="Generated"),
-        "Location": 0,
-        "Rotation": value.several(3, -3, 3),
-        "Scale": 1,
-    }
-    mapping = node("Mapping", turned, mode={"vector_type": "POINT"})
-    return node("TexEnvironment", {"Vector": mapping}, image=image)
+def _area(value, height):
+    size, size_y = (value.pick(0.02, 3, *value.several(5, 0.1, 1.2)) for _ in range(2))
+    shape = value.pick("SQUARE", "RECTANGLE", "DISK", "ELLIPSE")
+    settings = {"shape": shape, "size": size, "size_y": size_y} | value.some(0.2, spread=1)
+    energy = value.uniform(4, 12) * max(height, size / 2) ** 2
+    if value.chance(0.15):
+        settings["normalize"] = False
+        energy /= size * (size if shape in ("SQUARE", "DISK") else size_y)
+    return {"type": "AREA", "energy": round(energy, 2), "settings": settings}
 
 
-def world(value, lights_things):
-    def background():
-        colour = value.pick(
-            value.plain_colour(), _gradient(value), _sky_image(value, lights_things)
-        )
-        return node("Background", {"Color": colour, "Strength": value.between(0.3, 1.2)})
-
-    rays = ("Is Camera Ray",) * 3 + ("Is Diffuse Ray", "Is Glossy Ray", "Is Shadow Ray")
-    pair = {"Shader": background(), "Shader_001": background()}
-    return value.pick(
-        background(),
-        background(),
-        node("RGB", value=value.plain_colour()),
-        node("AddShader", pair),
-        node("MixShader", pair | {"Fac": value.between(0, 1)}),
-        *[node("MixShader", pair | {"Fac": node("LightPath", output=value.choice(rays))})] * 2,
+def shadowing_lamp(value):
+    """It is above its tile's blockers, and smaller than they are far."""
+    size = value.pick(0, *value.several(4, 0.02, 0.2))
+    area = {"shape": value.pick("SQUARE", "RECTANGLE", "DISK", "ELLIPSE"), "size": 2 * size + 0.02}
+    kind, energy, settings = value.pick(
+        ("POINT", 25, {"shadow_soft_size": size}),
+        ("SPOT", 25, {"shadow_soft_size": size, "spot_size": value.between(1.8, 2.8)}),
+        ("AREA", 7, area | {"size_y": value.between(0.05, 0.4)}),
     )
+    return {
+        "type": kind,
+        "energy": energy,
+        "settings": settings,
+        "location": [*value.several(2, -0.2, 0.2), value.between(0.6, 0.75)],
+        "rotation": [value.between(0, 0.3), 0, value.between(-3, 3)],
+        "reach": 1.1,
+    }
+
+
+def shadowing_sun(value):
+    rotation = [value.between(0.4, 0.9), 0, value.between(-3, 3)]
+    settings = {"angle": value.pick(0, 0.009, *value.several(4, 0.03, 0.35))}
+    return {"type": "SUN", "energy": 2.5, "rotation": rotation, "settings": settings}
 
 
 def camera(value):
     turn, distance = value.uniform(-3, 3), value.uniform(1.6, 2.4)
     eye = [distance * math.cos(turn), distance * math.sin(turn), value.uniform(0.1, 1.5)]
     return {"eye": [round(part, 2) for part in eye], "fov": 70}
+
+
+def bloom(value):
+    """The inputs of a Glare node."""
+    return {"Quality": value.pick("High", "Medium", "Low")} | value.some(
+        0.5,
+        Threshold=value.between(0, 3),
+        Smoothness=value.between(0, 1),
+        Clamp=True,
+        Maximum=value.between(1, 8),
+        Strength=value.between(0.2, 2),
+        Saturation=value.between(0, 1),
+        Tint=value.plain_colour(),
+        Size=value.between(0.1, 1),
+    )

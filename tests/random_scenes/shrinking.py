@@ -20,7 +20,8 @@ OPTIONAL = {
     *("muted", "hide_value", "is_active", "is_default", "waves", "location", "rotation", "scale"),
     *("alpha_mode", "colour_space", "size", "packed", "udim", "peak", "is_mask"),
     *("bend", "uv_waves", "hills", "shading", "look", "exposure", "gamma", "use_white_balance"),
-    "white_balance_temperature",
+    *("white_balance_temperature", "volume", "displacement", "thickness", "traits", "object"),
+    *("pose", "height", "is_flipped", "sun"),
 }
 GONE = object()
 
@@ -55,7 +56,7 @@ def edits_of(whole):
         for key, value in each.items():
             if key in OPTIONAL:
                 yield Edit(each, key)
-            if key in ("settings", "material"):
+            if key in ("settings", "material", "bloom"):
                 yield from (Edit(value, name) for name in value)
             if isinstance(value, list) and len(value) > 1 and isinstance(value[0], dict):
                 yield from (Edit(item, None) for item in value if value.count(item) == 1)
