@@ -14,11 +14,11 @@ Blender. `mode` and `settings` both hold a node's properties, but shrinking drop
 
 import json
 
-SHADERS = (
+LIT_SHADERS = (
     *("BsdfPrincipled", "BsdfDiffuse", "BsdfAnisotropic", "BsdfMetallic", "BsdfGlass"),
-    *("BsdfRefraction", "BsdfTranslucent", "BsdfSheen", "SubsurfaceScattering", "EeveeSpecular"),
-    *("Emission", "BsdfTransparent", "Background"),
+    *("BsdfRefraction", "BsdfTranslucent", "BsdfSheen", "SubsurfaceScattering"),
 )
+SHADERS = (*LIT_SHADERS, "Emission", "BsdfTransparent", "Background")
 SHADER_MIXERS = ("MixShader", "AddShader")
 
 

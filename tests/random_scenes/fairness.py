@@ -7,7 +7,7 @@ import json
 
 import numpy as np
 
-from .description import SHADER_MIXERS, SHADERS, is_node, nodes
+from .description import LIT_SHADERS, SHADER_MIXERS, SHADERS, is_node, nodes
 from .estimate import Estimate
 from .estimate_converters import UndefinedError
 
@@ -17,6 +17,8 @@ MOST_MEAN_DRIFT, MOST_DRIFT = 1, 8
 LEAST_SPAN = 0.25
 # The most light that the view transform's table holds under the highest exposure that is made.
 BRIGHTEST = 350
+# Times the share of light that the roughest surface scatters again, this is under 1.
+BRIGHTEST_GLOSSY = 1.4
 
 
 def settle(stage, tile):
@@ -27,7 +29,7 @@ def settle(stage, tile):
             if "fit" in node:
                 _fit(node)
         is_steady = all(_is_steady(each) for each in _values_shaded(tile["surface"]))
-        is_steady &= not any(map(_divides_rounded_bytes, nodes(tile)))
+        is_steady &= not any(is_unfair(each) for each in nodes(tile) for is_unfair in UNFAIR_NODES)
     except UndefinedError:
         return None
     return tile if is_steady and not _has_standing_difference(stage, tile) else None
@@ -82,6 +84,32 @@ def _divides_rounded_bytes(read):
     return is_premultiplied and is_filtered and read.get("output") == "Alpha"
 
 
+def _hashes_a_signed_zero(texture):
+    """A zero times a negative W has other bits than a plain one."""
+    inputs = texture.get("inputs", {})
+    is_line = texture.get("mode", {}).get("voronoi_dimensions") == "1D"
+    return is_line and 0 in (inputs.get("Scale"), inputs.get("Lacunarity"))
+
+
+def _picks_mips_by_a_matrix(read):
+    """On Mesa, EEVEE's derivatives of what involves the object's matrix are wrong along edges."""
+    settings = read.get("settings", {})
+    by_matrix = settings.get("projection") == "BOX" or any(
+        each.get("output") == "Object" for each in nodes(read)
+    )
+    return settings.get("interpolation") == "Linear" and by_matrix
+
+
+def _bounces_without_end(shader):
+    """A multiscatter Glossy BSDF of such a colour turns from very bright to black at some angle."""
+    is_multiscatter = shader.get("settings", {}).get("distribution") != "GGX"
+    is_glossy = shader["node"] == "BsdfAnisotropic" and is_multiscatter
+    return is_glossy and _range_of(shader.get("inputs", {}), "Color")[1] > BRIGHTEST_GLOSSY
+
+
+UNFAIR_NODES = (_bounces_without_end, _divides_rounded_bytes, _hashes_a_signed_zero, _picks_mips_by_a_matrix)
+
+
 def _displayed(values):
     values = values.clip(0, 4)
     return 255 * np.where(values < 0.0031308, 12.92 * values, 1.055 * values ** (1 / 2.4) - 0.055)
@@ -93,7 +121,8 @@ def _has_standing_difference(stage, tile):
     outputs = {each.get("output") for each in masks if each["image"]["file"].endswith("RGBA")}
     if outputs == {"Color"}:
         return True
-    return _is_past_the_view_table(stage, tile) or _dithers_under_exposure(stage, tile)
+    rules = (_is_past_the_view_table, _dithers_under_exposure, _picks_lobes_unevenly)
+    return any(rule(stage, tile) for rule in rules)
 
 
 def _is_past_the_view_table(stage, tile):
@@ -117,3 +146,27 @@ def _dithers_under_exposure(stage, tile):
         for each in nodes(tile)
     )
     return has_alpha and not is_blended and bool(stage.get("view", {}).get("exposure"))
+
+
+def _lit_inputs(tile):
+    return [each.get("inputs", {}) for each in nodes(tile) if each["node"] in LIT_SHADERS]
+
+
+def _range_of(inputs, *names):
+    """The least and the most of those of the inputs that are there, or zeros."""
+    values = [Estimate().values(inputs[name], "Color") for name in names if name in inputs]
+    return (np.min(values), np.max(values)) if values else (0, 0)
+
+
+def _picks_lobes_unevenly(stage, tile):
+    """EEVEE draws one of a surface's like lobes by chance. Its average is then biased by whatever
+    clips or weights a single sample."""
+    lit = _lit_inputs(tile)
+    layers = ("Coat Weight", "Transmission Weight", "Thin Wall")
+    if len(lit) < 2 and not any(name in inputs for inputs in lit for name in layers):
+        return False
+    return bool(stage.get("view", {}).get("exposure")) or any(
+        _range_of(inputs, "Base Color", "Color")[1] > 1
+        or _range_of(inputs, "Emission Strength")[0] < 0
+        for inputs in lit
+    )

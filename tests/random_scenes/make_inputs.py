@@ -77,7 +77,7 @@ def projected(dice):
     settings = {
         "projection": wiring.pick("BOX", "BOX", "SPHERE", "TUBE", "FLAT"),
         "projection_blend": value.pick(0, 1, *value.several(2, 0, 1)),
-        "interpolation": wiring.pick("Linear", "Cubic"),
+        "interpolation": wiring.pick("Linear", "Cubic", "Cubic"),
         "extension": wiring.pick("REPEAT", "REPEAT", "EXTEND", "MIRROR"),
     }
     place = node("TexCoord", output=wiring.pick("Generated", "Object"))

@@ -69,22 +69,31 @@ pub fn is_float(judge: &Judge<'_>, at: usize) -> bool {
     judge.facts.supplement.decoded.get(&at).is_some_and(|decoded| decoded.is_float)
 }
 
-/// Whether EEVEE stores the image as a single channel.
-pub fn is_grey(judge: &Judge<'_>, at: usize) -> bool {
-    let facts = judge.facts;
+/// The channels of the image's file, if the bake decodes that itself.
+fn colour_type(judge: &Judge<'_>, at: usize) -> Option<ColorType> {
     let image = &judge.facts.images[at];
-    let colour_type = || match image.packed {
-        Some(buffer) => Some(reader(facts.bytes(buffer)).into_decoder().ok()?.color_type()),
+    match image.packed {
+        Some(buffer) => Some(reader(judge.facts.bytes(buffer)).into_decoder().ok()?.color_type()),
         None => {
             let holder = judge.file_of(image.block.library);
             let file = paths::resolve(&image.path, paths::folder_of(&holder));
             let reader = ImageReader::open(file.is_file().then_some(file)?).ok()?;
             Some(reader.with_guessed_format().ok()?.into_decoder().ok()?.color_type())
         }
-    };
+    }
+}
+
+pub fn may_have_alpha(judge: &Judge<'_>, at: usize) -> bool {
+    colour_type(judge, at).is_none_or(ColorType::has_alpha)
+}
+
+/// Whether EEVEE stores the image as a single channel.
+pub fn is_grey(judge: &Judge<'_>, at: usize) -> bool {
+    let facts = judge.facts;
+    let image = &judge.facts.images[at];
     let (is_grey, is_deep) = match facts.supplement.decoded.get(&at) {
         Some(decoded) => (decoded.grey, decoded.is_float),
-        None => match colour_type() {
+        None => match colour_type(judge, at) {
             Some(ColorType::L8) => (true, false),
             other => (other == Some(ColorType::L16), true),
         },

@@ -61,9 +61,10 @@ pub enum LayerKind {
     Diffuse,
     /// Diffuse for the light from behind, by its amount.
     Translucent,
-    /// Fibres of its colour, by their amount and roughness.
+    /// Fibres of its colour, by their amount and roughness. Its `tint` is the normal that they are
+    /// seen against.
     Sheen,
-    /// A varnish whose colour tints what is under it.
+    /// A varnish whose colour tints what is under it. Its `tint` is the normal of that.
     Coat,
     /// A conductor that has its colour head on, and is tinted near its edges.
     Metal,

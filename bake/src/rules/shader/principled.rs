@@ -49,13 +49,15 @@ impl<'a> Reducer<'a, '_> {
         if let Some(amount) = self.amount(site, "Sheen Weight") {
             let roughness = self.value(site, "Sheen Roughness");
             let sheen = self.layer(site, LayerKind::Sheen, "Sheen Tint");
-            layers.push(Layer { amount, roughness, ..sheen });
+            let tint = self.outer_normal(site, base.normal);
+            layers.push(Layer { amount, roughness, tint, ..sheen });
         }
         if let Some(amount) = self.amount(site, "Coat Weight") {
             layers.push(Layer {
                 kind: LayerKind::Coat,
                 amount,
                 colour: self.value(site, "Coat Tint"),
+                tint: base.normal,
                 normal: self.value_or(site, "Coat Normal", Self::shading_normal),
                 roughness: self.value(site, "Coat Roughness"),
                 ior: self.value(site, "Coat IOR"),
@@ -72,6 +74,14 @@ impl<'a> Reducer<'a, '_> {
         let mut closure = self.stacked(layers);
         closure.alpha = self.value(site, "Alpha");
         closure
+    }
+
+    /// Sheen lies on the coat, as far as there is one.
+    fn outer_normal(&mut self, site: Site<'a>, normal: Value) -> Value {
+        let Some(coat) = self.amount(site, "Coat Weight") else { return normal };
+        let share = self.program.saturate(coat);
+        let coat_normal = self.value_or(site, "Coat Normal", Self::shading_normal);
+        self.program.mix(normal, coat_normal, share)
     }
 
     /// Adds the metal, the glass, the highlight and the colour, down to one that hides the rest.

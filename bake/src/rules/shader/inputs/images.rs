@@ -62,16 +62,26 @@ impl<'a> Reducer<'a, '_> {
         })
     }
 
-    /// EEVEE gives an unpremultiplied colour only if the Alpha is read too.
     pub(super) fn look_up_image(&mut self, sampling: Sampling, at: Value) -> Value {
-        let Sampling { read, cubic, projection, wants_alpha } = sampling;
-        let ImageRead { image, extension, uses_alpha, .. } = read;
-        let sampler = intern(&mut self.images, read);
+        let sample = self.texel(&sampling, at);
+        self.image_output(&sampling, sample)
+    }
+
+    /// The filtered texture, as it is stored.
+    pub(super) fn texel(&mut self, sampling: &Sampling, at: Value) -> Value {
+        let Sampling { cubic, projection, .. } = *sampling;
+        let sampler = intern(&mut self.images, sampling.read.clone());
         let input = match cubic || projection.is_some() {
             true => Input::Lookup(Lookup { sampler, cubic, projection }),
             false => Input::Sample(sampler),
         };
-        let sample = self.program.read(input, &[at]);
+        self.program.read(input, &[at])
+    }
+
+    /// EEVEE gives an unpremultiplied colour only if the Alpha is read too.
+    pub(super) fn image_output(&mut self, sampling: &Sampling, sample: Value) -> Value {
+        let ImageRead { image, extension, uses_alpha, .. } = sampling.read;
+        let wants_alpha = sampling.wants_alpha;
         let alpha = self.program.channel(sample, 3);
         // Blender keeps a grey image with no alpha at all, which a clipped edge then cannot fade.
         if extension == Extension::Clip && images::is_grey(self.judge, image) {

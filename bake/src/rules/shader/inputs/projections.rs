@@ -7,6 +7,8 @@ use schemas::program::input::Projection;
 
 use super::images::{ImageRead, Sampling};
 use super::{Reader, Reducer, Site};
+use crate::rules::images;
+use crate::texture_source::Alpha;
 
 /// The number of a UDIM's first tile.
 const FIRST_TILE: u32 = 1001;
@@ -39,7 +41,7 @@ impl<'a> Reducer<'a, '_> {
         Some(match (projection, tiles) {
             ("FLAT", None) => self.look_up_image(sampling, at),
             ("FLAT", Some(tiles)) => self.on_tiles(&sampling, at, tiles),
-            ("BOX", None) => self.on_box(&sampling, at, blend),
+            ("BOX", None) => self.on_box(sampling, at, blend),
             ("SPHERE", None) => self.on_projection(sampling, at, Projection::Sphere),
             ("TUBE", None) => self.on_projection(sampling, at, Projection::Tube),
             _ => return None,
@@ -69,19 +71,31 @@ impl<'a> Reducer<'a, '_> {
         self.look_up_image(Sampling { projection: Some(projection), ..sampling }, uv)
     }
 
-    fn on_box(&mut self, sampling: &Sampling, at: Value, blend: f32) -> Value {
+    fn on_box(&mut self, mut sampling: Sampling, at: Value, blend: f32) -> Value {
+        // EEVEE darkens the blend by its alpha, so the texture must not be darkened beforehand.
+        let image = sampling.read.image;
+        let darkens_blend = blend > 0.0
+            && !sampling.read.uses_alpha
+            && images::alpha_of(self.judge, image) == Alpha::Coverage
+            && images::may_have_alpha(self.judge, image);
+        sampling.read.uses_alpha |= darkens_blend;
+
         let normal = self.object_normal();
         let blend = self.program.number(blend);
         let shares = self.program.read(Input::BoxShares, &[blend, normal]);
         let mut sum = self.program.number(0.0);
         for axis in 0..3 {
             let uv = self.program.read(Input::BoxFace(axis), &[at, normal]);
-            let face = self.look_up_image(sampling.clone(), uv);
+            let face = self.texel(&sampling, uv);
             let share = self.program.channel(shares, axis);
             let shown = self.program.apply(Multiply, face, share);
             sum = self.program.apply(Add, shown, sum);
         }
-        sum
+        if darkens_blend {
+            let alpha = self.program.channel(sum, 3);
+            return self.program.apply(Multiply, sum, alpha);
+        }
+        self.image_output(&sampling, sum)
     }
 
     /// `tiles` has each tile's number and image.

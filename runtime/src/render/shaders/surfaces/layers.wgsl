@@ -64,7 +64,7 @@ fn translucent_layer(layer: Layer) -> Scattered {
 
 // The albedo is a ratio of quadratics, fitted to EEVEE's pictures to within 0.001.
 fn sheen_layer(layer: Layer, facets: Facets) -> Scattered {
-    let linear = vec3f(1.0, facets.roughness, facets.facing);
+    let linear = vec3f(1.0, facets.roughness, saturate(dot(unit(layer.tint), facets.toward_eye)));
     let squares = linear.yyz * linear.yzz;
     let over = dot(linear, vec3f(-0.0019, 0.0826, 0.0032)) + dot(squares, vec3f(0.4807, -0.3292, -0.0017));
     let under = dot(linear, vec3f(-0.003, 0.026, 1.0)) + dot(squares, vec3f(0.7887, -1.1463, 0.1331));
@@ -83,7 +83,9 @@ fn coat_layer(layer: Layer, facets: Facets) -> Scattered {
     let ior = max(layer.ior, 1.0);
     let clear = Layer(amount, ALL, ALL, ior, false);
     let reflected = dielectric(clear, facets, head_on_reflectance(ior)) * amount;
-    let tint = mix(ALL, min(absorbed(layer.colour, ior, facets.facing), vec3f(1e4)), saturate(amount));
+    // EEVEE takes the slant through the coat from the normal of what is under it.
+    let facing = dot(unit(layer.tint), facets.toward_eye);
+    let tint = mix(ALL, min(absorbed(layer.colour, ior, facing), vec3f(1e4)), saturate(amount));
     return Scattered(reflected, NONE, max(ALL - reflected, NONE) * tint);
 }
 
@@ -98,7 +100,9 @@ fn metal_layer(layer: Layer, facets: Facets) -> Scattered {
 
 fn glossy_layer(layer: Layer, facets: Facets) -> Scattered {
     let colour = max(layer.colour, NONE);
-    let gain = select(ALL, 1.0 / (1.0 - facets.lost * saturate(colour)), layer.multiscatter);
+    // In EEVEE, a colour so far over 1 that the bounces have no sum reflects nothing.
+    let rest = 1.0 - facets.lost * colour;
+    let gain = select(ALL, select(NONE, 1.0 / rest, rest > vec3f(1e-6)), layer.multiscatter);
     return Scattered(colour * (facets.split.x + facets.split.y) * gain, NONE, NONE);
 }
 
