@@ -19,6 +19,7 @@ LEAST_SPAN = 0.25
 BRIGHTEST = 350
 # Times the share of light that the roughest surface scatters again, this is under 1.
 BRIGHTEST_GLOSSY = 1.4
+BRIGHTEST_LOBE = 8
 
 
 def settle(stage, tile):
@@ -107,7 +108,13 @@ def _bounces_without_end(shader):
     return is_glossy and _range_of(shader.get("inputs", {}), "Color")[1] > BRIGHTEST_GLOSSY
 
 
-UNFAIR_NODES = (_bounces_without_end, _divides_rounded_bytes, _hashes_a_signed_zero, _picks_mips_by_a_matrix)
+def _transmits_overbright(shader):
+    """The game clips a lobe's colour after a thick object has squared it, and EEVEE before."""
+    transmits = shader["node"] in ("BsdfGlass", "BsdfRefraction", "BsdfTranslucent")
+    return transmits and _range_of(shader.get("inputs", {}), "Color")[1] ** 2 > BRIGHTEST_LOBE
+
+
+UNFAIR_NODES = (_transmits_overbright, _bounces_without_end, _divides_rounded_bytes, _hashes_a_signed_zero, _picks_mips_by_a_matrix)
 
 
 def _displayed(values):

@@ -57,7 +57,13 @@ fn refracted_lobe(colour: vec3f, facets: Facets, given_ior: f32) -> Lobe {
     }
     let inside = leaning(entered, inward, roughness);
     let outward = select(inward, reflect(-inward, inside), THROUGH_SPHERE);
-    return lobe_about(colour, bent(inside, outward, ior), outward, roughness);
+    let way = bent(inside, outward, ior);
+    // For lights, EEVEE always leans the lobe away from the eye. Past an IOR of 2, a sphere's true
+    // ray leans the other way.
+    let leans_back = dot(cross(way, outward), cross(facets.toward_eye, outward)) > 0.0;
+    var lobe = lobe_about(colour, select(way, reflect(-way, outward), leans_back), outward, roughness);
+    lobe.toward = leaning(way, outward, lobe.roughness);
+    return lobe;
 }
 
 // The roughness of two faces in a row is from Kulla and Conty, "Revisiting Physically Based Shading
