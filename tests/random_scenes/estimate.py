@@ -134,7 +134,10 @@ class Estimate:
         stream = _stream(identity(node))
         if node.get("output") == "Alpha":
             return spread(stream.uniform(-0.3, 1.5, POINTS).clip(0, 1))
-        return stream.uniform(-0.1, 0.9, (POINTS, 3)).clip(0) * node["image"].get("peak", 1)
+        colours = stream.uniform(-0.1, 0.9, (POINTS, 3)).clip(0) * node["image"].get("peak", 1)
+        # An alpha may darken a texel to black.
+        colours[0] = 0
+        return colours
 
     def _calculated(self, node):
         if node["node"] in CONVERTERS:

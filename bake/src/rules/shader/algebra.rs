@@ -49,7 +49,7 @@ impl Builder {
         self.apply(Power, base, value)
     }
 
-    pub(super) fn is_positive(&mut self, value: Value) -> Value {
+    pub fn is_positive(&mut self, value: Value) -> Value {
         let zero = self.number(0.0);
         self.apply(Less, zero, value)
     }

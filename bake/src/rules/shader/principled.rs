@@ -1,7 +1,7 @@
 //! The Principled BSDF, as a stack of the layers that are switched on.
 
 use schemas::material::Operator;
-use schemas::program::{Layer, LayerKind, Value};
+use schemas::program::{Layer, LayerKind, Shader, Value};
 
 use super::{Closure, Reader, Reducer, Site};
 use crate::facts::Socket;
@@ -71,9 +71,19 @@ impl<'a> Reducer<'a, '_> {
             layers.extend(self.emission_layer(emission));
         }
         self.add_base_layers(site, base, &mut layers);
+        let again = self.sheen_again(site, layers.first());
         let mut closure = self.stacked(layers);
+        closure.shaders.extend(again);
         closure.alpha = self.value(site, "Alpha");
         closure
+    }
+
+    /// Wherever there is any Subsurface, but under a thin wall, EEVEE counts the sheen twice.
+    fn sheen_again(&mut self, site: Site<'a>, top: Option<&Layer>) -> Option<Shader> {
+        let sheen = *top.filter(|layer| layer.kind == LayerKind::Sheen)?;
+        let subsurface = self.amount(site, "Subsurface Weight")?;
+        let weight = self.program.is_positive(subsurface);
+        (!self.is_thin(site)).then(|| Shader { weight, layers: vec![sheen] })
     }
 
     /// Sheen lies on the coat, as far as there is one.
