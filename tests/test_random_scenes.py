@@ -7,7 +7,7 @@ from random_scenes.fairness import settle
 from random_scenes.make_nodes import fitted
 
 # Each with its share of a whole scene's wirings.
-SEEDS = {0: 0.25, 1: 0.1, 3: 0.3, 6: 0.3, 47: 1}
+SEEDS = {0: 0.2, 1: 0.1, 3: 0.3, 6: 0.3, 8: 0.25, 9: 0.3, 10: 0.2, 11: 1, 12: 1, 13: 1, 15: 1}
 BATCHES = case_files.read(sorted(case_files.KEPT.glob("*.json")))
 UV = node("TexCoord", output="UV")
 

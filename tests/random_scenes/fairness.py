@@ -85,11 +85,12 @@ def _divides_rounded_bytes(read):
     return is_premultiplied and is_filtered and read.get("output") == "Alpha"
 
 
-def _hashes_a_signed_zero(texture):
-    """A zero times a negative W has other bits than a plain one."""
+def _has_voronoi_frequency_of_zero(texture):
+    """EEVEE divides by it. In 1D it also hashes the sign of a zero times W."""
     inputs = texture.get("inputs", {})
     is_line = texture.get("mode", {}).get("voronoi_dimensions") == "1D"
-    return is_line and 0 in (inputs.get("Scale"), inputs.get("Lacunarity"))
+    is_zero = inputs.get("Lacunarity") == 0 or (is_line and inputs.get("Scale") == 0)
+    return texture["node"] == "TexVoronoi" and is_zero
 
 
 def _picks_mips_by_a_matrix(read):
@@ -114,7 +115,30 @@ def _transmits_overbright(shader):
     return transmits and _range_of(shader.get("inputs", {}), "Color")[1] ** 2 > BRIGHTEST_LOBE
 
 
-UNFAIR_NODES = (_transmits_overbright, _bounces_without_end, _divides_rounded_bytes, _hashes_a_signed_zero, _picks_mips_by_a_matrix)
+def _is_metal_seen_edge_on(shader):
+    """It is where a normal map is exaggerated, and EEVEE's is then a little darker."""
+    inputs = shader.get("inputs", {})
+    is_metal = shader["node"] == "BsdfMetallic" or inputs.get("Metallic")
+    maps = [each.get("inputs", {}) for each in nodes(shader) if each["node"] == "NormalMap"]
+    return bool(is_metal) and any(each.get("Strength", 1) > 2 for each in maps)
+
+
+def _is_tinted_glass_of_no_roughness(shader):
+    """EEVEE loses what that transmits in half of its samples, but not at a Roughness of 0.002."""
+    inputs = shader.get("inputs", {})
+    is_tinted_glass = {"Transmission Weight", "Specular Tint", "Roughness"} <= set(inputs)
+    return is_tinted_glass and _range_of(inputs, "Roughness")[0] <= 0
+
+
+UNFAIR_NODES = (
+    _is_tinted_glass_of_no_roughness,
+    _is_metal_seen_edge_on,
+    _transmits_overbright,
+    _bounces_without_end,
+    _divides_rounded_bytes,
+    _has_voronoi_frequency_of_zero,
+    _picks_mips_by_a_matrix,
+)
 
 
 def _displayed(values):

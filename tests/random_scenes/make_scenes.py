@@ -122,14 +122,26 @@ def _glossy(value):
     return node("BsdfPrincipled", inputs)
 
 
+def _transmitting(value):
+    colour = {"Color": value.plain_colour()}
+    rough = {"Roughness": value.between(0.4, 1), "IOR": value.between(1.2, 2.4)}
+    return value.pick(node("BsdfTranslucent", colour), node("BsdfGlass", colour | rough))
+
+
 def lamps(_):
     def tile(dice):
         value = dice.value
-        return {
+        made = {
             "surface": _glossy(value),
             "shape": {"kind": value.pick("square", "dome")},
             "lamps": [make_stages.lamp(value, reach=True) for _ in range(value.pick(1, 1, 2))],
         }
+        if value.chance(0.25):
+            made["surface"] = _transmitting(value)
+            made["material"] = value.some(0.5, thickness_mode="SLAB")
+            made |= value.some(0.5, thickness=node("Value", value=0))
+            made["lamps"][0] = make_stages.from_behind(made["lamps"][0])
+        return made
 
     return {}, tile
 

@@ -37,6 +37,7 @@ def _light_settings(value):
         exposure=value.between(-1, 1),
         diffuse_factor=value.pick(0, 0.4, 2),
         specular_factor=value.pick(0, 0.4, 2),
+        transmission_factor=value.pick(0, 0.4, 2),
         use_temperature=True,
         temperature=value.pick(1500, 3000, 12000),
     )
@@ -50,8 +51,12 @@ def sun(value, energy):
 
 
 def suns(value):
-    count = value.pick(1, 1, 2, 4)
-    return [sun(value, round(value.uniform(1.5, 3) / count, 2)) for _ in range(count)]
+    count = value.pick(1, 2, 2, 4)
+    made = [sun(value, round(value.uniform(1.5, 3) / count, 2)) for _ in range(count)]
+    if count > 1:
+        # From behind, for what transmits.
+        made[-1]["rotation"][0] = value.between(2, 3)
+    return made
 
 
 def lamp(value, reach):
@@ -67,6 +72,12 @@ def lamp(value, reach):
     if reach:
         made["reach"] = round(math.hypot(height, value.uniform(0.6, 0.88)), 3)
     return made
+
+
+def from_behind(made):
+    """The lamp, turned half way about its tile's X axis."""
+    (x, y, z), (tilt, _, turn) = made["location"], made.get("rotation", (0, 0, 0))
+    return made | {"location": [x, -y, -z], "rotation": [round(tilt + math.pi, 3), 0, -turn]}
 
 
 def _point(value, height):

@@ -56,12 +56,14 @@ fn tinted_glass_layer(layer: Layer, facets: Facets) -> Scattered {
     return Scattered(white.reflected * colour, white.transmitted * colour, NONE);
 }
 
-// The sum of all the bounces between a sheet's two faces.
+// The sum of all the bounces between a sheet's two faces. EEVEE takes each as multiscatter.
 fn thin_glass_layer(layer: Layer, facets: Facets) -> Scattered {
     let amount = saturate(layer.amount);
     let once = interface_of(facets, layer.ior, layer.tint);
-    let face = min(once.reflected / select(1.0, 1.0 - once.lost, layer.multiscatter), vec3f(0.9999));
+    let gain = 1.0 / (1.0 - once.lost);
+    let face = min(once.reflected * gain, vec3f(0.9999));
+    let entering = once.transmitted * gain;
     let passes = absorbed(saturate(layer.colour), max(layer.ior, 1e-5), facets.facing);
-    let transmitted = (ALL - face) * (ALL - face) * passes / (ALL - face * face * passes * passes);
+    let transmitted = entering * entering * passes / (ALL - face * face * passes * passes);
     return Scattered((face + transmitted * face * passes) * amount, transmitted * amount, ALL - amount);
 }

@@ -46,6 +46,13 @@ fn lobe_about(colour: vec3f, way: vec3f, normal: vec3f, roughness: f32) -> Lobe 
     return glossy_lobe(colour, facets_of(normal, roughness, reflect(-way, normal)));
 }
 
+// A lobe that sees the World along `way`, and lights along `lit_way`.
+fn split_lobe(colour: vec3f, way: vec3f, lit_way: vec3f, normal: vec3f, roughness: f32) -> Lobe {
+    var lobe = lobe_about(colour, lit_way, normal, roughness);
+    lobe.toward = leaning(way, normal, lobe.roughness);
+    return lobe;
+}
+
 fn refracted_lobe(colour: vec3f, facets: Facets, given_ior: f32) -> Lobe {
     let ior = max(given_ior, 1e-5);
     // An interface blurs only as far as it bends.
@@ -53,7 +60,10 @@ fn refracted_lobe(colour: vec3f, facets: Facets, given_ior: f32) -> Lobe {
     let inward = -facets.normal;
     let entered = bent(-facets.toward_eye, inward, 1.0 / ior);
     if !THICK {
-        return lobe_about(colour, entered, inward, roughness);
+        // Past the critical angle, EEVEE takes lights from along the surface.
+        let along = unit(facets.normal * facets.facing - facets.toward_eye);
+        let is_past_critical = ior * ior < 1.0 - facets.facing * facets.facing;
+        return split_lobe(colour, entered, select(entered, along, is_past_critical), inward, roughness);
     }
     let inside = leaning(entered, inward, roughness);
     let outward = select(inward, reflect(-inward, inside), THROUGH_SPHERE);
@@ -61,9 +71,7 @@ fn refracted_lobe(colour: vec3f, facets: Facets, given_ior: f32) -> Lobe {
     // For lights, EEVEE always leans the lobe away from the eye. Past an IOR of 2, a sphere's true
     // ray leans the other way.
     let leans_back = dot(cross(way, outward), cross(facets.toward_eye, outward)) > 0.0;
-    var lobe = lobe_about(colour, select(way, reflect(-way, outward), leans_back), outward, roughness);
-    lobe.toward = leaning(way, outward, lobe.roughness);
-    return lobe;
+    return split_lobe(colour, way, select(way, reflect(-way, outward), leans_back), outward, roughness);
 }
 
 // The roughness of two faces in a row is from Kulla and Conty, "Revisiting Physically Based Shading
