@@ -130,7 +130,13 @@ def _is_tinted_glass_of_no_roughness(shader):
     return is_tinted_glass and _range_of(inputs, "Roughness")[0] <= 0
 
 
+def _refracts_with_no_ior(shader):
+    """Its lobe then lies flat along the surface, where the two renderers' fits part."""
+    return shader["node"] == "BsdfRefraction" and shader.get("inputs", {}).get("IOR") == 0
+
+
 UNFAIR_NODES = (
+    _refracts_with_no_ior,
     _is_tinted_glass_of_no_roughness,
     _is_metal_seen_edge_on,
     _transmits_overbright,
