@@ -123,11 +123,13 @@ def _is_metal_seen_edge_on(shader):
     return bool(is_metal) and any(each.get("Strength", 1) > 2 for each in maps)
 
 
-def _is_tinted_glass_of_no_roughness(shader):
-    """EEVEE loses what that transmits in half of its samples, but not at a Roughness of 0.002."""
+def _loses_tinted_transmission(shader):
+    """EEVEE loses part of it with any Subsurface, and at a Roughness of 0 but not of 0.002."""
     inputs = shader.get("inputs", {})
-    is_tinted_glass = {"Transmission Weight", "Specular Tint", "Roughness"} <= set(inputs)
-    return is_tinted_glass and _range_of(inputs, "Roughness")[0] <= 0
+    if not {"Transmission Weight", "Specular Tint"} <= set(inputs):
+        return False
+    is_smooth = "Roughness" in inputs and _range_of(inputs, "Roughness")[0] <= 0
+    return is_smooth or "Subsurface Weight" in inputs
 
 
 def _refracts_with_no_ior(shader):
@@ -137,7 +139,7 @@ def _refracts_with_no_ior(shader):
 
 UNFAIR_NODES = (
     _refracts_with_no_ior,
-    _is_tinted_glass_of_no_roughness,
+    _loses_tinted_transmission,
     _is_metal_seen_edge_on,
     _transmits_overbright,
     _bounces_without_end,

@@ -78,8 +78,10 @@ def bumps(value):
     def tile(dice):
         return make_normals.bumpy(dice) | {"shape": make_meshes.hill(dice.value)}
 
-    # Displacement moves an outline.
-    return {"suns": [_plain_sun(value)], "antialiased": True}, tile
+    # Displacement moves an outline. With no World, every steep bump would have a hard, black edge,
+    # which only EEVEE antialiases.
+    world = make_worlds.plain(value, 0.6)
+    return {"suns": [_plain_sun(value)], "world": world, "antialiased": True}, tile
 
 
 def alpha(value):

@@ -116,11 +116,15 @@ impl<'a> Reducer<'a, '_> {
                 if self.is_whole(ior) { LayerKind::Specular } else { LayerKind::AnySpecular };
             layers.push(Layer { kind, amount, ior, colour: base.amount, ..tinted });
         }
+        let mut diffuse = Layer { roughness: base.amount, ..base };
         if let Some(amount) = self.amount(site, "Subsurface Weight") {
-            layers.extend(self.subsurface(site, Layer { amount, roughness: base.amount, ..base }));
+            // The share that is scattered under the surface is no brighter than white.
+            let [colour, share] = [base.colour, amount].map(|each| self.program.saturate(each));
+            layers.extend(self.subsurface(site, Layer { amount, colour, ..diffuse }));
+            diffuse.colour = self.program.mix(base.colour, colour, share);
         }
         if !self.program.is(base.colour, 0.0) {
-            layers.push(Layer { roughness: base.amount, ..base });
+            layers.push(diffuse);
         }
     }
 
