@@ -37,6 +37,9 @@ class Converter:
     def result(self):
         """A type of socket, and the values."""
         kind, values = CONVERTERS[self.node["node"]](self)
+        # A clamp would hide it.
+        if not np.isfinite(values).all():
+            raise UndefinedError
         values = values * (1 + ROUNDING * self.noise)
         clamps_colour = self.settings.get("clamp_result") and kind == "Color"
         return kind, values.clip(0, 1) if self.settings.get(
