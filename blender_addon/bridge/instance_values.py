@@ -58,6 +58,9 @@ def _reader(kind: str, name: str) -> Callable[[Any], Row]:
         return _look_up((instancer, instancer.data), name)
 
     def of_object(instance: Any) -> Row:
+        # An instance takes its instancer's Color, here as in Object Info.
+        if name == "color" and instance.is_instance and name not in instance.object:
+            return tuple(instance.parent.color)
         return _look_up((instance.object, instance.object.data), name) or _MISSING
 
     def of_instance(instance: Any) -> Row:
