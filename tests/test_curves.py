@@ -10,9 +10,9 @@ def curved(count=1):
     """Shows the UVs through a chain of RGB Curves, and returns the last."""
     made = scenes.material()
     colour = node(made, "TexCoord").outputs["UV"]
-    for _ in range(count):
+    for at in range(count):
         colour = node(made, "RGBCurve", {"Color": colour})
-        colour.mapping.curves[3].points.new(0.4, 0.5)
+        colour.mapping.curves[3].points.new(0.4, 0.5 + at / 100)
         colour.mapping.update()
     scenes.square(material=show(made, colour))
     return colour

@@ -248,6 +248,13 @@ def thickness_from_shadow(bad):
     crate(material=glass)
 
 
+@fault("glass-tint")
+def smooth_glass_with_a_tint(bad):
+    """Glass that has a Specular Tint is not perfectly smooth."""
+    inputs = {"specular_tint": (1, 0.5, 0, 1), "roughness": 0 if bad else 0.01}
+    crate(material=scenes.material("Glass", transmission_weight=1, **inputs))
+
+
 @fault("subsurface-wide")
 def wide_subsurface(bad):
     """Light spreads no more than 10 cm under a surface."""

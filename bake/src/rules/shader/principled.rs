@@ -12,6 +12,9 @@ rules! {
     "The game draws Subsurface as the surface's colour, which is what EEVEE shows until light \
      spreads over many pixels. With a Radius times Scale of more than 10 cm, EEVEE also blurs the \
      edges of shadows, and lets light through thin parts. The game does neither.";
+    GLASS_TINT = Advice "glass-tint", "EEVEE darkens glass that has a Specular Tint",
+    "With Transmission and a coloured Specular Tint, EEVEE loses up to half of the light if the \
+     Roughness is exactly 0, and some if there is any Subsurface. The game loses none.";
 }
 
 /// How far light may spread under a surface without a finding, in metres.
@@ -106,6 +109,7 @@ impl<'a> Reducer<'a, '_> {
         let ior = self.value(site, "IOR");
         if let Some(amount) = self.amount(site, "Transmission Weight") {
             let kind = if self.is_thin(site) { LayerKind::ThinGlass } else { LayerKind::Glass };
+            self.check_glass_tint(site, &tinted);
             layers.push(Layer { kind, amount, ior, ..tinted });
             if self.is_whole(amount) {
                 return;
@@ -126,6 +130,27 @@ impl<'a> Reducer<'a, '_> {
         if !self.program.is(base.colour, 0.0) {
             layers.push(diffuse);
         }
+    }
+
+    fn check_glass_tint(&mut self, site: Site<'a>, glass: &Layer) {
+        if self.program.known(glass.tint).is_some_and(|tint| self.program.is(glass.tint, tint.x)) {
+            return;
+        }
+        let (input, found, wanted) =
+            if self.program.known(glass.roughness).is_some_and(|it| it.x <= 0.0) {
+                ("Roughness", "0", "0.01")
+            } else if self.amount(site, "Subsurface Weight").is_some() {
+                ("Subsurface Weight", "over 0", "0")
+            } else {
+                return;
+            };
+        let fault = GLASS_TINT
+            .fault(format!("has Transmission, a coloured Specular Tint and {input} {found}"))
+            .at("Shader Editor", input, "node_tree")
+            .values(found, wanted)
+            .help(format!("For Blender to show what the game draws, set {input} to {wanted}."))
+            .instead("drew it brighter than EEVEE does");
+        self.report(site, fault);
     }
 
     /// Under a thin wall, some of the light leaves by the far side. Elsewhere it is all diffuse.

@@ -79,6 +79,10 @@ pub fn source(surface: &Surface, writer: &mut Writer<'_>) -> String {
     let (mut body, colours) = scattering(surface);
     body +=
         &format!("    let pool = ({}) * weight_within_lobes(surface);\n", pool(surface, &colours));
+    let horizon = horizon(surface);
+    if let Some(normal) = horizon {
+        body += &format!("    lobes.horizon = normal{normal};\n");
+    }
     let mut members = String::new();
     let mut faces = vec!["false".to_owned()];
     let mut direct = vec!["NONE".to_owned()];
@@ -87,10 +91,14 @@ pub fn source(surface: &Surface, writer: &mut Writer<'_>) -> String {
     for (at, (shape, colours)) in colours.iter().enumerate() {
         let name = format!("lobes.lobe{at}");
         let colour = colours.join(" + ");
-        let Some(lobe) = lobe(*shape, &name, &colour) else {
+        let Some(mut lobe) = lobe(*shape, &name, &colour) else {
             body += &format!("    lobes.emission = {colour};\n");
             continue;
         };
+        if matches!(*shape, Shape::Glossy { normal, .. } if horizon.is_some_and(|it| it != normal))
+        {
+            lobe.from_light += " * f32(reaches(light, lobes.horizon))";
+        }
         members += &format!("    lobe{at}: {},\n", lobe.kind);
         body += &format!("    {name} = {};\n", lobe.made);
         faces.push(lobe.faces);
@@ -116,6 +124,7 @@ const REFRACTS_SCENE = {refracts_scene};
 struct Lobes {{
     emission: vec3f,
     depth: f32,
+    horizon: vec3f,
 {members}}}
 fn lobes_of(surface: Surface, spot: ShadingPoint, toward_eye: vec3f) -> Lobes {{
     var lobes: Lobes;
@@ -170,6 +179,20 @@ fn lobe(shape: Shape, name: &str, colour: &str) -> Option<Lobe> {
             refracted(format!("thin_lobe({colour}, facets{normal}_{roughness}, surface.v{ior}.x)"))
         }
     })
+}
+
+/// The normal under whose horizon EEVEE cuts off every highlight: that of the layers which are not
+/// only glossy, or with none of those, of all but a coat. There is none if they have several.
+fn horizon(surface: &Surface) -> Option<Value> {
+    use LayerKind::{AnySpecular, Coat, Emission, Glossy, Metal, Specular};
+    let normals_but = |kinds: &[LayerKind]| -> BTreeSet<Value> {
+        surface.layers().filter(|it| !kinds.contains(&it.kind)).map(|it| it.normal).collect()
+    };
+    let mut normals = normals_but(&[Emission, Coat, Metal, Glossy, Specular, AnySpecular]);
+    if normals.is_empty() {
+        normals = normals_but(&[Emission, Coat]);
+    }
+    normals.pop_first().filter(|_| normals.is_empty())
 }
 
 /// The sum of the colours of the lobes that EEVEE chooses one of by chance: those that transmit,
