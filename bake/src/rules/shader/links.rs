@@ -257,6 +257,33 @@ impl<'a> Reducer<'a, '_> {
         }
     }
 
+    /// Whether all that feeds an input is of kinds that Blender folds. It evaluates no node.
+    pub(super) fn may_be_folded(&mut self, site: Site<'a>, socket: &'a Socket) -> bool {
+        let mut waiting = vec![(site, socket)];
+        for _ in 0..MAX_DEPTH {
+            let Some((site, socket)) = waiting.pop() else { return true };
+            let Some([index, output]) = socket.link else { continue };
+            let node = &site.tree.nodes[index];
+            let site = Site { index, node, ..site };
+            let is_same = |each: &&Socket| each.id == node.outputs[output].id;
+            let across = match node.kind.trim_start_matches("ShaderNode") {
+                _ if node.muted => None,
+                "NodeGroupInput" => self.uses[site.usage],
+                "Group" => self.group_output(site),
+                kind if kind == "NodeReroute" || FOLDED.contains(&kind) => None,
+                _ => return false,
+            };
+            match across {
+                Some(other) => {
+                    waiting.extend(other.node.inputs.iter().find(is_same).map(|it| (other, it)));
+                }
+                None => waiting
+                    .extend(node.inputs.iter().filter(|it| it.link.is_some()).map(|it| (site, it))),
+            }
+        }
+        false
+    }
+
     /// The output node inside a group node.
     pub(super) fn group_output(&mut self, site: Site<'a>) -> Option<Site<'a>> {
         let tree = &self.judge.facts.trees[site.node.group?];

@@ -37,8 +37,10 @@ impl<'a> Reducer<'a, '_> {
     ) -> Option<Value> {
         let a = self.value(site, names[0]);
         // An input that is mixed in by a factor of 0 is not rendered, so it is not checked.
-        let b = if self.program.is(share, 0.0) {
-            self.inputs_are_constant &= site.node.input(names[1]).is_none_or(|b| b.link.is_none());
+        let is_hidden = self.program.is(share, 0.0)
+            && site.node.input(names[1]).is_some_and(|b| !self.may_be_folded(site, b));
+        let b = if is_hidden {
+            self.inputs_are_constant = false;
             a
         } else {
             self.value(site, names[1])

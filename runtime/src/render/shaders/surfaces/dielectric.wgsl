@@ -18,7 +18,10 @@ fn dielectric_weights(facets: Facets, ior: f32) -> vec3f {
     let across = select(past / max(critical, 1e-6), sqrt(saturate(past / max(1.0 - critical, 1e-6))), past >= 0.0);
     let slice = sqrt(1.0 - min(ior, 1.0 / ior)) * (size.z / 2.0 - 1.0) + select(0.0, size.z / 2.0, ior >= 1.0);
     let at = vec3f(vec2f(across / 2.0 + 0.5, facets.roughness) * (size.xy - 1.0), slice);
-    return textureSampleLevel(dielectric_table, table_sampler, (at + 0.5) / size, 0.0).xyz;
+    let weights = textureSampleLevel(dielectric_table, table_sampler, (at + 0.5) / size, 0.0).xyz;
+    // EEVEE's rough glass transmits a little less than the integral, most of all at a slant.
+    let shortfall = 0.06 * weights.z * (1.0 - weights.z) * saturate(2.0 * facets.roughness);
+    return weights - vec3f(0.0, 0.0, shortfall);
 }
 
 fn interface_of(facets: Facets, given_ior: f32, tint: vec3f) -> Interface {

@@ -53,10 +53,16 @@ fn split_lobe(colour: vec3f, way: vec3f, lit_way: vec3f, normal: vec3f, roughnes
     return lobe;
 }
 
+// An interface blurs only as far as it bends. Both curves are fitted to EEVEE's pictures.
+fn blur_share(ior: f32) -> f32 {
+    let ratio = 1.0 / ior;
+    let denser = min(1.0 - ratio / 2.0, min(1.25 - ratio, 2.12 - 2.0 * ratio));
+    return select(0.81 * sqrt(saturate(1.0 - ior)), denser, ior >= 1.0);
+}
+
 fn refracted_lobe(colour: vec3f, facets: Facets, given_ior: f32) -> Lobe {
     let ior = max(given_ior, 1e-5);
-    // An interface blurs only as far as it bends.
-    let roughness = facets.roughness * select(0.75 * sqrt(saturate(1.0 - ior)), sqrt(saturate(1.0 - 1.0 / ior)), ior > 1.0);
+    let roughness = facets.roughness * blur_share(ior);
     let inward = -facets.normal;
     let entered = bent(-facets.toward_eye, inward, 1.0 / ior);
     if !THICK {
