@@ -24,6 +24,7 @@ from blender_addon.bridge import eevee
 from blender_addon.bridge.rendering import changed
 
 from . import build_scenes
+from .description import nodes
 
 # How long each kind of work has taken, in seconds.
 SECONDS = Counter()
@@ -94,12 +95,19 @@ def judge(stage, tiles, folder):
         looks = [(close_look, math.inf), (closest_look, MOST_MEAN_ERROR)]
     for look, most_mean in looks:
         suspects = [
-            at for at, each in enumerate(verdicts) if each.differs and each.error.mean <= most_mean
+            at
+            for at, each in enumerate(verdicts)
+            if each.differs and (each.error.mean <= most_mean or _is_averaged(tiles[at]))
         ]
         closer = compare(stage, [tiles[at] for at in suspects], look(stage), folder)
         for at, verdict in zip(suspects, closer, strict=True):
             verdicts[at] = verdict
     return verdicts
+
+
+def _is_averaged(tile):
+    """The game averages these over a pixel before the nodes that follow, so all edges differ."""
+    return any(each["node"] in ("TexBrick", "TexChecker", "TexWave") for each in nodes(tile))
 
 
 def compare(stage, tiles, look, folder):

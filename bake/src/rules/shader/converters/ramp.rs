@@ -33,6 +33,13 @@ impl<'a> Reducer<'a, '_> {
         let channels = self.curves(site)?;
         let mut along = self.value(site, "Fac");
         let program = &mut self.program;
+        // Folding is exact, where the table blurs a jump. A spline does not pass through its stops.
+        let is_spline = is_rgb && interpolation != "EASE";
+        if let Some(known) = program.known(along).filter(|_| self.inputs_are_constant && !is_spline)
+            && let Some([_, colour @ ..]) = stop_just_before(site, known.x)
+        {
+            return Some(program.constant(if alpha { [colour[3]; 4] } else { colour }));
+        }
         if interpolation == "CONSTANT" {
             let place = program.times(along, TABLE_STEPS);
             let entry = program.round_down(place);
@@ -95,6 +102,13 @@ impl<'a> Reducer<'a, '_> {
         }
         Some(colour)
     }
+}
+
+/// The last stop before `along`, if it is the last of all or less than a step of the table away.
+fn stop_just_before(site: Site<'_>, along: f32) -> Option<Stop> {
+    let stops = site.node.ramp.iter().filter_map(|each| Stop::try_from(each.numbers()?).ok());
+    let (at, stop) = stops.enumerate().filter(|(_, stop)| stop[0] < along).last()?;
+    (at + 1 == site.node.ramp.len() || along - stop[0] < 1.0 / TABLE_STEPS).then_some(stop)
 }
 
 /// Replaces stops that nearly coincide with the entries of EEVEE's table around them.
