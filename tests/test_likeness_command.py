@@ -55,9 +55,14 @@ def test_it_looks_from_the_spawn_whatever_the_files_camera_and_output(quick, tmp
     assert not (tmp_path / "baked").exists()
 
 
+def not_drawn(made):
+    """White in the open, where a draft has black."""
+    return node(made, "AmbientOcclusion")
+
+
 def test_a_refused_scene_is_compared_as_a_draft(quick, tmp_path):
     made = scenes.material()
-    scenes.square(material=show(made, node(made, "RadialTiling")))
+    scenes.square(material=show(made, not_drawn(made)))
     wall(RED, (0, 4, 0))
     scenes.save()
     out = tmp_path / "seen.png"
@@ -77,7 +82,7 @@ def test_a_tour_finds_what_the_spawn_does_not_show(quick, tmp_path):
     wall(RED, (0, 4, 2))
     # Only the game's draft lacks this pattern, which lies behind a wall behind the spawn.
     made = scenes.material("Tiles")
-    scenes.box(at=(0, -12, 2), size=(3, 3, 3), material=show(made, node(made, "RadialTiling")))
+    scenes.box(at=(0, -12, 2), size=(3, 3, 3), material=show(made, not_drawn(made)))
     wall(BLUE, (0, -5, 2)).scale = (3, 0.1, 3)
     scenes.save()
     flags = ("--size=64x48", "--samples=2", "--draft", "--max-error=4")

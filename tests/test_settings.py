@@ -278,7 +278,8 @@ def test_each_input_of_the_principled_bsdf_is_accounted_for(level):
 
 def test_each_inert_pattern_names_a_setting(furnished):
     tree = bpy.data.node_groups.new("Every node", "ShaderNodeTree")
-    others = [tree.nodes.new(kind) for kind in ("NodeReroute", "NodeGroupOutput")]
+    kinds = ("NodeReroute", "NodeGroupOutput", "GeometryNodeMenuSwitch")
+    others = [tree.nodes.new(kind) for kind in kinds]
     structs = [(owner, find()) for owner, find in OWNERS.values()]
     structs += [("node", node) for node in (*new_nodes(tree), *others)]
     structs.append(("light", bpy.data.lights.new("Area", "AREA")))

@@ -35,6 +35,15 @@ fn reaches(light: Light, normal: vec3f) -> bool {
     return light.surrounds || dot(light.toward, normal) > -horizon_dip(light.spread);
 }
 
+// Fades from 1 to 0 just after the last of the light has sunk under the horizon of `normal`.
+fn over_horizon(light: Light, normal: vec3f) -> f32 {
+    if AREA_LIGHTS && light.is_area {
+        return panel_fade(light.panel, normal);
+    }
+    let radius = light.spread * inverseSqrt(max(1.0 - light.spread * light.spread, 1e-4));
+    return saturate((dot(light.toward, normal) + radius) * 10.0 + 1.0);
+}
+
 fn on_diffuse(light: Light, normal: vec3f) -> f32 {
     if AREA_LIGHTS && light.is_area {
         return panel_on_diffuse(light.panel, normal) * panel_fade(light.panel, normal);

@@ -81,7 +81,13 @@ pub fn source(surface: &Surface, writer: &mut Writer<'_>) -> String {
         &format!("    let pool = ({}) * weight_within_lobes(surface);\n", pool(surface, &colours));
     let horizon = horizon(surface);
     if let Some(normal) = horizon {
+        // A lobe with no colour is not drawn, and so has no horizon.
+        let others =
+            colours.iter().filter(|(it, _)| !matches!(it, Shape::Emission | Shape::Glossy { .. }));
+        let others: Vec<_> = others.flat_map(|(_, colours)| colours).map(String::as_str).collect();
+        let colour = if others.is_empty() { "ALL".into() } else { others.join(" + ") };
         body += &format!("    lobes.horizon = normal{normal};\n");
+        body += &format!("    lobes.has_horizon = any({colour} > NONE);\n");
     }
     let mut members = String::new();
     let mut faces = vec!["false".to_owned()];
@@ -97,7 +103,8 @@ pub fn source(surface: &Surface, writer: &mut Writer<'_>) -> String {
         };
         if matches!(*shape, Shape::Glossy { normal, .. } if horizon.is_some_and(|it| it != normal))
         {
-            lobe.from_light += " * f32(reaches(light, lobes.horizon))";
+            lobe.from_light +=
+                " * select(1.0, over_horizon(light, lobes.horizon), lobes.has_horizon)";
         }
         members += &format!("    lobe{at}: {},\n", lobe.kind);
         body += &format!("    {name} = {};\n", lobe.made);
@@ -125,6 +132,7 @@ struct Lobes {{
     emission: vec3f,
     depth: f32,
     horizon: vec3f,
+    has_horizon: bool,
 {members}}}
 fn lobes_of(surface: Surface, spot: ShadingPoint, toward_eye: vec3f) -> Lobes {{
     var lobes: Lobes;
