@@ -36,10 +36,10 @@ fn interface_of(facets: Facets, given_ior: f32, tint: vec3f) -> Interface {
 
 fn any_specular_layer(layer: Layer, facets: Facets) -> Scattered {
     let ior = max(layer.ior, 1e-5);
-    let plain = saturate(head_on_reflectance(ior) * 2.0 * layer.amount);
+    let plain = head_on_reflectance(ior) * 2.0 * max(layer.amount, 0.0);
     let amplitude = min(sqrt(plain), 0.9999);
     let denser = (1.0 + amplitude) / (1.0 - amplitude);
-    let once = interface_of(facets, select(denser, 1.0 / denser, ior < 1.0), layer.tint);
+    let once = interface_of(facets, select(denser, 1.0 / denser, ior < 1.0), layer.tint * max(plain, 1.0));
     let reflected = once.reflected * multiscatter_gain(layer, saturate(plain * layer.tint), once.lost);
     return Scattered(reflected, NONE, max(ALL - brightest(reflected), NONE));
 }

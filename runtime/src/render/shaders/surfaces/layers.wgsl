@@ -34,13 +34,14 @@ fn head_on_reflectance(ior: f32) -> f32 {
     return amplitude * amplitude;
 }
 
-// What a dielectric reflects, if untinted it reflects `plain` head on.
+// What a dielectric reflects, if untinted it reflects `plain` head on. That is clamped to 1 only
+// after the tint.
 fn dielectric(layer: Layer, facets: Facets, plain: f32) -> vec3f {
     // Where F0 is zero, so is the reflectance at grazing angles.
     let grazing = saturate(7.06 * sqrt(plain));
     let head_on = saturate(plain * max(layer.tint, NONE));
     // Light that enters a dielectric is not lost. The square root is within 4% of the integral.
-    let gain = multiscatter_gain(layer, head_on, facets.lost * sqrt(plain));
+    let gain = multiscatter_gain(layer, head_on, facets.lost * sqrt(saturate(plain)));
     return (head_on * facets.split.x + grazing * facets.split.y) * gain;
 }
 
@@ -107,7 +108,7 @@ fn glossy_layer(layer: Layer, facets: Facets) -> Scattered {
 }
 
 fn specular_layer(layer: Layer, facets: Facets) -> Scattered {
-    let reflected = dielectric(layer, facets, saturate(head_on_reflectance(layer.ior) * 2.0 * layer.amount));
+    let reflected = dielectric(layer, facets, head_on_reflectance(layer.ior) * 2.0 * max(layer.amount, 0.0));
     return Scattered(reflected, NONE, max(ALL - brightest(reflected), NONE));
 }
 
