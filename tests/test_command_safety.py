@@ -1,5 +1,6 @@
 """Nothing of the user's is lost, and their text stays text."""
 
+import contextlib
 import json
 import os
 import shutil
@@ -108,6 +109,16 @@ def test_a_refused_replacement_does_not_take_the_name(good, tmp_path):
     assert status(first, "--out", out) == "baked"
 
 
+def read_terminal(reader):
+    """All that was written to a terminal that has been closed. One read gives at most 4 KB."""
+    pieces = []
+    with contextlib.suppress(OSError):
+        while piece := os.read(reader, 1 << 16):
+            pieces.append(piece)
+    os.close(reader)
+    return b"".join(pieces).decode()
+
+
 def test_names_start_no_command_and_drive_no_terminal(good, tmp_path):
     crate("a\n::error::b\r::warning::c ##[error]d").is_holdout = True
     level = scenes.save(tmp_path / "levels" / "::error::\x1b[2J.blend")
@@ -119,8 +130,7 @@ def test_names_start_no_command_and_drive_no_terminal(good, tmp_path):
     command = [programs.FOLDER / "bake", "--draft", level]
     subprocess.run(command, stderr=terminal, env=environment, cwd=level.parent, timeout=200)
     os.close(terminal)
-    said = os.read(reader, 1 << 16).decode()
-    os.close(reader)
+    said = read_terminal(reader)
     said += programs.run("bake", "inspect", level.with_name("baked")).stdout
     said += programs.run(
         "hulken-server", "--baked", level.with_name("baked"), "--map=x", status=2
