@@ -35,6 +35,8 @@ pub mod world;
 
 pub use archive::{Archive, ArchiveError, Hash};
 pub use bounds::Bounds;
+#[doc(hidden)]
+pub use check::LARGEST;
 pub use flat::Flat;
 pub use folder::{Folder, FolderError};
 pub use manifest::Manifest;

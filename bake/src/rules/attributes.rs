@@ -4,8 +4,8 @@ use std::cell::LazyCell;
 use std::collections::BTreeSet;
 
 use glam::Vec3;
-use schemas::Bounds;
 use schemas::text::slip_for;
+use schemas::{Bounds, LARGEST};
 
 use super::shader::NODE_NOT_DRAWN;
 use super::{Judge, rules};
@@ -19,9 +19,6 @@ rules! {
     "None of the meshes that have the material has a UV map or an attribute of that name, and one \
      has a name very like it. EEVEE reads a missing attribute as black, and so does the game.";
 }
-
-/// The largest magnitude that an archive may hold.
-const LARGEST_VALUE: f32 = 1e9;
 
 pub fn check(judge: &mut Judge<'_>, art: &Art<'_>) {
     let facts = judge.facts;
@@ -77,7 +74,7 @@ pub fn of_instances<'p>(
                 InstanceValueKind::Size => size_of_instance(*dimensions, placement),
                 _ => column.get(placement.index).copied().unwrap_or_default(),
             };
-            if value.iter().all(|part| part.abs() <= LARGEST_VALUE) {
+            if value.iter().all(|part| part.abs() <= LARGEST) {
                 values.push(value);
             } else {
                 unknown = Some((placement.instancer.unwrap_or(object), &wanted.name));

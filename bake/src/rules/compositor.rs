@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use glam::Vec3;
+use schemas::LARGEST;
 use schemas::sections::Bloom;
 
 use super::settings::Reader;
@@ -21,8 +22,6 @@ rules! {
 const GLARE: &str = "CompositorNodeGlare";
 const RENDER: [&str; 2] = ["CompositorNodeRLayers", "NodeGroupInput"];
 const ROUTING: [&str; 2] = ["NodeGroupOutput", "NodeReroute"];
-/// The most that an archive may hold.
-const LARGEST: f32 = 1e9;
 /// The ids of the inputs that a bloom reads, but for its image.
 const INPUTS: [&str; 10] = [
     "Type",

@@ -3,6 +3,7 @@
 use std::f32::consts::PI;
 
 use glam::{Affine3A, Vec2, Vec3};
+use schemas::LARGEST;
 use schemas::lighting::{Glow, Lamp, MAX_LAMPS, MAX_SUNS, Sun};
 use schemas::sections::{Influence, LampDetail, LampShape};
 
@@ -29,10 +30,6 @@ const WIDEST: f32 = 3.0;
 const NO_CONE: [f32; 2] = [-2.0, -3.0];
 /// The largest range of a lamp, in metres, for scenes whose light threshold would not limit it.
 const FURTHEST: f32 = 2000.0;
-/// The largest colour or factor that an archive may hold.
-const LARGEST: f32 = 1e9;
-/// An area light's cone, for a program that draws it as a wide spot.
-const HEMISPHERE: [f32; 2] = [1.0, 0.0];
 /// EEVEE draws no area light whose two sizes multiply to less than this, in square metres.
 const LEAST_AREA: f32 = 4e-5;
 /// A thinner area light is widened to this, in metres, so that the shader can tell its edges apart.
@@ -175,7 +172,7 @@ impl<'a> Source<'a> {
         let blend = settings.number("spot_blend");
         let cone = match kind {
             "SPOT" => [edge + ((1.0 - edge) * blend).max(1e-4), edge],
-            "AREA" => HEMISPHERE,
+            "AREA" => LampShape::HEMISPHERE,
             _ => NO_CONE,
         };
         let sides = Vec2::new(settings.number("size"), settings.number("size_y"));

@@ -14,9 +14,6 @@ use super::quality::Quality;
 use super::shadows::{Coverage, Cubes, Job};
 use super::{clusters, layouts};
 
-/// The cosines of a cone that holds all that is in front of a lamp.
-const HEMISPHERE: [f32; 2] = [1.0, 0.0];
-
 #[derive(Clone)]
 pub struct Lamps {
     /// Each has a round cone that holds all of its light.
@@ -82,7 +79,7 @@ const LAMP_TAPS = {taps};
         packed.push(layouts::Lamp::zeroed());
         let bounding = described().map(|(lamp, detail)| match detail.shape {
             LampShape::Sphere => *lamp,
-            _ => Lamp { cone: HEMISPHERE, ..*lamp },
+            _ => Lamp { cone: LampShape::HEMISPHERE, ..*lamp },
         });
         let coverage = if details.is_some() { Coverage::All } else { Coverage::Nearest };
         let cube_bytes = (packed.len() * size_of::<Cube>()) as u64;

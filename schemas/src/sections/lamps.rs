@@ -56,6 +56,10 @@ impl Default for Influence {
 }
 
 impl LampShape {
+    /// The cone that holds all that is in front of a lamp. A program that knows no area lights
+    /// draws one as such a spot.
+    pub const HEMISPHERE: [f32; 2] = [1.0, 0.0];
+
     pub fn is_area(self) -> bool {
         matches!(self, Self::Rectangle | Self::Ellipse)
     }

@@ -86,7 +86,7 @@ fn piece(geometry: &Geometry<'_>, group: &mut [Item], streams: &Streams<'_>) -> 
     group.sort_unstable_by_key(|(_, triangle)| *triangle);
     let read = |layer: Option<Layer<'_>>, corner| {
         let value = layer.map_or(ABSENT, |layer| geometry.read(layer, corner));
-        value.map(|part| if part.abs() <= 1e9 { part } else { 0.0 })
+        value.map(|part| if part.abs() <= schemas::LARGEST { part } else { 0.0 })
     };
     let stride = VERTEX_WORDS + 4 * streams.extras.len();
     let mut words: Vec<u32> = Vec::with_capacity(3 * group.len() * stride);

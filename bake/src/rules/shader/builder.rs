@@ -1,6 +1,7 @@
 //! Builds a material's instructions. Constants fold, and an instruction that exists is reused.
 
 use glam::Vec4;
+use schemas::LARGEST;
 use schemas::material::Operator;
 use schemas::program::{Function, Input, Instruction, MAX_INSTRUCTIONS, Op, Value};
 
@@ -125,7 +126,7 @@ impl Builder {
 
 /// A value within what an archive may hold.
 pub fn storable(value: Vec4) -> Vec4 {
-    value.map(|part| if part.is_nan() { 0.0 } else { part.clamp(-1e9, 1e9) })
+    value.map(|part| if part.is_nan() { 0.0 } else { part.clamp(-LARGEST, LARGEST) })
 }
 
 /// Whether an alpha is drawn as 0 or 1, as it is when Math nodes clip it by comparing or rounding.

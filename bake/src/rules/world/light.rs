@@ -4,6 +4,7 @@
 use std::f32::consts::FRAC_PI_2;
 
 use glam::{DVec3, Vec3};
+use schemas::LARGEST;
 use schemas::lighting::{Glow, Lighting, Sun};
 use schemas::sections::WorldLight;
 
@@ -11,8 +12,8 @@ use super::panorama::{Blur, Panorama};
 use crate::rules::scene::LightSettings;
 use crate::rules::settings::Reader;
 
-/// Stands for a limit that is switched off. It is also the most that an archive may hold.
-const UNLIMITED: f32 = 1e9;
+/// Stands for a limit that is switched off.
+const UNLIMITED: f32 = LARGEST;
 /// Deringing: how far the light on a surface may stray from its mean, as a share of that.
 const MOST_CONTRAST: f32 = 0.866;
 /// How much more the harmonics of the World's radiance slope than those of a diffuse surface's.
@@ -70,7 +71,7 @@ impl Limits {
         dim(picture, self.threshold);
         // A sphere has 4π steradians, and a diffuse surface shows its irradiance over π.
         let colour =
-            (4.0 * excess.as_vec3() * self.intensity).clamp(Vec3::ZERO, Vec3::splat(UNLIMITED));
+            (4.0 * excess.as_vec3() * self.intensity).clamp(Vec3::ZERO, Vec3::splat(LARGEST));
         let glow = Glow { colour: colour.into(), diffuse, specular, shadows: self.shadows };
         let toward = toward.normalize_or(DVec3::NEG_Z).as_vec3().into();
         (colour != Vec3::ZERO).then_some(Sun { glow, toward, spread: self.spread })

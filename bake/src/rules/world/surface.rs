@@ -20,7 +20,7 @@ pub fn read(judge: &mut Judge<'_>, world: &Shaded, root: usize) -> Vec3 {
         return Vec3::ZERO;
     };
     check_upstream(judge, world, path);
-    background(&nodes[surface]).unwrap_or_default().clamp(Vec3::ZERO, Vec3::splat(1e9))
+    background(&nodes[surface]).unwrap_or_default().clamp(Vec3::ZERO, Vec3::splat(schemas::LARGEST))
 }
 
 fn background(node: &Node) -> Option<Vec3> {

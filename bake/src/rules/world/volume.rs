@@ -1,6 +1,7 @@
 //! The World's volume, which the game draws if it is even.
 
 use glam::Vec3;
+use schemas::LARGEST;
 use schemas::sections::WorldVolume;
 
 use super::WORLD_VOLUME;
@@ -10,9 +11,6 @@ use crate::rules::properties::FOG;
 use crate::rules::scene::VolumeSettings;
 use crate::rules::shader::volumes::{self, Uneven};
 use crate::rules::{Fault, Judge};
-
-/// The most that an archive may hold.
-const LARGEST: Vec3 = Vec3::splat(1e9);
 
 pub fn read(judge: &mut Judge<'_>, world: &Shaded, scene: &VolumeSettings) -> Option<WorldVolume> {
     let medium = match volumes::medium(judge, world.tree?) {
@@ -26,7 +24,8 @@ pub fn read(judge: &mut Judge<'_>, world: &Shaded, scene: &VolumeSettings) -> Op
         judge.report_scene(fault.instead("left the glow around lamps unclamped"));
     }
     let colours = [medium.absorption + medium.scattering, medium.scattering, medium.emission];
-    let [extinction, scattering, emission] = colours.map(|colour| colour.min(LARGEST).into());
+    let [extinction, scattering, emission] =
+        colours.map(|colour| colour.min(Vec3::splat(LARGEST)).into());
     let most = WorldVolume::MOST_ANISOTROPY;
     (colours != [Vec3::ZERO; 3]).then_some(WorldVolume {
         extinction,

@@ -20,7 +20,7 @@ const WIDEST_PENUMBRA: f32 = 0.25;
 /// How far away a blocker may be and still widen its penumbra, in metres.
 const FARTHEST_BLOCKER: f32 = 40.0;
 /// The largest angular radius that widens a penumbra, in radians.
-const WIDEST_SUN: f32 = 1.1;
+const SOFTEST_SUN: f32 = 1.1;
 /// Shadows stay hard unless a blocker this many metres away blurs a texel of the first cascade.
 const TYPICAL_BLOCKER: f32 = 4.0;
 /// The same on a software GPU, which pays for a penumbra even at the pixels that have none. It
@@ -29,7 +29,7 @@ const TYPICAL_BLOCKER_IN_SOFTWARE: f32 = 2.0;
 
 /// The radius of a sun's penumbra, for each metre to its blocker.
 fn penumbra(sun: &Sun) -> f32 {
-    sun.spread.clamp(0.0, WIDEST_SUN).tan()
+    sun.spread.clamp(0.0, SOFTEST_SUN).tan()
 }
 
 #[derive(Clone)]
