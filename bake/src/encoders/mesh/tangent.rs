@@ -9,7 +9,12 @@ use glam::Vec3;
 const STEPS: f32 = 32766.0;
 
 /// One more than the tangent's angle about the packed `normal`, times the bitangent's sign.
+/// The largest number stands for the X axis, which MikkTSpace gives a face whose UVs have no area,
+/// whatever its normal.
 pub fn pack(normal: [i16; 4], [x, y, z, sign]: [f32; 4]) -> i16 {
+    if [x, y, z] == [1.0, 0.0, 0.0] && normal[0] != 0 {
+        return (STEPS + 1.0).copysign(sign) as i16;
+    }
     let normal = Vec3::from([0, 1, 2].map(|axis| f32::from(normal[axis]))).normalize_or_zero();
     let [first, second] = axes_across(normal).map(|axis| axis.dot(Vec3::new(x, y, z)));
     let turns = (libm::atan2f(second, first) / TAU).rem_euclid(1.0);

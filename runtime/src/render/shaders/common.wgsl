@@ -34,6 +34,14 @@ fn unit(vector: vec3f) -> vec3f {
     return vector * inverseSqrt(max(dot(vector, vector), 1e-36));
 }
 
+// Two unit vectors at right angles to a third, and to each other (Duff and others, 2017).
+fn perpendiculars(way: vec3f) -> mat2x3f {
+    let side = select(-1.0, 1.0, way.z >= 0.0);
+    let a = -1.0 / (side + way.z);
+    let b = way.x * way.y * a;
+    return mat2x3f(vec3f(1.0 + side * way.x * way.x * a, side * b, -side * way.x), vec3f(b, side + way.y * way.y * a, -way.y));
+}
+
 fn divide(a: vec4f, b: vec4f) -> vec4f {
     return select(a / b, vec4f(0.0), b == vec4f(0.0));
 }

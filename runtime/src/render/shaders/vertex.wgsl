@@ -6,14 +6,9 @@ const TANGENT_STEPS = 32766.0;
 // Undoes the bake's `encoders/mesh/tangent.rs`. The result's `w` is the bitangent's sign. As in EEVEE,
 // a vertex that has no tangent gets the world's X axis.
 fn placed_tangent(packed: vec4f, instance: Instance) -> vec4f {
-    let normal = unit(packed.xyz);
-    let flip = select(1.0, -1.0, normal.z < 0.0);
-    let a = -1.0 / (flip + normal.z);
-    let b = normal.x * normal.y * a;
-    let first = vec3f(1.0 + flip * normal.x * normal.x * a, flip * b, -flip * normal.x);
-    let second = vec3f(b, flip + normal.y * normal.y * a, -normal.y);
     let angle = radians(360.0) * (abs(packed.w) * (TANGENT_STEPS + 1.0) - 1.0) / TANGENT_STEPS;
-    let tangent = first * cos(angle) + second * sin(angle);
+    let turned = perpendiculars(unit(packed.xyz)) * vec2f(cos(angle), sin(angle));
+    let tangent = select(turned, vec3f(1.0, 0.0, 0.0), abs(packed.w) > 1.0 - 0.5 / TANGENT_STEPS);
     // EEVEE transforms it as it does a normal.
     let axes = mat3x3f(instance.x_axis, instance.y_axis, instance.z_axis);
     let placed = vec4f(unit(cofactors(axes) * tangent) * sign(determinant(axes)), sign(packed.w));

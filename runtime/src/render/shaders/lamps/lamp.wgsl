@@ -50,14 +50,6 @@ fn falloff(lamp: Lamp, offset: vec3f) -> f32 {
     return max(dot(offset, offset) + lamp.softness, max(lamp.radius * lamp.radius, 1e-6));
 }
 
-// Two unit vectors at right angles to a third, and to each other (Duff and others, 2017).
-fn perpendiculars(way: vec3f) -> mat2x3f {
-    let side = select(-1.0, 1.0, way.z >= 0.0);
-    let a = -1.0 / (side + way.z);
-    let b = way.x * way.y * a;
-    return mat2x3f(vec3f(1.0 + side * way.x * way.x * a, side * b, -side * way.x), vec3f(b, side + way.y * way.y * a, -way.y));
-}
-
 // The two half axes of its outline, as a point at `offset` from it sees that.
 fn lamp_axes(lamp: Lamp, offset: vec3f) -> mat2x3f {
     if is_area(lamp) {
