@@ -47,9 +47,14 @@ def thick(made, mode):
     if mode:
         made.thickness_mode = mode
     else:
-        zero = node(made, "Value")
-        zero.outputs[0].default_value = 0
-        feed(made.node_tree.get_output_node("EEVEE"), {"Thickness": zero})
+        with_thickness(made, 0)
+    return made
+
+
+def with_thickness(made, thickness):
+    """`thickness` is a number or a node."""
+    linked = node(made, "Math", {0: thickness, 1: 0})
+    feed(made.node_tree.get_output_node("EEVEE"), {"Thickness": linked})
     return made
 
 
@@ -145,6 +150,13 @@ def translucent_sphere(tile):
 @lit.add
 def translucent_sheet(tile):
     tile.dome(thick(shaded("BsdfTranslucent", {"Color": GREEN}), tile.either(None, "SLAB")))
+
+
+@lit.add
+def thickness_that_is_zero_in_places(tile):
+    made = shaded("BsdfTranslucent", {"Color": GREEN})
+    rising = node(made, "MapRange", {0: along_x(made), 3: tile.either(-1, 0.1)})
+    tile.dome(with_thickness(made, rising))
 
 
 @lit.add
@@ -290,11 +302,16 @@ def shadows_begin_beyond_the_thickness(tile):
 
 @backlit.add
 def translucent_block(tile):
-    made = shaded("BsdfTranslucent", {"Color": GOLD})
-    thickness = node(made, "Value")
-    thickness.outputs[0].default_value = tile.either(0.3, 0.05)
-    feed(made.node_tree.get_output_node("EEVEE"), {"Thickness": thickness})
+    made = with_thickness(shaded("BsdfTranslucent", {"Color": GOLD}), tile.either(0.3, 0.05))
     scenes.box(at=tile.at(), size=(0.9, 0.9, 0.2), material=made).scale = (2, 2, 2)
+
+
+@backlit.add
+def subsurface_lets_light_through_what_is_thin(tile):
+    inputs = {"subsurface_weight": 1, "subsurface_radius": (1, 0.5, 0.2), "subsurface_scale": 0.05}
+    made = material(base_color=GREY, **inputs)
+    principled(made).subsurface_method = "RANDOM_WALK"
+    tile.square(with_thickness(made, tile.either(0.02, 1)))
 
 
 @backlit.add

@@ -7,6 +7,7 @@ from functools import partial
 import bpy
 import programs
 import scenes
+from likeness import node, show
 
 from .table import beside, crate, fault, project, textured
 
@@ -255,6 +256,21 @@ def smooth_glass_with_a_tint(bad):
     crate(material=scenes.material("Glass", transmission_weight=1, **inputs))
 
 
+@fault("ior-low")
+def thin_glass_of_a_low_ior(bad):
+    """A Thin Wall with Transmission has an IOR of 1 or more."""
+    inputs = {"transmission_weight": 1, "thin_wall": True, "ior": 0.75 if bad else 1}
+    crate(material=scenes.material("Bubble", **inputs))
+
+
+@fault("ior-low")
+def smooth_refraction_of_a_low_ior(bad):
+    """A Refraction BSDF with an IOR under 1 is not perfectly smooth."""
+    bubble = scenes.material("Bubble")
+    inputs = {"IOR": 0.75, "Roughness": 0 if bad else 0.01}
+    crate(material=show(bubble, node(bubble, "BsdfRefraction", inputs)))
+
+
 @fault("subsurface-wide")
 def wide_subsurface(bad):
     """Light spreads no more than 10 cm under a surface."""
@@ -269,6 +285,13 @@ def dithered_glass_under_exposure(bad):
     glass.surface_render_method = "DITHERED" if bad else "BLENDED"
     crate(material=glass)
     scene().view_settings.exposure = -1
+
+
+@fault("glass-exposed")
+def half_glass_under_exposure(bad):
+    """Under an Exposure, a material is all glass or has none."""
+    crate(material=scenes.material("Glass", transmission_weight=0.5 if bad else 1))
+    scene().view_settings.exposure = 1.5
 
 
 @fault("light-not-drawn")

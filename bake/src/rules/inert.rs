@@ -155,7 +155,6 @@ pub const INERT: &[(&str, &str, &str)] = &[
         "It picks the frame of a sequence, whose file is reported.",
         "image_user.frame_* image_user.use_*",
     ),
-    ("node", CYCLES, "subsurface_method"),
     ("node", OBSOLETE, "color_mapping texture_mapping.mapping"),
     (
         "rigid_body_world",

@@ -10,21 +10,11 @@ use super::properties::COLLIDE;
 use super::settings::{Reader, SETTING_NOT_DRAWN};
 use super::shader::{self, ImageRead, Reduced};
 use super::water::WATER_MATERIAL;
-use super::{Judge, images, rules};
-use crate::facts::Block;
+use super::{Judge, exposure, images};
 use crate::finding::Kind;
 use crate::level::{Art, MaterialSource};
 use crate::texture_source::{Alpha, Mask, Pixels, TextureSource, TextureStyle};
 
-rules! {
-    DITHER_EXPOSED = Advice "dither-exposed", "A half transparent Dithered material is seen under an Exposure",
-    "With an Exposure other than 0 under Color Management, EEVEE counts dark samples for more \
-     than bright ones. A Dithered surface then looks clearer over what is darker than it, and \
-     more solid over what is brighter. The game keeps to the Alpha.";
-}
-
-/// The largest Exposure, in stops, that changes 50% white over black by no more than 2/255.
-const HARMLESS_EXPOSURE: f32 = 0.2;
 /// The colour in which EEVEE draws a mesh that has no material.
 const DEFAULT_COLOUR: [f32; 3] = [0.8; 3];
 const MAGENTA: Pixels<'static> = Pixels::Raw { size: [1, 1], values: &[1.0, 0.0, 1.0, 1.0] };
@@ -163,9 +153,10 @@ impl<'a> Materials<'a> {
             program.dithered = true;
             // An image's alpha may still turn out to be a cut-out, so it gets no warning.
             if cutter.is_none() {
-                check_exposure(judge, block);
+                exposure::check_dither(judge, block);
             }
         }
+        exposure::check_glass(judge, block, &program.surface);
         let hides_its_back = settings.require(&SETTING_NOT_DRAWN, "use_transparency_overlap", true);
         if let Some(fault) =
             hides_its_back.filter(|_| dithered.is_none() && coverage != Coverage::Opaque)
@@ -244,17 +235,4 @@ fn sampler_of_alpha(program: &Program) -> Option<usize> {
 fn can_cut(judge: &Judge<'_>, read: &ImageRead) -> bool {
     let is_straight = images::alpha_of(judge, read.image) != Alpha::Premultiplied;
     read.mask.is_some() || (is_straight && !images::is_float(judge, read.image))
-}
-
-fn check_exposure(judge: &mut Judge<'_>, material: &Block) {
-    let mut scene = Reader::new(judge.facts, "scene", judge.facts.scene.block.settings);
-    if scene.number("view_settings.exposure").abs() > HARMLESS_EXPOSURE {
-        let fault = DITHER_EXPOSED
-            .fault("is Dithered and half transparent, and the scene's Exposure is not 0")
-            .at("Material Properties > Settings", "Render Method", "surface_render_method")
-            .values("Dithered", "Blended")
-            .help("Set Render Method to Blended, or set Exposure to 0 and change the lights.")
-            .instead("drew it as clear as its Alpha says");
-        judge.report(Kind::Material, material, fault);
-    }
 }

@@ -12,6 +12,7 @@ mod compositor;
 mod dependencies;
 pub(crate) mod draft_spawn;
 pub(crate) mod dummy;
+mod exposure;
 pub(crate) mod files;
 pub(crate) mod images;
 pub mod inert;
@@ -131,9 +132,10 @@ pub fn all() -> impl Iterator<Item = &'static Rule> {
         amounts::RULES,
         characters::RULES,
         shader::RULES,
-        shader::principled::RULES,
+        shader::glass::RULES,
+        shader::subsurface::RULES,
         shader::cost::RULES,
-        materials::RULES,
+        exposure::RULES,
         attributes::RULES,
         images::RULES,
         lights::RULES,

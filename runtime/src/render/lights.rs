@@ -18,6 +18,9 @@ use super::layouts::{FrameUniforms, Sun, binding};
 use super::quality::Quality;
 use super::shadows::{Cascades, Job};
 
+/// EEVEE draws no sun with a larger angular radius. It is in radians, and its tangent is 20.
+const WIDEST_SUN: f32 = 1.5208;
+
 #[derive(Clone)]
 pub struct Lights {
     pub lighting: Lighting,
@@ -104,7 +107,7 @@ impl Lights {
                 diffuse: glow.diffuse,
                 toward: sun.toward,
                 specular: glow.specular,
-                spread: sun.spread.sin(),
+                spread: sun.spread.min(WIDEST_SUN).sin(),
                 first_cascade: first_cascade as u32,
                 cascades: (jobs.len() - first_cascade) as u32,
                 transmission: influence.transmission,

@@ -16,6 +16,7 @@ pub struct Surface {
     pub albedo: Value,
     pub thickness: Thickness,
     /// How thick that is, in metres. Nothing within that distance shadows what the surface transmits.
+    /// Where it is 0, there is one interface.
     pub depth: Option<Value>,
     /// Whether refraction shows the scene behind the surface, and not only the World.
     pub refracts_scene: bool,
@@ -61,9 +62,13 @@ pub enum LayerKind {
     Diffuse,
     /// Diffuse for the light from behind, by its amount.
     Translucent,
+    /// Diffuse for the lamps and suns behind it, by its amount. It lets all light through.
+    Subsurface,
     /// Fibres of its colour, by their amount and roughness. Its `tint` is the normal that they are
     /// seen against.
     Sheen,
+    /// As `Subsurface`, of the colour that `Sheen` would have.
+    SubsurfaceSheen,
     /// A varnish whose colour tints what is under it. Its `tint` is the normal of that.
     Coat,
     /// A conductor that has its colour head on, and is tinted near its edges.
@@ -118,9 +123,9 @@ impl Surface {
 
     /// Whether it transmits light through its thickness.
     pub fn is_solid_inside(&self) -> bool {
-        use LayerKind::{Glass, Refraction, TintedGlass, Translucent};
-        let enters =
-            |layer: &Layer| matches!(layer.kind, Glass | TintedGlass | Refraction | Translucent);
+        use LayerKind::*;
+        let entered = [Glass, TintedGlass, Refraction, Subsurface, SubsurfaceSheen, Translucent];
+        let enters = |layer: &Layer| entered.contains(&layer.kind);
         self.thickness != Thickness::None && self.layers().any(enters)
     }
 

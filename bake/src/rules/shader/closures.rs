@@ -108,9 +108,11 @@ impl<'a> Reducer<'a, '_> {
             }
             "BsdfTranslucent" => self.layer(site, Translucent, "Color"),
             "SubsurfaceScattering" => {
-                settings.ignore(&["falloff"]);
-                self.check_subsurface(site, ["Radius", "Scale"]);
-                self.layer(site, Diffuse, "Color")
+                let diffuse = self.layer(site, Diffuse, "Color");
+                let method = settings.text("falloff");
+                let share = self.crossing(site, ["Radius", "Scale"], method);
+                let crossed = self.crossed(diffuse, LayerKind::Subsurface, share);
+                return Some(self.stacked(vec![crossed, diffuse]));
             }
             "BsdfAnisotropic" => self.rough_layer(site, Glossy, "Color", settings),
             "BsdfMetallic" => self.metallic(site, settings),
@@ -120,7 +122,9 @@ impl<'a> Reducer<'a, '_> {
             }
             "BsdfRefraction" => {
                 let layer = self.rough_layer(site, Refraction, "Color", settings);
-                Layer { ior: self.value(site, "IOR"), ..layer }
+                let layer = Layer { ior: self.value(site, "IOR"), ..layer };
+                self.check_refraction(site, &layer);
+                layer
             }
             _ => return None,
         };
@@ -225,7 +229,7 @@ fn approximate(nearest: &mut material::Surface, layer: &Layer, half: Value) {
     use LayerKind::*;
     match layer.kind {
         Emission => return nearest.emission = layer.colour,
-        Sheen | Coat => return,
+        Subsurface | SubsurfaceSheen | Sheen | Coat => return,
         Diffuse | Translucent => nearest.base_colour = layer.colour,
         Metal | Glossy => {
             nearest.base_colour = layer.colour;

@@ -7,13 +7,15 @@ mod builder;
 mod closures;
 mod converters;
 pub mod cost;
+pub mod glass;
 mod inputs;
 pub mod links;
 mod mixing;
 mod nearest;
 mod output;
 mod patterns;
-pub mod principled;
+mod principled;
+pub mod subsurface;
 pub mod volumes;
 
 use std::collections::{HashMap, HashSet};
@@ -101,6 +103,8 @@ struct Reducer<'a, 'j> {
     alphas_read: HashSet<[usize; 2]>,
     /// Whether the current input is one that is not drawn, whatever feeds it.
     in_undrawn_input: bool,
+    /// The Material Output's Thickness, if it is linked.
+    thickness: Option<Value>,
     /// The fix for its nodes, once that has been worked out.
     baking: Option<Option<Action>>,
 }
@@ -150,6 +154,7 @@ impl<'a, 'j> Reducer<'a, 'j> {
             inputs_are_constant: true,
             alphas_read,
             in_undrawn_input: false,
+            thickness: None,
             baking: None,
         }
     }

@@ -46,15 +46,13 @@ impl Reduced {
 pub(super) struct Output {
     closure: Closure,
     displacement: Option<Value>,
-    /// The Thickness, if it is linked.
-    thickness: Option<Value>,
 }
 
 impl<'a> Reducer<'a, '_> {
     pub(super) fn material_output(&mut self, tree: usize) -> Output {
         let Some(site) = self.output_site(tree) else {
             let closure = self.stacked(Vec::new());
-            return Output { closure, displacement: None, thickness: None };
+            return Output { closure, displacement: None };
         };
         let drawn = ["Surface", "Displacement", "Thickness"];
         for socket in site.node.inputs.iter().filter(|each| each.link.is_some()) {
@@ -63,14 +61,14 @@ impl<'a> Reducer<'a, '_> {
             }
         }
         let displacement = self.displacement(site);
-        let closure = self.shader(site, "Surface");
         let linked = site.node.input("Thickness").filter(|each| each.link.is_some());
-        let thickness = linked.map(|_| self.value(site, "Thickness"));
-        Output { closure, displacement, thickness }
+        self.thickness = linked.map(|_| self.value(site, "Thickness"));
+        Output { closure: self.shader(site, "Surface"), displacement }
     }
 
-    fn thickness_mode(&self, thickness: Option<Value>) -> Thickness {
-        if thickness.and_then(|it| self.program.known(it)).is_some_and(|known| known.x <= 0.0) {
+    fn thickness_mode(&self) -> Thickness {
+        if self.thickness.and_then(|it| self.program.known(it)).is_some_and(|known| known.x <= 0.0)
+        {
             return Thickness::None;
         }
         match self.material_settings().text("thickness_mode") {
@@ -101,7 +99,7 @@ impl<'a> Reducer<'a, '_> {
 
     /// If the material is `dithered`, its alpha is prepared as a cut-out where possible.
     pub(super) fn finish(&mut self, output: Output, dithered: bool) -> Option<Reduced> {
-        let Output { mut closure, displacement, thickness } = output;
+        let Output { mut closure, displacement } = output;
         let mut nearest = closure.nearest;
         let grey = self.untinted(closure.clone());
         nearest.alpha = grey.alpha;
@@ -115,7 +113,7 @@ impl<'a> Reducer<'a, '_> {
             alpha: closure.alpha,
             transmittance: closure.transmittance,
             albedo: nearest.base_colour,
-            thickness: self.thickness_mode(thickness),
+            thickness: self.thickness_mode(),
             depth: None,
             refracts_scene: false,
             as_version_1: false,
@@ -125,8 +123,10 @@ impl<'a> Reducer<'a, '_> {
             // Cycles follows light through both faces of a pane or a bottle's wall.
             surface.thickness = Thickness::Slab;
         }
-        if surface.is_solid_inside() && self.scene_settings().flag("eevee.use_shadows") {
-            surface.depth = Some(self.depth(thickness));
+        let varies = self.thickness.is_some_and(|it| self.program.known(it).is_none());
+        if surface.is_solid_inside() && (varies || self.scene_settings().flag("eevee.use_shadows"))
+        {
+            surface.depth = Some(self.depth());
         }
         let instructions = std::mem::take(&mut self.program.instructions);
         let mut program = Program { instructions, surface, displacement, dithered: false };

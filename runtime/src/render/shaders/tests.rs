@@ -75,7 +75,7 @@ fn every_op() -> Vec<Op> {
 fn every_layer() -> Program {
     use LayerKind::*;
     let mut program = summing([]);
-    let dull = [Emission, Diffuse, Translucent, Sheen];
+    let dull = [Emission, Diffuse, Translucent, Subsurface, Sheen, SubsurfaceSheen];
     let shiny =
         [Coat, Metal, Glossy, Specular, AnySpecular, Glass, TintedGlass, ThinGlass, Refraction];
     for kinds in [&dull[..], &shiny] {

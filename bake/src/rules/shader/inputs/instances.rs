@@ -39,9 +39,9 @@ impl Reducer<'_, '_> {
     }
 
     /// In metres: the Material Output's Thickness, or with none the object's least dimension.
-    pub(in super::super) fn depth(&mut self, thickness: Option<Value>) -> Value {
+    pub(in super::super) fn depth(&mut self) -> Value {
         let size = self.instance_value(InstanceValueKind::Size, "");
-        let Some(thickness) = thickness else { return self.program.channel(size, 0) };
+        let Some(thickness) = self.thickness else { return self.program.channel(size, 0) };
         let scale = self.program.channel(size, 1);
         self.program.apply(Operator::Multiply, thickness, scale)
     }

@@ -74,10 +74,11 @@ fn on_glossy(light: Light, lobe: Lobe) -> f32 {
     }
     let spread = light.spread;
     let facing = dot(lobe.normal, light.toward);
-    if spread > WIDE {
+    let way = lobe.to_cosine * light.toward;
+    // At a slant the lobe is so thin that it sees even a small light as a long ellipse.
+    if spread > WIDE || spread * lobe.stretch > 0.25 * length(way) {
         return panel_on_glossy(disc_of(light), lobe) / max(1.0 - spread * spread, 1e-4) * horizon_fade(facing, spread);
     }
-    let way = lobe.to_cosine * light.toward;
     // The form factor of a disc, over its area, arranged to avoid catastrophic cancellation.
     let narrow = max(1.0 - spread * spread, 0.01);
     let disc = spread * spread / narrow * lobe.gain;
@@ -86,5 +87,5 @@ fn on_glossy(light: Light, lobe: Lobe) -> f32 {
     let root = sqrt(outside * outside + blur);
     let sum = select(blur / (root - outside), root + outside, outside > 0.0);
     let highlight = 2.0 * max(way.z, 0.0) * lobe.gain / max(root * sum * narrow, 1e-12);
-    return select(0.0, highlight, facing > 0.0);
+    return highlight * select(horizon_fade(facing, spread), f32(facing > 0.0), AS_VERSION_1);
 }

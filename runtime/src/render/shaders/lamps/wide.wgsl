@@ -20,7 +20,7 @@ fn above_horizon(cosine: f32, fill: f32) -> f32 {
 
 // How far below the horizon a light's centre may be while it still shows, as a sine.
 fn horizon_dip(spread: f32) -> f32 {
-    return select(0.0, spread + HORIZON_BLEED, spread > WIDE);
+    return select(spread + HORIZON_BLEED, 0.0, AS_VERSION_1 && spread <= WIDE);
 }
 
 fn horizon_fade(facing: f32, spread: f32) -> f32 {

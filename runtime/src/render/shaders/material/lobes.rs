@@ -6,17 +6,22 @@ use std::collections::{BTreeMap, BTreeSet};
 use schemas::program::{Layer, LayerKind, Surface, Thickness, Value};
 
 use super::Writer;
+use super::horizons::Horizons;
 use crate::render::shaders::surfaces::{DIELECTRIC, TRANSMISSION};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Shape {
+pub enum Shape {
     Emission,
     Diffuse { normal: Value },
     Translucent { normal: Value },
+    Subsurface { normal: Value },
     Glossy { normal: Value, roughness: Value },
     Refracted { normal: Value, roughness: Value, ior: Value },
     Thin { normal: Value, roughness: Value, ior: Value },
 }
+
+/// For each shape, the WGSL of the colours that are scattered into it.
+pub type Colours = BTreeMap<Shape, Vec<String>>;
 
 /// How a layer is drawn.
 struct Drawing {
@@ -44,6 +49,7 @@ pub fn needs_dielectric(kind: LayerKind) -> bool {
 
 fn drawing(&Layer { kind, normal, roughness, ior, .. }: &Layer) -> Drawing {
     let diffuse = Some(Shape::Diffuse { normal });
+    let crossing = Some(Shape::Subsurface { normal });
     let glossy = Some(Shape::Glossy { normal, roughness });
     let refracted = Some(Shape::Refracted { normal, roughness, ior });
     let thin = Some(Shape::Thin { normal, roughness, ior });
@@ -51,7 +57,9 @@ fn drawing(&Layer { kind, normal, roughness, ior, .. }: &Layer) -> Drawing {
         LayerKind::Emission => ("emission_layer", Some(Shape::Emission), None),
         LayerKind::Diffuse => ("diffuse_layer", diffuse, None),
         LayerKind::Translucent => ("translucent_layer", None, Some(Shape::Translucent { normal })),
+        LayerKind::Subsurface => ("subsurface_layer", None, crossing),
         LayerKind::Sheen => ("sheen_layer", diffuse, None),
+        LayerKind::SubsurfaceSheen => ("subsurface_sheen_layer", None, crossing),
         LayerKind::Coat => ("coat_layer", glossy, None),
         LayerKind::Metal => ("metal_layer", glossy, None),
         LayerKind::Glossy => ("glossy_layer", glossy, None),
@@ -62,8 +70,10 @@ fn drawing(&Layer { kind, normal, roughness, ior, .. }: &Layer) -> Drawing {
         LayerKind::ThinGlass => ("thin_glass_layer", glossy, thin),
         LayerKind::Refraction => ("refraction_layer", None, refracted),
     };
-    let is_smooth =
-        matches!(kind, LayerKind::Emission | LayerKind::Diffuse | LayerKind::Translucent);
+    let is_smooth = matches!(
+        kind,
+        LayerKind::Emission | LayerKind::Diffuse | LayerKind::Translucent | LayerKind::Subsurface
+    );
     Drawing { function, has_facets: !is_smooth, reflects, transmits }
 }
 
@@ -77,19 +87,15 @@ pub fn source(surface: &Surface, writer: &mut Writer<'_>) -> String {
         writer.need(&TRANSMISSION);
     }
     let (mut body, colours) = scattering(surface);
+    if let Some(depth) = surface.depth {
+        body += &format!("    lobes.depth = max(surface.v{depth}.x, 0.0);\n");
+        body += "    is_thick = lobes.depth > 0.0;\n";
+    }
     body +=
         &format!("    let pool = ({}) * weight_within_lobes(surface);\n", pool(surface, &colours));
-    let horizon = horizon(surface);
-    if let Some(normal) = horizon {
-        // A lobe with no colour is not drawn, and so has no horizon.
-        let others =
-            colours.iter().filter(|(it, _)| !matches!(it, Shape::Emission | Shape::Glossy { .. }));
-        let others: Vec<_> = others.flat_map(|(_, colours)| colours).map(String::as_str).collect();
-        let colour = if others.is_empty() { "ALL".into() } else { others.join(" + ") };
-        body += &format!("    lobes.horizon = normal{normal};\n");
-        body += &format!("    lobes.has_horizon = any({colour} > NONE);\n");
-    }
-    let mut members = String::new();
+    let horizons = Horizons::of(surface, &colours);
+    let (mut members, setting) = horizons.declarations();
+    body += &setting;
     let mut faces = vec!["false".to_owned()];
     let mut direct = vec!["NONE".to_owned()];
     let mut through = vec!["NONE".to_owned()];
@@ -101,15 +107,16 @@ pub fn source(surface: &Surface, writer: &mut Writer<'_>) -> String {
             body += &format!("    lobes.emission = {colour};\n");
             continue;
         };
-        if matches!(*shape, Shape::Glossy { normal, .. } if horizon.is_some_and(|it| it != normal))
-        {
-            lobe.from_light +=
-                " * select(1.0, over_horizon(light, lobes.horizon), lobes.has_horizon)";
+        if let Shape::Glossy { normal, .. } = shape {
+            lobe.from_light += &horizons.factor(*normal);
         }
         members += &format!("    lobe{at}: {},\n", lobe.kind);
         body += &format!("    {name} = {};\n", lobe.made);
         faces.push(lobe.faces);
-        let is_deep = matches!(shape, Shape::Translucent { .. } | Shape::Refracted { .. });
+        let is_deep = matches!(
+            shape,
+            Shape::Translucent { .. } | Shape::Subsurface { .. } | Shape::Refracted { .. }
+        );
         let sum = if is_deep { &mut through } else { &mut direct };
         sum.push(format!("{name}.colour * ({})", lobe.from_light));
         indirect.push(format!("{name}.colour * {}", lobe.from_around));
@@ -117,9 +124,6 @@ pub fn source(surface: &Surface, writer: &mut Writer<'_>) -> String {
     let faces = faces.join(" | ");
     let [direct, through, indirect] = [direct, through, indirect].map(|terms| terms.join(" + "));
     let has_depth = surface.depth.is_some();
-    if let Some(depth) = surface.depth {
-        body += &format!("    lobes.depth = max(surface.v{depth}.x, 0.0);\n");
-    }
     let [is_sphere, is_slab] =
         [Thickness::Sphere, Thickness::Slab].map(|it| it == surface.thickness);
     let refracts_scene = surface.refracts_scene;
@@ -131,8 +135,6 @@ const REFRACTS_SCENE = {refracts_scene};
 struct Lobes {{
     emission: vec3f,
     depth: f32,
-    horizon: vec3f,
-    has_horizon: bool,
 {members}}}
 fn lobes_of(surface: Surface, spot: ShadingPoint, toward_eye: vec3f) -> Lobes {{
     var lobes: Lobes;
@@ -149,6 +151,7 @@ fn indirect_light(lobes: Lobes, spot: ShadingPoint) -> vec3f {{ return {indirect
 /// The lobe called `name`. Emission has none.
 fn lobe(shape: Shape, name: &str, colour: &str) -> Option<Lobe> {
     let thick = format!("through_thickness({colour}, pool)");
+    let colour = format!("min({colour}, BRIGHTEST_LOBE)");
     let faces = format!("reaches(light, {name}.normal)");
     let refracted = |made| Lobe {
         kind: "Lobe",
@@ -161,17 +164,24 @@ fn lobe(shape: Shape, name: &str, colour: &str) -> Option<Lobe> {
         Shape::Emission => return None,
         Shape::Diffuse { normal } => Lobe {
             kind: "DiffuseLobe",
-            made: format!("diffuse_lobe({colour}, normal{normal})"),
+            made: format!("DiffuseLobe({colour}, normal{normal})"),
             faces,
             from_light: format!("on_diffuse(light, {name}.normal) * light.factors.x"),
             from_around: format!("world_diffuse({name}.normal)"),
         },
         Shape::Translucent { normal } => Lobe {
             kind: "DiffuseLobe",
-            made: format!("diffuse_lobe({thick}, -normal{normal})"),
-            faces: format!("THROUGH_SPHERE | {faces}"),
+            made: format!("DiffuseLobe({thick}, -normal{normal})"),
+            faces: format!("through_sphere() | {faces}"),
             from_light: format!("on_translucent(light, {name}.normal) * light.factors.x"),
             from_around: format!("world_translucent({name}.normal)"),
+        },
+        Shape::Subsurface { normal } => Lobe {
+            kind: "DiffuseLobe",
+            made: format!("DiffuseLobe({colour}, -normal{normal})"),
+            faces,
+            from_light: format!("on_diffuse(light, {name}.normal) * light.factors.x"),
+            from_around: "NONE".into(),
         },
         Shape::Glossy { normal, roughness } => Lobe {
             kind: "Lobe",
@@ -189,29 +199,15 @@ fn lobe(shape: Shape, name: &str, colour: &str) -> Option<Lobe> {
     })
 }
 
-/// The normal under whose horizon EEVEE cuts off every highlight: that of the layers which are not
-/// only glossy, or with none of those, of all but a coat. There is none if they have several.
-fn horizon(surface: &Surface) -> Option<Value> {
-    use LayerKind::{AnySpecular, Coat, Emission, Glossy, Metal, Specular};
-    let normals_but = |kinds: &[LayerKind]| -> BTreeSet<Value> {
-        surface.layers().filter(|it| !kinds.contains(&it.kind)).map(|it| it.normal).collect()
-    };
-    let mut normals = normals_but(&[Emission, Coat, Metal, Glossy, Specular, AnySpecular]);
-    if normals.is_empty() {
-        normals = normals_but(&[Emission, Coat]);
-    }
-    normals.pop_first().filter(|_| normals.is_empty())
-}
-
 /// The sum of the colours of the lobes that EEVEE chooses one of by chance: those that transmit,
 /// and the diffuse ones unless it has room for them apart.
-fn pool(surface: &Surface, colours: &BTreeMap<Shape, Vec<String>>) -> String {
+fn pool(surface: &Surface, colours: &Colours) -> String {
     let has = |kind| surface.layers().any(|layer| layer.kind == kind);
     let diffuse_is_apart = has(LayerKind::Translucent) && !has(LayerKind::Coat);
     let mut pool = vec!["NONE"];
     for (shape, colours) in colours {
         match shape {
-            Shape::Emission | Shape::Glossy { .. } => {}
+            Shape::Emission | Shape::Subsurface { .. } | Shape::Glossy { .. } => {}
             Shape::Diffuse { .. } if diffuse_is_apart => {}
             _ => pool.extend(colours.iter().map(String::as_str)),
         }
@@ -219,10 +215,10 @@ fn pool(surface: &Surface, colours: &BTreeMap<Shape, Vec<String>>) -> String {
     pool.join(" + ")
 }
 
-/// The lines that work out each layer, and for each shape the colours that are scattered into it.
-fn scattering(surface: &Surface) -> (String, BTreeMap<Shape, Vec<String>>) {
+/// The lines that work out each layer, and the colours that they scatter.
+fn scattering(surface: &Surface) -> (String, Colours) {
     let mut lines = normals_and_facets(surface);
-    let mut colours: BTreeMap<Shape, Vec<String>> = BTreeMap::new();
+    let mut colours = Colours::new();
     for (number, shader) in surface.shaders.iter().enumerate() {
         let mut arriving = format!("vec3f(surface.v{}.x)", shader.weight);
         for (depth, layer) in shader.layers.iter().enumerate() {

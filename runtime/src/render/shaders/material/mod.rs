@@ -2,6 +2,7 @@
 //! share one shader.
 
 mod evaluate;
+mod horizons;
 mod interface;
 mod lobes;
 

@@ -11,17 +11,21 @@ struct Interface {
 }
 
 // The table's first slices are for IORs under 1, and the critical angle lies in the middle of a row.
-fn dielectric_weights(facets: Facets, ior: f32) -> vec3f {
+fn integrated(facing: f32, roughness: f32, ior: f32) -> vec3f {
     let size = vec3f(textureDimensions(dielectric_table));
     let critical = sqrt(saturate(1.0 - ior * ior));
-    let past = facets.facing - critical;
+    let past = facing - critical;
     let across = select(past / max(critical, 1e-6), sqrt(saturate(past / max(1.0 - critical, 1e-6))), past >= 0.0);
     let slice = sqrt(1.0 - min(ior, 1.0 / ior)) * (size.z / 2.0 - 1.0) + select(0.0, size.z / 2.0, ior >= 1.0);
-    let at = vec3f(vec2f(across / 2.0 + 0.5, facets.roughness) * (size.xy - 1.0), slice);
-    let weights = textureSampleLevel(dielectric_table, table_sampler, (at + 0.5) / size, 0.0).xyz;
-    // EEVEE's rough glass transmits a little less than the integral, most of all at a slant.
-    let shortfall = 0.06 * weights.z * (1.0 - weights.z) * saturate(2.0 * facets.roughness);
-    return weights - vec3f(0.0, 0.0, shortfall);
+    let at = vec3f(vec2f(across / 2.0 + 0.5, roughness) * (size.xy - 1.0), slice);
+    return textureSampleLevel(dielectric_table, table_sampler, (at + 0.5) / size, 0.0).xyz;
+}
+
+// EEVEE's pictures fit a slightly rougher surface, but for what an IOR over 1 reflects.
+fn dielectric_weights(facets: Facets, ior: f32) -> vec3f {
+    let rougher = integrated(facets.facing, min(facets.roughness * 16.0 / 15.0, 1.0), ior);
+    let reflected = select(rougher, integrated(facets.facing, facets.roughness, ior), ior > 1.0);
+    return vec3f(reflected.xy, rougher.z);
 }
 
 fn interface_of(facets: Facets, given_ior: f32, tint: vec3f) -> Interface {

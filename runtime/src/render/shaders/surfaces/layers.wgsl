@@ -23,6 +23,10 @@ fn brightest(colour: vec3f) -> f32 {
     return max(colour.r, max(colour.g, colour.b));
 }
 
+fn mean_of(colour: vec3f) -> f32 {
+    return dot(colour, vec3f(1.0 / 3.0));
+}
+
 // Energy compensation for multiple scattering between a rough surface's microfacets.
 fn multiscatter_gain(layer: Layer, head_on: vec3f, lost: f32) -> vec3f {
     let average = head_on + (1.0 - head_on) / 21.0;
@@ -63,14 +67,22 @@ fn translucent_layer(layer: Layer) -> Scattered {
     return Scattered(NONE, max(layer.colour, NONE) * amount, ALL - amount);
 }
 
+fn subsurface_layer(layer: Layer) -> Scattered {
+    return Scattered(NONE, max(layer.colour, NONE) * layer.amount, ALL);
+}
+
 // The albedo is a ratio of quadratics, fitted to EEVEE's pictures to within 0.001.
 fn sheen_layer(layer: Layer, facets: Facets) -> Scattered {
     let linear = vec3f(1.0, facets.roughness, saturate(dot(unit(layer.tint), facets.toward_eye)));
     let squares = linear.yyz * linear.yzz;
     let over = dot(linear, vec3f(-0.0019, 0.0826, 0.0032)) + dot(squares, vec3f(0.4807, -0.3292, -0.0017));
     let under = dot(linear, vec3f(-0.003, 0.026, 1.0)) + dot(squares, vec3f(0.7887, -1.1463, 0.1331));
-    let reflected = max(layer.colour, NONE) * max(layer.amount, 0.0) * saturate(over / max(under, 1e-4));
+    let reflected = max(layer.colour, NONE) * max(layer.amount, 0.0) * saturate(over / select(under, 1e-6, under == 0.0));
     return Scattered(reflected, NONE, max(ALL - brightest(reflected), NONE));
+}
+
+fn subsurface_sheen_layer(layer: Layer, facets: Facets) -> Scattered {
+    return Scattered(NONE, sheen_layer(layer, facets).reflected, ALL);
 }
 
 // What passes through a sheet of that colour, which is thicker when it is seen at a slant.

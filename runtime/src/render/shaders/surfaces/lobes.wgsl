@@ -34,6 +34,8 @@ struct Lobe {
     to_cosine: mat3x3f,
     // The determinant of `to_cosine`: how much it enlarges an area across the highlight.
     gain: f32,
+    // How much more it enlarges a length across the highlight than one along it.
+    stretch: f32,
     roughness: f32,
     // Where most of its light comes from.
     toward: vec3f,
@@ -52,10 +54,6 @@ fn facets_of(normal: vec3f, given_roughness: f32, toward_eye: vec3f) -> Facets {
     return Facets(normal, toward_eye, facing, roughness, split, min(1.0 - split.x - split.y, 0.99));
 }
 
-fn diffuse_lobe(colour: vec3f, normal: vec3f) -> DiffuseLobe {
-    return DiffuseLobe(min(colour, BRIGHTEST_LOBE), normal);
-}
-
 // A rough lobe's middle leans from `way` toward the normal. From Lagarde and de Rousiers, "Moving
 // Frostbite to PBR".
 fn leaning(way: vec3f, normal: vec3f, roughness: f32) -> vec3f {
@@ -68,7 +66,7 @@ fn glossy_lobe(colour: vec3f, facets: Facets) -> Lobe {
     let roughness = facets.roughness;
     // `fit_highlights.py` says what an entry holds.
     let shape = look_up(highlight_table, 0.0, vec2f(sqrt(1.0 - facets.facing), roughness));
-    let widths = shape.xy * max(roughness * roughness, 1e-3);
+    let widths = shape.xy * max(roughness * roughness, select(3e-5, 1e-3, AS_VERSION_1));
     // The offset keeps the cross product from vanishing when the surface is seen head on.
     let across = unit(cross(normal, facets.toward_eye + vec3f(1e-5, 2e-5, 3e-5)));
     let lean = acos(facets.facing) * shape.w;
@@ -76,5 +74,6 @@ fn glossy_lobe(colour: vec3f, facets: Facets) -> Lobe {
     let along = cross(across, middle) - middle * shape.z;
     let to_cosine = transpose(mat3x3f(along / widths.x, across / widths.y, middle));
     let toward = leaning(reflect(-facets.toward_eye, normal), normal, roughness);
-    return Lobe(min(colour, BRIGHTEST_LOBE), normal, to_cosine, 1.0 / (widths.x * widths.y), roughness, toward);
+    let stretch = select(1.0 / widths.y - 1.0 / widths.x, 0.0, AS_VERSION_1);
+    return Lobe(colour, normal, to_cosine, 1.0 / (widths.x * widths.y), stretch, roughness, toward);
 }

@@ -5,31 +5,35 @@
 
 // How far behind glass the scene is taken to lie, in metres.
 const SCENE_DISTANCE = 1.0;
-const THICK = THROUGH_SPHERE || THROUGH_SLAB;
 
-fn mean_of(colour: vec3f) -> f32 {
-    return dot(colour, vec3f(1.0 / 3.0));
+// A material whose Thickness varies sets this for each pixel.
+var<private> is_thick = THROUGH_SPHERE || THROUGH_SLAB;
+
+fn through_sphere() -> bool {
+    return THROUGH_SPHERE && is_thick;
 }
 
 // Light is tinted again as it leaves a thick object. EEVEE draws one of a pool of lobes by chance,
 // and squares the colour after weighting it for that chance. `pool` is the sum of their colours.
 fn through_thickness(colour: vec3f, pool: vec3f) -> vec3f {
-    if !THICK {
-        return colour;
+    if !is_thick {
+        return min(colour, BRIGHTEST_LOBE);
     }
-    return colour * colour * mean_of(pool) / max(mean_of(colour), 1e-6);
+    let chance = max(mean_of(colour), 1e-6) / max(mean_of(pool), 1e-6);
+    let stored = min(colour / chance, BRIGHTEST_LOBE);
+    return stored * stored * chance;
 }
 
 // What reaches a translucent lobe from a light. A sphere scatters it from every side alike.
 fn on_translucent(light: Light, normal: vec3f) -> f32 {
-    if THROUGH_SPHERE {
+    if through_sphere() {
         return on_diffuse(light, light.toward) / PI;
     }
     return on_diffuse(light, normal);
 }
 
 fn world_translucent(normal: vec3f) -> vec3f {
-    if THROUGH_SPHERE {
+    if through_sphere() {
         return (world_diffuse(normal) + world_diffuse(-normal)) / 2.0;
     }
     return world_diffuse(normal);
@@ -53,11 +57,12 @@ fn split_lobe(colour: vec3f, way: vec3f, lit_way: vec3f, normal: vec3f, roughnes
     return lobe;
 }
 
-// An interface blurs only as far as it bends. Both curves are fitted to EEVEE's pictures.
+// An interface blurs only as far as it bends. EEVEE's pictures follow a square root that is straight
+// between powers of two, as halving a float's bits gives (Drobot, "Low Level Optimizations for GCN").
 fn blur_share(ior: f32) -> f32 {
-    let ratio = 1.0 / ior;
-    let denser = min(1.0 - ratio / 2.0, min(1.25 - ratio, 2.12 - 2.0 * ratio));
-    return select(0.81 * sqrt(saturate(1.0 - ior)), denser, ior >= 1.0);
+    let bend = saturate(1.0 - min(ior, 1.0 / ior));
+    let root = bitcast<f32>((bitcast<u32>(bend) >> 1u) + 0x1fbd1df5u);
+    return select(0.8 * root, root, ior >= 1.0);
 }
 
 fn refracted_lobe(colour: vec3f, facets: Facets, given_ior: f32) -> Lobe {
@@ -65,7 +70,7 @@ fn refracted_lobe(colour: vec3f, facets: Facets, given_ior: f32) -> Lobe {
     let roughness = facets.roughness * blur_share(ior);
     let inward = -facets.normal;
     let entered = bent(-facets.toward_eye, inward, 1.0 / ior);
-    if !THICK {
+    if !is_thick {
         // Past the critical angle, EEVEE takes lights from along the surface.
         let along = unit(facets.normal * facets.facing - facets.toward_eye);
         let is_past_critical = ior * ior < 1.0 - facets.facing * facets.facing;
@@ -99,7 +104,7 @@ fn refracted_light(lobe: Lobe, spot: ShadingPoint) -> vec3f {
     let at = seen.xy / ahead;
     let size = vec2f(textureDimensions(scene_behind));
     // The blur's radius, in pixels. A thick object's lobe is only as wide as one face makes it.
-    let blur = select(1.0, 2.0, THICK) * lobe.roughness * lobe.roughness * SCENE_DISTANCE / ahead * size.y / length(frame.up);
+    let blur = select(1.0, 2.0, is_thick) * lobe.roughness * lobe.roughness * SCENE_DISTANCE / ahead * size.y / length(frame.up);
     var sum = NONE;
     var corner = vec2f(0.7, 0.3) * blur / size;
     for (var count = 0; count < 4; count++) {

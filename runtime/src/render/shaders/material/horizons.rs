@@ -1,0 +1,62 @@
+//! EEVEE cuts a surface's highlights off under the horizon of one lobe, which it picks by chance.
+//! That shows only where the layers have different normals.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use schemas::program::{LayerKind, Surface, Value};
+
+use super::lobes::{Colours, Shape};
+
+/// Each normal that may be picked, with the WGSL of the colours that give it its chance.
+pub struct Horizons(BTreeMap<Value, Vec<String>>);
+
+impl Horizons {
+    /// Those of the lobes that are not glossy, or with none of those, the one under a coat.
+    pub fn of(surface: &Surface, colours: &Colours) -> Self {
+        let mut horizons: BTreeMap<Value, Vec<String>> = BTreeMap::new();
+        for (shape, colours) in colours {
+            if let Shape::Diffuse { normal }
+            | Shape::Translucent { normal }
+            | Shape::Refracted { normal, .. }
+            | Shape::Thin { normal, .. } = shape
+            {
+                horizons.entry(*normal).or_default().extend_from_slice(colours);
+            }
+        }
+        let is_base = |kind| !matches!(kind, LayerKind::Emission | LayerKind::Coat);
+        let bases = surface.layers().filter(|layer| is_base(layer.kind));
+        let bases = BTreeSet::from_iter(bases.map(|layer| layer.normal));
+        if horizons.is_empty() && bases.len() == 1 {
+            horizons.extend(bases.into_iter().map(|normal| (normal, vec!["ALL".to_owned()])));
+        }
+        Self(horizons)
+    }
+
+    /// Their members of `Lobes`, and the lines that set those.
+    pub fn declarations(&self) -> (String, String) {
+        let (mut members, mut lines) = (String::new(), String::new());
+        for (normal, colours) in &self.0 {
+            let colour = colours.join(" + ");
+            members += &format!("    horizon{normal}: vec4f,\n");
+            lines += &format!(
+                "    lobes.horizon{normal} = vec4f(normal{normal}, max(mean_of({colour}), 0.0));\n"
+            );
+        }
+        (members, lines)
+    }
+
+    /// What multiplies the highlight of a lobe that has the normal `own`, if anything does.
+    pub fn factor(&self, own: Value) -> String {
+        let others = self.0.keys().filter(|normal| **normal != own);
+        let hidden: Vec<String> = others
+            .map(|it| {
+                format!("lobes.horizon{it}.w * (1.0 - over_horizon(light, lobes.horizon{it}.xyz))")
+            })
+            .collect();
+        if hidden.is_empty() {
+            return String::new();
+        }
+        let chances: Vec<String> = self.0.keys().map(|it| format!("lobes.horizon{it}.w")).collect();
+        format!(" * (1.0 - ({}) / max({}, 1e-6))", hidden.join(" + "), chances.join(" + "))
+    }
+}
