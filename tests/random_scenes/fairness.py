@@ -19,7 +19,6 @@ LEAST_SPAN = 0.25
 BRIGHTEST = 350
 # Times the share of light that the roughest surface scatters again, this is under 1.
 BRIGHTEST_GLOSSY = 1.4
-BRIGHTEST_LOBE = 8
 
 
 def settle(stage, tile):
@@ -109,20 +108,6 @@ def _bounces_without_end(shader):
     return is_glossy and _range_of(shader.get("inputs", {}), "Color")[1] > BRIGHTEST_GLOSSY
 
 
-def _transmits_overbright(shader):
-    """The game clips a lobe's colour after a thick object has squared it, and EEVEE before."""
-    transmits = shader["node"] in ("BsdfGlass", "BsdfRefraction", "BsdfTranslucent")
-    return transmits and _range_of(shader.get("inputs", {}), "Color")[1] ** 2 > BRIGHTEST_LOBE
-
-
-def _is_metal_seen_edge_on(shader):
-    """It is where a normal map is exaggerated, and EEVEE's is then a little darker."""
-    inputs = shader.get("inputs", {})
-    is_metal = shader["node"] == "BsdfMetallic" or inputs.get("Metallic")
-    maps = [each.get("inputs", {}) for each in nodes(shader) if each["node"] == "NormalMap"]
-    return bool(is_metal) and any(each.get("Strength", 1) > 2 for each in maps)
-
-
 def _loses_tinted_transmission(shader):
     """EEVEE loses part of it with any Subsurface, and at a Roughness of 0 but not of 0.002."""
     inputs = shader.get("inputs", {})
@@ -132,16 +117,17 @@ def _loses_tinted_transmission(shader):
     return is_smooth or "Subsurface Weight" in inputs
 
 
-def _refracts_with_no_ior(shader):
-    """Its lobe then lies flat along the surface, where the two renderers' fits part."""
-    return shader["node"] == "BsdfRefraction" and shader.get("inputs", {}).get("IOR") == 0
+def _refracts_to_black(shader):
+    """Past the critical angle, what EEVEE works out for these is not a number."""
+    inputs = {"Roughness": 0, "IOR": 1.45} | shader.get("inputs", {})
+    is_smooth = shader["node"] == "BsdfRefraction" and _range_of(inputs, "Roughness")[0] < 0.005
+    is_thin = {"Thin Wall", "Transmission Weight"} <= set(inputs)
+    return (is_smooth or is_thin) and _range_of(inputs, "IOR")[0] < 1
 
 
 UNFAIR_NODES = (
-    _refracts_with_no_ior,
+    _refracts_to_black,
     _loses_tinted_transmission,
-    _is_metal_seen_edge_on,
-    _transmits_overbright,
     _bounces_without_end,
     _divides_rounded_bytes,
     _has_voronoi_frequency_of_zero,
@@ -193,7 +179,11 @@ def _lit_inputs(tile):
 
 def _range_of(inputs, *names):
     """The least and the most of those of the inputs that are there, or zeros."""
-    values = [Estimate().values(inputs[name], "Color") for name in names if name in inputs]
+    fed = [inputs[name] for name in names if name in inputs]
+    # The estimate takes a curve as straight, but past its ends it may go anywhere.
+    if any(each["node"].endswith("Curve") for each in nodes(fed)):
+        return -np.inf, np.inf
+    values = [Estimate().values(each, "Color") for each in fed]
     return (np.min(values), np.max(values)) if values else (0, 0)
 
 

@@ -129,7 +129,8 @@ def compare(stage, tiles, look, folder):
         playing = beside.submit(_screenshot, folder / "baked", eye, look_at, fov, size)
         # The game shades the middle of each pixel, and antialiases outlines alone.
         width = 1.0 if stage.get("antialiased") else 0.0
-        near = np.linalg.norm(eye) / 4
+        # A volume starts no nearer than the camera's Clip Start.
+        near = 0.1 if "volume" in stage else np.linalg.norm(eye) / 4
         # With this preference, EEVEE has other normals than the mesh that Blender evaluates.
         with changed(bpy.context.preferences.system, use_gpu_subdivision=False):
             png = eevee.render(eye, look_at, fov, size, look.samples, near, width)

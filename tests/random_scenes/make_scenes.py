@@ -105,7 +105,7 @@ def shading(value):
         return {
             "surface": make_shaders.lit(dice),
             "material": dice.value.some(0.4, thickness_mode="SLAB"),
-            "thickness": node("Value", value=0) if dice.wiring.chance(0.2) else None,
+            "thickness": make_shaders.thickness(dice),
             "shape": {"kind": "dome"},
             "placements": [turned] if dice.value.chance(0.2) else None,
         }

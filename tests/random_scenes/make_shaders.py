@@ -15,6 +15,8 @@ PRINCIPLED = {
     "Specular IOR Level": ((0, 1), (0, 1, -1, 3)),
     "Emission Strength": ((0, 0.5), (0, -0.2, 1)),
 }
+# Each with a Scale that spreads light less than a pixel, but by more than EEVEE rounds it.
+SUBSURFACE_METHODS = (*[("RANDOM_WALK", 0.005)] * 2, ("BURLEY", 0.05), ("RANDOM_WALK_SKIN", 0.05))
 # The Principled BSDF's other layers, each with its colours.
 LAYERS = (
     ({"Coat Weight": WEIGHT, "Coat Roughness": ROUGHNESS, "Coat IOR": IOR}, ["Coat Tint"]),
@@ -67,7 +69,10 @@ def principled(dice):
     if "Coat Weight" in inputs:
         inputs |= _normal(dice, "Coat Normal")
     inputs |= wiring.some(0.25, **{"Thin Wall": 1})
-    return node("BsdfPrincipled", inputs, settings=_distribution(dice))
+    settings = _distribution(dice)
+    if "Subsurface Weight" in inputs:
+        settings["subsurface_method"], inputs["Subsurface Scale"] = value.choice(SUBSURFACE_METHODS)
+    return node("BsdfPrincipled", inputs, settings=settings)
 
 
 def matt(dice):
@@ -75,6 +80,9 @@ def matt(dice):
     kind, inputs = dice.wiring.choice(kinds), {"Color": colour(dice)} | _normal(dice)
     if kind == "BsdfDiffuse":
         inputs["Roughness"] = dice.value.pick(0, 0, 0.5, 1)
+    if kind == "SubsurfaceScattering":
+        method, inputs["Scale"] = dice.value.choice(SUBSURFACE_METHODS)
+        return node(kind, inputs, settings={"falloff": method})
     return node(kind, inputs)
 
 
@@ -107,6 +115,15 @@ def glass(dice):
 def emission(dice):
     strength = dice.value.pick(1, 0, -0.2, *dice.value.several(4, 0.1, 1))
     return node("Emission", {"Color": colour(dice), "Strength": strength})
+
+
+def thickness(dice):
+    """The object's own, none, a thin one, or one that is none in places."""
+    place = node("SeparateXYZ", {"Vector": node("TexCoord", output="UV")}, "X")
+    slope = {"Value": place, "Value_001": 0.3, "Value_002": -0.15}
+    varying = node("Math", slope, mode={"operation": "MULTIPLY_ADD"})
+    thin = node("Value", value=dice.value.between(0.005, 0.1))
+    return dice.wiring.pick(*[None] * 6, *[node("Value", value=0)] * 2, thin, varying)
 
 
 LIT = (*[principled] * 6, *[matt, glass] * 2, glossy, metallic)
