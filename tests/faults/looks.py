@@ -271,6 +271,14 @@ def smooth_refraction_of_a_low_ior(bad):
     crate(material=show(bubble, node(bubble, "BsdfRefraction", inputs)))
 
 
+@fault("colour-overbright")
+def glass_brighter_than_white(bad):
+    """Glass lets through no more light than falls on it."""
+    glass = scenes.material("Glass")
+    inputs = {"Color": (0, 5 if bad else 1, 0, 1)}
+    crate(material=show(glass, node(glass, "BsdfGlass", inputs)))
+
+
 @fault("subsurface-wide")
 def wide_subsurface(bad):
     """Light spreads no more than 10 cm under a surface."""

@@ -19,6 +19,8 @@ LEAST_SPAN = 0.25
 BRIGHTEST = 350
 # Times the share of light that the roughest surface scatters again, this is under 1.
 BRIGHTEST_GLOSSY = 1.4
+# Squared by a thick object, this keeps the World's light under EEVEE's clamp for Indirect Light.
+BRIGHTEST_TRANSMITTED = 4
 
 
 def settle(stage, tile):
@@ -108,6 +110,11 @@ def _bounces_without_end(shader):
     return is_glossy and _range_of(shader.get("inputs", {}), "Color")[1] > BRIGHTEST_GLOSSY
 
 
+def _transmits_overbright(shader):
+    transmits = shader["node"] in ("BsdfGlass", "BsdfRefraction", "BsdfTranslucent")
+    return transmits and _range_of(shader.get("inputs", {}), "Color")[1] > BRIGHTEST_TRANSMITTED
+
+
 def _loses_tinted_transmission(shader):
     """EEVEE loses part of it with any Subsurface, and at a Roughness of 0 but not of 0.002."""
     inputs = shader.get("inputs", {})
@@ -128,6 +135,7 @@ def _refracts_to_black(shader):
 UNFAIR_NODES = (
     _refracts_to_black,
     _loses_tinted_transmission,
+    _transmits_overbright,
     _bounces_without_end,
     _divides_rounded_bytes,
     _has_voronoi_frequency_of_zero,

@@ -10,7 +10,7 @@ use super::properties::COLLIDE;
 use super::settings::{Reader, SETTING_NOT_DRAWN};
 use super::shader::{self, ImageRead, Reduced};
 use super::water::WATER_MATERIAL;
-use super::{Judge, exposure, images};
+use super::{Judge, images, sampling};
 use crate::finding::Kind;
 use crate::level::{Art, MaterialSource};
 use crate::texture_source::{Alpha, Mask, Pixels, TextureSource, TextureStyle};
@@ -153,10 +153,11 @@ impl<'a> Materials<'a> {
             program.dithered = true;
             // An image's alpha may still turn out to be a cut-out, so it gets no warning.
             if cutter.is_none() {
-                exposure::check_dither(judge, block);
+                sampling::check_dither(judge, block);
             }
         }
-        exposure::check_glass(judge, block, &program.surface);
+        sampling::check_glass(judge, block, &program.surface);
+        sampling::check_colours(judge, block, &program);
         let hides_its_back = settings.require(&SETTING_NOT_DRAWN, "use_transparency_overlap", true);
         if let Some(fault) =
             hides_its_back.filter(|_| dithered.is_none() && coverage != Coverage::Opaque)

@@ -12,7 +12,6 @@ mod compositor;
 mod dependencies;
 pub(crate) mod draft_spawn;
 pub(crate) mod dummy;
-mod exposure;
 pub(crate) mod files;
 pub(crate) mod images;
 pub mod inert;
@@ -26,6 +25,7 @@ mod materials;
 mod meshes;
 pub(crate) mod objects;
 pub(crate) mod properties;
+mod sampling;
 mod scene;
 pub(crate) mod settings;
 mod shader;
@@ -135,7 +135,7 @@ pub fn all() -> impl Iterator<Item = &'static Rule> {
         shader::glass::RULES,
         shader::subsurface::RULES,
         shader::cost::RULES,
-        exposure::RULES,
+        sampling::RULES,
         attributes::RULES,
         images::RULES,
         lights::RULES,

@@ -55,7 +55,7 @@ fn on_diffuse(light: Light, normal: vec3f) -> f32 {
     if light.spread > WIDE {
         return above_horizon(facing, light.spread * light.spread) * horizon_fade(facing, light.spread);
     }
-    return saturate(facing);
+    return nearly_above_horizon(facing, light.spread);
 }
 
 // The disc that hides a sphere light.
@@ -86,6 +86,6 @@ fn on_glossy(light: Light, lobe: Lobe) -> f32 {
     let blur = 4.0 * way.z * way.z * disc;
     let root = sqrt(outside * outside + blur);
     let sum = select(blur / (root - outside), root + outside, outside > 0.0);
-    let highlight = 2.0 * max(way.z, 0.0) * lobe.gain / max(root * sum * narrow, 1e-12);
+    let highlight = 2.0 * nearly_above_horizon(way.z, spread) * lobe.gain / max(root * sum * narrow, 1e-12);
     return highlight * select(horizon_fade(facing, spread), f32(facing > 0.0), AS_VERSION_1);
 }

@@ -18,6 +18,15 @@ fn above_horizon(cosine: f32, fill: f32) -> f32 {
     return max((cosine * acos(y) - x * cut) + atan(cut / x) / fill, 0.0) / PI;
 }
 
+// As `above_horizon`, for a light that is not wide. It is within a twentieth of the `spread`.
+fn nearly_above_horizon(cosine: f32, spread: f32) -> f32 {
+    if AS_VERSION_1 {
+        return saturate(cosine);
+    }
+    let risen = saturate(0.5 + 0.5 * cosine / max(spread, 1e-6));
+    return max(cosine, spread * risen * risen * (0.65 + 0.35 * risen));
+}
+
 // How far below the horizon a light's centre may be while it still shows, as a sine.
 fn horizon_dip(spread: f32) -> f32 {
     return select(spread + HORIZON_BLEED, 0.0, AS_VERSION_1 && spread <= WIDE);
