@@ -1,4 +1,4 @@
-"""The tests run inside one Blender, as a Python module, and start the built programs."""
+"""The tests run inside Blender, as a Python module, and start the built programs."""
 
 import sys
 

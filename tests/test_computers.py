@@ -15,6 +15,8 @@ import running
 import scenes
 from running import Game, Relay, Running, until
 
+pytestmark = pytest.mark.real_time
+
 GREEN = (0, 255, 0)
 INTEGRATED, DISCRETE, SOFTWARE = 1, 2, 4
 

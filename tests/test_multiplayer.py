@@ -11,6 +11,8 @@ import running
 import scenes
 from running import bots
 
+pytestmark = pytest.mark.real_time
+
 
 @pytest.fixture
 def baked(level):

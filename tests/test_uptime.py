@@ -15,6 +15,8 @@ import running
 import scenes
 from running import Relay, bots, until
 
+pytestmark = pytest.mark.real_time
+
 
 @pytest.fixture
 def baked(level):

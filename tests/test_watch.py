@@ -12,6 +12,8 @@ import stand_ins
 from commands import started, text_of, wait_for
 from faults.table import crate, textured
 
+pytestmark = pytest.mark.real_time
+
 
 def picture(shade):
     return stand_ins.png((1, 1), 8, 0, [bytes([shade])])

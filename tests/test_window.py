@@ -11,6 +11,8 @@ import running
 import scenes
 from running import Game, until
 
+pytestmark = pytest.mark.real_time
+
 RADIUS, EYE = 0.35, 1.65
 
 
