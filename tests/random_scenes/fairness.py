@@ -82,7 +82,8 @@ def _is_steady(tree):
 def _divides_rounded_bytes(read):
     """Mesa filters a clipped image with more bits than others, and a faint alpha magnifies that."""
     is_premultiplied = read.get("image", {}).get("alpha_mode") == "PREMUL"
-    is_filtered = read.get("settings") == {"interpolation": "Linear", "extension": "CLIP"}
+    settings = read.get("settings", {})
+    is_filtered = settings.get("extension") == "CLIP" and settings.get("interpolation") != "Closest"
     return is_premultiplied and is_filtered and read.get("output") == "Alpha"
 
 
