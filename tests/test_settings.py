@@ -77,7 +77,7 @@ NODES_PASSED_OVER = {
     "ShaderNodeBsdfRefraction": {"distribution": "EEVEE has only GGX"},
     "ShaderNodeBsdfSheen": {"distribution": "EEVEE draws it as diffuse"},
     "ShaderNodeBsdfToon": {"component": "EEVEE draws it as diffuse"},
-    "ShaderNodeSubsurfaceScattering": {"falloff": "EEVEE has one method"},
+    "ShaderNodeBsdfPrincipled": {"subsurface_method": "its Subsurface Weight is zero"},
     "ShaderNodeTexWave": {"rings_direction": "it is for Rings"},
     "ShaderNodeBump": {"invert": "its Height is not linked"},
     "ShaderNodeTangent": {"uv_map": "a Radial tangent reads none"},
@@ -271,9 +271,8 @@ def test_each_input_of_the_principled_bsdf_is_accounted_for(level):
     # These act only through a weight or a thickness that is zero.
     layers = ("Subsurface", "Coat", "Sheen", "Thin Film IOR", "Thin Wall")
     left = {name for name in found if not name.startswith(layers) or "Weight" in name}
-    # EEVEE does not read the first three, and shows a short Subsurface as diffuse.
-    unread = {"Anisotropic", "Anisotropic Rotation", "Diffuse Roughness"}
-    assert left == unread | {"Subsurface Weight"}
+    # EEVEE does not read these.
+    assert left == {"Anisotropic", "Anisotropic Rotation", "Diffuse Roughness"}
 
 
 def test_each_inert_pattern_names_a_setting(furnished):

@@ -34,6 +34,11 @@ fn unit(vector: vec3f) -> vec3f {
     return vector * inverseSqrt(max(dot(vector, vector), 1e-36));
 }
 
+// Interleaved gradient noise (Jimenez, 2014), from 0 to 1.
+fn grain(pixel: vec2f) -> f32 {
+    return fract(52.9829189 * fract(dot(pixel, vec2f(0.06711056, 0.00583715))));
+}
+
 // Two unit vectors at right angles to a third, and to each other (Duff and others, 2017).
 fn perpendiculars(way: vec3f) -> mat2x3f {
     let side = select(-1.0, 1.0, way.z >= 0.0);

@@ -138,8 +138,8 @@ fn softened(shadows: texture_depth_2d_array, penumbra: Penumbra, hard: f32, pixe
     if penumbra.range.y <= penumbra.range.x {
         return hard;
     }
-    // Interleaved gradient noise (Jimenez, 2014) turns bands into a fine grain.
-    let angle = 2.0 * PI * fract(52.9829189 * fract(dot(pixel, vec2f(0.06711056, 0.00583715))));
+    // Turning the taps at each pixel hides bands.
+    let angle = 2.0 * PI * grain(pixel);
     var way = vec2f(cos(angle), sin(angle));
     let gap = penumbra.overblur * min(blocker_gap(shadows, penumbra, way), penumbra.range.y);
     if gap <= penumbra.sharp {

@@ -191,7 +191,7 @@ fn lobe(shape: Shape, name: &str, colour: &str) -> Option<Lobe> {
             from_around: format!("world_glossy({name}.toward, {name}.roughness)"),
         },
         Shape::Refracted { normal, roughness, ior } => refracted(format!(
-            "refracted_lobe({thick}, facets{normal}_{roughness}, surface.v{ior}.x)"
+            "refracted_lobe({thick}, facets{normal}_{roughness}, surface.v{ior}.x, spot.pixel)"
         )),
         Shape::Thin { normal, roughness, ior } => {
             refracted(format!("thin_lobe({colour}, facets{normal}_{roughness}, surface.v{ior}.x)"))

@@ -5,6 +5,8 @@
 
 // How far behind glass the scene is taken to lie, in metres.
 const SCENE_DISTANCE = 1.0;
+// How many values of one over the IOR lie between 0 and 1, as EEVEE stores it.
+const IOR_STEPS = 511.5;
 
 // A material whose Thickness varies sets this for each pixel.
 var<private> is_thick = THROUGH_SPHERE || THROUGH_SLAB;
@@ -65,7 +67,7 @@ fn blur_share(ior: f32) -> f32 {
     return select(0.8 * root, root, ior >= 1.0);
 }
 
-fn refracted_lobe(colour: vec3f, facets: Facets, given_ior: f32) -> Lobe {
+fn refracted_lobe(colour: vec3f, facets: Facets, given_ior: f32, pixel: vec2f) -> Lobe {
     let ior = max(given_ior, 1e-5);
     let roughness = facets.roughness * blur_share(ior);
     let inward = -facets.normal;
@@ -80,8 +82,12 @@ fn refracted_lobe(colour: vec3f, facets: Facets, given_ior: f32) -> Lobe {
     let outward = select(inward, reflect(-inward, inside), THROUGH_SPHERE);
     let way = bent(inside, outward, ior);
     // For lights, EEVEE always leans the lobe away from the eye. Past an IOR of 2, a sphere's true
-    // ray leans the other way.
-    let leans_back = dot(cross(way, outward), cross(facets.toward_eye, outward)) > 0.0;
+    // ray leans the other way. EEVEE dithers the IOR to ten bits, which blurs the edge between the two.
+    // The offsets are fitted to that edge.
+    let stored = (floor(IOR_STEPS / ior + grain(pixel) - 0.32) - 0.12) / IOR_STEPS;
+    let stored_inside = leaning(bent(-facets.toward_eye, inward, stored), inward, roughness);
+    let stored_outward = select(inward, reflect(-inward, stored_inside), THROUGH_SPHERE);
+    let leans_back = dot(cross(way, outward), cross(facets.toward_eye, stored_outward)) > 0.0;
     return split_lobe(colour, way, select(way, reflect(-way, outward), leans_back), outward, roughness);
 }
 
