@@ -14,7 +14,7 @@ from .estimate_operations import spread
 
 POINTS = 256
 LARGEST = 1e8
-# What a coordinate or an attribute may be off by, and a texel of eight bits.
+# The share of its range that a coordinate or an attribute may be off by, and a texel of eight bits.
 INTERPOLATION, TEXEL = 1e-4, 2e-3
 # Nodes that give a direction, and outputs that do or that lie to both sides of zero.
 SIGNED_NODES = ("NormalMap", "Bump", "Tangent", "VectorTransform")
@@ -118,6 +118,7 @@ class Estimate:
             values[::2] = (0, 0, 1)
         elif kind in ("Attribute", "VertexColor", "UVMap") and "attribute" in node:
             values = _attribute(node["attribute"], uv, output)
+            noise *= max(np.ptp(values, axis=0).max(), 1)
         elif kind == "UVMap" or output == "UV":
             values = uv
         elif kind == "PositionInTile":
@@ -161,7 +162,8 @@ def blend_corners(corners, across, up):
 
 def _attribute(attribute, uv, output):
     kind = attribute["type"]
-    if kind == "MISSING":
+    # EEVEE reads pairs of 16-bit integers as missing.
+    if kind in ("MISSING", "INT16_2D"):
         return _constant(1 if output == "Alpha" else 0)
     values = blend_corners(attribute["values"], uv[:, 0], uv[:, 1])
     if "INT" in kind or kind == "BOOLEAN":

@@ -200,7 +200,7 @@ def _picks_lobes_unevenly(stage, tile):
     """EEVEE draws one of a surface's like lobes by chance. Its average is then biased by whatever
     clips or weights a single sample."""
     lit = _lit_inputs(tile)
-    layers = ("Coat Weight", "Transmission Weight", "Thin Wall")
+    layers = ("Coat Weight", "Transmission Weight", "Subsurface Weight", "Thin Wall")
     if len(lit) < 2 and not any(name in inputs for inputs in lit for name in layers):
         return False
     return bool(stage.get("view", {}).get("exposure")) or any(
