@@ -66,6 +66,7 @@ impl From<&Material> for Program {
             thickness: Thickness::None,
             depth: None,
             refracts_scene: false,
+            diffuse_is_apart: false,
             as_version_1: true,
         };
         Self { instructions, surface, displacement: None, dithered: false }

@@ -20,6 +20,9 @@ pub struct Surface {
     pub depth: Option<Value>,
     /// Whether refraction shows the scene behind the surface, and not only the World.
     pub refracts_scene: bool,
+    /// Whether EEVEE has room to draw its diffuse light apart from what it transmits. If not, it
+    /// picks one by chance, which brightens what a thick object tints twice.
+    pub diffuse_is_apart: bool,
     /// Whether it is shaded as version 1 did, which is a little brighter than EEVEE at a slant.
     pub as_version_1: bool,
 }

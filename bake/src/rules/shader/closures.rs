@@ -7,6 +7,8 @@ use super::{Reader, Reducer, Signal, Site};
 
 /// The cosine at which a metal's edge tint is given: that of 82°.
 const EDGE_COSINE: f32 = 1.0 / 7.0;
+const GLOSSY_NODES: [&str; 5] =
+    ["BsdfPrincipled", "BsdfAnisotropic", "BsdfMetallic", "BsdfGlass", "EeveeSpecular"];
 
 /// What a shader socket carries.
 #[derive(Clone)]
@@ -94,7 +96,9 @@ impl<'a> Reducer<'a, '_> {
     pub(super) fn closure(&mut self, site: Site<'a>, settings: &mut Reader<'_>) -> Option<Closure> {
         use LayerKind::{Diffuse, Glossy, Refraction, TintedGlass, Translucent};
         self.check_thin_film(site);
-        let layer = match site.node.kind.strip_prefix("ShaderNode")? {
+        let kind = site.node.kind.strip_prefix("ShaderNode")?;
+        self.glossy_nodes += usize::from(GLOSSY_NODES.contains(&kind));
+        let layer = match kind {
             "BsdfPrincipled" => return Some(self.principled(site, settings)),
             "MixShader" => return Some(self.mix_shaders(site)),
             "AddShader" => return Some(self.add_shaders(site)),

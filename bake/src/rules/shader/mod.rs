@@ -105,6 +105,8 @@ struct Reducer<'a, 'j> {
     in_undrawn_input: bool,
     /// The Material Output's Thickness, if it is linked.
     thickness: Option<Value>,
+    /// How many of the shader nodes so far are of a kind that has a highlight.
+    glossy_nodes: usize,
     /// The fix for its nodes, once that has been worked out.
     baking: Option<Option<Action>>,
 }
@@ -155,6 +157,7 @@ impl<'a, 'j> Reducer<'a, 'j> {
             alphas_read,
             in_undrawn_input: false,
             thickness: None,
+            glossy_nodes: 0,
             baking: None,
         }
     }

@@ -3,8 +3,8 @@
 use schemas::material::{self, MAX_EXTRAS, MAX_SAMPLERS, Material, Step};
 use schemas::program::input::MAX_INSTANCE_VALUES;
 use schemas::program::{
-    self, Input, Instruction, MAX_COST, MAX_INSTRUCTIONS, MAX_SHADERS, Op, Program, Surface,
-    Thickness, Value,
+    self, Input, Instruction, LayerKind, MAX_COST, MAX_INSTRUCTIONS, MAX_SHADERS, Op, Program,
+    Surface, Thickness, Value,
 };
 
 use super::{Closure, ImageRead, MAX_DEPTH, Reducer, intern, nearest};
@@ -116,8 +116,12 @@ impl<'a> Reducer<'a, '_> {
             thickness: self.thickness_mode(),
             depth: None,
             refracts_scene: false,
+            diffuse_is_apart: false,
             as_version_1: false,
         };
+        let has = |kind| surface.layers().any(|layer| layer.kind == kind);
+        surface.diffuse_is_apart =
+            has(LayerKind::Translucent) && !has(LayerKind::Coat) && self.glossy_nodes < 2;
         surface.refracts_scene = surface.refracts() && self.traces_transmission();
         if surface.refracts_scene && self.is_for_cycles() {
             // Cycles follows light through both faces of a pane or a bottle's wall.

@@ -24,7 +24,8 @@ impl<'a> Reducer<'a, '_> {
         // Blender has applied it in the table.
         settings.ignore(&["color_ramp.hue_interpolation"]);
         let interpolation = settings.text("color_ramp.interpolation");
-        let is_rgb = settings.text("color_ramp.color_mode") == "RGB";
+        let mode = settings.text("color_ramp.color_mode");
+        let is_rgb = mode == "RGB";
         let is_plain = is_rgb && ["LINEAR", "CONSTANT"].contains(&interpolation);
         let is_one_ease = is_rgb && interpolation == "EASE" && site.node.ramp.len() == 2;
         if is_plain || is_one_ease || site.node.ramp.len() == 1 {
@@ -36,9 +37,13 @@ impl<'a> Reducer<'a, '_> {
         // Folding is exact, where the table blurs a jump. A spline does not pass through its stops.
         let is_spline = is_rgb && interpolation != "EASE";
         if let Some(known) = program.known(along).filter(|_| self.inputs_are_constant && !is_spline)
-            && let Some([_, colour @ ..]) = stop_just_before(site, known.x)
+            && let Some(([_, colour @ ..], is_last)) = stop_just_before(site, known.x)
         {
-            return Some(program.constant(if alpha { [colour[3]; 4] } else { colour }));
+            // Between stops, HSL changes a colour that is over 1. The table's next entry has that.
+            if is_last || mode != "HSL" || colour.iter().all(|part| *part <= 1.0) {
+                return Some(program.constant(if alpha { [colour[3]; 4] } else { colour }));
+            }
+            along = program.number((known.x * TABLE_STEPS).ceil() / TABLE_STEPS);
         }
         if interpolation == "CONSTANT" {
             let place = program.times(along, TABLE_STEPS);
@@ -104,11 +109,13 @@ impl<'a> Reducer<'a, '_> {
     }
 }
 
-/// The last stop before `along`, if it is the last of all or less than a step of the table away.
-fn stop_just_before(site: Site<'_>, along: f32) -> Option<Stop> {
+/// The last stop before `along`, if it is less than a step of the table away or the last of all,
+/// and whether it is that.
+fn stop_just_before(site: Site<'_>, along: f32) -> Option<(Stop, bool)> {
     let stops = site.node.ramp.iter().filter_map(|each| Stop::try_from(each.numbers()?).ok());
     let (at, stop) = stops.enumerate().filter(|(_, stop)| stop[0] < along).last()?;
-    (at + 1 == site.node.ramp.len() || along - stop[0] < 1.0 / TABLE_STEPS).then_some(stop)
+    let is_last = at + 1 == site.node.ramp.len();
+    (is_last || along - stop[0] < 1.0 / TABLE_STEPS).then_some((stop, is_last))
 }
 
 /// Replaces stops that nearly coincide with the entries of EEVEE's table around them.

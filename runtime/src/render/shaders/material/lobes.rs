@@ -202,13 +202,11 @@ fn lobe(shape: Shape, name: &str, colour: &str) -> Option<Lobe> {
 /// The sum of the colours of the lobes that EEVEE chooses one of by chance: those that transmit,
 /// and the diffuse ones unless it has room for them apart.
 fn pool(surface: &Surface, colours: &Colours) -> String {
-    let has = |kind| surface.layers().any(|layer| layer.kind == kind);
-    let diffuse_is_apart = has(LayerKind::Translucent) && !has(LayerKind::Coat);
     let mut pool = vec!["NONE"];
     for (shape, colours) in colours {
         match shape {
             Shape::Emission | Shape::Subsurface { .. } | Shape::Glossy { .. } => {}
-            Shape::Diffuse { .. } if diffuse_is_apart => {}
+            Shape::Diffuse { .. } if surface.diffuse_is_apart => {}
             _ => pool.extend(colours.iter().map(String::as_str)),
         }
     }
