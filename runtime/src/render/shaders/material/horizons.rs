@@ -1,7 +1,7 @@
 //! EEVEE cuts a surface's highlights off under the horizon of one lobe, which it picks by chance.
 //! That shows only where the layers have different normals.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use schemas::program::{LayerKind, Surface, Value};
 
@@ -11,7 +11,7 @@ use super::lobes::{Colours, Shape};
 pub struct Horizons(BTreeMap<Value, Vec<String>>);
 
 impl Horizons {
-    /// Those of the lobes that are not glossy, or with none of those, the one under a coat.
+    /// Those of the lobes that are not glossy, and where those are black, that of the second highlight.
     pub fn of(surface: &Surface, colours: &Colours) -> Self {
         let mut horizons: BTreeMap<Value, Vec<String>> = BTreeMap::new();
         for (shape, colours) in colours {
@@ -23,11 +23,8 @@ impl Horizons {
                 horizons.entry(*normal).or_default().extend_from_slice(colours);
             }
         }
-        let is_base = |kind| !matches!(kind, LayerKind::Emission | LayerKind::Coat);
-        let bases = surface.layers().filter(|layer| is_base(layer.kind));
-        let bases = BTreeSet::from_iter(bases.map(|layer| layer.normal));
-        if horizons.is_empty() && bases.len() == 1 {
-            horizons.extend(bases.into_iter().map(|normal| (normal, vec!["ALL".to_owned()])));
+        if let Some(normal) = second_highlight(surface) {
+            horizons.entry(normal).or_default().push("vec3f(1e-5)".to_owned());
         }
         Self(horizons)
     }
@@ -59,4 +56,16 @@ impl Horizons {
         let chances: Vec<String> = self.0.keys().map(|it| format!("lobes.horizon{it}.w")).collect();
         format!(" * (1.0 - ({}) / max({}, 1e-6))", hidden.join(" + "), chances.join(" + "))
     }
+}
+
+/// Its normal. A shader's coat comes first, and all its other layers make one highlight.
+fn second_highlight(surface: &Surface) -> Option<Value> {
+    use LayerKind::{AnySpecular, Coat, Glass, Glossy, Metal, Specular, ThinGlass, TintedGlass};
+    let base = [Metal, Glossy, Specular, AnySpecular, Glass, TintedGlass, ThinGlass];
+    let mut highlights = surface.shaders.iter().flat_map(|shader| {
+        let first_of =
+            |kinds: &[LayerKind]| shader.layers.iter().find(|it| kinds.contains(&it.kind));
+        [first_of(&[Coat]), first_of(&base)].into_iter().flatten()
+    });
+    highlights.nth(1).map(|layer| layer.normal)
 }
