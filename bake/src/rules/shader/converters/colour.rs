@@ -19,7 +19,9 @@ impl<'a> Reducer<'a, '_> {
         let is_lit = program.is_positive(colour);
         let floored = program.floored(colour);
         let raised = program.apply(Power, floored, gamma);
-        program.mix(colour, raised, is_lit)
+        // A mix would round a tiny result away.
+        let unlit = program.apply_to(Minimum, colour, [0.0; 4]);
+        program.multiply_add(raised, is_lit, unlit)
     }
 
     pub(super) fn brightness_contrast(&mut self, site: Site<'a>) -> Value {
