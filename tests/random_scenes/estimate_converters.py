@@ -124,7 +124,17 @@ class Converter:
         kind = {"RGBCurve": "Color", "VectorCurve": "Vector"}.get(self.node["node"], "Float")
         (given,) = self.read(kind, "Color", "Vector", "Value")
         (share,) = self.read("Float", "Fac", "Factor")
+        if self._runs_off_vertically(given, start=-1 if kind == "Vector" else 0):
+            raise UndefinedError
         return kind, given + share * self.noise / TABLE_STEPS / 4 * np.maximum(np.abs(given), 1)
+
+    def _runs_off_vertically(self, given, start):
+        """A point close to a curve's end may make it vertical there, and so infinite past it."""
+        if self.node.get("settings", {}).get("mapping.extend") == "HORIZONTAL":
+            return False
+        places = np.array([point["location"][0] for point in self.node.get("points", [])])
+        is_close = (np.abs(places - end).min(initial=1) < 0.25 for end in (start, 1))
+        return any(np.logical_and(list(is_close), [given.min() < start, given.max() > 1]))
 
     def spectrum(self):
         """Blackbody and Wavelength, as any colours of about their size."""
