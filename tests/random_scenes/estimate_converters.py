@@ -120,21 +120,26 @@ class Converter:
         return "Color", values[:, :3]
 
     def curves(self):
-        """Takes every curve as straight."""
+        """Takes every curve as straight, as far as it goes."""
         kind = {"RGBCurve": "Color", "VectorCurve": "Vector"}.get(self.node["node"], "Float")
         (given,) = self.read(kind, "Color", "Vector", "Value")
         (share,) = self.read("Float", "Fac", "Factor")
-        if self._runs_off_vertically(given, start=-1 if kind == "Vector" else 0):
+        start = -1 if kind == "Vector" else 0
+        curved = given
+        if self.node.get("settings", {}).get("mapping.extend") == "HORIZONTAL":
+            curved = given.clip(start, 1)
+        elif self._runs_off_vertically(given, start):
             raise UndefinedError
-        return kind, given + share * self.noise / TABLE_STEPS / 4 * np.maximum(np.abs(given), 1)
+        # Each channel has a table of its own.
+        noise = self.noise * np.array((1, 1, 1) if kind == "Float" else (1, -1, 0.5))
+        error = noise / TABLE_STEPS / 4 * np.maximum(np.abs(given), 1)
+        return kind, given + share * (curved - given + error)
 
     def _runs_off_vertically(self, given, start):
         """A point close to a curve's end may make it vertical there, and so infinite past it."""
-        if self.node.get("settings", {}).get("mapping.extend") == "HORIZONTAL":
-            return False
-        places = np.array([point["location"][0] for point in self.node.get("points", [])])
-        is_close = (np.abs(places - end).min(initial=1) < 0.25 for end in (start, 1))
-        return any(np.logical_and(list(is_close), [given.min() < start, given.max() > 1]))
+        places = [point["location"][0] for point in self.node.get("points", [])]
+        passed = [start] * bool(given.min() < start) + [1] * bool(given.max() > 1)
+        return any(abs(place - end) < 0.25 for place in places for end in passed)
 
     def spectrum(self):
         """Blackbody and Wavelength, as any colours of about their size."""
