@@ -116,6 +116,14 @@ def _transmits_overbright(shader):
     return transmits and _range_of(shader.get("inputs", {}), "Color")[1] > BRIGHTEST_TRANSMITTED
 
 
+def _is_mirror_turned_away(shader):
+    """Under an exaggerated normal map. EEVEE's wide highlights there break up, and then vanish."""
+    inputs = shader.get("inputs", {})
+    maps = [each.get("inputs", {}) for each in nodes(inputs) if each["node"] == "NormalMap"]
+    is_turned = any(_range_of(each, "Strength")[1] > 2 for each in maps)
+    return is_turned and "Roughness" in inputs and _range_of(inputs, "Roughness")[0] < 0.04
+
+
 def _loses_tinted_transmission(shader):
     """EEVEE loses part of it with any Subsurface, and at a Roughness of 0 but not of 0.002."""
     inputs = shader.get("inputs", {})
@@ -137,6 +145,7 @@ UNFAIR_NODES = (
     _refracts_to_black,
     _loses_tinted_transmission,
     _transmits_overbright,
+    _is_mirror_turned_away,
     _bounces_without_end,
     _divides_rounded_bytes,
     _has_voronoi_frequency_of_zero,
