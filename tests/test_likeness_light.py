@@ -205,6 +205,36 @@ def shadows_near_and_far(tile):
     bpy.data.lights["Sun"].use_shadow = tile.on
 
 
+def plain():
+    scenes.square(side=6000, material=material(base_color=PALE))
+    sun(60, 80, angle=0)
+
+
+distance = Sheet(plain, ((0, 0, 150), (0, 900, 0), 14), pixels=128, samples=4, shadows=True)
+
+
+@distance.add
+def shadows_kilometres_away(tile):
+    for ahead in (600, 1000, 2200):
+        size = (ahead / 30, ahead / 5, ahead / 15)
+        scenes.box(at=(ahead / 12, ahead, ahead / 30), size=size, material=material())
+    bpy.data.lights["Sun"].use_shadow = tile.on
+
+
+avenues = Sheet(view=((0, -10, 12), (0, 32, 0), 9), pixels=128, samples=4, shadows=True)
+
+
+@avenues.add
+def shadows_of_a_hundred_lamps(tile):
+    """The pixels are as small as at 1080p."""
+    made = material(base_color=PALE)
+    scenes.square(side=200, material=made)
+    for x, y in 5 * (np.indices((10, 10)).reshape(2, -1).T - (5, 0)):
+        settings = {"use_custom_distance": True, "cutoff_distance": 5, "use_shadow": tile.on}
+        scenes.light("POINT", 100, (x, y, 2.5), **settings)
+        scenes.box(at=(x + 1, y + 1, 0.75), size=(0.8, 0.8, 1.5), material=made)
+
+
 def bush():
     """Lopsided, of 700 triangles. It is red at its foot, and bluer the farther east it stands."""
     rng, made = np.random.default_rng(1), material(specular_ior_level=0)
@@ -250,6 +280,6 @@ def plants_from_afar(tile):
         plant.scale = (1 - at % 2 * 2, 1, 1 + at % 3 * 0.2)
 
 
-@cases(lamps, suns, sunset, sun_shadows, lamp_shadows, cascades, thicket)
+@cases(lamps, suns, sunset, sun_shadows, lamp_shadows, cascades, distance, avenues, thicket)
 def test_light(sheet, feature, tmp_path):
     sheet.check(feature, tmp_path)

@@ -50,7 +50,7 @@ impl Lights {
         let of_lamps = details.as_ref().map(|details| &details.lamps[..]);
         Self {
             quality,
-            cascades: Cascades::new(gpu, quality, &lighting.suns, scene, details.is_some()),
+            cascades: Cascades::new(gpu, quality, &lighting.suns, scene, details.is_none()),
             lamps: Lamps::new(gpu, quality, &lighting.lamps, of_lamps),
             influences: details.map(|details| details.suns).unwrap_or_default(),
             uniforms: DynamicBuffer::new(
@@ -91,15 +91,17 @@ impl Lights {
             ..FrameUniforms::zeroed()
         };
         let mut jobs = Vec::new();
+        let mut casting = 0;
         for (at, (sun, slot)) in lighting.suns.iter().zip(&mut uniforms.suns).enumerate() {
             let glow = sun.glow;
-            let first_cascade = jobs.len();
+            let first_cascade = self.cascades.first_layer(casting);
+            let mut fitted = Vec::new();
             if glow.shadows && lit {
-                let fitted = self.cascades.fit(sun, camera, half_view, detail, &mut jobs);
-                for (slot, cascade) in uniforms.cascades.iter_mut().skip(first_cascade).zip(fitted)
-                {
-                    *slot = cascade;
-                }
+                fitted = self.cascades.fit((casting, sun), camera, half_view, detail, &mut jobs);
+                casting += 1;
+            }
+            for (slot, cascade) in uniforms.cascades.iter_mut().skip(first_cascade).zip(&fitted) {
+                *slot = *cascade;
             }
             let influence = self.influences.get(at).copied().unwrap_or_default();
             *slot = Sun {
@@ -109,7 +111,7 @@ impl Lights {
                 specular: glow.specular,
                 spread: sun.spread.min(WIDEST_SUN).sin(),
                 first_cascade: first_cascade as u32,
-                cascades: (jobs.len() - first_cascade) as u32,
+                cascades: fitted.len() as u32,
                 transmission: influence.transmission,
                 volume: influence.volume,
                 padding: [0; 3],

@@ -6,6 +6,8 @@ use schemas::lighting::MAX_SUNS;
 
 /// Tiles along each side of an impostor's atlas. An odd number puts a ring of views on the horizon.
 pub const TILES: u32 = 11;
+/// The most that one sun has: four that follow the view, and two distant ones.
+pub const MAX_CASCADES: usize = 6;
 
 /// `View` in `common.wgsl`: the camera, or one shadow map.
 #[derive(Pod, Zeroable, Clone, Copy)]
@@ -31,7 +33,7 @@ pub struct FrameUniforms {
     pub up: Vec3,
     pub height: f32,
     pub suns: [Sun; MAX_SUNS],
-    pub cascades: [Cascade; 4 * MAX_SUNS],
+    pub cascades: [Cascade; MAX_CASCADES * MAX_SUNS],
 }
 
 #[derive(Pod, Zeroable, Clone, Copy)]

@@ -40,7 +40,7 @@ struct FrameUniforms {
     up: vec3f,
     height: f32,
     suns: array<Sun, 4>,
-    cascades: array<Cascade, 16>,
+    cascades: array<Cascade, 24>,
 }
 
 @group(2) @binding(0) var<uniform> frame: FrameUniforms;

@@ -1,4 +1,5 @@
-//! The suns' cascaded shadow maps, which are drawn every frame.
+//! The suns' cascaded shadow maps. Those that follow the view are drawn every frame. In a level that
+//! is too large for them, distant ones cover the rest, and are kept while the eye stays near.
 
 use glam::{Mat3, Mat4, Vec2, Vec3};
 use schemas::Bounds;
@@ -8,7 +9,7 @@ use super::{Job, Maps};
 use crate::render::cull::{Detail, View};
 use crate::render::frame::Camera;
 use crate::render::gpu::Gpu;
-use crate::render::layouts::Cascade;
+use crate::render::layouts::{Cascade, MAX_CASCADES};
 use crate::render::quality::Quality;
 
 /// How far outside the scene's bounds bodies and players still cast shadows, in metres.
@@ -26,6 +27,10 @@ const TYPICAL_BLOCKER: f32 = 4.0;
 /// The same on a software GPU, which pays for a penumbra even at the pixels that have none. It
 /// leaves Blender's default sun hard.
 const TYPICAL_BLOCKER_IN_SOFTWARE: f32 = 2.0;
+/// How much further the first distant cascade reaches than the last that follows the view.
+const DISTANT_REACH: f32 = 4.0;
+/// How far the eye moves before the distant cascades are drawn again, as a share of that last reach.
+const DISTANT_STRIDE: f32 = 0.125;
 
 /// The radius of a sun's penumbra, for each metre to its blocker.
 fn penumbra(sun: &Sun) -> f32 {
@@ -39,80 +44,151 @@ pub struct Cascades {
     pub maps: Maps,
     /// Whether any sun has a penumbra that is wide enough to draw.
     pub is_soft: bool,
+    /// The radius of each distant cascade. The last is infinite, and so covers the level.
+    distant: Vec<f32>,
+    /// For each sun that casts shadows, where the eye was when its distant cascades were drawn.
+    drawn_from: Vec<Option<Vec3>>,
+}
+
+/// The level as one sun sees it, with Z toward the sun.
+struct SunSpace {
+    from_world: Mat3,
+    scene: Bounds,
+    /// The radius of a cascade that covers the level.
+    whole: f32,
+    /// The radius of a penumbra for each metre to its blocker.
+    penumbra: f32,
+    /// How far a ray goes through the level's height, in metres.
+    through_scene: f32,
+}
+
+fn distant_radii(quality: Quality, scene: Bounds) -> Vec<f32> {
+    // A quality with one cascade cannot afford more.
+    let [_, .., reach] = *quality.cascades else { return Vec::new() };
+    match scene.size().length() / reach {
+        reaches if reaches > 4.0 * DISTANT_REACH => vec![DISTANT_REACH * reach, f32::INFINITY],
+        reaches if reaches > 1.0 => vec![f32::INFINITY],
+        _ => Vec::new(),
+    }
 }
 
 impl Cascades {
-    pub fn new(gpu: &Gpu, quality: Quality, suns: &[Sun], scene: Bounds, may_soften: bool) -> Self {
-        let layers = suns.iter().filter(|sun| sun.glow.shadows).count() * quality.cascades.len();
+    /// Version 1 had neither soft shadows nor distant ones.
+    pub fn new(
+        gpu: &Gpu,
+        quality: Quality,
+        suns: &[Sun],
+        scene: Bounds,
+        is_version_1: bool,
+    ) -> Self {
+        let mut distant = if is_version_1 { Vec::new() } else { distant_radii(quality, scene) };
+        distant.truncate(MAX_CASCADES.saturating_sub(quality.cascades.len()));
+        let casting = suns.iter().filter(|sun| sun.glow.shadows).count();
+        let layers = casting * (quality.cascades.len() + distant.len());
         let maps = Maps::new(gpu, [quality.cascade_side; 2], layers as u32);
         // In a usual view, a cascade is about three times as wide as it is deep.
         let texel = 3.0 * quality.cascades.first().unwrap_or(&0.0) / quality.cascade_side as f32;
         let blocker =
             if gpu.software_fallback { TYPICAL_BLOCKER_IN_SOFTWARE } else { TYPICAL_BLOCKER };
         let is_wide = |sun: &Sun| sun.glow.shadows && penumbra(sun) * blocker > texel;
-        let is_soft = may_soften && suns.iter().any(is_wide);
-        Self { quality, scene: scene.grown(HEADROOM), maps, is_soft }
+        let is_soft = !is_version_1 && suns.iter().any(is_wide);
+        let drawn_from = vec![None; casting];
+        Self { quality, scene: scene.grown(HEADROOM), maps, is_soft, distant, drawn_from }
     }
 
-    /// Adds a sun's cascades to `jobs`, which so far holds only cascades, nearest first, and
-    /// returns how the shader reads them.
-    ///
-    /// Each is fitted to a sphere, whose size does not change as the view turns, and snapped to
-    /// whole texels, so the edges of shadows do not shimmer.
+    /// The layer of a sun's first cascade. Suns that cast shadows are numbered from 0.
+    pub fn first_layer(&self, number: usize) -> usize {
+        number * (self.quality.cascades.len() + self.distant.len())
+    }
+
+    /// Returns how the shader reads a sun's cascades, nearest first, and adds those that must be
+    /// drawn to `jobs`.
     pub fn fit(
-        &self,
-        sun: &Sun,
+        &mut self,
+        (number, sun): (usize, &Sun),
         camera: &Camera,
         half_view: Vec2,
         detail: Detail,
         jobs: &mut Vec<Job>,
     ) -> Vec<Cascade> {
-        let toward = Vec3::from(sun.toward);
-        let penumbra = if self.is_soft { penumbra(sun) } else { 0.0 };
-        let through_scene = self.scene.size().z / toward.z.abs().max(1e-3);
-        let mut cascades = Vec::new();
-        let (right, up) = toward.any_orthonormal_pair();
-        let to_sun = Mat3::from_cols(right, up, toward).transpose();
-        let scene = self.scene.transformed(&glam::Affine3A::from_mat3(to_sun));
-        let whole = scene.size().truncate().max_element() / 2.0 / 0.94;
+        let space = self.space_of(sun);
+        let mut spheres = Vec::new();
         let mut near = 0.0;
         for &far in self.quality.cascades {
             let ahead = ((near + far) / 2.0 * (1.0 + half_view.length_squared())).min(far);
             let radius = Vec2::new(far - ahead, far * half_view.length()).length();
-            let (centre, radius) = match radius < whole {
-                true => (to_sun * (camera.eye + camera.forward() * ahead), radius),
-                false => (scene.centre(), whole),
-            };
-            let texel = 2.0 * radius / self.quality.cascade_side as f32;
-            let corner = ((centre.truncate() / texel).round() * texel).extend(scene.min[2]);
-            let scale = Mat4::from_scale(Vec3::new(radius, radius, scene.size().z).recip());
-            let to_clip = scale * Mat4::from_translation(-corner) * Mat4::from_mat3(to_sun);
-            // Use the camera's level of detail, or a fine surface would shadow its coarse one.
-            let view = View {
-                to_clip,
-                detail: Detail { least: texel / 2.0, ..detail },
-                for_shadows: true,
-                reach: None,
-            };
-            jobs.push(Job { view, layer: self.maps.layers[jobs.len()].clone(), tile: None });
-            let farthest_blocker = (WIDEST_PENUMBRA * radius / penumbra.max(1e-9))
-                .min(through_scene)
-                .min(FARTHEST_BLOCKER);
-            cascades.push(Cascade {
-                to_shadow: to_clip.to_cols_array(),
-                texel,
-                edge: EDGE - farthest_blocker * penumbra / radius,
-                penumbra,
-                farthest_blocker,
-            });
-            if radius == whole {
+            spheres.push((camera.eye + camera.forward() * ahead, radius));
+            near = far;
+        }
+        let is_near = |from: &Vec3| from.distance(camera.eye) < DISTANT_STRIDE * near;
+        let kept_from = self.drawn_from[number].filter(is_near);
+        let distant_centre = kept_from.unwrap_or(camera.eye);
+        spheres.extend(self.distant.iter().map(|radius| (distant_centre, *radius)));
+
+        let mut cascades = Vec::new();
+        for (at, (centre, radius)) in spheres.into_iter().enumerate() {
+            let cascade = self.around(&space, centre, radius);
+            let is_distant = at >= self.quality.cascades.len();
+            if is_distant {
+                self.drawn_from[number] = Some(distant_centre);
+            }
+            if !is_distant || kept_from.is_none() {
+                // Use the camera's level of detail, or a fine surface would shadow its coarse one.
+                let view = View {
+                    to_clip: Mat4::from_cols_array(&cascade.to_shadow),
+                    detail: Detail { least: cascade.texel / 2.0, ..detail },
+                    for_shadows: true,
+                    reach: None,
+                };
+                let layer = self.maps.layers[self.first_layer(number) + at].clone();
+                jobs.push(Job { view, layer, tile: None });
+            }
+            cascades.push(cascade);
+            if radius >= space.whole {
                 break;
             }
-            near = far;
         }
         if let Some(last) = cascades.last_mut() {
             last.edge = EDGE;
         }
         cascades
+    }
+
+    fn space_of(&self, sun: &Sun) -> SunSpace {
+        let toward = Vec3::from(sun.toward);
+        let (right, up) = toward.any_orthonormal_pair();
+        let from_world = Mat3::from_cols(right, up, toward).transpose();
+        let scene = self.scene.transformed(&glam::Affine3A::from_mat3(from_world));
+        SunSpace {
+            from_world,
+            scene,
+            whole: scene.size().truncate().max_element() / 2.0 / 0.94,
+            penumbra: if self.is_soft { penumbra(sun) } else { 0.0 },
+            through_scene: self.scene.size().z / toward.z.abs().max(1e-3),
+        }
+    }
+
+    /// A cascade around a sphere, whose size does not change as the view turns. It is snapped to
+    /// whole texels, so the edges of shadows do not shimmer.
+    fn around(&self, space: &SunSpace, centre: Vec3, radius: f32) -> Cascade {
+        let &SunSpace { from_world, scene, whole, penumbra, through_scene } = space;
+        let (centre, radius) = match radius < whole {
+            true => (from_world * centre, radius),
+            false => (scene.centre(), whole),
+        };
+        let texel = 2.0 * radius / self.quality.cascade_side as f32;
+        let corner = ((centre.truncate() / texel).round() * texel).extend(scene.min[2]);
+        let scale = Mat4::from_scale(Vec3::new(radius, radius, scene.size().z).recip());
+        let to_clip = scale * Mat4::from_translation(-corner) * Mat4::from_mat3(from_world);
+        let farthest_blocker = (WIDEST_PENUMBRA * radius / penumbra.max(1e-9))
+            .min(through_scene)
+            .min(FARTHEST_BLOCKER);
+        Cascade {
+            to_shadow: to_clip.to_cols_array(),
+            texel,
+            edge: EDGE - farthest_blocker * penumbra / radius,
+            penumbra,
+            farthest_blocker,
+        }
     }
 }
