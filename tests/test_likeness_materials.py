@@ -4,6 +4,7 @@ import bpy
 import numpy as np
 import scenes
 from likeness import Sheet, cases, feed, node, show, sun
+from mathutils import Matrix
 from scenes import material, principled
 
 RED, BLUE, GOLD = (0.8, 0.1, 0.05, 1), (0.05, 0.2, 0.8, 1), (0.9, 0.6, 0.2, 1)
@@ -388,6 +389,37 @@ def blended_layers_are_sorted(tile):
     for colour, z in zip((RED, BLUE, GOLD), heights, strict=True):
         made = material()
         tile.square(clear(made, 0.6, node(made, "Emission", {"Color": colour}), "BLENDED"), z)
+
+
+@unlit.add
+def blended_layers_are_sorted_by_their_origins(tile):
+    """Switched on, each origin is raised above its face, so that the lowest face is drawn last."""
+    for colour, z in zip((RED, BLUE, GOLD), (0.01, 0.02, 0.03), strict=True):
+        made = material()
+        layer = tile.square(
+            clear(made, 0.6, node(made, "Emission", {"Color": colour}), "BLENDED"), z
+        )
+        rise = tile.either(0.1 - 2 * z, 0)
+        layer.location.z += rise
+        layer.data.transform(Matrix.Translation((0, 0, -rise)))
+
+
+@unlit.add
+def faces_of_a_blended_mesh_keep_their_order(tile):
+    """Two sheets that share an edge and fill three chunks, the upper first. Switched off, they are
+    Dithered, and so in their true order."""
+    made = material()
+    height = node(made, "SeparateXYZ", {0: node(made, "TexCoord").outputs["Object"]}).outputs["Z"]
+    is_upper = node(made, "Math", {0: height, 1: 0}, operation="GREATER_THAN")
+    colour = node(made, "MixRGB", {0: is_upper, 1: BLUE, 2: RED})
+    clear(made, 0.6, node(made, "Emission", {"Color": colour}), tile.either("BLENDED", "DITHERED"))
+    steps = np.linspace(-1, 1, 71)
+    corners = [(x, y, z * (1 + y)) for z in (0.01, -0.01) for y in steps for x in steps]
+    cells = [71 * (71 * sheet + y) + x for sheet in (0, 1) for y in range(70) for x in range(70)]
+    mesh = bpy.data.meshes.new("Fold")
+    mesh.from_pydata(corners, [], [(at, at + 1, at + 72, at + 71) for at in cells])
+    mesh.materials.append(made)
+    scenes.add("Fold", mesh, tile.at())
 
 
 def with_alpha(alphas):

@@ -129,7 +129,8 @@ impl AssetBuilder<'_> {
         };
         let mesh_key = |drawn: &Drawn| {
             let (streams, geometry) = sources(drawn);
-            let Streams { uv, reads_uv, tangents, extras, generated, displaced } = streams;
+            let Streams { uv, reads_uv, tangents, extras, generated, displaced, keeps_order } =
+                streams;
             let layers = [Some(geometry.normals), uv, tangents].into_iter().chain(extras);
             let key = layers.fold(self.key("mesh", &drawn.selection), |key, layer| match layer {
                 Some(layer) => {
@@ -137,7 +138,9 @@ impl AssetBuilder<'_> {
                 }
                 None => key.with::<u8>(&[]),
             });
-            key.with(&[reads_uv, displaced]).with(generated.map(|at| at as u8).as_slice()).finish()
+            key.with(&[reads_uv, displaced, keeps_order])
+                .with(generated.map(|at| at as u8).as_slice())
+                .finish()
         };
         self.build_distinct("Building meshes", &art.drawn, mesh_key, |drawn, key| {
             let (streams, geometry) = sources(drawn);
@@ -149,7 +152,7 @@ impl AssetBuilder<'_> {
 }
 
 fn streams<'a>(geometry: &Geometry<'a>, source: &MaterialSource) -> Streams<'a> {
-    let MaterialSource { attributes, needs, program, .. } = source;
+    let MaterialSource { material, attributes, needs, program, .. } = source;
     let tangents = needs.tangents.as_ref().filter(|_| program.inputs().any(Input::reads_tangent));
     Streams {
         uv: geometry.layer(&Attribute::RenderUv),
@@ -158,6 +161,7 @@ fn streams<'a>(geometry: &Geometry<'a>, source: &MaterialSource) -> Streams<'a> 
         extras: attributes.iter().map(|each| geometry.layer(each)).collect(),
         generated: attributes.iter().position(|each| *each == Attribute::generated()),
         displaced: program.displacement.is_some(),
+        keeps_order: material.coverage == Coverage::Blended && !program.dithered,
     }
 }
 

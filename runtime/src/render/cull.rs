@@ -10,6 +10,7 @@ use schemas::render::{Chunk, LEVELS, Level};
 
 use super::art::{GpuArt, GpuPrefab, Impostor, Placed};
 use super::layouts::{Instance, value_rows};
+use super::materials::GpuMaterial;
 
 /// A camera, or one shadow map.
 pub struct View {
@@ -45,7 +46,8 @@ pub struct Draw {
     pub mirrored: bool,
     pub instances: Range<u32>,
     pub coverage: Coverage,
-    distance: f32,
+    /// Draws that blend go from the greatest of these to the least.
+    order: [f32; 2],
 }
 
 /// Kept from frame to frame, so that culling allocates nothing.
@@ -121,7 +123,10 @@ impl Culler {
             }
         }
         let layer = |draw: &Draw| draw.coverage.min(Coverage::Blended);
-        draws.sort_by(|a, b| layer(a).cmp(&layer(b)).then(b.distance.total_cmp(&a.distance)));
+        draws.sort_by(|a, b| {
+            let by = |key: usize| b.order[key].total_cmp(&a.order[key]);
+            layer(a).cmp(&layer(b)).then_with(|| by(0)).then_with(|| by(1))
+        });
         draws.dedup_by(|next, draw| {
             // Merge consecutive draws of the same geometry whose instances are contiguous.
             let shape = |of: &Draw| (of.subject, of.indices.clone(), of.first_vertex, of.mirrored);
@@ -141,14 +146,15 @@ impl Culler {
     ) {
         let subject = Subject { art, mesh: prefab.mesh, material: prefab.material };
         let chunks = &all.meshes[prefab.mesh].chunks;
-        let coverage = all.materials[prefab.material].source.coverage;
+        let material = &all.materials[prefab.material];
+        let coverage = material.source.coverage;
         let sorted = coverage >= Coverage::Blended && !view.for_shadows;
         let draw = |chunk: &Chunk, level: usize, mirrored| {
             let Level { first, count, .. } = chunk.levels[level];
             let first_vertex = chunk.first_vertex;
             let indices = first..first + count;
             let instances = 0..0;
-            Draw { subject, indices, first_vertex, mirrored, instances, coverage, distance: 0.0 }
+            Draw { subject, indices, first_vertex, mirrored, instances, coverage, order: [0.0; 2] }
         };
         let rows_of = |material: usize| value_rows(all.materials[material].value_count);
         let mut add = |draw: Draw, rows: &[Instance]| {
@@ -189,8 +195,8 @@ impl Culler {
                     &mut self.buckets[(at * LEVELS + level) * 2 + usize::from(placed.mirrored)];
                 append(bucket, placed, values);
                 if sorted {
-                    let distance = distance_to_sort(bounds, coverage, view);
-                    add(Draw { distance, ..draw(chunk, level, placed.mirrored) }, bucket);
+                    let order = blending_order(material, placed, bounds, view);
+                    add(Draw { order, ..draw(chunk, level, placed.mirrored) }, bucket);
                     bucket.clear();
                 }
             }
@@ -204,14 +210,14 @@ impl Culler {
         if let Some(Impostor { mesh, material, .. }) = prefab.impostor
             && !self.cards.is_empty()
         {
-            // This distance puts them after the other cut-outs, which hide many of their pixels.
+            // This order puts them after the other cut-outs, which hide many of their pixels.
             let subject = Subject { art, mesh, material };
-            let distance = -1.0;
+            let order = [-1.0; 2];
             let card = Draw {
                 subject,
                 indices: 0..6,
                 first_vertex: 0,
-                distance,
+                order,
                 ..draw(&chunks[0], 0, false)
             };
             add(card, &self.cards);
@@ -267,9 +273,17 @@ fn level_of(chunk: &Chunk, placed: &Placed, allowed: f32) -> usize {
     chunk.levels.array_windows().filter(passes).count()
 }
 
-/// The sort key for blending. Water is vast, so its centre means nothing. It sorts behind all else,
-/// which is right for what is out of the water when seen from the air.
-fn distance_to_sort(bounds: Bounds, coverage: Coverage, view: &View) -> f32 {
-    let distance = view.detail.eye.distance(bounds.centre());
-    if coverage == Coverage::Water { distance + 1e6 } else { distance }
+/// As in EEVEE, how far ahead the object's origin is, with its chunks in their own order. The
+/// distance to its centre breaks ties. Water and version 1 go by the centre of the `chunk`.
+fn blending_order(material: &GpuMaterial, placed: &Placed, chunk: Bounds, view: &View) -> [f32; 2] {
+    let distance = |bounds: Bounds| view.detail.eye.distance(bounds.centre());
+    if material.source.coverage == Coverage::Water {
+        // It is vast, and lies behind whatever is out of it when seen from the air.
+        [f32::INFINITY, distance(chunk)]
+    } else if material.program.surface.as_version_1 {
+        [distance(chunk); 2]
+    } else {
+        let ahead = view.to_clip.row(3).dot(placed.transform.translation.extend(1.0));
+        [ahead, distance(placed.bounds)]
+    }
 }

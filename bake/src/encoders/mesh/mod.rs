@@ -29,6 +29,17 @@ pub struct Streams<'a> {
     pub generated: Option<usize>,
     /// Whether the material moves the vertices, so that none can be spared.
     pub displaced: bool,
+    /// Whether its faces blend in the order in which they are drawn, which must then be Blender's.
+    pub keeps_order: bool,
+}
+
+impl Streams<'_> {
+    fn in_drawing_order(&self, indices: Vec<u32>, vertex_count: usize) -> Vec<u32> {
+        match self.keeps_order {
+            true => indices,
+            false => meshopt::optimize_vertex_cache_fifo(&indices, vertex_count, 16),
+        }
+    }
 }
 
 const ABSENT: [f32; 4] = [0.0, 0.0, 0.0, 1.0];
@@ -52,6 +63,7 @@ pub fn build(
     let mut groups = Vec::new();
     while let Some(group) = waiting.pop() {
         match group.len() > CHUNK_TRIANGLES {
+            true if streams.keeps_order => groups.extend(group.chunks_mut(CHUNK_TRIANGLES)),
             true => waiting.extend(<[_; 2]>::from(hierarchy::halve(group, 1))),
             false => groups.push(group),
         }
@@ -112,7 +124,7 @@ fn piece(geometry: &Geometry<'_>, group: &mut [Item], streams: &Streams<'_>) -> 
     };
     let indices: Vec<u32> = words.chunks_exact(stride).map(weld).collect();
 
-    let mut indices = meshopt::optimize_vertex_cache_fifo(&indices, distinct.len(), 16);
+    let mut indices = streams.in_drawing_order(indices, distinct.len());
     let order =
         meshopt::optimize_vertex_fetch(&mut indices, &Vec::from_iter(0..distinct.len() as u32));
     let ordered = || order.iter().map(|at| distinct[*at as usize].split_at(VERTEX_WORDS));

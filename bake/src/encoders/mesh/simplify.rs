@@ -94,7 +94,7 @@ pub fn simplify(
             break;
         }
         levels.push((
-            meshopt::optimize_vertex_cache_fifo(&fewer, vertices.len(), 16),
+            streams.in_drawing_order(fewer, vertices.len()),
             // Successive levels' errors are independent, so they add in quadrature.
             f32::hypot(*error, strayed * size),
         ));
