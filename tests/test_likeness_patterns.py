@@ -1,13 +1,16 @@
 """Procedural textures beside EEVEE's picture. `test_patterns.py` checks their exact values."""
 
-from likeness import Sheet, cases, node, show
+from likeness import Sheet, cases, feed, node, show
 from pattern_modes import COLOURS, GROUPS, Mode, bricks, side_by_side, snapped
-from scenes import material
+from scenes import material, principled
 from test_likeness_materials import mapped_uv
 
 # One sample, at the pixel's centre, for textures that the game does not antialias.
 sharp = Sheet(samples=1, pixels=64)
 smooth = Sheet(samples=32, pixels=64)
+fine = Sheet(samples=128, pixels=64)
+# EEVEE's own filter leaves a moiré of stripes that are about a pixel apart.
+moire = Sheet(samples=32, pixels=96, averaged=4)
 
 
 def slanted_uv(made, scale=3):
@@ -125,6 +128,78 @@ def wave_from_afar(tile):
     bands(tile, modes, receding)
 
 
-@cases(sharp, smooth)
+def ramped(tile, kind, inputs, stops, output=0, **settings):
+    """A texture that recedes until it is finer than a pixel, through a steep ramp. Switched off,
+    the material is a cut-out with no holes, and the game averages none of those."""
+    made = material()
+    texture = node(made, kind, {"Vector": receding(made), **inputs}, **settings).outputs[output]
+    ramp = node(made, "MapRange", {0: texture, 1: stops[0], 2: stops[1], 3: 0.1, 4: 0.5})
+    glow = {"Base Color": (0, 0, 0, 1), "Emission Color": ramp, "Emission Strength": 1}
+    feed(principled(made), glow)
+    if not tile.on:
+        solid = node(made, "Math", {0: mapped_uv(made), 1: 9}, operation="LESS_THAN")
+        feed(principled(made), {"Alpha": solid})
+    tile.square(made)
+
+
+@fine.add
+def noise_from_afar(tile):
+    ramped(tile, "TexNoise", {"Scale": 6, "Detail": 8, "Roughness": 0.6}, (0.45, 0.65))
+
+
+@fine.add
+def ridged_noise_from_afar(tile):
+    inputs = {"Scale": 6, "Detail": 4, "Offset": 1}
+    ramped(tile, "TexNoise", inputs, (0.3, 1.5), noise_type="RIDGED_MULTIFRACTAL")
+
+
+@fine.add
+def voronoi_from_afar(tile):
+    ramped(tile, "TexVoronoi", {"Scale": 6}, (0.3, 0.9))
+
+
+@fine.add
+def magic_from_afar(tile):
+    ramped(tile, "TexMagic", {"Scale": 40}, (0.2, 0.8), output=1)
+
+
+@fine.add
+def gabor_from_afar(tile):
+    ramped(tile, "TexGabor", {"Scale": 4}, (0.3, 0.8))
+
+
+@fine.add
+def white_noise_in_every_pixel(tile):
+    ramped(tile, "TexWhiteNoise", {}, (0.4, 0.9))
+
+
+@moire.add
+def squares_from_afar(tile):
+    ramped(tile, "TexChecker", {"Scale": 12}, (0.5, 1), output=1)
+
+
+@moire.add
+def mortar_from_afar(tile):
+    ramped(tile, "TexBrick", {"Scale": 4, "Mortar Size": 0.04}, (0.5, 1), output=1)
+
+
+@moire.add
+def stripes_from_afar(tile):
+    ramped(tile, "TexWave", {"Scale": 4}, (0.5, 0.9), bands_direction="Y")
+
+
+@smooth.add
+def noise_that_jumps_between_tiles(tile):
+    """The seams lie between pixels, and are not blurred, though the coordinates jump there."""
+    made = material()
+    uv = mapped_uv(made, Scale=(64 / 9, 64 / 9, 1))
+    place = node(made, "VectorMath", {0: uv}, operation=tile.either("FLOOR", "ABSOLUTE"))
+    jumped = node(
+        made, "VectorMath", {0: place, 1: (37.3, 11.7, 0), 2: uv}, operation="MULTIPLY_ADD"
+    )
+    tile.square(show(made, node(made, "TexNoise", {"Vector": jumped, "Scale": 0.6, "Detail": 0})))
+
+
+@cases(sharp, smooth, fine, moire)
 def test_patterns(sheet, feature, tmp_path):
     sheet.check(feature, tmp_path)

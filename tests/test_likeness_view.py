@@ -81,6 +81,23 @@ def turned_sky_image(tile):
     sky_image(tile.either(1, 0))
 
 
+@alone(LEVEL, out_of_sight)
+def sky_image_of_a_few_texels(tile):
+    """Switched off, it is enlarged beforehand, in the bytes that it is stored as."""
+    texels = Image.fromarray(255 * np.random.default_rng(1).integers(0, 2, (8, 16, 3), np.uint8))
+    texels = tile.either(texels, texels.resize((256, 128), Image.BILINEAR))
+    image = scenes.picture("sky.png", texels)
+    background(node(bpy.context.scene.world, "TexEnvironment", image=image))
+
+
+@alone(((0, 0, 2), (0, 8, 2), 6), out_of_sight)
+def sky_image_of_2048_texels(tile):
+    """Switched off, it has half as many."""
+    texels = np.random.default_rng(1).integers(0, 256, (1024, 2048, 1), np.uint8).repeat(3, axis=2)
+    image = scenes.picture("sky.png", tile.either(texels, texels[::2, ::2]))
+    background(node(bpy.context.scene.world, "TexEnvironment", image=image))
+
+
 @alone(FROM_ABOVE)
 def sky_in_a_mirror(tile):
     sky_image(1)

@@ -36,6 +36,8 @@ pub struct Art<'a> {
 
 /// A material, and the attributes that fill its meshes' extras.
 pub struct MaterialSource {
+    /// Its index among the facts' materials, unless it stands in for an empty slot.
+    pub origin: Option<usize>,
     pub material: Material,
     pub attributes: Vec<Attribute>,
     pub needs: MeshNeeds,

@@ -29,6 +29,7 @@ mod spelling;
 mod stages;
 mod stamp;
 mod texture_source;
+mod trial;
 mod value;
 mod version;
 

@@ -9,6 +9,7 @@ import bpy
 from . import compositor, sampling, sky
 from .dependencies import Dependencies
 from .facts import Fact, Numbering, Send, plain, text
+from .geometry import is_all_sharp
 from .images import Images
 from .nodes import Trees
 from .placements import read_placements, scale_signs
@@ -37,7 +38,9 @@ def extract(wishes: Fact, send: Send) -> Fact:
         facts["supplement"]["compositor"] = compositor.chain(scene, scratch)
     facts["supplement"]["shading"] = facts.pop("shading")
     if world and not sky.is_one_colour(world):
-        pictures = {ray: send(each) for ray, each in sky.render(world, wishes["sky_width"]).items()}
+        rendered, image_width = sky.render(world, wishes["sky_width"], wishes["image_sky_width"])
+        facts["supplement"]["sky_image_width"] = image_width
+        pictures = {ray: send(each) for ray, each in rendered.items()}
         facts["sky"] = pictures.pop("camera")
         facts["supplement"] |= {f"{ray}_sky": each for ray, each in pictures.items()}
     if not sampling.is_standard_view(scene):
@@ -118,6 +121,11 @@ class _Datablocks:
                 for number, source in enumerate(self._objects)
                 if source.modifiers
             },
+            "all_sharp": [
+                number
+                for number, source in enumerate(self._objects)
+                if source.modifiers and source.type == "MESH" and is_all_sharp(source.data)
+            ],
             "scale_signs": {
                 number: signs
                 for number, source in enumerate(self._objects)

@@ -69,6 +69,14 @@ def read_geometry(owner: Any, mesh: Any, send: Send, named: set[str], *, weighte
     }
 
 
+def is_all_sharp(mesh: Any) -> bool:
+    """Whether its edges alone make it flat."""
+    edges, faces = map(mesh.attributes.get, ("sharp_edge", "sharp_face"))
+    if not edges or not bulk(edges.data, "value", 1, np.bool_).all():
+        return False
+    return not (faces and bulk(faces.data, "value", 1, np.bool_).all())
+
+
 def _weights(mesh: Any) -> NDArray[Any]:
     """Rows of vertex, group and weight. Blender has no bulk read of these, so this is slow."""
     rows = [(at.index, each.group, each.weight) for at in mesh.vertices for each in at.groups]

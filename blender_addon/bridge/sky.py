@@ -39,9 +39,12 @@ def is_one_colour(world: Any) -> bool:
     )
 
 
-def render(world: Any, width: int) -> dict[str, bytes]:
-    """Equirectangular Radiance HDR images, by type of ray. A World that uses no Light Path node
-    gets only the camera's."""
+def render(world: Any, least_width: int, image_width: int) -> tuple[dict[str, bytes], int | None]:
+    """Equirectangular Radiance HDR images by type of ray, and the width of the World's widest own.
+
+    A World that uses no Light Path node gets only the camera's. They are `least_width` wide, or
+    `image_width` if the World has a wider image, or as wide as its Resolution if that is more.
+    """
     require_cycles("render the World")
     with ExitStack() as undo:
         folder = undo.enter_context(tempfile.TemporaryDirectory())
@@ -57,11 +60,20 @@ def render(world: Any, width: int) -> dict[str, bytes]:
         undo.callback(bpy.data.worlds.remove, scene.world)
         scene.world.cycles.sampling_method = "NONE"
         scene.world.cycles_visibility.camera = True
-        questions = []
+        questions, textures = [], []
         for tree in own_trees(scene.world.node_tree, undo):
             _as_eevee_shows_it(tree)
-            _shrink_images(tree, width, undo)
+            textures += filter(_is_panorama, tree.nodes)
             questions += _replace_light_paths(tree)
+        # A copy reads the file again, since the user's image may hold stale pixels.
+        images = [node.image.copy() for node in textures]
+        for image in images:
+            undo.callback(bpy.data.images.remove, image)
+        widest = max((image.size[0] for image in images), default=0) or None
+        is_fine = widest is not None and widest > least_width
+        width = max(int(world.probe_resolution), image_width if is_fine else least_width)
+        for node, image in zip(textures, images, strict=True):
+            _resample(node, image, width, undo)
         # Cycles, since it needs no GPU and has a panoramic camera.
         scene.render.engine = "CYCLES"
         scene.cycles.samples = 1
@@ -77,7 +89,7 @@ def render(world: Any, width: int) -> dict[str, bytes]:
                 answer.default_value = name in _RAYS[ray]
             bpy.ops.render.render(scene=scene.name, write_still=True)
             pictures[ray] = Path(scene.render.filepath).read_bytes()
-        return pictures
+        return pictures, widest
 
 
 def _as_eevee_shows_it(tree: Any) -> None:
@@ -94,41 +106,40 @@ def _as_eevee_shows_it(tree: Any) -> None:
             tree.links.remove(link)
 
 
-def _shrink_images(tree: Any, width: int, undo: ExitStack) -> None:
-    """Averages each float Environment Texture down to the sky's size. With one sample to a texel, a
-    small sun would otherwise be missed, or counted many times over."""
-    for node in tree.nodes:
-        if node.bl_idname != "ShaderNodeTexEnvironment" or node.projection != "EQUIRECTANGULAR":
-            continue
-        is_used = node.image and node.outputs[0].is_linked and not node.mute
-        # An sRGB image has no sun, and need not be loaded to find that out.
-        if (
-            is_used
-            and node.image.source == "FILE"
-            and node.image.colorspace_settings.name != "sRGB"
-        ):
-            texels = _float_texels(node.image)
-            if texels is not None:
-                texels = _averaged(_averaged(texels, width // 2).swapaxes(0, 1), width)
-                texels[..., 3] = 1
-                size = texels.shape[:2]
-                small = temporary(bpy.data.images, "Hulken sky", *size, float_buffer=True)
-                node.image = undo.enter_context(small)
-                node.image.pixels.foreach_set(texels.swapaxes(0, 1).ravel())
+def _is_panorama(node: Any) -> bool:
+    if node.bl_idname != "ShaderNodeTexEnvironment" or node.projection != "EQUIRECTANGULAR":
+        return False
+    is_used = node.image and node.outputs[0].is_linked and not node.mute
+    return bool(is_used and node.image.source == "FILE")
 
 
-def _float_texels(image: Any) -> Any:
-    """RGBA by row and column, or None unless the file holds floats."""
-    # A copy reads the file again, since the user's image may hold stale pixels.
-    copy = image.copy()
-    try:
-        if not copy.is_float or copy.channels != 4:
-            return None
-        texels = np.empty((copy.size[1], copy.size[0], 4), np.float32)
-        copy.pixels.foreach_get(texels.ravel())
-    finally:
-        bpy.data.images.remove(copy)
-    return np.clip(texels, -_BRIGHTEST, _BRIGHTEST, out=texels)
+def _resample(node: Any, image: Any, width: int, undo: ExitStack) -> None:
+    """Gives the node its `image` in linear light, averaged down to the sky's size. With one sample
+    to a texel, a small sun would otherwise be missed, or counted many times over."""
+    texels = _linear_texels(image, width)
+    image.buffers_free()
+    if texels is not None:
+        texels = _averaged(_averaged(texels, width // 2).swapaxes(0, 1), width)
+        texels[..., 3] = 1
+        small = temporary(bpy.data.images, "Hulken sky", *texels.shape[:2], float_buffer=True)
+        node.image = undo.enter_context(small)
+        node.image.pixels.foreach_set(texels.swapaxes(0, 1).ravel())
+
+
+def _linear_texels(image: Any, width: int) -> Any:
+    """RGBA by row and column, or None where Cycles may as well read the image itself."""
+    is_srgb = image.colorspace_settings.name == "sRGB"
+    # Cycles filters bytes as they are stored, which shows where a texel is larger than the sky's.
+    is_needed = not is_srgb if image.is_float else is_srgb and image.size[0] < width
+    if not is_needed or image.channels != 4:
+        return None
+    texels = np.empty((image.size[1], image.size[0], 4), np.float32)
+    image.pixels.foreach_get(texels.ravel())
+    if image.is_float:
+        return np.clip(texels, -_BRIGHTEST, _BRIGHTEST, out=texels)
+    if (texels[..., 3] < 1).any():
+        return None
+    return np.where(texels < 0.04045, texels / 12.92, ((texels + 0.055) / 1.055) ** 2.4)
 
 
 def _averaged(rows: Any, count: int) -> Any:

@@ -5,9 +5,10 @@ import wave
 from functools import partial
 
 import bpy
+import numpy as np
 import programs
 import scenes
-from likeness import node, show
+from likeness import feed, node, show
 
 from .table import beside, crate, fault, project, textured
 
@@ -279,6 +280,112 @@ def glass_brighter_than_white(bad):
     crate(material=show(glass, node(glass, "BsdfGlass", inputs)))
 
 
+def by_height(material, low, high):
+    """From the bottom of its mesh to the top."""
+    height = node(material, "SeparateXYZ", {0: node(material, "TexCoord")}).outputs["Z"]
+    return node(material, "MapRange", {0: height, 3: low, 4: high})
+
+
+@fault("ior-low")
+def thin_glass_whose_ior_falls(bad):
+    """A Thin Wall's IOR is 1 or more all over its mesh."""
+    bubble = scenes.material("Bubble", transmission_weight=1, thin_wall=True)
+    feed(scenes.principled(bubble), {"IOR": by_height(bubble, 0.75 if bad else 1, 1.5)})
+    crate(material=bubble)
+
+
+@fault("colour-overbright")
+def glass_that_brightens_with_height(bad):
+    """Glass lets through no more light than falls on it, all over its mesh."""
+    glass = scenes.material("Glass")
+    inputs = {"Color": by_height(glass, 0, 5 if bad else 1)}
+    crate(material=show(glass, node(glass, "BsdfGlass", inputs)))
+
+
+@fault("normal-steep")
+def mirror_with_a_strong_normal_map(bad):
+    """A mirror's normal map is no stronger than 2."""
+    mirror = scenes.material("Mirror", metallic=1, roughness=0)
+    inputs = {"Color": (0.7, 0.5, 1, 1), "Strength": 3 if bad else 2}
+    feed(scenes.principled(mirror), {"Normal": node(mirror, "NormalMap", inputs)})
+    crate(material=mirror)
+
+
+@fault("value-undefined")
+def bricks_of_negative_size(bad):
+    """A brick is wider than nothing."""
+    wall = scenes.material("Wall")
+    crate(material=show(wall, node(wall, "TexBrick", {"Brick Width": -0.5 if bad else 0.5})))
+
+
+@fault("value-undefined")
+def voronoi_without_lacunarity(bad):
+    """A Voronoi Texture with a Lacunarity of 0 has no Detail."""
+    cells = scenes.material("Cells")
+    crate(material=show(cells, node(cells, "TexVoronoi", {"Lacunarity": 0, "Detail": bad})))
+
+
+@fault("value-undefined")
+def logarithm_to_base_one(bad):
+    """A logarithm's base is not 1."""
+    made = scenes.material("Fade")
+    inputs = {0: by_height(made, 1, 2), 1: 1 if bad else 2}
+    crate(material=show(made, node(made, "Math", inputs, operation="LOGARITHM")))
+
+
+@fault("value-undefined")
+def logarithm_whose_base_falls_to_one(bad):
+    """A logarithm's base is not 1 on any face."""
+    made = scenes.material("Fade")
+    inputs = {0: 1.5, 1: by_height(made, 1 if bad else 2, 3)}
+    crate(material=show(made, node(made, "Math", inputs, operation="LOGARITHM")))
+
+
+@fault("pattern-fine")
+def fine_stripes_of_math(bad):
+    """Stripes that are finer than a pixel are a Wave Texture, which the game averages."""
+    cloth = scenes.material("Cloth")
+    stripes = node(cloth, "Math", {0: by_height(cloth, 0, 2000)}, operation="SINE")
+    wave = node(cloth, "TexWave", {"Scale": 100}, bands_direction="Z")
+    crate(material=show(cloth, stripes if bad else wave))
+
+
+@fault("pattern-fine")
+def fine_noise_on_a_cut_out(bad):
+    """A noise that is finer than a pixel is on a material that the game averages."""
+    rust = scenes.material("Rust")
+    noise = node(rust, "TexNoise", {"Scale": 300})
+    specks = node(rust, "Math", {0: noise, 1: 0.5}, operation="GREATER_THAN")
+    feed(scenes.principled(rust), {"Alpha" if bad else "Base Color": specks})
+    crate(material=rust)
+
+
+@fault("pattern-fine")
+def steep_fine_bump(bad):
+    """A fine Bump is no higher than its grains are wide."""
+    plaster = scenes.material("Plaster")
+    inputs = {"Height": node(plaster, "TexNoise", {"Scale": 50}), "Distance": 1 if bad else 0.005}
+    feed(scenes.principled(plaster), {"Normal": node(plaster, "Bump", inputs)})
+    crate(material=plaster)
+
+
+@fault("subdivision-sharp")
+def subdivided_with_sharp_edges(bad):
+    """A subdivided mesh is flat by its faces, and not by its edges alone."""
+    box = crate()
+    box.data.shade_smooth() if bad else box.data.shade_flat()
+    box.data.attributes.new("sharp_edge", "BOOLEAN", "EDGE").data.foreach_set("value", [True] * 12)
+    box.modifiers.new("Subdivision", "SUBSURF")
+
+
+@fault("subsurface-wide")
+def subsurface_of_a_linked_scale(bad):
+    """Light spreads no more than 10 cm under a surface, whatever gives the Scale."""
+    wax = scenes.material("Wax", subsurface_weight=1)
+    feed(scenes.principled(wax), {"Subsurface Scale": by_height(wax, 0, 1 if bad else 0.1)})
+    crate(material=wax)
+
+
 @fault("subsurface-wide")
 def wide_subsurface(bad):
     """Light spreads no more than 10 cm under a surface."""
@@ -300,6 +407,40 @@ def half_glass_under_exposure(bad):
     """Under an Exposure, a material is all glass or has none."""
     crate(material=scenes.material("Glass", transmission_weight=0.5 if bad else 1))
     scene().view_settings.exposure = 1.5
+
+
+@fault("exposure-extreme")
+def exposure_of_many_stops(bad):
+    """The Exposure is from -12 to 14."""
+    scene().view_settings.exposure = 15 if bad else 14
+
+
+def background(**inputs):
+    feed(scene().world.node_tree.nodes["Background"], inputs)
+
+
+@fault("sky-fine")
+def sky_of_many_texels(bad):
+    """A sky image with fine detail is no wider than the game keeps it."""
+    texels = 255 * np.random.default_rng(1).integers(0, 2, (8, 2500 if bad else 2048, 3))
+    background(Color=node(scene().world, "TexEnvironment", image=scenes.picture("sky.png", texels)))
+
+
+@fault("world-bright")
+def bright_world_of_one_colour(bad):
+    """A World of one colour is no brighter than its sun's Threshold."""
+    background(Color=(1, 1, 1, 1), Strength=12 if bad else 10)
+
+
+@fault("world-sun-small")
+def small_sun_of_nodes(bad):
+    """A sun that the World's nodes make is at least 1° wide."""
+    world = scene().world
+    inputs = {0: node(world, "TexCoord"), 1: (0.6, 0, 0.8)}
+    cosine = node(world, "VectorMath", inputs, operation="DOT_PRODUCT").outputs["Value"]
+    rim = math.cos(math.radians(0.3 if bad else 1))
+    disc = node(world, "Math", {0: cosine, 1: rim}, operation="GREATER_THAN")
+    background(Color=disc, Strength=5000)
 
 
 @fault("light-not-drawn")

@@ -1,7 +1,7 @@
 //! Facts that [`Report`](super::Report) has no field for, since it is a released type and cannot
 //! gain any. They are under the JSON key `supplement`, and a report without that key still bakes.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
 
@@ -23,6 +23,8 @@ pub struct Supplement {
     pub diffuse_sky: Option<BufferId>,
     /// Like `diffuse_sky`, as glossy rays see it.
     pub glossy_sky: Option<BufferId>,
+    /// The width of the widest image that the World wraps around the scene.
+    pub sky_image_width: Option<usize>,
     /// The nodes that the picture passes through in the compositor, from the output backward.
     pub compositor: Vec<CompositorNode>,
     /// The exposure factor that the colours of the view transform's lattice were divided by.
@@ -45,6 +47,8 @@ pub struct Supplement {
     pub speakers: Vec<usize>,
     /// By object: the types of its modifiers.
     pub modifiers: BTreeMap<usize, Vec<String>>,
+    /// The objects with modifiers whose own mesh has smooth faces, and every edge marked sharp.
+    pub all_sharp: BTreeSet<usize>,
     /// By object: the sign of each part of its own Scale, if any is negative.
     pub scale_signs: BTreeMap<usize, [f32; 3]>,
     pub shading: Shading,

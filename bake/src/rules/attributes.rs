@@ -34,8 +34,7 @@ pub fn check(judge: &mut Judge<'_>, art: &Art<'_>) {
             .collect();
         for name in asked {
             let meant = slip_for(name, names.iter().copied()).filter(|_| !names.contains(name));
-            let material =
-                facts.materials.iter().find(|each| each.block.name == source.material.name);
+            let material = source.origin.map(|at| &facts.materials[at]);
             if let Some((meant, material)) = meant.zip(material) {
                 let fault = ATTRIBUTE_SPELLING
                     .fault(format!(

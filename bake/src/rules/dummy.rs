@@ -114,6 +114,7 @@ pub fn read_model<'a>(facts: &'a Facts, judge: &mut Judge<'a>) -> Art<'a> {
         }
     }
     materials.finish(&mut art);
+    super::values::check(judge, &art);
     for fault in check_surface(&reach, top) {
         judge.report_object(rig, fault);
     }

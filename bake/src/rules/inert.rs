@@ -106,7 +106,7 @@ pub const INERT: &[(&str, &str, &str)] = &[
     ("light", CYCLES, "node_tree spread use_square"),
     ("light", OBSOLETE, "use_nodes shadow_cascade_*"),
     ("world", REPORTED, "node_tree animation_data"),
-    ("world", QUALITY, "probe_resolution sun_shadow_* use_sun_shadow_jitter"),
+    ("world", QUALITY, "sun_shadow_* use_sun_shadow_jitter"),
     ("world", NEEDS_REFUSED, "mist_settings lightgroup"),
     ("world", CYCLES, "light_settings"),
     ("world", OBSOLETE, "use_nodes use_eevee_finite_volume"),

@@ -10,7 +10,7 @@ use super::properties::COLLIDE;
 use super::settings::{Reader, SETTING_NOT_DRAWN};
 use super::shader::{self, ImageRead, Reduced};
 use super::water::WATER_MATERIAL;
-use super::{Judge, images, sampling};
+use super::{Judge, exposure, images};
 use crate::finding::Kind;
 use crate::level::{Art, MaterialSource};
 use crate::texture_source::{Alpha, Mask, Pixels, TextureSource, TextureStyle};
@@ -107,6 +107,7 @@ impl<'a> Materials<'a> {
             let material = Material::plain("", DEFAULT_COLOUR);
             let Reduced { program, .. } = Reduced::grey();
             MaterialSource {
+                origin: None,
                 material,
                 attributes: Vec::new(),
                 needs: Default::default(),
@@ -153,11 +154,15 @@ impl<'a> Materials<'a> {
             program.dithered = true;
             // An image's alpha may still turn out to be a cut-out, so it gets no warning.
             if cutter.is_none() {
-                sampling::check_dither(judge, block);
+                exposure::check_dither(judge, block);
             }
         }
-        sampling::check_glass(judge, block, &program.surface);
-        sampling::check_colours(judge, block, &program);
+        // A cut-out's alpha must stay 0 or 1, and an impostor has no footprint.
+        if coverage != Coverage::CutOut && cutter.is_none() {
+            program = shader::antialiasing::antialiased(&program).unwrap_or(program);
+        }
+        shader::cost::check(judge, at, &program);
+        exposure::check_glass(judge, block, &program.surface);
         let hides_its_back = settings.require(&SETTING_NOT_DRAWN, "use_transparency_overlap", true);
         if let Some(fault) =
             hides_its_back.filter(|_| dithered.is_none() && coverage != Coverage::Opaque)
@@ -198,7 +203,7 @@ impl<'a> Materials<'a> {
         settings.ignore(&["displacement_method", "max_vertex_displacement"]);
         settings.finish(judge, |judge| judge.subject(Kind::Material, block));
         let cutter = cutter.map(|at| material.samplers[at].texture as usize);
-        MaterialSource { material, attributes, needs, program, cutter }
+        MaterialSource { origin: Some(at), material, attributes, needs, program, cutter }
     }
 
     fn texture(&mut self, judge: &mut Judge<'a>, key: TextureKey) -> u32 {

@@ -10,7 +10,7 @@ use schemas::world::Water;
 use super::logic::{Carried, Wiring};
 use super::markers::natural_order;
 use super::objects::{NOTHING_RENDERED, Role, ZERO_SIZE, is_placed_sanely, reach_of, stray_vertex};
-use super::{Judge, Materials, attributes, bodies, water};
+use super::{Judge, Materials, attributes, bodies, subdivision, water};
 use crate::facts::{Geometry, Part, Placement};
 use crate::level::{Drawn, Level, Selection, Solid};
 
@@ -149,6 +149,7 @@ impl Mesh<'_> {
         if role.proxy {
             return;
         }
+        subdivision::check(judge, at);
         let casts = |each: &Placement| {
             role.casts_shadows && each.instancer.is_none_or(|by| self.roles[by].casts_shadows)
         };

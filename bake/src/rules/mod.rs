@@ -12,6 +12,7 @@ mod compositor;
 mod dependencies;
 pub(crate) mod draft_spawn;
 pub(crate) mod dummy;
+mod exposure;
 pub(crate) mod files;
 pub(crate) mod images;
 pub mod inert;
@@ -25,11 +26,12 @@ mod materials;
 mod meshes;
 pub(crate) mod objects;
 pub(crate) mod properties;
-mod sampling;
 mod scene;
 pub(crate) mod settings;
 mod shader;
 pub(crate) mod spawns;
+mod subdivision;
+mod values;
 mod view_table;
 mod water;
 mod world;
@@ -44,6 +46,8 @@ pub(crate) use materials::Materials;
 
 /// Texels around the horizon of a sky that Blender renders.
 const SKY_WIDTH: u32 = schemas::sections::WorldLight::WIDTH;
+/// The same where the World has a wider image. Each doubling makes the render four times as slow.
+const IMAGE_SKY_WIDTH: u32 = 2 * SKY_WIDTH;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Group {
@@ -123,6 +127,7 @@ pub fn all() -> impl Iterator<Item = &'static Rule> {
         properties::check::RULES,
         properties::unread::RULES,
         objects::RULES,
+        subdivision::RULES,
         limits::RULES,
         markers::RULES,
         spawns::RULES,
@@ -132,14 +137,17 @@ pub fn all() -> impl Iterator<Item = &'static Rule> {
         amounts::RULES,
         characters::RULES,
         shader::RULES,
-        shader::glass::RULES,
+        shader::undefined::RULES,
+        values::extremes::RULES,
+        values::sparkle::RULES,
         shader::subsurface::RULES,
         shader::cost::RULES,
-        sampling::RULES,
+        exposure::RULES,
         attributes::RULES,
         images::RULES,
         lights::RULES,
         world::RULES,
+        world::sampling::RULES,
         dummy::RULES,
     ]
     .into_iter()
@@ -165,6 +173,7 @@ pub fn wishes(model: bool) -> serde_json::Value {
     serde_json::json!({
         "inert": inert::patterns(),
         "sky_width": SKY_WIDTH,
+        "image_sky_width": IMAGE_SKY_WIDTH,
         "view_steps": view_table::steps(),
         "rigs": model,
         "plain_formats": images::PLAIN_FORMATS,
@@ -213,6 +222,8 @@ pub(crate) fn read_level<'a>(facts: &'a Facts, judge: &mut Judge<'a>) -> Level<'
     (level.setup.logic, level.actuators) = wiring.finish(judge, &level.setup.bodies);
     limits::report_limit(judge, "rigid bodies", level.setup.body_count(), MAX_BODIES);
     attributes::check(judge, &level.art);
+    values::check(judge, &level.art);
+    exposure::check_exposure(judge);
     limits::check_plan(judge, &level);
     settings::check_version(judge);
     level

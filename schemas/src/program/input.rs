@@ -74,6 +74,9 @@ pub enum Input {
     /// Tilts a normal. The other inputs are how many metres the surface rises over one pixel along
     /// each [`ScreenAxis`], and a strength.
     Bump,
+    /// For each float of its input, the sum of the squares of its changes over one pixel along each
+    /// [`ScreenAxis`]. It is 0 where there are no pixels.
+    Footprint,
 }
 
 #[derive(rkyv::Archive, rkyv::Serialize, rkyv::Deserialize, Clone, Copy, Debug, PartialEq)]
@@ -137,7 +140,7 @@ impl Input {
             Self::InterpolatedNormal | Self::TrueNormal | Self::Tangent | Self::Backfacing => 0,
             Self::Origin | Self::Instance(_) | Self::Incoming | Self::Window | Self::IsShadow => 0,
             Self::Sample(_) | Self::Lookup(_) | Self::Texels(_) | Self::Project(_) => 1,
-            Self::ToWorld(..) | Self::FromWorld(..) => 1,
+            Self::ToWorld(..) | Self::FromWorld(..) | Self::Footprint => 1,
             Self::Fresnel | Self::BoxFace(_) | Self::BoxShares | Self::Shifted(_) => 2,
             Self::FaceNormalMap | Self::NormalMap | Self::Bump => 3,
             Self::NormalMapAlong => 5,
@@ -148,7 +151,7 @@ impl Input {
         match self {
             Self::Uv | Self::Extra(_) | Self::Position | Self::ObjectPosition | Self::Tangent => 0,
             Self::Backfacing | Self::Origin | Self::Instance(_) | Self::IsShadow => 0,
-            Self::InterpolatedNormal | Self::Texels(_) => 5,
+            Self::InterpolatedNormal | Self::Texels(_) | Self::Footprint => 5,
             Self::Normal | Self::Incoming | Self::BoxFace(_) | Self::Shifted(_) => 6,
             Self::Lookup(Lookup { cubic: true, .. }) => 130,
             Self::Sample(_) | Self::Window | Self::ToWorld(..) | Self::FromWorld(..) => 20,
@@ -173,6 +176,7 @@ impl Input {
             Self::ToWorld(..) | Self::FromWorld(..) => Varies::Otherwise,
             // Fresnel depends on which side of a leaf is seen.
             Self::Fresnel | Self::TrueNormal | Self::Tangent | Self::IsShadow => Varies::Otherwise,
+            Self::Footprint => Varies::Otherwise,
         }
     }
 

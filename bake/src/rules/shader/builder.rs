@@ -3,7 +3,7 @@
 use glam::Vec4;
 use schemas::LARGEST;
 use schemas::material::Operator;
-use schemas::program::{Function, Input, Instruction, MAX_INSTRUCTIONS, Op, Value};
+use schemas::program::{self, Function, Input, Instruction, MAX_INSTRUCTIONS, Op, Value};
 
 /// The limit before unused instructions are dropped. Past it the material is too large in any case.
 const MOST_INSTRUCTIONS: usize = 4 * MAX_INSTRUCTIONS;
@@ -127,6 +127,14 @@ impl Builder {
 /// A value within what an archive may hold.
 pub fn storable(value: Vec4) -> Vec4 {
     value.map(|part| if part.is_nan() { 0.0 } else { part.clamp(-LARGEST, LARGEST) })
+}
+
+/// The result of each instruction on a floor, where all that it reads is one half.
+pub fn typical_values(instructions: &[Instruction]) -> Vec<Vec4> {
+    program::evaluate(instructions, |input, _| match input {
+        Input::Normal => Vec4::new(0.0, 0.0, 1.0, 1.0),
+        _ => Vec4::new(0.5, 0.5, 0.5, 1.0),
+    })
 }
 
 /// Whether an alpha is drawn as 0 or 1, as it is when Math nodes clip it by comparing or rounding.

@@ -126,9 +126,7 @@ impl<'a> Reducer<'a, '_> {
             }
             "BsdfRefraction" => {
                 let layer = self.rough_layer(site, Refraction, "Color", settings);
-                let layer = Layer { ior: self.value(site, "IOR"), ..layer };
-                self.check_refraction(site, &layer);
-                layer
+                Layer { ior: self.value(site, "IOR"), ..layer }
             }
             _ => return None,
         };

@@ -21,11 +21,15 @@ rules! {
 /// Two million pixels of this many take 14 ms at 1.5 million million operations a second.
 const MOST_OPERATIONS: u32 = 10_000;
 
-pub fn check(judge: &mut Judge<'_>, material: usize, program: &Program) {
+/// About how many operations a program takes for each pixel.
+pub fn of(program: &Program) -> u32 {
     let needed = program::needed(&program.instructions, program.surface.values());
     let for_pixels = program.instructions.iter().zip(needed).filter(|(_, needed)| *needed);
-    let cost =
-        for_pixels.map(|(instruction, _)| instruction.op.cost()).fold(0, u32::saturating_add);
+    for_pixels.map(|(instruction, _)| instruction.op.cost()).fold(0, u32::saturating_add)
+}
+
+pub fn check(judge: &mut Judge<'_>, material: usize, program: &Program) {
+    let cost = of(program);
     if cost <= MOST_OPERATIONS {
         return;
     }

@@ -2,12 +2,12 @@
 //! each node does.
 
 mod algebra;
+pub mod antialiasing;
 mod baking;
 mod builder;
 mod closures;
 mod converters;
 pub mod cost;
-pub mod glass;
 mod inputs;
 pub mod links;
 mod mixing;
@@ -16,6 +16,7 @@ mod output;
 mod patterns;
 mod principled;
 pub mod subsurface;
+pub mod undefined;
 pub mod volumes;
 
 use std::collections::{HashMap, HashSet};
@@ -122,12 +123,10 @@ pub fn reduce(judge: &mut Judge<'_>, material: usize, dithered: bool) -> Reduced
         reducer = Reducer { uses, ..Reducer::new(judge, material, alphas_read) };
         output = reducer.material_output(tree);
     }
-    let Some(reduced) = reducer.finish(output, dithered) else {
+    reducer.finish(output, dithered).unwrap_or_else(|| {
         reducer.refuse_as_too_complex();
-        return Reduced::grey();
-    };
-    cost::check(reducer.judge, material, &reduced.program);
-    reduced
+        Reduced::grey()
+    })
 }
 
 /// The index of `item`, which is added if it is new. Past the 256th item the index is wrong, and

@@ -1,17 +1,13 @@
 //! Writes the steps that come nearest to a program, which is what version 1's programs draw.
 
-use glam::Vec4;
 use schemas::material::{MAX_STEPS, Material, Step, Surface};
-use schemas::program::{self, Input, Instruction, Op};
+use schemas::program::{self, Instruction, Op};
 
-use super::builder::storable;
+use super::builder::{storable, typical_values};
 
 /// The steps for `surface`, whose values are among `instructions`, and the surface renumbered.
 pub fn steps(instructions: &[Instruction], mut surface: Surface) -> (Vec<Step>, Surface) {
-    let typical = program::evaluate(instructions, |input, _| match input {
-        Input::Normal => Vec4::new(0.0, 0.0, 1.0, 1.0),
-        _ => Vec4::new(0.5, 0.5, 0.5, 1.0),
-    });
+    let typical = typical_values(instructions);
     let typical = |at: usize| Step::Constant(storable(typical[at]).into());
     let exact: Vec<_> = instructions.iter().map(step_of).collect();
     let step = |at: usize| exact[at].unwrap_or_else(|| typical(at));

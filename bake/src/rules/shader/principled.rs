@@ -111,12 +111,7 @@ impl<'a> Reducer<'a, '_> {
         let ior = self.value(site, "IOR");
         if let Some(amount) = self.amount(site, "Transmission Weight") {
             let kind = if self.is_thin(site) { LayerKind::ThinGlass } else { LayerKind::Glass };
-            self.check_glass_tint(site, &tinted);
-            let glass = Layer { kind, amount, ior, ..tinted };
-            if kind == LayerKind::ThinGlass {
-                self.check_thin_glass(site, &glass);
-            }
-            layers.push(glass);
+            layers.push(Layer { kind, amount, ior, ..tinted });
             if self.is_whole(amount) {
                 return;
             }

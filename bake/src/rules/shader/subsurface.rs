@@ -6,6 +6,7 @@ use std::f32::consts::PI;
 use schemas::material::Operator;
 use schemas::program::{Layer, LayerKind, Value};
 
+use super::builder::typical_values;
 use super::{Reducer, Site};
 use crate::rules::rules;
 
@@ -66,7 +67,8 @@ impl<'a> Reducer<'a, '_> {
     }
 
     fn check_reach(&mut self, site: Site<'a>, reach: Value, scale_name: &str) {
-        let reach = self.program.known(reach).map_or(0.0, |each| each.truncate().max_element());
+        let reach = typical_values(&self.program.instructions)[usize::from(reach)];
+        let reach = reach.truncate().max_element();
         if reach > WIDEST_SUBSURFACE {
             let fault = SUBSURFACE_WIDE
                 .fault(format!("spreads light {reach:.2} m under its surface"))

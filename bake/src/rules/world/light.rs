@@ -31,7 +31,7 @@ const EVEN_SUN: Vec3 = Vec3::new(0.0, 0.0, -1e-4);
 /// What EEVEE does about a bright World.
 pub struct Limits {
     /// What is over this becomes a sun.
-    threshold: f32,
+    pub threshold: f32,
     /// The clamp for Indirect Light.
     ceiling: f32,
     /// The sun's angular radius, in radians.

@@ -2,6 +2,7 @@
 
 mod light;
 mod panorama;
+pub mod sampling;
 mod surface;
 mod volume;
 
@@ -64,6 +65,7 @@ pub fn read(judge: &mut Judge<'_>, scene: &SceneSettings) -> (Lighting, WorldSec
     let mut settings = Reader::new(facts, "world", world.block.settings);
     let viewport_colour = Vec3::from(settings.triple("color"));
     let limits = Limits::read(&mut settings, scene.light);
+    let probe_resolution = settings.text("probe_resolution");
     settings.finish(judge, |judge| judge.subject(Kind::World, &world.block));
     let colour = world.tree.map_or(viewport_colour, |tree| surface::read(judge, world, tree));
     sections.volume = volume::read(judge, world, &scene.volume);
@@ -72,6 +74,9 @@ pub fn read(judge: &mut Judge<'_>, scene: &SceneSettings) -> (Lighting, WorldSec
         _ => Surface::new(facts, colour),
     };
 
+    if let Some(seen) = &surface.seen {
+        sampling::check_detail(judge, &world.block, probe_resolution, seen);
+    }
     let horizon = surface.seen.as_ref().map_or(surface.colour, Panorama::horizon);
     let mut lighting = Lighting {
         fog: Fog { colour: horizon.into(), density: world.block.amount_or_default(FOG) },
@@ -83,12 +88,16 @@ pub fn read(judge: &mut Judge<'_>, scene: &SceneSettings) -> (Lighting, WorldSec
     let is_even = surface.seen.is_none() && limits.allow(surface.colour);
     if has_own_ambient.contains(&true) || is_even {
         [lighting.sky_ambient, lighting.ground_ambient] = ambient_colours(&world.block, &surface);
-        let reflected = surface.glossy.as_ref().map(Panorama::sky);
-        sections.reflected_sky =
-            reflected.filter(|sky| Some(sky) != lighting.sky.as_ref()).map(ReflectedSky);
+        let reflected = surface.glossy.filter(|glossy| Some(glossy) != surface.seen.as_ref());
+        sections.reflected_sky = reflected.map(|glossy| ReflectedSky(glossy.for_light().sky()));
     } else {
         let Surface { colour, seen, diffuse, glossy } = surface;
-        let diffuse = diffuse.or(seen).unwrap_or_else(|| Panorama::even(colour));
+        if seen.is_none() {
+            sampling::check_even(judge, &world.block, colour, limits.threshold);
+        }
+        let diffuse = diffuse.or(seen).map_or_else(|| Panorama::even(colour), Panorama::for_light);
+        sampling::check_sun(judge, &world.block, &diffuse, limits.threshold);
+        let glossy = glossy.map(Panorama::for_light);
         sections.light = Some(light::split(diffuse, glossy, &limits, &mut lighting));
     }
     (lighting, sections)

@@ -7,6 +7,7 @@ use glam::Vec3;
 use image::imageops;
 use rayon::prelude::*;
 use schemas::lighting::Sky;
+use schemas::render::MAX_TEXTURE_SIDE;
 use schemas::sections::WorldLight;
 
 /// The most that RGB9E5 holds, which is about where EEVEE's half floats end too.
@@ -33,7 +34,8 @@ pub struct Panorama {
 impl Panorama {
     pub fn decode(file: &[u8]) -> Option<Self> {
         let picture = image::load_from_memory(file).ok()?.into_rgb32f();
-        let (width, height) = (WorldLight::WIDTH, WorldLight::WIDTH / 2);
+        let width = picture.width().clamp(WorldLight::WIDTH, MAX_TEXTURE_SIDE).next_power_of_two();
+        let height = width / 2;
         let picture = match picture.dimensions() {
             (0, _) | (_, 0) => return None,
             size if size == (width, height) => picture,
@@ -46,6 +48,18 @@ impl Panorama {
     pub fn even(colour: Vec3) -> Self {
         let width = WorldLight::WIDTH as usize;
         Self { width, texels: vec![bounded(colour); width * width / 2] }
+    }
+
+    /// Averaged down to the size of a [`WorldLight`].
+    pub fn for_light(mut self) -> Self {
+        while self.width > WorldLight::WIDTH as usize {
+            self = self.halved();
+        }
+        self
+    }
+
+    pub fn width(&self) -> usize {
+        self.width
     }
 
     fn height(&self) -> usize {

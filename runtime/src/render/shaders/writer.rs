@@ -8,6 +8,7 @@ use super::Snippet;
 
 pub struct Writer<'a> {
     pub material: &'a Material,
+    pub as_version_1: bool,
     /// Whether the code runs in a fragment shader, which alone has screen-space derivatives.
     pub has_derivatives: bool,
     /// The contents of `constants.values`.
@@ -18,9 +19,10 @@ pub struct Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(material: &'a Material) -> Self {
+    pub fn new(material: &'a Material, as_version_1: bool) -> Self {
         Self {
             material,
+            as_version_1,
             has_derivatives: true,
             values: Vec::new(),
             tables: Vec::new(),

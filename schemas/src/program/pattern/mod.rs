@@ -25,6 +25,8 @@ use crate::check::{self, Checked};
 pub const MAX_DETAIL: u8 = 15;
 /// The most rounds of a Magic texture.
 pub const MAX_MAGIC_DEPTH: u8 = 10;
+/// A blur leaves `(1 - blur / FULL_BLUR) / (1 + blur)` of a texture's contrast.
+pub const FULL_BLUR: f32 = 20.0;
 
 /// A texture of 1 to 4 `dimensions` reads that many of its vector's x, y and z, and then its w.
 #[derive(rkyv::Archive, rkyv::Serialize, rkyv::Deserialize, Clone, Debug, PartialEq)]
@@ -42,6 +44,9 @@ pub enum Pattern {
     Magic { depth: u8 },
     /// Of a vector, w, scale, detail, roughness, lacunarity, offset, gain and distortion.
     Noise(Noise),
+    /// As `Noise`, with a blur as one more input. Each octave has that blur times its squared
+    /// frequency. The fourth float is the standard deviation of what is lost.
+    BlurredNoise(Noise),
     /// Of a vector, w, scale, detail, roughness, lacunarity, smoothness, exponent and randomness.
     Voronoi(Voronoi),
     /// Of a point and a phase, in radians.
@@ -57,13 +62,14 @@ impl Pattern {
             Self::Magic { .. } | Self::Wave(_) | Self::WhiteNoise { .. } => 2,
             Self::Gabor(_) => 4,
             Self::Noise(_) | Self::Voronoi(_) => 9,
-            Self::Brick => 10,
+            Self::Brick | Self::BlurredNoise(_) => 10,
         }
     }
 
     pub(super) fn check(&self) -> Checked {
         let is_valid = match *self {
             Self::Noise(Noise { dimensions, max_detail, .. })
+            | Self::BlurredNoise(Noise { dimensions, max_detail, .. })
             | Self::Voronoi(Voronoi { dimensions, max_detail, .. }) => {
                 (1..=4).contains(&dimensions) && max_detail <= MAX_DETAIL
             }
@@ -83,7 +89,7 @@ impl Pattern {
             Self::Gabor(gabor) => gabor.cost(),
             Self::Gradient(_) => 10,
             Self::Magic { depth } => 30 + 5 * u32::from(*depth),
-            Self::Noise(noise) => noise.cost(),
+            Self::Noise(noise) | Self::BlurredNoise(noise) => noise.cost(),
             Self::Voronoi(voronoi) => voronoi.cost(),
             Self::Wave(_) => 30,
             Self::WhiteNoise { is_colour: false, .. } => hash::COST,
@@ -93,7 +99,7 @@ impl Pattern {
 
     /// How many values it takes of a material's uniform buffer, beside its inputs.
     pub fn constant_count(&self) -> usize {
-        matches!(self, Self::Noise(_) | Self::Voronoi(_)).into()
+        matches!(self, Self::Noise(_) | Self::BlurredNoise(_) | Self::Voronoi(_)).into()
     }
 
     pub fn evaluate(&self, inputs: &[Vec4]) -> Vec4 {
@@ -107,6 +113,9 @@ impl Pattern {
             Self::Gradient(gradient) => Vec4::splat(gradient.evaluate(point)),
             Self::Magic { depth } => regular::magic(point, inputs[1].x, depth).extend(1.0),
             Self::Noise(noise) => noise.evaluate(point.extend(inputs[1].x), numbers(&inputs[2..])),
+            Self::BlurredNoise(noise) => {
+                noise.blurred(point.extend(inputs[1].x), numbers(&inputs[2..]), inputs[9].x)
+            }
             Self::Voronoi(voronoi) => {
                 voronoi.evaluate(point.extend(inputs[1].x), numbers(&inputs[2..]))
             }

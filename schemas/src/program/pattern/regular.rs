@@ -97,7 +97,7 @@ pub enum WaveProfile {
 }
 
 impl Wave {
-    const RADIANS_PER_UNIT: f32 = 20.0;
+    pub const RADIANS_PER_UNIT: f32 = 20.0;
 
     pub(super) fn evaluate(self, point: Vec3, phase: f32) -> f32 {
         let point = nudged(point);

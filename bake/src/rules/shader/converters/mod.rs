@@ -39,6 +39,9 @@ impl<'a> Reducer<'a, '_> {
                 let inputs = ["Value", "Value_001", "Value_002"].map(|name| self.value(site, name));
                 let evaluator = self.evaluator();
                 let operation = settings.text("operation");
+                if operation == "LOGARITHM" && self.program.is(inputs[1], 1.0) {
+                    self.report(site, super::undefined::base_of_one());
+                }
                 let result = math::calculate(&mut self.program, operation, inputs, evaluator)?;
                 self.clamped(result, settings.flag("use_clamp"))
             }

@@ -47,7 +47,7 @@ pub fn source(
     target: Target,
     form: Form<'_>,
 ) -> (String, Vec<u8>) {
-    let mut writer = Writer::new(material);
+    let mut writer = Writer::new(material, program.surface.as_version_1);
     let mut source = evaluate::surface(program, &mut writer);
     source += &evaluate::displacement(program, &mut writer);
     source += &lobes::source(&program.surface, &mut writer);

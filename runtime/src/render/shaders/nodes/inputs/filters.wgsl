@@ -1,4 +1,4 @@
-// Image lookups other than the plain one: with a cubic filter, or across a seam.
+// Image lookups other than the plain one: with a cubic filter or none, or across a seam.
 
 struct Footprint {
     uv: vec2f,
@@ -26,6 +26,21 @@ fn within_poles(uv: vec2f, size: vec2u) -> vec2f {
 
 fn linear_lookup(image: texture_2d<f32>, how: sampler, at: Footprint) -> vec4f {
     return textureSampleGrad(image, how, at.uv, at.across, at.down);
+}
+
+// A sampler with no filter cannot be anisotropic. Where texels are smaller than the pixel, eight taps
+// of a finer mip, each in a row and a column of its own, stand in for that.
+fn closest_lookup(image: texture_2d<f32>, how: sampler, at: Footprint) -> vec4f {
+    let size = vec2f(textureDimensions(image));
+    let spread = saturate(2.0 * max(length(at.across * size), length(at.down * size)) - 1.0);
+    let pixel = mat2x2f(at.across, at.down) * spread;
+    let count = select(1, 8, spread > 0.0);
+    var sum = vec4f(0.0);
+    for (var tap = 0; tap < count; tap++) {
+        let offset = (vec2f(vec2i(tap, (3 * tap + 1) & 7)) - 3.5) / 8.0;
+        sum += textureSampleGrad(image, how, at.uv + pixel * offset, 0.2 * at.across, 0.2 * at.down);
+    }
+    return sum / f32(count);
 }
 
 fn cubic_tap(image: texture_2d<f32>, how: sampler, at: Footprint, uv: vec2f, clips: bool) -> vec4f {

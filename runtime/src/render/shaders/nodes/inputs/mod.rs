@@ -22,6 +22,7 @@ pub fn expression(input: &Input, inputs: &[String], writer: &mut Writer<'_>) -> 
     if !writer.has_derivatives {
         match input {
             Input::Shifted(_) | Input::Bump => return a.into(),
+            Input::Footprint => return "vec4f(0.0)".into(),
             Input::TrueNormal | Input::FaceNormalMap => return "vec4f(point.normal, 1.0)".into(),
             _ => {}
         }
@@ -47,6 +48,10 @@ pub fn expression(input: &Input, inputs: &[String], writer: &mut Writer<'_>) -> 
         Input::ToWorld(space, quantity) => to_world(space, quantity, a),
         Input::FromWorld(space, quantity) => from_world(space, quantity, a),
         Input::Fresnel => format!("vec4f(fresnel_at(point.position, side, {a}.xyz, {b}.x))"),
+        Input::Sample(at) if is_multisampled(at, writer) => {
+            writer.need(&FILTERS);
+            lookup(Lookup { sampler: at, cubic: false, projection: None }, a, writer)
+        }
         Input::Sample(at) => sample(at, a, writer),
         Input::Lookup(how) => lookup(how, a, writer),
         Input::Texels(at) => format!("vec4f(length({a}.xy * vec2f(textureDimensions(image{at}))))"),
@@ -72,6 +77,7 @@ pub fn expression(input: &Input, inputs: &[String], writer: &mut Writer<'_>) -> 
         }
         Input::Shifted(ScreenAxis::Across) => format!("{a} + change_across({a}) * {b}.x"),
         Input::Shifted(ScreenAxis::Up) => format!("{a} + change_up({a}) * {b}.x"),
+        Input::Footprint => format!("dpdx({a}) * dpdx({a}) + dpdy({a}) * dpdy({a})"),
         Input::Bump => format!("bumped(point.position, unit({a}.xyz), {b}.xy * side, {c}.x)"),
     }
 }
@@ -119,6 +125,10 @@ fn from_world(space: Space, quantity: Quantity, value: &str) -> String {
     }
 }
 
+fn is_multisampled(at: u8, writer: &Writer<'_>) -> bool {
+    writer.material.samplers[usize::from(at)].closest && !writer.as_version_1
+}
+
 fn sample(at: u8, uv: &str, writer: &mut Writer<'_>) -> String {
     let bias = if writer.material.samplers[usize::from(at)].closest { "0.0" } else { "bias" };
     let texel = match writer.has_derivatives {
@@ -145,7 +155,8 @@ fn lookup(how: Lookup, uv: &str, writer: &mut Writer<'_>) -> String {
         let clips = writer.material.samplers[usize::from(at)].extension == Extension::Clip;
         return format!("cubic_lookup(image{at}, sampler{at}, {footprint}, {clips})");
     }
-    clipped(format!("linear_lookup(image{at}, sampler{at}, {footprint})"), at, uv, writer)
+    let filter = if is_multisampled(at, writer) { "closest" } else { "linear" };
+    clipped(format!("{filter}_lookup(image{at}, sampler{at}, {footprint})"), at, uv, writer)
 }
 
 fn clipped(texel: String, at: u8, uv: &str, writer: &mut Writer<'_>) -> String {
@@ -164,7 +175,7 @@ pub fn samples() -> Vec<Input> {
     use Projection::{MirrorBall, Panorama, Sphere, Tube};
     let mut inputs = vec![Uv, Extra(3), Position, Normal, ObjectPosition, TrueNormal, Tangent];
     inputs.extend([Backfacing, Origin, Instance(4), Incoming, Window, IsShadow, Fresnel]);
-    inputs.extend([InterpolatedNormal, Texels(1)]);
+    inputs.extend([InterpolatedNormal, Texels(1), Footprint]);
     inputs.extend([BoxFace(2), BoxShares, FaceNormalMap, NormalMap, NormalMapAlong, Bump]);
     inputs.extend([ScreenAxis::Across, ScreenAxis::Up].map(Shifted));
     inputs.extend([Sphere, Tube, Panorama, MirrorBall].map(Project));

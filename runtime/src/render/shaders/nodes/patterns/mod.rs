@@ -42,7 +42,11 @@ pub fn expression(pattern: &Pattern, inputs: &[String], writer: &mut Writer<'_>)
             writer.need(&MAGIC);
             format!("magic({point}.xyz, {}.x, {depth}u)", inputs[1])
         }
-        Pattern::Noise(each) => noise(each, inputs, writer),
+        Pattern::Noise(each) if each.is_colour => {
+            format!("vec4f({}.xyz, 1.0)", noise(each, inputs, "0.0", writer))
+        }
+        Pattern::Noise(each) => format!("{}.xxxx", noise(each, inputs, "0.0", writer)),
+        Pattern::BlurredNoise(each) => noise(each, inputs, &numbers(&inputs[9..]), writer),
         Pattern::Voronoi(each) => voronoi(each, inputs, writer),
         Pattern::Wave(Wave { shape, profile }) => {
             writer.need(&WAVE);
@@ -57,7 +61,7 @@ pub fn expression(pattern: &Pattern, inputs: &[String], writer: &mut Writer<'_>)
     }
 }
 
-fn noise(noise: Noise, inputs: &[String], writer: &mut Writer<'_>) -> String {
+fn noise(noise: Noise, inputs: &[String], blur: &str, writer: &mut Writer<'_>) -> String {
     writer.need(&NOISE);
     let Noise { dimensions, fractal, max_detail, is_distorted, is_colour } = noise;
     let mut point = format!("{} * {}.x", point_with_w(inputs), inputs[2]);
@@ -67,7 +71,7 @@ fn noise(noise: Noise, inputs: &[String], writer: &mut Writer<'_>) -> String {
     let function = if is_colour { "noise_colour" } else { "noise_value" };
     let modes = literals(&[dimensions, fractal as u8]);
     let octaves = octaves(max_detail, &inputs[3..6], writer);
-    format!("{function}({point}, Noise({modes}, {octaves}, {}))", numbers(&inputs[6..8]))
+    format!("{function}({point}, Noise({modes}, {octaves}, {}, {blur}))", numbers(&inputs[6..8]))
 }
 
 fn voronoi(voronoi: Voronoi, inputs: &[String], writer: &mut Writer<'_>) -> String {
@@ -119,19 +123,18 @@ pub fn samples() -> Vec<Pattern> {
         Fractal, Gabor, GaborOutput, Gradient, Metric, VoronoiOutput, WaveProfile, WaveShape,
     };
 
+    let fractal = Fractal::NormalizedFbm;
+    let noise =
+        Noise { dimensions: 4, fractal, max_detail: 2, is_distorted: true, is_colour: true };
     vec![
         Pattern::Brick,
         Pattern::Checker,
         Pattern::Gabor(Gabor { dimensions: 3, output: GaborOutput::Phase }),
         Pattern::Gradient(Gradient::Radial),
         Pattern::Magic { depth: 2 },
-        Pattern::Noise(Noise {
-            dimensions: 4,
-            fractal: Fractal::NormalizedFbm,
-            max_detail: 2,
-            is_distorted: true,
-            is_colour: true,
-        }),
+        Pattern::Noise(noise),
+        Pattern::Noise(Noise { is_colour: false, ..noise }),
+        Pattern::BlurredNoise(noise),
         Pattern::Voronoi(Voronoi {
             dimensions: 3,
             feature: Feature::SmoothF1,

@@ -10,6 +10,12 @@ const FRACTAL_RIDGED = 5u;
 
 // A hybrid multifractal ends once an octave would weigh no more than this.
 const HYBRID_LEAST_WEIGHT = 0.001;
+// The variance of one octave, in 1 to 4 dimensions.
+const OCTAVE_VARIANCES = vec4f(0.095, 0.103, 0.064, 0.055);
+// The blur that leaves no contrast.
+const FULL_BLUR = 20.0;
+// The square of the mean size of a normal deviate.
+const MEAN_SIZE_SQUARED = 0.6366198;
 
 struct Noise {
     dimensions: u32,
@@ -17,6 +23,7 @@ struct Noise {
     octaves: Octaves,
     offset: f32,
     gain: f32,
+    blur: f32,
 }
 
 // A move of 100 to 200 cells on each axis, to where the noise is unrelated.
@@ -34,9 +41,11 @@ fn noise_distorted(point: vec4f, distortion: f32, dimensions: u32) -> vec4f {
     return point + push * distortion;
 }
 
+// The fourth float is the standard deviation of what the blur takes away, to the first order.
 fn noise_value(point: vec4f, settings: Noise) -> vec4f {
-    var result = 0.0;
+    var result = vec2f(0.0);
     var total = f32(settings.fractal == FRACTAL_MULTI);
+    var variance = 0.0;
     var amplitudes = 0.0;
     var amplitude = 1.0;
     var frequency = 1.0;
@@ -44,38 +53,53 @@ fn noise_value(point: vec4f, settings: Noise) -> vec4f {
     var weight = 1.0;
     for (var octave = 0.0; has_octave(settings.octaves, octave); octave += 1.0) {
         let share = octave_share(settings.octaves, octave);
-        let noise = perlin(point * frequency, settings.dimensions);
+        let blur = settings.blur * frequency * frequency;
+        let contrast = max(1.0 - blur / FULL_BLUR, 0.0) / (1.0 + blur);
+        var noise = 0.0;
+        if contrast > 0.0 {
+            noise = contrast * perlin(point * frequency, settings.dimensions);
+        }
+        let lost = OCTAVE_VARIANCES[settings.dimensions - 1u] * (1.0 - contrast * contrast);
+        // How much the total changes with this octave's noise.
+        var slope = amplitude;
         if settings.fractal == FRACTAL_MULTI {
+            slope *= total;
             total *= 1.0 + amplitude * noise;
         } else if settings.fractal == FRACTAL_HETERO_TERRAIN {
-            total += weight * amplitude * (noise + settings.offset);
+            slope *= weight;
+            total += slope * (noise + settings.offset);
             weight = total;
         } else if settings.fractal == FRACTAL_HYBRID {
-            let kept = select(0.0, min(weight, 1.0), weight > HYBRID_LEAST_WEIGHT);
-            let added = kept * amplitude * (noise + settings.offset);
+            slope *= select(0.0, min(weight, 1.0), weight > HYBRID_LEAST_WEIGHT);
+            let added = slope * (noise + settings.offset);
             total += added;
             weight = settings.gain * added;
         } else if settings.fractal == FRACTAL_RIDGED {
-            let ridge = settings.offset - abs(noise);
-            let signal = floor(share) * weight * ridge * ridge;
+            weight *= floor(share);
+            let ridge = settings.offset - sqrt(noise * noise + MEAN_SIZE_SQUARED * lost);
+            let signal = weight * (ridge * ridge + (1.0 - MEAN_SIZE_SQUARED) * lost);
+            slope *= weight * ridge;
             total += amplitude * signal;
             weight = saturate(settings.gain * signal);
         } else {
             total += amplitude * noise;
         }
+        variance += slope * (slope * lost);
         amplitudes += amplitude;
+        let sum = vec2f(total, sqrt(variance));
         let is_normalized = settings.fractal == FRACTAL_NORMALIZED_FBM;
-        let so_far = select(total, 0.5 + 0.5 * total / amplitudes, is_normalized);
+        let so_far = select(sum, vec2f(0.5, 0.0) + 0.5 * sum / amplitudes, is_normalized);
         result = mix(result, so_far, share);
         amplitude *= settings.octaves.roughness;
         frequency *= settings.octaves.lacunarity;
     }
-    return bounded(vec4f(result));
+    return bounded(result.xxxy);
 }
 
 fn noise_colour(point: vec4f, settings: Noise) -> vec4f {
     let dimensions = settings.dimensions;
+    let red = noise_value(point, settings);
     let green = noise_value(point + noise_shift(dimensions, dimensions), settings);
     let blue = noise_value(point + noise_shift(dimensions + 1u, dimensions), settings);
-    return vec4f(noise_value(point, settings).x, green.x, blue.x, 1.0);
+    return vec4f(red.x, green.x, blue.x, red.w);
 }

@@ -1,7 +1,9 @@
-//! EEVEE weights its samples under an Exposure, and clips the brightest. That biases whatever it
-//! draws by chance, where the game draws the plain average.
+//! What an Exposure does to EEVEE's picture and not to the game's. EEVEE weights its samples by it,
+//! which biases whatever it draws by chance.
 
-use schemas::program::{LayerKind, Program, Surface};
+use std::ops::RangeInclusive;
+
+use schemas::program::{LayerKind, Surface};
 
 use super::settings::Reader;
 use super::{Judge, rules};
@@ -17,17 +19,16 @@ rules! {
     "EEVEE draws such a material by chance, as glass in some samples and as a matt surface in the \
      others. With an Exposure other than 0 under Color Management it counts the darker of those \
      for more. The game keeps to the mix.";
-    COLOUR_OVERBRIGHT = Advice "colour-overbright", "A shader that is mixed or transmits has a colour far over 1",
-    "Such a shader gives out more light than falls on it. EEVEE clips each sample of that light, \
-     which darkens and tints the surface. The game clips only their average.";
+    EXPOSURE_EXTREME = Advice "exposure-extreme", "The Exposure is beyond what 16-bit light can serve",
+    "EEVEE and the game both keep light in 16-bit floats. With an Exposure over 14 or under -12, the \
+     light that shows is near the ends of those, where each loses a different part of it.";
 }
 
 /// The largest Exposure, in stops, that changes 50% white over black by no more than 2/255.
 const HARMLESS_TO_DITHER: f32 = 0.2;
 /// The same for half glass and half matt, which at 1.5 stops is 9/255 off.
 const HARMLESS_TO_GLASS: f32 = 0.7;
-/// The brightest colour that is not clipped, even when a thick object squares it.
-const HARMLESS_COLOUR: f32 = 2.0;
+const HARMLESS_EXPOSURES: RangeInclusive<f32> = -12.0..=14.0;
 
 /// For a material that is Dithered and half transparent.
 pub fn check_dither(judge: &mut Judge<'_>, material: &Block) {
@@ -57,22 +58,17 @@ pub fn check_glass(judge: &mut Judge<'_>, material: &Block, surface: &Surface) {
     }
 }
 
-pub fn check_colours(judge: &mut Judge<'_>, material: &Block, program: &Program) {
-    let surface = &program.surface;
-    if surface.shaders.len() < 2 && !surface.refracts() && !surface.is_solid_inside() {
-        return;
-    }
-    let lit = surface.layers().filter(|layer| layer.kind != LayerKind::Emission);
-    let colours = lit.filter_map(|layer| program.known(layer.colour));
-    let brightest = colours.map(|colour| colour.truncate().max_element()).fold(0.0, f32::max);
-    if brightest > HARMLESS_COLOUR {
-        let fault = COLOUR_OVERBRIGHT
-            .fault(format!("mixes or transmits light with a colour of {brightest}"))
-            .at("Shader Editor", "Color", "node_tree")
-            .values(brightest.to_string(), "at most 1")
-            .help("Lower the colour to 1 or less. For a surface that glows, add Emission.")
-            .instead("drew it brighter than EEVEE may");
-        judge.report(Kind::Material, material, fault);
+pub fn check_exposure(judge: &mut Judge<'_>) {
+    let exposure = exposure(judge);
+    if !HARMLESS_EXPOSURES.contains(&exposure) {
+        let wanted = format!("from {} to {}", HARMLESS_EXPOSURES.start(), HARMLESS_EXPOSURES.end());
+        let fault = EXPOSURE_EXTREME
+            .fault(format!("has an Exposure of {exposure}"))
+            .at("Render Properties > Color Management", "Exposure", "view_settings.exposure")
+            .values(exposure.to_string(), wanted)
+            .help("Bring Exposure nearer to 0, and change the lights' strengths to match.")
+            .instead("kept it");
+        judge.report_scene(fault);
     }
 }
 
