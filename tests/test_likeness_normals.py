@@ -7,7 +7,7 @@ import numpy as np
 from hills import MIRRORED, STRETCHED, TURNED, hill, in_bands, output, scaled, shared
 from likeness import Sheet, cases, feed, node, show, sun
 from PIL import Image
-from scenes import material
+from scenes import add, material
 from test_likeness_materials import GOLD, image, mapped_uv
 
 sheet = Sheet(lambda: sun(35, 30, energy=2.5), samples=1)
@@ -284,6 +284,22 @@ def vector_displacement_in_object_space(tile):
     moved_by_a_vector(tile, "OBJECT")
 
 
-@cases(sheet)
+alone = Sheet(samples=1)
+
+
+@alone.add
+def bump_on_object_coordinates(tile):
+    """It is one triangle, since EEVEE on Mesa draws lines along the edges of those."""
+    made = material()
+    height = node(made, "TexNoise", {"Vector": output(made, "TexCoord", "Object"), "Scale": 1})
+    inputs = {"Height": height, "Distance": tile.either(0.5, 0)}
+    mesh = bpy.data.meshes.new("Triangle")
+    mesh.from_pydata([(-9, -5, 0), (9, -5, 0), (0, 9, 0)], [], [(0, 1, 2)])
+    mesh.materials.append(show(made, scaled(made, node(made, "Bump", inputs))))
+    triangle = add("Triangle", mesh, tile.at())
+    triangle.rotation_euler, triangle.scale = (0.3, 0.2, 0.5), (1.5, 0.8, 1)
+
+
+@cases(sheet, alone)
 def test_normal(sheet, feature, tmp_path):
     sheet.check(feature, tmp_path)

@@ -28,6 +28,7 @@ from .description import nodes
 
 # How long each kind of work has taken, in seconds.
 SECONDS = Counter()
+AVERAGED = ("TexBrick", "TexChecker", "TexWave", "TexNoise", "TexVoronoi", "TexGabor", "TexMagic")
 
 
 @dataclass(frozen=True)
@@ -106,8 +107,8 @@ def judge(stage, tiles, folder):
 
 
 def _is_averaged(tile):
-    """The game averages these over a pixel before the nodes that follow, so all edges differ."""
-    return any(each["node"] in ("TexBrick", "TexChecker", "TexWave") for each in nodes(tile))
+    """The game averages these over a pixel, and EEVEE samples its middle, so all edges differ."""
+    return any(each["node"] in AVERAGED for each in nodes(tile))
 
 
 def compare(stage, tiles, look, folder):

@@ -1,6 +1,6 @@
-"""Makes the procedural textures. Their cells span many pixels, since EEVEE takes one sample."""
+"""Makes the procedural textures."""
 
-from .description import node
+from .description import is_node, node
 from .make_nodes import Tree, fitted, squeezed, vector_math
 
 DIMENSIONS = ("1D", "2D", "3D", "4D")
@@ -171,4 +171,14 @@ PATTERNS = (*[noise, voronoi] * 4, *[wave, brick] * 2, white_noise, gabor, check
 
 
 def shown(dice):
+    """Its cells span many pixels, so one sample of each will do."""
     return squeezed(dice.wiring.choice(PATTERNS)(dice))
+
+
+def finely_shown(dice):
+    """Its cells are about a pixel, or smaller."""
+    texture = dice.wiring.choice(PATTERNS)(dice)
+    inputs = texture["inputs"]
+    if "Scale" in inputs and not is_node(inputs["Scale"]):
+        inputs["Scale"] *= dice.value.pick(10, 30, 100)
+    return squeezed(texture)

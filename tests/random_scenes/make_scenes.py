@@ -58,7 +58,10 @@ def images(_):
     return {}, lambda dice: {"surface": make_surfaces.image_shown(dice)}
 
 
-def patterns(_):
+def patterns(value):
+    if value.chance(0.25):
+        stage = {"antialiased": True, "noisy": True}
+        return stage, lambda dice: {"surface": make_patterns.finely_shown(dice)}
     return {}, lambda dice: {"surface": make_patterns.shown(dice)}
 
 
@@ -87,8 +90,7 @@ def bumps(value):
 def alpha(value):
     def tile(dice):
         material = dice.wiring.some(0.4, surface_render_method="BLENDED")
-        # The order of Blended layers is a standing difference.
-        layered = not material and dice.value.chance(0.4)
+        layered = dice.value.chance(0.4)
         return {
             "surface": make_surfaces.see_through(dice),
             "material": material | dice.value.some(0.2, use_backface_culling=True),
@@ -160,8 +162,11 @@ def shadows(value):
             "lamps": None if by_sun else [make_stages.shadowing_lamp(value)],
         }
 
-    suns = [make_stages.shadowing_sun(value)] if by_sun else None
-    return {"suns": suns, "shadows": True, "antialiased": True, "distance": 2}, tile
+    stage = {"shadows": True, "antialiased": True, "distance": 2}
+    if by_sun:
+        suns = {"suns": [make_stages.shadowing_sun(value)]}
+        stage |= value.pick(suns, suns, make_worlds.shadowing_sky(value))
+    return stage, tile
 
 
 def _plain_sun(value):
@@ -213,7 +218,7 @@ def fog(value):
         value, node("BsdfDiffuse", {"Color": value.plain_colour()}), value.pick(1, 2)
     )
     stage |= make_worlds.fog(value) | {"world": make_worlds.plain(value, 0.5)}
-    return stage | value.some(0.5, suns=[_plain_sun(value)]), tile
+    return stage | value.some(0.5, suns=[_plain_sun(value)]) | value.some(0.3, shadows=True), tile
 
 
 def bloom(value):

@@ -3,6 +3,8 @@
 from .description import node
 
 WAY = node("TexCoord", output="Generated")
+# A coarser probe would add a blur of its own.
+FINE_PROBES = {"eevee.gi_cubemap_resolution": "512", "world.probe_resolution": "512"}
 
 
 def plain(value, strength):
@@ -38,6 +40,20 @@ def _sky_image(value):
     return node("TexEnvironment", value.some(0.6, Vector=mapping), image=image)
 
 
+def shadowing_sky(value):
+    """A stage's World, whose image has a sun high up, and the settings that go with it."""
+    place = [value.between(0.1, 0.9), value.between(0.72, 0.85)]
+    sun = {"at": place, "radius": 0.04, "colour": value.several(3, 200, 400)}
+    image = {"seed": value.randrange(1000), "file": "Blender/HDR/RGB 32", "size": [256, 128]}
+    sky = node("TexEnvironment", image=image | {"peak": 0.2, "sun": sun})
+    settings = FINE_PROBES | {
+        "world.use_sun_shadow": True,
+        "world.sun_angle": value.between(0, 0.3),
+        "world.sun_shadow_filter_radius": 0,
+    }
+    return {"world": node("Background", {"Color": sky}), "settings": settings}
+
+
 def world(value):
     def background():
         clouds = node("TexNoise", {"Scale": value.between(1, 3), "Detail": 1}, "Color")
@@ -64,9 +80,7 @@ def limits(value):
         "world.sun_angle": value.between(0, 0.8),
         "eevee.clamp_surface_indirect": value.pick(0, 0.7, 3),
     }
-    # A coarser probe would add a blur of its own.
-    fine = {"eevee.gi_cubemap_resolution": "512", "world.probe_resolution": "512"}
-    return fine | value.some(0.25, **choices)
+    return FINE_PROBES | value.some(0.25, **choices)
 
 
 def _volume(value):
