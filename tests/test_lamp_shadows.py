@@ -71,6 +71,26 @@ def test_large_lamps_cast_no_shadow_in_an_empty_room(level, quality):
     assert (np.abs(pictures[0] - pictures[1]) > 2).mean() < 0.005
 
 
+@pytest.mark.parametrize(("quality", "most_lit"), [("high", 0), ("low", 0.001)])
+def test_large_lamps_beside_a_wall_leave_the_next_room_black(level, quality, most_lit):
+    """With the coarser shadow maps, a few pixels leak along the wall's foot."""
+    white = matt()
+    scenes.box(at=(0, 0, 1.5), size=(12, 6, 3), material=white)
+    scenes.box(at=(1, 0, 1.5), size=(0.1, 6.2, 3.2), material=white)
+    scenes.light("AREA", 200, (1.65, 2, 2.9), size=1)
+    scenes.light("AREA", 400, (2.2, 0, 2.9), size=2)
+    scenes.light("AREA", 400, (3, 1, 1.5), size=2.5).rotation_euler.y = 1.2
+    scenes.light("POINT", 400, (2, -1.5, 1), shadow_soft_size=0.8)
+    baked = bake()
+    view = {"look_at": (1, 0, 1.4), "size": (128, 96)}
+    lit, dark = (
+        programs.screenshot(baked, "--fov=80", f"--quality={quality}", eye=(x, 0, 1.6), **view)
+        for x in (5.5, -4)
+    )
+    assert np.median(lit) > 100
+    assert (dark > 0).mean() <= most_lit
+
+
 def penumbra_error(height, radius, *arguments, env=None):
     """Puts the edge of a roof straight over X = 0. Returns how far the light on the ground is from
     that of a disc whose penumbra has that radius."""

@@ -200,6 +200,24 @@ def large_lamp_beside_a_wall(tile):
     block(tile, (0.25, 0, 0.4), (0.06, 1.9, 0.8))
 
 
+room = Sheet(view=((1, -3.5, 1.7), (0, 2, 0.9), 45), pixels=128, samples=12, shadows=True)
+
+
+@room.add
+def panel_of_three_metres_in_a_room(tile):
+    """Some faces see only a part of it, and not its middle."""
+    finely_traced_ground()
+    for at, size in (
+        ((0, 3.1, 1.5), (8, 0.2, 3)),
+        ((-3.1, 0, 1.5), (0.2, 8, 3)),
+        ((0, 1, 0.75), (1.6, 0.9, 0.05)),
+        ((-1.5, 1.5, 0.4), (0.8, 0.8, 0.8)),
+        ((1.2, -0.3, 0.9), (0.4, 0.3, 1.8)),
+    ):
+        block(tile, at, size)
+    scenes.light("AREA", 120, (0, 0, 2.9), size=3, use_shadow=tile.on)
+
+
 soft_sun = Sheet(finely_traced_ground, height=12, pixels=96, samples=12, shadows=True)
 
 
@@ -210,6 +228,6 @@ def penumbra_of_a_sun(tile):
     block(tile, (0.5, -0.55, 0.7), (0.2, 0.3, 1.4))
 
 
-@cases(shapes, soft_lamps, soft_sun)
+@cases(shapes, soft_lamps, room, soft_sun)
 def test_lamps(sheet, feature, tmp_path):
     sheet.check(feature, tmp_path)

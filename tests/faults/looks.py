@@ -456,6 +456,12 @@ def vast_lamp(bad):
     scenes.light("POINT", at=(0, 0, 4), shadow_soft_size=10, use_shadow=bad)
 
 
+@fault("light-wide")
+def vast_area_light(bad):
+    """An area light that casts shadows is at most 6 m wide, at its object's scale."""
+    scenes.light("AREA", at=(0, 0, 4), size=1).scale.x = 7 if bad else 6
+
+
 def mist(kind="ShaderNodeVolumeScatter"):
     tree = scene().world.node_tree
     made = tree.nodes.new(kind)

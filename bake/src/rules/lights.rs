@@ -10,7 +10,7 @@ use schemas::sections::{Influence, LampDetail, LampShape};
 use super::objects::{Role, is_placed_sanely};
 use super::scene::LightSettings;
 use super::settings::Reader;
-use super::{Judge, rules};
+use super::{Fault, Judge, rules};
 use crate::facts::Placement;
 use crate::finding::Kind;
 use crate::level::Level;
@@ -21,10 +21,11 @@ rules! {
      up to 4096 point, spot and area lights in all.";
     LIGHT_WIDE = Advice "light-wide", "A lamp that casts shadows is several metres wide",
     "The game sees a lamp's shadows from its middle, and blurs them by its size. With a Radius over \
-     3 m, things tend to stand inside the lamp, and their shadows are then lighter than EEVEE's.";
+     3 m, or an area light's Size over 6 m, things tend to stand inside the lamp or close under it, \
+     and their shadows then differ from EEVEE's.";
 }
 
-/// The largest Radius of a point or a spot light that casts shadows with no finding, in metres.
+/// The largest radius of a lamp that casts shadows with no finding, in metres.
 const WIDEST: f32 = 3.0;
 /// A point light's cone: cosines below -1, so that every direction is inside it.
 const NO_CONE: [f32; 2] = [-2.0, -3.0];
@@ -68,19 +69,12 @@ pub fn read(
         let source =
             Source::read(&mut settings, light.temperature_colour, roles[part.object], scene);
         settings.finish(judge, |judge| judge.subject(Kind::Light, &light.block));
-        if ["POINT", "SPOT"].contains(&source.kind) && source.glow.shadows && source.size > WIDEST {
-            let fault = LIGHT_WIDE
-                .fault(format!("casts shadows, and has a Radius of {:.1} m", source.size))
-                .at("Light Properties > Light", "Radius", "shadow_soft_size")
-                .values(format!("{:.1} m", source.size), format!("at most {WIDEST} m"))
-                .help(
-                    "For Blender to show what the game draws, lower its Radius or turn Shadow off.",
-                )
-                .instead("drew its shadows from its middle");
-            judge.report(Kind::Light, &light.block, fault);
-        }
+        let first = found.lamps.len();
         for placement in placements.iter().filter(|each| is_placed_sanely(&each.transform)) {
             source.place(&placement.transform, &mut found);
+        }
+        if let Some(fault) = found.lamps[first..].iter().find_map(too_wide) {
+            judge.report(Kind::Light, &light.block, fault);
         }
     }
     let Found { mut suns, mut lamps } = found;
@@ -105,6 +99,25 @@ pub fn read(
     let details = &mut level.lamp_sections.details;
     (level.lighting.suns, details.suns) = suns.into_iter().take(MAX_SUNS).unzip();
     (level.lighting.lamps, details.lamps) = lamps.into_iter().take(MAX_LAMPS).unzip();
+}
+
+fn too_wide((lamp, detail): &(Lamp, LampDetail)) -> Option<Fault> {
+    let (setting, path, factor) = match detail.shape.is_area() {
+        true => ("Size", "size", 2.0),
+        false => ("Radius", "shadow_soft_size", 1.0),
+    };
+    let radius = detail.radius(lamp);
+    let found = format!("{:.1} m", factor * radius);
+    (lamp.glow.shadows && radius > WIDEST).then(|| {
+        LIGHT_WIDE
+            .fault(format!("casts shadows, and has a {setting} of {found}"))
+            .at("Light Properties > Light", setting, path)
+            .values(&found, format!("at most {} m", factor * WIDEST))
+            .help(format!(
+                "For Blender to show what the game draws, lower its {setting} or turn Shadow off."
+            ))
+            .instead("drew its shadows from its middle")
+    })
 }
 
 /// A light datablock, before it is placed.

@@ -14,6 +14,9 @@ use super::quality::Quality;
 use super::shadows::{Coverage, Cubes, Job};
 use super::{clusters, layouts};
 
+/// The shadows of a lamp that reaches further from its middle are traced. It is in metres.
+const WIDE_RADIUS: f32 = 0.7;
+
 #[derive(Clone)]
 pub struct Lamps {
     /// Each has a round cone that holds all of its light.
@@ -65,11 +68,15 @@ impl Lamps {
             lamp.glow.shadows && (lamp.radius > 0.0 || detail.shape.is_area())
         });
         let taps = if has_penumbras && details.is_some() { quality.penumbra_taps() } else { 0 };
+        let has_wide = described()
+            .any(|(lamp, detail)| lamp.glow.shadows && detail.radius(lamp) > WIDE_RADIUS);
         let declarations = format!(
             "const AREA_LIGHTS = {has_areas};
 const SQUEEZED_CONES = {has_squeezed};
 const LAMP_SHADOWS = {has_shadows};
 const LAMP_TAPS = {taps};
+const WIDE_LAMPS = {has_wide};
+const WIDE_RADIUS = {WIDE_RADIUS:?};
 "
         );
 

@@ -5,6 +5,7 @@ use glam::Vec3;
 use super::{Section, Sections};
 use crate::archive::Fault;
 use crate::check::{self, Checked};
+use crate::lighting::Lamp;
 
 /// What the root's lights leave out, in their order. A light that is not listed has the defaults.
 /// A level with this section has soft shadows, and a shadow for every lamp.
@@ -31,6 +32,14 @@ pub struct LampDetail {
     pub shape: LampShape,
     /// Two vectors in world space, whose meaning depends on the shape.
     pub axes: [[f32; 3]; 2],
+}
+
+impl LampDetail {
+    /// How far the lamp's surface reaches from its middle, along its longer axis.
+    pub fn radius(&self, lamp: &Lamp) -> f32 {
+        let [across, up] = self.axes.map(|axis| Vec3::from(axis).length());
+        if self.shape.is_area() { across.max(up) } else { lamp.radius }
+    }
 }
 
 #[derive(

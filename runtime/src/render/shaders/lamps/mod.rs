@@ -7,5 +7,6 @@ static WIDE: Snippet = snippet!("wide.wgsl", [&COMMON, &FRAME]);
 static AREA: Snippet = snippet!("area.wgsl", [&WIDE]);
 static SOURCE: Snippet = snippet!("source.wgsl", [&LAMP, &WIDE, &AREA]);
 static PENUMBRA: Snippet = snippet!("penumbra.wgsl", [&LAMP, &FRAME]);
-pub static SHADOW: Snippet = snippet!("shadow.wgsl", [&PENUMBRA]);
+static RAYS: Snippet = snippet!("rays.wgsl", [&PENUMBRA]);
+pub static SHADOW: Snippet = snippet!("shadow.wgsl", [&PENUMBRA, &RAYS]);
 pub static DIRECT: Snippet = snippet!("direct.wgsl", [&LAMP, &SOURCE, &SHADOW]);

@@ -113,7 +113,16 @@ fn lamplit(lamp: Lamp, cube: Cube, spot: ShadingPoint) -> f32 {
     let way = away + face * texel * (0.4 + 1.3 * dot(abs(face), across));
     let lit = filtered(lamp_shadows, cube_tap(cube, way - unit(away) * closer), mat2x3f());
     if LAMP_TAPS > 0 {
-        return softened(lamp_shadows, lamp_penumbra(lamp, cube, axes, way, face, texel), lit, spot.pixel);
+        let penumbra = lamp_penumbra(lamp, cube, axes, way, face, texel);
+        let is_wide = max(length(axes[0]), length(axes[1])) > WIDE_RADIUS;
+        if WIDE_LAMPS && is_wide && cube.side >= LEAST_SOFT_SIDE {
+            return traced(lamp_shadows, penumbra, lit, spot.pixel);
+        }
+        let soft = softened(lamp_shadows, penumbra, lit, spot.pixel);
+        if lit == 0.0 && soft > 0.0 && is_walled_off(lamp_shadows, penumbra, spot.pixel) {
+            return 0.0;
+        }
+        return soft;
     }
     return lit;
 }
