@@ -60,7 +60,8 @@ def render(world: Any, least_width: int, image_width: int) -> tuple[dict[str, by
         undo.callback(bpy.data.worlds.remove, scene.world)
         scene.world.cycles.sampling_method = "NONE"
         scene.world.cycles_visibility.camera = True
-        questions, textures = [], []
+        questions = []
+        textures: list[Any] = []
         for tree in own_trees(scene.world.node_tree, undo):
             _as_eevee_shows_it(tree)
             textures += filter(_is_panorama, tree.nodes)

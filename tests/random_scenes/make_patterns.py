@@ -178,7 +178,7 @@ def shown(dice):
 def finely_shown(dice):
     """Its cells are about a pixel, or smaller."""
     texture = dice.wiring.choice(PATTERNS)(dice)
-    inputs = texture["inputs"]
+    inputs = texture.get("inputs", {})
     if "Scale" in inputs and not is_node(inputs["Scale"]):
         inputs["Scale"] *= dice.value.pick(10, 30, 100)
     return squeezed(texture)
