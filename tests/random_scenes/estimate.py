@@ -63,8 +63,9 @@ class Estimate:
     def signal(self, node):
         if node.get("muted"):
             # Any of them may be the one that is passed on, so each must be defined.
-            linked = [self.signal(each) for each in node["inputs"].values() if is_node(each)]
-            return linked[0] if linked else Signal("Float", _constant(0))
+            fed = node["inputs"].items()
+            linked = {name: self.signal(each) for name, each in fed if is_node(each)}
+            return linked.get("Color", next(iter(linked.values()), Signal("Float", _constant(0))))
         with np.errstate(all="ignore"):
             made = self._passed_on(node) or self._source(node) or self._calculated(node)
         if not (np.abs(made.values) < LARGEST).all():

@@ -139,7 +139,7 @@ class Converter:
         """A point close to a curve's end may make it vertical there, and so infinite past it."""
         places = [point["location"][0] for point in self.node.get("points", [])]
         passed = [start] * bool(given.min() < start) + [1] * bool(given.max() > 1)
-        return any(abs(place - end) < 0.25 for place in places for end in passed)
+        return any(abs(place - end) < 0.35 for place in places for end in passed)
 
     def spectrum(self):
         """Blackbody and Wavelength, as any colours of about their size."""

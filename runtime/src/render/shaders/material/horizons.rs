@@ -58,6 +58,21 @@ impl Horizons {
     }
 }
 
+/// What multiplies a diffuse lobe that has the normal `own`. Where EEVEE keeps translucency apart,
+/// the horizon of that cuts diffuse light off too.
+pub fn diffuse_factor(surface: &Surface, colours: &Colours, own: Value) -> String {
+    let translucent = colours.keys().find_map(|shape| match shape {
+        Shape::Translucent { normal } if *normal != own => Some(normal),
+        _ => None,
+    });
+    match translucent {
+        Some(normal) if surface.diffuse_is_apart => format!(
+            " * select(1.0, over_horizon(light, lobes.horizon{normal}.xyz), lobes.horizon{normal}.w > 0.0)"
+        ),
+        _ => String::new(),
+    }
+}
+
 /// Its normal. A shader's coat comes first, and all its other layers make one highlight.
 fn second_highlight(surface: &Surface) -> Option<Value> {
     use LayerKind::{AnySpecular, Coat, Glass, Glossy, Metal, Specular, ThinGlass, TintedGlass};

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use schemas::program::{Layer, LayerKind, Surface, Thickness, Value};
 
 use super::Writer;
-use super::horizons::Horizons;
+use super::horizons::{Horizons, diffuse_factor};
 use crate::render::shaders::surfaces::{DIELECTRIC, TRANSMISSION};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -100,15 +100,19 @@ pub fn source(surface: &Surface, writer: &mut Writer<'_>) -> String {
     let mut direct = vec!["NONE".to_owned()];
     let mut through = vec!["NONE".to_owned()];
     let mut indirect = vec!["NONE".to_owned()];
-    for (at, (shape, colours)) in colours.iter().enumerate() {
+    for (at, (shape, own_colours)) in colours.iter().enumerate() {
         let name = format!("lobes.lobe{at}");
-        let colour = colours.join(" + ");
+        let colour = own_colours.join(" + ");
         let Some(mut lobe) = lobe(*shape, &name, &colour) else {
             body += &format!("    lobes.emission = {colour};\n");
             continue;
         };
-        if let Shape::Glossy { normal, .. } = shape {
-            lobe.from_light += &horizons.factor(*normal);
+        match *shape {
+            Shape::Glossy { normal, .. } => lobe.from_light += &horizons.factor(normal),
+            Shape::Diffuse { normal } => {
+                lobe.from_light += &diffuse_factor(surface, &colours, normal)
+            }
+            _ => {}
         }
         members += &format!("    lobe{at}: {},\n", lobe.kind);
         body += &format!("    {name} = {};\n", lobe.made);
