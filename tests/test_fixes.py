@@ -36,7 +36,7 @@ def flag_as_text():
     crate(material=scenes.material()).active_material["hulken_collide"] = "no"
 
 
-# The two fixes that bake a material are below.
+# The fix for a fine sky, and the two that bake a material, are below.
 FAULTS = [misspelt_path, absolute_path, packed_image, visible_proxy, passive_shape, flag_as_text]
 
 
@@ -56,7 +56,29 @@ def test_a_fix_leaves_the_game_as_the_draft_had_it(level, build):
 
 def test_every_kind_of_fix_is_tested():
     sources = (programs.ROOT / "bake/src/rules").rglob("*.rs")
-    assert sum(source.read_text().count(".fix(") for source in sources) == len(FAULTS) + 2
+    assert sum(source.read_text().count(".fix(") for source in sources) == len(FAULTS) + 3
+
+
+def test_the_fix_for_a_fine_sky_brings_it_to_eevees(level):
+    world = bpy.context.scene.world
+    clouds = node(world, "TexNoise", {"Scale": 150, "Detail": 0})
+    steep = node(world, "MapRange", {0: clouds, 1: 0.3, 2: 0.7})
+    feed(world.node_tree.nodes["Background"], {"Color": steep})
+    scenes.square()
+    eye, look_at, size = (0, 0, 2), (0, 8, 3), (64, 64)
+    truth = eevee_picture(eye, look_at, 5, size, 4)
+
+    def error():
+        view = {"eye": eye, "look_at": look_at, "size": size}
+        return Error.between(programs.screenshot(level.parent / "baked", "--fov=5", **view), truth)
+
+    [finding] = programs.bake_open_scene()["findings"]
+    assert finding["code"] == "sky-fine"
+    assert not error().is_alike
+    for fix in finding["fixes"]:
+        fixes.apply(fix, reload=True)
+    assert programs.bake_open_scene()["findings"] == []
+    assert error().is_alike
 
 
 def costly(given):

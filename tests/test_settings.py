@@ -45,6 +45,7 @@ PASSED_OVER = {
     },
     "world": {
         "color": "only a World with no nodes shows it",
+        "probe_resolution": "a World of one colour has no panorama",
         "sun_threshold": "the World is dimmer than it",
         "sun_angle": "the World is too dim to have a sun",
         "use_sun_shadow": "the World is too dim to have a sun",

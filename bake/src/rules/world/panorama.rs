@@ -41,13 +41,15 @@ impl Panorama {
             size if size == (width, height) => picture,
             _ => imageops::resize(&picture, width, height, imageops::FilterType::Nearest),
         };
-        let texels = picture.rows().rev().flatten().map(|pixel| bounded(pixel.0.into()));
+        // A smaller texel holds the same light at a higher value.
+        let most = BRIGHTEST * (width / WorldLight::WIDTH).pow(2) as f32;
+        let texels = picture.rows().rev().flatten().map(|pixel| bounded(pixel.0.into(), most));
         Some(Self { width: width as usize, texels: texels.collect() })
     }
 
     pub fn even(colour: Vec3) -> Self {
         let width = WorldLight::WIDTH as usize;
-        Self { width, texels: vec![bounded(colour); width * width / 2] }
+        Self { width, texels: vec![bounded(colour, BRIGHTEST); width * width / 2] }
     }
 
     /// Averaged down to the size of a [`WorldLight`].
@@ -150,9 +152,9 @@ impl Panorama {
     }
 }
 
-/// Within what a texel can hold. What is not a number becomes black.
-fn bounded(colour: Vec3) -> Vec3 {
-    colour.map(|part| if part > 0.0 { part.min(BRIGHTEST) } else { 0.0 })
+/// What is not a number becomes black.
+fn bounded(colour: Vec3, most: f32) -> Vec3 {
+    colour.map(|part| if part > 0.0 { part.min(most) } else { 0.0 })
 }
 
 fn rgb9e5(colour: &Vec3) -> u32 {

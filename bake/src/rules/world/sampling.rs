@@ -66,8 +66,7 @@ pub fn check_even(judge: &mut Judge<'_>, world: &Block, colour: Vec3, threshold:
             .fault(format!("has an even brightness of {}", colour.max_element()))
             .at("World Properties > Settings > Sun", "Threshold", "sun_threshold")
             .values(threshold, 0)
-            .help("Set Threshold to 0, so that none of it becomes a sun.")
-            .fix(set_all(&["sun_threshold"], &0.0.into()));
+            .help("Set Threshold to 0, so that none of it becomes a sun.");
         judge.report(Kind::World, world, fault.instead("made a sun of the excess, from below"));
     }
 }
