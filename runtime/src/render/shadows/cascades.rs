@@ -1,5 +1,6 @@
 //! The suns' cascaded shadow maps. Those that follow the view are drawn every frame. In a level that
-//! is too large for them, distant ones cover the rest, and are kept while the eye stays near.
+//! is too large for them, distant ones cover the rest: one of the whole level, which is drawn once, and
+//! in a vast level one around the eye, which is kept while the eye stays near.
 
 use glam::{Mat3, Mat4, Vec2, Vec3};
 use schemas::Bounds;
@@ -29,8 +30,8 @@ const TYPICAL_BLOCKER: f32 = 4.0;
 const TYPICAL_BLOCKER_IN_SOFTWARE: f32 = 2.0;
 /// How much further the first distant cascade reaches than the last that follows the view.
 const DISTANT_REACH: f32 = 4.0;
-/// How far the eye moves before the distant cascades are drawn again, as a share of that last reach.
-const DISTANT_STRIDE: f32 = 0.125;
+/// How far the eye moves before that one is drawn again, as a multiple of that last reach.
+const DISTANT_STRIDE: f32 = 1.5;
 
 /// The radius of a sun's penumbra, for each metre to its blocker.
 fn penumbra(sun: &Sun) -> f32 {
@@ -46,7 +47,7 @@ pub struct Cascades {
     pub is_soft: bool,
     /// The radius of each distant cascade. The last is infinite, and so covers the level.
     distant: Vec<f32>,
-    /// For each sun that casts shadows, where the eye was when its distant cascades were drawn.
+    /// For each sun that casts shadows, where the eye was when a distant cascade was last due.
     drawn_from: Vec<Option<Vec3>>,
 }
 
@@ -121,6 +122,7 @@ impl Cascades {
             near = far;
         }
         let is_near = |from: &Vec3| from.distance(camera.eye) < DISTANT_STRIDE * near;
+        let has_whole = self.drawn_from[number].is_some();
         let kept_from = self.drawn_from[number].filter(is_near);
         let distant_centre = kept_from.unwrap_or(camera.eye);
         spheres.extend(self.distant.iter().map(|radius| (distant_centre, *radius)));
@@ -132,11 +134,15 @@ impl Cascades {
             if is_distant {
                 self.drawn_from[number] = Some(distant_centre);
             }
-            if !is_distant || kept_from.is_none() {
+            let is_whole = radius >= space.whole;
+            let is_kept = is_distant && if is_whole { has_whole } else { kept_from.is_some() };
+            if !is_kept {
                 // Use the camera's level of detail, or a fine surface would shadow its coarse one.
+                // A map that is kept goes by its texels alone, which are about as large.
+                let per_metre = if is_distant { 0.0 } else { detail.per_metre };
                 let view = View {
                     to_clip: Mat4::from_cols_array(&cascade.to_shadow),
-                    detail: Detail { least: cascade.texel / 2.0, ..detail },
+                    detail: Detail { least: cascade.texel / 2.0, per_metre, ..detail },
                     for_shadows: true,
                     reach: None,
                 };
@@ -144,7 +150,7 @@ impl Cascades {
                 jobs.push(Job { view, layer, tile: None });
             }
             cascades.push(cascade);
-            if radius >= space.whole {
+            if is_whole {
                 break;
             }
         }
