@@ -4,7 +4,18 @@ A case starts from a level with ground and a spawn. Called with `bad`, it adds i
 without, it adds the nearest thing that is no fault. Its docstring is the sentence.
 """
 
-from . import bodies, dependencies, files, logic, looks, markers, model  # noqa: F401
+from . import (  # noqa: F401
+    bodies,
+    dependencies,
+    files,
+    lighting,
+    logic,
+    markers,
+    materials,
+    model,
+    objects,
+    settings,
+)
 from .table import CASES
 
 __all__ = ["CASES"]

@@ -64,3 +64,7 @@ def proxy(made):
     for ray in scenes.RAYS:
         setattr(made, f"visible_{ray}", False)
     return made
+
+
+def scene():
+    return bpy.context.scene
