@@ -67,7 +67,10 @@ def test_the_mouse_looks_only_between_a_click_and_escape(screen, baked):
         assert nudged() == 0
         game.do("click", 1)
         until(lambda: nudged() > 0.02)
+        playing = game.picture()
         game.do("key", "Escape")
+        # The last turn shows in the view only with a later frame, as the menu does.
+        until(lambda: not np.array_equal(game.picture(), playing))
         game.view()
         assert nudged() == 0
 
