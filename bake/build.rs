@@ -1,5 +1,5 @@
-//! Embeds the Python that runs inside Blender, and fingerprints the source of a bake and of each of
-//! its encoders, so that neither a stamp nor a cache entry outlives the code that made it.
+//! Embeds the Python that runs inside Blender, and fingerprints the source of a bake, of each of
+//! its encoders and of the tracer, so that neither a stamp nor a cache entry outlives the code that made it.
 
 use std::collections::BTreeSet;
 use std::fmt::Write;
@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 /// Another version of a decoder or an encoder gives other archives.
-const MANIFESTS: [&str; 5] = [
+const MANIFESTS: [&str; 6] = [
     "Cargo.toml",
+    "../bounce/Cargo.toml",
     "../workspace-hack/Cargo.toml",
     "../schemas/Cargo.toml",
     "../Cargo.toml",
@@ -23,6 +24,7 @@ fn main() {
     let schemas = files(Path::new("../schemas/src"), "rs");
     let bake = files(Path::new("src"), "rs");
     fingerprint("BAKE", python.iter().chain(&bake).chain(&schemas));
+    fingerprint("LIGHT", files(Path::new("../bounce/src"), "rs").iter().chain(&schemas));
     for encoder in ["texture", "mesh", "collision"] {
         let own = with_imports(&bake, &format!("encoders/{encoder}"));
         // The types that it returns are version 1's, and no section.

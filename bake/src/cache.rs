@@ -23,6 +23,13 @@ pub struct Cache {
     pub built: AtomicUsize,
 }
 
+pub trait Entry:
+    Storable<Archived: rkyv::Deserialize<Self, HighDeserializer<BoxedError>>> + Sized
+{
+}
+
+impl<T: Storable<Archived: rkyv::Deserialize<T, HighDeserializer<BoxedError>>>> Entry for T {}
+
 /// Hashes parts into a key. Each is prefixed with its length, so boundaries are unambiguous.
 #[derive(Clone)]
 pub struct Key(blake3::Hasher);
@@ -44,32 +51,38 @@ impl Key {
 
 impl Cache {
     /// `encoder` is the fingerprint of the code that `build` runs.
-    pub fn get_or_build<T>(&self, encoder: &str, key: Hash, build: impl FnOnce() -> T) -> T
-    where
-        T: Storable<Archived: rkyv::Deserialize<T, HighDeserializer<BoxedError>>>,
-    {
-        let name = Key::new(encoder).with(key.as_bytes()).finish();
-        let path = self.folder.join(name.to_hex().as_str());
-        let read = || {
-            let mut file = File::options().read(true).write(self.writes).open(&path).ok()?;
-            let mut hash = [0; 32];
-            file.read_exact(&mut hash).ok()?;
-            let mut payload = AlignedVec::<16>::new();
-            payload.resize(usize::try_from(file.metadata().ok()?.len().checked_sub(32)?).ok()?, 0);
-            file.read_exact(&mut payload).ok()?;
-            if self.writes {
-                // Marks it as recently used.
-                file.set_modified(SystemTime::now()).ok();
-            }
-            (blake3::hash(&payload) == hash).then(|| rkyv::from_bytes(&payload).ok())?
-        };
-        if let Some(found) = self.reads.then(read).flatten() {
-            return found;
+    pub fn get_or_build<T: Entry>(&self, encoder: &str, key: Hash, build: impl FnOnce() -> T) -> T {
+        self.get(encoder, key).unwrap_or_else(|| {
+            self.built.fetch_add(1, Relaxed);
+            let built = build();
+            self.put(encoder, key, &built);
+            built
+        })
+    }
+
+    fn path(&self, encoder: &str, key: Hash) -> PathBuf {
+        self.folder.join(Key::new(encoder).with(key.as_bytes()).finish().to_hex().as_str())
+    }
+
+    pub fn get<T: Entry>(&self, encoder: &str, key: Hash) -> Option<T> {
+        let path = self.reads.then(|| self.path(encoder, key))?;
+        let mut file = File::options().read(true).write(self.writes).open(path).ok()?;
+        let mut hash = [0; 32];
+        file.read_exact(&mut hash).ok()?;
+        let mut payload = AlignedVec::<16>::new();
+        payload.resize(usize::try_from(file.metadata().ok()?.len().checked_sub(32)?).ok()?, 0);
+        file.read_exact(&mut payload).ok()?;
+        if self.writes {
+            // Marks it as recently used.
+            file.set_modified(SystemTime::now()).ok();
         }
-        self.built.fetch_add(1, Relaxed);
-        let built = build();
+        (blake3::hash(&payload) == hash).then(|| rkyv::from_bytes(&payload).ok())?
+    }
+
+    pub fn put(&self, encoder: &str, key: Hash, entry: &impl Entry) {
+        let path = self.path(encoder, key);
         let write = || {
-            let payload = rkyv::to_bytes::<BoxedError>(&built).ok()?;
+            let payload = rkyv::to_bytes::<BoxedError>(entry).ok()?;
             fs::create_dir_all(&self.folder).ok()?;
             let mut file = File::create(&path).ok()?;
             file.write_all(blake3::hash(&payload).as_bytes())
@@ -79,7 +92,6 @@ impl Cache {
         if self.writes && write().is_none() {
             fs::remove_file(&path).ok();
         }
-        built
     }
 
     /// Evicts the least recently used entries, until at most `limit` bytes are left.

@@ -1,5 +1,6 @@
 //! Describes and verifies the contents of a baked folder.
 
+use schemas::light::Light;
 use schemas::manifest::Manifest;
 use schemas::model::Model;
 use schemas::render::Render;
@@ -32,6 +33,9 @@ fn describe_all(folder: &Folder, manifest: &Manifest) -> Result<Value, FolderErr
         let mut described =
             describe_scene(&folder.open(&scene.render)?, &folder.open(&scene.world)?);
         described["out_of_date"] = folder.out_of_date(name).into();
+        let light = folder.product::<Light>(name)?;
+        described["light_hash"] = light.as_ref().map(|it| it.archive.hash().to_string()).into();
+        described["light_bytes"] = light.map(|it| it.archive.bytes().len()).into();
         scenes.insert(name.clone(), described);
     }
     let model = manifest.dummy.as_ref().map(|name| folder.open::<Model>(name)).transpose()?;
@@ -78,9 +82,14 @@ pub fn describe_scene(render: &Archive<Render>, world: &Archive<World>) -> Value
     })
 }
 
-/// Checks every archive that the manifest names. Returns how many there are, and each fault.
+/// Checks every archive of the manifest's scenes. Returns how many there are, and each fault.
 pub fn verify(folder: &Folder) -> Result<(usize, Vec<FolderError>), FolderError> {
-    with_stable_manifest(folder, |manifest| (manifest.files().count(), faults(folder, manifest)))
+    with_stable_manifest(folder, |manifest| {
+        let lights = manifest.scenes.keys().map(|name| folder.product::<Light>(name).transpose());
+        let lights: Vec<_> = lights.flatten().map(Result::err).collect();
+        let count = manifest.files().count() + lights.len();
+        (count, faults(folder, manifest).into_iter().chain(lights.into_iter().flatten()).collect())
+    })
 }
 
 fn faults(folder: &Folder, manifest: &Manifest) -> Vec<FolderError> {

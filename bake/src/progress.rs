@@ -50,6 +50,12 @@ impl Progress {
         Ok(result)
     }
 
+    /// Notes that the stage has done that many steps, unless it had done more.
+    pub(crate) fn reach(&self, steps: usize) -> Result<(), Cancelled> {
+        self.done.fetch_max(steps, Relaxed);
+        self.check()
+    }
+
     fn check(&self) -> Result<(), Cancelled> {
         if self.cancelled.load(Relaxed) { Err(Cancelled) } else { Ok(()) }
     }

@@ -13,7 +13,7 @@ use pyo3::prelude::*;
 use crate::blender::{Choice, Launcher};
 use crate::facts::{Buffer, Facts};
 use crate::finding::Finding;
-use crate::job::{Job, Options};
+use crate::job::{Job, LightPass, Options, Outcome};
 use crate::progress::{Cancelled, Progress};
 use crate::rules;
 use crate::rules::logic::turn::{Placed, Turn};
@@ -118,15 +118,23 @@ impl Bake {
         facts: &str,
         buffers: Vec<Bound<'_, PyAny>>,
     ) -> PyResult<String> {
-        let buffers = buffers.iter().map(borrow).collect::<PyResult<_>>()?;
-        let facts = guarded(python, || Ok(Facts::from_json(facts.as_bytes(), buffers)?))?;
-        // The buffers are given back here, where the GIL is held.
-        guarded(python, || {
-            let model = self.bake_model()?;
-            let mut outcome = self.job.bake_facts(&facts, &self.progress)?;
-            outcome.findings.extend(model);
-            Ok(serde_json::to_string(&outcome)?)
-        })
+        self.bake(python, facts, buffers, Job::bake_facts)
+    }
+
+    #[pyo3(name = "_run_unlit")]
+    fn run_unlit(
+        &self,
+        python: Python<'_>,
+        facts: &str,
+        buffers: Vec<Bound<'_, PyAny>>,
+    ) -> PyResult<String> {
+        self.bake(python, facts, buffers, Job::bake_facts_unlit)
+    }
+
+    #[pyo3(name = "_trace_light", signature = (*, rough))]
+    fn trace_light(&self, python: Python<'_>, rough: bool) -> PyResult<String> {
+        let pass = if rough { LightPass::Rough } else { LightPass::Final };
+        guarded(python, || Ok(serde_json::to_string(&self.job.trace_light(pass, &self.progress)?)?))
     }
 
     fn progress(&self) -> (&'static str, f32) {
@@ -139,6 +147,24 @@ impl Bake {
 }
 
 impl Bake {
+    fn bake(
+        &self,
+        python: Python<'_>,
+        facts: &str,
+        buffers: Vec<Bound<'_, PyAny>>,
+        run: fn(&Job, &Facts, &Progress) -> anyhow::Result<Outcome>,
+    ) -> PyResult<String> {
+        let buffers = buffers.iter().map(borrow).collect::<PyResult<_>>()?;
+        let facts = guarded(python, || Ok(Facts::from_json(facts.as_bytes(), buffers)?))?;
+        // The buffers are given back here, where the GIL is held.
+        guarded(python, || {
+            let model = self.bake_model()?;
+            let mut outcome = run(&self.job, &facts, &self.progress)?;
+            outcome.findings.extend(model);
+            Ok(serde_json::to_string(&outcome)?)
+        })
+    }
+
     /// A scene is played with its project's model, which is another file.
     fn bake_model(&self) -> anyhow::Result<Vec<Finding>> {
         let Job { project, out, options, .. } = &self.job;

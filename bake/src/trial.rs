@@ -95,17 +95,14 @@ impl Trial<'_> {
             Input::Position => transform.transform_point3(position()),
             Input::Origin => transform.translation.into(),
             Input::Normal | Input::InterpolatedNormal | Input::TrueNormal => {
-                gradient_under(transform, self.interpolated(geometry.normals)).normalize_or_zero()
+                let normal = self.interpolated(geometry.normals).truncate();
+                Quantity::Normal.transformed(normal, &transform)
             }
-            Input::ToWorld(Space::Object, quantity) | Input::FromWorld(Space::Object, quantity) => {
-                let is_inverse = matches!(input, Input::FromWorld(..));
-                let transform = if is_inverse { transform.inverse() } else { transform };
-                match quantity {
-                    Quantity::Point => transform.transform_point3(given[0].truncate()),
-                    Quantity::Vector => transform.transform_vector3(given[0].truncate()),
-                    Quantity::Normal => gradient_under(transform, given[0]).normalize_or_zero(),
-                    Quantity::Gradient => gradient_under(transform, given[0]),
-                }
+            Input::ToWorld(Space::Object, quantity) => {
+                quantity.transformed(given[0].truncate(), &transform)
+            }
+            Input::FromWorld(Space::Object, quantity) => {
+                quantity.transformed(given[0].truncate(), &transform.inverse())
             }
             _ => return None,
         };
@@ -119,8 +116,4 @@ impl Trial<'_> {
         // In this form, equal corners give their value exactly.
         a + (b - a) * self.weights.y + (c - a) * self.weights.z
     }
-}
-
-fn gradient_under(transform: Affine3A, gradient: Vec4) -> Vec3 {
-    transform.matrix3.inverse().transpose() * gradient.truncate()
 }

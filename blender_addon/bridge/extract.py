@@ -6,7 +6,7 @@ from typing import Any
 
 import bpy
 
-from . import compositor, sampling, sky
+from . import compositor, cycles, sampling, sky
 from .dependencies import Dependencies
 from .facts import Fact, Numbering, Send, plain, text
 from .geometry import is_all_sharp
@@ -36,6 +36,7 @@ def extract(wishes: Fact, send: Send) -> Fact:
         # Read after the render, which temporarily overrides some of the scene's settings.
         facts |= reader.read_scene(scene, layers)
         facts["supplement"]["compositor"] = compositor.chain(scene, scratch)
+    facts["supplement"] |= {"cycles": cycles.settings(scene), "probes": cycles.probes(objects)}
     facts["supplement"]["shading"] = facts.pop("shading")
     if world and not sky.is_one_colour(world):
         rendered, image_width = sky.render(world, wishes["sky_width"], wishes["image_sky_width"])

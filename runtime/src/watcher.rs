@@ -44,8 +44,18 @@ pub enum Start {
 
 impl<T: Send + 'static> Watcher<T> {
     pub fn spawn(
+        baked: Baked,
+        start: Start,
+        load: impl FnMut(&Baked) -> Result<T> + Send + 'static,
+    ) -> Self {
+        Self::spawn_with(baked, start, |_| false, load)
+    }
+
+    /// It also loads whenever `has_changed` says so.
+    pub fn spawn_with(
         mut baked: Baked,
         start: Start,
+        mut has_changed: impl FnMut(&Baked) -> bool + Send + 'static,
         mut load: impl FnMut(&Baked) -> Result<T> + Send + 'static,
     ) -> Self {
         let (tell, news) = mpsc::channel();
@@ -56,7 +66,7 @@ impl<T: Send + 'static> Watcher<T> {
             let mut out_of_date = None;
             let tell = |news| drop(tell.send(news));
             loop {
-                is_new |= baked.refresh();
+                is_new |= baked.refresh() | has_changed(&baked);
                 if is_new {
                     tell(News::Loading(baked.clone()));
                 }

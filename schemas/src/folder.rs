@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use crate::archive::{Archive, ArchiveError, Kind};
 use crate::manifest::{self, FileName, Manifest, Scene};
+use crate::sections::{self, Section};
 use crate::text;
 
 /// The map that the programs open when none is named and there are several.
@@ -111,6 +112,13 @@ impl Folder {
 
     pub fn open<K: Kind>(&self, name: &FileName) -> Result<Archive<K>, FolderError> {
         Ok(Archive::open(&self.path.join(name.as_str()), name.hash())?)
+    }
+
+    /// Whether an archive has that section, without the cost of opening it.
+    #[doc(hidden)]
+    pub fn has_section<S: Section>(&self, name: &FileName) -> Result<bool, FolderError> {
+        let path = self.path.join(name.as_str());
+        File::open(&path).and_then(sections::is_listed::<S>).map_err(failed("read", &path))
     }
 
     /// Why the latest bake of `scene` was refused, if it was.

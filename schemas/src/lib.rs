@@ -17,6 +17,8 @@ pub mod dummy;
 pub mod flat;
 pub mod folder;
 pub mod hierarchy;
+#[doc(hidden)]
+pub mod light;
 pub mod lighting;
 pub mod logic;
 pub mod manifest;
@@ -28,6 +30,8 @@ pub mod products;
 #[doc(hidden)]
 pub mod program;
 pub mod render;
+#[doc(hidden)]
+pub mod rgb9e5;
 #[doc(hidden)]
 pub mod sections;
 pub mod text;

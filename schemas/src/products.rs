@@ -23,6 +23,12 @@ pub struct Product<K> {
     pub inputs: Hash,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct ProductName {
+    pub hash: Hash,
+    pub inputs: Hash,
+}
+
 /// By scene, and then by the extension of the product's kind.
 type Index = BTreeMap<String, BTreeMap<String, Entry>>;
 
@@ -36,14 +42,25 @@ impl Folder {
     /// The last product of that kind that was published for `scene`.
     #[doc(hidden)]
     pub fn product<K: Kind>(&self, scene: &str) -> Result<Option<Product<K>>, FolderError> {
+        loop {
+            let Some(name) = self.product_name::<K>(scene)? else { return Ok(None) };
+            match Archive::open(&self.product_path::<K>(name.hash), name.hash) {
+                // A newer one has just taken its place.
+                Err(_) if self.product_name::<K>(scene)? != Some(name) => {}
+                archive => return Ok(Some(Product { archive: archive?, inputs: name.inputs })),
+            }
+        }
+    }
+
+    /// As [`Self::product`], without opening it.
+    #[doc(hidden)]
+    pub fn product_name<K: Kind>(&self, scene: &str) -> Result<Option<ProductName>, FolderError> {
         let index = self.product_index()?;
         let Some(entry) = index.get(scene).and_then(|kinds| kinds.get(K::EXTENSION)) else {
             return Ok(None);
         };
         let parse = |text| Hash::from_hex(text).map_err(|error| self.damaged_index(error));
-        let hash = parse(&entry.hash)?;
-        let archive = Archive::open(&self.product_path::<K>(hash), hash)?;
-        Ok(Some(Product { archive, inputs: parse(&entry.inputs)? }))
+        Ok(Some(ProductName { hash: parse(&entry.hash)?, inputs: parse(&entry.inputs)? }))
     }
 
     fn products(&self) -> PathBuf {
@@ -85,6 +102,14 @@ impl Writer<'_> {
         let entry = Entry { inputs: product.inputs.to_string(), hash: hash.to_string() };
         index.entry(scene.into()).or_default().insert(K::EXTENSION.into(), entry);
         self.write_product_index(&index)
+    }
+
+    /// Removes the scene's product of that kind, if it has one.
+    #[doc(hidden)]
+    pub fn remove_product<K: Kind>(&self, scene: &str) -> Result<(), FolderError> {
+        let mut index = self.folder.product_index().unwrap_or_default();
+        let removed = index.get_mut(scene).and_then(|kinds| kinds.remove(K::EXTENSION));
+        removed.map_or(Ok(()), |_| self.write_product_index(&index))
     }
 
     /// Removes the products of the scenes that `manifest` lacks.

@@ -6,7 +6,7 @@ use std::time::Instant;
 use anyhow::{Context, Result, bail};
 use bake::blender::{Launcher, Pin};
 use bake::inputs::Inputs;
-use bake::job::{self, Job, Options, Outcome, Status};
+use bake::job::{self, Job, LightPass, Lit, Options, Outcome, Status};
 use bake::progress::Progress;
 use bake::project::{self, Project};
 use schemas::Folder;
@@ -52,6 +52,8 @@ pub struct Ran {
     pub exit: Exit,
     /// Every file and folder of scenes on which the result depends.
     pub inputs: Inputs,
+    /// Under `--watch`: the scenes that were published with their last bounced light.
+    pub unlit: Vec<Job>,
 }
 
 /// The scene files that `paths` name, and the projects that were named by their folder.
@@ -117,7 +119,7 @@ fn run_jobs(
     arguments: &Arguments,
     launcher: &mut Launcher,
 ) -> Result<Ran> {
-    let mut ran = Ran { exit: Exit::Done, inputs: Inputs::default() };
+    let mut ran = Ran { exit: Exit::Done, inputs: Inputs::default(), unlit: Vec::new() };
     let mut results = json!({"scenes": {}});
     for job in jobs {
         if arguments.replace {
@@ -125,18 +127,28 @@ fn run_jobs(
         }
         let progress = Progress::default();
         let started = Instant::now();
-        let outcome =
-            report::with_progress(&job.name, &progress, || job.bake_file(launcher, &progress))?;
+        let outcome = report::with_progress(&job.name, &progress, || {
+            job.bake_file_unlit(launcher, &progress)
+        })?;
         report::findings(&outcome.findings);
         report::summary(job, &outcome, started.elapsed());
+        let has_level = outcome.status != Status::Refused;
+        let waits = has_level && !arguments.watch;
+        let lit = waits.then(|| light(job, LightPass::Final, &progress)).transpose()?.flatten();
+        if has_level && !waits {
+            ran.unlit.push(job.clone());
+        }
         if arguments.timings {
             report::timings(&progress);
         }
         ran.exit = ran.exit.max(exit_of(&outcome));
         ran.inputs.insert(job.project.root.join(project::FILE));
         ran.inputs.extend(Pin::around(&job.source)?.file);
-        results[if job.is_model() { "models" } else { "scenes" }][&job.name] =
-            serde_json::to_value(&outcome)?;
+        let result = &mut results[if job.is_model() { "models" } else { "scenes" }][&job.name];
+        *result = serde_json::to_value(&outcome)?;
+        if let Some(lit) = lit {
+            result["light"] = serde_json::to_value(lit)?;
+        }
         if arguments.depfile.is_some() {
             // A missing file may appear later, so depend on the nearest folder that exists.
             for absent in outcome.inputs.iter().filter(|path| is_awaited(path)) {
@@ -165,6 +177,12 @@ fn run_jobs(
         print(if arguments.watch { results.to_string() } else { format!("{results:#}") });
     }
     Ok(ran)
+}
+
+/// Traces a scene's bounced light if it needs that, and says so.
+pub fn light(job: &Job, pass: LightPass, progress: &Progress) -> Result<Option<Lit>> {
+    let lit = report::with_progress(&job.name, progress, || job.trace_light(pass, progress))?;
+    Ok(lit.inspect(|lit| report::lit(job, pass, lit)))
 }
 
 fn forget_removed(project: &Project, out: &Folder) -> Result<()> {

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use anstyle::{AnsiColor, Style};
 use bake::finding::{Finding, Severity, counted};
 use bake::fix::Fixed;
-use bake::job::{Job, Outcome, Status};
+use bake::job::{Job, LightPass, Lit, Outcome, Status};
 use bake::progress::Progress;
 use indicatif::{ProgressBar, ProgressStyle};
 use schemas::text::printable;
@@ -178,6 +178,14 @@ pub fn summary(job: &Job, outcome: &Outcome, took: Duration) {
             announce(RED, "Refused", text);
         }
     }
+}
+
+pub fn lit(job: &Job, pass: LightPass, &Lit { rays, new_rays, bytes, seconds }: &Lit) {
+    let how = if pass == LightPass::Rough { " roughly" } else { "" };
+    let [rays, new_rays, megabytes] = [rays, new_rays, bytes as u64].map(|it| it as f32 / 1e6);
+    let traced = if new_rays < rays { format!("{new_rays:.1} of ") } else { String::new() };
+    let figures = format!("traced {traced}{rays:.1} million rays into {megabytes:.1} MB");
+    announce(GREEN, "Lit", format_args!(" {}{how} in {seconds:.2} s: {figures}", job.name));
 }
 
 pub fn timings(progress: &Progress) {

@@ -10,8 +10,10 @@ use std::time::{Duration, Instant, SystemTime};
 use anyhow::Result;
 use bake::blender::Launcher;
 use bake::inputs::Inputs;
+use bake::job::{Job, LightPass};
+use bake::progress::{Cancelled, Progress};
 
-use super::baking::{self, Arguments};
+use super::baking::{self, Arguments, Ran};
 use super::{Exit, report};
 
 /// The polling interval. A save takes several steps, and is complete once a poll finds no change.
@@ -22,23 +24,41 @@ const REST: u32 = 20;
 
 pub fn run(arguments: &Arguments, launcher: &mut Launcher) -> Result<Exit> {
     let mut sources = Sources::note(&arguments.paths, &Inputs::default());
-    let mut inputs = baking::run(arguments, launcher)?.inputs;
+    let Ran { mut inputs, mut unlit, .. } = baking::run(arguments, launcher)?;
     loop {
         // Merging what was noted before the bake with what it read catches changes made during it.
         sources.files.merge(inputs.clone());
         if !sources.have_changed() && !inputs.changed_since(sources.noted) {
-            report::say("Watching for changes. Ctrl-C stops.");
-            sources.wait_for_change();
+            let progress = Progress::default();
+            std::thread::scope(|scope| {
+                scope.spawn(|| light_all(&unlit, &progress));
+                sources.wait_for_change();
+                progress.cancel();
+            });
         }
         sources = Sources::note_when_quiet(&arguments.paths, &inputs);
-        inputs = match baking::run(arguments, launcher) {
-            Ok(ran) => ran.inputs,
+        (inputs, unlit) = match baking::run(arguments, launcher) {
+            Ok(ran) => (ran.inputs, ran.unlit),
             Err(error) => {
                 report::error(&error);
-                sources.files.clone()
+                (sources.files.clone(), unlit)
             }
         };
     }
+}
+
+/// Gives each scene a rough light and then its final one, unless a save cuts that short.
+fn light_all(jobs: &[Job], progress: &Progress) {
+    for pass in [LightPass::Rough, LightPass::Final] {
+        for job in jobs {
+            match baking::light(job, pass, progress) {
+                Err(error) if error.is::<Cancelled>() => return,
+                Err(error) => report::error(&error),
+                Ok(_) => {}
+            }
+        }
+    }
+    report::say("Watching for changes. Ctrl-C stops.");
 }
 
 /// The scenes that `paths` name and the files that they read, as they were at one moment.

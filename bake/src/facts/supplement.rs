@@ -52,6 +52,42 @@ pub struct Supplement {
     /// By object: the sign of each part of its own Scale, if any is negative.
     pub scale_signs: BTreeMap<usize, [f32; 3]>,
     pub shading: Shading,
+    /// By object.
+    pub probes: BTreeMap<usize, Probe>,
+    pub cycles: Cycles,
+}
+
+#[derive(Deserialize, Debug)]
+pub struct Probe {
+    pub kind: ProbeKind,
+    /// Before the object's scale.
+    pub influence: f32,
+    /// Its Clip Start.
+    pub near: f32,
+}
+
+#[derive(Deserialize, Clone, Copy, Debug, PartialEq)]
+#[serde(rename_all = "UPPERCASE")]
+pub enum ProbeKind {
+    Sphere,
+    Plane,
+    Volume,
+}
+
+/// What Cycles reads, and EEVEE does not.
+#[derive(Deserialize, Debug)]
+#[serde(default)]
+pub struct Cycles {
+    /// The most diffuse bounces.
+    pub bounces: u32,
+    /// The clamp for Indirect Light, or 0 for none.
+    pub clamp: f32,
+}
+
+impl Default for Cycles {
+    fn default() -> Self {
+        Self { bounces: 4, clamp: 10.0 }
+    }
 }
 
 #[derive(Deserialize, Debug)]

@@ -1,5 +1,6 @@
 //! One bake of one file, from the check that nothing changed to the new manifest.
 
+mod light;
 mod ownership;
 mod pipeline;
 
@@ -7,10 +8,14 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::{Context, Result, bail};
+#[doc(hidden)]
+pub use light::{LightPass, Lit};
 pub use ownership::forget_removed;
+use schemas::light::Light;
 use schemas::manifest::{FileName, Manifest, Scene};
 use schemas::model::Model;
 use schemas::render::Render;
+use schemas::sections::Bounce;
 use schemas::world::World;
 use schemas::{Archive, Folder};
 use serde::Serialize;
@@ -94,6 +99,25 @@ impl Job {
 
     /// Bakes the file as it is on disk, in a child Blender, unless nothing has changed.
     pub fn bake_file(&self, launcher: &mut Launcher, progress: &Progress) -> Result<Outcome> {
+        self.with_light(self.bake_file_unlit(launcher, progress)?, progress)
+    }
+
+    /// Bakes a scene that is open in this process.
+    pub fn bake_facts(&self, facts: &Facts, progress: &Progress) -> Result<Outcome> {
+        self.with_light(self.bake_facts_unlit(facts, progress)?, progress)
+    }
+
+    fn with_light(&self, outcome: Outcome, progress: &Progress) -> Result<Outcome> {
+        if outcome.status != Status::Refused {
+            self.trace_light(LightPass::Final, progress)?;
+        }
+        Ok(outcome)
+    }
+
+    /// As [`Self::bake_file`], but the level keeps its last bounced light until
+    /// [`Self::trace_light`] is called.
+    #[doc(hidden)]
+    pub fn bake_file_unlit(&self, launcher: &mut Launcher, progress: &Progress) -> Result<Outcome> {
         progress.begin("Looking for changes", 0)?;
         self.check_folder()?;
         let recipe = self.recipe()?;
@@ -152,8 +176,8 @@ impl Job {
         )
     }
 
-    /// Bakes a scene that is open in this process.
-    pub fn bake_facts(&self, facts: &Facts, progress: &Progress) -> Result<Outcome> {
+    /// As [`Self::bake_facts`], with the last bounced light.
+    pub(crate) fn bake_facts_unlit(&self, facts: &Facts, progress: &Progress) -> Result<Outcome> {
         self.check_folder()?;
         let (outcome, archives) = self.judge(facts, progress)?;
         self.publish(&outcome, archives.as_ref(), progress)?;
@@ -218,6 +242,7 @@ impl Job {
         self.check_folder()?;
         let names = match archives {
             Archives::Scene(render, world) => {
+                let bounces = render.section::<Bounce>().is_some();
                 let (render, world) = rayon::join(
                     || writer.add(&self.name, render),
                     || writer.add(&self.name, world),
@@ -228,6 +253,9 @@ impl Job {
                 let scene = Scene { render: render.clone(), world: world.clone() };
                 writer
                     .publish(|manifest| drop(manifest.scenes.insert(self.name.clone(), scene)))?;
+                if !bounces {
+                    writer.remove_product::<Light>(&self.name)?;
+                }
                 vec![render, world]
             }
             Archives::Model(model) => {

@@ -11,7 +11,7 @@ use super::{Archives, Job, Outcome, Status};
 use crate::facts::Facts;
 use crate::level::{Art, Level};
 use crate::progress::{Cancelled, Progress};
-use crate::rules::{self, Judge, Policy, draft_spawn, images, limits, spawns};
+use crate::rules::{self, Judge, Policy, bounce, draft_spawn, images, limits, spawns};
 use crate::stages::art::BuiltArt;
 use crate::stages::layout::{self, Layout};
 use crate::stages::{AssetBuilder, collision};
@@ -111,6 +111,7 @@ impl Pipeline<'_> {
         let setup = &mut world.root.setup;
         if !level.setup.spawns.is_empty() {
             spawns::check(&mut self.judge, setup, &archived.collision);
+            bounce::check_spawns(&mut self.judge, setup, &archived.collision);
         } else if self.job.options.draft {
             setup.spawns = vec![draft_spawn::pick(&archived.collision, setup)];
             return archive(self.job, &world);

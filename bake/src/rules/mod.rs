@@ -7,6 +7,7 @@
 mod amounts;
 mod attributes;
 mod bodies;
+pub(crate) mod bounce;
 mod characters;
 mod compositor;
 mod dependencies;
@@ -148,6 +149,7 @@ pub fn all() -> impl Iterator<Item = &'static Rule> {
         lights::RULES,
         world::RULES,
         world::sampling::RULES,
+        bounce::RULES,
         dummy::RULES,
     ]
     .into_iter()
@@ -190,7 +192,7 @@ pub(crate) fn read_level<'a>(facts: &'a Facts, judge: &mut Judge<'a>) -> Level<'
     properties::check::check_keys(judge);
     properties::unread::check(judge);
     let scene = scene::read(judge, false);
-    let (lighting, world_sections) = world::read(judge, &scene);
+    let world::World { lighting, sections: world_sections, sky } = world::read(judge, &scene);
     let mut level = Level {
         art: Default::default(),
         solids: Vec::new(),
@@ -216,6 +218,9 @@ pub(crate) fn read_level<'a>(facts: &'a Facts, judge: &mut Judge<'a>) -> Level<'
     markers::read(judge, &placements, &mut level.setup);
     lights::read(judge, &placements, &roles, scene.light, &mut level);
     world::hide_suns(&mut level);
+    if scene.light.bounces {
+        level.world_sections.bounce = Some(bounce::read(judge, &placements, sky));
+    }
     bodies::check_world(judge);
     let wiring = logic::read(judge, &placements);
     meshes::read(judge, &placements, &roles, &wiring, &mut level);

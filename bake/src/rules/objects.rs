@@ -5,7 +5,7 @@ use schemas::world::MAX_DISTANCE;
 
 use super::properties::{COLLISION, WATER};
 use super::settings::{Reader, SETTING_NOT_DRAWN, set_all};
-use super::{Fault, Judge, rules, water};
+use super::{Fault, Judge, bounce, rules, water};
 use crate::facts::{Geometry, Part, Placement};
 use crate::finding::Kind;
 
@@ -28,7 +28,8 @@ rules! {
      Transmission, Volume Scatter and Shadow are all off under its Ray Visibility.";
     OBJECT_NOT_DRAWN = Look "object-not-drawn", "A kind of object that the game does not draw is rendered",
     "The game draws meshes and whatever Blender turns into one: curves, surfaces, text, metaballs \
-     and instances. It does not draw hair, point clouds, volumes, Grease Pencil or light probes.";
+     and instances. It does not draw hair, point clouds, volumes or Grease Pencil. It uses sphere and \
+     plane probes only in a scene that has bounced light.";
     SPEAKER = Advice "speaker", "A Speaker's sound is not played",
     "The game plays only its own sounds. A Speaker that is muted, has no sound or is disabled in \
      renders is no fault.";
@@ -132,9 +133,10 @@ fn check_kind(judge: &mut Judge<'_>, part: &Part) {
         "POINTCLOUD" => ("a point cloud", convert),
         "VOLUME" => ("a volume", convert),
         "GREASEPENCIL" => ("Grease Pencil strokes", convert),
+        "LIGHT_PROBE" if bounce::is_on(judge.facts) => return,
         "LIGHT_PROBE" => (
             "a light probe",
-            "Disable it in renders, and light the level with lamps or the World's hulken_sky_ambient.",
+            "Tick Bounced Light in the Hulken panel, or disable the probe in renders.",
         ),
         other => (other, convert),
     };

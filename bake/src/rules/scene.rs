@@ -4,7 +4,8 @@ use schemas::sections::Bloom;
 
 use super::settings::{Reader, SETTING_NOT_DRAWN};
 use super::view_table::{self, ViewTables};
-use super::{Fault, Judge, compositor, rules};
+use super::{Fault, Judge, bounce, compositor, rules};
+use crate::facts::Facts;
 use crate::finding::{Kind, Subject};
 
 rules! {
@@ -21,9 +22,9 @@ rules! {
      a colour is displayed just as it was picked, and levels and prefabs look alike wherever \
      they are opened. Blender's own default is AgX, so this is off unless a project sets its \
      level or its group's.";
-    NOT_EEVEE = Advice "not-eevee", "The scene's own render is not EEVEE's picture of it",
-    "The game draws a scene as EEVEE does. With another render engine, or with sequencer strips \
-     over it, what Render Image shows is something else.";
+    NOT_EEVEE = Advice "not-eevee", "The scene's own render is not what the game draws",
+    "The game draws a scene as EEVEE or Cycles does. With another render engine, or with sequencer \
+     strips over it, what Render Image shows is something else.";
 }
 
 /// Without a Custom Range, EEVEE's volume spans its camera's clipping range. The game has no far
@@ -47,6 +48,30 @@ pub struct LightSettings {
     pub threshold: f32,
     /// The most light that EEVEE takes from the World, or 0 for no limit.
     pub indirect_clamp: f32,
+    /// Whether it has bounced light, and so follows Cycles.
+    pub bounces: bool,
+}
+
+impl LightSettings {
+    fn read(facts: &Facts, scene: &mut Reader<'_>) -> Self {
+        /// Gives a lamp twice its range. The bounced light holds what lies past that.
+        const THRESHOLD_SHARE: f32 = 0.25;
+        let intensity = scene.take("eevee.direct_light_intensity").and_then(|it| it.value.number());
+        let of_eevee = Self {
+            shadows: scene.flag("eevee.use_shadows"),
+            intensity: intensity.unwrap_or(1.0),
+            threshold: scene.number("eevee.light_threshold"),
+            indirect_clamp: scene.number("eevee.clamp_surface_indirect"),
+            bounces: false,
+        };
+        scene.ignore(&["eevee.use_raytracing"]);
+        if !bounce::is_on(facts) {
+            return of_eevee;
+        }
+        scene.ignore(&["eevee.indirect_light_intensity"]);
+        let threshold = of_eevee.threshold * THRESHOLD_SHARE;
+        Self { shadows: true, intensity: 1.0, threshold, indirect_clamp: 0.0, bounces: true }
+    }
 }
 
 /// What the scene sets for volumes.
@@ -91,15 +116,7 @@ pub fn read(judge: &mut Judge<'_>, is_model: bool) -> SceneSettings {
     let volume = VolumeSettings::read(&mut settings);
     let falls = settings.flag("use_gravity");
     let gravity = settings.triple("gravity");
-    let light = LightSettings {
-        shadows: settings.flag("eevee.use_shadows"),
-        intensity: settings
-            .take("eevee.direct_light_intensity")
-            .and_then(|each| each.value.number())
-            .unwrap_or(1.0),
-        threshold: settings.number("eevee.light_threshold"),
-        indirect_clamp: settings.number("eevee.clamp_surface_indirect"),
-    };
+    let light = LightSettings::read(facts, &mut settings);
     settings.finish(judge, |judge| judge.subject(Kind::Scene, &scene.block));
     check_layers(judge);
     check_animation(judge);
@@ -139,7 +156,8 @@ fn check_colour(judge: &mut Judge<'_>, settings: &mut Reader<'_>) {
 
 fn check_output(judge: &mut Judge<'_>, settings: &mut Reader<'_>) {
     let scene = &judge.facts.scene;
-    if let Some(fault) = settings.require(&NOT_EEVEE, "render.engine", "BLENDER_EEVEE") {
+    let other_engine = settings.require(&NOT_EEVEE, "render.engine", "BLENDER_EEVEE");
+    if let Some(fault) = other_engine.filter(|_| settings.text("render.engine") != "CYCLES") {
         judge.report_scene(
             fault.help(
                 "In Render Properties, set Render Engine to EEVEE to see what the game draws.",

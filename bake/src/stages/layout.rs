@@ -33,14 +33,18 @@ pub fn render(level: &Level<'_>, art: BuiltArt) -> Result<Layout<Render>, Fault>
     if let Some(table) = &level.wide_view_table {
         sections.add(table)?;
     }
-    let pose = |body: &Body| {
-        Affine3A::from_rotation_translation(Quat::from_array(body.rotation), body.position.into())
-    };
-    let poses: Vec<_> = level.setup.bodies.iter().map(pose).collect();
-    let Bounds { min, max } = art.extent(&poses);
+    let Bounds { min, max } = art.extent(&body_poses(&level.setup));
     let lighting = level.lighting.clone();
     let root = Render { draft: level.setup.draft, art: art.root, bounds: [min, max], lighting };
     Ok(Layout { root, sections })
+}
+
+/// Where each body starts.
+pub fn body_poses(setup: &Setup) -> Vec<Affine3A> {
+    let pose = |body: &Body| {
+        Affine3A::from_rotation_translation(Quat::from_array(body.rotation), body.position.into())
+    };
+    setup.bodies.iter().map(pose).collect()
 }
 
 /// `extent` is the box around the collision. A level with no spawn gets one at the origin, since

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use schemas::Hash;
 
-use super::loading::{Budget, Loaded, Loader};
+use super::loading::{Budget, Loaded, Loader, Update, light_follower};
 use super::stage::Art;
 use super::window::{Canvas, Window};
 use crate::baked::Baked;
@@ -14,7 +14,7 @@ pub struct Graphics {
     /// It is dropped to free its memory when a frame does not fit.
     renderer: Option<Renderer>,
     budget: Budget,
-    watcher: Option<Watcher<Loaded>>,
+    watcher: Option<Watcher<Update>>,
     /// Art that waits until the game plays its world.
     waiting: Option<Loaded>,
     /// Whether the next art to arrive is the same level under another budget.
@@ -26,9 +26,12 @@ impl Graphics {
     /// Loads the level, and builds its pipelines.
     pub fn load(window: &Window, baked: &Baked, art: Art, quality: Quality) -> Result<Self> {
         let mut loader = Loader::new(&window.gpu, Budget::full(quality));
+        let new_light = light_follower(baked);
         let first = loader.upload(baked, &art)?;
         let watcher =
-            Watcher::spawn(baked.clone(), Start::OnChange, move |baked| loader.load(baked));
+            Watcher::spawn_with(baked.clone(), Start::OnChange, new_light, move |baked| {
+                loader.load(baked)
+            });
         let mut graphics = Self {
             renderer: None,
             budget: first.budget,
@@ -54,7 +57,9 @@ impl Graphics {
             drop(old.take());
             loader.load(baked)
         };
-        self.watcher = Some(Watcher::spawn(self.baked.clone(), Start::AtOnce, load));
+        let new_light = light_follower(&self.baked);
+        self.watcher =
+            Some(Watcher::spawn_with(self.baked.clone(), Start::AtOnce, new_light, load));
         self.waiting = None;
         self.is_rebudgeting = true;
     }
@@ -63,7 +68,13 @@ impl Graphics {
     pub fn follow(&mut self, window: &Window, world: Hash) -> Result<Option<String>> {
         while let Some(news) = self.watcher.as_ref().and_then(Watcher::poll) {
             match news {
-                News::Loaded(loaded) => self.waiting = Some(loaded),
+                News::Loaded(Update::Art(loaded)) => self.waiting = Some(*loaded),
+                News::Loaded(Update::Light(light)) => match (&mut self.waiting, &mut self.renderer)
+                {
+                    (Some(waiting), _) => waiting.scene.bounced = light,
+                    (None, Some(renderer)) => renderer.show_light(light),
+                    (None, None) => {}
+                },
                 News::Failed(error) if self.renderer.is_none() => return Err(error),
                 News::Failed(error) => {
                     return Ok(Some(format!("Keeping the old picture: {error}")));

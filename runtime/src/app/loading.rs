@@ -1,12 +1,14 @@
 //! Loads a level's art onto the GPU, and less of it where it does not fit.
 
 use anyhow::{Result, bail};
-use schemas::Hash;
+use schemas::light::Light;
+use schemas::manifest::{self, FileName};
+use schemas::{Archive, FolderError, Hash};
 
 use super::stage::{Art, Stage};
 use crate::baked::Baked;
 use crate::log;
-use crate::render::{Gpu, OUT_OF_MEMORY, Quality, Scene};
+use crate::render::{BouncedLight, Gpu, OUT_OF_MEMORY, Quality, Scene};
 
 /// The most levels of each texture that are left out. Each saves three quarters of its memory.
 const MOST_SKIPPED_MIPS: u32 = 4;
@@ -48,24 +50,54 @@ pub struct Loaded {
     pub uploads: usize,
 }
 
+pub enum Update {
+    Art(Box<Loaded>),
+    /// For the art that was last loaded.
+    Light(BouncedLight),
+}
+
+/// The map's bounced light, if it has any yet.
+pub fn open_light(baked: &Baked) -> Result<Option<Archive<Light>>, FolderError> {
+    Ok(baked.folder.product(&baked.name)?.map(|product| product.archive))
+}
+
+/// Tells whether the map's bounced light is another than when it was last asked, or was made.
+pub fn light_follower(baked: &Baked) -> impl FnMut(&Baked) -> bool + use<> {
+    let name = |baked: &Baked| baked.folder.product_name::<Light>(&baked.name).ok();
+    let mut last = name(baked);
+    move |baked| std::mem::replace(&mut last, name(baked)) != last
+}
+
 pub struct Loader {
     gpu: Gpu,
     budget: Budget,
     /// What it last loaded. The next load keeps whatever has not changed.
     last: Option<Scene>,
+    /// The archives of that.
+    named: Option<(manifest::Scene, Option<FileName>)>,
 }
 
 impl Loader {
     pub fn new(gpu: &Gpu, budget: Budget) -> Self {
-        Self { gpu: gpu.clone(), budget, last: None }
+        Self { gpu: gpu.clone(), budget, last: None, named: None }
     }
 
-    pub fn load(&mut self, baked: &Baked) -> Result<Loaded> {
-        self.upload(baked, &Stage::open(baked)?)
+    pub fn load(&mut self, baked: &Baked) -> Result<Update> {
+        if self.named == Some((baked.scene.clone(), baked.dummy.clone())) {
+            let light = open_light(baked)?;
+            let _loading = self.gpu.loading.lock();
+            if let Some(light) =
+                self.gpu.within_memory(|| BouncedLight::new(&self.gpu, light.as_deref()))?
+            {
+                return Ok(Update::Light(light));
+            }
+        }
+        Ok(Update::Art(self.upload(baked, &Stage::open(baked)?)?.into()))
     }
 
     /// `art` is what `baked` names.
     pub fn upload(&mut self, baked: &Baked, (level, model): &Art) -> Result<Loaded> {
+        let light = open_light(baked)?;
         let gpu = &self.gpu;
         let _loading = gpu.loading.lock();
         let mut budget = self.budget;
@@ -76,12 +108,14 @@ impl Loader {
                 let mut scene = last.take().unwrap_or_else(fresh);
                 scene.load_model(model.as_ref());
                 let uploads = scene.load_level(level);
+                scene.bounced = BouncedLight::new(gpu, light.as_deref());
                 scene.warm_up();
                 Loaded { scene, budget, world: baked.scene.world.hash(), uploads }
             })?;
             if let Some(loaded) = loaded {
                 self.budget = budget;
                 self.last = Some(loaded.scene.clone());
+                self.named = Some((baked.scene.clone(), baked.dummy.clone()));
                 return Ok(loaded);
             }
             gpu.wait()?;

@@ -5,7 +5,7 @@ use glam::Vec3;
 use schemas::Archive;
 use schemas::lighting::{Fog, Lighting};
 use schemas::render::Render;
-use schemas::sections::{ReflectedSky, WorldLight, WorldVolume};
+use schemas::sections::{Bounce, ReflectedSky, WorldLight, WorldVolume};
 use wgpu::BindingResource::{Sampler, TextureView};
 use wgpu::{BufferUsages, TextureFormat};
 
@@ -31,6 +31,8 @@ pub struct Environment {
     /// Whether its light comes from every direction, and not from two ambient colours.
     is_directional: bool,
     has_volume: bool,
+    /// Whether the level asks for bounced light.
+    bounces: bool,
     /// Only where the volume scatters, and there are lamps.
     scattering: Option<Scattering>,
     /// Bound where there is no `scattering`.
@@ -107,6 +109,7 @@ impl Environment {
             sampler: gpu.linear_sampler(wgpu::AddressMode::Repeat, None),
             is_directional: light.is_some(),
             has_volume: volume.is_some(),
+            bounces: archive.and_then(Archive::section::<Bounce>).is_some(),
             scattering: glows.then(|| Scattering::new(gpu, quality, lights, last)),
             no_glow: scattering::grid(gpu, [1; 3]),
             glow_sampler: gpu.linear_sampler(wgpu::AddressMode::ClampToEdge, None),
@@ -146,8 +149,13 @@ impl Environment {
 
     /// The WGSL constants that the sky's shader and every material's need for this level.
     pub fn declarations(&self) -> String {
-        let Self { is_directional, has_volume, .. } = self;
-        format!("const DIRECTIONAL_WORLD = {is_directional};\nconst WORLD_VOLUME = {has_volume};\n")
+        let Self { is_directional, has_volume, bounces, .. } = self;
+        format!(
+            "const DIRECTIONAL_WORLD = {is_directional};
+const WORLD_VOLUME = {has_volume};
+const BOUNCED = {bounces};
+"
+        )
     }
 
     pub fn resources(&self) -> Vec<wgpu::BindingResource<'_>> {

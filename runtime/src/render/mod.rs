@@ -5,6 +5,7 @@
 
 mod art;
 mod bloom;
+mod bounced;
 mod clusters;
 mod collision_view;
 mod cull;
@@ -35,6 +36,7 @@ mod tables;
 mod tests;
 mod views;
 
+pub(crate) use bounced::BouncedLight;
 pub use collision_view::collision_view;
 pub use frame::{Camera, Figure, Frame, OverlayItem, Shading, Underwater};
 pub use gpu::Gpu;

@@ -6,6 +6,7 @@ use schemas::material::Coverage;
 use schemas::model::Model;
 use schemas::render::{ArchivedArt, ArchivedRender, Render};
 
+use super::bounced::BouncedLight;
 use super::cull::{Culler, Detail, Draw, Subject, View};
 use super::display::{Display, Part, Targets};
 use super::frame::{Camera, Frame, Shading};
@@ -89,6 +90,11 @@ impl Renderer {
     /// As [`Self::load_level`], for a root without its archive's sections.
     pub fn load_scene(&mut self, scene: &ArchivedRender) -> usize {
         self.scene.load_root(scene)
+    }
+
+    /// Sets the bounced light of a level that asks for it.
+    pub(crate) fn show_light(&mut self, light: BouncedLight) {
+        self.scene.bounced = light;
     }
 
     /// Sets what dummies and players are drawn as. With none, they are capsules.

@@ -10,6 +10,7 @@ use schemas::{Archive, Bounds};
 
 use super::art::{ArtSource, GpuArt};
 use super::bloom::Bloom;
+use super::bounced::BouncedLight;
 use super::display::Table;
 use super::environment::Environment;
 use super::frame::Shading;
@@ -25,8 +26,8 @@ use super::{layouts, props, shaders};
 pub(super) const LEVEL: usize = 0;
 pub(super) const FIGURES: usize = 1;
 pub(super) const PROPS: usize = 2;
-/// The first binding in group 2 of the lights, of the environment and of the tables.
-const FIRST_BINDINGS: [u32; 3] = [0, 16, 24];
+/// The first binding in group 2 of the lights, the environment, the tables and the bounced light.
+const FIRST_BINDINGS: [u32; 4] = [0, 16, 24, 32];
 
 #[derive(Clone)]
 pub struct Scene {
@@ -40,6 +41,8 @@ pub struct Scene {
     pub(super) lights: Lights,
     pub(super) environment: Environment,
     pub(super) tables: Tables,
+    /// It outlasts a new bake of the level, and is drawn only if that asks for it.
+    pub(crate) bounced: BouncedLight,
     pub(super) bloom: Option<Bloom>,
     pub(super) view_table: Table,
     pub(super) sky: wgpu::RenderPipeline,
@@ -52,7 +55,12 @@ pub struct Scene {
 impl Scene {
     /// With no level in it.
     pub fn new(gpu: &Gpu, quality: Quality, skipped_mips: u32) -> Self {
-        let types = numbered([Lights::BINDINGS, Environment::BINDINGS, Tables::BINDINGS]);
+        let types = numbered([
+            Lights::BINDINGS,
+            Environment::BINDINGS,
+            Tables::BINDINGS,
+            BouncedLight::BINDINGS,
+        ]);
         let light_layout = gpu.sparse_layout(wgpu::ShaderStages::VERTEX_FRAGMENT, types);
         let mut materials = Materials::new(gpu, quality, light_layout);
         let lights = Lights::new(gpu, quality, Lighting::default(), Bounds::EMPTY, None);
@@ -68,6 +76,7 @@ impl Scene {
             lights,
             environment,
             tables: Tables::new(gpu),
+            bounced: BouncedLight::new(gpu, None),
             bloom: None,
             view_table: Table::of_scene(gpu, &[], None),
             sky: sky_pipeline(gpu, &materials, quality, &sky_declarations),
@@ -133,8 +142,12 @@ impl Scene {
 
     /// Group 2 of the sky's shader and of every material's.
     pub(super) fn bind_light(&self, behind: Option<&wgpu::TextureView>) -> wgpu::BindGroup {
-        let all =
-            [self.lights.resources(), self.environment.resources(), self.tables.resources(behind)];
+        let all = [
+            self.lights.resources(),
+            self.environment.resources(),
+            self.tables.resources(behind),
+            self.bounced.resources(),
+        ];
         self.gpu.bind_sparse(&self.materials.light_layout, numbered(all))
     }
 
@@ -169,8 +182,8 @@ impl Scene {
     }
 }
 
-/// Gives each item of group 2's three parts its binding.
-fn numbered<T: IntoIterator>(parts: [T; 3]) -> impl Iterator<Item = (u32, T::Item)> {
+/// Gives each item of group 2's parts its binding.
+fn numbered<T: IntoIterator>(parts: [T; 4]) -> impl Iterator<Item = (u32, T::Item)> {
     FIRST_BINDINGS.into_iter().zip(parts).flat_map(|(first, part)| (first..).zip(part))
 }
 

@@ -1,5 +1,7 @@
 //! What a program reads from the point that is shaded, its mesh, its instance, the view and images.
 
+use glam::{Affine3A, Vec3};
+
 use super::{Program, Value};
 use crate::check::{self, Checked};
 use crate::material::Step;
@@ -131,6 +133,18 @@ pub enum Varies {
     Position,
     /// Anything that an impostor cannot know.
     Otherwise,
+}
+
+impl Quantity {
+    pub fn transformed(self, value: Vec3, by: &Affine3A) -> Vec3 {
+        let gradient = || by.matrix3.inverse().transpose() * value;
+        match self {
+            Self::Point => by.transform_point3(value),
+            Self::Vector => by.transform_vector3(value),
+            Self::Normal => gradient().normalize_or_zero(),
+            Self::Gradient => gradient(),
+        }
+    }
 }
 
 impl Input {

@@ -11,12 +11,16 @@
 //! | 8..12 | where its rkyv payload starts in the file, a multiple of 16 |
 //! | 12..16 | that payload's length |
 
+mod bounce;
 mod drawing;
 mod instances;
 mod lamps;
 mod logic;
 mod world;
 
+use std::io::{self, Read};
+
+pub use bounce::*;
 use bytemuck::{Pod, Zeroable};
 pub use drawing::*;
 pub use instances::*;
@@ -77,6 +81,20 @@ impl Sections {
     }
 }
 
+/// Whether a file lists that section. It reads no more than the directory, and checks nothing.
+pub(crate) fn is_listed<S: Section>(mut file: impl Read) -> io::Result<bool> {
+    let mut header = [0; HEADER_BYTES];
+    file.read_exact(&mut header)?;
+    let mut entry = Entry::zeroed();
+    for _ in 0..bytemuck::pod_read_unaligned::<u32>(&header[COUNT]) {
+        file.read_exact(bytemuck::bytes_of_mut(&mut entry))?;
+        if entry.tag == S::TAG {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
 /// The section of that type in a whole file, if it has one.
 pub(crate) fn find<S: Section>(file: &[u8]) -> Result<Option<&S::Archived>, String> {
     let count: u32 = bytemuck::pod_read_unaligned(&file[COUNT]);
@@ -99,6 +117,7 @@ pub(crate) fn find<S: Section>(file: &[u8]) -> Result<Option<&S::Archived>, Stri
 /// Checks each section that this version knows. Those of later ones are passed over.
 pub(crate) fn check(file: &[u8]) -> Checked {
     check_one::<Actuators>(file)?;
+    check_one::<Bounce>(file)?;
     check_one::<Programs>(file)?;
     check_one::<FloatTextures>(file)?;
     check_one::<InstanceValues>(file)?;

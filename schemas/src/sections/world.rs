@@ -1,6 +1,6 @@
 //! The sections that refine a render file's World: its light and its volume, and the bloom over it.
 
-use super::{Section, Sections, check_one};
+use super::{Bounce, Section, Sections, check_one};
 use crate::archive::Fault;
 use crate::check::{self, Checked};
 use crate::lighting::Sky;
@@ -147,6 +147,7 @@ pub struct WorldSections {
     pub light: Option<WorldLight>,
     pub volume: Option<WorldVolume>,
     pub bloom: Option<Bloom>,
+    pub bounce: Option<Bounce>,
 }
 
 impl WorldSections {
@@ -157,6 +158,7 @@ impl WorldSections {
         add(sections, self.reflected_sky.as_ref())?;
         add(sections, self.light.as_ref())?;
         add(sections, self.volume.as_ref())?;
+        add(sections, self.bounce.as_ref())?;
         add(sections, self.bloom.as_ref())
     }
 }

@@ -10,6 +10,7 @@ use schemas::program::{
 use super::{Closure, ImageRead, MAX_DEPTH, Reducer, intern, nearest};
 use crate::facts::Attribute;
 use crate::level::MeshNeeds;
+use crate::rules::bounce;
 use crate::rules::limits::LIMIT;
 use crate::rules::settings::Reader;
 
@@ -77,17 +78,6 @@ impl<'a> Reducer<'a, '_> {
         }
     }
 
-    /// Whether Blender shows the scene through this material's glass. EEVEE alone shows the World.
-    fn traces_transmission(&self) -> bool {
-        self.is_for_cycles()
-            || self.scene_settings().flag("eevee.use_raytracing")
-                && self.material_settings().flag("use_raytrace_refraction")
-    }
-
-    fn is_for_cycles(&self) -> bool {
-        self.scene_settings().text("render.engine") == "CYCLES"
-    }
-
     fn scene_settings(&self) -> Reader<'a> {
         Reader::new(self.judge.facts, "scene", self.judge.facts.scene.block.settings)
     }
@@ -122,14 +112,16 @@ impl<'a> Reducer<'a, '_> {
         let has = |kind| surface.layers().any(|layer| layer.kind == kind);
         surface.diffuse_is_apart =
             has(LayerKind::Translucent) && !has(LayerKind::Coat) && self.glossy_nodes < 2;
-        surface.refracts_scene = surface.refracts() && self.traces_transmission();
-        if surface.refracts_scene && self.is_for_cycles() {
+        // Through glass, EEVEE shows the World and not the scene.
+        let bounces = bounce::is_on(self.judge.facts);
+        surface.refracts_scene = surface.refracts() && bounces;
+        if surface.refracts_scene {
             // Cycles follows light through both faces of a pane or a bottle's wall.
             surface.thickness = Thickness::Slab;
         }
         let varies = self.thickness.is_some_and(|it| self.program.known(it).is_none());
-        if surface.is_solid_inside() && (varies || self.scene_settings().flag("eevee.use_shadows"))
-        {
+        let has_shadows = bounces || self.scene_settings().flag("eevee.use_shadows");
+        if surface.is_solid_inside() && (varies || has_shadows) {
             surface.depth = Some(self.depth());
         }
         let instructions = std::mem::take(&mut self.program.instructions);

@@ -27,6 +27,9 @@ const BLURS: [Blur; 3] = [
 /// Light that comes evenly from all sides has no direction, and rounding in EEVEE points its sun up
 /// from below. This does the same.
 const EVEN_SUN: Vec3 = Vec3::new(0.0, 0.0, -1e-4);
+/// With bounced light, a sun is what is this many times the World's mean, and at least this bright.
+const SUN_CONTRAST: f32 = 4.0;
+const DIMMEST_SUN: f32 = 10.0;
 
 /// What EEVEE does about a bright World.
 pub struct Limits {
@@ -50,6 +53,13 @@ impl Limits {
             shadows: world.flag("use_sun_shadow") && scene.shadows,
             intensity: scene.intensity,
         }
+    }
+
+    /// Cycles has no threshold. A sun is still taken out of a World of that `mean` colour, since only
+    /// a sun casts sharp shadows.
+    pub fn follow_cycles(&mut self, mean: Vec3) {
+        self.threshold = (SUN_CONTRAST * mean.max_element()).max(DIMMEST_SUN);
+        self.shadows = true;
     }
 
     /// Whether they leave a World of one colour as it is.
@@ -92,7 +102,7 @@ fn dim(picture: &mut Panorama, limit: f32) {
 /// The light on a white diffuse surface, as a linear function of its normal.
 #[derive(Clone, Copy)]
 pub struct Harmonics {
-    mean: Vec3,
+    pub mean: Vec3,
     /// The colour that is added along X, Y and Z.
     slopes: [Vec3; 3],
 }
@@ -136,24 +146,24 @@ impl Harmonics {
 }
 
 /// Gives `lighting` the World's suns and its nearest two ambient colours, and returns the rest of
-/// its light. `glossy` is what reflections show, if that may differ from what lights the level.
+/// its light, which is all that it leaves in `diffuse`. `glossy` is what reflections show, if that may differ from what lights the level.
 pub fn split(
-    mut diffuse: Panorama,
+    diffuse: &mut Panorama,
     glossy: Option<Panorama>,
     limits: &Limits,
     lighting: &mut Lighting,
 ) -> WorldLight {
-    let mut glossy = glossy.filter(|glossy| *glossy != diffuse);
-    lighting.suns.extend(limits.extract_sun(&mut diffuse, [1.0, f32::from(glossy.is_none())]));
+    let mut glossy = glossy.filter(|glossy| glossy != diffuse);
+    lighting.suns.extend(limits.extract_sun(diffuse, [1.0, f32::from(glossy.is_none())]));
     if let Some(glossy) = &mut glossy {
         lighting.suns.extend(limits.extract_sun(glossy, [0.0, 1.0]));
     }
-    let harmonics = Harmonics::of(&diffuse).deringed().clamped(limits.ceiling);
+    let harmonics = Harmonics::of(diffuse).deringed().clamped(limits.ceiling);
     [lighting.sky_ambient, lighting.ground_ambient] = harmonics.above_and_below();
     let Harmonics { mean, slopes: [x, y, z] } = harmonics;
     WorldLight {
         harmonics: [x, y, z, mean].map(Vec3::into),
-        reflection: prefiltered(glossy.unwrap_or(diffuse), limits.ceiling),
+        reflection: prefiltered(glossy.unwrap_or_else(|| diffuse.clone()), limits.ceiling),
     }
 }
 

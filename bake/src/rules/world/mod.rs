@@ -9,7 +9,7 @@ mod volume;
 use std::cell::LazyCell;
 
 use glam::Vec3;
-use schemas::lighting::{Fog, Lighting};
+use schemas::lighting::{Fog, Lighting, Sky};
 use schemas::sections::{ReflectedSky, WorldSections, WorldVolume};
 
 use super::properties::{FOG, GROUND_AMBIENT, SKY_AMBIENT};
@@ -57,14 +57,27 @@ impl Surface {
     }
 }
 
-/// The lighting has no suns yet but those that the World itself gives.
-pub fn read(judge: &mut Judge<'_>, scene: &SceneSettings) -> (Lighting, WorldSections) {
+pub struct World {
+    /// It has no suns yet but those that the World itself gives.
+    pub lighting: Lighting,
+    pub sections: WorldSections,
+    /// What lights the level, without those suns.
+    pub sky: Sky,
+}
+
+pub fn read(judge: &mut Judge<'_>, scene: &SceneSettings) -> World {
     let facts = judge.facts;
     let mut sections = WorldSections { bloom: scene.bloom, ..Default::default() };
-    let Some(world) = &facts.world else { return (Lighting::default(), sections) };
+    let Some(world) = &facts.world else {
+        return World {
+            lighting: Lighting::default(),
+            sections,
+            sky: Panorama::graded([[0.0; 3]; 2]).sky(),
+        };
+    };
     let mut settings = Reader::new(facts, "world", world.block.settings);
     let viewport_colour = Vec3::from(settings.triple("color"));
-    let limits = Limits::read(&mut settings, scene.light);
+    let mut limits = Limits::read(&mut settings, scene.light);
     let probe_resolution = settings.text("probe_resolution");
     settings.finish(judge, |judge| judge.subject(Kind::World, &world.block));
     let colour = world.tree.map_or(viewport_colour, |tree| surface::read(judge, world, tree));
@@ -85,22 +98,29 @@ pub fn read(judge: &mut Judge<'_>, scene: &SceneSettings) -> (Lighting, WorldSec
     };
     let has_own_ambient =
         [SKY_AMBIENT, GROUND_AMBIENT].map(|key| world.block.colour(key).is_some());
+    if scene.light.bounces {
+        let lighting = surface.diffuse.as_ref().or(surface.seen.as_ref());
+        limits.follow_cycles(lighting.map_or(surface.colour, |it| Harmonics::of(it).mean));
+    }
     let is_even = surface.seen.is_none() && limits.allow(surface.colour);
-    if has_own_ambient.contains(&true) || is_even {
+    let sky = if has_own_ambient.contains(&true) || is_even {
         [lighting.sky_ambient, lighting.ground_ambient] = ambient_colours(&world.block, &surface);
         let reflected = surface.glossy.filter(|glossy| Some(glossy) != surface.seen.as_ref());
         sections.reflected_sky = reflected.map(|glossy| ReflectedSky(glossy.for_light().sky()));
+        Panorama::graded([lighting.sky_ambient, lighting.ground_ambient])
     } else {
         let Surface { colour, seen, diffuse, glossy } = surface;
         if seen.is_none() {
             sampling::check_even(judge, &world.block, colour, limits.threshold);
         }
-        let diffuse = diffuse.or(seen).map_or_else(|| Panorama::even(colour), Panorama::for_light);
+        let mut diffuse =
+            diffuse.or(seen).map_or_else(|| Panorama::even(colour), Panorama::for_light);
         sampling::check_sun(judge, &world.block, &diffuse, limits.threshold);
         let glossy = glossy.map(Panorama::for_light);
-        sections.light = Some(light::split(diffuse, glossy, &limits, &mut lighting));
-    }
-    (lighting, sections)
+        sections.light = Some(light::split(&mut diffuse, glossy, &limits, &mut lighting));
+        diffuse.for_bounce()
+    };
+    World { lighting, sections, sky: sky.sky() }
 }
 
 /// Takes the suns out of a level whose World volume hides them.

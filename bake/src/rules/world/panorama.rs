@@ -8,12 +8,13 @@ use image::imageops;
 use rayon::prelude::*;
 use schemas::lighting::Sky;
 use schemas::render::MAX_TEXTURE_SIDE;
+use schemas::rgb9e5::{self, BRIGHTEST};
 use schemas::sections::WorldLight;
 
-/// The most that RGB9E5 holds, which is about where EEVEE's half floats end too.
-const BRIGHTEST: f32 = 65408.0;
 /// The elevations that give the fog its colour, in radians.
 const HORIZON: Range<f32> = 0.0..0.06;
+/// The width of the sky that bounced light is traced from, in texels.
+const BOUNCE_WIDTH: usize = 128;
 /// A blur ends where its weight has fallen to e to the minus this.
 const BLUR_CUTOFF: f32 = 7.0;
 
@@ -24,7 +25,7 @@ pub struct Blur {
     pub quadratic: f32,
 }
 
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq)]
 pub struct Panorama {
     /// A power of two, and twice the height.
     width: usize,
@@ -52,9 +53,29 @@ impl Panorama {
         Self { width, texels: vec![bounded(colour, BRIGHTEST); width * width / 2] }
     }
 
+    /// The sky that gives those two colours to surfaces that face up and down.
+    pub fn graded(ambient: [[f32; 3]; 2]) -> Self {
+        let [above, below] = ambient.map(Vec3::from);
+        let mut graded = Self { width: BOUNCE_WIDTH, texels: Vec::new() };
+        for row in 0..graded.height() {
+            // A diffuse surface shows two thirds of a linear slope.
+            let colour = below.lerp(above, 0.5 + 0.75 * libm::sinf(graded.elevation(row)));
+            graded.texels.extend([bounded(colour, BRIGHTEST); BOUNCE_WIDTH]);
+        }
+        graded
+    }
+
     /// Averaged down to the size of a [`WorldLight`].
-    pub fn for_light(mut self) -> Self {
-        while self.width > WorldLight::WIDTH as usize {
+    pub fn for_light(self) -> Self {
+        self.at_most(WorldLight::WIDTH as usize)
+    }
+
+    pub fn for_bounce(self) -> Self {
+        self.at_most(BOUNCE_WIDTH)
+    }
+
+    fn at_most(mut self, width: usize) -> Self {
+        while self.width > width {
             self = self.halved();
         }
         self
@@ -148,23 +169,12 @@ impl Panorama {
     }
 
     pub fn sky(&self) -> Sky {
-        Sky { width: self.width as u32, texels: self.texels.par_iter().map(rgb9e5).collect() }
+        let texels = self.texels.par_iter().copied().map(rgb9e5::pack).collect();
+        Sky { width: self.width as u32, texels }
     }
 }
 
 /// What is not a number becomes black.
 fn bounded(colour: Vec3, most: f32) -> Vec3 {
     colour.map(|part| if part > 0.0 { part.min(most) } else { 0.0 })
-}
-
-fn rgb9e5(colour: &Vec3) -> u32 {
-    const FLOAT_BIAS: u32 = 127;
-    /// The format's bias, plus the bits of a mantissa.
-    const BIAS: u32 = 24;
-    // The smallest shared exponent that keeps the largest mantissa under 511.5.
-    let of_float = (colour.max_element() / 511.5).to_bits() >> 23 & 0xff;
-    let exponent = (of_float + BIAS + 1).saturating_sub(FLOAT_BIAS).min(31);
-    let scale = f32::from_bits((FLOAT_BIAS + BIAS - exponent) << 23);
-    let [red, green, blue] = colour.to_array().map(|part| ((part * scale + 0.5) as u32).min(511));
-    red | green << 9 | blue << 18 | exponent << 27
 }

@@ -40,6 +40,8 @@ pub mod binding {
         texture(TextureSampleType::Float { filterable: true }, TextureViewDimension::D2);
     pub const VOLUME: BindingType =
         texture(TextureSampleType::Float { filterable: true }, TextureViewDimension::D3);
+    pub const CUBES: BindingType =
+        texture(TextureSampleType::Float { filterable: true }, TextureViewDimension::CubeArray);
     pub const DEPTH: BindingType = texture(TextureSampleType::Depth, TextureViewDimension::D2);
     pub const DEPTHS: BindingType =
         texture(TextureSampleType::Depth, TextureViewDimension::D2Array);

@@ -24,6 +24,16 @@ pub struct WorldUniforms {
     pub padding: [u32; 2],
 }
 
+/// `LightGrid` in `world/bounced.wgsl`.
+#[derive(Pod, Zeroable, Clone, Copy)]
+#[repr(C)]
+pub struct LightGrid {
+    pub low: [i32; 3],
+    pub shift: u32,
+    pub roots: [u32; 3],
+    pub is_loaded: u32,
+}
+
 /// `BloomUniforms` in `bloom.wgsl`. The section `Bloom` documents the fields.
 #[derive(Pod, Zeroable, Clone, Copy)]
 #[repr(C)]

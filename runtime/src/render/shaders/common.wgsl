@@ -21,6 +21,8 @@ struct ShadingPoint {
     // Where shadows are looked up.
     inside: vec3f,
     face: vec3f,
+    // The smooth normal, on either side.
+    normal: vec3f,
     // The screen-space derivatives of `position`.
     slopes: mat2x3f,
 }

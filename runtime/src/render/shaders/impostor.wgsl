@@ -162,7 +162,7 @@ fn shade(card: Card) -> Shaded {
     let at = hit.point.position;
     // A mip averages near leaves with far ones, which sinks the surface into its own shadow.
     let raised = at + hit.point.normal * 3.0 * (exp2(hit.level) - 1.0) * card.grain.x;
-    return shaded(light_from(surface, ShadingPoint(card.pixel.xy, at, raised, hit.point.normal, slopes)), at, samples);
+    return shaded(light_from(surface, ShadingPoint(card.pixel.xy, at, raised, hit.point.normal, unit(hit.point.normal), slopes)), at, samples);
 }
 
 @fragment

@@ -34,6 +34,7 @@ fn light_from(surface: Surface, spot: ShadingPoint) -> vec3f {
     let lobes = lobes_of(surface, spot, toward_eye);
     var light = lobes.emission;
     if !UNLIT {
+        find_light(spot);
         light += indirect_light(lobes, spot) + direct_light(lobes, spot);
     }
     return fogged(clamp(light, vec3f(0.0), vec3f(6e4)), -toward_eye, distance);

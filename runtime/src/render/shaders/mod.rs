@@ -13,6 +13,9 @@ mod tests;
 pub mod world;
 mod writer;
 
+use schemas::light::{
+    CAPTURE_SIDES, LATTICE_ORIGIN, MAX_SPLITS, ROUGHNESS_PER_MIP, TOLERANCE, UNIT, WORLD,
+};
 use schemas::lighting::VIEW_TABLE_TOE;
 use schemas::sections::STOPS_PER_ENTRY;
 
@@ -21,7 +24,8 @@ use snippet::{Snippet, snippet};
 
 static COMMON: Snippet = snippet!("common.wgsl", []);
 static FRAME: Snippet = snippet!("frame.wgsl", []);
-static LIGHT: Snippet = snippet!("light.wgsl", [&surfaces::LAYERS, &lamps::DIRECT, &world::WORLD]);
+static LIGHT: Snippet =
+    snippet!("light.wgsl", [&surfaces::LAYERS, &lamps::DIRECT, &world::BOUNCED]);
 static VERTEX: Snippet = snippet!("vertex.wgsl", [&COMMON]);
 static SURFACE: Snippet = snippet!("surface.wgsl", [&LIGHT, &VERTEX]);
 static PEELING: Snippet = snippet!("peeling.wgsl", [&SURFACE]);
@@ -52,6 +56,8 @@ pub fn compose(snippets: &[&'static Snippet]) -> String {
 
 fn constants() -> String {
     let [across, down, away] = GRID;
+    let [x, y, z] = LATTICE_ORIGIN.to_array();
+    let largest_capture = CAPTURE_SIDES[0];
     format!(
         "const TILES = {TILES}u;
 const ZERO = {ZERO:?};
@@ -61,6 +67,13 @@ const LAMP_SHADOW_NEAR = {LAMP_NEAR:?};
 const TABLE_TOE = {VIEW_TABLE_TOE:?};
 const TABLE_HEADROOM = {TABLE_HEADROOM:?};
 const STOPS_PER_ENTRY = {STOPS_PER_ENTRY:?};
+const LATTICE_ORIGIN = vec3f({x:?}, {y:?}, {z:?});
+const LATTICE_UNIT = {UNIT:?};
+const SPLIT_TOLERANCE = {TOLERANCE:?};
+const MOST_SPLITS = {MAX_SPLITS};
+const WORLD_CAPTURE = {WORLD}u;
+const LARGEST_CAPTURE = {largest_capture}.0;
+const ROUGHNESS_PER_MIP = {ROUGHNESS_PER_MIP:?};
 "
     )
 }

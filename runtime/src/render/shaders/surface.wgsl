@@ -36,7 +36,7 @@ fn surface_at(point: Point, front: bool) -> Surface {
 fn spot_at(point: Point) -> ShadingPoint {
     let slopes = mat2x3f(dpdx(point.position), dpdy(point.position));
     let inside = point.inside.xyz / point.inside.w;
-    return ShadingPoint(point.pixel.xy, point.position, inside, unit(cross(slopes[0], slopes[1])), slopes);
+    return ShadingPoint(point.pixel.xy, point.position, inside, unit(cross(slopes[0], slopes[1])), unit(point.normal), slopes);
 }
 
 @fragment

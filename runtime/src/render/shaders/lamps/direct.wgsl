@@ -5,7 +5,7 @@
 
 // Where the shadows are looked up for the light that comes through an object of that thickness.
 fn beyond(spot: ShadingPoint, light: Light, depth: f32) -> ShadingPoint {
-    return ShadingPoint(spot.pixel, spot.position, spot.inside + light.toward * depth, spot.face, spot.slopes);
+    return ShadingPoint(spot.pixel, spot.position, spot.inside + light.toward * depth, spot.face, spot.normal, spot.slopes);
 }
 
 // `lit` has the shadow factors of the reflected light, and of what comes through.

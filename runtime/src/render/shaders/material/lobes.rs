@@ -171,14 +171,14 @@ fn lobe(shape: Shape, name: &str, colour: &str) -> Option<Lobe> {
             made: format!("DiffuseLobe({colour}, normal{normal})"),
             faces,
             from_light: format!("on_diffuse(light, {name}.normal) * light.factors.x"),
-            from_around: format!("world_diffuse({name}.normal)"),
+            from_around: format!("around_diffuse({name}.normal)"),
         },
         Shape::Translucent { normal } => Lobe {
             kind: "DiffuseLobe",
             made: format!("DiffuseLobe({thick}, -normal{normal})"),
             faces: format!("through_sphere() | {faces}"),
             from_light: format!("on_translucent(light, {name}.normal) * light.factors.x"),
-            from_around: format!("world_translucent({name}.normal)"),
+            from_around: format!("around_translucent({name}.normal)"),
         },
         Shape::Subsurface { normal } => Lobe {
             kind: "DiffuseLobe",
@@ -192,7 +192,7 @@ fn lobe(shape: Shape, name: &str, colour: &str) -> Option<Lobe> {
             made: format!("glossy_lobe({colour}, facets{normal}_{roughness})"),
             faces,
             from_light: format!("on_glossy(light, {name}) * light.factors.y"),
-            from_around: format!("world_glossy({name}.toward, {name}.roughness)"),
+            from_around: format!("around_glossy({name}.toward, {name}.roughness)"),
         },
         Shape::Refracted { normal, roughness, ior } => refracted(format!(
             "refracted_lobe({thick}, facets{normal}_{roughness}, surface.v{ior}.x, spot.pixel)"

@@ -34,11 +34,11 @@ fn on_translucent(light: Light, normal: vec3f) -> f32 {
     return on_diffuse(light, normal);
 }
 
-fn world_translucent(normal: vec3f) -> vec3f {
+fn around_translucent(normal: vec3f) -> vec3f {
     if through_sphere() {
-        return (world_diffuse(normal) + world_diffuse(-normal)) / 2.0;
+        return (around_diffuse(normal) + around_diffuse(-normal)) / 2.0;
     }
-    return world_diffuse(normal);
+    return around_diffuse(normal);
 }
 
 // Where a ray goes on after an interface. Past the critical angle it follows the normal.
@@ -99,11 +99,11 @@ fn thin_lobe(colour: vec3f, facets: Facets, given_ior: f32) -> Lobe {
     return lobe_about(colour, -facets.toward_eye, -facets.normal, facets.roughness * sqrt(sqrt(variance)));
 }
 
-// What a refracted lobe sees: the scene where the picture has it, and otherwise the World.
+// What a refracted lobe sees: the scene where the picture has it, and otherwise its surroundings.
 fn refracted_light(lobe: Lobe, spot: ShadingPoint) -> vec3f {
-    let around = world_glossy(lobe.toward, lobe.roughness);
+    let distant = around_glossy(lobe.toward, lobe.roughness);
     if !REFRACTS_SCENE {
-        return around;
+        return distant;
     }
     let seen = view.to_clip * vec4f(spot.position + lobe.toward * SCENE_DISTANCE, 1.0);
     let ahead = max(seen.w, 1e-3);
@@ -120,5 +120,5 @@ fn refracted_light(lobe: Lobe, spot: ShadingPoint) -> vec3f {
     // The picture has been through the fog before the glass, which is applied again afterwards.
     let fog = fog_before(spot);
     let unfogged = max(sum / 4.0 - fog[0], NONE) / max(fog[1], vec3f(1e-3));
-    return mix(unfogged, around, smoothstep(1.0, 2.0, max(abs(at.x), abs(at.y))));
+    return mix(unfogged, distant, smoothstep(1.0, 2.0, max(abs(at.x), abs(at.y))));
 }

@@ -4,6 +4,7 @@ use super::{FRAME, Snippet, lamps, snippet};
 
 static UNIFORMS: Snippet = snippet!("uniforms.wgsl", [&FRAME]);
 static FOG: Snippet = snippet!("fog.wgsl", [&UNIFORMS]);
-pub static WORLD: Snippet = snippet!("world.wgsl", [&FOG]);
+static WORLD: Snippet = snippet!("world.wgsl", [&FOG]);
+pub static BOUNCED: Snippet = snippet!("bounced.wgsl", [&WORLD]);
 pub static SKY: Snippet = snippet!("sky.wgsl", [&WORLD]);
 pub static SCATTERING: Snippet = snippet!("scattering.wgsl", [&UNIFORMS, &lamps::SHADOW]);

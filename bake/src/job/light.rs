@@ -1,0 +1,109 @@
+//! Traces the bounced light of a level that has been published, and publishes that too.
+
+use std::time::Instant;
+
+use anyhow::{Result, anyhow};
+use bounce::{Effort, Level, Memory};
+use schemas::light::Light;
+use schemas::manifest::Scene;
+use schemas::products::Product;
+use schemas::render::Render;
+use schemas::sections::Bounce;
+use schemas::world::World;
+use schemas::{Archive, Hash};
+use serde::Serialize;
+
+use super::Job;
+use crate::cache::Key;
+use crate::progress::{Cancelled, Progress};
+use crate::stages::layout::body_poses;
+
+/// Changes whenever the code that traces does.
+const FINGERPRINT: &str = env!("LIGHT_FINGERPRINT");
+/// The steps of the progress bar.
+const STEPS: usize = 1000;
+
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LightPass {
+    /// For a designer who waits to see an edit.
+    Rough,
+    Final,
+}
+
+/// What it took to trace a level's light.
+#[doc(hidden)]
+#[derive(Serialize, Debug)]
+pub struct Lit {
+    pub rays: u64,
+    /// Those that the last bake had not traced already.
+    pub new_rays: u64,
+    pub bytes: usize,
+    pub seconds: f32,
+}
+
+impl Job {
+    /// Returns `None` if the level that the folder holds needs no such pass.
+    #[doc(hidden)]
+    pub fn trace_light(&self, pass: LightPass, progress: &Progress) -> Result<Option<Lit>> {
+        let started = Instant::now();
+        let Some(scene) = self.scene_that_bounces()? else { return Ok(None) };
+        let bodies = body_poses(&self.out.open::<World>(&scene.world)?.setup());
+        let poses: Vec<_> = bodies.iter().map(|pose| pose.to_cols_array()).collect();
+        let level = Key::new(FINGERPRINT).with(scene.render.hash().as_bytes()).with(&poses);
+        let inputs = |pass| level.clone().with(&[pass as u8]).finish();
+        let suffice = [inputs(pass), inputs(LightPass::Final)];
+        if !self.options.force && self.light_inputs().is_some_and(|it| suffice.contains(&it)) {
+            return Ok(None);
+        }
+
+        let (stage, effort) = match pass {
+            LightPass::Rough => ("Tracing rough light", Effort::ROUGH),
+            LightPass::Final => ("Tracing light", Effort::FINAL),
+        };
+        progress.begin(stage, STEPS)?;
+        let render: Archive<Render> = self.out.open(&scene.render)?;
+        let Some(bounce) = render.section::<Bounce>() else { return Ok(None) };
+        let cache = self.cache();
+        let key = Key::new("rays").with(self.name.as_bytes()).finish();
+        let remembers = pass == LightPass::Final;
+        let memory = remembers.then(|| cache.get::<Memory>(FINGERPRINT, key).unwrap_or_default());
+        let level = Level { render: &render, bounce: &bounce.unpack(), bodies: &bodies };
+        let watch = |share: f32| progress.reach((share * STEPS as f32) as usize).is_ok();
+        let traced =
+            bounce::trace(&level, &effort, memory.as_ref(), &watch).map_err(|_| Cancelled)?;
+        drop(memory);
+
+        let archive = Archive::new(&traced.light).map_err(|fault| {
+            anyhow!("{} gives light that the game could not open: {fault}", self.source.display())
+        })?;
+        let bytes = archive.bytes().len();
+        let writer = self.out.lock()?;
+        // Another bake may have published in the meantime, and will trace its own.
+        if self.out.manifest()?.scenes.get(&self.name) == Some(&scene) {
+            writer.publish_product(&self.name, &Product { archive, inputs: inputs(pass) })?;
+        }
+        drop(writer);
+        if let Some(memory) = &traced.memory {
+            cache.put(FINGERPRINT, key, memory);
+            cache.trim(self.project.cache_bytes);
+        }
+        let seconds = started.elapsed().as_secs_f32();
+        Ok(Some(Lit { rays: traced.rays, new_rays: traced.new_rays, bytes, seconds }))
+    }
+
+    /// The level's archives, if it asks for bounced light.
+    fn scene_that_bounces(&self) -> Result<Option<Scene>> {
+        if self.options.check || self.is_model() {
+            return Ok(None);
+        }
+        let scene = self.out.manifest()?.scenes.remove(&self.name);
+        let asks = scene.as_ref().map(|scene| self.out.has_section::<Bounce>(&scene.render));
+        Ok(if asks.transpose()? == Some(true) { scene } else { None })
+    }
+
+    /// What the level's present light was made from, unless it has none that opens.
+    fn light_inputs(&self) -> Option<Hash> {
+        Some(self.out.product::<Light>(&self.name).ok()??.inputs)
+    }
+}

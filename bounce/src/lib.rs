@@ -1,0 +1,139 @@
+//! Traces a level's bounced light. `docs/light.md` explains the method.
+//!
+//! ```text
+//! render file -> scene -> space -> patches -> transport -> probes, reflections -> light file
+//! ```
+//!
+//! The same level gives the same bytes on any number of threads, and with any [`Memory`].
+
+mod bvh;
+mod cube;
+mod graph;
+mod meter;
+mod patches;
+mod polygon;
+mod probes;
+mod random;
+mod reflections;
+mod scene;
+mod sky;
+mod sources;
+mod space;
+mod tracer;
+mod transport;
+
+use glam::Affine3A;
+use meter::Meter;
+pub use meter::{Cancelled, Watch};
+use patches::Patches;
+use probes::Probes;
+use reflections::Camera;
+use scene::Scene;
+use schemas::light::{Light, Probe};
+use schemas::render::Render;
+use schemas::sections::Bounce;
+use schemas::{Archive, rgb9e5};
+use sources::Sources;
+use space::Space;
+pub use tracer::Memory;
+use tracer::Tracer;
+use transport::Stage;
+
+/// How much work goes into the light. A larger level gets coarser cells and fewer rays for each.
+#[derive(Debug)]
+pub struct Effort {
+    /// In metres. No cell is split for a detail that is smaller.
+    finest: f32,
+    most_cells: usize,
+    /// The most rays after each patch's and each pocket's first.
+    more_rays: usize,
+    /// About how many texels all the pictures for reflections have.
+    texels: usize,
+}
+
+impl Effort {
+    pub const ROUGH: Self =
+        Self { finest: 1.2, most_cells: 20_000, more_rays: 1_500_000, texels: 40_000 };
+    pub const FINAL: Self =
+        Self { finest: 0.3, most_cells: 160_000, more_rays: 32_000_000, texels: 800_000 };
+}
+
+/// What light is traced for.
+pub struct Level<'a> {
+    pub render: &'a Archive<Render>,
+    pub bounce: &'a Bounce,
+    /// Where each of its bodies starts.
+    pub bodies: &'a [Affine3A],
+}
+
+pub struct Traced {
+    pub light: Light,
+    /// How many rays it rests on.
+    pub rays: u64,
+    /// How many of those were not remembered.
+    pub new_rays: u64,
+    /// For the next bake, if this one was given a memory.
+    pub memory: Option<Memory>,
+}
+
+pub fn trace(
+    level: &Level<'_>,
+    effort: &Effort,
+    memory: Option<&Memory>,
+    watch: Watch<'_>,
+) -> Result<Traced, Cancelled> {
+    let Level { render, bounce, bodies } = *level;
+    let meter = Meter::new(watch);
+    let scene = Scene::new(render, bodies, &meter.part(0.0..0.03))?;
+    let sources = Sources::new(render, &scene, bounce.clamp, &meter.part(0.03..0.04))?;
+    let (space, survey) = Space::new(&scene, &sources, effort, &meter.part(0.04..0.17))?;
+    let patches = Patches::new(&scene, &space, &survey, &meter.part(0.17..0.22))?;
+    drop(survey);
+
+    let tracer = Tracer::new(&scene, memory);
+    let sky = &sky::for_light(&bounce.sky);
+    let stage = Stage {
+        tracer: &tracer,
+        sources: &sources,
+        sky,
+        space: &space,
+        patches: &patches,
+        bounces: bounce.bounces,
+    };
+    let solution = transport::solve(&stage, effort, &meter.part(0.22..0.88))?;
+    let probes = Probes::new(&space, &patches, &solution);
+
+    meter.report(0.9)?;
+    let sites = reflections::place(&scene, &space, &solution.pockets, &bounce.probes);
+    let side = reflections::side(sites.len(), effort.texels);
+    let world = sky::for_reflections(render, side as usize);
+    let camera = Camera { stage: &stage, probes: &probes, world, side };
+    let pictures = meter.part(0.92..1.0).map(sites.len(), |at| camera.capture(&sites[at]))?;
+    let chosen = reflections::choose(&space, &solution.pockets, &sites);
+
+    let [rays, new_rays] = tracer.counts();
+    let light = Light {
+        grid: space.grid,
+        probes: packed(&probes, &chosen).into(),
+        pockets: probes.corners.into(),
+        tree: space.tree.into(),
+        splits: space.splits.into(),
+        captures: pictures.iter().map(|(capture, _)| *capture).collect(),
+        capture_side: side,
+        texels: pictures.into_iter().flat_map(|(_, texels)| texels).collect(),
+    };
+    Ok(Traced { light, rays, new_rays, memory: tracer.into_memory() })
+}
+
+/// `chosen` has what each pocket reflects.
+fn packed(probes: &Probes, chosen: &[[u8; 4]]) -> Vec<Probe> {
+    let probe =
+        |light: &cube::AmbientCube| Probe { faces: light.map(rgb9e5::pack), captures: [0; 4] };
+    let mut packed: Vec<_> = probes.light.iter().map(probe).collect();
+    for (corners, captures) in probes.corners.iter().zip(chosen) {
+        for corner in corners {
+            packed[*corner as usize].captures = *captures;
+        }
+    }
+    packed
+}

@@ -1,0 +1,365 @@
+//! A level's surfaces, ready to be traced.
+//!
+//! Most triangles lie in one hierarchy, in world space. A mesh with many instances has a hierarchy
+//! of its own, which each of them refers to.
+
+mod material;
+mod rays;
+mod shape;
+mod texture;
+mod triangle;
+
+use std::ops::Range;
+
+use glam::{Affine3A, Mat3A, Vec3};
+pub use material::Look;
+use material::Material;
+pub use rays::{Hit, Passage, Ray, channels};
+use schemas::program::Program;
+use schemas::render::{FIXED, Render};
+use schemas::sections::{FloatTextures, InstanceValues, Programs};
+use schemas::{Archive, Bounds};
+pub use shape::Spot;
+use shape::{Placement, Shape};
+use texture::Texture;
+pub use texture::project;
+use triangle::{Stencil, Triangle};
+
+use crate::bvh::Bvh;
+use crate::meter::{Cancelled, Meter};
+use crate::random::{mix, mix_floats};
+
+/// A mesh whose instances have more triangles than this in all is not copied for each.
+const MOST_COPIED: usize = 100_000;
+/// The most texels in the stencils of one mesh, or of all the copies of one.
+const MOST_STENCIL_TEXELS: usize = 1 << 19;
+
+pub struct Scene<'a> {
+    textures: Vec<Texture>,
+    materials: Vec<Material>,
+    shapes: Vec<Shape<'a>>,
+    placements: Vec<Placement<'a>>,
+    stencils: Vec<Stencil>,
+    instanced: Vec<Bvh<Triangle>>,
+    instances: Vec<Instance>,
+    items: Bvh<Item>,
+    /// Each thing that stops rays, by a hash of all that decides how.
+    pub obstacles: Vec<(u64, Bounds)>,
+}
+
+enum Item {
+    Triangle { triangle: Triangle, placement: u32 },
+    Instance(u32),
+}
+
+struct Instance {
+    from_world: Affine3A,
+    /// Takes a triangle's normal to world space.
+    turn: Mat3A,
+    /// Its index in [`Scene::instanced`].
+    mesh: usize,
+    placement: u32,
+    hash: u64,
+}
+
+/// One of the level's triangles, in world space.
+#[derive(Clone, Copy)]
+pub struct Face {
+    pub corners: [Vec3; 3],
+    /// On its front, with unit length.
+    pub normal: Vec3,
+    pub placement: u32,
+    pub triangle: u32,
+    /// Whether it stops all light.
+    pub is_wall: bool,
+}
+
+impl<'a> Scene<'a> {
+    /// `bodies` has the pose of each of the level's bodies.
+    pub fn new(
+        level: &'a Archive<Render>,
+        bodies: &[Affine3A],
+        meter: &Meter<'_>,
+    ) -> Result<Self, Cancelled> {
+        let art = &level.art;
+        let floats = level.section::<FloatTextures>();
+        let texture = |at: usize| {
+            let float = floats.and_then(|all| all.0.iter().find(|it| it.texture == at as u32));
+            Texture::new(&art.textures[at], float.map(|float| float.halves()))
+        };
+        let programs = level.section::<Programs>();
+        let material = |(at, source)| {
+            let program = programs.and_then(|programs| programs.of(at, source));
+            Material::new(source, &program.unwrap_or_else(|| Program::from(source)))
+        };
+        let mut scene = Self {
+            textures: meter.part(0.0..0.2).map(art.textures.len(), texture)?,
+            materials: art.materials().iter().enumerate().map(material).collect(),
+            shapes: Vec::new(),
+            placements: Vec::new(),
+            stencils: Vec::new(),
+            instanced: Vec::new(),
+            instances: Vec::new(),
+            items: Bvh::new(Vec::new()),
+            obstacles: Vec::new(),
+        };
+        let mut items = Vec::new();
+        for prefab in 0..art.prefabs.len() {
+            let placed = scene.place(level, prefab, bodies);
+            let share = 0.2 + 0.6 * prefab as f32 / art.prefabs.len() as f32;
+            scene.add_obstacles(placed, &mut items, &meter.part(share..share))?;
+        }
+        scene.items = Bvh::new(items);
+        Ok(scene)
+    }
+
+    /// Adds a prefab's shape, and returns the range of its placements.
+    fn place(
+        &mut self,
+        level: &'a Archive<Render>,
+        at: usize,
+        bodies: &[Affine3A],
+    ) -> Range<usize> {
+        let prefab = &level.art.prefabs[at];
+        let material = &self.materials[prefab.material()];
+        let values = level.section::<InstanceValues>().map_or(&[][..], |all| all.of(at));
+        let first = self.placements.len();
+        for (number, instance) in prefab.instances.iter().enumerate() {
+            let pose = bodies.get(instance.carrier as usize);
+            self.placements.push(Placement {
+                shape: at,
+                transform: pose.map_or(instance.affine(), |pose| *pose * instance.affine()),
+                values: values.get(number * material.instance_values..).unwrap_or_default(),
+                moves: instance.carrier != FIXED,
+            });
+        }
+        let scale = self.placements[first..].iter().map(|it| scale_of(&it.transform));
+        let scale = scale.fold(0.0, f32::max);
+        let mesh = &level.art.meshes[prefab.mesh()];
+        self.shapes.push(Shape::new(mesh, prefab.material(), prefab.casts_shadows, scale));
+        first..self.placements.len()
+    }
+
+    fn add_obstacles(
+        &mut self,
+        placed: Range<usize>,
+        items: &mut Vec<(Bounds, Item)>,
+        meter: &Meter<'_>,
+    ) -> Result<(), Cancelled> {
+        let fixed: Vec<_> = placed.filter(|at| !self.placements[*at].moves).collect();
+        let Some(&first) = fixed.first() else { return Ok(()) };
+        let shape = &self.shapes[self.placements[first].shape];
+        if self.materials[shape.material].is_water {
+            return Ok(());
+        }
+        let is_copied = fixed.len() == 1 || fixed.len() * shape.triangles.len() <= MOST_COPIED;
+        let (copied, shared): (Vec<_>, Vec<_>) = (fixed.iter())
+            .partition(|at| is_copied || !self.placements[**at].transform.inverse().is_finite());
+        for &placement in &copied {
+            for triangle in self.triangles(placement, Some(copied.len()), meter)? {
+                let bounds = triangle.bounds(2.0);
+                self.obstacles.push((self.hash_of(&triangle), bounds));
+                items.push((bounds, Item::Triangle { triangle, placement: placement as u32 }));
+            }
+        }
+        let Some(&first) = shared.first() else { return Ok(()) };
+        let triangles = self.triangles(first, None, meter)?;
+        let hash = triangles.iter().fold(0, |hash, it| mix(hash, self.hash_of(it)));
+        let mesh = Bvh::new(triangles.into_iter().map(|it| (it.bounds(2.0), it)).collect());
+        for placement in shared.into_iter().filter(|_| !mesh.bounds.is_empty()) {
+            let transform = self.placements[placement].transform;
+            let hash = mix_floats(hash, &transform.to_cols_array());
+            let from_world = transform.inverse();
+            let bounds = mesh.bounds.transformed(&transform);
+            let bounds = bounds.grown(1e-3 + 4e-6 * bounds.centre().abs().max_element());
+            self.obstacles.push((hash, bounds));
+            items.push((bounds, Item::Instance(self.instances.len() as u32)));
+            self.instances.push(Instance {
+                from_world,
+                turn: from_world.matrix3.transpose(),
+                mesh: self.instanced.len(),
+                placement: placement as u32,
+                hash,
+            });
+        }
+        self.instanced.push(mesh);
+        Ok(())
+    }
+
+    /// A placement's triangles: in world space if it is one of that many `copies`, and otherwise in
+    /// its mesh's own. Their stencils are added to the scene's.
+    fn triangles(
+        &mut self,
+        placement: usize,
+        copies: Option<usize>,
+        meter: &Meter<'_>,
+    ) -> Result<Vec<Triangle>, Cancelled> {
+        let shape = &self.shapes[self.placements[placement].shape];
+        let count = shape.triangles.len();
+        let most_side = (MOST_STENCIL_TEXELS / (count * copies.unwrap_or(1)).max(1)).isqrt().max(1);
+        let made = meter.map(count, |at| {
+            let placed = self.corners(placement, at);
+            let look = |weights| {
+                let spot = Spot {
+                    placement: placement as u32,
+                    triangle: at as u32,
+                    weights,
+                    is_back: false,
+                };
+                self.look(spot)
+            };
+            let size = Bounds::of(placed).size().max_element();
+            let may_be_clear = self.materials[shape.material].may_be_clear;
+            let stencil = may_be_clear.then(|| Stencil::new(size, most_side, look)).flatten();
+            (if copies.is_some() { placed } else { shape.corners(at) }, stencil)
+        })?;
+        let mut triangles = Vec::with_capacity(count);
+        for ((corners, stencil), index) in made.into_iter().zip(0..) {
+            let number = stencil.as_ref().map(|_| self.stencils.len() as u32);
+            self.stencils.extend(stencil);
+            triangles.push(Triangle::new(corners, index, number, shape.casts_shadows));
+        }
+        triangles.retain(|triangle| triangle.normal().try_normalize().is_some());
+        Ok(triangles)
+    }
+
+    fn hash_of(&self, triangle: &Triangle) -> u64 {
+        mix(triangle.hash(), triangle.stencil.map_or(0, |at| self.stencils[at as usize].hash))
+    }
+
+    /// In world space, and moved as its material moves them.
+    fn corners(&self, placement: usize, triangle: usize) -> [Vec3; 3] {
+        let placed = &self.placements[placement];
+        let shape = &self.shapes[placed.shape];
+        let material = &self.materials[shape.material];
+        let mut corners = shape.corners(triangle).map(|it| placed.transform.transform_point3(it));
+        for (corner, weights) in corners.iter_mut().zip(Vec3::AXES) {
+            if material.is_displaced() {
+                let (placement, triangle) = (placement as u32, triangle as u32);
+                let spot = Spot { placement, triangle, weights, is_back: false };
+                let point = shape.point(spot, placed, material.extras);
+                *corner += material.displacement(&point, &self.textures);
+            }
+        }
+        corners
+    }
+
+    fn material_of(&self, placement: u32) -> &Material {
+        &self.materials[self.shapes[self.placements[placement as usize].shape].material]
+    }
+
+    pub fn look(&self, spot: Spot) -> Look {
+        let placement = &self.placements[spot.placement as usize];
+        let material = self.material_of(spot.placement);
+        let point = self.shapes[placement.shape].point(spot, placement, material.extras);
+        material.look(&point, &self.textures)
+    }
+
+    /// The box around all that stands still.
+    pub fn bounds(&self) -> Bounds {
+        self.items.bounds
+    }
+
+    /// Which way a triangle's normal must be turned to lie on its front: a mirror swaps the sides.
+    fn handedness(&self, placement: u32) -> f32 {
+        self.placements[placement as usize].transform.matrix3.determinant().signum()
+    }
+
+    fn face(&self, corners: [Vec3; 3], placement: u32, triangle: u32, is_wall: bool) -> Face {
+        let [a, b, c] = corners;
+        let normal = (b - a).cross(c - a).normalize_or_zero() * self.handedness(placement);
+        Face { corners, normal, placement, triangle, is_wall }
+    }
+
+    /// The faces that stand still and may touch a box, in an order that no edit elsewhere changes.
+    /// It tries at most `most` of instanced meshes.
+    pub fn faces_in(&self, bounds: Bounds, most: usize) -> Vec<Face> {
+        let mut faces = Vec::new();
+        let mut add = |corners: [Vec3; 3], placement, triangle: &Triangle, hash| {
+            if Bounds::of(corners).touches(bounds) {
+                let face =
+                    self.face(corners, placement, triangle.index, triangle.stencil.is_none());
+                faces.push((mix(hash, triangle.hash()), face));
+            }
+        };
+        let mut instances = Vec::new();
+        self.items.within(bounds, |item| {
+            match item {
+                Item::Triangle { triangle, placement } => {
+                    add(triangle.corners(), *placement, triangle, 0);
+                }
+                Item::Instance(at) => instances.push(&self.instances[*at as usize]),
+            }
+            true
+        });
+        instances.sort_by_key(|instance| instance.hash);
+        let mut tried = 0;
+        for instance in instances {
+            let transform = &self.placements[instance.placement as usize].transform;
+            self.instanced[instance.mesh].within(bounds.transformed(&instance.from_world), |it| {
+                let corners = it.corners().map(|corner| transform.transform_point3(corner));
+                add(corners, instance.placement, it, instance.hash);
+                tried += 1;
+                tried < most
+            });
+            if tried >= most {
+                break;
+            }
+        }
+        faces.sort_by_key(|(hash, _)| *hash);
+        faces.into_iter().map(|(_, face)| face).collect()
+    }
+
+    /// About how many faces touch a box, up to `most`.
+    pub fn count_in(&self, bounds: Bounds, most: usize) -> usize {
+        let mut count = 0;
+        self.items.within(bounds, |item| {
+            let mut add = || {
+                count += 1;
+                count < most
+            };
+            let Item::Instance(at) = item else { return add() };
+            let Instance { mesh, from_world, .. } = &self.instances[*at as usize];
+            self.instanced[*mesh].within(bounds.transformed(from_world), |_| add());
+            count < most
+        });
+        count
+    }
+
+    /// Whether its material stops all light.
+    pub fn is_solid(&self, spot: Spot) -> bool {
+        !self.material_of(spot.placement).may_be_clear
+    }
+
+    /// The placement and the index of each triangle whose material may glow.
+    pub fn glowing_faces(&self) -> impl Iterator<Item = (u32, u32)> {
+        let glowing = (0..self.placements.len() as u32).filter(|at| self.material_of(*at).may_glow);
+        glowing.flat_map(|placement| {
+            let shape = &self.shapes[self.placements[placement as usize].shape];
+            (0..shape.triangles.len() as u32).map(move |triangle| (placement, triangle))
+        })
+    }
+
+    /// One of those.
+    pub fn glowing_face(&self, (placement, triangle): (u32, u32)) -> Face {
+        self.face(self.corners(placement as usize, triangle as usize), placement, triangle, true)
+    }
+
+    pub fn moves(&self, placement: u32) -> bool {
+        self.placements[placement as usize].moves
+    }
+}
+
+fn scale_of(transform: &Affine3A) -> f32 {
+    (0..3).map(|axis| transform.matrix3.col(axis).length()).fold(0.0, f32::max)
+}
+
+impl Face {
+    /// The spot at a point in its plane.
+    pub fn spot(&self, point: Vec3, is_back: bool) -> Spot {
+        let [a, b, c] = self.corners.map(|corner| corner - point);
+        let areas = Vec3::from([b.cross(c), c.cross(a), a.cross(b)].map(Vec3::length));
+        let weights = areas / areas.element_sum().max(f32::MIN_POSITIVE);
+        Spot { placement: self.placement, triangle: self.triangle, weights, is_back }
+    }
+}
