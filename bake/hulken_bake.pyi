@@ -48,8 +48,12 @@ class Bake:
     def run(self, facts: str, buffers: Sequence[Buffer]) -> str:
         """Bakes without the GIL. The buffers are borrowed, and must not change meanwhile.
 
-        Returns, as JSON, what `bake --json` gives for one scene.
+        Returns, as JSON, what `bake --json` gives for one scene, once any bounced light is traced.
         """
+    def _run_unlit(self, facts: str, buffers: Sequence[Buffer]) -> str:
+        """For the add-on alone: as `run`, but the level keeps its last bounced light."""
+    def _trace_light(self, *, rough: bool) -> str:
+        """For the add-on alone: returns its figures as JSON, or null if none was needed."""
     def progress(self) -> tuple[str, float]:
         """The stage that is running, and the share of it that is done."""
     def cancel(self) -> None: ...

@@ -11,6 +11,7 @@ _PARTS = (
     "preferences",
     "state",
     "tasks",
+    "light",
     "baking",
     "findings",
     "playing",

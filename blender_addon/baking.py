@@ -15,7 +15,7 @@ import hulken_bake
 from bpy.app.handlers import persistent
 from bpy.props import BoolProperty
 
-from . import preferences, state, tasks
+from . import light, preferences, state, tasks
 from .bridge.extract import extract
 from .bridge.facts import Fact
 from .state import UserError, counted
@@ -32,7 +32,9 @@ class Baking(tasks.Task):
         self._started = time.perf_counter()
         self._seconds = 0.0
         self._draft = draft
-        self._check = check
+        self.is_check = check
+        if not check:
+            light.stop()
         self.job = hulken_bake.Bake(
             state.source(), draft=draft, check=check, force=force, blender=state.blender()
         )
@@ -49,7 +51,7 @@ class Baking(tasks.Task):
 
     def _run(self, facts: str, buffers: list[Buffer]) -> None:
         try:
-            outcome = self.job.run(facts, buffers)
+            outcome = self.job._run_unlit(facts, buffers)
             self._seconds = time.perf_counter() - self._started
             self._outcome.set_result(outcome)
         except Exception as error:
@@ -76,7 +78,7 @@ class Baking(tasks.Task):
         counts = [counted(levels.count(each), each) for each in sorted(set(levels))]
         if outcome["status"] == "refused":
             return f"{self.job.name} is refused: {', '.join(counts)}"
-        verb = "Checked" if self._check else "Baked"
+        verb = "Checked" if self.is_check else "Baked"
         what = f"a draft of {self.job.name}" if self._draft else self.job.name
         counts.insert(0, counted(outcome["triangles"], "triangle"))
         return f"{verb} {what} in {self._seconds:.2f} s: {', '.join(counts)}"
@@ -98,9 +100,17 @@ class BakingOperator(tasks.Waiting[Baking]):
             # There is no panel to list them in.
             for finding in outcome["findings"]:
                 self.report({"WARNING"}, f"{finding['code']}: {finding['message']}")
-        if outcome["status"] == "refused":
-            return self.tell(task.summary(outcome), failed=True)
-        return self.tell(task.summary(outcome) + self.follow(task.job))
+        result = task.summary(outcome)
+        is_refused = outcome["status"] == "refused"
+        if not is_refused:
+            if not self.is_modal():
+                result += light.Tracing(task.job, rough_first=False).summary()
+            result += self.follow(task.job)
+        told = self.tell(result, failed=is_refused)
+        # After a refusal too, since this bake may have cut the last level's light short.
+        if self.is_modal() and not task.is_check:
+            light.follow(task.job)
+        return told
 
     def follow(self, job: hulken_bake.Bake) -> str:
         """A hook that runs after a successful bake. Returns text to add to the result."""
@@ -137,8 +147,8 @@ class Cancel(bpy.types.Operator):
     bl_options = {"INTERNAL"}
 
     def execute(self, context: Any) -> set[str]:
-        if tasks.running:
-            tasks.running.cancel()
+        if task := tasks.running or light.tracing:
+            task.cancel()
         return {"FINISHED"}
 
 

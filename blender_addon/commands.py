@@ -138,10 +138,10 @@ def _link(prefab: Path) -> Any:
 
 
 class Compare(tasks.Waiting[Command], bpy.types.Operator):
-    """Show this view as EEVEE renders it, as the game draws it, and their difference"""
+    """Show this view as Blender renders it, as the game draws it, and their difference"""
 
     bl_idname = "hulken.compare"
-    bl_label = "Compare with EEVEE"
+    bl_label = "Compare with Blender"
 
     def start(self, context: Any) -> Command:
         game = preferences.find_program("hulken", _project())
@@ -159,7 +159,7 @@ class Compare(tasks.Waiting[Command], bpy.types.Operator):
         image.reload()
         if not bpy.app.background:
             _show(context, image)
-        return self.tell(f"The game, EEVEE and their difference: {error}")
+        return self.tell(f"The game, Blender and their difference: {error}")
 
 
 def _field_of_view(space: Any) -> float:

@@ -5,7 +5,7 @@ from typing import Any
 
 import bpy
 
-from . import preferences, properties, state, tasks
+from . import light, preferences, properties, state, tasks
 from .adding import Menu
 from .bridge.facts import Fact
 from .findings import why_not_fixable
@@ -46,12 +46,13 @@ class LevelPanel(Sidebar, bpy.types.Panel):
         row.prop(shown, "draft")
         if chosen := preferences.get():
             row.prop(chosen, "bake_on_save")
-        if tasks.running:
-            stage, share = tasks.running.progress()
+        light.draw_switch(layout, context.scene)
+        if task := tasks.running or light.tracing:
+            stage, share = task.progress()
             row = layout.row(align=True)
             row.progress(text=stage, factor=share)
             row.operator("hulken.cancel", text="", icon="X")
-        elif shown.result:
+        if shown.result and not tasks.running:
             paragraph(
                 layout, shown.result, text_width(context), "ERROR" if shown.failed else "INFO"
             )
@@ -122,6 +123,8 @@ def _draw_finding(layout: Any, finding: Fact, width: float) -> None:
     paragraph(layout, finding["help"], width)
     if finding["code"] == "no-spawn":
         layout.operator("hulken.add_spawn", text="Add Spawn at 3D Cursor", icon="USER")
+    if finding["code"] == "bounce-off":
+        light.draw_switch(layout, bpy.context.scene)
     notes = layout.column()
     notes.active = False
     if finding["panel"] not in finding["help"]:

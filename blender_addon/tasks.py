@@ -58,6 +58,9 @@ class Waiting[T: Task]:
     def finish(self, context: Any, task: T) -> set[str]:
         raise NotImplementedError
 
+    def is_modal(self) -> bool:
+        return bool(self.options.is_invoke and not bpy.app.background)
+
     def execute(self, context: Any) -> set[str]:
         global running
         stop()
@@ -66,7 +69,7 @@ class Waiting[T: Task]:
         except EXPECTED as error:
             return self._fail(error)
         running = self._task
-        if not self.options.is_invoke or bpy.app.background:
+        if not self.is_modal():
             self._task.wait(None)
             return self._finish(context)
         self._shown = ("", 0.0)

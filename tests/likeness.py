@@ -15,7 +15,7 @@ import pytest
 import scenes
 from PIL import Image
 
-from blender_addon.bridge import eevee
+from blender_addon.bridge import photograph
 
 MOST_MEAN_ERROR = 4
 FAR_OFF = 24
@@ -44,9 +44,9 @@ class Error:
 
 def eevee_picture(*view, **options):
     """The open scene, as rows of sRGB triples."""
-    return np.asarray(Image.open(io.BytesIO(eevee.render(*view, **options))).convert("RGB")).astype(
-        int
-    )
+    return np.asarray(
+        Image.open(io.BytesIO(photograph.render(*view, **options))).convert("RGB")
+    ).astype(int)
 
 
 @dataclass

@@ -54,7 +54,7 @@ def in_the_future(facts, saved_by, **setting):
         ((5, 9, 0), {"value": False}, "baked"),
         ((5, 2, 0), {"value": "LEGACY", "default": "NEW"}, "baked"),
         ((5, 9, 0), {"value": True, "default": False}, "refused"),
-        ((5, 2, 0), {"path": "eevee.use_raytracing", "value": True, "default": False}, "refused"),
+        ((5, 2, 0), {"path": "render.use_freestyle", "value": True, "default": False}, "refused"),
     ],
 )
 def test_a_setting_of_a_newer_blender_stops_only_one_who_changed_it(

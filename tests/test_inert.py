@@ -14,7 +14,7 @@ from likeness import Error, feed, node, sun
 from PIL import Image
 from test_settings import CRASHES_BLENDER, read
 
-from blender_addon.bridge import eevee
+from blender_addon.bridge import photograph
 
 # The reasons that admit to a change in the picture, which the bake gets by another way.
 DO_SHOW = {
@@ -195,7 +195,7 @@ class Studio:
         for owner, structs in furnish(self.path).items():
             for struct in structs:
                 change_only(struct, {path for each, path in changed if each == owner})
-        drawn = Image.open(io.BytesIO(eevee.render(**VIEW)))
+        drawn = Image.open(io.BytesIO(photograph.render(**VIEW)))
         return np.asarray(drawn.convert("RGB").reduce(2)).astype(int)
 
     def errors(self, changed):

@@ -36,7 +36,7 @@ def extract(wishes: Fact, send: Send) -> Fact:
         # Read after the render, which temporarily overrides some of the scene's settings.
         facts |= reader.read_scene(scene, layers)
         facts["supplement"]["compositor"] = compositor.chain(scene, scratch)
-    facts["supplement"] |= {"cycles": cycles.settings(scene), "probes": cycles.probes(objects)}
+    facts["supplement"]["cycles"] |= cycles.settings(scene)
     facts["supplement"]["shading"] = facts.pop("shading")
     if world and not sky.is_one_colour(world):
         rendered, image_width = sky.render(world, wishes["sky_width"], wishes["image_sky_width"])
@@ -112,6 +112,13 @@ class _Datablocks:
             "decoded": self._images.decoded,
             "curves": self._trees.curves,
             "layer_keys": [text(key) for key in depsgraph.view_layer.keys()],  # noqa: SIM118
+            "probes": cycles.probes(self._objects),
+            "cycles": {
+                "lights": [cycles.light(each) for each in self._lights],
+                "own_outputs": [
+                    number for number, each in enumerate(materials) if cycles.has_own_output(each)
+                ],
+            },
             "speakers": [
                 number
                 for number, source in enumerate(self._objects)

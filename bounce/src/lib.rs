@@ -55,7 +55,7 @@ impl Effort {
     pub const ROUGH: Self =
         Self { finest: 1.2, most_cells: 20_000, more_rays: 1_500_000, texels: 40_000 };
     pub const FINAL: Self =
-        Self { finest: 0.3, most_cells: 160_000, more_rays: 32_000_000, texels: 800_000 };
+        Self { finest: 0.3, most_cells: 220_000, more_rays: 32_000_000, texels: 1_000_000 };
 }
 
 /// What light is traced for.

@@ -10,7 +10,7 @@ use crate::cube::{AmbientCube, shares};
 use crate::graph::components;
 use crate::patches::Patches;
 use crate::space::{SOLID, Space, corner_weights};
-use crate::transport::Solution;
+use crate::transport::{DIM, Solution};
 
 /// What a cell's air counts for, beside a surface right across it.
 const AIR_WEIGHT: f32 = 0.02;
@@ -35,6 +35,12 @@ struct Hanging {
 /// For each face of a probe: a weighted sum of colours, and the weights.
 type Sums = [(Vec3, f32); 6];
 
+/// The eye sees an error as a share of the light. Unweighted, the wall just behind a glowing strip
+/// would brighten all that shares a probe with it.
+fn relative(light: Vec3) -> f32 {
+    1.0 / (light.max_element().max(0.0) + DIM)
+}
+
 impl Probes {
     pub fn new(space: &Space, patches: &Patches, solution: &Solution) -> Self {
         let mut probes = Self::place(space);
@@ -46,7 +52,8 @@ impl Probes {
                 pocket.cell.place(pocket.anchor).clamp(Vec3::splat(0.01), Vec3::splat(0.99)),
             ) {
                 for (sum, light) in of_air[probe].iter_mut().zip(solution.pockets[at].light) {
-                    *sum = (sum.0 + light * weight * share, sum.1 + weight * share);
+                    let weight = weight * share * relative(light);
+                    *sum = (sum.0 + light * weight, sum.1 + weight);
                 }
             }
         }
@@ -121,10 +128,11 @@ impl Probes {
             let place = space.pockets[patch.pocket].cell.place(patch.middle.position);
             let normal = patch.middle.normal;
             let shown = if is_first { Vec3::ONE } else { self.on(patch.pocket, place, normal) };
+            let importance = patch.area * relative(*light);
             let ratio = light.max(Vec3::ZERO) / shown.max(Vec3::splat(1e-12));
             for (probe, corner_share) in self.around(patch.pocket, place) {
                 for (face, face_share) in shares(normal) {
-                    let weight = patch.area * corner_share * face_share;
+                    let weight = importance * corner_share * face_share;
                     let sum = &mut sums[probe][face];
                     *sum = (sum.0 + ratio * weight, sum.1 + weight);
                 }

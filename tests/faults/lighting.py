@@ -1,12 +1,14 @@
-"""Lamps, the World and the Exposure."""
+"""Lamps, the World, bounced light and the Exposure."""
 
 import math
 
+import bpy
 import numpy as np
+import rooms
 import scenes
 from likeness import feed, node
 
-from .table import fault, scene
+from .table import crate, fault, scene
 
 
 @fault("world-view")
@@ -102,3 +104,56 @@ def clamped_glow(bad):
     """The light that the World's volume scatters is not clamped."""
     mist("ShaderNodeVolumeScatter" if bad else "ShaderNodeVolumeAbsorption")
     scene().eevee.clamp_volume_direct = 1
+
+
+@fault("bounce-off")
+def spawn_indoors(bad):
+    """A level that is played indoors has bounced light."""
+    rooms.room((-3, -3, 0), (3, 3, 3))
+    scene().eevee.use_raytracing = not bad
+
+
+@fault("object-not-drawn")
+def sphere_probe(bad):
+    """A reflection probe is used only with bounced light."""
+    scenes.add("Probe", bpy.data.lightprobes.new("Probe", "SPHERE"), (0, 0, 2))
+    scene().eevee.use_raytracing = not bad
+
+
+@fault("cycles-differs")
+def narrow_area_light(bad):
+    """With bounced light, an area light has its whole Spread."""
+    scenes.light("AREA", at=(0, 0, 3), spread=1)
+    scene().eevee.use_raytracing = bad
+
+
+@fault("cycles-differs")
+def lamp_with_nodes(bad):
+    """Nor do a lamp's nodes change its light."""
+    lamp = scenes.light("POINT", at=(0, 0, 3)).data
+    feed(lamp.node_tree.nodes["Emission"], {"Strength": 5 if bad else 1})
+    scene().eevee.use_raytracing = True
+
+
+@fault("cycles-differs")
+def output_for_cycles(bad):
+    """Nor has a material an output for Cycles alone."""
+    material = crate(material=scenes.material()).active_material
+    node(material, "OutputMaterial", {"Surface": node(material, "BsdfGlass")}, target="CYCLES")
+    scene().eevee.use_raytracing = bad
+
+
+@fault("cycles-differs")
+def glow_for_the_camera_alone(bad):
+    """Nor does it tell rays apart, but for shadow rays."""
+    material = crate(material=scenes.material()).active_material
+    ray = node(material, "LightPath").outputs["Is Camera Ray" if bad else "Is Shadow Ray"]
+    feed(scenes.principled(material), {"Emission Strength": ray})
+    scene().eevee.use_raytracing = True
+
+
+@fault("cycles-differs")
+def mesh_hidden_from_diffuse_rays(bad):
+    """Nor is a mesh hidden from some rays."""
+    crate().visible_diffuse = False
+    scene().eevee.use_raytracing = bad

@@ -86,9 +86,9 @@ def bloom_by_a_mask(bad):
 
 
 @fault("not-eevee", drafts=False)
-def cycles(bad):
-    """A scene is judged as EEVEE renders it."""
-    scene().render.engine = "CYCLES" if bad else "BLENDER_EEVEE"
+def workbench(bad):
+    """A scene is judged as EEVEE or Cycles renders it."""
+    scene().render.engine = "BLENDER_WORKBENCH" if bad else "CYCLES"
     scene().cycles.samples = 7
 
 
@@ -102,7 +102,7 @@ def sequencer_strip(bad):
 @fault("setting-not-drawn")
 def scene_setting(bad):
     """A setting of the scene that is not drawn stays as on a new one. Output size is no fault."""
-    scene().eevee.use_raytracing = bad
+    scene().eevee.clamp_surface_direct = 2 if bad else 0
     scene().render.resolution_x, scene().eevee.taa_render_samples = 640, 3
 
 

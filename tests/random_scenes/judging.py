@@ -20,7 +20,7 @@ import programs
 from likeness import MOST_MEAN_ERROR, Error
 from PIL import Image
 
-from blender_addon.bridge import eevee
+from blender_addon.bridge import photograph
 from blender_addon.bridge.rendering import changed
 
 from . import build_scenes
@@ -134,7 +134,7 @@ def compare(stage, tiles, look, folder):
         near = 0.1 if "volume" in stage else np.linalg.norm(eye) / 4
         # With this preference, EEVEE has other normals than the mesh that Blender evaluates.
         with changed(bpy.context.preferences.system, use_gpu_subdivision=False):
-            png = eevee.render(eye, look_at, fov, size, look.samples, near, width)
+            png = photograph.render(eye, look_at, fov, size, look.samples, near, width)
     game = playing.result()
     truth = np.asarray(Image.open(io.BytesIO(png)).convert("RGB"))
     for at, verdict in enumerate(verdicts):

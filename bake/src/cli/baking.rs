@@ -52,7 +52,7 @@ pub struct Ran {
     pub exit: Exit,
     /// Every file and folder of scenes on which the result depends.
     pub inputs: Inputs,
-    /// Under `--watch`: the scenes that were published with their last bounced light.
+    /// Under `--watch`: the jobs whose bounced light has yet to be traced.
     pub unlit: Vec<Job>,
 }
 
@@ -132,10 +132,9 @@ fn run_jobs(
         })?;
         report::findings(&outcome.findings);
         report::summary(job, &outcome, started.elapsed());
-        let has_level = outcome.status != Status::Refused;
-        let waits = has_level && !arguments.watch;
+        let waits = outcome.status != Status::Refused && !arguments.watch;
         let lit = waits.then(|| light(job, LightPass::Final, &progress)).transpose()?.flatten();
-        if has_level && !waits {
+        if arguments.watch {
             ran.unlit.push(job.clone());
         }
         if arguments.timings {

@@ -78,7 +78,7 @@ enum Command {
     },
     /// Turn a glTF model into a prefab
     Import(import::Arguments),
-    /// Put the game's picture of a scene beside EEVEE's
+    /// Put the game's picture of a scene beside Blender's
     Compare(compare::Arguments),
     /// Start a project, with a level to walk in
     New { dir: PathBuf },

@@ -82,11 +82,22 @@ pub struct Cycles {
     pub bounces: u32,
     /// The clamp for Indirect Light, or 0 for none.
     pub clamp: f32,
+    /// In the order of the lights.
+    pub lights: Vec<CyclesLight>,
+    /// The materials whose output for Cycles is not their output for EEVEE.
+    pub own_outputs: Vec<usize>,
+}
+
+#[derive(Deserialize, Debug)]
+pub struct CyclesLight {
+    /// An area light's, in radians.
+    pub spread: Option<f32>,
+    pub has_own_nodes: bool,
 }
 
 impl Default for Cycles {
     fn default() -> Self {
-        Self { bounces: 4, clamp: 10.0 }
+        Self { bounces: 4, clamp: 10.0, lights: Vec::new(), own_outputs: Vec::new() }
     }
 }
 

@@ -70,8 +70,10 @@ impl Job {
         let memory = remembers.then(|| cache.get::<Memory>(FINGERPRINT, key).unwrap_or_default());
         let level = Level { render: &render, bounce: &bounce.unpack(), bodies: &bodies };
         let watch = |share: f32| progress.reach((share * STEPS as f32) as usize).is_ok();
-        let traced =
-            bounce::trace(&level, &effort, memory.as_ref(), &watch).map_err(|_| Cancelled)?;
+        // On threads of its own, so that another bake in this process need not wait its turn.
+        let threads = rayon::ThreadPoolBuilder::new().build()?;
+        let traced = threads.install(|| bounce::trace(&level, &effort, memory.as_ref(), &watch));
+        let traced = traced.map_err(|_| Cancelled)?;
         drop(memory);
 
         let archive = Archive::new(&traced.light).map_err(|fault| {
@@ -79,6 +81,7 @@ impl Job {
         })?;
         let bytes = archive.bytes().len();
         let writer = self.out.lock()?;
+        progress.reach(STEPS)?;
         // Another bake may have published in the meantime, and will trace its own.
         if self.out.manifest()?.scenes.get(&self.name) == Some(&scene) {
             writer.publish_product(&self.name, &Product { archive, inputs: inputs(pass) })?;
@@ -97,7 +100,7 @@ impl Job {
         if self.options.check || self.is_model() {
             return Ok(None);
         }
-        let scene = self.out.manifest()?.scenes.remove(&self.name);
+        let scene = self.out.manifest().ok().and_then(|mut all| all.scenes.remove(&self.name));
         let asks = scene.as_ref().map(|scene| self.out.has_section::<Bounce>(&scene.render));
         Ok(if asks.transpose()? == Some(true) { scene } else { None })
     }

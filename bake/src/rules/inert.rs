@@ -50,9 +50,10 @@ pub const INERT: &[(&str, &str, &str)] = &[
     (
         "scene",
         NEEDS_REFUSED,
-        "grease_pencil_settings hydra render.hair_* render.line_thickness* eevee.gi_* \
-         eevee.ray_tracing_* eevee.*fast_gi* eevee.clamp_volume_indirect eevee.volumetric_ray_depth",
+        "grease_pencil_settings hydra render.hair_* render.line_thickness* \
+         eevee.clamp_volume_indirect eevee.volumetric_ray_depth",
     ),
+    ("scene", EEVEES_BOUNCE, "eevee.gi_* eevee.ray_tracing_* eevee.*fast_gi*"),
     (
         "scene",
         "Blender applies it in the table that it computes for the view transform.",
@@ -91,9 +92,9 @@ pub const INERT: &[(&str, &str, &str)] = &[
     (
         "object",
         NEEDS_REFUSED,
-        "lightgroup hide_probe_* visible_raycast lineart shader_effects \
-         use_grease_pencil_lights",
+        "lightgroup visible_raycast lineart shader_effects use_grease_pencil_lights",
     ),
+    ("object", EEVEES_BOUNCE, "hide_probe_*"),
     ("object", CYCLES, "shadow_terminator_shading_offset"),
     ("light", REPORTED, "animation_data"),
     ("light", EDITING, "show_cone"),
@@ -117,12 +118,8 @@ pub const INERT: &[(&str, &str, &str)] = &[
         "preview_render_type use_preview_world texture_paint_* paint_* diffuse_color specular_* \
          roughness metallic",
     ),
-    (
-        "material",
-        NEEDS_REFUSED,
-        "use_backface_culling_lightprobe_volume \
-         volume_intersection_method line_* lineart grease_pencil",
-    ),
+    ("material", NEEDS_REFUSED, "volume_intersection_method line_* lineart grease_pencil"),
+    ("material", EEVEES_BOUNCE, "use_backface_culling_lightprobe_volume"),
     (
         "material",
         OBSOLETE,
@@ -178,7 +175,7 @@ const REFUSED: &[(&str, &str)] = &[
     (
         "scene",
         "display_settings.display_device eevee.clamp_surface_direct eevee.indirect_light_intensity \
-      eevee.use_raytracing render.use_freestyle view_settings.",
+      render.use_freestyle view_settings.",
     ),
     ("view_layer", "material_override use_sky use_solid"),
     ("collection", "holdout indirect_only"),
@@ -194,6 +191,7 @@ const REPORTED: &str = "The extractor reports it as a fact of its own.";
 const EDITING: &str = "It belongs to the editor or the viewport.";
 const QUALITY: &str = "It trades the render's speed for its quality.";
 const NEEDS_REFUSED: &str = "It acts only through something that is refused.";
+const EEVEES_BOUNCE: &str = "It tunes EEVEE's own bounced light, and the game's follows Cycles.";
 const CYCLES: &str = "EEVEE does not read it.";
 const OBSOLETE: &str =
     "It is left from an older Blender, and is unused or mirrors another setting.";

@@ -10,6 +10,7 @@ mod bodies;
 pub(crate) mod bounce;
 mod characters;
 mod compositor;
+mod cycles;
 mod dependencies;
 pub(crate) mod draft_spawn;
 pub(crate) mod dummy;
@@ -86,7 +87,7 @@ impl Group {
                 "Data is missing or ambiguous, so the game would not play as the scene says. Always an error."
             }
             Self::Look => {
-                "The game would not draw it as EEVEE does. An error, which a project may lower."
+                "The game would not draw it as Blender does. An error, which a project may lower."
             }
             Self::House => {
                 "It is drawn right, but breaks a convention that keeps a project portable. A warning, which a project may raise."
@@ -150,6 +151,7 @@ pub fn all() -> impl Iterator<Item = &'static Rule> {
         world::RULES,
         world::sampling::RULES,
         bounce::RULES,
+        cycles::RULES,
         dummy::RULES,
     ]
     .into_iter()
@@ -220,6 +222,7 @@ pub(crate) fn read_level<'a>(facts: &'a Facts, judge: &mut Judge<'a>) -> Level<'
     world::hide_suns(&mut level);
     if scene.light.bounces {
         level.world_sections.bounce = Some(bounce::read(judge, &placements, sky));
+        cycles::check(judge, &roles);
     }
     bodies::check_world(judge);
     let wiring = logic::read(judge, &placements);

@@ -40,7 +40,7 @@ pub struct Camera<'a> {
 impl Camera<'_> {
     /// The capture, and its texels as the light file has them.
     pub fn capture(&self, site: &Site) -> (Capture, Vec<u32>) {
-        let picture = CubeMap::new(self.side as usize, |way| self.seen(site, way));
+        let picture = self.picture(site);
         let capture = Capture {
             position: site.position.into(),
             turn: site.turn.into(),
@@ -63,7 +63,29 @@ impl Camera<'_> {
         (capture, faces.copied().map(rgb9e5::pack).collect())
     }
 
-    fn seen(&self, site: &Site, way: Vec3) -> Vec3 {
+    /// All that is reflected, and what glows at a finer grain: a thin strip may outshine its room.
+    fn picture(&self, site: &Site) -> CubeMap {
+        let side = self.side as usize;
+        let mut picture = CubeMap::new(side, |way| self.reflected(site, way));
+        if self.stage.sources.has_glows() {
+            let glow = CubeMap::new(2 * side, |way| self.glow(site, way)).halved();
+            picture.texels.iter_mut().zip(glow.texels).for_each(|(texel, glow)| *texel += glow);
+        }
+        picture
+    }
+
+    fn glow(&self, site: &Site, way: Vec3) -> Vec3 {
+        let scene = self.stage.tracer.scene;
+        let ray = Ray::endless(site.position + way * site.near, way);
+        let seen = scene.sight(&ray).filter(|(.., spot)| scene.may_glow(*spot));
+        seen.map_or(Vec3::ZERO, |(distance, _, spot)| {
+            let glow = scene.look(spot).emission;
+            // What lies beyond the box is drawn in the wrong place, and must not catch the eye.
+            if site.holds(ray.at(distance)) { glow } else { glow / glow.max_element().max(1.0) }
+        })
+    }
+
+    fn reflected(&self, site: &Site, way: Vec3) -> Vec3 {
         let Stage { tracer, sources, space, .. } = *self.stage;
         let mut start = site.near;
         loop {
@@ -82,7 +104,7 @@ impl Camera<'_> {
             let receiver = Receiver { position, normal: Some(normal) };
             let drawn = sources.drawn(tracer.scene, receiver, mix_floats(0, &way.to_array()));
             let light = (self.probes.on(pocket, place, normal) + drawn).max(Vec3::ZERO);
-            return look.emission + look.reflected * light;
+            return look.reflected * light;
         }
     }
 }

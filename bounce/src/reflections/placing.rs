@@ -17,7 +17,7 @@ const RAYS: usize = 512;
 /// The places over the second are rooms, and come first.
 pub const ENCLOSURES: [f32; 2] = [0.65, 0.85];
 /// How many pictures are taken outside rooms.
-const MOST_OUTDOORS: usize = 16;
+const MOST_OUTDOORS: usize = 6;
 /// In metres: the least side of a cell in which a picture is taken, and its least clearance.
 const LEAST_ROOM: f32 = 0.5;
 /// How far one picture serves, in metres.

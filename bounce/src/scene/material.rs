@@ -11,7 +11,7 @@ use super::texture::{self, Texture};
 const MEAN_COSINE: f32 = 0.456;
 
 pub struct Material {
-    /// Those that its surface needs, apart from normals and roughness.
+    /// Those that its surface needs, apart from normals.
     instructions: Vec<Instruction>,
     surface: Surface,
     displacement: Option<(Vec<Instruction>, Value)>,
@@ -56,7 +56,7 @@ impl Material {
         let mut surface = Surface { albedo: program.surface.alpha, ..program.surface.clone() };
         surface.depth = None;
         for layer in surface.shaders.iter_mut().flat_map(|shader| &mut shader.layers) {
-            [layer.normal, layer.roughness, layer.tint] = [layer.amount; 3];
+            [layer.normal, layer.tint] = [layer.amount; 2];
         }
         program::prune(&mut instructions, surface.values_mut());
         let displacement = program.displacement.map(|mut offset| {
@@ -169,7 +169,7 @@ impl Point<'_> {
                     .map_or(Vec4::ZERO, |it| (*it).into());
             }
             Input::Backfacing => return Vec4::splat(self.is_back.into()),
-            Input::Fresnel => return Vec4::splat(mean_reflectance(head_on(given[1].x))),
+            Input::Fresnel => return Vec4::splat(mean_reflectance(head_on(given[1].x), 0.0)),
             Input::Footprint | Input::Texels(_) => return Vec4::ZERO,
             Input::Uv => self.uv.extend(0.0),
             Input::ObjectPosition => self.position,
@@ -208,10 +208,11 @@ fn head_on(ior: f32) -> f32 {
     ((ior - 1.0) / (ior + 1.0)).powi(2)
 }
 
-/// A dielectric that reflects nothing head on reflects nothing at a slant either.
-fn mean_reflectance(head_on: f32) -> f32 {
+/// A dielectric that reflects nothing head on reflects nothing at a slant either. A rough one has
+/// little gain there.
+fn mean_reflectance(head_on: f32, roughness: f32) -> f32 {
     let grazing = (7.0 * head_on.sqrt()).min(1.0);
-    (head_on + (grazing - head_on) * (1.0 - MEAN_COSINE).powi(5)).min(1.0)
+    (head_on + (grazing - head_on) * (1.0 - MEAN_COSINE).powi(5) * (1.0 - roughness)).min(1.0)
 }
 
 /// Adds what a layer does with the `arriving` light, and returns the share that reaches the next.
@@ -219,6 +220,7 @@ fn scatter(layer: &Layer, values: &[Vec4], arriving: Vec3, look: &mut Look) -> V
     use LayerKind::*;
     let colour = values[usize::from(layer.colour)].truncate().max(Vec3::ZERO);
     let amount = values[usize::from(layer.amount)].x.clamp(0.0, 1.0);
+    let roughness = values[usize::from(layer.roughness)].x.clamp(0.0, 1.0);
     let plain = head_on(values[usize::from(layer.ior)].x);
     let taken = match layer.kind {
         Emission => {
@@ -241,17 +243,17 @@ fn scatter(layer: &Layer, values: &[Vec4], arriving: Vec3, look: &mut Look) -> V
             amount
         }
         Specular | AnySpecular => {
-            let reflected = mean_reflectance(2.0 * amount * plain);
+            let reflected = mean_reflectance(2.0 * amount * plain, roughness);
             look.reflected += arriving * reflected;
             reflected
         }
         Coat => {
-            let reflected = amount * mean_reflectance(plain);
+            let reflected = amount * mean_reflectance(plain, roughness);
             look.reflected += arriving * reflected;
             return Vec3::ONE.lerp(colour, amount) * (1.0 - reflected);
         }
         Glass | ThinGlass | TintedGlass | Refraction => {
-            let one_face = mean_reflectance(plain);
+            let one_face = mean_reflectance(plain, roughness);
             let (amount, reflected, tint) = match layer.kind {
                 Glass => (amount, one_face, colour.map(f32::sqrt)),
                 ThinGlass => (amount, 2.0 * one_face / (1.0 + one_face), colour),

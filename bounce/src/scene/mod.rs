@@ -326,6 +326,10 @@ impl<'a> Scene<'a> {
         count
     }
 
+    pub fn may_glow(&self, spot: Spot) -> bool {
+        self.material_of(spot.placement).may_glow
+    }
+
     /// Whether its material stops all light.
     pub fn is_solid(&self, spot: Spot) -> bool {
         !self.material_of(spot.placement).may_be_clear
@@ -355,6 +359,16 @@ fn scale_of(transform: &Affine3A) -> f32 {
 }
 
 impl Face {
+    /// Whether a point lies on it, to within a few millimetres.
+    pub fn holds(&self, point: Vec3) -> bool {
+        let [a, b, c] = self.corners.map(|corner| corner - point);
+        a.dot(self.normal).abs() < 3e-3
+            && [b.cross(c), c.cross(a), a.cross(b)]
+                .map(|it| it.dot(self.normal) > 0.0)
+                .windows(2)
+                .all(|it| it[0] == it[1])
+    }
+
     /// The spot at a point in its plane.
     pub fn spot(&self, point: Vec3, is_back: bool) -> Spot {
         let [a, b, c] = self.corners.map(|corner| corner - point);

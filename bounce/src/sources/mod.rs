@@ -129,6 +129,10 @@ impl Sources {
         !self.tree.sources.is_empty()
     }
 
+    pub fn has_glows(&self) -> bool {
+        self.tree.sources.len() > self.lamps.sources.len()
+    }
+
     pub fn glows_in(&self, bounds: Bounds) -> bool {
         self.tree.has_in(bounds, |source| matches!(source, Source::Glow(_)))
     }

@@ -10,7 +10,7 @@ use schemas::light::{Grid, LATTICE_ORIGIN, Link, Target, UNIT};
 use super::cell::{Cell, Fragment};
 use crate::Effort;
 use crate::meter::{Cancelled, Meter};
-use crate::scene::{Ray, Scene};
+use crate::scene::{Face, Ray, Scene};
 use crate::sources::Sources;
 
 const MOST_ROOTS: i64 = 4096;
@@ -20,12 +20,16 @@ const LEAST_ROOT_SHIFT: u32 = 4;
 const MARGIN: f32 = 1.0;
 /// A cell looks this many of its own sides beyond itself.
 const LOOKOUT: f32 = 0.5;
+/// The same for surfaces that glow, whose light falls off steeply.
+const GLOW_LOOKOUT: f32 = 2.0;
 /// A cell that has more triangles than this near it is split without a look at them.
 const CROWD: usize = 2048;
 /// A face is flat with another if their normals are this near, and it lies within this share of
 /// the box that is looked at.
 const FLAT_COSINE: f32 = 0.9;
 const FLAT_HEIGHT: f32 = 0.08;
+/// Seams are looked for among fewer faces than this.
+const MOST_AT_SEAM: usize = 256;
 /// What a leaf or a pane counts for, beside a wall.
 const SHEER_WEIGHT: f32 = 0.125;
 /// When there are too few cells to go round, those under a roof are this much finer.
@@ -138,10 +142,12 @@ fn urgency(scene: &Scene<'_>, sources: &Sources, cell: Cell, finest: f32) -> f32
     if gain * side < finest {
         return 0.0;
     }
+    let wide = cell.bounds().grown(GLOW_LOOKOUT * side);
     let detail = match scene.count_in(around, CROWD) {
         0 => 0.0,
         CROWD => side,
         _ if sources.has_lamp_in(around) => side,
+        _ if sources.glows_in(wide) => relief(scene, wide).sqrt().min(side),
         _ => relief(scene, around).sqrt().min(side),
     };
     if gain * detail < finest {
@@ -168,6 +174,13 @@ fn relief(scene: &Scene<'_>, cube: Bounds) -> f32 {
         let is_far_side = cosine < -FLAT_COSINE && height < 0.0;
         is_far_side || cosine.abs() > FLAT_COSINE && height.abs() < FLAT_HEIGHT
     };
-    let uneven: f32 = fragments.iter().filter(|it| !is_flat(it)).map(weight).sum();
+    // Where two pieces of a kit meet, each hides the other's face.
+    let is_seam = |fragment: &Fragment<'_>| {
+        let middle = cube.low() + fragment.centroid * cube.size();
+        let hides =
+            |face: &Face| face.normal.dot(fragment.face.normal) < -0.999 && face.holds(middle);
+        faces.len() < MOST_AT_SEAM && faces.iter().any(hides)
+    };
+    let uneven: f32 = fragments.iter().filter(|it| !is_flat(it) && !is_seam(it)).map(weight).sum();
     uneven * cube.size().x.powi(2)
 }

@@ -59,6 +59,11 @@ impl Gathered {
         })
     }
 
+    /// Of one face: from one ray, and from one sample of the sources.
+    fn variances(&self) -> [f32; 2] {
+        [FACE_VARIANCE * self.rays.1.variance(), self.samples.1.variance() / 4.0]
+    }
+
     /// Takes that many more batches of rays, and of samples of the sources.
     fn add(
         &mut self,
@@ -128,18 +133,11 @@ impl<'a> Air<'a> {
         noise::spread(self.gathered.iter().map(value).collect(), &self.neighbours)
     }
 
-    /// Of one face: from one ray, and from one sample of the sources.
-    fn variances(&self) -> [Vec<f32>; 2] {
-        [
-            self.spread(|it| FACE_VARIANCE * it.rays.1.variance()),
-            self.spread(|it| it.samples.1.variance() / 4.0),
-        ]
-    }
-
     /// Traces at most `budget` more rays, where the light is noisiest.
     pub fn refine(&mut self, budget: usize, meter: &Meter<'_>) -> Result<(), Cancelled> {
         let brightness = self.spread(|it| it.light().iter().sum::<Vec3>().max_element() / 6.0);
-        let [of_rays, of_samples] = self.variances().map(|variances| {
+        let [of_rays, of_samples] = [0, 1].map(|kind| {
+            let variances = self.spread(|it| it.variances()[kind]);
             let each = self.stage.space.pockets.iter().zip(variances).zip(&brightness);
             Vec::from_iter(each.map(|((pocket, variance), brightness)| {
                 let share = (pocket.volume / SMOOTHED).min(1.0);
@@ -169,12 +167,11 @@ impl<'a> Air<'a> {
     }
 
     pub fn finish(self) -> Vec<Surroundings> {
-        let [of_rays, of_samples] = self.variances();
-        let variance = |(at, it): (usize, &Gathered)| {
-            of_rays[at] / it.rays.1.count.max(1) as f32
-                + of_samples[at] / it.samples.1.count.max(1) as f32
+        let variance = |it: &Gathered| {
+            let [of_rays, of_samples] = it.variances();
+            of_rays / it.rays.1.count.max(1) as f32 + of_samples / it.samples.1.count.max(1) as f32
         };
-        let variances: Vec<_> = self.gathered.iter().enumerate().map(variance).collect();
+        let variances: Vec<_> = self.gathered.iter().map(variance).collect();
         let lights: Vec<_> = self.gathered.iter().map(Gathered::light).collect();
         let faces: [Vec<Vec3>; 6] = std::array::from_fn(|face| {
             noise::denoise(

@@ -18,7 +18,7 @@ use crate::space::Space;
 use crate::tracer::Tracer;
 
 /// Noise in light that is dimmer than this is hard to see.
-const DIM: f32 = 0.01;
+pub const DIM: f32 = 0.01;
 
 /// All that light passes through.
 pub struct Stage<'a> {

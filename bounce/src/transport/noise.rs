@@ -65,17 +65,23 @@ pub fn spread(mut values: Vec<f32>, neighbours: &Lists<(u32, f32)>) -> Vec<f32> 
     values
 }
 
-/// Smooths away what is within each estimate's variance, and keeps what is beyond it.
+/// Smooths away what is within each estimate's noise, and keeps what is beyond it.
 pub fn denoise(
     mut values: Vec<Vec3>,
     variances: &[f32],
     neighbours: &Lists<(u32, f32)>,
 ) -> Vec<Vec3> {
+    // As a share of the light, or the noise of a bright spot would smear it over its neighbours.
+    let relative = |(variance, value): (&f32, &Vec3)| {
+        (variance / (value.max_element().powi(2) + 1e-12)).min(1.0)
+    };
+    let variances = spread(variances.iter().zip(&values).map(relative).collect(), neighbours);
     for pass in 0..PASSES {
         let left = ALIKE * ALIKE / (1 + pass) as f32;
         let likeness = |a: usize, b: usize| {
             let difference = (values[a] - values[b]).abs().max_element();
-            let unlike = difference * difference / (left * (variances[a] + variances[b]) + 1e-20);
+            let share = difference / (values[a].max(values[b]).max_element() + 1e-9);
+            let unlike = share * share / (left * (variances[a] + variances[b]) + 1e-9);
             1.0 / (1.0 + unlike * unlike)
         };
         values = averaged(&values, neighbours, likeness);

@@ -14,7 +14,7 @@ use crate::sources::{Receiver, SAMPLES};
 use crate::tracer::{BATCH, Batch};
 
 /// The noise that is allowed before smoothing, as a share of the light.
-const NOISE: f32 = 0.035;
+const NOISE: f32 = 0.025;
 /// The fewest rays of a patch that sees anything uneven, and the most of any.
 const RAYS: [f32; 2] = [96.0, 2048.0];
 /// Smoothing averages patches over about this distance, in metres, so smaller ones need fewer rays.
@@ -134,6 +134,7 @@ impl<'a> Surfaces<'a> {
         let brightness =
             noise::spread((0..self.baked.len()).map(brightness).collect(), &patches.neighbours);
         let wanted = |variances: &[f32], least: f32| -> Vec<f32> {
+            let variances = noise::spread(variances.to_vec(), &patches.neighbours);
             let each = patches.all.iter().zip(variances).zip(&brightness);
             let wanted = each.map(|((patch, variance), brightness)| {
                 let share = (patch.area / SMOOTHED.powi(2)).min(1.0);
@@ -170,8 +171,7 @@ impl<'a> Surfaces<'a> {
             moments.variance()
         });
         let of_samples = self.gathered.iter().map(|gathered| gathered.baked.1.variance());
-        self.variances = [of_rays.collect(), of_samples.collect()]
-            .map(|variances| noise::spread(variances, &stage.patches.neighbours));
+        self.variances = [of_rays.collect(), of_samples.collect()];
         Ok(())
     }
 

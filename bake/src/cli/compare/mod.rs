@@ -1,4 +1,4 @@
-//! `bake compare`: views of a scene in the game and in EEVEE, and how far apart they are.
+//! `bake compare`: views of a scene in the game and in Blender, and how far apart they are.
 
 mod difference;
 mod surfaces;
@@ -16,6 +16,7 @@ use glam::{Vec2, Vec3};
 use image::{ImageFormat, RgbImage};
 use schemas::Archive;
 use schemas::render::Render;
+use schemas::sections::Bounce;
 use schemas::world::World;
 use serde_json::json;
 
@@ -51,10 +52,13 @@ pub struct Arguments {
     /// Of each of the three pictures
     #[arg(long, value_name = "WxH", value_parser = size, default_value = "640x400")]
     size: [u32; 2],
-    /// EEVEE's samples for each pixel
+    /// What Blender renders with [default: cycles for a scene with bounced light, else eevee]
+    #[arg(long)]
+    engine: Option<Engine>,
+    /// EEVEE's samples for each pixel. Cycles takes four times as many, and denoises
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=4096), default_value_t = 16)]
     samples: u32,
-    /// Where the game's picture, EEVEE's and their difference go [default: SCENE-compare.png]
+    /// Where the game's picture, Blender's and their difference go [default: SCENE-compare.png]
     #[arg(long, value_name = "FILE.png")]
     out: Option<PathBuf>,
     /// The game [default: the one beside this program, or on PATH]
@@ -66,6 +70,22 @@ pub struct Arguments {
     /// Print the result as JSON on standard output
     #[arg(long)]
     json: bool,
+}
+
+#[derive(clap::ValueEnum, serde::Serialize, Clone, Copy)]
+#[serde(rename_all = "lowercase")]
+enum Engine {
+    Eevee,
+    Cycles,
+}
+
+impl Engine {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Eevee => "EEVEE",
+            Self::Cycles => "Cycles",
+        }
+    }
 }
 
 fn point(text: &str) -> Result<Vec3, &'static str> {
@@ -91,11 +111,12 @@ fn size(text: &str) -> Result<[u32; 2], String> {
     size.ok_or_else(|| format!("give two sides from 4 to {LONGEST_SIDE}, as in 640x400"))
 }
 
-/// One view, rendered by both the game and EEVEE.
+/// One view, rendered by both the game and Blender.
 struct Compared {
     view: View,
     game: RgbImage,
-    eevee: RgbImage,
+    engine: Engine,
+    blender: RgbImage,
     difference: Difference,
     /// The material that has the largest share of the error. `None` is the World.
     material: Option<String>,
@@ -123,6 +144,9 @@ pub fn run(arguments: &Arguments, launcher: &mut Launcher) -> Result<Exit> {
     let (_, archives) = job.out.choose(&manifest, Some(&job.name))?;
     let setup = job.out.open::<World>(&archives.world)?.setup();
     let render: Archive<Render> = job.out.open(&archives.render)?;
+    let own_engine =
+        if render.section::<Bounce>().is_some() { Engine::Cycles } else { Engine::Eevee };
+    let engine = arguments.engine.unwrap_or(own_engine);
     let surfaces = Surfaces::new(&render, &setup, tour::POINTS)?;
     let tracer = surfaces.tracer()?;
     let half = Vec2::new(*width as f32 / *height as f32, 1.0) * (fov.to_radians() / 2.0).tan();
@@ -139,18 +163,27 @@ pub fn run(arguments: &Arguments, launcher: &mut Launcher) -> Result<Exit> {
     let mut all = Vec::new();
     for (at, view) in views.iter().enumerate() {
         report::say(format_args!(
-            "Rendering {} with EEVEE, view {} of {}",
+            "Rendering {} with {}, view {} of {}",
             job.name,
+            engine.name(),
             at + 1,
             views.len()
         ));
         let game = screenshot(&hulken, &job, view, arguments)?;
-        let eevee = eevee(launcher, &job, view, arguments, at == 0)?;
-        ensure!(game.dimensions() == eevee.dimensions(), "the two pictures differ in size");
-        let (material, material_share) = tour::blame(&tracer, view, half, [&game, &eevee]);
+        let blender = photograph(launcher, &job, view, engine, arguments, at == 0)?;
+        ensure!(game.dimensions() == blender.dimensions(), "the two pictures differ in size");
+        let (material, material_share) = tour::blame(&tracer, view, half, [&game, &blender]);
         let material = material.map(|at| surfaces.name(at).to_owned());
-        let difference = Difference::between(&game, &eevee);
-        all.push(Compared { view: *view, game, eevee, difference, material, material_share });
+        let difference = Difference::between(&game, &blender);
+        all.push(Compared {
+            view: *view,
+            game,
+            engine,
+            blender,
+            difference,
+            material,
+            material_share,
+        });
     }
     conclude(&all, arguments.tour.then_some(coverage), &job, arguments)
 }
@@ -165,12 +198,13 @@ fn conclude(
     let worst = all.iter().max_by(|a, b| a.difference.mean.total_cmp(&b.difference.mean));
     let worst = worst.context("there is no view to compare")?;
     let out = arguments.out.clone().unwrap_or_else(|| format!("{}-compare.png", job.name).into());
-    side_by_side([&worst.game, &worst.eevee, &worst.difference.picture])
+    side_by_side([&worst.game, &worst.blender, &worst.difference.picture])
         .save_with_format(&out, ImageFormat::Png)
         .with_context(|| format!("cannot write {}", out.display()))?;
     if arguments.json {
         let mut result = worst.json();
         result["picture"] = std::path::absolute(&out)?.to_string_lossy().into();
+        result["engine"] = json!(worst.engine);
         result["draft"] = job.options.draft.into();
         if let Some(coverage) = coverage {
             result["views"] = all.iter().map(Compared::json).collect();
@@ -190,8 +224,9 @@ fn conclude(
             print(format_args!("The worst view is {}", worst.flags()));
         }
         print_text(format_args!(
-            "{}: the game, EEVEE, and their difference x{GAIN}",
-            out.display()
+            "{}: the game, {}, and their difference x{GAIN}",
+            out.display(),
+            worst.engine.name()
         ));
         worst.print();
     }
@@ -239,24 +274,25 @@ impl Compared {
     }
 }
 
-fn eevee(
+fn photograph(
     launcher: &mut Launcher,
     job: &Job,
     view: &View,
+    engine: Engine,
     arguments: &Arguments,
     opens: bool,
 ) -> Result<RgbImage> {
     let request = json!({
-        "request": "eevee", "open": opens.then(|| job.source.to_string_lossy()),
+        "request": "photograph", "engine": engine, "open": opens.then(|| job.source.to_string_lossy()),
         "eye": view.eye.to_array(), "look_at": view.look_at.to_array(), "fov": arguments.fov,
         "size": arguments.size, "samples": arguments.samples,
     });
     let (at, buffers) = launcher.get(&job.source)?.ask::<usize>(&request).map_err(|error| {
         let slow = matches!(error, BlenderError::Hung(_));
         let help = if slow { ". Raise --timeout, or lower --size or --samples." } else { "" };
-        anyhow!("EEVEE could not render it: {error}{help}")
+        anyhow!("{} could not render it: {error}{help}", engine.name())
     })?;
-    let picture = buffers.get(at).context("EEVEE gave no picture")?;
+    let picture = buffers.get(at).context("Blender gave no picture")?;
     Ok(image::load_from_memory((**picture).as_ref())?.into_rgb8())
 }
 

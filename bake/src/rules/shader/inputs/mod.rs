@@ -56,7 +56,7 @@ impl<'a> Reducer<'a, '_> {
             "NewGeometry" => self.geometry(id)?,
             "VectorTransform" => self.vector_transform(site, settings)?,
             "CameraData" => self.camera_data(id)?,
-            "LightPath" => self.light_path(id)?,
+            "LightPath" => self.light_path(site, id)?,
             "Fresnel" => self.fresnel_node(site),
             "LayerWeight" => self.layer_weight(site, id),
             "ObjectInfo" => self.object_info(id)?,

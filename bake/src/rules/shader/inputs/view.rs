@@ -5,6 +5,7 @@ use schemas::material::Value;
 use schemas::program::Input;
 
 use super::{Reducer, Site};
+use crate::rules::{bounce, cycles};
 
 /// The least index of refraction, and the least that a Blend stays below 1.
 const TINY: f32 = 1e-5;
@@ -24,7 +25,10 @@ impl<'a> Reducer<'a, '_> {
         })
     }
 
-    pub(super) fn light_path(&mut self, output: &str) -> Option<Value> {
+    pub(super) fn light_path(&mut self, site: Site<'a>, output: &str) -> Option<Value> {
+        if output != "Is Shadow Ray" && bounce::is_on(self.judge.facts) {
+            self.report(site, cycles::light_path(output));
+        }
         let is_shadow = self.program.read(Input::IsShadow, &[]);
         match output {
             "Is Shadow Ray" => Some(is_shadow),

@@ -1,17 +1,18 @@
-"""Renders EEVEE's picture of the open scene from a player's eye, for `bake compare`."""
+"""Renders Blender's picture of the open scene from a player's eye, for `bake compare`."""
 
 import math
 import tempfile
 from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
+from typing import Any
 
 import bpy
 import gpu
 from mathutils import Matrix, Vector
 
 from .facts import Fact, Send
-from .rendering import changed, render_result_kept, rendered_layers, temporary
+from .rendering import changed, render_result_kept, rendered_layers, require_cycles, temporary
 
 # Clip distances, in metres. The game's near plane is closer and it has no far plane, but EEVEE's
 # depth buffer cannot cover that range.
@@ -19,11 +20,13 @@ _NEAR = 0.1
 _FAR = 5000.0
 # The pixel filter's width, in pixels. It matches the game's, which averages within one pixel.
 _FILTER_SIZE = 1.0
+# How many samples Cycles takes for each of EEVEE's.
+_CYCLES_SAMPLES = 4
 
 
 def handle(request: Fact, send: Send) -> int:
     view = (request[name] for name in ("eye", "look_at", "fov", "size", "samples"))
-    return send(render(*view))
+    return send(render(*view, engine=request["engine"]))
 
 
 def render(
@@ -34,11 +37,12 @@ def render(
     samples: int,
     near: float = _NEAR,
     filter_size: float = _FILTER_SIZE,
+    engine: str = "eevee",
 ) -> bytes:
     """A PNG. `fov` is vertical, in degrees. The scene keeps its own light and colour settings."""
     scene = bpy.context.scene
     with ExitStack() as undo:
-        path = Path(undo.enter_context(tempfile.TemporaryDirectory()), "eevee.png")
+        path = Path(undo.enter_context(tempfile.TemporaryDirectory()), "picture.png")
         undo.enter_context(render_result_kept())
         lens = undo.enter_context(temporary(bpy.data.cameras, "Hulken eye"))
         lens.sensor_fit = "VERTICAL"
@@ -52,17 +56,13 @@ def render(
         for marker in scene.timeline_markers:
             undo.enter_context(changed(marker, camera=None))
         undo.enter_context(changed(scene, camera=camera))
-        if _is_software() and hasattr(scene.render, "anisotropic_filter"):
-            # Mesa's filter is slow, and draws rings around texels. The game goes without it too.
-            undo.enter_context(changed(scene.render, anisotropic_filter="FILTER_0"))
-        undo.enter_context(changed(scene.eevee, taa_render_samples=samples))
-        if not scene.eevee.use_volume_custom_range:
-            # Spread as far as this camera sees, a volume's nearest slices would be metres thick.
-            undo.enter_context(changed(scene.eevee, volumetric_sample_distribution=1))
+        if engine == "cycles":
+            _prepare_cycles(scene, samples, filter_size, undo)
+        else:
+            _prepare_eevee(scene, samples, undo)
         undo.enter_context(
             changed(
                 scene.render,
-                engine="BLENDER_EEVEE",
                 filepath=str(path),
                 resolution_x=size[0],
                 resolution_y=size[1],
@@ -91,6 +91,26 @@ def render(
         )
         bpy.ops.render.render(layer=rendered_layers(scene)[0].name, write_still=True)
         return path.read_bytes()
+
+
+def _prepare_eevee(scene: Any, samples: int, undo: ExitStack) -> None:
+    undo.enter_context(changed(scene.render, engine="BLENDER_EEVEE"))
+    if _is_software() and hasattr(scene.render, "anisotropic_filter"):
+        # Mesa's filter is slow, and draws rings around texels. The game goes without it too.
+        undo.enter_context(changed(scene.render, anisotropic_filter="FILTER_0"))
+    undo.enter_context(changed(scene.eevee, taa_render_samples=samples))
+    if not scene.eevee.use_volume_custom_range:
+        # Spread as far as this camera sees, a volume's nearest slices would be metres thick.
+        undo.enter_context(changed(scene.eevee, volumetric_sample_distribution=1))
+
+
+def _prepare_cycles(scene: Any, samples: int, filter_size: float, undo: ExitStack) -> None:
+    require_cycles("render a scene that has bounced light")
+    undo.enter_context(changed(scene.render, engine="CYCLES"))
+    count = _CYCLES_SAMPLES * samples
+    undo.enter_context(
+        changed(scene.cycles, samples=count, use_denoising=True, filter_width=filter_size)
+    )
 
 
 def _is_software() -> bool:
