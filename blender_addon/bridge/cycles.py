@@ -11,6 +11,7 @@ def settings(scene: Any) -> Fact:
         return {}
     return {
         "bounces": min(cycles.diffuse_bounces, cycles.max_bounces),
+        "filter_glossy": cycles.blur_glossy,
         "clamp": cycles.sample_clamp_indirect,
     }
 

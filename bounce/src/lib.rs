@@ -49,13 +49,25 @@ pub struct Effort {
     more_rays: usize,
     /// About how many texels all the pictures for reflections have.
     texels: usize,
+    /// The most texels in all the pictures of what cut-outs let through.
+    stencil_texels: usize,
 }
 
 impl Effort {
-    pub const ROUGH: Self =
-        Self { finest: 1.2, most_cells: 20_000, more_rays: 1_500_000, texels: 40_000 };
-    pub const FINAL: Self =
-        Self { finest: 0.3, most_cells: 220_000, more_rays: 32_000_000, texels: 1_000_000 };
+    pub const ROUGH: Self = Self {
+        finest: 1.2,
+        most_cells: 20_000,
+        more_rays: 1_500_000,
+        texels: 40_000,
+        stencil_texels: 1 << 19,
+    };
+    pub const FINAL: Self = Self {
+        finest: 0.3,
+        most_cells: 220_000,
+        more_rays: 32_000_000,
+        texels: 1_000_000,
+        stencil_texels: 1 << 23,
+    };
 }
 
 /// What light is traced for.
@@ -82,9 +94,9 @@ pub fn trace(
     memory: Option<&Memory>,
     watch: Watch<'_>,
 ) -> Result<Traced, Cancelled> {
-    let Level { render, bounce, bodies } = *level;
+    let Level { render, bounce, .. } = *level;
     let meter = Meter::new(watch);
-    let scene = Scene::new(render, bodies, &meter.part(0.0..0.03))?;
+    let scene = Scene::new(level, effort, &meter.part(0.0..0.03))?;
     let sources = Sources::new(render, &scene, bounce.clamp, &meter.part(0.03..0.04))?;
     let (space, survey) = Space::new(&scene, &sources, effort, &meter.part(0.04..0.17))?;
     let patches = Patches::new(&scene, &space, &survey, &meter.part(0.17..0.22))?;

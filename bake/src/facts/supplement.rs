@@ -82,6 +82,7 @@ pub struct Cycles {
     pub bounces: u32,
     /// The clamp for Indirect Light, or 0 for none.
     pub clamp: f32,
+    pub filter_glossy: f32,
     /// In the order of the lights.
     pub lights: Vec<CyclesLight>,
     /// The materials whose output for Cycles is not their output for EEVEE.
@@ -97,7 +98,13 @@ pub struct CyclesLight {
 
 impl Default for Cycles {
     fn default() -> Self {
-        Self { bounces: 4, clamp: 10.0, lights: Vec::new(), own_outputs: Vec::new() }
+        Self {
+            bounces: 4,
+            clamp: 10.0,
+            filter_glossy: 1.0,
+            lights: Vec::new(),
+            own_outputs: Vec::new(),
+        }
     }
 }
 

@@ -63,9 +63,19 @@ pub fn read(judge: &mut Judge<'_>, placements: &[Vec<Placement>], sky: Sky) -> B
         } else {
             schemas::LARGEST
         },
+        glass_share: glass_share(cycles.filter_glossy),
         sky,
         probes,
     }
+}
+
+/// Filter Glossy roughens glass for light that has bounced, and rough glass lets less of it through.
+/// At the default of 1, Cycles' room behind a clear pane has 0.61 of the light that it has at 0.
+fn glass_share(filter_glossy: f32) -> f32 {
+    /// Filtering starts at about the probability density of a diffuse bounce.
+    const LEAST_FILTER: f32 = 0.2;
+    const MOST_LOSS: f32 = 0.275;
+    1.0 - MOST_LOSS * (1.0 - LEAST_FILTER / filter_glossy.max(LEAST_FILTER))
 }
 
 /// A volume is only the switch. The bake places its own probes.

@@ -22,6 +22,8 @@ pub struct Material {
     pub may_be_clear: bool,
     pub is_water: bool,
     has_clear_shadow: bool,
+    /// As in [`Bounce`](schemas::sections::Bounce).
+    glass_share: f32,
 }
 
 /// A point of a mesh, in the mesh's own space.
@@ -51,7 +53,7 @@ pub struct Look {
 }
 
 impl Material {
-    pub fn new(source: &material::Material, program: &Program) -> Self {
+    pub fn new(source: &material::Material, program: &Program, glass_share: f32) -> Self {
         let mut instructions = program.instructions.clone();
         let mut surface = Surface { albedo: program.surface.alpha, ..program.surface.clone() };
         surface.depth = None;
@@ -78,8 +80,15 @@ impl Material {
             may_be_clear: source.coverage != Coverage::Opaque || surface.refracts(),
             is_water: source.coverage == Coverage::Water,
             has_clear_shadow: source.coverage != Coverage::Opaque && source.transparent_shadow,
+            glass_share,
             surface,
         }
+    }
+
+    /// Whether what it lets through may vary over a triangle.
+    pub fn has_pattern_of_holes(&self) -> bool {
+        self.may_be_clear
+            && self.instructions.iter().any(|it| matches!(it.op, program::Op::Input(_)))
     }
 
     pub fn is_displaced(&self) -> bool {
@@ -119,7 +128,7 @@ impl Material {
             reflected: bounded(look.reflected * alpha, 1.0),
             metallic: bounded(look.metallic * alpha, 1.0),
             translucent: bounded(look.translucent * alpha, 1.0),
-            clear: bounded(look.clear * alpha + passing, 1.0),
+            clear: bounded(look.clear * self.glass_share * alpha + passing, 1.0),
             unshadowed: bounded(unshadowed, 1.0).element_sum() / 3.0,
             emission: bounded(look.emission * alpha, schemas::LARGEST),
         }

@@ -16,7 +16,7 @@ pub use material::Look;
 use material::Material;
 pub use rays::{Hit, Passage, Ray, channels};
 use schemas::program::Program;
-use schemas::render::{FIXED, Render};
+use schemas::render::{ArchivedPrefab, FIXED, Render};
 use schemas::sections::{FloatTextures, InstanceValues, Programs};
 use schemas::{Archive, Bounds};
 pub use shape::Spot;
@@ -28,11 +28,10 @@ use triangle::{Stencil, Triangle};
 use crate::bvh::Bvh;
 use crate::meter::{Cancelled, Meter};
 use crate::random::{mix, mix_floats};
+use crate::{Effort, Level};
 
 /// A mesh whose instances have more triangles than this in all is not copied for each.
 const MOST_COPIED: usize = 100_000;
-/// The most texels in the stencils of one mesh, or of all the copies of one.
-const MOST_STENCIL_TEXELS: usize = 1 << 19;
 
 pub struct Scene<'a> {
     textures: Vec<Texture>,
@@ -40,6 +39,8 @@ pub struct Scene<'a> {
     shapes: Vec<Shape<'a>>,
     placements: Vec<Placement<'a>>,
     stencils: Vec<Stencil>,
+    /// The most texels in the stencils of one mesh, or of all the copies of one.
+    stencil_texels: usize,
     instanced: Vec<Bvh<Triangle>>,
     instances: Vec<Instance>,
     items: Bvh<Item>,
@@ -75,12 +76,8 @@ pub struct Face {
 }
 
 impl<'a> Scene<'a> {
-    /// `bodies` has the pose of each of the level's bodies.
-    pub fn new(
-        level: &'a Archive<Render>,
-        bodies: &[Affine3A],
-        meter: &Meter<'_>,
-    ) -> Result<Self, Cancelled> {
+    pub fn new(given: &Level<'a>, effort: &Effort, meter: &Meter<'_>) -> Result<Self, Cancelled> {
+        let Level { render: level, bounce, bodies } = *given;
         let art = &level.art;
         let floats = level.section::<FloatTextures>();
         let texture = |at: usize| {
@@ -90,7 +87,11 @@ impl<'a> Scene<'a> {
         let programs = level.section::<Programs>();
         let material = |(at, source)| {
             let program = programs.and_then(|programs| programs.of(at, source));
-            Material::new(source, &program.unwrap_or_else(|| Program::from(source)))
+            Material::new(
+                source,
+                &program.unwrap_or_else(|| Program::from(source)),
+                bounce.glass_share,
+            )
         };
         let mut scene = Self {
             textures: meter.part(0.0..0.2).map(art.textures.len(), texture)?,
@@ -98,11 +99,16 @@ impl<'a> Scene<'a> {
             shapes: Vec::new(),
             placements: Vec::new(),
             stencils: Vec::new(),
+            stencil_texels: 0,
             instanced: Vec::new(),
             instances: Vec::new(),
             items: Bvh::new(Vec::new()),
             obstacles: Vec::new(),
         };
+        let is_patterned =
+            |prefab: &&ArchivedPrefab| scene.materials[prefab.material()].has_pattern_of_holes();
+        let patterned = art.prefabs.iter().filter(is_patterned).count();
+        scene.stencil_texels = effort.stencil_texels / patterned.next_power_of_two();
         let mut items = Vec::new();
         for prefab in 0..art.prefabs.len() {
             let placed = scene.place(level, prefab, bodies);
@@ -196,7 +202,9 @@ impl<'a> Scene<'a> {
     ) -> Result<Vec<Triangle>, Cancelled> {
         let shape = &self.shapes[self.placements[placement].shape];
         let count = shape.triangles.len();
-        let most_side = (MOST_STENCIL_TEXELS / (count * copies.unwrap_or(1)).max(1)).isqrt().max(1);
+        let material = &self.materials[shape.material];
+        let texels = if material.has_pattern_of_holes() { self.stencil_texels } else { 0 };
+        let most_side = (texels / (count * copies.unwrap_or(1)).max(1)).isqrt().max(1);
         let made = meter.map(count, |at| {
             let placed = self.corners(placement, at);
             let look = |weights| {
@@ -209,8 +217,8 @@ impl<'a> Scene<'a> {
                 self.look(spot)
             };
             let size = Bounds::of(placed).size().max_element();
-            let may_be_clear = self.materials[shape.material].may_be_clear;
-            let stencil = may_be_clear.then(|| Stencil::new(size, most_side, look)).flatten();
+            let stencil =
+                material.may_be_clear.then(|| Stencil::new(size, most_side, look)).flatten();
             (if copies.is_some() { placed } else { shape.corners(at) }, stencil)
         })?;
         let mut triangles = Vec::with_capacity(count);

@@ -9,8 +9,8 @@ use crate::random::{mix, mix_floats};
 /// How far past its edges a triangle is hit, as a share of its size, so that no ray slips between two.
 const OVERLAP: f32 = 1e-5;
 /// The size of a stencil's texel, in metres, and the limits on their number along an edge.
-const TEXEL: f32 = 0.05;
-const STENCIL_SIDES: [usize; 2] = [4, 64];
+const TEXEL: f32 = 0.015;
+const STENCIL_SIDES: [usize; 2] = [4, 256];
 
 #[derive(Clone)]
 pub struct Triangle {

@@ -4,6 +4,7 @@
 //! joined within it make one pocket.
 
 mod cell;
+mod detail;
 mod division;
 mod octree;
 

@@ -7,10 +7,11 @@ use glam::{IVec3, Vec3};
 use schemas::Bounds;
 use schemas::light::{Grid, LATTICE_ORIGIN, Link, Target, UNIT};
 
-use super::cell::{Cell, Fragment};
+use super::cell::Cell;
+use super::detail::urgency;
 use crate::Effort;
 use crate::meter::{Cancelled, Meter};
-use crate::scene::{Face, Ray, Scene};
+use crate::scene::Scene;
 use crate::sources::Sources;
 
 const MOST_ROOTS: i64 = 4096;
@@ -18,22 +19,8 @@ const MOST_ROOTS: i64 = 4096;
 const LEAST_ROOT_SHIFT: u32 = 4;
 /// The open space that is kept around the level, in metres.
 const MARGIN: f32 = 1.0;
-/// A cell looks this many of its own sides beyond itself.
-const LOOKOUT: f32 = 0.5;
-/// The same for surfaces that glow, whose light falls off steeply.
-const GLOW_LOOKOUT: f32 = 2.0;
-/// A cell that has more triangles than this near it is split without a look at them.
-const CROWD: usize = 2048;
-/// A face is flat with another if their normals are this near, and it lies within this share of
-/// the box that is looked at.
-const FLAT_COSINE: f32 = 0.9;
-const FLAT_HEIGHT: f32 = 0.08;
-/// Seams are looked for among fewer faces than this.
-const MOST_AT_SEAM: usize = 256;
-/// What a leaf or a pane counts for, beside a wall.
-const SHEER_WEIGHT: f32 = 0.125;
-/// When there are too few cells to go round, those under a roof are this much finer.
-const INDOOR_URGENCY: f32 = 3.0;
+/// A small level gets at most one in this many of the cells that a large one may have.
+const SMALL_LEVEL: usize = 4;
 
 pub struct Octree {
     pub grid: Grid,
@@ -46,7 +33,7 @@ struct Node {
     cell: Cell,
     first_child: Option<usize>,
     /// The larger, the sooner it is split. At 0 it never is.
-    urgency: f32,
+    urgency: Option<f32>,
 }
 
 impl Octree {
@@ -62,32 +49,17 @@ impl Octree {
             let offset = IVec3::new(at % across, at / across % along, at / (across * along));
             Cell { low: IVec3::from(grid.low) + (offset << grid.shift), shift: grid.shift }
         };
-        let mut nodes = Vec::new();
-        let mut new: Vec<_> = (0..across * along * up).map(root).collect();
-        let roots = new.len();
-        let mut threshold = new[0].side();
-        loop {
-            let share = nodes.len() as f32 / (2 * effort.most_cells) as f32;
-            let urgencies = (meter.part(share..share))
-                .map(new.len(), |at| urgency(scene, sources, new[at], effort.finest))?;
-            let node = |(cell, urgency)| Node { cell, first_child: None, urgency };
-            nodes.extend(new.drain(..).zip(urgencies).map(node));
-            let leaves = || (0..nodes.len()).filter(|at| nodes[*at].first_child.is_none());
-            let most = leaves().map(|at| nodes[at].urgency).fold(0.0, f32::max);
-            if most == 0.0 {
-                break;
-            }
-            while threshold > most {
-                threshold /= SQRT_2;
-            }
-            let urgent: Vec<_> = leaves().filter(|at| nodes[*at].urgency >= threshold).collect();
-            if leaves().count() + 7 * urgent.len() > effort.most_cells {
-                break;
-            }
-            for at in urgent {
-                nodes[at].first_child = Some(nodes.len() + new.len());
-                new.extend((0..8).map(|corner| nodes[at].cell.child(corner)));
-            }
+        let mut nodes: Vec<_> = (0..across * along * up).map(root).map(Node::new).collect();
+        let roots = nodes.len();
+        let Effort { finest, most_cells, .. } = *effort;
+        refine(&mut nodes, most_cells, &meter.part(0.0..0.9), |it| {
+            urgency(scene, sources, it, finest)
+        })?;
+        // A small level has cells to spare for finer detail.
+        let most_cells = most_cells / SMALL_LEVEL;
+        if 2 * nodes.len() < most_cells {
+            let finer = |cell| urgency(scene, sources, cell, finest / 2.0);
+            refine(&mut nodes, most_cells, &meter.part(0.9..1.0), finer)?;
         }
         let mut octree = Self { grid, tree: Vec::new(), cells: Vec::new() };
         octree.add(&nodes, 0..roots);
@@ -117,6 +89,51 @@ impl Octree {
     }
 }
 
+impl Node {
+    fn new(cell: Cell) -> Self {
+        Self { cell, first_child: None, urgency: None }
+    }
+}
+
+/// Splits the most urgent leaves, round by round, until none is left or the next round would make
+/// more than `most_cells`.
+fn refine(
+    nodes: &mut Vec<Node>,
+    most_cells: usize,
+    meter: &Meter<'_>,
+    urgency: impl Fn(Cell) -> f32 + Sync,
+) -> Result<(), Cancelled> {
+    nodes.iter_mut().for_each(|node| node.urgency = None);
+    let mut threshold = nodes[0].cell.side();
+    loop {
+        let share = (nodes.len() as f32 / most_cells as f32).min(1.0);
+        meter.part(share..share).update(nodes, |_, node| {
+            if node.first_child.is_none() && node.cell.shift > 0 {
+                node.urgency.get_or_insert_with(|| urgency(node.cell));
+            }
+        })?;
+        let leaves: Vec<_> =
+            (0..nodes.len()).filter(|at| nodes[*at].first_child.is_none()).collect();
+        let most = leaves.iter().filter_map(|at| nodes[*at].urgency).fold(0.0, f32::max);
+        if most == 0.0 {
+            return Ok(());
+        }
+        while threshold > most {
+            threshold /= SQRT_2;
+        }
+        let urgent: Vec<_> =
+            leaves.iter().filter(|at| nodes[**at].urgency >= Some(threshold)).collect();
+        if leaves.len() + 7 * urgent.len() > most_cells {
+            return Ok(());
+        }
+        for &at in urgent {
+            let cell = nodes[at].cell;
+            nodes[at].first_child = Some(nodes.len());
+            nodes.extend((0..8).map(|corner| Node::new(cell.child(corner))));
+        }
+    }
+}
+
 fn grid_around(bounds: Bounds) -> Grid {
     let bounds = if bounds.is_empty() { Bounds::of([Vec3::ZERO]) } else { bounds };
     let limit = Vec3::splat(2.0 * schemas::world::MAX_DISTANCE);
@@ -128,59 +145,4 @@ fn grid_around(bounds: Bounds) -> Grid {
     });
     let count = |grid: &Grid| grid.roots.into_iter().map(i64::from).product::<i64>();
     { grids }.find(|grid| count(grid) <= MOST_ROOTS).expect("two roots span any axis")
-}
-
-/// In metres: about the size of the detail that the cell is too large for. `finest` is the least
-/// that is worth a split.
-fn urgency(scene: &Scene<'_>, sources: &Sources, cell: Cell, finest: f32) -> f32 {
-    let side = cell.side();
-    let around = cell.bounds().grown(LOOKOUT * side);
-    if 2.0 * side < finest {
-        return 0.0;
-    }
-    let gain = if sources.glows_in(around) { 2.0 } else { 1.0 };
-    if gain * side < finest {
-        return 0.0;
-    }
-    let wide = cell.bounds().grown(GLOW_LOOKOUT * side);
-    let detail = match scene.count_in(around, CROWD) {
-        0 => 0.0,
-        CROWD => side,
-        _ if sources.has_lamp_in(around) => side,
-        _ if sources.glows_in(wide) => relief(scene, wide).sqrt().min(side),
-        _ => relief(scene, around).sqrt().min(side),
-    };
-    if gain * detail < finest {
-        return 0.0;
-    }
-    let overhead = scene.sight(&Ray::endless(around.centre(), Vec3::Z));
-    let is_indoors = overhead.is_some_and(|(.., spot)| !spot.is_back && scene.is_solid(spot));
-    gain * detail * if is_indoors { INDOOR_URGENCY } else { 1.0 }
-}
-
-/// The area in a cube, in square metres, that is not flat with its largest face.
-fn relief(scene: &Scene<'_>, cube: Bounds) -> f32 {
-    let faces = scene.faces_in(cube, CROWD);
-    let fragments: Vec<_> = faces.iter().filter_map(|face| Fragment::within(face, cube)).collect();
-    let weight = |it: &Fragment<'_>| it.area * if it.face.is_wall { 1.0 } else { SHEER_WEIGHT };
-    let Some(largest) = fragments.iter().max_by(|a, b| weight(a).total_cmp(&weight(b))) else {
-        return 0.0;
-    };
-    let plane = largest.plane();
-    let is_flat = |fragment: &Fragment<'_>| {
-        let cosine = fragment.face.normal.dot(largest.face.normal);
-        let height = crate::polygon::height(plane, fragment.centroid);
-        // The far side of a slab shades nothing, however thick the slab is.
-        let is_far_side = cosine < -FLAT_COSINE && height < 0.0;
-        is_far_side || cosine.abs() > FLAT_COSINE && height.abs() < FLAT_HEIGHT
-    };
-    // Where two pieces of a kit meet, each hides the other's face.
-    let is_seam = |fragment: &Fragment<'_>| {
-        let middle = cube.low() + fragment.centroid * cube.size();
-        let hides =
-            |face: &Face| face.normal.dot(fragment.face.normal) < -0.999 && face.holds(middle);
-        faces.len() < MOST_AT_SEAM && faces.iter().any(hides)
-    };
-    let uneven: f32 = fragments.iter().filter(|it| !is_flat(it) && !is_seam(it)).map(weight).sum();
-    uneven * cube.size().x.powi(2)
 }

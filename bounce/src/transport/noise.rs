@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use crate::graph::Lists;
 
 /// How many times each estimate is averaged with its neighbours.
-const PASSES: usize = 8;
+const PASSES: usize = 12;
 /// Two estimates that differ by more than this many standard deviations are hardly averaged.
 const ALIKE: f32 = 2.5;
 /// How far a variance is spread. Few rays may all miss a small, bright spot that a neighbour hit.

@@ -8,15 +8,15 @@ use super::noise::{self, Moments};
 use super::{Stage, tolerance};
 use crate::meter::{Cancelled, Meter};
 use crate::patches::{Patch, Start};
-use crate::random::{Spiral, mix, mix_floats};
+use crate::random::{LONGEST_SPIRAL, Spiral, mix, mix_floats};
 use crate::scene::{Ray, channels};
 use crate::sources::{Receiver, SAMPLES};
 use crate::tracer::{BATCH, Batch};
 
 /// The noise that is allowed before smoothing, as a share of the light.
-const NOISE: f32 = 0.025;
+const NOISE: f32 = 0.018;
 /// The fewest rays of a patch that sees anything uneven, and the most of any.
-const RAYS: [f32; 2] = [96.0, 2048.0];
+const RAYS: [f32; 2] = [96.0, LONGEST_SPIRAL as f32];
 /// Smoothing averages patches over about this distance, in metres, so smaller ones need fewer rays.
 const SMOOTHED: f32 = 0.5;
 

@@ -1,5 +1,8 @@
 // Lights a surface as EEVEE does. `material/lobes.rs` declares `Lobes` and what works on them.
 
+// In metres.
+const THINNEST_WALL = 0.05;
+
 // The slope of a few crossing waves. It fades with distance, where it would only alias.
 fn ripples(position: vec3f, distance: f32) -> vec3f {
     var slope = vec2f(0.0);
@@ -35,7 +38,13 @@ fn light_from(surface: Surface, spot: ShadingPoint) -> vec3f {
     var light = lobes.emission;
     if !UNLIT {
         find_light(spot);
-        light += indirect_light(lobes, spot) + direct_light(lobes, spot);
+        var lifted = spot;
+        if BOUNCED && SAMPLES > 1u {
+            // A pixel's middle may lie beyond a wall, where the floor of a dark room is sunlit.
+            let step = step_to_eye(spot) / 2.0;
+            lifted.inside += step * saturate(1.0 - THINNEST_WALL / length(step));
+        }
+        light += indirect_light(lobes, spot) + direct_light(lobes, lifted);
     }
     return fogged(clamp(light, vec3f(0.0), vec3f(6e4)), -toward_eye, distance);
 }

@@ -40,6 +40,8 @@ const TO_BRANCH = 2u;
 const LINK_INDEX = 0x3fffffffu;
 // How many times brighter than the light of its own place a mirror may be.
 const MOST_MIRROR_GAIN = 4.0;
+// In metres. A floor that saw a wall from nearer would also see itself.
+const NEAREST_WALL = 0.15;
 
 // The light on surfaces that look along each axis, and against it.
 struct AmbientCube {
@@ -90,16 +92,19 @@ fn add_capture(capture: u32, share: f32) {
     around.shares += vec4f(place) * share;
 }
 
+// A step of about a pixel toward the eye. It ends in open space, even if the pixel's middle lies under
+// a wall, or a level of detail has sunk the surface.
+fn step_to_eye(spot: ShadingPoint) -> vec3f {
+    let toward_eye = frame.eye - spot.position;
+    return toward_eye * min((length(spot.slopes[0]) + length(spot.slopes[1])) / length(toward_eye), 0.25);
+}
+
 fn find_light(spot: ShadingPoint) {
     if !has_bounced_light() {
         return;
     }
-    // The pocket is looked up a pixel nearer the eye. That is open space, even if the pixel's middle
-    // lies under a wall, or a level of detail has sunk the surface.
-    let toward_eye = frame.eye - spot.position;
-    let face = faceForward(spot.face, -toward_eye, spot.face);
-    let nearer = min((length(spot.slopes[0]) + length(spot.slopes[1])) / length(toward_eye), 0.25);
-    let lifted = spot.position + toward_eye * nearer + face * 0.002;
+    let face = faceForward(spot.face, spot.position - frame.eye, spot.face);
+    let lifted = spot.position + step_to_eye(spot) + face * 0.002;
 
     let low = light_grid.low;
     let high = low + vec3i(light_grid.roots << vec3u(light_grid.shift));
@@ -171,9 +176,12 @@ fn captured_glossy(index: u32, way: vec3f, roughness: f32, here: vec3f) -> vec3f
     let heading = to_box * way;
     let walls = select(-vec3f(capture.reach[1], capture.reach[3], capture.reach[5]), vec3f(capture.reach[0], capture.reach[2], capture.reach[4]), heading >= NONE);
     let distances = (walls - to_box * offset) * select(-ALL, ALL, heading >= NONE) / max(abs(heading), vec3f(1e-6));
-    let toward = unit(offset + way * max(min(distances.x, min(distances.y, distances.z)), 0.0));
+    let distance = max(min(distances.x, min(distances.y, distances.z)), NEAREST_WALL);
+    let toward = unit(offset + way * distance);
+    // A wall is blurred less the nearer it is. A lobe's width goes with the square of the roughness.
+    let blur = roughness * sqrt(min(distance / max(length(offset + way * distance), 1e-3), 2.0));
     let missing_mips = log2(LARGEST_CAPTURE / f32(textureDimensions(capture_images).x));
-    let seen = textureSampleLevel(capture_images, table_sampler, toward, index, roughness / ROUGHNESS_PER_MIP - missing_mips).rgb;
+    let seen = textureSampleLevel(capture_images, table_sampler, toward, index, blur / ROUGHNESS_PER_MIP - missing_mips).rgb;
     let local = relit(seen, cube_light(unpack_cube(capture.faces), toward), here);
     return mix(min(seen, MOST_MIRROR_GAIN * local), local, smoothstep(0.1, 0.6, roughness));
 }
