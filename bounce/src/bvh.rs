@@ -89,14 +89,15 @@ impl<T> Bvh<T> {
         }
     }
 
-    /// Visits the items whose boxes may touch `bounds`, until `visit` returns false.
-    pub fn within<'a>(&'a self, bounds: Bounds, mut visit: impl FnMut(&'a T) -> bool) {
+    /// Visits the items whose boxes may touch `bounds`, until `visit` returns false. Returns
+    /// whether it never did.
+    pub fn within<'a>(&'a self, bounds: Bounds, mut visit: impl FnMut(&'a T) -> bool) -> bool {
         let mut waiting = ArrayVec::<u32, STACK>::new();
         waiting.push(0);
         while let Some(child) = waiting.pop() {
             if child & LEAF != 0 {
                 if !self.leaf(child).iter().all(&mut visit) {
-                    return;
+                    return false;
                 }
                 continue;
             }
@@ -108,6 +109,7 @@ impl<T> Bvh<T> {
             }
             waiting.extend((0..4).filter(|lane| met >> lane & 1 != 0).map(|at| node.children[at]));
         }
+        true
     }
 }
 

@@ -10,6 +10,7 @@ mod bvh;
 mod cube;
 mod graph;
 mod meter;
+mod packing;
 mod patches;
 mod polygon;
 mod probes;
@@ -29,10 +30,10 @@ use patches::Patches;
 use probes::Probes;
 use reflections::Camera;
 use scene::Scene;
-use schemas::light::{Light, Probe};
+use schemas::Archive;
+use schemas::light::Light;
 use schemas::render::Render;
 use schemas::sections::Bounce;
-use schemas::{Archive, rgb9e5};
 use sources::Sources;
 use space::Space;
 pub use tracer::Memory;
@@ -68,6 +69,12 @@ impl Effort {
         texels: 1_000_000,
         stencil_texels: 1 << 23,
     };
+
+    /// What takes about as long where each ray takes that many times longer.
+    fn slowed(&self, times: usize) -> Self {
+        let most_cells = (self.most_cells as f32 / (times as f32).sqrt()) as usize;
+        Self { most_cells, more_rays: self.more_rays / times, ..*self }
+    }
 }
 
 /// What light is traced for.
@@ -97,6 +104,7 @@ pub fn trace(
     let Level { render, bounce, .. } = *level;
     let meter = Meter::new(watch);
     let scene = Scene::new(level, effort, &meter.part(0.0..0.03))?;
+    let effort = &effort.slowed(scene.slowness());
     let sources = Sources::new(render, &scene, bounce.clamp, &meter.part(0.03..0.04))?;
     let (space, survey) = Space::new(&scene, &sources, effort, &meter.part(0.04..0.17))?;
     let patches = Patches::new(&scene, &space, &survey, &meter.part(0.17..0.22))?;
@@ -124,28 +132,6 @@ pub fn trace(
     let chosen = reflections::choose(&space, &solution.pockets, &sites);
 
     let [rays, new_rays] = tracer.counts();
-    let light = Light {
-        grid: space.grid,
-        probes: packed(&probes, &chosen).into(),
-        pockets: probes.corners.into(),
-        tree: space.tree.into(),
-        splits: space.splits.into(),
-        captures: pictures.iter().map(|(capture, _)| *capture).collect(),
-        capture_side: side,
-        texels: pictures.into_iter().flat_map(|(_, texels)| texels).collect(),
-    };
+    let light = packing::light(&space, &solution.pockets, probes, &chosen, &pictures, side);
     Ok(Traced { light, rays, new_rays, memory: tracer.into_memory() })
-}
-
-/// `chosen` has what each pocket reflects.
-fn packed(probes: &Probes, chosen: &[[u8; 4]]) -> Vec<Probe> {
-    let probe =
-        |light: &cube::AmbientCube| Probe { faces: light.map(rgb9e5::pack), captures: [0; 4] };
-    let mut packed: Vec<_> = probes.light.iter().map(probe).collect();
-    for (corners, captures) in probes.corners.iter().zip(chosen) {
-        for corner in corners {
-            packed[*corner as usize].captures = *captures;
-        }
-    }
-    packed
 }

@@ -8,7 +8,7 @@ use crate::graph::Lists;
 use crate::meter::{Cancelled, Meter};
 use crate::random::{in_square, in_triangle, mix_floats};
 use crate::scene::{Face, Hit, Ray, Scene, Spot};
-use crate::space::{Cell, Fragment, SOLID, Space, Survey, faces_in};
+use crate::space::{Cell, Fragment, SOLID, Space, Survey};
 
 /// How far off its surface a ray starts, in metres.
 const LIFT: f32 = 1e-3;
@@ -132,7 +132,7 @@ fn patches_in(scene: &Scene<'_>, survey: &Survey, at: usize) -> Vec<Patch> {
     if survey.pockets_in(at).iter().all(|pocket| *pocket as usize == SOLID) {
         return Vec::new();
     }
-    let faces = faces_in(scene, cell);
+    let faces = cell.faces(scene);
     let mut sides: [Vec<Piece<'_>>; 6] = Default::default();
     for fragment in faces.iter().filter_map(|face| Fragment::within(face, cell.bounds())) {
         let front = face_of(fragment.face.normal);
@@ -146,7 +146,12 @@ fn patches_in(scene: &Scene<'_>, survey: &Survey, at: usize) -> Vec<Patch> {
     for (face, pieces) in sides.iter().enumerate().filter(|(_, pieces)| !pieces.is_empty()) {
         let area: f32 = pieces.iter().map(|piece| piece.area).sum();
         let density = (POINTS[0] * cell.side() / 0.25).clamp(POINTS[0], POINTS[1]);
-        let count = (area * density).clamp(POINTS[0], 2.0 * POINTS[1]) as usize;
+        let most = if pieces.iter().any(|piece| piece.face.is_wall) {
+            2.0 * POINTS[1]
+        } else {
+            LOOKS[1] as f32
+        };
+        let count = (area * density).clamp(POINTS[0], most) as usize;
         let each_area = area / count as f32 * cell.side().powi(2);
         let sample = |number| {
             let (piece, square) = piece_at(pieces, area, cell, number, count);

@@ -56,7 +56,7 @@ pub struct Grid {
     pub shift: u32,
 }
 
-/// A [`Target`] in one word: its kind in the top two bits, and its index.
+/// A [`Target`] in one word: its kind in the top three bits, and its index.
 #[derive(Pod, Zeroable, Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(C)]
 pub struct Link(u32);
@@ -67,6 +67,11 @@ pub enum Target {
     Split(usize),
     /// The first of eight links in the tree, in the order of corners.
     Branch(usize),
+    /// A pocket that a front face may have strayed into, through a level of detail or a plane that
+    /// stands for many faces. The game looks for another on the way to the eye.
+    Doubtful(usize),
+    /// The same, for a pocket that is likely to be out of sight.
+    Buried(usize),
 }
 
 #[derive(Pod, Zeroable, Clone, Copy, Debug)]
@@ -101,17 +106,31 @@ pub struct Capture {
     pub faces: [u32; 6],
 }
 
+impl Target {
+    #[inline]
+    pub fn index(self) -> usize {
+        let (Self::Pocket(at)
+        | Self::Split(at)
+        | Self::Branch(at)
+        | Self::Doubtful(at)
+        | Self::Buried(at)) = self;
+        at
+    }
+}
+
 impl Link {
-    const INDEX_BITS: u32 = 30;
+    const INDEX_BITS: u32 = 29;
 
     #[inline]
     pub fn to(target: Target) -> Self {
-        let (kind, index) = match target {
-            Target::Pocket(index) => (0, index),
-            Target::Split(index) => (1, index),
-            Target::Branch(index) => (2, index),
+        let kind = match target {
+            Target::Pocket(_) => 0,
+            Target::Split(_) => 1,
+            Target::Branch(_) => 2,
+            Target::Doubtful(_) => 3,
+            Target::Buried(_) => 4,
         };
-        Self(kind << Self::INDEX_BITS | index as u32)
+        Self(kind << Self::INDEX_BITS | target.index() as u32)
     }
 
     #[inline]
@@ -120,7 +139,9 @@ impl Link {
         match self.0 >> Self::INDEX_BITS {
             0 => Target::Pocket(index),
             1 => Target::Split(index),
-            _ => Target::Branch(index),
+            2 => Target::Branch(index),
+            3 => Target::Doubtful(index),
+            _ => Target::Buried(index),
         }
     }
 
@@ -133,7 +154,7 @@ impl Link {
                     let is_in_front = Vec4::from(splits[at].plane).dot(place.extend(1.0)) > 0.0;
                     self = splits[at].sides[usize::from(is_in_front)];
                 }
-                Target::Pocket(at) | Target::Branch(at) => return at,
+                target => return target.index(),
             }
         }
     }
@@ -188,7 +209,9 @@ impl ArchivedLight {
     fn check_links(&self) -> Checked {
         let sides = self.splits.iter().flat_map(|split| &split.sides);
         let exists = |link: &Link| match link.target() {
-            Target::Pocket(at) => at < self.pockets.len(),
+            Target::Pocket(at) | Target::Doubtful(at) | Target::Buried(at) => {
+                at < self.pockets.len()
+            }
             Target::Split(at) => at < self.splits.len(),
             Target::Branch(first) => first + 8 <= self.tree.len(),
         };

@@ -16,10 +16,12 @@ const RAYS: usize = 512;
 /// Where a share of the directions under the first of these ends in walls, the World is reflected.
 /// The places over the second are rooms, and come first.
 pub const ENCLOSURES: [f32; 2] = [0.65, 0.85];
-/// How many pictures are taken outside rooms.
-const MOST_OUTDOORS: usize = 6;
+/// How many pictures are taken in places that are not plainly rooms.
+const MOST_ELSEWHERE: usize = 10;
 /// In metres: the least side of a cell in which a picture is taken, and its least clearance.
 const LEAST_ROOM: f32 = 0.5;
+/// A place with less light than this has nothing to reflect.
+const DARK: f32 = 3e-3;
 /// How far one picture serves, in metres.
 const RANGE: f32 = 9.0;
 /// In metres: the reach of a box on a side that is open, and how far past its sides it still serves.
@@ -37,6 +39,8 @@ pub struct Site {
     /// As in a [`ReflectionProbe`]. Both are 0 unless it is the scene's own.
     pub influence: f32,
     pub near: f32,
+    /// Whether it sees many back faces, as it does underground.
+    sees_backs: bool,
 }
 
 impl Site {
@@ -46,9 +50,12 @@ impl Site {
         ReflectionProbe { position, influence, near }: ReflectionProbe,
     ) -> Self {
         let position = Vec3::from(position);
+        let mut backs = 0;
         let see = |number| {
             let way = Spiral::new(0).in_sphere(number);
-            let (distance, normal, _) = scene.sight(&Ray::endless(position + way * near, way))?;
+            let (distance, normal, spot) =
+                scene.sight(&Ray::endless(position + way * near, way))?;
+            backs += usize::from(spot.is_back && scene.is_solid(spot));
             Some((way * (near + distance), normal))
         };
         let seen: Vec<_> = (0..RAYS).filter_map(see).collect();
@@ -57,7 +64,14 @@ impl Site {
         let bearing: Vec2 =
             seen.iter().map(|(_, normal)| doubled(doubled(normal.truncate()))).sum();
         let turn = Vec2::from_angle(bearing.to_angle() / 4.0);
-        let mut site = Self { position, turn, reach: [ENDLESS; 6], influence, near };
+        let mut site = Self {
+            position,
+            turn,
+            reach: [ENDLESS; 6],
+            influence,
+            near,
+            sees_backs: backs > RAYS / 8,
+        };
         let mut distances: [Vec<f32>; 6] = Default::default();
         for (offset, normal) in seen {
             let outward = site.in_box_axes(-normal);
@@ -106,30 +120,35 @@ pub fn place(
 ) -> Vec<Site> {
     let mut sites: Vec<_> = own.iter().map(|probe| Site::new(scene, *probe)).collect();
     let suits = |at: &usize| {
-        let Surroundings { light, enclosure, clearance } = pockets[*at];
-        let is_lit = light.iter().any(|face| face.max_element() > 1e-4);
+        let Surroundings { light, enclosure, clearance, .. } = pockets[*at];
+        let is_lit = light.iter().any(|face| face.max_element() > DARK);
         is_lit
             && enclosure > ENCLOSURES[0]
             && clearance.min(space.pockets[*at].cell.side()) >= LEAST_ROOM
     };
-    let is_room = |at: usize| pockets[at].enclosure > ENCLOSURES[1];
+    let is_room =
+        |at: usize| space.pockets[at].cover.is_none() && pockets[at].enclosure > ENCLOSURES[1];
     let mut places: Vec<usize> = (0..pockets.len()).filter(suits).collect();
-    places.sort_by(|a, b| {
-        (is_room(*b).cmp(&is_room(*a)))
-            .then(pockets[*b].clearance.total_cmp(&pockets[*a].clearance))
-    });
-    let mut outdoors = 0;
+    let rank = |at: usize| (is_room(at), pockets[at].enclosure > ENCLOSURES[1]);
+    let clearance = |at: usize| pockets[at].clearance;
+    places.sort_by(|a, b| rank(*b).cmp(&rank(*a)).then(clearance(*b).total_cmp(&clearance(*a))));
+    let mut elsewhere = 0;
+    let mut passed_over = Vec::new();
     for at in places {
-        if sites.len() == MAX_CAPTURES || outdoors == MOST_OUTDOORS {
+        if sites.len() == MAX_CAPTURES || elsewhere == MOST_ELSEWHERE && !is_room(at) {
             break;
         }
         let point = space.pockets[at].anchor;
-        if !sites.iter().any(|site| site.serves(scene, point)) {
-            sites.push(Site::new(
-                scene,
-                ReflectionProbe { position: point.into(), influence: 0.0, near: 0.0 },
-            ));
-            outdoors += usize::from(!is_room(at));
+        if sites.iter().chain(&passed_over).any(|site| site.serves(scene, point)) {
+            continue;
+        }
+        let site =
+            Site::new(scene, ReflectionProbe { position: point.into(), influence: 0.0, near: 0.0 });
+        if is_room(at) && site.sees_backs && elsewhere == MOST_ELSEWHERE {
+            passed_over.push(site);
+        } else {
+            elsewhere += usize::from(!is_room(at) || site.sees_backs);
+            sites.push(site);
         }
     }
     sites

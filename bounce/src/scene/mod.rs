@@ -318,20 +318,22 @@ impl<'a> Scene<'a> {
         faces.into_iter().map(|(_, face)| face).collect()
     }
 
-    /// About how many faces touch a box, up to `most`.
-    pub fn count_in(&self, bounds: Bounds, most: usize) -> usize {
-        let mut count = 0;
-        self.items.within(bounds, |item| {
-            let mut add = || {
-                count += 1;
-                count < most
-            };
-            let Item::Instance(at) = item else { return add() };
-            let Instance { mesh, from_world, .. } = &self.instances[*at as usize];
-            self.instanced[*mesh].within(bounds.transformed(from_world), |_| add());
+    /// About how many faces touch a box, up to `most`, and how many of those are walls.
+    pub fn count_in(&self, bounds: Bounds, most: usize) -> [usize; 2] {
+        let [mut count, mut walls] = [0; 2];
+        let mut add = |triangle: &Triangle| {
+            count += 1;
+            walls += usize::from(triangle.stencil.is_none());
             count < most
+        };
+        self.items.within(bounds, |item| match item {
+            Item::Triangle { triangle, .. } => add(triangle),
+            Item::Instance(at) => {
+                let Instance { mesh, from_world, .. } = &self.instances[*at as usize];
+                self.instanced[*mesh].within(bounds.transformed(from_world), &mut add)
+            }
         });
-        count
+        [count, walls]
     }
 
     pub fn may_glow(&self, spot: Spot) -> bool {

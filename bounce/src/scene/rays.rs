@@ -3,14 +3,18 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
+use schemas::Bounds;
 
 use super::triangle::{Crossing, Triangle};
 use super::{Instance, Item, Scene, Spot};
 use crate::cube::face_of;
-use crate::random::{mix, mix_floats};
+use crate::random::{Spiral, mix, mix_floats};
 
 /// Red, green and blue, a bit each.
 const ALL_CHANNELS: u32 = 0b111;
+/// How many rays are tried to see how slow they are, and how many tests one may usually take.
+const TRIAL_RAYS: usize = 2000;
+const USUAL_COST: usize = 8;
 
 #[derive(Pod, Zeroable, Clone, Copy)]
 #[repr(C)]
@@ -101,6 +105,17 @@ impl Passage {
     }
 }
 
+impl Instance {
+    /// A ray's origin and direction. Distances along it stay as they were.
+    #[inline]
+    fn in_own_space(&self, ray: &Ray) -> [Vec3; 2] {
+        [
+            self.from_world.transform_point3(ray.origin),
+            self.from_world.transform_vector3(ray.direction),
+        ]
+    }
+}
+
 impl Met<'_> {
     /// On its front, unless it is mirrored. It has any length.
     #[inline]
@@ -124,8 +139,7 @@ impl Scene<'_> {
             Item::Instance(at) => {
                 let instance = &self.instances[*at as usize];
                 let placement = instance.placement;
-                let origin = instance.from_world.transform_point3(origin);
-                let direction = instance.from_world.transform_vector3(direction);
+                let [origin, direction] = instance.in_own_space(ray);
                 self.instanced[instance.mesh].along(origin, direction, reach, |triangle, reach| {
                     if let Some(crossing) = triangle.crossing(origin, direction, *reach) {
                         visit(
@@ -172,6 +186,32 @@ impl Scene<'_> {
         });
         let last = ends[0].max(ends[1]).max(ends[2]);
         Hit(last | (0..3).map(|channel| u32::from(ends[channel] == last) << channel).sum::<u32>())
+    }
+
+    /// About how many times slower its rays are than those of bare rooms, as they are in a forest.
+    pub fn slowness(&self) -> usize {
+        let cost = |(number, (_, bounds)): (usize, &(u64, Bounds))| {
+            self.cost(&Ray::endless(bounds.centre(), Spiral::new(0).in_sphere(number)))
+        };
+        let starts = self.obstacles.iter().step_by(self.obstacles.len() / TRIAL_RAYS + 1);
+        let costs: Vec<_> = starts.enumerate().map(cost).collect();
+        (costs.iter().sum::<usize>() / (USUAL_COST * costs.len().max(1))).max(1)
+    }
+
+    /// How many triangles and instances a ray must be tested against to get as far as it does.
+    fn cost(&self, ray: &Ray) -> usize {
+        let Ray { origin, direction, reach } = *ray;
+        let mut reach = self.hit(ray).distance().unwrap_or(reach);
+        let mut tests = 0;
+        self.items.along(origin, direction, &mut reach, |item, reach| {
+            tests += 1;
+            if let Item::Instance(at) = item {
+                let instance = &self.instances[*at as usize];
+                let [origin, direction] = instance.in_own_space(ray);
+                self.instanced[instance.mesh].along(origin, direction, reach, |_, _| tests += 1);
+            }
+        });
+        tests
     }
 
     /// For a ray toward a source of light.

@@ -66,8 +66,13 @@ impl Triangle {
         mix_floats(self.casts_shadows.into(), [a, b, c].as_flattened())
     }
 
+    #[inline(never)]
+    fn is_near(&self, point: Vec3) -> bool {
+        self.bounds(1.0).holds(point)
+    }
+
     /// Möller and Trumbore's test, from either side.
-    #[inline]
+    #[inline(always)]
     pub fn crossing(&self, origin: Vec3, direction: Vec3, reach: f32) -> Option<Crossing> {
         let [first, second] = self.edges;
         let across = direction.cross(second);
@@ -83,7 +88,7 @@ impl Triangle {
             & (distance <= reach);
         // At a slant, rounding can put the point outside the box. Whether such a ray is tested at
         // all would then depend on the triangle's neighbours in the hierarchy.
-        (is_inside && self.bounds(1.0).holds(origin + direction * distance))
+        (is_inside && self.is_near(origin + direction * distance))
             .then_some(Crossing { distance, place })
     }
 }

@@ -15,7 +15,7 @@ use schemas::{Archive, Bounds};
 use tree::Tree;
 
 use crate::meter::{Cancelled, Meter};
-use crate::random::{Spiral, fractions, mix, stratified, wrapped};
+use crate::random::{Spiral, fraction, fractions, mix, stratified, wrapped};
 use crate::scene::{Passage, Ray, Scene};
 use crate::tracer::{BATCH, Batch, Tracer};
 
@@ -23,6 +23,8 @@ use crate::tracer::{BATCH, Batch, Tracer};
 pub const SAMPLES: usize = 16;
 /// How many samples of the lamps light a texel of a reflection.
 const ROUGH_SAMPLES: usize = 4;
+/// A sample that is dimmer than this may go without its ray.
+const FAINT: f32 = 2e-3;
 /// A sun that gets less than this share through glass is taken to get none.
 const LEAST_THROUGH_GLASS: f32 = 0.01;
 
@@ -188,7 +190,11 @@ fn sample_tree(tree: &Tree, receiver: Receiver, seed: u64, number: usize) -> Opt
         Source::Lamp(lamp) => lamp.sample(receiver, square),
         Source::Glow(glow) => glow.sample(receiver, square),
     };
-    Some(Sample { light: sample.light / probability, ..sample })
+    // Russian roulette: few rays go to what is too dim to see, and those count for the rest.
+    let light = sample.light / probability;
+    let survival = (light.abs().max_element() / FAINT).min(1.0);
+    (fraction(mix(!seed, number as u64)) < survival)
+        .then(|| Sample { light: light / survival, ..sample })
 }
 
 fn arrivals(tracer: &Tracer<'_>, samples: impl Iterator<Item = Sample>) -> Batch<Arrival> {

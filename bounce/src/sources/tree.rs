@@ -56,7 +56,8 @@ impl Tree {
             radius: bounds.size().length() / 2.0,
             power,
         };
-        let singles: Vec<_> = sources.iter().map(|it| cluster(it.bounds(), it.power())).collect();
+        let singles: Vec<_> =
+            sources.iter().map(|it| cluster(it.bounds(), rounded(it.power()))).collect();
         let mut clusters: Vec<_> = nodes.iter().map(|node| cluster(node.bounds, 0.0)).collect();
         for (at, node) in nodes.iter().enumerate().rev() {
             clusters[at].power = match node.count {
@@ -113,6 +114,11 @@ impl Tree {
 fn children(nodes: &[Node], at: usize) -> [usize; 2] {
     let first = &nodes[at + 1];
     [at + 1, at + 1 + if first.count == 0 { first.link as usize } else { 1 }]
+}
+
+/// Down to a power of two, so that turning a lamp up a little seldom sends any ray elsewhere.
+fn rounded(power: f32) -> f32 {
+    f32::from_bits(power.to_bits() >> 23 << 23)
 }
 
 fn leaf(node: &Node) -> std::ops::Range<usize> {

@@ -5,10 +5,12 @@ use schemas::Bounds;
 use schemas::light::{LATTICE_ORIGIN, UNIT};
 
 use crate::polygon::{Polygon, UNIT_CUBE, plane_through};
-use crate::scene::Face;
+use crate::scene::{Face, Scene};
 
 /// As a share of a cell's face. Less is what rounding leaves of a face that only touches the cell.
 const LEAST_AREA: f32 = 1e-6;
+/// The most triangles of instanced meshes that are looked at in one cell.
+const MOST_FACES: usize = 8192;
 
 #[derive(Clone, Copy, Default)]
 pub struct Cell {
@@ -64,6 +66,10 @@ impl Cell {
 
     pub fn bounds(self) -> Bounds {
         Bounds::new(self.point(Vec3::ZERO), self.point(Vec3::ONE))
+    }
+
+    pub fn faces(self, scene: &Scene<'_>) -> Vec<Face> {
+        scene.faces_in(self.bounds(), MOST_FACES)
     }
 
     /// About how far rounding may move a point here, in metres.

@@ -16,6 +16,8 @@ const LOOKOUT: f32 = 0.5;
 const GLOW_LOOKOUT: f32 = 2.0;
 /// A cell that has more triangles than this near it is split without a look at them.
 const CROWD: usize = 2048;
+/// It is taken for masonry if more than this many of those are walls.
+const MASONRY: usize = CROWD * 9 / 10;
 /// A face is flat with another if their normals are this near, and it lies within this share of
 /// the box that is looked at.
 const FLAT_COSINE: f32 = 0.9;
@@ -23,11 +25,15 @@ const FLAT_HEIGHT: f32 = 0.08;
 /// Seams are looked for among fewer faces than this.
 const MOST_AT_SEAM: usize = 256;
 /// What a leaf or a pane counts for, beside a wall.
-const SHEER_WEIGHT: f32 = 0.125;
-/// When there are too few cells to go round, those under a roof are this much finer.
-const INDOOR_URGENCY: f32 = 3.0;
+const SHEER_WEIGHT: f32 = 0.05;
+/// Nor do those ever count for more than this share of a cell's side.
+const MOST_SHEER: f32 = 0.6;
+/// When there are too few cells to go round, those of rooms and of masonry are this much finer.
+const BUILT_URGENCY: f32 = 3.0;
 /// The detail that a bare wall of a room has, as a share of a cell's side. A lamp may light any part.
 const BARE_WALL: f32 = 0.35;
+/// A wall of a room covers this share of a face of the box that is looked at.
+const LEAST_WALL: f32 = 0.3;
 /// How far it is across a room, in metres.
 const ACROSS_ROOM: Range<f32> = 0.7..20.0;
 
@@ -40,28 +46,24 @@ pub fn urgency(scene: &Scene<'_>, sources: &Sources, cell: Cell, finest: f32) ->
     if gain * side < finest {
         return 0.0;
     }
-    let cube = if sources.glows_in(wide) { wide } else { near };
-    let (detail, is_indoors) = match [near, cube].map(|it| scene.count_in(it, CROWD)) {
+    let is_near_glow = || sources.glows_in(wide) && scene.count_in(wide, CROWD / 4)[0] < CROWD / 4;
+    let (detail, weight) = match scene.count_in(near, CROWD) {
         [0, _] => return 0.0,
-        [_, CROWD] => (side, is_roofed(scene, near.centre())),
-        _ => measure(scene, cube, side),
+        [CROWD, walls] => (side, if walls > MASONRY { BUILT_URGENCY } else { 1.0 }),
+        _ => measure(scene, if is_near_glow() { wide } else { near }, side),
     };
     let detail = gain * if sources.has_lamp_in(near) { side } else { detail.min(side) };
-    if detail < finest { 0.0 } else { detail * if is_indoors { INDOOR_URGENCY } else { 1.0 } }
+    if detail < finest { 0.0 } else { detail * weight }
 }
 
-fn is_roofed(scene: &Scene<'_>, point: Vec3) -> bool {
-    let overhead = scene.sight(&Ray::endless(point, Vec3::Z));
-    overhead.is_some_and(|(.., spot)| !spot.is_back && scene.is_solid(spot))
-}
-
-/// The detail in a cube around a cell of that side, in metres, and whether it is part of a room.
-fn measure(scene: &Scene<'_>, cube: Bounds, side: f32) -> (f32, bool) {
+/// The detail in a cube around a cell of that side, in metres, and how much more urgent that is than
+/// a plant's.
+fn measure(scene: &Scene<'_>, cube: Bounds, side: f32) -> (f32, f32) {
     let faces = scene.faces_in(cube, CROWD);
     let fragments: Vec<_> = faces.iter().filter_map(|face| Fragment::within(face, cube)).collect();
     let weight = |it: &Fragment<'_>| it.area * if it.face.is_wall { 1.0 } else { SHEER_WEIGHT };
     let Some(largest) = fragments.iter().max_by(|a, b| weight(a).total_cmp(&weight(b))) else {
-        return (0.0, false);
+        return (0.0, 1.0);
     };
     let middle = |fragment: &Fragment<'_>| cube.low() + fragment.centroid * cube.size();
     let is_flat = |fragment: &Fragment<'_>| {
@@ -77,19 +79,34 @@ fn measure(scene: &Scene<'_>, cube: Bounds, side: f32) -> (f32, bool) {
         faces.len() < MOST_AT_SEAM
             && faces.iter().filter(is_opposite).any(|it| it.holds(middle(fragment)))
     };
-    let uneven: f32 = fragments.iter().filter(|it| !is_flat(it) && !is_seam(it)).map(weight).sum();
-    let relief = uneven.sqrt() * cube.size().x;
+    let mut uneven = [0.0; 2];
+    for fragment in fragments.iter().filter(|it| !is_flat(it) && !is_seam(it)) {
+        uneven[usize::from(fragment.face.is_wall)] += weight(fragment);
+    }
+    let [sheer, walls] = uneven.map(|area| area.sqrt() * cube.size().x);
+    let relief = walls.max(sheer.min(MOST_SHEER * side));
 
-    // From a little way off, which is past the far side of most walls.
-    let looks_across_room = |way: Vec3| {
-        let Range { start, end } = ACROSS_ROOM;
-        let ray = Ray { origin: middle(largest) + way * start, direction: way, reach: end };
-        scene.sight(&ray).is_some_and(|(distance, _, spot)| {
-            scene.is_solid(spot) && (!spot.is_back || distance > start)
-        })
-    };
-    let normal = largest.face.normal;
-    let is_in_room =
-        largest.face.is_wall && (looks_across_room(normal) || looks_across_room(-normal));
-    (if is_in_room { relief.max(BARE_WALL * side) } else { relief }, is_in_room)
+    let opposite = |it: &&Fragment<'_>| it.face.normal.dot(largest.face.normal) < -FLAT_COSINE;
+    let far_side = fragments.iter().filter(opposite).max_by(|a, b| a.area.total_cmp(&b.area));
+    let looks_across =
+        |wall: &Fragment<'_>, is_back| looks_across_room(scene, middle(wall), wall.face, is_back);
+    let flat: f32 = fragments.iter().filter(|it| it.face.is_wall && is_flat(it)).map(weight).sum();
+    let is_in_room = flat > LEAST_WALL
+        && (looks_across(largest, false)
+            || far_side.map_or_else(|| looks_across(largest, true), |it| looks_across(it, false)));
+    match is_in_room {
+        true => (relief.max(BARE_WALL * side), BUILT_URGENCY),
+        false if walls > cube.size().x => (relief, BUILT_URGENCY),
+        false => (relief, 1.0),
+    }
+}
+
+/// Whether one side of a face looks at the same side of a wall that is opposite it.
+fn looks_across_room(scene: &Scene<'_>, point: Vec3, face: &Face, is_back: bool) -> bool {
+    let way = if is_back { -face.normal } else { face.normal };
+    let ray = Ray { origin: point + way * 0.01, direction: way, reach: ACROSS_ROOM.end };
+    scene.sight(&ray).is_some_and(|(distance, normal, spot)| {
+        let is_opposite = spot.is_back == is_back && normal.dot(way) < -0.7;
+        is_opposite && ACROSS_ROOM.contains(&distance) && scene.is_solid(spot)
+    })
 }

@@ -5,7 +5,7 @@ use schemas::light::{Link, MAX_SPLITS, Split, TOLERANCE, Target};
 
 use super::cell::{Cell, Fragment};
 use crate::polygon::{Polygon, UNIT_CUBE, height};
-use crate::scene::Face;
+use crate::scene::{Ray, Scene};
 
 /// In metres: a face that is further than this from its plane does not lie in it.
 const EXACT: f32 = 5e-4;
@@ -13,6 +13,10 @@ const EXACT: f32 = 5e-4;
 const THINNEST: f32 = 1e-3;
 /// In metres: how far beyond a region's side its neighbour is looked for.
 const STEP: f32 = 4e-4;
+/// What a hidden wall's area counts for, where there are too few planes for all.
+const HIDDEN_RANK: f32 = 0.01;
+/// How far before a wall another may lie and hide it, in metres.
+const HIDING: f32 = 2.0;
 
 pub struct Division {
     /// Its "pockets" are the regions.
@@ -42,13 +46,45 @@ struct Piece<'a> {
     /// Each side's plane has its front inward.
     sides: Vec<(Vec4, Polygon)>,
     /// The walls that lie within it.
-    walls: Vec<Fragment<'a>>,
+    walls: Vec<Wall<'a>>,
     /// The split that leads to it, and on which side.
     parent: Option<(usize, usize)>,
 }
 
+#[derive(Clone)]
+struct Wall<'a> {
+    part: Fragment<'a>,
+    /// Whether its front seems to lie against another wall, or inside one.
+    is_hidden: bool,
+}
+
+/// The wall that most needs a plane.
+fn foremost<'w, 'a>(walls: impl Iterator<Item = &'w Wall<'a>>) -> Option<&'w Wall<'a>> {
+    walls.max_by(|a, b| a.rank().total_cmp(&b.rank()))
+}
+
+impl Wall<'_> {
+    fn rank(&self) -> f32 {
+        self.part.area * if self.is_hidden { HIDDEN_RANK } else { 1.0 }
+    }
+}
+
+fn is_hidden(scene: &Scene<'_>, cell: Cell, part: &Fragment<'_>) -> bool {
+    let normal = part.face.normal;
+    let ray = Ray {
+        origin: cell.point(part.centroid) + normal * THINNEST,
+        direction: normal,
+        reach: HIDING,
+    };
+    let gap = 4.0 * TOLERANCE * cell.side();
+    scene
+        .sight(&ray)
+        .is_some_and(|(distance, _, spot)| scene.is_solid(spot) && (distance < gap || spot.is_back))
+}
+
 impl Division {
-    pub fn new(cell: Cell, faces: &[Face]) -> Self {
+    pub fn new(scene: &Scene<'_>, cell: Cell) -> Self {
+        let faces = cell.faces(scene);
         let walls = faces.iter().filter(|face| face.is_wall);
         let walls: Vec<_> =
             walls.filter_map(|face| Fragment::within(face, cell.bounds())).collect();
@@ -62,11 +98,16 @@ impl Division {
         };
         let side = |plane| (plane, Polygon::across_unit_cube(plane).clipped(UNIT_CUBE));
         let sides = UNIT_CUBE.map(side).into();
-        let mut pieces = vec![Piece { sides, walls: walls.clone(), parent: None }];
+        let hides = |part: &Fragment<'_>| walls.len() > MAX_SPLITS && is_hidden(scene, cell, part);
+        let ranked = walls.iter().map(|part| Wall { part: part.clone(), is_hidden: hides(part) });
+        let mut pieces = vec![Piece { sides, walls: ranked.collect(), parent: None }];
         for _ in 0..MAX_SPLITS {
-            let all = pieces.iter().enumerate().filter_map(|(at, it)| Some((at, it.largest()?)));
-            let Some((at, wall)) = all.max_by(|a, b| a.1.area.total_cmp(&b.1.area)) else { break };
-            division.split(wall.plane(), at, &mut pieces, cell.side());
+            let each = pieces.iter().enumerate();
+            let each = each.filter_map(|(at, piece)| Some((at, foremost(piece.walls.iter())?)));
+            let Some((at, wall)) = each.max_by(|a, b| a.1.rank().total_cmp(&b.1.rank())) else {
+                break;
+            };
+            division.split(wall.part.plane(), at, &mut pieces, cell.side());
         }
         division.is_complete = pieces.iter().all(|piece| piece.walls.is_empty());
         division.is_exact &= division.is_complete;
@@ -88,12 +129,20 @@ impl Division {
     fn split(&mut self, plane: Vec4, at: usize, pieces: &mut Vec<Piece<'_>>, side: f32) {
         let count = pieces.len();
         let piece = &mut pieces[at];
-        piece.walls.retain(|wall| {
+        let mut lowest: f32 = 0.0;
+        piece.walls.retain(|Wall { part: wall, .. }| {
             let [low, high] = wall.polygon.heights(plane);
             let distance = high.max(-low);
-            self.is_exact &= !(EXACT / side..=TOLERANCE).contains(&distance);
-            distance > TOLERANCE
+            let is_in_it = distance * side <= EXACT;
+            let is_near = distance <= TOLERANCE && wall.face.normal.dot(plane.truncate()) > -0.5;
+            if is_near && !is_in_it {
+                self.is_exact = false;
+                lowest = lowest.min(low);
+            }
+            !is_near && !is_in_it
         });
+        // Behind all that it stands for, so that the grass on uneven ground is never under it.
+        let plane = plane - Vec4::W * lowest;
         let reaches = |plane| piece.sides.iter().any(|it| it.1.heights(plane)[1] * side > THINNEST);
         if !(reaches(plane) && reaches(-plane)) {
             self.is_exact = false;
@@ -114,21 +163,29 @@ impl Division {
 }
 
 impl<'a> Piece<'a> {
-    fn largest(&self) -> Option<&Fragment<'a>> {
-        self.walls.iter().max_by(|a, b| a.area.total_cmp(&b.area))
-    }
-
     /// Its part in front of a plane, which cuts it in `section`.
     fn before(&self, plane: Vec4, section: &Polygon, parent: (usize, usize)) -> Self {
         let sides =
             self.sides.iter().map(|(own, polygon)| (*own, polygon.clone().clipped([plane])));
         let sides = sides.filter(|(_, polygon)| !polygon.is_empty());
-        let wall = |it: &Fragment<'a>| Fragment::new(it.face, it.polygon.clone().clipped([plane]));
+        let wall = |Wall { part, is_hidden }: &Wall<'a>| {
+            let part = Fragment::new(part.face, part.polygon.clone().clipped([plane]))?;
+            Some(Wall { part, is_hidden: *is_hidden })
+        };
         Self {
             sides: sides.chain([(plane, section.clone())]).collect(),
             walls: self.walls.iter().filter_map(wall).collect(),
             parent: Some(parent),
         }
+    }
+
+    /// Where walls are left in it, its middle may be inside one. This is a place before one.
+    fn before_a_wall(&self) -> Option<Vec3> {
+        let before = |wall: &Wall<'_>| wall.part.centroid + wall.part.face.normal * 2.0 * TOLERANCE;
+        let is_inside = |wall: &&Wall<'_>| {
+            self.sides.iter().all(|(plane, _)| height(*plane, before(wall)) > 0.0)
+        };
+        foremost(self.walls.iter().filter(is_inside)).map(before)
     }
 
     fn region(&self, cell: Cell) -> Region {
@@ -139,14 +196,11 @@ impl<'a> Piece<'a> {
             sides.iter().map(|(_, (centroid, area))| centroid * (area / total)).sum();
         let volume: f32 =
             sides.iter().map(|(plane, (_, area))| height(*plane, middle) * area).sum();
-        // Where walls are left in it, its middle may be inside one. It is their fronts that show.
-        let before_wall = self.largest().map(|it| it.centroid + it.face.normal * 2.0 * TOLERANCE);
-        let is_inside = |place: &Vec3| sides.iter().all(|(plane, _)| height(*plane, *place) > 0.0);
         let step = STEP + 2.0 * cell.rounding();
         let exit =
             |(plane, (centroid, _)): &(Vec4, _)| cell.point(*centroid) - plane.truncate() * step;
         Region {
-            anchor: cell.point(before_wall.filter(is_inside).unwrap_or(middle)),
+            anchor: cell.point(self.before_a_wall().unwrap_or(middle)),
             volume: volume / 3.0 * cell.side().powi(3),
             walls: [0.0; 2],
             exits: sides.iter().map(exit).collect(),

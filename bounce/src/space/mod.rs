@@ -17,13 +17,11 @@ use schemas::light::{Grid, Link, Split, Target};
 use crate::Effort;
 use crate::graph::{Lists, components};
 use crate::meter::{Cancelled, Meter};
-use crate::scene::{Face, Scene};
+use crate::scene::{Ray, Scene, Spot};
 use crate::sources::Sources;
 
 /// The pocket of all that lies inside walls. It has no light.
 pub const SOLID: usize = 0;
-/// The most triangles of instanced meshes that are looked at in one cell.
-const MOST_FACES: usize = 8192;
 /// An enclosed space whose volume is less than its walls' area times this, in metres, is no room.
 const THINNEST_ROOM: f32 = 0.25;
 /// Nor is one of less than this, in cubic metres.
@@ -38,6 +36,12 @@ pub struct Pocket {
     pub anchor: Vec3,
     /// In cubic metres.
     pub volume: f32,
+    /// Whether its cell's planes are just where the walls are.
+    pub is_exact: bool,
+    /// Whether they are at least near.
+    pub is_complete: bool,
+    /// How far up there is the back of a wall, as there is underground or inside a rock.
+    pub cover: Option<f32>,
 }
 
 pub struct Space {
@@ -67,8 +71,7 @@ impl Space {
         meter: &Meter<'_>,
     ) -> Result<(Self, Survey), Cancelled> {
         let octree = Octree::new(scene, sources, effort, &meter.part(0.0..0.3))?;
-        let divide =
-            |at: usize| Division::new(octree.cells[at], &faces_in(scene, octree.cells[at]));
+        let divide = |at: usize| Division::new(scene, octree.cells[at]);
         let divisions = meter.part(0.3..0.6).map(octree.cells.len(), divide)?;
         let mut first_regions = vec![0];
         for division in &divisions {
@@ -77,7 +80,12 @@ impl Space {
         let mut survey = Survey { octree, divisions, first_regions, pockets: Vec::new() };
         let joints =
             meter.part(0.6..0.9).map(survey.cells().len(), |at| survey.joints(scene, at))?;
-        let pockets = survey.find_pockets(&joints);
+        let mut pockets = survey.find_pockets(&joints);
+        meter.part(0.9..1.0).update(&mut pockets, |_, pocket| {
+            let overhead = scene.sight(&Ray::endless(pocket.anchor, Vec3::Z));
+            let is_back = |(.., spot): &(f32, Vec3, Spot)| spot.is_back && scene.is_solid(*spot);
+            pocket.cover = overhead.filter(is_back).map(|(distance, ..)| distance);
+        })?;
 
         let mut neighbours = vec![Vec::new(); pockets.len()];
         for &(a, b) in joints.iter().flatten() {
@@ -106,10 +114,6 @@ impl Space {
         let (link, place) = self.grid.find(&self.tree, point);
         (link.pocket(&self.splits, place), place)
     }
-}
-
-pub fn faces_in(scene: &Scene<'_>, cell: Cell) -> Vec<Face> {
-    scene.faces_in(cell.bounds(), MOST_FACES)
 }
 
 impl Survey {
@@ -203,10 +207,14 @@ impl Survey {
                 let (pocket, largest) = &mut found[group as usize];
                 if *pocket == SOLID && (is_thicket || !is_solid) {
                     *pocket = pockets.len();
+                    let Division { is_exact, is_complete, .. } = *division;
+                    let cell = self.octree.cells[cell];
                     pockets.push(Pocket {
-                        cell: self.octree.cells[cell],
+                        cell,
+                        is_exact,
+                        is_complete,
                         anchor: region.anchor,
-                        volume: 0.0,
+                        ..Pocket::default()
                     });
                 }
                 if *pocket != SOLID {
@@ -235,7 +243,8 @@ impl Survey {
                     [behind, before] => behind.or(before),
                 }
             }
-            Target::Pocket(region) | Target::Branch(region) => {
+            target => {
+                let region = target.index();
                 let pocket = self.pockets_in(cell)[region] as usize;
                 (pocket != SOLID).then_some(Link::to(Target::Pocket(pocket)))
             }

@@ -95,8 +95,7 @@ impl Node {
     }
 }
 
-/// Splits the most urgent leaves, round by round, until none is left or the next round would make
-/// more than `most_cells`.
+/// Splits the most urgent leaves, round by round, until none is left or there are `most_cells`.
 fn refine(
     nodes: &mut Vec<Node>,
     most_cells: usize,
@@ -121,9 +120,11 @@ fn refine(
         while threshold > most {
             threshold /= SQRT_2;
         }
-        let urgent: Vec<_> =
-            leaves.iter().filter(|at| nodes[**at].urgency >= Some(threshold)).collect();
-        if leaves.len() + 7 * urgent.len() > most_cells {
+        let urgency_of = |at: usize| nodes[at].urgency.unwrap_or(0.0);
+        let mut urgent: Vec<_> = leaves.iter().filter(|at| urgency_of(**at) >= threshold).collect();
+        urgent.sort_by(|a, b| urgency_of(**b).total_cmp(&urgency_of(**a)));
+        urgent.truncate(most_cells.saturating_sub(leaves.len()) / 7);
+        if urgent.is_empty() {
             return Ok(());
         }
         for &at in urgent {

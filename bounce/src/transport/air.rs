@@ -90,7 +90,7 @@ impl Gathered {
                 if let Some(distance) = hit.distance() {
                     let patch = patches.hit_by(space, ray, hit, distance).map(|at| at as usize);
                     light = patch.map_or(light, |at| radiance[at]);
-                    self.walled += usize::from(patch.is_none_or(|at| patches.all[at].is_wall));
+                    self.walled += usize::from(patch.is_some_and(|at| patches.all[at].is_wall));
                     self.nearness += 1.0 / distance.max(0.01);
                 } else {
                     light = sky.toward(ray.direction);

@@ -42,11 +42,12 @@ fn tolerance(share: f32, brightness: f32) -> f32 {
 }
 
 pub fn solve(stage: &Stage<'_>, effort: &Effort, meter: &Meter<'_>) -> Result<Solution, Cancelled> {
+    let rays = effort.more_rays;
     let mut surfaces = Surfaces::new(stage, &meter.part(0.0..0.2))?;
     // The first rays only show where the light is uneven. The next show that better.
-    surfaces.refine(effort.more_rays / 4, &meter.part(0.2..0.4))?;
-    surfaces.refine(effort.more_rays / 2, &meter.part(0.4..0.75))?;
+    surfaces.refine(rays / 4, &meter.part(0.2..0.4))?;
+    surfaces.refine(rays / 2, &meter.part(0.4..0.75))?;
     let mut air = Air::new(stage, &surfaces.radiance, &meter.part(0.75..0.88))?;
-    air.refine(effort.more_rays / 4, &meter.part(0.88..0.98))?;
+    air.refine(rays / 4, &meter.part(0.88..0.98))?;
     Ok(Solution { pockets: air.finish(), patches: surfaces.finish() })
 }

@@ -34,10 +34,12 @@ struct Capture {
 @group(2) @binding(37) var<storage> captures: array<Capture>;
 @group(2) @binding(38) var capture_images: texture_cube_array<f32>;
 
-// The top two bits of a link, and the rest.
+// The top three bits of a link, and the rest.
 const TO_SPLIT = 1u;
 const TO_BRANCH = 2u;
-const LINK_INDEX = 0x3fffffffu;
+const TO_DOUBTFUL = 3u;
+const TO_BURIED = 4u;
+const LINK_INDEX = 0x1fffffffu;
 // How many times brighter than the light of its own place a mirror may be.
 const MOST_MIRROR_GAIN = 4.0;
 // In metres. A floor that saw a wall from nearer would also see itself.
@@ -47,6 +49,13 @@ const NEAREST_WALL = 0.15;
 struct AmbientCube {
     along: mat3x3f,
     against: mat3x3f,
+}
+
+// The link to a pocket, and its cell in world space.
+struct Found {
+    link: u32,
+    corner: vec3f,
+    side: f32,
 }
 
 // What `find_light` found around the point that is being shaded.
@@ -99,40 +108,62 @@ fn step_to_eye(spot: ShadingPoint) -> vec3f {
     return toward_eye * min((length(spot.slopes[0]) + length(spot.slopes[1])) / length(toward_eye), 0.25);
 }
 
-fn find_light(spot: ShadingPoint) {
-    if !has_bounced_light() {
-        return;
-    }
-    let face = faceForward(spot.face, spot.position - frame.eye, spot.face);
-    let lifted = spot.position + step_to_eye(spot) + face * 0.002;
-
+// `face` is the unit normal of the surface that the point is before.
+fn find_pocket(point: vec3f, face: vec3f) -> Found {
     let low = light_grid.low;
     let high = low + vec3i(light_grid.roots << vec3u(light_grid.shift));
-    let exact = clamp((lifted - LATTICE_ORIGIN) / LATTICE_UNIT, vec3f(low), vec3f(high));
+    let exact = clamp((point - LATTICE_ORIGIN) / LATTICE_UNIT, vec3f(low), vec3f(high));
     let offset = vec3u(min(vec3i(floor(exact)), high - 1) - low);
     var shift = light_grid.shift;
     let root = offset >> vec3u(shift);
     var link = light_tree[root.x + light_grid.roots.x * (root.y + light_grid.roots.y * root.z)];
-    while link >> 30u == TO_BRANCH && shift > 0u {
+    while link >> 29u == TO_BRANCH && shift > 0u {
         shift--;
         link = light_tree[(link & LINK_INDEX) + dot((offset >> vec3u(shift)) & vec3u(1u), vec3u(1u, 2u, 4u))];
     }
     let corner = vec3f(low + vec3i((offset >> vec3u(shift)) << vec3u(shift)));
     let side = f32(1u << shift);
     let tested = vec4f((exact - corner) / side + face * 1.2 * SPLIT_TOLERANCE, 1.0);
-    for (var count = 0; count < MOST_SPLITS && link >> 30u == TO_SPLIT; count++) {
+    for (var count = 0; count < MOST_SPLITS && link >> 29u == TO_SPLIT; count++) {
         let split = light_splits[link & LINK_INDEX];
         let plane = vec4f(split.plane[0], split.plane[1], split.plane[2], split.plane[3]);
         link = select(split.sides[0], split.sides[1], dot(plane, tested) > 0.0);
     }
+    return Found(link, LATTICE_ORIGIN + corner * LATTICE_UNIT, side * LATTICE_UNIT);
+}
 
-    let place = saturate(((spot.position - LATTICE_ORIGIN) / LATTICE_UNIT - corner) / side);
+// A buried pocket is given up for a doubtful one, and that for a sure one if one is near.
+fn most_tries(link: u32) -> u32 {
+    return select(select(0u, 3u, link >> 29u == TO_DOUBTFUL), 6u, link >> 29u == TO_BURIED);
+}
+
+fn find_light(spot: ShadingPoint) {
+    if !has_bounced_light() {
+        return;
+    }
+    let toward_eye = frame.eye - spot.position;
+    let face = faceForward(spot.face, -toward_eye, spot.face);
+    let lifted = spot.position + step_to_eye(spot) + face * 0.002;
+    var found = find_pocket(lifted, face);
+    // All that lies on the way to the eye is open, so no light leaks in from there.
+    let may_stray = CUT_OUT || dot(spot.normal, face) > 0.0;
+    var step = found.side / length(toward_eye) / 4.0;
+    for (var count = 0u; may_stray && count < most_tries(found.link); count++) {
+        let nearer = find_pocket(lifted + toward_eye * min(step, 0.8), face);
+        if most_tries(nearer.link) < most_tries(found.link) {
+            found = nearer;
+        }
+        step *= 2.4;
+    }
+
+    let on_face = lifted - face * dot(lifted - spot.position, face);
+    let place = saturate((on_face - found.corner) / found.side);
     around.position = spot.position;
     around.normal = spot.normal;
     for (var at = 0u; at < 8u; at++) {
         let shares = select(1.0 - place, place, (vec3u(at) & vec3u(1u, 2u, 4u)) != vec3u(0u));
         let share = shares.x * shares.y * shares.z;
-        let probe = light_probes[light_pockets[link & LINK_INDEX][at]];
+        let probe = light_probes[light_pockets[found.link & LINK_INDEX][at]];
         let cube = unpack_cube(probe.faces);
         around.cube.along += cube.along * share;
         around.cube.against += cube.against * share;
