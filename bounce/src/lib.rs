@@ -72,7 +72,7 @@ impl Effort {
 
     /// What takes about as long where each ray takes that many times longer.
     fn slowed(&self, times: usize) -> Self {
-        let most_cells = (self.most_cells as f32 / (times as f32).sqrt()) as usize;
+        let most_cells = (self.most_cells as f32 / libm::powf(times as f32, 0.75)) as usize;
         Self { most_cells, more_rays: self.more_rays / times, ..*self }
     }
 }

@@ -37,6 +37,7 @@ pub struct Patch {
     /// Of the light that it stops.
     pub reflected: Vec3,
     pub translucent: Vec3,
+    pub faint_emission: Vec3,
     /// The patch on the other side of a translucent one.
     pub behind: Option<usize>,
     pub is_wall: bool,
@@ -222,11 +223,12 @@ impl Piece<'_> {
 fn patch_of(scene: &Scene<'_>, samples: &[Sample], face: usize, each_area: f32) -> Option<Patch> {
     let is_wall = 2 * samples.iter().filter(|sample| sample.is_wall).count() >= samples.len();
     let looked_at = samples.iter().step_by(samples.len().div_ceil(LOOKS[usize::from(!is_wall)]));
-    let [mut reflected, mut translucent] = [Vec3::ZERO; 2];
+    let [mut reflected, mut translucent, mut faint_emission] = [Vec3::ZERO; 3];
     let mut stopped = 0.0;
     for look in looked_at.map(|sample| scene.look(sample.spot)) {
         reflected += look.reflected;
         translucent += look.translucent;
+        faint_emission += look.faint_emission();
         stopped += 1.0 - look.clear.max_element();
     }
     let starts: Vec<_> = samples.iter().map(|sample| sample.start).collect();
@@ -244,6 +246,7 @@ fn patch_of(scene: &Scene<'_>, samples: &[Sample], face: usize, each_area: f32) 
         middle,
         reflected: (reflected / stopped).min(Vec3::ONE),
         translucent: (translucent / stopped).min(Vec3::ONE),
+        faint_emission: faint_emission / stopped,
         behind: None,
         is_wall,
     })

@@ -79,7 +79,8 @@ impl Camera<'_> {
         let ray = Ray::endless(site.position + way * site.near, way);
         let seen = scene.sight(&ray).filter(|(.., spot)| scene.may_glow(*spot));
         seen.map_or(Vec3::ZERO, |(distance, _, spot)| {
-            let glow = scene.look(spot).emission;
+            let look = scene.look(spot);
+            let glow = look.emission - look.faint_emission();
             // What lies beyond the box is drawn in the wrong place, and must not catch the eye.
             if site.holds(ray.at(distance)) { glow } else { glow / glow.max_element().max(1.0) }
         })
@@ -104,7 +105,7 @@ impl Camera<'_> {
             let receiver = Receiver { position, normal: Some(normal) };
             let drawn = sources.drawn(tracer.scene, receiver, mix_floats(0, &way.to_array()));
             let light = (self.probes.on(pocket, place, normal) + drawn).max(Vec3::ZERO);
-            return look.reflected * light;
+            return look.faint_emission() + look.reflected * light;
         }
     }
 }

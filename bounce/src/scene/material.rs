@@ -9,6 +9,7 @@ use super::texture::{self, Texture};
 
 /// The cosine at which Schlick's formula gives its mean over a hemisphere.
 const MEAN_COSINE: f32 = 0.456;
+const FAINT_EMISSION: f32 = 0.5;
 
 pub struct Material {
     /// Those that its surface needs, apart from normals.
@@ -50,6 +51,14 @@ pub struct Look {
     /// What the game's shadows let through. Glass casts a full one.
     pub unshadowed: f32,
     pub emission: Vec3,
+}
+
+impl Look {
+    /// Its emission if that is faint, and else none. Faint light, such as all of a forest's leaves may
+    /// have, is found as bounced light is. No ray is aimed at it.
+    pub fn faint_emission(&self) -> Vec3 {
+        if self.emission.max_element() < FAINT_EMISSION { self.emission } else { Vec3::ZERO }
+    }
 }
 
 impl Material {

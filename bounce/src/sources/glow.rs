@@ -89,7 +89,10 @@ impl Glow {
             radiance: Vec3::ZERO,
         };
         let points = (0..LOOKS).map(|at| glow.point(in_square(at, Vec2::splat(0.125))));
-        let sum: Vec3 = points.map(|point| scene.look(face.spot(point, is_back)).emission).sum();
+        let looks = points.map(|point| scene.look(face.spot(point, is_back)));
+        // No other ray finds what moves.
+        let found = f32::from(!scene.moves(face.placement));
+        let sum: Vec3 = looks.map(|look| look.emission - look.faint_emission() * found).sum();
         glow.radiance = sum * gain / LOOKS as f32;
         (glow.area * glow.radiance.max_element() > 0.0).then_some(glow)
     }

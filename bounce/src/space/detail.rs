@@ -29,7 +29,7 @@ const SHEER_WEIGHT: f32 = 0.05;
 /// Nor do those ever count for more than this share of a cell's side.
 const MOST_SHEER: f32 = 0.6;
 /// When there are too few cells to go round, those of rooms and of masonry are this much finer.
-const BUILT_URGENCY: f32 = 3.0;
+const BUILT_URGENCY: f32 = 4.0;
 /// The detail that a bare wall of a room has, as a share of a cell's side. A lamp may light any part.
 const BARE_WALL: f32 = 0.35;
 /// A wall of a room covers this share of a face of the box that is looked at.

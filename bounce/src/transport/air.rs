@@ -45,7 +45,7 @@ pub struct Surroundings {
 
 pub struct Air<'a> {
     stage: &'a Stage<'a>,
-    /// By patch: the light that it reflects.
+    /// By patch: the light that leaves it, but for a bright glow.
     radiance: &'a [Vec3],
     neighbours: Lists<(u32, f32)>,
     gathered: Vec<Gathered>,

@@ -39,7 +39,7 @@ pub struct Surfaces<'a> {
     gathered: Vec<Gathered>,
     /// By patch: all of its light that the game does not draw.
     baked: Vec<Vec3>,
-    /// By patch: the light that it reflects.
+    /// By patch: the light that leaves it, but for a bright glow.
     pub radiance: Vec<Vec3>,
     /// By patch: the variance of one gathering ray, and of one sample of the sources.
     variances: [Vec<f32>; 2],
@@ -177,21 +177,23 @@ impl<'a> Surfaces<'a> {
 
     fn bounce(&mut self, meter: &Meter<'_>) -> Result<(), Cancelled> {
         let Stage { patches, bounces, .. } = *self.stage;
-        self.baked = self.gathered.iter().map(Gathered::direct).collect();
-        self.radiance = vec![Vec3::ZERO; self.baked.len()];
-        for bounce in 0..bounces {
-            meter.report(bounce as f32 / bounces as f32)?;
-            let light = |at: usize| (self.baked[at] + self.gathered[at].drawn()).max(Vec3::ZERO);
-            let radiance = patches.all.par_iter().enumerate().map(|(at, patch)| {
-                patch.reflected * light(at)
-                    + patch.translucent * patch.behind.map_or(Vec3::ZERO, light)
-            });
-            self.radiance = radiance.collect();
+        // The first round carries only what glows faintly.
+        self.radiance = patches.all.iter().map(|patch| patch.faint_emission).collect();
+        for bounce in 0..=bounces {
+            meter.report(bounce as f32 / (bounces + 1) as f32)?;
             let baked = self.gathered.par_iter().map(|gathered| {
                 let bounced: Vec3 = gathered.seen(&self.radiance).sum();
                 gathered.direct() + bounced / gathered.sky.1.count as f32
             });
             self.baked = baked.collect();
+            let light = |at: usize| (self.baked[at] + self.gathered[at].drawn()).max(Vec3::ZERO);
+            let radiance = patches.all.par_iter().enumerate().map(|(at, patch)| {
+                let through = patch.translucent * patch.behind.map_or(Vec3::ZERO, light);
+                patch.faint_emission + patch.reflected * light(at) + through
+            });
+            if bounce < bounces {
+                self.radiance = radiance.collect();
+            }
         }
         Ok(())
     }
