@@ -3,6 +3,7 @@
 //! Most triangles lie in one hierarchy, in world space. A mesh with many instances has a hierarchy
 //! of its own, which each of them refers to.
 
+mod faces;
 mod material;
 mod rays;
 mod shape;
@@ -11,6 +12,7 @@ mod triangle;
 
 use std::ops::Range;
 
+pub use faces::Face;
 use glam::{Affine3A, Mat3A, Vec3};
 pub use material::Look;
 use material::Material;
@@ -61,18 +63,6 @@ struct Instance {
     mesh: usize,
     placement: u32,
     hash: u64,
-}
-
-/// One of the level's triangles, in world space.
-#[derive(Clone, Copy)]
-pub struct Face {
-    pub corners: [Vec3; 3],
-    /// On its front, with unit length.
-    pub normal: Vec3,
-    pub placement: u32,
-    pub triangle: u32,
-    /// Whether it stops all light.
-    pub is_wall: bool,
 }
 
 impl<'a> Scene<'a> {
@@ -268,74 +258,6 @@ impl<'a> Scene<'a> {
         self.items.bounds
     }
 
-    /// Which way a triangle's normal must be turned to lie on its front: a mirror swaps the sides.
-    fn handedness(&self, placement: u32) -> f32 {
-        self.placements[placement as usize].transform.matrix3.determinant().signum()
-    }
-
-    fn face(&self, corners: [Vec3; 3], placement: u32, triangle: u32, is_wall: bool) -> Face {
-        let [a, b, c] = corners;
-        let normal = (b - a).cross(c - a).normalize_or_zero() * self.handedness(placement);
-        Face { corners, normal, placement, triangle, is_wall }
-    }
-
-    /// The faces that stand still and may touch a box, in an order that no edit elsewhere changes.
-    /// It tries at most `most` of instanced meshes.
-    pub fn faces_in(&self, bounds: Bounds, most: usize) -> Vec<Face> {
-        let mut faces = Vec::new();
-        let mut add = |corners: [Vec3; 3], placement, triangle: &Triangle, hash| {
-            if Bounds::of(corners).touches(bounds) {
-                let face =
-                    self.face(corners, placement, triangle.index, triangle.stencil.is_none());
-                faces.push((mix(hash, triangle.hash()), face));
-            }
-        };
-        let mut instances = Vec::new();
-        self.items.within(bounds, |item| {
-            match item {
-                Item::Triangle { triangle, placement } => {
-                    add(triangle.corners(), *placement, triangle, 0);
-                }
-                Item::Instance(at) => instances.push(&self.instances[*at as usize]),
-            }
-            true
-        });
-        instances.sort_by_key(|instance| instance.hash);
-        let mut tried = 0;
-        for instance in instances {
-            let transform = &self.placements[instance.placement as usize].transform;
-            self.instanced[instance.mesh].within(bounds.transformed(&instance.from_world), |it| {
-                let corners = it.corners().map(|corner| transform.transform_point3(corner));
-                add(corners, instance.placement, it, instance.hash);
-                tried += 1;
-                tried < most
-            });
-            if tried >= most {
-                break;
-            }
-        }
-        faces.sort_by_key(|(hash, _)| *hash);
-        faces.into_iter().map(|(_, face)| face).collect()
-    }
-
-    /// About how many faces touch a box, up to `most`, and how many of those are walls.
-    pub fn count_in(&self, bounds: Bounds, most: usize) -> [usize; 2] {
-        let [mut count, mut walls] = [0; 2];
-        let mut add = |triangle: &Triangle| {
-            count += 1;
-            walls += usize::from(triangle.stencil.is_none());
-            count < most
-        };
-        self.items.within(bounds, |item| match item {
-            Item::Triangle { triangle, .. } => add(triangle),
-            Item::Instance(at) => {
-                let Instance { mesh, from_world, .. } = &self.instances[*at as usize];
-                self.instanced[*mesh].within(bounds.transformed(from_world), &mut add)
-            }
-        });
-        [count, walls]
-    }
-
     pub fn may_glow(&self, spot: Spot) -> bool {
         self.material_of(spot.placement).may_glow
     }
@@ -345,20 +267,6 @@ impl<'a> Scene<'a> {
         !self.material_of(spot.placement).may_be_clear
     }
 
-    /// The placement and the index of each triangle whose material may glow.
-    pub fn glowing_faces(&self) -> impl Iterator<Item = (u32, u32)> {
-        let glowing = (0..self.placements.len() as u32).filter(|at| self.material_of(*at).may_glow);
-        glowing.flat_map(|placement| {
-            let shape = &self.shapes[self.placements[placement as usize].shape];
-            (0..shape.triangles.len() as u32).map(move |triangle| (placement, triangle))
-        })
-    }
-
-    /// One of those.
-    pub fn glowing_face(&self, (placement, triangle): (u32, u32)) -> Face {
-        self.face(self.corners(placement as usize, triangle as usize), placement, triangle, true)
-    }
-
     pub fn moves(&self, placement: u32) -> bool {
         self.placements[placement as usize].moves
     }
@@ -366,24 +274,4 @@ impl<'a> Scene<'a> {
 
 fn scale_of(transform: &Affine3A) -> f32 {
     (0..3).map(|axis| transform.matrix3.col(axis).length()).fold(0.0, f32::max)
-}
-
-impl Face {
-    /// Whether a point lies on it, to within a few millimetres.
-    pub fn holds(&self, point: Vec3) -> bool {
-        let [a, b, c] = self.corners.map(|corner| corner - point);
-        a.dot(self.normal).abs() < 3e-3
-            && [b.cross(c), c.cross(a), a.cross(b)]
-                .map(|it| it.dot(self.normal) > 0.0)
-                .windows(2)
-                .all(|it| it[0] == it[1])
-    }
-
-    /// The spot at a point in its plane.
-    pub fn spot(&self, point: Vec3, is_back: bool) -> Spot {
-        let [a, b, c] = self.corners.map(|corner| corner - point);
-        let areas = Vec3::from([b.cross(c), c.cross(a), a.cross(b)].map(Vec3::length));
-        let weights = areas / areas.element_sum().max(f32::MIN_POSITIVE);
-        Spot { placement: self.placement, triangle: self.triangle, weights, is_back }
-    }
 }

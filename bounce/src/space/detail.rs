@@ -16,8 +16,8 @@ const LOOKOUT: f32 = 0.5;
 const GLOW_LOOKOUT: f32 = 2.0;
 /// A cell that has more triangles than this near it is split without a look at them.
 const CROWD: usize = 2048;
-/// It is taken for masonry if more than this many of those are walls.
-const MASONRY: usize = CROWD * 9 / 10;
+/// The most that are counted.
+const MOST_SURVEYED: usize = 16 * CROWD;
 /// A face is flat with another if their normals are this near, and it lies within this share of
 /// the box that is looked at.
 const FLAT_COSINE: f32 = 0.9;
@@ -46,24 +46,43 @@ pub fn urgency(scene: &Scene<'_>, sources: &Sources, cell: Cell, finest: f32) ->
     if gain * side < finest {
         return 0.0;
     }
-    let is_near_glow = || sources.glows_in(wide) && scene.count_in(wide, CROWD / 4)[0] < CROWD / 4;
-    let (detail, weight) = match scene.count_in(near, CROWD) {
-        [0, _] => return 0.0,
-        [CROWD, walls] => (side, if walls > MASONRY { BUILT_URGENCY } else { 1.0 }),
+    let (count, is_building) = survey(scene, near);
+    let is_near_glow =
+        || sources.glows_in(wide) && scene.glance(wide, CROWD, |_, _| ()) < CROWD / 4;
+    let (detail, is_in_room) = match count {
+        0 => return 0.0,
+        CROWD.. => (side, false),
         _ => measure(scene, if is_near_glow() { wide } else { near }, side),
     };
     let detail = gain * if sources.has_lamp_in(near) { side } else { detail.min(side) };
+    let weight = if is_building || is_in_room { BUILT_URGENCY } else { 1.0 };
     if detail < finest { 0.0 } else { detail * weight }
 }
 
-/// The detail in a cube around a cell of that side, in metres, and how much more urgent that is than
-/// a plant's.
-fn measure(scene: &Scene<'_>, cube: Bounds, side: f32) -> (f32, f32) {
+/// How many triangles are in a cube, and whether it holds part of a building: as much upright wall
+/// as would cover one of its faces.
+fn survey(scene: &Scene<'_>, cube: Bounds) -> (usize, bool) {
+    let face = cube.size().x.powi(2);
+    let mut upright = 0.0;
+    let count = scene.glance(cube, MOST_SURVEYED, |normal, is_wall| {
+        if is_wall && is_upright(normal) {
+            upright += (normal.length() / 2.0).min(face / 4.0);
+        }
+    });
+    (count, upright >= face)
+}
+
+fn is_upright(normal: Vec3) -> bool {
+    normal.z * normal.z < 0.01 * normal.length_squared()
+}
+
+/// The detail in a cube around a cell of that side, in metres, and whether it is part of a room.
+fn measure(scene: &Scene<'_>, cube: Bounds, side: f32) -> (f32, bool) {
     let faces = scene.faces_in(cube, CROWD);
     let fragments: Vec<_> = faces.iter().filter_map(|face| Fragment::within(face, cube)).collect();
     let weight = |it: &Fragment<'_>| it.area * if it.face.is_wall { 1.0 } else { SHEER_WEIGHT };
     let Some(largest) = fragments.iter().max_by(|a, b| weight(a).total_cmp(&weight(b))) else {
-        return (0.0, 1.0);
+        return (0.0, false);
     };
     let middle = |fragment: &Fragment<'_>| cube.low() + fragment.centroid * cube.size();
     let is_flat = |fragment: &Fragment<'_>| {
@@ -93,12 +112,11 @@ fn measure(scene: &Scene<'_>, cube: Bounds, side: f32) -> (f32, f32) {
     let flat: f32 = fragments.iter().filter(|it| it.face.is_wall && is_flat(it)).map(weight).sum();
     let is_in_room = flat > LEAST_WALL
         && (looks_across(largest, false)
-            || far_side.map_or_else(|| looks_across(largest, true), |it| looks_across(it, false)));
-    match is_in_room {
-        true => (relief.max(BARE_WALL * side), BUILT_URGENCY),
-        false if walls > cube.size().x => (relief, BUILT_URGENCY),
-        false => (relief, 1.0),
-    }
+            || far_side.map_or_else(
+                || is_upright(largest.face.normal) && looks_across(largest, true),
+                |it| looks_across(it, false),
+            ));
+    (if is_in_room { relief.max(BARE_WALL * side) } else { relief }, is_in_room)
 }
 
 /// Whether one side of a face looks at the same side of a wall that is opposite it.
