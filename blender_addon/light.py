@@ -46,6 +46,7 @@ class Tracing(tasks.Task):
     def summary(self) -> str:
         """Waits for it, and returns what to add to the bake's result."""
         seconds = self._seconds.result()
+        state.get().is_light_unfinished = False
         return "" if seconds is None else f". Lit in {seconds:.1f} s"
 
 
@@ -58,6 +59,7 @@ def stop() -> None:
     if tracing:
         tracing.cancel()
         tracing = None
+        state.get().is_light_unfinished = True
 
 
 def follow(job: hulken_bake.Bake) -> None:
@@ -113,7 +115,7 @@ class AwaitLight(bpy.types.Operator):
         try:
             shown.say(shown.result + self._task.summary(), failed=shown.failed)
         except hulken_bake.CancelledError:
-            shown.say("Cancelled the light. The level is baked, with the light that it last had")
+            state.redraw()
         except tasks.EXPECTED as error:
             shown.say(str(error), failed=True)
         return {"FINISHED"}

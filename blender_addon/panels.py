@@ -56,6 +56,8 @@ class LevelPanel(Sidebar, bpy.types.Panel):
             paragraph(
                 layout, shown.result, text_width(context), "ERROR" if shown.failed else "INFO"
             )
+        if shown.is_light_unfinished and not task:
+            paragraph(layout, "The bounced light is unfinished. Bake again.", text_width(context))
         if not bpy.data.filepath:
             note = layout.column()
             note.active = False

@@ -42,6 +42,7 @@ class State(bpy.types.PropertyGroup):
     active: IntProperty(name="Finding")
     result: StringProperty(description="What the last action came to")
     failed: BoolProperty()
+    is_light_unfinished: BoolProperty(description="Whether tracing the light was cut short")
 
     def say(self, result: str, *, failed: bool = False) -> None:
         self.result = result
@@ -104,6 +105,7 @@ def redraw() -> None:
 @persistent  # type: ignore[untyped-decorator]
 def _forget(*_: Any) -> None:
     get().list_findings([])
+    get().is_light_unfinished = False
     get().say("")
 
 

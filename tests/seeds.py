@@ -4,12 +4,14 @@ import json
 import shutil
 import struct
 import sys
+import tempfile
 from pathlib import Path
 
 import bpy
 import frozen
 import gltf
 import programs
+import scenes
 from test_import_dummy import humanoid
 
 from blender_addon.bridge.extract import extract
@@ -34,10 +36,22 @@ def _facts(blend):
     return b"".join(frames) + json.dumps(report, separators=(",", ":")).encode()
 
 
+def _light():
+    """The light file of one box."""
+    with tempfile.TemporaryDirectory() as folder:
+        scenes.new_level()
+        scenes.box(size=(0.1, 0.1, 0.1))
+        bpy.context.scene.eevee.use_raytracing = True
+        scenes.save(Path(folder, "level.blend"))
+        programs.bake_open_scene()
+        return next(Path(folder).rglob("*.hbl")).read_bytes()
+
+
 def write(folder):
     project = frozen.FOLDER / "1"
     shutil.copytree(project / "baked", folder / "archive", dirs_exist_ok=True)
     (folder / "archive/manifest.json").unlink()
+    (folder / "archive/light.hbl").write_bytes(_light())
     (folder / "facts").mkdir(exist_ok=True)
     for blend in project.rglob("*.blend"):
         (folder / "facts" / blend.stem).write_bytes(_facts(blend))

@@ -106,6 +106,30 @@ def test_bake_finishes_before_it_returns_and_check_writes_no_level(level):
     assert shown().result.startswith("Baked level in ")
 
 
+def test_from_a_script_bake_waits_for_the_final_light(level):
+    bpy.context.scene.eevee.use_raytracing = True
+    assert bpy.ops.hulken.bake() == {"FINISHED"}
+    assert ". Lit in " in shown().result
+    by_button = programs.inspect(level.parent / "baked")["light_hash"]
+    programs.run("bake", scenes.save(), "--force")
+    assert programs.inspect(level.parent / "baked")["light_hash"] == by_button
+
+
+def test_a_bake_is_published_with_the_last_light_which_a_cancelled_trace_leaves(level, addon):
+    bpy.context.scene.eevee.use_raytracing = True
+    bpy.ops.hulken.bake()
+    before = programs.inspect(level.parent / "baked")
+    scenes.box(at=(3, 0, 0))
+    baking = addon.baking.Baking(draft=False)
+    assert baking.outcome()["status"] == "baked"
+    baking.cancel()
+    with pytest.raises(addon.baking.hulken_bake.CancelledError):
+        addon.light.Tracing(baking.job, rough_first=True).summary()
+    after = programs.inspect(level.parent / "baked")
+    assert after["triangles"] == before["triangles"] + 12
+    assert after["light_hash"] == before["light_hash"]
+
+
 def test_a_refused_scene_is_listed_and_bakes_as_a_draft(level):
     bpy.data.objects.remove(bpy.data.objects["Spawn"])
     assert bpy.ops.hulken.bake() == {"CANCELLED"}

@@ -11,6 +11,7 @@ EXEMPT = {"compat", "lib", "main"}
 # For each folder, the modules that must not import these others, directly or not.
 FORBIDDEN = {
     "bake/src": {"rules": {"stages", "encoders"}, "stages": {"rules"}},
+    "bounce/src": {"scene": {"space", "transport"}, "space": {"transport"}},
     "bake/src/encoders": {"texture": {"mesh", "collision"}, "mesh": {"texture", "collision"}},
     "runtime/src": {
         "sim": {"game", "net"},

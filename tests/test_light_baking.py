@@ -133,9 +133,9 @@ def test_low_quality_has_the_same_light(baked):
 
 
 def test_a_ball_reflects_what_the_scenes_own_probe_sees(level):
-    """A red screen stands right behind the eye, off the walls, where only a probe nearby sees it so."""
+    """A screen is red toward the ball, and green toward the rest of the hall."""
     room((-8, -8, 0), (8, 8, 4), materials={"+z": glowing((1, 1, 1), 0.5)})
-    slab((4, 3, 0), (8, 3.1, 4), glowing((1, 0, 0), 1)).active_material.name = "Screen"
+    slab((4, 3, 0), (8, 3.1, 4), glowing((1, 0, 0), 1))
     slab((4, 2.8, 0), (8, 2.9, 4), matte(0, 0.8, 0))
     bpy.ops.mesh.primitive_uv_sphere_add(radius=0.4, location=(6, 6, 1.5))
     bpy.context.object.data.shade_smooth()
@@ -157,3 +157,15 @@ def test_a_level_with_nothing_that_stands_still_is_lit_by_its_world(level):
     top = programs.screenshot(level.with_name("baked"), eye=(0, 0, 2), look_at=(0, 0, 0))
     # A fifth of white is 124 in sRGB.
     assert top[32, 32] == pytest.approx([124] * 3, abs=1)
+
+
+def test_a_faintly_glowing_forest_does_not_crowd_out_a_lamp_shade(baked):
+    programs.bake_open_scene()
+    alone = programs.screenshot(baked, **VIEW)
+    bpy.ops.mesh.primitive_ico_sphere_add(subdivisions=5, radius=0.1, location=(0, 30, 0))
+    crown = bpy.context.object.data
+    crown.materials.append(glowing((0, 1, 0), 0.05))
+    for at in range(400):
+        scenes.add("Tree", crown, (at % 20 / 4, 30 + at // 20 / 4, 0))
+    programs.bake_open_scene()
+    assert np.abs(programs.screenshot(baked, **VIEW) - alone).mean() < 2

@@ -63,6 +63,18 @@ def round_tower():
         bpy.context.object.location = (-2, 0, 0.7)
 
 
+def of_stones():
+    """The wall between the rooms is two leaves of uneven stones, with no mortar."""
+    room(DARK[0], BRIGHT[1])
+    chance = np.random.default_rng(1)
+    stone = matte()
+    for leaf, shift in ((-WALL / 2, 0), (WALL / 2, 0.1)):
+        for y in np.arange(-2.2, 2.1, 0.3) + shift:
+            for z in np.arange(-0.05, 2.7, 0.2) + shift / 2:
+                made = scenes.box("Stone", (leaf, y, z), (0.08, 0.32, 0.22), stone)
+                made.rotation_euler = chance.normal(0, 0.02, 3)
+
+
 @pytest.mark.parametrize(
     ("build", "turn", "tilt"),
     [
@@ -74,6 +86,7 @@ def round_tower():
         (of_planes, 0, 0),
         (of_planes, 58, 7),
         (round_tower, 0, 0),
+        (of_stones, 20, 0),
     ],
 )
 def test_a_sealed_room_beside_a_bright_one_is_black(level, build, turn, tilt):

@@ -6,6 +6,7 @@ import bpy
 import numpy as np
 import programs
 import pytest
+import rooms
 import scenes
 from likeness import Error, node, show
 from PIL import Image
@@ -53,6 +54,20 @@ def test_it_looks_from_the_spawn_whatever_the_files_camera_and_output(quick, tmp
     assert f"mean error {error.mean:.2f}/255; {error.far_off:.2%} of values" in done.stdout
     assert quick.read_bytes() == before
     assert not (tmp_path / "baked").exists()
+
+
+@pytest.mark.parametrize(("flags", "engine"), [((), "cycles"), (("--engine=eevee",), "eevee")])
+def test_a_scene_with_bounced_light_is_compared_with_cycles(quick, tmp_path, flags, engine):
+    """EEVEE lights a sealed room with the sky, and Cycles does not."""
+    rooms.room((-3, -3, 0), (3, 3, 3))
+    rooms.sky(1, 1, 1)
+    bpy.context.scene.render.engine = "CYCLES"
+    options = ("--size=32x32", "--samples=1", "--json", *flags)
+    result = json.loads(
+        programs.run("bake", "compare", scenes.save(), *options, cwd=tmp_path).stdout
+    )
+    assert result["engine"] == engine
+    assert result["mean_error"] < 1 if engine == "cycles" else result["mean_error"] > 150
 
 
 def not_drawn(made):

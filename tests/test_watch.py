@@ -1,12 +1,14 @@
 """`bake --watch`, and the many ways in which a source can change."""
 
 import json
+import re
 import shutil
 from contextlib import contextmanager
 
 import bpy
 import programs
 import pytest
+import rooms
 import scenes
 import stand_ins
 from commands import started, text_of, wait_for
@@ -129,3 +131,26 @@ def test_it_outlasts_a_project_that_cannot_be_read(level, wood):
         wood.write_bytes(b"?")
         settings.unlink()
         comes_to(level=False)
+
+
+def test_a_level_is_published_with_its_last_light_and_then_gets_a_rough_and_a_final_one(level):
+    def steps():
+        return re.findall(
+            r"^(Baked|Lit level roughly|Lit)", text_of(log.with_suffix(".errors")), re.M
+        )
+
+    rooms.room((-3, -3, 0), (3, 3, 3))
+    lamp = scenes.light("POINT", 100, (0, 0, 2))
+    bpy.context.scene.eevee.use_raytracing = True
+    scenes.save()
+    log, baked = level.with_name("log"), level.with_name("baked")
+    with watching(level, log) as comes_to:
+        comes_to(level=True)
+        first = programs.inspect(baked)
+        lamp.location.x = 1
+        scenes.save()
+        wait_for(lambda: len(steps()) == 6)
+    assert steps() == ["Baked", "Lit level roughly", "Lit"] * 2
+    programs.run("bake", level, "--out", level.with_name("cold"))
+    last, cold = programs.inspect(baked), programs.inspect(level.with_name("cold"))
+    assert first["light_hash"] != last["light_hash"] == cold["light_hash"]

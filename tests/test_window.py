@@ -97,6 +97,22 @@ def test_a_wall_that_is_moved_and_baked_stops_the_running_game_in_its_new_place(
         assert len(list(baked.glob("*.hb?"))) == 2
 
 
+def test_bounced_light_reaches_a_running_game_after_its_level(screen, baked):
+    """Only the wall's glow lights the ground, and only once it has bounced."""
+
+    def ground():
+        picture = game.picture()
+        return picture[len(picture) * 9 // 10, picture.shape[1] // 2]
+
+    with Game(screen, baked) as game:
+        until(lambda: sees(game, (0, 255, 0)))
+        assert ground()[1] < 40
+        bpy.context.scene.eevee.use_raytracing = True
+        bake(baked)
+        until(lambda: ground()[1] > 100)
+        game.expect("Loaded level again")
+
+
 def test_a_refused_bake_leaves_the_old_level_and_says_that_it_is_out_of_date(screen, baked):
     with Game(screen, baked) as game:
         bpy.data.objects.remove(bpy.data.objects["Spawn"])

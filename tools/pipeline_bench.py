@@ -21,7 +21,7 @@ from pathlib import Path
 import bpy
 
 from blender_addon.bridge.extract import extract
-from tools import big_level
+from tools import big_level, light_bench
 
 _FLOOR = """
 import bpy, numpy, os, sys
@@ -151,10 +151,14 @@ def main() -> None:
     parser.add_argument("--level", type=Path, help="time this .blend instead")
     parser.add_argument("--no-peer", action="store_true")
     parser.add_argument("--growth", action="store_true", help="also grow one thing at a time")
+    parser.add_argument("--light", action="store_true", help="time bounced light instead")
     arguments = parser.parse_args()
     programs = arguments.programs
     sys.path.insert(0, str(programs))
     os.environ |= {"HULKEN_BLENDER": sys.executable, "OPENBLAS_NUM_THREADS": "1"}
+    if arguments.light:
+        light_bench.run(programs, arguments.level or light_bench.FIRST_MAP)
+        return
     for scale in [1] if arguments.level else arguments.scales:
         with tempfile.TemporaryDirectory() as folder:
             level = arguments.level or big_level.write(Path(folder), scale, scale)

@@ -37,6 +37,7 @@ def render(
     samples: int,
     near: float = _NEAR,
     filter_size: float = _FILTER_SIZE,
+    *,
     engine: str = "eevee",
 ) -> bytes:
     """A PNG. `fov` is vertical, in degrees. The scene keeps its own light and colour settings."""

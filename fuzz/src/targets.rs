@@ -11,6 +11,7 @@ use bake::progress::Progress;
 use runtime::server::Level;
 use runtime::sim::Map;
 use schemas::Archive;
+use schemas::light::Light;
 use schemas::model::Model;
 use schemas::render::Render;
 use testbed::lan::{self, Lan, PERFECT};
@@ -60,6 +61,7 @@ fn archive(bytes: &[u8]) -> bool {
     triangles
         .or_else(|_| Archive::<Model>::from_bytes(bytes).map(|it| it.art.triangle_count()))
         .is_ok()
+        || Archive::<Light>::from_bytes(bytes).is_ok()
 }
 
 fn facts(mut bytes: &[u8]) -> anyhow::Result<()> {

@@ -4,6 +4,7 @@
 //! ancestor folder is swapped, for the target of a symlink, or from a network share.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::thread::sleep;
 use std::time::{Duration, Instant, SystemTime};
 
@@ -29,12 +30,12 @@ pub fn run(arguments: &Arguments, launcher: &mut Launcher) -> Result<Exit> {
         // Merging what was noted before the bake with what it read catches changes made during it.
         sources.files.merge(inputs.clone());
         if !sources.have_changed() && !inputs.changed_since(sources.noted) {
-            let progress = Progress::default();
-            std::thread::scope(|scope| {
-                scope.spawn(|| light_all(&unlit, &progress));
-                sources.wait_for_change();
-                progress.cancel();
-            });
+            let progress = Arc::new(Progress::default());
+            let (jobs, watched) = (unlit.clone(), progress.clone());
+            // The next bake does not wait for it to end. Once cancelled, it publishes nothing.
+            std::thread::spawn(move || light_all(&jobs, &watched));
+            sources.wait_for_change();
+            progress.cancel();
         }
         sources = Sources::note_when_quiet(&arguments.paths, &inputs);
         (inputs, unlit) = match baking::run(arguments, launcher) {

@@ -82,8 +82,11 @@ impl Job {
         let bytes = archive.bytes().len();
         let writer = self.out.lock()?;
         progress.reach(STEPS)?;
-        // Another bake may have published in the meantime, and will trace its own.
-        if self.out.manifest()?.scenes.get(&self.name) == Some(&scene) {
+        // In the meantime another bake may have published a new level, or this one's final light.
+        let present = self.out.product_name::<Light>(&self.name).ok().flatten();
+        let is_outdone = pass == LightPass::Rough
+            && present.is_some_and(|it| it.inputs == inputs(LightPass::Final));
+        if self.out.manifest()?.scenes.get(&self.name) == Some(&scene) && !is_outdone {
             writer.publish_product(&self.name, &Product { archive, inputs: inputs(pass) })?;
         }
         drop(writer);

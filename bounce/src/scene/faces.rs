@@ -1,5 +1,7 @@
 //! The level's triangles in world space, and those that lie in a box.
 
+use std::ops::Range;
+
 use glam::Vec3;
 use schemas::Bounds;
 
@@ -112,17 +114,22 @@ impl Scene<'_> {
         count
     }
 
-    /// The placement and the index of each triangle whose material may glow.
-    pub fn glowing_faces(&self) -> impl Iterator<Item = (u32, u32)> {
-        let glowing = (0..self.placements.len() as u32).filter(|at| self.material_of(*at).may_glow);
-        glowing.flat_map(|placement| {
-            let shape = &self.shapes[self.placements[placement as usize].shape];
-            (0..shape.triangles.len() as u32).map(move |triangle| (placement, triangle))
-        })
+    /// For each mesh whose material may glow: its placements, and how many triangles it has.
+    pub fn glowing_meshes(&self) -> Vec<(Range<usize>, usize)> {
+        let mut meshes = Vec::new();
+        let mut first = 0;
+        for placed in self.placements.chunk_by(|a, b| a.shape == b.shape) {
+            if self.material_of(first as u32).may_glow {
+                let triangles = self.shapes[placed[0].shape].triangles.len();
+                meshes.push((first..first + placed.len(), triangles));
+            }
+            first += placed.len();
+        }
+        meshes
     }
 
-    /// One of those.
-    pub fn glowing_face(&self, (placement, triangle): (u32, u32)) -> Face {
-        self.face(self.corners(placement as usize, triangle as usize), placement, triangle, true)
+    /// A triangle of one of those.
+    pub fn glowing_face(&self, placement: usize, triangle: usize) -> Face {
+        self.face(self.corners(placement, triangle), placement as u32, triangle as u32, true)
     }
 }

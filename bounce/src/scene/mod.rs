@@ -34,6 +34,8 @@ use crate::{Effort, Level};
 
 /// A mesh whose instances have more triangles than this in all is not copied for each.
 const MOST_COPIED: usize = 100_000;
+/// Nor is any, once the level has this many triangles in world space.
+const MOST_ITEMS: usize = 2_000_000;
 
 pub struct Scene<'a> {
     textures: Vec<Texture>,
@@ -148,9 +150,14 @@ impl<'a> Scene<'a> {
         if self.materials[shape.material].is_water {
             return Ok(());
         }
-        let is_copied = fixed.len() == 1 || fixed.len() * shape.triangles.len() <= MOST_COPIED;
-        let (copied, shared): (Vec<_>, Vec<_>) = (fixed.iter())
-            .partition(|at| is_copied || !self.placements[**at].transform.inverse().is_finite());
+        let count = shape.triangles.len();
+        let most_copies = MOST_COPIED.min(MOST_ITEMS.saturating_sub(items.len())) / count.max(1);
+        let is_copied = fixed.len() <= most_copies.max(1);
+        let is_flat = |at: &&usize| !self.placements[**at].transform.inverse().is_finite();
+        let (mut copied, shared): (Vec<_>, Vec<_>) =
+            fixed.iter().partition(|at| is_copied || is_flat(at));
+        // Too many that are squashed flat stop no light.
+        copied.truncate(most_copies.max(1));
         for &placement in &copied {
             for triangle in self.triangles(placement, Some(copied.len()), meter)? {
                 let bounds = triangle.bounds(2.0);

@@ -7,13 +7,14 @@ use glam::{Vec2, Vec3};
 use super::{Receiver, Sample};
 use crate::meter::{Cancelled, Meter};
 use crate::polygon::{Polygon, plane_through};
-use crate::random::{fraction, in_square, in_triangle, mix_floats};
+use crate::random::{in_square, in_triangle, mix};
 use crate::scene::{Face, Ray, Scene};
 
 /// In metres. One shadow ray stands for all of a triangle.
 const LONGEST_EDGE: f32 = 0.5;
-/// About how many triangles are kept of all that glow.
-const MOST_TRIANGLES: usize = 1 << 16;
+/// About how many triangles are kept of all that glow, and at least of each mesh.
+const MOST_TRIANGLES: usize = 1 << 17;
+const LEAST_SHARE: usize = 1 << 11;
 /// A face is halved at most this many times.
 const MOST_HALVINGS: u32 = 10;
 /// At how many points of a triangle its material is run.
@@ -32,23 +33,29 @@ pub struct Glow {
 }
 
 pub fn find(scene: &Scene<'_>, meter: &Meter<'_>) -> Result<Vec<Glow>, Cancelled> {
-    let count = scene.glowing_faces().count();
-    let halvings = (MOST_TRIANGLES / count.max(1)).max(1).ilog2().min(MOST_HALVINGS);
-    // Of too many, each that is kept also shines for those that are not.
-    let stride = count.div_ceil(4 * MOST_TRIANGLES).max(1);
-    let kept =
-        |(at, _): &(usize, _)| fraction(mix_floats(*at as u64, &[0.0])) * (stride as f32) < 1.0;
-    let faces: Vec<_> = scene.glowing_faces().enumerate().filter(kept).collect();
-    let glows = meter.map(faces.len(), |at| {
-        let face = scene.glowing_face(faces[at].1);
-        let mut triangles = Vec::new();
-        halve(face.corners, halvings, &mut triangles);
-        let sides = [false, true].into_iter().filter(|is_back| shines(scene, &face, *is_back));
-        let all = sides.flat_map(|is_back| triangles.iter().map(move |it| (*it, is_back)));
-        let glow = |(corners, is_back)| Glow::new(scene, &face, corners, is_back, stride as f32);
-        Vec::from_iter(all.filter_map(glow))
-    })?;
-    Ok(glows.into_iter().flatten().collect())
+    let meshes = scene.glowing_meshes();
+    // Each mesh has its own share, or a forest that glows faintly would crowd a lamp shade out.
+    let most = (MOST_TRIANGLES / meshes.len().next_power_of_two()).max(LEAST_SHARE);
+    let mut glows = Vec::new();
+    for (placements, each) in meshes {
+        let count = placements.len() * each;
+        let halvings = (most / count.max(1)).max(1).ilog2().min(MOST_HALVINGS);
+        // Of too many, each that is kept also shines for those that are not.
+        let stride = count.div_ceil(most).max(1);
+        let found = meter.part(0.0..0.0).map(count / stride, |number| {
+            let at = number * stride + mix(0, number as u64) as usize % stride;
+            let face = scene.glowing_face(placements.start + at / each, at % each);
+            let mut triangles = Vec::new();
+            halve(face.corners, halvings, &mut triangles);
+            let sides = [false, true].into_iter().filter(|is_back| shines(scene, &face, *is_back));
+            let all = sides.flat_map(|is_back| triangles.iter().map(move |it| (*it, is_back)));
+            let glow =
+                |(corners, is_back)| Glow::new(scene, &face, corners, is_back, stride as f32);
+            Vec::from_iter(all.filter_map(glow))
+        })?;
+        glows.extend(found.into_iter().flatten());
+    }
+    Ok(glows)
 }
 
 fn halve(corners: [Vec3; 3], halvings: u32, triangles: &mut Vec<[Vec3; 3]>) {

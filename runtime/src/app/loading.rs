@@ -3,6 +3,7 @@
 use anyhow::{Result, bail};
 use schemas::light::Light;
 use schemas::manifest::{self, FileName};
+use schemas::sections::Bounce;
 use schemas::{Archive, FolderError, Hash};
 
 use super::stage::{Art, Stage};
@@ -56,8 +57,12 @@ pub enum Update {
     Light(BouncedLight),
 }
 
-/// The map's bounced light, if it has any yet.
+/// The map's bounced light, if it asks for any and has some yet.
 pub fn open_light(baked: &Baked) -> Result<Option<Archive<Light>>, FolderError> {
+    // A newer bake may have removed the file already. Its own level is then loaded next.
+    if !baked.folder.has_section::<Bounce>(&baked.scene.render).unwrap_or(true) {
+        return Ok(None);
+    }
     Ok(baked.folder.product(&baked.name)?.map(|product| product.archive))
 }
 

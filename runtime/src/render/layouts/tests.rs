@@ -3,6 +3,7 @@
 use std::mem::offset_of;
 
 use bytemuck::Zeroable;
+use schemas::light::{Capture, Probe, Split};
 use schemas::material::{Extension, Material, Sampler};
 use schemas::render::Vertex;
 use wgpu::naga::{self, Binding, StructMember, TypeInner};
@@ -96,6 +97,10 @@ fn each_buffer_of_structs_is_laid_out_as_its_shader_reads_it() {
         ("Cascade", fields!(Cascade: to_shadow, texel, edge, penumbra, farthest_blocker)),
         ("Cube", fields!(Cube: corner, side, layer, margin)),
         ("Lamp", lamp),
+        ("LightGrid", fields!(LightGrid: low, shift, roots, is_loaded)),
+        ("Split", fields!(Split: plane, sides)),
+        ("Probe", fields!(Probe: faces, captures)),
+        ("Capture", fields!(Capture: position, turn, reach, faces)),
         ("Framing", fields!(ImpostorFraming: centre, texel, extents, to_tile)),
     ] {
         assert_eq!(assert_offsets(&shader, name, &fields), fields.size, "{name}");

@@ -1,55 +1,19 @@
-//! The level's surfaces as patches. A patch is all the surface in one pocket that looks most nearly
-//! along one face of a cube, whatever meshes it belongs to. So no mesh needs UVs for light.
+//! Spreads points over the surfaces in one cell, and makes patches of them.
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 
+use super::{Patch, Start};
 use crate::cube::face_of;
-use crate::graph::Lists;
-use crate::meter::{Cancelled, Meter};
-use crate::random::{in_square, in_triangle, mix_floats};
-use crate::scene::{Face, Hit, Ray, Scene, Spot};
-use crate::space::{Cell, Fragment, SOLID, Space, Survey};
+use crate::random::{fractions, in_square, in_triangle, mix_floats};
+use crate::scene::{Face, Scene, Spot};
+use crate::space::{Cell, Fragment, SOLID, Survey};
 
 /// How far off its surface a ray starts, in metres.
 const LIFT: f32 = 1e-3;
-/// How far back along its ray a hit is looked up, in metres.
-const BACK_OFF: f32 = 4e-3;
 /// The points that are tried for each cell's face of surface: in a cell of 25 cm, and at most.
 const POINTS: [f32; 2] = [5.0, 16.0];
 /// At how many points a patch's material is run: if it is a wall, and if not.
 const LOOKS: [usize; 2] = [3, 8];
-
-/// Where rays start.
-#[derive(Clone, Copy)]
-pub struct Start {
-    pub position: Vec3,
-    pub normal: Vec3,
-}
-
-pub struct Patch {
-    pub pocket: usize,
-    pub face: usize,
-    pub starts: Vec<Start>,
-    /// The mean of those.
-    pub middle: Start,
-    /// In square metres.
-    pub area: f32,
-    /// Of the light that it stops.
-    pub reflected: Vec3,
-    pub translucent: Vec3,
-    pub faint_emission: Vec3,
-    /// The patch on the other side of a translucent one.
-    pub behind: Option<usize>,
-    pub is_wall: bool,
-}
-
-pub struct Patches {
-    pub all: Vec<Patch>,
-    /// By pocket and face: the patch that stands for what a ray hits there.
-    nearest: Vec<[Option<u32>; 6]>,
-    /// Those that each patch goes on into, and how nearly they lie in one plane, from 0 to 1.
-    pub neighbours: Lists<(u32, f32)>,
-}
 
 /// A point that was chosen on a surface.
 struct Sample {
@@ -59,76 +23,7 @@ struct Sample {
     is_wall: bool,
 }
 
-impl Patches {
-    pub fn new(
-        scene: &Scene<'_>,
-        space: &Space,
-        survey: &Survey,
-        meter: &Meter<'_>,
-    ) -> Result<Self, Cancelled> {
-        let mut all: Vec<Patch> = Vec::new();
-        for mut patches in
-            meter.map(survey.cells().len(), |cell| patches_in(scene, survey, cell))?
-        {
-            for patch in &mut patches {
-                patch.behind = patch.behind.map(|behind| all.len() + behind);
-            }
-            all.extend(patches);
-        }
-        let mut own = vec![[None; 6]; space.pockets.len()];
-        for (patch, at) in all.iter().zip(0..) {
-            own[patch.pocket][patch.face] = Some(at);
-        }
-        let neighbours = |patch: &Patch| {
-            let side = space.pockets[patch.pocket].cell.side();
-            let others = space.neighbours.of(patch.pocket).iter();
-            let others = others.filter_map(|pocket| own[*pocket as usize][patch.face]);
-            let weighed = others.map(|at| (at, likeness(patch, &all[at as usize], side)));
-            Vec::from_iter(weighed.filter(|(_, weight)| *weight > 0.0))
-        };
-        let neighbours = all.iter().map(neighbours).collect();
-        Ok(Self { nearest: fill_gaps(&own, space, survey), neighbours, all })
-    }
-
-    /// The patch that a ray hit at `distance`, unless that is too slight to have one.
-    #[inline]
-    pub fn hit_by(&self, space: &Space, ray: &Ray, hit: Hit, distance: f32) -> Option<u32> {
-        // Only the ray's own path is sure to be on this side of every wall.
-        let before = (distance * (1.0 - 1e-5) - BACK_OFF).max(distance / 2.0);
-        self.nearest[space.find(ray.at(before)).0][hit.face()]
-    }
-}
-
-fn likeness(a: &Patch, b: &Patch, side: f32) -> f32 {
-    let [a, b] = [a.middle, b.middle];
-    let step = (a.position - b.position).dot(a.normal + b.normal).abs() / 2.0;
-    (1.0 - (1.0 - a.normal.dot(b.normal)) / 0.15 - step / (0.3 * side)).max(0.0)
-}
-
-/// Gives a pocket that lacks a patch that of a neighbour.
-fn fill_gaps(own: &[[Option<u32>; 6]], space: &Space, survey: &Survey) -> Vec<[Option<u32>; 6]> {
-    let mut filled = own.to_vec();
-    let mut fill = |pocket: usize, others: &[u32]| {
-        for (face, patch) in filled[pocket].iter_mut().enumerate() {
-            *patch = patch.or_else(|| others.iter().find_map(|at| own[*at as usize][face]));
-        }
-    };
-    // A curved surface lies partly behind the planes that stand for it.
-    for cell in (0..survey.cells().len()).filter(|cell| !survey.is_exact(*cell)) {
-        let pockets = survey.pockets_in(cell);
-        let is_outside = |pocket: &usize| *pocket != SOLID;
-        for pocket in pockets.iter().map(|pocket| *pocket as usize).filter(is_outside) {
-            fill(pocket, space.neighbours.of(pocket));
-            fill(pocket, pockets);
-        }
-    }
-    for pocket in 0..own.len() {
-        fill(pocket, space.neighbours.of(pocket));
-    }
-    filled
-}
-
-fn patches_in(scene: &Scene<'_>, survey: &Survey, at: usize) -> Vec<Patch> {
+pub fn patches_in(scene: &Scene<'_>, survey: &Survey, at: usize) -> Vec<Patch> {
     let cell = survey.cells()[at];
     if survey.pockets_in(at).iter().all(|pocket| *pocket as usize == SOLID) {
         return Vec::new();
@@ -189,26 +84,21 @@ fn piece_at<'p, 'a>(
     cell: Cell,
     number: usize,
     count: usize,
-) -> (&'p Piece<'a>, glam::Vec2) {
-    let offset = crate::random::fractions(mix_floats(0, &cell.point(Vec3::ZERO).to_array()));
+) -> (&'p Piece<'a>, Vec2) {
+    let offset = fractions(mix_floats(0, &cell.point(Vec3::ZERO).to_array()));
     let mut left = area * (number as f32 + offset.x) / count as f32;
-    let passes = |piece: &&Piece<'_>| {
-        let is_past = left > piece.area;
-        left -= if is_past { piece.area } else { 0.0 };
-        is_past
-    };
-    let piece = pieces.iter().skip_while(passes).next().unwrap_or(&pieces[pieces.len() - 1]);
-    let along = left / piece.area.max(f32::MIN_POSITIVE);
-    (
-        piece,
-        in_square(number, offset)
-            .with_x(along)
-            .clamp(glam::Vec2::splat(0.02), glam::Vec2::splat(0.98)),
-    )
+    let mut at = 0;
+    while at + 1 < pieces.len() && left > pieces[at].area {
+        left -= pieces[at].area;
+        at += 1;
+    }
+    let square = in_square(number, offset).with_x(left / pieces[at].area.max(f32::MIN_POSITIVE));
+    // Off its edges, where a point could lie in the next wall.
+    (&pieces[at], square.clamp(Vec2::splat(0.02), Vec2::splat(0.98)))
 }
 
 impl Piece<'_> {
-    fn start(&self, cell: Cell, square: glam::Vec2) -> (Start, Spot) {
+    fn start(&self, cell: Cell, square: Vec2) -> (Start, Spot) {
         let weights = in_triangle(square);
         let [a, b, c] = self.corners;
         let point = cell.point(a * weights.x + b * weights.y + c * weights.z);
