@@ -10,7 +10,7 @@ use schemas::world::Setup;
 
 use super::objects::is_placed_sanely;
 use super::settings::Reader;
-use super::spawns::{FAR, compass};
+use super::spawns::{FAR, compass, is_enclosed};
 use super::{Judge, limits, rules};
 use crate::facts::supplement::{Probe, ProbeKind};
 use crate::facts::{Facts, Placement};
@@ -99,11 +99,12 @@ fn reflection_probe(
 /// Offers bounced light to a level that is played indoors. This needs the collision.
 pub fn check_spawns(judge: &mut Judge<'_>, setup: &Setup, collision: &ArchivedCollision) {
     let is_indoors = |feet: Vec3| {
-        let hits =
-            |way: &Vec3| collision.ray(feet + Vec3::Z * EYE_HEIGHT, way.normalize(), FAR).is_some();
+        let eye = feet + Vec3::Z * EYE_HEIGHT;
+        let hits = |way: &Vec3| collision.ray(eye, way.normalize(), FAR).is_some();
         let upward = compass().map(|way| way + Vec3::Z).chain([Vec3::Z]);
         upward.filter(hits).count() >= INDOOR_HITS[0]
             && compass().filter(hits).count() >= INDOOR_HITS[1]
+            && !is_enclosed(collision, eye)
     };
     let indoors = setup.spawns.iter().filter(|spawn| is_indoors(spawn.position.into())).count();
     if 2 * indoors >= setup.spawns.len() && !is_on(judge.facts) {
