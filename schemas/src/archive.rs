@@ -3,7 +3,7 @@
 //! | bytes | holds |
 //! |---|---|
 //! | 0..8 | `HULKEN\r\n` |
-//! | 8..12 | the kind: `hbs`, `hbw` or `hbm`, and a zero |
+//! | 8..12 | the kind: `hbs`, `hbw`, `hbm` or `hbl`, and a zero |
 //! | 12..16 | the format's version |
 //! | 16..24 | the whole file's length |
 //! | 24..28 | how many [sections](crate::sections) come before the payload |

@@ -61,6 +61,7 @@ def spawn_in_a_post(bad):
 @fault("spawn-place", drafts=False)
 def spawn_deep_in_a_block(bad):
     """A spawn is not inside a solid, though a room with faces turned inward is fine."""
+    bpy.context.scene.eevee.use_raytracing = True
     block = scenes.box("Block", at=(0, 0, 2), size=(6, 6, 6))
     if not bad:
         block.data.flip_normals()
