@@ -12,7 +12,6 @@ from . import state, tasks
 
 # A level that needs no light says so within this many seconds.
 _INSTANT = 0.01
-_POLL_SECONDS = 0.1
 
 
 class Tracing(tasks.Task):
@@ -70,7 +69,7 @@ def follow(job: hulken_bake.Bake) -> None:
     bpy.ops.hulken.await_light("INVOKE_DEFAULT")
 
 
-class AwaitLight(bpy.types.Operator):
+class AwaitLight(tasks.Watching, bpy.types.Operator):
     """Show how far the bounced light has been traced"""
 
     bl_idname = "hulken.await_light"
@@ -81,35 +80,15 @@ class AwaitLight(bpy.types.Operator):
         if not tracing:
             return {"CANCELLED"}
         self._task = tracing
-        if self._task.wait(_INSTANT):
-            return self._finish()
-        manager = context.window_manager
-        self._timer = manager.event_timer_add(_POLL_SECONDS, window=context.window)
-        manager.modal_handler_add(self)
-        return {"RUNNING_MODAL"}
+        return self.conclude(context) if tracing.wait(_INSTANT) else self.watch(context, tracing)
 
-    def modal(self, context: Any, event: Any) -> set[str]:
-        if tracing is not self._task:
-            self.cancel(context)
-            return {"CANCELLED", "PASS_THROUGH"}
-        if event.type == "ESC" and event.value == "PRESS":
-            self._task.cancel()
-            return {"RUNNING_MODAL"}
-        if event.type != "TIMER":
-            return {"PASS_THROUGH"}
-        if self._task.wait(0):
-            context.window_manager.event_timer_remove(self._timer)
-            return self._finish() | {"PASS_THROUGH"}
-        state.redraw()
-        return {"PASS_THROUGH"}
+    def is_current(self) -> bool:
+        return tracing is self._task
 
-    def cancel(self, context: Any) -> None:
-        """Blender also calls this as it closes the window or opens another file."""
-        context.window_manager.event_timer_remove(self._timer)
-        if tracing is self._task:
-            stop()
+    def abandon(self) -> None:
+        stop()
 
-    def _finish(self) -> set[str]:
+    def conclude(self, context: Any) -> set[str]:
         stop()
         shown = state.get()
         try:

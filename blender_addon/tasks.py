@@ -44,13 +44,63 @@ def stop() -> None:
         running = None
 
 
-class Waiting[T: Task]:
+class Watching:
+    """A modal operator that shows a task's progress, until it ends or Escape cancels it."""
+
+    _timer: Any = None
+
+    def is_current(self) -> bool:
+        """Whether no newer task has taken its place."""
+        raise NotImplementedError
+
+    def abandon(self) -> None:
+        raise NotImplementedError
+
+    def conclude(self, context: Any) -> set[str]:
+        raise NotImplementedError
+
+    def watch(self, context: Any, task: Task) -> set[str]:
+        self._watched = task
+        self._shown = ("", 0.0)
+        manager = context.window_manager
+        self._timer = manager.event_timer_add(_POLL_SECONDS, window=context.window)
+        manager.modal_handler_add(self)
+        return {"RUNNING_MODAL"}
+
+    def modal(self, context: Any, event: Any) -> set[str]:
+        if not self.is_current():
+            self.cancel(context)
+            return {"CANCELLED", "PASS_THROUGH"}
+        if event.type == "ESC" and event.value == "PRESS":
+            self._watched.cancel()
+            return {"RUNNING_MODAL"}
+        if event.type != "TIMER":
+            return {"PASS_THROUGH"}
+        if self._watched.wait(0):
+            context.window_manager.event_timer_remove(self._timer)
+            return self.conclude(context)
+        stage, share = self._watched.progress()
+        # A redraw takes time from the task.
+        if (now := (stage, round(share, 2))) != self._shown:
+            self._shown = now
+            state.redraw()
+        return {"PASS_THROUGH"}
+
+    def cancel(self, context: Any) -> None:
+        """Blender also calls this as it closes the window or opens another file."""
+        if self._timer is None:
+            return
+        context.window_manager.event_timer_remove(self._timer)
+        if self.is_current():
+            self.abandon()
+
+
+class Waiting[T: Task](Watching):
     """An operator that runs a task: modally from a button, and to its end from a script."""
 
     # Blender's Operator has these.
     options: Any
     report: Any
-    _timer: Any = None
 
     def start(self, context: Any) -> T:
         raise NotImplementedError
@@ -71,48 +121,24 @@ class Waiting[T: Task]:
         running = self._task
         if not self.is_modal():
             self._task.wait(None)
-            return self._finish(context)
-        self._shown = ("", 0.0)
-        manager = context.window_manager
-        self._timer = manager.event_timer_add(_POLL_SECONDS, window=context.window)
-        manager.modal_handler_add(self)
-        return {"RUNNING_MODAL"}
+            return self.conclude(context)
+        return self.watch(context, self._task)
 
     def invoke(self, context: Any, event: Any) -> set[str]:
         return self.execute(context)
 
-    def modal(self, context: Any, event: Any) -> set[str]:
-        if running is not self._task:
-            # A newer task has taken its place.
-            self.cancel(context)
-            return {"CANCELLED", "PASS_THROUGH"}
-        if event.type == "ESC" and event.value == "PRESS":
-            self._task.cancel()
-            return {"RUNNING_MODAL"}
-        if event.type != "TIMER":
-            return {"PASS_THROUGH"}
-        if self._task.wait(0):
-            context.window_manager.event_timer_remove(self._timer)
-            return self._finish(context)
-        if (now := self._task.progress()) != self._shown:
-            self._shown = now
-            state.redraw()
-        return {"PASS_THROUGH"}
+    def is_current(self) -> bool:
+        return running is self._task
 
-    def cancel(self, context: Any) -> None:
-        """Blender also calls this as it closes the window or opens another file."""
-        if self._timer is None:
-            return
-        context.window_manager.event_timer_remove(self._timer)
-        if running is self._task:
-            stop()
+    def abandon(self) -> None:
+        stop()
 
     def tell(self, result: str, *, failed: bool = False) -> set[str]:
         state.get().say(result, failed=failed)
         self.report({"WARNING" if failed else "INFO"}, result)
         return {"CANCELLED" if failed else "FINISHED"}
 
-    def _finish(self, context: Any) -> set[str]:
+    def conclude(self, context: Any) -> set[str]:
         global running
         running = None
         try:

@@ -63,15 +63,15 @@ pub fn read(judge: &mut Judge<'_>, placements: &[Vec<Placement>], sky: Sky) -> B
         } else {
             schemas::LARGEST
         },
-        glass_share: glass_share(cycles.filter_glossy),
+        glossy_share: glossy_share(cycles.filter_glossy),
         sky,
         probes,
     }
 }
 
-/// Filter Glossy roughens glass for light that has bounced, and rough glass lets less of it through.
+/// Filter Glossy roughens glass and metal for light that has bounced, and they then lose some of it.
 /// At the default of 1, Cycles' room behind a clear pane has 0.61 of the light that it has at 0.
-fn glass_share(filter_glossy: f32) -> f32 {
+fn glossy_share(filter_glossy: f32) -> f32 {
     /// Filtering starts at about the probability density of a diffuse bounce.
     const LEAST_FILTER: f32 = 0.2;
     const MOST_LOSS: f32 = 0.275;

@@ -24,7 +24,7 @@ pub struct Material {
     pub is_water: bool,
     has_clear_shadow: bool,
     /// As in [`Bounce`](schemas::sections::Bounce).
-    glass_share: f32,
+    glossy_share: f32,
 }
 
 /// A point of a mesh, in the mesh's own space.
@@ -62,7 +62,7 @@ impl Look {
 }
 
 impl Material {
-    pub fn new(source: &material::Material, program: &Program, glass_share: f32) -> Self {
+    pub fn new(source: &material::Material, program: &Program, glossy_share: f32) -> Self {
         let mut instructions = program.instructions.clone();
         let mut surface = Surface { albedo: program.surface.alpha, ..program.surface.clone() };
         surface.depth = None;
@@ -89,7 +89,7 @@ impl Material {
             may_be_clear: source.coverage != Coverage::Opaque || surface.refracts(),
             is_water: source.coverage == Coverage::Water,
             has_clear_shadow: source.coverage != Coverage::Opaque && source.transparent_shadow,
-            glass_share,
+            glossy_share,
             surface,
         }
     }
@@ -125,6 +125,7 @@ impl Material {
         }
         let alpha = if self.may_be_clear { self.alpha(&values) } else { 1.0 };
         let passing = self.passing(&values);
+        look.reflected -= look.metallic * (1.0 - self.glossy_share);
         let tells_shadows = |it: &Instruction| it.op == program::Op::Input(Input::IsShadow);
         let unshadowed = match self.has_clear_shadow {
             true if self.instructions.iter().any(tells_shadows) => {
@@ -137,7 +138,7 @@ impl Material {
             reflected: bounded(look.reflected * alpha, 1.0),
             metallic: bounded(look.metallic * alpha, 1.0),
             translucent: bounded(look.translucent * alpha, 1.0),
-            clear: bounded(look.clear * self.glass_share * alpha + passing, 1.0),
+            clear: bounded(look.clear * self.glossy_share * alpha + passing, 1.0),
             unshadowed: bounded(unshadowed, 1.0).element_sum() / 3.0,
             emission: bounded(look.emission * alpha, schemas::LARGEST),
         }

@@ -82,7 +82,7 @@ impl<'a> Scene<'a> {
             Material::new(
                 source,
                 &program.unwrap_or_else(|| Program::from(source)),
-                bounce.glass_share,
+                bounce.glossy_share,
             )
         };
         let mut scene = Self {

@@ -11,8 +11,8 @@ pub struct Bounce {
     pub bounces: u32,
     /// The brightest that a sun or a lamp looks through glass.
     pub clamp: f32,
-    /// What the light through each face of glass is multiplied by.
-    pub glass_share: f32,
+    /// What the light that a metal bounces, or that passes a face of glass, is multiplied by.
+    pub glossy_share: f32,
     /// The World as it lights the level, without its suns.
     pub sky: Sky,
     pub probes: Vec<ReflectionProbe>,
@@ -42,13 +42,13 @@ impl Section for Bounce {
     const TAG: [u8; 4] = *b"bnce";
 
     fn check(bounce: &ArchivedBounce) -> Checked {
-        let Bounce { bounces, clamp, glass_share, sky, probes } = bounce.unpack();
+        let Bounce { bounces, clamp, glossy_share, sky, probes } = bounce.unpack();
         let is_few = bounces <= Self::MAX_BOUNCES && probes.len() <= crate::light::MAX_CAPTURES;
         check::require(is_few, "it asks for too much bounced light")?;
         for ReflectionProbe { position, influence, near } in probes {
             check::finite(&[position, [influence, near, 0.0]], "a reflection probe")?;
         }
-        check::finite(&[clamp, glass_share], "the bounced light")?;
+        check::finite(&[clamp, glossy_share], "the bounced light")?;
         sky.check()
     }
 }
