@@ -169,3 +169,45 @@ def test_a_faintly_glowing_forest_does_not_crowd_out_a_lamp_shade(baked):
         scenes.add("Tree", crown, (at % 20 / 4, 30 + at // 20 / 4, 0))
     programs.bake_open_scene()
     assert np.abs(programs.screenshot(baked, **VIEW) - alone).mean() < 2
+
+
+def far_from_the_origin():
+    for each in bpy.context.scene.objects:
+        each.location.x += 900_000
+
+
+def on_a_vast_plane():
+    scenes.square(at=(0, 0, -1), side=1_000_000)
+
+
+def with_a_lamp_that_darkens():
+    scenes.light("POINT", -500, (-3, 0, 2))
+
+
+def with_a_blinding_glow():
+    slab((1, 0, 1), (1.001, 0.001, 1.001), glowing((1, 1, 1), 1e9))
+
+
+def with_a_colour_over_white():
+    slab((1, -2, 0), (5, 2, 0.1), matte(50, 50, 50))
+
+
+def with_a_box_squashed_flat():
+    slab((1, 0, 1), (2, 1, 2), glowing((1, 1, 1), 5)).scale.z = 0
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        far_from_the_origin,
+        on_a_vast_plane,
+        with_a_lamp_that_darkens,
+        with_a_blinding_glow,
+        with_a_colour_over_white,
+        with_a_box_squashed_flat,
+    ],
+)
+def test_an_extreme_level_gets_light_that_opens(baked, edit):
+    edit()
+    assert programs.bake_open_scene(draft=True)["status"] == "baked"
+    assert programs.inspect(baked)["light_hash"]

@@ -18,7 +18,7 @@ const NOISE: f32 = 0.018;
 /// The fewest rays of a patch that sees anything uneven, and the most of any.
 const RAYS: [f32; 2] = [96.0, LONGEST_SPIRAL as f32];
 /// Smoothing averages patches over about this distance, in metres, so smaller ones need fewer rays.
-const SMOOTHED: f32 = 0.5;
+const SMOOTHED: f32 = 0.33;
 
 /// All that one patch's rays have found.
 #[derive(Default)]

@@ -3,7 +3,8 @@
 use anyhow::Result;
 use schemas::Hash;
 
-use super::loading::{Budget, Loaded, Loader, Update, light_follower};
+use super::light;
+use super::loading::{Budget, Loaded, Loader, Update};
 use super::stage::Art;
 use super::window::{Canvas, Window};
 use crate::baked::Baked;
@@ -26,7 +27,8 @@ impl Graphics {
     /// Loads the level, and builds its pipelines.
     pub fn load(window: &Window, baked: &Baked, art: Art, quality: Quality) -> Result<Self> {
         let mut loader = Loader::new(&window.gpu, Budget::full(quality));
-        let new_light = light_follower(baked);
+        let mut follower = light::Follower::new(baked);
+        let new_light = move |baked: &Baked| follower.has_changed(baked);
         let first = loader.upload(baked, &art)?;
         let watcher =
             Watcher::spawn_with(baked.clone(), Start::OnChange, new_light, move |baked| {
@@ -57,7 +59,8 @@ impl Graphics {
             drop(old.take());
             loader.load(baked)
         };
-        let new_light = light_follower(&self.baked);
+        let mut follower = light::Follower::new(&self.baked);
+        let new_light = move |baked: &Baked| follower.has_changed(baked);
         self.watcher =
             Some(Watcher::spawn_with(self.baked.clone(), Start::AtOnce, new_light, load));
         self.waiting = None;

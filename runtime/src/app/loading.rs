@@ -1,11 +1,10 @@
 //! Loads a level's art onto the GPU, and less of it where it does not fit.
 
 use anyhow::{Result, bail};
-use schemas::light::Light;
+use schemas::Hash;
 use schemas::manifest::{self, FileName};
-use schemas::sections::Bounce;
-use schemas::{Archive, FolderError, Hash};
 
+use super::light;
 use super::stage::{Art, Stage};
 use crate::baked::Baked;
 use crate::log;
@@ -57,22 +56,6 @@ pub enum Update {
     Light(BouncedLight),
 }
 
-/// The map's bounced light, if it asks for any and has some yet.
-pub fn open_light(baked: &Baked) -> Result<Option<Archive<Light>>, FolderError> {
-    // A newer bake may have removed the file already. Its own level is then loaded next.
-    if !baked.folder.has_section::<Bounce>(&baked.scene.render).unwrap_or(true) {
-        return Ok(None);
-    }
-    Ok(baked.folder.product(&baked.name)?.map(|product| product.archive))
-}
-
-/// Tells whether the map's bounced light is another than when it was last asked, or was made.
-pub fn light_follower(baked: &Baked) -> impl FnMut(&Baked) -> bool + use<> {
-    let name = |baked: &Baked| baked.folder.product_name::<Light>(&baked.name).ok();
-    let mut last = name(baked);
-    move |baked| std::mem::replace(&mut last, name(baked)) != last
-}
-
 pub struct Loader {
     gpu: Gpu,
     budget: Budget,
@@ -89,7 +72,7 @@ impl Loader {
 
     pub fn load(&mut self, baked: &Baked) -> Result<Update> {
         if self.named == Some((baked.scene.clone(), baked.dummy.clone())) {
-            let light = open_light(baked)?;
+            let light = light::open(baked)?;
             let _loading = self.gpu.loading.lock();
             if let Some(light) =
                 self.gpu.within_memory(|| BouncedLight::new(&self.gpu, light.as_deref()))?
@@ -102,7 +85,7 @@ impl Loader {
 
     /// `art` is what `baked` names.
     pub fn upload(&mut self, baked: &Baked, (level, model): &Art) -> Result<Loaded> {
-        let light = open_light(baked)?;
+        let light = light::open(baked)?;
         let gpu = &self.gpu;
         let _loading = gpu.loading.lock();
         let mut budget = self.budget;

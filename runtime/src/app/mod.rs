@@ -7,6 +7,7 @@ mod effects;
 mod figure;
 mod graphics;
 mod hud;
+mod light;
 mod loading;
 mod local_player;
 mod menu;

@@ -6,14 +6,13 @@ use anyhow::{Context, Result};
 use glam::{UVec2, Vec3};
 use schemas::sections::Bounce;
 
-use super::hud;
-use super::loading::open_light;
 use super::stage::{self, Stage};
+use super::{hud, light};
 use crate::baked::Baked;
 
 use crate::game::tuning::Tuning;
 use crate::program::say;
-use crate::render::{self, BouncedLight, Camera, Gpu, Quality, Renderer, Shading};
+use crate::render::{self, Camera, Gpu, Quality, Renderer, Shading};
 use crate::sim::Player;
 
 #[derive(clap::ValueEnum, Clone, Copy, PartialEq)]
@@ -45,16 +44,14 @@ impl Shot {
         if self.view == View::Collision {
             art = (render::collision_view(&map.world), None);
         }
-        let light = open_light(baked)?;
-        if light.is_none() && art.0.section::<Bounce>().is_some() {
+        if light::open(baked)?.is_none() && art.0.section::<Bounce>().is_some() {
             say(format_args!(
                 "{} has no bounced light yet. Bake it, and let the bake end.",
                 baked.name
             ));
         }
-        let gpu = Gpu::headless()?;
-        let mut stage = Stage::new(Renderer::offscreen(&gpu, self.quality), baked, &art);
-        stage.renderer.show_light(BouncedLight::new(&gpu, light.as_deref()));
+        let mut stage =
+            Stage::new(Renderer::offscreen(&Gpu::headless()?, self.quality), baked, &art);
         let (eye, way) = self.from.unwrap_or_else(|| stage::first_view(&map));
 
         let mut frame = stage::still(&map, Camera::facing(eye, way, self.fov.to_radians()));

@@ -10,6 +10,7 @@ use schemas::render::Render;
 use schemas::{Archive, FolderError};
 
 use super::figure::Animation;
+use super::light;
 use crate::baked::Baked;
 use crate::client::{InterpolatedState, Other};
 use crate::game::{GameState, spawning};
@@ -29,6 +30,7 @@ pub struct Stage {
     shown: (FileName, Option<FileName>),
     /// When opening those archives last failed.
     failed_at: Option<Instant>,
+    light: light::Follower,
 }
 
 impl Stage {
@@ -41,8 +43,10 @@ impl Stage {
 
     pub fn new(renderer: Renderer, baked: &Baked, art: &Art) -> Self {
         let shown = (baked.scene.render.clone(), baked.dummy.clone());
-        let mut stage = Self { renderer, shown, failed_at: None };
+        let mut stage =
+            Self { renderer, shown, failed_at: None, light: light::Follower::new(baked) };
         stage.load(art);
+        stage.load_light(baked);
         stage
     }
 
@@ -51,9 +55,19 @@ impl Stage {
         self.renderer.load_level(scene)
     }
 
+    /// Light that cannot be opened leaves the last.
+    fn load_light(&mut self, baked: &Baked) {
+        if let Ok(light) = light::open(baked) {
+            self.renderer.load_light(light.as_deref());
+        }
+    }
+
     /// Swaps in the art that `baked` now names, if that is new, and returns how many textures and
     /// meshes were uploaded. After an error it keeps what it had, and quietly tries again.
     pub fn follow(&mut self, baked: &Baked) -> Option<Result<usize, FolderError>> {
+        if self.light.has_changed(baked) {
+            self.load_light(baked);
+        }
         let named = (baked.scene.render.clone(), baked.dummy.clone());
         let changed = std::mem::replace(&mut self.shown, named) != self.shown;
         if !changed && self.failed_at.is_none_or(|then| then.elapsed() < RETRY_PAUSE) {

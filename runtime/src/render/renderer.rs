@@ -2,6 +2,7 @@
 
 use glam::{Mat4, UVec2, Vec2, Vec4};
 use schemas::Archive;
+use schemas::light::ArchivedLight;
 use schemas::material::Coverage;
 use schemas::model::Model;
 use schemas::render::{ArchivedArt, ArchivedRender, Render};
@@ -95,6 +96,10 @@ impl Renderer {
     /// Sets the bounced light of a level that asks for it.
     pub(crate) fn show_light(&mut self, light: BouncedLight) {
         self.scene.bounced = light;
+    }
+
+    pub(crate) fn load_light(&mut self, light: Option<&ArchivedLight>) {
+        self.show_light(BouncedLight::new(&self.gpu, light));
     }
 
     /// Sets what dummies and players are drawn as. With none, they are capsules.
