@@ -22,6 +22,7 @@ const NOISE: f32 = 0.08;
 const FACE_VARIANCE: f32 = 16.0 / 6.0;
 /// Smoothing averages pockets over about this many cubic metres, so smaller ones need fewer rays.
 const SMOOTHED: f32 = 1.0;
+const PASSES: usize = 12;
 
 #[derive(Default)]
 struct Gathered {
@@ -178,6 +179,7 @@ impl<'a> Air<'a> {
                 lights.iter().map(|light| light[face]).collect(),
                 &variances,
                 &self.neighbours,
+                PASSES,
             )
         });
         let enclosures = self.spread(|it| it.walled as f32 / it.rays.1.count.max(1) as f32);

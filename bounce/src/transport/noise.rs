@@ -5,8 +5,6 @@ use rayon::prelude::*;
 
 use crate::graph::Lists;
 
-/// How many times each estimate is averaged with its neighbours.
-const PASSES: usize = 12;
 /// Two estimates that differ by more than this many standard deviations are hardly averaged.
 const ALIKE: f32 = 2.5;
 /// How far a variance is spread. Few rays may all miss a small, bright spot that a neighbour hit.
@@ -65,18 +63,20 @@ pub fn spread(mut values: Vec<f32>, neighbours: &Lists<(u32, f32)>) -> Vec<f32> 
     values
 }
 
-/// Smooths away what is within each estimate's noise, and keeps what is beyond it.
+/// Smooths away what is within each estimate's noise, and keeps what is beyond it. Each pass
+/// averages it with its neighbours once.
 pub fn denoise(
     mut values: Vec<Vec3>,
     variances: &[f32],
     neighbours: &Lists<(u32, f32)>,
+    passes: usize,
 ) -> Vec<Vec3> {
     // As a share of the light, or the noise of a bright spot would smear it over its neighbours.
     let relative = |(variance, value): (&f32, &Vec3)| {
         (variance / (value.max_element().powi(2) + 1e-12)).min(1.0)
     };
     let variances = spread(variances.iter().zip(&values).map(relative).collect(), neighbours);
-    for pass in 0..PASSES {
+    for pass in 0..passes {
         let left = ALIKE * ALIKE / (1 + pass) as f32;
         let likeness = |a: usize, b: usize| {
             let difference = (values[a] - values[b]).abs().max_element();

@@ -19,6 +19,8 @@ const NOISE: f32 = 0.018;
 const RAYS: [f32; 2] = [96.0, LONGEST_SPIRAL as f32];
 /// Smoothing averages patches over about this distance, in metres, so smaller ones need fewer rays.
 const SMOOTHED: f32 = 0.33;
+/// How many times the light of rays is smoothed, and that of the sources, which falls off steeply.
+const PASSES: [usize; 2] = [12, 4];
 
 /// All that one patch's rays have found.
 #[derive(Default)]
@@ -200,11 +202,16 @@ impl<'a> Surfaces<'a> {
 
     /// The smoothed light on each patch that the game does not draw.
     pub fn finish(self) -> Vec<Vec3> {
-        let variance = |(at, gathered): (usize, &Gathered)| {
-            self.variances[0][at] / gathered.sky.1.count as f32
-                + self.variances[1][at] / gathered.baked.1.count.max(1) as f32
+        let sampled = |it: &Gathered| it.baked.0 / it.baked.1.count.max(1) as f32;
+        let of_sources: Vec<_> = self.gathered.iter().map(sampled).collect();
+        let of_rays = self.baked.iter().zip(&of_sources).map(|(all, part)| all - part).collect();
+        let smoothed = |kind: usize, lights| {
+            let count = |it: &Gathered| [it.sky.1, it.baked.1][kind].count.max(1) as f32;
+            let each = self.variances[kind].iter().zip(&self.gathered);
+            let variances: Vec<_> = each.map(|(variance, it)| variance / count(it)).collect();
+            noise::denoise(lights, &variances, &self.stage.patches.neighbours, PASSES[kind])
         };
-        let variances: Vec<_> = self.gathered.iter().enumerate().map(variance).collect();
-        noise::denoise(self.baked, &variances, &self.stage.patches.neighbours)
+        let of_sources = smoothed(1, of_sources);
+        smoothed(0, of_rays).into_iter().zip(of_sources).map(|(a, b)| a + b).collect()
     }
 }
