@@ -102,14 +102,15 @@ def test_bounced_light_reaches_a_running_game_after_its_level(screen, baked):
 
     def ground():
         picture = game.picture()
-        return picture[len(picture) * 9 // 10, picture.shape[1] // 2]
+        return picture[-2, picture.shape[1] // 2]
 
     with Game(screen, baked) as game:
         until(lambda: sees(game, (0, 255, 0)))
-        assert ground()[1] < 40
+        # It comes into view once the player has landed.
+        until(lambda: ground()[1] < 40)
         bpy.context.scene.eevee.use_raytracing = True
         bake(baked)
-        until(lambda: ground()[1] > 100)
+        until(lambda: 100 < ground()[1] < 250)
         game.expect("Loaded level again")
 
 
