@@ -5,6 +5,10 @@
 //! ```
 //!
 //! The same level gives the same bytes on any number of threads, and with any [`Memory`].
+//!
+//! Only the bake uses this crate. Nothing in it is offered, and all of it may change.
+
+#![doc(hidden)]
 
 mod bvh;
 mod cube;
