@@ -7,14 +7,19 @@ from typing import Any
 import bpy
 
 from . import compositor, cycles, sampling, sky
+from .audio import read_audio
+from .constraints import read_constraints
 from .dependencies import Dependencies
 from .facts import Fact, Numbering, Send, plain, text
 from .geometry import is_all_sharp
 from .images import Images
+from .keyed_settings import Numbers
+from .motion import Motion, Visit
 from .nodes import Trees
 from .placements import read_placements, scale_signs
-from .rendering import rendered_layers, visit_render
+from .rendering import Seek, rendered_layers, visit_frames
 from .settings import Settings
+from .transforms import packed
 
 
 def extract(wishes: Fact, send: Send) -> Fact:
@@ -24,15 +29,26 @@ def extract(wishes: Fact, send: Send) -> Fact:
     objects = Numbering()
     materials = Numbering()
     world = layers[0].world_override or scene.world
+    motion = Motion(scene, layers[0], wishes, send)
     # The new datablocks that supply default values are made outside the user's file.
     with bpy.data.temp_data() as scratch:
         reader = _Datablocks(scratch, objects, send, wishes)
 
-        def visit(depsgraph: Any) -> Fact:
-            placements = read_placements(depsgraph, objects, materials, send, wishes)
-            return placements | reader.read_evaluated(depsgraph, world, materials)
+        def visit(depsgraph: Any, seek: Seek) -> Fact:
+            facts, placed = read_placements(
+                depsgraph, objects, materials, motion.deformed, send, wishes
+            )
+            motion.number_rigs(objects)
+            facts |= reader.read_evaluated(depsgraph, world, materials)
+            if motion.is_wanted:
+                facts["supplement"] |= reader.read_motion(
+                    motion, Visit(depsgraph, seek, placed, facts["shading"]), world, materials
+                )
+            facts["transforms"] = send(packed(placed.matrices).ravel())
+            return facts
 
-        facts = visit_render(scene, layers[0], visit)
+        with motion.posed():
+            facts = visit_frames(scene, layers[0], visit, seeks=motion.seeks)
         # Read after the render, which temporarily overrides some of the scene's settings.
         facts |= reader.read_scene(scene, layers)
         facts["supplement"]["compositor"] = compositor.chain(scene, scratch)
@@ -72,6 +88,7 @@ class _Datablocks:
     def __init__(self, scratch: Any, objects: Numbering, send: Send, wishes: Fact) -> None:
         self._scratch = scratch
         self._objects = objects
+        self._send = send
         self._settings = Settings(wishes["inert"])
         self._libraries = Numbering()
         self._lights = Numbering()
@@ -141,6 +158,30 @@ class _Datablocks:
             },
         }
         return facts
+
+    def read_motion(self, motion: Motion, visit: Visit, world: Any, materials: Numbering) -> Fact:
+        """Reads what moves and sounds. It may leave other frames' evaluated copies behind, so it
+        comes last."""
+        scene = visit.depsgraph.scene
+        library_of = self._libraries.of
+
+        def speaker_settings(data: Any) -> int:
+            evaluated = data.evaluated_get(visit.depsgraph)
+            return self._settings.of(
+                "speaker", evaluated, lambda: self._scratch.speakers.new("New")
+            )
+
+        audio = read_audio(
+            scene, self._objects, materials, speaker_settings, library_of, self._send
+        )
+        trees = [tree.original for tree in self._trees.numbering]
+        numbers = Numbers(self._objects, self._lights, materials, trees, world, library_of)
+        hierarchy = motion.arrange(visit, numbers)
+        return {
+            "audio": audio,
+            "constraints": read_constraints(scene, hierarchy, self._settings, library_of),
+            "motion": motion.describe(visit, numbers, hierarchy),
+        }
 
     def read_scene(self, scene: Any, layers: list[Any]) -> Fact:
         bodies = _bodies(scene)

@@ -65,8 +65,13 @@ def read_geometry(owner: Any, mesh: Any, send: Send, named: set[str], *, weighte
         "layers": layers,
         "render_uv": render_uv and text(render_uv),
         "render_colour": text(mesh.color_attributes.default_color_name),
-        "weights": send(_weights(mesh)) if weighted else None,
+        "weights": send(vertex_weights(mesh)) if weighted else None,
     }
+
+
+def positions_of(mesh: Any) -> NDArray[Any]:
+    found = mesh.attributes.get("position") if mesh else None
+    return bulk(found.data if found else (), "vector", 3, np.float32).reshape(-1, 3)
 
 
 def is_all_sharp(mesh: Any) -> bool:
@@ -77,7 +82,7 @@ def is_all_sharp(mesh: Any) -> bool:
     return not (faces and bulk(faces.data, "value", 1, np.bool_).all())
 
 
-def _weights(mesh: Any) -> NDArray[Any]:
+def vertex_weights(mesh: Any) -> NDArray[Any]:
     """Rows of vertex, group and weight. Blender has no bulk read of these, so this is slow."""
     rows = [(at.index, each.group, each.weight) for at in mesh.vertices for each in at.groups]
     return np.array(rows, np.float32).ravel()
@@ -86,7 +91,7 @@ def _weights(mesh: Any) -> NDArray[Any]:
 def _group_layers(mesh: Any, groups: list[Any], send: Send) -> Iterator[Fact]:
     if not groups:
         return
-    vertices, indices, weights = _weights(mesh).reshape(-1, 3).T
+    vertices, indices, weights = vertex_weights(mesh).reshape(-1, 3).T
     for group in groups:
         values = np.zeros(len(mesh.vertices), np.float32)
         members = indices == group.index

@@ -26,7 +26,7 @@ _CYCLES_SAMPLES = 4
 
 def handle(request: Fact, send: Send) -> int:
     view = (request[name] for name in ("eye", "look_at", "fov", "size", "samples"))
-    return send(render(*view, engine=request["engine"]))
+    return send(render(*view, engine=request["engine"], frame=request.get("frame")))
 
 
 def render(
@@ -39,6 +39,7 @@ def render(
     filter_size: float = _FILTER_SIZE,
     *,
     engine: str = "eevee",
+    frame: int | None = None,
 ) -> bytes:
     """A PNG. `fov` is vertical, in degrees. The scene keeps its own light and colour settings."""
     scene = bpy.context.scene
@@ -57,6 +58,12 @@ def render(
         for marker in scene.timeline_markers:
             undo.enter_context(changed(marker, camera=None))
         undo.enter_context(changed(scene, camera=camera))
+        if frame is not None:
+            # Entered first, so that the bodies are simulated again only on the user's own frame.
+            if scene.rigidbody_world:
+                undo.enter_context(changed(scene.rigidbody_world, enabled=False))
+            undo.callback(scene.frame_set, scene.frame_current, subframe=scene.frame_subframe)
+            scene.frame_set(frame)
         if engine == "cycles":
             _prepare_cycles(scene, samples, filter_size, undo)
         else:

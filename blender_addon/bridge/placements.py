@@ -1,12 +1,16 @@
 """Lists the instances in the render's dependency graph. Each geometry is read once."""
 
 from array import array
+from collections.abc import Container
+from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
 import bpy
 import numpy as np
+from numpy.typing import NDArray
 
+from .chords import deforming_layers
 from .derived_layers import derived_layers
 from .facts import Fact, Numbering, Send, plain, text
 from .geometry import mesh_of, read_geometry
@@ -15,15 +19,41 @@ from .instance_values import read_shading
 from .material_reads import Reads, reads_of
 
 
+@dataclass
+class Placed:
+    """The placements, in the order of the dependency graph's instances."""
+
+    objects: list[Any]
+    # For each, the number of its object, and that of its outermost instancer or else -1.
+    sources: NDArray[Any]
+    instancers: NDArray[Any]
+    matrices: NDArray[Any]
+
+    def source(self, placement: int) -> Any:
+        return self.objects[self.sources[placement]]
+
+
+def instance_matrices(depsgraph: Any, count: int) -> NDArray[Any]:
+    matrices = np.empty((count, 4, 4), np.float32)
+    if count:
+        depsgraph.object_instances.foreach_get("matrix_world", matrices.ravel())
+    return matrices.swapaxes(1, 2)
+
+
 def read_placements(
-    depsgraph: Any, objects: Numbering, materials: Numbering, send: Send, wishes: Fact
-) -> Fact:
+    depsgraph: Any,
+    objects: Numbering,
+    materials: Numbering,
+    deformed: Container[Any],
+    send: Send,
+    wishes: Fact,
+) -> tuple[Fact, Placed]:
     """Reads parts, geometry and placements. Past a limit in `wishes`, it only counts them."""
     rigs = wishes["rigs"]
     triangles = 0
     named = _attribute_names(depsgraph)
     geometries: list[Fact] = []
-    geometry_numbers: dict[int, int | None] = {}
+    geometry_numbers: dict[tuple[int, Any], int | None] = {}
     parts: list[Fact] = []
     # A part's number, and whether its object may be the source or the target of a link.
     known: dict[tuple[int, int, bool, bool], tuple[int, bool]] = {}
@@ -48,16 +78,20 @@ def read_placements(
         geometry = None
         # Curves, text and metaballs are listed a second time, as the meshes that they evaluate to.
         if evaluated.type == "MESH" and instance.show_self:
-            if data not in geometry_numbers:
+            # Geometry Nodes may give an object further meshes, which are not deformed.
+            deforms = source in deformed and source.evaluated_get(depsgraph).data == evaluated.data
+            shape = data, source if deforms else None
+            if shape not in geometry_numbers:
                 with mesh_of(evaluated) as mesh:
                     triangles += len(mesh.loops) - 2 * len(mesh.polygons)
                     fits = triangles <= wishes["most_triangles"]
-                    geometry_numbers[data] = len(geometries) if fits else None
+                    geometry_numbers[shape] = len(geometries) if fits else None
                     if fits:
-                        geometries.append(
-                            read_geometry(evaluated, mesh, send, named, weighted=rigs)
-                        )
-            geometry = geometry_numbers[data]
+                        fact = read_geometry(evaluated, mesh, send, named, weighted=rigs)
+                        if deforms:
+                            fact["layers"] += deforming_layers(mesh, send)
+                        geometries.append(fact)
+            geometry = geometry_numbers[shape]
         if rigs and evaluated.type == "ARMATURE":
             bones[objects.of(source)] = [_bone(evaluated, each) for each in evaluated.pose.bones]
         slots = evaluated.material_slots if geometry is not None else ()
@@ -83,9 +117,7 @@ def read_placements(
 
     instances = depsgraph.object_instances
     count = len(instances)
-    matrices = np.empty((count if count <= wishes["most_placements"] else 0, 4, 4), np.float32)
-    if len(matrices):
-        instances.foreach_get("matrix_world", matrices.ravel())
+    matrices = instance_matrices(depsgraph, count if count <= wishes["most_placements"] else 0)
     # This loop runs once for each tree of a forest, so it does as little as it can.
     for instance in instances if len(matrices) else ():
         evaluated = instance.object
@@ -100,13 +132,14 @@ def read_placements(
             scopes[len(placed) // 2] = [at for at in instance.persistent_id if at != NO_ID]
         placed.extend((part, objects.of(instance.parent) or 0 if instanced else -1))
 
-    return {
+    part_numbers, instancers = np.array(placed, np.int32).reshape(-1, 2).T
+    sources = np.array([part["object"] for part in parts], np.int32)[part_numbers]
+    facts = {
         "triangle_count": triangles,
         "placement_count": count,
         "geometries": geometries,
         "parts": parts,
         "placements": send(placed),
-        "transforms": send(matrices[:, :, :3].ravel()),
         "scopes": scopes,
         "bones": bones,
         "shading": read_shading(depsgraph, all_reads, objects, send),
@@ -114,6 +147,7 @@ def read_placements(
             _missing(block.original) for block in depsgraph.ids if block.original.is_missing
         ],
     }
+    return facts, Placed(list(objects), sources, instancers, matrices)
 
 
 def _attribute_names(depsgraph: Any) -> set[str]:

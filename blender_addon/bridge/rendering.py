@@ -10,6 +10,9 @@ from typing import Any
 
 import bpy
 
+# Evaluates the render's dependency graph on a frame, or with `None` on the current one again.
+type Seek = Callable[[int | None], None]
+
 
 @contextmanager
 def changed(struct: Any, **values: Any) -> Iterator[None]:
@@ -84,6 +87,14 @@ def rendered_layers(scene: Any) -> list[Any]:
 
 def visit_render[T](scene: Any, layer: Any, visit: Callable[[Any], T]) -> T:
     """Calls `visit` with the render's dependency graph, and returns its result."""
+    return visit_frames(scene, layer, lambda depsgraph, _: visit(depsgraph), seeks=False)
+
+
+def visit_frames[T](
+    scene: Any, layer: Any, visit: Callable[[Any, Seek], T], *, seeks: bool = True
+) -> T:
+    """Like `visit_render`, and `visit` may go to other frames unless `seeks` is false."""
+    current = scene.frame_current, scene.frame_subframe
     results: list[T] = []
     errors: list[BaseException] = []
 
@@ -94,9 +105,14 @@ def visit_render[T](scene: Any, layer: Any, visit: Callable[[Any], T]) -> T:
 
         def render(self, depsgraph: Any) -> None:
             try:
-                results.append(visit(depsgraph))
+                results.append(visit(depsgraph, self.seek))
             except BaseException as error:  # Blender would print it and carry on.
                 errors.append(error)
+            if (scene.frame_current, scene.frame_subframe) != current:
+                self.seek(None)
+
+        def seek(self, frame: int | None) -> None:
+            self.frame_set(*(current if frame is None else (frame, 0.0)))
 
     with ExitStack() as undo:
         bpy.utils.register_class(Engine)
@@ -107,7 +123,10 @@ def visit_render[T](scene: Any, layer: Any, visit: Callable[[Any], T]) -> T:
         if scene.camera is None or scene.camera.type != "CAMERA":
             lens = undo.enter_context(temporary(bpy.data.cameras, "Hulken"))
             scene.camera = undo.enter_context(temporary(bpy.data.objects, "Hulken", lens))
-        undo.enter_context(_bodies_at_start(scene))
+        world = scene.rigidbody_world
+        # Past its first frame, the rigid body world would have moved the bodies.
+        if world and (seeks or scene.frame_current > world.point_cache.frame_start):
+            undo.enter_context(changed(world, enabled=False))
         undo.enter_context(changed(layer, use=True))
         undo.enter_context(
             changed(
@@ -136,14 +155,3 @@ def visit_render[T](scene: Any, layer: Any, visit: Callable[[Any], T]) -> T:
     if not results:
         raise RuntimeError("Blender did not start a render. Is one already running?")
     return results[0]
-
-
-@contextmanager
-def _bodies_at_start(scene: Any) -> Iterator[None]:
-    """Disables the rigid body world past its first frame, where it would have moved the bodies."""
-    world = scene.rigidbody_world
-    if world and scene.frame_current > world.point_cache.frame_start:
-        with changed(world, enabled=False):
-            yield
-    else:
-        yield
