@@ -241,6 +241,18 @@ def test_a_scattered_object_moves_only_if_it_does_in_blender(heeds_transform):
     assert_placed_as_in_blender(Extracted())
 
 
+def test_a_moving_instancer_in_a_scattered_collection_carries_what_it_places():
+    kit, inner = scenes.prefab("Kit"), scenes.prefab("Inner")
+    scenes.box("Post", into=kit)
+    scenes.box("Vane", at=(3, 0, 0), into=inner)
+    spin(scenes.instance(inner, into=kit))
+    tree, points = scatter(scenes.square(), None, heeds_transform=False)
+    info = tree.nodes.new("GeometryNodeCollectionInfo")
+    info.inputs["Collection"].default_value = kit
+    tree.links.new(info.outputs[0], points.inputs["Instance"])
+    assert_placed_as_in_blender(Extracted())
+
+
 def test_cyclic_curves_keep_their_periods():
     fan = spin(scenes.box("Fan"), 10, turn=2)
     key(fan, "location", {1: 0, 7: 1}, 2).modifiers.new("CYCLES").mode_after = "MIRROR"

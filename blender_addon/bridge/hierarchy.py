@@ -142,6 +142,7 @@ class Hierarchy:
             if self.has_node(source := placed.source(placement)):
                 self._own(placement, self.node(source, self.root))
         scattered: dict[tuple[Any, tuple[int, ...]], Node] = {}
+        taken = {(placed.objects[placed.instancers[at]], ids) for at, ids in self._ids.items()}
         for top, placement, holder, rest in self._walks(scattered):
             source = placed.source(placement)
             if not rest and self.has_node(source):
@@ -150,7 +151,11 @@ class Hierarchy:
                 self._carried(placement, holder, IDENTITY)
             elif source != holder.source and self.has_node(source):
                 node = self._scattered(source, holder, sightings(placement))
-                scattered[top, self._ids[placement]] = node
+                *outer, last = self._ids[placement]
+                scattered[top, (*outer, last)] = node
+                # In a scattered collection, what an object places has the id after its own.
+                if last % 2 == 0 and (top, (*outer, last + 1)) not in taken:
+                    scattered[top, (*outer, last + 1)] = node
                 self._own(placement, node)
             elif self._carrier(holder):
                 self._carried(placement, holder, self._within(holder, sightings(placement)))

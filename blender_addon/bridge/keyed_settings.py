@@ -174,6 +174,8 @@ def _is_number(block: Any, path: str) -> bool:
 
 def _label(block: Any, path: str) -> str:
     """A setting's name in Blender's interface."""
+    if path == "rigid_body.kinematic":  # Its panel does not use the property's own name.
+        return "Animated"
     before, _, name = path.rpartition(".")
     try:
         struct = block.path_resolve(before) if before else block

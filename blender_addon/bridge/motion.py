@@ -184,7 +184,9 @@ class Motion:
         def fact(node: Node) -> Fact:
             source, scope = node.source, node.scope
             mesh = self.deformed.get(source)
-            is_numbered = node.placement is not None or source in bones
+            # An instancer whose Show Instancer is off has no placement of its own.
+            is_instancer = source in objects and (scope is hierarchy.root or node.inner)
+            is_numbered = node.placement is not None or source in bones or is_instancer
             on_bone = source.parent_type == "BONE" and node.parent and not scope.is_fixed
             return shared(source) | {
                 "object": objects.of(source) if is_numbered else None,

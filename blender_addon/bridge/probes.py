@@ -133,7 +133,8 @@ class Probes:
         return bool(modifiers)
 
     def _may_reshape(self, source: Any) -> bool:
-        if source.type not in _SHAPED:
+        # In Edit Mode, Blender shows the mesh that is being edited rather than the deformed one.
+        if source.type not in _SHAPED or (source in self._deformed and source.mode == "EDIT"):
             return False
         keys = getattr(source.data, "shape_keys", None)
         is_deformed = source.modifiers or source.parent_type in ("ARMATURE", "LATTICE")

@@ -104,6 +104,9 @@ def visit_frames[T](
         bl_use_shading_nodes_custom = False
 
         def render(self, depsgraph: Any) -> None:
+            # Blender goes on to the scene's other view layers.
+            if results or errors:
+                return
             try:
                 results.append(visit(depsgraph, self.seek))
             except BaseException as error:  # Blender would print it and carry on.

@@ -69,8 +69,11 @@ class Survey:
         driven = (owner for block, owner in self.animated.items() if animation.drivers(block))
         starts = (each for each in (*self._starts, *driven) if _can_shape(each))
         found = _closure(starts, lambda block: filter(_can_shape, self._users.get(block, ())))
-        objects = (each for each in found & self._used if each.id_type == "OBJECT")
-        return sorted(set(objects) - self.characters.still, key=lambda each: each.name_full)
+        objects = {each for each in found & self._used if each.id_type == "OBJECT"}
+        # Metaballs share one surface, and nothing links them but their names.
+        if any(each.type == "META" for each in objects):
+            objects |= {each for each in bpy.data.objects if each.type == "META"}
+        return sorted(objects - self.characters.still, key=lambda each: each.name_full)
 
     def readings(self) -> Iterator[Reading]:
         """All that is to be recorded."""
