@@ -24,10 +24,10 @@ use rkyv::rancor;
 use rkyv::ser::allocator::ArenaHandle;
 use rkyv::util::AlignedVec;
 
-use crate::sections::{self, Section, Sections};
+use crate::sections::{self, Kept, Section, Sections};
 
-/// The version of every archive's layout.
-pub const VERSION: u32 = 1;
+/// The newest format version. An archive has the lowest that can hold it.
+pub const VERSION: u32 = 2;
 /// rkyv's offsets are 32 bits and signed.
 pub const MAX_BYTES: usize = 2_000_000_000;
 const MAGIC: &[u8; 8] = b"HULKEN\r\n";
@@ -120,7 +120,7 @@ impl<K: Kind> Archive<K> {
         let length = bytes.len() as u64;
         bytes[..8].copy_from_slice(MAGIC);
         bytes[8..11].copy_from_slice(K::EXTENSION.as_bytes());
-        bytes[12..16].copy_from_slice(&VERSION.to_le_bytes());
+        bytes[12..16].copy_from_slice(&sections.version().to_le_bytes());
         bytes[16..24].copy_from_slice(&length.to_le_bytes());
         Self::checked(Bytes::Owned(bytes), None)
     }
@@ -165,6 +165,25 @@ impl<K: Kind> Archive<K> {
     #[doc(hidden)]
     pub fn section<S: Section>(&self) -> Option<&S::Archived> {
         sections::find::<S>(self.bytes()).ok().flatten()
+    }
+
+    #[doc(hidden)]
+    pub fn keep<S: Section>(&self) -> Option<Kept<S>> {
+        Kept::of(self.bytes())
+    }
+
+    #[doc(hidden)]
+    pub fn version(&self) -> u32 {
+        bytemuck::pod_read_unaligned(&self.bytes()[12..16])
+    }
+
+    /// As [`Self::section`], at no cost. [`sections::check`] must know the section.
+    #[inline]
+    #[expect(unsafe_code, reason = "reading an archive in place")]
+    pub(crate) fn checked_section<S: Section>(&self) -> Option<&S::Archived> {
+        let payload = sections::payload::<S>(self.bytes()).ok()??;
+        // SAFETY: every constructor goes through `checked`, which validated these same bytes.
+        Some(unsafe { rkyv::access_unchecked(payload) })
     }
 
     /// The whole file.
@@ -233,7 +252,7 @@ fn check_header(bytes: &[u8], found: u64, extension: &'static str) -> Result<(),
         Err(Fault::Magic)
     } else if &header[8..11] != extension.as_bytes() {
         Err(Fault::Kind(extension))
-    } else if version != VERSION {
+    } else if !(1..=VERSION).contains(&version) {
         Err(Fault::Version(version))
     } else if found != wanted {
         Err(Fault::Length { found, wanted })

@@ -166,12 +166,20 @@ impl ArchivedCollision {
 
     /// Visits each triangle whose box touches `region`, always in the same order.
     pub fn triangles_in(&self, region: Bounds, mut visit: impl FnMut(Triangle)) {
+        self.meshes_and_triangles_in(region, |_, triangle| visit(triangle));
+    }
+
+    /// As [`Self::triangles_in`], with the index of each one's mesh.
+    #[doc(hidden)]
+    pub fn meshes_and_triangles_in(&self, region: Bounds, mut visit: impl FnMut(u32, Triangle)) {
         self.placements_in(
             |bounds| bounds.touches(region),
             |mesh, placement| {
                 let to_world = Affine3A::from_cols_array(&placement.transform);
                 let to_mesh = Affine3A::from_cols_array(&placement.inverse);
-                mesh.triangles_in(&to_world, &to_mesh, region, &mut visit);
+                mesh.triangles_in(&to_world, &to_mesh, region, &mut |triangle| {
+                    visit(placement.mesh, triangle)
+                });
             },
         );
     }

@@ -26,6 +26,13 @@ impl<T: Pod> From<Vec<T>> for Flat<T> {
     }
 }
 
+impl<T: Pod> Flat<T> {
+    #[doc(hidden)]
+    pub fn append(&mut self, items: &[T]) {
+        self.words.extend(bytemuck::cast_slice::<_, u32>(items));
+    }
+}
+
 impl<T: Pod> FromIterator<T> for Flat<T> {
     fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
         Vec::from_iter(items).into()

@@ -14,6 +14,8 @@ mod check;
 pub mod collision;
 mod compat;
 pub mod dummy;
+#[doc(hidden)]
+pub mod emitter;
 pub mod flat;
 pub mod folder;
 pub mod hierarchy;
@@ -24,6 +26,8 @@ pub mod logic;
 pub mod manifest;
 pub mod material;
 pub mod model;
+#[doc(hidden)]
+pub mod motion;
 pub mod player;
 #[doc(hidden)]
 pub mod products;
@@ -32,6 +36,8 @@ pub mod program;
 pub mod render;
 #[doc(hidden)]
 pub mod rgb9e5;
+#[doc(hidden)]
+pub mod rig;
 #[doc(hidden)]
 pub mod sections;
 pub mod text;

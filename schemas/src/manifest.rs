@@ -8,7 +8,8 @@ use crate::Hash;
 use crate::archive::{Archive, Kind};
 
 pub const FILE: &str = "manifest.json";
-pub const VERSION: u32 = 1;
+/// The newest version. A manifest has the highest of the archives that it has ever named.
+pub const VERSION: u32 = 2;
 // Only the manifest's version keeps an older bake from writing over newer archives.
 const _: () = assert!(VERSION >= crate::archive::VERSION);
 
@@ -23,7 +24,7 @@ pub struct Manifest {
 
 impl Default for Manifest {
     fn default() -> Self {
-        Self { version: VERSION, scenes: BTreeMap::new(), dummy: None }
+        Self { version: 1, scenes: BTreeMap::new(), dummy: None }
     }
 }
 

@@ -3,10 +3,13 @@
 //! Its hash decides who may join a game.
 
 use crate::Bounds;
-use crate::archive::Kind;
+use crate::archive::{Archive, Kind};
 use crate::check::{self, Checked};
 use crate::collision::Collision;
 use crate::logic::Logic;
+use crate::sections::{
+    ArchivedKinematics, ArchivedPhysics, ArchivedRigs, Kinematics, Physics, Rigs,
+};
 
 /// Rigid bodies in one map, each dummy's parts included.
 pub const MAX_BODIES: usize = 16_384;
@@ -107,6 +110,25 @@ impl ArchivedWorld {
     }
 }
 
+/// The sections that each tick reads.
+#[doc(hidden)]
+impl Archive<World> {
+    #[inline]
+    pub fn kinematics(&self) -> Option<&ArchivedKinematics> {
+        self.checked_section::<Kinematics>()
+    }
+
+    #[inline]
+    pub fn physics(&self) -> Option<&ArchivedPhysics> {
+        self.checked_section::<Physics>()
+    }
+
+    #[inline]
+    pub fn rigs(&self) -> Option<&ArchivedRigs> {
+        self.checked_section::<Rigs>()
+    }
+}
+
 impl Kind for World {
     const EXTENSION: &'static str = "hbw";
 
@@ -143,9 +165,9 @@ impl Setup {
     }
 }
 
-impl Body {
-    fn check(&self) -> Checked {
-        let sizes = match &self.shape {
+impl Shape {
+    pub(crate) fn check(&self) -> Checked {
+        let sizes = match self {
             Shape::Box { half_extents } => *half_extents,
             Shape::Sphere { radius } => [*radius; 3],
             Shape::Capsule { radius, half_length } => {
@@ -159,7 +181,14 @@ impl Body {
             }
         };
         let sized = sizes.iter().all(|size| *size > 0.0 && *size <= MAX_DISTANCE);
-        check::require(sized && self.mass > 0.0, "a body has no size or no mass")?;
+        check::require(sized, "a body has no size")
+    }
+}
+
+impl Body {
+    fn check(&self) -> Checked {
+        self.shape.check()?;
+        check::require(self.mass > 0.0, "a body has no mass")?;
         check::finite(&[self.position, [self.mass, self.friction, self.restitution]], "a body")?;
         check::unit(self.rotation, "a body's rotation")?;
         let shares = [self.linear_damping, self.angular_damping];

@@ -17,6 +17,7 @@ use glam::{Affine3A, Mat3A, Vec3};
 pub use material::Look;
 use material::Material;
 pub use rays::{Hit, Passage, Ray, channels};
+use schemas::motion::AtStart;
 use schemas::program::Program;
 use schemas::render::{ArchivedPrefab, FIXED, Render};
 use schemas::sections::{FloatTextures, InstanceValues, Programs};
@@ -122,11 +123,12 @@ impl<'a> Scene<'a> {
         let material = &self.materials[prefab.material()];
         let values = level.section::<InstanceValues>().map_or(&[][..], |all| all.of(at));
         let first = self.placements.len();
+        let start = AtStart::of(level, bodies);
         for (number, instance) in prefab.instances.iter().enumerate() {
-            let pose = bodies.get(instance.carrier as usize);
+            let Some(transform) = start.place(instance) else { continue };
             self.placements.push(Placement {
                 shape: at,
-                transform: pose.map_or(instance.affine(), |pose| *pose * instance.affine()),
+                transform,
                 values: values.get(number * material.instance_values..).unwrap_or_default(),
                 moves: instance.carrier != FIXED,
             });

@@ -4,11 +4,13 @@ use std::collections::{BTreeMap, VecDeque};
 
 use glam::{Affine3A, Quat, Vec3, vec3};
 
-use super::figure::{Animation, STRIDE};
-use super::synth::Sound;
-use crate::client::InterpolatedState;
+use schemas::rig::stock::STRIDE;
+
+use super::audio::Sound;
+use super::figures::Figures;
+use crate::client::{Animated, InterpolatedState};
 use crate::net::records::Notice;
-use crate::render::{Frame, MUZZLE, Prop};
+use crate::render::{Frame, MUZZLE, Motion, Prop};
 use crate::sim::{Actor, EntityId, Footing, Map, PlayerId};
 
 /// How long a muzzle flash lasts, in seconds.
@@ -34,7 +36,6 @@ struct Impact {
 
 #[derive(Default)]
 struct Walker {
-    animation: Animation,
     since_step: f32,
     footing: Footing,
     fired: Option<f32>,
@@ -47,6 +48,7 @@ pub struct Effects {
     seconds: f32,
     /// By player. The key `None` is the local player.
     walkers: BTreeMap<Option<PlayerId>, Walker>,
+    figures: Figures,
     impacts: VecDeque<Impact>,
     hit: Option<f32>,
     reload_in: u8,
@@ -98,8 +100,8 @@ impl Effects {
         &mut self,
         elapsed: f32,
         map: &Map,
-        shown: &InterpolatedState,
-        frame: &mut Frame,
+        (shown, animated): (&InterpolatedState, &Animated),
+        (frame, motion): (&mut Frame, &mut Motion),
     ) {
         self.seconds += elapsed;
         let own = &shown.own;
@@ -134,13 +136,17 @@ impl Effects {
         {
             let id = Some(other.id);
             let seen = other.appearance;
-            let (figure, weapon) = self
-                .footsteps(id, map, (seen.feet, seen.footing), other.velocity.length() * elapsed)
-                .animation
-                .advance(other, elapsed);
+            let metres = other.velocity.length() * elapsed;
+            let fired = self.footsteps(id, map, (seen.feet, seen.footing), metres).fired;
+            let mut posture = animated.postures.get(&other.id).copied();
+            if let Some(posture) = &mut posture {
+                posture.gait.fired = fired.map(|at| self.seconds - at);
+            }
+            let time = (&shown.movers[..], animated.ticks as u64);
+            let drawn = self.figures.pose(map, other, posture.as_ref(), elapsed, time);
             if seen.feet.distance(own.feet) > TOO_NEAR {
-                frame.figures.push(figure);
-                if let Some(weapon) = weapon {
+                drawn.body.add_to(map, other.id, frame, motion);
+                if let Some(weapon) = drawn.weapon {
                     self.arm(id, weapon, frame);
                 }
             }

@@ -3,12 +3,13 @@
 use anyhow::Result;
 use schemas::Hash;
 
+use super::audio::Soundscape;
 use super::light;
 use super::loading::{Budget, Loaded, Loader, Update};
 use super::stage::Art;
 use super::window::{Canvas, Window};
 use crate::baked::Baked;
-use crate::render::{Frame, Quality, Renderer};
+use crate::render::{Frame, Motion, Quality, Renderer};
 use crate::watcher::{News, Start, Watcher};
 
 pub struct Graphics {
@@ -21,6 +22,8 @@ pub struct Graphics {
     /// Whether the next art to arrive is the same level under another budget.
     is_rebudgeting: bool,
     baked: Baked,
+    /// The sounds that came with the art that is shown.
+    pub soundscape: Option<Soundscape>,
 }
 
 impl Graphics {
@@ -41,6 +44,7 @@ impl Graphics {
             waiting: None,
             is_rebudgeting: false,
             baked: baked.clone(),
+            soundscape: None,
         };
         graphics.swap_in(window, first)?;
         Ok(graphics)
@@ -97,7 +101,9 @@ impl Graphics {
         Ok(is_news.then(|| format!("Loaded {name} again. New textures and meshes: {uploads}")))
     }
 
-    fn swap_in(&mut self, window: &Window, Loaded { scene, budget, .. }: Loaded) -> Result<()> {
+    fn swap_in(&mut self, window: &Window, loaded: Loaded) -> Result<()> {
+        let Loaded { scene, budget, soundscape, .. } = loaded;
+        self.soundscape = soundscape;
         self.budget = budget;
         match &mut self.renderer {
             Some(renderer) => renderer.show(scene),
@@ -117,9 +123,15 @@ impl Graphics {
         self.renderer.is_some()
     }
 
-    pub fn show(&mut self, window: &mut Window, canvas: Canvas, frame: &Frame) -> Result<()> {
+    pub fn show(
+        &mut self,
+        window: &mut Window,
+        canvas: Canvas,
+        (frame, motion): (Frame, Motion),
+    ) -> Result<()> {
         let Some(renderer) = &mut self.renderer else { return Ok(()) };
-        if !window.show(canvas, renderer, frame)? {
+        renderer.set_motion(motion);
+        if !window.show(canvas, renderer, &frame)? {
             self.renderer = None;
             self.load_again(window, self.budget.reduced()?);
         }

@@ -4,6 +4,7 @@ use anyhow::{Result, bail};
 use schemas::Hash;
 use schemas::manifest::{self, FileName};
 
+use super::audio::Soundscape;
 use super::light;
 use super::stage::{Art, Stage};
 use crate::baked::Baked;
@@ -43,6 +44,7 @@ impl Budget {
 /// A level's art, with its pipelines built.
 pub struct Loaded {
     pub scene: Scene,
+    pub soundscape: Option<Soundscape>,
     pub budget: Budget,
     /// The world that it is the picture of.
     pub world: Hash,
@@ -98,7 +100,13 @@ impl Loader {
                 let uploads = scene.load_level(level);
                 scene.bounced = BouncedLight::new(gpu, light.as_deref());
                 scene.warm_up();
-                Loaded { scene, budget, world: baked.scene.world.hash(), uploads }
+                Loaded {
+                    scene,
+                    soundscape: Soundscape::of(level),
+                    budget,
+                    world: baked.scene.world.hash(),
+                    uploads,
+                }
             })?;
             if let Some(loaded) = loaded {
                 self.budget = budget;

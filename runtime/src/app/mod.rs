@@ -1,10 +1,12 @@
 //! The game in a window: it hosts or joins, and each frame reads input, plays and draws.
 
+mod audio;
 mod controls;
 #[doc(hidden)]
 pub mod diagnostics;
 mod effects;
 mod figure;
+mod figures;
 mod graphics;
 mod hud;
 mod light;
@@ -12,12 +14,13 @@ mod loading;
 mod local_player;
 mod menu;
 mod playing;
+#[doc(hidden)]
+pub mod recording;
 pub mod screenshot;
 mod settings;
-mod sound;
 pub mod stage;
-mod synth;
 mod touch;
+mod unattended;
 mod window;
 
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
@@ -87,7 +90,7 @@ pub fn run(options: Options) -> Result<()> {
     let mut graphics = Graphics::load(&window, &baked, art, quality)?;
     // Some drivers finish a pipeline only as it is first used, which must not happen in the match.
     if let Some(canvas) = window.acquire()? {
-        graphics.show(&mut window, canvas, &playing::before_joining(&level.map, &settings))?;
+        graphics.show(&mut window, canvas, playing::before_joining(&level.map, &settings))?;
         window.finish();
     }
 

@@ -10,23 +10,24 @@ use sdl3::event::Event;
 use sdl3::gamepad::{Button, Gamepad};
 use sdl3::keyboard::Scancode;
 
+use super::audio::{Sound, Source, Speakers};
 use super::effects::Effects;
 use super::graphics::Graphics;
 use super::hud::{AMBER, Lines, NetStats, Screen, WHITE};
 use super::local_player::{self, LocalPlayer};
 use super::menu::{Choice, Menu};
 use super::settings::{Saver, Settings};
-use super::sound::Speakers;
 use super::stage;
+use super::unattended::Unattended;
 use super::window::Window;
 use crate::client::{Client, Ended, InterpolatedState, LinkNews};
 use crate::following::Following;
 use crate::log;
 use crate::net::records::{NARRATOR, Notice};
 use crate::net::{MAX_CHAT, tidy};
-use crate::render::{Camera, Frame};
+use crate::render::{Camera, Carriers, Frame, Motion};
 use crate::sim::player::look;
-use crate::sim::{Actor, EntityId, Footing, Map, PlayerId, radians};
+use crate::sim::{Actor, Cell, EntityId, Footing, Map, PlayerId, TICKS_PER_SECOND, radians};
 
 /// The minimum duration of a frame.
 const SHORTEST_FRAME: Duration = Duration::from_millis(2);
@@ -72,9 +73,9 @@ pub struct Playing {
 }
 
 /// The level as it starts, from its first spawn.
-pub fn before_joining(map: &Map, settings: &Settings) -> Frame {
+pub fn before_joining(map: &Map, settings: &Settings) -> (Frame, Motion) {
     let (eye, way) = stage::first_view(map);
-    stage::still(map, Camera::facing(eye, way, settings.field_of_view.to_radians() as f32))
+    Unattended::new(map).frame(Camera::facing(eye, way, settings.field_of_view.to_radians() as f32))
 }
 
 impl Playing {
@@ -143,7 +144,7 @@ impl Playing {
                 let elapsed = (now - std::mem::replace(&mut drawn, now)).as_secs_f32();
                 let frame = self.frame(&mut local, canvas.size().as_vec2(), now, elapsed);
                 drop(local);
-                self.graphics.show(&mut self.window, canvas, &frame)?;
+                self.graphics.show(&mut self.window, canvas, frame)?;
             }
         }
         Ok(())
@@ -269,27 +270,35 @@ impl Playing {
         self.saver.save(&self.settings);
     }
 
-    fn frame(&mut self, local: &mut LocalPlayer, size: Vec2, now: Duration, elapsed: f32) -> Frame {
+    fn frame(
+        &mut self,
+        local: &mut LocalPlayer,
+        size: Vec2,
+        now: Duration,
+        elapsed: f32,
+    ) -> (Frame, Motion) {
         let map = local.connection.client.map().clone();
         let seconds = now.as_secs_f32();
         let (Some(shown), Some(id)) =
             (local.connection.client.interpolated_state(now), local.connection.client.id())
         else {
-            let mut frame = before_joining(&map, &self.settings);
+            let (mut frame, motion) = before_joining(&map, &self.settings);
             Screen::new(size, &mut frame.overlay).aside(Vec2::splat(0.5), 1.0, WHITE, "Joining…");
-            return frame;
+            return (frame, motion);
         };
         self.aim_camera(local.controls.look, &shown, elapsed);
         let mut frame = Frame { seconds, ..stage::frame(&map, self.camera, &shown.bodies) };
         stage::animate(&map, &shown, &mut frame);
-        self.effects.advance(elapsed, &map, &shown, &mut frame);
+        let animated = local.connection.client.take_animated();
+        let time = animated.ticks / f64::from(TICKS_PER_SECOND);
+        let mut motion = stage::motion(&map, &shown.bodies, shown.movers.clone(), time);
+        self.effects.advance(elapsed, &map, (&shown, &animated), (&mut frame, &mut motion));
         while let Some(notice) = local.connection.client.poll_notice() {
             self.effects.notice(&notice, id, &map, &shown);
             self.log_notice(&local.connection.client, &notice, seconds);
         }
-        for (sound, at, loudness) in self.effects.sounds.drain(..) {
-            self.speakers.play(sound, at, loudness * self.settings.volume as f32, &self.camera);
-        }
+        let carriers = Carriers { motion: &motion, simulated: &frame.carriers, figure: None };
+        self.play_sounds(&carriers, &animated.cells);
         let (health, red) = self.hurt;
         if health == Some(0) && shown.own.is_alive() {
             // A respawn resets the pitch.
@@ -300,7 +309,20 @@ impl Playing {
             if Some(shown.own.health) < health { 0.35 } else { (red - elapsed).max(0.0) },
         );
         self.draw_overlay(local, &mut Screen::new(size, &mut frame.overlay), &shown, id, seconds);
-        frame
+        (frame, motion)
+    }
+
+    fn play_sounds(&mut self, carriers: &Carriers<'_>, cells: &[Cell]) {
+        let volume = self.settings.volume as f32;
+        let soundscape = &mut self.graphics.soundscape;
+        for (sound, at, loudness) in self.effects.sounds.drain(..) {
+            let floors = soundscape.as_ref().filter(|_| sound == Sound::Step);
+            let source =
+                floors.and_then(|it| it.footstep(at, carriers)).unwrap_or(Source::Own(sound));
+            self.speakers.play(source, at, loudness * volume, &self.camera);
+        }
+        let voices = soundscape.as_mut().map(|it| it.voices(carriers, cells, &self.camera));
+        self.speakers.hold(voices.unwrap_or_default(), volume);
     }
 
     /// The view angles come straight from the input, and never wait for a tick.

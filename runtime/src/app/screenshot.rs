@@ -1,4 +1,4 @@
-//! `hulken --screenshot`: one picture of a map as it starts, with no display and no socket.
+//! `hulken --screenshot`: one picture of a map, with no display and no socket.
 
 use std::path::Path;
 
@@ -7,6 +7,7 @@ use glam::{UVec2, Vec3};
 use schemas::sections::Bounce;
 
 use super::stage::{self, Stage};
+use super::unattended::Unattended;
 use super::{hud, light};
 use crate::baked::Baked;
 
@@ -34,15 +35,31 @@ pub struct Shot {
     pub quality: Quality,
 }
 
+/// When a picture is taken.
+#[doc(hidden)]
+#[derive(Clone, Copy, Default)]
+pub struct Time {
+    /// Since the game started.
+    pub seconds: f64,
+    /// Whether bodies, logic and characters stay as they are placed, as they do in Blender's render.
+    pub keyframes_only: bool,
+}
+
 impl Shot {
+    /// Of the map as it starts.
     pub fn save(&self, baked: &Baked, out: &Path) -> Result<()> {
+        self.save_at(Time::default(), baked, out)
+    }
+
+    #[doc(hidden)]
+    pub fn save_at(&self, time: Time, baked: &Baked, out: &Path) -> Result<()> {
         let map = baked.level(None)?.map;
         let mut art = Stage::open(baked)?;
         if let Some(why) = baked.out_of_date() {
             say(why);
         }
         if self.view == View::Collision {
-            art = (render::collision_view(&map.world), None);
+            art = (render::whole_collision_view(&map.world), None);
         }
         if light::open(baked)?.is_none() && art.0.section::<Bounce>().is_some() {
             say(format_args!(
@@ -54,7 +71,13 @@ impl Shot {
             Stage::new(Renderer::offscreen(&Gpu::headless()?, self.quality), baked, &art);
         let (eye, way) = self.from.unwrap_or_else(|| stage::first_view(&map));
 
-        let mut frame = stage::still(&map, Camera::facing(eye, way, self.fov.to_radians()));
+        let mut game = Unattended::new(&map);
+        match time.keyframes_only {
+            true => game.seconds = time.seconds,
+            false => game.play_until(time.seconds),
+        }
+        let (mut frame, motion) = game.frame(Camera::facing(eye, way, self.fov.to_radians()));
+        stage.renderer.set_motion(motion);
         frame.shading = if self.view == View::Albedo { Shading::Albedo } else { Shading::Lit };
         if self.from.is_none() && self.view == View::Lit {
             let tuning = Tuning::DEFAULT;

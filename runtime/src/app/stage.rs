@@ -9,14 +9,13 @@ use schemas::model::Model;
 use schemas::render::Render;
 use schemas::{Archive, FolderError};
 
-use super::figure::Animation;
-use super::light;
+use super::unattended::Unattended;
+use super::{figures, light};
 use crate::baked::Baked;
-use crate::client::{InterpolatedState, Other};
-use crate::game::{GameState, spawning};
-use crate::net::records::{Appearance, BodyPose};
-use crate::render::{Camera, Frame, Renderer, Underwater};
-use crate::sim::{Footing, Map};
+use crate::client::InterpolatedState;
+use crate::net::records::BodyPose;
+use crate::render::{Camera, Figure, Frame, Motion, Renderer, Underwater};
+use crate::sim::{Actor, Map, PlayerId};
 
 /// How far a pickup rises and sinks, in metres.
 const BOB: f32 = 0.08;
@@ -79,11 +78,34 @@ impl Stage {
     }
 }
 
+fn affine(pose: &BodyPose) -> Affine3A {
+    Affine3A::from_rotation_translation(pose.rotation, pose.position)
+}
+
+/// The parts of each dummy and fallen character, with the id of one who looks like it.
+fn ragdolls(map: &Map, bodies: &[BodyPose]) -> impl Iterator<Item = (PlayerId, Figure)> {
+    let first = map.setup.bodies.len();
+    let all = bodies[first..].as_chunks::<{ PARTS.len() }>().0.iter().enumerate();
+    all.filter(|(_, parts)| !parts[0].gone).map(move |(at, parts)| {
+        let character = map.ragdolls.iter().position(|it| it.start == first + at * PARTS.len());
+        (character.map_or(0, |at| Actor::Character(at).id()), parts.each_ref().map(affine))
+    })
+}
+
+/// What goes with a [`frame`] at that time, with the movers at that progress.
+pub(super) fn motion(map: &Map, bodies: &[BodyPose], shares: Vec<f32>, seconds: f64) -> Motion {
+    let mut motion = Motion { seconds, shares, ..Motion::default() };
+    for (id, parts) in ragdolls(map, bodies) {
+        if let Some(rig) = map.rig_of(id) {
+            figures::add_rig(map, id, figures::limp(rig, &parts), &mut motion);
+        }
+    }
+    motion
+}
+
 /// A frame of the map, with bodies and dummies posed by `bodies`, and movers and pickups at rest.
 pub fn frame(map: &Map, camera: Camera, bodies: &[BodyPose]) -> Frame {
-    let affine =
-        |pose: &BodyPose| Affine3A::from_rotation_translation(pose.rotation, pose.position);
-    let (props, parts) = bodies.split_at(map.setup.bodies.len());
+    let props = &bodies[..map.setup.bodies.len()];
     let at_rest = vec![
         Some(Affine3A::IDENTITY);
         map.setup.logic.movers.len() + map.setup.logic.pickups.len()
@@ -97,12 +119,9 @@ pub fn frame(map: &Map, camera: Camera, bodies: &[BodyPose]) -> Frame {
             .map(|pose| (!pose.gone).then(|| affine(pose)))
             .chain(at_rest)
             .collect(),
-        figures: parts
-            .as_chunks::<{ PARTS.len() }>()
-            .0
-            .iter()
-            .filter(|dummy| !dummy[0].gone)
-            .map(|dummy| dummy.each_ref().map(affine))
+        figures: ragdolls(map, bodies)
+            .filter(|(id, _)| map.rig_of(*id).is_none())
+            .map(|(_, parts)| parts)
             .collect(),
         underwater: map.water_at(camera.eye).map(surface),
         ..Frame::default()
@@ -120,23 +139,21 @@ pub fn first_view(map: &Map) -> (Vec3, Vec3) {
 
 /// A frame of the map in its initial state.
 pub fn still(map: &Map, camera: Camera) -> Frame {
-    let state = spawning::as_placed(GameState::new(map).tuning(), map);
-    let mut frame = frame(map, camera, &Vec::from_iter(state.bodies.iter().map(BodyPose::of)));
-    for (&id, character) in &state.players {
-        let appearance = Appearance { footing: Footing::Ground, ..Appearance::as_sent(character) };
-        frame.figures.push(
-            Animation::default().advance(&Other { id, appearance, velocity: Vec3::ZERO }, 0.0).0,
-        );
+    Unattended::new(map).frame(camera).0
+}
+
+pub(super) fn place_movers(map: &Map, shares: &[f32], frame: &mut Frame) {
+    let carriers = frame.carriers.iter_mut().skip(map.setup.bodies.len());
+    for ((mover, share), carrier) in map.setup.logic.movers.iter().zip(shares).zip(carriers) {
+        *carrier = Some(mover.shift(*share));
     }
-    frame
 }
 
 /// Puts the movers where `shown` has them, and makes the pickups bob and turn.
 pub fn animate(map: &Map, shown: &InterpolatedState, frame: &mut Frame) {
     let logic = &map.setup.logic;
     let seconds = frame.seconds;
-    let movers =
-        logic.movers.iter().zip(&shown.movers).map(|(mover, share)| Some(mover.shift(*share)));
+    place_movers(map, &shown.movers, frame);
     let pickups = logic.pickups.iter().zip(&shown.taken).map(|(pickup, taken)| {
         let centre = Vec3::from(pickup.position);
         let turn = Quat::from_rotation_z(seconds);
@@ -148,7 +165,7 @@ pub fn animate(map: &Map, shown: &InterpolatedState, frame: &mut Frame) {
         })
     });
     for (carrier, pose) in
-        frame.carriers.iter_mut().skip(map.setup.bodies.len()).zip(movers.chain(pickups))
+        frame.carriers.iter_mut().skip(map.setup.bodies.len() + logic.movers.len()).zip(pickups)
     {
         *carrier = pose;
     }

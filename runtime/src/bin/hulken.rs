@@ -7,7 +7,8 @@ use std::process::ExitCode;
 use anyhow::{Result, ensure};
 use clap::{ArgGroup, Parser, ValueEnum};
 use glam::Vec3;
-use runtime::app::screenshot::{Shot, View};
+use runtime::app::recording::Recording;
+use runtime::app::screenshot::{Shot, Time, View};
 use runtime::app::{self, Options};
 use runtime::net::link::Conditions;
 use runtime::net::{DEFAULT_PLAYERS, DEFAULT_PORT, MAX_PLAYERS, socket};
@@ -21,7 +22,7 @@ static HEAP: mimalloc::MiMalloc = mimalloc::MiMalloc;
 ///
 /// Coordinates are Blender's: metres, with Z up.
 #[derive(Parser)]
-#[command(name = "hulken", version, group = ArgGroup::new("place").args(["eye", "start_at"]).requires("look_at"))]
+#[command(name = "hulken", version, group = ArgGroup::new("place").args(["eye", "start_at"]).requires("look_at"), group = ArgGroup::new("capture").args(["screenshot", "record_sound"]))]
 struct Arguments {
     #[command(flatten)]
     map: runtime::baked::Choice,
@@ -47,7 +48,7 @@ struct Arguments {
     #[arg(long, value_name = "WxH", default_value = "1280x800", value_parser = size)]
     size: [u32; 2],
     /// Start with your eye here, in place of the first spawn
-    #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true, conflicts_with_all = ["join", "screenshot"])]
+    #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true, conflicts_with_all = ["join", "capture"])]
     start_at: Option<Vec3>,
     /// What --start-at or --eye looks at
     #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true, requires = "place")]
@@ -56,7 +57,7 @@ struct Arguments {
     #[arg(long, value_name = "OUT.png", help_heading = "Screenshots")]
     screenshot: Option<PathBuf>,
     /// Look from here, with no HUD [default: the first spawn]
-    #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true, requires = "screenshot", help_heading = "Screenshots")]
+    #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true, requires = "capture", help_heading = "Screenshots")]
     eye: Option<Vec3>,
     /// The vertical field of view
     #[arg(
@@ -70,6 +71,18 @@ struct Arguments {
     /// What to show
     #[arg(long, default_value = "lit", requires = "screenshot", help_heading = "Screenshots")]
     view: View,
+    /// Show or record the level this long after the game has started, with no player in it
+    #[arg(long, value_name = "SECONDS", default_value_t = 0.0, value_parser = time, requires = "capture", help_heading = "Screenshots")]
+    time: f64,
+    /// For `bake compare`: --time moves nothing that Blender's render leaves standing
+    #[arg(long, hide = true, requires = "screenshot")]
+    keyframes_only: bool,
+    /// Save what the level's Speakers sound like from --eye as a WAV, with no audio device
+    #[arg(long, value_name = "OUT.wav", help_heading = "Recordings")]
+    record_sound: Option<PathBuf>,
+    /// How long the recording is
+    #[arg(long, value_name = "S", default_value_t = 10.0, value_parser = length, requires = "record_sound", help_heading = "Recordings")]
+    seconds: f64,
     #[command(flatten)]
     conditions: Conditions,
 }
@@ -91,6 +104,16 @@ fn size(text: &str) -> Result<[u32; 2], &'static str> {
         .ok_or("write it as 1280x800, each side from 1 to 8192")
 }
 
+fn time(text: &str) -> Result<f64, &'static str> {
+    let seconds = text.trim().parse().ok().filter(|seconds| (0.0..=1e9).contains(seconds));
+    seconds.ok_or("write it as a number of seconds from 0 on, such as 2.5")
+}
+
+fn length(text: &str) -> Result<f64, &'static str> {
+    let seconds = time(text).ok().filter(|seconds| *seconds <= 3600.0);
+    seconds.ok_or("write it as a number of seconds from 0 to 3600")
+}
+
 fn point(text: &str) -> Result<Vec3, &'static str> {
     let parts = text.split(',').map(|part| {
         part.trim().parse().ok().filter(|part: &f32| part.abs() <= schemas::world::MAX_DISTANCE)
@@ -102,7 +125,7 @@ fn point(text: &str) -> Result<Vec3, &'static str> {
 
 fn main() -> ExitCode {
     let arguments: Arguments = program::arguments();
-    if arguments.screenshot.is_some() {
+    if arguments.screenshot.is_some() || arguments.record_sound.is_some() {
         return program::exit(run(arguments));
     }
     app::diagnostics::run(|| run(arguments))
@@ -125,8 +148,12 @@ fn run(arguments: Arguments) -> Result<()> {
         .map(|level| [Quality::LOW, Quality::MEDIUM, Quality::HIGH][level as usize]);
     let baked = arguments.map.open()?;
     if let Some(out) = &arguments.screenshot {
+        let time = Time { seconds: arguments.time, keyframes_only: arguments.keyframes_only };
         return Shot { size, from, fov, view, quality: quality.unwrap_or(Quality::HIGH) }
-            .save(&baked, out);
+            .save_at(time, &baked, out);
+    } else if let Some(out) = &arguments.record_sound {
+        let recording = Recording { from, start: arguments.time, seconds: arguments.seconds };
+        return recording.save(&baked, out);
     }
     let join = arguments.join.map(|text| socket::resolve(&text, port)).transpose()?;
     app::run(Options {

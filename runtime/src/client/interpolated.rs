@@ -1,9 +1,12 @@
 //! What a client shows at one moment, and the smoothing that hides corrections in it.
 
+use std::collections::BTreeMap;
+
 use glam::{Quat, Vec3};
 
 use crate::net::records::{Appearance, BodyPose};
-use crate::sim::{Player, PlayerId};
+use crate::sim::posture::Posture;
+use crate::sim::{Cell, Player, PlayerId};
 
 /// The time constant with which a prediction error decays, in seconds.
 const SMOOTHING: f32 = 0.08;
@@ -16,10 +19,22 @@ pub struct InterpolatedState {
     pub own: Player,
     pub others: Vec<Other>,
     pub bodies: Vec<BodyPose>,
-    /// Each mover's progress along its path, from 0 to 1.
+    /// Each mover's progress along its path, from 0 to 1. An action that starts again counts on.
     pub movers: Vec<f32>,
     /// Whether each pickup has been taken.
     pub taken: Vec<bool>,
+}
+
+/// What a client shows beside an [`InterpolatedState`], which is released and can gain no field.
+#[doc(hidden)]
+#[derive(Clone, Default)]
+pub struct Animated {
+    /// The time of all keyframed motion, since the game started.
+    pub ticks: f64,
+    /// The logic's state, as it is predicted.
+    pub cells: Vec<Cell>,
+    /// Of the others who have a rig.
+    pub postures: BTreeMap<PlayerId, Posture>,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -21,6 +21,8 @@ use crate::net::snapshot::Snapshot;
 use crate::net::{MAX_NAME, PROTOCOL, REJOIN_TIMEOUT, TIMEOUT, tidy};
 use crate::sim::{Actor, Command, Map, Player, PlayerId};
 use greeting::Greeting;
+#[doc(hidden)]
+pub use interpolated::Animated;
 pub use interpolated::{InterpolatedState, Other};
 use session::Session;
 
@@ -232,6 +234,12 @@ impl Client {
     /// What to draw now. The next shot is lag-compensated to the other players' positions in it.
     pub fn interpolated_state(&mut self, now: Duration) -> Option<InterpolatedState> {
         self.session_mut()?.interpolated_state(now)
+    }
+
+    /// What goes with the last [`Self::interpolated_state`].
+    #[doc(hidden)]
+    pub fn take_animated(&mut self) -> Animated {
+        self.session_mut().map(|session| std::mem::take(&mut session.animated)).unwrap_or_default()
     }
 
     /// Sends a line to everyone, or to those within earshot.

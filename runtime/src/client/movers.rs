@@ -3,13 +3,18 @@
 use super::timeline::Timeline;
 use crate::sim::{Map, State};
 
-/// Each mover's progress along its path at `time`, from 0 to 1.
+/// Each mover's progress along its path at `time`.
 pub fn past(map: &Map, timeline: &Timeline, time: f64) -> Vec<f32> {
-    let share = |(owner, mover): (&Option<usize>, &schemas::logic::Mover)| {
+    let share = |(mover, owner): (usize, &Option<usize>)| {
         let travelled = owner.map_or(0.0, |node| timeline.travelled(node as u16, time));
-        (travelled / mover.ticks as f32).min(1.0)
+        clamped(map, mover, travelled / map.setup.logic.movers[mover].ticks as f32)
     };
-    map.owners.iter().zip(&map.setup.logic.movers).map(share).collect()
+    map.owners.iter().enumerate().map(share).collect()
+}
+
+/// The nearest progress that the mover can have.
+pub fn clamped(map: &Map, mover: usize, share: f32) -> f32 {
+    share.clamp(0.0, (map.longest_travel(mover) / map.setup.logic.movers[mover].ticks) as f32)
 }
 
 /// Each mover's progress at the fraction `between` of the way from one of `states` to the other.

@@ -77,9 +77,8 @@ impl Predictor {
         let awake =
             state.bodies.iter().enumerate().filter(|(_, body)| body.motion == Motion::Awake);
         let awake = Vec::from_iter(awake);
-        let has_moved = |mover: usize| before.share(mover) != after.share(mover);
-        for (.., bounds) in after.placed(|each| !awake.is_empty() && has_moved(each.mover as usize))
-        {
+        let has_moved = |carrier: usize| before.shift(carrier) != after.shift(carrier);
+        for (.., bounds) in after.placed(|carrier, _| !awake.is_empty() && has_moved(carrier)) {
             let carried =
                 awake.iter().filter(|(_, body)| bounds.grown(CARRIED).holds(body.position));
             self.pushed.extend(carried.map(|(at, _)| *at));
@@ -103,12 +102,12 @@ impl Predictor {
         ran: usize,
         own: Player,
         next_spawn: u32,
-        snapshot: &Snapshot,
+        (tick, snapshot): (u64, &Snapshot),
         rest: impl Iterator<Item = Command>,
     ) -> Verdict {
         self.states.drain(..ran.min(self.states.len()));
         let bodies = self.read_bodies(snapshot);
-        let cells = self.read_cells(snapshot);
+        let cells = self.read_cells(tick, snapshot);
         let extras = PlayerExtras::read(snapshot.get(OWN_PLAYER).map_or(&[], Record::as_slice));
         let verdict = match self.states.front() {
             Some(Predicted { state, game })
@@ -132,7 +131,7 @@ impl Predictor {
         };
         if verdict != Verdict::Right {
             let state = State {
-                tick: 0,
+                tick,
                 players: [(self.id, own)].into(),
                 scores: Default::default(),
                 bodies,
@@ -146,6 +145,9 @@ impl Predictor {
             for command in rest {
                 self.run(command);
             }
+        }
+        for (Predicted { state, .. }, tick) in self.states.iter_mut().zip(tick..) {
+            state.tick = tick;
         }
         // A body that slept through the whole prediction looks the same predicted or interpolated.
         let ends = [self.states.front(), self.states.back()];
@@ -183,12 +185,13 @@ impl Predictor {
         known.into_iter().zip(&self.map.bodies).map(or_gone).collect()
     }
 
-    fn read_cells(&self, snapshot: &Snapshot) -> Vec<Cell> {
+    fn read_cells(&self, tick: u64, snapshot: &Snapshot) -> Vec<Cell> {
         let cell = |at: usize| {
             let record = snapshot.get(Kind::Cell.key(at as u16));
             record.map_or_else(Cell::default, |record| Cell::from_words(record.words()))
         };
-        let logic = &self.map.setup.logic;
-        (0..logic.nodes.len() + logic.pickups.len()).map(cell).collect()
+        let mut cells = Vec::from_iter((0..self.map.cell_count()).map(cell));
+        self.map.set_clock(&mut cells, tick);
+        cells
     }
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use glam::{Quat, Vec3};
 
 use super::inbox::Inbox;
-use super::interpolated::{ErrorSmoothing, InterpolatedState, Other, error_left};
+use super::interpolated::{Animated, ErrorSmoothing, InterpolatedState, Other, error_left};
 use super::predict::{Predictor, Verdict};
 use super::timeline::Timeline;
 use super::{Stats, movers};
@@ -18,7 +18,7 @@ use crate::net::records::{
     Appearance, BodyPose, Kind, LEVEL, LevelId, Notice, OWN_PLAYER, STATUS, Standing, Status,
 };
 use crate::net::snapshot::{Key, Snapshot};
-use crate::net::{COMMAND_WINDOW, MAX_CHAT, tidy};
+use crate::net::{COMMAND_WINDOW, MAX_CHAT, posture, tidy};
 use crate::sim::{Command, DT, Map, Player, PlayerId};
 
 /// The target for the server's queue of our commands (a jitter buffer), at its shortest.
@@ -42,6 +42,8 @@ pub struct Session {
     pub level: Option<LevelId>,
     pub inbox: Inbox,
     pub notices: VecDeque<Notice>,
+    /// What goes with the last interpolated state.
+    pub animated: Animated,
     predicts: bool,
     predictor: Predictor,
     timeline: Timeline,
@@ -77,6 +79,7 @@ impl Session {
             level: None,
             inbox: Inbox::new(tick),
             notices: VecDeque::new(),
+            animated: Animated::default(),
             predicts,
             smoothing: vec![ErrorSmoothing::default(); map.bodies.len() + 1],
             mover_errors: vec![0.0; map.owners.len()],
@@ -224,7 +227,7 @@ impl Session {
             ran,
             own,
             status.next_spawn,
-            snapshot,
+            (self.read_tick, snapshot),
             self.commands.iter().map(|(sent, _)| sent.command),
         );
         if verdict == Verdict::PlayerWrong {
@@ -256,6 +259,12 @@ impl Session {
         let predicted = movers::predicted(map, states, self.owed);
         let feet = states[1].players[&self.player].feet;
         mover_view::drawn_shares(&past, &predicted, states[1].collision_world(map), feet)
+    }
+
+    /// The tick at which the local player is drawn, and so all that is animated.
+    fn predicted_time(&self) -> Option<f64> {
+        let [from, to] = self.predictor.latest()?.map(|state| state.tick as f64);
+        Some(from + (to - from) * f64::from(self.owed))
     }
 
     /// The pose of each body, and last of the player, before error smoothing.
@@ -300,10 +309,19 @@ impl Session {
             *error = if error.abs() < 1e-5 { 0.0 } else { *error * error_left(seconds) };
         }
         let movers: Vec<_> = (self.movers(time).into_iter().zip(&self.mover_errors))
-            .map(|(share, error)| (share + error).clamp(0.0, 1.0))
+            .enumerate()
+            .map(|(at, (share, error))| movers::clamped(&self.predictor.map, at, share + error))
             .collect();
         let past = movers::past(&self.predictor.map, &self.timeline, time);
-        let riders = Riders::new(&self.predictor.map, &past, &movers);
+        let ticks = self.predicted_time().unwrap_or(time);
+        let map = &*self.predictor.map;
+        let riders = Riders::new(map, (&past, time), (&movers, ticks));
+        for (at, pose) in bodies.iter_mut().enumerate().take(map.bodies.len()) {
+            let earlier = || self.timeline.body(at as u16, time - 3.0, *pose);
+            if riders.has_keyed() && !self.predictor.pushed.contains(&at) && earlier() != *pose {
+                *pose = riders.place_body(*pose, map.bodies[at].reach());
+            }
+        }
         let other = |id| {
             let appearance = self.timeline.player(id, time)?;
             let earlier = self
@@ -319,7 +337,17 @@ impl Session {
         };
         let cells = self.predictor.latest().map_or(&[][..], |[_, state]| &state.cells);
         let pickup_cells = cells.iter().skip(self.predictor.map.setup.logic.nodes.len());
-        let taken = pickup_cells.map(pickups::is_taken).collect();
+        let taken =
+            pickup_cells.take(map.setup.logic.pickups.len()).map(pickups::is_taken).collect();
+        let posture = |id| {
+            let at = |ago: f64| self.timeline.player(id, time - ago);
+            Some((id, map.rig_of(id).and_then(|_| posture::seen(time, at))?))
+        };
+        self.animated = Animated {
+            ticks,
+            cells: cells.to_vec(),
+            postures: self.timeline.players().filter_map(posture).collect(),
+        };
         Some(InterpolatedState {
             taken,
             own: Player { feet: bodies.pop()?.position, ..own },

@@ -19,6 +19,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub use characters::Speech;
+#[cfg(feature = "app")]
+pub(crate) use logic::actuators::times_started;
 pub use player_extras::PlayerExtras;
 use schemas::sections::Actuator;
 use tuning::Tuning;
@@ -26,6 +28,7 @@ use tuning::Tuning;
 use crate::replication;
 use crate::sim::movers::MoverSteps;
 use crate::sim::player::Push;
+use crate::sim::posture::Posture;
 use crate::sim::{Change, Event, Log, Map, PlayerId, PlayerInput, Scratch, State, bodies};
 
 /// All of a game that the released [`State`] has no field for. The two are stepped together.
@@ -35,6 +38,8 @@ pub struct GameState {
     rules: Arc<Rules>,
     /// A player with no entry has the defaults.
     extras: BTreeMap<PlayerId, PlayerExtras>,
+    /// By shooter and target, for the next tick alone: the posture in which the one saw the other.
+    pub(crate) seen: BTreeMap<[PlayerId; 2], Posture>,
 }
 
 /// What stays the same while a map is played.
@@ -60,7 +65,7 @@ impl GameState {
 
     fn tuned(map: &Map, tuning: Tuning) -> Self {
         let rules = Rules { tuning, actuators: logic::actuators::of(map) };
-        Self { rules: Arc::new(rules), extras: BTreeMap::new() }
+        Self { rules: Arc::new(rules), extras: BTreeMap::new(), seen: BTreeMap::new() }
     }
 
     /// Goes on under another map's rules.
@@ -78,7 +83,7 @@ impl GameState {
 
     /// The same rules with one player's extras alone, as a prediction starts from.
     pub(crate) fn of_one_player(&self, player: PlayerId, extras: PlayerExtras) -> Self {
-        Self { rules: self.rules.clone(), extras: [(player, extras)].into() }
+        Self { rules: self.rules.clone(), extras: [(player, extras)].into(), seen: BTreeMap::new() }
     }
 
     /// The text of the message actuator at that node.
@@ -109,11 +114,13 @@ impl GameState {
         speech: &[Speech],
         scratch: &mut Scratch,
     ) -> Vec<Event> {
+        let seen = std::mem::take(&mut self.seen);
+        map.set_clock(&mut state.cells, state.tick);
         let mut tick = self.begin(map, state);
         characters::hear(&tick.rules.tuning, tick.state, speech);
         let character_inputs = characters::think(&mut tick);
         let moves = players::step(&mut tick, inputs.iter().chain(&character_inputs));
-        weapon::fire(&mut tick, &moves.shooters);
+        weapon::fire(&mut tick, &moves.shooters, &seen);
         logic::step(&mut tick, inputs);
         tick.step_movers_and_bodies(&moves.pushes, scratch);
         pickups::step(&mut tick);
@@ -141,7 +148,8 @@ impl Tick<'_> {
             self.state.bodies[push.body].push(&self.map.bodies[push.body], push.impulse, push.at);
         }
         let mut steps = MoverSteps::start(self.map, self.state);
-        bodies::step(&mut steps.parts, &mut self.state.bodies, scratch, &mut self.log);
+        let State { bodies, cells, .. } = self.state;
+        bodies::step(&mut steps.parts, bodies, cells, scratch, &mut self.log);
         steps.finish(self.state);
     }
 }

@@ -67,6 +67,7 @@ pub fn await_respawn(
 pub fn carry_over(tuning: &Tuning, old: &Map, map: &Map, first: State, state: &mut State) {
     let before = std::mem::replace(state, first);
     state.tick = before.tick;
+    map.set_clock(&mut state.cells, state.tick);
     for (id, player) in before.players.into_iter().filter(|(id, _)| Actor::of(*id).is_player()) {
         let player = settled(tuning, old, state.collision_world(map), &player);
         state.players.insert(id, player);

@@ -1,10 +1,13 @@
 //! The weapon: a hit-scan ray from the eye, which hurts players and pushes bodies.
 
+use std::collections::BTreeMap;
+
 use rapier3d::parry::query::Ray;
 
 use super::Tick;
 use super::tuning::Weapon;
-use crate::sim::{Buttons, Change, Command, EntityId, Event, Player, PlayerInput, trace};
+use crate::sim::posture::Posture;
+use crate::sim::{Buttons, Change, Command, EntityId, Event, Player, PlayerId, PlayerInput, trace};
 
 /// Whether the command fires if the player runs it in the next tick.
 pub fn will_fire(player: &Player, command: &Command) -> bool {
@@ -22,7 +25,11 @@ pub fn pull_trigger(weapon: &Weapon, player: &mut Player, command: &Command) -> 
 }
 
 /// Traces each shot, once everybody has moved.
-pub(super) fn fire(tick: &mut Tick<'_>, shooters: &[&PlayerInput]) {
+pub(super) fn fire(
+    tick: &mut Tick<'_>,
+    shooters: &[&PlayerInput],
+    seen: &BTreeMap<[PlayerId; 2], Posture>,
+) {
     let weapon = &tick.rules.tuning.weapon;
     for input in shooters {
         let shooter = input.player;
@@ -30,6 +37,11 @@ pub(super) fn fire(tick: &mut Tick<'_>, shooters: &[&PlayerInput]) {
         let ray = Ray::new(player.eye(), player.look());
         let targets = input.targets.clone().unwrap_or_else(|| trace::targets(tick.state));
         let others = targets.into_iter().filter(|target| target.player != shooter);
+        let others = others.map(|target| {
+            let now =
+                || Some(Posture::of(tick.state.players.get(&target.player)?, tick.state.tick));
+            (target, seen.get(&[shooter, target.player]).copied().or_else(now).unwrap_or_default())
+        });
         let hit = trace::cast(tick.map, tick.state, &ray, weapon.reach, others);
 
         let at = ray.point_at(hit.distance);

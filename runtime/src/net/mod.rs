@@ -3,6 +3,7 @@
 pub mod link;
 pub(crate) mod mover_view;
 pub mod packet;
+pub(crate) mod posture;
 pub mod records;
 pub(crate) mod server_socket;
 pub mod snapshot;

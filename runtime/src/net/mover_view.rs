@@ -2,11 +2,14 @@
 //! so that a shot hits what was drawn.
 //!
 //! A near mover is drawn as predicted, since the player may touch it. A far one is drawn in the
-//! past, like the other players. Those who stand on a mover go with it to where it is drawn.
+//! past, like the other players. An animated mesh is always drawn as predicted. Those who stand on
+//! either go with it to where it is drawn.
 
-use glam::Vec3;
+use glam::{Affine3A, Vec3};
 use schemas::Bounds;
 
+use super::records::BodyPose;
+use crate::sim::moment::{self, Moment};
 use crate::sim::{Cell, CollisionWorld, Map, player};
 
 /// Within this many metres of the player, a mover is drawn as predicted.
@@ -35,39 +38,74 @@ pub fn drawn_shares(
     past.iter().zip(predicted).zip(present.distances(feet)).map(blend).collect()
 }
 
-/// Takes players from the past to the movers as those are drawn.
+/// Each mover's progress, and the tick.
+pub type Time<'a> = (&'a [f32], f64);
+
+/// Takes players from the past to the movers and animated meshes as those are drawn.
 pub struct Riders<'a> {
     map: &'a Map,
-    past: &'a [f32],
-    drawn: &'a [f32],
+    past: Time<'a>,
+    drawn: Time<'a>,
     past_cells: Vec<Cell>,
-    /// Where the feet of a rider of a mover that is not drawn in the past may be.
+    /// Where the feet of a rider of something that is not drawn in the past may be.
     zones: Vec<Bounds>,
 }
 
 impl<'a> Riders<'a> {
-    pub fn new(map: &'a Map, past: &'a [f32], drawn: &'a [f32]) -> Self {
-        let past_cells =
-            if past == drawn { Vec::new() } else { CollisionWorld::cells_for(map, past) };
-        let collision = CollisionWorld { map, cells: &past_cells };
-        let shifted =
-            collision.placed(|each| past[each.mover as usize] != drawn[each.mover as usize]);
-        let zones = shifted.map(|(.., bounds)| bounds.grown(FREE_HEIGHT)).collect();
-        Self { map, past, drawn, past_cells, zones }
+    pub fn new(map: &'a Map, past: Time<'a>, drawn: Time<'a>) -> Self {
+        let mut riders = Self { map, past, drawn, past_cells: Vec::new(), zones: Vec::new() };
+        if past.0 != drawn.0 || riders.has_keyed() {
+            riders.past_cells = CollisionWorld::cells_at(map, past.0, past.1.round() as u64);
+        }
+        let has_moved = |mover: usize| past.0[mover] != drawn.0[mover];
+        let collision = CollisionWorld { map, cells: &riders.past_cells };
+        let shifted = collision.placed(|carrier, reach| reach.is_some() || has_moved(carrier));
+        riders.zones = shifted.map(|(.., bounds)| bounds.grown(FREE_HEIGHT)).collect();
+        riders
+    }
+
+    /// Whether the map has any animated mesh to ride on.
+    pub fn has_keyed(&self) -> bool {
+        self.map.clock_cell().is_some()
+    }
+
+    fn collision_near(&self, point: Vec3) -> Option<CollisionWorld<'_>> {
+        let is_near = self.zones.iter().any(|zone| zone.holds(point));
+        is_near.then_some(CollisionWorld { map: self.map, cells: &self.past_cells })
+    }
+
+    /// A carrier's transform from the past to where it is drawn, unless it has jumped since.
+    fn carry(&self, carrier: usize) -> Option<Affine3A> {
+        let [past, drawn] = [self.past, self.drawn].map(|(shares, ticks)| Moment {
+            map: self.map,
+            ticks,
+            shares: move |mover: usize| shares[mover],
+        });
+        let carry = drawn.solid_shift(carrier)? * past.solid_shift(carrier)?.inverse();
+        (!self.map.graph().jumps((carrier as u32).into(), [&past, &drawn])).then_some(carry)
     }
 
     /// Where to draw a player whose feet were at `feet`.
     pub fn place(&self, feet: Vec3) -> Vec3 {
-        if !self.zones.iter().any(|zone| zone.holds(feet)) {
-            return feet;
-        }
-        let collision = CollisionWorld { map: self.map, cells: &self.past_cells };
-        let Some((mover, height)) = player::mover_below(collision, feet, FREE_HEIGHT) else {
-            return feet;
+        let ridden = || {
+            let below = player::mover_below(self.collision_near(feet)?, feet, FREE_HEIGHT);
+            let (carrier, height) = below?;
+            let loose = (height - RIDING_HEIGHT) / (FREE_HEIGHT - RIDING_HEIGHT);
+            Some(self.carry(carrier)?.transform_point3(feet).lerp(feet, loose.clamp(0.0, 1.0)))
         };
-        let path = &self.map.setup.logic.movers[mover];
-        let carry = path.shift(self.drawn[mover]) * path.shift(self.past[mover]).inverse();
-        let loose = (height - RIDING_HEIGHT) / (FREE_HEIGHT - RIDING_HEIGHT);
-        carry.transform_point3(feet).lerp(feet, loose.clamp(0.0, 1.0))
+        ridden().unwrap_or(feet)
+    }
+
+    /// Where to draw a body that had this pose, and that reaches so far from its origin.
+    pub fn place_body(&self, pose: BodyPose, reach: f32) -> BodyPose {
+        let ridden = || {
+            let collision = self.collision_near(pose.position)?;
+            let depth = reach + RIDING_HEIGHT;
+            let (_, carrier) = collision.ray_and_carrier(pose.position, Vec3::NEG_Z, depth)?;
+            let carry = self.carry(carrier.filter(|carrier| moment::is_keyed(*carrier))?)?;
+            let rotation = (carry.to_scale_rotation_translation().1 * pose.rotation).normalize();
+            Some(BodyPose { position: carry.transform_point3(pose.position), rotation, ..pose })
+        };
+        ridden().unwrap_or(pose)
     }
 }

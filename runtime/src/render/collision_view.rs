@@ -1,16 +1,31 @@
 //! Turns a world file into a scene, to show what players and bodies really touch.
 
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Quat, Vec3};
 use schemas::Archive;
 use schemas::collision::ArchivedCollisionMesh;
 use schemas::lighting::{Fog, Glow, Lighting, Sun};
+use schemas::motion::{Carrier, Node};
 use schemas::render::{FIXED, Render};
-use schemas::world::{ArchivedWorld, Shape as Solid};
+use schemas::sections::{Animation, ArchivedKinematics, ArchivedPhysics, Piece, Sections};
+use schemas::world::{ArchivedWorld, Shape as Solid, World};
 
 use super::mesh_builder::{MeshBuilder, Shape, paint};
 
-/// The map in greys and greens, movers in blue and bodies in orange.
+/// The map in greys and greens, what moves in blue and bodies in orange.
 pub fn collision_view(world: &ArchivedWorld) -> Archive<Render> {
+    view_of(world, None, None)
+}
+
+/// As [`collision_view`], with what the file's sections add.
+pub(crate) fn whole_collision_view(world: &Archive<World>) -> Archive<Render> {
+    view_of(world, world.kinematics(), world.physics())
+}
+
+fn view_of(
+    world: &ArchivedWorld,
+    kinematics: Option<&ArchivedKinematics>,
+    physics: Option<&ArchivedPhysics>,
+) -> Archive<Render> {
     let setup = world.setup();
     let mut builder = MeshBuilder::default();
     for (at, mesh) in world.collision.meshes.iter().enumerate() {
@@ -32,8 +47,26 @@ pub fn collision_view(world: &ArchivedWorld) -> Archive<Render> {
             [placement],
         );
     }
+    for part in kinematics.map_or(&[][..], |kinematics| &kinematics.parts) {
+        let Some(mesh) = world.collision.meshes.get(part.moving.mesh as usize) else { continue };
+        let placement = (Affine3A::from_cols_array(&part.moving.transform), part.moving.mover);
+        builder.add(&faces(mesh), paint([0.2, 0.3, 0.9]), [placement]);
+    }
+    let compounds = physics.map(ArchivedPhysics::compounds).unwrap_or_default();
     for (at, body) in setup.bodies.iter().enumerate() {
-        builder.carried(&solid(&body.shape), paint([0.9, 0.35, 0.05]), at);
+        let whole = [Piece {
+            shape: body.shape.clone(),
+            position: [0.0; 3],
+            rotation: Quat::IDENTITY.into(),
+        }];
+        let pieces = compounds.iter().find(|(of, _)| *of as usize == at);
+        for Piece { shape, position, rotation } in pieces.map_or(&whole[..], |(_, pieces)| pieces) {
+            let place = Affine3A::from_rotation_translation(
+                Quat::from_array(*rotation),
+                (*position).into(),
+            );
+            builder.carried(&solid(shape).moved(place), paint([0.9, 0.35, 0.05]), at);
+        }
     }
     let glow = Glow { colour: [0.8; 3], diffuse: 1.0, specular: 0.0, shadows: false };
     let lighting = Lighting {
@@ -43,11 +76,24 @@ pub fn collision_view(world: &ArchivedWorld) -> Archive<Render> {
         suns: vec![Sun { glow, toward: Vec3::new(0.5, -0.3, 0.8).normalize().into(), spread: 0.0 }],
         ..Lighting::default()
     };
-    builder.finish(Render {
-        lighting,
-        bounds: [setup.bounds.min, setup.bounds.max],
-        ..Render::default()
-    })
+    let bounds = [setup.bounds.min, setup.bounds.max];
+    let mut sections = Sections::default();
+    if let Some(mut graph) = kinematics.map(|kinematics| kinematics.graph.unpack()) {
+        // In a render file, the bodies come before the movers.
+        let renumbered = |carrier: u32| match carrier.into() {
+            Carrier::Simulated(mover) => setup.bodies.len() as u32 + mover,
+            _ => carrier,
+        };
+        let nodes = graph.nodes.iter().map(|node| Node {
+            parent: renumbered(node.parent),
+            follows: renumbered(node.follows),
+            ..*node
+        });
+        graph.nodes = nodes.collect();
+        let animation = Animation { graph, reach: bounds, ..Animation::default() };
+        sections.add(&animation).expect("it is no larger than the world file's");
+    }
+    builder.finish_with(Render { lighting, bounds, ..Render::default() }, &sections)
 }
 
 fn faces(mesh: &ArchivedCollisionMesh) -> Shape {

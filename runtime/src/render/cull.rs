@@ -183,7 +183,7 @@ impl Culler {
             for (at, chunk) in chunks.iter().enumerate() {
                 let mut bounds = placed.bounds;
                 let mut allowed = allowed;
-                if chunks.len() > 1 {
+                if chunks.len() > 1 && placed.deformation == 0 {
                     bounds = chunk.bounds.transformed(&placed.transform);
                     allowed = view.detail.allowed(bounds);
                     if !frustum.intersects(bounds) {

@@ -2,8 +2,9 @@
 
 use bytemuck::Zeroable;
 use glam::{Vec2, Vec3};
+use schemas::emitter::EmitterKind;
 use schemas::lighting::Lamp;
-use schemas::sections::{LampDetail, LampShape};
+use schemas::sections::{LampDetail, LampShape, MovingLight};
 use wgpu::BufferUsages;
 
 use super::art::GpuArt;
@@ -50,19 +51,29 @@ fn gpu_lamp(lamp: &Lamp, detail: &LampDetail) -> layouts::Lamp {
     }
 }
 
+/// The lamp with a round cone that holds all of its light.
+fn bounding(lamp: &Lamp, detail: &LampDetail) -> Lamp {
+    match detail.shape {
+        LampShape::Sphere => *lamp,
+        _ => Lamp { cone: LampShape::HEMISPHERE, ..*lamp },
+    }
+}
+
 impl Lamps {
-    /// A version 1 level has no `details`.
+    /// A version 1 level has no `details`. The shaders allow for all that `moving` may become.
     pub fn new(
         gpu: &Gpu,
         quality: Quality,
         lamps: &[Lamp],
         details: Option<&[LampDetail]>,
+        moving: &[MovingLight],
     ) -> Self {
         let detail = |at: usize| details.and_then(|all| all.get(at)).copied().unwrap_or_default();
         let described = || lamps.iter().enumerate().map(|(at, lamp)| (lamp, detail(at)));
 
         let has_areas = described().any(|(_, detail)| detail.shape.is_area());
-        let has_squeezed = described().any(|(_, detail)| detail.shape == LampShape::SqueezedCone);
+        let has_squeezed = described().any(|(_, detail)| detail.shape == LampShape::SqueezedCone)
+            || moving.iter().any(|light| light.emitter.kind == EmitterKind::Spot);
         let has_shadows = lamps.iter().any(|lamp| lamp.glow.shadows);
         let has_penumbras = described().any(|(lamp, detail)| {
             lamp.glow.shadows && (lamp.radius > 0.0 || detail.shape.is_area())
@@ -84,20 +95,28 @@ const WIDE_RADIUS = {WIDE_RADIUS:?};
             described().map(|(lamp, detail)| gpu_lamp(lamp, &detail)).collect();
         // A buffer cannot be empty.
         packed.push(layouts::Lamp::zeroed());
-        let bounding = described().map(|(lamp, detail)| match detail.shape {
-            LampShape::Sphere => *lamp,
-            _ => Lamp { cone: LampShape::HEMISPHERE, ..*lamp },
-        });
+        let bounding = described().map(|(lamp, detail)| bounding(lamp, &detail));
         let coverage = if details.is_some() { Coverage::All } else { Coverage::Nearest };
         let cube_bytes = (packed.len() * size_of::<Cube>()) as u64;
         Self {
             lamps: bounding.collect(),
             cubes: Cubes::new(gpu, quality, lamps, coverage),
-            buffer: gpu.buffer(BufferUsages::STORAGE, &packed),
+            buffer: gpu.buffer(BufferUsages::STORAGE | BufferUsages::COPY_DST, &packed),
             cluster_buffer: DynamicBuffer::new(gpu, BufferUsages::STORAGE, 1 << 16),
             cube_buffer: DynamicBuffer::new(gpu, BufferUsages::STORAGE, cube_bytes),
             declarations,
         }
+    }
+
+    /// Replaces one that moves. With `None` it is dark.
+    pub fn replace(&mut self, gpu: &Gpu, at: usize, now: Option<(Lamp, LampDetail)>) {
+        let Some(known) = self.lamps.get_mut(at) else { return };
+        let Some((mut lamp, detail)) = now else { return known.reach = 0.0 };
+        // It has a cube only if it had one from the start.
+        lamp.glow.shadows = known.glow.shadows;
+        *known = bounding(&lamp, &detail);
+        let offset = (at * size_of::<layouts::Lamp>()) as u64;
+        gpu.queue.write_buffer(&self.buffer, offset, bytemuck::bytes_of(&gpu_lamp(&lamp, &detail)));
     }
 
     /// Writes the clusters of the lamps in view, and adds the cubes that they need to `jobs`.
@@ -111,7 +130,8 @@ const WIDE_RADIUS = {WIDE_RADIUS:?};
     ) {
         let lamps = &self.lamps;
         let cells = |(lamp, at)| Some((at, clusters::cells(lamp, camera, half_view)?));
-        let mut in_view: Vec<(u32, _)> = lamps.iter().zip(0..).filter_map(cells).collect();
+        let lit = lamps.iter().zip(0..).filter(|(lamp, _)| lamp.reach > 0.0);
+        let mut in_view: Vec<(u32, _)> = lit.filter_map(cells).collect();
         let seen = in_view.iter().map(|(at, _)| *at as usize);
         let mut casting: Vec<_> = seen.filter(|at| lamps[*at].glow.shadows).collect();
         casting.sort_by_key(|at| camera.eye.distance(Vec3::from(lamps[*at].position)).to_bits());

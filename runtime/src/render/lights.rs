@@ -2,9 +2,10 @@
 
 use bytemuck::Zeroable;
 use glam::{Vec2, Vec3};
+use schemas::emitter::{EmitterKind, Light};
 use schemas::lighting::Lighting;
 use schemas::render::Render;
-use schemas::sections::{Influence, LightDetails};
+use schemas::sections::{Animation, Influence, LightDetails, MovingLight};
 use schemas::{Archive, Bounds};
 use wgpu::BindingResource::{Sampler, TextureView};
 use wgpu::BufferUsages;
@@ -48,10 +49,13 @@ impl Lights {
     ) -> Self {
         let details = archive.and_then(Archive::section::<LightDetails>).map(|each| each.unpack());
         let of_lamps = details.as_ref().map(|details| &details.lamps[..]);
+        let animation = archive.and_then(Archive::section::<Animation>);
+        let scene = animation.map_or(scene, |animation| scene.join(animation.reach()));
+        let moving = animation.map(|animation| animation.lights()).unwrap_or_default();
         Self {
             quality,
             cascades: Cascades::new(gpu, quality, &lighting.suns, scene, details.is_none()),
-            lamps: Lamps::new(gpu, quality, &lighting.lamps, of_lamps),
+            lamps: Lamps::new(gpu, quality, &lighting.lamps, of_lamps, &moving),
             influences: details.map(|details| details.suns).unwrap_or_default(),
             uniforms: DynamicBuffer::new(
                 gpu,
@@ -63,6 +67,32 @@ impl Lights {
                 Some(wgpu::CompareFunction::GreaterEqual),
             ),
             lighting,
+        }
+    }
+
+    /// Puts a light that moves as it is `now`. With `None` it is dark.
+    pub fn replace(&mut self, gpu: &Gpu, light: &MovingLight, now: Option<Light>) {
+        let at = light.slot as usize;
+        match (now, self.lighting.suns.get_mut(at)) {
+            (Some(Light::Lamp(lamp, detail)), _) => {
+                self.lamps.replace(gpu, at, Some((lamp, detail)))
+            }
+            (None, _) if light.emitter.kind != EmitterKind::Sun => {
+                self.lamps.replace(gpu, at, None)
+            }
+            (None, Some(known)) => known.glow.colour = [0.0; 3],
+            (Some(Light::Sun(mut sun, influence)), Some(known)) => {
+                if sun.toward != known.toward {
+                    self.cascades.forget();
+                }
+                // It has cascades only if it had them from the start.
+                sun.glow.shadows = known.glow.shadows;
+                *known = sun;
+                if let Some(known) = self.influences.get_mut(at) {
+                    *known = influence;
+                }
+            }
+            (_, None) => {}
         }
     }
 

@@ -5,13 +5,13 @@ use std::sync::{Arc, OnceLock};
 
 use schemas::material::{Coverage, Extension, Material, Sampler};
 use schemas::program::Program;
-use wgpu::{BindingResource, Face, ShaderStages};
+use wgpu::{BindingResource, BufferUsages, Face, ShaderStages};
 
 use super::frame::Shading;
 use super::gpu::{Gpu, PipelineDesc};
 use super::layouts::{self, DEPTH_FORMAT, LIGHT_FORMAT, binding};
 use super::quality::Quality;
-use super::shaders::{self, material::Form, material::Target};
+use super::shaders::{self, material::Form, material::Source, material::Target};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Pass {
@@ -48,6 +48,7 @@ impl ImpostorChannel {
 struct Shader {
     /// Its WGSL, but for the level's declarations.
     source: Arc<str>,
+    deforms: bool,
     module: wgpu::ShaderModule,
     layout: wgpu::BindGroupLayout,
     pipelines: [[OnceLock<wgpu::RenderPipeline>; 3]; 10],
@@ -58,12 +59,22 @@ pub struct GpuMaterial {
     pub bindings: wgpu::BindGroup,
     pub source: Material,
     pub program: Arc<Program>,
-    /// How many values its program reads of each instance.
+    /// How many values its shader reads of each instance.
     pub value_count: usize,
+    constants: wgpu::Buffer,
+    /// See [`Source::keyed`].
+    keyed: Vec<(u64, u32)>,
     shader: Arc<Shader>,
 }
 
 impl GpuMaterial {
+    /// Writes the value of each animated input that it reads.
+    pub fn animate(&self, gpu: &Gpu, value: impl Fn(u32) -> [f32; 4]) {
+        for (offset, input) in &self.keyed {
+            gpu.queue.write_buffer(&self.constants, *offset, bytemuck::bytes_of(&value(*input)));
+        }
+    }
+
     pub fn is_dithered(&self) -> bool {
         self.program.dithered && self.source.coverage == Coverage::Blended
     }
@@ -123,23 +134,53 @@ impl Materials {
         textures: &[wgpu::TextureView],
         form: Form<'_>,
     ) -> GpuMaterial {
+        self.load_with(material, program, textures, form, &[])
+    }
+
+    /// For one mesh that deforms. `buffers` are its `skin` and its `poses`.
+    pub fn load_deformed(
+        &mut self,
+        of: &GpuMaterial,
+        textures: &[wgpu::TextureView],
+        buffers: [&wgpu::Buffer; 2],
+    ) -> GpuMaterial {
+        let program = Program::clone(&of.program);
+        self.load_with(of.source.clone(), program, textures, Form::Deformed, &buffers)
+    }
+
+    fn load_with(
+        &mut self,
+        material: Material,
+        program: Program,
+        textures: &[wgpu::TextureView],
+        form: Form<'_>,
+        buffers: &[&wgpu::Buffer],
+    ) -> GpuMaterial {
+        let deforms = matches!(form, Form::Deformed);
         let samplers: Vec<_> =
             material.samplers.iter().map(|sampler| self.sampler(sampler)).collect();
-        let (source, constants) =
+        let Source { wgsl, constants, keyed } =
             shaders::material::source(&material, &program, self.target(), form);
-        let shader = self.shader(source.into(), &material);
+        let shader = self.shader(wgsl.into(), &material, deforms);
         let gpu = &self.gpu;
-        let constants = gpu.buffer(wgpu::BufferUsages::UNIFORM, &constants);
+        let constants = gpu.buffer(BufferUsages::UNIFORM | BufferUsages::COPY_DST, &constants);
         let images = material.samplers.iter().zip(&samplers).flat_map(|(read, sampler)| {
             [
                 BindingResource::TextureView(&textures[read.texture as usize]),
                 BindingResource::Sampler(sampler),
             ]
         });
-        let bindings =
-            gpu.bind(&shader.layout, [constants.as_entire_binding()].into_iter().chain(images));
-        let value_count = program.instance_value_count();
-        GpuMaterial { bindings, source: material, program: Arc::new(program), value_count, shader }
+        let buffers = buffers.iter().map(|buffer| buffer.as_entire_binding());
+        let all = [constants.as_entire_binding()].into_iter().chain(images).chain(buffers);
+        GpuMaterial {
+            bindings: gpu.bind(&shader.layout, all),
+            value_count: program.instance_value_count() + usize::from(deforms),
+            source: material,
+            program: Arc::new(program),
+            constants,
+            keyed,
+            shader,
+        }
     }
 
     fn target(&self) -> Target {
@@ -163,20 +204,25 @@ impl Materials {
         self.declarations = declarations;
         self.shaders.clear();
         for material in loaded {
-            material.shader = self.shader(material.shader.source.clone(), &material.source);
+            let Shader { source, deforms, .. } = &*material.shader;
+            material.shader = self.shader(source.clone(), &material.source, *deforms);
         }
     }
 
-    fn shader(&mut self, source: Arc<str>, material: &Material) -> Arc<Shader> {
+    fn shader(&mut self, source: Arc<str>, material: &Material, deforms: bool) -> Arc<Shader> {
         let key = (source.clone(), material.coverage, material.transparent_shadow);
         let shader = self.shaders.entry(key).or_insert_with(|| {
             let images = material.samplers.iter().flat_map(|_| [binding::IMAGE, binding::SAMPLER]);
-            let types = Vec::from_iter([binding::UNIFORM].into_iter().chain(images));
+            let mut types = Vec::from_iter([binding::UNIFORM].into_iter().chain(images));
+            if deforms {
+                types.extend([binding::STORAGE; 2]);
+            }
             Arc::new(Shader {
                 module: self.gpu.shader(&format!("{source}{}", self.declarations)),
                 layout: self.gpu.layout(ShaderStages::VERTEX_FRAGMENT, &types),
                 pipelines: Default::default(),
                 source,
+                deforms,
             })
         });
         shader.clone()

@@ -4,6 +4,7 @@ use glam::{Affine3A, Quat, Vec3};
 use rapier3d::parry::shape::{Capsule, Cuboid, Cylinder};
 use schemas::material::{Material, Step};
 use schemas::render::{Art, Chunk, Instance, LEVELS, Level, Mesh, Prefab, Render, Vertex};
+use schemas::sections::Sections;
 use schemas::{Archive, Bounds};
 
 /// Segments around a cylinder or a capsule.
@@ -131,7 +132,11 @@ impl MeshBuilder {
     }
 
     pub fn finish(self, scene: Render) -> Archive<Render> {
-        Archive::new(&Render { art: self.art, ..scene })
+        self.finish_with(scene, &Sections::default())
+    }
+
+    pub fn finish_with(self, scene: Render, sections: &Sections) -> Archive<Render> {
+        Archive::with_sections(&Render { art: self.art, ..scene }, sections)
             .expect("its shapes come from constants or from a checked archive")
     }
 }

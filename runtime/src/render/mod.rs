@@ -19,6 +19,7 @@ mod layouts;
 mod lights;
 mod materials;
 mod mesh_builder;
+mod motion;
 mod offscreen;
 mod overlay;
 mod peeling;
@@ -38,9 +39,13 @@ mod views;
 
 pub(crate) use bounced::BouncedLight;
 pub use collision_view::collision_view;
+pub(crate) use collision_view::whole_collision_view;
 pub use frame::{Camera, Figure, Frame, OverlayItem, Shading, Underwater};
 pub use gpu::Gpu;
 pub(crate) use gpu::OUT_OF_MEMORY;
+pub(crate) use motion::Carriers;
+#[doc(hidden)]
+pub use motion::{Motion, RigPose};
 pub use props::{MUZZLE, Prop};
 pub use quality::Quality;
 pub use renderer::{FrameStats, Renderer};

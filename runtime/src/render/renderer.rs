@@ -13,11 +13,12 @@ use super::display::{Display, Part, Targets};
 use super::frame::{Camera, Frame, Shading};
 use super::gpu::{self, DynamicBuffer, Gpu};
 use super::materials::{GpuMaterial, Pass};
+use super::motion::{Carriers, Motion};
 use super::overlay::Overlay;
 use super::peeling::Peeling;
 use super::quality::Quality;
 use super::refraction::Behind;
-use super::scene::{FIGURES, LEVEL, PROPS, Scene};
+use super::scene::{FIGURES, LEVEL, PROPS, RIGGED, Scene};
 use super::shadows;
 use super::views::Views;
 
@@ -36,6 +37,7 @@ pub struct FrameStats {
 pub struct Renderer {
     pub(super) gpu: Gpu,
     pub(super) scene: Scene,
+    motion: Motion,
     culler: Culler,
     instances: DynamicBuffer,
     views: Views,
@@ -62,6 +64,7 @@ impl Renderer {
         Self {
             gpu: gpu.clone(),
             views: Views::new(gpu, &scene.materials.view_layout),
+            motion: Motion::default(),
             culler: culler(scene.quality),
             instances: DynamicBuffer::new(gpu, wgpu::BufferUsages::VERTEX, 1 << 16),
             targets: Targets::new(gpu, [1, 1], scene.quality.samples),
@@ -112,6 +115,12 @@ impl Renderer {
         self.scene.load_figure(model);
     }
 
+    /// Sets what is animated in the frames from now on. Until then, all is as on its first frame.
+    #[doc(hidden)]
+    pub fn set_motion(&mut self, motion: Motion) {
+        self.motion = motion;
+    }
+
     /// Builds the pipelines that play will need, so that no frame stalls on one.
     pub fn warm_up(&self) {
         self.scene.warm_up();
@@ -143,15 +152,7 @@ impl Renderer {
         if self.targets.size != drawn.as_uvec2().to_array() {
             self.targets = Targets::new(&gpu, drawn.as_uvec2().into(), self.scene.quality.samples);
         }
-        self.scene.arts[LEVEL].carry(|carrier| frame.carriers.get(carrier).copied().flatten());
-        self.scene.arts[FIGURES].carry(|part| frame.figures.iter().map(move |figure| figure[part]));
-        self.scene.arts[PROPS].carry(|prop| {
-            frame
-                .props
-                .iter()
-                .filter(move |(each, _)| *each as usize == prop)
-                .map(|(_, pose)| *pose)
-        });
+        self.place_what_moves(frame);
 
         let camera = self.camera_view(&frame.camera, drawn);
         let shadows =
@@ -200,6 +201,27 @@ impl Renderer {
             shadow_draws: cast.iter().map(Vec::len).sum(),
         };
         (encoder.finish(), stats)
+    }
+
+    fn place_what_moves(&mut self, frame: &Frame) {
+        let Scene { arts, lights, .. } = &mut self.scene;
+        arts[LEVEL].carry(|carrier| frame.carriers.get(carrier).copied().flatten());
+        arts[FIGURES].carry(|part| frame.figures.iter().map(move |figure| figure[part]));
+        arts[PROPS].carry(|prop| {
+            frame
+                .props
+                .iter()
+                .filter(move |(each, _)| *each as usize == prop)
+                .map(|(_, pose)| *pose)
+        });
+        arts[RIGGED].carry(|_| None);
+
+        let level = Carriers { motion: &self.motion, simulated: &frame.carriers, figure: None };
+        for (light, now) in arts[LEVEL].animate(&self.gpu, &[level]) {
+            lights.replace(&self.gpu, &light, now);
+        }
+        let figures = self.motion.figures.iter().map(|it| Carriers { figure: Some(it), ..level });
+        arts[RIGGED].animate(&self.gpu, &Vec::from_iter(figures));
     }
 
     fn camera_view(&self, camera: &Camera, size: Vec2) -> View {

@@ -5,7 +5,7 @@ use schemas::lighting::Lighting;
 use schemas::material::Coverage;
 use schemas::model::Model;
 use schemas::render::{ArchivedArt, ArchivedRender, Render};
-use schemas::sections::WideViewTable;
+use schemas::sections::{Rigs, WideViewTable};
 use schemas::{Archive, Bounds};
 
 use super::art::{ArtSource, GpuArt};
@@ -26,6 +26,10 @@ use super::{layouts, props, shaders};
 pub(super) const LEVEL: usize = 0;
 pub(super) const FIGURES: usize = 1;
 pub(super) const PROPS: usize = 2;
+/// A model that has a rig of its own. [`FIGURES`] is then the plain one.
+pub(super) const RIGGED: usize = 3;
+/// The most figures of a rigged model in one frame.
+const MOST_RIGGED: usize = 256;
 /// The first binding in group 2 of the lights, the environment, the tables and the bounced light.
 const FIRST_BINDINGS: [u32; 4] = [0, 16, 24, 32];
 
@@ -36,7 +40,7 @@ pub struct Scene {
     /// How many of each texture's largest levels are left out, to save memory.
     skipped_mips: u32,
     pub(super) materials: Materials,
-    pub(super) arts: [GpuArt; 3],
+    pub(super) arts: [GpuArt; 4],
     pub(super) impostors: Impostors,
     pub(super) lights: Lights,
     pub(super) environment: Environment,
@@ -153,12 +157,22 @@ impl Scene {
 
     pub fn load_model(&mut self, model: Option<&Archive<Model>>) {
         match model {
-            Some(model) => drop(self.load_art(FIGURES, ArtSource::new(&model.art, model))),
+            Some(model) if model.section::<Rigs>().is_some() => {
+                self.load_figure(None);
+                let mut art = ArtSource::new(&model.art, model);
+                art.copies = MOST_RIGGED;
+                self.load_art(RIGGED, art);
+            }
+            Some(model) => {
+                self.arts[RIGGED] = GpuArt::default();
+                self.load_art(FIGURES, ArtSource::new(&model.art, model));
+            }
             None => self.load_figure(None),
         }
     }
 
     pub fn load_figure(&mut self, model: Option<&ArchivedArt>) {
+        self.arts[RIGGED] = GpuArt::default();
         let plain = props::plain_figure();
         self.load_art(FIGURES, ArtSource::plain(model.unwrap_or(&plain.art)));
     }

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, VecDeque};
 
 use crate::net::mover_view::{self, Riders};
 use crate::net::records::Appearance;
-use crate::net::{HISTORY, widen};
+use crate::net::{HISTORY, posture, widen};
+use crate::sim::posture::Posture;
 use crate::sim::{Map, PlayerId, State, Target};
 
 /// The last second's ticks, newest first.
@@ -41,15 +42,29 @@ impl LagCompensation {
         }
     }
 
-    /// The living players, where the shooter drew them. One who has respawned since is left out.
-    pub fn targets(&self, map: &Map, state: &State, rewind: Rewind) -> Vec<Target> {
+    /// The two remembered ticks around a time so many ticks ago, and how far it is between them.
+    fn around(&self, ago: f64) -> Option<(&Moment, &Moment, f32)> {
+        let between = (ago.ceil() - ago) as f32;
+        Some((self.0.get(ago.ceil() as usize)?, self.0.get(ago as usize)?, between))
+    }
+
+    fn appearance(&self, player: PlayerId, ago: f64) -> Option<Appearance> {
+        let (from, to, between) = self.around(ago)?;
+        Some(from.players.get(&player)?.toward(*to.players.get(&player)?, between))
+    }
+
+    /// The living players, where the shooter drew them, and the posture of each who has a rig. One
+    /// who has respawned since is left out.
+    pub fn targets(
+        &self,
+        map: &Map,
+        state: &State,
+        rewind: Rewind,
+    ) -> Vec<(Target, Option<Posture>)> {
         let (tick, fraction) = rewind.seen;
         let ago = state.tick as f64 - widen(tick, state.tick) as f64 - f64::from(fraction) / 256.0;
         let ago = ago.clamp(0.0, rewind.most);
-        let Some((from, to)) = self.0.get(ago.ceil() as usize).zip(self.0.get(ago as usize)) else {
-            return Vec::new();
-        };
-        let between = (ago.ceil() - ago) as f32;
+        let Some((from, to, between)) = self.around(ago) else { return Vec::new() };
 
         let collision = state.collision_world(map);
         let present = collision.shares();
@@ -60,12 +75,17 @@ impl LagCompensation {
         }
         let feet = state.players[&rewind.shooter].feet;
         let drawn = mover_view::drawn_shares(&past, &present, collision, feet);
-        let riders = Riders::new(map, &past, &drawn);
+        let now = state.tick as f64;
+        let riders = Riders::new(map, (&past, now - ago), (&drawn, now));
 
-        let rewound = state.living().filter_map(|(player, now)| {
-            let then = from.players.get(&player)?.toward(*to.players.get(&player)?, between);
-            let target = || Target { player, feet: riders.place(then.feet), height: then.height() };
-            (then.alive && then.life == now.life).then(target)
+        let rewound = state.living().filter_map(|(player, living)| {
+            let then = self.appearance(player, ago)?;
+            let earlier = |more: f64| self.appearance(player, ago + more);
+            (then.alive && then.life == living.life).then(|| {
+                let target =
+                    Target { player, feet: riders.place(then.feet), height: then.height() };
+                (target, map.rig_of(player).and_then(|_| posture::seen(now - ago, earlier)))
+            })
         });
         rewound.collect()
     }

@@ -160,7 +160,11 @@ impl Server {
                 weapon::will_fire(&self.state.players[&player], &sent.command).then(|| {
                     let rewind =
                         Rewind { shooter: player, seen: sent.seen, most: peer.most_rewind() };
-                    self.lag_compensation.targets(&self.level.map, &self.state, rewind)
+                    let seen = self.lag_compensation.targets(&self.level.map, &self.state, rewind);
+                    for (target, posture) in &seen {
+                        self.game.seen.extend(posture.map(|it| ([player, target.player], it)));
+                    }
+                    seen.into_iter().map(|(target, _)| target).collect()
                 });
             Some(PlayerInput { player, command: sent.command, targets })
         });

@@ -13,7 +13,7 @@ use crate::net::HISTORY;
 use crate::net::packet::MAX_WANTED;
 use crate::net::records::{self, Appearance, BodyPose, Kind, LEVEL, OWN_PLAYER, STATUS, Status};
 use crate::net::snapshot::{Key, Record, Snapshot};
-use crate::sim::{BodyState, DT, Map, Motion, PlayerId, State, bodies};
+use crate::sim::{BodyState, Cell, DT, Map, Motion, PlayerId, State, bodies};
 
 /// The base radius of a client's reach, within which it predicts bodies, in metres.
 const BASE_REACH: f32 = 1.5;
@@ -63,7 +63,11 @@ impl<'a> Shared<'a> {
             state.bodies.iter().zip(&map.bodies).zip(0..).filter(|((body, kind), _)| {
                 body.pose() != kind.start || body.motion == Motion::Gone
             });
-        let cells = state.cells.iter().zip(0..).filter(|(cell, _)| **cell != Default::default());
+        // A client knows the clock from the snapshot's tick.
+        let is_sent = |(cell, at): &(&Cell, u16)| {
+            **cell != Cell::default() && Some(usize::from(*at)) != map.clock_cell()
+        };
+        let cells = state.cells.iter().zip(0..).filter(is_sent);
         let cells = cells.map(|(cell, at)| (Kind::Cell.key(at), Record::new(&cell.to_words())));
         let pose = |((body, _), id)| {
             let words = BodyPose::quantise(body);

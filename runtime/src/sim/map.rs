@@ -1,27 +1,18 @@
-//! A world file prepared for simulation: its bodies' shapes and masses, and its dummies' joints.
+//! A world file prepared for simulation: its bodies' shapes and masses, and their joints.
 
 use std::f32::consts::FRAC_PI_2;
 use std::ops::Range;
 
 use glam::{Quat, Vec3};
 use rapier3d::parry::shape::ConvexPolyhedron;
-use rapier3d::prelude::{
-    GenericJoint, JointAxesMask, JointAxis, MassProperties, Pose, SharedShape,
-};
-use schemas::dummy::{self, PARTS};
+use rapier3d::prelude::{GenericJoint, MassProperties, Pose, SharedShape};
 use schemas::logic::Role;
+use schemas::sections::Piece;
 use schemas::world::{Body, Setup, Shape, World};
 use schemas::{Archive, Bounds};
 
 use super::hull::Hull;
-use super::{BodyState, Motion};
-
-/// The fractions of linear and angular speed that a dummy's parts lose each second, in place of
-/// joint friction.
-const DUMMY_DAMPING: [f32; 2] = [0.45, 0.9];
-/// Every part's radius of gyration, in metres. A slim capsule's own is so small about its axis that
-/// its neighbours spin it past its limits faster than the solver can stop it.
-const DUMMY_GYRATION: f32 = 0.25;
+use super::{BodyState, Motion, constraints};
 
 pub struct Map {
     pub world: Archive<World>,
@@ -84,24 +75,13 @@ impl Map {
             world,
             setup,
         };
-        for marker in map.setup.dummies.clone() {
-            let top = Vec3::from(marker.position);
-            let head = map.add_dummy(Pose::from_parts(
-                top - Vec3::Z * dummy::HEIGHT,
-                Quat::from_rotation_z(marker.yaw),
-            )) + dummy::HEAD;
-            let mut joint = GenericJoint::new(JointAxesMask::LIN_AXES);
-            joint
-                .set_local_anchor1(top)
-                .set_local_anchor2(Vec3::Z * dummy::HEIGHT - PARTS[dummy::HEAD].centre());
-            map.joints.push(JointKind { parent: None, child: head, joint });
+        for (body, pieces) in map.world.physics().map(|it| it.compounds()).unwrap_or_default() {
+            if let Some(kind) = map.bodies.get_mut(body as usize) {
+                *kind = BodyKind::compound(&map.setup.bodies[body as usize], &pieces);
+            }
         }
-        for at in 0..map.setup.logic.characters.len() {
-            let first = map.add_dummy(Pose::from_translation(
-                map.setup.logic.characters[at].home.position.into(),
-            ));
-            map.ragdolls.push(first..first + PARTS.len());
-        }
+        map.joints = constraints::joints(&map);
+        map.add_ragdolls();
         map
     }
 
@@ -115,83 +95,71 @@ impl Map {
         BodyState::at(self.bodies[body].start, if hidden { Motion::Gone } else { Motion::Awake })
     }
 
-    /// Adds a free ragdoll with its soles at `feet`, and returns its first body.
-    pub fn add_dummy(&mut self, feet: Pose) -> usize {
-        let first = self.bodies.len();
-        for (at, part) in PARTS.iter().enumerate() {
-            let [from, to] = part.ends.map(|end| end - part.centre());
-            let shape = SharedShape::capsule(from, to, part.radius);
-            let mut body = BodyKind::of_shape(
-                shape,
-                Pose::IDENTITY,
-                part.mass,
-                feet.prepend_translation(part.centre()),
-            );
-            body.round = Round::AllOver(part.radius);
-            body.damping = DUMMY_DAMPING.map(damping);
-            body.rig = Some(first as u16);
-            body.mass = MassProperties::new(
-                Vec3::ZERO,
-                part.mass,
-                Vec3::splat(part.mass * DUMMY_GYRATION * DUMMY_GYRATION),
-            );
-            self.bodies.push(body);
-            let Some(dummy::Joint { parent, at: anchor, limits }) = part.joint else { continue };
-            let mut joint = GenericJoint::new(JointAxesMask::LIN_AXES);
-            joint
-                .set_local_anchor1(anchor - PARTS[parent].centre())
-                .set_local_anchor2(anchor - part.centre());
-            for (axis, limits) in
-                [JointAxis::AngX, JointAxis::AngY, JointAxis::AngZ].into_iter().zip(limits)
-            {
-                match limits {
-                    [0.0, 0.0] => joint.lock_axes(axis.into()),
-                    _ => joint.set_limits(axis, limits.map(f32::to_radians)),
-                };
-            }
-            self.joints.push(JointKind { parent: Some(first + parent), child: first + at, joint });
-        }
-        first
-    }
-
     /// The water volume that holds `point`.
     pub fn water_at(&self, point: Vec3) -> Option<usize> {
         self.setup.water.iter().position(|water| water.bounds.holds(point))
     }
 }
 
+/// A convex shape, the transform from its space to its body's, and how it rolls.
+fn convex(shape: &Shape) -> (SharedShape, Pose, Round) {
+    let upright = Pose::from_parts(Vec3::ZERO, Quat::from_rotation_x(FRAC_PI_2));
+    match *shape {
+        Shape::Box { half_extents: [x, y, z] } => {
+            (SharedShape::cuboid(x, y, z), Pose::IDENTITY, Round::No)
+        }
+        Shape::Sphere { radius } | Shape::Capsule { radius, half_length: 0.0 } => {
+            (SharedShape::ball(radius), Pose::IDENTITY, Round::AllOver(radius))
+        }
+        Shape::Capsule { radius, half_length } => {
+            (SharedShape::capsule_z(half_length, radius), Pose::IDENTITY, Round::AllOver(radius))
+        }
+        Shape::Cylinder { radius, half_length } => {
+            (SharedShape::cylinder(half_length, radius), upright, Round::Cylinder(radius))
+        }
+        Shape::ConvexHull { ref points } => {
+            let points: &[Vec3] = bytemuck::cast_slice(points);
+            // The bake refuses a flat hull, so only a file from elsewhere falls back on the box.
+            let hull = ConvexPolyhedron::from_convex_hull(points)
+                .map(|hull| SharedShape::new(Hull(hull)))
+                .filter(|hull| hull.mass_properties(1.0).mass() > 0.0);
+            let half = Bounds::of(points.iter().copied()).size() / 2.0;
+            let shape = hull.unwrap_or_else(|| SharedShape::cuboid(half.x, half.y, half.z));
+            (shape, Pose::IDENTITY, Round::No)
+        }
+    }
+}
+
 impl BodyKind {
     pub fn new(body: &Body) -> Self {
-        let upright = Pose::from_parts(Vec3::ZERO, Quat::from_rotation_x(FRAC_PI_2));
-        let (shape, offset, round) = match body.shape {
-            Shape::Box { half_extents: [x, y, z] } => {
-                (SharedShape::cuboid(x, y, z), Pose::IDENTITY, Round::No)
-            }
-            Shape::Sphere { radius } | Shape::Capsule { radius, half_length: 0.0 } => {
-                (SharedShape::ball(radius), Pose::IDENTITY, Round::AllOver(radius))
-            }
-            Shape::Capsule { radius, half_length } => (
-                SharedShape::capsule_z(half_length, radius),
-                Pose::IDENTITY,
-                Round::AllOver(radius),
-            ),
-            Shape::Cylinder { radius, half_length } => {
-                (SharedShape::cylinder(half_length, radius), upright, Round::Cylinder(radius))
-            }
-            Shape::ConvexHull { ref points } => {
-                let points: &[Vec3] = bytemuck::cast_slice(points);
-                // The bake refuses a flat hull, so only a file from elsewhere falls back on the box.
-                let hull = ConvexPolyhedron::from_convex_hull(points)
-                    .map(|hull| SharedShape::new(Hull(hull)))
-                    .filter(|hull| hull.mass_properties(1.0).mass() > 0.0);
-                let half = Bounds::of(points.iter().copied()).size() / 2.0;
-                (
-                    hull.unwrap_or_else(|| SharedShape::cuboid(half.x, half.y, half.z)),
-                    Pose::IDENTITY,
-                    Round::No,
-                )
-            }
+        Self::of_body(body, convex(&body.shape))
+    }
+
+    fn compound(body: &Body, pieces: &[Piece]) -> Self {
+        let placed = |Piece { shape, position, rotation }: &Piece| {
+            let (shape, offset, _) = convex(shape);
+            (Pose::from_parts((*position).into(), Quat::from_array(*rotation)) * offset, shape)
         };
+        let shape = SharedShape::compound(pieces.iter().map(placed).collect());
+        Self::of_body(body, (shape, Pose::IDENTITY, Round::No))
+    }
+
+    /// Its convex shapes, each with the transform from its space to the body's.
+    pub(crate) fn pieces(&self) -> impl Iterator<Item = (Pose, &SharedShape)> {
+        let several = self.shape.as_compound().map(|compound| compound.shapes());
+        let only = several.is_none().then_some((self.offset, &self.shape));
+        several.unwrap_or_default().iter().map(|(pose, shape)| (*pose, shape)).chain(only)
+    }
+
+    /// A point that is inside it, in its own space. A compound's centre of mass need not be.
+    pub(crate) fn core(&self) -> Vec3 {
+        match self.shape.as_compound().and_then(|compound| compound.shapes().first()) {
+            Some((pose, shape)) => *pose * shape.mass_properties(1.0).local_com,
+            None => self.mass.local_com,
+        }
+    }
+
+    fn of_body(body: &Body, (shape, offset, round): (SharedShape, Pose, Round)) -> Self {
         let start = Pose::from_parts(body.position.into(), Quat::from_array(body.rotation));
         Self {
             round,
@@ -202,7 +170,7 @@ impl BodyKind {
         }
     }
 
-    fn of_shape(shape: SharedShape, offset: Pose, kilograms: f32, start: Pose) -> Self {
+    pub(super) fn of_shape(shape: SharedShape, offset: Pose, kilograms: f32, start: Pose) -> Self {
         let mut mass = shape.mass_properties(1.0).transform_by(&offset);
         let bounds = shape.compute_aabb(&offset);
         mass.set_mass(kilograms, true);
@@ -228,6 +196,6 @@ impl BodyKind {
 }
 
 /// rapier's damping coefficient for the fraction of speed that is lost in a second.
-fn damping(share: f32) -> f32 {
+pub(super) fn damping(share: f32) -> f32 {
     -libm::logf((1.0 - share).max(1e-30))
 }

@@ -1,21 +1,27 @@
-//! Doors and lifts. Each takes a step along its path, unless a player or a body blocks it.
+//! Doors, lifts and played actions. Each takes a step along its path, unless a player or a body
+//! blocks it. The scene's timeline takes its step with them, and nothing blocks that.
 
 use glam::Vec3;
 use schemas::Bounds;
 use schemas::logic::Mover;
+use schemas::sections::Playback;
 
+use super::moment::TIMELINE;
 use super::moving_parts::MovingParts;
 use super::{CollisionWorld, Map, PlayerId, State, player};
 use crate::replication::{Codec, Replicated};
 
 /// A player whose feet are further than this from a mover cannot be touching it, in metres.
 const PLAYER_REACH: f32 = 2.0;
+/// After about this many ticks, an action that starts again counts from its first end once more, so
+/// that its progress stays precise. That is 9 hours.
+const LONGEST_COUNT: u32 = 1 << 21;
 
 #[derive(Clone, Copy, Default)]
 pub struct MoverState {
     /// Progress along the path, in ticks.
     pub travelled: u32,
-    /// Ticks left to wait at the far end.
+    /// Ticks left to wait at the far end. For an action that plays once, 1 while its input is on.
     pub wait: u32,
 }
 
@@ -26,8 +32,35 @@ impl Replicated for MoverState {
     }
 }
 
+impl Map {
+    fn playback(&self, mover: usize) -> Playback {
+        self.world.kinematics().map_or(Playback::BackAndForth, |it| it.playback(mover))
+    }
+
+    /// The most that a mover's [`MoverState::travelled`] can be.
+    pub(crate) fn longest_travel(&self, mover: usize) -> u32 {
+        let ticks = self.setup.logic.movers[mover].ticks;
+        match self.playback(mover) {
+            Playback::BackAndForth => ticks,
+            Playback::Once | Playback::WhileOn => LONGEST_COUNT.next_multiple_of(ticks),
+        }
+    }
+}
+
 impl MoverState {
-    fn next(self, mover: &Mover, wanted: bool) -> Self {
+    fn next(self, mover: &Mover, playback: Playback, wanted: bool) -> Self {
+        match playback {
+            Playback::BackAndForth => self.back_or_forth(mover, wanted),
+            Playback::WhileOn => Self { travelled: self.travelled + u32::from(wanted), wait: 0 },
+            Playback::Once => {
+                let starts = wanted && self.wait == 0;
+                let plays = starts || !self.travelled.is_multiple_of(mover.ticks);
+                Self { travelled: self.travelled + u32::from(plays), wait: wanted.into() }
+            }
+        }
+    }
+
+    fn back_or_forth(self, mover: &Mover, wanted: bool) -> Self {
         // Once triggered, a mover goes all the way, and its wait counts down only at the far end.
         let has_arrived = self.travelled == mover.ticks;
         let wait = if wanted { mover.wait } else { self.wait.saturating_sub(has_arrived.into()) };
@@ -77,53 +110,71 @@ impl<'a> MoverSteps<'a> {
             };
             let cell = &mut state.cells[node];
             let mut from: MoverState = cell.load();
-            from.travelled = from.travelled.min(path.ticks);
-            let to = from.next(path, cell.on);
+            if from.travelled >= map.longest_travel(mover) {
+                from.travelled = path.ticks;
+            }
+            let to = from.next(path, map.playback(mover), cell.on);
             cell.store(&MoverState { travelled: from.travelled, ..to });
             spans.push([from, to].map(|each| each.travelled as f32 / path.ticks as f32));
             let step = MoverStep { mover, node, from, to };
             steps.push((to.travelled != from.travelled).then_some(step));
         }
-        let mut steps = Self { parts: MovingParts::new(map, spans), steps, rides: Vec::new() };
+        let parts = MovingParts::new(map, spans, [state.tick, state.tick + 1]);
+        let mut steps = Self { parts, steps, rides: Vec::new() };
         steps.move_players(state);
         steps
     }
 
     /// Takes the movers that are near players one at a time, since two may close on one player.
     fn move_players(&mut self, state: &mut State) {
+        let map = self.parts.map;
+        // Each is a driver and a player, and a carrier that the one moves near the other.
         let mut meetings = Vec::new();
         for (id, player) in state.living() {
             for part in self.parts.near(Bounds::of([player.feet]).grown(PLAYER_REACH)) {
-                if self.parts.is_moving(part.mover) {
-                    meetings.push((part.order(), part.mover, id));
+                if self.parts.has_changed(part.mover) {
+                    let drivers = map.drivers(part.mover).into_iter();
+                    let moving = drivers.filter(|it| *it == TIMELINE || self.parts.is_moving(*it));
+                    meetings.extend(moving.map(|driver| (part.order(), driver, id, part.mover)));
                 }
             }
         }
-        if meetings.is_empty() {
-            return;
-        }
         meetings.sort_unstable();
+        while let Some(&(_, driver, ..)) = meetings.first() {
+            let own = meetings.extract_if(.., |meeting| meeting.1 == driver);
+            let mut own = Vec::from_iter(own.map(|(_, _, id, carrier)| (id, carrier)));
+            own.sort_unstable();
+            self.drive(driver, &own, state);
+        }
+    }
+
+    /// Takes one driver's step, with the players that it `meets` by these carriers.
+    fn drive(&mut self, driver: usize, meets: &[(PlayerId, usize)], state: &mut State) {
         let map = self.parts.map;
         let mut cells = state.cells.clone();
-        for meeting in meetings.chunk_by(|a, b| a.1 == b.1) {
-            let Some(step) = &self.steps[meeting[0].1] else { continue };
-            cells[step.node].store(&step.to);
-            let old = CollisionWorld { map, cells: &state.cells };
-            let new = CollisionWorld { map, cells: &cells };
-            let ride = |(_, _, id): &(_, _, PlayerId)| {
-                Some((*id, player::ride(&state.players[id], old, new, step.mover)?))
-            };
-            let Some(moved) = meeting.iter().map(ride).collect::<Option<Vec<_>>>() else {
-                cells[step.node] = state.cells[step.node];
-                self.parts.stop(step.mover);
-                continue;
-            };
-            state.cells[step.node] = cells[step.node];
-            for (id, feet) in moved {
-                let Some(player) = state.players.get_mut(&id) else { continue };
-                self.rides.push(Ride { mover: step.mover, player: id, by: feet - player.feet });
-                player.feet = feet;
+        match self.steps.get(driver) {
+            Some(Some(step)) => cells[step.node].store(&step.to),
+            Some(None) => return,
+            None => map.set_clock(&mut cells, state.tick + 1),
+        }
+        let old = CollisionWorld { map, cells: &state.cells };
+        let new = CollisionWorld { map, cells: &cells };
+        let mut moved = Vec::new();
+        for own in meets.chunk_by(|a, b| a.0 == b.0) {
+            let id = own[0].0;
+            let carriers = Vec::from_iter(own.iter().map(|(_, carrier)| *carrier));
+            match player::ride(&state.players[&id], old, new, &carriers) {
+                Some(feet) => moved.push((id, feet)),
+                // The timeline cannot wait, so its mesh passes through a player who has no room.
+                None if driver == TIMELINE => {}
+                None => return self.parts.stop(driver),
             }
+        }
+        state.cells = cells;
+        for (id, feet) in moved {
+            let Some(player) = state.players.get_mut(&id) else { continue };
+            self.rides.push(Ride { mover: driver, player: id, by: feet - player.feet });
+            player.feet = feet;
         }
     }
 
@@ -136,8 +187,10 @@ impl<'a> MoverSteps<'a> {
             let blocked = MoverState { wait, ..from };
             state.cells[node].store(if self.parts.is_moving(mover) { &to } else { &blocked });
         }
+        self.parts.map.set_clock(&mut state.cells, state.tick + 1);
         for Ride { mover, player, by } in self.rides {
-            if !self.parts.is_moving(mover)
+            if mover != TIMELINE
+                && !self.parts.is_moving(mover)
                 && let Some(player) = state.players.get_mut(&player)
             {
                 player.feet -= by;

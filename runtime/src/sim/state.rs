@@ -22,7 +22,8 @@ pub struct State {
     pub bodies: Vec<BodyState>,
     /// Counts respawns. Modulo the number of spawns, it is the one that was used last.
     pub next_spawn: u32,
-    /// One for each of the logic's nodes, and then for each pickup.
+    /// One for each of the logic's nodes, then for each pickup, and then any that the map's
+    /// animation and constraints need.
     pub cells: Vec<Cell>,
     /// One for each character. A prediction has none.
     pub minds: Vec<AiState>,
@@ -33,14 +34,13 @@ pub struct State {
 impl State {
     /// The map's bodies and logic as they start, with no players or characters.
     pub(crate) fn unpopulated(map: &Map) -> Self {
-        let logic = &map.setup.logic;
         Self {
             tick: 0,
             players: BTreeMap::new(),
             scores: BTreeMap::new(),
             bodies: (0..map.bodies.len()).map(|at| map.start_of(at)).collect(),
             next_spawn: 0,
-            cells: vec![Cell::default(); logic.nodes.len() + logic.pickups.len()],
+            cells: vec![Cell::default(); map.cell_count()],
             minds: Vec::new(),
             unseen: 0,
         }

@@ -5,6 +5,7 @@ use rapier3d::parry::query::{Ray, RayCast};
 use rapier3d::parry::shape::Capsule;
 use schemas::player::RADIUS;
 
+use super::posture::Posture;
 use super::{EntityId, Map, Motion, Player, PlayerId, State};
 
 /// A living player's capsule.
@@ -33,13 +34,14 @@ pub fn targets(state: &State) -> Vec<Target> {
     state.living().map(target).collect()
 }
 
-/// The nearest hit among the map, the bodies and `targets`, within `reach` metres.
+/// The nearest hit among the map, the bodies and `targets`, within `reach` metres. A target
+/// that has a rig is hit in its posture.
 pub fn cast(
     map: &Map,
     state: &State,
     ray: &Ray,
     reach: f32,
-    targets: impl Iterator<Item = Target>,
+    targets: impl Iterator<Item = (Target, Posture)>,
 ) -> Trace {
     let mut nearest = Trace { entity: None, distance: reach, normal: -ray.dir };
     if let Some(hit) = state.collision_world(map).ray(ray.origin, ray.dir, reach) {
@@ -56,12 +58,19 @@ pub fn cast(
             nearest = Trace { entity, distance: hit.time_of_impact, normal: hit.normal };
         }
     }
-    for Target { player, feet, height } in targets {
-        let capsule =
-            Capsule::new(feet + Vec3::Z * RADIUS, feet + Vec3::Z * (height - RADIUS), RADIUS);
-        if let Some(hit) = capsule.cast_local_ray_and_get_normal(ray, nearest.distance, true) {
-            let entity = Some(EntityId::Player(player));
-            nearest = Trace { entity, distance: hit.time_of_impact, normal: hit.normal };
+    for (Target { player, feet, height }, posture) in targets {
+        let capsules = match map.rig_of(player) {
+            Some(rig) => posture.capsules_near(rig, feet, ray),
+            None => {
+                let [low, high] = [RADIUS, height - RADIUS].map(|up| feet + Vec3::Z * up);
+                vec![Capsule::new(low, high, RADIUS)]
+            }
+        };
+        for capsule in capsules {
+            if let Some(hit) = capsule.cast_local_ray_and_get_normal(ray, nearest.distance, true) {
+                let entity = Some(EntityId::Player(player));
+                nearest = Trace { entity, distance: hit.time_of_impact, normal: hit.normal };
+            }
         }
     }
     nearest

@@ -79,6 +79,9 @@ pub enum Input {
     /// For each float of its input, the sum of the squares of its changes over one pixel along each
     /// [`ScreenAxis`]. It is 0 where there are no pixels.
     Footprint,
+    /// One of the level's [animated inputs](crate::sections::Animation::inputs). Its own input is
+    /// its value on the first frame, for whatever does not follow the time.
+    Keyed(u32),
 }
 
 #[derive(rkyv::Archive, rkyv::Serialize, rkyv::Deserialize, Clone, Copy, Debug, PartialEq)]
@@ -154,7 +157,7 @@ impl Input {
             Self::InterpolatedNormal | Self::TrueNormal | Self::Tangent | Self::Backfacing => 0,
             Self::Origin | Self::Instance(_) | Self::Incoming | Self::Window | Self::IsShadow => 0,
             Self::Sample(_) | Self::Lookup(_) | Self::Texels(_) | Self::Project(_) => 1,
-            Self::ToWorld(..) | Self::FromWorld(..) | Self::Footprint => 1,
+            Self::ToWorld(..) | Self::FromWorld(..) | Self::Footprint | Self::Keyed(_) => 1,
             Self::Fresnel | Self::BoxFace(_) | Self::BoxShares | Self::Shifted(_) => 2,
             Self::FaceNormalMap | Self::NormalMap | Self::Bump => 3,
             Self::NormalMapAlong => 5,
@@ -165,6 +168,7 @@ impl Input {
         match self {
             Self::Uv | Self::Extra(_) | Self::Position | Self::ObjectPosition | Self::Tangent => 0,
             Self::Backfacing | Self::Origin | Self::Instance(_) | Self::IsShadow => 0,
+            Self::Keyed(_) => 0,
             Self::InterpolatedNormal | Self::Texels(_) | Self::Footprint => 5,
             Self::Normal | Self::Incoming | Self::BoxFace(_) | Self::Shifted(_) => 6,
             Self::Lookup(Lookup { cubic: true, .. }) => 130,
@@ -190,7 +194,7 @@ impl Input {
             Self::ToWorld(..) | Self::FromWorld(..) => Varies::Otherwise,
             // Fresnel depends on which side of a leaf is seen.
             Self::Fresnel | Self::TrueNormal | Self::Tangent | Self::IsShadow => Varies::Otherwise,
-            Self::Footprint => Varies::Otherwise,
+            Self::Footprint | Self::Keyed(_) => Varies::Otherwise,
         }
     }
 

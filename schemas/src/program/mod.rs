@@ -87,7 +87,7 @@ impl Op {
     /// How many values it takes of a material's uniform buffer.
     pub fn constant_count(&self) -> usize {
         match self {
-            Self::Constant(_) => 1,
+            Self::Constant(_) | Self::Input(Input::Keyed(_)) => 1,
             Self::Function(function) => function.constant_count(),
             Self::Pattern(pattern) => pattern.constant_count(),
             _ => 0,
@@ -141,6 +141,7 @@ pub fn evaluate(
         given.clear();
         given.extend(inputs.iter().map(|at| values[usize::from(*at)]));
         values.push(match op {
+            Op::Input(Input::Keyed(_)) => given[0],
             Op::Input(input) => read(input, &given),
             pure => pure.evaluate(&given).unwrap_or_default(),
         });

@@ -8,11 +8,25 @@ use crate::logic::Role;
 /// only queue a change or an event. A new kind goes last, since its place is its tag on disk.
 #[derive(rkyv::Archive, rkyv::Serialize, rkyv::Deserialize, Clone, Debug, PartialEq)]
 pub enum Actuator {
-    Hurt { health: u8 },
-    Heal { health: u8 },
-    Teleport { position: [f32; 3], yaw: f32 },
-    Push { body: u16, impulse: [f32; 3] },
-    Message { text: String },
+    Hurt {
+        health: u8,
+    },
+    Heal {
+        health: u8,
+    },
+    Teleport {
+        position: [f32; 3],
+        yaw: f32,
+    },
+    Push {
+        body: u16,
+        impulse: [f32; 3],
+    },
+    Message {
+        text: String,
+    },
+    /// It only counts how often its input comes on, for a Speaker to hear.
+    Sound,
 }
 
 // Stored files rely on its size, so a kind with over 16 bytes of fields keeps them in a `Box`.
@@ -38,6 +52,7 @@ impl Actuator {
             Self::Teleport { position, yaw } => Some(Role::Teleport { position, yaw }),
             Self::Push { body, impulse } => Some(Role::Push { body, impulse }),
             Self::Message { ref text } => Some(Role::Message { text: text.clone() }),
+            Self::Sound => None,
         }
     }
 
@@ -47,7 +62,7 @@ impl Actuator {
                 check::finite(&[*position, [*yaw; 3]], "a teleport")
             }
             Self::Push { impulse, .. } => check::finite(impulse, "a push"),
-            Self::Hurt { .. } | Self::Heal { .. } | Self::Message { .. } => Ok(()),
+            Self::Hurt { .. } | Self::Heal { .. } | Self::Message { .. } | Self::Sound => Ok(()),
         }
     }
 }

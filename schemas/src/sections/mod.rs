@@ -11,23 +11,37 @@
 //! | 8..12 | where its rkyv payload starts in the file, a multiple of 16 |
 //! | 12..16 | that payload's length |
 
+mod animation;
 mod bounce;
+mod deformations;
 mod drawing;
 mod instances;
+mod kinematics;
 mod lamps;
 mod logic;
+mod physics;
+mod rigs;
+mod sounds;
 mod world;
 
 use std::io::{self, Read};
+use std::marker::PhantomData;
+use std::ops::Deref;
 
+pub use animation::*;
 pub use bounce::*;
 use bytemuck::{Pod, Zeroable};
+pub use deformations::*;
 pub use drawing::*;
 pub use instances::*;
+pub use kinematics::*;
 pub use lamps::*;
 pub use logic::*;
+pub use physics::*;
+pub use rigs::*;
 use rkyv::rancor::BoxedError;
 use rkyv::util::AlignedVec;
+pub use sounds::*;
 pub use world::*;
 
 use crate::archive::{Fault, HEADER_BYTES, Storable};
@@ -38,6 +52,8 @@ const ALIGNMENT: usize = 16;
 
 pub trait Section: Storable {
     const TAG: [u8; 4];
+    /// The least format version of a file that has it. An earlier program would misplay that file.
+    const VERSION: u32 = 1;
 
     /// Checks all that readers rely on beyond structure.
     fn check(archived: &Self::Archived) -> Result<(), String>;
@@ -54,30 +70,64 @@ struct Entry {
 
 /// The sections of an archive that is about to be written.
 #[derive(Default)]
-pub struct Sections(Vec<([u8; 4], AlignedVec)>);
+pub struct Sections {
+    payloads: Vec<([u8; 4], AlignedVec)>,
+    version: u32,
+}
 
 impl Sections {
     pub fn add<S: Section>(&mut self, section: &S) -> Result<(), Fault> {
         let payload = rkyv::to_bytes::<BoxedError>(section)
             .map_err(|error| Fault::Content(error.to_string()))?;
-        self.0.push((S::TAG, payload));
+        self.payloads.push((S::TAG, payload));
+        self.version = self.version.max(S::VERSION);
         Ok(())
+    }
+
+    /// The format version of a file with these sections.
+    pub(crate) fn version(&self) -> u32 {
+        self.version.max(1)
     }
 
     /// Appends the directory and the payloads to a file that so far holds its header.
     pub(crate) fn write(&self, file: &mut AlignedVec) {
-        file[COUNT].copy_from_slice(&(self.0.len() as u32).to_le_bytes());
-        let mut start = HEADER_BYTES + self.0.len() * size_of::<Entry>();
-        for (tag, payload) in &self.0 {
+        file[COUNT].copy_from_slice(&(self.payloads.len() as u32).to_le_bytes());
+        let mut start = HEADER_BYTES + self.payloads.len() * size_of::<Entry>();
+        for (tag, payload) in &self.payloads {
             let length = payload.len() as u32;
             let entry = Entry { tag: *tag, zeros: 0, start: start as u32, length };
             file.extend_from_slice(bytemuck::bytes_of(&entry));
             start += payload.len().next_multiple_of(ALIGNMENT);
         }
-        for (_, payload) in &self.0 {
+        for (_, payload) in &self.payloads {
             file.extend_from_slice(payload);
             file.resize(file.len().next_multiple_of(ALIGNMENT), 0);
         }
+    }
+}
+
+/// A copy of one section, which outlives its archive.
+pub struct Kept<S> {
+    bytes: AlignedVec,
+    section: PhantomData<fn() -> S>,
+}
+
+impl<S: Section> Kept<S> {
+    pub(crate) fn of(file: &[u8]) -> Option<Self> {
+        let mut bytes = AlignedVec::new();
+        bytes.extend_from_slice(payload::<S>(file).ok()??);
+        rkyv::access::<S::Archived, BoxedError>(&bytes).ok()?;
+        Some(Self { bytes, section: PhantomData })
+    }
+}
+
+impl<S: Section> Deref for Kept<S> {
+    type Target = S::Archived;
+
+    #[expect(unsafe_code, reason = "reading an archive in place")]
+    fn deref(&self) -> &S::Archived {
+        // SAFETY: the only constructor has validated these same bytes.
+        unsafe { rkyv::access_unchecked(&self.bytes) }
     }
 }
 
@@ -95,8 +145,9 @@ pub(crate) fn is_listed<S: Section>(mut file: impl Read) -> io::Result<bool> {
     Ok(false)
 }
 
-/// The section of that type in a whole file, if it has one.
-pub(crate) fn find<S: Section>(file: &[u8]) -> Result<Option<&S::Archived>, String> {
+/// The bytes of the section of that type in a whole file, if it has one.
+#[inline]
+pub(crate) fn payload<S: Section>(file: &[u8]) -> Result<Option<&[u8]>, &'static str> {
     let count: u32 = bytemuck::pod_read_unaligned(&file[COUNT]);
     let directory = file[HEADER_BYTES..]
         .get(..(count as usize).saturating_mul(size_of::<Entry>()))
@@ -104,14 +155,17 @@ pub(crate) fn find<S: Section>(file: &[u8]) -> Result<Option<&S::Archived>, Stri
     let mut entries =
         directory.chunks_exact(size_of::<Entry>()).map(bytemuck::pod_read_unaligned::<Entry>);
     let Some(entry) = entries.find(|entry| entry.tag == S::TAG) else { return Ok(None) };
-    let payload = file
-        .get(entry.start as usize..)
-        .and_then(|rest| rest.get(..entry.length as usize))
-        .ok_or("a section is cut short")?;
-    match rkyv::access::<S::Archived, BoxedError>(payload) {
-        Ok(section) => Ok(Some(section)),
-        Err(_) => Err("a section's structure is not valid".into()),
-    }
+    let rest = file.get(entry.start as usize..);
+    rest.and_then(|rest| rest.get(..entry.length as usize))
+        .map(Some)
+        .ok_or("a section is cut short")
+}
+
+/// That section, with its structure checked.
+pub(crate) fn find<S: Section>(file: &[u8]) -> Result<Option<&S::Archived>, String> {
+    let access = |payload| rkyv::access::<S::Archived, BoxedError>(payload);
+    let found = payload::<S>(file)?.map(access).transpose();
+    found.map_err(|_| "a section's structure is not valid".into())
 }
 
 /// Checks each section that this version knows. Those of later ones are passed over.
@@ -122,6 +176,12 @@ pub(crate) fn check(file: &[u8]) -> Checked {
     check_one::<FloatTextures>(file)?;
     check_one::<InstanceValues>(file)?;
     check_one::<WideViewTable>(file)?;
+    check_one::<Animation>(file)?;
+    check_one::<Kinematics>(file)?;
+    physics::check(file)?;
+    check_one::<Rigs>(file)?;
+    deformations::check(file)?;
+    sounds::check(file)?;
     lamps::check(file)?;
     world::check(file)
 }

@@ -6,9 +6,7 @@
 mod replies;
 
 use glam::{Quat, Vec2, Vec3};
-use rapier3d::prelude::Pose as BodyPose;
 use replies::reply;
-use schemas::dummy::PARTS;
 use schemas::logic::{Action, Character, Pose, Row};
 
 use super::tuning::Tuning;
@@ -16,7 +14,7 @@ use super::{Tick, spawning};
 use crate::sim::player::bearing;
 use crate::sim::{
     Actor, AiState, BodyState, Buttons, Command, Event, Map, Motion, Player, PlayerId, PlayerInput,
-    State, angle, radians,
+    State, angle, radians, ragdoll,
 };
 
 /// How near to an end of its patrol counts as there, in metres.
@@ -27,8 +25,6 @@ const STUCK_SPEED: f32 = 0.2;
 const PATIENCE: u32 = 120;
 /// It walks only once it faces its way to within this many radians.
 const FACING: f32 = 0.6;
-/// How fast its chest goes over backward as it falls, in metres a second.
-const TOPPLE: f32 = 1.5;
 
 /// A line of chat.
 #[derive(Clone, Debug)]
@@ -247,11 +243,10 @@ impl Thinker<'_> {
     fn swap_with_ragdoll(&mut self, falls: bool) {
         let own = self.own;
         let facing = Quat::from_rotation_z(radians(self.own.yaw));
-        for (part, body) in PARTS.iter().zip(self.map.ragdolls[self.at].clone()) {
-            let pose = BodyPose::from_parts(own.feet + facing * part.centre(), facing);
-            let velocity = own.velocity + facing * Vec3::NEG_Y * TOPPLE * (part.centre().z - 0.5);
+        let parts = self.map.template_of(Actor::Character(self.at).id());
+        for (part, body) in parts.iter().zip(self.map.ragdolls[self.at].clone()) {
             self.state.bodies[body] = if falls {
-                BodyState { velocity, ..BodyState::at(pose, Motion::Awake) }
+                ragdoll::toppling(part, own.feet, facing, own.velocity)
             } else {
                 BodyState::at(self.map.bodies[body].start, Motion::Gone)
             };

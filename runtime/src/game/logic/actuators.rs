@@ -28,6 +28,24 @@ impl Repeater {
     }
 }
 
+/// The state of an actuator that plays a Speaker.
+#[derive(Clone, Default)]
+struct Starts {
+    /// How often its input has come on.
+    count: u32,
+}
+
+impl Replicated for Starts {
+    fn fields(&mut self, codec: &mut impl Codec) {
+        codec.exact(&mut self.count);
+    }
+}
+
+#[cfg(feature = "app")]
+pub fn times_started(cell: &Cell) -> u32 {
+    cell.load::<Starts>().count
+}
+
 /// For each of the map's nodes, the actuator that its role or the world's section makes it.
 pub fn of(map: &Map) -> Vec<Option<Actuator>> {
     let nodes = &map.setup.logic.nodes;
@@ -63,6 +81,11 @@ pub(super) fn step(
     before: &Cell,
     cell: &mut Cell,
 ) {
+    if *actuator == Actuator::Sound {
+        return cell.update(|starts: &mut Starts| {
+            starts.count = starts.count.wrapping_add(signal.rises.into());
+        });
+    }
     let second_starts = cell.update(|repeater: &mut Repeater| repeater.step(signal));
     // Whoever is newly among those who set it off gets it at once.
     let newcomers = signal.who & !before.who;
@@ -95,6 +118,7 @@ pub(super) fn step(
                 log.changes.push(Change::Push { body, impulse: impulse.into(), at });
             }
         }
+        Actuator::Sound => {}
         Actuator::Message { .. } => {
             let node = node as u16;
             for player in players(newcomers) {

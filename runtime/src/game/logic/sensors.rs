@@ -64,9 +64,9 @@ impl Volume {
     pub fn new(
         collision: CollisionWorld<'_>,
         cube: &schemas::Transform,
-        mover: Option<u16>,
+        mover: Option<usize>,
     ) -> Self {
-        let cube = mover.map_or(Affine3A::IDENTITY, |at| collision.shift(at.into()))
+        let cube = mover.map_or(Affine3A::IDENTITY, |at| collision.shift(at))
             * Affine3A::from_cols_array(cube);
         // An axis of no length, as a flat mesh has, takes its direction from the others.
         let [x, y, z] = [cube.x_axis, cube.y_axis, cube.z_axis].map(Vec3::from);

@@ -1,24 +1,33 @@
 //! An archive's textures, meshes and prefabs on the GPU.
 
+mod posed;
 mod prefab;
+mod skinning;
 
 use std::borrow::Cow;
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use glam::Affine3A;
+use posed::Posed;
 pub use prefab::{GpuPrefab, Impostor, Placed};
 use schemas::archive::Kind;
+use schemas::emitter::{Emission, Light};
 use schemas::program::Program;
+use schemas::program::input::MAX_INSTANCE_VALUES;
 use schemas::render::{ArchivedArt, ArchivedMesh, ArchivedTexture, Chunk, Encoding, TextureLayout};
 use schemas::sections::{
-    ArchivedFloatTexture, ArchivedFloatTextures, ArchivedInstanceValues, ArchivedPrograms,
-    FloatTextures, InstanceValues, Programs,
+    Animation, ArchivedAnimation, ArchivedDeformations, ArchivedFloatTexture,
+    ArchivedFloatTextures, ArchivedInstanceValues, ArchivedPrograms, Deformations, FloatTextures,
+    InstanceValues, MovingLight, Programs,
 };
 use schemas::{Archive, Bounds};
+use skinning::Skinning;
 use wgpu::{BufferUsages, TextureFormat};
 
 use super::gpu::{self, Gpu};
 use super::materials::{GpuMaterial, Materials};
+use super::motion::Carriers;
 use super::shaders::material::Form;
 
 /// An archive's art, with the sections that refine it.
@@ -28,6 +37,10 @@ pub struct ArtSource<'a> {
     programs: Option<&'a ArchivedPrograms>,
     float_textures: Option<&'a ArchivedFloatTextures>,
     instance_values: Option<&'a ArchivedInstanceValues>,
+    animation: Option<&'a ArchivedAnimation>,
+    deformations: Option<&'a ArchivedDeformations>,
+    /// The most times that all of it is drawn in one frame.
+    pub copies: usize,
 }
 
 impl<'a> ArtSource<'a> {
@@ -37,11 +50,22 @@ impl<'a> ArtSource<'a> {
             programs: archive.section::<Programs>(),
             float_textures: archive.section::<FloatTextures>(),
             instance_values: archive.section::<InstanceValues>(),
+            animation: archive.section::<Animation>(),
+            deformations: archive.section::<Deformations>(),
+            copies: 1,
         }
     }
 
     pub fn plain(art: &'a ArchivedArt) -> Self {
-        Self { art, programs: None, float_textures: None, instance_values: None }
+        Self {
+            art,
+            programs: None,
+            float_textures: None,
+            instance_values: None,
+            animation: None,
+            deformations: None,
+            copies: 1,
+        }
     }
 
     fn float_texture(&self, at: usize) -> Option<&'a ArchivedFloatTexture> {
@@ -64,6 +88,8 @@ pub struct GpuArt {
     pub meshes: Vec<GpuMesh>,
     pub prefabs: Vec<GpuPrefab>,
     pub textures: Vec<wgpu::TextureView>,
+    animation: Option<Arc<Animation>>,
+    skinning: Option<Skinning>,
     textures_by_key: HashMap<[u8; 32], usize>,
     meshes_by_key: HashMap<[u8; 32], usize>,
 }
@@ -115,16 +141,33 @@ impl GpuArt {
             let program = program.unwrap_or_else(|| Program::from(&material));
             materials.load(material, program, &textures, Form::Mesh)
         };
-        let materials: Vec<_> = art.materials().into_iter().enumerate().map(material).collect();
-        let prefabs = art.prefabs.iter().enumerate().map(|(at, prefab)| {
+        let mut loaded: Vec<_> = art.materials().into_iter().enumerate().map(material).collect();
+        let skinning =
+            source.deformations.map(|all| Skinning::new(gpu, all.unpack(), art, source.copies));
+        let mut prefabs = Vec::new();
+        for (at, prefab) in art.prefabs.iter().enumerate() {
+            let mut material = prefab.material();
+            if let Some(skinning) = &skinning
+                && loaded[material].value_count < MAX_INSTANCE_VALUES
+                && let Some(skin) = skinning.upload(gpu, prefab.mesh())
+            {
+                let buffers = [&skin, &skinning.buffer];
+                loaded.push(materials.load_deformed(&loaded[material], &textures, buffers));
+                material = loaded.len() - 1;
+            }
             let values = source.instance_values.map_or(&[][..], |values| values.of(at));
-            GpuPrefab::new(prefab, values, &meshes[prefab.mesh()], &materials[prefab.material()])
-        });
+            let mut prefab =
+                GpuPrefab::new(prefab, values, &meshes[prefab.mesh()], &loaded[material]);
+            prefab.material = material;
+            prefabs.push(prefab);
+        }
         *self = Self {
-            prefabs: prefabs.collect(),
+            prefabs,
+            animation: source.animation.map(|animation| Arc::new(animation.unpack())),
+            skinning,
             textures_by_key: art.textures.iter().map(|each| each.key).zip(0..).collect(),
             meshes_by_key: art.meshes.iter().map(|each| each.key).zip(0..).collect(),
-            materials,
+            materials: loaded,
             textures,
             meshes,
         };
@@ -137,6 +180,45 @@ impl GpuArt {
             prefab.carry(&self.meshes[prefab.mesh], &poses);
         }
     }
+
+    /// After [`Self::carry`], adds all that is animated, once for each of `copies`. Returns each
+    /// light that moves, with what it is now unless it is dark.
+    pub fn animate(
+        &mut self,
+        gpu: &Gpu,
+        copies: &[Carriers<'_>],
+    ) -> Vec<(MovingLight, Option<Light>)> {
+        let Some(animation) = &self.animation else { return Vec::new() };
+        let mut lights = Vec::new();
+        self.skinning.iter_mut().for_each(Skinning::start_frame);
+        for (at, carriers) in copies.iter().enumerate() {
+            let posed = Posed::new(animation.graph.view(), *carriers);
+            self.skinning.iter_mut().for_each(Skinning::start_figure);
+            for prefab in &mut self.prefabs {
+                let drawn = (&self.meshes[prefab.mesh], &self.materials[prefab.material]);
+                prefab.animate(drawn, &posed, &mut self.skinning);
+            }
+            if at > 0 {
+                continue;
+            }
+            let input = |at: u32| animation.inputs.get(at as usize).map(|it| posed.sample(*it));
+            for material in &self.materials {
+                material.animate(gpu, |at| input(at).unwrap_or_default());
+            }
+            lights
+                .extend(animation.lights.iter().map(|light| (light.clone(), shine(light, &posed))));
+        }
+        if let Some(skinning) = &self.skinning {
+            skinning.finish_frame(gpu);
+        }
+        lights
+    }
+}
+
+fn shine(light: &MovingLight, posed: &Posed<'_>) -> Option<Light> {
+    let transform = posed.if_shown(light.carrier)? * Affine3A::from_cols_array(&light.transform);
+    let emission: [f32; Emission::CHANNELS] = posed.sample(light.emission);
+    light.emitter.place(&bytemuck::cast(emission), &transform)
 }
 
 fn upload_mesh(gpu: &Gpu, mesh: &ArchivedMesh) -> GpuMesh {

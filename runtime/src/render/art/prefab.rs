@@ -4,9 +4,12 @@ use bytemuck::Zeroable;
 use glam::{Affine3A, Vec3};
 use schemas::Bounds;
 use schemas::material::Coverage;
+use schemas::motion::Carrier;
 use schemas::render::{ArchivedPrefab, FIXED, Instance};
 
 use super::GpuMesh;
+use super::posed::Posed;
+use super::skinning::Skinning;
 use crate::render::layouts;
 use crate::render::materials::GpuMaterial;
 
@@ -21,6 +24,8 @@ pub struct Placed {
     /// The largest scale along any of its axes.
     pub scale: f32,
     pub mirrored: bool,
+    /// A digest of how bones and shape keys have moved its vertices, or 0 if none do.
+    pub deformation: u32,
 }
 
 /// A card of two triangles that stands in for a prefab's mesh.
@@ -63,13 +68,16 @@ pub struct GpuPrefab {
 #[derive(Clone, Copy)]
 struct Values<'a> {
     interleaved: &'a [[f32; 4]],
+    /// How many each instance has there.
+    stored: usize,
+    /// How many each has in a frame.
     count: usize,
 }
 
 impl Values<'_> {
     fn rows_of(self, instance: usize) -> Vec<layouts::Instance> {
         let mut rows = vec![layouts::Instance::zeroed(); layouts::value_rows(self.count)];
-        let own = self.interleaved.iter().skip(instance * self.count).take(self.count);
+        let own = self.interleaved.iter().skip(instance * self.stored).take(self.stored);
         for (slot, value) in bytemuck::cast_slice_mut::<_, [f32; 4]>(&mut rows).iter_mut().zip(own)
         {
             *slot = *value;
@@ -87,6 +95,7 @@ impl Placed {
             bounds: mesh.bounds.transformed(&transform),
             scale,
             mirrored: transform.matrix3.determinant() < 0.0,
+            deformation: 0,
         }
     }
 }
@@ -98,7 +107,8 @@ impl GpuPrefab {
         mesh: &GpuMesh,
         material: &GpuMaterial,
     ) -> Self {
-        let values = Values { interleaved: values, count: material.value_count };
+        let stored = material.program.instance_value_count();
+        let values = Values { interleaved: values, stored, count: material.value_count };
         let mut fixed = Vec::new();
         let mut carried = Vec::new();
         for (at, instance) in prefab.instances.iter().enumerate() {
@@ -125,7 +135,10 @@ impl GpuPrefab {
     pub fn has_mirrored_instances(&self) -> bool {
         let mut fixed = self.clusters.iter().flat_map(|cluster| &cluster.members);
         fixed.any(|each| each.mirrored)
-            || self.carried.iter().any(|(each, _)| each.affine().matrix3.determinant() < 0.0)
+            || self.carried.iter().any(|(each, _)| {
+                let may_turn_over = !matches!(each.carrier.into(), Carrier::Simulated(_));
+                may_turn_over || each.affine().matrix3.determinant() < 0.0
+            })
     }
 
     pub(super) fn carry<P: IntoIterator<Item = Affine3A>>(
@@ -136,9 +149,40 @@ impl GpuPrefab {
         self.moving.clear();
         self.moving_values.clear();
         for (instance, values) in &self.carried {
-            for pose in poses(instance.carrier as usize) {
+            let Carrier::Simulated(carrier) = instance.carrier.into() else { continue };
+            for pose in poses(carrier as usize) {
                 self.moving.push(Placed::new(pose * instance.affine(), mesh));
                 self.moving_values.extend(values);
+            }
+        }
+    }
+
+    /// Adds the instances that [`Self::carry`] leaves out.
+    pub(super) fn animate(
+        &mut self,
+        (mesh, material): (&GpuMesh, &GpuMaterial),
+        posed: &Posed<'_>,
+        skinning: &mut Option<Skinning>,
+    ) {
+        for (instance, values) in &self.carried {
+            let (placed, entry) = match instance.carrier.into() {
+                Carrier::Simulated(_) | Carrier::Fixed => continue,
+                Carrier::Deformed(_) => {
+                    let add = |all: &mut Skinning| all.add(instance, (self.mesh, mesh), posed);
+                    let Some((placed, entry)) = skinning.as_mut().and_then(add) else { continue };
+                    (placed, Some(entry))
+                }
+                Carrier::Node(_) | Carrier::Bone { .. } => {
+                    let Some(pose) = posed.if_shown(instance.carrier) else { continue };
+                    (Placed::new(pose * instance.affine(), mesh), None)
+                }
+            };
+            self.moving.push(placed);
+            let first = self.moving_values.len();
+            self.moving_values.extend(values);
+            if let Some(entry) = entry.filter(|_| material.value_count > 0) {
+                let own: &mut [f32] = bytemuck::cast_slice_mut(&mut self.moving_values[first..]);
+                own[4 * (material.value_count - 1)] = entry as f32;
             }
         }
     }

@@ -116,6 +116,7 @@ fn candidates(art: &ArchivedArt, loaded: &GpuArt) -> Vec<(usize, u64)> {
         let shadow_is_alike =
             material.transparent_shadow && material.shadow_culling == material.backface_culling;
         let suits = material.coverage == Coverage::CutOut
+            && prefab.material == art.prefabs[at].material()
             && (shadow_is_alike || !prefab.casts_shadows)
             && triangles >= FEWEST_TRIANGLES
             && count(at) >= WORTHWHILE.0

@@ -27,6 +27,7 @@ static FRAME: Snippet = snippet!("frame.wgsl", []);
 static LIGHT: Snippet =
     snippet!("light.wgsl", [&surfaces::LAYERS, &lamps::DIRECT, &world::BOUNCED]);
 static VERTEX: Snippet = snippet!("vertex.wgsl", [&COMMON]);
+static DEFORM: Snippet = snippet!("deform.wgsl", [&VERTEX]);
 static SURFACE: Snippet = snippet!("surface.wgsl", [&LIGHT, &VERTEX]);
 static PEELING: Snippet = snippet!("peeling.wgsl", [&SURFACE]);
 static BLEND: Snippet = snippet!("blend.wgsl", [&PEELING]);

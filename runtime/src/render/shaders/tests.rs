@@ -96,7 +96,7 @@ fn every_shader_translates_to_msl_and_hlsl() {
     let mut add = |material: &Material, program: &Program, samples, form| {
         let target =
             Target { samples, no_anisotropy: samples == 1, has_dual_source_blending: samples > 1 };
-        sources.insert(material::source(material, program, target, form).0 + &declarations);
+        sources.insert(material::source(material, program, target, form).wgsl + &declarations);
     };
     for level in frozen_levels() {
         for material in level.art.materials() {
@@ -106,6 +106,7 @@ fn every_shader_translates_to_msl_and_hlsl() {
     let mut displaced = summing(every_op());
     displaced.displacement = Some(displaced.surface.albedo);
     add(&textured(Coverage::Opaque), &displaced, 4, Form::Mesh);
+    add(&textured(Coverage::Opaque), &displaced, 4, Form::Deformed);
     let framing = ImpostorFraming::zeroed();
     for samples in [1, 4] {
         for coverage in [Coverage::Opaque, Coverage::CutOut, Coverage::Blended, Coverage::Water] {

@@ -16,6 +16,8 @@ pub struct Writer<'a> {
     /// Where each table lies in `values`.
     tables: Vec<Range<usize>>,
     pub snippets: Vec<&'static Snippet>,
+    /// Each index in `values` that an animated input goes to, and which of the level's that is.
+    pub keyed: Vec<(usize, u32)>,
 }
 
 impl<'a> Writer<'a> {
@@ -27,6 +29,7 @@ impl<'a> Writer<'a> {
             values: Vec::new(),
             tables: Vec::new(),
             snippets: Vec::new(),
+            keyed: Vec::new(),
         }
     }
 

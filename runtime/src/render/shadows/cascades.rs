@@ -97,6 +97,11 @@ impl Cascades {
         Self { quality, scene: scene.grown(HEADROOM), maps, is_soft, distant, drawn_from }
     }
 
+    /// Has the distant cascades drawn again, since a sun has turned.
+    pub fn forget(&mut self) {
+        self.drawn_from.fill(None);
+    }
+
     /// The layer of a sun's first cascade. Suns that cast shadows are numbered from 0.
     pub fn first_layer(&self, number: usize) -> usize {
         number * (self.quality.cascades.len() + self.distant.len())

@@ -48,7 +48,7 @@ pub enum Coverage {
 #[derive(Clone, Copy)]
 struct Slot {
     lamp: usize,
-    /// A hash of the moving instances that were in range when the cube was drawn.
+    /// A hash of the lamp's place, and of the moving instances that were in range, when the cube was drawn.
     contents: u64,
     /// The frame in which it was drawn.
     drawn: u64,
@@ -165,7 +165,7 @@ impl Cubes {
         jobs: &mut Vec<Job>,
     ) -> Vec<Option<Cube>> {
         self.frame += 1;
-        let contents = |lamp: usize| contents(moving.clone(), reach(&lamps[lamp]));
+        let contents = |lamp: usize| contents(moving.clone(), &lamps[lamp]);
         let mut shares = Vec::new();
         let mut rest = wanted;
         for level in 0..self.tiers.len() {
@@ -240,8 +240,12 @@ fn face(axis: usize, sign: f32, margin: f32) -> Mat4 {
         .transpose()
 }
 
-fn contents<'a>(moving: impl Iterator<Item = &'a Placed>, reach: Bounds) -> u64 {
-    let inside = moving.filter(|placed| placed.bounds.touches(reach));
-    let words = inside.flat_map(|placed| placed.transform.to_cols_array());
-    words.fold(0, |sum: u64, word| sum.wrapping_mul(31).wrapping_add(word.to_bits().into()))
+fn contents<'a>(moving: impl Iterator<Item = &'a Placed>, lamp: &Lamp) -> u64 {
+    let reach = reach(lamp);
+    let add = |sum: u64, word: u32| sum.wrapping_mul(31).wrapping_add(word.into());
+    let own = bytemuck::cast::<_, [u32; 6]>(reach).into_iter().fold(0, add);
+    moving.filter(|placed| placed.bounds.touches(reach)).fold(own, |sum, placed| {
+        let words = placed.transform.to_cols_array().map(f32::to_bits);
+        add(words.into_iter().fold(sum, add), placed.deformation)
+    })
 }

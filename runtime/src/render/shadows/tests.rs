@@ -26,6 +26,7 @@ fn row(count: usize) -> Vec<Lamp> {
 
 fn thing_at(x: f32) -> Placed {
     Placed {
+        deformation: 0,
         transform: Affine3A::from_translation(Vec3::X * x),
         bounds: Bounds::around(Vec3::X * x, Vec3::ONE),
         scale: 1.0,

@@ -21,7 +21,7 @@ pub fn contain(
     outcome: &mut Outcome,
 ) {
     let body = &mut outcome.bodies[member];
-    let solved = body.centre_of_mass(kind);
+    let solved = body.core(kind);
     let mut to = from.move_towards(solved, SLACK + slice.travel);
     let overrunning = |to: Vec3| {
         nearby.triangles.iter().enumerate().filter_map(move |(at, triangle)| {

@@ -16,10 +16,10 @@ use super::island::Island;
 use crate::sim::DT;
 use crate::sim::box_tree::BoxTree;
 
-/// Substeps in a tick for several bodies with no joints. With no warm starting between ticks, a
-/// stack needs many not to creep.
+/// Substeps in a tick for several bodies with no joints, and for constraints. With no warm starting
+/// between ticks, a stack needs many not to creep, and a chain not to stretch.
 const STACK_SUBSTEPS: f32 = 16.0;
-/// The same for any other group: joints make each substep costly, and a lone body needs few.
+/// The same for any other group: a ragdoll makes each substep costly, and a lone body needs few.
 const FEWEST_SUBSTEPS: f32 = 4.0;
 /// The most substeps in a tick times the group's bodies, unless that leaves fewer than usual.
 const SUBSTEP_BUDGET: f32 = 12_000.0;
@@ -59,7 +59,11 @@ impl Effort {
     }
 
     fn within_budget(self, island: &Island<'_>) -> Self {
-        let usual = if island.is_stack() { STACK_SUBSTEPS } else { FEWEST_SUBSTEPS };
+        let usual = if island.is_stack() || island.has_constraints() {
+            STACK_SUBSTEPS
+        } else {
+            FEWEST_SUBSTEPS
+        };
         let most = SUBSTEP_BUDGET / island.ids.len().max(10) as f32;
         let substeps = self.substeps.min(most).max(usual);
         let frequency = self.frequency * (substeps / self.substeps).min(1.0);

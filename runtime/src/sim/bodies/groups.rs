@@ -20,7 +20,7 @@ fn swept(kind: &BodyKind, body: &BodyState) -> Bounds {
 /// Bodies that are jointed, or whose swept bounds come within `margin`, are in one group. Groups
 /// and their members are sorted by id, so no other body can affect a group's result.
 pub fn groups(map: &Map, bodies: &[BodyState], margin: f32) -> Vec<Vec<usize>> {
-    Sweeps::new(map, bodies, margin).groups(map, bodies)
+    Sweeps::new(map, bodies, margin).groups(map, bodies, &[])
 }
 
 /// The space that each body may pass through in a tick.
@@ -50,7 +50,8 @@ impl Sweeps {
         });
     }
 
-    pub fn groups(mut self, map: &Map, bodies: &[BodyState]) -> Vec<Vec<usize>> {
+    /// `broken` lists the joints that no longer hold, in order.
+    pub fn groups(mut self, map: &Map, bodies: &[BodyState], broken: &[usize]) -> Vec<Vec<usize>> {
         let mut sets = UnionFind((0..bodies.len()).collect());
         let knock = |at: usize| bodies[at].velocity.length() * DT - SLACK;
         self.tree.pairs(|a, b| {
@@ -62,7 +63,7 @@ impl Sweeps {
             self.tree.touching(bounds.grown(self.margins[at]), |other| sets.join(at, other));
         }
         let present = |at: &usize| bodies[*at].motion != Motion::Gone;
-        for joint in map.joints.iter().filter(|joint| present(&joint.child)) {
+        for (_, joint) in map.whole_joints(broken).filter(|(_, joint)| present(&joint.child)) {
             if let Some(parent) = joint.parent.filter(present) {
                 sets.join(parent, joint.child);
             }

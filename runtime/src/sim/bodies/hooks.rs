@@ -1,10 +1,12 @@
-//! The hook in which we correct the contacts that rapier has found with a triangle.
+//! The hooks in which we choose which pairs collide, and correct the contacts that rapier has found
+//! with a triangle.
 
 use glam::Vec3;
 use rapier3d::prelude::*;
-use schemas::collision::Triangle;
 
 use super::edges::{self, Touch, Verdict};
+use super::island::Island;
+use super::nearby::Nearby;
 
 /// A collider's `user_data` is its body's index in the group, or this plus its triangle's index.
 pub const TRIANGLES: u128 = 1 << 32;
@@ -12,7 +14,8 @@ pub const TRIANGLES: u128 = 1 << 32;
 pub struct Hooks<'a> {
     /// Each body's centre of mass.
     pub centres: &'a [Vec3],
-    pub triangles: &'a [Triangle],
+    pub island: &'a Island<'a>,
+    pub nearby: &'a Nearby,
 }
 
 pub fn member(collider: &Collider) -> Option<usize> {
@@ -20,12 +23,26 @@ pub fn member(collider: &Collider) -> Option<usize> {
 }
 
 impl PhysicsHooks for Hooks<'_> {
+    fn filter_contact_pair(&self, context: &PairFilterContext<'_>) -> Option<SolverFlags> {
+        let mut pair = [context.collider1, context.collider2].map(|at| &context.colliders[at]);
+        pair.sort_by_key(|collider| collider.user_data);
+        let collides = match pair.map(member) {
+            [Some(a), Some(b)] => self.island.collections[a] & self.island.collections[b] != 0,
+            [Some(at), None] => {
+                let surface = self.nearby.surfaces.get((pair[1].user_data - TRIANGLES) as usize);
+                surface.is_none_or(|surface| self.island.collides_with(at, surface))
+            }
+            _ => false,
+        };
+        collides.then(SolverFlags::default)
+    }
+
     fn modify_solver_contacts(&self, context: &mut ContactModificationContext<'_>) {
         let first = &context.colliders[context.collider1];
         let second = &context.colliders[context.collider2];
         let map_is_first = member(first).is_none();
         let (triangle, body) = if map_is_first { (first, second) } else { (second, first) };
-        let own = &self.triangles[(triangle.user_data - TRIANGLES) as usize];
+        let own = &self.nearby.triangles[(triangle.user_data - TRIANGLES) as usize];
         let (Some(at), Some(shape)) = (member(body), body.shape().as_support_map()) else { return };
         let Some(manifold) = context.rigid_mut() else { return };
         let Some(deepest) =
@@ -33,7 +50,10 @@ impl PhysicsHooks for Hooks<'_> {
         else {
             return;
         };
-        let centre = self.centres[at];
+        let centre = match self.island.kinds[at].shape.as_compound() {
+            Some(_) => *body.position() * body.shape().mass_properties(1.0).local_com,
+            None => self.centres[at],
+        };
         let face = own.normal() * own.normal().dot(centre - own.corners[0]).signum();
         let touch = Touch {
             point: if map_is_first { deepest.anchor1 } else { deepest.anchor2 },
@@ -44,7 +64,7 @@ impl PhysicsHooks for Hooks<'_> {
             lowest: shape.support_point(body.position(), -face),
             thickness: body.shape().ccd_thickness(),
         };
-        match edges::judge(own, self.triangles, &touch) {
+        match edges::judge(own, &self.nearby.triangles, &touch) {
             Verdict::Real => {}
             Verdict::Ghost => manifold.solver_contacts.clear(),
             Verdict::Face => {

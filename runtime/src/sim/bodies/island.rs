@@ -2,11 +2,13 @@
 //! bodies end up pressed into each other.
 
 use glam::Vec3;
-use rapier3d::prelude::{GenericJoint, Group, InteractionGroups};
+use rapier3d::prelude::{Group, InteractionGroups};
 use schemas::Bounds;
+use schemas::sections::Surface;
 
 use super::effort::Effort;
 use super::groups::SLACK;
+use super::joints::Joint;
 use super::outcome::Outcome;
 use super::solve::{self, Slice};
 use super::{BodyState, Scratch, energy};
@@ -34,19 +36,20 @@ pub struct Island<'a> {
     pub kinds: Vec<&'a BodyKind>,
     pub bodies: Vec<BodyState>,
     pub collision_groups: Vec<InteractionGroups>,
+    /// For each body, a bit for each of Blender's collision collections that it is in.
+    pub collections: Vec<u32>,
     pub joints: Vec<Joint<'a>>,
 }
 
-/// Its bodies are indices into the island's.
-pub struct Joint<'a> {
-    /// `None` anchors it to the map.
-    pub parent: Option<usize>,
-    pub child: usize,
-    pub joint: &'a GenericJoint,
-}
-
 impl<'a> Island<'a> {
-    pub fn of_groups(map: &'a Map, all: &[BodyState], groups: Vec<Vec<usize>>) -> Vec<Self> {
+    /// `broken` lists the joints that no longer hold, in order.
+    pub fn of_groups(
+        map: &'a Map,
+        all: &[BodyState],
+        groups: Vec<Vec<usize>>,
+        broken: &[usize],
+    ) -> Vec<Self> {
+        let collections = map.world.physics().map_or(&[][..], |physics| &physics.collections);
         let mut islands = Vec::with_capacity(groups.len());
         // By body: its island, and its index there.
         let mut places = vec![None; all.len()];
@@ -58,12 +61,14 @@ impl<'a> Island<'a> {
             for (index, at) in ids.iter().enumerate() {
                 places[*at] = Some((islands.len(), index));
             }
-            let kinds = Vec::from_iter(ids.iter().map(|at| &map.bodies[*at]));
-            let collision_groups = collision_groups(&kinds);
-            let bodies = ids.iter().map(|at| all[*at]).collect();
-            islands.push(Self { ids, kinds, bodies, collision_groups, joints: Vec::new() });
+            let kinds = ids.iter().map(|at| &map.bodies[*at]).collect();
+            let mut island = Self::new(kinds, ids.iter().map(|at| all[*at]).collect(), ids);
+            for (own, at) in island.collections.iter_mut().zip(&island.ids) {
+                *own = collections.get(*at).copied().unwrap_or(*own);
+            }
+            islands.push(island);
         }
-        for joint in &map.joints {
+        for (index, joint) in map.whole_joints(broken) {
             let Some((island, child)) = places[joint.child] else { continue };
             let parent = match joint.parent.map(|parent| places[parent]) {
                 Some(Some((_, parent))) => Some(parent),
@@ -71,12 +76,35 @@ impl<'a> Island<'a> {
                 Some(None) => continue,
                 None => None,
             };
-            islands[island].joints.push(Joint { parent, child, joint: &joint.joint });
+            let constraint = map.constraints().get(index);
+            let joint = Joint { index, parent, child, joint: &joint.joint, constraint };
+            islands[island].joints.push(joint);
         }
         for island in &mut islands {
             island.joints.sort_by_key(|joint| joint.child);
         }
         islands
+    }
+
+    /// With no joints, and each body in every collection.
+    pub fn new(kinds: Vec<&'a BodyKind>, bodies: Vec<BodyState>, ids: Vec<usize>) -> Self {
+        let collision_groups = collision_groups(&kinds);
+        let collections = vec![u32::MAX; kinds.len()];
+        Self { ids, kinds, bodies, collision_groups, collections, joints: Vec::new() }
+    }
+
+    pub fn collides_with(&self, body: usize, surface: &Surface) -> bool {
+        self.collections[body] & surface.collections != 0
+            && !self.joints.iter().any(|joint| joint.keeps_apart(body, surface))
+    }
+
+    pub fn has_constraints(&self) -> bool {
+        self.joints.iter().any(|joint| joint.constraint.is_some())
+    }
+
+    /// Whether its joints are all those of ragdolls, and it has some.
+    pub fn is_ragdolls(&self) -> bool {
+        !self.joints.is_empty() && !self.has_constraints()
     }
 
     /// Whether it is several bodies with no joints.
@@ -101,10 +129,10 @@ impl<'a> Island<'a> {
             outcome = self.slices(effort, fineness, parts, scratch);
         }
         // A ragdoll's limbs sink in as it lands, which is not worth a second try.
-        if outcome.is_squeezed && (self.joints.is_empty() || outcome.is_driven()) {
+        if outcome.is_squeezed && (!self.is_ragdolls() || outcome.is_driven()) {
             outcome = self.slices(effort.raised(self), fineness, parts, scratch);
         }
-        if !outcome.is_driven() {
+        if !outcome.is_driven() && !self.joints.iter().any(Joint::does_work) {
             let gravity = parts.map.setup.gravity.into();
             energy::limit(&self.kinds, &self.bodies, &mut outcome.bodies, gravity);
         }

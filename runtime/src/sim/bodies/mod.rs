@@ -11,6 +11,9 @@ mod energy;
 mod groups;
 mod hooks;
 mod island;
+mod joints;
+#[cfg(feature = "app")]
+mod limp;
 mod manifolds;
 mod nearby;
 mod outcome;
@@ -26,6 +29,8 @@ use std::time::Duration;
 
 use glam::{Affine3A, Quat, Vec3};
 pub use groups::groups;
+#[cfg(feature = "app")]
+pub(crate) use limp::Limp;
 use rapier3d::prelude::{PhysicsPipeline, Pose};
 use schemas::Bounds;
 pub(crate) use sleep::sleep_those_at_rest;
@@ -100,6 +105,11 @@ impl BodyState {
 
     pub fn centre_of_mass(&self, kind: &BodyKind) -> Vec3 {
         self.position + self.rotation * kind.mass.local_com
+    }
+
+    /// See [`BodyKind::core`].
+    fn core(&self, kind: &BodyKind) -> Vec3 {
+        self.position + self.rotation * kind.core()
     }
 
     pub fn velocity_at(&self, kind: &BodyKind, point: Vec3) -> Vec3 {

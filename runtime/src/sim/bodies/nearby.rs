@@ -4,14 +4,14 @@ use glam::{Affine3A, Quat, Vec3};
 use rapier3d::prelude::*;
 use schemas::Bounds;
 use schemas::collision::Triangle;
+use schemas::sections::Surface;
 
 use super::edges;
 use super::hooks::TRIANGLES;
+use super::island::Island;
 use super::solve::Slice;
-use crate::sim::DT;
 use crate::sim::moving_parts::MovingParts;
-
-const MAP_FRICTION: f32 = 0.5;
+use crate::sim::{DT, moment};
 
 /// Positions are relative to the group's origin, where floats are most precise.
 #[derive(Default)]
@@ -23,8 +23,11 @@ pub struct Nearby {
     /// For each triangle that is in motion, an index into `motions`.
     carriers: Vec<Option<usize>>,
     pub motions: Vec<MoverMotion>,
+    /// That of each triangle.
+    pub surfaces: Vec<Surface>,
 }
 
+#[derive(Clone)]
 pub struct MoverMotion {
     pub mover: usize,
     /// From where a point of it is as the slice starts, to where it is at the end.
@@ -46,8 +49,12 @@ impl Nearby {
         let all = sweeps.iter().fold(Bounds::EMPTY, |all, each| all.join(*each));
         let region = Bounds::new(all.low() + origin, all.high() + origin);
         let collision = &parts.map.world.collision;
-        collision.triangles_in(region, |triangle| nearby.add(triangle, None, origin, sweeps));
-        for part in parts.near(region) {
+        let surfaces = parts.map.world.physics().map_or(&[][..], |physics| &physics.surfaces);
+        let surface = |mesh: u32| surfaces.get(mesh as usize).copied().unwrap_or(Surface::MAP);
+        collision.meshes_and_triangles_in(region, |mesh, triangle| {
+            nearby.add(triangle, (None, surface(mesh)), origin, sweeps);
+        });
+        for part in parts.near(region).into_iter().filter(|part| parts.is_solid(part.mover)) {
             let from = parts.shift(part.mover, slice.start);
             let mut carrier = None;
             if parts.is_moving(part.mover) {
@@ -59,10 +66,11 @@ impl Nearby {
             }
             let transform = from * part.rest;
             part.mesh.triangles_in(&transform, &transform.inverse(), region, &mut |triangle| {
-                nearby.add(triangle, carrier, origin, sweeps);
+                nearby.add(triangle, (carrier, surface(part.mesh_index)), origin, sweeps);
             });
         }
-        if nearby.carriers.iter().all(Option::is_none) {
+        let is_plain = nearby.surfaces.iter().all(|surface| *surface == Surface::MAP);
+        if is_plain && nearby.carriers.iter().all(Option::is_none) {
             nearby.plane = edges::one_plane(&nearby.triangles, sweeps, centres);
         }
         if nearby.plane.is_some() {
@@ -71,7 +79,13 @@ impl Nearby {
         nearby
     }
 
-    fn add(&mut self, triangle: Triangle, carrier: Option<usize>, origin: Vec3, sweeps: &[Bounds]) {
+    fn add(
+        &mut self,
+        triangle: Triangle,
+        (carrier, surface): (Option<usize>, Surface),
+        origin: Vec3,
+        sweeps: &[Bounds],
+    ) {
         let triangle = Triangle {
             corners: triangle.corners.map(|corner| corner - origin),
             wings: triangle.wings.map(|wing| Some(wing? - origin)),
@@ -87,7 +101,24 @@ impl Nearby {
         {
             self.triangles.push(triangle);
             self.carriers.push(carrier);
+            self.surfaces.push(surface);
         }
+    }
+
+    /// Only what one of an island's bodies collides with, unless that is all of it.
+    pub fn met_by(&self, island: &Island<'_>, body: usize) -> Option<Self> {
+        let is_met = |at: &usize| island.collides_with(body, &self.surfaces[*at]);
+        let all = 0..self.triangles.len();
+        if all.clone().all(|at| is_met(&at)) {
+            return None;
+        }
+        let mut met = Self { motions: self.motions.clone(), ..Self::default() };
+        for at in all.filter(is_met) {
+            met.triangles.push(self.triangles[at]);
+            met.carriers.push(self.carriers[at]);
+            met.surfaces.push(self.surfaces[at]);
+        }
+        Some(met)
     }
 
     pub fn motion_of(&self, triangle: usize) -> Option<&MoverMotion> {
@@ -100,22 +131,19 @@ impl Nearby {
             // The plane's point nearest to the bodies, for precision.
             let plane = ColliderBuilder::new(SharedShape::halfspace(normal))
                 .translation(point.project_onto_normalized(normal));
-            colliders.insert(plane.friction(MAP_FRICTION).density(0.0).user_data(TRIANGLES));
+            colliders
+                .insert(plane.friction(Surface::MAP.friction).density(0.0).user_data(TRIANGLES));
             return;
         }
-        let seconds = slice.length * DT;
-        let kinematic = |MoverMotion { step, .. }: &MoverMotion| {
-            let body = RigidBodyBuilder::kinematic_velocity_based()
-                .linvel(Vec3::from(step.translation) / seconds)
-                .angvel(Quat::from_mat3a(&step.matrix3).to_scaled_axis() / seconds);
-            bodies.insert(body.allow_fast_rotation(true))
-        };
-        let handles = Vec::from_iter(self.motions.iter().map(kinematic));
+        let insert =
+            |motion: &MoverMotion| bodies.insert(kinematic(motion.mover, &motion.step, slice));
+        let handles = Vec::from_iter(self.motions.iter().map(insert));
         for (at, &Triangle { corners: [a, b, c], .. }) in self.triangles.iter().enumerate() {
             // Relative to its first corner, since a contact far from a shape's origin loses precision.
             let collider = ColliderBuilder::triangle(Vec3::ZERO, b - a, c - a)
                 .translation(a)
-                .friction(MAP_FRICTION)
+                .friction(self.surfaces[at].friction)
+                .restitution(self.surfaces[at].restitution)
                 .density(0.0)
                 .active_hooks(ActiveHooks::MODIFY_SOLVER_CONTACTS)
                 .user_data(TRIANGLES + at as u128);
@@ -125,4 +153,18 @@ impl Nearby {
             };
         }
     }
+}
+
+/// A body at the origin that takes a carrier's `step` within the slice.
+pub fn kinematic(carrier: usize, step: &Affine3A, slice: &Slice) -> RigidBodyBuilder {
+    let seconds = slice.length * DT;
+    let turn = match moment::is_keyed(carrier) {
+        // It may also grow or shrink.
+        true => step.to_scale_rotation_translation().1.normalize(),
+        false => Quat::from_mat3a(&step.matrix3),
+    };
+    RigidBodyBuilder::kinematic_velocity_based()
+        .linvel(Vec3::from(step.translation) / seconds)
+        .angvel(turn.to_scaled_axis() / seconds)
+        .allow_fast_rotation(true)
 }

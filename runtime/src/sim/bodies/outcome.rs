@@ -22,6 +22,8 @@ pub struct Outcome {
     pub overrunning_movers: Vec<usize>,
     /// Where scenery pushed on a body, if any mover came near.
     pub pushes: Vec<SceneryPush>,
+    /// The map's joints that have broken.
+    pub broken: Vec<usize>,
 }
 
 pub struct Impact {

@@ -74,11 +74,20 @@ pub(super) fn wake_edited(map: &Map, bodies: &mut [BodyState]) {
     }
 }
 
-/// Puts the groups that rest where the level places them to sleep, so that no tick pays for them.
+/// Puts the groups that rest where the level places them to sleep, so that no tick pays for them,
+/// and those whose bodies all start deactivated.
 pub fn sleep_those_at_rest(map: &Map, bodies: &mut [BodyState]) {
-    let parts = MovingParts::new(map, vec![[0.0; 2]; map.owners.len()]);
+    let parts = MovingParts::still(map, &vec![0.0; map.owners.len()], 0);
     let mut scratch = Scratch::default();
-    for mut island in Island::of_groups(map, bodies, groups(map, bodies, 0.0)) {
+    let deactivated = map.world.physics().map_or(&[][..], |physics| &physics.asleep);
+    for mut island in Island::of_groups(map, bodies, groups(map, bodies, 0.0), &[]) {
+        let is_deactivated = |at: &usize| deactivated.contains(&(*at as u32));
+        if island.ids.iter().all(is_deactivated) {
+            for at in island.ids {
+                bodies[at].motion = Motion::Asleep;
+            }
+            continue;
+        }
         let Some(moved) = settle(&mut island, &parts, &mut scratch) else { continue };
         for (at, settled) in island.ids.iter().zip(&island.bodies) {
             let pose = if moved < UNMOVED { bodies[*at].pose() } else { settled.pose() };

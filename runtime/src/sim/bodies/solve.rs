@@ -6,11 +6,11 @@ use rapier3d::prelude::*;
 use super::effort::Effort;
 use super::groups::SLACK;
 use super::hooks::{Hooks, TRIANGLES, member};
-use super::island::{Island, Joint};
+use super::island::Island;
 use super::nearby::{MoverMotion, Nearby};
 use super::outcome::{Impact, Outcome, SceneryPush};
 use super::squeeze::{self, SqueezeLimit};
-use super::{BodyState, Motion, Scratch, containment, manifolds, rolling};
+use super::{BodyState, Motion, Scratch, containment, joints, manifolds, rolling};
 use crate::sim::moving_parts::MovingParts;
 use crate::sim::{DT, EntityId};
 
@@ -62,32 +62,33 @@ pub fn step_slice(
     outcome.met_movers.extend(nearby.motions.iter().map(|motion| motion.mover));
 
     let step = Step { island, slice, origin, before, centres, nearby };
-    step.solve(parts.map.setup.gravity.into(), scratch, outcome);
+    step.solve(parts, scratch, outcome);
     for at in 0..island.ids.len() {
-        containment::contain(at, island.kinds[at], step.centres[at], slice, &step.nearby, outcome);
-        if island.joints.is_empty() && slice.travel > squeeze::SUNK {
+        let kind = island.kinds[at];
+        let own = step.nearby.met_by(island, at);
+        let nearby = own.as_ref().unwrap_or(&step.nearby);
+        containment::contain(at, kind, step.before[at].core(kind), slice, nearby, outcome);
+        if !island.is_ragdolls() && slice.travel > squeeze::SUNK {
             let (before, after) = (&step.before[at], &outcome.bodies[at]);
-            outcome.has_sunk |= squeeze::has_sunk(island.kinds[at], before, after, &step.nearby);
+            outcome.has_sunk |= squeeze::has_sunk(kind, before, after, nearby);
         }
         outcome.bodies[at].position += origin;
     }
 }
 
 impl Step<'_> {
-    fn solve(&self, gravity: Vec3, scratch: &mut Scratch, outcome: &mut Outcome) {
+    fn solve(&self, parts: &MovingParts<'_>, scratch: &mut Scratch, outcome: &mut Outcome) {
         let mut bodies = RigidBodySet::new();
         let mut colliders = ColliderSet::new();
-        let mut joints = ImpulseJointSet::new();
+        let mut joint_set = ImpulseJointSet::new();
         let handles = (0..self.before.len()).map(|at| self.insert(at, &mut bodies, &mut colliders));
         let handles = Vec::from_iter(handles);
         self.nearby.insert(self.slice, &mut bodies, &mut colliders);
-        for &Joint { parent, child, joint } in &self.island.joints {
-            let parent = match parent {
-                Some(parent) => handles[parent],
-                None => bodies.insert(RigidBodyBuilder::fixed().translation(-self.origin)),
-            };
-            joints.insert(parent, handles[child], *joint, true);
-        }
+        let place = joints::Place { parts, slice: self.slice, origin: self.origin };
+        let whole = self.island.joints.iter().filter(|it| !outcome.broken.contains(&it.index));
+        let joints = Vec::from_iter(
+            whole.map(|joint| (joint, joint.insert(&place, &handles, &mut bodies, &mut joint_set))),
+        );
         // rapier's soft CCD is no substitute: it drops the contacts of a body that is only set
         // moving within the step, and of one that rests a hair above its support.
         let prediction =
@@ -101,18 +102,18 @@ impl Step<'_> {
         let mut contacts = manifolds::narrow_phase();
         scratch.pipeline.counters.enabled = scratch.times.is_some();
         scratch.pipeline.step(
-            gravity,
+            parts.map.setup.gravity.into(),
             &parameters,
             &mut IslandManager::new(),
             &mut BroadPhaseBvh::new(),
             &mut contacts,
             &mut bodies,
             &mut colliders,
-            &mut joints,
+            &mut joint_set,
             &mut MultibodyJointSet::new(),
             &mut SoftBodySet::new(),
             &mut CCDSolver::new(),
-            &Hooks { centres: &self.centres, triangles: &self.nearby.triangles },
+            &Hooks { centres: &self.centres, island: self.island, nearby: &self.nearby },
             &(),
         );
         if let Some([finding, solving]) = &mut scratch.times {
@@ -121,6 +122,12 @@ impl Step<'_> {
             *solving += stages.solver_time.time();
         }
 
+        let substep = parameters.dt / parameters.num_solver_iterations as f32;
+        for (joint, handle) in joints {
+            if joint_set.get(handle).is_some_and(|solved| joint.breaks(solved, substep)) {
+                outcome.broken.push(joint.index);
+            }
+        }
         for (after, handle) in outcome.bodies.iter_mut().zip(handles) {
             let body = &bodies[handle];
             *after = BodyState {
@@ -159,17 +166,23 @@ impl Step<'_> {
             .ccd_enabled(state.velocity.length() * self.slice.length * DT > MOST_PREDICTION)
             .allow_fast_rotation(true)
             .can_sleep(false);
-        let collider = ColliderBuilder::new(kind.shape.clone())
-            .position(kind.offset)
-            .density(0.0)
-            .friction(kind.friction)
-            .friction_combine_rule(CoefficientCombineRule::GeometricMean)
-            .restitution(kind.restitution)
-            .restitution_combine_rule(CoefficientCombineRule::Max)
-            .collision_groups(self.island.collision_groups[at])
-            .user_data(at as u128);
         let handle = bodies.insert(body);
-        colliders.insert_with_parent(collider, handle, bodies);
+        let is_choosy = self.island.collections[at] != u32::MAX || self.island.has_constraints();
+        let hooks =
+            if is_choosy { ActiveHooks::FILTER_CONTACT_PAIRS } else { ActiveHooks::empty() };
+        for (offset, shape) in kind.pieces() {
+            let collider = ColliderBuilder::new(shape.clone())
+                .position(offset)
+                .density(0.0)
+                .friction(kind.friction)
+                .friction_combine_rule(CoefficientCombineRule::GeometricMean)
+                .restitution(kind.restitution)
+                .restitution_combine_rule(CoefficientCombineRule::Max)
+                .collision_groups(self.island.collision_groups[at])
+                .active_hooks(hooks)
+                .user_data(at as u128);
+            colliders.insert_with_parent(collider, handle, bodies);
+        }
         handle
     }
 

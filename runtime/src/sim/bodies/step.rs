@@ -1,15 +1,17 @@
 //! One tick of all the bodies: wakes groups, steps each, and stops the movers that they block.
 
+use std::collections::BTreeSet;
+
 use glam::Vec3;
 use schemas::Bounds;
 
 use super::groups::Sweeps;
 use super::island::Island;
 use super::outcome::Outcome;
-use super::{BodyState, Motion, Scratch, sleep};
+use super::{BodyState, Motion, Scratch, joints, sleep};
 use crate::sim::event::Log;
 use crate::sim::moving_parts::MovingParts;
-use crate::sim::{Change, EntityId, Map};
+use crate::sim::{Cell, Change, EntityId, Map};
 
 /// How far below the map's bounds a body is removed, in metres.
 const GONE_BELOW: f32 = 10.0;
@@ -19,25 +21,30 @@ const GONE_BEYOND: f32 = 1000.0;
 pub fn step(
     parts: &mut MovingParts<'_>,
     bodies: &mut [BodyState],
+    cells: &mut [Cell],
     scratch: &mut Scratch,
     log: &mut Log,
 ) {
     let map = parts.map;
     scratch.contact_points = 0;
-    let islands = awake_islands(parts, bodies);
+    let islands = awake_islands(parts, bodies, &map.broken_joints(cells));
     scratch.awake = islands.iter().map(|island| island.ids.len()).sum();
 
     let mut outcomes = Vec::from_iter(islands.iter().map(|island| island.step(parts, scratch)));
     loop {
-        let blocked = Vec::from_iter(outcomes.iter().flat_map(Outcome::blocked_movers));
+        let blocked = BTreeSet::from_iter(outcomes.iter().flat_map(Outcome::blocked_movers));
         if blocked.is_empty() {
             break;
         }
-        for mover in blocked {
-            parts.stop(mover);
+        for mover in &blocked {
+            // One that was blocked may have stopped with another.
+            if parts.is_moving(*mover) {
+                parts.stop(*mover);
+            }
         }
         for (island, outcome) in islands.iter().zip(&mut outcomes) {
-            if outcome.met_movers.iter().any(|mover| !parts.is_moving(*mover)) {
+            let is_stale = |mover: &usize| blocked.contains(mover) || !parts.is_moving(*mover);
+            if outcome.met_movers.iter().any(is_stale) {
                 *outcome = island.step(parts, scratch);
             }
         }
@@ -49,6 +56,9 @@ pub fn step(
     );
     for (island, mut outcome) in islands.iter().zip(outcomes) {
         log.events.extend(outcome.events());
+        for joint in &outcome.broken {
+            map.break_joint(cells, *joint);
+        }
         sleep::count_stillness(island, &mut outcome.bodies);
         for (&at, body) in island.ids.iter().zip(outcome.bodies) {
             if body.is_sane() && inside.holds(body.position) {
@@ -61,9 +71,14 @@ pub fn step(
 }
 
 /// The groups that hold an awake body, or one that a mover may meet.
-fn awake_islands<'a>(parts: &MovingParts<'a>, bodies: &mut [BodyState]) -> Vec<Island<'a>> {
+fn awake_islands<'a>(
+    parts: &MovingParts<'a>,
+    bodies: &mut [BodyState],
+    broken: &[usize],
+) -> Vec<Island<'a>> {
     let map: &Map = parts.map;
     sleep::wake_edited(map, bodies);
+    joints::wake_dragged(parts, bodies, broken);
     let any_awake = |bodies: &[BodyState]| bodies.iter().any(|body| body.motion == Motion::Awake);
     if !any_awake(bodies) && parts.in_motion().next().is_none() {
         return Vec::new();
@@ -75,7 +90,7 @@ fn awake_islands<'a>(parts: &MovingParts<'a>, bodies: &mut [BodyState]) -> Vec<I
     if !any_awake(bodies) {
         return Vec::new();
     }
-    let mut groups = sweeps.groups(map, bodies);
+    let mut groups = sweeps.groups(map, bodies, broken);
     groups.retain(|group| group.iter().any(|at| bodies[*at].motion == Motion::Awake));
-    Island::of_groups(map, bodies, groups)
+    Island::of_groups(map, bodies, groups, broken)
 }

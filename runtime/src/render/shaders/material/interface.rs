@@ -11,6 +11,12 @@ use crate::render::layouts;
 const AFTER_POINT: usize = 5;
 const AFTER_CARD: usize = 13;
 
+/// Stands in for `deform.wgsl`.
+const RIGID: &str = "fn deformed(stored: VertexInput, index: u32) -> VertexInput {
+    return stored;
+}
+";
+
 /// A value that the vertex shader passes on.
 struct Varying {
     name: String,
@@ -45,14 +51,30 @@ pub fn images(count: usize) -> String {
     (0..count).map(|at| image(at, &format!("image{at}"), &format!("sampler{at}"))).collect()
 }
 
+fn skin_bindings(first: usize) -> String {
+    format!(
+        "@group(1) @binding({first}) var<storage> skin: array<u32>;
+@group(1) @binding({}) var<storage> poses: array<vec4f>;
+",
+        first + 1,
+    )
+}
+
 /// What `vertex.wgsl` and `surface.wgsl` need.
 ///
 /// A point's `handedness` is -1 on a mirrored instance, whose front faces are wound the other way.
 /// Its `inside` is the position, sampled within the triangle where that covers only part of a pixel.
 /// It is homogeneous, since Mesa's software driver scales centroid values a little.
-pub fn mesh(material: &Material, program: &Program) -> String {
+pub fn mesh(material: &Material, program: &Program, deforms: bool) -> String {
     let extras = layouts::extras(material.extras).attributes;
-    let inputs = attributes("extra", extras) + &value_attributes(program);
+    let mut inputs = attributes("extra", extras) + &value_attributes(program);
+    let mut deforming = RIGID.to_owned();
+    if deforms {
+        let pose = layouts::value_attributes(program.instance_value_count() + 1).last();
+        inputs +=
+            &format!("    @location({}) pose: vec4f,\n", pose.map_or(0, |it| it.shader_location));
+        deforming = skin_bindings(2 * material.samplers.len() + 1);
+    }
     let mut varyings = of_instance(program);
     for at in 0..extras.len() {
         varyings.push(Varying::smooth(
@@ -74,7 +96,7 @@ pub fn mesh(material: &Material, program: &Program) -> String {
     let outputs = outputs(&varyings, AFTER_POINT);
     let copies = copies(&varyings, "point");
     format!(
-        "struct VertexInput {{
+        "{deforming}struct VertexInput {{
     @location(0) position: vec3f,
     @location(1) normal: vec4f,
     @location(2) uv: vec2f,

@@ -11,13 +11,15 @@ use schemas::material::{Coverage, Material};
 use schemas::program::{LayerKind, Program};
 
 use super::writer::Writer;
-use super::{BLEND, DEEP_IMPOSTOR, FLAT_IMPOSTOR, SURFACE, TINTED_BLEND, compose, nodes};
+use super::{BLEND, DEEP_IMPOSTOR, DEFORM, FLAT_IMPOSTOR, SURFACE, TINTED_BLEND, compose, nodes};
 use crate::render::layouts::ImpostorFraming;
 
 /// What a material is drawn on.
 #[derive(Clone, Copy)]
 pub enum Form<'a> {
     Mesh,
+    /// A mesh that bones or shape keys move. Each instance has one more value: where its pose is.
+    Deformed,
     /// The material's last samplers read the atlases: one of the shape, and then `values` more.
     Impostor {
         values: usize,
@@ -40,18 +42,21 @@ impl Target {
     }
 }
 
-/// The shader's source but for the level's declarations, and the contents of its buffer `constants`.
-pub fn source(
-    material: &Material,
-    program: &Program,
-    target: Target,
-    form: Form<'_>,
-) -> (String, Vec<u8>) {
+pub struct Source {
+    /// All but the level's declarations.
+    pub wgsl: String,
+    /// The contents of its buffer `constants`.
+    pub constants: Vec<u8>,
+    /// Where in those each animated input goes, in bytes, and which of the level's it is.
+    pub keyed: Vec<(u64, u32)>,
+}
+
+pub fn source(material: &Material, program: &Program, target: Target, form: Form<'_>) -> Source {
     let mut writer = Writer::new(material, program.surface.as_version_1);
     let mut source = evaluate::surface(program, &mut writer);
     source += &evaluate::displacement(program, &mut writer);
     source += &lobes::source(&program.surface, &mut writer);
-    let Writer { mut values, mut snippets, .. } = writer;
+    let Writer { mut values, mut snippets, keyed, .. } = writer;
     // An array cannot be empty.
     values.push([0.0; 4]);
 
@@ -72,9 +77,11 @@ pub fn source(
 
     let mut constants = Vec::new();
     match form {
-        Form::Mesh => {
+        Form::Mesh | Form::Deformed => {
+            let deforms = matches!(form, Form::Deformed);
+            snippets.extend(deforms.then_some(&DEFORM));
             source += &interface::images(material.samplers.len());
-            source += &interface::mesh(material, program);
+            source += &interface::mesh(material, program, deforms);
             if material.coverage < Coverage::Blended {
                 snippets.push(&SURFACE);
             } else if target.tints(program) {
@@ -92,6 +99,8 @@ pub fn source(
             constants.extend(bytemuck::bytes_of(framing));
         }
     }
+    let offset = |slot: usize| (constants.len() + slot * size_of::<[f32; 4]>()) as u64;
+    let keyed = keyed.into_iter().map(|(slot, input)| (offset(slot), input)).collect();
     constants.extend(bytemuck::cast_slice::<_, u8>(&values));
-    (source + &compose(&snippets), constants)
+    Source { wgsl: source + &compose(&snippets), constants, keyed }
 }

@@ -31,6 +31,10 @@ pub fn expression(input: &Input, inputs: &[String], writer: &mut Writer<'_>) -> 
         writer.need(snippet);
     }
     match *input {
+        Input::Keyed(input) => {
+            writer.keyed.push((writer.values.len(), input));
+            writer.constant([0.0; 4])
+        }
         Input::Uv => "vec4f(point.uv, 0.0, 1.0)".into(),
         Input::Extra(at) => format!("point.extra{at}"),
         Input::Position => "vec4f(point.position, 1.0)".into(),

@@ -1,57 +1,38 @@
-//! Positional audio. With no audio device, the game is silent and reports no error.
+//! Sound. With no audio device, the game is silent and reports no error.
+
+mod hearing;
+mod mixer;
+mod soundscape;
+mod synth;
 
 use std::sync::mpsc::{self, Receiver, SyncSender};
 
 use glam::Vec3;
+use mixer::MOST_VOICES;
+pub use mixer::{Mixer, Order, Source, Voice, VoiceId};
 use sdl3::audio::{AudioCallback, AudioFormat, AudioSpec, AudioStream, AudioStreamWithCallback};
 use sdl3::sys::audio::SDL_SetAudioStreamGetCallback;
+pub use soundscape::Soundscape;
+pub use synth::{RATE, Sound};
 
-use super::synth::{RATE, Sound};
 use crate::render::Camera;
 
-/// A sound this far away is half as loud, in metres.
-const HALF_AS_LOUD: f32 = 8.0;
-const MOST_VOICES: usize = 32;
-
-struct Voice {
-    sound: Sound,
-    played: usize,
-    /// Left and right.
-    gains: [f32; 2],
+/// What runs on the device's thread.
+struct Feed {
+    mixer: Mixer,
+    orders: Receiver<Order>,
 }
 
-struct Mixer {
-    bank: [Vec<f32>; Sound::ALL.len()],
-    voices: Vec<Voice>,
-    started: Receiver<Voice>,
-}
-
-impl Mixer {
-    fn mix(&mut self, frames: usize) -> Vec<f32> {
-        self.voices.extend(self.started.try_iter());
-        self.voices.drain(..self.voices.len().saturating_sub(MOST_VOICES));
-        let mut out = vec![0.0f32; 2 * frames];
-        self.voices.retain_mut(|voice| {
-            let rest = &self.bank[voice.sound as usize][voice.played..];
-            for (pair, sample) in out.chunks_mut(2).zip(rest) {
-                for (out, gain) in pair.iter_mut().zip(voice.gains) {
-                    *out += sample * gain;
-                }
-            }
-            voice.played += frames;
-            rest.len() > frames
-        });
-        out.into_iter().map(f32::tanh).collect()
-    }
-}
-
-impl AudioCallback<f32> for Mixer {
+impl AudioCallback<f32> for Feed {
     fn callback(&mut self, stream: &mut AudioStream, requested: i32) {
-        stream.put_data_f32(&self.mix((requested.max(0) as usize).div_ceil(2))).ok();
+        for order in self.orders.try_iter() {
+            self.mixer.obey(order);
+        }
+        stream.put_data_f32(&self.mixer.mix((requested.max(0) as usize).div_ceil(2))).ok();
     }
 }
 
-pub struct Speakers(Option<(SyncSender<Voice>, Playback<Mixer>)>);
+pub struct Speakers(Option<(SyncSender<Order>, Playback<Feed>)>);
 
 impl Speakers {
     pub fn open(sdl: &sdl3::Sdl) -> Self {
@@ -61,28 +42,35 @@ impl Speakers {
             sdl3::hint::set("SDL_AUDIO_DRIVER", "pipewire,pulseaudio");
         }
         let open = || {
-            let (start, started) = mpsc::sync_channel(MOST_VOICES);
-            let mixer = Mixer { bank: Sound::ALL.map(Sound::samples), voices: Vec::new(), started };
+            let (start, orders) = mpsc::sync_channel(4 * MOST_VOICES);
+            let feed = Feed { mixer: Mixer::default(), orders };
             let format = AudioSpec {
                 freq: Some(RATE as i32),
                 channels: Some(2),
                 format: Some(AudioFormat::f32_sys()),
             };
-            let stream = sdl.audio().ok()?.open_playback_stream(&format, mixer).ok()?;
+            let stream = sdl.audio().ok()?.open_playback_stream(&format, feed).ok()?;
             stream.resume().ok().map(|()| (start, Playback(stream)))
         };
         Self(open())
     }
 
-    pub fn play(&self, sound: Sound, at: Vec3, volume: f32, ears: &Camera) {
-        if let Some((start, _)) = &self.0 {
-            start
-                .try_send(Voice {
-                    sound,
-                    played: 0,
-                    gains: gains(at, ears).map(|gain| gain * volume),
-                })
-                .ok();
+    pub fn play(&self, source: Source, at: Vec3, volume: f32, ears: &Camera) {
+        let gains = hearing::of_effect(at, ears).map(|gain| gain * volume);
+        self.send(Order::Effect(Voice::once(source, gains)));
+    }
+
+    /// Sets all that the level's Speakers play.
+    pub fn hold(&self, mut voices: Vec<(VoiceId, Voice)>, volume: f32) {
+        for (_, voice) in &mut voices {
+            voice.gains = voice.gains.map(|gain| gain * volume);
+        }
+        self.send(Order::Speakers(voices));
+    }
+
+    fn send(&self, order: Order) {
+        if let Some((orders, _)) = &self.0 {
+            orders.try_send(order).ok();
         }
     }
 }
@@ -97,14 +85,6 @@ impl<T> Drop for Playback<T> {
         // SAFETY: the stream is alive. SDL takes its lock, which a running callback holds.
         unsafe { SDL_SetAudioStreamGetCallback(self.0.raw(), None, std::ptr::null_mut()) };
     }
-}
-
-/// The left and right gains: constant-power panning, attenuated by distance.
-fn gains(at: Vec3, ears: &Camera) -> [f32; 2] {
-    let heard = ears.rotation.inverse() * (at - ears.eye);
-    let rightward = 0.9 * heard.x / heard.length().max(1.0);
-    [1.0 - rightward, 1.0 + rightward]
-        .map(|share| (share / 2.0).sqrt() / (1.0 + heard.length() / HALF_AS_LOUD))
 }
 
 #[cfg(test)]
@@ -149,14 +129,11 @@ mod tests {
     fn each_sound_is_heard_from_its_side_more_faintly_from_afar_and_then_ends() {
         for sound in Sound::ALL {
             let power = |at: Vec3| {
-                let voices = vec![Voice { sound, played: 0, gains: gains(at, &Camera::default()) }];
-                let mut mixer = Mixer {
-                    bank: Sound::ALL.map(Sound::samples),
-                    voices,
-                    started: mpsc::channel().1,
-                };
+                let mut mixer = Mixer::default();
+                let gains = hearing::of_effect(at, &Camera::default());
+                mixer.obey(Order::Effect(Voice::once(Source::Own(sound), gains)));
                 let out: Vec<f32> = (0..50).flat_map(|_| mixer.mix(1000)).collect();
-                assert!(mixer.voices.is_empty());
+                assert!(mixer.is_idle());
                 [0, 1].map(|ear| {
                     out.iter().skip(ear).step_by(2).map(|sample| sample * sample).sum::<f32>()
                 })

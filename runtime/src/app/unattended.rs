@@ -1,0 +1,67 @@
+//! A level as it plays with no player in it, for pictures and recordings.
+
+use glam::Vec3;
+
+use super::figures::Figures;
+use super::stage;
+use crate::client::Other;
+use crate::game::{GameState, spawning};
+use crate::net::records::{Appearance, BodyPose};
+use crate::render::{Camera, Frame, Motion};
+use crate::sim::posture::Posture;
+use crate::sim::{Footing, Map, Scratch, State, TICKS_PER_SECOND};
+
+/// Of a longer wait, only the last so many ticks are played: ten minutes.
+const MOST_TICKS: u64 = 36_000;
+
+pub struct Unattended<'a> {
+    map: &'a Map,
+    pub state: State,
+    /// `None` until the first tick.
+    game: Option<(GameState, Scratch)>,
+    /// The time of the keyframes.
+    pub seconds: f64,
+}
+
+impl<'a> Unattended<'a> {
+    /// With everything where the level places it.
+    pub fn new(map: &'a Map) -> Self {
+        let mut state = spawning::as_placed(GameState::new(map).tuning(), map);
+        for character in state.players.values_mut() {
+            character.footing = Footing::Ground;
+        }
+        Self { map, state, game: None, seconds: 0.0 }
+    }
+
+    pub fn play_until(&mut self, seconds: f64) {
+        self.seconds = seconds;
+        let last = (seconds * f64::from(TICKS_PER_SECOND)).round() as u64;
+        while self.state.tick < last {
+            let (game, scratch) = self.game.get_or_insert_with(|| {
+                let game = GameState::new(self.map);
+                self.state = spawning::start(game.tuning(), self.map);
+                self.state.tick = last.saturating_sub(MOST_TICKS);
+                (game, Scratch::default())
+            });
+            game.tick(self.map, &mut self.state, &[], &[], scratch);
+        }
+    }
+
+    pub fn frame(&self, camera: Camera) -> (Frame, Motion) {
+        let bodies = Vec::from_iter(self.state.bodies.iter().map(BodyPose::of));
+        let shares = self.state.collision_world(self.map).shares();
+        let mut frame = stage::frame(self.map, camera, &bodies);
+        stage::place_movers(self.map, &shares, &mut frame);
+        let mut motion = stage::motion(self.map, &bodies, shares, self.seconds);
+        for (&id, player) in self.state.players.iter().filter(|(_, each)| each.is_alive()) {
+            let posture = Posture::of(player, self.state.tick);
+            let other =
+                Other { id, appearance: Appearance::as_sent(player), velocity: player.velocity };
+            let elapsed = if player.velocity == Vec3::ZERO { 0.0 } else { self.seconds as f32 };
+            let drawn =
+                Figures::default().pose(self.map, &other, Some(&posture), elapsed, (&[], 0));
+            drawn.body.add_to(self.map, id, &mut frame, &mut motion);
+        }
+        (frame, motion)
+    }
+}
