@@ -25,10 +25,13 @@ fn main() {
     let bake = files(Path::new("src"), "rs");
     fingerprint("BAKE", python.iter().chain(&bake).chain(&schemas));
     fingerprint("LIGHT", files(Path::new("../bounce/src"), "rs").iter().chain(&schemas));
-    for encoder in ["texture", "mesh", "collision"] {
+    for encoder in ["texture", "mesh", "collision", "pieces", "sound"] {
         let own = with_imports(&bake, &format!("encoders/{encoder}"));
-        // The types that it returns are version 1's, and no section.
-        let types = schemas.iter().filter(|file| !file.starts_with("../schemas/src/sections"));
+        // The types that it returns are in no section, but for a sound's.
+        let types = schemas.iter().filter(|file| {
+            !file.starts_with("../schemas/src/sections")
+                || encoder == "sound" && file.ends_with("sounds.rs")
+        });
         fingerprint(&encoder.to_uppercase(), own.into_iter().chain(types));
     }
 }

@@ -1,15 +1,22 @@
 //! A scene after the rules have run: plain data that the stages build with no further decisions.
 
-use glam::Affine3A;
+use std::borrow::Cow;
+
+use glam::{Affine3A, Vec3};
+use schemas::Bounds;
 use schemas::lighting::Lighting;
 use schemas::material::Material;
 use schemas::program::Program;
 use schemas::render::Instance;
-use schemas::sections::{Actuators, LampSections, WideViewTable, WorldSections};
+use schemas::sections::{
+    Actuators, Animation, Deformations, Kinematics, LampSections, Physics, Piece, Rigs, Speaker,
+    Surface, WideViewTable, WorldSections,
+};
 use schemas::world::Setup;
 
 use crate::facts::shading::InstanceValue;
 use crate::facts::{Attribute, Facts};
+use crate::finding::Subject;
 use crate::texture_source::TextureSource;
 
 /// The largest condition number at which a transform can be inverted in single precision.
@@ -23,8 +30,53 @@ pub struct Level<'a> {
     pub world_sections: WorldSections,
     pub wide_view_table: Option<WideViewTable>,
     pub actuators: Actuators,
+    pub animation: Animation,
+    /// Its parts are filled in once the collision is built.
+    pub kinematics: Kinematics,
+    /// So are its surfaces, and its compounds from `compounds`.
+    pub physics: Physics,
+    pub compounds: Vec<Compound>,
+    pub rigs: Rigs,
+    pub sounds: Vec<SoundSource<'a>>,
+    /// Their sounds are indices into `sounds`, as are those of `floors`.
+    pub speakers: Vec<Speaker>,
+    pub floors: Vec<FloorSource>,
     /// The bounds, and in a draft perhaps the spawn, are filled in once the collision is built.
     pub setup: Setup,
+}
+
+impl Level<'_> {
+    /// With nothing in it.
+    pub fn new(draft: bool) -> Self {
+        let setup = Setup {
+            draft,
+            bounds: Bounds::EMPTY,
+            gravity: [0.0; 3],
+            spawns: Vec::new(),
+            dummies: Vec::new(),
+            water: Vec::new(),
+            bodies: Vec::new(),
+            logic: Default::default(),
+        };
+        Self {
+            art: Art::default(),
+            solids: Vec::new(),
+            lighting: Lighting::default(),
+            lamp_sections: LampSections::default(),
+            world_sections: WorldSections::default(),
+            wide_view_table: None,
+            actuators: Actuators::default(),
+            animation: Animation::default(),
+            kinematics: Kinematics::default(),
+            physics: Physics::default(),
+            compounds: Vec::new(),
+            rigs: Rigs::default(),
+            sounds: Vec::new(),
+            speakers: Vec::new(),
+            floors: Vec::new(),
+            setup,
+        }
+    }
 }
 
 #[derive(Default)]
@@ -32,6 +84,10 @@ pub struct Art<'a> {
     pub textures: Vec<TextureSource<'a>>,
     pub materials: Vec<MaterialSource>,
     pub drawn: Vec<Drawn>,
+    /// Its meshes are filled in once they are built.
+    pub deformations: Deformations,
+    /// The tight box around the meshes that deform, as the game starts.
+    pub deformed_extent: Option<Bounds>,
 }
 
 /// A material, and the attributes that fill its meshes' extras.
@@ -76,6 +132,8 @@ pub enum Triangles {
 pub struct Drawn {
     pub selection: Selection,
     pub material: usize,
+    /// An index into the deformations' skins.
+    pub skin: Option<u32>,
     pub casts_shadows: bool,
     pub instances: Vec<Instance>,
     /// What the material reads of each instance, interleaved.
@@ -83,9 +141,51 @@ pub struct Drawn {
 }
 
 pub struct Solid {
-    pub selection: Selection,
+    pub shape: SolidShape,
+    /// Relative to the carrier.
     pub transforms: Vec<Affine3A>,
-    pub mover: Option<usize>,
+    /// Its number in the world file.
+    pub carrier: u32,
+    pub surface: Surface,
+    /// For one that is animated: all that it ever passes through.
+    pub reach: Bounds,
+}
+
+#[derive(PartialEq)]
+pub enum SolidShape {
+    Selected(Selection),
+    /// Vertices and faces that are no geometry's.
+    Made(Vec<Vec3>, Vec<[u32; 3]>),
+}
+
+/// A body that may have several convex pieces.
+#[derive(Clone)]
+pub struct Compound {
+    pub body: u32,
+    pub pieces: Vec<PieceSource>,
+}
+
+#[derive(Clone)]
+pub struct PieceSource {
+    pub whole: Piece,
+    /// For one that is to be cut into convex pieces: its geometry, and the scale of that.
+    pub cut: Option<(usize, Vec3)>,
+}
+
+pub struct SoundSource<'a> {
+    /// Its index among the facts' sounds.
+    pub sound: usize,
+    pub file: Cow<'a, [u8]>,
+    pub is_mono: bool,
+    /// The first Speaker or material that plays it.
+    pub user: Subject,
+}
+
+/// Triangles whose material names its footsteps.
+pub struct FloorSource {
+    pub sound: u32,
+    pub selection: Selection,
+    pub instances: Vec<Instance>,
 }
 
 impl Selection {
@@ -119,7 +219,10 @@ impl Selection {
 pub fn copied_triangles(facts: &Facts, solids: &[Solid]) -> usize {
     let copied = |solid: &Solid| {
         let copies = solid.transforms.iter().filter(|each| !is_invertible(each)).count();
-        copies * facts.geometry(solid.selection.geometry).triangles.len()
+        match &solid.shape {
+            SolidShape::Selected(all) => copies * facts.geometry(all.geometry).triangles.len(),
+            SolidShape::Made(_, faces) => faces.len(),
+        }
     };
     solids.iter().map(copied).sum()
 }

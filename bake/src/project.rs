@@ -12,8 +12,16 @@ pub use crate::spelling::suggestion;
 
 pub const FILE: &str = "bake.toml";
 const KEYS: [&str; 4] = ["scenes", "dummy", "cache_megabytes", "rules"];
-/// These would fire on Blender's own default file.
-const OFF_UNLESS_ASKED: [&str; 2] = ["view-transform", "source-note"];
+/// These would fire on ordinary work.
+const OFF_UNLESS_ASKED: [&str; 7] = [
+    "view-transform",
+    "source-note",
+    "body-shape",
+    "body-placement",
+    "passive-shape",
+    "body-option",
+    "body-constraint",
+];
 const LEVELS: [&str; 3] = ["error", "warning", "off"];
 
 #[derive(Clone, Debug)]

@@ -26,7 +26,9 @@ _CYCLES_SAMPLES = 4
 
 def handle(request: Fact, send: Send) -> int:
     view = (request[name] for name in ("eye", "look_at", "fov", "size", "samples"))
-    return send(render(*view, engine=request["engine"], frame=request.get("frame")))
+    frame = request.get("frame")
+    frame = bpy.context.scene.frame_start if frame is None else frame
+    return send(render(*view, engine=request["engine"], frame=frame))
 
 
 def render(

@@ -100,6 +100,8 @@ fn plan(
             }
         }
     }
+    // A scene needs its model's rig.
+    jobs.sort_by_key(|job| !job.is_model());
     Ok((jobs, projects))
 }
 

@@ -4,22 +4,22 @@ use foldhash::{HashMap, HashMapExt};
 use glam::{Affine3A, Vec3};
 use schemas::collision::CollisionMesh;
 
-use crate::facts::Geometry;
-
 /// `applied` is a transform that is baked into the vertices.
-pub fn build(geometry: &Geometry<'_>, triangles: &[u32], applied: &Affine3A) -> CollisionMesh {
+pub fn build(
+    positions: &[Vec3],
+    triangles: impl ExactSizeIterator<Item = [u32; 3]>,
+    applied: &Affine3A,
+) -> CollisionMesh {
     // Weld coincident vertices, so that a mesh split along its seams is still connected.
-    let mut by_place = HashMap::with_capacity(geometry.positions.len().min(3 * triangles.len()));
-    let mut welded = vec![u32::MAX; geometry.positions.len()];
+    let mut by_place = HashMap::with_capacity(positions.len().min(3 * triangles.len()));
+    let mut welded = vec![u32::MAX; positions.len()];
     let mut vertices = Vec::<Vec3>::new();
     let mut faces = Vec::with_capacity(triangles.len());
-    for &triangle in triangles {
-        let [a, b, c] =
-            geometry.points_of(triangle as usize).map(|point| applied.transform_point3(point));
+    for mut corners in triangles {
+        let [a, b, c] = corners.map(|at| applied.transform_point3(positions[at as usize]));
         if (b - a).cross(c - a).length_squared() == 0.0 {
             continue;
         }
-        let mut corners = geometry.vertices_of(triangle as usize);
         for (corner, point) in corners.iter_mut().zip([a, b, c]) {
             let known = &mut welded[*corner as usize];
             if *known == u32::MAX {

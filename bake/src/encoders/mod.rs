@@ -1,13 +1,17 @@
-//! The slow, pure functions whose results are cached: each builds one texture, mesh or collision
-//! mesh from its arguments alone. None of them imports another.
+//! The slow, pure functions whose results are cached: each builds one texture, mesh, collision
+//! mesh, set of convex pieces or sound from its arguments alone. None of them imports another.
 
 pub mod collision;
 pub mod mesh;
+pub mod pieces;
+pub mod sound;
 pub mod texture;
 
 // Each fingerprint changes with its encoder's code and all that it imports. See `build.rs`.
 pub const COLLISION: &str = env!("COLLISION_FINGERPRINT");
 pub const MESH: &str = env!("MESH_FINGERPRINT");
+pub const PIECES: &str = env!("PIECES_FINGERPRINT");
+pub const SOUND: &str = env!("SOUND_FINGERPRINT");
 pub const TEXTURE: &str = env!("TEXTURE_FINGERPRINT");
 
 #[cfg(test)]
@@ -16,7 +20,7 @@ mod tests {
     fn a_fingerprint_covers_what_its_encoder_imports_and_no_rule_or_other_encoder() {
         let texture = ["src/encoders/texture/mips.rs", "src/texture_source.rs"];
         let mesh = ["src/encoders/mesh/simplify.rs", "src/facts/geometry.rs"];
-        let collision = ["src/encoders/collision.rs", "src/facts/geometry.rs"];
+        let collision = ["src/encoders/collision.rs", "../schemas/src/assemble.rs"];
         for (sources, own) in [
             (env!("TEXTURE_SOURCES"), texture),
             (env!("MESH_SOURCES"), mesh),

@@ -3,8 +3,11 @@
 //! No rule runs here. [`Facts::new`] only checks that every index is in range, so that the rules
 //! can index freely.
 
+pub(crate) mod audio;
+pub(crate) mod constraints;
 pub(crate) mod curves;
 mod geometry;
+pub(crate) mod motion;
 mod nodes;
 pub(crate) mod shading;
 pub(crate) mod supplement;

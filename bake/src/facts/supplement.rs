@@ -5,7 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
 
+use super::audio::Audio;
+use super::constraints::Constraints;
 use super::curves::NodeCurves;
+use super::motion::Motion;
 use super::shading::Shading;
 use super::{BufferId, Facts, InvalidFacts, Value, require, within};
 use crate::finding::Kind;
@@ -43,8 +46,9 @@ pub struct Supplement {
     pub node_keys: Vec<NodeKey>,
     /// The keys of the view layer's custom properties.
     pub layer_keys: Vec<String>,
-    /// The objects that would make a sound.
-    pub speakers: Vec<usize>,
+    pub motion: Motion,
+    pub audio: Audio,
+    pub constraints: Constraints,
     /// By object: the types of its modifiers.
     pub modifiers: BTreeMap<usize, Vec<String>>,
     /// The objects with modifiers whose own mesh has smooth faces, and every edge marked sharp.
@@ -210,7 +214,9 @@ impl Supplement {
         self.shading.check(facts)?;
         let tiles = self.tiles.values().flatten().map(|(_, image)| image);
         within(tiles.chain(&self.shaping_images).copied(), facts.images.len(), "image")?;
-        within(self.speakers.iter().copied(), facts.objects.len(), "object")?;
+        self.motion.check(facts)?;
+        self.audio.check(facts)?;
+        self.constraints.check(facts)?;
         for curves in &self.curves {
             curves.check(facts)?;
         }

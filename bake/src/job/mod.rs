@@ -15,7 +15,7 @@ use schemas::light::Light;
 use schemas::manifest::{FileName, Manifest, Scene};
 use schemas::model::Model;
 use schemas::render::Render;
-use schemas::sections::Bounce;
+use schemas::sections::{Bounce, Rigs};
 use schemas::world::World;
 use schemas::{Archive, Folder};
 use serde::Serialize;
@@ -243,6 +243,7 @@ impl Job {
         let names = match archives {
             Archives::Scene(render, world) => {
                 let bounces = render.section::<Bounce>().is_some();
+                let version = render.version().max(world.version());
                 let (render, world) = rayon::join(
                     || writer.add(&self.name, render),
                     || writer.add(&self.name, world),
@@ -251,8 +252,10 @@ impl Job {
                 let world = world?;
                 Origins::read(&self.out).write(&self.name, Some(&self.source))?;
                 let scene = Scene { render: render.clone(), world: world.clone() };
-                writer
-                    .publish(|manifest| drop(manifest.scenes.insert(self.name.clone(), scene)))?;
+                writer.publish(|manifest| {
+                    manifest.version = manifest.version.max(version);
+                    manifest.scenes.insert(self.name.clone(), scene);
+                })?;
                 if !bounces {
                     writer.remove_product::<Light>(&self.name)?;
                 }
@@ -260,7 +263,10 @@ impl Job {
             }
             Archives::Model(model) => {
                 let name = writer.add("dummy", model)?;
-                writer.publish(|manifest| manifest.dummy = Some(name.clone()))?;
+                writer.publish(|manifest| {
+                    manifest.version = manifest.version.max(model.version());
+                    manifest.dummy = Some(name.clone());
+                })?;
                 vec![name]
             }
         };
@@ -282,8 +288,12 @@ impl Job {
     fn recipe(&self) -> Result<String> {
         let Project { root, marked, levels, .. } = &self.project;
         let pin = Pin::around(paths::folder_of(&self.source))?;
+        // A scene's world file holds the rig of a model that has one.
+        let model = self.out.manifest().ok().and_then(|manifest| manifest.dummy);
+        let model = model.filter(|_| self.project.dummy.is_some() && !self.is_model());
+        let rigged = model.filter(|name| self.out.has_section::<Rigs>(name).unwrap_or(false));
         let recipe = format!(
-            "{pin} {root:?} {marked} {levels:?} {} {}",
+            "{pin} {root:?} {marked} {levels:?} {} {} {rigged:?}",
             self.options.draft,
             self.is_model()
         );

@@ -5,6 +5,9 @@ use std::sync::atomic::Ordering::Relaxed;
 use anyhow::{Result, anyhow};
 use schemas::Archive;
 use schemas::archive::Kind;
+use schemas::model::Model;
+use schemas::rig::Rig;
+use schemas::sections::Rigs;
 use schemas::world::World;
 
 use super::{Archives, Job, Outcome, Status};
@@ -14,7 +17,7 @@ use crate::progress::{Cancelled, Progress};
 use crate::rules::{self, Judge, Policy, bounce, draft_spawn, images, limits, spawns};
 use crate::stages::art::BuiltArt;
 use crate::stages::layout::{self, Layout};
-use crate::stages::{AssetBuilder, collision};
+use crate::stages::{AssetBuilder, collision, sounds};
 
 struct Pipeline<'a> {
     job: &'a Job,
@@ -63,23 +66,29 @@ impl Job {
 
 impl Pipeline<'_> {
     fn scene(&mut self) -> Result<Option<Archives>> {
-        let level = rules::read_level(self.facts, &mut self.judge);
+        let mut level = rules::read_level(self.facts, &mut self.judge);
+        level.rigs.usual = self.players_rig();
         if self.judge.has_fatal_fault() {
             return Ok(None);
         }
 
         let art = self.build_art(&level.art)?;
-        let (collision, extent) =
-            self.builder.collision(&level.solids, &level.setup.logic.movers)?;
-        limits::check_sizes(&mut self.judge, art.bytes(), collision::bytes_in(&collision));
+        let collision = self.builder.collision(&level.solids, &level.setup.logic.movers)?;
+        let compounds = self.builder.compounds(&level.compounds)?;
+        let judge = &mut self.judge;
+        let sounds = self
+            .builder
+            .sounds(&level, |source, why| rules::sounds::report_damage(judge, source, why))?;
+        let drawn_bytes = art.bytes() + sounds::bytes_in(&sounds);
+        limits::check_sizes(&mut self.judge, drawn_bytes, collision::bytes_in(&collision.root));
         if self.judge.has_fatal_fault() {
             return Ok(None);
         }
 
         self.progress.begin("Laying out the archives", 0)?;
         let job = self.job;
-        let render = layout::render(&level, art)?;
-        let world = layout::world(&level, collision, extent)?;
+        let render = layout::render(&level, art, &sounds)?;
+        let world = layout::world(&level, collision, compounds)?;
         let (render, archived) =
             rayon::join(move || archive(job, &render), || archive(job, &world));
         let world = self.settle_spawns(&level, world, archived?)?;
@@ -87,12 +96,20 @@ impl Pipeline<'_> {
     }
 
     fn model(&mut self) -> Result<Option<Archives>> {
-        let art = rules::dummy::read_model(self.facts, &mut self.judge);
-        let art = self.build_art(&art)?;
+        let level = rules::read_model(self.facts, &mut self.judge);
+        let art = self.build_art(&level.art)?;
         if self.judge.has_fatal_fault() {
             return Ok(None);
         }
-        Ok(Some(Archives::Model(archive(self.job, &layout::model(art)?)?)))
+        Ok(Some(Archives::Model(archive(self.job, &layout::model(&level, art)?)?)))
+    }
+
+    /// The rig of the project's model, as that was last baked. Shots and ragdolls need it.
+    fn players_rig(&self) -> Option<Rig> {
+        self.job.project.dummy.as_ref()?;
+        let name = self.job.out.manifest().ok()?.dummy?;
+        let model = self.job.out.open::<Model>(&name).ok()?;
+        Some(model.section::<Rigs>()?.usual.as_ref()?.unpack())
     }
 
     /// Also runs the rules that need each image's texels.

@@ -5,16 +5,18 @@ use schemas::dummy::{DRAWN_REACH, HEIGHT, PARTS};
 use schemas::render::Instance;
 
 use super::properties::PART;
-use super::{Fault, Judge, Materials, attributes, files, objects, properties, rules, scene};
+use super::{Fault, Judge, Materials, attributes, objects, rules};
 use crate::facts::{Bone, Facts, Geometry, Part, Placement, Value};
 use crate::level::{Art, Drawn, Selection, Triangles};
 use crate::spelling::suggestion;
 
 rules! {
     MODEL_RIG = Broken "model-rig", "The dummy's model is not one rig and the meshes that it skins",
-    "The .blend that `dummy` names in `bake.toml` holds one armature. Each mesh has an Armature \
-     modifier for that armature alone, is enabled in renders, and is not an instance. The model \
-     is taken in the pose in which it was saved.";
+    "The .blend that `dummy` names in `bake.toml` holds one armature. If no bone has a \
+     `hulken_part`, or the armature has a `hulken_action_*` property, it is a character with its own \
+     actions, and must be a humanoid. Otherwise it is cut into the template's parts, in the pose in \
+     which it was saved. Each mesh then has an Armature modifier for that armature alone, is enabled \
+     in renders, and is not an instance.";
     MODEL_WEIGHTS = Broken "model-weights", "A vertex or a bone of the dummy's model belongs to no part",
     "A bone's custom property `hulken_part` names the part that it belongs to: `pelvis`, \
      `abdomen`, `chest`, `head`, or `upper_arm`, `forearm`, `thigh` or `shin` with `_left` or \
@@ -32,21 +34,27 @@ rules! {
 /// How far a joint or the top of the head may be from the template's, in metres.
 const TOLERANCE: f32 = 0.01;
 
-pub fn read_model<'a>(facts: &'a Facts, judge: &mut Judge<'a>) -> Art<'a> {
-    files::check_sources(judge);
-    super::dependencies::check(judge);
-    properties::check::check_keys(judge);
-    scene::read(judge, true);
-    let placements = facts.placements();
-    let mut art = Art::default();
-    let roles = objects::read_roles(judge, &placements);
-    let rigs: Vec<usize> =
-        (0..facts.objects.len()).filter(|at| facts.objects[*at].kind == "ARMATURE").collect();
+/// The object of the model's armature. It is a fault to have none, or several.
+pub fn only_armature(judge: &mut Judge<'_>) -> Option<usize> {
+    let objects = &judge.facts.objects;
+    let rigs = Vec::from_iter((0..objects.len()).filter(|at| objects[*at].kind == "ARMATURE"));
     let [rig] = rigs[..] else {
         let fault = MODEL_RIG.fault(format!("has {} armatures", rigs.len())).values(rigs.len(), 1);
         judge.report_scene(fault.help("Keep one armature, and the meshes that it skins."));
-        return art;
+        return None;
     };
+    Some(rig)
+}
+
+/// Cuts a model into the template's parts.
+pub fn read_parts<'a>(
+    judge: &mut Judge<'a>,
+    rig: usize,
+    placements: &[Vec<Placement>],
+    roles: &[objects::Role],
+) -> Art<'a> {
+    let facts = judge.facts;
+    let mut art = Art::default();
     for name in &facts.scene.hidden_meshes {
         let fault = MODEL_RIG.fault(format!("has the mesh \"{name}\", which is not rendered"));
         judge.report_scene(fault.help("Enable it in renders, or delete it."));
@@ -60,10 +68,10 @@ pub fn read_model<'a>(facts: &'a Facts, judge: &mut Judge<'a>) -> Art<'a> {
         judge.report_object(rig, fault);
     }
 
-    let mut materials = Materials::new(judge, &roles);
+    let mut materials = Materials::new(judge, roles);
     let mut reach = [None::<f32>; PARTS.len()];
     let mut top = f32::MIN;
-    for (mesh, placements) in facts.parts.iter().zip(&placements) {
+    for (mesh, placements) in facts.parts.iter().zip(placements) {
         let placed = placements.first().filter(|each| objects::is_placed_sanely(&each.transform));
         let (Some(index), Some(Placement { transform, .. })) = (mesh.geometry, placed) else {
             continue;
@@ -101,6 +109,7 @@ pub fn read_model<'a>(facts: &'a Facts, judge: &mut Judge<'a>) -> Art<'a> {
             art.drawn.push(Drawn {
                 selection: Selection { geometry: index, triangles: Triangles::Listed(triangles) },
                 material,
+                skin: None,
                 casts_shadows: roles[mesh.object].casts_shadows,
                 instances: vec![Instance { transform, carrier: part as u32 }],
                 instance_values: attributes::of_instances(
@@ -114,7 +123,6 @@ pub fn read_model<'a>(facts: &'a Facts, judge: &mut Judge<'a>) -> Art<'a> {
         }
     }
     materials.finish(&mut art);
-    super::values::check(judge, &art);
     for fault in check_surface(&reach, top) {
         judge.report_object(rig, fault);
     }

@@ -109,14 +109,37 @@ pub fn check_path(
     holder: &Path,
     can_fix: bool,
 ) -> Lookup {
+    check_stored_path(judge, subject, (stored, holder), [can_fix, false])
+}
+
+/// The same for a sound, whose `subject` is the Speaker or the material that plays it.
+pub fn check_sound_path(
+    judge: &mut Judge<'_>,
+    subject: &Subject,
+    stored: &str,
+    holder: &Path,
+) -> Lookup {
+    check_stored_path(judge, subject, (stored, holder), [false, true])
+}
+
+fn check_stored_path(
+    judge: &mut Judge<'_>,
+    subject: &Subject,
+    (stored, holder): (&str, &Path),
+    [can_fix, is_sound]: [bool; 2],
+) -> Lookup {
     let folder = paths::folder_of(holder);
     let lookup = paths::look_up(stored, folder);
     judge.inputs.insert(paths::resolve(stored, folder));
     let (Lookup::Found(file) | Lookup::Misspelt(file)) = &lookup else { return lookup };
     judge.inputs.insert(file.clone());
     let is_library = subject.kind == Kind::Library;
-    let panel =
-        if is_library { "Outliner > Blender File" } else { "Image Editor > Sidebar > Image" };
+    let panel = match subject.kind {
+        Kind::Library => "Outliner > Blender File",
+        Kind::Object if is_sound => "Speaker Properties > Sound",
+        Kind::Material if is_sound => "Custom Properties",
+        _ => "Image Editor > Sidebar > Image",
+    };
     let relative = paths::stored(file, folder);
     let right = relative.clone().unwrap_or_else(|| file.display().to_string());
     let fix = Action::set(if is_library { "filepath" } else { "filepath_raw" }, right.as_str());

@@ -7,7 +7,7 @@ use image::{ColorType, ImageDecoder, ImageFormat, ImageReader};
 use schemas::render::MAX_TEXTURE_SIDE;
 
 use super::limits::LIMIT;
-use super::objects::ANIMATION;
+use super::motion::unstored::ANIMATION;
 use super::settings::{Reader, SETTING_NOT_DRAWN};
 use super::{Fault, Judge, files, rules};
 use crate::facts::Image;

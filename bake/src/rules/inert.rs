@@ -153,6 +153,8 @@ pub const INERT: &[(&str, &str, &str)] = &[
         "image_user.frame_* image_user.use_*",
     ),
     ("node", OBSOLETE, "color_mapping texture_mapping.mapping"),
+    ("speaker", REPORTED, "sound muted animation_data"),
+    ("rigid_body_constraint", REPORTED, "object1 object2"),
     (
         "rigid_body_world",
         "It is Blender's preview, or says which objects are in it.",

@@ -45,6 +45,8 @@ const PANELS: &[(&str, &str, &str)] = &[
     ("rigid_body", "use_start_deactivated", DEACTIVATION),
     ("rigid_body", "deactivate_", DEACTIVATION),
     ("rigid_body", "", "Physics Properties > Rigid Body > Settings"),
+    ("rigid_body_constraint", "", "Physics Properties > Rigid Body Constraint"),
+    ("speaker", "", "Speaker Properties"),
     ("rigid_body_world", "point_cache", "Scene Properties > Rigid Body World > Cache"),
     ("rigid_body_world", "effector_weights", "Scene Properties > Rigid Body World > Field Weights"),
     ("rigid_body_world", "enabled", "Scene Properties"),

@@ -2,16 +2,18 @@
 
 use std::f32::consts::PI;
 
-use glam::{Affine3A, Vec2, Vec3};
-use schemas::LARGEST;
+use glam::{Affine3A, Vec3};
+use schemas::emitter::{Emission, Emitter, EmitterKind, Light, bounded};
 use schemas::lighting::{Glow, Lamp, MAX_LAMPS, MAX_SUNS, Sun};
-use schemas::sections::{Influence, LampDetail, LampShape};
+use schemas::sections::{Influence, LampDetail, LampShape, MovingLight};
+use schemas::{Bounds, LARGEST};
 
+use super::motion::{Anchor, Carriers};
 use super::objects::{Role, is_placed_sanely};
 use super::scene::LightSettings;
 use super::settings::Reader;
 use super::{Fault, Judge, rules};
-use crate::facts::Placement;
+use crate::facts::{Facts, Placement, Value};
 use crate::finding::Kind;
 use crate::level::Level;
 
@@ -31,61 +33,64 @@ const WIDEST: f32 = 3.0;
 const NO_CONE: [f32; 2] = [-2.0, -3.0];
 /// The largest range of a lamp, in metres, for scenes whose light threshold would not limit it.
 const FURTHEST: f32 = 2000.0;
-/// EEVEE draws no area light whose two sizes multiply to less than this, in square metres.
-const LEAST_AREA: f32 = 4e-5;
-/// A thinner area light is widened to this, in metres, so that the shader can tell its edges apart.
-const THINNEST: f32 = 0.002;
-/// A spot whose scale is even to within this share has a round cone.
-const EVEN_ENOUGH: f32 = 1e-3;
 
-/// The lights that have been placed.
-#[derive(Default)]
-struct Found {
-    suns: Vec<(Sun, Influence)>,
-    lamps: Vec<(Lamp, LampDetail)>,
-}
+/// A light as the game starts, and how it goes on if it moves or changes.
+type Found<T, D> = (T, D, Option<MovingLight>);
 
+/// `scene` has what the scene sets for all of its lights.
 pub fn read(
     judge: &mut Judge<'_>,
     placements: &[Vec<Placement>],
-    roles: &[Role],
-    scene: LightSettings,
+    (roles, scene): (&[Role], LightSettings),
+    carriers: &mut Carriers<'_>,
     level: &mut Level<'_>,
 ) {
-    let mut found = Found::default();
+    let mut suns: Vec<Found<Sun, Influence>> = Vec::new();
+    let mut lamps: Vec<Found<Lamp, LampDetail>> = Vec::new();
     // The World's own suns. Light that passes through a surface comes from the World as reflected.
     for sun in level.lighting.suns.drain(..) {
-        found.suns.push((sun, Influence { transmission: sun.glow.specular, volume: 1.0 }));
+        suns.push((sun, Influence { transmission: sun.glow.specular, volume: 1.0 }, None));
     }
     let facts = judge.facts;
     for (part, placements) in facts.parts.iter().zip(placements) {
-        let Some(light) =
+        let Some(at) =
             facts.objects[part.object].light.filter(|_| part.kind == "LIGHT" && part.shown)
         else {
             continue;
         };
-        let light = &facts.lights[light];
+        let light = &facts.lights[at];
+        let role = roles[part.object];
         let mut settings = Reader::new(facts, "light", light.block.settings);
-        let source =
-            Source::read(&mut settings, light.temperature_colour, roles[part.object], scene);
+        let (emitter, emission) = source(&mut settings, light.temperature_colour, role, scene);
         settings.finish(judge, |judge| judge.subject(Kind::Light, &light.block));
-        let first = found.lamps.len();
+        let first = lamps.len();
         for placement in placements.iter().filter(|each| is_placed_sanely(&each.transform)) {
-            source.place(&placement.transform, &mut found);
+            let is_keyed = facts.supplement.motion.lights.contains_key(&at);
+            let (now, moving) = if is_keyed || carriers.of(placement).anchor != Anchor::Fixed {
+                let (start, moving) =
+                    moving(facts, at, (emitter, role, scene), placement, carriers);
+                (start, Some(moving))
+            } else {
+                (emitter.place(&emission, &placement.transform), None)
+            };
+            match now {
+                Some(Light::Sun(sun, influence)) => suns.push((sun, influence, moving)),
+                Some(Light::Lamp(lamp, detail)) => lamps.push((lamp, detail, moving)),
+                None => {}
+            }
         }
-        if let Some(fault) = found.lamps[first..].iter().find_map(too_wide) {
+        if let Some(fault) = lamps[first..].iter().find_map(too_wide) {
             judge.report(Kind::Light, &light.block, fault);
         }
     }
-    let Found { mut suns, mut lamps } = found;
     let brightness = |glow: &Glow| Vec3::from(glow.colour).abs().max_element();
     let order = |a: (&Glow, [f32; 3]), b: (&Glow, [f32; 3])| {
         brightness(b.0)
             .total_cmp(&brightness(a.0))
             .then(a.1.map(f32::to_bits).cmp(&b.1.map(f32::to_bits)))
     };
-    suns.sort_by(|(a, _), (b, _)| order((&a.glow, a.toward), (&b.glow, b.toward)));
-    lamps.sort_by(|(a, _), (b, _)| order((&a.glow, a.position), (&b.glow, b.position)));
+    suns.sort_by(|(a, ..), (b, ..)| order((&a.glow, a.toward), (&b.glow, b.toward)));
+    lamps.sort_by(|(a, ..), (b, ..)| order((&a.glow, a.position), (&b.glow, b.position)));
     for (what, found, most) in [("suns", suns.len(), MAX_SUNS), ("lamps", lamps.len(), MAX_LAMPS)] {
         if found > most {
             let fault = LIGHT_NOT_DRAWN
@@ -97,11 +102,87 @@ pub fn read(
         }
     }
     let details = &mut level.lamp_sections.details;
-    (level.lighting.suns, details.suns) = suns.into_iter().take(MAX_SUNS).unzip();
-    (level.lighting.lamps, details.lamps) = lamps.into_iter().take(MAX_LAMPS).unzip();
+    let moving = &mut level.animation.lights;
+    (level.lighting.suns, details.suns) = kept(suns, MAX_SUNS, moving);
+    (level.lighting.lamps, details.lamps) = kept(lamps, MAX_LAMPS, moving);
 }
 
-fn too_wide((lamp, detail): &(Lamp, LampDetail)) -> Option<Fault> {
+/// The first `most`. Those of them that move are added to `moving`.
+fn kept<T, D>(
+    found: Vec<Found<T, D>>,
+    most: usize,
+    moving: &mut Vec<MovingLight>,
+) -> (Vec<T>, Vec<D>) {
+    let keep = |((light, detail, moves), slot): (Found<T, D>, u32)| {
+        moving.extend(moves.map(|it| MovingLight { slot, ..it }));
+        (light, detail)
+    };
+    found.into_iter().take(most).zip(0..).map(keep).unzip()
+}
+
+/// One placement of a light that moves or changes, and what it starts as. It keeps its place among
+/// the level's lights even while it is dark.
+fn moving(
+    facts: &Facts,
+    light: usize,
+    (emitter, role, scene): (Emitter, Role, LightSettings),
+    placement: &Placement,
+    carriers: &mut Carriers<'_>,
+) -> (Option<Light>, MovingLight) {
+    let keys = facts.supplement.motion.lights.get(&light).into_iter().flatten();
+    let series = Vec::from_iter(keys.clone().map(|(_, series)| *series));
+    let mut settings = facts.settings[facts.lights[light].block.settings].clone();
+    let mut temperature = facts.lights[light].temperature_colour;
+    let mut first = None;
+    let keyed = carriers.keyed(Some(placement), &series, |read| {
+        for (path, series) in keys.clone() {
+            let setting = settings.iter_mut().find(|setting| setting.path == *path);
+            match (setting, read(*series)) {
+                (None, &[red, green, blue]) => temperature = [red, green, blue],
+                (Some(setting), &[number]) => match setting.value {
+                    Value::Flag(_) => setting.value = (number > 0.5).into(),
+                    Value::Text(_) => {}
+                    _ => setting.value = f64::from(number).into(),
+                },
+                (Some(setting), numbers) => {
+                    setting.value =
+                        Value::List(numbers.iter().map(|it| f64::from(*it).into()).collect());
+                }
+                (None, _) => {}
+            }
+        }
+        let (_, emission) = source(&mut Reader::over("light", &settings), temperature, role, scene);
+        first.get_or_insert(emission);
+        bytemuck::cast::<_, [f32; Emission::CHANNELS]>(emission).into()
+    });
+    let emission = first.expect("a track has a first frame");
+
+    let hung = carriers.of(placement);
+    let start = carriers.start(hung.anchor);
+    let transform = start.transform * hung.transform;
+    let dark = || {
+        let lit = Emission { colour: [1.0; 3], reach: 1.0, sides: [1.0; 2], ..emission };
+        let mut light =
+            emitter.place(&lit, &Affine3A::from_translation(transform.translation.into()))?;
+        let (Light::Sun(Sun { glow, .. }, _) | Light::Lamp(Lamp { glow, .. }, _)) = &mut light;
+        glow.colour = [0.0; 3];
+        Some(light)
+    };
+    let now = emitter.place(&emission, &transform).filter(|_| start.is_shown).or_else(dark);
+    let carrier = carriers.drawn(hung.anchor, Bounds::EMPTY);
+    (
+        now,
+        MovingLight {
+            emitter,
+            slot: 0,
+            carrier,
+            transform: hung.transform.to_cols_array(),
+            emission: keyed,
+        },
+    )
+}
+
+fn too_wide((lamp, detail, _): &Found<Lamp, LampDetail>) -> Option<Fault> {
     let (setting, path, factor) = match detail.shape.is_area() {
         true => ("Size", "size", 2.0),
         false => ("Radius", "shadow_soft_size", 1.0),
@@ -121,157 +202,75 @@ fn too_wide((lamp, detail): &(Lamp, LampDetail)) -> Option<Fault> {
 }
 
 /// A light datablock, before it is placed.
-struct Source<'a> {
-    kind: &'a str,
-    /// An area light's colour is before Normalize, which depends on each placement's scale.
-    glow: Glow,
-    influence: Influence,
-    normalize: bool,
-    /// A lamp's radius, or half a sun's angle.
-    size: f32,
-    soft: bool,
-    reach: f32,
-    cone: [f32; 2],
-    /// An area light's outline.
-    shape: LampShape,
-    /// An area light's size along X and Y.
-    sides: Vec2,
-}
-
-impl<'a> Source<'a> {
-    fn read(
-        settings: &mut Reader<'a>,
-        temperature: [f32; 3],
-        role: Role,
-        scene: LightSettings,
-    ) -> Self {
-        let kind = settings.text("type");
-        let tint = if settings.flag("use_temperature") { temperature.into() } else { Vec3::ONE };
-        let power = Vec3::from(settings.triple("color"))
-            * tint
-            * settings.number("energy")
-            * settings.number("exposure").exp2();
-        let radius = settings.number("shadow_soft_size");
-        let spread = settings.number("angle") / 2.0;
-        let (size, area, to_surface) = match kind {
-            "SUN" => (spread, PI * spread.sin().powi(2), 1.0 / PI),
-            // An area light emits to one side only, and most strongly along its normal.
-            "AREA" => (radius, 1.0, 1.0 / (PI * PI)),
-            // Blender uses an area of 4 for a point light of radius zero.
-            _ if radius == 0.0 => (radius, 4.0, 1.0 / (4.0 * PI * PI)),
-            _ => (radius, 4.0 * PI * radius * radius, 1.0 / (4.0 * PI * PI)),
-        };
-        let normalize = settings.flag("normalize");
-        let gain = if normalize || area == 0.0 { 1.0 } else { area };
-        let glow = Glow {
-            colour: bounded(power * gain * to_surface * scene.intensity),
-            diffuse: factor(settings, "diffuse_factor", role.diffuse),
-            specular: factor(settings, "specular_factor", role.glossy),
-            shadows: settings.flag("use_shadow") && scene.shadows,
-        };
-        let influence = Influence {
-            transmission: factor(settings, "transmission_factor", role.transmission),
-            volume: factor(settings, "volume_factor", role.volume),
-        };
-        // Neither Normalize nor the other two factors change how far EEVEE lets it reach.
-        let factor = glow.diffuse.max(glow.specular);
-        // A lamp that lights only the fog still needs a range.
-        let factor = if factor > 0.0 { factor } else { influence.volume };
-        let felt = power.abs().max_element() / 100.0 * factor;
-        let custom = settings.flag("use_custom_distance");
-        let distance = settings.number("cutoff_distance");
-        let reach = if custom { distance } else { (felt / scene.threshold.max(1e-16)).sqrt() };
-        let edge = (settings.number("spot_size") / 2.0).cos();
-        let blend = settings.number("spot_blend");
-        let cone = match kind {
-            "SPOT" => [edge + ((1.0 - edge) * blend).max(1e-4), edge],
-            "AREA" => LampShape::HEMISPHERE,
-            _ => NO_CONE,
-        };
-        let sides = Vec2::new(settings.number("size"), settings.number("size_y"));
-        let (shape, sides) = match settings.text("shape") {
-            "RECTANGLE" => (LampShape::Rectangle, sides),
-            "DISK" => (LampShape::Ellipse, Vec2::splat(sides.x)),
-            "ELLIPSE" => (LampShape::Ellipse, sides),
-            _ => (LampShape::Rectangle, Vec2::splat(sides.x)),
-        };
-        // The temperature is already part of `tint`.
-        settings.ignore(&["temperature"]);
-        Self {
-            kind,
-            glow,
-            influence,
-            normalize,
-            size,
-            soft: settings.flag("use_soft_falloff"),
-            reach: reach.min(FURTHEST),
-            cone,
-            shape,
-            sides,
-        }
-    }
-
-    fn place(&self, transform: &Affine3A, found: &mut Found) {
-        let Self { mut glow, influence, size, soft, reach, cone, .. } = *self;
-        let back = Vec3::from(transform.z_axis).normalize_or(Vec3::Z);
-        if glow.colour == [0.0; 3] {
-            return;
-        }
-        if self.kind == "SUN" {
-            return found.suns.push((Sun { glow, toward: back.into(), spread: size }, influence));
-        }
-        let (shape, axes) = match self.kind {
-            "AREA" => {
-                let Some((axes, gain)) = self.panel(transform) else { return };
-                glow.colour = bounded(Vec3::from(glow.colour) * gain);
-                (self.shape, axes)
-            }
-            "SPOT" => cone_shape(transform),
-            _ => (LampShape::Sphere, [Vec3::ZERO; 2]),
-        };
-        let detail = LampDetail { influence, shape, axes: axes.map(Vec3::into) };
-        // A light that is scaled flat lights nothing.
-        if reach > 0.0 && detail.has_sound_axes() {
-            let position = transform.translation.into();
-            let direction = (-back).into();
-            let lamp = Lamp { glow, position, radius: size, soft, reach, direction, cone };
-            found.lamps.push((lamp, detail));
-        }
-    }
-
-    /// An area light's half axes and what its colour is multiplied by, unless it is too small to shine.
-    fn panel(&self, transform: &Affine3A) -> Option<([Vec3; 2], f32)> {
-        let edges = [transform.x_axis * self.sides.x, transform.y_axis * self.sides.y];
-        let area = edges[0].length() * edges[1].length();
-        if area < LEAST_AREA || transform.z_axis.length() == 0.0 {
-            return None;
-        }
-        let half = |edge| Vec3::clamp_length(edge, THINNEST, LampDetail::LONGEST_AXIS) / 2.0;
-        let filled = if self.shape == LampShape::Ellipse { PI / 4.0 } else { 1.0 };
-        // EEVEE spreads the power over `area`, of which a sheared light has only a part.
-        let sheared = edges[0].cross(edges[1]).length() / area;
-        let gain = if self.normalize { sheared } else { sheared * area * filled };
-        Some((edges.map(Vec3::from).map(half), gain))
-    }
+fn source(
+    settings: &mut Reader<'_>,
+    temperature: [f32; 3],
+    role: Role,
+    scene: LightSettings,
+) -> (Emitter, Emission) {
+    let kind = settings.text("type");
+    let tint = if settings.flag("use_temperature") { temperature.into() } else { Vec3::ONE };
+    let power = Vec3::from(settings.triple("color"))
+        * tint
+        * settings.number("energy")
+        * settings.number("exposure").exp2();
+    let radius = settings.number("shadow_soft_size");
+    let spread = settings.number("angle") / 2.0;
+    let (size, area, to_surface) = match kind {
+        "SUN" => (spread, PI * spread.sin().powi(2), 1.0 / PI),
+        // An area light emits to one side only, and most strongly along its normal.
+        "AREA" => (radius, 1.0, 1.0 / (PI * PI)),
+        // Blender uses an area of 4 for a point light of radius zero.
+        _ if radius == 0.0 => (radius, 4.0, 1.0 / (4.0 * PI * PI)),
+        _ => (radius, 4.0 * PI * radius * radius, 1.0 / (4.0 * PI * PI)),
+    };
+    let normalize = settings.flag("normalize");
+    let gain = if normalize || area == 0.0 { 1.0 } else { area };
+    let colour = bounded(power * gain * to_surface * scene.intensity);
+    let diffuse = factor(settings, "diffuse_factor", role.diffuse);
+    let specular = factor(settings, "specular_factor", role.glossy);
+    let transmission = factor(settings, "transmission_factor", role.transmission);
+    let volume = factor(settings, "volume_factor", role.volume);
+    // Neither Normalize nor the other two factors change how far EEVEE lets it reach.
+    let factor = diffuse.max(specular);
+    // A lamp that lights only the fog still needs a range.
+    let factor = if factor > 0.0 { factor } else { volume };
+    let felt = power.abs().max_element() / 100.0 * factor;
+    let custom = settings.flag("use_custom_distance");
+    let distance = settings.number("cutoff_distance");
+    let reach = if custom { distance } else { (felt / scene.threshold.max(1e-16)).sqrt() };
+    let edge = (settings.number("spot_size") / 2.0).cos();
+    let blend = settings.number("spot_blend");
+    let cone = match kind {
+        "SPOT" => [edge + ((1.0 - edge) * blend).max(1e-4), edge],
+        "AREA" => LampShape::HEMISPHERE,
+        _ => NO_CONE,
+    };
+    let sides = [settings.number("size"), settings.number("size_y")];
+    let (shape, sides) = match settings.text("shape") {
+        "RECTANGLE" => (LampShape::Rectangle, sides),
+        "DISK" => (LampShape::Ellipse, [sides[0]; 2]),
+        "ELLIPSE" => (LampShape::Ellipse, sides),
+        _ => (LampShape::Rectangle, [sides[0]; 2]),
+    };
+    // The temperature is already part of `tint`.
+    settings.ignore(&["temperature"]);
+    let kind = match kind {
+        "SUN" => EmitterKind::Sun,
+        "AREA" => EmitterKind::Area(shape),
+        "SPOT" => EmitterKind::Spot,
+        _ => EmitterKind::Point,
+    };
+    let shadows = settings.flag("use_shadow") && scene.shadows;
+    let emitter = Emitter { kind, shadows, normalize, soft: settings.flag("use_soft_falloff") };
+    let reach = reach.min(FURTHEST);
+    (
+        emitter,
+        Emission { colour, diffuse, specular, transmission, volume, size, reach, cone, sides },
+    )
 }
 
 /// One of a light's Influence factors, which its object's Ray Visibility can switch off.
 fn factor(settings: &mut Reader<'_>, path: &str, is_visible: bool) -> f32 {
     settings.number(path).min(LARGEST) * f32::from(is_visible)
-}
-
-fn bounded(colour: Vec3) -> [f32; 3] {
-    colour.clamp(Vec3::splat(-LARGEST), Vec3::splat(LARGEST)).into()
-}
-
-/// How a spot's scale shapes its cone.
-fn cone_shape(transform: &Affine3A) -> (LampShape, [Vec3; 2]) {
-    let [x, y, z] = [transform.x_axis, transform.y_axis, transform.z_axis].map(Vec3::from);
-    let axes = [x, y].map(|axis| axis * z.length() / axis.length_squared());
-    let is_even = |axis: &Vec3| (axis.length() - 1.0).abs() < EVEN_ENOUGH;
-    if axes.iter().all(is_even) && axes[0].dot(axes[1]).abs() < EVEN_ENOUGH {
-        (LampShape::Sphere, [Vec3::ZERO; 2])
-    } else {
-        (LampShape::SqueezedCone, axes)
-    }
 }

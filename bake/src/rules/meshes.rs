@@ -1,31 +1,41 @@
 //! Meshes: which triangles are drawn, which collide, and what they are attached to.
 
-use std::collections::HashSet;
-
-use glam::{Affine3A, Quat};
 use rayon::prelude::*;
-use schemas::render::{FIXED, Instance};
+use schemas::Bounds;
+use schemas::program::input::MAX_INSTANCE_VALUES;
+use schemas::render::Instance;
 use schemas::world::Water;
 
-use super::logic::{Carried, Wiring};
 use super::markers::natural_order;
+use super::motion::unstored::ANIMATION;
+use super::motion::{Anchor, Carriers};
 use super::objects::{NOTHING_RENDERED, Role, ZERO_SIZE, is_placed_sanely, reach_of, stray_vertex};
-use super::{Judge, Materials, attributes, bodies, subdivision, water};
+use super::physics::Bodies;
+use super::solids::Solids;
+use super::sounds::SoundBank;
+use super::{Judge, Materials, attributes, subdivision, water};
 use crate::facts::{Geometry, Part, Placement};
-use crate::level::{Drawn, Level, Selection, Solid};
+use crate::level::{Drawn, FloorSource, Level, Selection};
 
-/// A temporary base for the carrier indices of movers and pickups. They follow the bodies, whose
-/// count is known only at the end.
-const AFTER_BODIES: u32 = 1 << 30;
+/// What the other rules have found.
+pub struct Context<'a, 'r> {
+    pub roles: &'r [Role],
+    pub bodies: &'r Bodies,
+    /// The placements of the Passive bodies that constraints name.
+    pub jointed: &'r [usize],
+    pub materials: Materials<'a>,
+    pub sounds: &'r mut SoundBank<'a>,
+}
 
 pub fn read<'a>(
     judge: &mut Judge<'a>,
     placements: &[Vec<Placement>],
-    roles: &[Role],
-    wiring: &Wiring,
+    mut context: Context<'a, '_>,
+    carriers: &mut Carriers<'_>,
     level: &mut Level<'a>,
 ) {
     let facts = judge.facts;
+    let roles = context.roles;
     let geometries: Vec<_> = (0..facts.geometries.len()).map(|at| facts.geometry(at)).collect();
     let reaches: Vec<_> = geometries.par_iter().map(reach_of).collect();
 
@@ -35,10 +45,6 @@ pub fn read<'a>(
     let name = |part: &Part| &facts.objects[part.object].block.name;
     parts.sort_by(|(a, _), (b, _)| natural_order(name(a), name(b)));
 
-    let instanced = facts.parts.iter().filter(|part| part.instanced);
-    let instanced: HashSet<_> = instanced.map(|part| part.object).collect();
-
-    let mut materials = Materials::new(judge, roles);
     for (part, placements) in parts {
         let Some(index) = part.geometry else { continue };
         let role = roles[part.object];
@@ -55,20 +61,11 @@ pub fn read<'a>(
         if let Some(fault) = stray_vertex(reaches[index], &placements) {
             judge.report_object(part.object, fault.instead("left it out"));
         } else if !geometry.triangles.is_empty() && !placements.is_empty() {
-            let placements = &placements;
-            let instanced = instanced.contains(&part.object);
-            let mesh = Mesh { part, index, geometry, placements, instanced, roles, wiring };
-            mesh.read(judge, &mut materials, level);
+            let mesh = Mesh { part, index, geometry, placements: &placements };
+            mesh.read(judge, &mut context, carriers, level);
         }
     }
-    materials.finish(&mut level.art);
-    bodies::check_faces(judge, &geometries);
-    bodies::check_children(judge, placements, &level.setup.bodies);
-    for instance in level.art.drawn.iter_mut().flat_map(|drawn| &mut drawn.instances) {
-        if (AFTER_BODIES..FIXED).contains(&instance.carrier) {
-            instance.carrier = instance.carrier - AFTER_BODIES + level.setup.bodies.len() as u32;
-        }
-    }
+    context.materials.finish(&mut level.art);
     if level.art.drawn.is_empty() {
         let help = "Add a mesh, or enable one and its collection in renders.";
         judge.report_scene(
@@ -86,131 +83,171 @@ struct Mesh<'a> {
     index: usize,
     geometry: &'a Geometry<'a>,
     placements: &'a [Placement],
-    /// Whether its object is drawn as an instance, here or by another part.
-    instanced: bool,
-    roles: &'a [Role],
-    wiring: &'a Wiring,
+}
+
+/// How one placement is drawn.
+#[derive(Clone, Copy)]
+struct Shown {
+    instance: Instance,
+    /// As it would be with no skin.
+    rigid: Instance,
+    skin: Option<u32>,
+    casts_shadows: bool,
 }
 
 impl Mesh<'_> {
+    fn material(&self, slot: usize) -> Option<usize> {
+        self.part.materials.get(slot).copied().flatten()
+    }
+
     fn read<'a>(
         &self,
         judge: &mut Judge<'a>,
-        materials: &mut Materials<'a>,
+        context: &mut Context<'a, '_>,
+        carriers: &mut Carriers<'_>,
         level: &mut Level<'a>,
     ) {
-        let facts = judge.facts;
         let at = self.part.object;
-        let object = &facts.objects[at];
-        let role = self.roles[at];
-        self.check_area(judge);
+        let Context { roles, bodies, jointed, .. } = *context;
+        let role = roles[at];
+        self.check_area(judge, carriers);
         let used = self.geometry.used_slots(self.part.materials.len());
-        let material = |slot: usize| self.part.materials.get(slot).copied().flatten();
-        let collides =
-            |slot: usize| role.proxy || !role.water && materials.collides(material(slot));
-        let solid = Selection::of_slots(self.index, &used, collides);
-
-        let passable = (0..used.len())
-            .filter(|slot| used[*slot] && !materials.collides(material(*slot)))
-            .find_map(material);
-        let body = object.rigid_body.as_ref().and_then(|rigid_body| {
-            let candidate = bodies::Candidate {
-                object: at,
-                facts: rigid_body,
-                geometry: self.geometry,
-                placements: self.placements,
-                instanced: self.instanced,
-                passable: passable.map(|at| facts.materials[at].block.name.as_str()),
-            };
-            bodies::read(judge, &candidate)
+        let collides = |slot: usize| {
+            role.proxy || !role.water && context.materials.collides(self.material(slot))
+        };
+        let selection = Selection::of_slots(self.index, &used, collides);
+        let geometry = self.geometry;
+        let mut solids = selection.as_ref().map(|selection| Solids {
+            geometry,
+            selection,
+            bodies,
+            jointed,
+            found: Vec::new(),
         });
-        let (carrier, to_carrier) = match body {
-            Some(body) => {
-                let pose = Affine3A::from_rotation_translation(
-                    Quat::from_array(body.rotation),
-                    body.position.into(),
-                );
-                level.setup.bodies.push(body);
-                (level.setup.bodies.len() as u32 - 1, Some(pose.inverse()))
+
+        let mut bounds = None;
+        let mut shown = Vec::with_capacity(self.placements.len());
+        for placement in self.placements {
+            let skinned = carriers.skinned(at, geometry, placement);
+            if let Some(solids) = &mut solids {
+                solids.add(carriers, placement, skinned.as_ref());
             }
-            None => {
-                level.solids.extend(solid.iter().flat_map(|selection| self.solids(selection)));
-                (FIXED, None)
+            let hung = carriers.of(placement);
+            let mut reach = Bounds::EMPTY;
+            if matches!(hung.anchor, Anchor::Node(_)) {
+                let own =
+                    bounds.get_or_insert_with(|| Bounds::of(geometry.positions.iter().copied()));
+                reach = own.transformed(&hung.transform);
             }
-        };
+            let carrier = carriers.drawn(hung.anchor, reach);
+            let rigid = Instance { transform: hung.transform.to_cols_array(), carrier };
+            shown.push(Shown {
+                instance: skinned.as_ref().map_or(rigid, |skinned| skinned.instance),
+                rigid,
+                skin: skinned.map(|skinned| skinned.skin),
+                casts_shadows: role.casts_shadows
+                    && placement.instancer.is_none_or(|by| roles[by].casts_shadows),
+            });
+        }
+        level.solids.extend(solids.into_iter().flat_map(|solids| solids.found));
         if role.water {
-            let fog = water::read_fog(judge, at);
-            for placement in self.placements {
-                let bounds = water::read_box(judge, at, self.geometry, &placement.transform);
-                level.setup.water.push(Water { name: object.block.name.clone(), bounds });
-                level.lighting.underwater.push(fog);
-            }
+            self.read_water(judge, level);
         }
-        if role.proxy {
-            return;
+        if !role.proxy {
+            subdivision::check(judge, at);
         }
-        subdivision::check(judge, at);
-        let casts = |each: &Placement| {
-            role.casts_shadows && each.instancer.is_none_or(|by| self.roles[by].casts_shadows)
-        };
-        let instance = |each: &Placement| {
-            let transform =
-                to_carrier.map_or(each.transform, |to_carrier| to_carrier * each.transform);
-            let carrier = match self.wiring.carried.get(&each.index) {
-                Some(Carried::Mover(at)) => AFTER_BODIES + *at as u32,
-                Some(Carried::Pickup(at)) => {
-                    AFTER_BODIES + (self.wiring.logic.movers.len() + at) as u32
-                }
-                None => carrier,
-            };
-            Instance { transform: transform.to_cols_array(), carrier }
-        };
         for slot in 0..used.len() {
             let Some(selection) = Selection::of_slots(self.index, &used, |each| each == slot)
             else {
                 continue;
             };
-            let index = materials.index_of(judge, material(slot), at, role.water);
-            for casts_shadows in [true, false] {
-                let placed = self.placements.iter().filter(|each| casts(each) == casts_shadows);
-                let instances: Vec<_> = placed.clone().map(instance).collect();
-                if !instances.is_empty() {
-                    let source = materials.source(index);
-                    level.art.drawn.push(Drawn {
-                        selection: selection.clone(),
-                        material: index,
-                        casts_shadows,
-                        instances,
-                        instance_values: attributes::of_instances(
-                            judge,
-                            source,
-                            at,
-                            self.geometry,
-                            placed,
-                        ),
-                    });
-                }
+            if let Some(sound) =
+                self.material(slot).and_then(|it| context.sounds.footsteps(judge, it))
+            {
+                let instances = shown.iter().map(|each| each.rigid).collect();
+                level.floors.push(FloorSource { sound, selection: selection.clone(), instances });
+            }
+            if !role.proxy {
+                let material =
+                    context.materials.index_of(judge, self.material(slot), at, role.water);
+                self.draw(judge, (selection, material), &context.materials, &shown, level);
             }
         }
     }
 
-    /// One solid for all the static placements, and one for each on a mover. A pickup is not solid.
-    fn solids(&self, selection: &Selection) -> Vec<Solid> {
-        let solid = |transforms, mover| Solid { selection: selection.clone(), transforms, mover };
-        let mut solids = vec![solid(Vec::new(), None)];
-        for Placement { index, transform, .. } in self.placements {
-            match self.wiring.carried.get(index) {
-                Some(Carried::Mover(at)) => solids.push(solid(vec![*transform], Some(*at))),
-                Some(Carried::Pickup(_)) => {}
-                None => solids[0].transforms.push(*transform),
-            }
+    fn read_water(&self, judge: &mut Judge<'_>, level: &mut Level<'_>) {
+        let at = self.part.object;
+        let fog = water::read_fog(judge, at);
+        for placement in self.placements {
+            let bounds = water::read_box(judge, at, self.geometry, &placement.transform);
+            let name = judge.facts.objects[at].block.name.clone();
+            level.setup.water.push(Water { name, bounds });
+            level.lighting.underwater.push(fog);
         }
-        solids
+    }
+
+    /// Adds the triangles of one material. `shown` has one for each placement.
+    fn draw(
+        &self,
+        judge: &mut Judge<'_>,
+        (selection, material): (Selection, usize),
+        materials: &Materials<'_>,
+        shown: &[Shown],
+        level: &mut Level<'_>,
+    ) {
+        let at = self.part.object;
+        let source = materials.source(material);
+        let mut kinds = Vec::from_iter(shown.iter().map(|each| (!each.casts_shadows, each.skin)));
+        kinds.sort_unstable();
+        kinds.dedup();
+        for (casts_none, mut skin) in kinds {
+            let is_alike = |each: &Shown| (!each.casts_shadows, each.skin) == (casts_none, skin);
+            let placed =
+                Vec::from_iter(self.placements.iter().zip(shown).filter(|(_, it)| is_alike(it)));
+            // The shader finds an instance's pose by one more of its values.
+            if skin.is_some() && source.program.instance_value_count() >= MAX_INSTANCE_VALUES {
+                let problem = format!(
+                    "deforms, and its material reads {MAX_INSTANCE_VALUES} values of each object"
+                );
+                let fault = ANIMATION.fault(problem).at(
+                    "Material Properties",
+                    "Material",
+                    "material_slots",
+                );
+                let fault = fault
+                    .help("Use one Object Info output or object attribute less in that material.");
+                judge.report_object(at, fault.instead("drew it in Rest Position"));
+                skin = None;
+            }
+            let instances =
+                placed.iter().map(|(_, it)| if skin.is_some() { it.instance } else { it.rigid });
+            let placements = placed.iter().map(|(placement, _)| *placement);
+            level.art.drawn.push(Drawn {
+                selection: selection.clone(),
+                material,
+                skin,
+                casts_shadows: !casts_none,
+                instances: instances.collect(),
+                instance_values: attributes::of_instances(
+                    judge,
+                    source,
+                    at,
+                    self.geometry,
+                    placements,
+                ),
+            });
+        }
     }
 
     /// Reports a mesh with no area. Scattering hides an instance by scaling it to zero, so one
-    /// placement with area is enough.
-    fn check_area(&self, judge: &mut Judge<'_>) {
+    /// placement with area is enough. One that is animated may grow from nothing.
+    fn check_area(&self, judge: &mut Judge<'_>, carriers: &Carriers<'_>) {
+        let deforms = judge.facts.supplement.motion.deformed.contains_key(&self.part.object);
+        if deforms
+            || self.placements.iter().any(|it| matches!(carriers.of(it).anchor, Anchor::Node(_)))
+        {
+            return;
+        }
         let has_area = |placement: &Placement| {
             let spans = placement.transform.matrix3;
             let flattened = [

@@ -6,7 +6,6 @@
 
 mod amounts;
 mod attributes;
-mod bodies;
 pub(crate) mod bounce;
 mod characters;
 mod compositor;
@@ -26,11 +25,16 @@ pub(crate) mod logic;
 mod markers;
 mod materials;
 mod meshes;
+mod motion;
 pub(crate) mod objects;
+mod physics;
 pub(crate) mod properties;
+pub(crate) mod rig;
 mod scene;
 pub(crate) mod settings;
 mod shader;
+mod solids;
+pub(crate) mod sounds;
 pub(crate) mod spawns;
 mod subdivision;
 mod values;
@@ -38,18 +42,25 @@ mod view_table;
 mod water;
 mod world;
 
-use schemas::world::{MAX_BODIES, Setup};
+use schemas::world::MAX_BODIES;
 
-use crate::facts::Facts;
+use crate::facts::{Facts, Placement};
 use crate::finding::Severity;
 use crate::level::Level;
 pub(crate) use judge::{Fault, Judge, Policy};
+use logic::Wiring;
 pub(crate) use materials::Materials;
+use motion::Carriers;
+use physics::Bodies;
+use rig::Cast;
+use sounds::SoundBank;
 
 /// Texels around the horizon of a sky that Blender renders.
 const SKY_WIDTH: u32 = schemas::sections::WorldLight::WIDTH;
 /// The same where the World has a wider image. Each doubling makes the render four times as slow.
 const IMAGE_SKY_WIDTH: u32 = 2 * SKY_WIDTH;
+/// The most frames of animation that are sampled.
+const MOST_FRAMES: u32 = 20_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Group {
@@ -134,10 +145,16 @@ pub fn all() -> impl Iterator<Item = &'static Rule> {
         markers::RULES,
         spawns::RULES,
         water::RULES,
-        bodies::RULES,
+        physics::RULES,
+        physics::world::RULES,
+        physics::constraints::RULES,
+        physics::conventions::RULES,
+        motion::unstored::RULES,
+        sounds::RULES,
         logic::RULES,
         amounts::RULES,
         characters::RULES,
+        rig::RULES,
         shader::RULES,
         shader::undefined::RULES,
         values::extremes::RULES,
@@ -180,6 +197,8 @@ pub fn wishes(model: bool) -> serde_json::Value {
         "image_sky_width": IMAGE_SKY_WIDTH,
         "view_steps": view_table::steps(),
         "rigs": model,
+        "actions": rig::wishes(),
+        "most_frames": MOST_FRAMES,
         "plain_formats": images::PLAIN_FORMATS,
         "most_texture_side": schemas::render::MAX_TEXTURE_SIDE,
         "most_triangles": limits::MAX_TRIANGLES,
@@ -195,39 +214,53 @@ pub(crate) fn read_level<'a>(facts: &'a Facts, judge: &mut Judge<'a>) -> Level<'
     properties::unread::check(judge);
     let scene = scene::read(judge, false);
     let world::World { lighting, sections: world_sections, sky } = world::read(judge, &scene);
-    let mut level = Level {
-        art: Default::default(),
-        solids: Vec::new(),
-        lighting,
-        lamp_sections: Default::default(),
-        world_sections,
-        wide_view_table: scene.view_tables.wide,
-        actuators: Default::default(),
-        setup: Setup {
-            draft: judge.draft,
-            bounds: schemas::Bounds::EMPTY,
-            gravity: scene.gravity,
-            spawns: Vec::new(),
-            dummies: Vec::new(),
-            water: Vec::new(),
-            bodies: Vec::new(),
-            logic: Default::default(),
-        },
-    };
+    let wide_view_table = scene.view_tables.wide;
+    let mut level = Level { lighting, world_sections, wide_view_table, ..Level::new(judge.draft) };
+    level.setup.gravity = scene.gravity;
     level.lighting.view_table = scene.view_tables.narrow;
     let placements = facts.placements();
     let roles = objects::read_roles(judge, &placements);
     markers::read(judge, &placements, &mut level.setup);
-    lights::read(judge, &placements, &roles, scene.light, &mut level);
+
+    let materials = Materials::new(judge, &roles);
+    let bodies = physics::read(judge, &placements, &materials);
+    let wiring = logic::read(judge, &placements, &bodies);
+    level.setup.bodies = bodies.all.clone();
+    level.setup.logic = wiring.logic.clone();
+    level.actuators = wiring.actuators.clone();
+    level.kinematics.playbacks = wiring.playbacks.clone();
+    let cast = Cast::of_scene(judge, &wiring);
+    let mut carriers = Carriers::new(judge, &bodies, &wiring, &cast);
+    if carriers.is_too_large() {
+        return level;
+    }
+    motion::unstored::check(judge);
+    motion::unstored::check_markers(judge, &placements, &carriers);
+    carriers.carry_sensors(&wiring.sensors, &mut level);
+    let (constraints, jointed) = physics::constraints::read(judge, &bodies, &mut carriers);
+    level.physics = bodies.section();
+    level.physics.constraints = constraints.into();
+    level.compounds = bodies.compounds.clone();
+
+    lights::read(judge, &placements, (&roles, scene.light), &mut carriers, &mut level);
     world::hide_suns(&mut level);
     if scene.light.bounces {
         level.world_sections.bounce = Some(bounce::read(judge, &placements, sky));
         cycles::check(judge, &roles);
     }
-    bodies::check_world(judge);
-    let wiring = logic::read(judge, &placements);
-    meshes::read(judge, &placements, &roles, &wiring, &mut level);
-    (level.setup.logic, level.actuators) = wiring.finish(judge, &level.setup.bodies);
+    let mut sounds = SoundBank::default();
+    sounds::read_speakers(judge, &placements, &wiring, &mut carriers, (&mut sounds, &mut level));
+    let context = meshes::Context {
+        roles: &roles,
+        bodies: &bodies,
+        jointed: &jointed,
+        materials,
+        sounds: &mut sounds,
+    };
+    meshes::read(judge, &placements, context, &mut carriers, &mut level);
+    level.sounds = sounds.sources;
+    carriers.finish(&mut level);
+
     limits::report_limit(judge, "rigid bodies", level.setup.body_count(), MAX_BODIES);
     attributes::check(judge, &level.art);
     values::check(judge, &level.art);
@@ -235,4 +268,39 @@ pub(crate) fn read_level<'a>(facts: &'a Facts, judge: &mut Judge<'a>) -> Level<'
     limits::check_plan(judge, &level);
     settings::check_version(judge);
     level
+}
+
+/// The same for the project's model, which is a level with only art, and perhaps a rig.
+pub(crate) fn read_model<'a>(facts: &'a Facts, judge: &mut Judge<'a>) -> Level<'a> {
+    files::check_sources(judge);
+    dependencies::check(judge);
+    properties::check::check_keys(judge);
+    scene::read(judge, true);
+    let placements = facts.placements();
+    let roles = objects::read_roles(judge, &placements);
+    let mut level = Level::new(judge.draft);
+    let Some(armature) = dummy::only_armature(judge) else { return level };
+    match Cast::of_model(judge) {
+        Some(cast) => read_rigged_model(judge, &placements, &roles, &cast, &mut level),
+        None => level.art = dummy::read_parts(judge, armature, &placements, &roles),
+    }
+    values::check(judge, &level.art);
+    level
+}
+
+fn read_rigged_model<'a>(
+    judge: &mut Judge<'a>,
+    placements: &[Vec<Placement>],
+    roles: &[objects::Role],
+    cast: &Cast,
+    level: &mut Level<'a>,
+) {
+    let (bodies, wiring) = (Bodies::default(), Wiring::default());
+    let mut carriers = Carriers::new(judge, &bodies, &wiring, cast);
+    let materials = Materials::new(judge, roles);
+    let sounds = &mut SoundBank::default();
+    let context = meshes::Context { roles, bodies: &bodies, jointed: &[], materials, sounds };
+    meshes::read(judge, placements, context, &mut carriers, level);
+    carriers.finish(level);
+    attributes::check(judge, &level.art);
 }

@@ -30,11 +30,6 @@ rules! {
     "The game draws meshes and whatever Blender turns into one: curves, surfaces, text, metaballs \
      and instances. It does not draw hair, point clouds, volumes or Grease Pencil. It uses sphere and \
      plane probes only in a scene that has bounced light.";
-    SPEAKER = Advice "speaker", "A Speaker's sound is not played",
-    "The game plays only its own sounds. A Speaker that is muted, has no sound or is disabled in \
-     renders is no fault.";
-    ANIMATION = Advice "animation", "Something is animated",
-    "The game plays no keyframes. It takes everything as it is on the current frame.";
 }
 
 const RAYS: [&str; 6] = [
@@ -109,12 +104,6 @@ pub fn read_roles(judge: &mut Judge<'_>, placements: &[Vec<Placement>]) -> Vec<R
             let help = "Reset its location, rotation and scale, and those of what places it.";
             judge.report_object(part.object, fault.help(help).instead("left it out there"));
         }
-    }
-    for &speaker in &facts.supplement.speakers {
-        let fault = SPEAKER.fault("is a Speaker, and the game does not play its sound");
-        let fault = fault.at("Speaker Properties > Sound", "Sound", "data.sound");
-        judge
-            .report_object(speaker, fault.help("Mute it, or delete it.").instead("left it silent"));
     }
     (0..draws.len()).map(|object| read_role(judge, object, draws[object], shines[object])).collect()
 }

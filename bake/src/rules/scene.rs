@@ -119,7 +119,6 @@ pub fn read(judge: &mut Judge<'_>, is_model: bool) -> SceneSettings {
     let light = LightSettings::read(facts, &mut settings);
     settings.finish(judge, |judge| judge.subject(Kind::Scene, &scene.block));
     check_layers(judge);
-    check_animation(judge);
     let view_tables = view_table::read(facts);
     if view_tables.is_none() {
         let fault = SETTING_NOT_DRAWN.fault("has a view transform that Blender could not compute");
@@ -190,26 +189,5 @@ fn check_layers(judge: &mut Judge<'_>) {
     for each in &scene.collections {
         Reader::new(facts, "collection", each.settings)
             .finish(judge, |_| named(Kind::Collection, &each.name));
-    }
-}
-
-fn check_animation(judge: &mut Judge<'_>) {
-    let facts = judge.facts;
-    let shaded = facts.drawn_materials().map(|each| (Kind::Material, &each.block));
-    let shown = facts.objects.iter().filter(|each| !["CAMERA", "SPEAKER"].contains(&&*each.kind));
-    let animated = (shown.map(|each| (Kind::Object, &each.block)))
-        .chain([(Kind::Scene, &facts.scene.block)])
-        .chain(facts.lights.iter().map(|each| (Kind::Light, &each.block)))
-        .chain(shaded.chain(facts.world.iter().map(|each| (Kind::World, &each.block))));
-    for (kind, block) in animated.filter(|(_, block)| block.animated) {
-        let fault = super::objects::ANIMATION.fault("is animated").at(
-            "Dope Sheet",
-            "Action",
-            "animation_data",
-        );
-        let fault = fault
-            .values("keyframes", "none")
-            .help("Choose Clear Keyframes, once it is as you want it.");
-        judge.report(kind, block, fault.instead("kept it as it is on the current frame"));
     }
 }

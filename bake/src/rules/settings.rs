@@ -22,6 +22,7 @@ rules! {
      an error.";
 }
 
+#[derive(Clone)]
 pub struct Reader<'a> {
     /// The kind of struct that has the settings, as [`inert`] names it.
     owner: &'static str,
@@ -31,7 +32,10 @@ pub struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     pub fn new(facts: &'a Facts, owner: &'static str, id: SettingsId) -> Self {
-        let settings = &facts.settings[id];
+        Self::over(owner, &facts.settings[id])
+    }
+
+    pub fn over(owner: &'static str, settings: &'a [Setting]) -> Self {
         Self { owner, settings, taken: vec![false; settings.len()] }
     }
 

@@ -2,18 +2,22 @@
 
 use std::collections::BTreeMap;
 
-use glam::{Affine3A, Vec3};
+use glam::Vec3;
 use schemas::Bounds;
 use schemas::archive::Fault;
 use schemas::material::Coverage;
+use schemas::motion::{AtStart, Carrier};
 use schemas::program::Input;
 use schemas::render::{Art, Instance, Mesh, Prefab};
-use schemas::sections::{FloatTexture, FloatTextures, InstanceValues, Programs, Sections};
+use schemas::sections::{
+    Deformations, DeformedMesh, FloatTexture, FloatTextures, InstanceValues, Programs, Sections,
+};
 
 use super::{AssetBuilder, displacement};
 use crate::cache::Key;
 use crate::encoders::mesh::{self, Streams};
 use crate::encoders::{self, texture};
+use crate::facts::motion::DEFORMING_LAYERS;
 use crate::facts::{Attribute, Geometry};
 use crate::level::{self, Drawn, MaterialSource};
 use crate::progress::Cancelled;
@@ -25,6 +29,7 @@ pub struct BuiltArt {
     programs: Programs,
     float_textures: FloatTextures,
     instance_values: InstanceValues,
+    pub deformations: Deformations,
     /// For each mesh, whether a material moves its vertices.
     displaced: Vec<bool>,
 }
@@ -40,17 +45,24 @@ impl BuiltArt {
         if self.instance_values.0.iter().any(|values| !values.is_empty()) {
             sections.add(&self.instance_values)?;
         }
+        if !self.deformations.meshes.is_empty() {
+            sections.add(&self.deformations)?;
+        }
         Ok(sections)
     }
 
     pub fn bytes(&self) -> usize {
         let floats = self.float_textures.0.iter().map(|texture| size_of_val(&*texture.halves));
         let values = self.instance_values.0.iter().map(|values| size_of_val(&**values));
-        bytes_in(&self.root) + floats.chain(values).sum::<usize>()
+        let skins = self.deformations.skins.iter();
+        let skins = skins.map(|it| {
+            size_of_val(&*it.points) + size_of_val(&*it.weights) + size_of_val(&*it.offsets)
+        });
+        bytes_in(&self.root) + floats.chain(values).chain(skins).sum::<usize>()
     }
 
-    /// The tight box around all that is drawn, with each carrier at its pose in `carriers`.
-    pub fn extent(&self, carriers: &[Affine3A]) -> Bounds {
+    /// The tight box around all that is drawn as the game starts, but for what deforms.
+    pub fn extent(&self, start: &AtStart<'_>) -> Bounds {
         let art = &self.root;
         let mut all = Bounds::EMPTY;
         let mut prefabs: Vec<_> =
@@ -60,9 +72,8 @@ impl BuiltArt {
         for (mesh, prefab) in prefabs {
             let local = mesh.chunks.iter().fold(Bounds::EMPTY, |all, chunk| all.join(chunk.bounds));
             for instance in prefab.instances.iter() {
-                let transform = carriers
-                    .get(instance.carrier as usize)
-                    .map_or(instance.affine(), |pose| *pose * instance.affine());
+                let is_rigid = !matches!(instance.carrier.into(), Carrier::Deformed(_));
+                let Some(transform) = start.place(instance).filter(|_| is_rigid) else { continue };
                 if self.displaced[prefab.mesh as usize] {
                     all = all.join(local.transformed(&transform));
                 } else {
@@ -105,6 +116,7 @@ impl AssetBuilder<'_> {
         }
 
         let (mut meshes, mesh_of) = self.meshes(art)?;
+        let deformations = take_skins(art, &mut meshes, &mesh_of);
         let halves = |texture: u32| textures[texture_of[texture as usize]].halves.as_deref();
         let displaced = displacement::grow_bounds(self.facts, art, &mut meshes, &mesh_of, halves);
         let (prefabs, instance_values) = prefabs(art, &mesh_of);
@@ -118,14 +130,21 @@ impl AssetBuilder<'_> {
         let textures = textures.into_iter().map(|built| built.texture).collect();
         let root = Art { textures, materials, meshes, prefabs };
         let programs = Programs(programs);
-        Ok(BuiltArt { root, programs, float_textures, instance_values, displaced })
+        Ok(BuiltArt { root, programs, float_textures, instance_values, deformations, displaced })
     }
 
     /// The distinct meshes, and the index of each drawn selection's.
     fn meshes(&self, art: &level::Art<'_>) -> Result<(Vec<Mesh>, Vec<usize>), Cancelled> {
         let sources = |drawn: &Drawn| {
             let geometry = self.facts.geometry(drawn.selection.geometry);
-            (streams(&geometry, &art.materials[drawn.material]), geometry)
+            let mut streams = streams(&geometry, &art.materials[drawn.material]);
+            if drawn.skin.is_some() {
+                let layers =
+                    DEFORMING_LAYERS.map(|name| geometry.layer(&Attribute::Named(name.into())));
+                streams.extras.extend(layers);
+                streams.displaced = true;
+            }
+            (streams, geometry)
         };
         let mesh_key = |drawn: &Drawn| {
             let (streams, geometry) = sources(drawn);
@@ -138,6 +157,8 @@ impl AssetBuilder<'_> {
                 }
                 None => key.with::<u8>(&[]),
             });
+            // A mesh has one skin.
+            let key = drawn.skin.into_iter().fold(key, |key, skin| key.with(&[skin]));
             key.with(&[reads_uv, displaced, keeps_order])
                 .with(generated.map(|at| at as u8).as_slice())
                 .finish()
@@ -163,6 +184,26 @@ fn streams<'a>(geometry: &Geometry<'a>, source: &MaterialSource) -> Streams<'a> 
         displaced: program.displacement.is_some(),
         keeps_order: material.coverage == Coverage::Blended && !program.dithered,
     }
+}
+
+/// Moves the last extras of each mesh that deforms, which name its vertices' points, to the section.
+fn take_skins(art: &level::Art<'_>, meshes: &mut [Mesh], mesh_of: &[usize]) -> Deformations {
+    let skins =
+        art.drawn.iter().zip(mesh_of).filter_map(|(drawn, mesh)| Some((*mesh, drawn.skin?)));
+    let mut deformations = art.deformations.clone();
+    for (at, skin) in BTreeMap::from_iter(skins) {
+        let mesh = &mut meshes[at];
+        let last = art.deformations.skins[skin as usize].points.len() as u32 - 2;
+        let of_each = mesh.extras.chunks(mesh.extras.len() / mesh.vertices.len());
+        let split = of_each.filter_map(|extras| extras.split_last_chunk::<2>());
+        let points = |&[[own, ..], [a, b, c, d]]: &[[f32; 4]; 2]| {
+            [own, a, b, c, d].map(|at| (at as u32).min(last))
+        };
+        let points = split.clone().map(|(_, layers)| points(layers)).collect();
+        deformations.meshes.push(DeformedMesh { mesh: at as u32, skin, points });
+        mesh.extras = split.flat_map(|(kept, _)| kept).copied().collect();
+    }
+    deformations
 }
 
 /// Gathers the instances of each mesh and material, in an order that does not depend on Blender's.

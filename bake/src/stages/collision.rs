@@ -1,76 +1,130 @@
 //! Builds the world's collision: each solid mesh once, and a BVH of their instances.
 
 use glam::Affine3A;
-use schemas::Bounds;
 use schemas::collision::{Collision, CollisionMesh, Moving};
 use schemas::logic::Mover;
+use schemas::motion::Carrier;
+use schemas::sections::{KeyedPart, Surface};
+use schemas::{Bounds, Hash};
 
 use super::AssetBuilder;
+use crate::cache::Key;
 use crate::encoders;
-use crate::level::{Selection, Solid, is_invertible};
+use crate::level::{Selection, Solid, SolidShape, is_invertible};
 use crate::progress::Cancelled;
 
+pub struct BuiltCollision {
+    pub root: Collision,
+    /// The tight box around it, with each mover at both ends of its path, and with all that an
+    /// animated mesh may reach.
+    pub extent: Bounds,
+    pub parts: Vec<KeyedPart>,
+    /// By mesh. It is empty if all are the map's own.
+    pub surfaces: Vec<Surface>,
+}
+
 struct Job<'a> {
-    selection: &'a Selection,
+    solid: &'a Solid,
     /// A transform that is baked into the mesh's vertices.
     applied: Affine3A,
     transforms: Vec<Affine3A>,
-    mover: Option<usize>,
 }
 
 impl AssetBuilder<'_> {
-    /// The collision, and the tight box around it with each mover at both ends of its path.
     pub fn collision(
         &self,
         solids: &[Solid],
         movers: &[Mover],
-    ) -> Result<(Collision, Bounds), Cancelled> {
+    ) -> Result<BuiltCollision, Cancelled> {
         let mut jobs = Vec::new();
-        for &Solid { ref selection, ref transforms, mover } in solids {
+        for solid in solids {
             let (transforms, flat): (Vec<_>, Vec<_>) =
-                transforms.iter().partition(|each| is_invertible(each));
-            jobs.extend(flat.into_iter().map(|applied| Job {
-                selection,
-                applied,
-                transforms: vec![Affine3A::IDENTITY],
-                mover,
-            }));
+                solid.transforms.iter().partition(|each| is_invertible(each));
+            let applied = |applied| Job { solid, applied, transforms: vec![Affine3A::IDENTITY] };
+            jobs.extend(flat.into_iter().map(applied));
             if !transforms.is_empty() {
-                jobs.push(Job { selection, applied: Affine3A::IDENTITY, transforms, mover });
+                jobs.push(Job { solid, applied: Affine3A::IDENTITY, transforms });
             }
         }
-        let key = |job: &Job<'_>| {
-            self.key("collision", job.selection).with(&job.applied.to_cols_array()).finish()
-        };
+        let key = |job: &Job<'_>| self.job_key(job);
         let (meshes, chosen) =
-            self.build_distinct("Building collision", &jobs, key, |job, key| {
-                let geometry = self.facts.geometry(job.selection.geometry);
-                self.cache.get_or_build(encoders::COLLISION, key, || {
-                    encoders::collision::build(
-                        &geometry,
-                        &job.selection.triangles(&geometry),
-                        &job.applied,
-                    )
-                })
+            self.build_distinct("Building collision", &jobs, key, |job, _| {
+                match &job.solid.shape {
+                    SolidShape::Selected(selection) => self.collision_mesh(selection, &job.applied),
+                    SolidShape::Made(points, faces) => {
+                        encoders::collision::build(points, faces.iter().copied(), &job.applied)
+                    }
+                }
             })?;
+        let mut surfaces = Vec::new();
+        for (job, mesh) in
+            jobs.iter().zip(&chosen).filter(|(job, _)| job.solid.surface != Surface::MAP)
+        {
+            surfaces.resize(meshes.len(), Surface::MAP);
+            surfaces[*mesh] = job.solid.surface;
+        }
 
         let placed = jobs.iter().zip(chosen).flat_map(|(job, mesh)| {
-            job.transforms.iter().map(move |each| (job.mover, mesh, *each))
+            job.transforms.iter().map(move |each| (job.solid, mesh, *each))
         });
-        let fixed = placed
-            .clone()
-            .filter(|(mover, ..)| mover.is_none())
-            .map(|(_, mesh, transform)| (mesh, transform));
-        let (mut collision, mut extent) = Collision::new(meshes, fixed);
-        let moving = placed.filter_map(|(mover, mesh, transform)| {
-            let mover = mover? as u32;
-            let root = collision.meshes[mesh].nodes.first()?;
-            let ends = [transform, movers[mover as usize].shift(1.0) * transform];
-            extent = ends.iter().fold(extent, |all, end| all.join(root.bounds.transformed(end)));
-            Some(Moving { transform: transform.to_cols_array(), mesh: mesh as u32, mover })
-        });
-        collision.moving = moving.collect();
-        Ok((collision, extent))
+        let fixed =
+            placed.clone().filter(|(solid, ..)| Carrier::from(solid.carrier) == Carrier::Fixed);
+        let (mut root, mut extent) = Collision::new(meshes, fixed.map(|(_, mesh, at)| (mesh, at)));
+        let mut parts = Vec::new();
+        for (&Solid { carrier, reach, .. }, mesh, transform) in placed {
+            let Some(bounds) = root.meshes[mesh].nodes.first().map(|node| node.bounds) else {
+                continue;
+            };
+            let moving =
+                Moving { transform: transform.to_cols_array(), mesh: mesh as u32, mover: carrier };
+            match carrier.into() {
+                Carrier::Simulated(mover) => {
+                    let ends = [transform, movers[mover as usize].shift(1.0) * transform];
+                    extent = ends.iter().fold(extent, |all, end| all.join(bounds.transformed(end)));
+                    root.moving.append(&[moving]);
+                }
+                Carrier::Node(_) => {
+                    extent = extent.join(reach);
+                    parts.push(KeyedPart { moving, reach });
+                }
+                _ => {}
+            }
+        }
+        Ok(BuiltCollision { root, extent, parts, surfaces })
+    }
+
+    fn mesh_key(&self, selection: &Selection, applied: &Affine3A) -> Key {
+        self.key("collision", selection).with(&applied.to_cols_array())
+    }
+
+    /// A mesh has one surface, so one that is used with two is kept twice.
+    fn job_key(&self, Job { solid, applied, .. }: &Job<'_>) -> Hash {
+        let key = match &solid.shape {
+            SolidShape::Selected(selection) => self.mesh_key(selection, applied),
+            SolidShape::Made(points, faces) => {
+                Key::new("shape").with(points).with(faces).with(&applied.to_cols_array())
+            }
+        };
+        if solid.surface == Surface::MAP { key } else { key.with(&[solid.surface]) }.finish()
+    }
+
+    pub(super) fn collision_mesh(
+        &self,
+        selection: &Selection,
+        applied: &Affine3A,
+    ) -> CollisionMesh {
+        let geometry = self.facts.geometry(selection.geometry);
+        self.cache.get_or_build(
+            encoders::COLLISION,
+            self.mesh_key(selection, applied).finish(),
+            || {
+                let faces = selection
+                    .triangles(&geometry)
+                    .into_iter()
+                    .map(|at| geometry.vertices_of(at as usize));
+                encoders::collision::build(geometry.positions, faces, applied)
+            },
+        )
     }
 }
 

@@ -1,15 +1,16 @@
 //! Puts what was built into the roots of the archives, and their sections.
 
-use glam::{Affine3A, Quat};
+use glam::{Affine3A, Quat, Vec3};
 use schemas::Bounds;
 use schemas::archive::Fault;
-use schemas::collision::Collision;
 use schemas::model::Model;
+use schemas::motion::AtStart;
 use schemas::render::Render;
-use schemas::sections::Sections;
-use schemas::world::{Body, Marker, Setup, World};
+use schemas::sections::{Animation, Kinematics, Physics, Piece, Sections, Sounds};
+use schemas::world::{Body, MAX_DISTANCE, Marker, Setup, World};
 
 use super::art::BuiltArt;
+use super::collision::BuiltCollision;
 use crate::level::Level;
 
 /// Half the side of the bounds of a map in which nothing collides, in metres.
@@ -21,22 +22,50 @@ pub struct Layout<K> {
     pub sections: Sections,
 }
 
-pub fn model(art: BuiltArt) -> Result<Layout<Model>, Fault> {
-    let sections = art.sections()?;
+pub fn model(level: &Level<'_>, art: BuiltArt) -> Result<Layout<Model>, Fault> {
+    let mut sections = art.sections()?;
+    if level.rigs.usual.is_some() {
+        sections.add(&level.rigs)?;
+        sections.add(&animation(level, Bounds::of([Vec3::ZERO])))?;
+    }
     Ok(Layout { root: Model { art: art.root }, sections })
 }
 
-pub fn render(level: &Level<'_>, art: BuiltArt) -> Result<Layout<Render>, Fault> {
+pub fn render(level: &Level<'_>, art: BuiltArt, sounds: &Sounds) -> Result<Layout<Render>, Fault> {
     let mut sections = art.sections()?;
     level.lamp_sections.add_to(&mut sections)?;
     level.world_sections.add_to(&mut sections)?;
     if let Some(table) = &level.wide_view_table {
         sections.add(table)?;
     }
-    let Bounds { min, max } = art.extent(&body_poses(&level.setup));
+    let Animation { graph, lights, inputs, .. } = &level.animation;
+    let start = AtStart { graph: graph.view(), deformed: &[], bodies: &body_poses(&level.setup) };
+    let mut extent = level.art.deformed_extent.into_iter().fold(art.extent(&start), Bounds::join);
+    if extent.is_empty() {
+        // All is hidden at first.
+        extent = Bounds::of([Vec3::ZERO]);
+    }
+    let has_sounds = !sounds.sounds.is_empty();
+    if has_sounds {
+        sections.add(sounds)?;
+    }
+    let moves = !(graph.nodes.is_empty() && lights.is_empty() && inputs.is_empty());
+    if moves || has_sounds || !art.deformations.meshes.is_empty() || !level.rigs.own.is_empty() {
+        sections.add(&animation(level, extent))?;
+    }
+    let Bounds { min, max } = extent;
     let lighting = level.lighting.clone();
     let root = Render { draft: level.setup.draft, art: art.root, bounds: [min, max], lighting };
     Ok(Layout { root, sections })
+}
+
+/// The level's, with a reach that takes in `extent`.
+fn animation(level: &Level<'_>, extent: Bounds) -> Animation {
+    let [min, max] = level.animation.reach;
+    let reach = Bounds { min, max }.join(extent);
+    let reach =
+        [reach.min, reach.max].map(|corner| corner.map(|it| it.clamp(-MAX_DISTANCE, MAX_DISTANCE)));
+    Animation { reach, ..level.animation.clone() }
 }
 
 /// Where each body starts.
@@ -47,12 +76,11 @@ pub fn body_poses(setup: &Setup) -> Vec<Affine3A> {
     setup.bodies.iter().map(pose).collect()
 }
 
-/// `extent` is the box around the collision. A level with no spawn gets one at the origin, since
-/// collision can only be queried in a valid archive.
+/// A level with no spawn gets one at the origin, since collision can only be queried in a valid archive.
 pub fn world(
     level: &Level<'_>,
-    collision: Collision,
-    extent: Bounds,
+    BuiltCollision { root: collision, extent, parts, surfaces }: BuiltCollision,
+    compounds: Vec<(u32, Vec<Piece>)>,
 ) -> Result<Layout<World>, Fault> {
     let mut setup = Setup { bounds: extent, ..level.setup.clone() };
     if setup.spawns.is_empty() {
@@ -64,6 +92,17 @@ pub fn world(
     let mut sections = Sections::default();
     if !level.actuators.0.is_empty() {
         sections.add(&level.actuators)?;
+    }
+    let kinematics = Kinematics { parts: parts.into(), ..level.kinematics.clone() };
+    if !(kinematics.graph.nodes.is_empty() && kinematics.playbacks.is_empty()) {
+        sections.add(&kinematics)?;
+    }
+    let physics = Physics { compounds, surfaces: surfaces.into(), ..level.physics.clone() };
+    if !physics.is_empty() {
+        sections.add(&physics)?;
+    }
+    if level.rigs.usual.is_some() || !level.rigs.own.is_empty() {
+        sections.add(&level.rigs)?;
     }
     Ok(Layout { root: World { collision, setup }, sections })
 }

@@ -7,6 +7,8 @@ pub mod art;
 pub mod collision;
 mod displacement;
 pub mod layout;
+mod physics;
+pub mod sounds;
 
 use std::collections::HashMap;
 

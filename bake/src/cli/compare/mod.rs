@@ -16,7 +16,7 @@ use glam::{Vec2, Vec3};
 use image::{ImageFormat, RgbImage};
 use schemas::Archive;
 use schemas::render::Render;
-use schemas::sections::Bounce;
+use schemas::sections::{Animation, Bounce};
 use schemas::world::World;
 use serde_json::json;
 
@@ -46,6 +46,9 @@ pub struct Arguments {
     /// Exit with 1 if a view's mean error, out of 255, is above this
     #[arg(long, value_name = "N", value_parser = error_limit)]
     max_error: Option<f64>,
+    /// The frame of the timeline to show [default: the first]
+    #[arg(long, value_name = "N", allow_hyphen_values = true)]
+    frame: Option<i32>,
     /// The vertical field of view
     #[arg(long, value_name = "DEGREES", value_parser = degrees, default_value_t = 70.0)]
     fov: f32,
@@ -147,6 +150,7 @@ pub fn run(arguments: &Arguments, launcher: &mut Launcher) -> Result<Exit> {
     let own_engine =
         if render.section::<Bounce>().is_some() { Engine::Cycles } else { Engine::Eevee };
     let engine = arguments.engine.unwrap_or(own_engine);
+    let seconds = seconds_until(arguments.frame, &render)?;
     let surfaces = Surfaces::new(&render, &setup, tour::POINTS)?;
     let tracer = surfaces.tracer()?;
     let half = Vec2::new(*width as f32 / *height as f32, 1.0) * (fov.to_radians() / 2.0).tan();
@@ -169,7 +173,7 @@ pub fn run(arguments: &Arguments, launcher: &mut Launcher) -> Result<Exit> {
             at + 1,
             views.len()
         ));
-        let game = screenshot(&hulken, &job, view, arguments)?;
+        let game = screenshot(&hulken, &job, view, seconds, arguments)?;
         let blender = photograph(launcher, &job, view, engine, arguments, at == 0)?;
         ensure!(game.dimensions() == blender.dimensions(), "the two pictures differ in size");
         let (material, material_share) = tour::blame(&tracer, view, half, [&game, &blender]);
@@ -186,6 +190,14 @@ pub fn run(arguments: &Arguments, launcher: &mut Launcher) -> Result<Exit> {
         });
     }
     conclude(&all, arguments.tour.then_some(coverage), &job, arguments)
+}
+
+/// The game's time at one of Blender's frames.
+fn seconds_until(frame: Option<i32>, render: &Archive<Render>) -> Result<f64> {
+    let Some((frame, animation)) = frame.zip(render.section::<Animation>()) else { return Ok(0.0) };
+    let first = animation.first_frame.to_native();
+    ensure!(frame >= first, "--frame is {frame}, and the scene starts on frame {first}");
+    Ok((f64::from(frame) - f64::from(first)) / f64::from(animation.graph.view().rate))
 }
 
 /// Writes the worst view's pictures, and gives the result. A tour has a `coverage`.
@@ -285,7 +297,7 @@ fn photograph(
     let request = json!({
         "request": "photograph", "engine": engine, "open": opens.then(|| job.source.to_string_lossy()),
         "eye": view.eye.to_array(), "look_at": view.look_at.to_array(), "fov": arguments.fov,
-        "size": arguments.size, "samples": arguments.samples,
+        "size": arguments.size, "samples": arguments.samples, "frame": arguments.frame,
     });
     let (at, buffers) = launcher.get(&job.source)?.ask::<usize>(&request).map_err(|error| {
         let slow = matches!(error, BlenderError::Hung(_));
@@ -324,6 +336,7 @@ fn screenshot(
     hulken: &Path,
     job: &Job,
     view: &View,
+    seconds: f64,
     &Arguments { fov, size: [width, height], .. }: &Arguments,
 ) -> Result<RgbImage> {
     let file = job.out.path().with_file_name("game.png");
@@ -333,6 +346,9 @@ fn screenshot(
     command.arg("--baked").arg(job.out.path()).arg("--screenshot").arg(&file);
     command.args([format!("--eye={eye}"), format!("--look-at={look_at}")]);
     command.args([format!("--fov={fov}"), format!("--size={width}x{height}")]);
+    if seconds > 0.0 {
+        command.args([&format!("--time={seconds}"), "--keyframes-only"]);
+    }
     let done = command
         .stdin(Stdio::null())
         .output()

@@ -4,9 +4,11 @@ use anyhow::Result;
 use glam::{Affine3A, Quat, Vec3};
 use rkyv::rancor::BoxedError;
 use rkyv::util::AlignedVec;
+use schemas::Archive;
 use schemas::collision::{ArchivedCollision, Collision, CollisionMesh};
-use schemas::render::{ArchivedMesh, ArchivedRender};
-use schemas::world::Setup;
+use schemas::motion::AtStart;
+use schemas::render::{ArchivedMesh, Render};
+use schemas::world::{Body, Setup};
 
 /// The fewest sample points on any material, so that the tour visits small ones too.
 const FEWEST_POINTS: usize = 6;
@@ -48,20 +50,19 @@ struct Shape {
 impl Surfaces {
     /// Samples about `count` points. A material's share grows with the square root of its area,
     /// since in direct proportion the ground would get them all.
-    pub fn new(render: &ArchivedRender, setup: &Setup, count: usize) -> Result<Self> {
+    pub fn new(render: &Archive<Render>, setup: &Setup, count: usize) -> Result<Self> {
         let shapes: Vec<_> = render.art.meshes.iter().map(Shape::of).collect();
         let materials = render.art.materials();
         let mut placed = vec![Vec::new(); materials.len()];
+        let pose = |it: &Body| {
+            Affine3A::from_rotation_translation(Quat::from_array(it.rotation), it.position.into())
+        };
+        let bodies = Vec::from_iter(setup.bodies.iter().map(pose));
+        let start = AtStart::of(render, &bodies);
         for prefab in render.art.prefabs.iter() {
             for instance in prefab.instances.iter() {
-                let body = setup.bodies.get(instance.carrier as usize).map(|body| {
-                    Affine3A::from_rotation_translation(
-                        Quat::from_array(body.rotation),
-                        body.position.into(),
-                    )
-                });
-                let transform = body.unwrap_or_default() * instance.affine();
-                if transform.inverse().is_finite() {
+                if let Some(transform) = start.place(instance).filter(|it| it.inverse().is_finite())
+                {
                     placed[prefab.material()].push((prefab.mesh(), transform));
                 }
             }

@@ -1,6 +1,6 @@
 //! Movers and pickups, and what may be attached to them.
 
-use std::collections::HashMap;
+use std::collections::HashSet;
 
 use glam::Vec3;
 use schemas::logic::{Mover, Pickup};
@@ -11,42 +11,37 @@ use super::{Carried, MOVER_MIRRORED, MOVER_OBJECT, MOVER_OWNERS, Reader, SENSOR_
 use crate::facts::{Facts, Placement};
 use crate::rules::properties::kinds::{GIFT, RETURN, STAY, TRAVEL};
 use crate::rules::properties::{PICKUP, SENSOR, TARGET, WATER};
-use crate::rules::{amounts, bodies};
+use crate::rules::{amounts, physics};
 
-/// For each object that has a visible child or places instances, a description of one such
-/// dependant, for the finding's message.
-pub fn passengers(facts: &Facts, placements: &[Vec<Placement>]) -> HashMap<usize, String> {
-    let mut found = HashMap::new();
+/// The objects that have something under them that is drawn, shines or sounds.
+pub fn parents(facts: &Facts, placements: &[Vec<Placement>]) -> HashSet<usize> {
+    let mut found = HashSet::new();
     for (part, placements) in facts.parts.iter().zip(placements) {
-        if part.geometry.is_none() && part.kind != "LIGHT" {
-            continue;
-        }
-        let instancers = placements.iter().filter_map(|each| each.instancer);
-        for object in instancers.clone().chain([part.object]) {
-            for ancestor in facts.ancestors(object) {
-                let name = &facts.objects[object].block.name;
-                found.entry(ancestor).or_insert_with(|| format!("has the child \"{name}\""));
+        if part.geometry.is_some() || ["LIGHT", "SPEAKER"].contains(&&*part.kind) {
+            let instancers =
+                HashSet::<_>::from_iter(placements.iter().filter_map(|it| it.instancer));
+            for object in instancers.iter().chain([&part.object]) {
+                found.extend(facts.ancestors(*object));
             }
-        }
-        for instancer in instancers {
-            found.entry(instancer).or_insert_with(|| "places instances".into());
+            found.extend(instancers);
         }
     }
     found
 }
 
 impl Reader<'_, '_> {
-    /// Whether the object can move as one mesh. If not, it reports why.
-    fn can_carry(&mut self, site: &Site<'_>, role: &str) -> bool {
-        let (problem, help) = match self.passengers.get(&site.object) {
-            Some(problem) => {
-                (&**problem, "Make them one mesh, with Object > Join or Realize Instances.")
-            }
-            None if self.judge.facts.objects[site.object].rigid_body.is_some() => {
-                ("has a rigid body", "In Physics Properties, remove its Rigid Body.")
-            }
-            None if site.block.is(WATER) => ("is water", "Take its hulken_water away."),
-            None => return true,
+    /// Whether the logic can move the object. If not, it reports why.
+    pub fn can_carry(&mut self, site: &Site<'_>, role: &str) -> bool {
+        let facts = self.judge.facts;
+        let (problem, help) = if physics::is_active(facts, &facts.objects[site.object]) {
+            (
+                "has a rigid body",
+                "In Physics Properties, remove its Rigid Body, or make it Animated.",
+            )
+        } else if site.block.is(WATER) {
+            ("is water", "Take its hulken_water away.")
+        } else {
+            return true;
         };
         let fault = MOVER_OBJECT.fault(format!("is a {role}, but {problem}"));
         let fault = fault.at("Object Properties", "Object", "").help(help);
@@ -54,11 +49,32 @@ impl Reader<'_, '_> {
         false
     }
 
+    /// Whether no other actuator moves or plays the site. If one does, it reports that.
+    pub fn is_free(&mut self, actuator: &Site<'_>, site: &Site<'_>) -> bool {
+        let placement = site.placement.index;
+        let mover = match self.wiring.carried.get(&placement) {
+            Some(Carried::Mover(at)) => Some(at),
+            _ => self.wiring.played.get(&placement),
+        };
+        let Some(at) = mover else { return true };
+        self.report_rival(actuator, site, self.owners[*at]);
+        false
+    }
+
+    /// `owner` is the object of the other actuator.
+    pub fn report_rival(&mut self, actuator: &Site<'_>, site: &Site<'_>, owner: usize) {
+        let owner = &self.judge.facts.objects[owner].block.name;
+        let problem = format!("moves \"{}\", which \"{owner}\" moves too", site.block.name);
+        let fault = MOVER_OWNERS.fault(problem).at_property(TARGET);
+        let fault = fault.help("Keep one actuator, and give it the inputs of both.");
+        self.judge.report_object(actuator.object, fault.instead("left this one out"));
+    }
+
     /// The mover that a sensor is, or is a child of.
     pub fn mover_under(&mut self, sensor: &Site<'_>) -> Option<u16> {
         let facts = self.judge.facts;
         let mut family = std::iter::once(sensor.object).chain(facts.ancestors(sensor.object));
-        if let Some(body) = family.clone().find(|at| bodies::is_active(facts, &facts.objects[*at]))
+        if let Some(body) = family.clone().find(|at| physics::is_active(facts, &facts.objects[*at]))
         {
             let name = &facts.objects[body].block.name;
             let fault =
@@ -79,7 +95,8 @@ impl Reader<'_, '_> {
     pub fn mover(&mut self, actuator: &Site<'_>) -> Option<u16> {
         let site = &self.sites[self.link(actuator, TARGET)?];
         let name = &site.block.name;
-        if site.geometry.is_none() || site.block.is(PICKUP) {
+        if site.geometry.is_none() && !self.parents.contains(&site.object) || site.block.is(PICKUP)
+        {
             bad_link(
                 self.judge,
                 actuator.object,
@@ -87,17 +104,7 @@ impl Reader<'_, '_> {
                 format!("moves \"{name}\", which is not a mesh, or is a pickup"),
             );
             return None;
-        } else if let Some(Carried::Mover(at)) = self.wiring.carried.get(&site.placement.index) {
-            let owner = &self.judge.facts.objects[self.owners[*at]].block.name;
-            let fault = MOVER_OWNERS
-                .fault(format!("moves \"{name}\", which \"{owner}\" moves too"))
-                .at_property(TARGET);
-            self.judge.report_object(
-                actuator.object,
-                fault
-                    .help("Keep one actuator, and give it the inputs of both.")
-                    .instead("left this one out"),
-            );
+        } else if !self.is_free(actuator, site) {
             return None;
         }
         self.can_carry(site, "mover").then(|| {
@@ -114,6 +121,7 @@ impl Reader<'_, '_> {
             }
             let movers = &mut self.wiring.logic.movers;
             self.wiring.carried.insert(site.placement.index, Carried::Mover(movers.len()));
+            self.wiring.moved.insert(site.object);
             self.owners.push(actuator.object);
             movers.push(Mover {
                 name: site.name.clone(),

@@ -5,19 +5,21 @@ mod carriers;
 mod links;
 mod nodes;
 mod order;
+mod playing;
 pub(crate) mod turn;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use glam::{Affine3A, Vec3};
 use schemas::Bounds;
-use schemas::logic::{Logic, MAX_CHARACTERS, MAX_NODES, Role};
-use schemas::sections::{Actuator, Actuators};
-use schemas::world::{Body, Marker};
+use schemas::logic::{Logic, MAX_CHARACTERS, MAX_NODES};
+use schemas::sections::{Actuator, Actuators, Playback};
+use schemas::world::Marker;
 
 use super::limits::report_limit;
 use super::markers::natural_order;
 use super::objects::is_placed_sanely;
+use super::physics::Bodies;
 use super::properties::{ACTUATOR, CHARACTER, CONTROLLER, PICKUP, SENSOR, TARGET};
 use super::{Judge, characters, rules};
 use crate::facts::{Block, Placement, Value};
@@ -26,7 +28,8 @@ use links::bad_link;
 rules! {
     LOGIC_LINK = Broken "logic-link", "A link is missing, or leads to the wrong thing",
     "A controller or an actuator needs at least one input, and each is a sensor or a controller. \
-     A move's target is a mesh, and a push's an Active rigid body. The object must be rendered. \
+     A move's target is a mesh or has one under it, a push's is an Active rigid body, and a play's \
+     has an action or is a Speaker. The object must be rendered. \
      Inside a prefab a link stays within each instance, so a link into a prefab from outside is \
      ambiguous if there are several. An object has one role, and only a sensor or a pickup is a mesh.";
     LOGIC_LOOP = Broken "logic-loop", "Controllers feed each other with no delay",
@@ -34,15 +37,15 @@ rules! {
     MOVER_OWNERS = Broken "mover-owners", "Two actuators move one object",
     "A mover has two poses and one actuator. To open a door from two switches, make both inputs \
      of that actuator.";
-    MOVER_OBJECT = Broken "mover-object", "A mover or a pickup is also a body or water, or has children",
-    "It moves as one mesh, so the meshes, lights and instances under it would stay behind. A sensor \
-     that is a mover's child goes along.";
+    MOVER_OBJECT = Broken "mover-object", "A mover or a pickup is also an Active body or water",
+    "Forces move an Active rigid body, and water stays where it is. A mover may be a Passive or an \
+     Animated body.";
     MOVER_MIRRORED = Advice "mover-mirrored", "A negative scale leaves a mover's turn unclear",
     "Two negative parts of a Scale are also a half turn, and a mirrored parent or three negative \
      parts name no axis. Where only one of the mover and its actuator has such a scale, several \
      turns fit. The game takes the least, as the overlay shows.";
     SENSOR_ON_BODY = Broken "sensor-on-body", "A sensor is an Active rigid body, or the child of one",
-    "A sensor stands still or rides on a mover, so it would stay behind when the body moves. To \
+    "A sensor stands still, or rides on a mover or an animated object, so it would stay behind when the body moves. To \
      notice a body, put a `touched` sensor where the body is to go.";
 }
 
@@ -53,8 +56,18 @@ pub struct Wiring {
     pub actuators: Actuators,
     /// The mover or the pickup that each placement is, by the placement's index.
     pub carried: HashMap<usize, Carried>,
-    /// Each push actuator's node name, its object and its target's object.
-    pushes: Vec<(String, usize, usize)>,
+    /// The objects that are the target of a `move`.
+    pub moved: HashSet<usize>,
+    /// By the placement of a `play`'s target: the mover whose progress plays its action.
+    pub played: HashMap<usize, usize>,
+    /// By mover. The list may end early.
+    pub playbacks: Vec<Playback>,
+    /// By the placement of a Speaker that a `play` starts: that one's node, and how it does so.
+    pub sounded: HashMap<usize, (u16, Playback)>,
+    /// By the placement of its Empty.
+    pub characters: HashMap<usize, usize>,
+    /// The placement of each node.
+    pub sensors: HashMap<u16, Placement>,
 }
 
 #[derive(Clone, Copy)]
@@ -76,10 +89,14 @@ struct Reader<'a, 'j> {
     judge: &'j mut Judge<'a>,
     /// The sites of objects that have a role or are linked to, sorted by name.
     sites: &'j [Site<'a>],
+    bodies: &'j Bodies,
     wiring: Wiring,
     /// The actuator of each mover.
     owners: Vec<usize>,
-    passengers: HashMap<usize, String>,
+    /// The objects that have something under them that is drawn, shines or sounds.
+    parents: HashSet<usize>,
+    /// By the placement of a Speaker: that of the `play` that starts it, and how.
+    sounded: HashMap<usize, (usize, Playback)>,
     /// The actuators for which format version 1 has no `Role`, by placement.
     new_actuators: HashMap<usize, Actuator>,
 }
@@ -89,7 +106,7 @@ fn roles(block: &Block) -> Vec<&'static str> {
     [SENSOR, CONTROLLER, ACTUATOR, CHARACTER, PICKUP].into_iter().filter(has).collect()
 }
 
-pub fn read(judge: &mut Judge<'_>, placements: &[Vec<Placement>]) -> Wiring {
+pub fn read(judge: &mut Judge<'_>, placements: &[Vec<Placement>], bodies: &Bodies) -> Wiring {
     let facts = judge.facts;
     let mut wanted: Vec<bool> =
         facts.objects.iter().map(|each| !roles(&each.block).is_empty()).collect();
@@ -134,41 +151,17 @@ pub fn read(judge: &mut Judge<'_>, placements: &[Vec<Placement>]) -> Wiring {
     if judge.has_fatal_fault() || sites.is_empty() {
         return Wiring::default();
     }
-    let passengers = carriers::passengers(facts, placements);
     Reader {
         judge,
         sites: &sites,
         wiring: Wiring::default(),
         owners: Vec::new(),
-        passengers,
+        bodies,
+        parents: carriers::parents(facts, placements),
+        sounded: HashMap::new(),
         new_actuators: HashMap::new(),
     }
     .read()
-}
-
-impl Wiring {
-    /// Resolves each push actuator's target, once the bodies are known.
-    pub fn finish(mut self, judge: &mut Judge<'_>, bodies: &[Body]) -> (Logic, Actuators) {
-        for (name, object, target) in self.pushes {
-            let target = &judge.facts.objects[target].block.name;
-            let found = bodies.iter().position(|body| body.name == *target);
-            if found.is_none() {
-                bad_link(
-                    judge,
-                    object,
-                    TARGET,
-                    format!("pushes \"{target}\", which is not an Active rigid body"),
-                );
-            }
-            for node in self.logic.nodes.iter_mut().filter(|node| node.name == name) {
-                if let Role::Push { impulse, .. } = node.role {
-                    node.role =
-                        found.map_or(Role::Or, |body| Role::Push { body: body as u16, impulse });
-                }
-            }
-        }
-        (self.logic, self.actuators)
-    }
 }
 
 impl Reader<'_, '_> {
@@ -229,6 +222,7 @@ impl Reader<'_, '_> {
         let kind = site.block.choice(CHARACTER).unwrap_or_default();
         let character =
             characters::read(self.judge, site.object, kind, marker(site), marker(post).position);
+        self.wiring.characters.insert(site.placement.index, self.wiring.logic.characters.len());
         self.wiring.logic.characters.push(character);
     }
 }

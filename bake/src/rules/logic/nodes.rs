@@ -6,6 +6,7 @@ use glam::{Affine3A, Vec3};
 use schemas::logic::{MAX_TEXT, Role, Sense};
 use schemas::sections::Actuator;
 
+use super::links::bad_link;
 use super::{Reader, Site, marker};
 use crate::rules::amounts;
 use crate::rules::characters::CHARACTER_LINES;
@@ -25,6 +26,7 @@ impl Reader<'_, '_> {
             "delay" => Role::Delay { ticks: amounts::duration(self.judge, site.object, &DELAY) },
             "count" => Role::Count { pulses: amounts::whole(self.judge, site.object, &PULSES) },
             "move" => self.mover(site).map_or(Role::Or, |mover| Role::Move { mover }),
+            "play" => self.play(site).unwrap_or(Role::Or),
             word => match self.actuator(site, word) {
                 Some(actuator) => actuator.to_role().unwrap_or_else(|| {
                     self.new_actuators.insert(site.placement.index, actuator);
@@ -45,6 +47,7 @@ impl Reader<'_, '_> {
             forward: Vec3::from(site.placement.transform.y_axis).normalize_or_zero(),
             numbers: BTreeMap::new(),
             text: String::new(),
+            body: 0,
         };
         for setting in kind.settings {
             match setting.value {
@@ -53,13 +56,23 @@ impl Reader<'_, '_> {
                     source.numbers.insert(setting.name, number);
                 }
                 SettingType::Text { .. } => source.text = self.message(site)?,
-                SettingType::Link => {
-                    let target = self.sites[self.link(site, setting.key)?].object;
-                    self.wiring.pushes.push((site.name.clone(), site.object, target));
-                }
+                SettingType::Link => source.body = self.body(site, setting.key)?,
+                SettingType::Word { .. } => {}
             }
         }
         Some(kind.lower?(&source))
+    }
+
+    /// The body that a link points at.
+    fn body(&mut self, site: &Site<'_>, key: &str) -> Option<u16> {
+        let target = &self.sites[self.link(site, key)?];
+        let body = self.bodies.of_placement.get(&target.placement.index);
+        if body.is_none() {
+            let problem =
+                format!("pushes \"{}\", which is not an Active rigid body", target.block.name);
+            bad_link(self.judge, site.object, key, problem);
+        }
+        body.map(|body| *body as u16)
     }
 
     fn message(&mut self, site: &Site<'_>) -> Option<String> {

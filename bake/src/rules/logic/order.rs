@@ -47,10 +47,16 @@ impl Reader<'_, '_> {
             waiting[start].2.clear();
         }
         let places: HashMap<usize, u16> = done.iter().map(|(site, ..)| *site).zip(0..).collect();
+        let mut nodes = HashMap::new();
         for (site, ..) in &done {
+            nodes.insert(self.sites[*site].placement.index, places[site]);
+            self.wiring.sensors.insert(places[site], self.sites[*site].placement);
             if let Some(actuator) = self.new_actuators.remove(&self.sites[*site].placement.index) {
                 self.wiring.actuators.0.push((places[site], actuator));
             }
+        }
+        for (speaker, (actuator, playback)) in &self.sounded {
+            self.wiring.sounded.insert(*speaker, (nodes[actuator], *playback));
         }
         let node = |(site, role, inputs): (usize, Role, Vec<usize>)| Node {
             name: self.sites[site].name.clone(),

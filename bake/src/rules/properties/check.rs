@@ -85,14 +85,20 @@ fn check_type(
     let key = property.key;
     let words: Vec<_> = match property.value {
         Type::Choice => property.kinds().iter().map(|kind| kind.word).collect(),
+        Type::Word { words } => words.iter().map(|each| each.word).collect(),
         _ => Vec::new(),
     };
     let worded;
     let (fits, wanted, how) = match property.value {
         Type::Text => (block.text(key).is_some(), "a text", "String"),
-        Type::Choice => {
+        Type::Sound => (
+            matches!(value, Value::Text(_) | Value::None | Value::Datablock { .. }),
+            "a path or a Sound",
+            "String",
+        ),
+        Type::Choice | Type::Word { .. } => {
             worded = format!("one of {}", words.join(", "));
-            (block.choice(key).is_some(), worded.as_str(), "String")
+            (block.text(key).is_some_and(|typed| words.contains(&typed)), worded.as_str(), "String")
         }
         Type::Link => (
             matches!(value, Value::None | Value::Object { .. } | Value::Datablock { .. }),

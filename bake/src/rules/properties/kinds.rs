@@ -3,8 +3,8 @@
 use schemas::logic::MAX_TEXT;
 use schemas::sections::Actuator;
 
-use super::table::{AMOUNT, SECONDS, STATES, TARGET, TEXT, WAIT};
-use super::types::{ActuatorSource, Kind, Number, Setting, SettingType, Unit};
+use super::table::{AMOUNT, PLAY, SECONDS, STATES, TARGET, TEXT, WAIT};
+use super::types::{ActuatorSource, Kind, Number, Setting, SettingType, Unit, Word};
 
 pub const SENSORS: &[Kind] = &[
     kind("entered", "Entered", "Pulses when a player comes into its box", &[]),
@@ -29,7 +29,7 @@ pub const ACTUATORS: &[Kind] = &[
     listener(
         "move",
         "Move",
-        "Moves a mesh to this Empty's place and rotation, and back",
+        "Moves an object and its children to this Empty's place and rotation, and back",
         &[MOVER, TRAVEL, STAY],
     ),
     listener("hurt", "Hurt", "Hurts the players who set the signal off", &[HEALTH])
@@ -38,9 +38,11 @@ pub const ACTUATORS: &[Kind] = &[
         .lowered(|source| Actuator::Heal { health: source.number(&HEALTH) as u8 }),
     listener("teleport", "Teleport", "Brings those players here, facing along +Y", &[])
         .lowered(|source| Actuator::Teleport { position: source.position, yaw: source.yaw }),
-    // Its body is filled in once the level's bodies are known.
     listener("push", "Push", "Pushes a rigid body along +Y", &[BODY, IMPULSE]).lowered(|source| {
-        Actuator::Push { body: 0, impulse: (source.forward * source.number(&IMPULSE)).into() }
+        Actuator::Push {
+            body: source.body,
+            impulse: (source.forward * source.number(&IMPULSE)).into(),
+        }
     }),
     listener(
         "message",
@@ -49,6 +51,26 @@ pub const ACTUATORS: &[Kind] = &[
         &[MESSAGE],
     )
     .lowered(|source| Actuator::Message { text: source.text.clone() }),
+    listener(
+        "play",
+        "Play",
+        "Plays an object's action, or a Speaker's sound",
+        &[PLAYED, PLAYBACK, STAY],
+    ),
+];
+
+pub const PLAYBACKS: &[Word] = &[
+    Word {
+        word: "once",
+        label: "Once",
+        help: "From start to end, each time that the input comes on",
+    },
+    Word {
+        word: "back_and_forth",
+        label: "Back and Forth",
+        help: "To its end, and back once the input is off",
+    },
+    Word { word: "while_on", label: "While On", help: "Round and round while the input is on" },
 ];
 
 pub const PICKUPS: &[Kind] =
@@ -90,8 +112,22 @@ const MOVER: Setting = Setting {
     name: "mover",
     key: TARGET,
     label: "Mover",
-    help: "The mesh that moves. It has no rigid body or children",
+    help: "The object that moves, with its children",
     value: SettingType::Link,
+};
+const PLAYED: Setting = Setting {
+    name: "played",
+    key: TARGET,
+    label: "Target",
+    help: "An object that has an action, or a Speaker",
+    value: SettingType::Link,
+};
+const PLAYBACK: Setting = Setting {
+    name: "playback",
+    key: PLAY,
+    label: "Play",
+    help: "How it follows its input",
+    value: SettingType::Word { words: PLAYBACKS },
 };
 pub const TRAVEL: Setting = Setting {
     name: "travel",

@@ -1,7 +1,7 @@
 //! Writes `docs/properties.md` from the table, and tests that the file is up to date.
 
 use super::PROPERTIES;
-use super::types::{Number, Place, Property, SettingType, Type, Unit};
+use super::types::{Number, Place, Property, SettingType, Type, Unit, Word};
 use super::unread::readers;
 
 const INTRODUCTION: &str = "# Properties
@@ -43,6 +43,7 @@ fn page() -> String {
             };
             for setting in kind.settings {
                 let (kind, default) = match setting.value {
+                    SettingType::Word { words } => choice(words),
                     SettingType::Link => ("Object".into(), String::new()),
                     SettingType::Number(each) => number(each),
                     SettingType::Text { .. } => ("String".into(), String::new()),
@@ -96,8 +97,16 @@ fn value(property: &Property) -> (String, String) {
         }
         Type::Amount => ("Float".into(), "[By kind](#settings)".into()),
         Type::Link => ("Object".into(), String::new()),
+        Type::Word { words } => choice(words),
+        Type::Sound => ("Path, or Sound".into(), String::new()),
         Type::Text => ("String".into(), String::new()),
     }
+}
+
+/// Its type and its default.
+fn choice(words: &[Word]) -> (String, String) {
+    let quoted = Vec::from_iter(words.iter().map(|each| format!("`{}`", each.word)));
+    (quoted.join(", "), quoted[0].clone())
 }
 
 fn number(number: Number) -> (String, String) {

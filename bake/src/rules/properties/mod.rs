@@ -115,6 +115,7 @@ mod tests {
                     (Type::Amount, SettingType::Number(_))
                         | (Type::Link, SettingType::Link)
                         | (Type::Text, SettingType::Text { .. })
+                        | (Type::Word { .. }, SettingType::Word { .. })
                 );
                 // `amounts.rs` checks no other unit's limit.
                 let limit_is_checked = !matches!(
@@ -136,8 +137,8 @@ mod tests {
     }
 
     #[test]
-    fn each_actuator_but_the_mover_says_how_it_is_lowered() {
+    fn each_actuator_but_those_that_move_says_how_it_is_lowered() {
         let unlowered = kinds::ACTUATORS.iter().filter(|kind| kind.lower.is_none());
-        assert_eq!(Vec::from_iter(unlowered.map(|kind| kind.word)), ["move"]);
+        assert_eq!(Vec::from_iter(unlowered.map(|kind| kind.word)), ["move", "play"]);
     }
 }

@@ -26,6 +26,20 @@ pub const SKY_AMBIENT: &str = "hulken_sky_ambient";
 pub const GROUND_AMBIENT: &str = "hulken_ground_ambient";
 pub const FOG: &str = "hulken_fog_density";
 pub const PART: &str = "hulken_part";
+pub const PLAY: &str = "hulken_play";
+pub const LOOP: &str = "hulken_loop";
+pub const FOOTSTEPS: &str = "hulken_footsteps";
+/// By [`Use`](schemas::rig::Use).
+pub const ACTIONS: [&str; 8] = [
+    "hulken_action_stand",
+    "hulken_action_walk",
+    "hulken_action_run",
+    "hulken_action_crouch",
+    "hulken_action_sneak",
+    "hulken_action_jump",
+    "hulken_action_swim",
+    "hulken_action_fire",
+];
 pub const INPUTS: [&str; 4] =
     ["hulken_input", "hulken_input_2", "hulken_input_3", "hulken_input_4"];
 
@@ -165,6 +179,30 @@ pub const PROPERTIES: &[Property] = &[
         role: None,
     },
     Property {
+        key: PLAY,
+        place: Place::Beside(&[ACTUATOR]),
+        value: Type::Word { words: kinds::PLAYBACKS },
+        label: "Play",
+        help: "How it plays its target",
+        role: None,
+    },
+    Property {
+        key: LOOP,
+        place: Place::Object(&["SPEAKER"]),
+        value: Type::Flag { default: false },
+        label: "Loop",
+        help: "This Speaker plays its sound round and round, whatever its sound strips say",
+        role: None,
+    },
+    action(ACTIONS[0], "Stand", "The name of this character's action for standing"),
+    action(ACTIONS[1], "Walk", "The name of its action for walking"),
+    action(ACTIONS[2], "Run", "The name of its action for running"),
+    action(ACTIONS[3], "Crouch", "The name of its action for crouching in one place"),
+    action(ACTIONS[4], "Sneak", "The name of its action for walking crouched"),
+    action(ACTIONS[5], "Jump", "The name of its action for being in the air"),
+    action(ACTIONS[6], "Swim", "The name of its action for swimming"),
+    action(ACTIONS[7], "Fire", "The name of its action for firing, which moves only the arms"),
+    Property {
         key: STATES,
         place: Place::Beside(&[CHARACTER]),
         value: Type::Text,
@@ -179,6 +217,14 @@ pub const PROPERTIES: &[Property] = &[
         label: "Collide",
         help: "Faces with this material stop players, bodies and shots. Switch it off for \
                leaves and grass",
+        role: None,
+    },
+    Property {
+        key: FOOTSTEPS,
+        place: Place::Material,
+        value: Type::Sound,
+        label: "Footsteps",
+        help: "The sound of a step on this material",
         role: None,
     },
     Property {
@@ -222,6 +268,17 @@ const fn input(key: &'static str, label: &'static str) -> Property {
         value: Type::Link,
         label,
         help: "A sensor or controller that this listens to",
+        role: None,
+    }
+}
+
+const fn action(key: &'static str, label: &'static str, help: &'static str) -> Property {
+    Property {
+        key,
+        place: Place::Object(&["ARMATURE"]),
+        value: Type::Text,
+        label,
+        help,
         role: None,
     }
 }

@@ -56,6 +56,19 @@ pub enum Type {
     Amount,
     Link,
     Text,
+    /// One of these, of which the first is the default.
+    Word {
+        words: &'static [Word],
+    },
+    /// A file's path, or a link to a Sound.
+    Sound,
+}
+
+#[derive(Serialize)]
+pub struct Word {
+    pub word: &'static str,
+    pub label: &'static str,
+    pub help: &'static str,
 }
 
 #[derive(Serialize, Clone, Copy)]
@@ -97,7 +110,7 @@ pub struct Kind {
     pub settings: &'static [Setting],
     /// Keys that it reads too, for which its panel has no field.
     pub also_reads: &'static [&'static str],
-    /// What an actuator becomes in the world file. A mover has rules of its own.
+    /// What an actuator becomes in the world file. `move` and `play` have rules of their own.
     #[serde(skip)]
     pub lower: Option<fn(&ActuatorSource) -> Actuator>,
 }
@@ -111,6 +124,8 @@ pub struct ActuatorSource {
     /// By the name of their setting. Durations are in ticks.
     pub numbers: BTreeMap<&'static str, f32>,
     pub text: String,
+    /// The one that its link points at.
+    pub body: u16,
 }
 
 impl ActuatorSource {
@@ -139,6 +154,9 @@ pub enum SettingType {
     Text {
         example: &'static str,
         most_bytes: Option<usize>,
+    },
+    Word {
+        words: &'static [Word],
     },
 }
 

@@ -6,10 +6,12 @@
 use glam::Vec4;
 use schemas::material::{Operator, Value};
 
-use super::{MAX_DEPTH, MAX_VISITS, Reducer, Signal, Site};
+use super::{MAX_DEPTH, MAX_VISITS, Reducer, Signal, Site, WORLD};
+use crate::facts::motion::KeyedSocket;
 use crate::facts::{Facts, Socket};
 use crate::rules::settings::Reader;
 use crate::texture_source::LUMINANCE;
+use schemas::program::Input;
 
 /// The nodes that Blender folds when their inputs are constant.
 const FOLDED: [&str; 19] = [
@@ -170,7 +172,7 @@ impl<'a> Reducer<'a, '_> {
             Flag(flag) => Some(vec![f32::from(*flag)]),
             value => value.number().map(|number| vec![number]).or_else(|| value.numbers()),
         };
-        Some(match parts.as_deref() {
+        let signal = match parts.as_deref() {
             Some(&[number]) => Signal::Number(self.program.number(number)),
             Some(&[red, green, blue, alpha]) if socket.kind != "VECTOR" => {
                 Signal::Colour(self.program.constant([red, green, blue, alpha]))
@@ -181,7 +183,29 @@ impl<'a> Reducer<'a, '_> {
                 self.refuse_input(site, socket, "a number");
                 return None;
             }
+        };
+        let Some(index) = self.keyed(site, socket) else { return Some(signal) };
+        let mut keyed = |value: Value| self.program.read(Input::Keyed(index), &[value]);
+        Some(match signal {
+            Signal::Number(value) => Signal::Number(keyed(value)),
+            Signal::Colour(value) => Signal::Colour(keyed(value)),
+            Signal::Vector(value) => Signal::Vector(keyed(value)),
+            Signal::Shader(_) => signal,
         })
+    }
+
+    /// A socket's index among those whose values change.
+    fn keyed(&self, site: Site<'a>, socket: &Socket) -> Option<u32> {
+        let facts = self.judge.facts;
+        let is_it = |keyed: &KeyedSocket| {
+            let node = facts.trees.get(keyed.tree).and_then(|tree| tree.nodes.get(keyed.node));
+            let sockets =
+                node.map(|node| if keyed.is_output { &node.outputs } else { &node.inputs });
+            sockets.and_then(|all| all.get(keyed.socket)).is_some_and(|it| std::ptr::eq(it, socket))
+        };
+        let sockets = &facts.supplement.motion.sockets;
+        let mut own = sockets.iter().zip(0..).filter(|(keyed, _)| keyed.node == site.index);
+        own.find(|(keyed, _)| is_it(keyed)).map(|(_, at)| at).filter(|_| self.material != WORLD)
     }
 
     pub(super) fn convert(&mut self, signal: Signal, kind: &str) -> Option<Signal> {

@@ -9,7 +9,7 @@ use schemas::program::input::{Quantity, Space};
 use super::{NODE_NOT_DRAWN, Reader, Reducer, Site};
 use crate::facts::shading::ObjectSpace;
 use crate::facts::{self, Facts};
-use crate::rules::bodies;
+use crate::rules::physics;
 use crate::rules::properties::{PICKUP, TARGET};
 
 /// What EEVEE gives as every point's Pointiness.
@@ -180,6 +180,6 @@ fn carrier_of(facts: &Facts, space: &ObjectSpace) -> Option<usize> {
     };
     space.family.iter().copied().find(|at| {
         let object = &facts.objects[*at];
-        bodies::is_active(facts, object) || object.block.is(PICKUP) || is_target(*at)
+        physics::is_active(facts, object) || object.block.is(PICKUP) || is_target(*at)
     })
 }

@@ -1,0 +1,119 @@
+//! Reports the motion that Blender shows and the game would not.
+
+use super::{Anchor, Carriers};
+use crate::facts::Placement;
+use crate::facts::motion::{Frozen, Unstored};
+use crate::finding::Subject;
+use crate::rules::properties::{ACTUATOR, DUMMY, SPAWN, WATER};
+use crate::rules::{Fault, Judge, rules};
+
+rules! {
+    ANIMATION = Advice "animation", "Something moves or changes in a way that the game does not play",
+    "The game plays transforms, visibility, bones, shape keys, lamps and the inputs of materials' \
+     nodes, however they are keyed, driven or constrained. It cannot play cloth, particles, changing \
+     topology, other modifiers that deform over time, image sequences, or keys on the World and on \
+     other settings. It takes those as they are on the current frame. Spawns, dummies, water, pickups \
+     and actuators stay where they start. A constraint or a driver does not follow what only the game \
+     moves, such as a rigid body or a mover, but a child does.";
+}
+
+const AS_IT_IS: &str = "kept it as it is on the current frame";
+
+pub fn check(judge: &mut Judge<'_>) {
+    for Frozen { owner, what } in &judge.facts.supplement.motion.frozen {
+        let library = owner.library.map(|at| judge.file_of(Some(at)));
+        judge.report_on(
+            Subject { kind: owner.kind, name: owner.name.clone(), library },
+            fault(what),
+        );
+    }
+}
+
+fn fault(what: &Unstored) -> Fault {
+    let of_modifiers = |problem: String| {
+        ANIMATION
+            .fault(problem)
+            .at("Modifier Properties", "Modifiers", "modifiers")
+            .instead(AS_IT_IS)
+    };
+    match what {
+        Unstored::Setting { label, path } => ANIMATION
+            .fault(format!("has {label} animated, which the game does not play"))
+            .at("Dope Sheet", label, path)
+            .values("keyframes or a driver", "one value")
+            .help(format!("Right-click {label}, and choose Clear Keyframes or Delete Driver."))
+            .instead(AS_IT_IS),
+        Unstored::Topology => of_modifiers("changes its number of vertices or faces over time".into())
+            .help("Apply the modifier that does so. To show several shapes, key the visibility of a copy of each."),
+        Unstored::Shape { metres, cause } => {
+            let by = cause.as_ref().map(|cause| format!(" by {cause}")).unwrap_or_default();
+            of_modifiers(format!("is deformed over time{by}, which the game does not play"))
+                .values(format!("up to {metres:.2} m from the game's shape"), "bones and shape keys alone")
+                .help("Apply that, or make the same motion with bones or shape keys.")
+        }
+        Unstored::Instances => of_modifiers("places instances or particles that move, come or go".into())
+            .help("Choose Object > Apply > Make Instances Real, and key those objects."),
+        Unstored::Length { frames } => ANIMATION
+            .fault(format!("has {frames} frames of animation, and the most is {}", super::super::MOST_FRAMES))
+            .at("Output Properties > Frame Range", "End", "frame_end")
+            .values(frames, format!("at most {}", super::super::MOST_FRAMES))
+            .help("Shorten the frame range, and give the curves that repeat a Cycles modifier.")
+            .instead("started it again after the most"),
+    }
+}
+
+/// `role` is what the object is, such as "a pickup".
+pub fn report_left_behind(judge: &mut Judge<'_>, object: Option<usize>, role: &str) {
+    let Some(object) = object else { return };
+    let fault = ANIMATION
+        .fault(format!("is {role}, which cannot go along as it is animated or as its parent moves"))
+        .at("Object Properties > Relations", "Parent", "parent")
+        .help("Clear its parent and its keyframes, once it is where you want it.");
+    judge.report_object(object, fault.instead("left it where it starts"));
+}
+
+/// `is_simulated` says whether only the game moves one of the facts' nodes.
+pub fn check_followers(judge: &mut Judge<'_>, is_simulated: impl Fn(usize) -> bool) {
+    let facts = judge.facts;
+    let nodes = &facts.supplement.motion.nodes;
+    let mut simulated = vec![false; facts.objects.len()];
+    for (at, node) in nodes.iter().enumerate() {
+        if let Some(object) = node.object {
+            simulated[object] |= is_simulated(at);
+        }
+    }
+    for (at, node) in nodes.iter().enumerate() {
+        let Some(object) = node.object.filter(|_| !is_simulated(at)) else { continue };
+        let Some(target) = node.follows.iter().find(|each| simulated[**each]) else { continue };
+        let target = &facts.objects[*target].block.name;
+        let fault = ANIMATION
+            .fault(format!(
+                "follows \"{target}\" by a constraint or a driver, and only the game moves that"
+            ))
+            .at("Object Constraint Properties", "Constraints", "constraints")
+            .help(format!("Make it a child of \"{target}\" instead."));
+        judge.report_object(object, fault.instead("did not let it follow"));
+    }
+}
+
+/// Reports the markers that Blender moves.
+pub fn check_markers(
+    judge: &mut Judge<'_>,
+    placements: &[Vec<Placement>],
+    carriers: &Carriers<'_>,
+) {
+    let facts = judge.facts;
+    for (part, placements) in facts.parts.iter().zip(placements) {
+        let block = &facts.objects[part.object].block;
+        let role = match block.choice(ACTUATOR) {
+            _ if block.is(SPAWN) => "a spawn",
+            _ if block.is(DUMMY) => "a dummy",
+            _ if block.is(WATER) => "water",
+            Some("teleport") => "a teleport",
+            _ => continue,
+        };
+        if placements.iter().any(|each| carriers.of(each).anchor != Anchor::Fixed) {
+            report_left_behind(judge, Some(part.object), role);
+        }
+    }
+}
