@@ -14,13 +14,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .facts import Fact, Send
+from .prefab_character import RefusedError, make_character
 from .prefab_material import COLOURS, Images, build_material, uv_name
 from .prefab_objects import build_objects
+from .prefab_rigged import FIRST_FRAME, build_rigged, loop_active_actions
 
 _VERTEX_FLOATS = 18
 
 
-def handle(request: Fact, _send: Send) -> None:
+def handle(request: Fact, _send: Send) -> Fact:
+    """Answers as `Answer` in `bake/src/import/prefab.rs` reads it."""
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     scene = bpy.context.scene
     name = request["name"]
@@ -45,8 +48,23 @@ def handle(request: Fact, _send: Send) -> None:
             rig = _rig(f"{name} rig", bones, collection)
             _skin(model, rig, bones, weights.reshape(-1, len(bones)))
     build_objects(request["objects"], collection, build_mesh)
+    actions: list[Fact] = []
+    warnings = []
+    if rigged := request["rigged"]:
+        warnings += build_rigged(rigged, collection, materials)
+        if rigged["character"]:
+            try:
+                actions, more = make_character(rigged["character"])
+            except RefusedError as error:
+                return {"refused": str(error)}
+            warnings += more
+        else:
+            loop_active_actions()
+        scene.frame_set(FIRST_FRAME)
     bpy.context.preferences.filepaths.save_version = 0
     bpy.ops.wm.save_as_mainfile(filepath=request["path"], compress=True, relative_remap=False)
+    triangles = sum(len(each.data.polygons) for each in collection.objects if each.type == "MESH")
+    return {"built": {"triangles": triangles, "warnings": warnings, "actions": actions}}
 
 
 def _read_mesh(name: str, facts: Fact, *, coloured: bool) -> Any:

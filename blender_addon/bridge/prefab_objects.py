@@ -20,10 +20,24 @@ def build_objects(
     for facts in objects:
         made = by_node[facts["node"]]
         made.parent = by_node.get(facts["parent"])
-        for key, node in facts["links"].items():
-            made[key] = by_node[node]
-            made.id_properties_ui(key).update(id_type="OBJECT")
+        set_links(facts, by_node)
         collection.objects.link(made)
+
+
+def set_properties(made: Any, facts: Fact) -> None:
+    for key, value in facts["properties"].items():
+        made[key] = value
+    if made.type == "MESH":
+        for key, value in facts["mesh_properties"].items():
+            made.data[key] = value
+    _restore_settings(made)
+
+
+def set_links(facts: Fact, by_node: dict[int, Any]) -> None:
+    made = by_node[facts["node"]]
+    for key, node in facts["links"].items():
+        made[key] = by_node[node]
+        made.id_properties_ui(key).update(id_type="OBJECT")
 
 
 def _object(facts: Fact, mesh: Any) -> Any:
@@ -33,18 +47,13 @@ def _object(facts: Fact, mesh: Any) -> Any:
     made.rotation_mode = "QUATERNION"
     made.rotation_quaternion = facts["transform"]["rotation"]
     made.scale = facts["transform"]["scale"]
-    for key, value in facts["properties"].items():
-        made[key] = value
-    if mesh is not None:
-        for key, value in facts["mesh_properties"].items():
-            mesh[key] = value
-    _restore_settings(made)
+    set_properties(made, facts)
     return made
 
 
 def _restore_settings(made: Any) -> None:
     """Restores the Blender settings that a `hulken_*` property implies and glTF cannot store."""
-    if made.data is None:
+    if made.type != "MESH":
         made.empty_display_type = "CUBE" if "hulken_sensor" in made else "ARROWS"
     elif made.get("hulken_collision") == 1:
         made.display_type = "WIRE"

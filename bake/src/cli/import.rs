@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use bake::blender::Launcher;
 use bake::finding::counted;
-use bake::import::{Refusal, Request, import};
+use bake::import::{Motion, Refusal, Request, import_with};
 use bake::project::Project;
 
 use super::Exit;
@@ -24,6 +24,12 @@ pub struct Arguments {
     /// Fit a rigged humanoid to the dummy's template
     #[arg(long)]
     dummy: bool,
+    /// Keep its nodes, skins and animations, and loop the first animation
+    #[arg(long, conflicts_with = "dummy")]
+    animated: bool,
+    /// Make a rigged humanoid the project's character, with its own bones and actions
+    #[arg(long, conflicts_with_all = ["dummy", "animated", "centre"])]
+    character: bool,
     /// The licence to note [default: what the model, or a licence file beside it, says]
     #[arg(long, alias = "license", value_name = "TEXT")]
     licence: Option<String>,
@@ -45,8 +51,15 @@ pub fn run(arguments: &Arguments, launcher: &mut Launcher) -> Result<Exit> {
         replace: arguments.replace,
         licence: arguments.licence.clone(),
     };
+    let motion = if arguments.character {
+        Motion::Character
+    } else if arguments.animated {
+        Motion::Animated
+    } else {
+        Motion::Frozen
+    };
     let model = report::short(&request.model);
-    let imported = match import(&request, &project, launcher) {
+    let (imported, actions) = match import_with(&request, motion, &project, launcher) {
         Ok(imported) => imported,
         Err(error) => {
             report::announce(RED, "error", format_args!(": cannot import {model}: {error:#}"));
@@ -55,6 +68,13 @@ pub fn run(arguments: &Arguments, launcher: &mut Launcher) -> Result<Exit> {
     };
     for warning in &imported.warnings {
         report::announce(YELLOW, "warning", format_args!(": {warning}"));
+    }
+    for chosen in &actions {
+        report::announce(
+            GREEN,
+            "Chose",
+            format_args!(" {:?} to {}", chosen.action, chosen.purpose),
+        );
     }
     report::announce(
         GREEN,

@@ -176,11 +176,11 @@ impl Mesh {
         let node = &source.root.nodes[at];
         let Some(index) = node.mesh else { return Ok(()) };
         let mesh = item(&source.root.meshes, index.value(), "mesh")?;
-        let morphs = node.weights.as_deref().or(mesh.weights.as_deref()).unwrap_or_default();
+        let morphs = morph_weights(source, at);
         let joints = node.skin.map(|skin| joints(source, tree, skin.value())).transpose()?;
         let placements = tree::placements(source, at, frame)?;
         for primitive in &mesh.primitives {
-            let mut vertices = vertices(source, primitive, at, morphs)?;
+            let mut vertices = vertices(source, primitive, at, &morphs)?;
             let mut triangles = triangles(source, primitive, vertices.len())?;
             if triangles.is_empty() {
                 continue;
@@ -254,16 +254,28 @@ fn claimed_triangles(source: &Source, node: usize) -> u64 {
     each.fold(0, u64::saturating_add).saturating_mul(placements)
 }
 
-fn has(primitive: &Primitive, name: Semantic) -> bool {
+/// The weight that a node stores for each morph target of its mesh.
+pub fn morph_weights(source: &Source, node: usize) -> Vec<f32> {
+    let node = &source.root.nodes[node];
+    let Some(mesh) = node.mesh.and_then(|index| source.root.meshes.get(index.value())) else {
+        return Vec::new();
+    };
+    let counts = mesh.primitives.iter().map(|each| each.targets.as_ref().map_or(0, Vec::len));
+    let mut weights = node.weights.clone().or_else(|| mesh.weights.clone()).unwrap_or_default();
+    weights.resize(counts.max().unwrap_or(0), 0.0);
+    weights
+}
+
+pub fn has(primitive: &Primitive, name: Semantic) -> bool {
     find(primitive, name).is_some()
 }
 
-fn find(primitive: &Primitive, name: Semantic) -> Option<Index<Accessor>> {
+pub fn find(primitive: &Primitive, name: Semantic) -> Option<Index<Accessor>> {
     primitive.attributes.get(&Valid(name)).copied()
 }
 
 /// One element for each of `count` vertices, or none if there is no accessor.
-fn attribute<const N: usize>(
+pub fn attribute<const N: usize>(
     source: &Source,
     index: Option<Index<Accessor>>,
     count: usize,
@@ -276,7 +288,7 @@ fn attribute<const N: usize>(
     Ok(elements)
 }
 
-fn vertices(
+pub fn vertices(
     source: &Source,
     primitive: &Primitive,
     node: usize,
@@ -310,7 +322,7 @@ fn vertices(
     Ok(vertices)
 }
 
-fn triangles(source: &Source, primitive: &Primitive, count: usize) -> Result<Vec<[usize; 3]>> {
+pub fn triangles(source: &Source, primitive: &Primitive, count: usize) -> Result<Vec<[usize; 3]>> {
     let indices = match primitive.indices {
         Some(index) if count > 0 => accessor::indices(source, index)?,
         _ => (0..count).collect(),
@@ -343,7 +355,7 @@ fn triangles(source: &Source, primitive: &Primitive, count: usize) -> Result<Vec
 }
 
 /// Each joint's node and skinning matrix.
-fn joints(source: &Source, tree: &Tree, skin: usize) -> Result<Vec<(usize, Affine3A)>> {
+pub fn joints(source: &Source, tree: &Tree, skin: usize) -> Result<Vec<(usize, Affine3A)>> {
     let skin = item(&source.root.skins, skin, "skin")?;
     let unbind = skin.inverse_bind_matrices.map(|index| floats::<16>(source, index)).transpose()?;
     let joint = |(at, node): (usize, &Index<Node>)| {

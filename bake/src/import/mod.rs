@@ -4,8 +4,12 @@
 //! source, extras -> tree -> mesh -> objects, links (or bones, fit, seams)
 //!     -> material, textures -> prefab -> note, files
 //! ```
+//!
+//! A model that keeps its motion takes `rigged`, `animation` and `plain_gltf` in place of
+//! `objects`, and Blender's own importer builds its objects.
 
 mod accessor;
+mod animation;
 mod bones;
 mod compression;
 mod draco;
@@ -17,7 +21,9 @@ mod material;
 mod mesh;
 mod note;
 mod objects;
+mod plain_gltf;
 mod prefab;
+mod rigged;
 mod seams;
 mod source;
 mod textures;
@@ -27,12 +33,14 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use glam::Vec3;
 
 use self::files::Batch;
 use self::material::Material;
 use self::mesh::Mesh;
 use self::note::Note;
 use self::prefab::Prefab;
+use self::rigged::{Rigged, Surfaces};
 use self::source::Source;
 use self::textures::Textures;
 use self::tree::Tree;
@@ -63,6 +71,27 @@ pub struct Imported {
     pub is_dummy: bool,
 }
 
+/// What becomes of a model's skins and animations.
+#[doc(hidden)]
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub enum Motion {
+    /// They are left out, and the model stays in the pose that its file stores.
+    Frozen,
+    /// They are kept, and the first animation loops.
+    Animated,
+    /// They are kept, and the model is made the project's character.
+    Character,
+}
+
+/// The action that a character was given for one use.
+#[doc(hidden)]
+#[derive(serde::Deserialize, Debug)]
+pub struct ChosenAction {
+    /// Such as `walk`.
+    pub purpose: String,
+    pub action: String,
+}
+
 /// The error when the fault is the model's.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
@@ -76,16 +105,29 @@ impl Refusal {
 
 /// Judges a model's bytes as far as that needs no Blender, and writes nothing.
 pub fn check(request: &Request, bytes: &[u8], project: &Project) -> Result<(), Refusal> {
-    read(request, &request.model, bytes, project).map(drop).map_err(Refusal::of)
+    read(request, Motion::Frozen, &request.model, bytes, project).map(drop).map_err(Refusal::of)
 }
 
 pub fn import(request: &Request, project: &Project, launcher: &mut Launcher) -> Result<Imported> {
+    Ok(import_with(request, Motion::Frozen, project, launcher)?.0)
+}
+
+/// As [`import`], and also returns the actions that a character was given.
+#[doc(hidden)]
+pub fn import_with(
+    request: &Request,
+    motion: Motion,
+    project: &Project,
+    launcher: &mut Launcher,
+) -> Result<(Imported, Vec<ChosenAction>)> {
+    ensure!(!request.dummy || motion == Motion::Frozen, "a dummy's model keeps no animation");
     let model = paths::absolute(&request.model);
     ensure!(model.is_file(), "there is no such file");
     let bytes = fs::read(&model)?;
-    let (source, prefab) = read(request, &model, &bytes, project).map_err(Refusal::of)?;
-    let note = Note::new(request, &bytes, &source);
-    let blend = prefab.build(launcher.get(&project.root)?, project)?;
+    let (source, prefab) = read(request, motion, &model, &bytes, project).map_err(Refusal::of)?;
+    let note = Note::new(request, motion, &bytes, &source);
+    let (blend, built) = prefab.build(launcher.get(&project.root)?, project)?;
+    source.warnings.borrow_mut().extend(built.warnings);
 
     let folder = project.root.join(PREFABS);
     let name = files::first_name(&prefab.name, "blend", |name| {
@@ -107,8 +149,9 @@ pub fn import(request: &Request, project: &Project, launcher: &mut Launcher) -> 
     }
     batch.replace(&paths::note_of(&path), note.of_prefab(&blend).as_bytes())?;
     batch.replace(&path, &blend)?;
-    let mut is_dummy = request.dummy && project.dummy.as_ref() == Some(&path);
-    if request.dummy && !is_dummy {
+    let is_figure = request.dummy || motion == Motion::Character;
+    let mut is_dummy = is_figure && project.dummy.as_ref() == Some(&path);
+    if is_figure && !is_dummy {
         // A file name here holds no quote or backslash, so it needs no escaping in TOML.
         let line = format!("dummy = \"{PREFABS}/{name}\"");
         is_dummy = project.dummy.is_none() && add_setting(project, &line, &mut batch)?;
@@ -118,36 +161,48 @@ pub fn import(request: &Request, project: &Project, launcher: &mut Launcher) -> 
     }
     batch.keep();
     let warnings = source.warnings.into_inner().into_iter().collect();
-    Ok(Imported { prefab: path, triangles: prefab.triangles(), warnings, is_dummy })
+    Ok((Imported { prefab: path, triangles: built.triangles, warnings, is_dummy }, built.actions))
 }
 
 /// Does every step of the import that needs no Blender.
 fn read(
     request: &Request,
+    motion: Motion,
     model: &Path,
     bytes: &[u8],
     project: &Project,
 ) -> Result<(Source, Prefab)> {
     let name = files::stem(&model.file_stem().unwrap_or_default().to_string_lossy());
     let source = Source::parse(bytes, paths::folder_of(model))?;
-    let tree = Tree::read(&source)?;
+    if motion == Motion::Frozen && !source.animations.is_empty() {
+        source.warn("its animations are left out. --animated or --character keeps them.");
+    }
+    let mut tree = Tree::read(&source)?;
+    if motion == Motion::Character {
+        rigged::empty_hands(&source, &mut tree);
+    }
     let mut mesh = Mesh::read(&source, &tree)?;
     let has_area = mesh.ensure_area();
-    let centre = mesh.centre();
+    let offset = if request.centre { -mesh.centre() } else { Vec3::ZERO };
     let slots = mesh.slots.clone();
     let mut objects = Vec::new();
     if request.dummy {
         objects::remove_proxies(&source, &tree, &mut mesh);
-    } else {
+    } else if motion == Motion::Frozen {
         objects = objects::separate(&source, &tree, &mut mesh)?;
     }
     // A model needs no triangles if it has objects, such as markers or logic.
-    if objects.is_empty() {
+    let has_objects = match motion {
+        Motion::Frozen => !objects.is_empty(),
+        Motion::Animated => tree.shown.iter().any(|at| source.extras.get("nodes", *at).is_some()),
+        Motion::Character => false,
+    };
+    if !has_objects {
         has_area?;
     }
     if request.centre {
-        mesh.translate(-centre);
-        objects::translate(&mut objects, -centre);
+        mesh.translate(offset);
+        objects::translate(&mut objects, offset);
     }
     let bones = request.dummy.then(|| fit::fit(&source, &tree, &mut mesh)).transpose();
     let bones = bones.context("it does not fit the dummy's template")?;
@@ -160,8 +215,16 @@ fn read(
         }
         materials.push(material);
     }
+    let mut rigged = None;
+    if motion != Motion::Frozen {
+        // The joined mesh has served to check the model, and to find its materials and its centre.
+        mesh = Mesh::default();
+        let surfaces = Surfaces { slots: &slots, materials: &materials };
+        rigged = Some(Rigged::read(&source, &tree, surfaces, motion, offset)?);
+    }
     extras::warn_of_the_rest(&source, request.dummy);
-    Ok((source, Prefab { name, mesh, objects, slots, materials, textures: textures.all, bones }))
+    let textures = textures.all;
+    Ok((source, Prefab { name, mesh, objects, slots, materials, textures, bones, rigged }))
 }
 
 /// Inserts a line at the top of `bake.toml`, under its opening comment. Returns false if the file

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use sha2::{Digest, Sha256};
 
+use super::Motion;
 use super::source::{Source, is_within};
 use crate::paths;
 
@@ -14,7 +15,8 @@ pub struct Note {
     /// The lines that name the model's files and their hashes.
     sources: String,
     licence: String,
-    dummy: bool,
+    /// The command, with the flag that chose the kind of prefab.
+    command: &'static str,
 }
 
 pub fn sha256(bytes: &[u8]) -> String {
@@ -22,7 +24,7 @@ pub fn sha256(bytes: &[u8]) -> String {
 }
 
 impl Note {
-    pub fn new(request: &super::Request, bytes: &[u8], source: &Source) -> Self {
+    pub fn new(request: &super::Request, motion: Motion, bytes: &[u8], source: &Source) -> Self {
         let line = |name: &str, hash: &str| format!("- Source: `{name}`, SHA-256 `{hash}`\n");
         let mut sources = line(&paths::file_name(&request.model), &sha256(bytes));
         sources.extend(source.files.borrow().iter().map(|(name, hash)| line(name, hash)));
@@ -37,7 +39,13 @@ impl Note {
                 "unknown. The model states none, and no licence file lay beside it.".into()
             }
         };
-        Self { sources, licence, dummy: request.dummy }
+        let command = match motion {
+            Motion::Frozen if request.dummy => "bake import --dummy",
+            Motion::Frozen => "bake import",
+            Motion::Animated => "bake import --animated",
+            Motion::Character => "bake import --character",
+        };
+        Self { sources, licence, command }
     }
 
     pub fn of_texture(&self) -> String {
@@ -58,8 +66,7 @@ impl Note {
     }
 
     fn identity(&self, blend: &[u8]) -> String {
-        let command = if self.dummy { "bake import --dummy" } else { "bake import" };
-        let sources = &self.sources;
+        let Self { command, sources, .. } = self;
         let hash = sha256(blend);
         format!("A prefab that `{command}` wrote.\n\n{sources}- As imported: SHA-256 `{hash}`\n")
     }

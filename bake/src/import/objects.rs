@@ -33,6 +33,12 @@ pub struct Object {
 
 /// Splits the objects out of `model`, which loses their triangles. Parents come before children.
 pub fn separate(source: &Source, tree: &Tree, model: &mut Mesh) -> Result<Vec<Object>> {
+    let bones = tree.shown.iter().filter(|node| tree.is_bone[**node]);
+    for holder in bones.filter_map(|bone| source.extras.take("nodes", *bone)) {
+        for key in holder.given.keys() {
+            holder.leave_out(source, key, "a prefab has bones only with --dummy or --animated");
+        }
+    }
     let mut objects = marked(source, tree);
     if objects.is_empty() {
         return Ok(Vec::new());
@@ -100,16 +106,12 @@ impl Object {
     }
 }
 
-/// An object for each node that has properties or whose mesh does, by node index.
-fn marked(source: &Source, tree: &Tree) -> BTreeMap<usize, Object> {
+/// An object for each node that has properties or whose mesh does, by node index. A bone's own
+/// properties are left for the caller.
+pub fn marked(source: &Source, tree: &Tree) -> BTreeMap<usize, Object> {
     let mut holders: BTreeMap<usize, &Holder> = BTreeMap::new();
-    for &node in &tree.shown {
-        let Some(holder) = source.extras.take("nodes", node) else { continue };
-        if tree.is_bone[node] {
-            for key in holder.given.keys() {
-                holder.leave_out(source, key, "a prefab has bones only with --dummy");
-            }
-        } else {
+    for &node in tree.shown.iter().filter(|node| !tree.is_bone[**node]) {
+        if let Some(holder) = source.extras.take("nodes", node) {
             holders.insert(node, holder);
         }
     }

@@ -4,16 +4,19 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::fit::Bone;
 use super::material::Material;
 use super::mesh::{Mesh, Slot};
 use super::objects::Object;
+use super::rigged::Rigged;
 use super::textures::Texture;
-use super::{PREFABS, Refusal, TEXTURES};
+use super::{ChosenAction, PREFABS, Refusal, TEXTURES};
 use crate::blender::Blender;
-use crate::job::{Job, Options};
+use crate::finding::Severity;
+use crate::job::{Job, Options, Outcome};
 use crate::progress::Progress;
 use crate::project::Project;
 
@@ -28,16 +31,29 @@ pub struct Prefab {
     pub textures: Vec<Texture>,
     /// The rig, which only a dummy's model has.
     pub bones: Option<Vec<Bone>>,
+    /// All that a model with motion has, in place of `mesh` and `objects`.
+    pub rigged: Option<Rigged>,
+}
+
+/// What `bridge/prefab.py` says of a prefab that it was asked to build.
+#[derive(Deserialize)]
+pub struct Built {
+    pub triangles: usize,
+    pub warnings: Vec<String>,
+    pub actions: Vec<ChosenAction>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Answer {
+    Built(Built),
+    /// Why the model cannot be what was asked for.
+    Refused(String),
 }
 
 impl Prefab {
-    pub fn triangles(&self) -> usize {
-        let meshes = self.objects.iter().filter_map(|object| object.mesh.as_ref());
-        meshes.chain([&self.mesh]).map(|mesh| mesh.triangles.len()).sum()
-    }
-
-    /// Builds the prefab, and returns the bytes of its .blend.
-    pub fn build(&self, blender: &mut Blender, project: &Project) -> Result<Vec<u8>> {
+    /// Builds the prefab. Returns the bytes of its .blend, and what there is to say of it.
+    pub fn build(&self, blender: &mut Blender, project: &Project) -> Result<(Vec<u8>, Built)> {
         let scratch = tempfile::Builder::new().prefix("hulken-").tempdir()?;
         let root = scratch.path();
         let blend = root.join(PREFABS).join("prefab.blend");
@@ -60,16 +76,28 @@ impl Prefab {
             };
             objects.push(described);
         }
+        let rigged = self.rigged.as_ref().map(|rigged| rigged.write(root)).transpose()?;
         let request = json!({
             "request": "prefab", "name": self.name, "path": blend.to_string_lossy(),
-            "mesh": joined, "objects": objects,
+            "mesh": joined, "objects": objects, "rigged": rigged,
             "materials": self.materials, "bones": self.bones,
         });
-        blender.ask::<()>(&request).context("Blender could not build the prefab")?;
+        let mut built = match blender.ask(&request).context("Blender could not build the prefab")? {
+            (Answer::Built(built), _) => built,
+            (Answer::Refused(why), _) => return Err(Refusal(why).into()),
+        };
         if let Some(bones) = &self.bones {
-            judge_model(blender, &blend, project, bones)?;
+            let outcome = judge_model(blender, &blend, project)?;
+            refuse_errors(&outcome, "it does not fit the dummy's template", bones)?;
         }
-        Ok(fs::read(blend)?)
+        if self.rigged.as_ref().is_some_and(|rigged| rigged.is_character) {
+            let outcome = judge_model(blender, &blend, project)?;
+            refuse_errors(&outcome, "it cannot be a character", &[])?;
+            for finding in outcome.findings.iter().filter(|each| each.level == Severity::Warning) {
+                built.warnings.push(format!("[{}] {}", finding.code, finding.message));
+            }
+        }
+        Ok((fs::read(blend)?, built))
     }
 
     /// Writes a mesh's arrays into `folder`, and returns the mesh's entry in the request.
@@ -105,12 +133,7 @@ impl Prefab {
 }
 
 /// Runs the rules that the next bake would.
-fn judge_model(
-    blender: &mut Blender,
-    blend: &Path,
-    project: &Project,
-    bones: &[Bone],
-) -> Result<()> {
+fn judge_model(blender: &mut Blender, blend: &Path, project: &Project) -> Result<Outcome> {
     let mut job = Job::new(blend, None, Options { check: true, force: true, draft: false })?;
     job.project = Project {
         dummy: Some(job.source.clone()),
@@ -120,7 +143,11 @@ fn judge_model(
         ..project.clone()
     };
     let facts = blender.extract(&job.source, true).context("Blender could not read the prefab")?;
-    let (outcome, _) = job.judge(&facts, &Progress::default())?;
+    Ok(job.judge(&facts, &Progress::default())?.0)
+}
+
+/// `verdict` opens the refusal. An error about a part also names the bone of `bones` that it is on.
+fn refuse_errors(outcome: &Outcome, verdict: &str, bones: &[Bone]) -> Result<()> {
     let mut reasons = String::new();
     for error in outcome.errors() {
         reasons += &format!("\n  [{}] {}", error.code, error.message.trim_end_matches('.'));
@@ -132,6 +159,6 @@ fn judge_model(
     }
     match reasons.is_empty() {
         true => Ok(()),
-        false => Err(Refusal(format!("it does not fit the dummy's template:{reasons}")).into()),
+        false => Err(Refusal(format!("{verdict}:{reasons}")).into()),
     }
 }

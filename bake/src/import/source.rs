@@ -47,6 +47,8 @@ pub struct Source {
     pub root: Root,
     /// Left as JSON, since most of a material is in extensions.
     pub materials: Vec<Value>,
+    /// Left as JSON, so that only an import that keeps them can be refused for them.
+    pub animations: Vec<Value>,
     pub extras: Extras,
     /// The bytes of each buffer view, decompressed.
     views: Vec<Vec<u8>>,
@@ -93,6 +95,7 @@ impl Source {
         let mut source = Self {
             root: Root::deserialize(&json).context("it is not valid glTF")?,
             materials,
+            animations,
             extras,
             views: Vec::new(),
             view_bytes: 0,
@@ -100,9 +103,6 @@ impl Source {
             files: RefCell::default(),
             warnings: RefCell::default(),
         };
-        if !animations.is_empty() {
-            source.warn("its animations are left out");
-        }
         for name in &source.root.extensions_used {
             if name == "KHR_lights_punctual" {
                 source.warn("its lights are left out");

@@ -106,8 +106,8 @@ pub fn placements(source: &Source, node: usize, frame: Affine3A) -> Result<Vec<A
     Ok((0..moves.len().max(turns.len()).max(scales.len()).max(1)).map(place).collect())
 }
 
-/// The transform of the Blender object that a node was exported from.
-pub fn object_transform(node: &Node) -> Transform {
+/// A node's scale, rotation and translation, in glTF's axes.
+pub fn parts(node: &Node) -> (Vec3, Quat, Vec3) {
     // A matrix with a zero scale loses its rotation, so use the TRS fields where the node has them.
     let (scale, turn, at) = match &node.matrix {
         Some(columns) => affine(columns).to_scale_rotation_translation(),
@@ -117,7 +117,13 @@ pub fn object_transform(node: &Node) -> Transform {
             node.translation.map_or(Vec3::ZERO, Vec3::from),
         ),
     };
-    let [x, y, z, w] = glam::Vec4::from(turn).normalize_or(glam::Vec4::W).to_array();
+    (scale, Quat::from_vec4(glam::Vec4::from(turn).normalize_or(glam::Vec4::W)), at)
+}
+
+/// The transform of the Blender object that a node was exported from.
+pub fn object_transform(node: &Node) -> Transform {
+    let (scale, turn, at) = parts(node);
+    let [x, y, z, w] = turn.to_array();
     Transform {
         location: (TO_BLENDER * at).into(),
         rotation: [w, x, -z, y],
