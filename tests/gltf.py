@@ -64,6 +64,16 @@ class Model:
             self.json["nodes"][parent].setdefault("children", []).append(made)
         return made
 
+    def animation(self, name, *tracks):
+        """Each track is a node, a path, times, values and perhaps an interpolation."""
+        samplers, channels = [], []
+        for node, path, times, values, *interpolation in tracks:
+            channels.append({"sampler": len(samplers), "target": {"node": node, "path": path}})
+            keys = {"input": self.accessor(times), "output": self.accessor(values)}
+            samplers.append(keys | {"interpolation": [*interpolation, "LINEAR"][0]})
+        self.add("animations", name=name, samplers=samplers, channels=channels)
+        return self
+
     def texture(self, texels=None, kind="PNG", uri=None, **sampler):
         where = {"uri": uri} if uri else {"bufferView": self.view(encoded(texels, kind))}
         image, sampler = self.add("images", **where), self.add("samplers", **sampler)
