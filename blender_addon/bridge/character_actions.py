@@ -25,7 +25,7 @@ def read_actions(rig: Any, wishes: Fact, send: Send) -> Fact:
     for wish in wishes["actions"]:
         named = rig.get(wish["key"])
         if named is None:
-            action = _guess(wish["names"], candidates)
+            action = guess_action(wish["names"], candidates)
         else:
             action = _named(rig, named, candidates)
             if action is None and named != "":
@@ -73,7 +73,7 @@ def _slot(rig: Any, action: Any) -> Any:
     return best if best and keyed_bones(best) else None
 
 
-def _guess(patterns: list[str], candidates: list[Any]) -> Any:
+def guess_action(patterns: list[str], candidates: list[Any]) -> Any:
     for pattern in patterns:
         if matches := [each for each in candidates if re.search(pattern, each.name.lower())]:
             return min(matches, key=lambda each: (len(each.name), each.name))

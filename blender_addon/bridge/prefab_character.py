@@ -8,7 +8,7 @@ import numpy as np
 from mathutils import Matrix
 from numpy.typing import NDArray
 
-from .character_actions import _guess
+from .character_actions import guess_action
 from .facts import Fact
 from .prefab_rigged import animated, strips
 
@@ -117,7 +117,7 @@ def _choose_actions(rig: Any, wishes: list[Fact]) -> dict[str, str]:
     chosen = {}
     for wish in wishes:
         key = wish["key"]
-        if key not in rig and (action := _guess(wish["names"], actions)):
+        if key not in rig and (action := guess_action(wish["names"], actions)):
             rig[key] = action.name
         if any(action.name == rig.get(key) for action in actions):
             chosen[wish["use"]] = rig[key]
