@@ -7,6 +7,8 @@ import math
 import re
 import subprocess
 import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +17,7 @@ import hulken_bake
 from bpy.props import BoolProperty, StringProperty
 
 from . import adding, playing, preferences, state, tasks
+from .properties import FOOTSTEPS, relative
 from .state import UserError
 
 # The sensor width that the viewport's focal length refers to, in millimetres.
@@ -84,6 +87,14 @@ class Import(tasks.Waiting[Command], bpy.types.Operator):
         name="As Dummy",
         description="Fit a rigged humanoid as the model that dummies and players are drawn as",
     )
+    animated: BoolProperty(
+        name="Animated",
+        description="Keep its nodes, skins and animations, and loop the first animation",
+    )
+    character: BoolProperty(
+        name="As Character",
+        description="Draw players and dummies as this rigged humanoid, with its bones and actions",
+    )
     licence: StringProperty(
         name="Licence",
         description="What to note beside the prefab, if the model does not say",
@@ -100,6 +111,27 @@ class Import(tasks.Waiting[Command], bpy.types.Operator):
         cls.poll_message_set("Save the file first, so that the prefab has a project to go in")
         return bool(bpy.data.filepath)
 
+    def draw(self, context: Any) -> None:
+        layout = self.layout
+        layout.use_property_split = True
+        layout.use_property_decorate = False
+        applying = self._switches()
+        for name in ("centre", "animated", "dummy", "character", "licence", "replace"):
+            row = layout.row()
+            row.active = applying.get(name, True)
+            row.prop(self, name)
+
+    def _switches(self) -> dict[str, bool]:
+        """Whether each applies. The command refuses two that conflict."""
+        is_prop = not (self.dummy or self.character)
+        return {
+            "centre": is_prop,
+            "animated": is_prop,
+            "dummy": not self.character,
+            "character": True,
+            "replace": True,
+        }
+
     def invoke(self, context: Any, event: Any) -> set[str]:
         if self.filepath:
             return self.execute(context)
@@ -108,15 +140,15 @@ class Import(tasks.Waiting[Command], bpy.types.Operator):
 
     def start(self, context: Any) -> Command:
         model = Path(bpy.path.abspath(self.filepath)).absolute()
-        chosen = {"--centre": self.centre and not self.dummy, "--dummy": self.dummy}
-        flags = [flag for flag, on in (chosen | {"--replace": self.replace}).items() if on]
+        applying = (name for name, applies in self._switches().items() if applies)
+        flags = [f"--{name}" for name in applying if getattr(self, name)]
         if self.licence:
             flags.append(f"--licence={self.licence}")
         return Command(f"Importing {model.name}", "import", model, "--project", _project(), *flags)
 
     def finish(self, context: Any, task: Command) -> set[str]:
         prefab = Path(task.output().rpartition("\n")[2]).absolute()
-        if not self.dummy:
+        if not (self.dummy or self.character):
             collection = _link(prefab)
             instance = adding.place(context, prefab.stem, None)
             instance.instance_type = "COLLECTION"
@@ -148,6 +180,10 @@ class Compare(tasks.Waiting[Command], bpy.types.Operator):
         space = playing.viewport(context)
         self._picture = state.scratch() / "comparison.png"
         options = [*playing.view_arguments(space, "--eye"), f"--fov={_field_of_view(space):.2f}"]
+        scene = context.scene
+        # The game shows only the frames of the scene's range.
+        frame = min(max(scene.frame_current, scene.frame_start), scene.frame_end)
+        options.append(f"--frame={frame}")
         if state.get().draft:
             options.append("--draft")
         files = ("--out", self._picture, "--hulken", game)
@@ -181,8 +217,22 @@ def _on_disk() -> Path:
     copy = state.scratch() / "compared" / state.source().name
     copy.parent.mkdir(exist_ok=True)
     copy.unlink(missing_ok=True)
-    bpy.ops.wm.save_as_mainfile(filepath=str(copy), copy=True, relative_remap=True)
+    with _footsteps_from(copy.parent):
+        bpy.ops.wm.save_as_mainfile(filepath=str(copy), copy=True, relative_remap=True)
     return copy
+
+
+@contextmanager
+def _footsteps_from(folder: Path) -> Iterator[None]:
+    """Makes the footsteps' paths start at `folder`. Blender remaps no custom property."""
+    with ExitStack() as undo:
+        for material in bpy.data.materials:
+            path = material.get(FOOTSTEPS.name)
+            if path and isinstance(path, str) and not material.library:
+                file = state.source().parent / bpy.path.native_pathsep(path.removeprefix("//"))
+                undo.callback(material.__setitem__, FOOTSTEPS.name, path)
+                material[FOOTSTEPS.name] = relative(str(file), folder)
+        yield
 
 
 def _show(context: Any, image: Any) -> None:

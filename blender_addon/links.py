@@ -1,13 +1,17 @@
 """The lines that show level logic: an arrow for each link, and a box for a mover's second pose."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from itertools import combinations, product
 from typing import Any
 
+import bpy
 from hulken_bake import _mover_turn
 from mathutils import Matrix, Quaternion, Vector
 
 from . import logic
+from .bridge.characters import instanced_collection
 from .bridge.placements import scale_signs
 
 COLOURS = {
@@ -21,10 +25,28 @@ _HEAD = 0.25
 type Line = tuple[str, Vector, Vector]
 
 
+class _Families:
+    """`Object.children` scans every object, so this scans them once for all movers."""
+
+    @cached_property
+    def _children(self) -> dict[Any, list[Any]]:
+        children = defaultdict(list)
+        for each in bpy.data.objects:
+            children[each.parent].append(each)
+        return children
+
+    def of(self, parent: Any) -> list[Any]:
+        """An object and its descendants."""
+        family = [parent]
+        for each in family:
+            family.extend(self._children[each])
+        return family
+
+
 def lines(objects: Iterable[Any]) -> dict[str, list[Vector]]:
     """The ends of the lines to draw, by their names in `COLOURS`. An arrow's shaft comes first."""
     found: dict[str, list[Vector]] = {name: [] for name in COLOURS}
-    for name, start, end in _lines(objects, {}):
+    for name, start, end in _lines(objects, {}, _Families()):
         found[name] += [start, end] if name == "pose" else _arrow(start, end)
     return found
 
@@ -42,21 +64,23 @@ def _arrow(start: Vector, end: Vector) -> list[Vector]:
     return [start, end, *barbs]
 
 
-def _lines(objects: Iterable[Any], prefabs: dict[Any, list[Line]]) -> Iterator[Line]:
+def _lines(
+    objects: Iterable[Any], prefabs: dict[Any, list[Line]], families: _Families
+) -> Iterator[Line]:
     for each in objects:
         if each.type != "EMPTY":
             continue
-        yield from _own_lines(each)
+        yield from _own_lines(each, families)
         if prefab := each.instance_type == "COLLECTION" and each.instance_collection:
             if prefab not in prefabs:
                 # A prefab that instances itself finds this placeholder, which ends the recursion.
                 prefabs[prefab] = []
-                prefabs[prefab] = list(_lines(prefab.all_objects, prefabs))
+                prefabs[prefab] = list(_lines(prefab.all_objects, prefabs, families))
             pose = each.matrix_world @ Matrix.Translation(-prefab.instance_offset)
             yield from ((name, pose @ start, pose @ end) for name, start, end in prefabs[prefab])
 
 
-def _own_lines(node: Any) -> Iterator[Line]:
+def _own_lines(node: Any, families: _Families) -> Iterator[Line]:
     kind = logic.kind_of(node)
     for setting in kind.settings if kind else ():
         other = logic.link(node, setting.key)
@@ -67,8 +91,8 @@ def _own_lines(node: Any) -> Iterator[Line]:
             yield "signal", _middle(other), _middle(node)
             continue
         yield "target", _middle(node), _middle(other)
-        if setting is logic.MOVER and other.type == "MESH":
-            yield from _second_pose(node, other)
+        if setting is logic.MOVER:
+            yield from _second_pose(node, other, families.of(other))
 
 
 def _middle(block: Any) -> Vector:
@@ -76,15 +100,32 @@ def _middle(block: Any) -> Vector:
     return block.matrix_world @ (sum(map(Vector, corners), Vector()) / len(corners))
 
 
-def _second_pose(actuator: Any, mover: Any) -> Iterator[Line]:
-    """The mover takes the actuator's place and rotation, and keeps its own scale."""
+def _corners(objects: Iterable[Any], within: tuple[Any, ...] = ()) -> Iterator[Vector]:
+    """Those of the boxes of what is drawn. `within` has the prefabs that the objects are in."""
+    for each in objects:
+        if each.type in logic.DRAWN:
+            yield from (each.matrix_world @ Vector(corner) for corner in each.bound_box)
+        if (prefab := instanced_collection(each)) and prefab not in within:
+            pose = each.matrix_world @ Matrix.Translation(-prefab.instance_offset)
+            yield from (pose @ inner for inner in _corners(prefab.all_objects, (*within, prefab)))
+
+
+def _second_pose(actuator: Any, mover: Any, family: list[Any]) -> Iterator[Line]:
+    """One box around the mover and what it carries.
+
+    The mover takes the actuator's place and rotation, and keeps its own scale.
+    """
+    to_mover = mover.matrix_world.inverted_safe()
+    carried = [to_mover @ corner for corner in _corners(family)]
+    if not carried:
+        return
     placed = [
         ([list(row) for row in each.matrix_world], scale_signs(each)) for each in (mover, actuator)
     ]
     turn = Quaternion(_mover_turn(*placed)).to_matrix()
     pose = (turn @ mover.matrix_world.to_3x3()).to_4x4()
     pose.translation = actuator.matrix_world.translation
-    spans = [(min(axis), max(axis)) for axis in zip(*mover.bound_box, strict=True)]
+    spans = [(min(axis), max(axis)) for axis in zip(*carried, strict=True)]
     corners = [pose @ Vector(corner) for corner in product(*spans)]
     for one, other in combinations(range(8), 2):
         if (one ^ other).bit_count() == 1:

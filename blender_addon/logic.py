@@ -1,16 +1,22 @@
 """The parts that level logic is made of, and the custom properties that each kind uses."""
 
 import dataclasses
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import bpy
 
+from .bridge import animation
+from .bridge.characters import instanced_collection
+from .bridge.series import own_blocks
+from .properties import WATER
 from .property_table import ROWS, Row, default_of
 
 TARGET = "hulken_target"
 STATES = "hulken_states"
+# The types of object that the bake turns into triangles.
+DRAWN = ("MESH", "CURVE", "SURFACE", "FONT", "META")
 
 
 @dataclass(frozen=True)
@@ -34,11 +40,18 @@ class Setting:
     def field(self) -> str:
         return f"hulken_{self.name}_field"
 
+    @property
+    def items(self) -> list[tuple[str, str, str]]:
+        """The words that it may be, for a menu. Any other type of setting has none."""
+        return [(each["word"], each["label"], each["help"]) for each in self.value.get("words", ())]
+
     def read(self, block: Any) -> Any:
         """The default stands in for a value of the wrong type, which a rule reports."""
         if self.default is None:
             return link(block, self.key)
         value = block.get(self.key)
+        if self.items:
+            return next((word for word, _, _ in self.items if word == value), self.default)
         if isinstance(self.default, str):
             return value if isinstance(value, str) else ""
         usable = isinstance(value, int | float) and abs(value) < 2**31
@@ -132,6 +145,7 @@ MOVER = _SETTINGS["mover"]
 TRAVEL = _SETTINGS["travel"]
 STAY = _SETTINGS["wait"]
 BODY = _SETTINGS["body"]
+PLAYED = _SETTINGS["played"]
 PATROL = _SETTINGS["patrol"]
 LINES = _SETTINGS["lines"]
 
@@ -153,13 +167,60 @@ def link(block: Any, key: str) -> Any:
 def suitable(setting: Setting, objects: Iterable[Any]) -> list[Any]:
     """The objects among `objects` that the link `setting` may point at."""
     if setting is MOVER:
-        # `Object.children` scans every object, so gather the parents once.
-        parents = {each.parent for each in bpy.data.objects}
-        meshes = (each for each in objects if each.type == "MESH" and each not in parents)
-        return [each for each in meshes if role_of(each) in (None, SENSOR) and not each.rigid_body]
+        carriers = _carriers()
+        seen = (each for each in objects if each.type in DRAWN or each in carriers)
+        return [each for each in seen if _can_carry(each) and role_of(each) is not PICKUP]
+    if setting is PLAYED:
+        return [
+            each
+            for each in objects
+            if each.type == "SPEAKER" or (_has_action(each) and _can_carry(each))
+        ]
     if setting is BODY:
-        return [each for each in objects if each.rigid_body and each.rigid_body.type == "ACTIVE"]
+        return [each for each in objects if _is_simulated(each) and not _is_compound_part(each)]
     return [each for each in objects if setting is PATROL or role_of(each) in (SENSOR, CONTROLLER)]
+
+
+def ancestors(block: Any) -> Iterator[Any]:
+    while block := block.parent:
+        yield block
+
+
+def _carriers() -> set[Any]:
+    """The objects that have something under them that is drawn, shines or sounds."""
+
+    def counts(block: Any) -> bool:
+        return block.type in (*DRAWN, "LIGHT", "SPEAKER") or bool(instanced_collection(block))
+
+    found: set[Any] = set()
+    # `Object.children` scans every object, so go up from the children instead.
+    for each in filter(counts, bpy.data.objects):
+        found.update(ancestors(each))
+        if (prefab := instanced_collection(each)) and any(map(counts, prefab.all_objects)):
+            found.add(each)
+    return found
+
+
+def _is_simulated(block: Any) -> bool:
+    body = block.rigid_body
+    return bool(body and body.type == "ACTIVE" and body.enabled and not body.kinematic)
+
+
+def _is_compound_part(block: Any) -> bool:
+    body = block.parent and block.parent.rigid_body
+    return bool(body and body.collision_shape == "COMPOUND")
+
+
+def _can_carry(block: Any) -> bool:
+    return not _is_simulated(block) and not WATER.read(block)
+
+
+def _has_action(block: Any) -> bool:
+    """Keys on its data, its shape keys and its materials count too."""
+    blocks = own_blocks(block)
+    roots = [getattr(each, "node_tree", None) for each in blocks]
+    trees = [tree for root in roots for tree in animation.trees_within(root)]
+    return any(map(animation.key_range, (*blocks, *trees)))
 
 
 def become(block: Any, role: Role | None, value: Any = None) -> None:
@@ -176,8 +237,8 @@ def become(block: Any, role: Role | None, value: Any = None) -> None:
         block[role.key] = after.value
         block.id_properties_ui(role.key).update(description=role.tooltip)
     for each in settings:
-        # The bake has a default for each number, but none for a text.
-        if isinstance(each.default, str) and each.key not in block:
+        # The bake has a default for each number and word, but none for a text.
+        if each.value["type"] == "text" and each.key not in block:
             each.write(block, each.default)
     if role is SENSOR and block.type == "EMPTY":
         # Blender then draws exactly the volume that the game uses.

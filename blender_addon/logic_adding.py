@@ -3,6 +3,7 @@
 # Blender takes a property as an annotation.
 # mypy: disable-error-code="valid-type"
 
+import math
 from typing import Any
 
 import bpy
@@ -25,6 +26,17 @@ def _box(context: Any, name: str, size: Any, at: Any, colour: tuple[float, ...] 
     mesh.materials.append(new_material(name, colour, roughness=0.5))
     made = place(context, name, mesh)
     made.location += Vector(at)
+    return made
+
+
+def _turning_box(context: Any) -> Any:
+    """Adds a box whose action is a quarter turn that lasts a second."""
+    made = _box(context, "Played", (1, 1, 1), (0, _GAP, 0))
+    scene = context.scene
+    for seconds in (1, 0):
+        made.rotation_euler.z = seconds * math.pi / 2
+        frame = scene.frame_start + round(seconds * scene.render.fps / scene.render.fps_base)
+        made.keyframe_insert("rotation_euler", index=2, frame=frame)
     return made
 
 
@@ -165,7 +177,7 @@ class AddActuator(Adding, bpy.types.Operator):
 
     def execute(self, context: Any) -> set[str]:
         selected = context.selected_objects
-        setting = {"move": logic.MOVER, "push": logic.BODY}.get(self.kind)
+        setting = {"move": logic.MOVER, "push": logic.BODY, "play": logic.PLAYED}.get(self.kind)
         target: Any = self._target(context, setting, selected) if setting else None
         made = _listener(context, logic.ACTUATOR, self.kind, selected)
         if setting:
@@ -180,12 +192,16 @@ class AddActuator(Adding, bpy.types.Operator):
         """A selected object that suits, or else a new one."""
         moves = (each for each in context.scene.objects if logic.MOVER.key in each)
         owned = {logic.MOVER.read(each) for each in moves if logic.role_of(each) is logic.ACTUATOR}
-        for each in logic.suitable(setting, selected):
+        # Parents first, since they take their children along.
+        by_depth = sorted(selected, key=lambda each: len(list(logic.ancestors(each))))
+        for each in logic.suitable(setting, by_depth):
             free = setting is logic.BODY or each not in owned
             if free and not logic.role_of(each):
                 return each
         if setting is logic.MOVER:
             return _box(context, "Mover", (1, 1, 1), (0, _GAP, 0))
+        if setting is logic.PLAYED:
+            return _turning_box(context)
         bpy.ops.hulken.add_prop()
         prop = context.view_layer.objects.active
         prop.location.y += 1

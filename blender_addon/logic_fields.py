@@ -81,6 +81,14 @@ def _setting_field(setting: Setting) -> Any:
     match setting.default:
         case None:
             return StringProperty(**look, **_link_access(setting))
+        case str() if setting.items:
+            words = [word for word, _, _ in setting.items]
+            return EnumProperty(
+                **look,
+                items=setting.items,
+                get=lambda block: words.index(setting.read(block)),
+                set=lambda block, index: setting.write(block, words[index]),
+            )
         case str():
             # A text field has one line.
             return StringProperty(

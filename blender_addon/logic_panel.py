@@ -15,6 +15,10 @@ def shown_settings(block: Any) -> list[logic.Setting]:
     kind = logic.kind_of(block)
     used = max((at + 1 for at, key in enumerate(logic.INPUTS) if key in block), default=0)
     spare = logic.SIGNALS[used + 1 :]
+    target = logic.PLAYED.read(block)
+    if kind and logic.PLAYED in kind.settings and target and target.type == "SPEAKER":
+        # A sound has no way back to wait for.
+        spare += (logic.STAY,)
     return [each for each in (kind.settings if kind else ()) if each not in spare]
 
 
@@ -26,7 +30,7 @@ def _is_broken(block: Any, setting: logic.Setting) -> bool:
         return not (other.users_collection and logic.suitable(setting, [other]))
     if setting is logic.SIGNALS[0] and not any(key in block for key in logic.INPUTS):
         return True
-    return setting.key in block or setting in (logic.MOVER, logic.BODY)
+    return setting.key in block or setting in (logic.MOVER, logic.BODY, logic.PLAYED)
 
 
 class _Logic:

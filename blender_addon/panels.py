@@ -172,12 +172,16 @@ class _Properties:
         layout.use_property_split = True
         layout.use_property_decorate = False
         for key in self.keys_of(block):
+            if key is properties.ACTIONS[0]:
+                # Whether it is a character's may be up to another file, which links this one.
+                layout.label(text="Actions as a Character")
             if key.automatic:
                 row = layout.row(heading=key.label)
                 row.prop(block, key.switch, text="")
                 value = row.row()
                 value.active = key.name in block
-                value.prop(block, key.field, text="")
+                empty = "None" if key.name in block else "By name"
+                value.prop(block, key.field, text="", placeholder=empty)
             else:
                 layout.prop(block, key.field)
 

@@ -5,15 +5,18 @@ it reads and writes the custom property, with the label, tooltip and default of 
 """
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, FloatProperty, FloatVectorProperty
+from bpy.props import BoolProperty, FloatProperty, FloatVectorProperty, StringProperty
 
 from .property_table import ROWS, Row, default_of, number_options
 
 _RAYS = ("camera", "diffuse", "glossy", "transmission", "volume_scatter", "shadow")
+_ACTION_PREFIX = "hulken_action_"
 
 
 @dataclass(frozen=True)
@@ -24,7 +27,7 @@ class Key:
     label: str
     tooltip: str
     # The default, whose type is the property's.
-    default: bool | float | tuple[float, float, float]
+    default: bool | float | str | tuple[float, float, float]
     # Whether the bake works a value out when there is none.
     automatic: bool
     # The types of object that are offered the property.
@@ -41,7 +44,7 @@ class Key:
             label=row["label"],
             tooltip=row["help"],
             default=default_of(row["value"]),
-            automatic=row["value"].get("automatic", False),
+            automatic=row["value"].get("automatic", row["key"].startswith(_ACTION_PREFIX)),
             types=tuple(row["place"]["of"]) if place == "object" else (),
             beside=tuple(row["place"]["of"]) if place == "beside" else (),
         )
@@ -66,6 +69,10 @@ class Key:
     def read(self, block: Any) -> Any:
         """The default stands in for a value of the wrong type, which a rule reports."""
         value = block.get(self.name, self.default)
+        if isinstance(self.default, str):
+            if isinstance(value, bpy.types.Sound):
+                return value.filepath
+            return value if isinstance(value, str) else self.default
         if not isinstance(self.default, tuple):
             return type(self.default)(value) if isinstance(value, int | float) else self.default
         parts = list(value)[:3] if hasattr(value, "to_list") else []
@@ -74,7 +81,7 @@ class Key:
     def write(self, block: Any, value: Any) -> None:
         # A property keeps its type when it is assigned to.
         self.remove(block)
-        options: dict[str, Any] = {} if isinstance(self.default, bool) else {"min": 0.0}
+        options: dict[str, Any] = {} if isinstance(self.default, bool | str) else {"min": 0.0}
         if isinstance(self.default, tuple):
             value = list(value)
             options = options | {"subtype": "COLOR", "soft_max": 1.0}
@@ -91,13 +98,16 @@ class Key:
 KEYS = tuple(
     Key.of(row)
     for row in ROWS.values()
-    if row["value"]["type"] in ("flag", "number", "colour") and not row["role"]
+    if (row["value"]["type"] in ("flag", "number", "colour", "sound") and not row["role"])
+    or row["key"].startswith(_ACTION_PREFIX)
 )
 _BY_NAME = {key.name: key for key in KEYS}
 SPAWN = _BY_NAME["hulken_spawn"]
 DUMMY = _BY_NAME["hulken_dummy"]
 COLLISION = _BY_NAME["hulken_collision"]
 WATER = _BY_NAME["hulken_water"]
+FOOTSTEPS = _BY_NAME["hulken_footsteps"]
+ACTIONS = tuple(key for key in KEYS if key.name.startswith(_ACTION_PREFIX))
 
 
 def _is_on(block: Any, name: str) -> bool:
@@ -107,7 +117,10 @@ def _is_on(block: Any, name: str) -> bool:
 
 def assign(block: Any, key: Key, value: Any) -> None:
     """Sets a property, and makes the other changes that the rules then require."""
-    if isinstance(value, bool) and value == key.default:
+    if key is FOOTSTEPS and bpy.data.filepath:
+        value = relative(value, Path(bpy.data.filepath).parent)
+    # An empty action means none, which is not the same as one that is found by its name.
+    if isinstance(value, bool | str) and value == key.default and not key.automatic:
         key.remove(block)
     else:
         key.write(block, value)
@@ -121,6 +134,18 @@ def assign(block: Any, key: Key, value: Any) -> None:
     block.update_tag()
 
 
+def relative(path: str, folder: Path) -> str:
+    """The path as Blender writes one that starts at `folder`, where there is such a path."""
+    if Path(path).is_absolute():
+        with suppress(ValueError):  # It is on another drive.
+            return str(bpy.path.relpath(path, start=str(folder)))
+    return path
+
+
+def _action_names(block: Any, context: Any, text: str) -> list[str]:
+    return list(dict.fromkeys(each.name for each in bpy.data.actions))
+
+
 def _fields(key: Key) -> Iterator[tuple[str, Any]]:
     def field(make: Callable[..., Any], **options: Any) -> Any:
         access = {
@@ -128,7 +153,8 @@ def _fields(key: Key) -> Iterator[tuple[str, Any]]:
             "set": lambda block, value: assign(block, key, value),
         }
         # Empty `options` make it not animatable, since the game would not play the animation.
-        return make(name=key.label, description=key.tooltip, options=set(), **access | options)
+        look = {"name": key.label, "description": key.tooltip, "options": set()}
+        return make(**look | access | options)
 
     def override(block: Any, on: bool) -> None:
         if on:
@@ -141,6 +167,11 @@ def _fields(key: Key) -> Iterator[tuple[str, Any]]:
             yield key.field, field(BoolProperty, default=key.default)
         case float():
             yield key.field, field(FloatProperty, **number_options(ROWS[key.name]["value"]))
+        case str() if key is FOOTSTEPS:
+            path = {"subtype": "FILE_PATH", "options": {"PATH_SUPPORTS_BLEND_RELATIVE"}}
+            yield key.field, field(StringProperty, **path)
+        case str():
+            yield key.field, field(StringProperty, search=_action_names, search_options={"SORT"})
         case _:
             colour = {"subtype": "COLOR", "min": 0, "soft_max": 1}
             yield key.field, field(FloatVectorProperty, default=key.default, **colour)

@@ -20,12 +20,14 @@ _UNITS: dict[str, Row] = {
 
 
 def default_of(value: Row) -> Any:
-    """The default, in the field's type. A link's is None, and a text's is its example."""
+    """The default, in the field's type. A link's is None, and a text's is its example, if any."""
     match value["type"]:
         case "link":
             return None
-        case "text":
-            return value["example"]
+        case "text" | "sound":
+            return value.get("example", "")
+        case "word":
+            return value["words"][0]["word"]
         case "colour":
             return tuple(value["default"])
         case "number" if value["unit"] == "pulses":

@@ -278,6 +278,7 @@ def test_a_finding_in_a_prefab_selects_its_instance_and_is_not_fixed_here(level)
 
 
 def test_fix_and_fix_all_can_be_undone(level):
+    level.with_name("bake.toml").write_text('[rules]\npassive-shape = "error"')
     scenes.rigid_body(scenes.box("Wall", at=(9, 0, 0)), "PASSIVE", "BOX")
     bpy.data.objects["Spawn"]["hulken_spawn"] = "yes"
     scenes.box(at=(3, 0, 0))["hulken_collision"] = True

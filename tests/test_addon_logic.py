@@ -11,7 +11,7 @@ ENTRIES = [(name, {}) for name in ("door", "lift", "trigger", "pickup", "guard",
     for name, kinds in {
         "sensor": "entered left occupied used shot touched timer",
         "controller": "and or not once delay count",
-        "actuator": "move hurt heal teleport push message",
+        "actuator": "move hurt heal teleport push message play",
     }.items()
     for kind in kinds.split()
 ]
