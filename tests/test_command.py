@@ -203,7 +203,7 @@ def test_fix_makes_each_safe_fix_and_keeps_backups(good, tmp_path):
     scenes.reopen()
     assert programs.bake_open_scene()["findings"] == []
     assert bpy.data.objects["Spawn"]["hulken_spawn"] is True
-    assert bpy.data.objects["Ground"].rigid_body.collision_shape == "MESH"
+    assert bpy.data.objects["Ground"].rigid_body.collision_shape == "CONVEX_HULL"
     assert not bpy.data.objects["Trunk"].visible_camera
     assert bpy.data.libraries[0].filepath == "//tree.blend"
     paths = {image.filepath for image in bpy.data.images}

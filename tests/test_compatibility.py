@@ -9,7 +9,12 @@ import frozen
 import hulken_bake
 import programs
 import pytest
+import scenes
 from commands import bake
+from faults.bodies import hinge
+from faults.characters import guard
+from faults.motion import slide
+from faults.table import crate
 from wiring import rehearse, step
 
 VERSIONS = sorted(each.name for each in frozen.FOLDER.iterdir() if each.name.isdigit())
@@ -31,6 +36,10 @@ def assert_plays_as_it_was_built(baked):
     assert abs(picture[4, 4] - (40, 160, 80)).max() <= 2
 
 
+def manifest_version(baked):
+    return json.loads((baked / "manifest.json").read_text())["version"]
+
+
 @pytest.fixture(params=VERSIONS)
 def project(request, tmp_path):
     return shutil.copytree(frozen.FOLDER / request.param, tmp_path / "project")
@@ -44,6 +53,25 @@ def test_its_baked_folder_opens(project):
 def test_its_project_bakes(project):
     assert bake(project)["level"]["findings"] == []
     assert_plays_as_it_was_built(project / "baked")
+
+
+def test_a_project_of_version_1_bakes_to_that_version(tmp_path):
+    project = shutil.copytree(frozen.FOLDER / "1", tmp_path / "project")
+    shutil.rmtree(project / "baked")
+    bake(project)
+    assert manifest_version(project / "baked") == 1
+
+
+def sliding_crate():
+    slide(crate())
+
+
+@pytest.mark.parametrize("build", [hinge, guard, sliding_crate])
+def test_what_version_1_would_play_wrongly_has_version_2(level, build):
+    scenes.square()
+    build()
+    assert programs.bake_open_scene()["findings"] == []
+    assert manifest_version(level.with_name("baked")) == 2
 
 
 @pytest.mark.parametrize("version", VERSIONS)

@@ -254,12 +254,23 @@ def test_bodies_start_where_they_were_put_though_the_preview_was_played(baked, r
     assert baked()["bodies"][0]["position"] == [3, 0, 5]
 
 
-@pytest.mark.parametrize("frame", [-4, 9])
-def test_the_current_frame_is_baked(baked, frame):
-    square = scenes.square()
+@pytest.mark.parametrize(("first", "current"), [(1, -4), (1, 9), (5, 9)])
+def test_what_moves_starts_as_on_the_first_frame(baked, first, current):
+    square, scene = scenes.square(), bpy.context.scene
     square.driver_add("location", 2).driver.expression = "frame"
+    scene.frame_start = first
+    scene.frame_set(current)
+    assert baked()["bounds"][0][2] == first
+    assert scene.frame_current == current
+
+
+@pytest.mark.parametrize("frame", [3, 9])
+def test_what_the_game_cannot_play_is_as_on_the_current_frame(baked, frame):
+    row = scenes.square().modifiers.new("Row", "ARRAY")
+    row.driver_add("count").driver.expression = "frame"
+    bpy.context.scene.frame_end = 12
     bpy.context.scene.frame_set(frame)
-    assert baked(allowed=["animation"])["bounds"][0][2] == frame
+    assert baked(allowed=["animation"])["triangles"] == 2 * frame
 
 
 def test_scripts_in_a_file_never_run(level):

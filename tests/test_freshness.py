@@ -10,6 +10,7 @@ import scenes
 import stand_ins
 from commands import NO_BLENDER, bake, complaint, status
 from faults.dependencies import TRIANGLE, bake_on_disk, computed_path, font, importer, sign, string
+from faults.sounds import gravel, speaker, write_silence
 from faults.table import beside, crate
 
 
@@ -33,7 +34,9 @@ def test_each_kind_of_file_makes_it_stale_and_is_in_the_depfile(level):
     tree.links.new(string(tree, "//wall.obj"), path)
     sign().font = font()
     scenes.save()
-    assert bake(level, "--depfile", beside("bake.d"))["level"]["findings"] == []
+    # The sequence displaces its crate over time.
+    [finding] = bake(level, "--depfile", beside("bake.d"))["level"]["findings"]
+    assert (finding["code"], finding["datablock"]) == ("animation", "Crate")
     listed = beside("bake.d").read_text()
     assert all(name in listed for name in ("hills_03.png", "wall.obj", "sign.woff2", "bakes/"))
 
@@ -54,6 +57,17 @@ def test_each_kind_of_file_makes_it_stale_and_is_in_the_depfile(level):
     added.unlink()
     assert status(level, env=NO_BLENDER) == "fresh"
     shutil.rmtree(folder)
+    assert "no-such-blender" in complaint(level, env=NO_BLENDER)
+
+
+@pytest.mark.parametrize("build", [speaker, gravel])
+def test_a_sound_makes_it_stale_and_is_in_the_depfile(level, build):
+    scenes.square()
+    build()
+    assert status(scenes.save(), "--depfile", beside("bake.d")) == "baked"
+    assert "hum.wav" in beside("bake.d").read_text()
+    assert status(level, env=NO_BLENDER) == "fresh"
+    write_silence(frames=100)
     assert "no-such-blender" in complaint(level, env=NO_BLENDER)
 
 

@@ -5,6 +5,7 @@ import math
 import programs
 import pytest
 import scenes
+from keyframes import key
 from pytest import approx
 from wiring import node, rehearse, role, step
 
@@ -12,6 +13,7 @@ TICK = 1 / 60
 RADIUS = 0.35
 # Places for feet: in each of two sensors, and in neither.
 A, B, AWAY = (10, 0, 0), (20, 0, 0), (-10, 0, 0)
+ABOARD = (0, 10, 1.05)
 
 
 @pytest.fixture
@@ -222,6 +224,77 @@ def test_a_lift_carries_its_rider_there_and_back_unhurt(play):
         x, y, z = each["movers"][0]
         assert feet(each) == approx([x + 0.5, y, z + 0.5], abs=0.05)
     assert health(after) == [100] * 5
+
+
+def slab(into=None):
+    """Its top is 0.5 m above its origin."""
+    return scenes.box("Slab", size=(3, 3, 1), into=into)
+
+
+def slab_under_an_empty():
+    hinge = node("Hinge")
+    slab().parent = hinge
+    return hinge
+
+
+def slab_in_a_prefab():
+    prefab = scenes.prefab()
+    slab(prefab)
+    return scenes.instance(prefab)
+
+
+@pytest.mark.parametrize("is_an_empty", [False, True])
+@pytest.mark.parametrize("build", [slab, slab_under_an_empty, slab_in_a_prefab])
+def test_a_mover_takes_its_children_along(play, build, is_an_empty):
+    place = (0, 10, 0.5)
+    lift = node("Lift", place) if is_an_empty else scenes.box("Lift", place, (0.2, 0.2, 0.2))
+    build().parent = lift
+    move(lift, (6, 10, 4.5), volume(), seconds=2)
+    _, risen, dropped = play(
+        step(0.5, at((1, 10, 1.05)), at(AWAY)), step(2.5, {}, at(A)), step(1, at((1, 10, 1.05)), {})
+    )
+    assert feet(risen) == approx([7, 10, 5], abs=0.05)
+    assert feet(dropped) == approx([1, 10, 0], abs=0.05)
+
+
+@pytest.mark.parametrize("kind", ["PASSIVE", "ACTIVE"])
+def test_a_mover_may_be_an_animated_body(play, kind):
+    lift = scenes.box("Lift", (0, 10, 0.5), (3, 3, 1))
+    scenes.rigid_body(lift, kind).kinematic = True
+    move(lift, (6, 10, 4.5), volume(), seconds=2)
+    _, risen = play(step(0.5, at((1, 10, 1.05)), at(AWAY)), step(2.5, {}, at(A)))
+    assert feet(risen) == approx([7, 10, 5], abs=0.05)
+
+
+def ferry():
+    """Its action takes it 4 m along X in 2 s. A rider stands at `ABOARD`."""
+    made = scenes.box("Ferry", (0, 10, 0.5), (3, 3, 1))
+    key(made, "location", {1: 0, 49: 4}, index=0)
+    return made
+
+
+def rides(play, *places):
+    """How far a rider has gone along X, as another player spends a second in each place."""
+    waits = (step(1, {}, at(place)) for place in places)
+    _, *after = play(step(1, at(ABOARD), at(AWAY)), *waits)
+    return [feet(each)[0] for each in after]
+
+
+@pytest.mark.parametrize(
+    ("playback", "wanted"),
+    [("once", [0, 2, 4, 4, 4, 4]), ("back_and_forth", [0, 2, 4, 4, 2, 0])],
+)
+def test_one_pulse_plays_an_action_to_its_end(play, playback, wanted):
+    source = volume("entered")
+    node("Play", actuator="play", input=source, target=ferry(), play=playback, wait=1)
+    assert rides(play, AWAY, A, *[AWAY] * 4) == approx(wanted, abs=0.16)
+
+
+def test_an_action_plays_round_and_round_while_its_input_is_on(play):
+    made = ferry()
+    key(made, "location", {97: 0}, index=0)
+    node("Play", actuator="play", input=volume(), target=made, play="while_on")
+    assert rides(play, AWAY, A, AWAY, *[A] * 4) == approx([0, 2, 2, 4, 2, 0, 2], abs=0.16)
 
 
 @pytest.mark.parametrize("as_child", [False, True])

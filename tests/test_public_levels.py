@@ -12,6 +12,15 @@ from PIL import Image
 from pytest import approx
 
 LEVELS = programs.SHARED / "levels"
+# The files that are built around motion, bodies or sound. Each has its findings about those, by
+# code and datablock, and its number of bodies.
+CENSUS = {
+    "armory_constraints": ([("animation", "Cloth")], 1),
+    "armory_playground": ([], 4),
+    "armory_sound": ([], 0),
+    "ghost_enemy": ([], 0),
+}
+ABOUT_OTHER_THINGS = {"no-spawn", "image-packed", "image-format"}
 
 
 def made_by(script, folder):
@@ -48,6 +57,18 @@ if programs.SHARED.exists():
         assert_measures(level, EXPECTED[path] | {"spawns": 1})
         assert level["draft"]
         assert 1 <= len(outcomes[name]["findings"]) <= 6
+
+    @pytest.mark.parametrize("folder", CENSUS)
+    def test_a_file_has_no_finding_about_motion_bodies_or_sound(folder, tmp_path):
+        [path] = (programs.SHARED / "census" / folder).glob("*.blend")
+        findings = bake([path], tmp_path, "--draft", status=0)[path.stem]["findings"]
+        found = [
+            (each["code"], datablock["name"])
+            for each in findings
+            if each["code"] not in ABOUT_OTHER_THINGS
+            for datablock in each["datablocks"]
+        ]
+        assert (found, len(programs.inspect(tmp_path, path.stem)["bodies"])) == CENSUS[folder]
 
     def test_the_pitfalls_give_their_results(tmp_path):
         cases = json.loads((made_by("pitfalls.py", tmp_path) / "expected.json").read_text())

@@ -8,6 +8,7 @@ import programs
 import pytest
 import scenes
 from faults import CASES
+from faults.bodies import part_of_a_compound_uneven
 from faults.table import crate, project, proxy, textured
 
 EACH_CASE = pytest.mark.parametrize("case", CASES, ids=lambda case: case.build.__name__)
@@ -117,6 +118,11 @@ def test_objects_with_the_same_fault_are_one_finding(ground):
     [finding] = findings()
     assert [each["name"] for each in finding["datablocks"]] == list("ABCD")
     assert finding["message"].endswith('So do "B" and 2 more.')
+
+
+def test_a_fault_of_a_compounds_part_names_that_part(ground):
+    part_of_a_compound_uneven(bad=True)
+    assert [each["datablock"] for each in findings()] == ["Part"]
 
 
 @pytest.mark.parametrize("ray", scenes.RAYS)

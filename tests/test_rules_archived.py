@@ -7,6 +7,7 @@ import numpy as np
 import programs
 import pytest
 import scenes
+from faults.bodies import compound_without_parts, part_of_a_compound_uneven
 from faults.table import crate, proxy, water
 from mathutils import Euler
 from pytest import approx
@@ -91,9 +92,16 @@ def test_gravity_is_the_scenes(baked, falls, wanted):
 
 
 def test_a_draft_makes_a_refused_body_part_of_the_map(baked):
-    scenes.rigid_body(crate(), shape="CONE")
+    scenes.rigid_body(crate(), shape="SPHERE").id_data.scale.z = 2
     level = baked(draft=True)
     assert (level["draft"], level["bodies"], level["collision_triangles"]) == (True, [], 14)
+
+
+@pytest.mark.parametrize("build", [compound_without_parts, part_of_a_compound_uneven])
+def test_a_draft_makes_a_refused_compound_part_of_the_map(baked, build):
+    build(bad=True)
+    level = baked(draft=True)
+    assert (level["bodies"], level["collision_triangles"]) == ([], 2 + 2 * 12)
 
 
 def test_water_is_its_box_and_does_not_collide(baked):

@@ -8,9 +8,19 @@ import bpy
 import programs
 import pytest
 import scenes
+from faults.bodies import hinge
 from faults.files import LEAF, cut_out
+from faults.sounds import speaker
 from faults.table import crate
 
+BODY_PASSED_OVER = {
+    "mesh_source": "it has no modifier",
+    "use_margin": "its Margin is a new body's",
+    **dict.fromkeys(
+        ["deactivate_linear_velocity", "deactivate_angular_velocity"],
+        "the game has its own measure of rest",
+    ),
+}
 # What a rule passes over, since it cannot show in the scene that is built for its owner here.
 PASSED_OVER = {
     "scene": {
@@ -57,6 +67,20 @@ PASSED_OVER = {
         "pass_index": "only Object Info reads it",
         "use_raytrace_refraction": "it has no glass",
         "use_thickness_from_shadow": "it lets no light through",
+    },
+    "active body": {
+        **BODY_PASSED_OVER,
+        "use_deactivation": "the game puts every body at rest to sleep",
+        "collision_margin": "a Box reads it only with Collision Margin",
+    },
+    "passive body": {
+        **BODY_PASSED_OVER,
+        **dict.fromkeys(
+            ["mass", "linear_damping", "angular_damping", "enabled"], "no force moves it"
+        ),
+        **dict.fromkeys(["use_deactivation", "use_start_deactivated"], "it never sleeps or wakes"),
+        "kinematic": "it has no keyframes",
+        "use_deform": "its mesh does not deform",
     },
 }
 CLIPPING = dict.fromkeys(
@@ -151,10 +175,10 @@ def change(holder, rna):
 
 
 def verdict():
-    """The findings, or with none the manifest, which holds the archives' hashes."""
+    """The findings, or with none the manifest's scenes, which hold the archives' hashes."""
     outcome = programs.bake_open_scene()
     manifest = Path(bpy.path.abspath("//baked/manifest.json"))
-    return outcome["findings"] or manifest.read_text()
+    return outcome["findings"] or json.dumps(json.loads(manifest.read_text())["scenes"])
 
 
 def ignored(owner, struct, start):
@@ -180,11 +204,14 @@ def ignored(owner, struct, start):
 @pytest.fixture
 def furnished(level):
     """One of each owner, set so that as many settings as can have an effect do."""
-    scenes.rigid_body(scenes.square(), "PASSIVE", "MESH")
+    ground = scenes.square()
+    ground.data.vertices[0].co.z = -1
+    scenes.rigid_body(ground, "PASSIVE", "MESH")
     cut_out(LEAF)
     props = scenes.prefab("Props")
     bpy.context.scene.collection.children.link(props)
-    scenes.rigid_body(crate("Body", into=props))
+    scenes.rigid_body(crate("Body", into=props)).use_deactivation = True
+    speaker()
     for kind in ("SUN", "POINT", "SPOT"):
         scenes.light(kind, 100, at=(0, 0, 3), shadow_soft_size=0.2, use_temperature=True)
     bpy.data.lights["Spot"].use_custom_distance = bpy.data.lights["Point"].use_custom_distance = 1
@@ -205,6 +232,7 @@ OWNERS = {
     "image": ("image", lambda: bpy.data.images["wood.png"]),
     "active body": ("rigid_body", lambda: bpy.data.objects["Body"].rigid_body),
     "passive body": ("rigid_body", lambda: bpy.data.objects["Ground"].rigid_body),
+    "speaker": ("speaker", lambda: bpy.data.speakers["Hum"]),
     "rigid body world": ("rigid_body_world", lambda: bpy.context.scene.rigidbody_world),
 }
 
@@ -214,6 +242,22 @@ def test_each_setting_is_accounted_for(furnished, name):
     (owner, find), start = OWNERS[name], verdict()
     assert isinstance(start, str), start
     assert ignored(owner, find(), start) == set(PASSED_OVER.get(name, ()))
+
+
+def test_each_setting_of_a_constraint_counts_in_some_type(level):
+    scenes.square()
+    constraint = hinge()
+    for rna in constraint.bl_rna.properties:
+        if rna.identifier.startswith(("use_limit", "use_spring", "use_motor", "use_breaking")):
+            setattr(constraint, rna.identifier, True)
+    found = []
+    for kind in ("GENERIC_SPRING", "MOTOR"):
+        constraint.type = kind
+        start = verdict()
+        assert isinstance(start, str), start
+        found.append(ignored("rigid_body_constraint", constraint, start))
+    # These tune Blender's own solver.
+    assert set.intersection(*found) == {"use_override_solver_iterations", "solver_iterations"}
 
 
 def new_nodes(tree):
@@ -283,6 +327,7 @@ def test_each_inert_pattern_names_a_setting(furnished):
     structs = [(owner, find()) for owner, find in OWNERS.values()]
     structs += [("node", node) for node in (*new_nodes(tree), *others)]
     structs.append(("light", bpy.data.lights.new("Area", "AREA")))
+    structs.append(("rigid_body_constraint", hinge()))
     patterns = inert()
     used = {
         (owner, pattern)

@@ -6,6 +6,7 @@ without, it adds the nearest thing that is no fault. Its docstring is the senten
 
 from . import (  # noqa: F401
     bodies,
+    characters,
     dependencies,
     files,
     lighting,
@@ -13,8 +14,10 @@ from . import (  # noqa: F401
     markers,
     materials,
     model,
+    motion,
     objects,
     settings,
+    sounds,
 )
 from .table import CASES
 

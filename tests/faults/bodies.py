@@ -1,10 +1,10 @@
-"""Rigid bodies and their world."""
+"""Rigid bodies, their constraints and their world."""
 
 import bpy
 import scenes
 from mathutils import Matrix
 
-from .table import crate, fault, proxy, water
+from .table import crate, fault, geometry_node, house_fault, proxy, water
 
 
 def body(shape="BOX", kind="ACTIVE", **options):
@@ -22,16 +22,48 @@ def world():
     return bpy.context.scene.rigidbody_world
 
 
-@fault("body-shape")
+def hinge(kind="HINGE"):
+    """The constraint between a Passive post and an Active crate."""
+    first, second = body("MESH", "PASSIVE", name="Post"), body()
+    second.location.x += 2
+    made = bpy.context.view_layer.objects.active = scenes.add("Hinge", at=(5, 4, 1))
+    bpy.ops.rigidbody.constraint_add(type=kind)
+    made.rigid_body_constraint.object1, made.rigid_body_constraint.object2 = first, second
+    return made.rigid_body_constraint
+
+
+@house_fault("body-shape")
 def body_of_shape_cone(bad):
-    """An Active body is a Box, Sphere, Capsule, Cylinder or Convex Hull."""
+    """An Active body is a Box, Sphere, Capsule, Cylinder or Convex Hull, where a project asks."""
     body("CONE" if bad else "CYLINDER")
 
 
-@fault("body-shape")
+@house_fault("body-shape")
 def body_of_shape_mesh(bad):
     """Mesh is a shape for Passive bodies only."""
     body("MESH", "ACTIVE" if bad else "PASSIVE")
+
+
+@house_fault("body-shape")
+def body_of_shape_compound(bad):
+    """Nor is it a Compound Parent."""
+    parent = body("COMPOUND" if bad else "BOX")
+    body(name="Part").parent = parent
+
+
+@fault("body-size")
+def compound_without_parts(bad):
+    """A Compound Parent has a child that is a rigid body."""
+    parent, part = body("COMPOUND"), crate("Part")
+    part.parent = parent
+    if not bad:
+        scenes.rigid_body(part)
+
+
+@fault("body-size")
+def flat_mesh(bad):
+    """An Active body of shape Mesh has a volume."""
+    body("MESH", size=(1, 1, 0 if bad else 0.1))
 
 
 @fault("body-size")
@@ -46,13 +78,13 @@ def flat_box(bad):
     body(size=(1, 0 if bad else 0.01, 1))
 
 
-@fault("body-setting")
+@house_fault("body-option")
 def body_animated(bad):
-    """A body is not Animated."""
+    """A body is not Animated, where a project asks for that."""
     body().rigid_body.kinematic = bad
 
 
-@fault("body-setting")
+@house_fault("body-option")
 def body_not_dynamic(bad):
     """A body is Dynamic."""
     body().rigid_body.enabled = not bad
@@ -60,47 +92,79 @@ def body_not_dynamic(bad):
 
 @fault("body-setting")
 def body_with_a_margin(bad):
-    """Beyond its shape, mass, friction, bounciness and dampings, a body is set as a new one is."""
+    """A body's Margin is no more than a new one's."""
     settings = body().rigid_body
     settings.mass, settings.friction, settings.restitution = 20, 0.9, 0.3
     settings.linear_damping = settings.angular_damping = 0.5
-    settings.use_margin = bad
+    settings.use_margin, settings.collision_margin = True, 0.1 if bad else 0.04
 
 
 @fault("body-setting")
+def passive_with_a_margin(bad):
+    """Nor is a Passive body's. One that Collision Margin does not turn on does nothing."""
+    settings = body("CONVEX_HULL", "PASSIVE").rigid_body
+    settings.use_margin, settings.collision_margin = bad, 0.1
+
+
+@fault("body-setting")
+def mesh_with_a_margin(bad):
+    """The Margin of a Mesh counts whatever Collision Margin says."""
+    body("MESH", "PASSIVE").rigid_body.collision_margin = 0.5 if bad else 0.04
+
+
+@fault("body-setting")
+def body_deforming(bad):
+    """An Active body is not Deforming."""
+    body("MESH", "ACTIVE" if bad else "PASSIVE").rigid_body.use_deform = True
+
+
+@house_fault("body-option")
+def body_deactivated(bad):
+    """A body starts awake. Start Deactivated does nothing without Deactivation."""
+    settings = body().rigid_body
+    settings.use_deactivation, settings.use_start_deactivated = bad, True
+
+
+@house_fault("body-option")
+def body_in_another_collection(bad):
+    """A body is in the first collision collection alone."""
+    body().rigid_body.collision_collections[1] = bad
+
+
+@house_fault("body-option")
 def passive_friction(bad):
     """The map has a new body's friction."""
     ground().friction = 0.9 if bad else 0.5
 
 
-@fault("body-setting")
+@house_fault("body-option")
 def passive_bounciness(bad):
     """The map does not bounce."""
     ground().restitution = 0.5 if bad else 0
 
 
-@fault("passive-shape")
+@house_fault("passive-shape")
 def passive_hull(bad):
-    """The Convex Hull that Add Passive makes has to be changed to Mesh."""
+    """The Convex Hull that Add Passive makes has to be Mesh, where a project asks for that."""
     ground("CONVEX_HULL" if bad else "MESH")
 
 
-@fault("passive-shape")
+@house_fault("passive-shape")
 def passive_box(bad):
     """Nor may a Passive body have any other shape."""
     body("BOX", "PASSIVE" if bad else "ACTIVE")
 
 
-@fault("body-placement")
+@house_fault("body-placement")
 def body_parented(bad):
-    """A body has no parent."""
+    """A body has no parent, where a project asks for that."""
     child, parent = body(), scenes.add("Holder")
     if not bad:
         child, parent = parent, child
     child.parent = parent
 
 
-@fault("body-placement")
+@house_fault("body-placement")
 def body_with_a_child(bad):
     """Nothing that shows is a body's child."""
     holder = scenes.add("Holder")
@@ -108,7 +172,7 @@ def body_with_a_child(bad):
     scenes.box("Lid").parent = holder
 
 
-@fault("body-placement")
+@house_fault("body-placement")
 def body_instanced(bad):
     """A body is not drawn as an instance, though a copy may share its mesh."""
     made, prefab = body(), scenes.prefab()
@@ -116,7 +180,7 @@ def body_instanced(bad):
     scenes.instance(prefab, at=(3, 0, 0))
 
 
-@fault("body-placement")
+@house_fault("body-placement")
 def body_modified(bad):
     """An Active body has no modifier."""
     made = body() if bad else body("MESH", "PASSIVE")
@@ -170,6 +234,19 @@ def cylinder_oval(bad):
     body("CYLINDER").scale = (1, 2, 1) if bad else (1, 1, 2)
 
 
+@fault("body-scale")
+def cone_oval(bad):
+    """So is a Cone."""
+    body("CONE").scale = (1, 2, 1) if bad else (1, 1, 2)
+
+
+@fault("body-scale")
+def part_of_a_compound_uneven(bad):
+    """A part of a compound is judged as a body is."""
+    parent, part = body("COMPOUND"), body("SPHERE", name="Part")
+    part.parent, part.scale.z = parent, 2 if bad else 1
+
+
 @fault("body-outside-world")
 def body_outside_the_world(bad):
     """An Active body is in the rigid body world's collection."""
@@ -184,7 +261,7 @@ def passive_outside_the_world(bad):
     """So is a Passive one."""
     ground()
     if bad:
-        bpy.context.scene.rigidbody_world.collection = None
+        bpy.context.scene.rigidbody_world.collection = scenes.prefab("Other")
 
 
 @fault("body-role")
@@ -260,19 +337,32 @@ def body_of_loose_vertices(bad):
         mesh.from_pydata(corners, [], [])
 
 
-@fault("body-world")
+@house_fault("body-constraint")
 def constraint(bad):
-    """There are no rigid body constraints."""
-    body()
-    bpy.context.view_layer.objects.active = scenes.add("Hinge")
-    bpy.ops.rigidbody.constraint_add(type="HINGE")
+    """There are no rigid body constraints, where a project asks for that."""
+    hinge()
     if not bad:
         bpy.ops.rigidbody.constraint_remove()
 
 
-@fault("body-world")
+@fault("constraint-idle")
+def constraint_without_a_first(bad):
+    """A constraint has a First object."""
+    made = hinge()
+    if bad:
+        made.object1 = None
+
+
+@fault("constraint-idle")
+def constraint_without_a_second(bad):
+    """It has a Second object, unless it is not Enabled."""
+    made = hinge()
+    made.object2, made.enabled = None, bad
+
+
+@fault("constraint-idle")
 def constraint_with_no_world(bad):
-    """Nor is there one that its world has left behind."""
+    """No constraint is left behind by its world."""
     bpy.ops.rigidbody.world_add()
     bpy.context.view_layer.objects.active = scenes.add("Hinge")
     if bad:
@@ -280,11 +370,58 @@ def constraint_with_no_world(bad):
     bpy.ops.rigidbody.world_remove()
 
 
+@fault("constraint-idle")
+def constraint_outside_the_world(bad):
+    """A constraint is in the rigid body world's Constraints collection."""
+    made = hinge().id_data
+    other = bpy.context.scene.rigidbody_world.constraints = scenes.prefab("Other")
+    if not bad:
+        other.objects.link(made)
+
+
+@fault("constraint-idle")
+def constraint_on_scenery(bad):
+    """Each of its objects is a rigid body."""
+    made, wall = hinge(), crate("Wall")
+    made.object1 = wall
+    if not bad:
+        scenes.rigid_body(wall, "PASSIVE")
+
+
+@fault("constraint-idle")
+def constraint_on_a_body_outside_the_scene(bad):
+    """Each of them is in the scene."""
+    post = hinge().object1
+    if bad:
+        bpy.context.scene.collection.objects.unlink(post)
+
+
 @fault("body-world")
 def force_field(bad):
     """No force field pushes the bodies."""
     body() if bad else ground()
     bpy.ops.object.effector_add(type="WIND")
+
+
+@fault("body-size")
+def body_of_instances(bad):
+    """Its faces are its own, and not those of instances that its nodes place."""
+    tree, given, result = scenes.geometry_nodes(body())
+    placed = geometry_node(tree, "GeometryToInstance", {0: given})
+    realized = geometry_node(tree, "RealizeInstances", {0: placed})
+    tree.links.new((placed if bad else realized).outputs[0], result)
+
+
+@fault("limit", drafts=False)
+def too_many_constraints(bad):
+    """A level has at most 16,384 constraints."""
+    made, prefab = hinge().id_data, scenes.prefab()
+    bpy.context.scene.collection.objects.unlink(made)
+    bpy.context.scene.rigidbody_world.constraints = None
+    for _ in range(128):
+        prefab.objects.link(made.copy())
+    for _ in range(129 if bad else 128):
+        scenes.instance(prefab)
 
 
 @fault("limit", drafts=False)

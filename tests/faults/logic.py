@@ -2,8 +2,10 @@
 
 import bpy
 import scenes
+from keyframes import key
 from wiring import node, role
 
+from .sounds import speaker
 from .table import crate, fault, water
 
 
@@ -13,6 +15,16 @@ def plate(name="Plate", into=None):
 
 def opener(target, name="Open"):
     return node(name, (4, 4, 3), actuator="move", input=plate(), target=target)
+
+
+def player(target, name="Play"):
+    return node(name, actuator="play", input=plate(), target=target)
+
+
+def swinging(last_frame=25):
+    door = crate("Door")
+    key(door, "rotation_euler", {1: 0, last_frame: 1}, index=2)
+    return door
 
 
 def guard(states):
@@ -66,6 +78,54 @@ def move_without_a_target(bad):
 
 
 @fault("logic-link")
+def move_an_empty(bad):
+    """An Empty that is moved has something under it."""
+    hinge = node("Hinge")
+    opener(hinge)
+    crate("Door").parent = None if bad else hinge
+
+
+@fault("logic-link")
+def move_a_pickup(bad):
+    """A pickup is no mover."""
+    opener(role(crate("Flask"), pickup=bad))
+
+
+@fault("logic-link")
+def play_without_a_target(bad):
+    """An actuator that plays has something to play."""
+    made = player(swinging())
+    if bad:
+        del made["hulken_target"]
+
+
+@fault("logic-link")
+def play_without_an_action(bad):
+    """What it plays has an action, or is a Speaker."""
+    player(crate("Door") if bad else speaker())
+
+
+@fault("logic-link")
+def play_too_long(bad):
+    """That action lasts at most an hour."""
+    # A frame lasts 100 seconds.
+    bpy.context.scene.render.fps, bpy.context.scene.render.fps_base = 1, 100
+    player(swinging(38 if bad else 37))
+
+
+@fault("property-type")
+def playback_misspelt(bad):
+    """The way in which it plays is one of its words."""
+    role(player(swinging()), play="back_and_fourth" if bad else "back_and_forth")
+
+
+@fault("property-unread")
+def playback_on_a_move(bad):
+    """Only an actuator that plays has such a way."""
+    role((opener if bad else player)(swinging()), play="once")
+
+
+@fault("logic-link")
 def push_at_scenery(bad):
     """Only an Active body can be pushed."""
     target = crate()
@@ -108,6 +168,30 @@ def two_actuators_one_door(bad):
     opener(door if bad else crate("Hatch"), "Open too")
 
 
+@fault("mover-owners")
+def door_moved_and_played(bad):
+    """It is not played too."""
+    door = swinging()
+    opener(door if bad else crate("Hatch"))
+    player(door)
+
+
+@fault("mover-owners")
+def two_actuators_one_action(bad):
+    """An action is played by one actuator."""
+    door = swinging()
+    player(door)
+    player(door if bad else swinging(), "Play too")
+
+
+@fault("mover-owners")
+def two_actuators_one_speaker(bad):
+    """So is a Speaker."""
+    bell = speaker()
+    player(bell)
+    player(bell if bad else scenes.add("Bell", bell.data), "Play too")
+
+
 @fault("mover-mirrored")
 def door_with_a_half_turn_in_its_scale(bad):
     """A door's scale leaves no doubt of how far it turns."""
@@ -118,11 +202,10 @@ def door_with_a_half_turn_in_its_scale(bad):
 
 @fault("mover-object")
 def mover_is_a_body(bad):
-    """A mover has no rigid body."""
+    """A mover is no Active body, unless it is Animated."""
     door = crate("Door")
     opener(door)
-    if bad:
-        scenes.rigid_body(door)
+    scenes.rigid_body(door).kinematic = not bad
 
 
 @fault("mover-object")
@@ -133,28 +216,17 @@ def mover_is_water(bad):
 
 
 @fault("mover-object")
-def mover_with_a_child(bad):
-    """A mover has no children."""
-    door, handle = crate("Door"), crate("Handle")
-    opener(door)
-    handle.parent = door if bad else None
+def pickup_is_a_body(bad):
+    """A pickup is no Active body."""
+    scenes.rigid_body(role(crate("Flask"), pickup=True), "ACTIVE" if bad else "PASSIVE")
 
 
 @fault("mover-object")
-def mover_with_a_grandchild(bad):
-    """Nothing that is seen hangs under a mover, at any depth."""
-    door, hinge, handle = crate("Door"), node("Hinge"), crate("Handle")
-    opener(door)
-    hinge.parent, handle.parent = door, hinge if bad else None
-
-
-@fault("mover-object")
-def mover_with_an_instance(bad):
-    """A prefab's instance is no mover's child."""
-    door, prefab = crate("Door"), scenes.prefab()
-    crate("Handle", into=prefab)
-    opener(door)
-    scenes.instance(prefab, at=(0, 3, 0)).parent = door if bad else None
+def played_object_is_a_body(bad):
+    """Nor is the target of a play, unless it is Animated."""
+    door = swinging()
+    scenes.rigid_body(door).kinematic = not bad
+    player(door)
 
 
 @fault("sensor-on-body")

@@ -30,16 +30,23 @@ PARTS = TRUNK | {
 
 
 def model(**changed):
-    """Makes the open file a model with one bone and one triangle a part, 1.81 m tall."""
+    """Makes the open file a model that is cut into the template's parts."""
     project('dummy = "level.blend"')
     bpy.data.batch_remove(list(bpy.data.objects))
+    rig, skin = figure(**changed)
+    for bone in rig.data.bones:
+        bone["hulken_part"] = bone.name
+    return rig, skin
+
+
+def figure(**changed):
+    """A rig and its skin, with one bone and one triangle a part, 1.81 m tall."""
     rig = bpy.context.view_layer.objects.active = scenes.add("Rig", bpy.data.armatures.new("Rig"))
     bpy.ops.object.mode_set(mode="EDIT")
     for name, (parent, *points) in (PARTS | changed).items():
         bone = rig.data.edit_bones.new(name)
         bone.head, bone.tail = ((x, 0, z) for x, z in points)
         bone.parent = rig.data.edit_bones.get(parent or "")
-        bone["hulken_part"] = name
     bpy.ops.object.mode_set(mode="OBJECT")
     corners = [
         Vector((x, 0, z)) + Vector(offset)

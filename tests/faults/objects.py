@@ -1,22 +1,11 @@
-"""Objects: their kinds, their meshes and their animation."""
+"""Objects: their kinds and their meshes."""
 
 import math
-import wave
 
 import bpy
 import scenes
 
-from .table import beside, crate, fault, scene
-
-
-@fault("speaker")
-def speaker(bad):
-    """A Speaker is silent in Blender too."""
-    with wave.open(str(beside("hum.wav")), "wb") as sound:
-        sound.setparams((1, 2, 8000, 0, "NONE", ""))
-        sound.writeframes(bytes(160))
-    made = scenes.add("Hum", bpy.data.speakers.new("Hum")).data
-    made.sound, made.muted = bpy.data.sounds.load(str(beside("hum.wav"))), not bad
+from .table import crate, fault
 
 
 @fault("subdivision-sharp")
@@ -43,46 +32,6 @@ def particle_hair(bad):
     settings = crate().modifiers.new("Fur", "PARTICLE_SYSTEM").particle_system.settings
     settings.type, settings.count = "HAIR", 3
     settings.render_type = "PATH" if bad else "NONE"
-
-
-@fault("animation")
-def keyframes(bad):
-    """Keyframes on what is rendered are pointed out. The camera's are not."""
-    made = crate()
-    made.keyframe_insert("location")
-    made.hide_render = not bad
-    scene().camera = scenes.add("Camera", bpy.data.cameras.new("Camera"))
-    scene().camera.keyframe_insert("location")
-
-
-@fault("animation")
-def keyframes_on_a_node(bad):
-    """So are those on a material's nodes."""
-    made = scenes.material()
-    scenes.principled(made).inputs["Roughness"].keyframe_insert("default_value")
-    scenes.box(at=(3, 3, 1), material=made if bad else None)
-
-
-@fault("animation")
-def keyframes_on_a_shape_key(bad):
-    """And on a shape key."""
-    made = crate()
-    key = [made.shape_key_add() for _ in range(2)][1]
-    if bad:
-        key.keyframe_insert("value")
-
-
-@fault("animation")
-def keyframes_on_the_scene(bad):
-    """And on the scene."""
-    if bad:
-        scene().keyframe_insert("gravity")
-
-
-@fault("animation")
-def driver_by_the_frame(bad):
-    """And a driver that goes by the frame."""
-    crate().driver_add("rotation_euler", 2).driver.expression = "frame / 10" if bad else "0.1"
 
 
 @fault("nothing-rendered", drafts=False)

@@ -1,11 +1,13 @@
 """Collects the cases, and holds what several of them build."""
 
+import functools
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 import bpy
 import scenes
+from likeness import feed
 
 
 @dataclass
@@ -24,6 +26,20 @@ def fault(code, *, drafts=True):
     def add(build):
         CASES.append(Case(code, build, drafts))
         return build
+
+    return add
+
+
+def house_fault(code):
+    """A case of a house rule that is off unless a project asks for it, in a project that does."""
+
+    def add(build):
+        @functools.wraps(build)
+        def in_a_project(bad):
+            project(f'[rules]\n{code} = "warning"')
+            return build(bad)
+
+        return fault(code, drafts=False)(in_a_project)
 
     return add
 
@@ -68,3 +84,7 @@ def proxy(made):
 
 def scene():
     return bpy.context.scene
+
+
+def geometry_node(tree, kind, inputs=None):
+    return feed(tree.nodes.new(f"GeometryNode{kind}"), inputs or {})
