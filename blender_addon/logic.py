@@ -7,9 +7,8 @@ from typing import Any
 
 import bpy
 
-from .bridge import animation
 from .bridge.characters import instanced_collection
-from .bridge.series import own_blocks
+from .bridge.survey import own_range
 from .properties import WATER
 from .property_table import ROWS, Row, default_of
 
@@ -17,6 +16,7 @@ TARGET = "hulken_target"
 STATES = "hulken_states"
 # The types of object that the bake turns into triangles.
 DRAWN = ("MESH", "CURVE", "SURFACE", "FONT", "META")
+_PERCEIVED = (*DRAWN, "LIGHT", "SPEAKER")
 
 
 @dataclass(frozen=True)
@@ -168,13 +168,13 @@ def suitable(setting: Setting, objects: Iterable[Any]) -> list[Any]:
     """The objects among `objects` that the link `setting` may point at."""
     if setting is MOVER:
         carriers = _carriers()
-        seen = (each for each in objects if each.type in DRAWN or each in carriers)
+        seen = (each for each in objects if each.type in _PERCEIVED or each in carriers)
         return [each for each in seen if _can_carry(each) and role_of(each) is not PICKUP]
     if setting is PLAYED:
         return [
             each
             for each in objects
-            if each.type == "SPEAKER" or (_has_action(each) and _can_carry(each))
+            if each.type == "SPEAKER" or (own_range(each) and _can_carry(each))
         ]
     if setting is BODY:
         return [each for each in objects if _is_simulated(each) and not _is_compound_part(each)]
@@ -190,7 +190,7 @@ def _carriers() -> set[Any]:
     """The objects that have something under them that is drawn, shines or sounds."""
 
     def counts(block: Any) -> bool:
-        return block.type in (*DRAWN, "LIGHT", "SPEAKER") or bool(instanced_collection(block))
+        return block.type in _PERCEIVED or bool(instanced_collection(block))
 
     found: set[Any] = set()
     # `Object.children` scans every object, so go up from the children instead.
@@ -213,14 +213,6 @@ def _is_compound_part(block: Any) -> bool:
 
 def _can_carry(block: Any) -> bool:
     return not _is_simulated(block) and not WATER.read(block)
-
-
-def _has_action(block: Any) -> bool:
-    """Keys on its data, its shape keys and its materials count too."""
-    blocks = own_blocks(block)
-    roots = [getattr(each, "node_tree", None) for each in blocks]
-    trees = [tree for root in roots for tree in animation.trees_within(root)]
-    return any(map(animation.key_range, (*blocks, *trees)))
 
 
 def become(block: Any, role: Role | None, value: Any = None) -> None:

@@ -454,6 +454,18 @@ def test_a_constraint_breaks_under_a_heavy_load_and_not_a_light_one(play, kind, 
     assert after["Heavy"][2] < 1
 
 
+def test_a_constraint_breaks_under_a_hard_blow_and_not_a_soft_one(play):
+    """A ball of 1 kg that falls 2 m, and stops dead, gives an impulse of 6.3 N s."""
+    impulse = math.sqrt(2 * GRAVITY * 2)
+    for name, share, at in (("Strong", 1.5, HEIGHT * Z), ("Weak", 0.6, HEIGHT * Z + 4 * X)):
+        settings = {"use_breaking": True, "breaking_threshold": share * impulse}
+        constrain("FIXED", post(at + 2 * Y), body(name, at), at, **settings)
+        ball(at + (0.5 + 0.15 + 2) * Z, linear_damping=0)
+    [after] = play(3)
+    assert after["Strong"][2] == approx(HEIGHT, abs=0.05)
+    assert after["Weak"][2] < 1
+
+
 @pytest.mark.parametrize("kind", ["PASSIVE", "ACTIVE"])
 @pytest.mark.parametrize(("disabled", "height"), [(True, 0.2), (False, 1.2)])
 def test_disable_collisions_lets_a_body_through_its_partner_alone(play, kind, disabled, height):

@@ -18,7 +18,7 @@ import scenes
 from commands import wait_for
 from keyframes import key
 from pytest import approx
-from wiring import node, role
+from wiring import node, rehearse, role, step
 
 RATE = 44100
 FPS = 24
@@ -329,6 +329,43 @@ def test_a_speaker_that_logic_plays_is_silent_until_then(scene, has_strip):
     heard = in_the_game()
     assert gains(heard, 400) == level_of(0)
     assert gains(heard, 600) == level_of(1)
+
+
+@pytest.mark.parametrize("play", ["once", "while_on"])
+def test_a_speaker_sounds_each_time_that_logic_plays_it_or_for_as_long(scene, play):
+    bell = speaker(tone(400, seconds=0.2))
+    every_second = node("Clock", sensor="timer", seconds=1.0)
+    # This comes on at the second pulse, and stays on.
+    signal = node("Count", controller="count", input=every_second, amount=2.0)
+    signal = every_second if play == "once" else signal
+    node("Ring", actuator="play", play=play, input=signal, target=bell)
+    wanted = [1, 1.2, 2, 2.2] if play == "once" else [2, 2.9]
+    assert sounding(in_the_game(2.9)) == approx(wanted, abs=0.05)
+
+
+def test_a_mover_takes_its_speaker_along(scene):
+    door = scenes.box("Door", EAR + np.array((0, 1, 0)))
+    speaker(tone(), -EAR).parent = door
+    always = node("Always", controller="not", input=node("Plate", (5, 0, 1), sensor="entered"))
+    node("Open", EAR + np.array((0, 4, 0)), actuator="move", input=always, target=door)
+    assert gains(in_the_game(start=1.5)) == level_of(1 / 4)
+
+
+def test_a_step_sounds_as_the_material_under_it_says(scene):
+    """A guard walks over 4 m of each, and then over ground that names no sound."""
+    for hertz, y in ((800, 2), (1600, 6)):
+        material = scenes.material()
+        material["hulken_footsteps"] = f"//{write_tone(f'{hertz}.wav', hertz, seconds=0.1).name}"
+        scenes.square(at=(0, y, 0.01), side=4, material=material)
+    node("Guard", (0, 0.2, 0.02), character="guard", target=node("Far", (0, 20, 0)))
+    heard = in_the_game(8)
+    walked = rehearse(bake(), *[step(0.5)] * 16)
+    places = [each["characters"][0]["feet"][1] for each in walked]
+    for y, wanted in ((2, [True, False]), (6, [False, True]), (10, [False, False])):
+        middle = np.interp(y, places, np.arange(1, 17) / 2)
+        levels = [gains(heard, hertz, middle - 0.6, middle + 0.6)[0] for hertz in (800, 1600)]
+        assert [level > 0.02 for level in levels] == wanted, levels
+        assert np.abs(during(heard, middle - 0.6, middle + 0.6)).max() > 0.005
 
 
 FORMATS = {

@@ -23,12 +23,12 @@ def read_constraints(
     substeps = world.substeps_per_frame if world else _DEFAULT_SUBSTEPS
     facts: list[Fact] = []
     if any(each.rigid_body_constraint for each in bpy.data.objects):
-        listed = set(world.constraints.all_objects) if world and world.constraints else set()
+        listed = _listed(scene)
         finder = _Finder(scene, listed, hierarchy)
         for node in finder.constraints():
             source = node.source
             constraint = source.rigid_body_constraint
-            bodies = constraint.object1, constraint.object2
+            bodies = _bodies(source)
             facts.append(
                 {
                     "name": text(source.name),
@@ -43,12 +43,26 @@ def read_constraints(
     return {"steps_per_second": scene.render.fps / scene.render.fps_base * substeps, "all": facts}
 
 
+def _listed(scene: Any) -> set[Any]:
+    world = scene.rigidbody_world
+    if not world:
+        return set()
+    return set(world.constraints.all_objects if world.constraints else scene.objects)
+
+
+def _bodies(source: Any) -> tuple[Any, ...]:
+    constraint = source.rigid_body_constraint
+    return (constraint.object1, constraint.object2) if constraint else ()
+
+
 class _Finder:
     def __init__(self, scene: Any, listed: set[Any], hierarchy: Hierarchy) -> None:
         self._hierarchy = hierarchy
-        self._in_scene = listed | set(scene.objects)
+        self._in_scene = set(scene.objects)
         while scene := scene.background_set:
             self._in_scene |= set(scene.objects)
+        # The world goes on listing a constraint that has been moved into a prefab with its bodies.
+        self._in_scene |= {each for each in listed if self._in_scene.intersection(_bodies(each))}
         self._members = cache(lambda collection: dict.fromkeys(collection.all_objects))
 
     def constraints(self) -> Iterator[Node]:

@@ -328,7 +328,10 @@ def _ancestors(source: Any) -> Iterator[Any]:
 
 def _bodies(scene: Any) -> set[int]:
     simulation = scene.rigidbody_world
-    members = simulation.collection.all_objects if simulation and simulation.collection else ()
+    if not simulation:
+        return set()
+    # Files that are made for other game engines often have a world with no collection.
+    members = simulation.collection.all_objects if simulation.collection else scene.objects
     return {member.as_pointer() for member in members}
 
 

@@ -126,8 +126,9 @@ class Motion:
         frozen = [*self._probes.frozen(hierarchy), *settings.frozen]
 
         last = scene.frame_end
-        if survey.is_animated and len(survey.needed_frames) > self._wishes["most_frames"]:
-            frozen.append((scene, {"what": "length", "frames": len(survey.needed_frames) - 1}))
+        length = len(survey.needed_frames) - 1
+        if survey.is_animated and length > self._wishes["most_frames"]:
+            frozen.append((scene, {"what": "length", "frames": length}))
             last = min(last, recorded.frames.stop - 2)
 
         for placement, (node, transform) in hierarchy.attached.items():

@@ -128,7 +128,7 @@ class Probes:
             if modifier.type == "PARTICLE_SYSTEM":
                 self.report_instances(source)
             else:
-                fact = {"what": "shape", "metres": 0.0, "cause": text(modifier.name)}
+                fact = {"what": "simulation", "cause": text(modifier.name)}
                 self._found[source, "shape"] = fact
         return bool(modifiers)
 

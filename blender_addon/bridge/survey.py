@@ -98,7 +98,7 @@ class Survey:
         scale = time_scale(self.scene)
         found = {}
         for target in (each.get("hulken_target") for each in players):
-            if isinstance(target, bpy.types.Object) and (keyed := _own_range(target)):
+            if isinstance(target, bpy.types.Object) and (keyed := own_range(target)):
                 found[target] = math.floor(keyed[0] / scale), math.ceil(keyed[1] / scale)
         return found
 
@@ -112,7 +112,7 @@ class Survey:
     @cached_property
     def frames(self) -> range:
         """The frames to record. Past the limit, the scene's own come first."""
-        first, most = self.scene.frame_start, self._wishes["most_frames"]
+        first, most = self.scene.frame_start, self._wishes["most_frames"] + 1
         periods = (cause.period or 0 for cause in self._all_causes())
         longest = max((each for each in periods if each + 2 <= most), default=0)
         stop = min(max(self.needed_frames.stop, first + math.ceil(longest) + 2), first + most)
@@ -234,7 +234,7 @@ def _resolves(block: Any, path: str) -> bool:
     return value is not None and not is_struct
 
 
-def _own_range(source: Any) -> tuple[float, float] | None:
+def own_range(source: Any) -> tuple[float, float] | None:
     if keyed := animation.key_range(source):
         return keyed
     blocks = own_blocks(source)

@@ -33,6 +33,13 @@ pub const MAX_BYTES: usize = 2_000_000_000;
 const MAGIC: &[u8; 8] = b"HULKEN\r\n";
 pub(crate) const HEADER_BYTES: usize = 32;
 
+/// The version that a file's header states.
+pub(crate) fn read_version(mut file: impl std::io::Read) -> std::io::Result<u32> {
+    let mut header = [0; HEADER_BYTES];
+    file.read_exact(&mut header)?;
+    Ok(bytemuck::pod_read_unaligned(&header[12..16]))
+}
+
 /// A value that rkyv can write, and check when it is read back.
 pub trait Storable:
     rkyv::Archive<Archived: Sync + for<'a> CheckBytes<HighValidator<'a, rancor::BoxedError>>>
@@ -170,11 +177,6 @@ impl<K: Kind> Archive<K> {
     #[doc(hidden)]
     pub fn keep<S: Section>(&self) -> Option<Kept<S>> {
         Kept::of(self.bytes())
-    }
-
-    #[doc(hidden)]
-    pub fn version(&self) -> u32 {
-        bytemuck::pod_read_unaligned(&self.bytes()[12..16])
     }
 
     /// As [`Self::section`], at no cost. [`sections::check`] must know the section.

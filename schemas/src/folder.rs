@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use crate::archive::{Archive, ArchiveError, Kind};
+use crate::archive::{self, Archive, ArchiveError, Kind};
 use crate::manifest::{self, FileName, Manifest, Scene};
 use crate::sections::{self, Section};
 use crate::text;
@@ -121,6 +121,16 @@ impl Folder {
         File::open(&path).and_then(sections::is_listed::<S>).map_err(failed("read", &path))
     }
 
+    /// Among the archives that `manifest` names. One that cannot be read counts as the manifest's.
+    fn newest_version(&self, manifest: &Manifest) -> u32 {
+        let version = |name: &FileName| {
+            let stated = File::open(self.path.join(name.as_str())).and_then(archive::read_version);
+            stated.ok().filter(|it| (1..=archive::VERSION).contains(it)).unwrap_or(manifest.version)
+        };
+        let scenes = manifest.scenes.values().flat_map(|scene| [&scene.render, &scene.world]);
+        scenes.chain(&manifest.dummy).map(version).max().unwrap_or(1)
+    }
+
     /// Why the latest bake of `scene` was refused, if it was.
     pub fn out_of_date(&self, scene: &str) -> Option<String> {
         fs::read_to_string(self.refusal_path(scene)).ok()
@@ -209,6 +219,7 @@ impl Writer<'_> {
         };
         let mut manifest = before.clone().unwrap_or_default();
         edit(&mut manifest);
+        manifest.version = self.folder.newest_version(&manifest);
         if before.as_ref() != Some(&manifest) {
             let path = self.folder.path.join(manifest::FILE);
             let text = serde_json::to_string_pretty(&manifest).expect("its keys are strings");

@@ -8,7 +8,7 @@ use crate::Hash;
 use crate::archive::{Archive, Kind};
 
 pub const FILE: &str = "manifest.json";
-/// The newest version. A manifest has the highest of the archives that it has ever named.
+/// The newest version. A manifest has the highest of the archives that it names.
 pub const VERSION: u32 = 2;
 // Only the manifest's version keeps an older bake from writing over newer archives.
 const _: () = assert!(VERSION >= crate::archive::VERSION);

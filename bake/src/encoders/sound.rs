@@ -47,7 +47,10 @@ pub fn build(file: &[u8], is_mono: bool) -> Result<Sound, String> {
         let is_stereo = channels == 2 && !is_mono;
         let is_alike = frames == 0 || (sound.rate, sound.is_stereo) == (rate, is_stereo);
         if !is_alike || channels == 0 || !(1..=Sound::MAX_RATE).contains(&rate) {
-            return Err("has no one sample rate that can be played".into());
+            return Err(format!(
+                "has a sample rate that changes, or is over {} Hz",
+                Sound::MAX_RATE
+            ));
         }
         (sound.rate, sound.is_stereo) = (rate, is_stereo);
         decoded.copy_to_vec_interleaved(&mut block);

@@ -171,6 +171,8 @@ pub enum Unstored {
     /// Its vertices go up to `metres` from where its skeleton and shape keys put them. `cause`
     /// names the modifier or the setting that is likely to move them.
     Shape { metres: f32, cause: Option<String> },
+    /// `cause` names a modifier that simulates it.
+    Simulation { cause: String },
     /// The instances or particles that it places move, come or go.
     Instances,
     /// It lasts `frames`, which is more than is sampled.

@@ -243,7 +243,6 @@ impl Job {
         let names = match archives {
             Archives::Scene(render, world) => {
                 let bounces = render.section::<Bounce>().is_some();
-                let version = render.version().max(world.version());
                 let (render, world) = rayon::join(
                     || writer.add(&self.name, render),
                     || writer.add(&self.name, world),
@@ -252,10 +251,8 @@ impl Job {
                 let world = world?;
                 Origins::read(&self.out).write(&self.name, Some(&self.source))?;
                 let scene = Scene { render: render.clone(), world: world.clone() };
-                writer.publish(|manifest| {
-                    manifest.version = manifest.version.max(version);
-                    manifest.scenes.insert(self.name.clone(), scene);
-                })?;
+                writer
+                    .publish(|manifest| drop(manifest.scenes.insert(self.name.clone(), scene)))?;
                 if !bounces {
                     writer.remove_product::<Light>(&self.name)?;
                 }
@@ -263,10 +260,7 @@ impl Job {
             }
             Archives::Model(model) => {
                 let name = writer.add("dummy", model)?;
-                writer.publish(|manifest| {
-                    manifest.version = manifest.version.max(model.version());
-                    manifest.dummy = Some(name.clone());
-                })?;
+                writer.publish(|manifest| manifest.dummy = Some(name.clone()))?;
                 vec![name]
             }
         };

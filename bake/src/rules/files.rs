@@ -26,7 +26,7 @@ rules! {
     "Windows and macOS find `wood.png` when the file is `Wood.png`, and Linux does not. The same \
      goes for an accent written as one character or as two. Such a path is refused on every \
      system, so that a level which bakes on one bakes on all. Backslashes are fine.";
-    ABSOLUTE_PATH = House "absolute-path", "A library or an image is linked by an absolute path",
+    ABSOLUTE_PATH = House "absolute-path", "A library, an image or a sound is linked by an absolute path",
     "An absolute path works on one computer. A relative one, which starts with `//`, works \
      wherever the project is copied.";
     SOURCE_NOTE = House "source-note", "An asset has no note of its source and licence",

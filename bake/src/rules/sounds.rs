@@ -39,7 +39,7 @@ const PANEL: &str = "Speaker Properties > Sound";
 pub struct SoundBank<'a> {
     pub sources: Vec<SoundSource<'a>>,
     /// By the facts' sound.
-    known: HashMap<usize, Result<u32, Fault>>,
+    known: HashMap<usize, Result<u32, Box<Fault>>>,
 }
 
 impl<'a> SoundBank<'a> {
@@ -62,7 +62,7 @@ impl<'a> SoundBank<'a> {
             });
             Ok(self.sources.len() as u32 - 1)
         });
-        found.clone().map_err(|fault| judge.report_on(user.clone(), placed(fault, &user))).ok()
+        found.clone().map_err(|fault| judge.report_on(user.clone(), placed(*fault, &user))).ok()
     }
 }
 
@@ -78,14 +78,16 @@ fn load<'a>(
     judge: &mut Judge<'a>,
     sound: &audio::Sound,
     user: &Subject,
-) -> Result<Cow<'a, [u8]>, Fault> {
+) -> Result<Cow<'a, [u8]>, Box<Fault>> {
     if let Some(packed) = sound.packed {
         return Ok(judge.facts.bytes(packed).into());
     }
     let holder = judge.file_of(sound.library);
     let unread = |why: String| {
         let fault = SOUND_MISSING.fault(format!("has the sound {}, which {why}", sound.path));
-        fault.values(&sound.path, "a file").help("Put the file there, or open the sound again.")
+        Box::new(
+            fault.values(&sound.path, "a file").help("Put the file there, or correct its path."),
+        )
     };
     match files::check_sound_path(judge, user, &sound.path, &holder) {
         Lookup::Found(file) | Lookup::Misspelt(file) if file.is_file() => std::fs::read(file)
@@ -157,13 +159,16 @@ fn by_timeline(judge: &mut Judge<'_>, object: usize, speaker: &audio::Speaker) -
         let fault =
             SPEAKER.fault("is a Speaker with no sound strip that plays in the scene's frame range");
         let fault = fault.at("Nonlinear Animation", "Sound strip", "animation_data.nla_tracks");
-        let help = format!("Move a strip into the range, or set {LOOP} to loop its sound.");
+        let help =
+            format!("Unmute a strip, move one into the range, or set {LOOP} to loop its sound.");
         judge.report_object(object, fault.help(help).instead("left it silent"));
     }
     Start::OnFrames(frames)
 }
 
 fn falloff(audio: &Audio, settings: &mut Reader<'_>) -> Falloff {
+    // A new Speaker's is the largest float.
+    let maximum = settings.take("distance_max").and_then(|setting| setting.value.number());
     let mut number = |path: &str| settings.number(path).min(schemas::LARGEST);
     let model = match audio.distance_model.trim_end_matches("_CLAMPED") {
         "INVERSE" => DistanceModel::Inverse,
@@ -175,7 +180,7 @@ fn falloff(audio: &Audio, settings: &mut Reader<'_>) -> Falloff {
         model,
         is_clamped: audio.distance_model.ends_with("_CLAMPED"),
         reference: number("distance_reference"),
-        maximum: number("distance_max"),
+        maximum: maximum.unwrap_or(f32::MAX).min(schemas::LARGEST),
         attenuation: number("attenuation"),
         cone: ["cone_angle_inner", "cone_angle_outer"].map(|path| number(path).to_radians()),
         outer_volume: number("cone_volume_outer"),

@@ -6,7 +6,7 @@ use glam::{Affine3A, Quat, Vec3, vec3};
 
 use schemas::rig::stock::STRIDE;
 
-use super::audio::Sound;
+use super::audio::{Sound, Steps};
 use super::figures::Figures;
 use crate::client::{Animated, InterpolatedState};
 use crate::net::records::Notice;
@@ -36,8 +36,7 @@ struct Impact {
 
 #[derive(Default)]
 struct Walker {
-    since_step: f32,
-    footing: Footing,
+    steps: Steps,
     fired: Option<f32>,
 }
 
@@ -112,7 +111,7 @@ impl Effects {
         if own.is_alive() {
             let walker = &self.walkers[&None];
             let kick = walker.fired.map_or(0.0, |at| (-(self.seconds - at) * 16.0).exp());
-            let bob = 0.006 * (walker.since_step / STRIDE * std::f32::consts::TAU).sin();
+            let bob = 0.006 * (walker.steps.since_last / STRIDE * std::f32::consts::TAU).sin();
             // A camera looks along its -Z, and the weapon points along its +Y.
             let view = Affine3A::from_scale_rotation_translation(
                 Vec3::splat(WEAPON_SCALE),
@@ -187,7 +186,6 @@ impl Effects {
         }
     }
 
-    /// Plays a footstep or a splash after each half stride, and on landing or falling into water.
     fn footsteps(
         &mut self,
         who: Option<PlayerId>,
@@ -196,17 +194,7 @@ impl Effects {
         metres: f32,
     ) -> &mut Walker {
         let walker = self.walkers.entry(who).or_default();
-        let arrived = std::mem::replace(&mut walker.footing, footing) == Footing::Air;
-        walker.since_step += metres;
-        if footing != Footing::Air && (arrived || walker.since_step > STRIDE / 2.0) {
-            let sound = if map.water_at(feet + Vec3::Z * 0.1).is_some() {
-                Sound::Splash
-            } else {
-                Sound::Step
-            };
-            self.sounds.push((sound, feet, if arrived { 1.0 } else { 0.5 }));
-            walker.since_step = 0.0;
-        }
+        self.sounds.extend(walker.steps.advance(map, feet, footing, metres));
         walker
     }
 }

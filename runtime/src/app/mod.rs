@@ -20,7 +20,8 @@ pub mod screenshot;
 mod settings;
 pub mod stage;
 mod touch;
-mod unattended;
+#[doc(hidden)]
+pub mod unattended;
 mod window;
 
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};

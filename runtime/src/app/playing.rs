@@ -10,7 +10,7 @@ use sdl3::event::Event;
 use sdl3::gamepad::{Button, Gamepad};
 use sdl3::keyboard::Scancode;
 
-use super::audio::{Sound, Source, Speakers};
+use super::audio::{self, Speakers};
 use super::effects::Effects;
 use super::graphics::Graphics;
 use super::hud::{AMBER, Lines, NetStats, Screen, WHITE};
@@ -316,10 +316,8 @@ impl Playing {
         let volume = self.settings.volume as f32;
         let soundscape = &mut self.graphics.soundscape;
         for (sound, at, loudness) in self.effects.sounds.drain(..) {
-            let floors = soundscape.as_ref().filter(|_| sound == Sound::Step);
-            let source =
-                floors.and_then(|it| it.footstep(at, carriers)).unwrap_or(Source::Own(sound));
-            self.speakers.play(source, at, loudness * volume, &self.camera);
+            let level = (soundscape.as_ref(), carriers);
+            self.speakers.send(audio::effect((sound, at, loudness * volume), level, &self.camera));
         }
         let voices = soundscape.as_mut().map(|it| it.voices(carriers, cells, &self.camera));
         self.speakers.hold(voices.unwrap_or_default(), volume);

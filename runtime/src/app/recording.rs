@@ -1,16 +1,17 @@
 //! `hulken --record-sound`: mixes what is heard from one place into a file, with no audio device.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Context, Result};
 use glam::Vec3;
 
-use super::audio::{Mixer, Order, RATE, Soundscape};
+use super::audio::{self, Mixer, Order, RATE, Soundscape, Steps};
 use super::stage;
 use super::unattended::Unattended;
 use crate::baked::Baked;
 use crate::render::{Camera, Carriers};
-use crate::sim::TICKS_PER_SECOND;
+use crate::sim::{DT, PlayerId, TICKS_PER_SECOND};
 
 pub struct Recording {
     /// An eye position and a view direction. The default is a player's at the first spawn.
@@ -28,6 +29,7 @@ impl Recording {
         let ears = Camera::facing(eye, way, 1.0);
         let mut game = Unattended::new(&map);
         let mut mixer = Mixer::default();
+        let mut steps: BTreeMap<PlayerId, Steps> = BTreeMap::new();
 
         let format = hound::WavSpec {
             channels: 2,
@@ -41,11 +43,17 @@ impl Recording {
         let block = RATE / TICKS_PER_SECOND;
         for first in (0..frames).step_by(block as usize) {
             game.play_until(self.start + f64::from(first) / f64::from(RATE));
+            let (frame, motion) = game.frame(ears);
+            let carriers = Carriers { motion: &motion, simulated: &frame.carriers, figure: None };
             if let Some(soundscape) = &mut soundscape {
-                let (frame, motion) = game.frame(ears);
-                let carriers =
-                    Carriers { motion: &motion, simulated: &frame.carriers, figure: None };
                 mixer.obey(Order::Speakers(soundscape.voices(&carriers, &game.state.cells, &ears)));
+            }
+            for (id, walker) in game.state.living() {
+                let metres = walker.velocity.length() * DT;
+                let own = steps.entry(id).or_default();
+                if let Some(step) = own.advance(&map, walker.feet, walker.footing, metres) {
+                    mixer.obey(audio::effect(step, (soundscape.as_ref(), &carriers), &ears));
+                }
             }
             for sample in mixer.mix(block.min(frames - first) as usize) {
                 file.write_sample((sample * 32768.0).round() as i16).with_context(failed)?;

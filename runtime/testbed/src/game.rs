@@ -2,7 +2,8 @@
 
 use runtime::GameState;
 use runtime::sim::{
-    self, Buttons, Command, Event, Map, Motion, Player, PlayerId, PlayerInput, Scratch, State,
+    self, BodyState, Buttons, Cell, Command, Event, Map, Motion, Player, PlayerId, PlayerInput,
+    Scratch, State,
 };
 
 use crate::Builder;
@@ -83,6 +84,33 @@ impl Game {
             look(self)
         };
         (0..(seconds / sim::DT).round() as u32).map(step).collect()
+    }
+
+    /// Plays so many ticks, and then each again from the state before it, as that is saved and sent.
+    /// If each gives the same bits, so does a restart from any of them.
+    #[track_caller]
+    pub fn assert_restarts(&mut self, ticks: usize, command: impl Fn(&Self, usize) -> Command) {
+        let step = |tick| {
+            self.step(command(self, tick));
+            (self.state.clone(), self.rest.clone())
+        };
+        let states = Vec::from_iter((0..ticks).map(step));
+        for tick in 1..ticks {
+            (self.state, self.rest) = states[tick - 1].clone();
+            self.scratch = Scratch::default();
+            for body in &mut self.state.bodies {
+                *body = BodyState::from_words(body.to_words()).expect("it is a body's");
+            }
+            for player in self.state.players.values_mut() {
+                *player = Player::from_words(player.to_words()).expect("it is a player's");
+            }
+            for cell in &mut self.state.cells {
+                *cell = Cell::from_words(cell.to_words());
+            }
+            self.step(command(self, tick));
+            let (state, rest) = &states[tick];
+            assert_eq!(self.rest.hash(&self.state), rest.hash(state), "tick {tick}");
+        }
     }
 
     pub fn all_asleep(&self) -> bool {

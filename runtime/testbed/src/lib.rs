@@ -4,6 +4,7 @@ pub mod arena;
 mod game;
 pub mod island;
 pub mod lan;
+pub mod motion;
 pub mod pile_up;
 pub mod random_room;
 pub mod timing;

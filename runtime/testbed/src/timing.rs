@@ -10,10 +10,13 @@ const RUNS: usize = 5;
 pub const BUDGET: Duration = Duration::from_millis(2);
 
 /// The folder on the command line, or else the repository's: cargo runs a benchmark in its crate.
-pub fn baked() -> Result<Baked, FolderError> {
+pub fn folder() -> Folder {
     let given = std::env::args().skip(1).find(|word| !word.starts_with("--"));
-    let folder = given.as_deref().unwrap_or("../baked");
-    Baked::open(Folder::new(folder), None)
+    Folder::new(given.as_deref().unwrap_or("../baked"))
+}
+
+pub fn baked() -> Result<Baked, FolderError> {
+    Baked::open(folder(), None)
 }
 
 pub fn timed<T>(work: impl FnOnce() -> T) -> (Duration, T) {

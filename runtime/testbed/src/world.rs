@@ -3,16 +3,21 @@
 use glam::{Affine3A, Quat, Vec2, Vec3};
 use rapier3d::parry::shape::Cuboid;
 use runtime::sim::Map;
+use schemas::archive::Fault;
 use schemas::collision::{Collision, CollisionMesh, Moving};
 use schemas::logic::{Mover, Node, Role, Sense};
+use schemas::sections::{Kinematics, Physics, Rigs, Sections};
 use schemas::world::{Body, Marker, Setup, Shape, Water, World};
 use schemas::{Archive, Bounds};
 
 pub struct Builder {
-    meshes: Vec<CollisionMesh>,
+    pub(crate) meshes: Vec<CollisionMesh>,
     placed: Vec<(usize, Affine3A)>,
     moving: Vec<Moving>,
     pub setup: Setup,
+    pub kinematics: Kinematics,
+    pub physics: Physics,
+    pub rigs: Rigs,
 }
 
 impl Default for Builder {
@@ -29,7 +34,9 @@ impl Default for Builder {
             bodies: Vec::new(),
             logic: Default::default(),
         };
-        Self { meshes: Vec::new(), placed: Vec::new(), moving: Vec::new(), setup }
+        let (meshes, placed, moving) = Default::default();
+        let (kinematics, physics, rigs) = Default::default();
+        Self { meshes, placed, moving, setup, kinematics, physics, rigs }
     }
 }
 
@@ -153,7 +160,22 @@ impl Builder {
     }
 
     pub fn archive(self) -> Archive<World> {
-        Archive::new(&self.root()).expect("the world is valid")
+        let sections = self.sections().expect("the sections are valid");
+        Archive::with_sections(&self.root(), &sections).expect("the world is valid")
+    }
+
+    fn sections(&self) -> Result<Sections, Fault> {
+        let mut sections = Sections::default();
+        if !self.kinematics.graph.nodes.is_empty() {
+            sections.add(&self.kinematics)?;
+        }
+        if !self.physics.is_empty() {
+            sections.add(&self.physics)?;
+        }
+        if self.rigs.usual.is_some() {
+            sections.add(&self.rigs)?;
+        }
+        Ok(sections)
     }
 
     pub fn map(self) -> Map {

@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
+use runtime::Speech;
 use runtime::net::packet::{Chat, Input, Packet};
-use runtime::sim::{self, BodyState, Buttons, Command, Player, PlayerInput, Scratch, State};
-use runtime::{GameState, Speech};
+use runtime::sim::{self, Buttons, Command, PlayerInput, Scratch, State};
 use testbed::arena::{arena, wanderer};
 use testbed::lan::{self, Lan};
 use testbed::random_room::{Room, push_at};
@@ -21,45 +21,26 @@ fn command(game: &Game, tick: usize) -> Command {
     }
 }
 
-fn play() -> (Game, Vec<(State, GameState)>) {
-    let mut game = Game::new(island::furnished());
-    let step = |tick| {
-        game.step(command(&game, tick));
-        (game.state.clone(), game.rest.clone())
-    };
-    let states = (0..TICKS).map(step).collect();
-    (game, states)
-}
-
 #[test]
 fn restarting_from_any_tick_gives_the_same_bits() {
-    let (mut game, states) = play();
+    let mut game = Game::new(island::furnished());
+    game.assert_restarts(TICKS, command);
     assert!(
         game.state.bodies[3..6].iter().any(|body| body.position.y > 4.0),
         "the pyramid was pushed"
     );
-    // If each tick follows from the saved state before it, all later ones do too.
-    for tick in 1..TICKS {
-        (game.state, game.rest) = states[tick - 1].clone();
-        game.scratch = Scratch::default();
-        for body in &mut game.state.bodies {
-            *body = BodyState::from_words(body.to_words()).unwrap();
-        }
-        for player in game.state.players.values_mut() {
-            *player = Player::from_words(player.to_words()).unwrap();
-        }
-        game.step(command(&game, tick));
-        let (state, rest) = &states[tick];
-        assert_eq!(game.rest.hash(&game.state), rest.hash(state), "tick {tick}");
-    }
 }
 
 /// Machines that disagree on this cannot predict each other. When a change to the simulation
 /// moves it on purpose, raise the protocol's version too.
 #[test]
 fn the_hash_of_a_played_game_is_pinned() {
+    let mut game = Game::new(island::furnished());
+    for tick in 0..TICKS {
+        game.step(command(&game, tick));
+    }
     assert_eq!(
-        play().0.state.hash().to_string(),
+        game.state.hash().to_string(),
         "db417d51d75b264587aaaa8e7dc5851afdf0c5864c9460ae374656a6c625c2eb"
     );
 }

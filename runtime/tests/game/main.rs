@@ -2,10 +2,12 @@
 
 mod bodies;
 mod bots;
+mod constraints;
 mod determinism;
 mod health;
 mod hostile;
 mod joining;
+mod keyframes;
 mod kinematics;
 mod movers;
 mod prediction;
@@ -14,6 +16,7 @@ mod ragdolls;
 mod random_rooms;
 mod rejoining;
 mod renaming;
+mod rigs;
 mod shooting;
 mod snapshots;
 mod stacks;

@@ -51,8 +51,10 @@ pub struct Constraint {
     pub sides: [Side; 2],
     /// The second's motion relative to the first: along X, Y and Z, and then about them.
     pub axes: [Freedom; 6],
-    /// The force or the torque along any axis at which it breaks, or 0 if it never does.
-    pub breaks_at: f32,
+    /// The lasting force or torque along any axis at which it breaks, or 0 if it never does.
+    pub breaking_force: f32,
+    /// The same for the impulse of a blow.
+    pub breaking_impulse: f32,
     /// 1 if its two sides collide with each other.
     pub collides: u32,
 }
@@ -129,7 +131,9 @@ impl Section for Physics {
         let is_amount = |amount: f32| (0.0..=check::LARGEST).contains(&amount);
         let is_sound = |it: &Surface| is_amount(it.friction) && is_amount(it.restitution);
         check::require(physics.surfaces.iter().all(is_sound), "a surface is out of range")?;
-        for Constraint { sides, axes, breaks_at, .. } in physics.constraints.iter() {
+        for Constraint { sides, axes, breaking_force, breaking_impulse, .. } in
+            physics.constraints.iter()
+        {
             check::require(sides[0].body != sides[1].body, "a constraint joins nothing")?;
             for Side { position, rotation, .. } in sides {
                 check::finite(position, "a constraint")?;
@@ -137,7 +141,7 @@ impl Section for Physics {
             }
             check::finite(axes, "a constraint")?;
             let amounts = axes.iter().flat_map(|it| [it.stiffness, it.damping, it.strength]);
-            let in_range = amounts.chain([*breaks_at]).all(is_amount);
+            let in_range = amounts.chain([*breaking_force, *breaking_impulse]).all(is_amount);
             check::require(in_range, "a constraint's strength is out of range")?;
         }
         Ok(())

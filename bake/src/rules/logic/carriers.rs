@@ -13,8 +13,8 @@ use crate::rules::properties::kinds::{GIFT, RETURN, STAY, TRAVEL};
 use crate::rules::properties::{PICKUP, SENSOR, TARGET, WATER};
 use crate::rules::{amounts, physics};
 
-/// The objects that have something under them that is drawn, shines or sounds.
-pub fn parents(facts: &Facts, placements: &[Vec<Placement>]) -> HashSet<usize> {
+/// The objects that are drawn, shine or sound, or have something under them that does.
+pub fn movable(facts: &Facts, placements: &[Vec<Placement>]) -> HashSet<usize> {
     let mut found = HashSet::new();
     for (part, placements) in facts.parts.iter().zip(placements) {
         if part.geometry.is_some() || ["LIGHT", "SPEAKER"].contains(&&*part.kind) {
@@ -23,7 +23,7 @@ pub fn parents(facts: &Facts, placements: &[Vec<Placement>]) -> HashSet<usize> {
             for object in instancers.iter().chain([&part.object]) {
                 found.extend(facts.ancestors(*object));
             }
-            found.extend(instancers);
+            found.extend(instancers.into_iter().chain([part.object]));
         }
     }
     found
@@ -35,7 +35,7 @@ impl Reader<'_, '_> {
         let facts = self.judge.facts;
         let (problem, help) = if physics::is_active(facts, &facts.objects[site.object]) {
             (
-                "has a rigid body",
+                "is an Active rigid body",
                 "In Physics Properties, remove its Rigid Body, or make it Animated.",
             )
         } else if site.block.is(WATER) {
@@ -43,7 +43,7 @@ impl Reader<'_, '_> {
         } else {
             return true;
         };
-        let fault = MOVER_OBJECT.fault(format!("is a {role}, but {problem}"));
+        let fault = MOVER_OBJECT.fault(format!("is {role}, but {problem}"));
         let fault = fault.at("Object Properties", "Object", "").help(help);
         self.judge.report_object(site.object, fault.instead("left it standing"));
         false
@@ -64,7 +64,8 @@ impl Reader<'_, '_> {
     /// `owner` is the object of the other actuator.
     pub fn report_rival(&mut self, actuator: &Site<'_>, site: &Site<'_>, owner: usize) {
         let owner = &self.judge.facts.objects[owner].block.name;
-        let problem = format!("moves \"{}\", which \"{owner}\" moves too", site.block.name);
+        let problem =
+            format!("has the same target as \"{owner}\", which is \"{}\"", site.block.name);
         let fault = MOVER_OWNERS.fault(problem).at_property(TARGET);
         let fault = fault.help("Keep one actuator, and give it the inputs of both.");
         self.judge.report_object(actuator.object, fault.instead("left this one out"));
@@ -95,19 +96,16 @@ impl Reader<'_, '_> {
     pub fn mover(&mut self, actuator: &Site<'_>) -> Option<u16> {
         let site = &self.sites[self.link(actuator, TARGET)?];
         let name = &site.block.name;
-        if site.geometry.is_none() && !self.parents.contains(&site.object) || site.block.is(PICKUP)
-        {
-            bad_link(
-                self.judge,
-                actuator.object,
-                TARGET,
-                format!("moves \"{name}\", which is not a mesh, or is a pickup"),
-            );
+        let is_empty = !self.movable.contains(&site.object) && site.geometry.is_none();
+        if is_empty || site.block.is(PICKUP) {
+            let why =
+                if is_empty { "has nothing to show, and no child that has" } else { "is a pickup" };
+            bad_link(self.judge, actuator.object, TARGET, format!("moves \"{name}\", which {why}"));
             return None;
         } else if !self.is_free(actuator, site) {
             return None;
         }
-        self.can_carry(site, "mover").then(|| {
+        self.can_carry(site, "a mover").then(|| {
             let signs = &self.judge.facts.supplement.scale_signs;
             let [from, to] = [site, actuator].map(|each| Placed {
                 transform: each.placement.transform,
@@ -147,7 +145,7 @@ impl Reader<'_, '_> {
     }
 
     pub fn pickup(&mut self, site: &Site<'_>) {
-        if self.can_carry(site, "pickup") {
+        if self.can_carry(site, "a pickup") {
             let position =
                 site.placement.transform.transform_point3(self.bounds(site).centre()).into();
             let health = amounts::health(self.judge, site.object, &GIFT);

@@ -28,14 +28,14 @@ use links::bad_link;
 rules! {
     LOGIC_LINK = Broken "logic-link", "A link is missing, or leads to the wrong thing",
     "A controller or an actuator needs at least one input, and each is a sensor or a controller. \
-     A move's target is a mesh or has one under it, a push's is an Active rigid body, and a play's \
+     A move's target is a mesh, a lamp or a Speaker, or has one under it, a push's is an Active rigid body, and a play's \
      has an action or is a Speaker. The object must be rendered. \
      Inside a prefab a link stays within each instance, so a link into a prefab from outside is \
      ambiguous if there are several. An object has one role, and only a sensor or a pickup is a mesh.";
     LOGIC_LOOP = Broken "logic-loop", "Controllers feed each other with no delay",
     "Signals settle within one tick, so a loop has no answer unless a delay is part of it.";
-    MOVER_OWNERS = Broken "mover-owners", "Two actuators move one object",
-    "A mover has two poses and one actuator. To open a door from two switches, make both inputs \
+    MOVER_OWNERS = Broken "mover-owners", "Two actuators move or play one object",
+    "A `move` or a `play` has its target to itself. To open a door from two switches, make both inputs \
      of that actuator.";
     MOVER_OBJECT = Broken "mover-object", "A mover or a pickup is also an Active body or water",
     "Forces move an Active rigid body, and water stays where it is. A mover may be a Passive or an \
@@ -93,8 +93,8 @@ struct Reader<'a, 'j> {
     wiring: Wiring,
     /// The actuator of each mover.
     owners: Vec<usize>,
-    /// The objects that have something under them that is drawn, shines or sounds.
-    parents: HashSet<usize>,
+    /// See [`carriers::movable`].
+    movable: HashSet<usize>,
     /// By the placement of a Speaker: that of the `play` that starts it, and how.
     sounded: HashMap<usize, (usize, Playback)>,
     /// The actuators for which format version 1 has no `Role`, by placement.
@@ -157,7 +157,7 @@ pub fn read(judge: &mut Judge<'_>, placements: &[Vec<Placement>], bodies: &Bodie
         wiring: Wiring::default(),
         owners: Vec::new(),
         bodies,
-        parents: carriers::parents(facts, placements),
+        movable: carriers::movable(facts, placements),
         sounded: HashMap::new(),
         new_actuators: HashMap::new(),
     }

@@ -6,7 +6,7 @@ use schemas::logic::{Mover, Role};
 use schemas::sections::{Actuator, Playback};
 
 use super::links::bad_link;
-use super::{Reader, Site};
+use super::{LOGIC_LINK, Reader, Site};
 use crate::rules::amounts;
 use crate::rules::motion::series::Timeline;
 use crate::rules::properties::kinds::STAY;
@@ -36,9 +36,10 @@ impl Reader<'_, '_> {
         if seconds > MOST_SECONDS {
             let problem =
                 format!("plays \"{name}\", whose action lasts over {MOST_SECONDS} seconds");
-            bad_link(self.judge, actuator.object, TARGET, problem);
+            let fault = LOGIC_LINK.fault(problem).at_property(TARGET).help("Shorten that action.");
+            self.judge.report_object(actuator.object, fault.instead("left that out"));
             return None;
-        } else if !(self.is_free(actuator, site) && self.can_carry(site, "target of a play")) {
+        } else if !(self.is_free(actuator, site) && self.can_carry(site, "played by an actuator")) {
             return None;
         }
 

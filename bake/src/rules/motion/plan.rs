@@ -177,14 +177,16 @@ impl<'a> Plan<'a> {
                     follows = anchor;
                     (parent.times(above.inverse()), false)
                 } else {
-                    unstored::report_left_behind(judge, node.object, "a mover");
+                    let what = "a mover on an Active body, a character or a parent of no size";
+                    unstored::report_left_behind(judge, node.object, what, "Clear its parent.");
                     (Hung { anchor, transform: starts[at] }, false)
                 }
             }
             Some((anchor @ Anchor::Mover(_), _)) => (Hung { anchor, transform: starts[at] }, false),
             Some((anchor, _)) => {
                 if parent.anchor != Anchor::Fixed {
-                    unstored::report_left_behind(judge, node.object, "a pickup");
+                    let what = "a pickup whose parent moves";
+                    unstored::report_left_behind(judge, node.object, what, "Clear its parent.");
                 }
                 (Hung { anchor, transform: above * offset }, true)
             }

@@ -10,11 +10,13 @@ use crate::rules::{Fault, Judge, rules};
 rules! {
     ANIMATION = Advice "animation", "Something moves or changes in a way that the game does not play",
     "The game plays transforms, visibility, bones, shape keys, lamps and the inputs of materials' \
-     nodes, however they are keyed, driven or constrained. It cannot play cloth, particles, changing \
+     nodes, however they are keyed, driven or constrained. It cannot play particles, changing \
      topology, other modifiers that deform over time, image sequences, or keys on the World and on \
      other settings. It takes those as they are on the current frame. Spawns, dummies, water, pickups \
      and actuators stay where they start. A constraint or a driver does not follow what only the game \
      moves, such as a rigid body or a mover, but a child does.";
+    SIMULATION = Advice "simulation", "A mesh is simulated as cloth, a soft body or a fluid",
+    "The game simulates only rigid bodies. It draws such a mesh as it is on the current frame.";
 }
 
 const AS_IT_IS: &str = "kept it as it is on the current frame";
@@ -38,18 +40,23 @@ fn fault(what: &Unstored) -> Fault {
     };
     match what {
         Unstored::Setting { label, path } => ANIMATION
-            .fault(format!("has {label} animated, which the game does not play"))
+            .fault(format!("has keyframes or a driver on \"{label}\", which the game does not play"))
             .at("Dope Sheet", label, path)
             .values("keyframes or a driver", "one value")
-            .help(format!("Right-click {label}, and choose Clear Keyframes or Delete Driver."))
+            .help("Right-click that setting, and choose Clear Keyframes or Delete Driver.")
             .instead(AS_IT_IS),
         Unstored::Topology => of_modifiers("changes its number of vertices or faces over time".into())
             .help("Apply the modifier that does so. To show several shapes, key the visibility of a copy of each."),
+        Unstored::Simulation { cause } => SIMULATION
+            .fault(format!("is simulated by {cause}, which the game does not do"))
+            .at("Modifier Properties", "Modifiers", "modifiers")
+            .help("Apply that modifier on a frame that you like, or make the same motion with bones or shape keys.")
+            .instead(AS_IT_IS),
         Unstored::Shape { metres, cause } => {
             let by = cause.as_ref().map(|cause| format!(" by {cause}")).unwrap_or_default();
             of_modifiers(format!("is deformed over time{by}, which the game does not play"))
                 .values(format!("up to {metres:.2} m from the game's shape"), "bones and shape keys alone")
-                .help("Apply that, or make the same motion with bones or shape keys.")
+                .help("Apply what deforms it, or make the same motion with bones or shape keys.")
         }
         Unstored::Instances => of_modifiers("places instances or particles that move, come or go".into())
             .help("Choose Object > Apply > Make Instances Real, and key those objects."),
@@ -62,14 +69,15 @@ fn fault(what: &Unstored) -> Fault {
     }
 }
 
-/// `role` is what the object is, such as "a pickup".
-pub fn report_left_behind(judge: &mut Judge<'_>, object: Option<usize>, role: &str) {
+/// `what` follows "is", such as "a pickup whose parent moves".
+pub fn report_left_behind(judge: &mut Judge<'_>, object: Option<usize>, what: &str, help: &str) {
     let Some(object) = object else { return };
-    let fault = ANIMATION
-        .fault(format!("is {role}, which cannot go along as it is animated or as its parent moves"))
-        .at("Object Properties > Relations", "Parent", "parent")
-        .help("Clear its parent and its keyframes, once it is where you want it.");
-    judge.report_object(object, fault.instead("left it where it starts"));
+    let fault = ANIMATION.fault(format!("is {what}, and the game does not take it along")).at(
+        "Object Properties > Relations",
+        "Parent",
+        "parent",
+    );
+    judge.report_object(object, fault.help(help).instead("left it where it starts"));
 }
 
 /// `is_simulated` says whether only the game moves one of the facts' nodes.
@@ -90,7 +98,7 @@ pub fn check_followers(judge: &mut Judge<'_>, is_simulated: impl Fn(usize) -> bo
             .fault(format!(
                 "follows \"{target}\" by a constraint or a driver, and only the game moves that"
             ))
-            .at("Object Constraint Properties", "Constraints", "constraints")
+            .at("Object Constraint Properties, or the Drivers editor", "Target", "constraints")
             .help(format!("Make it a child of \"{target}\" instead."));
         judge.report_object(object, fault.instead("did not let it follow"));
     }
@@ -113,7 +121,9 @@ pub fn check_markers(
             _ => continue,
         };
         if placements.iter().any(|each| carriers.of(each).anchor != Anchor::Fixed) {
-            report_left_behind(judge, Some(part.object), role);
+            let what = format!("{role} that is animated or has a parent that moves");
+            let help = "Clear its parent and its keyframes, once it is where you want it.";
+            report_left_behind(judge, Some(part.object), &what, help);
         }
     }
 }

@@ -19,7 +19,7 @@ use crate::rules::{Fault, Judge, limits, rig, rules};
 rules! {
     CONSTRAINT_IDLE = Advice "constraint-idle", "A rigid body constraint joins nothing",
     "A constraint needs a First and a Second object, each a rendered rigid body, and it must be in the \
-     rigid body world's Constraints collection. Blender passes over one that is not, and so does the \
+     rigid body world's Constraints collection, if that has one. Blender passes over one that is not, and so does the \
      game. To hang a body from the level, make the other object a Passive body.";
 }
 
@@ -58,9 +58,10 @@ pub fn read(
             continue;
         }
         let collides = !settings.flag("disable_collisions");
-        let threshold = settings.number("breaking_threshold").max(1e-6);
-        let strength = (threshold * facts.supplement.constraints.steps_per_second).min(LARGEST);
-        let breaks_at = if settings.flag("use_breaking") { strength } else { 0.0 };
+        let threshold = settings.number("breaking_threshold").clamp(1e-6, LARGEST);
+        let breaking_impulse = if settings.flag("use_breaking") { threshold } else { 0.0 };
+        let substeps = facts.supplement.constraints.steps_per_second;
+        let breaking_force = (breaking_impulse * substeps).min(LARGEST);
         let axes = axes(&mut settings);
         for fault in settings.leftovers(judge, &BODY_SETTING) {
             judge.report_on(
@@ -115,7 +116,8 @@ pub fn read(
             constraints.push(Constraint {
                 sides: [first, second],
                 axes,
-                breaks_at,
+                breaking_force,
+                breaking_impulse,
                 collides: collides.into(),
             });
         }
@@ -130,7 +132,9 @@ fn joined(judge: &Judge<'_>, fact: &facts::Constraint) -> Result<[usize; 2], Box
         let fault = CONSTRAINT_IDLE.fault("has a constraint that is not in the rigid body world");
         let panel = "Scene Properties > Rigid Body World > Settings";
         let fault = fault.at(panel, "Constraints", "rigidbody_world.constraints");
-        return Err(fault.help("Add it to that collection, or remove its constraint.").into());
+        return Err(fault
+            .help("Add it to the Constraints collection of the scene's Rigid Body World.")
+            .into());
     }
     let side = |at: usize| {
         let label = ["First", "Second"][at];

@@ -1,9 +1,10 @@
 //! The physics that the game simulates, but that a project may keep out of its levels.
 
+use schemas::sections::Surface;
+
 use super::{Candidate, Settings};
-use crate::finding::Action;
 use crate::rules::interface::COLLISIONS;
-use crate::rules::{Judge, rules};
+use crate::rules::{Fault, Judge, rules};
 
 rules! {
     BODY_SHAPE = House "body-shape", "An Active body is a Cone, a Mesh or a Compound Parent",
@@ -32,8 +33,7 @@ pub fn check(judge: &mut Judge<'_>, candidate: &Candidate<'_>, settings: &Settin
     if !settings.is_active && settings.shape != "MESH" {
         let fault = PASSIVE_SHAPE.fault(format!("is a Passive rigid body of shape {shape}"));
         let fault = fault.at(COLLISIONS, "Shape", "collision_shape").values(shape, "Mesh");
-        let fault = fault.help(format!("In {COLLISIONS}, set Shape to Mesh."));
-        faults.push(fault.fix(Action::set("rigid_body.collision_shape", "MESH")));
+        faults.push(fault.help(format!("In {COLLISIONS}, set Shape to Mesh.")));
     } else if settings.is_active && ["CONE", "MESH", "COMPOUND"].contains(&settings.shape) {
         let wanted = "Box, Sphere, Capsule, Cylinder or Convex Hull";
         let fault = BODY_SHAPE.fault(format!("is an Active rigid body of shape {shape}"));
@@ -71,31 +71,46 @@ pub fn check(judge: &mut Judge<'_>, candidate: &Candidate<'_>, settings: &Settin
         }
     }
 
-    let has_surface =
-        !settings.is_active && [settings.friction, settings.restitution] != [0.5, 0.0];
-    for (is_set, label, path, problem) in [
-        (settings.is_animated, "Animated", "kinematic", "is Animated"),
-        (settings.is_active && !settings.is_dynamic, "Dynamic", "enabled", "is not Dynamic"),
-        (
-            settings.starts_asleep,
-            "Start Deactivated",
-            "use_start_deactivated",
-            "starts deactivated",
-        ),
-        (
-            settings.collections != 1,
-            "Collections",
-            "collision_collections",
-            "has collision collections",
-        ),
-        (has_surface, "Surface Response", "friction", "is Passive and has a surface of its own"),
-    ] {
-        let fault = BODY_OPTION.fault(format!("has a rigid body that {problem}"));
-        let fault =
-            fault.at("Physics Properties > Rigid Body", label, &format!("rigid_body.{path}"));
-        faults.extend(is_set.then(|| fault.help(format!("Set {label} as on a new rigid body."))));
-    }
-    for fault in faults {
+    for fault in faults.into_iter().chain(options(settings)) {
         judge.report_object(object, fault);
     }
+}
+
+fn options(settings: &Settings<'_>) -> Vec<Fault> {
+    let option = |problem: &str, panel: &str, label: &str, path: &str| {
+        let panel = format!("Physics Properties > Rigid Body > {panel}");
+        let fault = BODY_OPTION.fault(format!("has a rigid body that {problem}"));
+        fault.at(&panel, label, &format!("rigid_body.{path}"))
+    };
+    let mut faults = Vec::new();
+    if settings.is_animated {
+        let fault = option("is Animated", "Settings", "Animated", "kinematic");
+        faults.push(fault.values("on", "off").help("Turn Animated off."));
+    }
+    if settings.is_active && !settings.is_dynamic {
+        let fault = option("is not Dynamic", "Settings", "Dynamic", "enabled");
+        faults.push(fault.values("off", "on").help("Turn Dynamic on."));
+    }
+    if settings.starts_asleep {
+        let (panel, label) = ("Dynamics > Deactivation", "Start Deactivated");
+        let fault = option("starts deactivated", panel, label, "use_start_deactivated");
+        faults.push(fault.values("on", "off").help("Turn Start Deactivated off."));
+    }
+    if settings.collections != 1 {
+        let problem = "is not in the first collision collection alone";
+        let fault =
+            option(problem, "Collisions > Collections", "Collections", "collision_collections");
+        faults.push(fault.help("Click the first of its Collections."));
+    }
+    for (found, usual, label, path) in [
+        (settings.friction, Surface::MAP.friction, "Friction", "friction"),
+        (settings.restitution, Surface::MAP.restitution, "Bounciness", "restitution"),
+    ] {
+        if !settings.is_active && found != usual {
+            let problem = format!("is Passive and has a {label} of its own");
+            let fault = option(&problem, "Collisions > Surface Response", label, path);
+            faults.push(fault.values(found, usual).help(format!("Set {label} to {usual}.")));
+        }
+    }
+    faults
 }

@@ -29,7 +29,7 @@ rules! {
      Convex Hull or a Mesh whose vertices lie in one plane, nor a Compound Parent with no child that \
      is a rigid body.";
     BODY_SETTING = Broken "body-setting", "A rigid body has a setting that the game does not simulate",
-    "The game reads all of a rigid body and of a constraint, but for a Margin over 0.04 m and an \
+    "The game reads all of a rigid body, but for a Margin over 0.04 m and an \
      Active body's Deforming. Those stay as on a new one.";
     BODY_SCALE = Broken "body-scale", "A body is mirrored, or a round one is scaled unevenly",
     "Blender takes a round shape's radius from one axis alone, so an Active Sphere or Capsule must be \
@@ -37,7 +37,8 @@ rules! {
      largest. Only a prefab's instance may be mirrored. Scale, Delta Scale and constraints all count.";
     BODY_OUTSIDE_WORLD = Broken "body-outside-world", "A rigid body is not in the rigid body world's collection",
     "Blender simulates only the objects of that collection, so this one would stand still there \
-     and move in the game. A body inside a prefab need not be in it.";
+     and move in the game. A body inside a prefab need not be in it, and a world that has no \
+     collection holds every body.";
     BODY_ROLE = Broken "body-role", "A rigid body is also water, a collision proxy or passable",
     "A body is drawn, and collides as a whole. It cannot be a water volume or a proxy, and an \
      Active one cannot have a material of water or one whose `hulken_collide` is false.";
@@ -177,6 +178,11 @@ pub fn read<'a>(
         if !owner.is_simulated() {
             bodies.passives.insert(each.placement.index, passive(judge, each, owner));
         } else if owners[at] == at {
+            let misscaled = |it: &Placed<'_>| Some((it.candidate.object, check_scale(it)?));
+            if let Some((object, fault)) = members[&at].iter().find_map(misscaled) {
+                judge.report_object(object, fault.instead(STANDS_STILL));
+                continue;
+            }
             match simulated(judge, name, each, &members[&at]) {
                 Ok((body, pieces)) => bodies.add(body, pieces, each),
                 Err(fault) => {
@@ -350,9 +356,7 @@ fn simulated(
             "rigid_body.collision_shape",
         ))
     };
-    if let Some(fault) = members.iter().find_map(check_scale) {
-        return Err(fault.into());
-    } else if !rotation.is_finite() {
+    if !rotation.is_finite() {
         return Err(flat());
     }
 

@@ -38,7 +38,8 @@ impl<'a> Settings<'a> {
         if !settings.is_simulated() {
             reader.ignore(&["use_deform"]);
         }
-        let has_margin = reader.flag("use_margin");
+        // Blender gives these two shapes their margin even with it off.
+        let has_margin = reader.flag("use_margin") || ["MESH", "CONE"].contains(&settings.shape);
         if !has_margin || reader.clone().number("collision_margin") <= USUAL_MARGIN {
             reader.ignore(&["collision_margin"]);
         }

@@ -46,7 +46,7 @@ pub fn check(judge: &mut Judge<'_>, armature: usize, is_model: bool) {
             .fault(format!("has {} set to \"{name}\", and there is no such action", key(used)))
             .at_property(key(used))
             .help("Type the action's name. Keep it in an NLA track, so that it is linked with the rig.");
-        judge.report_object(armature, fault.instead("used the game's own animation"));
+        judge.report_object(armature, fault.instead("treated it as having none"));
     }
 
     // A level's characters only stand and walk, unless their tables say otherwise.
@@ -58,13 +58,11 @@ pub fn check(judge: &mut Judge<'_>, armature: usize, is_model: bool) {
         needed.iter().filter(|it| !has(**it) && !super::clips::understudy(**it).is_some_and(has));
     let lacking = Vec::from_iter(lacking.copied());
     let Some(first) = lacking.first() else { return };
-    let words = Vec::from_iter(lacking.iter().map(|used| word(*used))).join(", ");
+    let words = Vec::from_iter(lacking.iter().map(|used| word(*used))).join(" or ");
+    let keys = Vec::from_iter(lacking.iter().map(|used| key(*used))).join(" and ");
     let fault = CHARACTER_ACTIONS
         .fault(format!("is a character's rig with no action to {words}"))
         .at_property(key(*first))
-        .help(format!(
-            "Set {} and the like to an action's name, or to an empty text for none.",
-            key(*first)
-        ));
+        .help(format!("Set {keys} to an action's name, or to an empty text for none."));
     judge.report_object(armature, fault.instead("used the game's own animation for that"));
 }

@@ -133,10 +133,14 @@ impl Cast {
         let mut to_figure = home.inverse() * starts[armature];
         let most = Carrier::FEET as usize - 1;
         limits::report_limit(judge, "bones in one character", skeleton.bones.len(), most);
+        if skeleton.bones.len() > most {
+            return false;
+        }
         let size = to_figure.matrix3.determinant().abs();
-        if !(1..=most).contains(&skeleton.bones.len()) || !(1e-15..1e9).contains(&size) {
+        if skeleton.bones.is_empty() || !(1e-15..1e9).contains(&size) {
             let rule = if self.is_model { &MODEL_RIG } else { &CHARACTER_BONES };
             let fault = rule.fault("is a character's rig that has no bones, or no size");
+            let fault = fault.at("Object Properties > Transform", "Scale", "scale");
             judge.report_object(object, fault.help("Give it bones, and a Scale above zero."));
             return false;
         }

@@ -38,10 +38,11 @@ pub fn find(judge: &mut Judge<'_>, armature: usize, figure: &Figure<'_>, is_mode
                 "has the bone \"{}\", whose {PART} is \"{typed}\", which is no part",
                 bone.name
             );
-            let help = suggestion(typed, PARTS.map(|part| part.name));
+            let names = PARTS.map(|part| part.name);
+            let help = format!("{} Use one of {}.", suggestion(typed, names), names.join(", "));
             judge.report_object(
                 armature,
-                rule.fault(problem).at_property(PART).help(help).instead("ignored it"),
+                rule.fault(problem).at_property(PART).help(help.trim_start()).instead("ignored it"),
             );
         }
     }
@@ -109,7 +110,7 @@ fn divide_spine(spine: &[usize], starts: &mut Starts) {
 }
 
 /// Takes the highest bone for the head, the lowest on each side for a foot, and the one that is
-/// furthest from the spine on each side for a hand.
+/// furthest along its bones from the spine on each side for a hand.
 fn by_shape(figure: &Figure<'_>, weighs: &[bool]) -> Option<Starts> {
     let bones = &figure.skeleton.bones;
     let head = |bone: usize| figure.head(bone);
@@ -148,7 +149,11 @@ fn by_shape(figure: &Figure<'_>, weighs: &[bool]) -> Option<Starts> {
         let is_on_side = |at: usize| head(at).x * sign > 0.0 && !trunk.contains(&at);
         let (root, leg) = branch(best(&is_on_side, &|at| -head(at).z)?);
         let is_arm = |at: usize| is_on_side(at) && branch(at).0 > root;
-        let away = |at: usize| head(at).distance(head(trunk[branch(at).0]));
+        let away = |at: usize| {
+            let (root, limb) = branch(at);
+            let joints = Vec::from_iter([trunk[root]].into_iter().chain(limb).map(head));
+            joints.array_windows().map(|[from, to]| from.distance(*to)).sum()
+        };
         let (top, arm) = branch(best(&is_arm, &away)?);
         [starts[THIGHS[side]], starts[SHINS[side]]] = halves(&leg)?.map(Some);
         [starts[UPPER_ARMS[side]], starts[FOREARMS[side]]] = halves(&arm)?.map(Some);

@@ -3,6 +3,7 @@
 mod hearing;
 mod mixer;
 mod soundscape;
+mod steps;
 mod synth;
 
 use std::sync::mpsc::{self, Receiver, SyncSender};
@@ -13,9 +14,21 @@ pub use mixer::{Mixer, Order, Source, Voice, VoiceId};
 use sdl3::audio::{AudioCallback, AudioFormat, AudioSpec, AudioStream, AudioStreamWithCallback};
 use sdl3::sys::audio::SDL_SetAudioStreamGetCallback;
 pub use soundscape::Soundscape;
+pub use steps::Steps;
 pub use synth::{RATE, Sound};
 
-use crate::render::Camera;
+use crate::render::{Camera, Carriers};
+
+/// Plays one of the game's own sounds at a place. A step is that of the floor's material, if it has one.
+pub fn effect(
+    (sound, at, loudness): (Sound, Vec3, f32),
+    (soundscape, carriers): (Option<&Soundscape>, &Carriers<'_>),
+    ears: &Camera,
+) -> Order {
+    let floors = soundscape.filter(|_| sound == Sound::Step);
+    let source = floors.and_then(|it| it.footstep(at, carriers)).unwrap_or(Source::Own(sound));
+    Order::Effect(Voice::once(source, hearing::of_effect(at, ears).map(|gain| gain * loudness)))
+}
 
 /// What runs on the device's thread.
 struct Feed {
@@ -55,11 +68,6 @@ impl Speakers {
         Self(open())
     }
 
-    pub fn play(&self, source: Source, at: Vec3, volume: f32, ears: &Camera) {
-        let gains = hearing::of_effect(at, ears).map(|gain| gain * volume);
-        self.send(Order::Effect(Voice::once(source, gains)));
-    }
-
     /// Sets all that the level's Speakers play.
     pub fn hold(&self, mut voices: Vec<(VoiceId, Voice)>, volume: f32) {
         for (_, voice) in &mut voices {
@@ -68,7 +76,7 @@ impl Speakers {
         self.send(Order::Speakers(voices));
     }
 
-    fn send(&self, order: Order) {
+    pub fn send(&self, order: Order) {
         if let Some((orders, _)) = &self.0 {
             orders.try_send(order).ok();
         }

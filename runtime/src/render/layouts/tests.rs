@@ -39,7 +39,9 @@ fn material_shader(form: material::Form<'_>, extras: u8) -> naga::Module {
     let source = Material { extras, samplers: vec![picture; 2], ..plain };
     let target =
         material::Target { samples: 4, no_anisotropy: false, has_dual_source_blending: false };
-    parse(&(material::source(&source, &(&source).into(), target, form).0 + &plain_declarations()))
+    parse(
+        &(material::source(&source, &(&source).into(), target, form).wgsl + &plain_declarations()),
+    )
 }
 
 fn members<'a>(shader: &'a naga::Module, name: &str) -> (&'a [StructMember], usize) {

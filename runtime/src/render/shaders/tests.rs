@@ -6,6 +6,7 @@ use bytemuck::Zeroable;
 use naga::back::{hlsl, msl};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 use schemas::material::{Coverage, Extension, Material, Operator, Sampler};
+use schemas::program::input::MAX_INSTANCE_VALUES;
 use schemas::program::{Input, Instruction, Layer, LayerKind, Op, Program, Shader};
 
 use super::material::{self, Form, Target};
@@ -106,7 +107,11 @@ fn every_shader_translates_to_msl_and_hlsl() {
     let mut displaced = summing(every_op());
     displaced.displacement = Some(displaced.surface.albedo);
     add(&textured(Coverage::Opaque), &displaced, 4, Form::Mesh);
-    add(&textured(Coverage::Opaque), &displaced, 4, Form::Deformed);
+    // A deformed mesh's pose takes the place of its last value.
+    let is_last = |op: &Op| *op == Op::Input(Input::Instance(MAX_INSTANCE_VALUES as u8 - 1));
+    let mut deformed = summing(every_op().into_iter().filter(|op| !is_last(op)));
+    deformed.displacement = Some(deformed.surface.albedo);
+    add(&textured(Coverage::Opaque), &deformed, 4, Form::Deformed);
     let framing = ImpostorFraming::zeroed();
     for samples in [1, 4] {
         for coverage in [Coverage::Opaque, Coverage::CutOut, Coverage::Blended, Coverage::Water] {

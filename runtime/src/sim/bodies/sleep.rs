@@ -108,7 +108,11 @@ fn settle(island: &mut Island<'_>, parts: &MovingParts<'_>, scratch: &mut Scratc
     let mut speeds = vec![0.0f32];
     let mut furthest = 0.0;
     for _ in 0..SETTLING_TICKS {
-        island.bodies = island.step_with(effort, parts, scratch).bodies;
+        let outcome = island.step_with(effort, parts, scratch);
+        if !outcome.broken.is_empty() {
+            return None;
+        }
+        island.bodies = outcome.bodies;
         let mut fastest = 0.0f32;
         for (kind, body) in island.kinds.iter().zip(&island.bodies) {
             furthest = displacement(kind, body).max(furthest);

@@ -21,6 +21,11 @@ const LEAST_PREDICTION: f32 = 0.02;
 /// The most, since their number grows with its cube, in metres.
 const MOST_PREDICTION: f32 = 0.5;
 
+/// How many joints of a group break one at a time in a slice, since each may relieve the others.
+const SINGLE_BREAKS: usize = 3;
+/// The solver's iterations in the step that finds each joint's whole impulse.
+const PROBE_ITERATIONS: usize = 16;
+
 /// A part of a tick.
 pub struct Slice {
     /// As a fraction of the tick.
@@ -41,6 +46,18 @@ struct Step<'a> {
     /// The centres of mass of `before`.
     centres: Vec<Vec3>,
     nearby: Nearby,
+}
+
+/// A rapier world after its step.
+struct Solved {
+    bodies: RigidBodySet,
+    colliders: ColliderSet,
+    joints: ImpulseJointSet,
+    contacts: NarrowPhase,
+    /// By the island's body.
+    handles: Vec<RigidBodyHandle>,
+    /// By the island's joint, unless that has broken.
+    joint_handles: Vec<Option<ImpulseJointHandle>>,
 }
 
 /// Steps `outcome.bodies`, and adds what happened to the rest of it.
@@ -78,38 +95,81 @@ pub fn step_slice(
 
 impl Step<'_> {
     fn solve(&self, parts: &MovingParts<'_>, scratch: &mut Scratch, outcome: &mut Outcome) {
-        let mut bodies = RigidBodySet::new();
-        let mut colliders = ColliderSet::new();
-        let mut joint_set = ImpulseJointSet::new();
-        let handles = (0..self.before.len()).map(|at| self.insert(at, &mut bodies, &mut colliders));
-        let handles = Vec::from_iter(handles);
-        self.nearby.insert(self.slice, &mut bodies, &mut colliders);
-        let place = joints::Place { parts, slice: self.slice, origin: self.origin };
-        let whole = self.island.joints.iter().filter(|it| !outcome.broken.contains(&it.index));
-        let joints = Vec::from_iter(
-            whole.map(|joint| (joint, joint.insert(&place, &handles, &mut bodies, &mut joint_set))),
-        );
+        let parameters = self.parameters();
+        let mut solved = self.run(parts, &parameters, &outcome.broken, scratch);
+        for round in 0..=SINGLE_BREAKS {
+            let mut breaking = self.overloaded(parts, &solved, &outcome.broken, scratch);
+            if breaking.is_empty() {
+                break;
+            } else if round < SINGLE_BREAKS {
+                breaking.truncate(1);
+            }
+            outcome.broken.extend(breaking);
+            solved = self.run(parts, &parameters, &outcome.broken, scratch);
+        }
+
+        for (after, handle) in outcome.bodies.iter_mut().zip(solved.handles) {
+            let body = &solved.bodies[handle];
+            *after = BodyState {
+                velocity: body.linvel(),
+                spin: body.angvel(),
+                ..BodyState::at(*body.position(), Motion::Awake)
+            };
+        }
+        for pair in solved.contacts.contact_pairs() {
+            // Convex shapes meet in one manifold.
+            let Some(manifold) = pair.manifolds().first() else { continue };
+            scratch.contact_points += manifold.data.solver_contacts.len();
+            if !manifold.data.solver_contacts.is_empty() {
+                let sides = [pair.collider1, pair.collider2].map(|each| &solved.colliders[each]);
+                self.read_contact(manifold, sides, outcome);
+            }
+        }
+    }
+
+    fn parameters(&self) -> IntegrationParameters {
         // rapier's soft CCD is no substitute: it drops the contacts of a body that is only set
         // moving within the step, and of one that rests a hair above its support.
         let prediction =
             (self.slice.travel + LEAST_PREDICTION / 2.0).clamp(LEAST_PREDICTION, MOST_PREDICTION);
-        let parameters = IntegrationParameters {
+        IntegrationParameters {
             normalized_prediction_distance: prediction,
             // rapier's sweeps stop a body at internal edges, so they are for what outruns that.
             max_ccd_substeps: (self.slice.travel > MOST_PREDICTION).into(),
             ..self.slice.effort.parameters(self.slice.length)
-        };
+        }
+    }
+
+    /// Steps a new world, which has none of the map's joints that are in `broken`.
+    fn run(
+        &self,
+        parts: &MovingParts<'_>,
+        parameters: &IntegrationParameters,
+        broken: &[usize],
+        scratch: &mut Scratch,
+    ) -> Solved {
+        let mut bodies = RigidBodySet::new();
+        let mut colliders = ColliderSet::new();
+        let mut joints = ImpulseJointSet::new();
+        let handles = (0..self.before.len()).map(|at| self.insert(at, &mut bodies, &mut colliders));
+        let handles = Vec::from_iter(handles);
+        self.nearby.insert(self.slice, &mut bodies, &mut colliders);
+        let place = joints::Place { parts, slice: self.slice, origin: self.origin };
+        let joint_handles = Vec::from_iter(self.island.joints.iter().map(|joint| {
+            let is_whole = !broken.contains(&joint.index);
+            is_whole.then(|| joint.insert(&place, &handles, &mut bodies, &mut joints))
+        }));
         let mut contacts = manifolds::narrow_phase();
         scratch.pipeline.counters.enabled = scratch.times.is_some();
         scratch.pipeline.step(
             parts.map.setup.gravity.into(),
-            &parameters,
+            parameters,
             &mut IslandManager::new(),
             &mut BroadPhaseBvh::new(),
             &mut contacts,
             &mut bodies,
             &mut colliders,
-            &mut joint_set,
+            &mut joints,
             &mut MultibodyJointSet::new(),
             &mut SoftBodySet::new(),
             &mut CCDSolver::new(),
@@ -121,30 +181,39 @@ impl Step<'_> {
             *finding += stages.collision_detection_time.time();
             *solving += stages.solver_time.time();
         }
+        Solved { bodies, colliders, joints, contacts, handles, joint_handles }
+    }
 
-        let substep = parameters.dt / parameters.num_solver_iterations as f32;
-        for (joint, handle) in joints {
-            if joint_set.get(handle).is_some_and(|solved| joint.breaks(solved, substep)) {
-                outcome.broken.push(joint.index);
-            }
+    /// The map's joints that `solved` loads past their strength, the worst first.
+    fn overloaded(
+        &self,
+        parts: &MovingParts<'_>,
+        solved: &Solved,
+        broken: &[usize],
+        scratch: &mut Scratch,
+    ) -> Vec<usize> {
+        let joints = &self.island.joints;
+        if !joints.iter().any(|joint| joint.can_break() && !broken.contains(&joint.index)) {
+            return Vec::new();
         }
-        for (after, handle) in outcome.bodies.iter_mut().zip(handles) {
-            let body = &bodies[handle];
-            *after = BodyState {
-                velocity: body.linvel(),
-                spin: body.angvel(),
-                ..BodyState::at(*body.position(), Motion::Awake)
-            };
-        }
-        for pair in contacts.contact_pairs() {
-            // Convex shapes meet in one manifold.
-            let Some(manifold) = pair.manifolds().first() else { continue };
-            scratch.contact_points += manifold.data.solver_contacts.len();
-            if !manifold.data.solver_contacts.is_empty() {
-                let sides = [pair.collider1, pair.collider2].map(|each| &colliders[each]);
-                self.read_contact(manifold, sides, outcome);
-            }
-        }
+        // rapier keeps only the last substep's impulses, and a blow is over by then.
+        let usual = self.parameters();
+        let at_once = IntegrationParameters {
+            num_solver_iterations: 1,
+            num_internal_pgs_iterations: PROBE_ITERATIONS,
+            ..usual
+        };
+        let probe = self.run(parts, &at_once, broken, scratch);
+        let strained = joints.iter().enumerate().filter_map(|(at, joint)| {
+            let [last, whole] = [solved, &probe].map(|it| it.joints.get(it.joint_handles[at]?));
+            Some((
+                joint.strain([last?, whole?], usual.num_solver_iterations, usual.dt),
+                joint.index,
+            ))
+        });
+        let mut strained = Vec::from_iter(strained.filter(|(strain, _)| *strain > 1.0));
+        strained.sort_by(|a, b| b.0.total_cmp(&a.0));
+        strained.into_iter().map(|(_, index)| index).collect()
     }
 
     fn insert(
