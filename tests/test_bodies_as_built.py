@@ -454,6 +454,18 @@ def test_a_constraint_breaks_under_a_heavy_load_and_not_a_light_one(play, kind, 
     assert after["Heavy"][2] < 1
 
 
+def test_a_hinge_that_is_held_at_its_limit_breaks_by_its_torque(play):
+    threshold, arm = 0.5, 2
+    most = threshold * FPS * SUBSTEPS / GRAVITY / arm
+    for name, share, at in (("Light", 0.7, HEIGHT * Z), ("Heavy", 1.4, HEIGHT * Z + 4 * X)):
+        load = body(name, at + arm * Y, mass=share * most)
+        settings = {"use_breaking": True, "breaking_threshold": threshold, **limit("ang_z", -1, 0)}
+        constrain("HINGE", post(at), load, at, "z", X, **settings)
+    [after] = play(2)
+    assert after["Light"][2] == approx(HEIGHT, abs=0.05)
+    assert after["Heavy"][2] < 1
+
+
 def test_a_constraint_breaks_under_a_hard_blow_and_not_a_soft_one(play):
     """A ball of 1 kg that falls 2 m, and stops dead, gives an impulse of 6.3 N s."""
     impulse = math.sqrt(2 * GRAVITY * 2)

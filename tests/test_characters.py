@@ -31,7 +31,9 @@ def ground(level):
     """Nothing lights it, so only what glows is seen."""
     scenes.square(side=200)
     bpy.data.objects["Spawn"].location = (0, -60, 0.1)
-    bpy.context.scene.frame_end = FPS
+    scene = bpy.context.scene
+    scene.frame_end, scene.eevee.use_shadows = FPS, False
+    scene.eevee.gi_cubemap_resolution = scene.world.probe_resolution = "128"
 
 
 def character(kind="guide", scale=1, **properties):
@@ -60,7 +62,8 @@ def in_eevee(frame, eye, look_at):
 
 def test_a_guide_is_its_own_rig_in_its_standing_action(ground):
     home, _ = character()
-    home.rotation_euler.z = 0.4
+    # A character stands this far above the ground.
+    home.location.z, home.rotation_euler.z = 0.004, 0.4
     baked = bake()
     view = (0, 3, 1.5), (0, 0, 1.5)
     frames = (1, 7, 19)
@@ -137,7 +140,7 @@ def test_it_falls_as_a_ragdoll_of_its_own_size_and_its_skin_goes_with_that(groun
     assert seen(0)[1] == approx(1.81 * scale, abs=0.05)
     length, height = seen(6)
     assert height < 0.5 * scale
-    assert 1.2 * scale < length < 2.1 * scale
+    assert 0.9 * scale < length < 2.1 * scale, "it lies straight, or folded at the hips"
 
 
 def test_a_prefab_of_a_rig_under_a_characters_empty_is_that_character(ground):
@@ -171,7 +174,8 @@ def test_the_projects_model_is_every_players_rig(tmp_path):
 if KNIGHT.exists():
 
     def test_the_knight_is_a_character_after_one_command(tmp_path):
-        project = gltf.new_project(tmp_path / "project")
+        project = tmp_path
+        (project / "bake.toml").touch()
         done = gltf.run_import(KNIGHT, project, "--licence", "CC0-1.0", "--character")
         for chosen in ('"Idle" to stand', '"Walking_A" to walk', '"Running_A" to run'):
             assert chosen in done.stderr

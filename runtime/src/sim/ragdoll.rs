@@ -98,9 +98,22 @@ pub fn joints(parts: &Template, first: usize) -> impl Iterator<Item = JointKind>
     })
 }
 
-/// A part as its figure starts to fall over backward.
-pub fn toppling(part: &Part, feet: Vec3, facing: Quat, velocity: Vec3) -> BodyState {
-    let pose = Pose::from_parts(feet + facing * part.centre(), facing);
-    let velocity = velocity + facing * Vec3::NEG_Y * TOPPLE * (part.centre().z - 0.5);
-    BodyState { velocity, ..BodyState::at(pose, Motion::Awake) }
+/// The parts as their figure starts to fall over backward.
+pub fn toppling(
+    parts: &Template,
+    feet: Vec3,
+    facing: Quat,
+    velocity: Vec3,
+) -> [BodyState; PARTS.len()] {
+    let knees = 0.5 * size(parts);
+    parts.map(|part| {
+        let pose = Pose::from_parts(feet + facing * part.centre(), facing);
+        let velocity = velocity + facing * Vec3::NEG_Y * TOPPLE * (part.centre().z - knees);
+        BodyState { velocity, ..BodyState::at(pose, Motion::Awake) }
+    })
+}
+
+/// As a multiple of the template's.
+fn size(parts: &Template) -> f32 {
+    (parts[dummy::PELVIS].centre().z / PARTS[dummy::PELVIS].centre().z).max(0.1)
 }

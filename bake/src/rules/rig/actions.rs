@@ -58,11 +58,19 @@ pub fn check(judge: &mut Judge<'_>, armature: usize, is_model: bool) {
         needed.iter().filter(|it| !has(**it) && !super::clips::understudy(**it).is_some_and(has));
     let lacking = Vec::from_iter(lacking.copied());
     let Some(first) = lacking.first() else { return };
-    let words = Vec::from_iter(lacking.iter().map(|used| word(*used))).join(" or ");
-    let keys = Vec::from_iter(lacking.iter().map(|used| key(*used))).join(" and ");
+    let words = listed(lacking.iter().map(|used| word(*used)), "or");
+    let keys = listed(lacking.iter().map(|used| key(*used)), "and");
     let fault = CHARACTER_ACTIONS
         .fault(format!("is a character's rig with no action to {words}"))
         .at_property(key(*first))
         .help(format!("Set {keys} to an action's name, or to an empty text for none."));
     judge.report_object(armature, fault.instead("used the game's own animation for that"));
+}
+
+/// As in "crouch, sneak or swim".
+fn listed<'a>(words: impl Iterator<Item = &'a str>, conjunction: &str) -> String {
+    match Vec::from_iter(words).split_last() {
+        Some((last, others @ [_, ..])) => format!("{} {conjunction} {last}", others.join(", ")),
+        only => only.map(|(word, _)| word.to_string()).unwrap_or_default(),
+    }
 }

@@ -12,12 +12,15 @@ use crate::facts::motion::Skeleton;
 use crate::rules::motion::series::Timeline;
 use crate::rules::motion::{heaviest, weights_of};
 
-/// The share of a part's vertices that its capsule holds. A plume or a buckle stays outside.
+/// The share of a part's surface that its capsule holds. A plume or a buckle stays outside.
 const HELD: f32 = 0.8;
 /// The share that lies beyond each of its ends.
 const BEYOND: f32 = 0.02;
 /// The least radius of a capsule, in metres.
 const THINNEST: f32 = 0.02;
+
+/// How many points of a figure's surface its capsules are fitted to.
+const SAMPLES: usize = 8192;
 
 /// An armature and all that it moves, in the space of the rig that it becomes.
 pub struct Figure<'a> {
@@ -30,6 +33,7 @@ pub struct Figure<'a> {
     pub shown: Vec<Affine3A>,
     /// Each vertex in Rest Position, with its weights.
     points: Vec<(Vec3, Vec<Weight>)>,
+    triangles: Vec<[usize; 3]>,
 }
 
 impl<'a> Figure<'a> {
@@ -53,6 +57,7 @@ impl<'a> Figure<'a> {
         });
 
         let mut points = Vec::new();
+        let mut triangles = Vec::new();
         for (node, start) in motion.nodes.iter().zip(starts) {
             let bone =
                 node.bone.filter(|bone| node.parent == Some(armature) && *bone < rests.len());
@@ -64,7 +69,8 @@ impl<'a> Figure<'a> {
             let part =
                 facts.parts.iter().find(|part| part.object == object && part.geometry.is_some());
             let Some(geometry) = part.and_then(|part| part.geometry) else { continue };
-            let positions = facts.geometry(geometry).positions;
+            let geometry = facts.geometry(geometry);
+            let positions = geometry.positions;
             let mut to_rest = home.inverse() * *start;
             let weights = match (
                 motion.deformed.get(&object).filter(|_| node.armature == Some(armature)),
@@ -78,9 +84,11 @@ impl<'a> Figure<'a> {
                 (None, None) => continue,
             };
             let placed = positions.iter().map(|position| to_rest.transform_point3(*position));
-            points.extend(placed.zip(weights).filter(|(position, _)| position.length() < 1e2));
+            let corners = (0..geometry.triangles.len()).map(|at| geometry.vertices_of(at));
+            triangles.extend(corners.map(|it| it.map(|corner| points.len() + corner as usize)));
+            points.extend(placed.zip(weights));
         }
-        Self { facts, skeleton, to_figure, rests, shown, points }
+        Self { facts, skeleton, to_figure, rests, shown, points, triangles }
     }
 
     /// Where a bone starts in Rest Position.
@@ -97,20 +105,50 @@ impl<'a> Figure<'a> {
         weighs
     }
 
-    /// The parts, for bones that stand in these poses.
-    pub fn fit(&self, parts: &Parts, standing: &[Affine3A]) -> Vec<FittedPart> {
+    /// By part: points that are spread evenly over its surface, for bones that stand in these poses.
+    /// Vertices would not do, since a hand has more of them than an arm.
+    fn surfaces(&self, parts: &Parts, standing: &[Affine3A]) -> Vec<Vec<Vec3>> {
         let joints = Vec::from_iter(
             standing.iter().zip(&self.rests).map(|(pose, rest)| *pose * rest.inverse()),
         );
-        let mut clouds = vec![Vec::new(); PARTS.len()];
-        for (position, weights) in &self.points {
-            let Some(bone) = heaviest(weights) else { continue };
+        let posed = |(position, weights): &(Vec3, Vec<Weight>)| {
             let moved = weights
                 .iter()
                 .map(|it| joints[it.bone as usize].transform_point3(*position) * it.share);
-            clouds[parts.of_bones[bone]]
-                .extend(Some(moved.sum::<Vec3>()).filter(|it| it.length() < 1e2));
+            moved.reduce(|a, b| a + b).filter(|it| it.length() < 1e2)
+        };
+        let posed = Vec::from_iter(self.points.iter().map(posed));
+        let placed = |[a, b, c]: [usize; 3]| Some([posed[a]?, posed[b]?, posed[c]?]);
+        let area = |[a, b, c]: [Vec3; 3]| f64::from((b - a).cross(c - a).length());
+        let total: f64 = self.triangles.iter().filter_map(|it| placed(*it)).map(area).sum();
+
+        let mut surfaces = vec![Vec::new(); PARTS.len()];
+        let (mut covered, mut taken) = (0.0, 0);
+        for triangle in &self.triangles {
+            let Some(corners) = placed(*triangle) else { continue };
+            covered += area(corners);
+            while (taken as f64 + 0.5) * total < covered * SAMPLES as f64 {
+                let mut position = Vec3::ZERO;
+                let mut shares = [0.0; PARTS.len()];
+                for ((vertex, corner), nearness) in
+                    triangle.iter().zip(corners).zip(barycentric(taken))
+                {
+                    position += corner * nearness;
+                    for weight in &self.points[*vertex].1 {
+                        shares[parts.of_bones[weight.bone as usize]] += weight.share * nearness;
+                    }
+                }
+                let part = (0..PARTS.len()).max_by(|a, b| shares[*a].total_cmp(&shares[*b]));
+                surfaces[part.unwrap_or_default()].push(position);
+                taken += 1;
+            }
         }
+        surfaces
+    }
+
+    /// The parts, for bones that stand in these poses.
+    pub fn fit(&self, parts: &Parts, standing: &[Affine3A]) -> Vec<FittedPart> {
+        let clouds = self.surfaces(parts, standing);
         let top = clouds.iter().flatten().fold(0.0, |top: f32, point| top.max(point.z));
         let scale = if top > 0.0 { top / dummy::HEIGHT } else { 1.0 };
         let start = |part: usize| {
@@ -147,6 +185,13 @@ impl<'a> Figure<'a> {
         };
         (0..PARTS.len()).map(fitted).collect()
     }
+}
+
+/// One of a sequence of points that fills a triangle evenly.
+fn barycentric(number: usize) -> [f32; 3] {
+    // The R2 sequence.
+    let [u, v] = [0.754_877_7, 0.569_840_3].map(|step: f32| (0.5 + step * number as f32).fract());
+    if u + v > 1.0 { [1.0 - u, 1.0 - v, u + v - 1.0] } else { [u, v, 1.0 - u - v] }
 }
 
 /// The axis along which points are spread the most.

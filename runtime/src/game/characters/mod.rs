@@ -244,12 +244,10 @@ impl Thinker<'_> {
         let own = self.own;
         let facing = Quat::from_rotation_z(radians(self.own.yaw));
         let parts = self.map.template_of(Actor::Character(self.at).id());
-        for (part, body) in parts.iter().zip(self.map.ragdolls[self.at].clone()) {
-            self.state.bodies[body] = if falls {
-                ragdoll::toppling(part, own.feet, facing, own.velocity)
-            } else {
-                BodyState::at(self.map.bodies[body].start, Motion::Gone)
-            };
+        let falling = ragdoll::toppling(&parts, own.feet, facing, own.velocity);
+        for (part, body) in falling.into_iter().zip(self.map.ragdolls[self.at].clone()) {
+            self.state.bodies[body] =
+                if falls { part } else { BodyState::at(self.map.bodies[body].start, Motion::Gone) };
         }
         self.own = if falls { Player { health: 0, respawn_in: 0, ..own } } else { self.at_home() };
         self.ai.quarry = None;

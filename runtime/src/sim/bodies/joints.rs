@@ -82,21 +82,15 @@ impl Joint<'_> {
 
     /// Its load, as a share of that which breaks it. It bore the impulses `last` in the last of
     /// `substeps`, and `whole` over all of their `seconds`.
-    pub fn strain(&self, [last, whole]: [&ImpulseJoint; 2], substeps: usize, seconds: f32) -> f32 {
+    pub fn strain(&self, [last, whole]: [[f32; 6]; 2], substeps: usize, seconds: f32) -> f32 {
         let Some(constraint) = self.constraint.filter(|_| self.can_break()) else { return 0.0 };
         let along_axis = |(last, whole): (f32, f32)| {
             let lasting = last * substeps as f32;
             let blow = (whole - lasting) / constraint.breaking_impulse;
             lasting / (constraint.breaking_force * seconds) + blow.max(0.0)
         };
-        impulses(last).zip(impulses(whole)).map(along_axis).fold(0.0, f32::max)
+        last.into_iter().zip(whole).map(along_axis).fold(0.0, f32::max)
     }
-}
-
-/// The size of the impulse along each axis.
-fn impulses(solved: &ImpulseJoint) -> impl Iterator<Item = f32> {
-    let GenericJoint { limits, motors, .. } = &solved.data;
-    (0..6).map(|axis| (solved.impulses[axis] + limits[axis].impulse + motors[axis].impulse).abs())
 }
 
 impl Place<'_> {

@@ -26,7 +26,7 @@ pub struct Limp {
 impl Limp {
     pub fn new(map: &Map, player: PlayerId, feet: Vec3, facing: Quat, velocity: Vec3) -> Self {
         let parts = map.template_of(player);
-        let bodies = parts.map(|part| ragdoll::toppling(&part, feet, facing, velocity)).to_vec();
+        let bodies = ragdoll::toppling(&parts, feet, facing, velocity).to_vec();
         Self {
             kinds: ragdoll::bodies(&parts, Pose::IDENTITY, 0),
             joints: ragdoll::joints(&parts, 0).collect(),

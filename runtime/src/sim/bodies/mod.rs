@@ -18,6 +18,7 @@ mod manifolds;
 mod nearby;
 mod outcome;
 mod patch;
+mod reaction;
 mod rolling;
 mod sleep;
 mod solve;

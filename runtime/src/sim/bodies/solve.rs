@@ -10,7 +10,7 @@ use super::island::Island;
 use super::nearby::{MoverMotion, Nearby};
 use super::outcome::{Impact, Outcome, SceneryPush};
 use super::squeeze::{self, SqueezeLimit};
-use super::{BodyState, Motion, Scratch, containment, joints, manifolds, rolling};
+use super::{BodyState, Motion, Scratch, containment, joints, manifolds, reaction, rolling};
 use crate::sim::moving_parts::MovingParts;
 use crate::sim::{DT, EntityId};
 
@@ -205,7 +205,9 @@ impl Step<'_> {
         };
         let probe = self.run(parts, &at_once, broken, scratch);
         let strained = joints.iter().enumerate().filter_map(|(at, joint)| {
-            let [last, whole] = [solved, &probe].map(|it| it.joints.get(it.joint_handles[at]?));
+            let reaction =
+                |it: &Solved| Some(reaction::of(it.joints.get(it.joint_handles[at]?)?, &it.bodies));
+            let [last, whole] = [solved, &probe].map(reaction);
             Some((
                 joint.strain([last?, whole?], usual.num_solver_iterations, usual.dt),
                 joint.index,
