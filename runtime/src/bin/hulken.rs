@@ -77,7 +77,7 @@ struct Arguments {
     /// For `bake compare`: --time moves nothing that Blender's render leaves standing
     #[arg(long, hide = true, requires = "screenshot")]
     keyframes_only: bool,
-    /// Save what the level's Speakers sound like from --eye as a WAV, with no audio device
+    /// Save what the level sounds like from --eye as a WAV, with no audio device
     #[arg(long, value_name = "OUT.wav", help_heading = "Recordings")]
     record_sound: Option<PathBuf>,
     /// How long the recording is
