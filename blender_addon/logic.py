@@ -8,7 +8,7 @@ from typing import Any
 import bpy
 
 from .bridge.characters import instanced_collection
-from .bridge.survey import own_range
+from .bridge.playing import played_range
 from .properties import WATER
 from .property_table import ROWS, Row, default_of
 
@@ -174,7 +174,7 @@ def suitable(setting: Setting, objects: Iterable[Any]) -> list[Any]:
         return [
             each
             for each in objects
-            if each.type == "SPEAKER" or (own_range(each) and _can_carry(each))
+            if each.type == "SPEAKER" or (played_range(each) and _can_carry(each))
         ]
     if setting is BODY:
         return [each for each in objects if _is_simulated(each) and not _is_compound_part(each)]

@@ -12,9 +12,14 @@ import frozen
 import gltf
 import programs
 import scenes
+import test_bodies_as_built as bodies
+import test_sound
+from keyframes import key
 from test_import_dummy import humanoid
+from wiring import node
 
 from blender_addon.bridge.extract import extract
+from tools import mannequin
 
 
 def _facts(blend):
@@ -47,6 +52,28 @@ def _light():
         return next(Path(folder).rglob("*.hbl")).read_bytes()
 
 
+def _moving_level(folder):
+    """It has each section of version 2. Returns its .blend, once that is baked."""
+    scenes.new_level()
+    blend = scenes.save(folder / "moving.blend")
+    bpy.context.scene.frame_end = 6
+    floor = bodies.body("Floor", (0, 0, -0.5), (20, 20, 1), "PASSIVE", friction=0.2)
+    gate = bodies.table((3, 0, 2))
+    bodies.constrain("HINGE", floor, gate, (2, 0, 2), use_breaking=True, **bodies.limit("ang_z"))
+    fan, door = scenes.box("Fan", (0, 1, 0.5)), scenes.box("Door", (0, -1, 0.5))
+    for each in (fan, door):
+        key(each, "rotation_euler", {1: 0, 6: 1}, index=2)
+    node("Play", actuator="play", input=node("Clock", sensor="timer", seconds=0.05), target=door)
+    key(scenes.light("POINT", at=(0, 0, 3)).data, "energy", {1: 1, 6: 200})
+    sound = test_sound.tone(seconds=0.01)
+    sound.pack()
+    test_sound.speaker(sound).parent = fan
+    mannequin.add(scenes.material()).parent = node("Guard", (0, 4, 0), character="guard")
+    scenes.save()
+    assert programs.bake_open_scene()["status"] == "baked"
+    return blend
+
+
 def write(folder):
     project = frozen.FOLDER / "1"
     shutil.copytree(project / "baked", folder / "archive", dirs_exist_ok=True)
@@ -55,6 +82,11 @@ def write(folder):
     (folder / "facts").mkdir(exist_ok=True)
     for blend in project.rglob("*.blend"):
         (folder / "facts" / blend.stem).write_bytes(_facts(blend))
+    with tempfile.TemporaryDirectory() as temporary:
+        blend = _moving_level(Path(temporary))
+        (folder / "facts/moving").write_bytes(_facts(blend))
+        for archive in blend.with_name("baked").glob("*.hb?"):
+            shutil.copy(archive, folder / "archive")
     model = gltf.Model()
     texture = model.texture([[(255, 0, 0, 255), (0, 0, 255, 0)]], wrapS=33071)
     texture["extensions"] = {"KHR_texture_transform": {"scale": [2, 2], "rotation": 1}}
@@ -63,7 +95,8 @@ def write(folder):
     model.tile(material=material, COLOR_0=[(1, 1, 1, 1)] * 4).tile(x=2)
     for name in ("tiles.gltf", "tiles.glb"):
         model.write(folder / "gltf" / name)
-    humanoid().write(folder / "gltf/humanoid.glb")
+    turns = [(0, 0, 0, 1), (0, 1, 0, 0)]
+    humanoid().animation("Idle", (1, "rotation", [0, 1], turns)).write(folder / "gltf/humanoid.glb")
     programs.run("shake", "datagrams", folder / "datagrams", 0)
 
 

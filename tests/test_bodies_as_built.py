@@ -225,6 +225,15 @@ def test_a_compound_table_stands_on_its_legs_over_a_ball(play):
     assert after["Over"][2] == approx(1.2 + 0.15, abs=0.03)
 
 
+def test_a_body_is_weighted_at_its_origin(play):
+    """With its weight in its middle, it would fall over from 14 degrees."""
+    made = body("Post", (0, 0, 0.15), (0.5, 0.5, 2), shape="MESH", angular_damping=0.9)
+    made.data.transform(Matrix.Translation(0.9 * Z))
+    made.location.z, made.rotation_euler.x = 0.25, math.radians(25)
+    [after] = play(4)
+    assert after["Post"][2] == approx(0.1, abs=0.05)
+
+
 def test_a_cone_stands_on_its_base_and_lies_on_its_slope(play):
     radius, height = 0.5, 2
     size = (2 * radius, 2 * radius, height)
@@ -497,6 +506,28 @@ def test_each_instance_of_a_prefab_has_its_own_hinge(floor):
     out, height = math.cos(UPPER), HEIGHT - math.sin(UPPER)
     assert after["First/Flap"] == approx([10, out, height], abs=0.03)
     assert after["Second/Flap"] == approx([20, -out, height], abs=0.03)
+
+
+@pytest.mark.parametrize("scale", [(-1, 1, 1), (1, -1, 1), (2, 2, 2)], ids=str)
+def test_an_instances_constraints_are_mirrored_and_scaled_with_it(floor, scale):
+    at, beside = HEIGHT * Z, HEIGHT * Z + 2 * X
+    hinged = post(at), weight("Flap", at + Y, damping=0.9)
+    sliding = post(beside), weight("Weight", beside)
+    hinge = constrain("HINGE", *hinged, at, "z", X, **limit("ang_z"))
+    slider = constrain("SLIDER", *sliding, beside, along=Z, **limit("lin_x"))
+    scenes.instance(as_prefab(*hinged, *sliding, hinge, slider)).scale = scale
+    after = {name.split("/")[1]: place for name, place in in_the_game(3)[0].items()}
+    flap = at + math.cos(UPPER) * Y - math.sin(UPPER) * Z
+    assert after["Flap"] == approx(flap * scale, abs=0.03)
+    assert after["Weight"] == approx((beside + LOWER * Z) * scale, abs=0.03)
+
+
+def test_a_mirrored_constraint_has_all_of_its_axes_reversed(play):
+    at = HEIGHT * Z
+    pair = post(at), weight("Weight", at)
+    constrain("SLIDER", *pair, at, along=Z, **limit("lin_x")).scale.y = -1
+    [after] = play(2)
+    assert after["Weight"] == approx(at - UPPER * Z, abs=0.03)
 
 
 AGAINST_THE_HOUSE_RULES = {

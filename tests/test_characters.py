@@ -8,6 +8,7 @@ import numpy as np
 import programs
 import pytest
 import scenes
+from keyframes import key
 from likeness import Error, eevee_picture, node, show
 from pytest import approx
 from wiring import node as marker
@@ -93,6 +94,57 @@ def test_a_guard_that_walks_plays_the_action_that_is_named_for_that(ground, acti
     assert alike == [[True, False], [False, True]]
 
 
+def assert_plays_as_in_eevee(view):
+    baked, frames = bake(), (1, 19)
+    truths = [in_eevee(frame, *view) for frame in frames]
+    shots = [in_the_game(baked, (frame - 1) / FPS, *view) for frame in frames]
+    alike = [[Error.between(shot, truth).is_alike for truth in truths] for shot in shots]
+    assert alike == [[True, False], [False, True]]
+
+
+def test_a_characters_keyed_children_and_shape_keys_loop_and_its_unkeyed_bones_stay_posed(ground):
+    home, rig = character()
+    home.location.z = 0.004
+    [skin] = rig.children
+    skin.shape_key_add()
+    wide = skin.shape_key_add()
+    for point in wide.data:
+        point.co.x *= 1.5
+    key(wide, "value", {1: 0, FPS: 1})
+    sign = scenes.box("Sign", (0, 0, 2.2), (1.5, 0.1, 0.2), skin.active_material)
+    sign.parent = rig
+    key(sign, "rotation_euler", {1: 0, FPS: 0.5}, index=1)
+    unkey(rig.pose.bones["RightArm"])
+    rig.pose.bones["RightArm"].rotation_quaternion = (1, 0.5, 0, 0)
+    assert_plays_as_in_eevee(((0, 6, 1.4), (0, 0, 1.4)))
+
+
+def unkey(bone):
+    for action in bpy.data.actions:
+        curves = action.layers[0].strips[0].channelbags[0].fcurves
+        for curve in [each for each in curves if each.data_path.startswith(bone.path_from_id())]:
+            curves.remove(curve)
+
+
+def as_prefab(rig):
+    prefab = scenes.prefab()
+    for each in (rig, *rig.children):
+        bpy.context.scene.collection.objects.unlink(each)
+        prefab.objects.link(each)
+    rig.parent = None
+    return prefab
+
+
+def test_a_characters_prefab_that_is_also_scenery_plays_its_active_action_there(ground):
+    home, rig = character()
+    home.location.x = 30
+    rig.animation_data.action = bpy.data.actions["Run"]
+    prefab = as_prefab(rig)
+    scenes.instance(prefab).parent = home
+    scenes.instance(prefab)
+    assert_plays_as_in_eevee(((4, 0, 0.9), (0, 0, 0.9)))
+
+
 def shooting_at(x, z):
     """A player who stands 5 m behind the origin, and fires at a point in the plane Y = 0."""
     pitch = math.degrees(math.atan2(z - EYE_HEIGHT, 5))
@@ -145,12 +197,7 @@ def test_it_falls_as_a_ragdoll_of_its_own_size_and_its_skin_goes_with_that(groun
 
 def test_a_prefab_of_a_rig_under_a_characters_empty_is_that_character(ground):
     home, rig = character(states=STANDING_STILL)
-    prefab = scenes.prefab()
-    for each in (rig, *rig.children):
-        bpy.context.scene.collection.objects.unlink(each)
-        prefab.objects.link(each)
-    rig.parent = None
-    scenes.instance(prefab).parent = home
+    scenes.instance(as_prefab(rig)).parent = home
     arm = shooting_at(0.6, mannequin.SHOULDER_HEIGHT)
     _, after = rehearse(bake(), step(0.5, {"at": arm["at"]}), step(0.05, arm))
     assert after["characters"][0]["health"] == 80

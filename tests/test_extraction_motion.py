@@ -281,7 +281,7 @@ def test_sampling_covers_a_played_action_and_stops_at_the_limit(scene):
     assert got.row(got.node(door)["transform"], 40)[9] == 1
     got = Extracted(most_frames=10)
     assert got.frozen() == {(scene.name, "length")}
-    assert got.motion["range"] == [1, 9]
+    assert got.motion["range"] == [1, 10]
 
 
 def test_what_is_hidden_for_now_is_there_and_the_file_is_left_as_found(scene):
@@ -395,7 +395,7 @@ def test_shapes_and_instances_that_no_track_can_hold_are_frozen():
     assert Extracted().frozen() == {
         ("Sea", "shape"),
         ("Built", "topology"),
-        ("Flag", "shape"),
+        ("Flag", "simulation"),
         ("Swarm", "instances"),
     }
 
@@ -420,7 +420,8 @@ def test_a_linked_character_gets_its_actions_and_holds_still(level):
     assert skeleton["unknown_actions"] == ["run"]
     poses = got.array(skeleton["actions"]["walk"]["poses"], 24)
     assert len(poses) == 5
-    assert poses[-1, :12] == approx(skeleton["bones"][0]["rest"])
+    # No action keys the first bone, so it stays as it was posed.
+    assert poses[-1, :12] == approx(skeleton["bones"][0]["rest"] + 3 * np.eye(12)[9])
     assert poses[-1, 15:18] == approx((0, math.cos(1), math.sin(1)), abs=1e-5)
     assert len(got.motion["deformed"]) == 1
     assert all(len(got.array(it["values"], it["width"])) == 1 for it in got.motion["series"])

@@ -15,7 +15,7 @@ LEVELS = programs.SHARED / "levels"
 # The files that are built around motion, bodies or sound. Each has its findings about those, by
 # code and datablock, and its number of bodies.
 CENSUS = {
-    "armory_constraints": ([("animation", "Cloth")], 1),
+    "armory_constraints": ([("simulation", "Cloth")], 1),
     "armory_playground": ([], 4),
     "armory_sound": ([], 0),
     "ghost_enemy": ([], 0),

@@ -351,6 +351,18 @@ def test_a_mover_takes_its_speaker_along(scene):
     assert gains(in_the_game(start=1.5)) == level_of(1 / 4)
 
 
+def test_a_guard_with_no_rig_takes_its_speaker_along(scene):
+    guard = node("Guard", (0, 1, 0), character="guard", target=node("Far", (0, 20, 0)))
+    speaker(tone(), (0, 0, 0)).parent = guard
+    [after] = rehearse(bake(), step(3))
+    distance = after["characters"][0]["feet"][1]
+    assert distance > 4
+    # It sways with the guard's hips.
+    assert np.hypot(*gains(in_the_game(0.5, 2.75), start=0, end=0.5)) == approx(
+        1 / distance, rel=0.1
+    )
+
+
 def test_a_step_sounds_as_the_material_under_it_says(scene):
     """A guard walks over 4 m of each, and then over ground that names no sound."""
     for hertz, y in ((800, 2), (1600, 6)):

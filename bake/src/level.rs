@@ -37,6 +37,8 @@ pub struct Level<'a> {
     pub physics: Physics,
     pub compounds: Vec<Compound>,
     pub rigs: Rigs,
+    /// Whether anything that is drawn goes along with a character.
+    pub is_any_worn: bool,
     pub sounds: Vec<SoundSource<'a>>,
     /// Their sounds are indices into `sounds`, as are those of `floors`.
     pub speakers: Vec<Speaker>,
@@ -71,6 +73,7 @@ impl Level<'_> {
             physics: Physics::default(),
             compounds: Vec::new(),
             rigs: Rigs::default(),
+            is_any_worn: false,
             sounds: Vec::new(),
             speakers: Vec::new(),
             floors: Vec::new(),

@@ -34,8 +34,13 @@ def read_actions(rig: Any, wishes: Fact, send: Send) -> Fact:
             chosen[wish["use"]] = action
     facts = {}
     if chosen and rig.data.bones:
+        known = {*candidates, *chosen.values()}
+        keyed = {name for it in known for name in _keyed_bones(rig, it, _slot(rig, it))}
         with _stand_in(rig) as (scene, copy):
             for action in dict.fromkeys(chosen.values()):
+                # No action leaves its pose behind. A bone that none keys keeps the designer's.
+                for name in keyed:
+                    copy.pose.bones[name].matrix_basis = Matrix()
                 poses = _sample(scene, copy, action, _slot(rig, action), wishes["most_frames"])
                 facts[action] = {"name": text(action.name), "poses": send(packed(poses).ravel())}
     actions = {use: facts[action] for use, action in chosen.items() if action in facts}
@@ -62,15 +67,19 @@ def _slot(rig: Any, action: Any) -> Any:
     for holder in _assigned(rig):
         if holder.action == action and holder.action_slot:
             return holder.action_slot
-    own = {f'pose.bones["{bpy.utils.escape_identifier(each.name)}"]' for each in rig.data.bones}
 
     def keyed_bones(slot: Any) -> int:
-        curves = animation.slot_curves(action, slot)
-        return len(own & {curve.data_path.rpartition(".")[0] for curve in curves})
+        return len(_keyed_bones(rig, action, slot))
 
     slots = (each for each in action.slots if each.target_id_type in ("OBJECT", "UNSPECIFIED"))
     best = max(slots, key=lambda it: (keyed_bones(it), it.name_display == rig.name), default=None)
     return best if best and keyed_bones(best) else None
+
+
+def _keyed_bones(rig: Any, action: Any, slot: Any) -> list[str]:
+    paths = {curve.data_path.rpartition(".")[0] for curve in animation.slot_curves(action, slot)}
+    names = rig.data.bones.keys()
+    return [it for it in names if f'pose.bones["{bpy.utils.escape_identifier(it)}"]' in paths]
 
 
 def guess_action(patterns: list[str], candidates: list[Any]) -> Any:
@@ -113,8 +122,6 @@ def _stand_in(rig: Any) -> Iterator[tuple[Any, Any]]:
 def _sample(scene: Any, rig: Any, action: Any, slot: Any, most_frames: int) -> Matrices:
     rig.animation_data.action = action
     rig.animation_data.action_slot = slot
-    for bone in rig.pose.bones:
-        bone.matrix_basis = Matrix()
     start, end = animation.action_range(action, animation.slot_curves(action, slot))
     # An importer's last key may lie a rounding error past a whole frame.
     frames = range(math.floor(start + 1e-3), math.ceil(end - 1e-3) + 1)[:most_frames]

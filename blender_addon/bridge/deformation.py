@@ -42,8 +42,8 @@ class Deformed:
 def find_deformed(survey: Survey, recorded: Recording) -> dict[Any, Deformed]:
     characters = survey.characters
     found = {}
-    for source in (*survey.affected, *characters.still):
-        if source.id_type != "OBJECT" or source.type != "MESH":
+    for source in (*survey.affected, *characters.skins):
+        if source.type != "MESH":
             continue
         moving = (
             each

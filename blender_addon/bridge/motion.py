@@ -23,9 +23,10 @@ from .hierarchy import Hierarchy, Node
 from .keyed_settings import KeyedSettings, Numbers
 from .material_reads import reads_of
 from .placements import Placed
+from .playing import own_range
 from .probes import Probes
 from .recording import Recording
-from .rendering import Seek, visit_frames
+from .rendering import Seek, changed, visit_frames
 from .series import Series
 from .skeletons import bone_numbers, read_skeleton
 from .survey import Survey
@@ -64,7 +65,10 @@ class Motion:
         self._survey = Survey(scene, self._characters, wishes)
         self._recorded = Recording(scene.frame_start)
         if self._survey.is_animated:
-            visit_frames(scene, layer, self._record)
+            with ExitStack() as undo:
+                for modifier in self._survey.idle_modifiers():
+                    undo.enter_context(changed(modifier, show_render=False))
+                visit_frames(scene, layer, self._record)
         self.deformed = find_deformed(self._survey, self._recorded)
         self._visibility = keyed_visibility(self._survey, self._recorded)
         self.seeks = self._survey.is_animated
@@ -124,6 +128,10 @@ class Motion:
             }
             settings.read(visit.shading, sorted(spaces, key=lambda each: each.name_full))
         frozen = [*self._probes.frozen(hierarchy), *settings.frozen]
+        ignored = (each for each in self._characters.ignored_keys() if each in objects)
+        frozen += [(each, {"what": "on_character"}) for each in ignored]
+        rigs = (it for it in (*survey.affected, *self._rigs) if it.type == "ARMATURE")
+        frozen += [(it, {"what": "edit_mode"}) for it in dict.fromkeys(rigs) if it.mode == "EDIT"]
 
         last = scene.frame_end
         length = len(survey.needed_frames) - 1
@@ -149,6 +157,9 @@ class Motion:
                 for target, ends in (survey.actions.items() if survey.is_animated else ())
                 if target in objects
             },
+            "played_whole": [
+                objects.of(it) for it in survey.actions if it in objects and not own_range(it)
+            ],
             "skeletons": {objects.of(rig): self._skeleton(rig, series) for rig in self._rigs},
             "deformed": {
                 objects.of(source): self._deformed(mesh, objects, series)

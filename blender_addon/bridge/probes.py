@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+import bpy
 import numpy as np
 from numpy.typing import NDArray
 
@@ -25,6 +26,8 @@ _LEAST_SHARE = 0.015
 _PLACES = (0.0, 0.236, 0.382, 0.618, 0.854, 1.0)
 # How many more frames to look at, on which a keyed setting is at its least or its most.
 _MOST_EXTREMES = 10
+# These are the same on every frame, and are usual after an Armature modifier.
+_STEADY_MODIFIERS = {"BEVEL", "DECIMATE", "EDGE_SPLIT", "MIRROR", "MULTIRES", "SOLIDIFY", "SUBSURF"}
 _SHAPED = {"CURVE", "FONT", "MESH", "META", "SURFACE"}
 
 
@@ -101,8 +104,18 @@ class Probes:
             for number in np.unique(placed.instancers[is_still & moved]):
                 self.report_instances(placed.objects[number])
         for (source, what), fact in self._found.items():
-            if what != "shape" or (source, "topology") not in self._found:
-                yield source, fact
+            if what == "shape" and (source, "topology") in self._found:
+                continue
+            late = what in ("shape", "topology") and self._after_armature(source)
+            yield source, {"what": "order", "cause": late} if late else fact
+
+    def _after_armature(self, source: Any) -> str | None:
+        """The name of the last modifier, if Blender applies it after the game's bones."""
+        mesh = self._deformed.get(source)
+        last = next((each for each in reversed(source.modifiers) if each.show_render), None)
+        if not (mesh and mesh.modifier and last) or last.type not in _STEADY_MODIFIERS:
+            return None
+        return text(last.name) if self._cause(source) == text(last.name) else None
 
     def _frames(self) -> list[int]:
         recorded = self._recorded
@@ -110,16 +123,25 @@ class Probes:
         last = min(self._survey.scene.frame_end, recorded.frames.stop - 1)
         frames = {round(first + place * (last - first)) for place in _PLACES}
         extremes = []
-        for block, owner, path in self._survey.settings:
-            reading = recording.setting_reading(block, owner, path)
-            shapes = owner.id_type not in ("LIGHT", "MATERIAL", "SCENE", "SPEAKER", "WORLD")
-            if shapes and recorded.changes(*reading):
+        for reading in self._shaping():
+            if recorded.changes(*reading):
                 rows = recorded.rows(*reading)
                 sums = rows.reshape(len(rows), -1).sum(axis=1)
                 extremes += [recorded.frames[at] for at in (sums.argmax(), sums.argmin())]
         frames.update(list(dict.fromkeys(extremes))[:_MOST_EXTREMES])
         # Going backwards, Blender steps no simulation.
         return sorted(frames, reverse=True)
+
+    def _shaping(self) -> Iterator[recording.Reading]:
+        """What may shape a mesh: settings, and the transforms of what modifiers read."""
+        for block, owner, path in self._survey.settings:
+            if owner.id_type not in ("LIGHT", "MATERIAL", "SCENE", "SPEAKER", "WORLD"):
+                yield recording.setting_reading(block, owner, path)
+        for modifier in (each for source in self._affected for each in source.modifiers):
+            target = getattr(modifier, "object", None) or getattr(modifier, "target", None)
+            while isinstance(target, bpy.types.Object):
+                yield from ((recording.basis, target), (recording.world, target))
+                target = target.parent
 
     def _report_simulations(self, source: Any) -> bool:
         """A simulation cannot be probed without running it, so its presence is enough."""

@@ -36,7 +36,7 @@ class Series:
         if not varies(rows, noise):
             return self._constant(rows[0])
         axes = rows[:, :9].reshape(-1, 3, 3)
-        scales = np.linalg.norm(axes, axis=2)
+        scales = np.linalg.norm(axes.astype(np.float64), axis=2)
         rotations = (axes / np.maximum(scales, 1e-12)[..., None]).reshape(-1, 9)
         parts = (rows[:, 9:10], rows[:, 10:11], rows[:, 11:12], rotations, scales)
         periods = [self._period(*each) for each in zip(parts, causes, strict=True)]

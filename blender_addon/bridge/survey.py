@@ -10,8 +10,9 @@ import bpy
 
 from . import animation, recording
 from .causes import Cause, Causes, has_plain_transform, time_scale
-from .characters import Characters
+from .characters import Characters, ancestors, armature_modifiers
 from .facts import Fact
+from .playing import played_range
 from .recording import Reading
 from .series import own_blocks
 
@@ -91,6 +92,22 @@ class Survey:
             if block.id_type == "LIGHT" and path == "temperature":
                 yield recording.setting, block, "temperature_color"
 
+    def idle_modifiers(self) -> Iterator[Any]:
+        """Those that would run on each frame, though nothing that is recorded depends on them."""
+        # Blender may evaluate a block only because a modifier reads it.
+        reads = defaultdict(set)
+        for block in {reading[1] for reading in self.readings()}:
+            for reader in _closure([block], self._readers):
+                reads[reader].add(block)
+        for source in (each for each in self.affected if each.type == "MESH" and each.modifiers):
+            rigs = (each.object for each in armature_modifiers(source))
+            usual = {*own_blocks(source), *ancestors(source), *rigs}
+            readers = _closure([source], self._readers) - {source}
+            if reads[source] <= usual and not any(map(_may_read_geometry, readers)):
+                yield from (
+                    it for it in source.modifiers if it.show_render and it.type != "ARMATURE"
+                )
+
     @cached_property
     def actions(self) -> dict[Any, tuple[int, int]]:
         """The first and the last frame of the action of each target of a `play`."""
@@ -98,7 +115,7 @@ class Survey:
         scale = time_scale(self.scene)
         found = {}
         for target in (each.get("hulken_target") for each in players):
-            if isinstance(target, bpy.types.Object) and (keyed := own_range(target)):
+            if isinstance(target, bpy.types.Object) and (keyed := played_range(target)):
                 found[target] = math.floor(keyed[0] / scale), math.ceil(keyed[1] / scale)
         return found
 
@@ -141,11 +158,16 @@ class Survey:
 
     def _is_lone_camera(self, block: Any) -> bool:
         """Whether it is a camera or a camera's data that only cameras hang from or read."""
+        return _is_camera(block) and all(map(_is_camera, _closure([block], self._readers)))
 
-        def readers(each: Any) -> Iterator[Any]:
-            return (user for user in self._users[each] if user.id_type not in _CONTAINERS)
+    def _readers(self, block: Any) -> Iterator[Any]:
+        return (user for user in self._users[block] if user.id_type not in _CONTAINERS)
 
-        return _is_camera(block) and all(map(_is_camera, _closure([block], readers)))
+
+def _may_read_geometry(block: Any) -> bool:
+    if block.id_type != "OBJECT" or animation.drivers(block):
+        return True
+    return any(animation.followed(block)) or block.parent_type.startswith("VERTEX")
 
 
 def _is_camera(block: Any) -> bool:
@@ -232,13 +254,3 @@ def _resolves(block: Any, path: str) -> bool:
         return False
     is_struct = isinstance(value, bpy.types.bpy_struct) or hasattr(value, "keys")
     return value is not None and not is_struct
-
-
-def own_range(source: Any) -> tuple[float, float] | None:
-    if keyed := animation.key_range(source):
-        return keyed
-    blocks = own_blocks(source)
-    trees = (animation.trees_within(getattr(each, "node_tree", None)) for each in blocks)
-    blocks += [tree for each in trees for tree in each]
-    ranges = list(filter(None, map(animation.key_range, blocks)))
-    return (min(each[0] for each in ranges), max(each[1] for each in ranges)) if ranges else None

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use bake::blender::frames::{self, Frame};
 use bake::facts::Facts;
-use bake::import::{self, Request};
+use bake::import::{self, Motion, Request};
 use bake::job::{Job, Options};
 use bake::progress::Progress;
 use runtime::server::Level;
@@ -27,7 +27,7 @@ pub enum Target {
     Archive,
     /// Buffers as frames and then the report, through the rules and the stages.
     Facts,
-    /// A .gltf or a .glb, as a prefab and as a dummy.
+    /// A .gltf or a .glb, in each way that it can be imported.
     Gltf,
     /// Datagrams, each after its 16-bit length, to a server and a client in mid-game.
     Datagrams,
@@ -83,12 +83,13 @@ fn facts(mut bytes: &[u8]) -> anyhow::Result<()> {
 
 fn gltf(bytes: &[u8]) -> bool {
     let job = Job::new(Path::new(NOWHERE), None, Options::default()).expect("it is in no project");
-    let read = |dummy: bool| {
+    let read = |dummy: bool, motion: Motion| {
         let request =
             Request { model: NOWHERE.into(), centre: !dummy, dummy, replace: false, licence: None };
-        import::check(&request, bytes, &job.project).is_ok()
+        import::check_with(&request, motion, bytes, &job.project).is_ok()
     };
-    read(false) | read(true)
+    let ways = [Motion::Frozen, Motion::Animated, Motion::Character];
+    ways.map(|motion| read(false, motion)).contains(&true) | read(true, Motion::Frozen)
 }
 
 /// The same every time, its tokens included.

@@ -4,9 +4,11 @@ import bpy
 import scenes
 from keyframes import key
 from likeness import feed, node
+from test_likeness_motion import arm
 from wiring import role
 
-from .logic import opener, plate
+from .characters import guard
+from .logic import opener, plate, player
 from .sounds import speaker
 from .table import crate, fault, geometry_node, scene, water
 
@@ -90,7 +92,7 @@ def twisting_modifier(bad):
     key(twist, "angle", {1: 0.5, 25: 1.5 if bad else 0.5})
 
 
-@fault("animation")
+@fault("simulation")
 def cloth(bad):
     """No cloth is simulated."""
     sheet().modifiers.new("Cloth", "CLOTH").show_render = bad
@@ -187,6 +189,91 @@ def driver_follows_a_mover(bad):
     height = driver.variables.new()
     height.targets[0].id, height.targets[0].data_path = door, "location.z"
     driver.type = "SUM"
+
+
+@fault("animation")
+def cutter_that_passes_briefly(bad):
+    """A mesh keeps its shape on every frame."""
+    cutter = crate("Cutter")
+    cutter.hide_render = True
+    key(cutter, "location", {100: 8, 105: 4.5 if bad else 7, 110: 8}, index=0)
+    crate().modifiers.new("Cut", "BOOLEAN").object = cutter
+
+
+@fault("animation")
+def subdivision_after_the_armature(bad):
+    """The bones come last."""
+    skin, forearm = arm((4, 4, 2), scenes.material(), sides=4, rings=3)
+    key(forearm, "rotation_euler", {1: 0, 25: 2}, index=2)
+    skin.modifiers.new("Subdivision", "SUBSURF")
+    if not bad:
+        skin.modifiers.move(1, 0)
+
+
+@fault("animation")
+def driver_that_grows_without_end(bad):
+    """Animated values stay within bounds."""
+    driver = crate().driver_add("scale", 2).driver
+    driver.expression = "exp(frame / 5)" if bad else "1 + frame / 100"
+
+
+@fault("animation")
+def played_object_shares_its_material(bad):
+    """A keyed material that an actuator plays has one user."""
+    material = scenes.material()
+    key(scenes.principled(material).inputs[1], "default_value", {1: 0, 25: 1})
+    player(crate(material=material))
+    crate("Other", material=material if bad else None)
+
+
+@fault("animation")
+def body_that_grows(bad):
+    """An Active body keeps its size."""
+    made = crate()
+    scenes.rigid_body(made).kinematic = not bad
+    key(made, "scale", {1: (1, 1, 1), 25: (2, 2, 2)})
+
+
+@fault("animation")
+def keyframes_on_a_characters_bone_child(bad):
+    """What is keyed is not itself on a character's bone."""
+    propeller, hub = slide(scenes.box("Propeller")), scenes.add("Hub")
+    on_bone = propeller if bad else hub
+    propeller.parent = hub
+    on_bone.parent, on_bone.parent_type, on_bone.parent_bone = guard(), "BONE", "head"
+
+
+@fault("animation")
+def body_that_blinks(bad):
+    """An Active body is there all the time."""
+    made = crate()
+    scenes.rigid_body(made).kinematic = not bad
+    key(made, "hide_render", {1: False, 25: True})
+
+
+@fault("animation")
+def follower_of_a_played_object(bad):
+    """What follows a played object has no other motion."""
+    door, sign = slide(crate("Door")), scenes.box("Sign", at=(0, 4, 3))
+    player(door)
+    sign.constraints.new("COPY_LOCATION").target = door
+    key(sign, "rotation_euler", {1: 0, 25: 1 if bad else 0}, index=2)
+
+
+@fault("animation")
+def armature_in_edit_mode(bad):
+    """An armature that is animated is not being edited."""
+    skin, forearm = arm((4, 4, 2), scenes.material())
+    key(forearm, "rotation_euler", {1: 0, 25: 1}, index=2)
+    bpy.context.view_layer.objects.active = skin.parent
+    bpy.ops.object.mode_set(mode="EDIT" if bad else "POSE")
+
+
+@fault("mover-object")
+def mover_is_a_character(bad):
+    """No actuator moves a character."""
+    rig = guard()
+    opener(rig.parent if bad else crate())
 
 
 @fault("limit", drafts=False)

@@ -36,6 +36,8 @@ pub struct Motion {
     pub attached: BTreeMap<usize, Attachment>,
     /// By object, for each target of a `play` that has one: its action's first and last frame.
     pub actions: BTreeMap<usize, [i32; 2]>,
+    /// Those among them that have no keys of their own. All that is under one is played with it.
+    pub played_whole: Vec<usize>,
     /// By armature object: each whose pose changes and deforms a mesh, and each character's.
     pub skeletons: BTreeMap<usize, Skeleton>,
     /// By mesh object. Its geometry is then without its Armature modifier and its shape keys.
@@ -171,6 +173,12 @@ pub enum Unstored {
     /// Its vertices go up to `metres` from where its skeleton and shape keys put them. `cause`
     /// names the modifier or the setting that is likely to move them.
     Shape { metres: f32, cause: Option<String> },
+    /// It comes out differently with the modifier `cause` applied before its bones.
+    Order { cause: String },
+    /// It is a character's rig or is on one's bone, and its own transform or visibility is keyed.
+    OnCharacter,
+    /// It is an armature in Edit Mode, which Blender does not pose.
+    EditMode,
     /// `cause` names a modifier that simulates it.
     Simulation { cause: String },
     /// The instances or particles that it places move, come or go.

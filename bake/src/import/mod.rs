@@ -105,7 +105,18 @@ impl Refusal {
 
 /// Judges a model's bytes as far as that needs no Blender, and writes nothing.
 pub fn check(request: &Request, bytes: &[u8], project: &Project) -> Result<(), Refusal> {
-    read(request, Motion::Frozen, &request.model, bytes, project).map(drop).map_err(Refusal::of)
+    check_with(request, Motion::Frozen, bytes, project)
+}
+
+/// As [`check`], with its skins and animations.
+#[doc(hidden)]
+pub fn check_with(
+    request: &Request,
+    motion: Motion,
+    bytes: &[u8],
+    project: &Project,
+) -> Result<(), Refusal> {
+    read(request, motion, &request.model, bytes, project).map(drop).map_err(Refusal::of)
 }
 
 pub fn import(request: &Request, project: &Project, launcher: &mut Launcher) -> Result<Imported> {

@@ -50,7 +50,7 @@ pub fn render(level: &Level<'_>, art: BuiltArt, sounds: &Sounds) -> Result<Layou
         sections.add(sounds)?;
     }
     let moves = !(graph.nodes.is_empty() && lights.is_empty() && inputs.is_empty());
-    if moves || has_sounds || !art.deformations.meshes.is_empty() || !level.rigs.own.is_empty() {
+    if moves || has_sounds || !art.deformations.meshes.is_empty() || level.is_any_worn {
         sections.add(&animation(level, extent))?;
     }
     let Bounds { min, max } = extent;

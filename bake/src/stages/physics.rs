@@ -10,7 +10,6 @@ use crate::level::{Compound, Selection, Triangles};
 use crate::progress::Cancelled;
 
 impl AssetBuilder<'_> {
-    /// A body that turns out to be one convex piece is left out.
     pub fn compounds(&self, compounds: &[Compound]) -> Result<Vec<(u32, Vec<Piece>)>, Cancelled> {
         let sources = compounds.iter().flat_map(|compound| &compound.pieces);
         let geometries = Vec::from_iter(sources.filter_map(|piece| Some(piece.cut?.0)));
@@ -47,9 +46,7 @@ impl AssetBuilder<'_> {
                     });
                 }
             }
-            let is_its_hull =
-                matches!(&sources[..], [only] if only.cut.is_some()) && pieces.len() == 1;
-            built.extend((!is_its_hull).then_some((*body, pieces)));
+            built.push((*body, pieces));
         }
         Ok(built)
     }

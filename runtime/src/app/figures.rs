@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use glam::{Affine3A, Quat, Vec3};
-use schemas::dummy::{FOREARMS, PARTS, PELVIS};
+use schemas::dummy::{FOREARMS, PARTS, PELVIS, Part};
 use schemas::rig::ArchivedRig;
 use schemas::rig::stock::RIGHT;
 
@@ -70,27 +70,40 @@ impl Figures {
 
 /// A rig whose ragdoll's parts have these poses.
 pub fn limp(rig: &ArchivedRig, parts: &[Affine3A; PARTS.len()]) -> RigPose {
-    let feet = parts[PELVIS] * Affine3A::from_translation(-rig.template()[PELVIS].centre());
-    RigPose { feet, bones: rig.pose_limp(parts) }
+    RigPose { feet: feet_of(parts, &rig.template()), bones: rig.pose_limp(parts) }
 }
 
 impl Body {
     /// Draws it as that player or character.
     pub fn add_to(self, map: &Map, id: PlayerId, frame: &mut Frame, motion: &mut Motion) {
         match self {
-            Self::Parts(parts) => frame.figures.push(*parts),
+            Self::Parts(parts) => {
+                carry(id, feet_of(&parts, &PARTS), motion);
+                frame.figures.push(*parts);
+            }
             Self::Rig(pose) => add_rig(map, id, pose, motion),
         }
     }
 }
 
 pub fn add_rig(map: &Map, id: PlayerId, pose: RigPose, motion: &mut Motion) {
+    carry(id, pose.feet, motion);
     let has_own = |at: usize| map.world.rigs().is_some_and(|rigs| rigs.own_of(at).is_some());
     match Actor::of(id) {
-        Actor::Character(at) if has_own(at) => {
-            motion.characters.resize(motion.characters.len().max(at + 1), None);
-            motion.characters[at] = Some(pose);
-        }
+        Actor::Character(at) if has_own(at) => motion.characters[at] = Some(pose),
         _ => motion.figures.push(pose),
     }
+}
+
+/// Places the children of a character's Empty.
+pub fn carry(id: PlayerId, feet: Affine3A, motion: &mut Motion) {
+    if let Actor::Character(at) = Actor::of(id) {
+        motion.characters.resize(motion.characters.len().max(at + 1), None);
+        motion.characters[at] = Some(RigPose { feet, bones: Vec::new() });
+    }
+}
+
+/// The transform of a whole figure, as its pelvis has it.
+pub fn feet_of(parts: &[Affine3A; PARTS.len()], template: &[Part; PARTS.len()]) -> Affine3A {
+    parts[PELVIS] * Affine3A::from_translation(-template[PELVIS].centre())
 }

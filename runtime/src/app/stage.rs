@@ -96,8 +96,9 @@ fn ragdolls(map: &Map, bodies: &[BodyPose]) -> impl Iterator<Item = (PlayerId, F
 pub(super) fn motion(map: &Map, bodies: &[BodyPose], shares: Vec<f32>, seconds: f64) -> Motion {
     let mut motion = Motion { seconds, shares, ..Motion::default() };
     for (id, parts) in ragdolls(map, bodies) {
-        if let Some(rig) = map.rig_of(id) {
-            figures::add_rig(map, id, figures::limp(rig, &parts), &mut motion);
+        match map.rig_of(id) {
+            Some(rig) => figures::add_rig(map, id, figures::limp(rig, &parts), &mut motion),
+            None => figures::carry(id, figures::feet_of(&parts, &PARTS), &mut motion),
         }
     }
     motion

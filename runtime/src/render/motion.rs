@@ -10,7 +10,7 @@ pub struct Motion {
     pub seconds: f64,
     /// Each mover's progress.
     pub shares: Vec<f32>,
-    /// By character, for each that is drawn with a rig of the level's own.
+    /// By character. One that has no rig of the level's own has no bones.
     pub characters: Vec<Option<RigPose>>,
     /// Those that are drawn with the model's rig.
     pub figures: Vec<RigPose>,

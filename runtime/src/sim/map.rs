@@ -4,6 +4,7 @@ use std::f32::consts::FRAC_PI_2;
 use std::ops::Range;
 
 use glam::{Quat, Vec3};
+use rapier3d::parry::bounding_volume::BoundingVolume;
 use rapier3d::parry::shape::ConvexPolyhedron;
 use rapier3d::prelude::{GenericJoint, MassProperties, Pose, SharedShape};
 use schemas::logic::Role;
@@ -141,7 +142,14 @@ impl BodyKind {
             (Pose::from_parts((*position).into(), Quat::from_array(*rotation)) * offset, shape)
         };
         let shape = SharedShape::compound(pieces.iter().map(placed).collect());
-        Self::of_body(body, (shape, Pose::IDENTITY, Round::No))
+        let is_weighted =
+            shape.compute_local_aabb().loosened(0.01).contains_local_point(Vec3::ZERO);
+        let mut kind = Self::of_body(body, (shape, Pose::IDENTITY, Round::No));
+        // Blender's centre of mass is the origin. One that is outside was left there by mistake.
+        if is_weighted {
+            kind.mass.local_com = Vec3::ZERO;
+        }
+        kind
     }
 
     /// Its convex shapes, each with the transform from its space to the body's.

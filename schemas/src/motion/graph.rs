@@ -84,6 +84,8 @@ impl Pose {
 }
 
 impl Graph {
+    pub const MAX_RATE: f32 = 1e6;
+
     pub fn view(&self) -> GraphView<'_> {
         GraphView { rate: self.rate, nodes: &self.nodes, tracks: self.tracks.view() }
     }
@@ -204,7 +206,10 @@ impl GraphView<'_> {
     }
 
     pub(crate) fn check(&self) -> Checked {
-        check::require((0.0..=1e6).contains(&self.rate), "the frame rate is out of range")?;
+        check::require(
+            (0.0..=Graph::MAX_RATE).contains(&self.rate),
+            "the frame rate is out of range",
+        )?;
         self.tracks.check()?;
         let mut depths: Vec<usize> = Vec::with_capacity(self.nodes.len());
         for node in self.nodes {

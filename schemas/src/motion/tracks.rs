@@ -1,5 +1,5 @@
-//! Numbers that change from frame to frame. Each is stored in 16 bits of its own range, and one that
-//! never changes is stored once.
+//! Numbers that change from frame to frame. Each is stored in 16 bits of its own range, or in 32 if
+//! that is wide. One that never changes is stored once.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -11,6 +11,10 @@ use crate::check::{self, Checked};
 const ON_FRAME: f64 = 0.01;
 /// A number that varies by less than this share of its size, or of 1, is constant.
 const STEADY: f32 = 2e-6;
+/// A track with a wider range than this has fine samples too. Otherwise a metre is within 1 mm.
+const WIDEST_COARSE: f32 = 64.0;
+/// How many fine steps there are to a coarse one.
+const FINE_STEPS: f32 = u16::MAX as f32;
 /// A step this many times as large as those before and after it is a jump, and is not smoothed.
 const JUMP: f32 = 10.0;
 /// No step is a jump if it is less than this share of the track's range.
@@ -56,8 +60,11 @@ struct Track {
     period: f32,
     /// Where each channel's least value and step are, among the numbers.
     first_number: u32,
-    /// Each frame has a sample of each channel, and then 1 if it is held until the next.
+    /// Each frame has a sample of each channel, then 1 if it is held until the next, and then the
+    /// fine samples.
     first_sample: u32,
+    /// How many channels have a fine sample: all or none.
+    fine: u32,
     frames: u32,
     /// 1 if its end is far from its start.
     jumps_back: u32,
@@ -151,8 +158,9 @@ impl Tracks {
     fn add_track(&mut self, first_channel: u32, sampled: &Sampled) {
         let rows = Vec::from_iter(sampled.rows.chunks(sampled.width));
         let ranges = sampled.ranges();
-        let least_jump = ranges.iter().fold(0.0f32, |all, [low, high]| all.max(high - low));
-        let least_jump = least_jump * LEAST_JUMP;
+        let widest = ranges.iter().fold(0.0f32, |all, [low, high]| all.max(high - low));
+        let is_fine = widest > WIDEST_COARSE;
+        let least_jump = widest * LEAST_JUMP;
         let step = |at: usize| rows.get(at + 1).map_or(0.0, |next| distance(rows[at], next));
 
         // A quaternion may end as its own negative.
@@ -170,6 +178,7 @@ impl Tracks {
             period: sampled.period,
             first_number: self.numbers.len() as u32,
             first_sample: self.samples.len() as u32,
+            fine: if is_fine { sampled.width as u32 } else { 0 },
             frames: rows.len() as u32,
             jumps_back: (gap > slack + least_jump / 100.0).into(),
         }]);
@@ -178,13 +187,19 @@ impl Tracks {
         let scales = Vec::from_iter(scales);
         self.numbers.append(scales.as_flattened());
         for (at, row) in rows.iter().enumerate() {
-            let quantised = |(value, [low, size]): (&f32, &[f32; 2])| {
-                libm::roundf((value - low) / size.max(f32::MIN_POSITIVE)) as u16
-            };
-            self.samples.extend(row.iter().zip(&scales).map(quantised));
+            let steps = row.iter().zip(&scales).map(|(value, [low, size])| {
+                (f64::from(*value) - f64::from(*low)) / f64::from(size.max(f32::MIN_POSITIVE))
+            });
+            let coarse =
+                |steps: f64| if is_fine { steps as u16 } else { libm::round(steps) as u16 };
+            self.samples.extend(steps.clone().map(coarse));
             let beside = step(at + 1).max(at.checked_sub(1).map_or(0.0, step));
             let jumps = rows.len() > 2 && step(at) > least_jump.max(JUMP * beside);
             self.samples.push((jumps || sampled.is_stepped && step(at) > 0.0).into());
+            if is_fine {
+                let rest = |steps: f64| steps - f64::from(coarse(steps));
+                self.samples.extend(steps.map(|it| (rest(it) * f64::from(FINE_STEPS)) as u16));
+            }
         }
     }
 }
@@ -234,7 +249,7 @@ impl TracksView<'_> {
 
     #[inline]
     fn row(&self, track: &Track, frame: usize) -> &[u16] {
-        let stride = track.width as usize + 1;
+        let stride = track.width as usize + 1 + track.fine as usize;
         &self.samples[track.first_sample as usize + frame * stride..][..stride]
     }
 
@@ -250,8 +265,19 @@ impl TracksView<'_> {
             let to = if is_held { from } else { self.row(track, frame + 1) };
             let scales = &self.numbers[track.first_number as usize..][..2 * width];
             for (at, out) in out[track.first_channel as usize..][..width].iter_mut().enumerate() {
-                let (from, to) = (f32::from(from[at]), f32::from(to[at]));
-                *out = scales[2 * at] + scales[2 * at + 1] * (from + (to - from) * between);
+                let mixed = |at: usize| {
+                    let (from, to) = (f32::from(from[at]), f32::from(to[at]));
+                    (from, (to - from) * between)
+                };
+                let (start, onward) = mixed(at);
+                let [low, size] = [scales[2 * at], scales[2 * at + 1]];
+                *out = if at < track.fine as usize {
+                    let (fine, finer) = mixed(width + 1 + at);
+                    let steps = f64::from(start) + f64::from(onward + (fine + finer) / FINE_STEPS);
+                    (f64::from(low) + f64::from(size) * steps) as f32
+                } else {
+                    low + size * (start + onward)
+                };
             }
         }
     }
@@ -280,7 +306,7 @@ impl TracksView<'_> {
         check::finite(self.numbers, "a track")?;
         for track in self.tracks {
             let width = u64::from(track.width);
-            let samples = (width + 1).saturating_mul(track.frames.into());
+            let samples = (width + 1 + u64::from(track.fine)).saturating_mul(track.frames.into());
             let is_whole = track.frames > 0
                 && (1e-3..=check::LARGEST).contains(&track.period)
                 && u64::from(track.first_number) + 2 * width <= self.numbers.len() as u64
@@ -335,6 +361,13 @@ mod tests {
 
         let (tracks, wave) = stored(&[0.0, 1.0, 0.0, -1.0, 0.0], 4.0);
         assert!(!tracks.view().jumps(wave, [3.8, 4.2].map(Time::Frames)));
+    }
+
+    #[test]
+    fn a_track_with_a_wide_range_keeps_its_small_values() {
+        let hidden_far_away = stored(&[0.125, 0.25, -10_000.0, -10_000.0], 3.0);
+        let at = |frames| value(&hidden_far_away, Time::Frames(frames));
+        assert_eq!([0.0, 1.0, 2.0].map(at), [0.125, 0.25, -10_000.0]);
     }
 
     #[test]

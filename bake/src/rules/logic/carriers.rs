@@ -10,7 +10,7 @@ use super::turn::{Placed, Turn};
 use super::{Carried, MOVER_MIRRORED, MOVER_OBJECT, MOVER_OWNERS, Reader, SENSOR_ON_BODY, Site};
 use crate::facts::{Facts, Placement};
 use crate::rules::properties::kinds::{GIFT, RETURN, STAY, TRAVEL};
-use crate::rules::properties::{PICKUP, SENSOR, TARGET, WATER};
+use crate::rules::properties::{CHARACTER, PICKUP, SENSOR, TARGET, WATER};
 use crate::rules::{amounts, physics};
 
 /// The objects that are drawn, shine or sound, or have something under them that does.
@@ -29,6 +29,12 @@ pub fn movable(facts: &Facts, placements: &[Vec<Placement>]) -> HashSet<usize> {
     found
 }
 
+fn is_character(facts: &Facts, object: usize) -> bool {
+    let is_marked = |at: usize| facts.objects[at].block.choice(CHARACTER).is_some();
+    is_marked(object)
+        || facts.objects[object].kind == "ARMATURE" && facts.ancestors(object).any(is_marked)
+}
+
 impl Reader<'_, '_> {
     /// Whether the logic can move the object. If not, it reports why.
     pub fn can_carry(&mut self, site: &Site<'_>, role: &str) -> bool {
@@ -40,6 +46,8 @@ impl Reader<'_, '_> {
             )
         } else if site.block.is(WATER) {
             ("is water", "Take its hulken_water away.")
+        } else if is_character(facts, site.object) {
+            ("is a character or its rig", "Choose another target. A character moves by its states.")
         } else {
             return true;
         };

@@ -37,9 +37,9 @@ rules! {
     MOVER_OWNERS = Broken "mover-owners", "Two actuators move or play one object",
     "A `move` or a `play` has its target to itself. To open a door from two switches, make both inputs \
      of that actuator.";
-    MOVER_OBJECT = Broken "mover-object", "A mover or a pickup is also an Active body or water",
-    "Forces move an Active rigid body, and water stays where it is. A mover may be a Passive or an \
-     Animated body.";
+    MOVER_OBJECT = Broken "mover-object", "A mover or a pickup is also an Active body, a character or water",
+    "Forces move an Active rigid body, a character moves by its states, and water stays where it is. \
+     A mover may be a Passive or an Animated body.";
     MOVER_MIRRORED = Advice "mover-mirrored", "A negative scale leaves a mover's turn unclear",
     "Two negative parts of a Scale are also a half turn, and a mirrored parent or three negative \
      parts name no axis. Where only one of the mover and its actuator has such a scale, several \

@@ -41,6 +41,8 @@ pub struct Carriers<'a> {
     skins: Skins,
     /// Of all that is drawn on a node.
     reach: Bounds,
+    /// Whether anything is drawn on a character.
+    is_any_worn: bool,
 }
 
 impl<'a> Carriers<'a> {
@@ -64,6 +66,7 @@ impl<'a> Carriers<'a> {
             solid: Export::new(rate, 0, 0),
             skins: Skins::default(),
             reach: Bounds::EMPTY,
+            is_any_worn: false,
         }
     }
 
@@ -85,6 +88,7 @@ impl<'a> Carriers<'a> {
         if matches!(anchor, Anchor::Node(_)) && !bounds.is_empty() {
             self.reach = self.reach.join(self.plan.reach(anchor, bounds).unwrap_or(Bounds::EMPTY));
         }
+        self.is_any_worn |= matches!(anchor, Anchor::Bone { .. });
         self.drawn.carrier(&self.plan, anchor)
     }
 
@@ -162,6 +166,7 @@ impl<'a> Carriers<'a> {
         level.art.deformations = self.skins.all;
         level.art.deformed_extent = Some(self.skins.extent).filter(|it| !it.is_empty());
         level.kinematics.graph = self.solid.graph;
+        level.is_any_worn = self.is_any_worn;
         level.rigs = self.cast.section();
     }
 }

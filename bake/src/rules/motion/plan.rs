@@ -134,6 +134,7 @@ impl<'a> Plan<'a> {
             plan.add_bones(at);
         }
         unstored::check_followers(judge, |object| plan.is_moved_by_the_game(object));
+        unstored::check_played_materials(judge, |at| plan.played.get(&at).map_or(0, Vec::len));
         plan
     }
 
@@ -169,6 +170,7 @@ impl<'a> Plan<'a> {
         let (base, is_keyed) = match own {
             _ if let Some(hung) = self.cast.hang(at, node, starts[at]) => (hung, false),
             Some((anchor @ Anchor::Body(_), pose)) => {
+                unstored::check_body(judge, node);
                 (Hung { anchor, transform: pose.inverse() * starts[at] }, false)
             }
             Some((anchor @ Anchor::Mover(_), _)) if parent.anchor != Anchor::Fixed => {
@@ -195,6 +197,9 @@ impl<'a> Plan<'a> {
 
         let series = Vec::from_iter(node.shown.into_iter().chain([node.transform]));
         let clock = self.clock(Some(at), &series);
+        if clock == LOOPED {
+            unstored::check_looped(judge, node, |object| self.played.contains_key(&object));
+        }
         let moves = Some(node.transform).filter(|_| is_keyed);
         let tracks = self.tracks_of(moves, node.shown, clock.frames);
         let instancer = self.instancer_of(node);
@@ -313,13 +318,32 @@ impl<'a> Plan<'a> {
             {
                 clock
             }
+            _ if let Some(clock) = node.and_then(|at| self.played_with(at)) => clock,
             // It follows a mover's preview.
-            _ if sources.iter().all(|it| is_preview(it) && **it != own) => STOPPED,
+            _ if node.is_some() && sources.iter().all(|it| is_preview(it) && **it != own) => {
+                STOPPED
+            }
             [Some(first), ..] if sources.iter().all(|it| **it == Some(*first)) => {
                 by_play(*first).unwrap_or(LOOPED)
             }
             _ => LOOPED,
         }
+    }
+
+    /// The clock of what one of the facts' nodes is played along with: its rig, or all of something
+    /// above it.
+    fn played_with(&self, node: usize) -> Option<Clock> {
+        let nodes = &self.motion.nodes;
+        let clock_of = |at: usize| {
+            let mover = *self.wiring.played.get(&nodes[at].placement?)?;
+            let frames = Frames::Action(*self.motion.actions.get(&nodes[at].object?)?);
+            Some(Clock { number: mover as u32, frames })
+        };
+        let is_whole =
+            |at: &usize| nodes[*at].object.is_some_and(|it| self.motion.played_whole.contains(&it));
+        let above = std::iter::successors(nodes[node].parent, |at| nodes[*at].parent);
+        let rig = nodes[node].armature.filter(|at| nodes[node].parent == Some(*at));
+        rig.into_iter().chain(above.filter(is_whole)).find_map(clock_of)
     }
 
     pub fn node_of(&self, placement: &Placement) -> Option<usize> {

@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, Mat3, Quat, Vec3, Vec4};
 use schemas::LARGEST;
-use schemas::motion::Sampled;
+use schemas::motion::{Graph, Sampled};
 
 use crate::facts::Facts;
 use crate::facts::motion::{Motion, SeriesId};
@@ -45,7 +45,7 @@ impl<'a> Timeline<'a> {
     pub fn of(facts: &'a Facts) -> Self {
         let motion = &facts.supplement.motion;
         let [first, last] = motion.range;
-        let rate = if motion.rate > 0.0 { motion.rate } else { USUAL_RATE };
+        let rate = if motion.rate > 0.0 { motion.rate.min(Graph::MAX_RATE) } else { USUAL_RATE };
         Self { facts, motion, rate, first, frames: last.abs_diff(first).saturating_add(1) }
     }
 
@@ -129,10 +129,13 @@ impl<'a> Timeline<'a> {
     }
 }
 
+pub fn is_storable(value: f32) -> bool {
+    value.abs() <= LARGEST / 2.0
+}
+
 /// A number that an archive cannot hold becomes 0.
 pub fn sampled(width: usize, values: impl IntoIterator<Item = f32>, period: f32) -> Sampled {
-    let rows =
-        values.into_iter().map(|value| if value.abs() <= LARGEST / 2.0 { value } else { 0.0 });
+    let rows = values.into_iter().map(|value| if is_storable(value) { value } else { 0.0 });
     Sampled { width, rows: rows.collect(), period, is_stepped: false }
 }
 

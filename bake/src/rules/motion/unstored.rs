@@ -1,8 +1,10 @@
 //! Reports the motion that Blender shows and the game would not.
 
-use super::{Anchor, Carriers};
+use glam::Vec3;
+
+use super::{Anchor, Carriers, series};
 use crate::facts::Placement;
-use crate::facts::motion::{Frozen, Unstored};
+use crate::facts::motion::{Frozen, Node, Unstored};
 use crate::finding::Subject;
 use crate::rules::properties::{ACTUATOR, DUMMY, SPAWN, WATER};
 use crate::rules::{Fault, Judge, rules};
@@ -29,6 +31,93 @@ pub fn check(judge: &mut Judge<'_>) {
             fault(what),
         );
     }
+    check_numbers(judge);
+}
+
+fn check_numbers(judge: &mut Judge<'_>) {
+    let facts = judge.facts;
+    let motion = &facts.supplement.motion;
+    for (at, series) in motion.series.iter().enumerate() {
+        if series.sources.is_empty()
+            || motion.values(facts, at).iter().copied().all(series::is_storable)
+        {
+            continue;
+        }
+        let fault = ANIMATION
+            .fault("has an animated value that is not finite, or is huge, on some frame")
+            .at("Graph Editor", "Value", "animation_data")
+            .help("Clamp the driver or the curve that gives it.")
+            .instead("made it zero there");
+        let moved =
+            motion.nodes.iter().find(|node| node.transform == at).and_then(|node| node.object);
+        match moved.or(series.sources.iter().find_map(|source| *source)) {
+            Some(object) => judge.report_object(object, fault),
+            None => judge.report_scene(fault),
+        }
+    }
+}
+
+/// `plays` says how many instances of an object actuators play.
+pub fn check_played_materials(judge: &mut Judge<'_>, plays: impl Fn(usize) -> usize) {
+    let motion = &judge.facts.supplement.motion;
+    for socket in &motion.sockets {
+        let users = &motion.series[socket.value].sources;
+        for object in users.iter().flatten() {
+            let (others, instead) = match plays(*object) {
+                0 => continue,
+                _ if users.len() > 1 => ("another object", "let it loop with the timeline"),
+                1 => continue,
+                _ => ("its other instances", "played it by one of their actuators"),
+            };
+            let fault = ANIMATION
+                .fault(format!(
+                    "is played by an actuator, and shares a keyed material with {others}"
+                ))
+                .at("Material Properties", "Material", "material_slots")
+                .help(
+                    "Give each played object a material of its own, or take the keys off that one.",
+                );
+            judge.report_object(*object, fault.instead(instead));
+        }
+    }
+}
+
+/// For the node of a body that forces move.
+pub fn check_body(judge: &mut Judge<'_>, node: &Node) {
+    let motion = &judge.facts.supplement.motion;
+    let rows = motion.values(judge.facts, node.transform).chunks(12);
+    let mut scales =
+        rows.map(|row| Vec3::from([0, 3, 6].map(|at| Vec3::from_slice(&row[at..]).length())));
+    let first = scales.next().unwrap_or_default();
+    let Some(object) = node.object else { return };
+    if scales.any(|scale| scale.distance(first) > 1e-3 * first.length()) {
+        let fault = ANIMATION
+            .fault("is an Active rigid body whose Scale is animated")
+            .at("Object Properties > Transform", "Scale", "scale")
+            .help("Clear the keyframes on its Scale, or make the body Animated.");
+        judge.report_object(object, fault.instead("kept the size that it starts with"));
+    }
+    if node.shown.is_some() {
+        let fault = ANIMATION
+            .fault("is an Active rigid body whose visibility is animated")
+            .at("Object Properties > Visibility", "Renders", "hide_render")
+            .help("Clear the keyframes on that setting, or make the body Animated.");
+        judge.report_object(object, fault.instead("let it collide while it is hidden"));
+    }
+}
+
+/// For a node that runs with the timeline. `is_played` says whether an actuator plays an object.
+pub fn check_looped(judge: &mut Judge<'_>, node: &Node, is_played: impl Fn(usize) -> bool) {
+    let facts = judge.facts;
+    let mut sources = facts.supplement.motion.series[node.transform].sources.iter().flatten();
+    let played = sources.find(|it| Some(**it) != node.object && is_played(**it));
+    let Some((object, played)) = node.object.zip(played) else { return };
+    let played = &facts.objects[*played].block.name;
+    let fault = ANIMATION
+        .fault(format!("follows \"{played}\", which an actuator plays, and has other motion too"))
+        .at("Object Constraint Properties, or the Drivers editor", "Target", "constraints")
+        .help(format!("Make it a child of \"{played}\" instead."));
+    judge.report_object(object, fault.instead("looped all of its motion with the timeline"));
 }
 
 fn fault(what: &Unstored) -> Fault {
@@ -47,6 +136,21 @@ fn fault(what: &Unstored) -> Fault {
             .instead(AS_IT_IS),
         Unstored::Topology => of_modifiers("changes its number of vertices or faces over time".into())
             .help("Apply the modifier that does so. To show several shapes, key the visibility of a copy of each."),
+        Unstored::Order { cause } => {
+            of_modifiers(format!("has {cause} after its Armature modifier, and the game moves the bones last"))
+                .help(format!("Move {cause} above the Armature modifier."))
+                .instead("applied it before the bones")
+        }
+        Unstored::OnCharacter => ANIMATION
+            .fault("is a character's rig or is on its bone, and has keyframes of its own")
+            .at("Dope Sheet", "Object Transforms", "animation_data")
+            .help("Key a bone instead, or put an Empty on the bone and make this its child.")
+            .instead(AS_IT_IS),
+        Unstored::EditMode => ANIMATION
+            .fault("is an armature in Edit Mode, in which Blender plays none of its poses")
+            .at("3D Viewport", "Mode", "mode")
+            .help("Leave Edit Mode.")
+            .instead("kept it in Rest Position"),
         Unstored::Simulation { cause } => SIMULATION
             .fault(format!("is simulated by {cause}, which the game does not do"))
             .at("Modifier Properties", "Modifiers", "modifiers")

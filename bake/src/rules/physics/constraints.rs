@@ -2,7 +2,7 @@
 
 use std::f32::consts::PI;
 
-use glam::Affine3A;
+use glam::{Affine3A, Quat, Vec4};
 use schemas::LARGEST;
 use schemas::motion::Carrier;
 use schemas::sections::{Constraint, Freedom, NONE, Side};
@@ -62,7 +62,8 @@ pub fn read(
         let breaking_impulse = if settings.flag("use_breaking") { threshold } else { 0.0 };
         let substeps = facts.supplement.constraints.steps_per_second;
         let breaking_force = (breaking_impulse * substeps).min(LARGEST);
-        let axes = axes(&mut settings);
+        let instancer = facts.supplement.motion.nodes[fact.node].instancer;
+        let axes = in_instance(axes(&mut settings), instancer.map(|at| starts[at]));
         for fault in settings.leftovers(judge, &BODY_SETTING) {
             judge.report_on(
                 subject.clone(),
@@ -77,8 +78,7 @@ pub fn read(
                 continue;
             }
         };
-        let (_, rotation, position) = starts[fact.node].to_scale_rotation_translation();
-        let frame = Affine3A::from_rotation_translation(rotation.normalize(), position);
+        let frame = rigid(&starts[fact.node]);
         let mut side = |node: usize| {
             let Hung { anchor, .. } = carriers.of_node(node);
             let own = carriers.start(anchor).transform.inverse() * frame;
@@ -123,6 +123,31 @@ pub fn read(
         }
     }
     (constraints, passives)
+}
+
+/// A transform without its scale. As in Blender, one that mirrors has all three axes reversed.
+fn rigid(transform: &Affine3A) -> Affine3A {
+    let matrix3 = transform.matrix3 * transform.matrix3.determinant().signum();
+    let (_, rotation, position) =
+        Affine3A { matrix3, ..*transform }.to_scale_rotation_translation();
+    let rotation = Vec4::from(rotation).normalize_or(Vec4::W);
+    Affine3A::from_rotation_translation(Quat::from_vec4(rotation), position)
+}
+
+/// An instancer scales a constraint's lengths. One that mirrors reverses its axes, and so those too.
+fn in_instance(mut axes: [Freedom; 6], instancer: Option<Affine3A>) -> [Freedom; 6] {
+    let scale =
+        instancer.map(|it| libm::cbrtf(it.matrix3.determinant())).filter(|it| it.is_normal());
+    let Some(scale) = scale else { return axes };
+    let scaled = |length: f32| (0.0 + length * scale).clamp(-LARGEST, LARGEST);
+    for axis in &mut axes[..3] {
+        axis.limits = axis.limits.map(scaled);
+        axis.speed = scaled(axis.speed);
+        if scale < 0.0 {
+            axis.limits.reverse();
+        }
+    }
+    axes
 }
 
 /// The facts' nodes of its two bodies.

@@ -58,6 +58,8 @@ pub struct Cast {
     /// By the facts' node of something that is parented to a member's bone: that bone's pose in the
     /// rig's space, as Blender shows it.
     bones: HashMap<usize, Affine3A>,
+    /// By the facts' node of the Empty of a character that has no rig: its index, and where it stands.
+    rigless: HashMap<usize, (usize, Affine3A)>,
     is_model: bool,
 }
 
@@ -86,11 +88,18 @@ impl Cast {
     pub fn of_scene(judge: &mut Judge<'_>, wiring: &Wiring) -> Self {
         let nodes = &judge.facts.supplement.motion.nodes;
         let starts = starts(judge.facts);
+        let character = |at: usize| Some((at, *wiring.characters.get(&nodes[at].placement?)?));
+        let place_of = |character: usize| {
+            let home = &wiring.logic.characters[character].home;
+            Affine3A::from_rotation_translation(
+                Quat::from_rotation_z(home.yaw),
+                home.position.into(),
+            )
+        };
         let mut cast = Self::default();
         for armature in armatures(judge.facts) {
             let mut ancestors =
                 std::iter::successors(nodes[armature].parent, |at| nodes[*at].parent);
-            let character = |at: usize| Some((at, *wiring.characters.get(&nodes[at].placement?)?));
             let Some((home, character)) = ancestors.find_map(character) else { continue };
             if cast.homes.contains_key(&home) {
                 let fault = CHARACTER_BONES.fault("is a second armature of one character");
@@ -100,12 +109,12 @@ impl Cast {
                 judge.report_object(object, fault.instead("carried it along in its pose"));
                 continue;
             }
-            let marker = &wiring.logic.characters[character].home;
-            let turn = Quat::from_rotation_z(marker.yaw);
-            let at = Affine3A::from_rotation_translation(turn, marker.position.into());
-            if cast.add(judge, armature, (character, at), &starts) {
+            if cast.add(judge, armature, (character, place_of(character)), &starts) {
                 cast.homes.insert(home, armature);
             }
+        }
+        for at in (0..nodes.len()).filter(|at| !cast.homes.contains_key(at)) {
+            cast.rigless.extend(character(at).map(|(_, it)| (at, (it, place_of(it)))));
         }
         cast
     }
@@ -182,7 +191,7 @@ impl Cast {
         if self.is_model { Hung { anchor: Anchor::feet(0), ..Hung::FIXED } } else { Hung::FIXED }
     }
 
-    /// For the facts' node of a member's Empty or armature, or of a child of its bone, whose world
+    /// For the facts' node of a character's Empty or armature, or of a child of its bone, whose world
     /// transform is `start`.
     pub fn hang(&self, at: usize, node: &Node, start: Affine3A) -> Option<Hung> {
         if let Some(pose) = self.bones.get(&at) {
@@ -190,6 +199,12 @@ impl Cast {
             let transform = (shown_at * *pose).inverse() * start;
             let anchor = Anchor::Bone { character, bone: node.bone? };
             return transform.is_finite().then_some(Hung { anchor, transform });
+        }
+        if let Some((character, home)) = self.rigless.get(&at) {
+            return Some(Hung {
+                anchor: Anchor::feet(*character),
+                transform: home.inverse() * start,
+            });
         }
         let member = self.members.get(self.homes.get(&at).unwrap_or(&at))?;
         Some(Hung {
@@ -209,7 +224,8 @@ impl Cast {
     /// A bone's world transform as its character stands where Blender shows it.
     pub fn standing(&self, character: usize, bone: usize) -> Affine3A {
         let Some(member) = self.members.values().find(|it| it.character == character) else {
-            return Affine3A::IDENTITY;
+            let own = self.rigless.values().find(|(it, _)| *it == character);
+            return own.map_or(Affine3A::IDENTITY, |(_, home)| *home);
         };
         let bone = self.rigs[member.rig].1.bones.get(bone);
         bone.map_or(member.shown_at, |bone| member.shown_at * bone.standing())

@@ -21,8 +21,9 @@ pub fn of_effect(at: Vec3, ears: &Camera) -> [f32; 2] {
 /// For a Speaker's mono sound, as in Blender, before its volume.
 pub fn of_speaker(falloff: &Falloff, speaker: &Affine3A, ears: &Camera) -> [f32; 2] {
     let to_ears = ears.eye - Vec3::from(speaker.translation);
-    let gain = by_distance(falloff, to_ears.length())
-        * by_cone(falloff, -Vec3::from(speaker.z_axis), to_ears);
+    // Blender takes a mirror to reverse all three axes.
+    let axis = -Vec3::from(speaker.z_axis) * speaker.matrix3.determinant().signum();
+    let gain = by_distance(falloff, to_ears.length()) * by_cone(falloff, axis, to_ears);
     let [least, most] = falloff.limits;
     let gain = if gain >= least { gain.min(most) } else { least };
     // What is behind is heard as its mirror image in front, and height does not count.
