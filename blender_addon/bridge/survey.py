@@ -69,7 +69,7 @@ class Survey:
             return []
         driven = (owner for block, owner in self.animated.items() if animation.drivers(block))
         starts = (each for each in (*self._starts, *driven) if _can_shape(each))
-        found = _closure(starts, lambda block: filter(_can_shape, self._users.get(block, ())))
+        found = _closure(starts, self._shaped_by)
         objects = {each for each in found & self._used if each.id_type == "OBJECT"}
         # Metaballs share one surface, and nothing links them but their names.
         if any(each.type == "META" for each in objects):
@@ -97,7 +97,7 @@ class Survey:
         # Blender may evaluate a block only because a modifier reads it.
         reads = defaultdict(set)
         for block in {reading[1] for reading in self.readings()}:
-            for reader in _closure([block], self._readers):
+            for reader in _closure([block], self._shaped_by):
                 reads[reader].add(block)
         for source in (each for each in self.affected if each.type == "MESH" and each.modifiers):
             rigs = (each.object for each in armature_modifiers(source))
@@ -159,6 +159,9 @@ class Survey:
     def _is_lone_camera(self, block: Any) -> bool:
         """Whether it is a camera or a camera's data that only cameras hang from or read."""
         return _is_camera(block) and all(map(_is_camera, _closure([block], self._readers)))
+
+    def _shaped_by(self, block: Any) -> Iterator[Any]:
+        return filter(_can_shape, self._users.get(block, ()))
 
     def _readers(self, block: Any) -> Iterator[Any]:
         return (user for user in self._users[block] if user.id_type not in _CONTAINERS)

@@ -74,14 +74,14 @@ fn frame(gpu: &Gpu, level: &str, players: u8) -> Result<Duration> {
     Ok(least_of_runs(|| (0..60).map(&mut encode).collect()).into_iter().max().unwrap_or_default())
 }
 
-/// As [`walkers`], under 100 blades that turn by so much each second and near 100 sleeping crates.
+/// As [`walkers`], just under 100 blades that turn by so much each second and near 100 sleeping crates.
 /// Blades that do not turn are part of the map.
 fn tick(turn: f32) -> (Duration, usize) {
     let world = || {
         let mut world = Builder::flat();
         for at in 0..100u8 {
             let place =
-                Vec3::new(f32::from(at % 10) * 3.0 - 15.0, f32::from(at / 10) * 3.0 - 15.0, 2.3);
+                Vec3::new(f32::from(at % 10) * 3.0 - 15.0, f32::from(at / 10) * 3.0 - 15.0, 1.95);
             let blade = Bounds::around(Vec3::ZERO, Vec3::new(1.2, 0.1, 0.05));
             let action = Action::new(1.0, |time| (place, Quat::from_rotation_z(turn * time)));
             world = match turn {
