@@ -5,6 +5,7 @@ import math
 
 import bpy
 import hulken_bake
+import keyframes
 import numpy as np
 import pytest
 import scenes
@@ -107,15 +108,7 @@ def matrix(twelve):
 
 def key(holder, path, values, index=-1):
     """Keys a setting by frame, and returns its curve."""
-    for frame, value in values.items():
-        if index < 0:
-            setattr(holder, path, value)
-        else:
-            getattr(holder, path)[index] = value
-        holder.keyframe_insert(path, index=index, frame=frame)
-    played = holder.id_data.animation_data
-    curves = played.action.layers[0].strips[0].channelbag(played.action_slot).fcurves
-    return curves.find(holder.path_from_id(path), index=max(index, 0))
+    return keyframes.key(holder, path, values, "BEZIER", index)[0]
 
 
 def spin(made, frames=48, turn=math.tau):

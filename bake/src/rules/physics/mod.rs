@@ -1,26 +1,26 @@
 //! Rigid bodies: those that the game simulates, and those that are scenery with a shape or a surface.
 
+mod active;
+mod candidates;
 pub mod constraints;
 pub mod conventions;
 mod settings;
 pub mod shapes;
 pub mod world;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
+use active::{check_scale, simulated};
+use candidates::{Candidate, other_roles, outside_world};
 use glam::{Affine3A, Quat, Vec3};
-use schemas::Bounds;
-use schemas::sections::{NONE, Physics, Piece, Surface};
+use schemas::sections::{NONE, Physics, Surface};
 use schemas::world::Body;
 use settings::Settings;
 pub use settings::is_active;
 
-use super::interface::COLLISIONS;
 use super::markers::natural_order;
-use super::objects::{is_placed_sanely, reach_of, stray_vertex};
-use super::properties::{COLLISION, WATER};
-use super::{Fault, Judge, Materials, rules};
-use crate::facts::{Geometry, Part, Placement, RigidBody};
+use super::{Judge, Materials, rules};
+use crate::facts::Placement;
 use crate::level::{Compound, PieceSource};
 
 rules! {
@@ -47,9 +47,6 @@ rules! {
      the origin elsewhere, the body floats above the ground or sinks into it.";
 }
 
-/// How far the axes' scales may differ, as a fraction of the largest. Decomposing a rotated
-/// object's matrix makes a uniform scale uneven by up to 5e-7.
-const EVEN_SCALE: f32 = 1e-5;
 const STANDS_STILL: &str = "made it part of the map";
 
 #[derive(Default)]
@@ -78,18 +75,6 @@ pub enum PassiveShape {
     Made(Vec<Vec3>, Vec<[u32; 3]>),
     /// A Compound Parent's children collide in its place.
     Nothing,
-}
-
-/// An object that has a rigid body, and what else is known of it.
-pub struct Candidate<'a> {
-    object: usize,
-    body: &'a RigidBody,
-    part: &'a Part,
-    /// An index into the facts' geometries.
-    geometry: usize,
-    placements: Vec<Placement>,
-    /// One of its children that is drawn or shines.
-    child: Option<usize>,
 }
 
 /// One placement of a candidate.
@@ -136,7 +121,7 @@ pub fn read<'a>(
     world::check(judge);
     let facts = judge.facts;
     let mut candidates = Vec::new();
-    for candidate in self::candidates(judge, placements) {
+    for candidate in candidates::find(judge, placements) {
         if let Some(fault) = outside_world(judge, &candidate) {
             // Most such objects are meant to be static, so the body's other settings are not checked.
             judge.report_object(candidate.object, fault.instead(STANDS_STILL));
@@ -207,98 +192,6 @@ impl Bodies {
     }
 }
 
-/// Also reports Active bodies with no faces. Blender simulates the hull of their loose vertices, but
-/// nothing would be drawn.
-fn candidates<'a>(judge: &mut Judge<'a>, placements: &[Vec<Placement>]) -> Vec<Candidate<'a>> {
-    let facts = judge.facts;
-    let mut children = HashMap::new();
-    for part in facts.parts.iter().filter(|part| part.geometry.is_some() || part.kind == "LIGHT") {
-        for ancestor in facts.ancestors(part.object) {
-            children.entry(ancestor).or_insert(part.object);
-        }
-    }
-    let mut found = Vec::new();
-    let mut faced = HashSet::new();
-    for (part, placements) in facts.parts.iter().zip(placements) {
-        let object = part.object;
-        let Some((body, geometry)) = facts.objects[object].rigid_body.as_ref().zip(part.geometry)
-        else {
-            continue;
-        };
-        let mesh = facts.geometry(geometry);
-        faced.extend((!mesh.triangles.is_empty()).then_some(object));
-        // What its own modifiers place goes along with it, and is no body.
-        let is_own =
-            |each: &&Placement| is_placed_sanely(&each.transform) && each.instancer != Some(object);
-        let placements = Vec::from_iter(placements.iter().filter(is_own).copied());
-        if !mesh.triangles.is_empty() && stray_vertex(reach_of(&mesh), &placements).is_none() {
-            let child = children.get(&object).copied();
-            found.push(Candidate { object, body, part, geometry, placements, child });
-        }
-    }
-    let bodied: HashSet<_> =
-        found.iter().filter(|it| !it.placements.is_empty()).map(|it| it.object).collect();
-    for (at, object) in facts.objects.iter().enumerate().filter(|(_, it)| is_active(facts, it)) {
-        let only_places = found.iter().any(|it| it.object == at) && !bodied.contains(&at);
-        if !faced.contains(&at) || only_places {
-            let fault = BODY_SIZE.fault("is an Active rigid body with no faces");
-            let fault = fault.at("Spreadsheet", "Face", "data.polygons").values(0, "at least one");
-            let help = if object.kind == "MESH" && only_places {
-                "Add a Realize Instances node, or remove its Rigid Body."
-            } else {
-                "Give its mesh faces, or remove its Rigid Body."
-            };
-            judge.report_object(at, fault.help(help).instead("left it out"));
-        }
-    }
-    found.retain(|candidate| !candidate.placements.is_empty());
-    found
-}
-
-fn outside_world(judge: &Judge<'_>, candidate: &Candidate<'_>) -> Option<Fault> {
-    if candidate.body.in_world || candidate.part.instanced {
-        return None;
-    }
-    let (problem, help) = match judge.facts.scene.rigid_body_world {
-        Some(_) => ("is not in the rigid body world's collection", "Add it to that collection."),
-        None => ("the scene has no rigid body world", "Add one, and put it in its Collection."),
-    };
-    let panel = "Scene Properties > Rigid Body World > Settings";
-    let fault = BODY_OUTSIDE_WORLD.fault(format!("has a rigid body, but {problem}"));
-    let fault = fault.at(panel, "Collection", "rigidbody_world.collection");
-    let help = format!("{help} If it is not to move, remove its rigid body: every mesh collides.");
-    Some(fault.values("without it", "with it").help(help))
-}
-
-fn other_roles(
-    judge: &Judge<'_>,
-    candidate: &Candidate<'_>,
-    settings: &Settings<'_>,
-    materials: &Materials<'_>,
-) -> Vec<Fault> {
-    let facts = judge.facts;
-    let block = &facts.objects[candidate.object].block;
-    let mut faults = Vec::new();
-    for key in [WATER, COLLISION].into_iter().filter(|key| block.is(key)) {
-        let fault = BODY_ROLE.fault(format!("has both a rigid body and {key}")).at_property(key);
-        faults.push(fault.values("on", "off").help(format!("Remove its rigid body, or {key}.")));
-    }
-    let slots = &candidate.part.materials;
-    let used = facts.geometry(candidate.geometry).used_slots(slots.len());
-    let mut passable =
-        slots.iter().zip(used).filter(|(it, used)| *used && !materials.collides(**it));
-    if let Some(at) = passable.find_map(|(it, _)| *it).filter(|_| settings.is_simulated()) {
-        let material = &facts.materials[at].block.name;
-        let problem =
-            format!("is an Active rigid body whose material \"{material}\" does not collide");
-        let fault =
-            BODY_ROLE.fault(problem).at("Material Properties", "Material", "material_slots");
-        let fault = fault.values(material, "a solid material");
-        faults.push(fault.help("Give it a material that is neither passable nor water's."));
-    }
-    faults
-}
-
 /// For each of `placed`: the outermost Compound Parent that it is a part of, or else itself.
 fn compound_owners(judge: &Judge<'_>, placed: &[(String, Placed<'_>)]) -> Vec<usize> {
     let motion = &judge.facts.supplement.motion;
@@ -332,115 +225,4 @@ fn passive(judge: &Judge<'_>, placed: &Placed<'_>, owner: &Settings<'_>) -> Pass
     };
     let Settings { friction, restitution, collections, .. } = *owner;
     Passive { shape, surface: Surface { friction, restitution, collections, passive: NONE } }
-}
-
-/// The body, and its pieces if it has several. `members` are it and the parts of its compound.
-fn simulated(
-    judge: &mut Judge<'_>,
-    name: &str,
-    placed: &Placed<'_>,
-    members: &[Placed<'_>],
-) -> Result<(Body, Vec<PieceSource>), Box<Fault>> {
-    let settings = placed.settings;
-    let (_, rotation, position) = placed.placement.transform.to_scale_rotation_translation();
-    let rotation = rotation.normalize();
-    let flat = || {
-        let (problem, help) = match settings.shape {
-            "COMPOUND" => ("with no part that has a volume", "Give its children rigid bodies."),
-            _ => ("with no volume", "Give the mesh some thickness."),
-        };
-        let fault = BODY_SIZE.fault(format!("is a {} {problem}", settings.shape_label));
-        Box::new(fault.values("flat", "a volume").help(help).at(
-            COLLISIONS,
-            "Shape",
-            "rigid_body.collision_shape",
-        ))
-    };
-    if !rotation.is_finite() {
-        return Err(flat());
-    }
-
-    let to_body = Affine3A::from_rotation_translation(rotation, position).inverse();
-    let mut pieces = Vec::new();
-    for member in members.iter().filter(|member| member.settings.shape != "COMPOUND") {
-        let geometry = judge.facts.geometry(member.candidate.geometry);
-        let (scale, turn, place) = member.placement.transform.to_scale_rotation_translation();
-        let Some(shape) = shapes::convex(member.settings.shape, geometry.positions, scale) else {
-            continue;
-        };
-        check_centre(judge, member, &geometry);
-        let turn = (rotation.inverse() * turn).normalize();
-        let whole = Piece {
-            shape,
-            position: to_body.transform_point3(place).into(),
-            rotation: turn.into(),
-        };
-        let cut = (member.settings.shape == "MESH").then_some((member.candidate.geometry, scale));
-        pieces.push(PieceSource { whole, cut });
-    }
-    let shape = match settings.shape {
-        "COMPOUND" => shapes::hull(pieces.iter().flat_map(|piece| corners(&piece.whole)).collect()),
-        _ => pieces.first().map(|piece| piece.whole.shape.clone()),
-    };
-    if !["COMPOUND", "MESH"].contains(&settings.shape) {
-        pieces.clear();
-    }
-    let body = Body {
-        name: name.to_owned(),
-        shape: shape.ok_or_else(flat)?,
-        position: position.into(),
-        rotation: rotation.into(),
-        mass: settings.mass,
-        friction: settings.friction,
-        restitution: settings.restitution,
-        linear_damping: settings.damping[0],
-        angular_damping: settings.damping[1],
-    };
-    Ok((body, pieces))
-}
-
-fn corners(piece: &Piece) -> Vec<Vec3> {
-    let (rotation, position) = (Quat::from_array(piece.rotation), Vec3::from(piece.position));
-    shapes::triangles(&piece.shape).0.into_iter().map(|point| rotation * point + position).collect()
-}
-
-fn check_centre(judge: &mut Judge<'_>, placed: &Placed<'_>, geometry: &Geometry<'_>) {
-    let bounds = Bounds::of(geometry.positions.iter().copied());
-    let is_centred = !["CONVEX_HULL", "MESH"].contains(&placed.settings.shape);
-    if is_centred && bounds.centre().length() > 0.05 * bounds.size().max_element() {
-        let fault = BODY_OFF_CENTRE.fault("is drawn away from where it collides");
-        let help =
-            "Choose Object > Set Origin > Origin to Geometry, with Center set to Bounds Center.";
-        judge.report_object(
-            placed.candidate.object,
-            fault.at(COLLISIONS, "Shape", "collision_shape").help(help),
-        );
-    }
-}
-
-fn check_scale(placed: &Placed<'_>) -> Option<Fault> {
-    let transform = placed.placement.transform;
-    let scale =
-        Vec3::from([transform.x_axis, transform.y_axis, transform.z_axis].map(|it| it.length()));
-    let uneven =
-        |parts: Vec3| parts.max_element() - parts.min_element() > EVEN_SCALE * parts.max_element();
-    let determinant = transform.matrix3.determinant();
-    let is_mirrored = determinant < 0.0 && placed.placement.instancer.is_none();
-    let unevenly = format!("is a {} that is scaled unevenly", placed.settings.shape_label);
-    let (problem, wanted) = match placed.settings.shape {
-        _ if is_mirrored => ("is a mirrored rigid body".into(), "not mirrored"),
-        "SPHERE" | "CAPSULE" if uneven(scale) => (unevenly, "the same along X, Y and Z"),
-        "CYLINDER" | "CONE" if uneven(scale.with_z(scale.x)) => {
-            (unevenly, "the same along X and Y")
-        }
-        _ => return None,
-    };
-    let found = match is_mirrored {
-        true => format!("a world matrix of determinant {determinant}"),
-        false => format!("({}, {}, {}) in the world", scale.x, scale.y, scale.z),
-    };
-    let fault = BODY_SCALE.fault(problem).at("Object Properties > Transform", "Scale", "scale");
-    let help =
-        "Choose Object > Apply > Scale, and clear any Delta Scale or constraint that scales it.";
-    Some(fault.values(found, wanted).help(help))
 }

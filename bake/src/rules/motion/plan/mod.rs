@@ -1,11 +1,14 @@
 //! Works out what each object hangs from. One that never moves by itself is folded into its parent.
 
+mod clocks;
+mod reach;
+
 use std::collections::HashMap;
 
-use glam::{Affine3A, Mat3A, Quat, Vec3};
-use schemas::Bounds;
-use schemas::motion::Keyed;
-use schemas::motion::{Carrier, Graph, Node, Pose, SCENE_CLOCK, Sampled, Time};
+pub use clocks::Clock;
+use clocks::LOOPED;
+use glam::Affine3A;
+use schemas::motion::{Carrier, Graph, Keyed, Node, Pose, SCENE_CLOCK, Sampled, Time};
 
 use super::series::{Frames, Timeline};
 use super::unstored;
@@ -36,14 +39,6 @@ pub struct Hung {
     pub anchor: Anchor,
     /// Relative to the anchor. A mover's and a pickup's own transforms are from their rest poses.
     pub transform: Affine3A,
-}
-
-/// What plays a track.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Clock {
-    /// As in [`Keyed::clock`].
-    pub number: u32,
-    pub frames: Frames,
 }
 
 /// As a [`Node`].
@@ -78,9 +73,6 @@ pub struct Plan<'a> {
     /// By object: the facts' nodes of the instances of it that an actuator plays, with its mover.
     played: HashMap<usize, Vec<(usize, usize)>>,
 }
-
-const LOOPED: Clock = Clock { number: SCENE_CLOCK, frames: Frames::Looped };
-const STOPPED: Clock = Clock { frames: Frames::First, ..LOOPED };
 
 impl Anchor {
     pub fn feet(character: usize) -> Self {
@@ -294,58 +286,6 @@ impl<'a> Plan<'a> {
         })
     }
 
-    /// What plays some series of one of the facts' nodes, or of a material.
-    pub fn clock(&self, node: Option<usize>, series: &[SeriesId]) -> Clock {
-        let nodes = &self.motion.nodes;
-        let by_play = |object: usize| {
-            let instances = self.played.get(&object)?;
-            let instancer = node.map(|at| nodes[at].instancer);
-            let is_near = |(at, _): &&(usize, usize)| Some(nodes[*at].instancer) == instancer;
-            let own = instances.iter().find(|(at, _)| Some(*at) == node);
-            let (_, mover) = own.or(instances.iter().find(is_near)).or(instances.first())?;
-            let frames = Frames::Action(*self.motion.actions.get(&object)?);
-            Some(Clock { number: *mover as u32, frames })
-        };
-        let changing = series.iter().filter(|each| self.timeline.changes(**each));
-        let sources = Vec::from_iter(changing.flat_map(|at| &self.motion.series[*at].sources));
-        let is_preview =
-            |source: &&Option<usize>| source.is_some_and(|it| self.wiring.moved.contains(&it));
-        let own = node.and_then(|at| nodes[at].object);
-        match sources[..] {
-            [] => LOOPED,
-            _ if let Some(clock) =
-                own.filter(|it| sources.contains(&&Some(*it))).and_then(by_play) =>
-            {
-                clock
-            }
-            _ if let Some(clock) = node.and_then(|at| self.played_with(at)) => clock,
-            // It follows a mover's preview.
-            _ if node.is_some() && sources.iter().all(|it| is_preview(it) && **it != own) => {
-                STOPPED
-            }
-            [Some(first), ..] if sources.iter().all(|it| **it == Some(*first)) => {
-                by_play(*first).unwrap_or(LOOPED)
-            }
-            _ => LOOPED,
-        }
-    }
-
-    /// The clock of what one of the facts' nodes is played along with: its rig, or all of something
-    /// above it.
-    fn played_with(&self, node: usize) -> Option<Clock> {
-        let nodes = &self.motion.nodes;
-        let clock_of = |at: usize| {
-            let mover = *self.wiring.played.get(&nodes[at].placement?)?;
-            let frames = Frames::Action(*self.motion.actions.get(&nodes[at].object?)?);
-            Some(Clock { number: mover as u32, frames })
-        };
-        let is_whole =
-            |at: &usize| nodes[*at].object.is_some_and(|it| self.motion.played_whole.contains(&it));
-        let above = std::iter::successors(nodes[node].parent, |at| nodes[*at].parent);
-        let rig = nodes[node].armature.filter(|at| nodes[node].parent == Some(*at));
-        rig.into_iter().chain(above.filter(is_whole)).find_map(clock_of)
-    }
-
     pub fn node_of(&self, placement: &Placement) -> Option<usize> {
         Some(self.motion.attached.get(&placement.index)?.node)
     }
@@ -397,27 +337,6 @@ impl<'a> Plan<'a> {
         };
         Pose { transform, is_shown: true }
     }
-
-    /// A box round all that `bounds` on an anchor ever passes through. `None` if the game decides that.
-    pub fn reach(&self, anchor: Anchor, mut bounds: Bounds) -> Option<Bounds> {
-        let by_mover = |anchor: Anchor, bounds: Bounds| match anchor {
-            Anchor::Fixed => Some(bounds),
-            Anchor::Mover(at) => {
-                let mover = &self.wiring.logic.movers[at];
-                let [from, to] = mover.positions.map(Vec3::from);
-                let own = Bounds::new(bounds.low() - from, bounds.high() - from);
-                let own =
-                    if mover.rotations[0] == mover.rotations[1] { own } else { turned(own, 1.0) };
-                Some(Bounds::new(own.low() + from.min(to), own.high() + from.max(to)))
-            }
-            _ => None,
-        };
-        for node in self.chain(anchor) {
-            bounds = by_mover(node.follows, swept(&self.tracks[node.tracks], bounds))?;
-            bounds = bounds.transformed(&node.offset);
-        }
-        by_mover(self.root(anchor), bounds)
-    }
 }
 
 /// That of the first frame of a node's tracks.
@@ -429,38 +348,4 @@ fn first_pose(tracks: &[Sampled]) -> Pose {
     let channels = graph.tracks.add(&Vec::from_iter(tracks.iter().map(first)));
     let node = Node { own: Keyed { channels, clock: SCENE_CLOCK }, ..bytemuck::Zeroable::zeroed() };
     graph.view().own_pose(&node, Time::Frames(0.0))
-}
-
-/// A box round `bounds`, however it is turned about the origin and scaled by up to `scale`.
-fn turned(bounds: Bounds, scale: f32) -> Bounds {
-    let radius = bounds.low().abs().max(bounds.high().abs()).length();
-    Bounds::around(Vec3::ZERO, Vec3::splat(radius * scale))
-}
-
-/// A box round `bounds`, wherever a node's tracks take it.
-fn swept(tracks: &[Sampled], bounds: Bounds) -> Bounds {
-    let [x, y, z, rotation, stretch, _] = tracks else { return bounds };
-    let stretched = stretch.rows.as_chunks::<6>().0.iter().fold(Bounds::EMPTY, |all, row| {
-        let [x, y, z, xy, xz, yz] = *row;
-        let matrix3 = Mat3A::from_cols_array(&[x, 0.0, 0.0, xy, y, 0.0, xz, yz, z]);
-        all.join(bounds.transformed(&Affine3A { matrix3, ..Affine3A::IDENTITY }))
-    });
-    let rotations = rotation.rows.as_chunks::<4>().0.iter().map(|row| Quat::from_array(*row));
-    let mut all = Bounds::EMPTY;
-    let mut widest_step = 0.0f32;
-    let mut last: Option<Quat> = None;
-    for rotation in rotations {
-        all = all.join(stretched.transformed(&Affine3A::from_quat(rotation)));
-        widest_step = widest_step.max(last.map_or(0.0, |last| (rotation - last).length()));
-        last = Some(rotation);
-    }
-    // Between two frames, a point strays from both by less than this share of its distance.
-    let all = all.grown(turned(stretched, widest_step).high().x);
-    let [low, high] = [f32::min, f32::max].map(|pick| {
-        Vec3::from_array(
-            [x, y, z].map(|track| track.rows.iter().copied().reduce(pick).unwrap_or(0.0)),
-        )
-    });
-    // Samples are rounded to 16 bits of their range.
-    Bounds::new(all.low() + low, all.high() + high).grown(1e-3 * all.size().max_element())
 }
