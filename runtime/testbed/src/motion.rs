@@ -47,8 +47,11 @@ impl Action {
 
     /// A location, a quaternion and a scale.
     fn tracks(&self) -> Vec<Sampled> {
+        let along = |axis: usize| self.track(1, self.frames.iter().map(|it| it.0[axis]).collect());
         vec![
-            self.track(3, self.frames.iter().flat_map(|it| it.0.to_array()).collect()),
+            along(0),
+            along(1),
+            along(2),
             self.track(4, self.frames.iter().flat_map(|it| it.1.to_array()).collect()),
             self.track(3, vec![1.0; 3]),
         ]

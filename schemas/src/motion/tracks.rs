@@ -1,5 +1,8 @@
-//! Numbers that change from frame to frame. Each is stored in 16 bits of its own range, or in 32 if
-//! that is wide. One that never changes is stored once.
+//! Numbers that change from frame to frame. One that never changes is stored once.
+//!
+//! Several that change together, such as a quaternion's, take 16 bits of their own ranges each, and
+//! go straight from frame to frame. One alone, such as a location's X, takes 32 bits and follows a
+//! curve: a crate would creep along a deck whose speed changed in steps.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -11,10 +14,8 @@ use crate::check::{self, Checked};
 const ON_FRAME: f64 = 0.01;
 /// A number that varies by less than this share of its size, or of 1, is constant.
 const STEADY: f32 = 2e-6;
-/// A track with a wider range than this has fine samples too. Otherwise a metre is within 1 mm.
-const WIDEST_COARSE: f32 = 64.0;
 /// How many fine steps there are to a coarse one.
-const FINE_STEPS: f32 = u16::MAX as f32;
+const FINE_STEPS: f64 = u16::MAX as f64;
 /// A step this many times as large as those before and after it is a jump, and is not smoothed.
 const JUMP: f32 = 10.0;
 /// No step is a jump if it is less than this share of the track's range.
@@ -60,11 +61,9 @@ struct Track {
     period: f32,
     /// Where each channel's least value and step are, among the numbers.
     first_number: u32,
-    /// Each frame has a sample of each channel, then 1 if it is held until the next, and then the
-    /// fine samples.
+    /// Each frame has a sample of each channel, and then 1 if it is held until the next. A channel
+    /// that is alone has a fine sample after that.
     first_sample: u32,
-    /// How many channels have a fine sample: all or none.
-    fine: u32,
     frames: u32,
     /// 1 if its end is far from its start.
     jumps_back: u32,
@@ -159,7 +158,7 @@ impl Tracks {
         let rows = Vec::from_iter(sampled.rows.chunks(sampled.width));
         let ranges = sampled.ranges();
         let widest = ranges.iter().fold(0.0f32, |all, [low, high]| all.max(high - low));
-        let is_fine = widest > WIDEST_COARSE;
+        let is_fine = sampled.width == 1;
         let least_jump = widest * LEAST_JUMP;
         let step = |at: usize| rows.get(at + 1).map_or(0.0, |next| distance(rows[at], next));
 
@@ -178,7 +177,6 @@ impl Tracks {
             period: sampled.period,
             first_number: self.numbers.len() as u32,
             first_sample: self.samples.len() as u32,
-            fine: if is_fine { sampled.width as u32 } else { 0 },
             frames: rows.len() as u32,
             jumps_back: (gap > slack + least_jump / 100.0).into(),
         }]);
@@ -198,7 +196,7 @@ impl Tracks {
             self.samples.push((jumps || sampled.is_stepped && step(at) > 0.0).into());
             if is_fine {
                 let rest = |steps: f64| steps - f64::from(coarse(steps));
-                self.samples.extend(steps.map(|it| (rest(it) * f64::from(FINE_STEPS)) as u16));
+                self.samples.extend(steps.map(|it| (rest(it) * FINE_STEPS) as u16));
             }
         }
     }
@@ -223,6 +221,12 @@ struct Place {
 }
 
 impl Track {
+    /// How many samples each frame has.
+    #[inline]
+    fn stride(&self) -> usize {
+        (self.width as usize + 1).max(3)
+    }
+
     #[inline]
     fn place(&self, time: Time) -> Place {
         let period = f64::from(self.period);
@@ -249,7 +253,7 @@ impl TracksView<'_> {
 
     #[inline]
     fn row(&self, track: &Track, frame: usize) -> &[u16] {
-        let stride = track.width as usize + 1 + track.fine as usize;
+        let stride = track.stride();
         &self.samples[track.first_sample as usize + frame * stride..][..stride]
     }
 
@@ -264,22 +268,36 @@ impl TracksView<'_> {
             let is_held = from[width] != 0 || frame + 1 == track.frames as usize;
             let to = if is_held { from } else { self.row(track, frame + 1) };
             let scales = &self.numbers[track.first_number as usize..][..2 * width];
-            for (at, out) in out[track.first_channel as usize..][..width].iter_mut().enumerate() {
-                let mixed = |at: usize| {
-                    let (from, to) = (f32::from(from[at]), f32::from(to[at]));
-                    (from, (to - from) * between)
-                };
-                let (start, onward) = mixed(at);
-                let [low, size] = [scales[2 * at], scales[2 * at + 1]];
-                *out = if at < track.fine as usize {
-                    let (fine, finer) = mixed(width + 1 + at);
-                    let steps = f64::from(start) + f64::from(onward + (fine + finer) / FINE_STEPS);
-                    (f64::from(low) + f64::from(size) * steps) as f32
-                } else {
-                    low + size * (start + onward)
-                };
+            let out = &mut out[track.first_channel as usize..][..width];
+            if let ([out], [low, size]) = (&mut *out, scales) {
+                let steps = self.curved(track, frame, if is_held { 0.0 } else { between.into() });
+                *out = (f64::from(*low) + f64::from(*size) * steps) as f32;
+                continue;
+            }
+            for (at, out) in out.iter_mut().enumerate() {
+                let (from, to) = (f32::from(from[at]), f32::from(to[at]));
+                *out = scales[2 * at] + scales[2 * at + 1] * (from + (to - from) * between);
             }
         }
+    }
+
+    /// A lone channel's value in steps, on a cubic that never overshoots a frame's.
+    #[inline]
+    fn curved(&self, track: &Track, frame: usize, between: f64) -> f64 {
+        let value = |row: &[u16]| f64::from(row[0]) + f64::from(row[2]) / FINE_STEPS;
+        // From one frame to the next, unless that is a jump.
+        let rise = |frame: usize| {
+            let row = (frame + 1 < track.frames as usize).then(|| self.row(track, frame))?;
+            (row[1] == 0).then(|| value(self.row(track, frame + 1)) - value(row))
+        };
+        let own = rise(frame).unwrap_or(0.0);
+        let slope = |other: Option<f64>| match other.unwrap_or(own) {
+            other if own * other > 0.0 => 2.0 * own * other / (own + other),
+            _ => 0.0,
+        };
+        let [start, end] = [slope(frame.checked_sub(1).and_then(rise)), slope(rise(frame + 1))];
+        let bend = (start - own) * (1.0 - between) + (own - end) * between;
+        value(self.row(track, frame)) + between * (own + (1.0 - between) * bend)
     }
 
     /// Whether a value jumps between two times, which may come in either order.
@@ -306,7 +324,7 @@ impl TracksView<'_> {
         check::finite(self.numbers, "a track")?;
         for track in self.tracks {
             let width = u64::from(track.width);
-            let samples = (width + 1 + u64::from(track.fine)).saturating_mul(track.frames.into());
+            let samples = (track.stride() as u64).saturating_mul(track.frames.into());
             let is_whole = track.frames > 0
                 && (1e-3..=check::LARGEST).contains(&track.period)
                 && u64::from(track.first_number) + 2 * width <= self.numbers.len() as u64
@@ -368,6 +386,14 @@ mod tests {
         let hidden_far_away = stored(&[0.125, 0.25, -10_000.0, -10_000.0], 3.0);
         let at = |frames| value(&hidden_far_away, Time::Frames(frames));
         assert_eq!([0.0, 1.0, 2.0].map(at), [0.125, 0.25, -10_000.0]);
+    }
+
+    #[test]
+    fn a_lone_channel_comes_to_rest_gently_and_does_not_overshoot() {
+        let stop = stored(&[0.0, 1.0, 2.0, 2.0, 2.0], 4.0);
+        let at = |frames| value(&stop, Time::Frames(frames));
+        // Hermite's cubic from a slope of 1 to one of 0 is an eighth above the line in its middle.
+        assert_eq!([0.5, 1.5, 2.5].map(at), [0.5, 1.625, 2.0]);
     }
 
     #[test]
