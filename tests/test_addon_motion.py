@@ -99,8 +99,8 @@ TARGETS = {
     "empty over a speaker": (lambda: over(speaker()), "move"),
     "instance": (kit, "move"),
     "empty instance": (lambda: scenes.instance(scenes.prefab()), ""),
-    "lamp": (lambda: scenes.light("POINT"), ""),
-    "speaker": (speaker, "play"),
+    "lamp": (lambda: scenes.light("POINT"), "move"),
+    "speaker": (speaker, "move play"),
     "passive body": (lambda: body(box(), "PASSIVE", "MESH"), "move"),
     "animated body": (lambda: keyed(body(box(), kinematic=True)), "move play"),
     "body that is not dynamic": (lambda: body(box(), enabled=False), "move"),
@@ -112,7 +112,7 @@ TARGETS = {
     "keyed mesh": (lambda: keyed(box()), "move play"),
     "keyed empty": (lambda: keyed(over(box("Child"))), "move play"),
     "keyed material": (fading, "move play"),
-    "keyed lamp": (dimming, "play"),
+    "keyed lamp": (dimming, "move play"),
 }
 
 
@@ -234,7 +234,7 @@ def test_an_action_is_found_by_its_name_or_chosen_or_none(parts):  # noqa: F811
     rig.animation_data.action.name = "Loiter"
     over(rig, node("Guide", "character", "guide"))
     assert len(parts.panels.ObjectPanel.keys_of(rig)) == 8
-    assert "no action to stand, walk" in complaints()[0]
+    assert "no action to stand or walk" in complaints()[0]
 
     rig.hulken_action_stand_field = "Loiter"
     rig.hulken_action_walk_is_set = True

@@ -28,12 +28,17 @@ def visible_proxy():
     proxy(crate()).visible_camera = True
 
 
+def passive_shape():
+    beside("bake.toml").write_text('[rules]\npassive-shape = "error"')
+    scenes.rigid_body(crate(), "PASSIVE", "SPHERE")
+
+
 def flag_as_text():
     crate(material=scenes.material()).active_material["hulken_collide"] = "no"
 
 
 # The fix for a fine sky, and the two that bake a material, are below.
-FAULTS = [misspelt_path, absolute_path, packed_image, visible_proxy, flag_as_text]
+FAULTS = [misspelt_path, absolute_path, packed_image, visible_proxy, passive_shape, flag_as_text]
 
 
 @pytest.mark.parametrize("build", FAULTS)
@@ -132,13 +137,6 @@ def displaced_by_the_pattern():
     feed(made.node_tree.get_output_node("EEVEE"), {"Displacement": height})
 
 
-def passive_sphere():
-    """As a Mesh it would collide in another shape."""
-    beside("bake.toml").write_text('[rules]\npassive-shape = "error"')
-    scenes.square()
-    scenes.rigid_body(crate(), "PASSIVE", "SPHERE")
-
-
 def another_view_transform():
     beside("bake.toml").write_text('[rules]\nview-transform = "error"')
     bpy.context.scene.view_settings.view_transform = "AgX"
@@ -156,11 +154,10 @@ def another_view_transform():
         shared_mesh_by_position,
         feeds_what_is_not_drawn,
         displaced_by_the_pattern,
-        passive_sphere,
         another_view_transform,
     ],
 )
-def test_no_fix_is_offered_that_would_change_the_picture_or_the_play(level, build):
+def test_no_fix_is_offered_that_would_change_the_picture(level, build):
     build()
     outcome = programs.bake_open_scene(check=True)
     assert outcome["findings"]

@@ -3,6 +3,7 @@
 use schemas::sections::Surface;
 
 use super::{Candidate, Settings};
+use crate::finding::Action;
 use crate::rules::interface::COLLISIONS;
 use crate::rules::{Fault, Judge, rules};
 
@@ -33,7 +34,8 @@ pub fn check(judge: &mut Judge<'_>, candidate: &Candidate<'_>, settings: &Settin
     if !settings.is_active && settings.shape != "MESH" {
         let fault = PASSIVE_SHAPE.fault(format!("is a Passive rigid body of shape {shape}"));
         let fault = fault.at(COLLISIONS, "Shape", "collision_shape").values(shape, "Mesh");
-        faults.push(fault.help(format!("In {COLLISIONS}, set Shape to Mesh.")));
+        let fault = fault.help(format!("In {COLLISIONS}, set Shape to Mesh."));
+        faults.push(fault.fix(Action::set("rigid_body.collision_shape", "MESH")));
     } else if settings.is_active && ["CONE", "MESH", "COMPOUND"].contains(&settings.shape) {
         let wanted = "Box, Sphere, Capsule, Cylinder or Convex Hull";
         let fault = BODY_SHAPE.fault(format!("is an Active rigid body of shape {shape}"));
