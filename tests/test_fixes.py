@@ -28,17 +28,12 @@ def visible_proxy():
     proxy(crate()).visible_camera = True
 
 
-def passive_shape():
-    beside("bake.toml").write_text('[rules]\npassive-shape = "error"')
-    scenes.rigid_body(crate(), "PASSIVE", "SPHERE")
-
-
 def flag_as_text():
     crate(material=scenes.material()).active_material["hulken_collide"] = "no"
 
 
-# The fix for a fine sky, and the two that bake a material, are below.
-FAULTS = [misspelt_path, absolute_path, packed_image, visible_proxy, passive_shape, flag_as_text]
+# The fixes for a Passive shape and a fine sky, and the two that bake a material, are below.
+FAULTS = [misspelt_path, absolute_path, packed_image, visible_proxy, flag_as_text]
 
 
 @pytest.mark.parametrize("build", FAULTS)
@@ -57,7 +52,24 @@ def test_a_fix_leaves_the_game_as_the_draft_had_it(level, build):
 
 def test_every_kind_of_fix_is_tested():
     sources = (programs.ROOT / "bake/src/rules").rglob("*.rs")
-    assert sum(source.read_text().count(".fix(") for source in sources) == len(FAULTS) + 3
+    assert sum(source.read_text().count(".fix(") for source in sources) == len(FAULTS) + 4
+
+
+def test_the_fix_for_a_passive_shape_makes_it_collide_as_with_no_rigid_body(level):
+    def world():
+        programs.bake_open_scene()
+        return programs.inspect(level.parent / "baked")["world_hash"]
+
+    beside("bake.toml").write_text('[rules]\npassive-shape = "error"')
+    scenes.square()
+    made = crate()
+    plain = world()
+    scenes.rigid_body(made, "PASSIVE", "SPHERE")
+    [finding] = programs.bake_open_scene(draft=True)["findings"]
+    assert world() != plain
+    for fix in finding["fixes"]:
+        fixes.apply(fix, reload=True)
+    assert world() == plain
 
 
 def test_the_fix_for_a_fine_sky_brings_it_to_eevees(level):
