@@ -52,6 +52,12 @@ def body_of_shape_compound(bad):
 
 
 @fault("body-size")
+def body_that_is_vast(bad):
+    """A body is at most 500 km across."""
+    scenes.rigid_body(crate(size=(6e5 if bad else 1, 1, 1)))
+
+
+@fault("body-size")
 def compound_without_parts(bad):
     """A Compound Parent has a child that is a rigid body."""
     parent, part = body("COMPOUND"), crate("Part")

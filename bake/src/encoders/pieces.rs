@@ -43,6 +43,7 @@ pub fn build(geometry: &Geometry<'_>) -> Vec<Vec<[f32; 3]>> {
     };
     let hulls = pieces.into_iter().filter(|piece| piece.len() >= 3).map(thickened);
     let hulls = hulls.filter_map(|piece| Some(try_convex_hull(&piece).ok()?.0));
+    let hulls = hulls.filter(|piece| hull_volume(piece) > 0.0);
     let mut hulls = Vec::from_iter(hulls.map(|piece| (hull_volume(&piece), piece)));
     hulls.sort_by(|a, b| b.0.total_cmp(&a.0));
     hulls.into_iter().map(|(_, piece)| bytemuck::cast_vec(piece)).collect()

@@ -1,13 +1,13 @@
 //! Puts what was built into the roots of the archives, and their sections.
 
 use glam::{Affine3A, Quat, Vec3};
-use schemas::Bounds;
 use schemas::archive::Fault;
 use schemas::model::Model;
 use schemas::motion::AtStart;
 use schemas::render::Render;
 use schemas::sections::{Animation, Kinematics, Physics, Piece, Sections, Sounds};
 use schemas::world::{Body, MAX_DISTANCE, Marker, Setup, World};
+use schemas::{Bounds, LARGEST};
 
 use super::art::BuiltArt;
 use super::collision::BuiltCollision;
@@ -53,7 +53,7 @@ pub fn render(level: &Level<'_>, art: BuiltArt, sounds: &Sounds) -> Result<Layou
     if moves || has_sounds || !art.deformations.meshes.is_empty() || level.is_any_worn {
         sections.add(&animation(level, extent))?;
     }
-    let Bounds { min, max } = extent;
+    let [min, max] = within(extent, LARGEST);
     let lighting = level.lighting.clone();
     let root = Render { draft: level.setup.draft, art: art.root, bounds: [min, max], lighting };
     Ok(Layout { root, sections })
@@ -62,10 +62,13 @@ pub fn render(level: &Level<'_>, art: BuiltArt, sounds: &Sounds) -> Result<Layou
 /// The level's, with a reach that takes in `extent`.
 fn animation(level: &Level<'_>, extent: Bounds) -> Animation {
     let [min, max] = level.animation.reach;
-    let reach = Bounds { min, max }.join(extent);
-    let reach =
-        [reach.min, reach.max].map(|corner| corner.map(|it| it.clamp(-MAX_DISTANCE, MAX_DISTANCE)));
+    let reach = within(Bounds { min, max }.join(extent), MAX_DISTANCE);
     Animation { reach, ..level.animation.clone() }
+}
+
+/// Its two corners, each no further than `most` along any axis.
+fn within(bounds: Bounds, most: f32) -> [[f32; 3]; 2] {
+    [bounds.min, bounds.max].map(|corner| corner.map(|it| it.clamp(-most, most)))
 }
 
 /// Where each body starts.

@@ -11,6 +11,7 @@ use schemas::sections::{Deformations, Deformed, KeyOffset, Skin, SkinPoint, Weig
 use super::{Anchor, Carriers, Hung};
 use crate::facts::motion::{self as facts, DEFORMING_LAYERS};
 use crate::facts::{Attribute, Facts, Geometry, Placement};
+use crate::rules::objects::is_placed_sanely;
 
 pub struct Skins {
     pub all: Deformations,
@@ -97,8 +98,7 @@ impl Carriers<'_> {
         let to_world = self.plan.start(own.anchor).transform * own.transform;
         let to_armature =
             |bones: &Bones| self.plan.start(bones.armature).transform.inverse() * to_world;
-        let inward =
-            bones.as_ref().map(to_armature).filter(|it| it.is_finite()).unwrap_or_default();
+        let inward = bones.as_ref().map(to_armature).filter(is_placed_sanely).unwrap_or_default();
 
         let skin = self.skin(object, geometry, placement, bones.as_ref().map(|it| (it, inward)));
         let mut hung = Vec::new();
@@ -141,8 +141,7 @@ impl Carriers<'_> {
                 None => Anchor::Node(self.plan.first_bones.get(&armature)? + bone),
             };
             let inverse_rest = (to_space * Affine3A::from_cols_array(&fact.rest)).inverse();
-            bones
-                .push((anchor, Some(inverse_rest).filter(|it| it.is_finite()).unwrap_or_default()));
+            bones.push((anchor, Some(inverse_rest).filter(is_placed_sanely).unwrap_or_default()));
         }
         let all = &mut self.skins.all.skeletons;
         let skeleton =

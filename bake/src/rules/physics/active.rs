@@ -14,6 +14,8 @@ use crate::rules::{Fault, Judge};
 /// How far the axes' scales may differ, as a fraction of the largest. Decomposing a rotated
 /// object's matrix makes a uniform scale uneven by up to 5e-7.
 const EVEN_SCALE: f32 = 1e-5;
+/// In metres. It leaves room for its pieces within what an archive holds.
+const WIDEST: f32 = schemas::world::MAX_DISTANCE / 2.0;
 
 /// The body, and its pieces if it has several. `members` are it and the parts of its compound.
 pub(super) fn simulated(
@@ -59,8 +61,16 @@ pub(super) fn simulated(
         let cut = (member.settings.shape == "MESH").then_some((member.candidate.geometry, scale));
         pieces.push(PieceSource { whole, cut });
     }
+    let points = Vec::from_iter(pieces.iter().flat_map(|piece| corners(&piece.whole)));
+    let across = Bounds::of(points.iter().copied()).size().max_element();
+    if across > WIDEST {
+        let fault = BODY_SIZE.fault(format!("is an Active rigid body that is {across} m across"));
+        let fault = fault.at("Object Properties > Transform", "Scale", "scale");
+        let fault = fault.values(across, format!("at most {WIDEST}"));
+        return Err(fault.help("Make it smaller, or remove what strays far from it.").into());
+    }
     let shape = match settings.shape {
-        "COMPOUND" => shapes::hull(pieces.iter().flat_map(|piece| corners(&piece.whole)).collect()),
+        "COMPOUND" => shapes::hull(points),
         _ => pieces.first().map(|piece| piece.whole.shape.clone()),
     };
     if !["COMPOUND", "MESH"].contains(&settings.shape) {

@@ -84,7 +84,10 @@ pub fn read(
             let own = carriers.start(anchor).transform.inverse() * frame;
             let (_, rotation, position) = own.to_scale_rotation_translation();
             let [position, rotation] = [position.extend(0.0), rotation.normalize().into()];
-            if !(position.abs().max_element() < LARGEST && rotation.is_finite()) {
+            if !(position.is_finite()
+                && position.abs().max_element() < LARGEST
+                && rotation.is_finite())
+            {
                 return None;
             }
             let (position, rotation) = (position.truncate().into(), rotation.into());

@@ -24,7 +24,7 @@ use crate::facts::Placement;
 use crate::level::{Compound, PieceSource};
 
 rules! {
-    BODY_SIZE = Broken "body-size", "A body is flat",
+    BODY_SIZE = Broken "body-size", "A body is flat, or is over 500 km across",
     "A body needs a volume. A Box or a Cylinder with a dimension of zero has none, nor has a \
      Convex Hull or a Mesh whose vertices lie in one plane, nor a Compound Parent with no child that \
      is a rigid body.";

@@ -33,6 +33,13 @@ pub fn convex(kind: &str, positions: &[Vec3], scale: Vec3) -> Option<Shape> {
 }
 
 pub fn hull(points: Vec<Vec3>) -> Option<Shape> {
+    let (corners, _) = try_convex_hull(with_volume(&points)?).ok()?;
+    // parry gives a line for a long enough needle.
+    Some(Shape::ConvexHull { points: with_volume(&corners)?.iter().map(Vec3::to_array).collect() })
+}
+
+/// The same points, unless they are flat.
+fn with_volume(points: &[Vec3]) -> Option<&[Vec3]> {
     let furthest = |distance: &dyn Fn(Vec3) -> f32| {
         points.iter().copied().max_by(|a, b| distance(*a).total_cmp(&distance(*b)))
     };
@@ -41,11 +48,7 @@ pub fn hull(points: Vec<Vec3>) -> Option<Shape> {
     let c = furthest(&|point| (point - a).cross(b - a).length())?;
     let normal = (b - a).cross(c - a).try_normalize()?;
     let thickness = points.iter().map(|point| (*point - a).dot(normal).abs()).fold(0.0, f32::max);
-    if thickness <= THINNEST.max(1e-4 * a.distance(b)) {
-        return None;
-    }
-    let (corners, _) = try_convex_hull(&points).ok()?;
-    Some(Shape::ConvexHull { points: corners.into_iter().map(Into::into).collect() })
+    (thickness > THINNEST.max(1e-4 * a.distance(b))).then_some(points)
 }
 
 /// Its vertices and its faces.

@@ -18,9 +18,10 @@ use super::dummy::MODEL_RIG;
 use super::logic::Wiring;
 use super::motion::series::Timeline;
 use super::motion::{Anchor, Hung};
+use super::objects::is_placed_sanely;
 use super::{Judge, limits, rules};
 use crate::facts::Facts;
-use crate::facts::motion::{Node, Skeleton};
+use crate::facts::motion::{Bone, Node, Skeleton};
 use fitting::Figure;
 
 rules! {
@@ -146,9 +147,15 @@ impl Cast {
             return false;
         }
         let size = to_figure.matrix3.determinant().abs();
-        if skeleton.bones.is_empty() || !(1e-15..1e9).contains(&size) {
+        let is_near =
+            |bone: &Bone| is_placed_sanely(&(to_figure * Affine3A::from_cols_array(&bone.rest)));
+        if skeleton.bones.is_empty()
+            || !(1e-15..1e9).contains(&size)
+            || !skeleton.bones.iter().all(is_near)
+        {
             let rule = if self.is_model { &MODEL_RIG } else { &CHARACTER_BONES };
-            let fault = rule.fault("is a character's rig that has no bones, or no size");
+            let fault =
+                rule.fault("is a character's rig that has no bones, or no size that fits a level");
             let fault = fault.at("Object Properties > Transform", "Scale", "scale");
             judge.report_object(object, fault.help("Give it bones, and a Scale above zero."));
             return false;
@@ -198,7 +205,7 @@ impl Cast {
             let Member { character, shown_at, .. } = self.members[&node.parent?];
             let transform = (shown_at * *pose).inverse() * start;
             let anchor = Anchor::Bone { character, bone: node.bone? };
-            return transform.is_finite().then_some(Hung { anchor, transform });
+            return is_placed_sanely(&transform).then_some(Hung { anchor, transform });
         }
         if let Some((character, home)) = self.rigless.get(&at) {
             return Some(Hung {

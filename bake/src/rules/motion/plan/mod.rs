@@ -10,7 +10,7 @@ use clocks::LOOPED;
 use glam::Affine3A;
 use schemas::motion::{Carrier, Graph, Keyed, Node, Pose, SCENE_CLOCK, Sampled, Time};
 
-use super::series::{Frames, Timeline};
+use super::series::{Frames, Timeline, is_storable};
 use super::unstored;
 use crate::facts::Placement;
 use crate::facts::motion::{self as facts, Motion, SeriesId};
@@ -84,7 +84,10 @@ impl Hung {
     pub const FIXED: Self = Self { anchor: Anchor::Fixed, transform: Affine3A::IDENTITY };
 
     pub fn times(self, transform: Affine3A) -> Self {
-        Self { transform: self.transform * transform, ..self }
+        // A parent of next to no size can give a product that no archive holds.
+        let product = Some(self.transform * transform)
+            .filter(|it| it.to_cols_array().into_iter().all(is_storable));
+        Self { transform: product.unwrap_or(Affine3A::ZERO), ..self }
     }
 }
 
