@@ -304,6 +304,15 @@ def test_an_animated_body_pushes_a_crate(play, kind):
     assert pushed["Crate"] == approx([2, 0, 0.5], abs=0.1)
 
 
+def test_a_spawn_may_stand_on_an_animated_deck_which_carries_its_player(level):
+    key(scenes.box("Deck", (0, 0, 0), (4, 4, 0.9)), "location", {1: 0, 1 + 4 * FPS: 4}, index=0)
+    in_the_game(0)
+    assert programs.inspect(level.parent / "baked")["collision_triangles"] == 12
+    [after] = rehearse(level.parent / "baked", step(3, {}))
+    # It falls for the first tenth of a second.
+    assert after["players"][0]["feet"] == approx([2.9, 0, 0.45], abs=0.05)
+
+
 @pytest.mark.parametrize("kind", ["ACTIVE", "PASSIVE"])
 def test_bodies_collide_only_if_they_share_a_collection(play, floor, kind):
     floor.rigid_body.collision_collections = collections(0, 1, 2)

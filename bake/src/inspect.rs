@@ -49,6 +49,10 @@ pub fn describe_scene(render: &Archive<Render>, world: &Archive<World>) -> Value
     let setup = world.setup();
     let lighting = render.lighting();
     let bounds = render.bounds();
+    let animated = world.kinematics().into_iter().flat_map(|it| it.parts.iter());
+    let animated =
+        animated.filter_map(|part| world.collision.meshes.get(part.moving.mesh as usize));
+    let animated_triangles: usize = animated.map(|mesh| mesh.faces.len()).sum();
     let nodes = &setup.logic.nodes;
     let triggers = nodes.iter().map(|node| json!({"name": node.name, "inputs": Vec::from_iter(node.inputs.iter().map(|at| &nodes[usize::from(*at)].name))}));
     let water = setup.water.iter().enumerate().map(|(at, water)| {
@@ -69,7 +73,7 @@ pub fn describe_scene(render: &Archive<Render>, world: &Archive<World>) -> Value
         "textures": render.art.textures.len(),
         "suns": lighting.suns.len(),
         "lamps": lighting.lamps.len(),
-        "collision_triangles": world.collision.triangle_count(),
+        "collision_triangles": world.collision.triangle_count() + animated_triangles as u64,
         "gravity": setup.gravity,
         "spawns": setup.spawns,
         "dummies": setup.dummies,

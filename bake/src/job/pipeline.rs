@@ -127,7 +127,7 @@ impl Pipeline<'_> {
     ) -> Result<Archive<World>> {
         let setup = &mut world.root.setup;
         if !level.setup.spawns.is_empty() {
-            spawns::check(&mut self.judge, setup, &archived.collision);
+            spawns::check(&mut self.judge, setup, &archived);
             bounce::check_spawns(&mut self.judge, setup, &archived.collision);
         } else if self.job.options.draft {
             setup.spawns = vec![draft_spawn::pick(&archived.collision, setup)];

@@ -5,10 +5,13 @@ use std::f32::consts::TAU;
 
 use glam::Vec3;
 use parry3d::query::PointQuery;
-use schemas::Bounds;
-use schemas::collision::ArchivedCollision;
+use schemas::collision::{ArchivedCollision, Moving};
+use schemas::motion::AtStart;
 use schemas::player::{EYE_HEIGHT, HEIGHT, RADIUS, STEP_HEIGHT};
-use schemas::world::Setup;
+use schemas::render::Instance;
+use schemas::sections::ArchivedKinematics;
+use schemas::world::{Setup, World};
+use schemas::{Archive, Bounds};
 
 use super::{Judge, rules};
 use crate::finding::{Kind, Subject};
@@ -23,7 +26,8 @@ rules! {
 
 pub(super) const FAR: f32 = 1e4;
 
-pub fn check(judge: &mut Judge<'_>, setup: &Setup, collision: &ArchivedCollision) {
+pub fn check(judge: &mut Judge<'_>, setup: &Setup, world: &Archive<World>) {
+    let collision = &world.collision;
     for spawn in &setup.spawns {
         let feet = Vec3::from(spawn.position);
         let eye = feet + Vec3::Z * EYE_HEIGHT;
@@ -34,7 +38,7 @@ pub fn check(judge: &mut Judge<'_>, setup: &Setup, collision: &ArchivedCollision
             )
         } else if setup.water.iter().any(|water| water.bounds.holds(eye)) {
             ("is a spawn under water", "Move it onto land.")
-        } else if collision.ray(feet + Vec3::Z * STEP_HEIGHT, Vec3::NEG_Z, FAR).is_none() {
+        } else if !has_ground(world, feet + Vec3::Z * STEP_HEIGHT) {
             (
                 "is a spawn with nothing solid below it",
                 "Move it over ground whose material collides.",
@@ -51,6 +55,20 @@ pub fn check(judge: &mut Judge<'_>, setup: &Setup, collision: &ArchivedCollision
         let fault = fault.values(format!("{feet:.2}"), "open ground").help(help);
         judge.report_on(Subject { kind: Kind::Object, name, library: None }, fault);
     }
+}
+
+/// Whether there is scenery below a point, or an animated mesh as the game starts.
+fn has_ground(world: &Archive<World>, from: Vec3) -> bool {
+    let collision = &world.collision;
+    let is_below = |kinematics: &ArchivedKinematics, part: &Moving| {
+        let start = AtStart { graph: kinematics.graph.view(), deformed: &[], bodies: &[] };
+        let placed = start.place(&Instance { transform: part.transform, carrier: part.mover })?;
+        collision.meshes.get(part.mesh as usize)?.ray(&placed.inverse(), from, Vec3::NEG_Z, FAR)
+    };
+    collision.ray(from, Vec3::NEG_Z, FAR).is_some()
+        || world
+            .kinematics()
+            .is_some_and(|all| all.parts.iter().any(|it| is_below(all, &it.moving).is_some()))
 }
 
 pub(super) fn compass() -> impl Iterator<Item = Vec3> {
