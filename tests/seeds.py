@@ -11,8 +11,8 @@ import bpy
 import frozen
 import gltf
 import programs
+import rigid_bodies as bodies
 import scenes
-import test_bodies_as_built as bodies
 import test_sound
 from keyframes import key
 from test_import_dummy import humanoid

@@ -8,67 +8,30 @@ import numpy as np
 import programs
 import pytest
 import scenes
-import wiring
-from films import FIRST, FPS, LAST, Film
+from film_props import (
+    BETWEEN,
+    BLUE,
+    END,
+    GREY,
+    ORANGE,
+    PERIOD,
+    arm,
+    armature,
+    backdrop,
+    bind,
+    flag,
+    matt,
+    morph,
+    paint,
+    sweep,
+    tube,
+    turning,
+    unlit,
+)
+from films import FIRST, Film
 from keyframes import key
-from likeness import cases, feed, node, show, sun
+from likeness import cases, feed, node, sun
 from PIL import Image
-
-# The frame on which most motions end. They start on the scene's first.
-END = 25
-# A frame that no picture shows, to save a file on.
-BETWEEN = 19
-PERIOD = LAST - FIRST + 1
-# Close enough for their outlines to matter little, and far enough apart to be told.
-GREY, ORANGE, BLUE = (0.12, 0.12, 0.12, 1), (0.55, 0.25, 0.04, 1), (0.03, 0.2, 0.55, 1)
-# An outline that no turn or mirror maps onto itself.
-FLAG = [(-0.45, -0.55), (0.55, -0.55), (0.55, -0.1), (0, -0.1), (0, 0.55), (-0.45, 0.55)]
-
-
-def unlit(colour=ORANGE):
-    """A new material, and its Emission node."""
-    made = scenes.material()
-    emission = node(made, "Emission", {"Color": colour})
-    return show(made, emission), emission
-
-
-def paint():
-    """The one unlit material that most features share, since EEVEE is slow to compile each."""
-    if "Paint" not in bpy.data.materials:
-        unlit()[0].name = "Paint"
-    return bpy.data.materials["Paint"]
-
-
-def matt(colour=(0.7, 0.7, 0.7, 1)):
-    made = scenes.material()
-    return show(made, node(made, "BsdfDiffuse", {"Color": colour}))
-
-
-def backdrop():
-    scenes.square(at=(0, 0, -1.5), side=60, material=unlit(GREY)[0])
-    sun(40, 60, energy=2)
-
-
-def sweep(target, path, start, end, **options):
-    return key(target, path, {FIRST: start, END: end}, **options)
-
-
-def shape(corners, faces, at=(0, 0, 0), material=None, into=None):
-    mesh = bpy.data.meshes.new("Shape")
-    mesh.from_pydata(corners, [], faces, shade_flat=True)
-    mesh.materials.append(material or paint())
-    return scenes.add("Shape", mesh, at, into)
-
-
-def flag(at=(0, 0, 0), scale=1, into=None):
-    corners = [(x * scale, y * scale, 0) for x, y in FLAG]
-    return shape(corners, [range(len(FLAG))], at, into=into)
-
-
-def turning(made, angle=2):
-    sweep(made, "rotation_euler", 0, angle, index=2)
-    return made
-
 
 moving = Film(backdrop)
 
@@ -211,16 +174,20 @@ def hidden_instancer(tile):
     key(made, "hide_render", {FIRST: True, 10: False, 22: True}, "CONSTANT")
 
 
-def morph(made):
-    made.shape_key_add(name="Basis")
-    wide, leaning = (made.shape_key_add(name=name, from_mix=False) for name in ("Wide", "Leaning"))
-    for point in wide.data:
-        point.co.x *= 1.4
-    for point in leaning.data:
-        point.co.y += 0.6 * point.co.x
-    sweep(wide, "value", 1, 0)
-    sweep(leaning, "value", 0, 1)
-    return made
+@moving.add
+def sawtooth_with_keys_between_frames(tile):
+    ends = {3.5: tile.at(-0.4)[0], 10.2: tile.at(0.4)[0]}
+    [curve] = key(flag(tile.at()), "location", ends, index=0)
+    curve.modifiers.new("CYCLES")
+
+
+@moving.add
+def spin_whose_scale_holds_at_zero(tile):
+    made = flag(tile.at())
+    turn = key(made, "rotation_euler", {FIRST: 0, FIRST + 16: 2 * math.pi}, index=2)
+    sizes = {FIRST: 1, FIRST + 2: 0, FIRST + 6: 0, FIRST + 8: 1, FIRST + 26: 1}
+    for curve in (*turn, *key(made, "scale", {at: (it,) * 3 for at, it in sizes.items()})):
+        curve.modifiers.new("CYCLES")
 
 
 @moving.add
@@ -277,50 +244,6 @@ def alpha_from_opaque(tile):
     made.surface_render_method = "BLENDED"
     sweep(scenes.principled(made).inputs["Alpha"], "default_value", 1, 0.1)
     tile.square(made)
-
-
-def armature(at, *bones, chained=True):
-    """Each bone is a head and a tail, and is named by its number."""
-    made = scenes.add("Rig", bpy.data.armatures.new("Rig"), at)
-    bpy.context.view_layer.objects.active = made
-    bpy.ops.object.mode_set(mode="EDIT")
-    previous = None
-    for number, ends in enumerate(bones):
-        bone = made.data.edit_bones.new(str(number))
-        bone.head, bone.tail = ends
-        bone.parent = previous if chained else None
-        previous = bone
-    bpy.ops.object.mode_set(mode="OBJECT")
-    for bone in made.pose.bones:
-        bone.rotation_mode = "XYZ"
-    return made
-
-
-def tube(material=None, sides=8, rings=9):
-    """Along Y, from -0.7 to 0.7, with open ends."""
-    angles = np.arange(sides) * 2 * np.pi / sides
-    ring = 0.35 * np.column_stack([np.sin(angles), np.cos(angles)])
-    corners = [(x, y, z) for y in np.linspace(-0.7, 0.7, rings) for x, z in ring]
-    pairs = [(at, at - at % sides + (at + 1) % sides) for at in range(sides * (rings - 1))]
-    return shape(corners, [(a, b, b + sides, a + sides) for a, b in pairs], material=material)
-
-
-def bind(skin, rig, weights):
-    """`weights` gives each bone's for a vertex at that Y."""
-    skin.parent = rig
-    skin.modifiers.new("Armature", "ARMATURE").object = rig
-    groups = [skin.vertex_groups.new(name=bone.name) for bone in rig.data.bones]
-    for vertex in skin.data.vertices:
-        for group, weight in zip(groups, weights(vertex.co.y), strict=True):
-            group.add([vertex.index], weight, "REPLACE")
-
-
-def arm(at, material=None, **options):
-    """A tube on two bones. Returns it, and the pose of the second."""
-    rig = armature(at, ((0, -0.7, 0), (0, 0, 0)), ((0, 0, 0), (0, 0.7, 0)))
-    skin = tube(material, **options)
-    bind(skin, rig, lambda y: np.clip([0.5 - y, 0.5 + y], 0, 1))
-    return skin, rig.pose.bones[1]
 
 
 @moving.add
@@ -509,131 +432,6 @@ def test_the_frame_range_loops(tmp_path):
     later = moving.in_the_game(tmp_path, moving.frames[1] + 3 * PERIOD)
     errors = {each.__name__: moving.error(each, later, wrapped) for each in moving.features}
     assert {name: str(error) for name, error in errors.items() if not error.is_alike} == {}
-
-
-def test_the_keys_on_a_move_actuators_target_are_only_a_preview(tmp_path):
-    film = Film(backdrop, frames=(FIRST, END))
-
-    @film.add
-    def door(tile):
-        made = flag()
-        sweep(made, "location", tile.at(-0.4), tile.at(0.4))
-        plate = wiring.node("Plate", (20, 0, 0), sensor="entered")
-        wiring.node("Open", tile.at(0.4), actuator="move", input=plate, target=made)
-
-    shut, opened = film.in_eevee(tmp_path)
-    later = film.in_the_game(tmp_path, END, saved_on=BETWEEN)
-    assert film.error(door, later, shut).is_alike
-    assert not film.error(door, later, opened).is_alike
-
-
-# In frames. A timer sets each of these off then.
-DELAY = 10
-played = Film(backdrop, frames=(FIRST, 15, END))
-
-
-def play(target, into=None):
-    clock = wiring.node("Clock", into=into, sensor="timer", seconds=DELAY / FPS)
-    first = wiring.node("First", into=into, controller="once", input=clock)
-    wiring.node("Play", into=into, actuator="play", input=first, target=target)
-
-
-@played.add
-def played_object_with_a_child(tile):
-    made = turning(flag(tile.at(), 0.6), 1)
-    flag((0.5, 0, 0.1), 0.4).parent = made
-    play(made)
-
-
-@played.add
-def played_rig(tile):
-    skin, forearm = arm(tile.at())
-    turning(forearm, 1.2)
-    play(skin.parent)
-
-
-@played.add
-def played_shape_keys(tile):
-    play(morph(flag(tile.at())))
-
-
-@played.add
-def played_material(tile):
-    made, emission = unlit()
-    sweep(emission.inputs["Color"], "default_value", ORANGE, BLUE)
-    play(tile.square(made))
-
-
-@played.add
-def played_in_each_instance(tile):
-    prefab = scenes.prefab()
-    play(turning(flag(scale=0.6, into=prefab), 1), prefab)
-    for x in (-0.5, 0.5):
-        scenes.instance(prefab, tile.at(x))
-
-
-@played.add
-def played_rig_with_shape_keys(tile):
-    skin, forearm = arm(tile.at())
-    turning(forearm, 0.3)
-    morph(skin)
-    play(skin.parent)
-
-
-@played.add
-def played_instance(tile):
-    prefab = scenes.prefab()
-    turning(flag(into=prefab))
-    play(scenes.instance(prefab, tile.at()))
-
-
-@played.add
-def played_parent(tile):
-    parent = scenes.add("Parent", at=tile.at())
-    for x, angle in ((-0.5, 1), (0.5, -1)):
-        turning(flag((x, 0, 0), 0.6), angle).parent = parent
-    play(parent)
-
-
-@played.add
-def played_material_that_outlasts_the_motion(tile):
-    material, emission = unlit()
-    sweep(emission.inputs["Color"], "default_value", ORANGE, BLUE)
-    made = tile.square(material, side=1.2)
-    key(made, "rotation_euler", {FIRST: 0, FIRST + 3: 0.5}, index=2)
-    play(made)
-
-
-@pytest.mark.parametrize("feature", played.features, ids=lambda each: each.__name__)
-def test_a_played_action_waits_runs_as_in_eevee_and_stays_at_its_end(feature, tmp_path):
-    # The first tick of its run is the timer's own.
-    delay = DELAY - FPS / 60
-    frames = (FIRST + DELAY / 2, 15 + delay, END + delay + 2 * PERIOD)
-    shots = [played.in_the_game(tmp_path, frame) for frame in frames]
-    truths = played.in_eevee(tmp_path)
-    alike = [[played.error(feature, a, b).is_alike for b in truths] for a in shots]
-    assert alike == np.eye(3, dtype=bool).tolist()
-
-
-def test_a_mover_takes_its_lamp_along_and_its_materials_keys_still_loop(tmp_path):
-    film = Film(lambda: None, frames=(END,))
-
-    @film.add
-    def door(tile):
-        tile.square(matt())
-        material, emission = unlit()
-        sweep(emission.inputs["Color"], "default_value", ORANGE, BLUE)
-        made = scenes.square(side=0.7, material=material)
-        sweep(made, "location", tile.at(-0.5, z=0.1), tile.at(0.5, z=0.1))
-        scenes.light("POINT", 8, (0, 0.6, 0.4)).parent = made
-        never = wiring.node("Plate", (20, 0, 0), sensor="entered")
-        always = wiring.node("Always", controller="not", input=never)
-        to = tile.at(0.5, z=0.1)
-        wiring.node("Open", to, actuator="move", input=always, target=made, seconds=0.5)
-
-    [opened] = film.in_eevee(tmp_path)
-    assert film.error(door, film.in_the_game(tmp_path, END), opened).is_alike
-    assert not film.error(door, film.in_the_game(tmp_path, FIRST), opened).is_alike
 
 
 @pytest.mark.usefixtures("level")

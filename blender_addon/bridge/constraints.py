@@ -40,7 +40,11 @@ def read_constraints(
                     "in_world": node.scope != hierarchy.root or source in listed,
                 }
             )
-    return {"steps_per_second": scene.render.fps / scene.render.fps_base * substeps, "all": facts}
+    return {
+        "steps_per_second": scene.render.fps / scene.render.fps_base * substeps,
+        "lacks_collection": bool(world and not world.collection),
+        "all": facts,
+    }
 
 
 def _listed(scene: Any) -> set[Any]:

@@ -23,7 +23,7 @@ from .hierarchy import Hierarchy, Node
 from .keyed_settings import KeyedSettings, Numbers
 from .material_reads import reads_of
 from .placements import Placed
-from .playing import own_range
+from .playing import own_range, with_keyed_materials
 from .probes import Probes
 from .recording import Recording
 from .rendering import Seek, changed, visit_frames
@@ -130,6 +130,9 @@ class Motion:
         frozen = [*self._probes.frozen(hierarchy), *settings.frozen]
         ignored = (each for each in self._characters.ignored_keys() if each in objects)
         frozen += [(each, {"what": "on_character"}) for each in ignored]
+        whole = [each for each in survey.actions if each in objects and not own_range(each)]
+        looping = (it for each in whole for it in with_keyed_materials(each) if it in objects)
+        frozen += [(each, {"what": "under_played"}) for each in looping]
         rigs = (it for it in (*survey.affected, *self._rigs) if it.type == "ARMATURE")
         frozen += [(it, {"what": "edit_mode"}) for it in dict.fromkeys(rigs) if it.mode == "EDIT"]
 
@@ -157,9 +160,7 @@ class Motion:
                 for target, ends in (survey.actions.items() if survey.is_animated else ())
                 if target in objects
             },
-            "played_whole": [
-                objects.of(it) for it in survey.actions if it in objects and not own_range(it)
-            ],
+            "played_whole": [objects.of(each) for each in whole],
             "skeletons": {objects.of(rig): self._skeleton(rig, series) for rig in self._rigs},
             "deformed": {
                 objects.of(source): self._deformed(mesh, objects, series)

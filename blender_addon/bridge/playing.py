@@ -26,6 +26,15 @@ def own_range(source: Any) -> Range | None:
     return _range_of(alone) or _range_of(blocks)
 
 
+def with_keyed_materials(target: Any) -> list[Any]:
+    """The objects under it that have a material with keys."""
+    return [
+        each
+        for each in _contents(target)
+        if _range_of([slot.material for slot in each.material_slots if slot.material])
+    ]
+
+
 def _range_of(blocks: list[Any]) -> Range | None:
     roots = (getattr(each, "node_tree", None) for each in blocks)
     trees = [tree for root in roots for tree in animation.trees_within(root)]

@@ -61,6 +61,11 @@ class Probes:
 
     def look(self, has_scattered: bool, seek: Seek) -> None:
         """Begins and ends on the current frame. `has_scattered` is the hierarchy's."""
+        # The game poses a character's skin, so the pose that Blender shows must do.
+        for source in filter(self._may_reshape, self._deformed):
+            if source in self._survey.characters.skins:
+                shape = self._shape(source)
+                self._compare(source, shape, shape)
         if not self._survey.is_animated:
             return
         simulated = {each for each in self._affected if self._report_simulations(each)}

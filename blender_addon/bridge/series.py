@@ -40,6 +40,9 @@ class Series:
         rotations = (axes / np.maximum(scales, 1e-12)[..., None]).reshape(-1, 9)
         parts = (rows[:, 9:10], rows[:, 10:11], rows[:, 11:12], rotations, scales)
         periods = [self._period(*each) for each in zip(parts, causes, strict=True)]
+        # A rotation is lost where the scale is zero, so the two must then loop together.
+        if scales.min() < 1e-6 and causes[3].blocks and periods[3] != periods[4]:
+            periods[3] = periods[4] = None
         return self._add(rows, periods, causes)
 
     def _constant(self, row: NDArray[Any]) -> int:
@@ -68,6 +71,9 @@ class Series:
         rows = rows[self._first_row :]
         if period is None or math.ceil(period) >= len(rows):
             return None
+        # Samples cannot place a jump between two frames, where such a period would put it.
+        if period % 1 and _jumps(rows):
+            return None
         # A driver may tell one turn of an angle from the next.
         return None if cause.is_driven and not _repeats(rows, period) else period
 
@@ -90,6 +96,12 @@ def own_blocks(source: Any) -> list[Any]:
     blocks = [source, source.data, getattr(source.data, "shape_keys", None)]
     blocks += [slot.material for slot in source.material_slots]
     return [each for each in blocks if each]
+
+
+def _jumps(rows: NDArray[Any]) -> bool:
+    steps = np.abs(np.diff(rows, axis=0)).max(axis=1)
+    beside = np.maximum(steps[:-2], steps[2:])
+    return bool((steps[1:-1] > 3 * beside + 0.01 * np.ptp(rows)).any())
 
 
 def _repeats(rows: NDArray[Any], period: float) -> bool:

@@ -2,9 +2,9 @@
 
 import bpy
 import scenes
+from film_props import arm
 from keyframes import key
 from likeness import feed, node
-from test_likeness_motion import arm
 from wiring import role
 
 from .characters import guard
@@ -267,6 +267,32 @@ def armature_in_edit_mode(bad):
     key(forearm, "rotation_euler", {1: 0, 25: 1}, index=2)
     bpy.context.view_layer.objects.active = skin.parent
     bpy.ops.object.mode_set(mode="EDIT" if bad else "POSE")
+
+
+@fault("animation")
+def power_keyed_below_zero(bad):
+    """A lamp's Power stays at zero or above."""
+    key(scenes.light("POINT", at=(0, 0, 3)).data, "energy", {1: 10, 25: -10 if bad else 0})
+
+
+@fault("animation")
+def keyed_material_under_a_played_parent(bad):
+    """An actuator plays only its own target's materials."""
+    made = slide(crate(material=scenes.material()))
+    key(scenes.principled(made.active_material).inputs[1], "default_value", {1: 0, 25: 1})
+    made.parent = scenes.add("Parent")
+    player(made.parent if bad else made)
+
+
+@fault("animation")
+def mirror_after_a_characters_armature(bad):
+    """A character's bones come last too."""
+    rig = guard()
+    rig.animation_data.use_nla = False
+    rig.pose.bones["upper_arm_left"].rotation_quaternion.x = 0.5
+    rig.children[0].modifiers.new("Mirror", "MIRROR")
+    if not bad:
+        rig.children[0].modifiers.move(1, 0)
 
 
 @fault("mover-object")

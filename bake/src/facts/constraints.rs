@@ -9,6 +9,8 @@ use super::{Facts, InvalidFacts, SettingsId, within};
 pub struct Constraints {
     /// How many times a second Blender steps its bodies, which is what its impulses are per.
     pub steps_per_second: f32,
+    /// Whether the rigid body world has no collection, and so holds every body.
+    pub lacks_collection: bool,
     /// One for each instance of each object that has one, rendered or not.
     pub all: Vec<Constraint>,
 }

@@ -179,6 +179,8 @@ pub enum Unstored {
     OnCharacter,
     /// It is an armature in Edit Mode, which Blender does not pose.
     EditMode,
+    /// It has a keyed material, and is under something that is played as a whole.
+    UnderPlayed,
     /// `cause` names a modifier that simulates it.
     Simulation { cause: String },
     /// The instances or particles that it places move, come or go.

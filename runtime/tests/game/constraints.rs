@@ -1,4 +1,4 @@
-//! Each kind of constraint replays and is predicted exactly. `tests/test_bodies_as_built.py` holds
+//! Each kind of constraint replays and is predicted exactly. `tests/test_constraints.py` holds
 //! them to arithmetic, and to Blender.
 
 use std::f32::consts::TAU;

@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::{Anchor, Carriers, series};
 use crate::facts::Placement;
 use crate::facts::motion::{Frozen, Node, Unstored};
-use crate::finding::Subject;
+use crate::finding::{Kind, Subject};
 use crate::rules::properties::{ACTUATOR, DUMMY, SPAWN, WATER};
 use crate::rules::{Fault, Judge, rules};
 
@@ -32,6 +32,25 @@ pub fn check(judge: &mut Judge<'_>) {
         );
     }
     check_numbers(judge);
+    check_powers(judge);
+}
+
+fn check_powers(judge: &mut Judge<'_>) {
+    let facts = judge.facts;
+    let motion = &facts.supplement.motion;
+    let powers = motion
+        .lights
+        .iter()
+        .filter_map(|(at, keys)| Some((facts.lights.get(*at)?, keys.get("energy")?)));
+    for (light, power) in powers {
+        if motion.values(facts, *power).iter().any(|watts| *watts < 0.0) {
+            let fault = ANIMATION
+                .fault("has a Power that is animated to below zero")
+                .at("Light Properties", "Power", "energy")
+                .help("Keep its curve at zero or above.");
+            judge.report(Kind::Light, &light.block, fault.instead("made it dark there"));
+        }
+    }
 }
 
 fn check_numbers(judge: &mut Judge<'_>) {
@@ -151,6 +170,11 @@ fn fault(what: &Unstored) -> Fault {
             .at("3D Viewport", "Mode", "mode")
             .help("Leave Edit Mode.")
             .instead("kept it in Rest Position"),
+        Unstored::UnderPlayed => ANIMATION
+            .fault("has a keyed material, which the actuator that plays its parent does not reach")
+            .at("Material Properties", "Material", "material_slots")
+            .help("Give this object a play actuator of its own, or take the keys off its material.")
+            .instead("let it loop with the timeline"),
         Unstored::Simulation { cause } => SIMULATION
             .fault(format!("is simulated by {cause}, which the game does not do"))
             .at("Modifier Properties", "Modifiers", "modifiers")

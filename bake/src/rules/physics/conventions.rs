@@ -13,7 +13,7 @@ rules! {
      a project asks for it.";
     BODY_PLACEMENT = House "body-placement", "An Active body is parented, instanced or modified",
     "The game simulates each instance where it is drawn and in the shape that is drawn, and takes \
-     its children along. Blender's preview does not always. This rule is off unless a project asks \
+     its children along. Blender's preview does not always, and is idle in a world with no collection. This rule is off unless a project asks \
      for it.";
     PASSIVE_SHAPE = House "passive-shape", "A Passive body's shape is not Mesh",
     "It collides as its shape, which is not what is drawn. Add Passive makes a Convex Hull. This rule \
@@ -73,6 +73,12 @@ pub fn check(judge: &mut Judge<'_>, candidate: &Candidate<'_>, settings: &Settin
         }
     }
 
+    if facts.supplement.constraints.lacks_collection {
+        let fault = BODY_PLACEMENT.fault("has a rigid body in a world with no collection");
+        let panel = "Scene Properties > Rigid Body World > Settings";
+        let fault = fault.at(panel, "Collection", "rigidbody_world.collection");
+        faults.push(fault.help("Give the world a collection, and put the bodies in it."));
+    }
     for fault in faults.into_iter().chain(options(settings)) {
         judge.report_object(object, fault);
     }
