@@ -8,17 +8,17 @@ pub mod bots;
 pub mod client;
 mod compat;
 mod following;
-mod game;
 mod level;
 mod log;
 pub mod net;
 pub mod program;
 #[cfg(feature = "app")]
 pub mod render;
-mod replication;
 pub mod server;
-pub mod sim;
 mod watcher;
 
 #[doc(hidden)]
 pub use game::{GameState, Speech};
+#[doc(inline)]
+pub use simulation::sim;
+use simulation::{game, replication};

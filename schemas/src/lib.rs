@@ -28,6 +28,8 @@ pub mod material;
 pub mod model;
 #[doc(hidden)]
 pub mod motion;
+#[doc(hidden)]
+pub mod navigation;
 pub mod player;
 #[doc(hidden)]
 pub mod products;

@@ -10,3 +10,9 @@ pub const EYE_HEIGHT: f32 = HEIGHT - BROW;
 pub const STEP_HEIGHT: f32 = 0.45;
 /// The minimum Z of a walkable surface's normal: a slope of 45°, with a margin for rounding.
 pub const WALKABLE: f32 = 0.705;
+/// What a jump pad's impulse is divided by, in kilograms.
+#[doc(hidden)]
+pub const MASS: f32 = 60.0;
+/// The most speed that a jump pad gives, in metres a second.
+#[doc(hidden)]
+pub const FASTEST_LAUNCH: f32 = 55.0;

@@ -8,7 +8,7 @@ use crate::check::{self, Checked};
 use crate::collision::Collision;
 use crate::logic::Logic;
 use crate::sections::{
-    ArchivedKinematics, ArchivedPhysics, ArchivedRigs, Kinematics, Physics, Rigs,
+    ArchivedKinematics, ArchivedPhysics, ArchivedRigs, Kinematics, Ladder, Ladders, Physics, Rigs,
 };
 
 /// Rigid bodies in one map, each dummy's parts included.
@@ -121,6 +121,11 @@ impl Archive<World> {
     #[inline]
     pub fn physics(&self) -> Option<&ArchivedPhysics> {
         self.checked_section::<Physics>()
+    }
+
+    #[inline]
+    pub fn ladders(&self) -> &[Ladder] {
+        self.checked_section::<Ladders>().map_or(&[], |ladders| &ladders.0)
     }
 
     #[inline]

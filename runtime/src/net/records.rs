@@ -325,26 +325,6 @@ pub enum Notice {
     },
 }
 
-impl Word for Option<EntityId> {
-    fn to_word(self) -> i32 {
-        match self {
-            None => 0,
-            Some(EntityId::Map) => 1,
-            Some(EntityId::Player(id)) => 2 + i32::from(id),
-            Some(EntityId::Body(id)) => -1 - i32::from(id),
-        }
-    }
-
-    fn from_word(word: i32) -> Option<Self> {
-        Some(match word {
-            0 => None,
-            1 => Some(EntityId::Map),
-            2.. => Some(EntityId::Player((word - 2) as PlayerId)),
-            _ => Some(EntityId::Body(!word as u16)),
-        })
-    }
-}
-
 /// The first word says which kind it is.
 impl Replicated for Notice {
     fn fields(&mut self, codec: &mut impl Codec) {

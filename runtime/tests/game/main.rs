@@ -21,6 +21,7 @@ mod shooting;
 mod snapshots;
 mod stacks;
 mod swimming;
+mod tuning;
 mod walking;
 
 use runtime::sim::{Buttons, Command};

@@ -246,6 +246,12 @@ impl Track {
 }
 
 impl TracksView<'_> {
+    /// The longest period of those channels' tracks, in frames.
+    pub fn period(&self, channels: Channels) -> f32 {
+        let own = self.tracks.iter().skip(channels.first_track as usize);
+        own.take(channels.tracks as usize).fold(0.0, |longest, track| track.period.max(longest))
+    }
+
     #[inline]
     fn tracks_of(&self, channels: Channels) -> &[Track] {
         &self.tracks[channels.first_track as usize..][..channels.tracks as usize]

@@ -3,6 +3,7 @@
 use super::Section;
 use crate::check::{self, Checked};
 use crate::logic::Role;
+use crate::player::FASTEST_LAUNCH;
 
 /// What an actuator does when its input rises. It is the superset of version 1's [`Role`]s that
 /// only queue a change or an event. A new kind goes last, since its place is its tag on disk.
@@ -27,6 +28,10 @@ pub enum Actuator {
     },
     /// It only counts how often its input comes on, for a Speaker to hear.
     Sound,
+    /// A jump pad, which gives the players who set it off this velocity.
+    Launch {
+        velocity: [f32; 3],
+    },
 }
 
 // Stored files rely on its size, so a kind with over 16 bytes of fields keeps them in a `Box`.
@@ -52,7 +57,7 @@ impl Actuator {
             Self::Teleport { position, yaw } => Some(Role::Teleport { position, yaw }),
             Self::Push { body, impulse } => Some(Role::Push { body, impulse }),
             Self::Message { ref text } => Some(Role::Message { text: text.clone() }),
-            Self::Sound => None,
+            Self::Sound | Self::Launch { .. } => None,
         }
     }
 
@@ -62,6 +67,10 @@ impl Actuator {
                 check::finite(&[*position, [*yaw; 3]], "a teleport")
             }
             Self::Push { impulse, .. } => check::finite(impulse, "a push"),
+            Self::Launch { velocity } => {
+                let speed = glam::Vec3::from(*velocity).length();
+                check::require(speed <= 1.01 * FASTEST_LAUNCH, "a jump pad is too strong")
+            }
             Self::Hurt { .. } | Self::Heal { .. } | Self::Message { .. } | Self::Sound => Ok(()),
         }
     }
@@ -80,6 +89,11 @@ impl ArchivedActuators {
 
 impl Section for Actuators {
     const TAG: [u8; 4] = *b"acts";
+
+    fn version(&self) -> u32 {
+        let has_pad = self.0.iter().any(|(_, each)| matches!(each, Actuator::Launch { .. }));
+        if has_pad { 2 } else { 1 }
+    }
 
     fn check(actuators: &ArchivedActuators) -> Checked {
         actuators.unpack().iter().try_for_each(|(_, actuator)| actuator.check())

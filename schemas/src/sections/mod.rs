@@ -17,8 +17,10 @@ mod deformations;
 mod drawing;
 mod instances;
 mod kinematics;
+mod ladders;
 mod lamps;
 mod logic;
+mod patrols;
 mod physics;
 mod rigs;
 mod sounds;
@@ -35,8 +37,10 @@ pub use deformations::*;
 pub use drawing::*;
 pub use instances::*;
 pub use kinematics::*;
+pub use ladders::*;
 pub use lamps::*;
 pub use logic::*;
+pub use patrols::*;
 pub use physics::*;
 pub use rigs::*;
 use rkyv::rancor::BoxedError;
@@ -54,6 +58,11 @@ pub trait Section: Storable {
     const TAG: [u8; 4];
     /// The least format version of a file that has it. An earlier program would misplay that file.
     const VERSION: u32 = 1;
+
+    /// The same, where it depends on what the section holds.
+    fn version(&self) -> u32 {
+        Self::VERSION
+    }
 
     /// Checks all that readers rely on beyond structure.
     fn check(archived: &Self::Archived) -> Result<(), String>;
@@ -80,7 +89,7 @@ impl Sections {
         let payload = rkyv::to_bytes::<BoxedError>(section)
             .map_err(|error| Fault::Content(error.to_string()))?;
         self.payloads.push((S::TAG, payload));
-        self.version = self.version.max(S::VERSION);
+        self.version = self.version.max(section.version());
         Ok(())
     }
 
@@ -178,6 +187,8 @@ pub(crate) fn check(file: &[u8]) -> Checked {
     check_one::<WideViewTable>(file)?;
     check_one::<Animation>(file)?;
     check_one::<Kinematics>(file)?;
+    check_one::<Ladders>(file)?;
+    check_one::<Patrols>(file)?;
     physics::check(file)?;
     check_one::<Rigs>(file)?;
     deformations::check(file)?;

@@ -1,5 +1,7 @@
 //! The character controller: a kinematic capsule, outside the rigid bodies' solver.
 
+#[doc(hidden)]
+pub mod ladder;
 mod movement_tuning;
 mod pushing;
 mod riding;
@@ -19,9 +21,14 @@ pub(crate) use movement_tuning::Movement;
 pub use movement_tuning::{
     CROUCH_SPEED, GROUND_ACCELERATION, JUMP_HEIGHT, SPRINT_SPEED, WALK_SPEED,
 };
-pub(crate) use riding::{mover_below, ride};
+#[doc(hidden)]
+pub use riding::{mover_below, ride};
 use surroundings::Surroundings;
 pub use surroundings::clearance;
+#[doc(hidden)]
+pub use surroundings::{LEDGE, SKIN, walls};
+#[doc(hidden)]
+pub use swim::{DEEP, FLOATING, HIGHEST_BANK};
 
 pub use crate::compat::{FULL_AIR, FULL_HEALTH, RELOAD_TICKS, RESPAWN_TICKS, SAFE_FALL};
 
@@ -74,6 +81,8 @@ pub(crate) struct PlayerMove<'a> {
     pub tuning: &'a Movement,
     pub collision: CollisionWorld<'a>,
     pub bodies: &'a [BodyState],
+    /// Whether the player is in the air from a jump pad's throw.
+    pub is_thrown: &'a mut bool,
     pub events: &'a mut Vec<Event>,
     pub pushes: &'a mut Vec<Push>,
 }
@@ -117,6 +126,11 @@ impl Player {
             life: self.life.wrapping_add(1),
             ..Self::default()
         }
+    }
+
+    /// Gives the player a jump pad's velocity in place of its own.
+    pub(crate) fn launch(&mut self, velocity: Vec3) {
+        *self = Self { velocity, footing: Footing::Air, fallen: 0.0, climb_for: 0, ..*self };
     }
 
     /// The player, moved from the map `old` to a new bake of it, and lifted out of a floor that has
@@ -179,12 +193,18 @@ impl PlayerMove<'_> {
         around.height = player.height();
 
         let before = *player;
+        let grip = ladder::grip(map, player, command, surface.is_some());
         let wish = match surface {
             _ if player.climb_for > 0 => swim::climb(player, &around),
+            _ if let Some(grip) = &grip => grip.climb(self.tuning, player, command, &around),
             Some(surface) => swim::swim(self.tuning, player, command, &around, surface),
-            None => walk::walk(self.tuning, player, command, &around),
+            None => walk::walk(self.tuning, player, command, &around, *self.is_thrown),
         };
         pushing::push_bodies(self, player, &around, wish);
+        *self.is_thrown &= player.footing == Footing::Air && grip.is_none();
+        if grip.is_some() {
+            return None;
+        }
 
         let drop = before.feet.z - player.feet.z;
         player.fallen =

@@ -51,7 +51,8 @@ impl State {
     }
 
     /// The players and characters that are alive, in the order of their ids.
-    pub(crate) fn living(&self) -> impl Iterator<Item = (PlayerId, &Player)> {
+    #[doc(hidden)]
+    pub fn living(&self) -> impl Iterator<Item = (PlayerId, &Player)> {
         self.players
             .iter()
             .map(|(id, player)| (*id, player))

@@ -21,7 +21,8 @@ impl Map {
         self.setup.logic.nodes.len() + self.setup.logic.pickups.len()
     }
 
-    pub(crate) fn clock_cell(&self) -> Option<usize> {
+    #[doc(hidden)]
+    pub fn clock_cell(&self) -> Option<usize> {
         (!self.graph().nodes.is_empty()).then(|| self.logic_cells())
     }
 
@@ -29,7 +30,8 @@ impl Map {
         self.logic_cells() + usize::from(self.clock_cell().is_some())
     }
 
-    pub(crate) fn cell_count(&self) -> usize {
+    #[doc(hidden)]
+    pub fn cell_count(&self) -> usize {
         self.first_joint_cell() + self.constraints().len().div_ceil(BITS)
     }
 
@@ -38,7 +40,8 @@ impl Map {
         self.clock_cell().and_then(|at| cells.get(at)).map_or(0, number)
     }
 
-    pub(crate) fn set_clock(&self, cells: &mut [Cell], tick: u64) {
+    #[doc(hidden)]
+    pub fn set_clock(&self, cells: &mut [Cell], tick: u64) {
         if let Some(cell) = self.clock_cell().and_then(|at| cells.get_mut(at)) {
             set_number(cell, tick);
         }

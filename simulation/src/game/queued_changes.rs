@@ -5,6 +5,7 @@ use crate::sim::{BodyState, Change, CollisionWorld, EntityId, Motion};
 
 /// In order, but removals last. A change that names something that is gone does nothing.
 pub fn apply(tick: &mut Tick<'_>) {
+    launch(tick);
     let mut changes = std::mem::take(&mut tick.log.changes);
     changes.sort_by_key(|change| matches!(change, Change::Remove(_)));
     for change in changes {
@@ -35,6 +36,18 @@ pub fn apply(tick: &mut Tick<'_>) {
                 }
             }
             Change::Remove(EntityId::Map) => {}
+        }
+    }
+}
+
+/// Of two pads, the one that throws higher wins.
+fn launch(tick: &mut Tick<'_>) {
+    let mut launches = std::mem::take(&mut tick.log.launches);
+    launches.sort_by_key(|(_, way)| [way.z, way.x, way.y].map(|part| (part * 1000.0) as i32));
+    for (id, velocity) in launches {
+        if let Some(player) = tick.state.players.get_mut(&id).filter(|each| each.is_alive()) {
+            player.launch(velocity);
+            tick.extras.entry(id).or_default().is_thrown = true;
         }
     }
 }

@@ -9,7 +9,7 @@ use super::{Footing, Movement, Player, look, stick};
 use crate::sim::{Buttons, Command, DT, Map, radians};
 
 /// The depth from which a player swims, in metres.
-const DEEP: f32 = 1.3;
+pub const DEEP: f32 = 1.3;
 /// How fast a swimmer sinks with neither jump nor crouch held, in metres a second.
 const SINKING: f32 = 0.35;
 /// The upward speed of climbing out, in metres a second.
@@ -21,9 +21,9 @@ const ACCELERATION: f32 = 6.0;
 /// Acceleration that is added for each metre a second of difference from the wish velocity.
 const DRAG: f32 = 4.0;
 /// How far above the water a floating player's eye is, in metres.
-const FLOATING: f32 = 0.12;
+pub const FLOATING: f32 = 0.12;
 /// The highest bank that can be climbed, in metres above the water.
-const HIGHEST_BANK: f32 = 1.0;
+pub const HIGHEST_BANK: f32 = 1.0;
 /// How far ahead of a swimmer a bank is looked for, in metres.
 pub const BANK_REACH: f32 = 1.5;
 

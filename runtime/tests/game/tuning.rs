@@ -1,13 +1,12 @@
-//! What only the crate can set: the tuning, and actuators that are stored in a section.
+//! The tuning, and actuators that are stored in a section.
 
 use schemas::Archive;
 use schemas::logic::{Node, Role};
 use schemas::sections::{Actuator, Actuators, Sections};
 use testbed::Builder;
-
-use super::tuning::Tuning;
-use super::{GameState, spawning};
-use crate::sim::{Buttons, Command, Event, Map, PlayerInput, Scratch, State};
+use simulation::game::tuning::Tuning;
+use simulation::game::{GameState, spawning};
+use simulation::sim::{Buttons, Command, Event, Map, PlayerInput, Scratch, State};
 
 /// Player 0 holds `command`, and player 1 stands where it is put.
 fn play(

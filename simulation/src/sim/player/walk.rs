@@ -18,6 +18,7 @@ pub fn walk(
     player: &mut Player,
     command: &Command,
     around: &Surroundings<'_>,
+    is_thrown: bool,
 ) -> Vec3 {
     let speed = match command.buttons.has(Buttons::SPRINT) {
         _ if player.crouched => tuning.crouch_speed,
@@ -30,11 +31,12 @@ pub fn walk(
     if grounded || wish != Vec2::ZERO {
         let acceleration =
             if grounded { tuning.ground_acceleration } else { tuning.air_acceleration };
-        player.velocity = player
-            .velocity
-            .truncate()
-            .move_towards(wish, acceleration * DT)
-            .extend(player.velocity.z);
+        let velocity = player.velocity.truncate();
+        // Whoever goes along with a pad's throw is not slowed to a walk.
+        let along = if is_thrown { velocity.dot(wish.normalize_or_zero()) } else { 0.0 };
+        let target = if along > speed { wish.normalize() * along } else { wish };
+        player.velocity =
+            velocity.move_towards(target, acceleration * DT).extend(player.velocity.z);
     }
     if grounded && command.buttons.has(Buttons::JUMP) {
         player.velocity.z = (2.0 * tuning.gravity * tuning.jump_height).sqrt();

@@ -56,12 +56,14 @@ pub fn is_keyed(carrier: usize) -> bool {
 }
 
 impl Map {
-    pub(crate) fn graph(&self) -> GraphView<'_> {
+    #[doc(hidden)]
+    pub fn graph(&self) -> GraphView<'_> {
         self.world.kinematics().map_or_else(GraphView::default, |it| it.graph.view())
     }
 
     /// The movers that move a carrier, and [`TIMELINE`] if that does. One may come twice.
-    pub(crate) fn drivers(&self, carrier: usize) -> Vec<usize> {
+    #[doc(hidden)]
+    pub fn drivers(&self, carrier: usize) -> Vec<usize> {
         let mut drivers = Vec::new();
         let mut hung_from = vec![carrier as u32];
         for node in self.graph().chain((carrier as u32).into()) {

@@ -3,6 +3,7 @@
 use glam::Vec3;
 
 use super::PlayerId;
+use crate::replication::Word;
 
 /// A stable id. A body's is its index in the map, with the dummies' parts after the map's own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -10,6 +11,26 @@ pub enum EntityId {
     Map,
     Player(PlayerId),
     Body(u16),
+}
+
+impl Word for Option<EntityId> {
+    fn to_word(self) -> i32 {
+        match self {
+            None => 0,
+            Some(EntityId::Map) => 1,
+            Some(EntityId::Player(id)) => 2 + i32::from(id),
+            Some(EntityId::Body(id)) => -1 - i32::from(id),
+        }
+    }
+
+    fn from_word(word: i32) -> Option<Self> {
+        Some(match word {
+            0 => None,
+            1 => Some(EntityId::Map),
+            2.. => Some(EntityId::Player((word - 2) as PlayerId)),
+            _ => Some(EntityId::Body(!word as u16)),
+        })
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -60,4 +81,6 @@ pub enum Change {
 pub(crate) struct Log {
     pub events: Vec<Event>,
     pub changes: Vec<Change>,
+    /// The players that jump pads throw, and how fast. The released [`Change`] has no such variant.
+    pub launches: Vec<(PlayerId, Vec3)>,
 }

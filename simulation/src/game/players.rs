@@ -20,7 +20,9 @@ pub fn step<'a>(tick: &mut Tick<'_>, inputs: impl Iterator<Item = &'a PlayerInpu
         let id = input.player;
         let Some(player) = players.get_mut(&id) else { continue };
         player.turn(&input.command);
+        let extras = tick.extras.entry(id).or_default();
         if !player.is_alive() {
+            extras.is_thrown = false;
             if spawning::await_respawn(tuning, collision, player, next_spawn) {
                 tick.log.events.push(Event::Respawn { player: id });
             }
@@ -32,6 +34,7 @@ pub fn step<'a>(tick: &mut Tick<'_>, inputs: impl Iterator<Item = &'a PlayerInpu
             tuning: &tuning.movement,
             collision,
             bodies,
+            is_thrown: &mut extras.is_thrown,
             events: &mut tick.log.events,
             pushes: &mut moves.pushes,
         };

@@ -19,7 +19,8 @@ pub struct Posture {
 
 impl Map {
     /// The rig that a player or a character is drawn with, unless that is the dummy's template.
-    pub(crate) fn rig_of(&self, id: PlayerId) -> Option<&ArchivedRig> {
+    #[doc(hidden)]
+    pub fn rig_of(&self, id: PlayerId) -> Option<&ArchivedRig> {
         let rigs = self.world.rigs()?;
         match Actor::of(id) {
             Actor::Character(at) => rigs.own_of(at).or(rigs.usual.as_ref()),

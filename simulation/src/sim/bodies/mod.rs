@@ -12,7 +12,6 @@ mod groups;
 mod hooks;
 mod island;
 mod joints;
-#[cfg(feature = "app")]
 mod limp;
 mod manifolds;
 mod nearby;
@@ -30,8 +29,8 @@ use std::time::Duration;
 
 use glam::{Affine3A, Quat, Vec3};
 pub use groups::groups;
-#[cfg(feature = "app")]
-pub(crate) use limp::Limp;
+#[doc(hidden)]
+pub use limp::Limp;
 use rapier3d::prelude::{PhysicsPipeline, Pose};
 use schemas::Bounds;
 pub(crate) use sleep::sleep_those_at_rest;

@@ -29,13 +29,15 @@ impl<'a> CollisionWorld<'a> {
             / self.map.setup.logic.movers[mover].ticks as f32
     }
 
-    pub(crate) fn moment(self) -> Moment<'a, impl Fn(usize) -> f32 + Copy> {
+    #[doc(hidden)]
+    pub fn moment(self) -> Moment<'a, impl Fn(usize) -> f32 + Copy> {
         let ticks = self.map.clock(self.cells) as f64;
         Moment { map: self.map, ticks, shares: move |mover| self.share(mover) }
     }
 
     /// [`Self::share`] for every mover.
-    pub(crate) fn shares(&self) -> Vec<f32> {
+    #[doc(hidden)]
+    pub fn shares(&self) -> Vec<f32> {
         (0..self.map.owners.len()).map(|mover| self.share(mover)).collect()
     }
 
@@ -49,7 +51,8 @@ impl<'a> CollisionWorld<'a> {
     }
 
     /// [`Self::distance`] for every mover at once.
-    pub(crate) fn distances(&self, point: Vec3) -> Vec<f32> {
+    #[doc(hidden)]
+    pub fn distances(&self, point: Vec3) -> Vec<f32> {
         let mut distances = vec![f32::INFINITY; self.map.owners.len()];
         for (carrier, .., bounds) in self.placed(|_, _| true) {
             let away = point.distance(point.clamp(bounds.low(), bounds.high()));
@@ -75,7 +78,8 @@ impl<'a> CollisionWorld<'a> {
     }
 
     /// As [`Self::cells_for`], with the animated meshes as they are on `tick`.
-    pub(crate) fn cells_at(map: &Map, shares: &[f32], tick: u64) -> Vec<Cell> {
+    #[doc(hidden)]
+    pub fn cells_at(map: &Map, shares: &[f32], tick: u64) -> Vec<Cell> {
         let mut cells = Self::cells_for(map, shares);
         cells.resize(map.cell_count(), Cell::default());
         map.set_clock(&mut cells, tick);
@@ -84,7 +88,8 @@ impl<'a> CollisionWorld<'a> {
 
     /// Each moving mesh that is `wanted`: its carrier, the mesh, its current transform and its
     /// bounds. `wanted` is given the carrier, and for an animated mesh all that it may reach.
-    pub(crate) fn placed(
+    #[doc(hidden)]
+    pub fn placed(
         self,
         wanted: impl Fn(usize, Option<Bounds>) -> bool,
     ) -> impl Iterator<Item = (usize, &'a ArchivedCollisionMesh, Affine3A, Bounds)> {
@@ -121,7 +126,8 @@ impl<'a> CollisionWorld<'a> {
     }
 
     /// As [`Self::ray`], with the carrier of what it hits.
-    pub(crate) fn ray_and_carrier(
+    #[doc(hidden)]
+    pub fn ray_and_carrier(
         &self,
         origin: Vec3,
         along: Vec3,

@@ -3,13 +3,18 @@
 use crate::replication::{self, Codec, Replicated};
 use crate::sim::Player;
 
-/// A field that is listed here is sent to its own player and predicted. Version 1's game has none.
+/// A field that is listed here is sent to its own player and predicted.
 /// It lasts until the player leaves, so a phase resets whatever a death should.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct PlayerExtras {}
+pub struct PlayerExtras {
+    /// Whether it is in the air from a jump pad's throw.
+    pub is_thrown: bool,
+}
 
 impl Replicated for PlayerExtras {
-    fn fields(&mut self, _codec: &mut impl Codec) {}
+    fn fields(&mut self, codec: &mut impl Codec) {
+        codec.exact(&mut self.is_thrown);
+    }
 }
 
 impl PlayerExtras {

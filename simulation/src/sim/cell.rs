@@ -20,7 +20,8 @@ impl Cell {
     pub const WORDS: usize = 7;
 
     /// Reads `counts` as a role's state.
-    pub(crate) fn load<T: Replicated + Default>(&self) -> T {
+    #[doc(hidden)]
+    pub fn load<T: Replicated + Default>(&self) -> T {
         replication::decoded(bytemuck::cast_slice(&self.counts))
     }
 

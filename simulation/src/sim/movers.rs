@@ -38,7 +38,8 @@ impl Map {
     }
 
     /// The most that a mover's [`MoverState::travelled`] can be.
-    pub(crate) fn longest_travel(&self, mover: usize) -> u32 {
+    #[doc(hidden)]
+    pub fn longest_travel(&self, mover: usize) -> u32 {
         let ticks = self.setup.logic.movers[mover].ticks;
         match self.playback(mover) {
             Playback::BackAndForth => ticks,

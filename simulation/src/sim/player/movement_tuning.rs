@@ -19,6 +19,8 @@ pub struct Movement {
     pub crouch_speed: f32,
     pub swim_speed: f32,
     pub swim_sprint_speed: f32,
+    /// On a ladder.
+    pub climb_speed: f32,
     pub ground_acceleration: f32,
     /// The default is too weak to climb ground steeper than 45°.
     pub air_acceleration: f32,
@@ -37,6 +39,7 @@ impl Movement {
         crouch_speed: CROUCH_SPEED,
         swim_speed: 2.8,
         swim_sprint_speed: 4.2,
+        climb_speed: 3.0,
         ground_acceleration: GROUND_ACCELERATION,
         air_acceleration: 9.0,
         gravity: 16.0,

@@ -19,7 +19,7 @@ pub const SKIN: f32 = 0.004;
 const CLOSE_ENOUGH: f32 = 0.0005;
 const MOST_ROUNDS: usize = 16;
 /// The least normal Z at which a contact with a ledge's edge still supports a player.
-const LEDGE: f32 = 0.15;
+pub const LEDGE: f32 = 0.15;
 
 #[derive(Clone, Copy)]
 enum Obstacle {
@@ -70,8 +70,9 @@ impl<'a> Surroundings<'a> {
         let map = collision.map;
         let region = capsule_bounds(feet, HEIGHT).grown(reach + STEP_HEIGHT + 0.1);
         let mut obstacles = Vec::new();
+        let handrails = map.handrails_in(region);
         collision.triangles_in(region, |triangle, mover| {
-            if triangle.normal() != Vec3::ZERO {
+            if triangle.normal() != Vec3::ZERO && !handrails.include(&triangle.corners) {
                 obstacles.push((
                     Bounds::of(triangle.corners),
                     Obstacle::Triangle(triangle.corners.into(), mover),
@@ -235,7 +236,7 @@ fn capsule_bounds(feet: Vec3, height: f32) -> Bounds {
 }
 
 /// The map's bounds, widened if a player would not fit between them.
-fn walls(map: &Map) -> Bounds {
+pub fn walls(map: &Map) -> Bounds {
     map.setup.bounds.join(Bounds::of([map.setup.bounds.centre()]).grown(RADIUS + 4.0 * SKIN))
 }
 

@@ -10,8 +10,6 @@ mod players;
 mod queued_changes;
 mod scores;
 pub mod spawning;
-#[cfg(test)]
-mod tests;
 pub mod tuning;
 pub mod weapon;
 
@@ -19,8 +17,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub use characters::Speech;
-#[cfg(feature = "app")]
-pub(crate) use logic::actuators::times_started;
+#[doc(hidden)]
+pub use logic::actuators::times_started;
 pub use player_extras::PlayerExtras;
 use schemas::sections::Actuator;
 use tuning::Tuning;
@@ -39,7 +37,8 @@ pub struct GameState {
     /// A player with no entry has the defaults.
     extras: BTreeMap<PlayerId, PlayerExtras>,
     /// By shooter and target, for the next tick alone: the posture in which the one saw the other.
-    pub(crate) seen: BTreeMap<[PlayerId; 2], Posture>,
+    #[doc(hidden)]
+    pub seen: BTreeMap<[PlayerId; 2], Posture>,
 }
 
 /// What stays the same while a map is played.
@@ -63,31 +62,37 @@ impl GameState {
         Self::tuned(map, Tuning::DEFAULT)
     }
 
-    fn tuned(map: &Map, tuning: Tuning) -> Self {
+    #[doc(hidden)]
+    pub fn tuned(map: &Map, tuning: Tuning) -> Self {
         let rules = Rules { tuning, actuators: logic::actuators::of(map) };
         Self { rules: Arc::new(rules), extras: BTreeMap::new(), seen: BTreeMap::new() }
     }
 
     /// Goes on under another map's rules.
-    pub(crate) fn change_map(&mut self, map: &Map) {
+    #[doc(hidden)]
+    pub fn change_map(&mut self, map: &Map) {
         self.rules = Self::new(map).rules;
     }
 
-    pub(crate) fn tuning(&self) -> &Tuning {
+    #[doc(hidden)]
+    pub fn tuning(&self) -> &Tuning {
         &self.rules.tuning
     }
 
-    pub(crate) fn extras(&self, player: PlayerId) -> PlayerExtras {
+    #[doc(hidden)]
+    pub fn extras(&self, player: PlayerId) -> PlayerExtras {
         self.extras.get(&player).cloned().unwrap_or_default()
     }
 
     /// The same rules with one player's extras alone, as a prediction starts from.
-    pub(crate) fn of_one_player(&self, player: PlayerId, extras: PlayerExtras) -> Self {
+    #[doc(hidden)]
+    pub fn of_one_player(&self, player: PlayerId, extras: PlayerExtras) -> Self {
         Self { rules: self.rules.clone(), extras: [(player, extras)].into(), seen: BTreeMap::new() }
     }
 
     /// The text of the message actuator at that node.
-    pub(crate) fn message(&self, node: u16) -> Option<&str> {
+    #[doc(hidden)]
+    pub fn message(&self, node: u16) -> Option<&str> {
         match self.rules.actuators.get(usize::from(node))? {
             Some(Actuator::Message { text }) => Some(text),
             _ => None,

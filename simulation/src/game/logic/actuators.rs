@@ -41,7 +41,6 @@ impl Replicated for Starts {
     }
 }
 
-#[cfg(feature = "app")]
 pub fn times_started(cell: &Cell) -> u32 {
     cell.load::<Starts>().count
 }
@@ -117,6 +116,9 @@ pub(super) fn step(
                 let at = state.centre_of_mass(&tick.map.bodies[index]);
                 log.changes.push(Change::Push { body, impulse: impulse.into(), at });
             }
+        }
+        Actuator::Launch { velocity } => {
+            log.launches.extend(players(newcomers).map(|player| (player, velocity.into())));
         }
         Actuator::Sound => {}
         Actuator::Message { .. } => {

@@ -15,16 +15,21 @@ mod constraints;
 mod event;
 mod hull;
 mod map;
-pub(crate) mod moment;
-pub(crate) mod movers;
+#[doc(hidden)]
+pub mod moment;
+#[doc(hidden)]
+pub mod movers;
 mod moving_parts;
 pub mod player;
-pub(crate) mod posture;
-pub(crate) mod ragdoll;
+#[doc(hidden)]
+pub mod posture;
+#[doc(hidden)]
+pub mod ragdoll;
 mod state;
 pub(crate) mod trace;
 
-pub(crate) use actor::player_bit;
+#[doc(hidden)]
+pub use actor::player_bit;
 pub use actor::{Actor, FIRST_CHARACTER, PlayerId};
 pub use bodies::{BodyState, Motion, Scratch};
 pub use cell::Cell;
