@@ -1,5 +1,6 @@
 //! Embeds the Python that runs inside Blender, and fingerprints the source of a bake, of each of
-//! its encoders and of the tracer, so that neither a stamp nor a cache entry outlives the code that made it.
+//! its encoders, of the tracer and of navigation, so that neither a stamp nor a cache entry outlives
+//! the code that made it.
 
 use std::collections::BTreeSet;
 use std::fmt::Write;
@@ -7,9 +8,11 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 /// Another version of a decoder or an encoder gives other archives.
-const MANIFESTS: [&str; 6] = [
+const MANIFESTS: [&str; 8] = [
     "Cargo.toml",
     "../bounce/Cargo.toml",
+    "../navigation/Cargo.toml",
+    "../simulation/Cargo.toml",
     "../workspace-hack/Cargo.toml",
     "../schemas/Cargo.toml",
     "../Cargo.toml",
@@ -23,7 +26,10 @@ fn main() {
 
     let schemas = files(Path::new("../schemas/src"), "rs");
     let bake = files(Path::new("src"), "rs");
-    fingerprint("BAKE", python.iter().chain(&bake).chain(&schemas));
+    let navigation =
+        ["../navigation/src", "../simulation/src"].map(|it| files(Path::new(it), "rs")).concat();
+    fingerprint("BAKE", python.iter().chain(&bake).chain(&schemas).chain(&navigation));
+    fingerprint("NAVIGATION", navigation.iter().chain(&schemas));
     fingerprint("LIGHT", files(Path::new("../bounce/src"), "rs").iter().chain(&schemas));
     for encoder in ["texture", "mesh", "collision", "pieces", "sound"] {
         let own = with_imports(&bake, &format!("encoders/{encoder}"));

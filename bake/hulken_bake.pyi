@@ -48,12 +48,32 @@ class Bake:
     def run(self, facts: str, buffers: Sequence[Buffer]) -> str:
         """Bakes without the GIL. The buffers are borrowed, and must not change meanwhile.
 
-        Returns, as JSON, what `bake --json` gives for one scene, once any bounced light is traced.
+        Returns, as JSON, what `bake --json` gives for one scene, once its navigation is built and
+        any bounced light is traced.
         """
     def _run_unlit(self, facts: str, buffers: Sequence[Buffer]) -> str:
-        """For the add-on alone: as `run`, but the level keeps its last bounced light."""
+        """For the add-on alone: as `run`, but the level keeps its last navigation and light."""
     def _trace_light(self, *, rough: bool) -> str:
         """For the add-on alone: returns its figures as JSON, or null if none was needed."""
+    def _find_routes(self) -> str:
+        """For the add-on alone: builds the navigation of the level that the folder holds.
+
+        Returns JSON: the `findings` that `_run_unlit` left out, and the figures of the `navigation`,
+        or null if it had that already.
+        """
+    def _playtest(self, *, bots: int, seconds: int, seed: int) -> str:
+        """For the add-on alone: plays the level that the folder holds.
+
+        Returns JSON: a `summary`, `remarks` with their `text`, `is_fault` and `place` or null, and
+        the names of the `pictures` in `_playtest_folder`.
+        """
+    @property
+    def _playtest_folder(self) -> Path: ...
+    def _navigation_drawing(self) -> list[bytes] | None:
+        """For the add-on alone: the vertices of triangles, and then of lines.
+
+        Each is six 32-bit floats: a place, and a linear colour. It is None with no navigation.
+        """
     def progress(self) -> tuple[str, float]:
         """The stage that is running, and the share of it that is done."""
     def cancel(self) -> None: ...
@@ -69,3 +89,6 @@ def _mover_turn(
     actuator: tuple[Sequence[Sequence[float]], Sequence[float]],
 ) -> list[float]:
     """For the add-on alone: how a mover turns, as w, x, y, z. Each is a matrix and scale signs."""
+
+def _pad_arc(impulse: Sequence[float]) -> list[list[float]]:
+    """For the add-on alone: where a jump pad takes a player's feet, from where they were."""

@@ -9,8 +9,8 @@ use schemas::material::Material;
 use schemas::program::Program;
 use schemas::render::Instance;
 use schemas::sections::{
-    Actuators, Animation, Deformations, Kinematics, LampSections, Physics, Piece, Rigs, Speaker,
-    Surface, WideViewTable, WorldSections,
+    Actuators, Animation, Deformations, Kinematics, Ladder, LampSections, Patrol, Physics, Piece,
+    Rigs, Speaker, Surface, WideViewTable, WorldSections,
 };
 use schemas::world::Setup;
 
@@ -30,6 +30,8 @@ pub struct Level<'a> {
     pub world_sections: WorldSections,
     pub wide_view_table: Option<WideViewTable>,
     pub actuators: Actuators,
+    pub ladders: Vec<Ladder>,
+    pub patrols: Vec<Patrol>,
     pub animation: Animation,
     /// Its parts are filled in once the collision is built.
     pub kinematics: Kinematics,
@@ -68,6 +70,8 @@ impl Level<'_> {
             world_sections: WorldSections::default(),
             wide_view_table: None,
             actuators: Actuators::default(),
+            ladders: Vec::new(),
+            patrols: Vec::new(),
             animation: Animation::default(),
             kinematics: Kinematics::default(),
             physics: Physics::default(),

@@ -20,6 +20,8 @@ pub mod job;
 mod level;
 mod origins;
 mod paths;
+#[doc(hidden)]
+pub mod playtest;
 pub mod progress;
 pub mod project;
 #[cfg(feature = "python")]

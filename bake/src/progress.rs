@@ -42,6 +42,19 @@ impl Progress {
         self.check()
     }
 
+    /// Runs a slow stage on threads of its own, so that another bake in this process need not wait its
+    /// turn. `work` reports the share that it has done, and is told whether to go on.
+    pub(crate) fn beside<T: Send>(
+        &self,
+        stage: &'static str,
+        work: impl FnOnce(&(dyn Fn(f32) -> bool + Sync)) -> T + Send,
+    ) -> anyhow::Result<T> {
+        const STEPS: usize = 1000;
+        self.begin(stage, STEPS)?;
+        let watch = |share: f32| self.reach((share * STEPS as f32) as usize).is_ok();
+        Ok(rayon::ThreadPoolBuilder::new().build()?.install(|| work(&watch)))
+    }
+
     /// Runs one step of the stage, unless the bake has been cancelled.
     pub(crate) fn step<T>(&self, work: impl FnOnce() -> T) -> Result<T, Cancelled> {
         self.check()?;

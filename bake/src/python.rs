@@ -5,18 +5,22 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 
-use glam::{Affine3A, Mat4, Quat};
+use glam::{Affine3A, Mat4, Quat, Vec3};
 use pyo3::buffer::PyUntypedBuffer;
 use pyo3::exceptions::{PyException, PyValueError};
 use pyo3::prelude::*;
+use schemas::navigation::{Drawing, Navigation, Stroke};
+use schemas::player::{FASTEST_LAUNCH, MASS};
+use serde_json::json;
+use simulation::tuning::Tuning;
 
 use crate::blender::{Choice, Launcher};
 use crate::facts::{Buffer, Facts};
 use crate::finding::Finding;
 use crate::job::{Job, LightPass, Options, Outcome};
 use crate::progress::{Cancelled, Progress};
-use crate::rules;
 use crate::rules::logic::turn::{Placed, Turn};
+use crate::{playtest, rules};
 
 #[global_allocator]
 static HEAP: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -137,6 +141,54 @@ impl Bake {
         guarded(python, || Ok(serde_json::to_string(&self.job.trace_light(pass, &self.progress)?)?))
     }
 
+    #[pyo3(name = "_find_routes")]
+    fn find_routes(&self, python: Python<'_>) -> PyResult<String> {
+        guarded(python, || {
+            let (findings, navigation) = self.job.routes(&self.progress)?;
+            Ok(json!({"findings": findings, "navigation": navigation}).to_string())
+        })
+    }
+
+    #[pyo3(name = "_playtest", signature = (*, bots, seconds, seed))]
+    fn playtest(&self, python: Python<'_>, bots: u8, seconds: u32, seed: u64) -> PyResult<String> {
+        let Job { name, out, .. } = &self.job;
+        let options = playtest::Options {
+            bots: bots.clamp(1, 64),
+            seconds: seconds.min(36_000),
+            seed,
+            skill: Default::default(),
+        };
+        guarded(python, || {
+            let folder = playtest::folder_for(out, name, None);
+            let played = playtest::run(out, name, options, &folder, &self.progress)?;
+            let pictures = Vec::from_iter(played.floors.iter().map(|floor| &floor.picture));
+            Ok(json!({"summary": played.summary(), "remarks": played.remarks(), "pictures": pictures}).to_string())
+        })
+    }
+
+    #[getter(_playtest_folder)]
+    fn playtest_folder(&self) -> PathBuf {
+        playtest::folder_for(&self.job.out, &self.job.name, None)
+    }
+
+    #[pyo3(name = "_navigation_drawing")]
+    fn navigation_drawing(&self, python: Python<'_>) -> PyResult<Option<[Vec<u8>; 2]>> {
+        guarded(python, || {
+            let Some(product) = self.job.out.product::<Navigation>(&self.job.name)? else {
+                return Ok(None);
+            };
+            let drawing = Drawing::of(product.archive.ground.view(), &product.archive.ways());
+            let triangles = drawing.quads.iter().flat_map(|(corners, colour)| {
+                [0, 1, 2, 0, 2, 3].map(|at| [corners[at].into(), *colour])
+            });
+            let lines = drawing.strokes.iter().flat_map(|Stroke { points, colour }| {
+                points.windows(2).flatten().map(|point| [(*point).into(), *colour])
+            });
+            let rows: [Vec<[[f32; 3]; 2]>; 2] = [triangles.collect(), lines.collect()];
+            Ok(Some(rows.map(|rows| bytemuck::cast_slice(&rows).to_vec())))
+        })
+    }
+
     fn progress(&self) -> (&'static str, f32) {
         self.progress.now()
     }
@@ -201,11 +253,23 @@ fn mover_turn(mover: PlacedObject, actuator: PlacedObject) -> [f32; 4] {
     [w, x, y, z]
 }
 
+/// For how long a jump pad's arc is given, in seconds.
+const ARC_SECONDS: f32 = 7.0;
+
+#[pyfunction(name = "_pad_arc")]
+fn pad_arc(impulse: [f32; 3]) -> Vec<[f32; 3]> {
+    let velocity = (Vec3::from(impulse) / MASS).clamp_length_max(FASTEST_LAUNCH);
+    let gravity = Vec3::NEG_Z * Tuning::DEFAULT.movement.gravity;
+    let times = (0..=(ARC_SECONDS * 20.0) as u32).map(|step| step as f32 / 20.0);
+    times.map(|time| (velocity * time + gravity * time * time / 2.0).into()).collect()
+}
+
 #[pymodule]
 fn hulken_bake(module: &Bound<'_, PyModule>) -> PyResult<()> {
     use schemas::player::{EYE_HEIGHT, HEIGHT, RADIUS};
     module.add_class::<Bake>()?;
     module.add_function(wrap_pyfunction!(mover_turn, module)?)?;
+    module.add_function(wrap_pyfunction!(pad_arc, module)?)?;
     module.add_function(wrap_pyfunction!(explain, module)?)?;
     module.add_function(wrap_pyfunction!(properties, module)?)?;
     module.add("BakeError", module.py().get_type::<BakeError>())?;

@@ -14,6 +14,7 @@ pub mod net;
 pub mod program;
 #[cfg(feature = "app")]
 pub mod render;
+mod routes;
 pub mod server;
 mod watcher;
 
@@ -21,4 +22,4 @@ mod watcher;
 pub use game::{GameState, Speech};
 #[doc(inline)]
 pub use simulation::sim;
-use simulation::{game, replication};
+use simulation::{game, replication, tuning};

@@ -21,6 +21,12 @@ pub fn say(text: impl std::fmt::Display) {
 
 /// The program's arguments. With `--completions` it prints that script instead, and exits.
 pub fn arguments<T: clap::Parser>() -> T {
+    arguments_and_matches().0
+}
+
+/// The same, with what tells a flag that was given from its default.
+#[doc(hidden)]
+pub fn arguments_and_matches<T: clap::Parser>() -> (T, clap::ArgMatches) {
     let flag = clap::arg!(--completions <SHELL> "Print a shell's completion script")
         .value_parser(clap::value_parser!(Shell))
         .help_heading(None)
@@ -34,7 +40,7 @@ pub fn arguments<T: clap::Parser>() -> T {
         std::io::stdout().write_all(&script).ok();
         std::process::exit(0);
     }
-    T::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
+    (T::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()), matches)
 }
 
 /// A flag that Ctrl-C and SIGTERM set. So does SIGHUP, unless it is ignored, as under `nohup`.

@@ -1,5 +1,6 @@
 //! Follows a baked folder on a thread of its own, so that no tick and no frame waits for a disk.
 
+use std::marker::PhantomData;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread::JoinHandle;
@@ -7,6 +8,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
 use schemas::FolderError;
+use schemas::archive::Kind;
+use schemas::products::ProductName;
 
 use crate::baked::Baked;
 
@@ -114,5 +117,19 @@ impl<T> Drop for Watcher<T> {
             drop(stop);
             thread.join().ok();
         }
+    }
+}
+
+/// Notices that a map has a new slow product of one kind.
+pub struct ProductFollower<K>(Option<ProductName>, PhantomData<fn() -> K>);
+
+impl<K: Kind> ProductFollower<K> {
+    pub fn new(baked: &Baked) -> Self {
+        Self(baked.folder.product_name::<K>(&baked.name).ok().flatten(), PhantomData)
+    }
+
+    /// Since it was made, or last asked.
+    pub fn has_changed(&mut self, baked: &Baked) -> bool {
+        std::mem::replace(self, Self::new(baked)).0 != self.0
     }
 }

@@ -7,13 +7,13 @@
 
 use glam::Vec3;
 
-use crate::game::tuning::Tuning;
 use crate::game::{GameState, Speech, characters, spawning};
 use crate::sim::{
     AiState, Change, CollisionWorld, Event, Map, Player, PlayerId, PlayerInput, Scratch, State,
 };
+use crate::tuning::Tuning;
 
-pub use crate::game::tuning::{FULL_AIR, FULL_HEALTH, RELOAD_TICKS, RESPAWN_TICKS, SAFE_FALL};
+pub use crate::tuning::{FULL_AIR, FULL_HEALTH, RELOAD_TICKS, RESPAWN_TICKS, SAFE_FALL};
 
 #[deprecated = "renamed to `EntityId`"]
 pub use crate::sim::EntityId as Thing;

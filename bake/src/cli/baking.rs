@@ -6,7 +6,7 @@ use std::time::Instant;
 use anyhow::{Context, Result, bail};
 use bake::blender::{Launcher, Pin};
 use bake::inputs::Inputs;
-use bake::job::{self, Job, LightPass, Lit, Options, Outcome, Status};
+use bake::job::{self, Job, LightPass, Lit, Navigated, Options, Outcome, Status};
 use bake::progress::Progress;
 use bake::project::{self, Project};
 use schemas::Folder;
@@ -52,7 +52,7 @@ pub struct Ran {
     pub exit: Exit,
     /// Every file and folder of scenes on which the result depends.
     pub inputs: Inputs,
-    /// Under `--watch`: the jobs whose bounced light has yet to be traced.
+    /// Under `--watch`: the jobs whose navigation and bounced light have yet to follow.
     pub unlit: Vec<Job>,
 }
 
@@ -74,7 +74,7 @@ pub fn named(paths: &[PathBuf]) -> Result<(Vec<PathBuf>, Vec<Project>)> {
 }
 
 /// A job for each file to bake, and the projects that were named by their folder.
-fn plan(
+pub fn plan(
     paths: &[PathBuf],
     out: Option<&Path>,
     options: Options,
@@ -128,12 +128,7 @@ fn run_jobs(
             job.claim_name()?;
         }
         let progress = Progress::default();
-        let started = Instant::now();
-        let outcome = report::with_progress(&job.name, &progress, || {
-            job.bake_file_unlit(launcher, &progress)
-        })?;
-        report::findings(&outcome.findings);
-        report::summary(job, &outcome, started.elapsed());
+        let (outcome, navigated) = bake(job, launcher, &progress, !arguments.watch)?;
         let waits = outcome.status != Status::Refused && !arguments.watch;
         let lit = waits.then(|| light(job, LightPass::Final, &progress)).transpose()?.flatten();
         if arguments.watch {
@@ -147,6 +142,9 @@ fn run_jobs(
         ran.inputs.extend(Pin::around(&job.source)?.file);
         let result = &mut results[if job.is_model() { "models" } else { "scenes" }][&job.name];
         *result = serde_json::to_value(&outcome)?;
+        if let Some(navigated) = navigated {
+            result["navigation"] = serde_json::to_value(navigated)?;
+        }
         if let Some(lit) = lit {
             result["light"] = serde_json::to_value(lit)?;
         }
@@ -180,6 +178,28 @@ fn run_jobs(
     Ok(ran)
 }
 
+/// Bakes one file, with its navigation if it `navigates`, and says how that went.
+pub fn bake(
+    job: &Job,
+    launcher: &mut Launcher,
+    progress: &Progress,
+    navigates: bool,
+) -> Result<(Outcome, Option<Navigated>)> {
+    let started = Instant::now();
+    let mut outcome =
+        report::with_progress(&job.name, progress, || job.bake_file_unlit(launcher, progress))?;
+    let took = started.elapsed();
+    let navigate =
+        || report::with_progress(&job.name, progress, || job.navigate(&mut outcome, progress));
+    let navigated = navigates.then(navigate).transpose()?.flatten();
+    report::findings(&outcome.findings);
+    report::summary(job, &outcome, took);
+    if let Some(navigated) = &navigated {
+        report::navigated(job, navigated);
+    }
+    Ok((outcome, navigated))
+}
+
 /// Traces a scene's bounced light if it needs that, and says so.
 pub fn light(job: &Job, pass: LightPass, progress: &Progress) -> Result<Option<Lit>> {
     let lit = report::with_progress(&job.name, progress, || job.trace_light(pass, progress))?;
@@ -197,7 +217,7 @@ fn forget_removed(project: &Project, out: &Folder) -> Result<()> {
     Ok(())
 }
 
-fn exit_of(outcome: &Outcome) -> Exit {
+pub fn exit_of(outcome: &Outcome) -> Exit {
     match outcome.status {
         _ if outcome.could_not_run() => Exit::CouldNotRun,
         Status::Refused => Exit::Refused,

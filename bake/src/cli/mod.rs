@@ -8,6 +8,7 @@ mod explain;
 mod folder;
 mod import;
 mod new;
+mod playtest;
 mod report;
 mod watch;
 
@@ -80,6 +81,8 @@ enum Command {
     Import(import::Arguments),
     /// Put the game's picture of a scene beside Blender's
     Compare(compare::Arguments),
+    /// Have bots play a level, and report what they met
+    Playtest(playtest::Arguments),
     /// Start a project, with a level to walk in
     New { dir: PathBuf },
     /// Show what was found of Blender, Python and the project, and what is missing
@@ -122,6 +125,7 @@ fn run(cli: Cli) -> Result<Exit> {
         Some(Command::Fix { paths }) => baking::fix(&paths, launcher),
         Some(Command::Import(arguments)) => import::run(&arguments, launcher),
         Some(Command::Compare(arguments)) => compare::run(&arguments, launcher),
+        Some(Command::Playtest(arguments)) => playtest::run(&arguments, launcher),
         Some(Command::Install) => {
             let pin = Pin::around(&std::path::absolute(".")?)?;
             print(blender::install(pin.least())?.display());

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use anstyle::{AnsiColor, Style};
 use bake::finding::{Finding, Severity, counted};
 use bake::fix::Fixed;
-use bake::job::{Job, LightPass, Lit, Outcome, Status};
+use bake::job::{Job, LightPass, Lit, Navigated, Outcome, Status};
 use bake::progress::Progress;
 use indicatif::{ProgressBar, ProgressStyle};
 use schemas::text::printable;
@@ -186,6 +186,15 @@ pub fn lit(job: &Job, pass: LightPass, &Lit { rays, new_rays, bytes, seconds }: 
     let traced = if new_rays < rays { format!("{new_rays:.1} of ") } else { String::new() };
     let figures = format!("traced {traced}{rays:.1} million rays into {megabytes:.1} MB");
     announce(GREEN, "Lit", format_args!(" {}{how} in {seconds:.2} s: {figures}", job.name));
+}
+
+pub fn navigated(job: &Job, &Navigated { tiles, new_tiles, polygons, links, seconds }: &Navigated) {
+    let (polygons, links) = (counted(polygons, "polygon"), counted(links, "link"));
+    let figures = format!(
+        "{polygons} and {links}, from {} of which {new_tiles} were new",
+        counted(tiles, "tile")
+    );
+    announce(GREEN, "Routed", format_args!(" {} in {seconds:.2} s: {figures}", job.name));
 }
 
 pub fn timings(progress: &Progress) {

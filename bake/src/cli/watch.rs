@@ -33,7 +33,7 @@ pub fn run(arguments: &Arguments, launcher: &mut Launcher) -> Result<Exit> {
             let progress = Arc::new(Progress::default());
             let (jobs, watched) = (unlit.clone(), progress.clone());
             // The next bake does not wait for it to end. Once cancelled, it publishes nothing.
-            std::thread::spawn(move || light_all(&jobs, &watched));
+            std::thread::spawn(move || follow_up(&jobs, &watched));
             sources.wait_for_change();
             progress.cancel();
         }
@@ -48,8 +48,20 @@ pub fn run(arguments: &Arguments, launcher: &mut Launcher) -> Result<Exit> {
     }
 }
 
-/// Gives each scene a rough light and then its final one, unless a save cuts that short.
-fn light_all(jobs: &[Job], progress: &Progress) {
+/// Gives each scene its navigation, a rough light and its final one, unless a save cuts that short.
+fn follow_up(jobs: &[Job], progress: &Progress) {
+    for job in jobs.iter().filter(|job| !job.options.check) {
+        match report::with_progress(&job.name, progress, || job.routes(progress)) {
+            Err(error) if error.is::<Cancelled>() => return,
+            Err(error) => report::error(&error),
+            Ok((findings, navigated)) => {
+                report::findings(&findings);
+                if let Some(navigated) = navigated {
+                    report::navigated(job, &navigated);
+                }
+            }
+        }
+    }
     for pass in [LightPass::Rough, LightPass::Final] {
         for job in jobs {
             match baking::light(job, pass, progress) {

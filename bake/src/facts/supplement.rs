@@ -59,6 +59,15 @@ pub struct Supplement {
     /// By object.
     pub probes: BTreeMap<usize, Probe>,
     pub cycles: Cycles,
+    /// By object, for the curves that characters patrol along.
+    pub paths: BTreeMap<usize, Vec<Spline>>,
+}
+
+#[derive(Deserialize, Debug)]
+pub struct Spline {
+    /// As Blender draws it, in its object's space. Each is three numbers, which may not be finite.
+    pub points: Vec<Value>,
+    pub is_cyclic: bool,
 }
 
 #[derive(Deserialize, Debug)]

@@ -20,8 +20,6 @@ use crate::stages::layout::body_poses;
 
 /// Changes whenever the code that traces does.
 const FINGERPRINT: &str = env!("LIGHT_FINGERPRINT");
-/// The steps of the progress bar.
-const STEPS: usize = 1000;
 
 #[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,7 +59,6 @@ impl Job {
             LightPass::Rough => ("Tracing rough light", Effort::ROUGH),
             LightPass::Final => ("Tracing light", Effort::FINAL),
         };
-        progress.begin(stage, STEPS)?;
         let render: Archive<Render> = self.out.open(&scene.render)?;
         let Some(bounce) = render.section::<Bounce>() else { return Ok(None) };
         let cache = self.cache();
@@ -69,10 +66,8 @@ impl Job {
         let remembers = pass == LightPass::Final;
         let memory = remembers.then(|| cache.get::<Memory>(FINGERPRINT, key).unwrap_or_default());
         let level = Level { render: &render, bounce: &bounce.unpack(), bodies: &bodies };
-        let watch = |share: f32| progress.reach((share * STEPS as f32) as usize).is_ok();
-        // On threads of its own, so that another bake in this process need not wait its turn.
-        let threads = rayon::ThreadPoolBuilder::new().build()?;
-        let traced = threads.install(|| bounce::trace(&level, &effort, memory.as_ref(), &watch));
+        let traced = progress
+            .beside(stage, |watch| bounce::trace(&level, &effort, memory.as_ref(), watch))?;
         let traced = traced.map_err(|_| Cancelled)?;
         drop(memory);
 
@@ -81,7 +76,7 @@ impl Job {
         })?;
         let bytes = archive.bytes().len();
         let writer = self.out.lock()?;
-        progress.reach(STEPS)?;
+        progress.reach(0)?;
         // In the meantime another bake may have published a new level, or this one's final light.
         let present = self.out.product_name::<Light>(&self.name).ok().flatten();
         let is_outdone = pass == LightPass::Rough

@@ -3,6 +3,7 @@
 mod light;
 mod ownership;
 mod pipeline;
+mod routes;
 
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -11,6 +12,8 @@ use anyhow::{Context, Result, bail};
 #[doc(hidden)]
 pub use light::{LightPass, Lit};
 pub use ownership::forget_removed;
+#[doc(hidden)]
+pub use routes::Navigated;
 use schemas::light::Light;
 use schemas::manifest::{FileName, Manifest, Scene};
 use schemas::model::Model;
@@ -99,23 +102,24 @@ impl Job {
 
     /// Bakes the file as it is on disk, in a child Blender, unless nothing has changed.
     pub fn bake_file(&self, launcher: &mut Launcher, progress: &Progress) -> Result<Outcome> {
-        self.with_light(self.bake_file_unlit(launcher, progress)?, progress)
+        self.with_products(self.bake_file_unlit(launcher, progress)?, progress)
     }
 
     /// Bakes a scene that is open in this process.
     pub fn bake_facts(&self, facts: &Facts, progress: &Progress) -> Result<Outcome> {
-        self.with_light(self.bake_facts_unlit(facts, progress)?, progress)
+        self.with_products(self.bake_facts_unlit(facts, progress)?, progress)
     }
 
-    fn with_light(&self, outcome: Outcome, progress: &Progress) -> Result<Outcome> {
+    fn with_products(&self, mut outcome: Outcome, progress: &Progress) -> Result<Outcome> {
+        self.navigate(&mut outcome, progress)?;
         if outcome.status != Status::Refused {
             self.trace_light(LightPass::Final, progress)?;
         }
         Ok(outcome)
     }
 
-    /// As [`Self::bake_file`], but the level keeps its last bounced light until
-    /// [`Self::trace_light`] is called.
+    /// As [`Self::bake_file`], but the level keeps its last navigation and bounced light until
+    /// [`Self::navigate`] and [`Self::trace_light`] are called.
     #[doc(hidden)]
     pub fn bake_file_unlit(&self, launcher: &mut Launcher, progress: &Progress) -> Result<Outcome> {
         progress.begin("Looking for changes", 0)?;
@@ -176,7 +180,7 @@ impl Job {
         )
     }
 
-    /// As [`Self::bake_facts`], with the last bounced light.
+    /// As [`Self::bake_facts`], with the last navigation and bounced light.
     pub(crate) fn bake_facts_unlit(&self, facts: &Facts, progress: &Progress) -> Result<Outcome> {
         self.check_folder()?;
         let (outcome, archives) = self.judge(facts, progress)?;

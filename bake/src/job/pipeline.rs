@@ -51,7 +51,11 @@ impl Job {
         } else {
             pipeline.scene()?
         };
-        let (findings, inputs) = pipeline.judge.finish();
+        let (mut findings, inputs) = pipeline.judge.finish();
+        if let Some(Archives::Scene(_, world)) = &archives {
+            findings.extend(self.early_findings(world, progress)?);
+            findings.sort_by_key(|finding| finding.level);
+        }
         let mut outcome =
             Outcome { encoded: cache.built.load(Relaxed), ..Outcome::of(findings, inputs) };
         let archives = archives.filter(|_| outcome.status == Status::Baked);

@@ -98,8 +98,12 @@ impl Fault {
     /// The finding for a fault that stops a file from being read at all.
     pub fn of_file(self, file: &Path) -> Finding {
         let subject = Subject { kind: Kind::File, name: paths::file_name(file), library: None };
-        Grouped { fault: self, subjects: vec![subject], fixes: Vec::new() }
-            .finding(Severity::Error, file)
+        self.about(subject, Severity::Error, file)
+    }
+
+    /// The finding for a fault that comes with no facts, and so with no judge.
+    pub fn about(self, subject: Subject, level: Severity, source: &Path) -> Finding {
+        Grouped { fault: self, subjects: vec![subject], fixes: Vec::new() }.finding(level, source)
     }
 }
 

@@ -6,7 +6,7 @@ use schemas::world::{Marker, Setup};
 
 use super::objects::is_placed_sanely;
 use super::properties::{
-    ACTUATOR, CHARACTER, COLLISION, CONTROLLER, DUMMY, PICKUP, SENSOR, SPAWN, WATER,
+    ACTUATOR, CHARACTER, COLLISION, CONTROLLER, DUMMY, LADDER, PICKUP, SENSOR, SPAWN, WATER,
 };
 use super::{Judge, rules};
 use crate::facts::Placement;
@@ -24,7 +24,7 @@ rules! {
     "A player or a dummy faces along the marker's +Y axis, levelled. An axis that is vertical, or \
      scaled to nothing, gives no direction.";
     NOT_RENDERED = Advice "marked-but-not-rendered", "A marked object is disabled in renders",
-    "The bake takes what the render shows. A marker, a water volume, a collision proxy, a rigid \
+    "The bake takes what the render shows. A marker, a water volume, a collision proxy, a ladder, a rigid \
      body, a pickup, a character or a piece of logic that is disabled in renders is not in the \
      level. To hide a proxy, turn its ray visibility off. To set something aside with no warning, \
      exclude its collection from the view layer, which hides it in the viewport too.";
@@ -41,7 +41,8 @@ pub fn read(judge: &mut Judge<'_>, placements: &[Vec<Placement>], setup: &mut Se
         judge.report_scene(fault.help(help).instead("picked a spawn on open ground"));
     }
     for block in &judge.facts.unrendered {
-        let key = [SPAWN, DUMMY, WATER, COLLISION, PICKUP].into_iter().find(|key| block.is(key));
+        let key =
+            [SPAWN, DUMMY, WATER, COLLISION, PICKUP, LADDER].into_iter().find(|key| block.is(key));
         let roles = [SENSOR, CONTROLLER, ACTUATOR, CHARACTER];
         let key = key.or(roles.into_iter().find(|key| block.text(key).is_some()));
         if let Some(key) = key.or(block.is_body.then_some("a rigid body")) {

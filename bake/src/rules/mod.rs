@@ -19,6 +19,7 @@ pub(crate) mod images;
 pub mod inert;
 mod interface;
 mod judge;
+mod ladders;
 mod lights;
 pub(crate) mod limits;
 pub(crate) mod logic;
@@ -30,6 +31,7 @@ pub(crate) mod objects;
 mod physics;
 pub(crate) mod properties;
 pub(crate) mod rig;
+pub(crate) mod routes;
 mod scene;
 pub(crate) mod settings;
 mod shader;
@@ -144,6 +146,8 @@ pub fn all() -> impl Iterator<Item = &'static Rule> {
         limits::RULES,
         markers::RULES,
         spawns::RULES,
+        ladders::RULES,
+        routes::RULES,
         water::RULES,
         physics::RULES,
         physics::world::RULES,
@@ -228,6 +232,7 @@ pub(crate) fn read_level<'a>(facts: &'a Facts, judge: &mut Judge<'a>) -> Level<'
     level.setup.bodies = bodies.all.clone();
     level.setup.logic = wiring.logic.clone();
     level.actuators = wiring.actuators.clone();
+    level.patrols = wiring.patrols.clone();
     level.kinematics.playbacks = wiring.playbacks.clone();
     let cast = Cast::of_scene(judge, &wiring);
     let mut carriers = Carriers::new(judge, &bodies, &wiring, &cast);
@@ -236,6 +241,7 @@ pub(crate) fn read_level<'a>(facts: &'a Facts, judge: &mut Judge<'a>) -> Level<'
     }
     motion::unstored::check(judge);
     motion::unstored::check_markers(judge, &placements, &carriers);
+    level.ladders = ladders::read(judge, &placements, &carriers);
     carriers.carry_sensors(&wiring.sensors, &mut level);
     let (constraints, jointed) = physics::constraints::read(judge, &bodies, &mut carriers);
     level.physics = bodies.section();

@@ -5,7 +5,9 @@ use schemas::archive::Fault;
 use schemas::model::Model;
 use schemas::motion::AtStart;
 use schemas::render::Render;
-use schemas::sections::{Animation, Kinematics, Physics, Piece, Sections, Sounds};
+use schemas::sections::{
+    Animation, Kinematics, Ladders, Patrols, Physics, Piece, Sections, Sounds,
+};
 use schemas::world::{Body, MAX_DISTANCE, Marker, Setup, World};
 use schemas::{Bounds, LARGEST};
 
@@ -95,6 +97,12 @@ pub fn world(
     let mut sections = Sections::default();
     if !level.actuators.0.is_empty() {
         sections.add(&level.actuators)?;
+    }
+    if !level.ladders.is_empty() {
+        sections.add(&Ladders(level.ladders.clone().into()))?;
+    }
+    if !level.patrols.is_empty() {
+        sections.add(&Patrols(level.patrols.clone()))?;
     }
     let kinematics = Kinematics { parts: parts.into(), ..level.kinematics.clone() };
     if !(kinematics.graph.nodes.is_empty() && kinematics.playbacks.is_empty()) {

@@ -5,10 +5,10 @@ use std::collections::VecDeque;
 use glam::{Vec2, vec2};
 
 use crate::client::Stats;
-use crate::game::tuning::Health;
 use crate::net::records::Standing;
 use crate::render::OverlayItem;
 use crate::sim::Player;
+use crate::tuning::Health;
 
 pub type Colour = [f32; 4];
 pub const WHITE: Colour = [1.0; 4];
@@ -232,7 +232,7 @@ impl NetStats {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::game::tuning::{FULL_AIR, FULL_HEALTH, Tuning};
+    use crate::tuning::{FULL_AIR, FULL_HEALTH, Tuning};
 
     /// The sizes of the boxes that are drawn in that colour, ignoring alpha.
     fn boxes(player: Player, wanted: [f32; 3]) -> Vec<Vec2> {

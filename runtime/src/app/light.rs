@@ -1,11 +1,11 @@
 //! Finds a map's bounced light in its baked folder, where it arrives after the map.
 
 use schemas::light::Light;
-use schemas::products::ProductName;
 use schemas::sections::Bounce;
 use schemas::{Archive, FolderError};
 
 use crate::baked::Baked;
+use crate::watcher::ProductFollower;
 
 /// The map's bounced light, if it asks for any and has some yet.
 pub fn open(baked: &Baked) -> Result<Option<Archive<Light>>, FolderError> {
@@ -17,15 +17,4 @@ pub fn open(baked: &Baked) -> Result<Option<Archive<Light>>, FolderError> {
 }
 
 /// Notices a new light.
-pub struct Follower(Option<ProductName>);
-
-impl Follower {
-    pub fn new(baked: &Baked) -> Self {
-        Self(baked.folder.product_name::<Light>(&baked.name).ok().flatten())
-    }
-
-    /// Since it was made, or last asked.
-    pub fn has_changed(&mut self, baked: &Baked) -> bool {
-        std::mem::replace(self, Self::new(baked)).0 != self.0
-    }
-}
+pub type Follower = ProductFollower<Light>;

@@ -32,6 +32,7 @@ use anyhow::{Result, anyhow};
 use glam::Vec3;
 
 use crate::baked::Baked;
+use crate::bots::Company;
 use crate::client::Client;
 use crate::client::connection::Connection;
 use crate::following::Following;
@@ -67,6 +68,12 @@ pub struct Options {
 }
 
 pub fn run(options: Options) -> Result<()> {
+    run_with(options, Company::default())
+}
+
+/// With bots in the game that it hosts.
+#[doc(hidden)]
+pub fn run_with(options: Options, company: Company) -> Result<()> {
     let stop = program::stop_flag()?;
     let baked = options.baked;
     let level = baked.level(None)?;
@@ -103,6 +110,7 @@ pub fn run(options: Options) -> Result<()> {
     if let Some(socket) = socket {
         let mut server = Server::new(level.clone(), options.max_players, socket::secret()?);
         server.next_start = options.start.zip(look).map(|((eye, _), look)| (eye, look.x));
+        server.set_bots(company.bots, company.skill);
         server.resident = Some(nonce);
         host = Some(Host { server, socket, baked: baked.clone(), ticks: None });
     }

@@ -4,17 +4,19 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use glam::{UVec2, Vec3};
+use schemas::navigation::Drawing;
 use schemas::sections::Bounce;
+use simulation::nav::NavMesh;
 
 use super::stage::{self, Stage};
 use super::unattended::Unattended;
 use super::{hud, light};
 use crate::baked::Baked;
 
-use crate::game::tuning::Tuning;
 use crate::program::say;
 use crate::render::{self, Camera, Gpu, Quality, Renderer, Shading};
 use crate::sim::Player;
+use crate::tuning::Tuning;
 
 #[derive(clap::ValueEnum, Clone, Copy, PartialEq)]
 pub enum View {
@@ -35,31 +37,42 @@ pub struct Shot {
     pub quality: Quality,
 }
 
-/// When a picture is taken.
+/// What the released [`Shot`] has no field for.
 #[doc(hidden)]
 #[derive(Clone, Copy, Default)]
-pub struct Time {
-    /// Since the game started.
+pub struct Extras {
+    /// When the picture is taken, since the game started.
     pub seconds: f64,
     /// Whether bodies, logic and characters stay as they are placed, as they do in Blender's render.
     pub keyframes_only: bool,
+    /// For the view of the collision.
+    pub shows_navigation: bool,
 }
 
 impl Shot {
     /// Of the map as it starts.
     pub fn save(&self, baked: &Baked, out: &Path) -> Result<()> {
-        self.save_at(Time::default(), baked, out)
+        self.save_with(Extras::default(), baked, out)
     }
 
     #[doc(hidden)]
-    pub fn save_at(&self, time: Time, baked: &Baked, out: &Path) -> Result<()> {
+    pub fn save_with(&self, extras: Extras, baked: &Baked, out: &Path) -> Result<()> {
         let map = baked.level(None)?.map;
         let mut art = Stage::open(baked)?;
         if let Some(why) = baked.out_of_date() {
             say(why);
         }
         if self.view == View::Collision {
-            art = (render::whole_collision_view(&map.world), None);
+            let navigation = extras.shows_navigation.then(|| {
+                let navigation = baked.navigation(&map)?;
+                navigation.with_context(|| {
+                    format!("{} has no navigation yet. Bake it, and let the bake end.", baked.name)
+                })
+            });
+            let navigation = navigation.transpose()?;
+            let drawing =
+                navigation.as_deref().map(NavMesh::view).map(|it| Drawing::of(it.ground, it.ways));
+            art = (render::whole_collision_view(&map.world, drawing.as_ref()), None);
         }
         if light::open(baked)?.is_none() && art.0.section::<Bounce>().is_some() {
             say(format_args!(
@@ -72,9 +85,9 @@ impl Shot {
         let (eye, way) = self.from.unwrap_or_else(|| stage::first_view(&map));
 
         let mut game = Unattended::new(&map);
-        match time.keyframes_only {
-            true => game.seconds = time.seconds,
-            false => game.play_until(time.seconds),
+        match extras.keyframes_only {
+            true => game.seconds = extras.seconds,
+            false => game.play_until(extras.seconds),
         }
         let (mut frame, motion) = game.frame(Camera::facing(eye, way, self.fov.to_radians()));
         stage.renderer.set_motion(motion);

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use clap::Parser;
+use runtime::bots::Skill;
 use runtime::bots::crowd::Crowd;
 use runtime::net::link::Conditions;
 use runtime::net::{DEFAULT_PORT, socket};
@@ -29,9 +30,12 @@ struct Arguments {
     /// Leave after this long
     #[arg(long, value_name = "S", value_parser = seconds)]
     seconds: Option<Duration>,
-    /// Hunt and shoot the other players
+    /// Roam the level, and hunt and shoot the other players
     #[arg(long)]
     fight: bool,
+    /// How well they react and aim, with --fight
+    #[arg(long, default_value = "normal", value_parser = runtime::bots::skill_parser())]
+    skill: Skill,
     /// Write statistics here at exit, as JSON
     #[arg(long, value_name = "FILE")]
     stats: Option<PathBuf>,
@@ -56,7 +60,8 @@ fn play(arguments: &Arguments) -> Result<()> {
         conditions,
         duration,
     };
-    let (stats, failure) = crowd.run(arguments.map.open()?, program::stop_flag()?)?;
+    let (stats, failure) =
+        crowd.run_at(arguments.skill, arguments.map.open()?, program::stop_flag()?)?;
     program::write_stats(arguments.stats.as_deref(), &stats)?;
     failure.map_or(Ok(()), Err)
 }

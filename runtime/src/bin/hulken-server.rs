@@ -6,6 +6,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Parser;
+use runtime::bots::Company;
 use runtime::net::{DEFAULT_PLAYERS, DEFAULT_PORT, MAX_PLAYERS, socket};
 use runtime::program::{self, say};
 use runtime::server::Server;
@@ -29,6 +30,8 @@ struct Arguments {
     /// How many may play at once
     #[arg(long, value_name = "N", default_value_t = DEFAULT_PLAYERS, value_parser = clap::value_parser!(u8).range(1..=i64::from(MAX_PLAYERS)))]
     max_players: u8,
+    #[command(flatten)]
+    company: Company,
     /// Stop after this many ticks, of which a second has 60
     #[arg(long, value_name = "N")]
     ticks: Option<u64>,
@@ -38,13 +41,17 @@ struct Arguments {
 }
 
 fn main() -> ExitCode {
-    program::exit(serve(&program::arguments()))
+    let (mut arguments, given) = program::arguments_and_matches::<Arguments>();
+    arguments.max_players = arguments.company.seats(arguments.max_players, &given);
+    program::exit(serve(&arguments))
 }
 
 fn serve(arguments: &Arguments) -> Result<()> {
     let stop = program::stop_flag()?;
     let baked = arguments.map.open()?;
-    let server = Server::new(baked.level(None)?, arguments.max_players, socket::secret()?);
+    let Company { bots, skill } = arguments.company;
+    let mut server = Server::new(baked.level(None)?, arguments.max_players, socket::secret()?);
+    server.set_bots(bots, skill);
     let socket = socket::listen(arguments.bind, arguments.port)?;
     say(format_args!("Serving {} on {}", baked.name, socket.local_addr()?));
     if let Some(why) = baked.out_of_date() {

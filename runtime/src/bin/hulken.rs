@@ -8,8 +8,9 @@ use anyhow::{Result, ensure};
 use clap::{ArgGroup, Parser, ValueEnum};
 use glam::Vec3;
 use runtime::app::recording::Recording;
-use runtime::app::screenshot::{Shot, Time, View};
+use runtime::app::screenshot::{Extras, Shot, View};
 use runtime::app::{self, Options};
+use runtime::bots::Company;
 use runtime::net::link::Conditions;
 use runtime::net::{DEFAULT_PLAYERS, DEFAULT_PORT, MAX_PLAYERS, socket};
 use runtime::program;
@@ -38,6 +39,8 @@ struct Arguments {
     /// How many may play in a hosted game
     #[arg(long, value_name = "N", default_value_t = DEFAULT_PLAYERS, value_parser = clap::value_parser!(u8).range(1..=i64::from(MAX_PLAYERS)))]
     max_players: u8,
+    #[command(flatten)]
+    company: Company,
     /// What the others see you as
     #[arg(long)]
     name: Option<String>,
@@ -70,7 +73,7 @@ struct Arguments {
     fov: f32,
     /// What to show
     #[arg(long, default_value = "lit", requires = "screenshot", help_heading = "Screenshots")]
-    view: View,
+    view: Shown,
     /// Show or record the level this long after the game has started, with no player in it
     #[arg(long, value_name = "SECONDS", default_value_t = 0.0, value_parser = time, requires = "capture", help_heading = "Screenshots")]
     time: f64,
@@ -92,6 +95,17 @@ enum Level {
     Low,
     Medium,
     High,
+}
+
+#[derive(ValueEnum, Clone, Copy, PartialEq)]
+enum Shown {
+    Lit,
+    /// Base colour alone: no light, fog or view transform
+    Albedo,
+    /// What players and bodies touch
+    Collision,
+    /// That, with where players can go and the links between those places
+    Navigation,
 }
 
 fn size(text: &str) -> Result<[u32; 2], &'static str> {
@@ -124,7 +138,8 @@ fn point(text: &str) -> Result<Vec3, &'static str> {
 }
 
 fn main() -> ExitCode {
-    let arguments: Arguments = program::arguments();
+    let (mut arguments, given) = program::arguments_and_matches::<Arguments>();
+    arguments.max_players = arguments.company.seats(arguments.max_players, &given);
     if arguments.screenshot.is_some() || arguments.record_sound.is_some() {
         return program::exit(run(arguments));
     }
@@ -148,15 +163,26 @@ fn run(arguments: Arguments) -> Result<()> {
         .map(|level| [Quality::LOW, Quality::MEDIUM, Quality::HIGH][level as usize]);
     let baked = arguments.map.open()?;
     if let Some(out) = &arguments.screenshot {
-        let time = Time { seconds: arguments.time, keyframes_only: arguments.keyframes_only };
+        let Arguments { time: seconds, keyframes_only, .. } = arguments;
+        let extras =
+            Extras { seconds, keyframes_only, shows_navigation: view == Shown::Navigation };
+        let view = match view {
+            Shown::Lit => View::Lit,
+            Shown::Albedo => View::Albedo,
+            Shown::Collision | Shown::Navigation => View::Collision,
+        };
         return Shot { size, from, fov, view, quality: quality.unwrap_or(Quality::HIGH) }
-            .save_at(time, &baked, out);
+            .save_with(extras, &baked, out);
     } else if let Some(out) = &arguments.record_sound {
         let recording = Recording { from, start: arguments.time, seconds: arguments.seconds };
         return recording.save(&baked, out);
     }
     let join = arguments.join.map(|text| socket::resolve(&text, port)).transpose()?;
-    app::run(Options {
+    ensure!(
+        join.is_none() || arguments.company.bots == 0,
+        "--bots is for the host. To add bots to another's game, run hulken-bots"
+    );
+    let options = Options {
         baked,
         join,
         bind,
@@ -167,5 +193,6 @@ fn run(arguments: Arguments) -> Result<()> {
         quality,
         start: from,
         size,
-    })
+    };
+    app::run_with(options, arguments.company)
 }

@@ -1,6 +1,7 @@
 //! Runs bots as real clients, each on a socket of its own.
 
 use std::net::SocketAddr;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
@@ -8,7 +9,8 @@ use anyhow::Result;
 use glam::Vec3;
 use serde_json::{Value, json};
 
-use super::Brain;
+use super::Skill;
+use super::mind::Mind;
 use crate::baked::Baked;
 use crate::client::connection::Connection;
 use crate::client::{Client, Ended};
@@ -16,7 +18,8 @@ use crate::following::Following;
 use crate::log;
 use crate::net::link::Conditions;
 use crate::net::socket;
-use crate::sim::CollisionWorld;
+use crate::routes::Routes;
+use crate::sim::{Map, PlayerId};
 
 /// How many of a process's bots run prediction, which is most of a bot's CPU cost.
 const PREDICTING: usize = 8;
@@ -34,7 +37,7 @@ pub struct Crowd {
 struct Bot {
     name: String,
     connection: Connection,
-    brain: Option<Brain>,
+    mind: Option<Mind>,
     /// When it joined, and when it was last in the game.
     played: Option<(Duration, Duration)>,
     /// Its last position, and the number of the life that it was in.
@@ -46,8 +49,19 @@ struct Bot {
 impl Crowd {
     /// Returns the statistics, and what went wrong first, if anything did.
     pub fn run(&self, baked: Baked, stop: &AtomicBool) -> Result<(Value, Option<anyhow::Error>)> {
+        self.run_at(Skill::default(), baked, stop)
+    }
+
+    #[doc(hidden)]
+    pub fn run_at(
+        &self,
+        skill: Skill,
+        baked: Baked,
+        stop: &AtomicBool,
+    ) -> Result<(Value, Option<anyhow::Error>)> {
         let level = baked.level(None)?;
         let map = level.map.clone();
+        let mut routes = Routes::open(&baked, &map);
         let bot = |at: u8| {
             let name = format!("Bot {}", at + 1);
             let client = Client::new(
@@ -60,7 +74,7 @@ impl Crowd {
             Ok(Bot {
                 name,
                 connection,
-                brain: None,
+                mind: None,
                 played: None,
                 last: None,
                 metres: 0.0,
@@ -76,11 +90,15 @@ impl Crowd {
             && bots.iter().any(|bot| bot.ended.is_none())
             && failure.is_none()
         {
+            let has_new_routes = routes.follow();
             for bot in bots.iter_mut().filter(|bot| bot.ended.is_none()) {
                 let now = start.elapsed();
-                bot.step(now, self.fight);
+                bot.mind.take_if(|_| has_new_routes);
+                bot.step(now, |map, id| {
+                    Mind::new(map, id, self.fight, skill, routes.current.clone())
+                });
                 match following.follow(now, &mut bot.connection.client) {
-                    Ok(changed) => drop(bot.brain.take_if(|_| changed)),
+                    Ok(changed) => drop(bot.mind.take_if(|_| changed)),
                     Err(error) => failure = Some(error.into()),
                 }
             }
@@ -101,7 +119,7 @@ impl Crowd {
 }
 
 impl Bot {
-    fn step(&mut self, now: Duration, fight: bool) {
+    fn step(&mut self, now: Duration, new_mind: impl FnOnce(Arc<Map>, PlayerId) -> Mind) {
         self.connection.receive(now);
         let client = &mut self.connection.client;
         let map = client.map().clone();
@@ -110,20 +128,13 @@ impl Bot {
                 log::post(format_args!("{} joined", self.name));
             }
             self.played = Some((self.played.map_or(now, |(joined, _)| joined), now));
-            self.brain.get_or_insert_with(|| Brain::new(&map, id));
+            self.mind.get_or_insert_with(|| new_mind(map, id)).look(now, client);
         }
-        let shown = fight.then(|| client.interpolated_state(now)).flatten();
-        let (rivals, movers) = shown.map(|shown| (shown.others, shown.movers)).unwrap_or_default();
-        let collision =
-            CollisionWorld { map: &map, cells: &CollisionWorld::cells_for(&map, &movers) };
         client.update(now, |own| {
             let before =
                 self.last.replace((own.feet, own.life)).filter(|(_, life)| *life == own.life);
             self.metres += before.map_or(0.0, |(feet, _)| (own.feet - feet).truncate().length());
-            self.brain
-                .as_mut()
-                .map(|brain| brain.think(collision, own, &rivals))
-                .unwrap_or_default()
+            self.mind.as_mut().map(|mind| mind.think(own)).unwrap_or_default()
         });
         if let Some(news) = client.poll_link_news() {
             log::post(format_args!("{}: {news}", self.name));

@@ -1,11 +1,16 @@
-//! Scripted players. Each walks a loop through the map's props and dummies, and may fight.
+//! Bots that are clients. This file has their loops through the map's props and dummies, and the
+//! straight-line fighting that is all they can do in a level with no navigation.
 
 pub mod crowd;
+mod mind;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use glam::{Vec2, Vec3};
+#[doc(hidden)]
+pub use simulation::brain::Skill;
 
 use crate::client::Other;
-use crate::net::DEFAULT_PLAYERS;
+use crate::net::{DEFAULT_PLAYERS, MAX_PLAYERS};
 use crate::sim::player::bearing;
 use crate::sim::{
     Actor, Buttons, CollisionWorld, Command, Map, Player, PlayerId, TICKS_PER_SECOND, angle,
@@ -106,6 +111,11 @@ impl Brain {
         }
     }
 
+    /// The one of its loop that it heads for.
+    fn place(&self) -> Vec2 {
+        self.places[self.next]
+    }
+
     fn walk(&mut self, own: &Player) -> Command {
         self.ticks_on_the_way += 1;
         if self.places[self.next].distance(own.feet.truncate()) < ARRIVED
@@ -143,6 +153,35 @@ impl Brain {
             right: side,
             buttons: Buttons::default().with(Buttons::JUMP, stuck).with(Buttons::FIRE, fires),
             ..Command::default()
+        }
+    }
+}
+
+/// The flags with which a host adds bots of its own.
+#[doc(hidden)]
+#[derive(clap::Args, Clone, Copy, Default)]
+pub struct Company {
+    /// Fill so many seats with bots. One leaves whenever a person needs its seat
+    #[arg(long, value_name = "N", default_value_t = 0, value_parser = clap::value_parser!(u8).range(0..=i64::from(MAX_PLAYERS)))]
+    pub bots: u8,
+    /// How well bots react and aim
+    #[arg(long, default_value = "normal", value_parser = skill_parser())]
+    pub skill: Skill,
+}
+
+#[doc(hidden)]
+pub fn skill_parser() -> impl TypedValueParser<Value = Skill> {
+    PossibleValuesParser::new(Skill::NAMES).map(|name| Skill::named(&name).unwrap_or_default())
+}
+
+impl Company {
+    /// `--max-players`, which by default leaves a seat for each bot and for one person.
+    pub fn seats(&self, max_players: u8, given: &clap::ArgMatches) -> u8 {
+        match given.value_source("max_players") {
+            Some(clap::parser::ValueSource::DefaultValue) => {
+                max_players.max(self.bots + 1).min(MAX_PLAYERS)
+            }
+            _ => max_players,
         }
     }
 }

@@ -14,12 +14,12 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::game::tuning::Tuning;
 use crate::net::packet::Packet;
 use crate::net::records::{LevelId, Notice, Standing};
 use crate::net::snapshot::Snapshot;
 use crate::net::{MAX_NAME, PROTOCOL, REJOIN_TIMEOUT, TIMEOUT, tidy};
 use crate::sim::{Actor, Command, Map, Player, PlayerId};
+use crate::tuning::Tuning;
 use greeting::Greeting;
 #[doc(hidden)]
 pub use interpolated::Animated;

@@ -11,7 +11,7 @@ use super::interpolated::{Animated, ErrorSmoothing, InterpolatedState, Other, er
 use super::predict::{Predictor, Verdict};
 use super::timeline::Timeline;
 use super::{Stats, movers};
-use crate::game::{GameState, pickups};
+use crate::game::GameState;
 use crate::net::mover_view::{self, Riders};
 use crate::net::packet::{Chat, Input, MAX_WANTED, Part, Sent};
 use crate::net::records::{
@@ -336,9 +336,7 @@ impl Session {
             })
         };
         let cells = self.predictor.latest().map_or(&[][..], |[_, state]| &state.cells);
-        let pickup_cells = cells.iter().skip(self.predictor.map.setup.logic.nodes.len());
-        let taken =
-            pickup_cells.take(map.setup.logic.pickups.len()).map(pickups::is_taken).collect();
+        let taken = map.pickups_taken(&cells).collect();
         let posture = |id| {
             let at = |ago: f64| self.timeline.player(id, time - ago);
             Some((id, map.rig_of(id).and_then(|_| posture::seen(time, at))?))

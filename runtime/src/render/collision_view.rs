@@ -5,26 +5,32 @@ use schemas::Archive;
 use schemas::collision::ArchivedCollisionMesh;
 use schemas::lighting::{Fog, Glow, Lighting, Sun};
 use schemas::motion::{Carrier, Node};
+use schemas::navigation::Drawing;
 use schemas::render::{FIXED, Render};
 use schemas::sections::{Animation, ArchivedKinematics, ArchivedPhysics, Piece, Sections};
 use schemas::world::{ArchivedWorld, Shape as Solid, World};
 
 use super::mesh_builder::{MeshBuilder, Shape, paint};
+use super::navigation_view;
 
 /// The map in greys and greens, what moves in blue and bodies in orange.
 pub fn collision_view(world: &ArchivedWorld) -> Archive<Render> {
-    view_of(world, None, None)
+    view_of(world, None, None, None)
 }
 
-/// As [`collision_view`], with what the file's sections add.
-pub(crate) fn whole_collision_view(world: &Archive<World>) -> Archive<Render> {
-    view_of(world, world.kinematics(), world.physics())
+/// As [`collision_view`], with what the file's sections add, and perhaps its navigation.
+pub(crate) fn whole_collision_view(
+    world: &Archive<World>,
+    navigation: Option<&Drawing>,
+) -> Archive<Render> {
+    view_of(world, world.kinematics(), world.physics(), navigation)
 }
 
 fn view_of(
     world: &ArchivedWorld,
     kinematics: Option<&ArchivedKinematics>,
     physics: Option<&ArchivedPhysics>,
+    navigation: Option<&Drawing>,
 ) -> Archive<Render> {
     let setup = world.setup();
     let mut builder = MeshBuilder::default();
@@ -32,6 +38,8 @@ fn view_of(
         let placements = world.collision.placements.iter().filter(|each| each.mesh as usize == at);
         let shade = (at as f32 * 0.618).fract();
         let colour = [0.25 + 0.25 * shade, 0.45, 0.5 - 0.25 * shade];
+        // Navigation has the colours to itself.
+        let colour = if navigation.is_some() { [0.3 + 0.1 * shade; 3] } else { colour };
         builder.add(
             &faces(mesh),
             paint(colour),
@@ -67,6 +75,9 @@ fn view_of(
             );
             builder.carried(&solid(shape).moved(place), paint([0.9, 0.35, 0.05]), at);
         }
+    }
+    if let Some(drawing) = navigation {
+        navigation_view::add(&mut builder, drawing);
     }
     let glow = Glow { colour: [0.8; 3], diffuse: 1.0, specular: 0.0, shadows: false };
     let lighting = Lighting {

@@ -20,6 +20,7 @@ mod lights;
 mod materials;
 mod mesh_builder;
 mod motion;
+mod navigation_view;
 mod offscreen;
 mod overlay;
 mod peeling;

@@ -118,7 +118,7 @@ impl Server {
 
     /// Gives `peer` a player if there is room, with the score that it had if it was dropped.
     fn admit(&mut self, nonce: u64, peer: &mut Peer) -> Option<PlayerId> {
-        let player = (0..self.max_players).find(|id| !self.peers.contains_key(id))?;
+        let player = self.seat_for_person()?;
         if peer.name.is_empty() {
             peer.name = format!("Player {}", player + 1);
         }

@@ -12,6 +12,7 @@ use super::{NextLevel, Report, Server};
 use crate::baked::Baked;
 use crate::log;
 use crate::net::server_socket::ServerSocket;
+use crate::routes::Routes;
 use crate::sim::{Motion, TICKS_PER_SECOND};
 use crate::watcher::{News, Start, Watcher};
 
@@ -39,8 +40,10 @@ struct Serving {
 
 impl Host {
     /// Plays until `stop` is set, and returns its statistics.
-    pub fn run(self, stop: &AtomicBool) -> Result<Value> {
+    pub fn run(mut self, stop: &AtomicBool) -> Result<Value> {
         let mut level = self.server.level().clone();
+        let mut routes = Routes::open(&self.baked, &level.map);
+        self.server.set_navigation(routes.current.clone());
         let watcher = Watcher::spawn(self.baked, Start::OnChange, move |baked| {
             let next = NextLevel::new(baked.level(Some(&level))?, &level);
             level = next.level.clone();
@@ -67,9 +70,12 @@ impl Host {
                 }
                 _ => {}
             }
+            if routes.follow() {
+                serving.server.set_navigation(routes.current.clone());
+            }
             serving.server.tick(start.elapsed());
             serving.flush();
-            tally.count(cpu.elapsed(), serving.server.peers.len());
+            tally.count(cpu.elapsed(), serving.server.peers.len() + serving.server.bots.count());
         }
         serving.server.stop();
         serving.flush();

@@ -2,6 +2,7 @@
 //! [`host`] is the shell that gives it a socket and a clock.
 
 mod admission;
+mod bots;
 mod events;
 mod handshake;
 pub mod host;
@@ -19,10 +20,12 @@ use glam::Vec3;
 use crate::game::{GameState, Speech, spawning, weapon};
 pub use crate::level::Level;
 use crate::net::packet::{Input, Packet, Part};
+use crate::net::records::Kind;
 use crate::net::server_socket::Route;
 use crate::net::snapshot::Snapshot;
 use crate::sim::{PlayerId, PlayerInput, Scratch, State};
 use admission::Absentee;
+use bots::Bots;
 use handshake::Handshake;
 use lag_compensation::{LagCompensation, Rewind};
 use peer::Peer;
@@ -53,6 +56,7 @@ pub struct Server {
     max_players: u8,
     handshake: Handshake,
     peers: BTreeMap<PlayerId, Peer>,
+    bots: Bots,
     /// Those who were dropped for their silence and may come back, oldest first.
     absentees: VecDeque<Absentee>,
     /// What players have said since the last tick.
@@ -90,6 +94,7 @@ impl Server {
             max_players,
             handshake: Handshake::new(secret),
             peers: BTreeMap::new(),
+            bots: Bots::default(),
             absentees: VecDeque::new(),
             speech: Vec::new(),
             lag_compensation: LagCompensation::default(),
@@ -168,7 +173,9 @@ impl Server {
                 });
             Some(PlayerInput { player, command: sent.command, targets })
         });
-        let inputs: Vec<_> = inputs.collect();
+        let mut inputs: Vec<_> = inputs.collect();
+        inputs.extend(self.run_bots());
+        inputs.sort_by_key(|input| input.player);
         let speech = std::mem::take(&mut self.speech);
         let map = &self.level.map;
         let events = self.game.tick(map, &mut self.state, &inputs, &speech, &mut self.scratch);
@@ -177,7 +184,12 @@ impl Server {
         if self.peers.is_empty() {
             return;
         }
-        let shared = Shared::new(&self.level, &self.state, &self.game, &mut self.peers, effects);
+        let mut standings = self.bots.standings(&self.state.scores);
+        standings.extend(self.peers.iter_mut().map(|(id, peer)| {
+            let score = self.state.scores.get(id).copied().unwrap_or_default();
+            (Kind::Standing.key((*id).into()), peer.standing_record(score))
+        }));
+        let shared = Shared::new(&self.level, &self.state, &self.game, standings, effects);
         for (&player, peer) in &mut self.peers {
             let (base_age, parts) = peer.snapshot(player, &shared);
             let tick = self.state.tick as u16;

@@ -55,7 +55,7 @@ impl<'a> Shared<'a> {
         level: &Level,
         state: &'a State,
         game: &'a GameState,
-        peers: &mut BTreeMap<PlayerId, Peer>,
+        standings: Vec<(Key, Record)>,
         effects: Vec<Effect>,
     ) -> Self {
         let map: &Map = &level.map;
@@ -90,13 +90,7 @@ impl<'a> Shared<'a> {
                 .iter()
                 .map(|(id, player)| (Kind::Other.key((*id).into()), Appearance::record(player)))
                 .collect(),
-            standings: peers
-                .iter_mut()
-                .map(|(id, peer)| {
-                    let score = state.scores.get(id).copied().unwrap_or_default();
-                    (Kind::Standing.key((*id).into()), peer.standing_record(score))
-                })
-                .collect(),
+            standings,
             cells: cells.collect(),
             moved: moved.map(pose).collect(),
             groups: bodies::groups(map, &state.bodies, GROUP_MARGIN)

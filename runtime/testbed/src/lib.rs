@@ -4,6 +4,7 @@ pub mod arena;
 mod game;
 pub mod island;
 pub mod lan;
+pub mod maze;
 pub mod motion;
 pub mod pile_up;
 pub mod random_room;
@@ -11,4 +12,6 @@ pub mod timing;
 mod world;
 
 pub use game::{Game, ME, heading, toward};
-pub use world::{ALWAYS, Builder, ball, barrel, body, cube, sliding, swinging, wooden_crate};
+pub use world::{
+    ALWAYS, Builder, ball, barrel, body, cube, cube_of, sliding, swinging, wooden_crate,
+};

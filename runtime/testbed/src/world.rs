@@ -5,8 +5,10 @@ use rapier3d::parry::shape::Cuboid;
 use runtime::sim::Map;
 use schemas::archive::Fault;
 use schemas::collision::{Collision, CollisionMesh, Moving};
-use schemas::logic::{Mover, Node, Role, Sense};
-use schemas::sections::{Kinematics, Physics, Rigs, Sections};
+use schemas::logic::{Mover, Node, Pickup, Role, Sense};
+use schemas::sections::{
+    Actuator, Actuators, Kinematics, Ladder, Ladders, Patrol, Patrols, Physics, Rigs, Sections,
+};
 use schemas::world::{Body, Marker, Setup, Shape, Water, World};
 use schemas::{Archive, Bounds};
 
@@ -18,6 +20,9 @@ pub struct Builder {
     pub kinematics: Kinematics,
     pub physics: Physics,
     pub rigs: Rigs,
+    pub patrols: Vec<Patrol>,
+    ladders: Vec<Ladder>,
+    actuators: Actuators,
 }
 
 impl Default for Builder {
@@ -34,9 +39,18 @@ impl Default for Builder {
             bodies: Vec::new(),
             logic: Default::default(),
         };
-        let (meshes, placed, moving) = Default::default();
-        let (kinematics, physics, rigs) = Default::default();
-        Self { meshes, placed, moving, setup, kinematics, physics, rigs }
+        Self {
+            meshes: Vec::new(),
+            placed: Vec::new(),
+            moving: Vec::new(),
+            setup,
+            kinematics: Kinematics::default(),
+            physics: Physics::default(),
+            rigs: Rigs::default(),
+            patrols: Vec::new(),
+            ladders: Vec::new(),
+            actuators: Actuators::default(),
+        }
     }
 }
 
@@ -121,6 +135,73 @@ impl Builder {
         self
     }
 
+    /// Names the last node.
+    pub fn named(mut self, name: &str) -> Self {
+        self.setup.logic.nodes.last_mut().expect("there is one").name = name.into();
+        self
+    }
+
+    pub fn last_node(&self) -> u16 {
+        self.setup.logic.nodes.len() as u16 - 1
+    }
+
+    /// Adds a node for one that no role can hold.
+    pub fn actuator(self, actuator: Actuator, inputs: &[u16]) -> Self {
+        let mut world = self.node(Role::Or, inputs);
+        world.actuators.0.push((world.last_node(), actuator));
+        world
+    }
+
+    /// Adds a sensor of a box that stands still.
+    pub fn sensor(self, sense: Sense, min: [f32; 3], max: [f32; 3]) -> Self {
+        self.node(
+            Role::Sense { sense, volume: cube_of(min, max).to_cols_array(), mover: None },
+            &[],
+        )
+    }
+
+    /// Adds the cube from -1 to 1, so placed.
+    pub fn cube(self, cube: Affine3A) -> Self {
+        self.mesh(Cuboid::new(Vec3::ONE).to_trimesh(), [cube])
+    }
+
+    /// The same, which moves as `path` says while any of the nodes `inputs` is on.
+    pub fn moving_cube(mut self, cube: Affine3A, path: Mover, inputs: &[u16]) -> Self {
+        let (vertices, faces) = Cuboid::new(Vec3::ONE).to_trimesh();
+        let mover = self.setup.logic.movers.len() as u16;
+        self.moving.push(Moving {
+            transform: cube.to_cols_array(),
+            mesh: self.meshes.len() as u32,
+            mover: mover.into(),
+        });
+        self.meshes.push(CollisionMesh::new(vertices, &faces));
+        self.setup.logic.movers.push(path);
+        self.node(Role::Move { mover }, inputs)
+    }
+
+    /// Lets players climb such a cube, whose X is along the rungs. It adds nothing solid.
+    pub fn ladder(mut self, cube: Affine3A) -> Self {
+        let axes = [cube.x_axis, cube.y_axis, cube.z_axis];
+        let half = axes.map(|axis| axis.length());
+        self.ladders.push(Ladder {
+            centre: cube.translation.into(),
+            axes: axes.map(|axis| axis.normalize().into()),
+            half,
+        });
+        self
+    }
+
+    /// Adds one that gives 50 health, and is back after 20 s.
+    pub fn pickup(mut self, name: &str, position: [f32; 3]) -> Self {
+        self.setup.logic.pickups.push(Pickup {
+            name: name.into(),
+            position,
+            health: 50,
+            ticks: 1200,
+        });
+        self
+    }
+
     /// Adds one flat rectangle with no thickness, from its centre and half of each side.
     pub fn plane(self, centre: Vec3, across: Vec3, along: Vec3) -> Self {
         let corners = [-across - along, across - along, across + along, along - across];
@@ -175,12 +256,27 @@ impl Builder {
         if self.rigs.usual.is_some() {
             sections.add(&self.rigs)?;
         }
+        if !self.ladders.is_empty() {
+            sections.add(&Ladders(self.ladders.clone().into()))?;
+        }
+        if !self.patrols.is_empty() {
+            sections.add(&Patrols(self.patrols.clone()))?;
+        }
+        if !self.actuators.0.is_empty() {
+            sections.add(&self.actuators)?;
+        }
         Ok(sections)
     }
 
     pub fn map(self) -> Map {
         Map::new(self.archive())
     }
+}
+
+/// The transform of the cube from -1 to 1 to a box.
+pub fn cube_of(min: [f32; 3], max: [f32; 3]) -> Affine3A {
+    let bounds = Bounds { min, max };
+    Affine3A::from_translation(bounds.centre()) * Affine3A::from_scale(bounds.size() / 2.0)
 }
 
 /// With no inputs, it is on from the first tick.

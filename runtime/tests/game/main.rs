@@ -9,6 +9,7 @@ mod hostile;
 mod joining;
 mod keyframes;
 mod kinematics;
+mod mazes;
 mod movers;
 mod prediction;
 mod pushing;
@@ -23,6 +24,11 @@ mod stacks;
 mod swimming;
 mod tuning;
 mod walking;
+
+use std::sync::Arc;
+
+use simulation::nav::NavMesh;
+use simulation::sim::Map;
 
 use runtime::sim::{Buttons, Command};
 
@@ -40,4 +46,12 @@ fn assert_near(found: f32, wanted: f32, within: f32) {
 
 fn most(values: impl IntoIterator<Item = f32>) -> f32 {
     values.into_iter().fold(f32::MIN, f32::max)
+}
+
+/// A world's map, with its navigation baked.
+fn navigated(world: testbed::Builder) -> (Arc<Map>, Arc<NavMesh>) {
+    let map = world.map();
+    let built = navigation::build(&map, Default::default(), &|_| true).unwrap();
+    let nav = NavMesh::new(schemas::Archive::new(&built.navigation).unwrap(), &map);
+    (Arc::new(map), Arc::new(nav))
 }

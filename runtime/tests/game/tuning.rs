@@ -3,10 +3,10 @@
 use schemas::Archive;
 use schemas::logic::{Node, Role};
 use schemas::sections::{Actuator, Actuators, Sections};
-use testbed::Builder;
-use simulation::game::tuning::Tuning;
 use simulation::game::{GameState, spawning};
 use simulation::sim::{Buttons, Command, Event, Map, PlayerInput, Scratch, State};
+use simulation::tuning::Tuning;
+use testbed::Builder;
 
 /// Player 0 holds `command`, and player 1 stands where it is put.
 fn play(

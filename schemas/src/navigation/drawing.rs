@@ -36,7 +36,8 @@ impl Drawing {
     /// All of the ground, and the links that a player can get to and survive.
     pub fn of(ground: GroundView<'_>, ways: &Ways) -> Self {
         let quads = ground.polygons.iter().map(|it| (quad(it), colour_of(it, ways))).collect();
-        let is_used = |link: &&Link| link.to.is_some() && ground.polygon(link.from).is(Polygon::REACHED);
+        let is_used =
+            |link: &&Link| link.to.is_some() && ground.polygon(link.from).is(Polygon::REACHED);
         Self { quads, strokes: ways.links.iter().filter(is_used).map(stroke).collect() }
     }
 }
@@ -66,7 +67,7 @@ fn colour_of(polygon: &Polygon, ways: &Ways) -> [f32; 3] {
 
 fn stroke(link: &Link) -> Stroke {
     let colour = match link.how {
-        Move::Jump { .. } | Move::Squeeze(_) => JUMP,
+        Move::Jump { .. } | Move::Squeeze(_) | Move::Scramble | Move::FromProp => JUMP,
         Move::Drop => DROP,
         Move::Bank | Move::Ladder { .. } => CLIMB,
         Move::Trigger { .. } => TRIGGER,

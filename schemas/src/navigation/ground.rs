@@ -202,7 +202,10 @@ impl<'a> GroundView<'a> {
     }
 
     /// The polygons whose boxes touch `region`, which is no more than a few tiles wide.
-    pub fn polygons_in(&self, region: Bounds) -> impl Iterator<Item = (u32, &'a Polygon)> + use<'a> {
+    pub fn polygons_in(
+        &self,
+        region: Bounds,
+    ) -> impl Iterator<Item = (u32, &'a Polygon)> + use<'a> {
         let [low, high] = [region.low(), region.high()].map(|corner| tile_of(corner.truncate()));
         let tiles = (low.x..=high.x).flat_map(move |x| (low.y..=high.y).map(move |y| (x, y)));
         let ground = *self;

@@ -101,6 +101,10 @@ pub enum Move {
     Jump {
         takeoff: [f32; 3],
     },
+    /// Hop after hop, up rough ground, until it is at its end.
+    Scramble,
+    /// From the top of a prop that has been pushed there. Players may, and bots do not.
+    FromProp,
     /// Out of the water.
     Bank,
     Ladder {
@@ -149,6 +153,8 @@ pub struct Approach {
     pub polygon: u32,
     pub feet: [f32; 3],
     pub touch: Touch,
+    /// What must be out of the way of a look.
+    pub needs: Option<Gate>,
 }
 
 #[derive(rkyv::Archive, Serialize, Deserialize, Clone, Copy, Debug, PartialEq)]
@@ -188,6 +194,11 @@ impl Link {
         self.trail.last().copied().unwrap_or(self.start).into()
     }
 
+    /// Whether it can be made whatever the logic and the platforms do.
+    pub fn needs_nothing(&self) -> bool {
+        !matches!(self.how, Move::Trigger { .. } | Move::Ride { .. })
+    }
+
     fn check(&self, ways: &Ways, polygons: usize) -> Checked {
         check::below(self.to.into_iter().chain([self.from]), polygons, "polygon")?;
         check::finite(&[self.start, self.aim, [self.speed, self.seconds, 0.0]], "a link")?;
@@ -195,7 +206,7 @@ impl Link {
         check::require(self.seconds >= 0.0 && self.speed >= 0.0, "a link goes backward")?;
         match &self.how {
             Move::Squeeze(places) => check::finite(places, "a link"),
-            Move::Drop | Move::Bank => Ok(()),
+            Move::Drop | Move::Scramble | Move::FromProp | Move::Bank => Ok(()),
             Move::Jump { takeoff } => check::finite(takeoff, "a jump"),
             Move::Ladder { holds, inward } => {
                 check::finite(holds, "a climb").and(check::unit(*inward, "a climb's way"))
@@ -243,7 +254,8 @@ impl Ways {
         self.links.iter().try_for_each(|link| link.check(self, polygons))?;
         for goal in &self.goals {
             check::finite(&goal.position, "a goal")?;
-            for Approach { polygon, feet, touch } in &goal.approaches {
+            for Approach { polygon, feet, touch, needs } in &goal.approaches {
+                check::below(needs.map(|gate| gate.platform), self.platforms.len(), "platform")?;
                 check::below([*polygon], polygons, "polygon")?;
                 check::finite(feet, "an approach").and(touch.check(self))?;
             }

@@ -2,9 +2,9 @@
 
 use schemas::player::HEIGHT;
 
-use super::tuning::Health;
 use super::{Tick, scores};
 use crate::sim::{EntityId, Event, Footing, Map, Player, PlayerId, TICKS_PER_SECOND};
+use crate::tuning::Health;
 
 /// Steps the player's air, and returns each damage that the map does to it in this tick. `fall` is
 /// how far it fell, if it has just landed.

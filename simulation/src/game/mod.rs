@@ -9,25 +9,30 @@ mod player_extras;
 mod players;
 mod queued_changes;
 mod scores;
+mod solo;
 pub mod spawning;
-pub mod tuning;
 pub mod weapon;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub use characters::Speech;
+use characters::Walker;
 #[doc(hidden)]
 pub use logic::actuators::times_started;
+pub use logic::sensors::Volume;
 pub use player_extras::PlayerExtras;
 use schemas::sections::Actuator;
-use tuning::Tuning;
+pub use solo::Solo;
 
+use crate::brain::{Scene, Situation};
+use crate::nav::NavMesh;
 use crate::replication;
 use crate::sim::movers::MoverSteps;
 use crate::sim::player::Push;
 use crate::sim::posture::Posture;
 use crate::sim::{Change, Event, Log, Map, PlayerId, PlayerInput, Scratch, State, bodies};
+use crate::tuning::Tuning;
 
 /// All of a game that the released [`State`] has no field for. The two are stepped together.
 #[doc(hidden)]
@@ -39,6 +44,12 @@ pub struct GameState {
     /// By shooter and target, for the next tick alone: the posture in which the one saw the other.
     #[doc(hidden)]
     pub seen: BTreeMap<[PlayerId; 2], Posture>,
+    /// Characters find their way by it. A prediction runs none, and so needs none.
+    navigation: Option<Arc<NavMesh>>,
+    /// One for each character that has been run.
+    walkers: Vec<Walker>,
+    /// Who fired in the last tick.
+    shooters: Vec<PlayerId>,
 }
 
 /// What stays the same while a map is played.
@@ -54,6 +65,11 @@ struct Tick<'a> {
     rules: &'a Rules,
     state: &'a mut State,
     extras: &'a mut BTreeMap<PlayerId, PlayerExtras>,
+    navigation: Option<&'a NavMesh>,
+    walkers: &'a mut Vec<Walker>,
+    shooters: &'a [PlayerId],
+    /// The sensors that characters work in this tick.
+    worked: Vec<u16>,
     log: Log,
 }
 
@@ -64,14 +80,51 @@ impl GameState {
 
     #[doc(hidden)]
     pub fn tuned(map: &Map, tuning: Tuning) -> Self {
-        let rules = Rules { tuning, actuators: logic::actuators::of(map) };
-        Self { rules: Arc::new(rules), extras: BTreeMap::new(), seen: BTreeMap::new() }
+        let rules = Rules { tuning, actuators: map.actuators() };
+        Self::under(Arc::new(rules))
+    }
+
+    fn under(rules: Arc<Rules>) -> Self {
+        Self {
+            rules,
+            extras: BTreeMap::new(),
+            seen: BTreeMap::new(),
+            navigation: None,
+            walkers: Vec::new(),
+            shooters: Vec::new(),
+        }
+    }
+
+    #[doc(hidden)]
+    pub fn set_navigation(&mut self, navigation: Option<Arc<NavMesh>>) {
+        self.navigation = navigation;
+        for walker in &mut self.walkers {
+            walker.brain.forget_routes();
+        }
+    }
+
+    /// What moves, as every bot's brain is given it in this tick.
+    #[doc(hidden)]
+    pub fn scene(&self, map: &Map, state: &State) -> Scene {
+        Scene::of(map, state, &self.shooters)
+    }
+
+    #[doc(hidden)]
+    pub fn situation<'a>(
+        &'a self,
+        map: &'a Map,
+        state: &'a State,
+        scene: &'a Scene,
+    ) -> Situation<'a> {
+        let nav = self.navigation.as_deref().map(NavMesh::view);
+        Situation { collision: state.collision_world(map), nav, tuning: self.tuning(), scene }
     }
 
     /// Goes on under another map's rules.
     #[doc(hidden)]
     pub fn change_map(&mut self, map: &Map) {
         self.rules = Self::new(map).rules;
+        self.walkers.clear();
     }
 
     #[doc(hidden)]
@@ -87,7 +140,7 @@ impl GameState {
     /// The same rules with one player's extras alone, as a prediction starts from.
     #[doc(hidden)]
     pub fn of_one_player(&self, player: PlayerId, extras: PlayerExtras) -> Self {
-        Self { rules: self.rules.clone(), extras: [(player, extras)].into(), seen: BTreeMap::new() }
+        Self { extras: [(player, extras)].into(), ..Self::under(self.rules.clone()) }
     }
 
     /// The text of the message actuator at that node.
@@ -131,7 +184,9 @@ impl GameState {
         pickups::step(&mut tick);
         tick.state.tick += 1;
         queued_changes::apply(&mut tick);
-        tick.log.events
+        let events = tick.log.events;
+        self.shooters = moves.shooters.iter().map(|input| input.player).collect();
+        events
     }
 
     /// Applies changes between ticks, and returns the events that they cause.
@@ -143,7 +198,17 @@ impl GameState {
     }
 
     fn begin<'a>(&'a mut self, map: &'a Map, state: &'a mut State) -> Tick<'a> {
-        Tick { map, rules: &self.rules, state, extras: &mut self.extras, log: Log::default() }
+        Tick {
+            map,
+            rules: &self.rules,
+            state,
+            extras: &mut self.extras,
+            navigation: self.navigation.as_deref(),
+            walkers: &mut self.walkers,
+            shooters: &self.shooters,
+            worked: Vec::new(),
+            log: Log::default(),
+        }
     }
 }
 

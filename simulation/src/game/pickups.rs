@@ -6,7 +6,7 @@ use schemas::player::RADIUS;
 
 use super::Tick;
 use crate::replication::{Codec, Replicated};
-use crate::sim::{Actor, Cell, Change, Player};
+use crate::sim::{Actor, Change, Player};
 
 #[derive(Clone, Default)]
 struct PickupState {
@@ -18,10 +18,6 @@ impl Replicated for PickupState {
     fn fields(&mut self, codec: &mut impl Codec) {
         codec.exact(&mut self.back_in);
     }
-}
-
-pub fn is_taken(cell: &Cell) -> bool {
-    cell.load::<PickupState>().back_in > 0
 }
 
 pub(super) fn step(tick: &mut Tick<'_>) {
@@ -46,7 +42,7 @@ pub(super) fn step(tick: &mut Tick<'_>) {
     }
 }
 
-fn reaches(player: &Player, pickup: &Pickup, reach: f32) -> bool {
+pub fn reaches(player: &Player, pickup: &Pickup, reach: f32) -> bool {
     let at = Vec3::from(pickup.position);
     let height = at.z.max(player.feet.z).min(player.feet.z + player.height());
     at.distance(player.feet.with_z(height)) < reach + RADIUS

@@ -5,8 +5,8 @@ use glam::Vec3;
 use schemas::player::EYE_HEIGHT;
 use schemas::world::{MAX_DISTANCE, Marker};
 
-use super::tuning::Tuning;
 use crate::sim::{Actor, AiState, CollisionWorld, Map, Player, PlayerId, State, bodies};
+use crate::tuning::Tuning;
 
 /// A game's first state. It steps every body, to find which are at rest, so it is no work for a tick.
 pub fn start(tuning: &Tuning, map: &Map) -> State {
@@ -30,6 +30,12 @@ pub fn as_placed(tuning: &Tuning, map: &Map) -> State {
 /// A new player stands at the first spawn.
 pub fn join(tuning: &Tuning, map: &Map, state: &mut State, id: PlayerId) {
     let player = at_spawn(tuning, state.collision_world(map), &Player::default(), 0);
+    state.players.insert(id, player);
+}
+
+/// A new bot stands at the spawn that its id gives it, so that several do not start as one.
+pub fn join_apart(tuning: &Tuning, map: &Map, state: &mut State, id: PlayerId) {
+    let player = at_spawn(tuning, state.collision_world(map), &Player::default(), id.into());
     state.players.insert(id, player);
 }
 

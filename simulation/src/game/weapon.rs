@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use rapier3d::parry::query::Ray;
 
 use super::Tick;
-use super::tuning::Weapon;
 use crate::sim::posture::Posture;
 use crate::sim::{Buttons, Change, Command, EntityId, Event, Player, PlayerId, PlayerInput, trace};
+use crate::tuning::Weapon;
 
 /// Whether the command fires if the player runs it in the next tick.
 pub fn will_fire(player: &Player, command: &Command) -> bool {

@@ -21,6 +21,17 @@ impl Map {
         self.setup.logic.nodes.len() + self.setup.logic.pickups.len()
     }
 
+    /// Whether each pickup is away. Its cell counts the ticks until it is back.
+    #[doc(hidden)]
+    pub fn pickups_taken<'a>(&self, cells: &'a [Cell]) -> impl Iterator<Item = bool> + use<'a> {
+        let logic = &self.setup.logic;
+        cells
+            .iter()
+            .skip(logic.nodes.len())
+            .take(logic.pickups.len())
+            .map(|cell| cell.counts[0] > 0)
+    }
+
     #[doc(hidden)]
     pub fn clock_cell(&self) -> Option<usize> {
         (!self.graph().nodes.is_empty()).then(|| self.logic_cells())

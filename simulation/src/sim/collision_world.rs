@@ -148,7 +148,8 @@ impl<'a> CollisionWorld<'a> {
 
 impl Map {
     /// The meshes on movers, and then the animated ones, each of those with all that it may reach.
-    pub(crate) fn moving_meshes(&self) -> impl Iterator<Item = (&Moving, Option<Bounds>)> {
+    #[doc(hidden)]
+    pub fn moving_meshes(&self) -> impl Iterator<Item = (&Moving, Option<Bounds>)> {
         let keyed = self.world.kinematics().map_or(&[][..], |kinematics| &kinematics.parts);
         let on_movers = self.world.collision.moving.iter().map(|each| (each, None));
         on_movers.chain(keyed.iter().map(|part| (&part.moving, Some(part.reach))))

@@ -8,9 +8,9 @@ use rapier3d::parry::bounding_volume::BoundingVolume;
 use rapier3d::parry::shape::ConvexPolyhedron;
 use rapier3d::prelude::{GenericJoint, MassProperties, Pose, SharedShape};
 use schemas::logic::Role;
-use schemas::sections::Piece;
+use schemas::sections::{Actuator, Actuators, Patrol, Patrols, Piece};
 use schemas::world::{Body, Setup, Shape, World};
-use schemas::{Archive, Bounds};
+use schemas::{Archive, Bounds, Transform};
 
 use super::hull::Hull;
 use super::{BodyState, Motion, constraints};
@@ -94,6 +94,44 @@ impl Map {
             .zip(self.ragdolls.last())
             .is_some_and(|(first, last)| (first.start..last.end).contains(&body));
         BodyState::at(self.bodies[body].start, if hidden { Motion::Gone } else { Motion::Awake })
+    }
+
+    /// For each of the logic's nodes, the actuator that its role or the world's section makes it.
+    pub(crate) fn actuators(&self) -> Vec<Option<Actuator>> {
+        let nodes = self.setup.logic.nodes.iter();
+        let mut actuators = Vec::from_iter(nodes.map(|node| Actuator::from_role(&node.role)));
+        for (node, actuator) in
+            self.world.section::<Actuators>().into_iter().flat_map(|it| it.unpack())
+        {
+            if let Some(slot) = actuators.get_mut(usize::from(node)) {
+                *slot = Some(actuator);
+            }
+        }
+        actuators
+    }
+
+    /// A sensor's box, from the cube from -1 to 1, and the carrier that this is relative to.
+    #[doc(hidden)]
+    pub fn volume_of(&self, node: usize) -> Option<(&Transform, Option<usize>)> {
+        let Role::Sense { volume, mover, .. } = &self.setup.logic.nodes.get(node)?.role else {
+            return None;
+        };
+        let riding = self.world.kinematics().map_or(&[][..], |kinematics| &kinematics.sensors);
+        Some(match riding.binary_search_by_key(&node, |it| it.node as usize) {
+            Ok(found) => (&riding[found].volume, Some(riding[found].carrier as usize)),
+            Err(_) => (volume, mover.map(usize::from)),
+        })
+    }
+
+    /// A character's curve, or else its far end and its home.
+    #[doc(hidden)]
+    pub fn patrol_of(&self, character: usize) -> Patrol {
+        let curves = self.world.section::<Patrols>().map(|it| it.unpack()).unwrap_or_default();
+        let own = &self.setup.logic.characters[character];
+        let character = character as u16;
+        let straight =
+            Patrol { character, points: vec![own.post, own.home.position], is_loop: false };
+        curves.into_iter().find(|curve| curve.character == character).unwrap_or(straight)
     }
 
     /// The water volume that holds `point`.

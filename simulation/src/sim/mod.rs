@@ -6,7 +6,8 @@
 
 mod actor;
 pub mod bodies;
-pub(crate) mod box_tree;
+#[doc(hidden)]
+pub mod box_tree;
 mod cell;
 mod cells;
 mod collision_world;
@@ -38,6 +39,8 @@ pub use command::{Buttons, Command, angle, radians};
 pub(crate) use event::Log;
 pub use event::{Change, EntityId, Event};
 pub use map::{BodyKind, JointKind, Map};
+#[doc(hidden)]
+pub use moving_parts::furthest_move;
 pub use player::{Footing, Player};
 pub use state::{AiState, Score, State};
 pub use trace::Target;

@@ -179,7 +179,7 @@ impl Part<'_> {
 }
 
 /// The furthest that any point of a box goes from one transform to the other.
-fn furthest_move(bounds: Bounds, from: &Affine3A, to: &Affine3A) -> f32 {
+pub fn furthest_move(bounds: Bounds, from: &Affine3A, to: &Affine3A) -> f32 {
     let mut furthest = 0.0f32;
     for corner in 0..8 {
         let is_high = BVec3::new(corner & 1 != 0, corner & 2 != 0, corner & 4 != 0);

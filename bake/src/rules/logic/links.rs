@@ -57,12 +57,7 @@ impl Reader<'_, '_> {
 
     pub fn inputs(&mut self, site: &Site<'_>) -> Vec<usize> {
         // An empty input is ignored if another one is set.
-        let mut keys: Vec<_> = INPUTS
-            .into_iter()
-            .filter(|key| {
-                site.block.properties.get(*key).is_some_and(|value| *value != Value::None)
-            })
-            .collect();
+        let mut keys: Vec<_> = INPUTS.into_iter().filter(|key| site.has_link(key)).collect();
         if keys.is_empty() {
             keys.push(INPUTS[0]);
         }

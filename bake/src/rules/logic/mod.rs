@@ -5,6 +5,7 @@ mod carriers;
 mod links;
 mod nodes;
 mod order;
+mod patrols;
 mod playing;
 pub(crate) mod turn;
 
@@ -13,7 +14,7 @@ use std::collections::{HashMap, HashSet};
 use glam::{Affine3A, Vec3};
 use schemas::Bounds;
 use schemas::logic::{Logic, MAX_CHARACTERS, MAX_NODES};
-use schemas::sections::{Actuator, Actuators, Playback};
+use schemas::sections::{Actuator, Actuators, Patrol, Playback};
 use schemas::world::Marker;
 
 use super::limits::report_limit;
@@ -28,7 +29,7 @@ use links::bad_link;
 rules! {
     LOGIC_LINK = Broken "logic-link", "A link is missing, or leads to the wrong thing",
     "A controller or an actuator needs at least one input, and each is a sensor or a controller. \
-     A move's target is a mesh, a lamp or a Speaker, or has one under it, a push's is an Active rigid body, and a play's \
+     A move's target is a mesh, a lamp or a Speaker, or has one under it, a push's is an Active rigid body or is left empty, a guard's curve has one spline, and a play's \
      has an action or is a Speaker. The object must be rendered. \
      Inside a prefab a link stays within each instance, so a link into a prefab from outside is \
      ambiguous if there are several. An object has one role, and only a sensor or a pickup is a mesh.";
@@ -54,6 +55,7 @@ rules! {
 pub struct Wiring {
     pub logic: Logic,
     pub actuators: Actuators,
+    pub patrols: Vec<Patrol>,
     /// The mover or the pickup that each placement is, by the placement's index.
     pub carried: HashMap<usize, Carried>,
     /// The objects that are the target of a `move`.
@@ -83,6 +85,12 @@ struct Site<'a> {
     block: &'a Block,
     geometry: Option<usize>,
     placement: Placement,
+}
+
+impl Site<'_> {
+    fn has_link(&self, key: &str) -> bool {
+        self.block.properties.get(key).is_some_and(|value| *value != Value::None)
+    }
 }
 
 struct Reader<'a, 'j> {
@@ -216,12 +224,17 @@ impl Reader<'_, '_> {
     }
 
     fn character(&mut self, site: &Site<'_>) {
-        let has_post = site.block.properties.get(TARGET).is_some_and(|value| *value != Value::None);
-        let post =
-            has_post.then(|| self.link(site, TARGET)).flatten().map_or(site, |at| &self.sites[at]);
+        let target = site
+            .has_link(TARGET)
+            .then(|| self.link(site, TARGET))
+            .flatten()
+            .map(|at| &self.sites[at]);
+        let patrol = target.and_then(|target| self.curve_patrol(site, target));
+        let post = patrol.as_ref().and_then(|patrol| patrol.points.last().copied());
+        let post = post.unwrap_or(marker(target.unwrap_or(site)).position);
+        self.wiring.patrols.extend(patrol);
         let kind = site.block.choice(CHARACTER).unwrap_or_default();
-        let character =
-            characters::read(self.judge, site.object, kind, marker(site), marker(post).position);
+        let character = characters::read(self.judge, site.object, kind, marker(site), post);
         self.wiring.characters.insert(site.placement.index, self.wiring.logic.characters.len());
         self.wiring.logic.characters.push(character);
     }

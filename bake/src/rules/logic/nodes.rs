@@ -4,15 +4,16 @@ use std::collections::BTreeMap;
 
 use glam::{Affine3A, Vec3};
 use schemas::logic::{MAX_TEXT, Role, Sense};
+use schemas::player::{FASTEST_LAUNCH, MASS};
 use schemas::sections::Actuator;
 
 use super::links::bad_link;
 use super::{Reader, Site, marker};
 use crate::rules::amounts;
 use crate::rules::characters::CHARACTER_LINES;
-use crate::rules::properties::kinds::{ACTUATORS, DELAY, PERIOD, PULSES};
+use crate::rules::properties::kinds::{ACTUATORS, DELAY, IMPULSE, PERIOD, PULSES};
 use crate::rules::properties::types::{ActuatorSource, SettingType};
-use crate::rules::properties::{ACTUATOR, CONTROLLER, SENSOR, TEXT};
+use crate::rules::properties::{ACTUATOR, CONTROLLER, INPUTS, SENSOR, TARGET, TEXT};
 
 impl Reader<'_, '_> {
     /// Of a controller or an actuator. One that is at fault does nothing.
@@ -47,7 +48,7 @@ impl Reader<'_, '_> {
             forward: Vec3::from(site.placement.transform.y_axis).normalize_or_zero(),
             numbers: BTreeMap::new(),
             text: String::new(),
-            body: 0,
+            body: None,
         };
         for setting in kind.settings {
             match setting.value {
@@ -56,11 +57,45 @@ impl Reader<'_, '_> {
                     source.numbers.insert(setting.name, number);
                 }
                 SettingType::Text { .. } => source.text = self.message(site)?,
-                SettingType::Link => source.body = self.body(site, setting.key)?,
+                SettingType::Link if !site.has_link(setting.key) => self.check_pad(site),
+                SettingType::Link => source.body = Some(self.body(site, setting.key)?),
                 SettingType::Word { .. } => {}
             }
         }
         Some(kind.lower?(&source))
+    }
+
+    fn check_pad(&mut self, site: &Site<'_>) {
+        if !self.is_set_off_by_players(site.object) {
+            let problem = format!(
+                "has {TARGET} linked to nothing, so it is a jump pad, but no player sets it off"
+            );
+            bad_link(self.judge, site.object, TARGET, problem);
+        }
+        let (amount, most) = (site.block.setting(&IMPULSE), MASS * FASTEST_LAUNCH);
+        if amount > most {
+            let fault = amounts::AMOUNT_RANGE
+                .fault(format!("is a jump pad of {amount} newton seconds, and the most is {most}"))
+                .at_property(IMPULSE.key)
+                .values(amount, format!("at most {most}"))
+                .help(format!("Make it {most} or less. A player weighs {MASS} kg."));
+            self.judge.report_object(site.object, fault.instead(format!("took it as {most}")));
+        }
+    }
+
+    /// Whether a sensor that tells who set it off is among its inputs, or among theirs. One with no
+    /// input has another finding.
+    fn is_set_off_by_players(&self, object: usize) -> bool {
+        let objects = &self.judge.facts.objects;
+        let mut found = vec![object];
+        let mut next = 0;
+        while let Some(block) = found.get(next).map(|at| &objects[*at].block) {
+            let inputs = INPUTS.iter().filter_map(|key| block.properties.get(*key)?.object());
+            found.extend(Vec::from_iter(inputs.filter(|input| !found.contains(input))));
+            next += 1;
+        }
+        let mut senses = found.iter().filter_map(|at| objects[*at].block.choice(SENSOR)).peekable();
+        senses.peek().is_none() || senses.any(|sense| !matches!(sense, "timer" | "touched"))
     }
 
     /// The body that a link points at.

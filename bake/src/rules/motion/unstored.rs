@@ -3,10 +3,10 @@
 use glam::Vec3;
 
 use super::{Anchor, Carriers, series};
-use crate::facts::Placement;
 use crate::facts::motion::{Frozen, Node, Unstored};
+use crate::facts::{Placement, Value};
 use crate::finding::{Kind, Subject};
-use crate::rules::properties::{ACTUATOR, DUMMY, SPAWN, WATER};
+use crate::rules::properties::{ACTUATOR, DUMMY, SPAWN, TARGET, WATER};
 use crate::rules::{Fault, Judge, rules};
 
 rules! {
@@ -246,6 +246,9 @@ pub fn check_markers(
             _ if block.is(DUMMY) => "a dummy",
             _ if block.is(WATER) => "water",
             Some("teleport") => "a teleport",
+            Some("push") if block.properties.get(TARGET).is_none_or(|it| *it == Value::None) => {
+                "a jump pad"
+            }
             _ => continue,
         };
         if placements.iter().any(|each| carriers.of(each).anchor != Anchor::Fixed) {

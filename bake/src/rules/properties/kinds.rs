@@ -1,6 +1,7 @@
 //! Each kind of sensor, controller, actuator, pickup and character, with its settings.
 
 use schemas::logic::MAX_TEXT;
+use schemas::player::{FASTEST_LAUNCH, MASS};
 use schemas::sections::Actuator;
 
 use super::table::{AMOUNT, PLAY, SECONDS, STATES, TARGET, TEXT, WAIT};
@@ -38,10 +39,17 @@ pub const ACTUATORS: &[Kind] = &[
         .lowered(|source| Actuator::Heal { health: source.number(&HEALTH) as u8 }),
     listener("teleport", "Teleport", "Brings those players here, facing along +Y", &[])
         .lowered(|source| Actuator::Teleport { position: source.position, yaw: source.yaw }),
-    listener("push", "Push", "Pushes a rigid body along +Y", &[BODY, IMPULSE]).lowered(|source| {
-        Actuator::Push {
-            body: source.body,
-            impulse: (source.forward * source.number(&IMPULSE)).into(),
+    listener(
+        "push",
+        "Push",
+        "Pushes a rigid body along +Y. With no body it is a jump pad, and throws the players who set it off",
+        &[BODY, IMPULSE],
+    )
+    .lowered(|source| {
+        let impulse = source.forward * source.number(&IMPULSE);
+        match source.body {
+            Some(body) => Actuator::Push { body, impulse: impulse.into() },
+            None => Actuator::Launch { velocity: (impulse / MASS).clamp_length_max(FASTEST_LAUNCH).into() },
         }
     }),
     listener(
@@ -154,14 +162,14 @@ const BODY: Setting = Setting {
     name: "body",
     key: TARGET,
     label: "Body",
-    help: "The Active rigid body that is pushed",
+    help: "The Active rigid body that is pushed. Leave it empty to throw players",
     value: SettingType::Link,
 };
-const IMPULSE: Setting = Setting {
+pub const IMPULSE: Setting = Setting {
     name: "impulse",
     key: AMOUNT,
     label: "Impulse",
-    help: "Newton seconds along this Empty's +Y axis",
+    help: "Newton seconds along this Empty's +Y axis. A player weighs 60 kg",
     value: SettingType::Number(Number {
         unit: Unit::NewtonSeconds,
         default: 100.0,
@@ -194,7 +202,7 @@ const PATROL: Setting = Setting {
     name: "patrol",
     key: TARGET,
     label: "Patrol To",
-    help: "It walks to this object and back, if one is set",
+    help: "It walks to this object and back, or along it if it is a curve",
     value: SettingType::Link,
 };
 const LINES: Setting = Setting {

@@ -10,6 +10,7 @@ pub const COLLISION: &str = "hulken_collision";
 pub const WATER: &str = "hulken_water";
 pub const UNDERWATER_COLOUR: &str = "hulken_underwater_color";
 pub const UNDERWATER_FOG: &str = "hulken_underwater_fog_density";
+pub const LADDER: &str = "hulken_ladder";
 pub const SENSOR: &str = "hulken_sensor";
 pub const CONTROLLER: &str = "hulken_controller";
 pub const ACTUATOR: &str = "hulken_actuator";
@@ -95,6 +96,14 @@ pub const PROPERTIES: &[Property] = &[
         role: None,
     },
     Property {
+        key: LADDER,
+        place: Place::Object(&["MESH", "EMPTY", "CURVE"]),
+        value: Type::Flag { default: false },
+        label: "Ladder",
+        help: "Players climb the box round this mesh or this prefab's instance, or an Empty's cube",
+        role: None,
+    },
+    Property {
         key: SENSOR,
         place: Place::Object(&["EMPTY", "MESH"]),
         value: Type::Choice,
@@ -143,7 +152,7 @@ pub const PROPERTIES: &[Property] = &[
         place: Place::Beside(&[ACTUATOR, CHARACTER]),
         value: Type::Link,
         label: "Target",
-        help: "The object that it acts on, or walks to",
+        help: "The object that it acts on, or walks to or along",
         role: None,
     },
     Property {

@@ -124,8 +124,8 @@ pub struct ActuatorSource {
     /// By the name of their setting. Durations are in ticks.
     pub numbers: BTreeMap<&'static str, f32>,
     pub text: String,
-    /// The one that its link points at.
-    pub body: u16,
+    /// The one that its link points at, if it has a link.
+    pub body: Option<u16>,
 }
 
 impl ActuatorSource {

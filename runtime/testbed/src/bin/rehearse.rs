@@ -62,11 +62,13 @@ fn begin(map: &Map, state: &mut State, id: u8, asked: &Value) -> PlayerInput {
 fn main() -> Result<(), Box<dyn Error>> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let folder = schemas::Folder::new(arguments.first().ok_or("name a baked folder")?);
-    let map = Baked::open(folder, arguments.get(1).map(String::as_str))?.level(None)?.map;
+    let baked = Baked::open(folder, arguments.get(1).map(String::as_str))?;
+    let map = baked.level(None)?.map;
     let script: Value = serde_json::from_reader(std::io::stdin())?;
     let logic = &map.setup.logic;
     let mut state = State::new(&map);
     let mut game = GameState::new(&map);
+    game.set_navigation(baked.navigation(&map)?);
     let mut scratch = sim::Scratch::default();
     let mut results = Vec::new();
     for step in items(&script) {

@@ -3,26 +3,25 @@
 //! A character is a player whose commands are made here, so it walks, is shot and is drawn as any
 //! other.
 
+mod patrol;
 mod replies;
+mod walker;
 
 use glam::{Quat, Vec2, Vec3};
 use replies::reply;
 use schemas::logic::{Action, Character, Pose, Row};
+pub(super) use walker::Walker;
 
-use super::tuning::Tuning;
 use super::{Tick, spawning};
+use crate::brain::{Scene, Situation};
+use crate::nav::{Nav, NavMesh};
 use crate::sim::player::bearing;
 use crate::sim::{
     Actor, AiState, BodyState, Buttons, Command, Event, Map, Motion, Player, PlayerId, PlayerInput,
     State, angle, radians, ragdoll,
 };
+use crate::tuning::Tuning;
 
-/// How near to an end of its patrol counts as there, in metres.
-const ARRIVED: f32 = 0.5;
-/// Slower than this it is stuck, in metres a second.
-const STUCK_SPEED: f32 = 0.2;
-/// Ticks of being stuck after which its patrol turns round.
-const PATIENCE: u32 = 120;
 /// It walks only once it faces its way to within this many radians.
 const FACING: f32 = 0.6;
 
@@ -53,7 +52,14 @@ pub fn hear(tuning: &Tuning, state: &mut State, speech: &[Speech]) {
 pub(super) fn think(tick: &mut Tick<'_>) -> Vec<PlayerInput> {
     let mut inputs = Vec::new();
     let characters = &tick.map.setup.logic.characters;
-    for (at, character) in characters.iter().enumerate().take(tick.state.minds.len()) {
+    let characters = &characters[..characters.len().min(tick.state.minds.len())];
+    let navigation = tick.navigation.filter(|_| !characters.is_empty());
+    let scene = navigation.map(|_| Scene::of(tick.map, tick.state, tick.shooters));
+    let navigation = navigation.map(NavMesh::view).zip(scene.as_ref());
+    for (at, character) in characters.iter().enumerate() {
+        if at == tick.walkers.len() {
+            tick.walkers.push(Walker::new(tick.map, at));
+        }
         let id = Actor::Character(at).id();
         let Some(own) = tick.state.players.get(&id).copied() else { continue };
         let mut thinker = Thinker {
@@ -64,18 +70,25 @@ pub(super) fn think(tick: &mut Tick<'_>) -> Vec<PlayerInput> {
             character,
             at,
             own,
+            navigation,
+            walker: &mut tick.walkers[at],
+            routed: None,
             aim: None,
             fires: false,
         };
         thinker.react_to_damage();
+        thinker.perceive();
         let row = &character.states[usize::from(thinker.ai.state)];
         let succeeded = thinker.act(row, &mut tick.log.events);
         if thinker.own.is_alive() && row.pose != Pose::Limp {
             inputs.push(PlayerInput {
                 player: id,
-                command: thinker.command(row.pose),
+                command: thinker.routed.unwrap_or_else(|| thinker.command(row.pose)),
                 targets: None,
             });
+        }
+        if thinker.routed.is_some() {
+            tick.worked.extend(thinker.walker.brain.sensors_worked());
         }
         thinker.advance(row, succeeded);
 
@@ -84,6 +97,15 @@ pub(super) fn think(tick: &mut Tick<'_>) -> Vec<PlayerInput> {
         tick.state.players.insert(id, own);
     }
     inputs
+}
+
+/// How far forward a pose pushes the stick.
+fn stick_of(pose: Pose) -> i8 {
+    match pose {
+        Pose::Walk => 50,
+        Pose::Run => 127,
+        Pose::Stand | Pose::Crouch | Pose::Limp => 0,
+    }
 }
 
 /// One character's step.
@@ -96,6 +118,10 @@ struct Thinker<'a> {
     at: usize,
     own: Player,
     ai: AiState,
+    navigation: Option<(Nav<'a>, &'a Scene)>,
+    walker: &'a mut Walker,
+    /// Its command, if it follows a route in this tick.
+    routed: Option<Command>,
     /// The way that it wants to face, and to go if its pose walks.
     aim: Option<Vec3>,
     fires: bool,
@@ -117,6 +143,14 @@ impl Thinker<'_> {
         }
     }
 
+    fn perceive(&mut self) {
+        if let Some((nav, scene)) = self.navigation {
+            let collision = self.state.collision_world(self.map);
+            let situation = Situation { collision, nav: Some(nav), tuning: self.tuning, scene };
+            self.walker.brain.perceive(&situation, &self.own);
+        }
+    }
+
     fn at_home(&self) -> Player {
         let collision = self.state.collision_world(self.map);
         spawning::at_marker(self.tuning, collision, &self.own, &self.character.home)
@@ -132,11 +166,7 @@ impl Thinker<'_> {
         Command {
             yaw: angle(aim.x).wrapping_sub(self.own.yaw_offset),
             pitch: angle(aim.y) as i16,
-            forward: match pose {
-                Pose::Walk if going => 50,
-                Pose::Run if going => 127,
-                _ => 0,
-            },
+            forward: if going { stick_of(pose) } else { 0 },
             right: 0,
             buttons: Buttons::default()
                 .with(Buttons::CROUCH, pose == Pose::Crouch)
@@ -160,20 +190,24 @@ impl Thinker<'_> {
         let action = row.action;
         let ticks = row.ticks;
         let living = |id| self.state.players.get(&id).filter(|each| each.is_alive());
-        let quarry = self.ai.quarry.and_then(living);
+        let quarry = self.ai.quarry.and_then(living).copied();
         // A dead quarry is forgotten, or it would be chased to a respawn that was not seen.
         self.ai.quarry = self.ai.quarry.filter(|_| quarry.is_some());
-        let way = quarry.map(|each| self.way_to(each));
+        let known = self.ai.quarry.zip(quarry).and_then(|(id, it)| self.quarry_as_known(id, it));
+        let way = known.map(|each| self.way_to(&each));
+        let is_in_sight = |this: &Self| quarry.is_some_and(|it| this.is_clear(this.way_to(&it)));
         let first = self.ai.age == 0;
         match action {
             Action::None => return false,
-            Action::Patrol => return self.patrol(matches!(row.pose, Pose::Walk | Pose::Run)),
+            Action::Patrol => return self.patrol(row.pose),
             Action::Face => self.aim = way,
             Action::Chase => {
                 self.aim = way;
-                return way.is_some_and(|way| {
-                    way.length() < self.tuning.characters.range && self.is_clear(way)
-                });
+                if let Some(known) = known {
+                    self.route_to(known.feet, row.pose);
+                }
+                let is_near = way.is_some_and(|way| way.length() < self.tuning.characters.range);
+                return is_near && is_in_sight(self);
             }
             Action::Shoot => {
                 // Its home tells it from the others, as its index would until one is renamed.
@@ -184,7 +218,7 @@ impl Thinker<'_> {
                         * self.tuning.characters.aim_error
                         * way.length()
                 });
-                self.fires = self.ai.age + 1 == ticks && way.is_some_and(|way| self.is_clear(way));
+                self.fires = self.ai.age + 1 == ticks && is_in_sight(self);
             }
             Action::Listen => {
                 self.ai.quarry = self.ai.heard.as_ref().map(|(speaker, _)| *speaker);
@@ -200,7 +234,7 @@ impl Thinker<'_> {
             }
             Action::Fall | Action::Return => {}
         }
-        way.is_some()
+        quarry.is_some()
     }
 
     fn way_to(&self, other: &Player) -> Vec3 {
@@ -209,35 +243,6 @@ impl Thinker<'_> {
 
     fn is_clear(&self, way: Vec3) -> bool {
         self.state.collision_world(self.map).ray(self.own.eye(), way, 1.0).is_none()
-    }
-
-    /// Succeeds on seeing somebody. Once it has been hurt, it looks behind itself too.
-    fn patrol(&mut self, walks: bool) -> bool {
-        let ends = [self.character.post, self.character.home.position];
-        let way = (Vec3::from(ends[usize::from(self.ai.homeward)]) - self.own.feet).with_z(0.0);
-        let stuck = walks && way.length() >= ARRIVED && self.own.velocity.length() < STUCK_SPEED;
-        self.ai.blocked = if stuck { self.ai.blocked + 1 } else { 0 };
-        self.ai.homeward ^= way.length() < ARRIVED || self.ai.blocked == PATIENCE;
-        // A chase can end in a corner from which neither end lies straight ahead.
-        if self.ai.blocked == 3 * PATIENCE {
-            self.own = Player { health: self.own.health, ..self.at_home() };
-        }
-        self.aim = (way.length() >= ARRIVED).then_some(way);
-        let players = self
-            .state
-            .living()
-            .filter(|(id, _)| Actor::of(*id).is_player())
-            .map(|(id, each)| (id, self.way_to(each)));
-        let in_view = |way: Vec3| {
-            self.own.health < self.tuning.health.full
-                || way.dot(self.own.look()) > self.tuning.characters.field * way.length()
-        };
-        let seen = players.filter(|(_, way)| {
-            way.length() < self.tuning.characters.sight && in_view(*way) && self.is_clear(*way)
-        });
-        self.ai.quarry =
-            seen.min_by(|a, b| a.1.length().total_cmp(&b.1.length())).map(|(id, _)| id);
-        self.ai.quarry.is_some()
     }
 
     fn swap_with_ragdoll(&mut self, falls: bool) {

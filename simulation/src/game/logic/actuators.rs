@@ -1,11 +1,11 @@
 //! The actuators that queue a change or an event. Doors and lifts are in `sim/movers.rs`.
 
-use schemas::sections::{Actuator, Actuators};
+use schemas::sections::Actuator;
 
 use super::Signal;
 use crate::game::Tick;
 use crate::replication::{Codec, Replicated};
-use crate::sim::{Cell, Change, EntityId, Event, Map, PlayerId, TICKS_PER_SECOND, player_bit};
+use crate::sim::{Cell, Change, EntityId, Event, PlayerId, TICKS_PER_SECOND, player_bit};
 
 #[derive(Clone, Default)]
 struct Repeater {
@@ -43,20 +43,6 @@ impl Replicated for Starts {
 
 pub fn times_started(cell: &Cell) -> u32 {
     cell.load::<Starts>().count
-}
-
-/// For each of the map's nodes, the actuator that its role or the world's section makes it.
-pub fn of(map: &Map) -> Vec<Option<Actuator>> {
-    let nodes = &map.setup.logic.nodes;
-    let mut actuators: Vec<_> = nodes.iter().map(|node| Actuator::from_role(&node.role)).collect();
-    if let Some(section) = map.world.section::<Actuators>() {
-        for (node, actuator) in section.unpack() {
-            if let Some(slot) = actuators.get_mut(usize::from(node)) {
-                *slot = Some(actuator);
-            }
-        }
-    }
-    actuators
 }
 
 /// A key that orders the actuators' changes of one tick, since the nodes' own order comes from their

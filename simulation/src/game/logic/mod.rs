@@ -3,7 +3,7 @@
 
 pub mod actuators;
 mod controllers;
-mod sensors;
+pub mod sensors;
 
 use std::cell::OnceCell;
 
@@ -56,7 +56,6 @@ pub(super) fn step(tick: &mut Tick<'_>, inputs: &[PlayerInput]) {
 
     let earlier_changes = tick.log.changes.len();
     let bodies = OnceCell::new();
-    let riding = tick.map.world.kinematics().map_or(&[][..], |kinematics| &kinematics.sensors);
     for (at, node) in nodes.iter().enumerate() {
         let before = tick.state.cells[at];
         let signal = Signal::of(node, &tick.state.cells, &before);
@@ -67,15 +66,12 @@ pub(super) fn step(tick: &mut Tick<'_>, inputs: &[PlayerInput]) {
             _ if let Some(actuator) = &tick.rules.actuators[at] => {
                 actuators::step(tick, at, actuator, signal, &before, &mut cell);
             }
-            Role::Sense { sense, ref volume, mover } => {
-                let collision = tick.state.collision_world(tick.map);
-                let (cube, carrier) = match riding.binary_search_by_key(&at, |it| it.node as usize)
-                {
-                    Ok(found) => (&riding[found].volume, Some(riding[found].carrier as usize)),
-                    Err(_) => (volume, mover.map(usize::from)),
+            Role::Sense { sense, .. } => {
+                let Some(volume) = Volume::of(tick.state.collision_world(tick.map), at) else {
+                    continue;
                 };
-                let volume = Volume::new(collision, cube, carrier);
                 cell = volume.sense(sense, tick, inputs, &bodies, &before);
+                sensors::work(&mut cell, tick.worked.contains(&(at as u16)), tick.state, &before);
             }
             Role::Timer { ticks } => cell.on = cell.update(|timer: &mut Timer| timer.step(ticks)),
             Role::And => cell.on = signal.all,

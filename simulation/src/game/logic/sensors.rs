@@ -53,19 +53,31 @@ impl TouchingBody {
     }
 }
 
+/// Turns a sensor on that a character works on its way. That is kept in its first count, where a
+/// prediction, which runs no characters, leaves it as the server had it.
+pub(super) fn work(cell: &mut Cell, is_worked: bool, state: &State, before: &Cell) {
+    if is_worked || state.unseen != 0 && before.counts[0] == 1 {
+        cell.on = true;
+        cell.counts[0] = 1;
+    }
+}
+
 /// A sensor's box, where it is in this tick.
+#[derive(Debug)]
 pub struct Volume {
     pose: Pose,
     shape: Cuboid,
 }
 
 impl Volume {
+    /// That of a node, if it is a sensor that has one.
+    pub fn of(collision: CollisionWorld<'_>, node: usize) -> Option<Self> {
+        let (cube, carrier) = collision.map.volume_of(node)?;
+        Some(Self::new(collision, cube, carrier))
+    }
+
     /// `cube` takes the cube from -1 to 1 to the box, while its mover is at rest.
-    pub fn new(
-        collision: CollisionWorld<'_>,
-        cube: &schemas::Transform,
-        mover: Option<usize>,
-    ) -> Self {
+    fn new(collision: CollisionWorld<'_>, cube: &schemas::Transform, mover: Option<usize>) -> Self {
         let cube = mover.map_or(Affine3A::IDENTITY, |at| collision.shift(at))
             * Affine3A::from_cols_array(cube);
         // An axis of no length, as a flat mesh has, takes its direction from the others.
@@ -81,6 +93,37 @@ impl Volume {
             pose: Pose::from_parts(cube.translation.into(), rotation),
             shape: Cuboid::new(Vec3::new(x.length(), y.length(), z.length()) + MARGIN),
         }
+    }
+
+    pub fn bounds(&self) -> Bounds {
+        let bounds = self.shape.aabb(&self.pose);
+        Bounds::new(bounds.mins, bounds.maxs)
+    }
+
+    /// Its point that is nearest to `point`.
+    pub fn nearest(&self, point: Vec3) -> Vec3 {
+        let half = self.shape.half_extents;
+        self.pose * self.pose.inverse_transform_point(point).clamp(-half, half)
+    }
+
+    /// From the axis of a player's capsule. It is exact for a box that stands upright.
+    pub fn distance_to_spine(&self, feet: Vec3, height: f32) -> f32 {
+        let [low, high] = [feet.z + RADIUS, feet.z + height - RADIUS];
+        let level = self.nearest(feet.with_z(low.midpoint(high))).z;
+        let point = feet.with_z(level.clamp(low, high));
+        point.distance(self.nearest(point))
+    }
+
+    /// Where a look along `way`, of unit length, meets it within `reach` with nothing in between.
+    pub fn seen(
+        &self,
+        collision: CollisionWorld<'_>,
+        eye: Vec3,
+        way: Vec3,
+        reach: f32,
+    ) -> Option<Vec3> {
+        let distance = self.shape.cast_ray(&self.pose, &Ray::new(eye, way), reach, true)?;
+        collision.ray(eye, way, distance).is_none().then(|| eye + way * distance.max(0.01))
     }
 
     /// The sensor's new cell. `bodies` is shared by the tick's sensors, and built if one needs it.
@@ -146,14 +189,12 @@ impl Volume {
             if own.peek().is_none() {
                 // A late command is not a release, or one press would count twice.
                 users |= before.who & player_bit(id);
-            } else if own.any(|input| input.command.buttons.has(Buttons::USE)) {
-                let ray = Ray::new(player.eye(), player.look());
-                if let Some(distance) =
-                    self.shape.cast_ray(&self.pose, &ray, tick.rules.tuning.use_reach, true)
-                    && collision.ray(ray.origin, ray.dir, distance).is_none()
-                {
-                    users |= player_bit(id);
-                }
+            } else if own.any(|input| input.command.buttons.has(Buttons::USE))
+                && self
+                    .seen(collision, player.eye(), player.look(), tick.rules.tuning.use_reach)
+                    .is_some()
+            {
+                users |= player_bit(id);
             }
         }
         users
@@ -186,8 +227,7 @@ impl Volume {
         let is_gone =
             |at: &usize| state.bodies.get(*at).is_some_and(|body| body.motion == Motion::Gone);
         let mut first = before.0.filter(|at| state.unseen != 0 && is_gone(at));
-        let bounds = self.shape.aabb(&self.pose);
-        bodies.touching(Bounds::new(bounds.mins, bounds.maxs), |at| {
+        bodies.touching(self.bounds(), |at| {
             let kind = &tick.map.bodies[at];
             if first.is_none_or(|first| at < first)
                 && self.touches(&(state.bodies[at].pose() * kind.offset), &*kind.shape)

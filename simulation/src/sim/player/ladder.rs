@@ -110,7 +110,8 @@ impl Handrails {
                 let off = *corner - Vec3::from(ladder.centre);
                 (0..3).all(|at| off.dot(ladder.axes[at].into()).abs() <= ladder.half[at] + 0.01)
             };
-            triangle.iter().any(|corner| corner.z > landing + 0.05) && triangle.iter().all(is_inside)
+            triangle.iter().any(|corner| corner.z > landing + 0.05)
+                && triangle.iter().all(is_inside)
         })
     }
 }
@@ -119,6 +120,11 @@ impl Face {
     /// The level way into it.
     pub fn inward(&self) -> Vec2 {
         -self.outward.truncate().normalize_or(Vec2::X)
+    }
+
+    /// Through the ladder, in metres.
+    pub fn depth(&self) -> f32 {
+        2.0 * self.half_depth.min(0.35)
     }
 
     /// Where the feet of a climber are at that height.

@@ -11,13 +11,14 @@ mod walk;
 mod wire_fields;
 
 use glam::{Vec2, Vec3};
-use schemas::player::{BROW, CROUCHED_HEIGHT, HEIGHT, RADIUS};
+use schemas::player::{BROW, CROUCHED_HEIGHT, HEIGHT, RADIUS, STEP_HEIGHT};
 
 use super::{
     BodyState, Buttons, CollisionWorld, Command, DT, EntityId, Event, Map, PlayerId, angle, radians,
 };
 use crate::replication;
-pub(crate) use movement_tuning::Movement;
+#[doc(hidden)]
+pub use movement_tuning::Movement;
 pub use movement_tuning::{
     CROUCH_SPEED, GROUND_ACCELERATION, JUMP_HEIGHT, SPRINT_SPEED, WALK_SPEED,
 };
@@ -158,6 +159,21 @@ impl Player {
     fn is_sane(&self) -> bool {
         self.feet.length() < 1e7 && self.velocity.length() < 1e3 && self.fallen.is_finite()
     }
+}
+
+/// A player at rest on the ground within a step of `feet`, or afloat there, if it has room.
+pub(crate) fn at_rest(collision: CollisionWorld<'_>, feet: Vec3) -> Option<Player> {
+    let player = Player { feet, footing: Footing::Swimming, ..Player::default() };
+    if swim::surface(collision.map, &player).is_some() {
+        return Some(player);
+    }
+    let around = Surroundings::new(collision, &[], feet, CROUCHED_HEIGHT, STEP_HEIGHT);
+    let mut starts = [0.3, 0.02].map(|rise| feet + Vec3::Z * rise).into_iter();
+    let start = starts.find(|start| around.touches(*start, 0.0).next().is_none())?;
+    let fall = Vec3::NEG_Z * (start.z - feet.z + STEP_HEIGHT);
+    let feet = start + fall * around.sweep(start, fall, false).filter(|stop| stop.holds)?.share;
+    let crouched = !around.has_headroom(feet, HEIGHT);
+    Some(Player { feet, footing: Footing::Ground, crouched, ..player })
 }
 
 /// The view direction for angles in radians. Yaw turns anticlockwise from +Y.

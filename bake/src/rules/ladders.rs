@@ -1,0 +1,151 @@
+//! Ladders: the box that a player climbs, fitted to an object's meshes or to those of its prefab.
+
+use glam::{Affine3A, Mat3, Vec3};
+use schemas::Bounds;
+use schemas::sections::{Ladder, MAX_LADDERS};
+
+use super::limits::report_limit;
+use super::motion::{Anchor, Carriers};
+use super::objects::is_placed_sanely;
+use super::properties::LADDER;
+use super::{Judge, rules};
+use crate::facts::{Facts, Placement};
+
+rules! {
+    LADDER_SHAPE = Broken "ladder-shape", "A ladder cannot be climbed",
+    "A ladder is the tightest box round an object's mesh and those of its children, round the meshes \
+     of a prefab's instance, or else an Empty's cube from -1 to 1. That box must be at least 0.5 m \
+     high, and lean no more than 45°. It stays where it is, so it is no rigid body and is not animated.";
+}
+
+/// In metres.
+const LOWEST: f32 = 0.5;
+/// Added to each side of a box before volumes are compared, since a plane has none. In metres.
+const PADDING: f32 = 0.05;
+
+/// In an order that owes nothing to their names.
+pub fn read(
+    judge: &mut Judge<'_>,
+    placements: &[Vec<Placement>],
+    carriers: &Carriers<'_>,
+) -> Vec<Ladder> {
+    let facts = judge.facts;
+    let mut sites = Vec::new();
+    for (part, own) in facts.parts.iter().zip(placements) {
+        let object = &facts.objects[part.object];
+        // Text and curves come twice: as themselves, and as their meshes.
+        let is_own =
+            |it: &&Placement| is_placed_sanely(&it.transform) && it.instancer != Some(part.object);
+        if object.block.is(LADDER) && part.kind == object.kind {
+            sites.extend(own.iter().filter(is_own).map(|placement| (part.object, placement)));
+        }
+    }
+    report_limit(judge, "ladders", sites.len(), MAX_LADDERS);
+    let mut ladders = Vec::new();
+    for (object, site) in sites.into_iter().take(MAX_LADDERS) {
+        let meshes = meshes_of(facts, placements, object, site);
+        let moves = |placement: &Placement| carriers.of(placement).anchor != Anchor::Fixed;
+        let ladder = fit(&points_of(facts, &meshes, site), &site.transform);
+        let (problem, help) = if moves(site) || meshes.iter().any(|(_, it)| moves(it)) {
+            ("is a ladder that moves", "Clear its keyframes, its parent or its rigid body.")
+        } else if meshes.is_empty() && facts.objects[object].kind != "EMPTY" {
+            (
+                "is a ladder with no mesh",
+                "Put hulken_ladder on a mesh, a prefab's instance or an Empty.",
+            )
+        } else if ladder.axes[2][2] < Ladder::UPRIGHT || 2.0 * ladder.half[2] < LOWEST {
+            (
+                "is a ladder that is too low or too flat",
+                "Stand it up, and make it at least 0.5 m high.",
+            )
+        } else {
+            ladders.push(ladder);
+            continue;
+        };
+        let fault = LADDER_SHAPE.fault(problem).at_property(LADDER).help(help);
+        judge.report_object(object, fault.instead("let nobody climb it"));
+    }
+    ladders.sort_by_key(|ladder| ladder.centre.map(f32::to_bits));
+    ladders.dedup();
+    ladders
+}
+
+/// The geometries that make up one placement of a ladder: its own, its children's and its instances.
+fn meshes_of(
+    facts: &Facts,
+    placements: &[Vec<Placement>],
+    object: usize,
+    site: &Placement,
+) -> Vec<(usize, Placement)> {
+    let is_in_family = |from: usize| {
+        let line = std::iter::successors(Some(from), |at| facts.objects[*at].parent);
+        line.take(facts.objects.len()).any(|at| at == object)
+    };
+    let scope =
+        |placement: &Placement| facts.scopes.get(&placement.index).map_or(&[][..], Vec::as_slice);
+    let is_part = |owner: usize, it: &Placement| match site.instancer {
+        None => is_in_family(it.instancer.unwrap_or(owner)),
+        // In a prefab: what stands in the same instance of it, or what this one places.
+        Some(_) if it.instancer != site.instancer => false,
+        Some(_) if scope(site).is_empty() => it.index == site.index,
+        Some(_) => {
+            scope(it).ends_with(scope(site))
+                || is_in_family(owner) && scope(it).get(1..) == scope(site).get(1..)
+        }
+    };
+    let mut meshes = Vec::new();
+    for (part, own) in facts.parts.iter().zip(placements) {
+        let found =
+            own.iter().filter(|it| is_placed_sanely(&it.transform) && is_part(part.object, it));
+        meshes.extend(
+            part.geometry
+                .into_iter()
+                .flat_map(|geometry| found.clone().map(move |it| (geometry, *it))),
+        );
+    }
+    meshes
+}
+
+/// In the world.
+fn points_of(facts: &Facts, meshes: &[(usize, Placement)], site: &Placement) -> Vec<Vec3> {
+    let placed = meshes.iter().flat_map(|(geometry, placement)| {
+        facts
+            .geometry(*geometry)
+            .positions
+            .iter()
+            .map(|point| placement.transform.transform_point3(*point))
+    });
+    let points = Vec::from_iter(placed.filter(|point| point.abs().max_element() < 1e7));
+    let corner = |at: u8| {
+        Vec3::select(glam::BVec3::new(at & 1 > 0, at & 2 > 0, at & 4 > 0), Vec3::ONE, Vec3::NEG_ONE)
+    };
+    if points.is_empty() {
+        (0..8).map(|at| site.transform.transform_point3(corner(at))).collect()
+    } else {
+        points
+    }
+}
+
+/// Along the object's own axes, unless its rotation has been applied and other axes fit far better.
+fn fit(points: &[Vec3], transform: &Affine3A) -> Ladder {
+    let boxed = |axes: Mat3| {
+        let bounds = Bounds::of(points.iter().map(|point| axes.transpose() * (*point - points[0])));
+        (axes, points[0] + axes * bounds.centre(), bounds.size() / 2.0)
+    };
+    let volume = |(.., half): &(Mat3, Vec3, Vec3)| (*half + PADDING).element_product();
+    let x = Vec3::from(transform.x_axis).normalize_or(Vec3::X);
+    let z = x.cross(transform.y_axis.into()).normalize_or(x.any_orthonormal_vector());
+    let own = boxed(Mat3::from_cols(x, z.cross(x), z));
+    let principal = boxed(Mat3::from_quat(parry3d::utils::obb(points).0.rotation.normalize()));
+    let (axes, centre, half) =
+        if volume(&principal) < 0.7 * volume(&own) { principal } else { own };
+
+    let mut order = [0, 1, 2];
+    order.sort_by(|a, b| axes.col(*a).z.abs().total_cmp(&axes.col(*b).z.abs()));
+    if half[order[0]] < half[order[1]] {
+        order.swap(0, 1);
+    }
+    let up = axes.col(order[2]) * axes.col(order[2]).z.signum();
+    let axes = [axes.col(order[0]), axes.col(order[1]), up].map(Into::into);
+    Ladder { centre: centre.into(), axes, half: order.map(|at| half[at]) }
+}

@@ -1,0 +1,93 @@
+//! Bakes a world file's navigation, and finds what is wrong with its routes.
+//!
+//! ```text
+//! world -> level -> tiles -> ground -> links -> goals -> audit
+//! ```
+//!
+//! Tiles and their links are remembered by their inputs, so an edit rebuilds only what it touched.
+//! Nothing here is offered: only `bake` uses it.
+
+mod assembly;
+mod audit;
+mod doubt;
+mod goals;
+mod level;
+mod links;
+pub mod playtest;
+mod sets;
+mod stations;
+mod tile;
+mod trial;
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use assembly::{Assembly, PlacedTile};
+use foldhash::{HashMap, HashSet};
+use level::Level;
+use links::explorer::Explorer;
+use links::local::PieceLinks;
+use rayon::prelude::*;
+use schemas::navigation::{Navigation, Ways};
+use simulation::sim::Map;
+use tile::{Inputs, Key, TileGround};
+use trial::Trial;
+
+/// What one build hands to the next.
+#[derive(rkyv::Archive, rkyv::Serialize, rkyv::Deserialize, Default)]
+pub struct Memory {
+    grounds: Vec<(Key, TileGround)>,
+    links: Vec<PieceLinks>,
+}
+
+pub struct Built {
+    pub navigation: Navigation,
+    pub memory: Memory,
+    pub tiles: usize,
+    /// How many of those the memory did not have.
+    pub new_tiles: usize,
+}
+
+#[derive(Debug)]
+pub struct Cancelled;
+
+/// Is told the share of the work that is done, and says whether to go on.
+pub type Watch<'a> = &'a (dyn Fn(f32) -> bool + Sync);
+
+pub fn build(map: &Map, memory: Memory, watch: Watch<'_>) -> Result<Built, Cancelled> {
+    let level = Level::new(map);
+    let keys = Vec::from_par_iter(
+        level.tiles().into_par_iter().map(|at| (at, Inputs::of(&level, at).key())),
+    );
+    let mut grounds = HashMap::from_iter(memory.grounds);
+    let mut wanted = HashSet::default();
+    let new = keys.iter().filter(|(_, key)| wanted.insert(*key) && !grounds.contains_key(key));
+    let new = Vec::from_iter(new);
+    let new_tiles = new.len();
+    grounds.retain(|key, _| wanted.contains(key));
+    let done = AtomicUsize::new(0);
+    let built = new.par_iter().with_max_len(8).map(|(at, key)| {
+        let goes_on = watch(0.5 * done.fetch_add(1, Relaxed) as f32 / new_tiles as f32);
+        goes_on.then(|| (*key, tile::build(&level, &Inputs::of(&level, *at)))).ok_or(Cancelled)
+    });
+    grounds.extend(built.collect::<Result<Vec<_>, _>>()?);
+
+    let tiles =
+        keys.iter().map(|(at, key)| PlacedTile { at: *at, key: *key, ground: &grounds[key] });
+    let assembly = Assembly::new(tiles.collect());
+    let trial = Trial { level: &level, assembly: &assembly };
+    let goals = goals::find(trial);
+    let links = links::special(trial, &goals);
+    let ways =
+        Ways { terrains: assembly.terrains.clone(), platforms: level.platforms(), links, goals };
+    let mut explorer = Explorer::new(trial, memory.links);
+    let (verdict, ways) = doubt::settle(trial, &mut explorer, ways, watch)?;
+    let links = explorer.done;
+    let mut ground = assembly.ground;
+    ground.polygons = verdict.marked(&ground.polygons).into();
+
+    let navigation =
+        Navigation { world: map.world.hash().into(), ground, ways, flaws: verdict.flaws };
+    let mut grounds = Vec::from_iter(grounds);
+    grounds.sort_unstable_by_key(|(key, _)| *key);
+    Ok(Built { navigation, memory: Memory { grounds, links }, tiles: keys.len(), new_tiles })
+}

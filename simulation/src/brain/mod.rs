@@ -1,0 +1,247 @@
+//! The one brain of bots and guards. It reads a [`Situation`] and makes an ordinary command.
+//!
+//! `perception` says what it knows, this file what it wants, `pilot` how it gets there, and `aim` how
+//! it looks and shoots.
+
+mod aim;
+mod errands;
+mod perception;
+mod pilot;
+mod situation;
+
+pub use aim::Skill;
+use glam::Vec2;
+pub use perception::Contact;
+use perception::Perception;
+use pilot::Pilot;
+pub use pilot::{Destination, Gait, Progress};
+pub use situation::{Figure, Scene, Situation};
+
+use crate::nav::Steering;
+use crate::sim::{Buttons, Command, Footing, Player, PlayerId, TICKS_PER_SECOND};
+
+/// With less than this share of its health, it leaves a fight for a pickup.
+const BADLY_HURT: f32 = 0.45;
+/// It closes in on a rival who is further than this, in metres.
+const FAR: f32 = 14.0;
+/// It backs away from one who is nearer than this.
+const NEAR: f32 = 4.0;
+
+/// Why it is going where it goes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Purpose {
+    Ordered,
+    /// To that pickup.
+    Healing(u32),
+    Pursuing(PlayerId),
+    Roaming,
+}
+
+#[derive(Clone)]
+pub struct Brain {
+    id: PlayerId,
+    pub skill: Skill,
+    /// Whether it attacks, and goes after those that it has lost sight of.
+    pub fights: bool,
+    pub gait: Gait,
+    /// A goal from outside. With none, it roams.
+    order: Option<Destination>,
+    purpose: Purpose,
+    progress: Progress,
+    is_fighting: bool,
+    perception: Perception,
+    pilot: Pilot,
+    aim: aim::Aim,
+    errands: errands::Errands,
+    /// To which side it dodges, and for how many more ticks.
+    dodge: (f32, u32),
+    random: fastrand::Rng,
+}
+
+impl Brain {
+    /// The same seed and situations give the same commands.
+    pub fn new(id: PlayerId, skill: Skill, seed: u64) -> Self {
+        Self {
+            id,
+            skill,
+            fights: true,
+            gait: Gait::default(),
+            order: None,
+            purpose: Purpose::Roaming,
+            progress: Progress::Arrived,
+            is_fighting: false,
+            perception: Perception::default(),
+            pilot: Pilot::new(id),
+            aim: aim::Aim::default(),
+            errands: errands::Errands::default(),
+            dodge: (1.0, 0),
+            random: fastrand::Rng::with_seed(seed ^ u64::from(id) << 56),
+        }
+    }
+
+    /// Sends it somewhere, or with `None` leaves it to itself. It fights on the way.
+    pub fn order(&mut self, destination: Option<Destination>) {
+        self.order = destination;
+    }
+
+    /// How it did in the last tick, on its way to wherever it is going.
+    pub fn progress(&self) -> Progress {
+        self.progress
+    }
+
+    /// Whether it had somebody in its sights in the last tick.
+    pub fn is_fighting(&self) -> bool {
+        self.is_fighting
+    }
+
+    pub fn contact(&self, id: PlayerId) -> Option<&Contact> {
+        self.perception.contact(id)
+    }
+
+    /// Takes note of somebody that a guard's own rules have let it see.
+    pub fn notice(&mut self, figure: Figure) {
+        self.perception.notice(figure);
+    }
+
+    /// The sensors that it means to set off, which a character's being there does not do.
+    pub fn sensors_worked(&self) -> &[u16] {
+        self.pilot.sensors_worked()
+    }
+
+    /// Drops all that it has from the navigation, since that has been replaced.
+    pub fn forget_routes(&mut self) {
+        self.pilot = Pilot::new(self.id);
+        self.errands = errands::Errands::default();
+        self.purpose = Purpose::Roaming;
+        self.progress = Progress::Arrived;
+    }
+
+    /// Looks and listens.
+    pub fn perceive(&mut self, situation: &Situation<'_>, own: &Player) {
+        self.perception.update(situation, (self.id, own), &mut self.random);
+    }
+
+    /// One tick's command.
+    pub fn think(&mut self, situation: &Situation<'_>, own: &Player) -> Command {
+        self.perceive(situation, own);
+        self.act(situation, own)
+    }
+
+    /// The same, for one that has perceived already.
+    pub fn act(&mut self, situation: &Situation<'_>, own: &Player) -> Command {
+        if !own.is_alive() {
+            self.perception = Perception::default();
+            self.pilot.stop();
+            self.progress = Progress::Arrived;
+            self.is_fighting = false;
+            let view = aim::turned(self.skill, own, None);
+            return Steering::default().command(&situation.tuning.movement, own, view);
+        }
+        self.errands.observe(situation, own);
+        let rival = self.rival(own);
+        let target = rival.filter(|rival| self.skill.has_reacted_to(rival));
+        self.is_fighting = target.is_some();
+        self.choose(situation, own, rival);
+
+        let is_duel = |it: &Contact| {
+            self.purpose == Purpose::Pursuing(it.figure.id)
+                && it.figure.feet.distance(own.feet) < FAR
+        };
+        let mut steering = match target.filter(is_duel) {
+            Some(target) if !self.pilot.is_committed() => self.dodge(situation, own, &target),
+            _ => {
+                // It stalks at a walk, and sprints elsewhere.
+                let walks = matches!(self.purpose, Purpose::Pursuing(_));
+                let pace = self.gait.pace.or(walks.then_some(situation.tuning.movement.walk_speed));
+                let steering;
+                (steering, self.progress) =
+                    self.pilot.steer(situation, own, Gait { pace, ..self.gait });
+                steering
+            }
+        };
+        // A link or a switch has the eyes first.
+        let is_free = steering.look.is_none()
+            || own.footing == Footing::Swimming && !self.pilot.is_committed();
+        if let Some(target) = target.filter(|_| is_free) {
+            let (way, fires) = self.aim.track(self.skill, own, &target, &mut self.random);
+            steering = steering.looking(way).holding(Buttons::FIRE, fires);
+        }
+        // It turns to a sound, or to where it last saw somebody.
+        let alarm = rival.filter(|it| it.age < TICKS_PER_SECOND && it.seen_for == 0);
+        let alarm = alarm.map(|rival| rival.figure.chest() - own.eye());
+        let ahead = (steering.velocity.length() > 0.5).then(|| steering.velocity.extend(0.0));
+        let view = aim::turned(self.skill, own, steering.look.or(alarm).or(ahead));
+        steering.command(&situation.tuning.movement, own, view)
+    }
+
+    /// The nearest in sight, or else the one that it has news of most lately.
+    fn rival(&self, own: &Player) -> Option<Contact> {
+        let rivals = self.perception.contacts.iter().filter(|it| self.fights && it.is_hostile);
+        let rank = |it: &&Contact| {
+            let is_current = self.purpose == Purpose::Pursuing(it.figure.id);
+            let distance = it.figure.feet.distance(own.feet) * if is_current { 0.5 } else { 1.0 };
+            (
+                !self.skill.has_reacted_to(it),
+                it.seen_for == 0,
+                it.age / TICKS_PER_SECOND,
+                distance.to_bits(),
+            )
+        };
+        rivals.min_by_key(rank).copied()
+    }
+
+    fn choose(&mut self, situation: &Situation<'_>, own: &Player, rival: Option<Contact>) {
+        let is_over = matches!(self.progress, Progress::Arrived | Progress::NoRoute);
+        match self.purpose {
+            Purpose::Healing(pickup) if is_over => self.errands.pass_over(pickup),
+            Purpose::Pursuing(id) if is_over && rival.is_some_and(|it| it.seen_for == 0) => {
+                self.perception.forget(id);
+                self.errands.calm_down();
+            }
+            _ => {}
+        }
+        let share = f32::from(own.health) / f32::from(situation.tuning.health.full);
+        let is_idle = self.order.is_none() && rival.is_none();
+        let wants_health = self.fights && (share < BADLY_HURT || share < 1.0 && is_idle);
+        let health = wants_health.then(|| self.errands.nearest_health(situation, own)).flatten();
+        let rival = rival.filter(|it| it.seen_for > 0 || self.errands.is_keen());
+        let (purpose, destination) = if let Some((pickup, goal)) = health {
+            (Purpose::Healing(pickup), goal)
+        } else if let Some(order) = self.order {
+            (Purpose::Ordered, order)
+        } else if let Some(rival) = rival {
+            (Purpose::Pursuing(rival.figure.id), Destination::Place(rival.whereabouts()))
+        } else if self.purpose != Purpose::Roaming || is_over {
+            (Purpose::Roaming, errands::somewhere(situation, own, &mut self.random))
+        } else {
+            return;
+        };
+        self.purpose = purpose;
+        self.pilot.go(destination);
+    }
+
+    /// Steps from side to side, keeps its distance, and stays on safe ground.
+    fn dodge(&mut self, situation: &Situation<'_>, own: &Player, target: &Contact) -> Steering {
+        self.pilot.stop();
+        self.progress = Progress::Going;
+        let way = (target.figure.feet - own.feet).truncate();
+        let toward = way.normalize_or(Vec2::X);
+        let (side, ticks) = &mut self.dodge;
+        if *ticks == 0 {
+            *side = if self.random.bool() { 1.0 } else { -1.0 };
+            *ticks = self.random.u32(25..70);
+        }
+        *ticks -= 1;
+        let closing = if way.length() < NEAR { -0.7 } else { 0.2 };
+        let ways =
+            [*side, -*side].map(|side| (toward.perp() * side + toward * closing).normalize());
+        let ways = ways.into_iter().chain([toward, -toward]);
+        let free = ways.enumerate().find(|(_, way)| pilot::is_safe(situation, own, *way));
+        if free.is_some_and(|(at, _)| at == 1) {
+            *side = -*side;
+        }
+        let velocity =
+            free.map_or(Vec2::ZERO, |(_, way)| way * situation.tuning.movement.walk_speed);
+        Steering::at(velocity).holding(Buttons::JUMP, own.footing == Footing::Swimming)
+    }
+}

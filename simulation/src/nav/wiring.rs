@@ -1,0 +1,188 @@
+//! What a level's logic means for a route: what each sensor sets off, and what sets each node off.
+
+use schemas::logic::{Node, Role, Sense};
+use schemas::sections::Actuator;
+
+use crate::sim::movers::MoverState;
+use crate::sim::{Cell, Map};
+
+pub struct Wiring {
+    nodes: Vec<Node>,
+    actuators: Vec<Option<Actuator>>,
+    /// For each sensor, the nodes that it alone sets off, at once and every time.
+    direct: Vec<Vec<u16>>,
+    /// For each sensor, all the nodes that its signal enters into.
+    fed: Vec<Vec<u16>>,
+    has_bodies: bool,
+}
+
+/// What a player can do about a node's signal.
+#[derive(Default)]
+pub struct Levers {
+    /// Setting any of these sensors off would help.
+    pub sensors: Vec<u16>,
+    /// Whether it will come as wanted by itself.
+    pub comes: bool,
+}
+
+impl Wiring {
+    pub fn of(map: &Map) -> Self {
+        let nodes = map.setup.logic.nodes.clone();
+        let mut outputs = vec![Vec::new(); nodes.len()];
+        for (node, at) in nodes.iter().zip(0u16..) {
+            for input in &node.inputs {
+                outputs[usize::from(*input)].push(at);
+            }
+        }
+        let downstream = |passes: &dyn Fn(&Node) -> bool| {
+            let from = |sensor: usize| {
+                let mut found = Vec::new();
+                let mut is_found = vec![false; nodes.len()];
+                let mut waiting = outputs[sensor].clone();
+                while let Some(at) = waiting.pop() {
+                    let index = usize::from(at);
+                    if passes(&nodes[index]) && !std::mem::replace(&mut is_found[index], true) {
+                        found.push(at);
+                        waiting.extend(&outputs[index]);
+                    }
+                }
+                found.sort_unstable();
+                found
+            };
+            let is_sensor = |at: usize| matches!(nodes[at].role, Role::Sense { .. });
+            Vec::from_iter((0..nodes.len()).map(|at| if is_sensor(at) { from(at) } else { vec![] }))
+        };
+        let direct = downstream(&|node| match node.role {
+            Role::And => node.inputs.len() == 1,
+            Role::Not | Role::Once | Role::Count { .. } | Role::Delay { .. } => false,
+            _ => true,
+        });
+        let fed = downstream(&|_| true);
+        let has_bodies = !map.bodies.is_empty();
+        Self { nodes, actuators: map.actuators(), direct, fed, has_bodies }
+    }
+
+    pub fn sense_of(&self, node: u16) -> Option<Sense> {
+        match self.nodes.get(usize::from(node))?.role {
+            Role::Sense { sense, .. } => Some(sense),
+            _ => None,
+        }
+    }
+
+    pub fn actuator(&self, node: u16) -> Option<&Actuator> {
+        self.actuators.get(usize::from(node))?.as_ref()
+    }
+
+    /// The nodes that a sensor alone sets off, at once and every time.
+    pub fn direct(&self, sensor: u16) -> &[u16] {
+        self.direct.get(usize::from(sensor)).map_or(&[], Vec::as_slice)
+    }
+
+    /// All the nodes that a sensor's signal enters into.
+    pub fn fed(&self, sensor: u16) -> &[u16] {
+        self.fed.get(usize::from(sensor)).map_or(&[], Vec::as_slice)
+    }
+
+    /// The health that a sensor takes at once.
+    pub fn harm(&self, sensor: u16) -> u32 {
+        let harm = |node: &u16| match self.actuator(*node) {
+            Some(Actuator::Hurt { health }) => u32::from(*health),
+            _ => 0,
+        };
+        self.direct(sensor).iter().map(harm).sum()
+    }
+
+    /// Whether a node is a teleport or a jump pad.
+    pub fn displaces(&self, node: u16) -> bool {
+        matches!(self.actuator(node), Some(Actuator::Teleport { .. } | Actuator::Launch { .. }))
+    }
+
+    /// Whether a sensor works only doors, lifts and sounds. A character sets off no other.
+    pub fn only_moves(&self, sensor: u16) -> bool {
+        self.fed(sensor)
+            .iter()
+            .all(|node| matches!(self.actuator(*node), None | Some(Actuator::Sound)))
+    }
+
+    /// The sensors that a step sets off, given those whose volumes it starts and ends in.
+    pub fn crossed<'a>(&'a self, from: &'a [u16], to: &'a [u16]) -> impl Iterator<Item = u16> + 'a {
+        let is_left = |sensor: &u16| self.sense_of(*sensor) == Some(Sense::Left);
+        let entered = to.iter().filter(move |each| !from.contains(each) && !is_left(each));
+        let left = from.iter().filter(move |each| !to.contains(each) && is_left(each));
+        entered.chain(left).copied()
+    }
+
+    /// Whether that step throws, teleports or kills a player who has `health`.
+    pub fn bars(&self, from: &[u16], to: &[u16], health: u8) -> bool {
+        self.crossed(from, to).any(|sensor| {
+            self.harm(sensor) >= health.into()
+                || self.direct(sensor).iter().any(|node| self.displaces(*node))
+        })
+    }
+
+    /// For each node, whether it can be off and whether it can be on. `is_set` tells the sensors
+    /// that players can get to, and the counts that are on already. It errs toward yes, as if a friend
+    /// held each switch.
+    pub fn signals(&self, is_set: impl Fn(usize) -> bool) -> Vec<[bool; 2]> {
+        let mut signals = vec![[false; 2]; self.nodes.len()];
+        let mut has_grown = true;
+        while std::mem::take(&mut has_grown) {
+            for (at, node) in self.nodes.iter().enumerate() {
+                let inputs = || node.inputs.iter().map(|input| signals[usize::from(*input)]);
+                let (all_off, any_on) = (inputs().all(|it| it[0]), inputs().any(|it| it[1]));
+                let signal = match node.role {
+                    Role::Sense { sense: Sense::Touched, .. } => [true, self.has_bodies],
+                    Role::Sense { .. } => [true, is_set(at)],
+                    Role::Timer { .. } => [true, true],
+                    Role::And => [inputs().any(|it| it[0]), any_on && inputs().all(|it| it[1])],
+                    Role::Not => [any_on, all_off],
+                    Role::Count { .. } => [true, any_on || is_set(at)],
+                    Role::Once | Role::Delay { .. } => [true, any_on],
+                    _ => [all_off, any_on],
+                };
+                has_grown |= std::mem::replace(&mut signals[at], signal) != signal;
+            }
+        }
+        signals
+    }
+
+    pub fn is_count(&self, node: usize) -> bool {
+        matches!(self.nodes.get(node), Some(Node { role: Role::Count { .. }, .. }))
+    }
+
+    /// How a node's signal can be made `on` or off, from the logic's state as it is.
+    pub fn levers(&self, node: u16, on: bool, cells: &[Cell]) -> Levers {
+        let mut levers = Levers::default();
+        let mut is_seen = vec![[false; 2]; self.nodes.len()];
+        let mut waiting = vec![(usize::from(node), on)];
+        while let Some((at, on)) = waiting.pop() {
+            let Some((node, cell)) = self.nodes.get(at).zip(cells.get(at)) else { continue };
+            if std::mem::replace(&mut is_seen[at][usize::from(on)], true) {
+                continue;
+            }
+            let inputs = node.inputs.iter().map(|input| usize::from(*input));
+            let is_on = |input: &usize| cells.get(*input).is_some_and(|cell| cell.on);
+            let is_counting = cell.counts[0] > 0;
+            match (&node.role, on) {
+                (Role::Move { .. }, true) if cell.load::<MoverState>().wait > 0 => {
+                    levers.comes = true
+                }
+                // Its input must come on again before it counts.
+                (Role::Sense { .. }, true) => levers.sensors.push(at as u16),
+                _ if cell.on == on => levers.comes = true,
+                (Role::Timer { .. } | Role::Sense { .. }, _) => levers.comes = true,
+                (Role::Once | Role::Delay { .. }, false) => levers.comes = true,
+                (Role::Delay { .. }, true) if is_counting => levers.comes = true,
+                (Role::Once, true) if is_counting => {}
+                (Role::Count { .. }, false) => {}
+                (Role::Not, _) => waiting.extend(inputs.map(|input| (input, !on))),
+                (Role::And, true) => {
+                    waiting.extend(inputs.filter(|it| !is_on(it)).map(|it| (it, on)))
+                }
+                (_, true) => waiting.extend(inputs.map(|input| (input, on))),
+                (_, false) => waiting.extend(inputs.filter(is_on).map(|input| (input, on))),
+            }
+        }
+        levers
+    }
+}
