@@ -1,7 +1,7 @@
 """Finds the armatures that are characters, and what belongs to them."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import bpy
@@ -19,15 +19,13 @@ class Characters:
         self.skins: set[Any] = set()
         if not bpy.data.armatures:
             return
-        self._children = defaultdict(list)
-        for each in bpy.data.objects:
-            self._children[each.parent].append(each)
+        self._children = children_by_parent()
         if is_model:
             rigs = (each for each in scene.objects if each.type == "ARMATURE")
             self.rigs = set(filter(_is_character_model, rigs))
         carried: set[Any] = set()
         for marked in (each for each in bpy.data.objects if "hulken_character" in each):
-            below = self._below(marked)
+            below = all_below([marked], self._children)
             carried |= {marked, *below}
             for rig in (each for each in below if each.type == "ARMATURE"):
                 self.rigs.add(rig)
@@ -60,17 +58,26 @@ class Characters:
     def _is_skin(self, source: Any) -> bool:
         return any(each.object in self.rigs for each in armature_modifiers(source))
 
-    def _below(self, source: Any) -> set[Any]:
-        """Its descendants, and the objects of the collections that it and they instance."""
-        found: set[Any] = set()
-        waiting = [source]
-        while waiting:
-            each = waiting.pop()
-            collection = instanced_collection(each)
-            new = {*self._children[each], *(collection.all_objects if collection else ())} - found
-            found |= new
-            waiting += new
-        return found
+
+def children_by_parent() -> dict[Any, list[Any]]:
+    """`Object.children` scans every object, so this scans them once for all parents."""
+    children = defaultdict(list)
+    for each in bpy.data.objects:
+        children[each.parent].append(each)
+    return children
+
+
+def all_below(sources: Iterable[Any], children: dict[Any, list[Any]]) -> set[Any]:
+    """Their descendants, and the objects of the collections that any of these instance."""
+    found: set[Any] = set()
+    waiting = list(sources)
+    while waiting:
+        each = waiting.pop()
+        collection = instanced_collection(each)
+        new = {*children[each], *(collection.all_objects if collection else ())} - found
+        found |= new
+        waiting += new
+    return found
 
 
 def armature_modifiers(source: Any) -> list[Any]:

@@ -16,6 +16,7 @@ from .images import Images
 from .keyed_settings import Numbers
 from .motion import Motion, Visit
 from .nodes import Trees
+from .paths import read_paths
 from .placements import read_placements, scale_signs
 from .rendering import Seek, rendered_layers, visit_frames
 from .settings import Settings
@@ -129,6 +130,7 @@ class _Datablocks:
             "decoded": self._images.decoded,
             "curves": self._trees.curves,
             "layer_keys": [text(key) for key in depsgraph.view_layer.keys()],  # noqa: SIM118
+            "paths": read_paths(depsgraph, self._objects, self._scratch),
             "probes": cycles.probes(self._objects),
             "cycles": {
                 "lights": [cycles.light(each) for each in self._lights],

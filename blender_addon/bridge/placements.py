@@ -10,6 +10,7 @@ import bpy
 import numpy as np
 from numpy.typing import NDArray
 
+from .characters import all_below, children_by_parent
 from .chords import deforming_layers
 from .derived_layers import derived_layers
 from .facts import Fact, Numbering, Send, plain, text
@@ -55,23 +56,14 @@ def read_placements(
     geometries: list[Fact] = []
     geometry_numbers: dict[tuple[int, Any], int | None] = {}
     parts: list[Fact] = []
-    # A part's number, and whether its object may be the source or the target of a link.
+    # A part's number, and whether its placements need their scopes.
     known: dict[tuple[int, int, bool, bool], tuple[int, bool]] = {}
     placed = array("i")
     scopes: dict[int, list[int]] = {}
     bones: dict[int | None, list[Fact]] = {}
     reads_of_material = cache(reads_of)
     all_reads = Reads()
-
-    @cache
-    def linked() -> set[Any]:
-        ours = [
-            (each, value)
-            for each in bpy.data.objects
-            for key, value in each.items()
-            if key.startswith("hulken_")
-        ]
-        return {end for pair in ours for end in pair if isinstance(end, bpy.types.Object)}
+    scoped = cache(_scoped)
 
     def new_part(instance: Any, evaluated: Any, data: int) -> tuple[int, bool]:
         nonlocal triangles
@@ -113,7 +105,7 @@ def read_placements(
                 "materials": [materials.of(slot.material) for slot in slots],
             }
         )
-        return len(parts) - 1, instance.is_instance and source in linked()
+        return len(parts) - 1, instance.is_instance and source in scoped()
 
     instances = depsgraph.object_instances
     count = len(instances)
@@ -148,6 +140,19 @@ def read_placements(
         ],
     }
     return facts, Placed(list(objects), sources, instancers, matrices)
+
+
+def _scoped() -> set[Any]:
+    """The objects of which the rules must know which instance of a prefab they stand in."""
+    ours = [
+        (each, value)
+        for each in bpy.data.objects
+        for key, value in each.items()
+        if key.startswith("hulken_")
+    ]
+    linked = {end for pair in ours for end in pair if isinstance(end, bpy.types.Object)}
+    ladders = {each for each, _ in ours if "hulken_ladder" in each}
+    return linked | all_below(ladders, children_by_parent()) if ladders else linked
 
 
 def _attribute_names(depsgraph: Any) -> set[str]:

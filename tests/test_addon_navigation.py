@@ -1,0 +1,108 @@
+"""Ladders, jump pads, patrols, navigation and playtests, as the add-on offers and shows them."""
+
+import json
+
+import bpy
+import numpy as np
+import programs
+import pytest
+import scenes
+from test_addon import addon, check, shown  # noqa: F401
+from wiring import node
+
+YELLOW = (1.0, 0.9, 0.1)
+
+
+def curve(kind, *splines, is_cyclic=False):
+    data = bpy.data.curves.new("Route", "CURVE")
+    data.dimensions = "3D"
+    for places in splines:
+        spline = data.splines.new(kind)
+        points = spline.bezier_points if kind == "BEZIER" else spline.points
+        points.add(len(places) - 1)
+        for point, place in zip(points, places, strict=True):
+            if kind == "BEZIER":
+                point.co = place
+                point.handle_left_type = point.handle_right_type = "AUTO"
+            else:
+                point.co = (*place, 1)
+        spline.use_cyclic_u = is_cyclic
+    return scenes.add("Route", data, at=(2, 2, 0))
+
+
+def paths():
+    """What the extractor reports of them, and the findings' codes."""
+    found = []
+    outcome = programs.bake_open_scene(
+        lambda facts: found.extend(facts["supplement"]["paths"].values()), check=True
+    )
+    return found, [each["code"] for each in outcome["findings"]]
+
+
+SQUARE = [(0, 0, 0), (4, 0, 0), (4, 4, 0), (0, 4, 0)]
+
+
+@pytest.mark.parametrize("kind", ["POLY", "BEZIER", "NURBS"])
+@pytest.mark.parametrize("is_cyclic", [False, True])
+def test_a_patrol_is_the_line_that_blender_draws_whatever_its_bevel_and_fill(kind, is_cyclic):
+    route = curve(kind, SQUARE, is_cyclic=is_cyclic)
+    route.data.splines[0].resolution_u = 5
+    route.data.splines[0].order_u = 3
+    route.data.splines[0].use_endpoint_u = True
+    line = np.array([vertex.co for vertex in route.to_mesh().vertices])
+    route.data.dimensions, route.data.fill_mode = "2D", "BOTH"
+    route.data.bevel_depth = route.data.extrude = 0.01
+    node("Guard", (2, 2, 0), character="guard", target=route)
+    before = sorted(map(repr, bpy.data.user_map()))
+    [[spline]], _ = paths()
+    assert len(line) == 4 if kind == "POLY" else len(line) >= 10
+    assert np.array(spline["points"]) == pytest.approx(line, abs=1e-5)
+    assert spline["is_cyclic"] == is_cyclic
+    assert spline["points"][0] != spline["points"][-1]
+    assert sorted(map(repr, bpy.data.user_map())) == before
+
+
+def test_only_a_curve_that_is_patrolled_is_read_and_it_needs_one_spline():
+    route = curve("POLY", SQUARE[:2], SQUARE[2:])
+    assert paths() == ([], [])
+    node("Guard", (2, 2, 0), character="guard", target=route)
+    assert check() == ["logic-link"]
+    assert "has 2 splines and needs one" in shown().findings[0].name
+
+
+@pytest.mark.parametrize("kind", ["POLY", "BEZIER", "NURBS"])
+@pytest.mark.parametrize("places", [SQUARE[:1], [SQUARE[0], (np.nan, 0, 0)]], ids=["dot", "nan"])
+def test_a_patrol_with_no_length_is_reported(kind, places):
+    node("Guard", (2, 2, 0), character="guard", target=curve(kind, places))
+    found, codes = paths()
+    json.dumps(found, allow_nan=False)
+    assert codes == ["logic-link"]
+
+
+def drawing():
+    """The rows of the baked navigation's triangles and lines: a place, and a colour."""
+    import hulken_bake
+
+    parts = hulken_bake.Bake(bpy.data.filepath)._navigation_drawing()
+    return [np.frombuffer(part, np.float32).reshape(-1, 6) for part in parts]
+
+
+def coloured(rows, colour):
+    return rows[np.isclose(rows[:, 3:], colour).all(axis=1), :3]
+
+
+@pytest.mark.parametrize("marked", ["instance", "parent"])
+def test_two_ladders_in_one_prefab_are_each_climbed(marked):
+    rails, tower = scenes.prefab("Rails"), scenes.prefab("Tower")
+    ladder = scenes.box("Ladder", (0, 0, 2), (0.7, 0.1, 4), into=rails)
+    if marked == "parent":
+        ladder.parent = node("Foot", into=rails, ladder=True)
+    scenes.box("Wall", (0, 1.05, 2), (8, 2, 4), into=tower)
+    scenes.box("Prize", (0, 1, 4.5), (0.3,) * 3, into=tower)["hulken_pickup"] = True
+    for x in (-3, 3):
+        inner = scenes.instance(rails, (x, 0, 0), into=tower)
+        if marked == "instance":
+            inner["hulken_ladder"] = True
+    scenes.instance(tower, (0, 4, 0))
+    assert programs.bake_open_scene()["findings"] == []
+    assert set(coloured(drawing()[1], YELLOW)[:, 0].round()) == {-3, 3}
