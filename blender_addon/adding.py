@@ -3,6 +3,7 @@
 # Blender takes a property as an annotation.
 # mypy: disable-error-code="valid-type"
 
+import math
 from typing import Any
 
 import bpy
@@ -15,6 +16,15 @@ from . import properties
 
 # The gap under a new dummy's feet, in metres.
 _DUMMY_CLEARANCE = 0.2
+# A new ladder's sizes, in metres.
+_LADDER_WIDTH = 0.7
+_RAIL = (0.05, 0.08)
+_RUNG = 0.04
+_RUNG_SPACING = 0.3
+# How far its rails rise over its last rung.
+_HANDRAIL = 0.9
+
+STEEL = (0.25, 0.28, 0.32)
 
 
 def place(context: Any, name: str, data: Any) -> Any:
@@ -52,6 +62,26 @@ def new_mesh(name: str, size: Any, shape: str = "BOX") -> Any:
     if shape != "BOX":
         mesh.shade_smooth()
         mesh.set_sharp_from_angle(angle=1.0)
+    return mesh
+
+
+def _ladder_mesh(height: float) -> Any:
+    """Its back is on the XZ plane, and the top of its last rung is at `height`."""
+    thickness, depth = _RAIL
+    length = height + _HANDRAIL
+    side = (_LADDER_WIDTH - thickness) / 2
+    bars = [((x, length / 2), (thickness, depth, length)) for x in (-side, side)]
+    rungs = math.ceil(height / _RUNG_SPACING - 0.01)
+    for rung in range(1, rungs + 1):
+        bars.append(((0, height * rung / rungs - _RUNG / 2), (2 * side, _RUNG, _RUNG)))
+    built = bmesh.new()
+    built.loops.layers.uv.new("UVMap")
+    for (x, z), size in bars:
+        matrix = Matrix.LocRotScale((x, -depth / 2, z), None, size)
+        bmesh.ops.create_cube(built, size=1, matrix=matrix, calc_uvs=True)
+    mesh = bpy.data.meshes.new("Ladder")
+    built.to_mesh(mesh)
+    built.free()
     return mesh
 
 
@@ -127,6 +157,29 @@ class AddWater(Adding, bpy.types.Operator):
         return {"FINISHED"}
 
 
+class AddLadder(Adding, bpy.types.Operator):
+    """Add a ladder that stands at the 3D cursor, against a wall on its +Y side"""
+
+    bl_idname = "hulken.add_ladder"
+    bl_label = "Ladder"
+    icon = "ALIGN_JUSTIFY"
+
+    height: FloatProperty(
+        name="Height",
+        description="Of the floor that it leads to. The rails rise over that",
+        subtype="DISTANCE",
+        default=3,
+        min=1,
+        max=100,
+    )
+
+    def execute(self, context: Any) -> set[str]:
+        mesh = _ladder_mesh(self.height)
+        mesh.materials.append(new_material("Ladder", STEEL, roughness=0.5))
+        properties.assign(place(context, "Ladder", mesh), properties.LADDER, True)
+        return {"FINISHED"}
+
+
 class AddProxy(Adding, bpy.types.Operator):
     """Add a box that collides and is not drawn"""
 
@@ -168,7 +221,7 @@ class AddProp(Adding, bpy.types.Operator):
         return {"FINISHED"}
 
 
-_ENTRIES = (AddSpawn, AddDummy, AddWater, AddProxy, AddProp)
+_ENTRIES = (AddSpawn, AddDummy, AddWater, AddLadder, AddProxy, AddProp)
 
 
 class Menu(bpy.types.Menu):

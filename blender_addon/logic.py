@@ -145,6 +145,7 @@ MOVER = _SETTINGS["mover"]
 TRAVEL = _SETTINGS["travel"]
 STAY = _SETTINGS["wait"]
 BODY = _SETTINGS["body"]
+IMPULSE = _SETTINGS["impulse"]
 PLAYED = _SETTINGS["played"]
 PATROL = _SETTINGS["patrol"]
 LINES = _SETTINGS["lines"]
@@ -157,6 +158,12 @@ def role_of(block: Any) -> Role | None:
 def kind_of(block: Any) -> Kind | None:
     role = role_of(block)
     return role.kind(block[role.key]) if role else None
+
+
+def is_jump_pad(block: Any) -> bool:
+    """Whether it is a push with no body."""
+    kind = kind_of(block)
+    return bool(kind and BODY in kind.settings and BODY.key not in block)
 
 
 def link(block: Any, key: str) -> Any:

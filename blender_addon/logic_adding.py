@@ -11,15 +11,17 @@ from bpy.props import EnumProperty, FloatProperty
 from mathutils import Matrix, Vector
 
 from . import logic
-from .adding import Adding, Menu, new_material, new_mesh, place, size_field
+from .adding import STEEL, Adding, Menu, new_material, new_mesh, place, size_field
 
-_STEEL = (0.25, 0.28, 0.32)
 _RED = (0.8, 0.04, 0.03)
+_CYAN = (0.03, 0.55, 0.7)
+# A new jump pad's width and height, in metres.
+_PAD = (1.4, 0.08)
 # The distance from a new node to the objects that are made with it, in metres.
 _GAP = 2.5
 
 
-def _box(context: Any, name: str, size: Any, at: Any, colour: tuple[float, ...] = _STEEL) -> Any:
+def _box(context: Any, name: str, size: Any, at: Any, colour: tuple[float, ...] = STEEL) -> Any:
     """Adds a box that stands on its origin, which is offset by `at` from the 3D cursor."""
     mesh = new_mesh(name, size)
     mesh.transform(Matrix.Translation((0, 0, size[2] / 2)))
@@ -121,6 +123,42 @@ class AddLift(Adding, bpy.types.Operator):
         # The wait starts as the rider leaves the volume, on the way up.
         logic.STAY.write(top, seconds + 2)
         return _select(lift, call)
+
+
+class AddJumpPad(Adding, bpy.types.Operator):
+    """Add a pad that throws the players who step on it. Turn it to aim it"""
+
+    bl_idname = "hulken.add_jump_pad"
+    bl_label = "Jump Pad"
+
+    impulse: FloatProperty(
+        name="Impulse", description="In newton seconds", default=700, min=1, step=1000, precision=0
+    )
+    tilt: FloatProperty(
+        name="Tilt",
+        description="From straight up, towards +Y",
+        subtype="ANGLE",
+        default=math.radians(15),
+        min=0,
+        max=math.radians(80),
+    )
+
+    def execute(self, context: Any) -> set[str]:
+        width, height = _PAD
+        mesh = new_mesh("Jump Pad", (width, width, height), "CYLINDER")
+        mesh.transform(Matrix.Translation((0, 0, height / 2)))
+        mesh.materials.append(new_material("Jump Pad", _CYAN, roughness=0.4))
+        pad = place(context, "Jump Pad", mesh)
+        # Narrower than the pad, so that a player is on it when it is thrown.
+        step = _volume(context, "Pad Step", "entered", (width / 3, width / 3, 0.5), (0, 0, height))
+        push = _node(context, "Pad Push", logic.ACTUATOR, "push", (0, 0, height))
+        push.rotation_euler.x = math.pi / 2 - self.tilt
+        logic.SIGNALS[0].write(push, step)
+        logic.IMPULSE.write(push, self.impulse)
+        for each in (step, push):
+            each.parent = pad
+            each.location -= pad.location
+        return _select(pad, step)
 
 
 class AddTrigger(Adding, bpy.types.Operator):
@@ -271,6 +309,7 @@ def _in_menu(menu: Any, context: Any) -> None:
     layout.separator()
     layout.operator(AddDoor.bl_idname, icon="MOD_BUILD")
     layout.operator(AddLift.bl_idname, icon="EMPTY_SINGLE_ARROW")
+    layout.operator(AddJumpPad.bl_idname, icon="SPHERECURVE")
     layout.operator(AddTrigger.bl_idname, icon="CUBE")
     for entry, role in _NODES.items():
         layout.operator_menu_enum(entry.bl_idname, "kind", icon=role.icon)
@@ -288,4 +327,4 @@ def unregister() -> None:
     Menu.remove(_in_menu)
 
 
-CLASSES = (AddDoor, AddLift, AddTrigger, *_NODES, AddPickup, AddGuard, AddGuide)
+CLASSES = (AddDoor, AddLift, AddJumpPad, AddTrigger, *_NODES, AddPickup, AddGuard, AddGuide)

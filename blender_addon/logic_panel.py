@@ -9,6 +9,9 @@ from .logic_fields import ROLE_FIELD
 from .panels import ObjectPanel, Sidebar, text_width
 from .wrapping import paragraph
 
+# What an empty link means, where it is no fault.
+_WHEN_EMPTY = {logic.BODY: "Jump pad", logic.PATROL: "Object or curve"}
+
 
 def shown_settings(block: Any) -> list[logic.Setting]:
     """The settings of the object's kind, with one free input after the last that is set."""
@@ -30,7 +33,7 @@ def _is_broken(block: Any, setting: logic.Setting) -> bool:
         return not (other.users_collection and logic.suitable(setting, [other]))
     if setting is logic.SIGNALS[0] and not any(key in block for key in logic.INPUTS):
         return True
-    return setting.key in block or setting in (logic.MOVER, logic.BODY, logic.PLAYED)
+    return setting.key in block or setting in (logic.MOVER, logic.PLAYED)
 
 
 class _Logic:
@@ -55,7 +58,8 @@ class _Logic:
         for setting in shown_settings(block):
             row = layout.row()
             row.alert = _is_broken(block, setting)
-            row.prop(block, setting.field, icon="NONE" if setting.default else "OBJECT_DATA")
+            icon = "NONE" if setting.default else "OBJECT_DATA"
+            row.prop(block, setting.field, icon=icon, placeholder=_WHEN_EMPTY.get(setting, ""))
         if not kind:
             return
         notes = layout.column()

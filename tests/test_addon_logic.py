@@ -6,7 +6,8 @@ import pytest
 import scenes
 from test_addon import addon, codes, link_prefab  # noqa: F401
 
-ENTRIES = [(name, {}) for name in ("door", "lift", "trigger", "pickup", "guard", "guide")] + [
+WHOLE = ("door", "lift", "jump_pad", "ladder", "trigger", "pickup", "guard", "guide")
+ENTRIES = [(name, {}) for name in WHOLE] + [
     (name, {"kind": kind})
     for name, kinds in {
         "sensor": "entered left occupied used shot touched timer",

@@ -1,5 +1,8 @@
 """Ladders, jump pads, patrols, navigation and playtests, as the add-on offers and shows them."""
 
+# A test names the fixtures that it imports.
+# ruff: noqa: F811
+
 import json
 
 import bpy
@@ -7,8 +10,9 @@ import numpy as np
 import programs
 import pytest
 import scenes
-from test_addon import addon, check, shown  # noqa: F401
-from wiring import node
+from test_addon import addon, check, codes, shown  # noqa: F401
+from test_addon_logic import parts  # noqa: F401
+from wiring import node, rehearse, step
 
 YELLOW = (1.0, 0.9, 0.1)
 
@@ -74,17 +78,17 @@ def test_only_a_curve_that_is_patrolled_is_read_and_it_needs_one_spline():
 @pytest.mark.parametrize("places", [SQUARE[:1], [SQUARE[0], (np.nan, 0, 0)]], ids=["dot", "nan"])
 def test_a_patrol_with_no_length_is_reported(kind, places):
     node("Guard", (2, 2, 0), character="guard", target=curve(kind, places))
-    found, codes = paths()
+    found, reported = paths()
     json.dumps(found, allow_nan=False)
-    assert codes == ["logic-link"]
+    assert reported == ["logic-link"]
 
 
 def drawing():
     """The rows of the baked navigation's triangles and lines: a place, and a colour."""
     import hulken_bake
 
-    parts = hulken_bake.Bake(bpy.data.filepath)._navigation_drawing()
-    return [np.frombuffer(part, np.float32).reshape(-1, 6) for part in parts]
+    arrays = hulken_bake.Bake(bpy.data.filepath)._navigation_drawing()
+    return [np.frombuffer(part, np.float32).reshape(-1, 6) for part in arrays]
 
 
 def coloured(rows, colour):
@@ -106,3 +110,51 @@ def test_two_ladders_in_one_prefab_are_each_climbed(marked):
     scenes.instance(tower, (0, 4, 0))
     assert programs.bake_open_scene()["findings"] == []
     assert set(coloured(drawing()[1], YELLOW)[:, 0].round()) == {-3, 3}
+
+
+def ledge(height=3):
+    """Its face is at y = 4, and a pickup lies on it."""
+    scenes.box("Ledge", (0, 7, height / 2), (6, 6, height))
+    scenes.box("Prize", (0, 8, height + 0.5), (0.3,) * 3)["hulken_pickup"] = True
+
+
+def add(entry, at, **options):
+    bpy.context.scene.cursor.location = at
+    getattr(bpy.ops.hulken, f"add_{entry}")(**options)
+    bpy.context.view_layer.update()
+    return bpy.context.object
+
+
+def feet_after(level, *steps):
+    return [each["players"][0]["feet"] for each in rehearse(level.parent / "baked", *steps)]
+
+
+def test_a_new_ladder_leads_up_to_a_ledge_of_its_height(level):
+    ledge(4)
+    assert check() == ["unreachable"]
+    assert add("ladder", (1, 4, 0), height=4).dimensions[:] == pytest.approx((0.7, 0.08, 4.9))
+    assert check() == []
+    bpy.ops.hulken.bake()
+    [feet] = feet_after(level, step(2.4, {"at": (1, 3, 0), "forward": 1}))
+    assert feet[1] > 4.5 and feet[2] == pytest.approx(4, abs=0.05)
+
+
+def test_a_new_jump_pad_throws_a_player_onto_a_ledge_and_has_no_broken_link(parts, level):
+    ledge()
+    push = add("jump_pad", (0, 1.5, 0))
+    assert not any(
+        parts.logic_panel._is_broken(push, it) for it in parts.logic.kind_of(push).settings
+    )
+    assert check() == []
+    bpy.ops.hulken.bake()
+    [feet] = feet_after(level, step(2, {"at": (0, 1.5, 0.1)}))
+    assert feet[2] == pytest.approx(3, abs=0.05)
+
+
+def test_the_fields_take_a_curve_as_a_patrol_and_as_a_ladder(parts):
+    route = curve("POLY", SQUARE)
+    guard = add("guard", (2, 2, 0))
+    guard.hulken_patrol_field = "Route"
+    assert guard["hulken_target"] == route
+    offered = [route, scenes.instance(scenes.prefab()), scenes.box(), scenes.light()]
+    assert [parts.properties.LADDER.is_shown_on(it) for it in offered] == [True, True, True, False]

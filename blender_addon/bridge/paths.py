@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import bpy
+
 from .facts import Fact, Numbering, plain
 
 # In the order in which they can be set.
@@ -12,8 +14,8 @@ def read_paths(depsgraph: Any, objects: Numbering, scratch: Any) -> dict[int | N
     """By the curve's number. `scratch` is a store of datablocks apart from the file's."""
     paths = {}
     for source in objects:
-        target = source.get("hulken_target") if "hulken_character" in source else None
-        is_curve = getattr(target, "id_type", None) == "OBJECT" and target.type == "CURVE"
+        target: Any = source.get("hulken_target") if "hulken_character" in source else None
+        is_curve = isinstance(target, bpy.types.Object) and target.type == "CURVE"
         if is_curve and target in objects and objects.of(target) not in paths:
             paths[objects.of(target)] = _splines(target, depsgraph, scratch)
     return paths
