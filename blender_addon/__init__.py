@@ -20,6 +20,7 @@ _PARTS = (
     "logic_fields",
     "adding",
     "logic_adding",
+    "navigation",
     "overlay",
     "panels",
     "logic_panel",

@@ -1,23 +1,23 @@
-"""The lines that show level logic: an arrow for each link, and a box for a mover's second pose."""
+"""An arrow for each link of logic, and a box for a mover's second pose or an Empty's ladder."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import combinations, product
 from typing import Any
 
-import bpy
 from hulken_bake import _mover_turn
 from mathutils import Matrix, Quaternion, Vector
 
 from . import logic
-from .bridge.characters import instanced_collection
+from .bridge.characters import children_by_parent, instanced_collection
 from .bridge.placements import scale_signs
+from .properties import LADDER
 
 COLOURS = {
     "signal": (1.0, 0.8, 0.1, 1),
     "target": (0.2, 0.8, 1.0, 1),
     "pose": (0.2, 0.8, 1.0, 0.6),
+    "ladder": (1.0, 0.95, 0.35, 1),
 }
 # The length of an arrow's head, in metres.
 _HEAD = 0.25
@@ -30,10 +30,7 @@ class _Families:
 
     @cached_property
     def _children(self) -> dict[Any, list[Any]]:
-        children = defaultdict(list)
-        for each in bpy.data.objects:
-            children[each.parent].append(each)
-        return children
+        return children_by_parent()
 
     def of(self, parent: Any) -> list[Any]:
         """An object and its descendants."""
@@ -47,7 +44,7 @@ def lines(objects: Iterable[Any]) -> dict[str, list[Vector]]:
     """The ends of the lines to draw, by their names in `COLOURS`. An arrow's shaft comes first."""
     found: dict[str, list[Vector]] = {name: [] for name in COLOURS}
     for name, start, end in _lines(objects, {}, _Families()):
-        found[name] += [start, end] if name == "pose" else _arrow(start, end)
+        found[name] += _arrow(start, end) if name in ("signal", "target") else [start, end]
     return found
 
 
@@ -81,6 +78,9 @@ def _lines(
 
 
 def _own_lines(node: Any, families: _Families) -> Iterator[Line]:
+    # One that has meshes under it is climbed by those, which show where it is.
+    if LADDER.read(node) and next(_corners(families.of(node)), None) is None:
+        yield from _box("ladder", own_corners(node))
     kind = logic.kind_of(node)
     for setting in kind.settings if kind else ():
         other = logic.link(node, setting.key)
@@ -88,16 +88,30 @@ def _own_lines(node: Any, families: _Families) -> Iterator[Line]:
         if not other or not other.users_collection:
             continue
         if setting.key != logic.TARGET:
-            yield "signal", _middle(other), _middle(node)
+            yield "signal", middle(other), middle(node)
             continue
-        yield "target", _middle(node), _middle(other)
+        yield "target", middle(node), _start(other) if setting is logic.PATROL else middle(other)
         if setting is logic.MOVER:
             yield from _second_pose(node, other, families.of(other))
 
 
-def _middle(block: Any) -> Vector:
+def middle(block: Any) -> Vector:
     corners = block.bound_box if block.type == "MESH" else [(0, 0, 0)]
     return block.matrix_world @ (sum(map(Vector, corners), Vector()) / len(corners))
+
+
+def _start(target: Any) -> Vector:
+    """Of a patrol. A curve's origin may be far from its line."""
+    for spline in target.data.splines if target.type == "CURVE" else ():
+        for point in spline.bezier_points or spline.points:
+            return target.matrix_world @ point.co.xyz
+    return middle(target)
+
+
+def own_corners(block: Any) -> list[Vector]:
+    """Those of a mesh's box, or else of the cube from -1 to 1."""
+    corners = block.bound_box if block.type == "MESH" else product((-1, 1), repeat=3)
+    return [block.matrix_world @ Vector(corner) for corner in corners]
 
 
 def _corners(objects: Iterable[Any], within: tuple[Any, ...] = ()) -> Iterator[Vector]:
@@ -126,7 +140,11 @@ def _second_pose(actuator: Any, mover: Any, family: list[Any]) -> Iterator[Line]
     pose = (turn @ mover.matrix_world.to_3x3()).to_4x4()
     pose.translation = actuator.matrix_world.translation
     spans = [(min(axis), max(axis)) for axis in zip(*carried, strict=True)]
-    corners = [pose @ Vector(corner) for corner in product(*spans)]
+    yield from _box("pose", [pose @ Vector(corner) for corner in product(*spans)])
+
+
+def _box(name: str, corners: list[Vector]) -> Iterator[Line]:
+    """The corners are in the order of `itertools.product`."""
     for one, other in combinations(range(8), 2):
         if (one ^ other).bit_count() == 1:
-            yield "pose", corners[one], corners[other]
+            yield name, corners[one], corners[other]

@@ -1,7 +1,9 @@
-"""Draws a figure at each spawn, dummy and character, and the links of the level's logic."""
+"""Draws a figure at each spawn, dummy and character, the links of logic, and jump pads' arcs."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
 from typing import Any
@@ -13,7 +15,7 @@ from gpu_extras.batch import batch_for_shader
 from hulken_bake import DUMMY_HEIGHT, PLAYER_EYE_HEIGHT, PLAYER_HEIGHT, PLAYER_RADIUS
 from mathutils import Matrix, Vector
 
-from . import links, logic, preferences
+from . import arcs, instances, links, logic, preferences
 from .properties import DUMMY, SPAWN, Key
 
 type Point = tuple[float, float, float]
@@ -28,8 +30,17 @@ _LOOKS: dict[Figure, tuple[float, tuple[float, ...]]] = {
 }
 _CHANGES = ("depsgraph_update_post", "frame_change_post", "undo_post", "redo_post", "load_post")
 
-# A cache by view layer. Scanning every object on each redraw would slow a large level down.
-_lines: dict[int, tuple[dict[Figure, list[Vector]], dict[str, list[Vector]]]] = {}
+
+@dataclass
+class _Found:
+    empties: list[Any]
+    figures: dict[Figure, list[Vector]]
+    links: dict[str, list[Vector]]
+
+
+# Caches by view layer. Scanning every object on each redraw would slow a large level down.
+_found: dict[int, _Found] = {}
+_arcs: dict[int, arcs.Arcs] = defaultdict(arcs.Arcs)
 _handle: Any = None
 
 
@@ -54,7 +65,7 @@ def _figure(height: float) -> list[Vector]:
 def lines(objects: Iterable[Any]) -> dict[Figure, list[Vector]]:
     """The ends of the lines to draw. As in the game, a marker's scale and tilt do not count."""
     found: dict[Figure, list[Vector]] = {key: [] for key in _LOOKS}
-    for key, matrix in _markers(objects, {}):
+    for key, matrix in _markers(objects):
         forward = matrix.col[1]
         yaw = Matrix.Rotation(math.atan2(-forward.x, forward.y), 4, "Z")
         pose = Matrix.Translation(matrix.translation) @ yaw
@@ -64,22 +75,16 @@ def lines(objects: Iterable[Any]) -> dict[Figure, list[Vector]]:
     return found
 
 
-def _markers(
-    objects: Iterable[Any], prefabs: dict[Any, list[tuple[Figure, Matrix]]]
-) -> Iterator[tuple[Figure, Matrix]]:
-    for each in objects:
-        if each.type != "EMPTY":
-            continue
-        yield from ((key, each.matrix_world) for key in (SPAWN, DUMMY) if key.read(each))
-        if kind := logic.CHARACTER.kind(each.get(logic.CHARACTER.key)):
-            yield str(kind.value), each.matrix_world
-        if prefab := each.instance_type == "COLLECTION" and each.instance_collection:
-            if prefab not in prefabs:
-                # A prefab that instances itself finds this placeholder, which ends the recursion.
-                prefabs[prefab] = []
-                prefabs[prefab] = list(_markers(prefab.all_objects, prefabs))
-            for key, inner in prefabs[prefab]:
-                yield key, each.matrix_world @ Matrix.Translation(-prefab.instance_offset) @ inner
+def _markers(objects: Iterable[Any]) -> Iterator[tuple[Figure, Matrix]]:
+    for marker, pose in instances.empties(objects, _figures_of):
+        yield from ((key, pose @ marker.matrix_world) for key in _figures_of(marker))
+
+
+def _figures_of(marker: Any) -> list[Figure]:
+    figures: list[Figure] = [key for key in (SPAWN, DUMMY) if key.read(marker)]
+    if kind := logic.CHARACTER.kind(marker.get(logic.CHARACTER.key)):
+        figures.append(str(kind.value))
+    return figures
 
 
 def _draw() -> None:
@@ -88,10 +93,10 @@ def _draw() -> None:
     if not wanted or not context.space_data.overlay.show_overlays:
         return
     layer = context.view_layer
-    if layer.as_pointer() not in _lines:
+    if layer.as_pointer() not in _found:
         empties = [each for each in layer.objects if each.type == "EMPTY" and each.visible_get()]
-        _lines[layer.as_pointer()] = lines(empties), links.lines(empties)
-    figures, arrows = _lines[layer.as_pointer()]
+        _found[layer.as_pointer()] = _Found(empties, lines(empties), links.lines(empties))
+    found = _found[layer.as_pointer()]
     shader = gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")
     shader.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
     shader.uniform_float("lineWidth", 1.5 * context.preferences.system.pixel_size)
@@ -103,18 +108,21 @@ def _draw() -> None:
 
     gpu.state.depth_test_set("LESS_EQUAL")
     gpu.state.blend_set("ALPHA")
-    for key, ends in figures.items():
+    for key, ends in found.figures.items():
         draw(ends, _LOOKS[key][1])
+    draw(_arcs[layer.as_pointer()].ends(found.empties, layer.depsgraph), arcs.COLOUR)
     # No depth test, since links run through walls, and a door opens into one.
     gpu.state.depth_test_set("NONE")
-    for name, ends in arrows.items():
+    for name, ends in found.links.items():
         draw(ends, links.COLOURS[name])
     gpu.state.blend_set("NONE")
 
 
 @persistent  # type: ignore[untyped-decorator]
 def _forget(*_: Any) -> None:
-    _lines.clear()
+    _found.clear()
+    for each in _arcs.values():
+        each.outdate()
 
 
 def register() -> None:
@@ -128,4 +136,5 @@ def unregister() -> None:
     bpy.types.SpaceView3D.draw_handler_remove(_handle, "WINDOW")
     for change in _CHANGES:
         getattr(bpy.app.handlers, change).remove(_forget)
-    _forget()
+    _found.clear()
+    _arcs.clear()

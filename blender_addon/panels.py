@@ -5,7 +5,7 @@ from typing import Any
 
 import bpy
 
-from . import light, preferences, properties, state, tasks
+from . import light, navigation, preferences, properties, state, tasks
 from .adding import Menu
 from .bridge.facts import Fact
 from .findings import why_not_fixable
@@ -138,6 +138,24 @@ def _draw_finding(layout: Any, finding: Fact, width: float) -> None:
         paragraph(layout, where, width, "LINKED")
 
 
+class OverlayPanel(Sidebar, bpy.types.Panel):
+    bl_idname = "HULKEN_PT_overlay"
+    bl_label = "Overlay"
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return bool(preferences.get())
+
+    def draw(self, context: Any) -> None:
+        chosen = preferences.get()
+        column = self.layout.column(align=True)
+        column.active = context.space_data.overlay.show_overlays
+        column.prop(chosen, "show_markers", text="Figures and Links")
+        column.prop(chosen, "show_navigation", text="Navigation")
+        if chosen.show_navigation:
+            navigation.draw_key(self.layout.box())
+
+
 class ToolsPanel(Sidebar, bpy.types.Panel):
     bl_idname = "HULKEN_PT_tools"
     bl_label = "Tools"
@@ -202,6 +220,6 @@ class WorldPanel(_Properties, bpy.types.Panel):
 
 
 CLASSES = (
-    *(LevelPanel, FindingList, FindingsPanel, ToolsPanel),
+    *(LevelPanel, FindingList, FindingsPanel, OverlayPanel, ToolsPanel),
     *(ObjectPanel, MaterialPanel, WorldPanel),
 )

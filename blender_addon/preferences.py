@@ -11,9 +11,13 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, StringProperty
 
-from .state import UserError
+from .state import UserError, redraw_views
 
 _WHERE = "Edit > Preferences > Add-ons > Hulken"
+
+
+def _redraw(preferences: Any, context: Any) -> None:
+    redraw_views()
 
 
 class Preferences(bpy.types.AddonPreferences):
@@ -37,13 +41,20 @@ class Preferences(bpy.types.AddonPreferences):
     )
     show_markers: BoolProperty(
         name="Show Figures and Links",
-        description="Draw a figure at each spawn, dummy and character, and the links of logic",
+        description="Draw a figure at each spawn, dummy and character, the links of logic, and "
+        "the arcs of jump pads",
         default=True,
+        update=_redraw,
+    )
+    show_navigation: BoolProperty(
+        name="Show Navigation",
+        description="Draw where players can get to in the level as it was last baked, and how",
+        update=_redraw,
     )
 
     def draw(self, context: Any) -> None:
         self.layout.use_property_split = True
-        for name in ("hulken_path", "bake_path", "bake_on_save", "show_markers"):
+        for name in ("hulken_path", "bake_path", "bake_on_save", "show_markers", "show_navigation"):
             self.layout.prop(self, name)
 
 

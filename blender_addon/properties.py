@@ -106,6 +106,7 @@ SPAWN = _BY_NAME["hulken_spawn"]
 DUMMY = _BY_NAME["hulken_dummy"]
 COLLISION = _BY_NAME["hulken_collision"]
 WATER = _BY_NAME["hulken_water"]
+COLLIDE = _BY_NAME["hulken_collide"]
 LADDER = _BY_NAME["hulken_ladder"]
 FOOTSTEPS = _BY_NAME["hulken_footsteps"]
 ACTIONS = tuple(key for key in KEYS if key.name.startswith(_ACTION_PREFIX))

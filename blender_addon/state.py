@@ -95,11 +95,20 @@ def counted(count: int, noun: str) -> str:
 
 def redraw() -> None:
     """Redraws only the sidebars, since a large scene is slow to draw."""
-    for window in bpy.context.window_manager.windows:
-        for area in window.screen.areas:
-            for region in area.regions if area.type == "VIEW_3D" else ():
-                if region.type == "UI":
-                    region.tag_redraw()
+    for area in _views():
+        for region in area.regions:
+            if region.type == "UI":
+                region.tag_redraw()
+
+
+def redraw_views() -> None:
+    for area in _views():
+        area.tag_redraw()
+
+
+def _views() -> list[Any]:
+    windows = bpy.context.window_manager.windows
+    return [area for each in windows for area in each.screen.areas if area.type == "VIEW_3D"]
 
 
 @persistent  # type: ignore[untyped-decorator]

@@ -10,7 +10,7 @@ import numpy as np
 import programs
 import pytest
 import scenes
-from test_addon import addon, check, codes, shown  # noqa: F401
+from test_addon import addon, check, codes, link_prefab, preferences, selected, shown  # noqa: F401
 from test_addon_logic import parts  # noqa: F401
 from wiring import node, rehearse, step
 
@@ -158,3 +158,47 @@ def test_the_fields_take_a_curve_as_a_patrol_and_as_a_ladder(parts):
     assert guard["hulken_target"] == route
     offered = [route, scenes.instance(scenes.prefab()), scenes.box(), scenes.light()]
     assert [parts.properties.LADDER.is_shown_on(it) for it in offered] == [True, True, True, False]
+
+
+def arc(parts):
+    """Where it starts, where it meets the scene, and its greatest height."""
+    ends = parts.arcs.lines(bpy.context.scene.objects, bpy.context.evaluated_depsgraph_get())
+    # The mark is a circle of 24 lines, and a cross.
+    flight = np.array(ends[: -2 * 26])
+    return flight[0], flight[-1], flight[:, 2].max()
+
+
+def test_an_arc_ends_where_the_player_lands_and_passes_through_what_does_not_collide(parts, level):
+    ledge()
+    add("jump_pad", (0, 1.5, 0))
+    leaves = scenes.material("Leaves")
+    leaves["hulken_collide"] = False
+    scenes.square("Leaves", (0, 2, 1), side=2, material=leaves)
+    scenes.box("Gift", (0, 2.5, 3), (0.6,) * 3)["hulken_pickup"] = True
+    start, end, highest = arc(parts)
+    assert start == pytest.approx([0, 1.5, 0.08], abs=1e-3)
+    assert highest == pytest.approx(0.08 + (700 / 60 * np.cos(np.pi / 12)) ** 2 / 32, abs=0.02)
+    bpy.ops.hulken.bake()
+    flight = feet_after(level, step(1 / 60, {"at": (0, 1.5, 0.1)}), *[step(1 / 60, {})] * 90)
+    landing = next(feet for feet in flight[45:] if feet[2] < 3.02)
+    assert end == pytest.approx(landing, abs=0.2)
+    leaves["hulken_collide"] = True
+    leaves.update_tag()
+    assert arc(parts)[1][2] == pytest.approx(1)
+
+
+def test_an_arc_and_an_emptys_ladder_are_drawn_in_an_instance(parts):
+    prefab = scenes.prefab()
+    node("Push", (0, 0, 1), prefab, actuator="push", amount=300)
+    node("Rungs", (0, 1, 2), prefab, ladder=True).scale = (0.4, 0.1, 2)
+    with_mesh = node("Foot", into=prefab, ladder=True)
+    scenes.box(at=(0, -3, 0), into=prefab).parent = with_mesh
+    scenes.instance(prefab, (5, 0, 0)).rotation_euler.z = np.pi / 2
+    start, end, _ = arc(parts)
+    assert start == pytest.approx([5, 0, 1], abs=1e-4)
+    assert end == pytest.approx([5 - 5 * (2 / 16) ** 0.5, 0, 0], abs=0.06)
+    box = np.array(parts.links.lines(bpy.context.scene.objects)["ladder"])
+    assert len(box) == 24
+    assert [*box.min(axis=0), *box.max(axis=0)] == pytest.approx(
+        [3.9, -0.4, 0, 4.1, 0.4, 4], abs=1e-4
+    )
