@@ -11,7 +11,7 @@ _PARTS = (
     "preferences",
     "state",
     "tasks",
-    "light",
+    "follow_up",
     "baking",
     "findings",
     "playing",
@@ -23,6 +23,7 @@ _PARTS = (
     "navigation",
     "overlay",
     "panels",
+    "playtest",
     "logic_panel",
 )
 

@@ -10,14 +10,11 @@ import bpy
 from hulken_bake import PLAYER_HEIGHT, PLAYER_RADIUS, _pad_arc
 from mathutils import Matrix, Vector
 
-from . import instances, links, logic, state
-from .properties import COLLIDE, COLLISION, WATER
+from . import instances, links, logic, rays, state
 
-COLOUR = (0.35, 0.95, 1.0, 1)
+COLOUR = (0.95, 0.45, 1.0, 1)
 # How many of an arc's steps one ray spans. In a large scene each ray is slow.
 _STRIDE = 3
-# The most surfaces that do not collide which one ray passes through.
-_MOST_PASSED = 16
 # How far from a surface a ray starts, in metres.
 _CLEARANCE = 0.02
 # Arcs that take longer than this many seconds do not follow an edit while it goes on.
@@ -77,7 +74,7 @@ def _feet(push: Any, pose: Matrix, depsgraph: Any) -> Vector:
     below = Vector((middle.x, middle.y, bottom - PLAYER_HEIGHT))
     # A sensor that is a mesh is itself the floor, so the ray starts on its top.
     above = middle.z - bottom if sensor.type == "MESH" else 0
-    floor = _cast(middle + Vector((0, 0, above + _CLEARANCE)), below, depsgraph)
+    floor = rays.cast(middle + Vector((0, 0, above + _CLEARANCE)), below, depsgraph)
     return floor[0] if floor else middle
 
 
@@ -85,7 +82,7 @@ def _strips(points: list[Vector], depsgraph: Any) -> Iterator[list[Vector]]:
     lift = Vector((0, 0, _CLEARANCE))
     for at in range(0, len(points) - _STRIDE, _STRIDE):
         start = points[at] + lift
-        if hit := _cast(start, points[at + _STRIDE] + lift, depsgraph):
+        if hit := rays.cast(start, points[at + _STRIDE] + lift, depsgraph):
             place, normal = hit
             reach = (place - start).length
             before = [it for it in points[at : at + _STRIDE] if (it - points[at]).length < reach]
@@ -103,34 +100,3 @@ def _mark(place: Vector, normal: Vector) -> Iterator[list[Vector]]:
     turn = (step * math.tau / 24 for step in range(25))
     yield [centre + across * math.cos(angle) + along * math.sin(angle) for angle in turn]
     yield from ([centre - out, centre + out] for out in (across, along))
-
-
-def _cast(start: Vector, end: Vector, depsgraph: Any) -> tuple[Vector, Vector] | None:
-    """The place and the normal of the first surface on the way that would stop a player."""
-    way = (end - start).normalized()
-    for _ in range(_MOST_PASSED):
-        left = (end - start).dot(way)
-        if not left > 0:
-            break
-        is_hit, place, normal, face, struck, _ = depsgraph.scene.ray_cast(
-            depsgraph, start, way, distance=left
-        )
-        if not is_hit:
-            break
-        if _collides(struck, face, depsgraph):
-            return place, normal
-        start = place + way * _CLEARANCE / 10
-    return None
-
-
-def _collides(struck: Any, face: int, depsgraph: Any) -> bool:
-    family = (struck, *logic.ancestors(struck))
-    is_carried = any(logic.role_of(each) in (logic.PICKUP, logic.CHARACTER) for each in family)
-    if is_carried or struck.hide_render or WATER.read(struck):
-        return False
-    evaluated = struck.evaluated_get(depsgraph)
-    faces = getattr(evaluated.data, "polygons", ())
-    slot = faces[face].material_index if 0 <= face < len(faces) else 0
-    slots = evaluated.material_slots
-    material = slots[slot].material if slot < len(slots) else None
-    return not material or bool(COLLISION.read(struck) or COLLIDE.read(material))

@@ -4,10 +4,9 @@
 # mypy: disable-error-code="valid-type"
 
 import json
-import threading
 import time
-from collections.abc import Buffer
-from concurrent.futures import Future
+from collections.abc import Buffer, Iterable
+from functools import partial
 from typing import Any
 
 import bpy
@@ -15,7 +14,7 @@ import hulken_bake
 from bpy.app.handlers import persistent
 from bpy.props import BoolProperty
 
-from . import light, preferences, state, tasks
+from . import follow_up, light, preferences, routes, state, tasks
 from .bridge.extract import extract
 from .bridge.facts import Fact
 from .state import UserError, counted
@@ -23,7 +22,7 @@ from .state import UserError, counted
 _RETRY_SECONDS = 0.05
 
 
-class Baking(tasks.Task):
+class Baking(tasks.Threaded[str]):
     """Extracts the scene on Blender's main thread, as its API requires, and bakes on another."""
 
     def __init__(self, *, draft: bool, check: bool = False, force: bool = False) -> None:
@@ -34,8 +33,8 @@ class Baking(tasks.Task):
         self._draft = draft
         self.is_check = check
         if not check:
-            light.stop()
-        self.job = hulken_bake.Bake(
+            follow_up.stop()
+        job = hulken_bake.Bake(
             state.source(), draft=draft, check=check, force=force, blender=state.blender()
         )
         buffers: list[Buffer] = []
@@ -44,37 +43,23 @@ class Baking(tasks.Task):
             buffers.append(buffer)
             return len(buffers) - 1
 
-        facts = json.dumps(extract(json.loads(self.job.wishes()), send))
-        self._outcome: Future[str] = Future()
-        self._thread = threading.Thread(target=self._run, args=(facts, buffers), name="hulken")
-        self._thread.start()
+        facts = json.dumps(extract(json.loads(job.wishes()), send))
+        super().__init__(job, partial(self._run, facts, buffers))
 
-    def _run(self, facts: str, buffers: list[Buffer]) -> None:
-        try:
-            outcome = self.job._run_unlit(facts, buffers)
-            self._seconds = time.perf_counter() - self._started
-            self._outcome.set_result(outcome)
-        except Exception as error:
-            self._outcome.set_exception(error)
-
-    def wait(self, seconds: float | None) -> bool:
-        self._thread.join(seconds)
-        return not self._thread.is_alive()
-
-    def progress(self) -> tuple[str, float]:
-        return self.job.progress()
-
-    def cancel(self) -> None:
-        self.job.cancel()
+    def _run(self, facts: str, buffers: list[Buffer]) -> str:
+        outcome = self.job._run_unlit(facts, buffers)
+        self._seconds = time.perf_counter() - self._started
+        return outcome
 
     def outcome(self) -> Fact:
         """Waits for the bake, and lists its findings in the panel."""
-        outcome: Fact = json.loads(self._outcome.result())
+        outcome: Fact = json.loads(self.result())
         state.get().list_findings(outcome["findings"])
         return outcome
 
-    def summary(self, outcome: Fact) -> str:
-        levels = [finding["level"] for finding in outcome["findings"]]
+    def summary(self, outcome: Fact, later: Iterable[Fact] = ()) -> str:
+        """`later` are the findings that have followed the level."""
+        levels = [finding["level"] for finding in (*outcome["findings"], *later)]
         counts = [counted(levels.count(each), each) for each in sorted(set(levels))]
         if outcome["status"] == "refused":
             return f"{self.job.name} is refused: {', '.join(counts)}"
@@ -96,21 +81,37 @@ class BakingOperator(tasks.Waiting[Baking]):
 
     def finish(self, context: Any, task: Baking) -> set[str]:
         outcome = task.outcome()
-        if bpy.app.background:
-            # There is no panel to list them in.
-            for finding in outcome["findings"]:
-                self.report({"WARNING"}, f"{finding['code']}: {finding['message']}")
+        self._report_in_background(map(state.report_of, outcome["findings"]))
         result = task.summary(outcome)
         is_refused = outcome["status"] == "refused"
-        if not is_refused:
-            if not self.is_modal():
-                result += light.Tracing(task.job, rough_first=False).summary()
-            result += self.follow(task.job)
-        told = self.tell(result, failed=is_refused)
-        # After a refusal too, since this bake may have cut the last level's light short.
-        if self.is_modal() and not task.is_check:
-            light.follow(task.job)
-        return told
+        if task.is_check or (is_refused and not self.is_modal()):
+            return self.tell(result, failed=is_refused)
+        steps = [
+            routes.Routing(None if is_refused else partial(task.summary, outcome)),
+            *(() if is_refused else self.own_steps()),
+            light.Tracing(rough_first=self.is_modal()),
+        ]
+        if not self.is_modal():
+            state.get().say(result)
+            follow_up.FollowUp(task.job, steps).finish()
+            self._report_in_background(each for step in steps for each in step.reports())
+            return self.tell(state.get().result + self.follow(task.job))
+        try:
+            return self.tell(
+                result + ("" if is_refused else self.follow(task.job)), failed=is_refused
+            )
+        finally:
+            # After a refusal too, since this bake may have cut the last level's steps short.
+            follow_up.start(task.job, steps)
+
+    def _report_in_background(self, reports: Iterable[tuple[str, str]]) -> None:
+        """There is no panel to list them in."""
+        for level, text in reports if bpy.app.background else ():
+            self.report({level}, text)
+
+    def own_steps(self) -> list[follow_up.Step]:
+        """A hook for what follows a successful bake's navigation, before its light."""
+        return []
 
     def follow(self, job: hulken_bake.Bake) -> str:
         """A hook that runs after a successful bake. Returns text to add to the result."""
@@ -147,7 +148,7 @@ class Cancel(bpy.types.Operator):
     bl_options = {"INTERNAL"}
 
     def execute(self, context: Any) -> set[str]:
-        if task := tasks.running or light.tracing:
+        if task := tasks.running or follow_up.running:
             task.cancel()
         return {"FINISHED"}
 

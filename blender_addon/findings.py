@@ -3,6 +3,7 @@
 # Blender takes a property as an annotation.
 # mypy: disable-error-code="valid-type"
 
+import json
 from pathlib import Path
 from typing import Any
 
@@ -10,16 +11,18 @@ import bpy
 import hulken_bake
 from bpy.props import IntProperty, StringProperty
 
-from . import state, subjects, tasks
+from . import places, state, subjects, tasks
 from .baking import Baking
 from .bridge import fixes
 from .bridge.facts import Fact
-from .state import counted
+from .state import UserError, counted
 from .wrapping import paragraph
 
 # As in `bake fix`, several rounds, since one fix can reveal further findings.
 _ROUNDS = 3
 _PAGE_WIDTH = 460
+# The findings whose `found` is a place.
+ABOUT_PLACES = ("unreachable", "trap")
 
 
 class _OnFinding:
@@ -59,9 +62,32 @@ class Show(_OnFinding, bpy.types.Operator):
 
     def act(self, context: Any, finding: Fact) -> set[str]:
         state.redraw()
+        if finding["code"] in ABOUT_PLACES:
+            return self._show_place(context, finding)
         objects = subjects.objects_of(finding["datablocks"], context.view_layer)
         if not objects:
             return {"CANCELLED"}
+        is_selected = self._select(context, objects)
+        _activate_material(objects[0], finding)
+        if is_selected and context.area and context.area.type == "VIEW_3D":
+            region = next(each for each in context.area.regions if each.type == "WINDOW")
+            with context.temp_override(region=region):
+                bpy.ops.view3d.view_selected()
+        return {"FINISHED"}
+
+    def _show_place(self, context: Any, finding: Fact) -> set[str]:
+        for subject in finding["datablocks"]:
+            name = subject["name"] if subject["kind"] == "object" else ""
+            if objects := subjects.object_named(name, context.view_layer):
+                self._select(context, objects)
+        try:
+            places.frame(context, json.loads(finding["found"]))
+        except UserError as error:
+            self.report({"WARNING"}, str(error))
+        return {"FINISHED"}
+
+    def _select(self, context: Any, objects: list[Any]) -> bool:
+        """Returns whether the first of them could be selected."""
         _leave_edit_mode(context)
         for each in context.view_layer.objects.selected[:]:
             each.select_set(False)
@@ -69,14 +95,9 @@ class Show(_OnFinding, bpy.types.Operator):
             each.hide_set(False)
             each.select_set(True)
         context.view_layer.objects.active = objects[0]
-        _activate_material(objects[0], finding)
         if not objects[0].select_get():
             self.report({"WARNING"}, f"{objects[0].name} is hidden or locked in the Outliner")
-        elif context.area and context.area.type == "VIEW_3D":
-            region = next(each for each in context.area.regions if each.type == "WINDOW")
-            with context.temp_override(region=region):
-                bpy.ops.view3d.view_selected()
-        return {"FINISHED"}
+        return bool(objects[0].select_get())
 
 
 def _activate_material(target: Any, finding: Fact) -> None:

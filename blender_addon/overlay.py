@@ -15,7 +15,7 @@ from gpu_extras.batch import batch_for_shader
 from hulken_bake import DUMMY_HEIGHT, PLAYER_EYE_HEIGHT, PLAYER_HEIGHT, PLAYER_RADIUS
 from mathutils import Matrix, Vector
 
-from . import arcs, instances, links, logic, preferences
+from . import arcs, instances, links, logic, places, preferences
 from .properties import DUMMY, SPAWN, Key
 
 type Point = tuple[float, float, float]
@@ -115,6 +115,7 @@ def _draw() -> None:
     gpu.state.depth_test_set("NONE")
     for name, ends in found.links.items():
         draw(ends, links.COLOURS[name])
+    draw(places.mark(context.region_data), places.COLOUR)
     gpu.state.blend_set("NONE")
 
 

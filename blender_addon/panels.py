@@ -5,10 +5,10 @@ from typing import Any
 
 import bpy
 
-from . import light, navigation, preferences, properties, state, tasks
+from . import follow_up, light, navigation, preferences, properties, state, tasks
 from .adding import Menu
 from .bridge.facts import Fact
-from .findings import why_not_fixable
+from .findings import ABOUT_PLACES, why_not_fixable
 from .wrapping import paragraph
 
 _ICONS = {"error": "CANCEL", "warning": "ERROR"}
@@ -42,12 +42,20 @@ class LevelPanel(Sidebar, bpy.types.Panel):
         row = buttons.row(align=True)
         row.operator("hulken.play", icon="PLAY")
         row.operator("hulken.play", text="From View", icon="HIDE_OFF").from_view = True
+        row = layout.row(align=True)
+        row.prop(shown, "bots")
+        skill = row.row(align=True)
+        skill.active = shown.bots > 0
+        skill.prop(shown, "skill", text="")
+        row = layout.row()
+        row.enabled = tasks.running is None
+        row.operator("hulken.playtest", icon="COMMUNITY")
         row = layout.split(factor=0.36)
         row.prop(shown, "draft")
         if chosen := preferences.get():
             row.prop(chosen, "bake_on_save")
         light.draw_switch(layout, context.scene)
-        if task := tasks.running or light.tracing:
+        if task := tasks.running or follow_up.running:
             stage, share = task.progress()
             row = layout.row(align=True)
             row.progress(text=stage, factor=share)
@@ -56,8 +64,8 @@ class LevelPanel(Sidebar, bpy.types.Panel):
             paragraph(
                 layout, shown.result, text_width(context), "ERROR" if shown.failed else "INFO"
             )
-        if shown.is_light_unfinished and not task:
-            paragraph(layout, "The bounced light is unfinished. Bake again.", text_width(context))
+        if shown.unfinished and not task:
+            paragraph(layout, f"Bake again to finish the {shown.unfinished}.", text_width(context))
         if not bpy.data.filepath:
             note = layout.column()
             note.active = False
@@ -127,6 +135,8 @@ def _draw_finding(layout: Any, finding: Fact, width: float) -> None:
         layout.operator("hulken.add_spawn", text="Add Spawn at 3D Cursor", icon="USER")
     if finding["code"] == "bounce-off":
         light.draw_switch(layout, bpy.context.scene)
+    if finding["code"] in ABOUT_PLACES and (chosen := preferences.get()):
+        layout.prop(chosen, "show_navigation")
     notes = layout.column()
     notes.active = False
     if finding["panel"] not in finding["help"]:

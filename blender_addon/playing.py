@@ -1,4 +1,4 @@
-"""Play: bakes, and starts the game unless it is already showing this level."""
+"""Play: bakes, and starts the game unless it is already showing this level with these bots."""
 
 # Blender takes a property as an annotation.
 # mypy: disable-error-code="valid-type"
@@ -23,11 +23,12 @@ _QUIT_SECONDS = 3
 
 
 class Game:
-    def __init__(self, command: list[str | Path]) -> None:
+    def __init__(self, command: list[str | Path], bots: list[str]) -> None:
+        self.bots = bots
         # A pipe would stall the game once it was full, and break when Blender quits.
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
         self.process = subprocess.Popen(
-            command, stdin=subprocess.DEVNULL, stdout=self._log, stderr=self._log
+            [*command, *bots], stdin=subprocess.DEVNULL, stdout=self._log, stderr=self._log
         )
 
     def end(self) -> str:
@@ -100,13 +101,18 @@ class Play(BakingOperator, bpy.types.Operator):
 
     def follow(self, job: hulken_bake.Bake) -> str:
         level = (job.out, job.name)
-        if level in games and games[level].process.poll() is None and not self._place:
+        shown = state.get()
+        bots = ["--bots", str(shown.bots), "--skill", shown.skill] if shown.bots else []
+        game = games.get(level)
+        if game and game.process.poll() is None and game.bots == bots and not self._place:
             return ". The running game is loading it"
         program = preferences.find_program("hulken", job.project)
         if level in games:
             games.pop(level).end()
         local = ["--port", "0", "--bind", "127.0.0.1"]
-        games[level] = Game([program, "--baked", job.out, "--map", job.name, *local, *self._place])
+        games[level] = Game(
+            [program, "--baked", job.out, "--map", job.name, *local, *self._place], bots
+        )
         if not bpy.app.timers.is_registered(watch):
             bpy.app.timers.register(watch, first_interval=_WATCH_SECONDS, persistent=True)
         return ". Started the game"

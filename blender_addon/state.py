@@ -10,9 +10,19 @@ from typing import Any
 
 import bpy
 from bpy.app.handlers import persistent
-from bpy.props import BoolProperty, CollectionProperty, IntProperty, PointerProperty, StringProperty
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    EnumProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
 
 from .bridge.facts import Fact
+
+# The game has 64 seats, and one is the player's.
+_MOST_BOTS = 63
 
 
 class UserError(Exception):
@@ -38,11 +48,26 @@ class State(bpy.types.PropertyGroup):
         description="Get the level into the game as it is, with a warning for each thing that the "
         "bake had to change",
     )
+    bots: IntProperty(
+        name="Bots",
+        description="How many bots Play adds to the game",
+        min=0,
+        max=_MOST_BOTS,
+        soft_max=15,
+    )
+    skill: EnumProperty(
+        name="Skill",
+        description="How well the bots react and aim",
+        items=[(word, word.title(), "") for word in ("easy", "normal", "hard")],
+        default="normal",
+    )
     findings: CollectionProperty(type=Finding)
+    listing: IntProperty(description="How many times the findings have been replaced")
     active: IntProperty(name="Finding")
     result: StringProperty(description="What the last action came to")
     failed: BoolProperty()
-    is_light_unfinished: BoolProperty(description="Whether tracing the light was cut short")
+    unfinished: StringProperty(description="What the level lacks, since it was cut short")
+    playtest: StringProperty(description="The last playtest's report, as JSON")
 
     def say(self, result: str, *, failed: bool = False) -> None:
         self.result = result
@@ -51,6 +76,11 @@ class State(bpy.types.PropertyGroup):
 
     def list_findings(self, findings: list[Fact]) -> None:
         self.findings.clear()
+        self.listing += 1
+        self.active = 0
+        self.add_findings(findings)
+
+    def add_findings(self, findings: list[Fact]) -> None:
         for finding in sorted(findings, key=lambda each: each["level"] != "error"):
             item = self.findings.add()
             item.name = finding["message"]
@@ -58,7 +88,6 @@ class State(bpy.types.PropertyGroup):
             item.level = finding["level"]
             item.brief = f"{finding['datablock']}: {finding['code']}"
             item.fixable = bool(own_fixes(finding))
-        self.active = 0
 
 
 def get() -> Any:
@@ -68,6 +97,11 @@ def get() -> Any:
 def own_fixes(finding: Fact) -> list[Fact]:
     """The fixes to this file's own data. Linked data can only be changed in its own file."""
     return [fix for fix in finding["fixes"] if fix["library"] is None]
+
+
+def report_of(finding: Fact) -> tuple[str, str]:
+    """The level and the text with which an operator reports it."""
+    return "WARNING", f"{finding['code']}: {finding['message']}"
 
 
 def blender() -> str:
@@ -114,7 +148,7 @@ def _views() -> list[Any]:
 @persistent  # type: ignore[untyped-decorator]
 def _forget(*_: Any) -> None:
     get().list_findings([])
-    get().is_light_unfinished = False
+    get().unfinished = get().playtest = ""
     get().say("")
 
 

@@ -35,6 +35,16 @@ def objects_of(subjects: list[Fact], view_layer: Any) -> list[Any]:
     return found
 
 
+def object_named(name: str, view_layer: Any) -> list[Any]:
+    """The object that a baked level names, if any. For "Instancer/Object" it is the instancer."""
+    # Such a name does not say which library its object is from.
+    present = {text(each.name): each for each in view_layer.objects}
+    # Either part may have a slash of its own.
+    while name and name not in present:
+        name = name.rpartition("/")[0]
+    return [present[name]] if name else []
+
+
 def _blocks(subject: Fact) -> list[Any]:
     if subject["kind"] == "library":
         libraries = [each for each in bpy.data.libraries if text(each.filepath) == subject["name"]]

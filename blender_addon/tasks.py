@@ -1,6 +1,9 @@
 """Work that goes on while Blender stays usable, and the operator that waits for it."""
 
+import threading
 from abc import ABC, abstractmethod
+from collections.abc import Callable
+from concurrent.futures import Future
 from typing import Any
 
 import bpy
@@ -29,6 +32,36 @@ class Task(ABC):
     @abstractmethod
     def cancel(self) -> None:
         """Asks it to end soon."""
+
+
+class Threaded[T](Task):
+    """Work for a bake's job, on a thread of its own."""
+
+    def __init__(self, job: hulken_bake.Bake, work: Callable[[], T]) -> None:
+        self.job = job
+        self._result: Future[T] = Future()
+        self._thread = threading.Thread(target=self._keep, args=(work,), name="hulken")
+        self._thread.start()
+
+    def _keep(self, work: Callable[[], T]) -> None:
+        try:
+            self._result.set_result(work())
+        except Exception as error:
+            self._result.set_exception(error)
+
+    def wait(self, seconds: float | None) -> bool:
+        self._thread.join(seconds)
+        return not self._thread.is_alive()
+
+    def progress(self) -> tuple[str, float]:
+        return self.job.progress()
+
+    def cancel(self) -> None:
+        self.job.cancel()
+
+    def result(self) -> T:
+        """Waits for the work, and returns what it returned or raises what it raised."""
+        return self._result.result()
 
 
 # One at a time, since they all report in the same place.

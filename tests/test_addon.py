@@ -28,8 +28,8 @@ def addon(level):
     """The add-on's package, with ground under the level's spawn."""
     scenes.square()
     yield addon_utils.enable(NAME, default_set=True, handle_error=_raise)
-    # Opening another file does not always put the switch back.
-    shown().draft = False
+    # Opening another file does not always put the switches back.
+    shown().draft, shown().bots = False, 0
     while games := sys.modules[f"{NAME}.playing"].games:
         games.popitem()[1].end()
     addon_utils.disable(NAME, default_set=True, handle_error=_raise)
@@ -124,7 +124,8 @@ def test_a_bake_is_published_with_the_last_light_which_a_cancelled_trace_leaves(
     assert baking.outcome()["status"] == "baked"
     baking.cancel()
     with pytest.raises(addon.baking.hulken_bake.CancelledError):
-        addon.light.Tracing(baking.job, rough_first=True).summary()
+        addon.follow_up.FollowUp(baking.job, [addon.light.Tracing(rough_first=True)]).finish()
+    assert shown().unfinished == "bounced light"
     after = programs.inspect(level.parent / "baked")
     assert after["triangles"] == before["triangles"] + 12
     assert after["light_hash"] == before["light_hash"]

@@ -77,7 +77,8 @@ def test_the_packed_programs_start_a_project_and_play_it_anywhere(level, tmp_pat
     packed = release_files.write_programs(programs.FOLDER, tmp_path / "baked", tmp_path)
     shutil.unpack_archive(packed, tmp_path, filter="data")
     folder = packed.with_suffix("")
-    assert [file.suffix for file in sorted((folder / "baked").iterdir())][2:] == [".json"]
+    suffixes = sorted(file.suffix for file in (folder / "baked").rglob("*") if file.is_file())
+    assert suffixes == [".hbn", ".hbs", ".hbw", ".json", ".json"]
     for program in release_files.PROGRAMS:
         assert "--version" in (folder / f"completions/{program}.bash").read_text()
     programs.run(folder / "bake", "new", "game", cwd=tmp_path)

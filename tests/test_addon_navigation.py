@@ -4,15 +4,18 @@
 # ruff: noqa: F811
 
 import json
+import threading
+from pathlib import Path
 
 import bpy
 import numpy as np
 import programs
 import pytest
 import scenes
-from test_addon import addon, check, codes, link_prefab, preferences, selected, shown  # noqa: F401
+from mathutils import Vector
+from test_addon import addon, check, codes, fake_program, link_prefab, preferences, selected, shown  # noqa: F401
 from test_addon_logic import parts  # noqa: F401
-from wiring import node, rehearse, step
+from wiring import node, rehearse, role, step
 
 YELLOW = (1.0, 0.9, 0.1)
 
@@ -202,3 +205,129 @@ def test_an_arc_and_an_emptys_ladder_are_drawn_in_an_instance(parts):
     assert [*box.min(axis=0), *box.max(axis=0)] == pytest.approx(
         [3.9, -0.4, 0, 4.1, 0.4, 4], abs=1e-4
     )
+
+
+def pit():
+    """Walls that are too high to climb, round a floor that a player can drop onto."""
+    bpy.data.objects["Ground"].scale = (0.1, 0.1, 1)
+    bpy.data.objects["Ground"].location = (4, 0, -4)
+    for at, size in (((-2, 0), (10, 2)), ((6, 0), (2, 2)), ((0, 3), (14, 4)), ((0, -3), (14, 4))):
+        scenes.box("Wall", (*at, -2), (*size, 4))
+
+
+def view(parts):
+    return parts.playing.viewport(bpy.context).region_3d
+
+
+def test_a_bake_finds_routes_and_counts_and_reports_their_findings(parts, level, capfd):
+    assert parts.navigation.vertices() == []
+    ledge()
+    assert (bpy.ops.hulken.bake(), codes()) == ({"FINISHED"}, ["unreachable"])
+    assert shown().result.endswith(" triangles, 1 warning")
+    assert "unreachable: " in capfd.readouterr().out
+    assert len(coloured(parts.navigation.vertices()[0], parts.navigation.GROUND["Unreached"]))
+    add("ladder", (1, 4, 0))
+    add("jump_pad", (-2, 1.5, 0))
+    assert (bpy.ops.hulken.bake(), codes()) == ({"FINISHED"}, [])
+    triangles, lines = parts.navigation.vertices()
+    assert coloured(triangles, parts.navigation.GROUND["Reached"])[:, 2].max() > 3
+    for name in ("Drop", "Ladder", "Pad, teleport"):
+        assert len(coloured(lines, parts.navigation.LINKS[name])), name
+    scenes.save(level.with_name("other.blend"))
+    scenes.reopen()
+    assert parts.navigation.vertices() == []
+
+
+def test_routes_follow_the_published_level_and_a_check_meanwhile_lists_them_once(parts):
+    ledge()
+    baking = parts.baking.Baking(draft=False)
+    outcome = baking.outcome()
+    assert (outcome["status"], codes()) == ("baked", [])
+    routing = parts.routes.Routing(lambda later: baking.summary(outcome, later))
+    following = parts.follow_up.FollowUp(baking.job, [routing])
+    assert check() == ["unreachable"]
+    following.finish()
+    assert codes() == ["unreachable"]
+
+
+def test_a_new_bake_cancels_what_follows_the_last(parts):
+    import hulken_bake
+
+    baking = parts.baking.Baking(draft=False)
+    baking.outcome()
+    is_released = threading.Event()
+
+    class Held(parts.routes.Routing):
+        def work(self, job):
+            is_released.wait(20)
+            super().work(job)
+
+    following = parts.follow_up.running = parts.follow_up.FollowUp(baking.job, [Held(None)])
+    assert parts.baking.Baking(draft=False).outcome()["status"] != "refused"
+    assert (parts.follow_up.running, shown().unfinished) == (None, "navigation")
+    is_released.set()
+    with pytest.raises(hulken_bake.CancelledError):
+        following.finish()
+    bpy.ops.hulken.bake()
+    assert shown().unfinished == ""
+
+
+@pytest.mark.parametrize("name", ["Prize", "Up/Down", "Instance"])
+def test_a_click_on_what_is_unreachable_selects_it_and_frames_its_place(parts, level, name):
+    def build(into, at=(0, 0, 6)):
+        return role(scenes.box("Prize", at, (0.3,) * 3, into=into), pickup=True)
+
+    if name == "Instance":
+        link_prefab(level, build)
+    else:
+        build(None, (4, 0, 6)).name = name
+    assert check() == ["unreachable"]
+    bpy.ops.hulken.show_finding()
+    assert selected() == [name]
+    assert view(parts).view_location[:] == pytest.approx((4, 0, 6), abs=0.2)
+
+
+def test_a_click_on_a_trap_frames_it_and_marks_it_until_the_view_moves(parts):
+    pit()
+    assert check() == ["trap"]
+    assert bpy.ops.hulken.show_finding() == {"FINISHED"}
+    assert view(parts).view_location[:] == pytest.approx((4, 0, -4), abs=0.7)
+    eye = view(parts).view_rotation @ Vector((0, 0, view(parts).view_distance))
+    depsgraph = bpy.context.evaluated_depsgraph_get()
+    assert eye.length > 4
+    assert not bpy.context.scene.ray_cast(depsgraph, (4, 0, -3.9), eye)[0]
+    assert selected() == [] and parts.places.mark(view(parts))
+    view(parts).view_location.x += 1
+    assert not parts.places.mark(view(parts))
+
+
+def test_a_playtest_lists_its_remarks_and_pictures(parts):
+    pit()
+    role(scenes.box("Bait", (4, 0, -3.5), (0.3,) * 3), pickup=True)
+    bpy.data.objects["Spawn"]["hulken_spwan"] = True
+    assert (bpy.ops.hulken.playtest(), shown().playtest) == ({"CANCELLED"}, "")
+    shown().draft = True
+    assert bpy.ops.hulken.playtest() == {"FINISHED"}
+    assert "trap" in codes()
+    report = parts.playtest.last_report()
+    assert report["summary"].startswith("8 bots for 300 s")
+    assert report["pictures"]
+    assert all(Path(report["folder"], name).is_file() for name in report["pictures"])
+    index, place = next((at, it["place"]) for at, it in enumerate(report["remarks"]) if it["place"])
+    bpy.ops.hulken.show_remark(index=index)
+    assert view(parts).view_location[:] == pytest.approx(place, abs=1e-4)
+    scenes.new_level()
+    with pytest.raises(RuntimeError, match="Press Playtest"):
+        bpy.ops.hulken.show_remark(index=index)
+
+
+def test_play_starts_the_game_again_with_other_bots(level):
+    runs = fake_program(level.with_name("game"), "time.sleep(60)")
+    preferences().hulken_path = str(level.with_name("game"))
+    bpy.ops.hulken.play()
+    [alone] = runs(1)
+    shown().bots, shown().skill = 3, "hard"
+    bpy.ops.hulken.play()
+    assert runs(2)[1] == [*alone, "--bots", "3", "--skill", "hard"]
+    bpy.ops.hulken.play()
+    assert shown().result.endswith("The running game is loading it")
