@@ -58,7 +58,7 @@ class Bake:
     def _find_routes(self) -> str:
         """For the add-on alone: builds the navigation of the level that the folder holds.
 
-        Returns JSON: the `findings` that `_run_unlit` left out, and the figures of the `navigation`,
+        Returns JSON: the `findings` that `_run_unlit` left out, and the `navigation`'s figures,
         or null if it had that already.
         """
     def _playtest(self, *, bots: int, seconds: int, seed: int) -> str:

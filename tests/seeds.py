@@ -14,6 +14,7 @@ import programs
 import rigid_bodies as bodies
 import scenes
 import test_sound
+from faults.routes import curve, ladder
 from keyframes import key
 from test_import_dummy import humanoid
 from wiring import node
@@ -68,7 +69,11 @@ def _moving_level(folder):
     sound = test_sound.tone(seconds=0.01)
     sound.pack()
     test_sound.speaker(sound).parent = fan
-    mannequin.add(scenes.material()).parent = node("Guard", (0, 4, 0), character="guard")
+    guard = node("Guard", (0, 4, 0), character="guard", target=curve([(0, 4, 0), (3, 4, 0)]))
+    mannequin.add(scenes.material()).parent = guard
+    scenes.box("Ledge", (-4, 4, 1), (2, 2, 2))
+    ladder((-4, 2.95, 1), height=2)
+    node("Pad", actuator="push", input=node("Zone", (-4, -4, 0), sensor="entered"), amount=300)
     scenes.save()
     assert programs.bake_open_scene()["status"] == "baked"
     return blend
@@ -85,7 +90,7 @@ def write(folder):
     with tempfile.TemporaryDirectory() as temporary:
         blend = _moving_level(Path(temporary))
         (folder / "facts/moving").write_bytes(_facts(blend))
-        for archive in blend.with_name("baked").glob("*.hb?"):
+        for archive in blend.with_name("baked").rglob("*.hb?"):
             shutil.copy(archive, folder / "archive")
     model = gltf.Model()
     texture = model.texture([[(255, 0, 0, 255), (0, 0, 255, 0)]], wrapS=33071)

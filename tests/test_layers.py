@@ -14,13 +14,12 @@ FORBIDDEN = {
     "bounce/src": {"scene": {"space", "transport"}, "space": {"transport"}},
     "bake/src/encoders": {"texture": {"mesh", "collision"}, "mesh": {"texture", "collision"}},
     "runtime/src": {
-        "sim": {"game", "net"},
-        "game": {"net"},
         "net": {"client", "server"},
         "client": {"server", "render"},
         "server": {"render"},
-        "render": {"sim"},
     },
+    "simulation/src": {"sim": {"nav", "game"}, "nav": {"brain"}, "brain": {"game"}},
+    "navigation/src": {"tile": {"assembly", "trial"}, "links": {"goals", "audit"}},
     "runtime/src/render": {"layouts": {"frame", "gpu"}},
 }
 
@@ -83,3 +82,10 @@ def test_each_way_of_writing_an_import_is_seen():
 
 def test_the_table_of_properties_imports_no_rule_that_reads_it():
     assert imports("bake/src/rules")["properties"] <= {"mod", "dependencies"}
+
+
+def test_the_renderer_knows_nothing_of_the_simulation():
+    for file in (programs.ROOT / "runtime/src/render").rglob("*.rs"):
+        source = file.read_text()
+        assert "simulation::" not in source
+        assert ["crate", "sim"] not in [path[:2] for path in paths_in(source)]

@@ -7,7 +7,6 @@ import pytest
 import scenes
 from logic_levels import (
     AWAY,
-    RADIUS,
     TICK,
     at,
     guard,
@@ -35,13 +34,14 @@ def test_a_guard_patrols_between_its_ends(play):
     assert all(character(each)["feet"][1:] == approx([40, 0], abs=0.5) for each in after)
 
 
-def test_a_guard_turns_round_at_a_wall_across_its_patrol(play):
+def test_a_guard_goes_round_a_wall_across_its_patrol(play):
     guard(target=node("End", (9, 40, 0)))
     scenes.box("Wall", (4.1, 40, 2), (0.2, 10, 4))
-    xs = [character(each)["feet"][0] for each in play(*[step(0.5, {})] * 30)]
-    stopped = xs.index(max(xs))
-    assert xs[stopped] == approx(4 - RADIUS, abs=0.05)
-    assert min(xs[stopped:]) < 1
+    places = [character(each)["feet"] for each in play(*[step(0.25, {})] * 100)]
+    far = max(range(len(places)), key=lambda at: places[at][0])
+    assert places[far][:2] == approx([9, 40], abs=0.7)
+    assert max(abs(y - 40) for _, y, _ in places) > 5
+    assert min(x for x, _, _ in places[far:]) < 1
 
 
 @pytest.mark.parametrize(

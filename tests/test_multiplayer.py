@@ -91,3 +91,18 @@ def test_after_a_new_bake_those_who_have_it_follow_and_the_rest_are_told_what_to
         with bots(baked, server.address, "--seconds", 2) as new:
             assert new.finish() == 0
         assert beside.finish(signal.SIGINT) == 0
+
+
+def test_a_servers_own_bots_give_way_and_fighting_bots_find_their_way_indoors(level, tmp_path):
+    # The two spawns' rooms are joined by one doorway, far to the side.
+    scenes.square(side=24)
+    scenes.box("Wall", (-1, 3, 2), (22, 0.2, 4))
+    scenes.add("Spawn 2", at=(0, 6, 0))["hulken_spawn"] = True
+    programs.bake_open_scene()
+    baked, served, played = level.parent / "baked", tmp_path / "server.json", tmp_path / "bots.json"
+    with running.server(baked, "--bots", 2, "--max-players", 2, "--stats", served) as server:
+        with bots(baked, server.address, "--fight", "--seconds", 5, "--stats", played) as crowd:
+            assert crowd.finish() == 0
+        assert server.finish(signal.SIGINT) == 0
+    assert json.loads(served.read_text())["players_peak"] == 2
+    assert json.loads(played.read_text())["bots"][0]["metres_walked"] > 10

@@ -13,6 +13,7 @@ import scenes
 import stand_ins
 from commands import started, text_of, wait_for
 from faults.table import crate, textured
+from wiring import role
 
 pytestmark = pytest.mark.real_time
 
@@ -154,3 +155,14 @@ def test_a_level_is_published_with_its_last_light_and_then_gets_a_rough_and_a_fi
     programs.run("bake", level, "--out", level.with_name("cold"))
     last, cold = programs.inspect(baked), programs.inspect(level.with_name("cold"))
     assert first["light_hash"] != last["light_hash"] == cold["light_hash"]
+
+
+def test_a_level_is_published_before_its_routes_are_found(level):
+    scenes.square()
+    role(scenes.box("Health", (0, 5, 9)), pickup=True)
+    scenes.save()
+    log = level.with_name("log")
+    with watching(level, log) as comes_to:
+        comes_to(level=True)
+    said = text_of(log.with_suffix(".errors"))
+    assert said.index("Baked level") < said.index("[unreachable]") < said.index("Routed level")

@@ -21,7 +21,7 @@ from pathlib import Path
 import bpy
 
 from blender_addon.bridge.extract import extract
-from tools import big_level, light_bench, motion_bench
+from tools import big_level, light_bench, motion_bench, navigation_bench
 
 _FLOOR = """
 import bpy, numpy, os, sys
@@ -153,12 +153,17 @@ def main() -> None:
     parser.add_argument("--growth", action="store_true", help="also grow one thing at a time")
     parser.add_argument("--light", action="store_true", help="time bounced light instead")
     parser.add_argument("--motion", action="store_true", help="time keyframes and skins instead")
+    parser.add_argument("--navigation", action="store_true", help="time routes and bots instead")
     arguments = parser.parse_args()
     programs = arguments.programs
     sys.path.insert(0, str(programs))
     os.environ |= {"HULKEN_BLENDER": sys.executable, "OPENBLAS_NUM_THREADS": "1"}
     if arguments.light:
         light_bench.run(programs, arguments.level or light_bench.FIRST_MAP)
+        return
+    if arguments.navigation:
+        level = (arguments.level or light_bench.FIRST_MAP).resolve()
+        navigation_bench.run(programs, level, arguments.runs)
         return
     if arguments.motion:
         motion_bench.run(programs)

@@ -63,6 +63,7 @@ def write_wheel(module: Path, out: Path, *, compress: bool = True) -> Path:
         "hulken_bake/py.typed": b"",
         f"{name}.dist-info/METADATA": about.encode(),
         f"{name}.dist-info/WHEEL": layout.encode(),
+        f"{name}.dist-info/licenses/LICENSE-FONT": _font_licence().read_bytes(),
     }
     record = [f"{path},sha256={_digest(data)},{len(data)}\n" for path, data in files.items()]
     files[f"{name}.dist-info/RECORD"] = "".join([*record, f"{name}.dist-info/RECORD,,\n"]).encode()
@@ -100,7 +101,7 @@ def _write_completions(program: Path, folder: Path) -> None:
 
 
 def _font_licence() -> Path:
-    """The game embeds this font, whose licence must go with it."""
+    """The game and the bake embed this font, whose licence must go with them."""
     command = [
         "cargo",
         "metadata",
@@ -121,7 +122,7 @@ def write_programs(programs: Path, baked: Path, out: Path) -> Path:
     with tempfile.TemporaryDirectory() as staging:
         folder = Path(staging, name)
         # The cache, the stamps and the lock are hidden files.
-        shutil.copytree(baked, folder / "baked", ignore=shutil.ignore_patterns(".*"))
+        shutil.copytree(baked, folder / "baked", ignore=shutil.ignore_patterns(".*", "playtest"))
         (folder / "baked").chmod(0o755)
         for program in PROGRAMS:
             file = programs / (f"{program}.exe" if os.name == "nt" else program)

@@ -13,7 +13,9 @@ use runtime::sim::Map;
 use schemas::Archive;
 use schemas::light::Light;
 use schemas::model::Model;
+use schemas::navigation::{Drawing, Navigation};
 use schemas::render::Render;
+use simulation::nav::NavMesh;
 use testbed::lan::{self, Lan, PERFECT};
 use testbed::{Builder, wooden_crate};
 
@@ -23,7 +25,7 @@ const TICKS: usize = 8;
 
 #[derive(clap::ValueEnum, Clone, Copy, Debug)]
 pub enum Target {
-    /// A file of any kind, past its hash. A world is then served to a bot.
+    /// A file of any kind, past its hash. A world is then served to a bot, and bots go by a navigation.
     Archive,
     /// Buffers as frames and then the report, through the rules and the stages.
     Facts,
@@ -57,11 +59,26 @@ fn archive(bytes: &[u8]) -> bool {
         let now = lan.now;
         return lan.seats[0].client.interpolated_state(now).is_some();
     }
+    if let Ok(navigation) = Archive::from_bytes(bytes) {
+        return navigate(navigation);
+    }
     let triangles = Archive::<Render>::from_bytes(bytes).map(|scene| scene.art.triangle_count());
     triangles
         .or_else(|_| Archive::<Model>::from_bytes(bytes).map(|it| it.art.triangle_count()))
         .is_ok()
         || Archive::<Light>::from_bytes(bytes).is_ok()
+}
+
+/// In another world than its own, as after a new bake.
+fn navigate(navigation: Archive<Navigation>) -> bool {
+    let level = lan::level(Builder::flat().bodies([wooden_crate([0.0, 1.0, 0.5])]));
+    let nav = Arc::new(NavMesh::new(navigation, &level.map));
+    let drawn = Drawing::of(nav.view().ground, nav.view().ways).quads.len();
+    let mut lan = Lan::new(level, 4);
+    lan.server.set_navigation(Some(nav));
+    lan.server.set_bots(1, Default::default());
+    lan.run(3.0);
+    drawn > 0
 }
 
 fn facts(mut bytes: &[u8]) -> anyhow::Result<()> {

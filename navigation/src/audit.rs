@@ -15,6 +15,8 @@ pub struct Verdict {
     pub reach: Reach,
     /// By region, whether a player there can neither leave nor die.
     pub is_trapped: Vec<bool>,
+    /// By region, whether the same holds for a player whom nobody helps.
+    pub is_shut_in: Vec<bool>,
     /// The regions of each trap's dead end.
     pub traps: Vec<Vec<u32>>,
     /// By goal.
@@ -28,8 +30,9 @@ impl Verdict {
             let flag = |regions: &[bool], flag: u16| {
                 if regions[polygon.region as usize] { flag } else { 0 }
             };
-            let flags =
-                flag(&self.reach.regions, Polygon::REACHED) | flag(&self.is_trapped, Polygon::TRAP);
+            let flags = flag(&self.reach.regions, Polygon::REACHED)
+                | flag(&self.is_trapped, Polygon::TRAP)
+                | flag(&self.is_shut_in, Polygon::SHUT_IN);
             Polygon { flags: polygon.flags | flags, ..*polygon }
         };
         polygons.iter().map(mark).collect()
@@ -72,9 +75,13 @@ pub fn judge(level: &Level<'_>, nav: Nav<'_>) -> Verdict {
     );
     let characters = level.map.setup.logic.characters.iter().zip(0..);
     flaws.extend(characters.filter_map(|(character, at)| audit.patrol(character, at)));
-    let (is_trapped, traps) = audit.traps(&is_reachable);
+    // A door is open if anybody can get to its switch. Alone, a player has only what stays on.
+    let can_be_on = |node: usize| audit.reach.signals[node][1];
+    let (is_trapped, traps) = audit.traps(&is_reachable, &can_be_on);
+    let (is_shut_in, _) =
+        audit.traps(&is_reachable, &|node| can_be_on(node) && nav.wiring.is_count(node));
     flaws.extend(traps.iter().filter_map(|trap| audit.trap(trap)));
-    Verdict { reach: audit.reach, is_trapped, traps, is_reachable, flaws }
+    Verdict { reach: audit.reach, is_trapped, is_shut_in, traps, is_reachable, flaws }
 }
 
 impl Audit<'_> {
@@ -124,7 +131,9 @@ impl Audit<'_> {
         let reached =
             self.nav.ground.polygons.iter().filter(|it| reach.regions[it.region as usize]);
         let places = reached.map(|polygon| polygon.nearest(target.truncate()));
-        let nearest = places.min_by_key(|feet| (*feet + Vec3::Z * 0.5).distance(target).to_bits());
+        let nearest = places.min_by_key(|feet| {
+            ((*feet + Vec3::Z - target) * Vec3::new(1.0, 1.0, 2.0)).length().to_bits()
+        });
         Flaw::Unreachable { what, position, nearest: nearest.map(Into::into) }
     }
 
@@ -200,17 +209,20 @@ impl Audit<'_> {
     }
 
     /// By region, whether it is trapped, and the regions of each dead end.
-    fn traps(&self, is_reachable: &[bool]) -> (Vec<bool>, Vec<Vec<u32>>) {
+    fn traps(
+        &self,
+        is_reachable: &[bool],
+        is_on: &dyn Fn(usize) -> bool,
+    ) -> (Vec<bool>, Vec<Vec<u32>>) {
         let nav = self.nav;
-        let is_on = |node: usize| self.reach.signals[node][1];
-        let alone = Traveller { is_on: &is_on, ..self.player };
+        let inmate = Traveller { is_on, ..self.player };
         let is_steady = |region: &u32| {
             nav.ways.terrains[nav.regions[*region as usize].terrain as usize].gates.is_empty()
         };
         let is_safe = self.plainly_safe();
         let doubtful =
             self.regions_of(&self.reach).filter(is_steady).filter(|it| !is_safe[*it as usize]);
-        let reaches = doubtful.map(|region| (region, Reach::of(nav, &[region], &alone)));
+        let reaches = doubtful.map(|region| (region, Reach::of(nav, &[region], &inmate)));
         let mut trapped = Vec::from_iter(reaches.filter(|(_, reach)| !self.can_end(reach)));
 
         // From a dead end, all that can be reached leads back to it.
@@ -314,11 +326,8 @@ impl Audit<'_> {
     fn trap(&self, regions: &[u32]) -> Option<Flaw> {
         let nav = self.nav;
         let is_in = |polygon: u32| regions.contains(&nav.region_of(polygon));
-        let polygons = || nav.ground.polygons.iter().filter(|it| regions.contains(&it.region));
-        let area = self.area_of(regions.iter().copied());
-        let middle = polygons().map(|it| it.centre() * it.area()).sum::<Vec3>() / area;
-        let places = polygons().map(|it| it.nearest(middle.truncate()));
-        let position = places.min_by_key(|place| place.distance(middle).to_bits())?;
+        let polygons = nav.ground.polygons.iter().filter(|it| regions.contains(&it.region));
+        let (area, position) = middle_of(&Vec::from_iter(polygons));
         let links =
             nav.ways.links.iter().zip(&self.reach.links).filter(|(_, is_usable)| **is_usable);
         let mut ways_in = links.filter(|(link, _)| !is_in(link.from) && link.to.is_some_and(is_in));
@@ -335,6 +344,14 @@ impl Audit<'_> {
         let entrance = ways_in.next().map(|(link, _)| link.start).or_else(door)?;
         Some(Flaw::Trap { position: position.into(), entrance, area })
     }
+}
+
+/// The area of some polygons, and their place that is nearest to their middle.
+pub fn middle_of(polygons: &[&Polygon]) -> (f32, Vec3) {
+    let area: f32 = polygons.iter().map(|it| it.area()).sum();
+    let middle = polygons.iter().map(|it| it.centre() * it.area()).sum::<Vec3>() / area;
+    let places = polygons.iter().map(|it| it.nearest(middle.truncate()));
+    (area, places.min_by_key(|place| place.distance(middle).to_bits()).unwrap_or_default())
 }
 
 /// Keeps the links in the order of their polygons, and the approaches that name them right.

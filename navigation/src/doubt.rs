@@ -24,6 +24,8 @@ const ROUNDS: usize = 6;
 const RIMS: usize = 48;
 /// How far apart two rims may be for a try, in metres.
 const RANGE: f32 = 9.0;
+/// Nothing is tried toward an upright wall that is this near, in metres.
+const WALL_NEAR: f32 = 1.6;
 /// The headings that are tried out of a trap.
 const HEADINGS: u32 = 12;
 /// How far from a target it is looked at from everywhere, in metres.
@@ -234,6 +236,7 @@ impl Doubt<'_> {
                 feet: link.start,
                 touch: Touch::Link(0),
                 needs: None,
+                is_awkward: true,
             };
             Some(Found { links: vec![link], approaches: vec![approach] })
         })
@@ -322,9 +325,27 @@ impl Doubt<'_> {
     /// A jump, a scramble of many hops, and a jump from a prop.
     fn all_ways(&self, from: &Rim, aim: Vec3) -> Vec<Link> {
         let movement = &self.trial.level.tuning.movement;
-        let mut links = jumps::jumps_to(self.trial, from, aim);
-        links.push(attempt(from.polygon, from.feet, Move::Scramble, aim, movement.sprint_speed));
-        if let Some(height) = self.prop_height(from) {
+        let cells = self.trial.level.posed_near(from.feet, &[]);
+        let way = (aim - from.feet).with_z(0.0).normalize_or_zero();
+        let wall_at = |height: f32| {
+            let hit =
+                self.trial.level.world(&cells).ray(from.feet + Vec3::Z * height, way, WALL_NEAR);
+            hit.is_some_and(|hit| hit.normal.z.abs() < 0.1)
+        };
+        let over = jumps::highest(movement) + 0.1;
+        let mut links = Vec::new();
+        if !(wall_at(0.6) && wall_at(over)) {
+            links.extend(jumps::jumps_to(self.trial, from, aim));
+            links.push(attempt(from.polygon, from.feet, Move::Drop, aim, movement.crouch_speed));
+            links.push(attempt(
+                from.polygon,
+                from.feet,
+                Move::Scramble,
+                aim,
+                movement.sprint_speed,
+            ));
+        }
+        if let Some(height) = self.prop_height(from).filter(|height| !wall_at(height + over)) {
             links.push(attempt(
                 from.polygon,
                 from.feet + Vec3::Z * height,

@@ -20,6 +20,8 @@ use crate::trial::Trial;
 pub const SHOOTING: f32 = 16.0;
 /// The most polygons of one region that are tried as places to stand.
 const TRIES: usize = 24;
+/// How far from its place a player may stand to use a switch, in metres.
+const LEEWAY: f32 = 0.1;
 /// How far into a volume a player goes to set it off, in metres.
 const INTO: f32 = 0.5;
 
@@ -89,7 +91,7 @@ pub fn sensor_of<'a>(level: &'a Level<'_>, what: Subject) -> Option<&'a Sensor> 
 }
 
 fn approach(polygon: u32, feet: Vec3, touch: Touch) -> Approach {
-    Approach { polygon, feet: feet.into(), touch, needs: None }
+    Approach { polygon, feet: feet.into(), touch, needs: None, is_awkward: false }
 }
 
 /// Where a player who starts at a spawn comes to stand.
@@ -128,7 +130,11 @@ fn by_region(
         polygons.sort_by_key(|(_, it)| {
             (it.nearest(centre.truncate()) + Vec3::Z).distance(centre).to_bits()
         });
-        polygons.into_iter().take(tries).find_map(|(at, polygon)| attempt(at, polygon))
+        let mut found =
+            polygons.into_iter().take(tries).filter_map(|(at, polygon)| attempt(at, polygon));
+        let first = found.next()?;
+        let better = first.is_awkward.then(|| found.take(TRIES).find(|next| !next.is_awkward));
+        better.flatten().or(Some(first))
     };
     regions.into_values().filter_map(first).collect()
 }
@@ -184,22 +190,21 @@ fn by_crossing(trial: Trial<'_>, sensor: &Sensor) -> Vec<Approach> {
     let is_in = |polygon: u32| assembly.terrain_of(polygon).sensors.contains(&sensor.node);
     let terrains =
         Vec::from_iter(assembly.terrains.iter().map(|it| it.sensors.contains(&sensor.node)));
+    let centre = sensor.volumes[0].bounds().centre();
     let is_small = sensor.bounds.size().max_element() < 64.0;
     let candidates: Vec<u32> = match is_small {
         true => ground.polygons_in(sensor.bounds.grown(HEIGHT + 0.5)).map(|(at, _)| at).collect(),
         false => (0..ground.polygons.len() as u32).collect(),
     };
-    // By the regions and the side: the widest way across. By region: its largest polygon.
+    // By the regions and the side: the widest way across. By region: its innermost place.
     let mut crossings: BTreeMap<(u32, u32, u16), (u8, Approach)> = BTreeMap::new();
     let mut insides: BTreeMap<u32, (f32, Approach)> = BTreeMap::new();
     for (at, polygon) in candidates.into_iter().map(|at| (at, ground.polygon(at))) {
         let is_inside = terrains[polygon.terrain as usize];
-        if is_inside && insides.get(&polygon.region).is_none_or(|(area, _)| *area < polygon.area())
-        {
-            insides.insert(
-                polygon.region,
-                (polygon.area(), approach(at, polygon.centre(), Touch::Stand)),
-            );
+        let nearest = polygon.nearest(centre.truncate());
+        let distance = nearest.distance(centre);
+        if is_inside && insides.get(&polygon.region).is_none_or(|(least, _)| distance < *least) {
+            insides.insert(polygon.region, (distance, approach(at, nearest, Touch::Stand)));
         }
         if is_inside != (sensor.sense == Sense::Left) {
             continue;
@@ -216,6 +221,10 @@ fn by_crossing(trial: Trial<'_>, sensor: &Sensor) -> Vec<Approach> {
             } else {
                 beyond.nearest(middle + across)
             };
+            // The ground that counts as in it is a little larger than it is.
+            let volume = sensor.volume(&assembly.terrain_of(portal.to).gates);
+            let falls_short = !is_inside && volume.distance_to_spine(inside, HEIGHT) > RADIUS / 2.0;
+            let inside = if falls_short { volume.nearest(inside).with_z(inside.z) } else { inside };
             let key = (polygon.region, beyond.region, portal.side);
             if crossings.get(&key).is_none_or(|(length, _)| *length < portal.length) {
                 let feet = polygon.nearest(middle - across);
@@ -250,6 +259,10 @@ pub fn by_sight(
     );
     by_region(assembly, (region, centre), tries, |at, polygon| {
         let gates = &assembly.terrain_of(at).gates;
+        // From a lift that leaves as soon as it is stood on.
+        let is_carried_off = sensor.platform.is_none()
+            && gates.iter().any(|gate| gate.is_deck)
+            && !assembly.terrain_of(at).sensors.is_empty();
         let volume = sensor.volume(gates);
         let middle = volume.bounds().centre();
         let brow = if polygon.is(Polygon::CROUCH) { CROUCHED_HEIGHT - BROW } else { EYE_HEIGHT };
@@ -272,9 +285,16 @@ pub fn by_sight(
             let point = aims.into_iter().find_map(|aim| {
                 volume.seen(level.world(&cells), eye, (aim - eye).try_normalize()?, reach)
             });
-            let point = point.filter(|_| has_room)?.into();
+            let point: [f32; 3] = point.filter(|_| has_room)?.into();
             let how = if is_used { Touch::Use(point) } else { Touch::Shoot(point) };
-            Some(Approach { needs: more, ..approach(at, feet, how) })
+            let sees_from = |eye: Vec3| {
+                let way = (Vec3::from(point) - eye).normalize_or(Vec3::X);
+                volume.seen(level.world(&cells), eye, way, reach + LEEWAY).is_some()
+            };
+            let is_awkward = is_carried_off
+                || rise > 0.0
+                || !SIDES.iter().all(|side| sees_from(eye + side.as_vec2().extend(0.0) * LEEWAY));
+            Some(Approach { needs: more, is_awkward, ..approach(at, feet, how) })
         };
         let places = || {
             [back, nearest, polygon.centre()]
@@ -289,7 +309,8 @@ pub fn by_sight(
         });
         let jump = 0.9 * level.tuning.movement.jump_height;
         places()
-            .find_map(|feet| seen_from(feet, 0.0, None))
+            .filter_map(|feet| seen_from(feet, 0.0, None))
+            .min_by_key(|approach| approach.is_awkward)
             .or_else(|| seen_from(nearest, jump, None).filter(|_| is_used))
             .or_else(|| {
                 openings.find_map(|gate| {

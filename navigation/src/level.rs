@@ -3,7 +3,7 @@
 use glam::{Affine3A, IVec2, Vec3};
 use schemas::Bounds;
 use schemas::logic::{Role, Sense};
-use schemas::navigation::{CELL, Gate, Platform, TILE, tile_of};
+use schemas::navigation::{CELL, FURTHEST_TILE, Gate, Platform, TILE, tile_of};
 use simulation::game::Volume;
 use simulation::nav::Wiring;
 use simulation::sim::box_tree::BoxTree;
@@ -166,8 +166,8 @@ impl<'a> Level<'a> {
             Role::Teleport { position, .. } => Some(position),
             _ => None,
         }));
-        let [low, high] =
-            [setup.bounds.low(), setup.bounds.high()].map(|it| tile_of(it.truncate()));
+        let [low, high] = [setup.bounds.low(), setup.bounds.high()]
+            .map(|it| tile_of(it.truncate()).map(|at| at.clamp(-FURTHEST_TILE, FURTHEST_TILE)));
         let mut centres =
             Vec::from_iter(places.map(|at| tile_of(Vec3::from(at).truncate()).clamp(low, high)));
         centres.sort_unstable_by_key(IVec2::to_array);

@@ -118,6 +118,9 @@ impl Trial<'_> {
         link.seconds = film.len() as f32 * DT;
         link.trail = trail(&film, player.feet);
         let has_ended = !player.is_alive() || link.to.is_some() && player.footing != Footing::Air;
+        let never_left =
+            manoeuvre.is_starting() && matches!(link.how, Move::Drop | Move::Jump { .. });
+        let has_ended = has_ended && !never_left;
         Outcome { link: has_ended.then_some(link), film }
     }
 

@@ -16,6 +16,7 @@ from . import (  # noqa: F401
     model,
     motion,
     objects,
+    routes,
     settings,
     sounds,
 )

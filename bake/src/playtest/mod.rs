@@ -3,6 +3,7 @@
 mod floors;
 mod picture;
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -109,6 +110,8 @@ pub struct Remark {
 
 /// The most places or names of one kind that are put in words.
 const MOST_LISTED: usize = 5;
+/// Spawns that are this near are one base, and meant to see each other. In metres.
+const SIDE_BY_SIDE: f64 = 5.0;
 
 impl Playtest {
     pub fn remarks(&self) -> Vec<Remark> {
@@ -130,11 +133,29 @@ impl Playtest {
                 Some(each.position),
             );
         }
-        let missed = times.iter().filter(|time| time.seconds.is_none());
-        let missed = Vec::from_iter(missed.map(|time| format!("{} to {}", time.spawn, time.goal)));
-        let pairs = Vec::from_iter(spawns_in_sight.iter().map(|line| line.spawns.join(" and ")));
+        for each in self.report.shut_in.iter().take(MOST_LISTED) {
+            let text = format!(
+                "Only another player can let one out of {:.0} m² at {:?}",
+                each.square_metres, each.position
+            );
+            say(text, true, Some(each.position));
+        }
+        let missed =
+            BTreeSet::from_iter(times.iter().filter(|it| it.seconds.is_none()).map(|it| &it.goal));
+        let missed = Vec::from_iter(missed.into_iter().map(|goal| {
+            let mut own = times.iter().filter(|time| time.goal == *goal);
+            match own.clone().all(|time| time.seconds.is_none()) {
+                true => goal.clone(),
+                false => format!(
+                    "{goal} from {}",
+                    own.find(|it| it.seconds.is_none()).map_or("", |it| &it.spawn)
+                ),
+            }
+        }));
+        let apart = spawns_in_sight.iter().filter(|line| line.metres > SIDE_BY_SIDE);
+        let pairs = Vec::from_iter(apart.map(|line| line.spawns.join(" and ")));
         let lists = [
-            ("No bot got from", &missed, true),
+            ("No bot got to", &missed, true),
             ("Never picked up:", &self.report.never_picked_up, false),
             ("Never set off:", &self.report.never_set_off, false),
             ("Spawns that see each other:", &pairs, false),

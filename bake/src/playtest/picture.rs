@@ -206,13 +206,14 @@ impl Canvas {
         }
     }
 
-    /// Writes on a dark plate, moved left if it would not fit, and returns where that ends.
+    /// Writes on a dark plate, to the left of its mark if it would not fit, and returns where that ends.
     fn label(&mut self, at: Vec2, text: &str, size: f32, colour: Colour) -> f32 {
         let mut layout = Layout::new(CoordinateSystem::PositiveYDown);
         layout.reset(&LayoutSettings::default());
         layout.append(&[&self.font], &TextStyle::new(&schemas::text::printable(text), size, 0));
         let width = layout.glyphs().last().map_or(0.0, |glyph| glyph.x + glyph.width as f32);
-        let at = at.with_x(at.x.min(self.pixels.width() as f32 - width - 4.0)).round();
+        let fits = at.x + width + 4.0 < self.pixels.width() as f32;
+        let at = if fits { at } else { at - Vec2::X * (width + 18.0) }.round();
         self.rectangle(
             at - 2.0,
             at + Vec2::new(width + 2.0, size + 4.0),

@@ -17,8 +17,8 @@ rules! {
      can never meet those of the others. A volume that only hurts is not, nor is a teleport out in the \
      void. The overlay's Navigation shows what is reached.";
     TRAP = Advice "trap", "A player can get into a place, and neither leave nor die in it",
-    "From there, no route leads a lone player back to a spawn, and it cannot fall, drown, be hurt by the \
-     level or be shot by a guard. Ground that is most of the level and has all of its pickups is no \
+    "From there, no route leads back to a spawn, and a player cannot fall, drown, be hurt by the \
+     level or be shot by a guard. A door counts as open if anybody can get to its switch. Ground that is most of the level and has all of its pickups is no \
      trap, so a spawn room may lead only out. The overlay's Navigation shows a trap in red.";
 }
 
@@ -99,9 +99,10 @@ fn place(point: Vec3) -> String {
 fn offset(position: Vec3, nearest: Vec3) -> String {
     let off = nearest - position;
     let side = format!("{:.1} m to the side", off.truncate().length());
-    match off.z {
-        ..-1.0 => format!("{side} and {:.1} m below", -off.z),
-        1.0.. => format!("{side} and {:.1} m above", off.z),
-        _ => side,
+    let height = format!("{:.1} m {}", off.z.abs(), if off.z < 0.0 { "below" } else { "above" });
+    match (off.truncate().length() >= 0.1, off.z.abs() >= 1.5) {
+        (true, true) => format!("{side} and {height}"),
+        (true, false) => side,
+        (false, _) => height,
     }
 }

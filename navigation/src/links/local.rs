@@ -3,17 +3,23 @@
 use foldhash::{HashMap, HashSet};
 use glam::{IVec2, Vec2, Vec3};
 use rkyv::{Archive, Deserialize, Serialize};
-use schemas::navigation::{Link, Polygon, tile_of};
+use schemas::navigation::{Link, Move, Polygon, tile_of};
 
 use super::{jumps, squeezes};
 use crate::assembly::{Assembly, Rim, alike_neighbours};
 use crate::level::neighbourhood;
 use crate::sets::components;
 use crate::tile::Key;
-use crate::trial::{Outcome, Trial};
+use crate::trial::{Outcome, Trial, attempt};
 
 /// A drop is tried in each square of this side, in metres, and in a thorough search twice as often.
 const DROP_SPACING: f32 = 4.0;
+/// How many places of such a square are tried, until one leads down.
+const DROP_TRIES: u32 = 3;
+/// How far from the start of a link a bot may stand, in metres.
+const LEEWAY: f32 = 0.05;
+/// What a jump that may fail is charged, in seconds.
+const RISK: f32 = 20.0;
 /// A patch with less area than this is a sill, a rail or a rock, in square metres.
 const SMALL: f32 = 3.0;
 /// To and from those, a quick search tries no jump of more effort than this.
@@ -193,11 +199,41 @@ impl<'a> Finder<'a> {
         link
     }
 
-    pub fn keep(&mut self, link: Link) {
+    /// Whether a jump at full speed fails if it starts a little early or late, as a bot's may.
+    fn is_risky(&mut self, link: &Link) -> bool {
+        let Some(to) = link.to else { return false };
+        let is_fast = matches!(link.how, Move::Jump { .. })
+            && link.speed >= self.trial.level.tuning.movement.sprint_speed;
+        let start = Vec3::from(link.start);
+        let way = (Vec3::from(link.aim) - start).with_z(0.0).normalize_or_zero();
+        let gates = &self.trial.assembly.terrain_of(to).gates;
+        is_fast
+            && [-LEEWAY, LEEWAY].into_iter().any(|metres| {
+                let again = self
+                    .try_link(Link { start: (start + way * metres).into(), ..link.clone() }, gates);
+                again.and_then(|it| self.patch_of(it.to?)) != self.patch_of(to)
+            })
+    }
+
+    pub fn keep(&mut self, mut link: Link) {
+        if self.is_risky(&link) {
+            link.seconds += RISK;
+        }
         let to = link.to.and_then(|to| self.patch_of(to));
         // A way that hurts does not make a harmless one needless.
         if let Some((from, to)) = self.patch_of(link.from).zip(to).filter(|_| link.harm == 0) {
             self.leads_to[from as usize].push(to);
+        }
+        // A gap is as wide from its other side, where the search may miss it.
+        if let (Move::Squeeze(places), Some(to)) = (&link.how, link.to) {
+            let how = Move::Squeeze(places.iter().rev().copied().collect());
+            let back = attempt(to, link.end(), how, link.start.into(), link.speed);
+            let back = self.try_link(Link { crouches: link.crouches, ..back }, &[]);
+            let is_back =
+                |back: &Link| back.to.and_then(|it| self.patch_of(it)) == self.patch_of(link.from);
+            if let Some(back) = back.filter(is_back) {
+                self.links.push(back);
+            }
         }
         self.links.push(link);
     }
@@ -205,7 +241,8 @@ impl<'a> Finder<'a> {
     /// Walks off each ledge.
     fn drop_from(&mut self, rims: &[Rim]) {
         let spacing = if self.is_thorough { DROP_SPACING / 2.0 } else { DROP_SPACING };
-        let mut tried = HashSet::default();
+        let mut tries = HashMap::default();
+        let mut leapt = HashSet::default();
         for rim in rims.iter().filter(|rim| rim.is_ledge) {
             let is_slight = self.is_slight(rim.polygon);
             let swims = self.trial.assembly.view().polygon(rim.polygon).is(Polygon::SWIM);
@@ -216,13 +253,17 @@ impl<'a> Finder<'a> {
             let (side, way) =
                 if rim.is_sheer { (spacing, rim.outward) } else { (2.0 * spacing, Vec2::ZERO) };
             let square = |side: f32| ((rim.feet / side).floor().as_ivec3(), way.as_ivec2());
-            if !tried.insert((square(side), false)) {
+            // One in a corner may only lead along the edge, so the next few get a turn if it fails.
+            let tries = tries.entry(square(side)).or_insert(0);
+            if *tries >= DROP_TRIES {
                 continue;
             }
+            *tries += 1;
             let Some(link) = self.try_link(jumps::step_off(rim), &[]) else { continue };
+            *tries = DROP_TRIES;
             let is_deep = rim.is_sheer && rim.feet.z - link.end().z > LEAP_FROM;
             self.keep_if_new(link);
-            if is_deep && !is_slight && tried.insert((square(2.0 * side), true)) {
+            if is_deep && !is_slight && leapt.insert(square(2.0 * side)) {
                 let leap = self.try_link(jumps::leap(self.trial, rim), &[]);
                 if let Some(leap) =
                     leap.filter(|it| it.to.is_some_and(|to| !self.leads(it.from, to)))

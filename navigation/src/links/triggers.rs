@@ -61,7 +61,7 @@ fn flights(trial: Trial<'_>, plain: Link) -> Vec<Link> {
     let end = places().next_back().unwrap_or(start);
     let mut links = Vec::from_iter(outcome.link.clone());
     let lands_like = |links: &[Link], polygon: u32, height: f32| {
-        links.iter().filter(|link| link.harm == 0).any(|link| {
+        links.iter().any(|link| {
             link.to.map(|to| assembly.region_of(to)) == Some(assembly.region_of(polygon))
                 && (link.end().z - height).abs() < STOREY
         })
@@ -69,7 +69,9 @@ fn flights(trial: Trial<'_>, plain: Link) -> Vec<Link> {
     let try_for = |links: &mut Vec<Link>, aim: Vec3, gates: &[_]| {
         let link = trial.run(Link { aim: aim.into(), speed, ..plain.clone() }, gates).link;
         let is_new = |link: &Link| link.to.is_some_and(|to| !lands_like(links, to, link.end().z));
-        if let Some(link) = link.filter(is_new) {
+        if let Some(link) =
+            link.filter(is_new).filter(|link| link.harm < trial.level.tuning.health.full)
+        {
             links.push(link);
         }
     };

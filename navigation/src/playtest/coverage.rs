@@ -1,4 +1,4 @@
-//! Which of the ground that can be reached no bot came near.
+//! Which of the ground that can be reached no bot came near, or none could leave alone.
 
 use std::collections::BTreeMap;
 
@@ -8,6 +8,7 @@ use schemas::navigation::Polygon;
 use simulation::nav::Nav;
 
 use super::{Area, place, rounded};
+use crate::audit::middle_of;
 use crate::sets::components;
 
 /// How near a bot must come, in metres.
@@ -26,26 +27,33 @@ pub fn survey(nav: Nav<'_>, trails: &[Vec<Vec3>]) -> (f32, Vec<Area>) {
             is_missed[at as usize] = false;
         }
     }
-    let missed = || (0..is_missed.len() as u32).filter(|at| is_missed[*at as usize]);
-    let steps =
-        missed().flat_map(|at| ground.portals_of(at).map(move |(_, portal)| (at, portal.to)));
-    let patches = components(is_missed.len(), steps.filter(|(_, to)| is_missed[*to as usize]));
-    // By patch: its area, and its largest polygon.
-    let mut areas: BTreeMap<u32, (f32, &Polygon)> = BTreeMap::new();
-    for (at, polygon) in missed().map(|at| (at, ground.polygon(at))) {
-        let (area, largest) = areas.entry(patches[at as usize]).or_insert((0.0, polygon));
-        *area += polygon.area();
-        if polygon.area() > largest.area() {
-            *largest = polygon;
-        }
-    }
+    let areas = patches(nav, &is_missed);
     let whole: f32 = ground.polygons.iter().filter(|it| counts(it)).map(Polygon::area).sum();
-    let share = 1.0 - areas.values().map(|(area, _)| area).sum::<f32>() / whole.max(1e-3);
-    let mut areas = Vec::from_iter(areas.into_values().filter(|(area, _)| *area >= LEAST));
+    (1.0 - areas.iter().map(|(area, _)| area).sum::<f32>() / whole.max(1e-3), largest(areas))
+}
+
+/// The places that only another player can let one out of.
+pub fn shut_in(nav: Nav<'_>) -> Vec<Area> {
+    let is_shut_in = |polygon: &Polygon| polygon.is(Polygon::SHUT_IN) && !polygon.is(Polygon::TRAP);
+    largest(patches(nav, &Vec::from_iter(nav.ground.polygons.iter().map(is_shut_in))))
+}
+
+/// The area and the middle of each patch of the polygons that are chosen.
+fn patches(Nav { ground, .. }: Nav<'_>, is_chosen: &[bool]) -> Vec<(f32, Vec3)> {
+    let chosen = || (0..is_chosen.len() as u32).filter(|at| is_chosen[*at as usize]);
+    let steps =
+        chosen().flat_map(|at| ground.portals_of(at).map(move |(_, portal)| (at, portal.to)));
+    let numbers = components(is_chosen.len(), steps.filter(|(_, to)| is_chosen[*to as usize]));
+    let mut by_patch: BTreeMap<u32, Vec<&Polygon>> = BTreeMap::new();
+    for at in chosen() {
+        by_patch.entry(numbers[at as usize]).or_default().push(ground.polygon(at));
+    }
+    by_patch.values().map(|polygons| middle_of(polygons)).collect()
+}
+
+fn largest(mut areas: Vec<(f32, Vec3)>) -> Vec<Area> {
+    areas.retain(|(area, _)| *area >= LEAST);
     areas.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let listed = |(area, polygon): (f32, &Polygon)| Area {
-        position: place(polygon.centre()),
-        square_metres: rounded(area),
-    };
-    (share, areas.into_iter().take(MOST_AREAS).map(listed).collect())
+    let listed = |(area, middle)| Area { position: place(middle), square_metres: rounded(area) };
+    areas.into_iter().take(MOST_AREAS).map(listed).collect()
 }

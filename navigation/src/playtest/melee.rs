@@ -17,6 +17,8 @@ use crate::{Cancelled, Watch};
 const STILL: f32 = 1.0;
 /// That is reported from so many seconds on.
 const STUCK: f32 = 5.0;
+/// For the first of so many parts of the time, the bots only explore.
+const TRUCE: u32 = 3;
 /// A trail has a place for each so many ticks.
 const TRAIL_TICKS: u32 = 6;
 
@@ -65,6 +67,10 @@ pub fn play(
     for tick in 0..ticks {
         if !watch(tick as f32 / ticks as f32) {
             return Err(Cancelled);
+        }
+        // With one spawn, a fight from the start would keep them all beside it.
+        for bot in &mut bots {
+            bot.brain.fights = tick >= ticks / TRUCE;
         }
         let scene = game.scene(map, &state);
         let situation = game.situation(map, &state, &scene);
@@ -118,7 +124,11 @@ impl Bot {
             .locate(self.last_stood, UNDERFOOT, |_| true)
             .is_some_and(|it| is_trap(nav.ground.polygon(it)));
         let is_excused = self.brain.is_fighting() || self.brain.progress() == Progress::Waiting;
-        let has_moved = self.anchor.0.distance(own.feet) > STILL;
+        let has_moved = {
+            let off = own.feet - self.anchor.0;
+            // Jumping on the spot gets it nowhere.
+            off.truncate().length() > STILL || off.z.abs() > 2.0 * STILL
+        };
         if !own.is_alive() || is_in_trap != self.is_in_trap || !is_in_trap && has_moved {
             self.get_going(own.feet, tick, log);
             self.is_in_trap = is_in_trap && own.is_alive();

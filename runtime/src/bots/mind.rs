@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use glam::{Affine3A, Vec2, Vec3};
-use simulation::brain::{self, Destination, Figure, Gait, Progress, Scene, Situation};
+use simulation::brain::{self, Destination, Figure, Gait, Progress, Prop, Scene, Situation};
 use simulation::nav::NavMesh;
 use simulation::tuning::Tuning;
 
@@ -85,8 +85,7 @@ impl Mind {
         });
         let present = bodies.iter().zip(&self.map.bodies).filter(|(pose, _)| !pose.gone);
         let props = present.map(|(pose, kind)| {
-            kind.bounds
-                .transformed(&Affine3A::from_rotation_translation(pose.rotation, pose.position))
+            Prop::new(kind, &Affine3A::from_rotation_translation(pose.rotation, pose.position))
         });
         let shooters = std::mem::take(&mut self.scene.shooters);
         self.scene = Scene { figures: figures.collect(), props: props.collect(), shooters, taken };

@@ -2,6 +2,7 @@
 
 mod bodies;
 mod bots;
+mod brains;
 mod constraints;
 mod determinism;
 mod health;
@@ -9,6 +10,7 @@ mod hostile;
 mod joining;
 mod keyframes;
 mod kinematics;
+mod ladders;
 mod mazes;
 mod movers;
 mod prediction;
@@ -18,6 +20,7 @@ mod random_rooms;
 mod rejoining;
 mod renaming;
 mod rigs;
+mod routes;
 mod shooting;
 mod snapshots;
 mod stacks;

@@ -26,7 +26,7 @@ fn the_findings_are_exactly_the_planted_flaws_and_a_bot_gets_to_all_else() {
         for flaw in nav.archive().flaws() {
             match flaw {
                 Flaw::Unreachable { what, .. } => {
-                    drop(unreachable.insert(name_of(&map, what).to_owned()))
+                    unreachable.insert(name_of(&map, what).to_owned());
                 }
                 Flaw::Trap { position, .. } => traps.push(Vec3::from(position)),
             }

@@ -17,7 +17,7 @@ pub const TILE: i32 = 32;
 /// The ways out of a rectangle, anticlockwise.
 pub const SIDES: [IVec2; 4] = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y];
 /// No tile is further from the origin, in tiles.
-const FURTHEST_TILE: u32 = 1 << 20;
+pub const FURTHEST_TILE: i32 = 1 << 20;
 
 #[derive(rkyv::Archive, rkyv::Serialize, Clone, Debug, Default)]
 pub struct Ground {
@@ -85,6 +85,8 @@ impl Polygon {
     /// A route leads there from a spawn.
     pub const REACHED: u16 = 32;
     pub const TRAP: u16 = 64;
+    /// Only another player can let one out of it, as by a switch that is outside.
+    pub const SHUT_IN: u16 = 128;
 
     /// Whether it has any of those flags.
     pub fn is(&self, flags: u16) -> bool {
@@ -194,22 +196,41 @@ impl<'a> GroundView<'a> {
     }
 
     pub fn polygons_of(&self, tile: IVec2) -> Range<u32> {
-        let Ok(at) = self.tiles.binary_search_by_key(&tile.to_array(), |tile| tile.at) else {
-            return 0..0;
-        };
+        let found = self.tiles.binary_search_by_key(&tile.to_array(), |tile| tile.at);
+        found.map_or(0..0, |at| self.polygons_at(at))
+    }
+
+    /// Of the tile with that index.
+    fn polygons_at(&self, at: usize) -> Range<u32> {
         let next = self.tiles.get(at + 1);
         self.tiles[at].first_polygon..next.map_or(self.polygons.len() as u32, |it| it.first_polygon)
     }
 
-    /// The polygons whose boxes touch `region`, which is no more than a few tiles wide.
+    /// The tiles from `low` to `high` that it has.
+    fn tiles_in(&self, low: IVec2, high: IVec2) -> impl Iterator<Item = usize> + use<'a> {
+        let tiles = self.tiles;
+        let first_from = move |x: i32| tiles.partition_point(|tile| tile.at < [x, low.y]);
+        let mut next = first_from(low.x);
+        std::iter::from_fn(move || {
+            loop {
+                let [x, y] = tiles.get(next).filter(|tile| tile.at[0] <= high.x)?.at;
+                if (low.y..=high.y).contains(&y) {
+                    next += 1;
+                    return Some(next - 1);
+                }
+                next = first_from(if y < low.y { x } else { x.checked_add(1)? });
+            }
+        })
+    }
+
+    /// The polygons whose boxes touch `region`.
     pub fn polygons_in(
         &self,
         region: Bounds,
     ) -> impl Iterator<Item = (u32, &'a Polygon)> + use<'a> {
         let [low, high] = [region.low(), region.high()].map(|corner| tile_of(corner.truncate()));
-        let tiles = (low.x..=high.x).flat_map(move |x| (low.y..=high.y).map(move |y| (x, y)));
         let ground = *self;
-        let all = tiles.flat_map(move |tile| ground.polygons_of(tile.into()));
+        let all = self.tiles_in(low, high).flat_map(move |tile| ground.polygons_at(tile));
         all.map(move |at| (at, ground.polygon(at)))
             .filter(move |(_, polygon)| polygon.bounds().touches(region))
     }
@@ -248,7 +269,7 @@ impl<'a> GroundView<'a> {
         for polygon in *polygons {
             check::finite(&polygon.heights, "a polygon")?;
             let is_sane = polygon.size.iter().all(|cells| (1..=TILE as u8).contains(cells))
-                && is_near(polygon.cell, FURTHEST_TILE * TILE as u32);
+                && is_near(polygon.cell, ((FURTHEST_TILE + 1) * TILE) as u32);
             check::require(is_sane, "a polygon has no size, or is too far away")?;
         }
         Ok(())

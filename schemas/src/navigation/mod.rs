@@ -88,6 +88,7 @@ pub struct Link {
     pub crouches: bool,
     /// Some of the places that it passes through, and last where it ends.
     pub trail: Vec<[f32; 3]>,
+    /// How long it takes, and more if it may fail.
     pub seconds: f32,
     /// The health that it costs.
     pub harm: u8,
@@ -155,6 +156,8 @@ pub struct Approach {
     pub touch: Touch,
     /// What must be out of the way of a look.
     pub needs: Option<Gate>,
+    /// Whether it fails from a little to one side. It is taken only where no other can be.
+    pub is_awkward: bool,
 }
 
 #[derive(rkyv::Archive, Serialize, Deserialize, Clone, Copy, Debug, PartialEq)]
@@ -254,7 +257,7 @@ impl Ways {
         self.links.iter().try_for_each(|link| link.check(self, polygons))?;
         for goal in &self.goals {
             check::finite(&goal.position, "a goal")?;
-            for Approach { polygon, feet, touch, needs } in &goal.approaches {
+            for Approach { polygon, feet, touch, needs, .. } in &goal.approaches {
                 check::below(needs.map(|gate| gate.platform), self.platforms.len(), "platform")?;
                 check::below([*polygon], polygons, "polygon")?;
                 check::finite(feet, "an approach").and(touch.check(self))?;

@@ -93,8 +93,10 @@ pub fn somewhere(
             _ => true,
         };
         let goal = &nav.ways.goals[at];
-        let is_in_trap =
-            goal.approaches.iter().any(|it| nav.ground.polygon(it.polygon).is(Polygon::TRAP));
+        let is_in_trap = goal
+            .approaches
+            .iter()
+            .any(|it| nav.ground.polygon(it.polygon).is(Polygon::TRAP | Polygon::SHUT_IN));
         if goal.is_reachable && is_harmless(goal) && !is_in_trap {
             return Destination::Goal(at as u32);
         }
@@ -108,7 +110,7 @@ pub fn somewhere(
         {
             let hurts = nav.terrain_of(at).sensors.iter().any(|each| nav.wiring.harm(*each) > 0);
             let is_pleasant = polygon.is(Polygon::REACHED)
-                && !polygon.is(Polygon::TRAP | Polygon::SWIM)
+                && !polygon.is(Polygon::TRAP | Polygon::SHUT_IN | Polygon::SWIM)
                 && nav.terrain_of(at).gates.is_empty()
                 && nav.regions[polygon.region as usize].area > 2.0;
             if is_pleasant && !hurts {

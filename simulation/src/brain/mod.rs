@@ -15,7 +15,7 @@ pub use perception::Contact;
 use perception::Perception;
 use pilot::Pilot;
 pub use pilot::{Destination, Gait, Progress};
-pub use situation::{Figure, Scene, Situation};
+pub use situation::{Figure, Prop, Scene, Situation};
 
 use crate::nav::Steering;
 use crate::sim::{Buttons, Command, Footing, Player, PlayerId, TICKS_PER_SECOND};

@@ -3,7 +3,7 @@
 use glam::Vec3;
 use schemas::Bounds;
 
-use super::{Figure, Situation};
+use super::{Figure, Prop, Situation};
 use crate::sim::{Actor, DT, Footing, Player, PlayerId, TICKS_PER_SECOND};
 
 /// The cosine of half of the field of view, which is that of a wide screen.
@@ -134,7 +134,7 @@ pub fn sees_point(situation: &Situation<'_>, own: &Player, point: Vec3) -> bool 
 pub fn is_clear(situation: &Situation<'_>, from: Vec3, way: Vec3) -> bool {
     let inverse = Bounds::ray_inverse(way);
     // A prop's box is larger than the prop, so only its middle hides anything.
-    let hides = |prop: &Bounds| {
+    let hides = |Prop { bounds: prop, .. }: &Prop| {
         let core = Bounds::around(prop.centre(), prop.size() * 0.4);
         !core.holds(from) && core.ray_entry(from, inverse, 0.99).is_some()
     };

@@ -1,10 +1,10 @@
 //! All that a brain is given in a tick. What it may know of the others is chosen in `perception`.
 
-use glam::Vec3;
+use glam::{Affine3A, Vec3};
 use schemas::Bounds;
 
 use crate::nav::Nav;
-use crate::sim::{CollisionWorld, Footing, Map, Motion, PlayerId, State};
+use crate::sim::{BodyKind, CollisionWorld, Footing, Map, Motion, PlayerId, State};
 use crate::tuning::Tuning;
 
 #[derive(Clone, Copy)]
@@ -22,8 +22,7 @@ pub struct Situation<'a> {
 pub struct Scene {
     /// The players and characters that are alive.
     pub figures: Vec<Figure>,
-    /// The boxes of the rigid bodies.
-    pub props: Vec<Bounds>,
+    pub props: Vec<Prop>,
     /// Who has just fired.
     pub shooters: Vec<PlayerId>,
     /// Whether each pickup is away.
@@ -38,6 +37,22 @@ pub struct Figure {
     pub velocity: Vec3,
     pub footing: Footing,
     pub life: u8,
+}
+
+/// A rigid body, as a box that is turned as it is.
+#[derive(Clone, Copy)]
+pub struct Prop {
+    /// Round that box.
+    pub bounds: Bounds,
+    pub half_axes: [Vec3; 3],
+}
+
+impl Prop {
+    pub fn new(kind: &BodyKind, pose: &Affine3A) -> Self {
+        let half = kind.bounds.size() / 2.0;
+        let half_axes = [0, 1, 2].map(|at| Vec3::from(pose.matrix3.col(at)) * half[at]);
+        Self { bounds: kind.bounds.transformed(pose), half_axes }
+    }
 }
 
 impl Figure {
@@ -60,7 +75,7 @@ impl Scene {
         let bodies = bodies.filter(|(body, _)| body.motion != Motion::Gone);
         Self {
             figures: figures.collect(),
-            props: bodies.map(|(body, kind)| body.bounds(kind)).collect(),
+            props: bodies.map(|(body, kind)| Prop::new(kind, &body.affine())).collect(),
             shooters: shooters.to_vec(),
             taken: map.pickups_taken(&state.cells).collect(),
         }

@@ -101,9 +101,8 @@ impl Manoeuvre {
                 in_time.filter(|()| !is_at(next)).map(|()| Steering::at(toward(next) * link.speed))
             }
             Move::Drop if is_aloft => self.take_off(fly(link, tuning, player)),
-            Move::Drop => {
-                in_time.filter(|()| !is_at(aim)).map(|()| Steering::at(toward(aim) * link.speed))
-            }
+            Move::Drop => (self.ticks <= RUN_UP / 3 && !is_at(aim))
+                .then(|| Steering::at(toward(aim) * link.speed)),
             Move::Jump { takeoff } => {
                 let way = (aim - Vec3::from(link.start)).truncate().normalize_or_zero();
                 let has_passed = (player.feet - Vec3::from(*takeoff)).truncate().dot(way) > -0.02;

@@ -31,7 +31,7 @@ pub struct Traveller<'a> {
     pub health: u8,
     /// Whether a platform is as needed now.
     pub is_met: &'a dyn Fn(Need) -> bool,
-    /// Whether a node's signal is on now.
+    /// Whether a sensor or a count is on, or will be with no help from the traveller.
     pub is_on: &'a dyn Fn(usize) -> bool,
     /// What it has given up on.
     pub shunned_needs: &'a [Need],
@@ -96,8 +96,7 @@ impl Reach {
     pub fn of(nav: Nav<'_>, starts: &[u32], traveller: &Traveller<'_>) -> Self {
         let mut is_touched = vec![false; schemas::logic::MAX_NODES];
         let signals = |is_touched: &[bool]| {
-            let is_latched = |node| nav.wiring.is_count(node) && (traveller.is_on)(node);
-            nav.wiring.signals(|node| is_touched[node] || is_latched(node))
+            nav.wiring.signals(|node| is_touched[node] || (traveller.is_on)(node))
         };
         let mut reach = Self {
             regions: vec![false; nav.regions.len()],

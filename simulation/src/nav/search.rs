@@ -19,8 +19,9 @@ const LINK: f32 = 4.0;
 const HARM: f32 = 1.0;
 /// For a door that is shut, or a lift that is away.
 const WAIT: f32 = 12.0;
-/// For a polygon on which the traveller has been stuck.
+/// For passing within [`SNAG_REACH`] metres of a place where the traveller has been stuck.
 const SNAG: f32 = 40.0;
+const SNAG_REACH: f32 = 1.0;
 
 /// How a polygon is entered.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -73,7 +74,10 @@ impl Search {
     ) -> Option<Self> {
         let reach = Reach::of(nav, &[nav.region_of(start)], traveller);
         let is_reached = |end: &&Approach| reach.allows(nav, end, traveller);
-        let ends = Vec::from_iter(ends.iter().filter(is_reached).cloned());
+        let mut ends = Vec::from_iter(ends.iter().filter(is_reached).cloned());
+        if ends.iter().any(|end| !end.is_awkward) {
+            ends.retain(|end| !end.is_awkward);
+        }
         let mut search = Self { reach, ends, visits: HashMap::default(), open: BinaryHeap::new() };
         let visit =
             Visit { cost: 0.0, at: feet, from: start, entry: Entry::Start, is_closed: false };
@@ -82,12 +86,12 @@ impl Search {
     }
 
     /// Looks at so many polygons. Returns nothing until it is over, and then the route if there is
-    /// one. `snags` are polygons to avoid.
+    /// one. `snags` are places to avoid.
     pub fn advance(
         &mut self,
         nav: Nav<'_>,
         traveller: &Traveller<'_>,
-        snags: &[u32],
+        snags: &[Vec3],
         steps: u32,
     ) -> Option<Option<Route>> {
         for _ in 0..steps {
@@ -104,7 +108,7 @@ impl Search {
         None
     }
 
-    fn expand(&mut self, nav: Nav<'_>, at: u32, visit: Visit, who: &Traveller<'_>, snags: &[u32]) {
+    fn expand(&mut self, nav: Nav<'_>, at: u32, visit: Visit, who: &Traveller<'_>, snags: &[Vec3]) {
         let polygon = nav.ground.polygon(at);
         let sensors = &nav.terrain_of(at).sensors;
         let hurts = !who.is_character && sensors.iter().any(|each| nav.wiring.harm(*each) > 0);
@@ -113,7 +117,8 @@ impl Search {
         let target = self.nearest_end(visit.at).truncate();
         let arrive = |search: &mut Self, to: u32, point: Vec3, cost: f32, entry: Entry| {
             let next = nav.ground.polygon(to);
-            let mut cost = cost + if snags.contains(&to) { SNAG } else { 0.0 };
+            let is_snag = |snag: &&Vec3| snag.distance(point) < SNAG_REACH;
+            let mut cost = cost + SNAG * snags.iter().filter(is_snag).count() as f32;
             if next.terrain != polygon.terrain {
                 let needs = || nav.terrain_of(to).gates.iter().map(Need::from);
                 if !needs().all(|need| search.reach.can_meet(nav, need, who)) {

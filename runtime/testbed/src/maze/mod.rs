@@ -129,10 +129,9 @@ impl Plan {
                     Some(Passage::DOORWAY)
                 }
                 4 => {
-                    // It opens from outside alone.
+                    // It opens from outside alone, which is no flaw: a friend can open it.
                     let zone = self.site.zone(&format!("Mat {room}"), wall - inward * 1.5, 0.7);
                     self.site.door(wall, inward, &[zone], 2.0);
-                    self.traps.push(self.site.in_world(middle(room)));
                     self.passages.insert((room + from).into(), Passage::DOORWAY);
                     self.site.pickup(&name, middle(room));
                     continue;

@@ -2,26 +2,36 @@
 
 use glam::{Vec2, Vec3};
 use schemas::Bounds;
-use schemas::navigation::Polygon;
+use schemas::navigation::Terrain;
 use schemas::player::{RADIUS, STEP_HEIGHT};
 
-use super::Trip;
+use super::{Progress, Trip, detour};
 use crate::brain::Situation;
-use crate::nav::Steering;
+use crate::nav::{Steering, UNDERFOOT};
 use crate::sim::{Buttons, Player, PlayerId};
 
 /// How far ahead it looks for what is in the way, in metres.
 const LOOKAHEAD: f32 = 1.8;
 /// The turns that it tries, in radians.
-const SWERVES: [f32; 4] = [0.35, 0.7, 1.1, 1.5];
+const SWERVES: [f32; 3] = [0.3, 0.6, 1.0];
 /// Coming this much nearer to the next corner is headway, in metres.
 const HEADWAY: f32 = 0.15;
+/// Staying within this many metres of one place is none, whatever its corners do.
+const STILL: f32 = 0.5;
+/// After so many ticks within [`RUT`] metres of one place, it flails, with a new way for each [`HOP`].
+const FLAIL_AFTER: u32 = 150;
+const RUT: f32 = 1.05;
+const HOP: u32 = 25;
+/// The ticks for which a way round props is kept.
+const DETOUR_TICKS: u32 = 10;
+/// How many corners it remembers. Its way may flip between a few.
+const CORNERS: usize = 6;
 /// After so many ticks with none, it stops going round things, and pushes.
 const PUSH_AFTER: u32 = 40;
 /// After so many, it hops and sidesteps too.
 const WRIGGLE_AFTER: u32 = 70;
 /// After so many, it is stuck.
-const STUCK_AFTER: u32 = 130;
+const STUCK_AFTER: u32 = 120;
 /// The ticks for which it goes on pushing.
 const PUSHING: u32 = 90;
 
@@ -33,42 +43,49 @@ pub enum Verdict {
 
 #[derive(Clone, Default)]
 pub struct Avoidance {
-    /// The leg that it is on, and the least distance to its corner so far.
-    best: Option<(usize, f32)>,
-    last_distance: f32,
+    /// The corners that it has lately headed for, each with its least distance so far.
+    corners: Vec<(Vec2, f32)>,
     /// Ticks with no headway.
     idle: u32,
     pushes_for: u32,
-    /// Whether it last went round to the right, and so tries that first.
+    /// Where it has stayed near to, and for how many ticks. Its corners may move as it does.
+    anchor: (Vec3, u32),
+    /// The same, more loosely, and whatever it has tried.
+    rut: (Vec3, u32),
+    /// Its way round props, and the ticks for which that is kept.
+    detour: (Option<Vec3>, u32),
+    /// Whether it steps to the right when it wriggles.
     keeps_right: bool,
 }
 
 impl Avoidance {
     pub fn reset(&mut self) {
-        self.best = None;
+        self.corners.clear();
+        self.detour = (None, 0);
     }
 
-    /// `distance` is to the corner that it heads for, from that leg of its route.
-    pub fn watch(&mut self, leg: usize, distance: f32) -> Verdict {
-        let is_new_corner =
-            (distance - std::mem::replace(&mut self.last_distance, distance)).abs() > 0.5;
-        match self.best {
-            Some((then, least)) if leg == then && distance > least - HEADWAY => self.idle += 1,
-            None => self.best = Some((leg, distance)),
-            _ => {
-                self.best = Some((leg, distance));
-                self.idle = 0;
+    /// Notes whether the player has come nearer than ever to the corner that it heads for.
+    pub fn watch(&mut self, feet: Vec3, corner: Vec3) -> Verdict {
+        let (corner, distance) = (corner.truncate(), (corner - feet).truncate().length());
+        self.idle += 1;
+        match self.corners.iter_mut().find(|(known, _)| known.distance(corner) < HEADWAY) {
+            Some((_, least)) if distance < *least - HEADWAY => (*least, self.idle) = (distance, 0),
+            Some(_) => {}
+            None => {
+                self.corners.push((corner, distance));
+                self.corners.drain(..self.corners.len().saturating_sub(CORNERS));
             }
         }
-        if is_new_corner {
-            self.best = Some((leg, distance));
-        }
+        let (anchor, ticks) = self.anchor;
+        self.anchor = if anchor.distance(feet) < STILL { (anchor, ticks + 1) } else { (feet, 0) };
+        self.idle = self.idle.max(self.anchor.1);
         self.pushes_for =
             if self.idle == PUSH_AFTER { PUSHING } else { self.pushes_for.saturating_sub(1) };
         if self.idle < STUCK_AFTER {
             return Verdict::Moving;
         }
         self.idle = 0;
+        self.anchor.1 = 0;
         self.keeps_right ^= true;
         Verdict::Stuck
     }
@@ -82,9 +99,47 @@ impl Avoidance {
         Steering { velocity, ..steering }.holding(Buttons::JUMP, ticks == 0)
     }
 
-    /// Turns from the straight way to `place` by as little as clears what is in it.
-    pub fn steer_round(
+    /// Hops off in any direction, once it has got nowhere for so long that its routes are no help.
+    pub fn flail(
         &mut self,
+        situation: &Situation<'_>,
+        own: &Player,
+        progress: Progress,
+    ) -> Option<Steering> {
+        let (place, ticks) = &mut self.rut;
+        let off = own.feet - *place;
+        if progress == Progress::Waiting || off.truncate().length() > RUT || off.z.abs() > 2.0 * RUT
+        {
+            (*place, *ticks) = (own.feet, 0);
+        }
+        *ticks += u32::from(progress == Progress::Going);
+        let ticks = ticks.checked_sub(FLAIL_AFTER)?;
+        // Turning by the golden angle, it soon has tried every way.
+        let ways = (ticks / HOP..).map(|turn| Vec2::from_angle(2.4 * turn as f32));
+        let way = ways
+            .clone()
+            .take(5)
+            .find(|way| is_safe(situation, own, *way))
+            .or(ways.clone().next())?;
+        Some(Steering::at(way * situation.tuning.movement.walk_speed).holding(Buttons::JUMP, true))
+    }
+
+    /// Where to head for on the way to `place`, so as to get round props.
+    pub fn waypoint(&mut self, trip: Trip<'_>, place: Vec3) -> Option<Vec3> {
+        let (waypoint, ticks) = &mut self.detour;
+        let is_there =
+            waypoint.is_some_and(|it| (it - trip.own.feet).truncate().length() < HEADWAY);
+        if *ticks == 0 || is_there {
+            *waypoint = detour::waypoint(trip, place);
+            *ticks = DETOUR_TICKS;
+        }
+        *ticks -= 1;
+        waypoint.filter(|_| self.pushes_for == 0 && !trip.pushes)
+    }
+
+    /// Turns from the straight way by as little as clears the other players.
+    pub fn give_way(
+        &self,
         trip: Trip<'_>,
         id: PlayerId,
         steering: Steering,
@@ -95,65 +150,56 @@ impl Avoidance {
             return steering;
         };
         let reach = LOOKAHEAD.min((place - own.feet).truncate().length());
-        let body = Bounds::new(
-            own.feet + Vec3::new(-RADIUS, -RADIUS, STEP_HEIGHT),
-            own.feet + Vec3::new(RADIUS, RADIUS, own.height()),
-        );
-        let near = Bounds::around(body.centre(), body.size() / 2.0 + Vec3::new(reach, reach, 0.0));
-        let figures =
-            situation.scene.figures.iter().filter(|figure| figure.id != id).map(|figure| {
-                let half = Vec3::new(0.2, 0.2, figure.height / 2.0);
-                Bounds::around(figure.feet + Vec3::Z * half.z, half)
-            });
-        let props = situation.scene.props.iter().copied().filter(|_| !trip.pushes);
-        let obstacles = Vec::from_iter(props.chain(figures).filter(|each| each.touches(near)));
-        let is_clear =
-            |way: Vec2| obstacles.iter().all(|each| misses(*each, own.feet.truncate(), way, reach));
+        let others = situation.scene.figures.iter().filter(|figure| figure.id != id);
+        let offsets = others.map(|figure| figure.feet - own.feet);
+        let offsets = offsets.filter(|off| off.z.abs() < 1.0 && off.truncate().length() < reach);
+        let offsets = Vec::from_iter(offsets.map(Vec3::truncate));
+        let is_clear = |way: Vec2| {
+            offsets.iter().all(|off| off.dot(way) <= 0.0 || off.perp_dot(way).abs() > 2.0 * RADIUS)
+        };
         if is_clear(ahead) {
             return steering;
         }
-        let sides = if self.keeps_right { [-1.0, 1.0] } else { [1.0, -1.0] };
-        // The far side only if the near one is no good at all, or it would dither.
-        for turn in sides.into_iter().flat_map(|side| SWERVES.map(|swerve| side * swerve)) {
-            let way = Vec2::from_angle(turn).rotate(ahead);
-            if is_clear(way) && is_safe(situation, own, way) {
-                self.keeps_right = turn < 0.0;
-                return Steering { velocity: way * steering.velocity.length(), ..steering };
-            }
-        }
-        steering
+        // Everybody keeps to the right first, so two who meet pass each other.
+        let ways = SWERVES
+            .into_iter()
+            .flat_map(|turn| [-turn, turn])
+            .map(|turn| Vec2::from_angle(turn).rotate(ahead));
+        let way = ways.into_iter().find(|way| is_clear(*way) && is_safe(situation, own, *way));
+        Steering { velocity: way.unwrap_or(ahead) * steering.velocity.length(), ..steering }
     }
-}
-
-/// Whether a player who goes `reach` along `way` stays clear of a box, or is leaving it.
-fn misses(obstacle: Bounds, from: Vec2, way: Vec2, reach: f32) -> bool {
-    let flat = Bounds::new(obstacle.low().with_z(0.0), obstacle.high().with_z(0.0));
-    let from = from.extend(0.0);
-    let wide = flat.grown(RADIUS);
-    if wide.holds(from) {
-        let toward = from.clamp(flat.low(), flat.high()) - from;
-        return toward.truncate().normalize_or_zero().dot(way) < 0.1;
-    }
-    wide.ray_entry(from, Bounds::ray_inverse(way.extend(0.0)), reach).is_none()
 }
 
 /// Whether the next metre along `way` is ground that does nothing to a player.
 pub fn is_safe(situation: &Situation<'_>, own: &Player, way: Vec2) -> bool {
-    let Some(nav) = situation.nav else {
-        return situation
-            .collision
-            .ray(own.feet + Vec3::Z * STEP_HEIGHT * 1.1, way.extend(0.0), 1.0)
-            .is_none();
-    };
-    let here = nav.ground.locate(own.feet, crate::nav::UNDERFOOT, |_| true);
-    let sensors = here.map_or(&[][..], |here| &nav.terrain_of(here).sensors);
-    let is_plain = |polygon: &Polygon| {
-        let terrain = &nav.ways.terrains[polygon.terrain as usize];
-        let is_same = here.is_some_and(|here| nav.ground.polygon(here).terrain == polygon.terrain);
-        is_same || terrain.gates.is_empty() && !nav.wiring.bars(sensors, &terrain.sensors, 1)
-    };
-    [0.4, 0.8].into_iter().all(|metres| {
-        let point = own.feet + way.extend(0.0) * metres;
-        nav.ground.locate(point, [0.0, 0.3 + metres / 2.0, 0.3 + metres / 2.0], is_plain).is_some()
-    })
+    let way = way.extend(0.0);
+    match situation.nav {
+        Some(_) => {
+            [0.4, 0.8].into_iter().all(|metres| is_safe_at(situation, own, own.feet + way * metres))
+        }
+        None => situation.collision.ray(own.feet + Vec3::Z * STEP_HEIGHT * 1.1, way, 1.0).is_none(),
+    }
+}
+
+/// The same for one place nearby.
+pub fn is_safe_at(situation: &Situation<'_>, own: &Player, point: Vec3) -> bool {
+    let Some(nav) = situation.nav else { return true };
+    let slope = (0.3 + point.distance(own.feet) / 2.0).min(1.2);
+    let Some(there) = nav.ground.locate(point, [0.0, slope, slope], |_| true) else { return false };
+    let terrain = nav.terrain_of(there);
+    if *terrain == Terrain::default() {
+        return true;
+    }
+    let here = nav.ground.locate(own.feet, UNDERFOOT, |_| true).map(|here| nav.terrain_of(here));
+    let sensors = here.map_or(&[][..], |here| &here.sensors);
+    here == Some(terrain)
+        || terrain.gates.is_empty() && !nav.wiring.bars(sensors, &terrain.sensors, 1)
+}
+
+/// Looks down at a ladder that is in the way, which keeps a player from climbing it.
+pub fn pass_ladders(trip: Trip<'_>, steering: Steering) -> Steering {
+    let ahead = steering.velocity.normalize_or_zero().extend(0.0);
+    let path = Bounds::of([trip.own.feet, trip.own.eye() + ahead * LOOKAHEAD]).grown(RADIUS);
+    let is_near = trip.situation.collision.map.ladders().iter().any(|it| it.bounds().touches(path));
+    if is_near && steering.look.is_none() { steering.looking(ahead - Vec3::Z) } else { steering }
 }

@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3};
 use schemas::navigation::{Approach, Polygon};
 
-use crate::nav::{Entry, Leg, Nav, Route, Steering};
+use crate::nav::{Entry, Leg, Nav, Route, Steering, UNDERFOOT};
 use crate::sim::{Buttons, Footing, Player};
 
 /// How many legs it looks ahead.
@@ -39,10 +39,6 @@ impl Corridor {
         Self { route, leg: 0 }
     }
 
-    pub fn leg(&self) -> usize {
-        self.leg
-    }
-
     /// From the one that the player is on.
     pub fn legs(&self) -> &[Leg] {
         &self.route.legs[self.leg..]
@@ -62,10 +58,6 @@ impl Corridor {
         self.legs().len() > 4
     }
 
-    pub fn polygon_ahead(&self) -> u32 {
-        self.legs().get(1).unwrap_or(&self.legs()[0]).polygon
-    }
-
     /// Moves on to the leg that the player is on. Returns whether it is still in the corridor.
     pub fn track(&mut self, nav: Nav<'_>, own: &Player) -> bool {
         let feet = own.feet.truncate();
@@ -78,12 +70,17 @@ impl Corridor {
         let offsets = self.walked().enumerate().filter_map(|(at, leg)| Some((at, offset(leg)?)));
         // Of two that are as near, the later.
         let nearest = offsets.reduce(|best, next| if next.1 <= best.1 { next } else { best });
-        let Some((ahead, offset)) = nearest else { return own.footing == Footing::Air };
+        // In the air or on a heap of props, it keeps to its route until it is back on the ground.
+        let is_aloft = || {
+            own.footing == Footing::Air
+                || nav.ground.locate(own.feet, UNDERFOOT, |_| true).is_none()
+        };
+        let Some((ahead, offset)) = nearest else { return is_aloft() };
         // A later leg that is near may be behind a wall.
         if offset < MARGIN {
             self.leg += ahead;
         }
-        offset < STRAY
+        offset < STRAY || own.footing == Footing::Air
     }
 
     /// The place to head for, by the funnel algorithm, and why it must halt there if it must.

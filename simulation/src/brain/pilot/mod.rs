@@ -3,6 +3,7 @@
 
 mod avoidance;
 mod corridor;
+mod detour;
 mod gates;
 
 pub use avoidance::is_safe;
@@ -80,7 +81,8 @@ enum Phase {
 enum Failure {
     Link(u32),
     Need(Need),
-    Polygon(u32),
+    /// Where it was stuck.
+    Place(Vec3),
 }
 
 #[derive(Clone)]
@@ -142,7 +144,9 @@ impl Pilot {
     }
 
     pub fn stop(&mut self) {
-        *self = Self { failures: std::mem::take(&mut self.failures), ..Self::new(self.id) };
+        self.destination = None;
+        self.tasks.clear();
+        self.enter(Phase::Over(Progress::Arrived));
     }
 
     pub fn go(&mut self, destination: Destination) {
@@ -192,6 +196,9 @@ impl Pilot {
                 .unwrap_or((Steering::default(), Progress::Going)),
             None => self.go_straight(own, speed),
         };
+        let is_busy = matches!(self.phase, Phase::Linking(..) | Phase::Touching(_));
+        let flailing = self.avoidance.flail(situation, own, progress).filter(|_| !is_busy);
+        let steering = flailing.unwrap_or(steering);
         self.steering = steering;
         let floats = own.footing == Footing::Swimming && !steering.buttons.has(Buttons::CROUCH);
         (steering.holding(Buttons::JUMP, floats), progress)
@@ -207,7 +214,7 @@ impl Pilot {
             return (Steering::default(), Progress::Arrived);
         }
         let ahead = Steering::at(way.normalize() * speed);
-        match self.avoidance.watch(0, way.length()) {
+        match self.avoidance.watch(own.feet, place) {
             Verdict::Stuck => (Steering::default(), Progress::NoRoute),
             _ => (self.avoidance.wriggle(ahead), Progress::Going),
         }
@@ -270,7 +277,7 @@ impl Pilot {
                     shunned_needs.push(need)
                 }
                 Failure::Link(link) if self.times_failed(*failure) >= 2 => shunned_links.push(link),
-                Failure::Polygon(polygon) => snags.push(polygon),
+                Failure::Place(place) => snags.push(place),
                 _ => {}
             }
         }
@@ -326,13 +333,18 @@ impl Pilot {
         let shut = gates::first_shut(trip, &corridor);
         let (place, halt) = corridor.next_corner(nav, own, shut.map(|(leg, _)| leg));
         let distance = (place - own.feet).truncate().length();
-        let has_halted = halt.is_some() && distance < ARRIVED && own.footing != Footing::Air;
+        let has_halted = halt.is_some()
+            && distance < ARRIVED
+            && (own.feet.z - place.z < 1.2 || own.footing == Footing::Swimming)
+            && own.footing != Footing::Air;
         if !has_halted {
             self.ticks = 0;
         }
         let is_exact = distance < EXACTLY && own.velocity.truncate().length() < 0.7;
         let is_ready = has_halted && (is_exact || self.ticks > LINING_UP);
         let how = corridor.end().touch;
+        let is_loose =
+            self.tasks.len() == 1 && matches!(self.destination, Some(Destination::Place(_)));
         let hidden_by =
             corridor.end().needs.as_ref().map(Need::from).filter(|it| !gates::is_met(trip, *it));
         match halt {
@@ -344,7 +356,9 @@ impl Pilot {
             Some(Halt::End) if has_halted && let Some(need) = hidden_by => {
                 return self.await_gate(trip, need, corridor);
             }
-            Some(Halt::End) if has_halted && how == Touch::Stand => return self.finish_task(),
+            Some(Halt::End) if how == Touch::Stand && (is_ready || has_halted && is_loose) => {
+                return self.finish_task();
+            }
             Some(Halt::End) if is_ready || has_halted && matches!(how, Touch::Enter(_)) => {
                 return self.enter(match how {
                     Touch::Link(link) => Phase::Linking(link, Manoeuvre::new(own), None),
@@ -357,19 +371,23 @@ impl Pilot {
             _ => {}
         }
 
-        let stops = halt.is_some_and(|halt| halt != Halt::End || how != Touch::Stand);
+        let stops = halt.is_some_and(|halt| halt != Halt::End || !is_loose);
         let mut steering = match stops {
             true => Steering::to_stop_at(place, own, speed),
             false => Steering::at((place - own.feet).truncate().normalize_or_zero() * speed),
         };
         if !has_halted {
-            if self.avoidance.watch(corridor.leg(), distance) == Verdict::Stuck {
-                return self.set_back(Some(Failure::Polygon(corridor.polygon_ahead())));
+            let detour = self.avoidance.waypoint(trip, place);
+            let place = detour.unwrap_or(place);
+            if self.avoidance.watch(own.feet, place) == Verdict::Stuck {
+                return self.set_back(Some(Failure::Place(own.feet)));
+            } else if detour.is_some() {
+                steering = Steering::at((place - own.feet).truncate().normalize_or_zero() * speed);
             }
-            steering = self.avoidance.steer_round(trip, self.id, steering, place);
-            steering = self.avoidance.wriggle(steering);
+            steering =
+                self.avoidance.wriggle(self.avoidance.give_way(trip, self.id, steering, place));
         }
-        let steering = corridor.posture(nav, own, steering);
+        let steering = avoidance::pass_ladders(trip, corridor.posture(nav, own, steering));
         self.phase = Phase::Following(corridor);
         Some((steering, Progress::Going))
     }
@@ -456,7 +474,13 @@ fn ends_of(nav: Nav<'_>, destination: Destination) -> Vec<Approach> {
             let is_on_it = ground.distance(place.truncate()) == 0.0;
             let feet = ground.nearest(place.truncate());
             let feet = if is_on_it { place.with_z(feet.z) } else { feet };
-            Approach { polygon, feet: feet.into(), touch: Touch::Stand, needs: None }
+            Approach {
+                polygon,
+                feet: feet.into(),
+                touch: Touch::Stand,
+                needs: None,
+                is_awkward: false,
+            }
         })),
     }
 }
@@ -475,4 +499,5 @@ fn locate(trip: Trip<'_>) -> Option<u32> {
         .or_else(|| nav.ground.locate(own.feet, UNDERFOOT, is_there))
         .or_else(|| nav.ground.locate(own.feet, UNDERFOOT, |_| true))
         .or_else(|| nav.ground.locate(own.feet, [2.0, 0.6, 4.0], is_there))
+        .or_else(|| nav.ground.locate(own.feet, [8.0, 1.0, 20.0], is_there))
 }

@@ -50,45 +50,37 @@ impl Map {
         self.world.ladders()
     }
 
-    /// The ladder's front and back, and its sides too if they are wide enough to climb.
+    /// The ladder's front and back, and its sides too if they are wide enough to climb. A side with a
+    /// landing before it is where climbers get off.
     #[doc(hidden)]
-    pub fn faces_of(&self, ladder: &Ladder) -> impl Iterator<Item = Face> + use<> {
-        let Bounds { min, max } = ladder.bounds();
-        let heights = [min[2], self.landing_of(ladder).unwrap_or(max[2])];
-        let [across, outward, up] = ladder.axes.map(Vec3::from);
-        let [width, depth, _] = ladder.half;
-        let face = |outward, half_width, half_depth| Face {
-            centre: ladder.centre.into(),
-            up,
-            outward,
-            half_width,
-            half_depth,
-            heights,
-        };
-        let faces = [
-            face(outward, width, depth),
-            face(-outward, width, depth),
-            face(across, depth, width),
-            face(-across, depth, width),
-        ];
-        let has_sides = depth >= 0.7 * width || 2.0 * depth > NARROW[1];
-        faces.into_iter().take(if has_sides { 4 } else { 2 })
+    pub fn faces_of(&self, ladder: &Ladder) -> impl Iterator<Item = Face> {
+        let top = self.landing_of(ladder);
+        let open = sides_of(ladder).filter(|face| self.floor_before(face).is_none());
+        open.map(move |face| Face {
+            heights: [face.heights[0], top.unwrap_or(face.heights[1])],
+            ..face
+        })
+    }
+
+    /// The height of a floor before the upper part of a face.
+    fn floor_before(&self, face: &Face) -> Option<f32> {
+        let [foot, top] = face.heights;
+        let from = face.hold_at(top + OVERSHOOT);
+        let hit = self.world.collision.ray(
+            from,
+            Vec3::NEG_Z,
+            OVERSHOOT + HANDRAILS.min((top - foot) / 2.0),
+        )?;
+        (hit.normal.z.abs() >= WALKABLE).then_some(from.z - hit.distance)
     }
 
     /// The height of the floor that a narrow ladder's rails rise over, if they do.
     fn landing_of(&self, ladder: &Ladder) -> Option<f32> {
-        let [_, outward, up] = ladder.axes.map(Vec3::from);
-        let [width, depth, height] = ladder.half;
-        if 2.0 * width > NARROW[0] || 2.0 * depth > NARROW[1] || depth >= 0.7 * width {
-            return None;
-        }
-        let top = Vec3::from(ladder.centre) + up * height;
-        let floor = |side: f32| {
-            let from = top + outward.with_z(0.0) * side * (depth + RADIUS + 0.1);
-            let hit = self.world.collision.ray(from, Vec3::NEG_Z, HANDRAILS.min(height))?;
-            (hit.normal.z.abs() >= WALKABLE).then_some(top.z - hit.distance)
-        };
-        [-1.0, 1.0].into_iter().filter_map(floor).reduce(f32::max)
+        let is_narrow = 2.0 * ladder.half[0] <= NARROW[0] && sides_of(ladder).count() == 2;
+        sides_of(ladder)
+            .filter(|_| is_narrow)
+            .filter_map(|face| self.floor_before(&face))
+            .reduce(f32::max)
     }
 
     /// The rails in `region` that rise over a landing. They are too close together for a player, so
@@ -98,6 +90,28 @@ impl Map {
         let near = self.ladders().iter().filter(|ladder| ladder.bounds().touches(region));
         Handrails(near.filter_map(|ladder| Some((*ladder, self.landing_of(ladder)?))).collect())
     }
+}
+
+fn sides_of(ladder: &Ladder) -> impl Iterator<Item = Face> + use<> {
+    let Bounds { min, max } = ladder.bounds();
+    let [across, outward, up] = ladder.axes.map(Vec3::from);
+    let [width, depth, _] = ladder.half;
+    let face = |outward, half_width, half_depth| Face {
+        centre: ladder.centre.into(),
+        up,
+        outward,
+        half_width,
+        half_depth,
+        heights: [min[2], max[2]],
+    };
+    let faces = [
+        face(outward, width, depth),
+        face(-outward, width, depth),
+        face(across, depth, width),
+        face(-across, depth, width),
+    ];
+    let is_a_block = depth >= 0.7 * width || 2.0 * depth > NARROW[1];
+    faces.into_iter().take(if is_a_block { 4 } else { 2 })
 }
 
 /// Ladders, each with the height of its landing.

@@ -78,10 +78,11 @@ fn bank(feet: Vec3, ahead: Vec3, around: &Surroundings<'_>, surface: f32) -> Opt
     let free = |from: Vec3, travel: Vec3| {
         from + travel * around.sweep(from, travel, true).map_or(1.0, |stop| stop.share)
     };
-    let above = free(feet, lift);
+    // From a little way out, or grazing the bank's edge could stop it.
+    let above = free(feet - ahead * 0.02, lift);
     [0.5, 1.0, BANK_REACH].into_iter().find_map(|distance| {
         let stop = around
-            .sweep(free(above, ahead * distance), feet - above, true)
+            .sweep(free(above, ahead * distance), Vec3::Z * (feet.z - above.z), true)
             .filter(|stop| stop.holds)?;
         let top = stop.touch.point.z;
         (top > surface - DEEP && top <= surface + HIGHEST_BANK + 0.01).then_some(top)
