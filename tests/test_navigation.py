@@ -1,5 +1,6 @@
 """Ladders, jump pads and patrols from Blender, and navigation as a product of the bake."""
 
+import itertools
 import json
 import math
 import shutil
@@ -60,6 +61,10 @@ def a_leaning_mesh_with_its_rotation_applied():
     made.data.transform(Matrix.Rotation(-0.35, 4, "X"))
 
 
+def a_thick_slab():
+    role(scenes.box("Slab", (0, 2.7, 2), (1, 0.6, 4)), ladder=True)
+
+
 def the_cliff_itself():
     role(bpy.data.objects["Cliff"], ladder=True)
 
@@ -72,6 +77,7 @@ def the_cliff_itself():
         an_empty_with_children,
         an_empty_alone,
         a_leaning_mesh_with_its_rotation_applied,
+        a_thick_slab,
         the_cliff_itself,
     ],
 )
@@ -110,9 +116,11 @@ def test_a_guard_keeps_to_a_curve_where_its_object_puts_it(play):
 def test_a_guard_goes_back_and_forth_along_an_open_curve(play):
     corners = [(60, 60, 0), (66, 60, 0), (66, 66, 0)]
     node("Guard", corners[0], character="guard", target=curve(corners))
-    moments = play(*[step(3.3, {})] * 4)
-    for moment, corner in zip(moments, [1, 2, 1, 0], strict=True):
-        assert moment["characters"][0]["feet"] == approx(corners[corner], abs=1.2)
+    places = [each["characters"][0]["feet"] for each in play(*[step(0.25, {})] * 56)]
+    # It turns 0.4 m before a corner.
+    assert all(min(abs(y - 60), abs(x - 66)) < 0.4 for x, y, _ in places)
+    passed = [at for feet in places for at in range(3) if math.dist(feet, corners[at]) < 0.8]
+    assert [at for at, _ in itertools.groupby(passed)] == [0, 1, 2, 1, 0]
 
 
 @pytest.fixture
@@ -182,6 +190,19 @@ def test_an_edit_rebuilds_only_its_tiles_and_gives_a_cold_bakes_file(flawed):
     assert "navigation" not in bake(flawed)["level"]
 
 
+def test_a_new_bottom_of_the_world_gives_a_cold_bakes_file_too(level):
+    scenes.square()
+    low = scenes.box("Low", (60, 60, -5), (1, 1, 1))
+    scenes.save()
+    bake(level)
+    low.location.z = -30
+    scenes.save()
+    bake(level)
+    warm = navigation_of(level)
+    bake(level, "--force")
+    assert navigation_of(level) == warm
+
+
 def test_a_damaged_or_missing_navigation_is_built_again(flawed):
     bake(flawed)
     [file] = navigation_of(flawed)
@@ -224,6 +245,7 @@ def test_a_playtest_reports_what_the_level_is_and_the_same_for_one_seed(level):
     pickup((15, 0, 0.5), "Near")
     node("Spawn 2", (0, -10, 0), spawn=True)
     node("Spawn 3", (-8, 12, 0), spawn=True)
+    node("Kill", actuator="hurt", input=node("Under the level", (0, 0, -4), sensor="occupied"))
     scenes.save()
     report = playtest(level, "--seconds", 60)["level"]
     folder = level.with_name("baked") / "playtest/level"

@@ -219,11 +219,21 @@ impl Audit<'_> {
         let is_steady = |region: &u32| {
             nav.ways.terrains[nav.regions[*region as usize].terrain as usize].gates.is_empty()
         };
-        let is_safe = self.plainly_safe();
-        let doubtful =
-            self.regions_of(&self.reach).filter(is_steady).filter(|it| !is_safe[*it as usize]);
-        let reaches = doubtful.map(|region| (region, Reach::of(nav, &[region], &inmate)));
-        let mut trapped = Vec::from_iter(reaches.filter(|(_, reach)| !self.can_end(reach)));
+        let mut is_safe = vec![false; nav.regions.len()];
+        self.spread_safety(&mut is_safe);
+        let mut trapped = Vec::new();
+        for region in self.regions_of(&self.reach).filter(is_steady) {
+            if is_safe[region as usize] {
+                continue;
+            }
+            let reach = Reach::of(nav, &[region], &inmate);
+            if self.can_end(&reach) {
+                is_safe[region as usize] = true;
+                self.spread_safety(&mut is_safe);
+            } else {
+                trapped.push((region, reach));
+            }
+        }
 
         // From a dead end, all that can be reached leads back to it.
         let dead_end = |(region, reach): &(u32, Reach)| {
@@ -244,12 +254,12 @@ impl Audit<'_> {
         (is_trapped, traps)
     }
 
-    /// By region, whether an exit can be got to with no door or lift. That settles most of them.
-    fn plainly_safe(&self) -> Vec<bool> {
+    /// Marks each region from which an exit or a safe one can be got to with no door or lift. That
+    /// settles most of them.
+    fn spread_safety(&self, is_safe: &mut [bool]) {
         let nav = self.nav;
         let terrain =
             |region: u32| &nav.ways.terrains[nav.regions[region as usize].terrain as usize];
-        let mut is_safe = vec![false; nav.regions.len()];
         let mut has_grown = true;
         while std::mem::take(&mut has_grown) {
             for region in self.regions_of(&self.reach) {
@@ -277,11 +287,10 @@ impl Audit<'_> {
                 has_grown |= is_now_safe;
             }
         }
-        is_safe
     }
 
     /// Whether the game is played there, with the spawns in rooms that lead only out: it has most of
-    /// the ground, and every pickup.
+    /// the ground and every pickup, or in a level with no pickups nearly all of the ground.
     fn is_arena(&self, regions: &[u32], is_reachable: &[bool]) -> bool {
         let nav = self.nav;
         let is_there = |approach: &Approach| regions.contains(&nav.region_of(approach.polygon));
@@ -289,10 +298,10 @@ impl Audit<'_> {
             nav.ways.goals.iter().zip(is_reachable).filter(|(_, is_reachable)| **is_reachable);
         let mut pickups =
             goals.filter(|(goal, _)| matches!(goal.what, Subject::Pickup(_))).peekable();
-        pickups.peek().is_some()
-            && pickups.all(|(goal, _)| goal.approaches.iter().any(is_there))
-            && 2.0 * self.area_of(regions.iter().copied())
-                > self.area_of(self.regions_of(&self.reach))
+        let share = if pickups.peek().is_some() { 0.5 } else { 0.9 };
+        pickups.all(|(goal, _)| goal.approaches.iter().any(is_there))
+            && self.area_of(regions.iter().copied())
+                > share * self.area_of(self.regions_of(&self.reach))
     }
 
     /// Whether a guard would shoot a player there.

@@ -37,6 +37,8 @@ use trial::Trial;
 pub struct Memory {
     grounds: Vec<(Key, TileGround)>,
     links: Vec<PieceLinks>,
+    /// The height at which those of the links that fall out of the world end.
+    bottom: f32,
 }
 
 pub struct Built {
@@ -79,7 +81,9 @@ pub fn build(map: &Map, memory: Memory, watch: Watch<'_>) -> Result<Built, Cance
     let links = links::special(trial, &goals);
     let ways =
         Ways { terrains: assembly.terrains.clone(), platforms: level.platforms(), links, goals };
-    let mut explorer = Explorer::new(trial, memory.links);
+    let bottom = map.setup.bounds.min[2];
+    let known = if memory.bottom == bottom { memory.links } else { Vec::new() };
+    let mut explorer = Explorer::new(trial, known);
     let (verdict, ways) = doubt::settle(trial, &mut explorer, ways, watch)?;
     let links = explorer.done;
     let mut ground = assembly.ground;
@@ -89,5 +93,10 @@ pub fn build(map: &Map, memory: Memory, watch: Watch<'_>) -> Result<Built, Cance
         Navigation { world: map.world.hash().into(), ground, ways, flaws: verdict.flaws };
     let mut grounds = Vec::from_iter(grounds);
     grounds.sort_unstable_by_key(|(key, _)| *key);
-    Ok(Built { navigation, memory: Memory { grounds, links }, tiles: keys.len(), new_tiles })
+    Ok(Built {
+        navigation,
+        memory: Memory { grounds, links, bottom },
+        tiles: keys.len(),
+        new_tiles,
+    })
 }

@@ -18,8 +18,9 @@ rules! {
      void. The overlay's Navigation shows what is reached.";
     TRAP = Advice "trap", "A player can get into a place, and neither leave nor die in it",
     "From there, no route leads back to a spawn, and a player cannot fall, drown, be hurt by the \
-     level or be shot by a guard. A door counts as open if anybody can get to its switch. Ground that is most of the level and has all of its pickups is no \
-     trap, so a spawn room may lead only out. The overlay's Navigation shows a trap in red.";
+     level or be shot by a guard. A door counts as open if anybody can get to its switch. \
+     Ground that is most of the level and has all of its pickups, or nine tenths of a level with none, is \
+     no trap, so a spawn room may lead only out. The overlay's Navigation shows a trap in red.";
 }
 
 /// The most flaws that are listed.

@@ -19,6 +19,9 @@ pub use runs::time_to;
 
 use crate::{Cancelled, Watch};
 
+/// The most spawns between which lines of sight are tried.
+const MOST_SPAWNS: usize = 256;
+
 #[derive(Clone, Copy)]
 pub struct Options {
     pub bots: u8,
@@ -157,7 +160,7 @@ pub fn name_of(map: &Map, what: Subject) -> &str {
 
 /// From eye to eye, with the doors as they start.
 fn sight_lines(Start { map, state, .. }: &Start<'_>) -> Vec<SightLine> {
-    let spawns = &map.setup.spawns;
+    let spawns = &map.setup.spawns[..map.setup.spawns.len().min(MOST_SPAWNS)];
     let pairs =
         spawns.iter().enumerate().flat_map(|(at, a)| spawns[at + 1..].iter().map(move |b| [a, b]));
     let lines = pairs.filter_map(|pair| {

@@ -1,7 +1,7 @@
 //! Times a lone bot from each spawn to each goal.
 
 use rayon::prelude::*;
-use schemas::navigation::Subject;
+use schemas::navigation::{Flaw, Goal, Subject};
 use simulation::brain::{Brain, Destination, Progress, Skill};
 use simulation::game::{pickups, spawning};
 use simulation::sim::{DT, PlayerInput, Scratch, TICKS_PER_SECOND};
@@ -18,7 +18,14 @@ const LOST: u32 = 3 * TICKS_PER_SECOND;
 
 pub fn times(start: &Start<'_>, watch: Watch<'_>) -> Result<Vec<Time>, Cancelled> {
     let goals = start.nav.view().ways.goals.iter().zip(0..);
-    let goals = Vec::from_iter(goals.filter(|(goal, _)| !matches!(goal.what, Subject::Spawn(_))));
+    let flaws = start.nav.archive().flaws();
+    // One that is out of reach and no flaw, such as a deadly volume under the level, is meant to be.
+    let is_meant = |goal: &Goal| {
+        let names_it =
+            |flaw: &Flaw| matches!(flaw, Flaw::Unreachable { what, .. } if *what == goal.what);
+        !matches!(goal.what, Subject::Spawn(_)) && (goal.is_reachable || flaws.iter().any(names_it))
+    };
+    let goals = Vec::from_iter(goals.filter(|(goal, _)| is_meant(goal)));
     let spawns = 0..start.map.setup.spawns.len() as u32;
     let pairs = spawns.flat_map(|spawn| goals.iter().map(move |goal| (spawn, *goal)));
     let pairs = Vec::from_iter(pairs.take(MOST_RUNS));

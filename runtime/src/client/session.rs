@@ -336,7 +336,7 @@ impl Session {
             })
         };
         let cells = self.predictor.latest().map_or(&[][..], |[_, state]| &state.cells);
-        let taken = map.pickups_taken(&cells).collect();
+        let taken = map.pickups_taken(cells).collect();
         let posture = |id| {
             let at = |ago: f64| self.timeline.player(id, time - ago);
             Some((id, map.rig_of(id).and_then(|_| posture::seen(time, at))?))

@@ -26,6 +26,8 @@ const BADLY_HURT: f32 = 0.45;
 const FAR: f32 = 14.0;
 /// It backs away from one who is nearer than this.
 const NEAR: f32 = 4.0;
+/// The ticks between the tries of one that finds no route, on average.
+const LOST_PAUSE: u32 = 10;
 
 /// Why it is going where it goes.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -211,13 +213,18 @@ impl Brain {
             (Purpose::Ordered, order)
         } else if let Some(rival) = rival {
             (Purpose::Pursuing(rival.figure.id), Destination::Place(rival.whereabouts()))
-        } else if self.purpose != Purpose::Roaming || is_over {
+        } else if self.purpose != Purpose::Roaming || is_over && self.is_ready_to_roam() {
             (Purpose::Roaming, errands::somewhere(situation, own, &mut self.random))
         } else {
             return;
         };
         self.purpose = purpose;
         self.pilot.go(destination);
+    }
+
+    /// One that has found no route pauses before it tries another place, as each try floods the level.
+    fn is_ready_to_roam(&mut self) -> bool {
+        self.progress != Progress::NoRoute || self.random.u32(..LOST_PAUSE) == 0
     }
 
     /// Steps from side to side, keeps its distance, and stays on safe ground.

@@ -6,10 +6,18 @@ use crate::rules::Judge;
 use crate::rules::properties::{CONTROLLER, INPUTS, SENSOR};
 
 pub fn bad_link(judge: &mut Judge<'_>, object: usize, key: &str, problem: String) {
-    let fault = LOGIC_LINK
-        .fault(problem)
-        .at_property(key)
-        .help("Set it right in the object's Hulken Logic panel.");
+    let help = "Set it right in the object's Hulken Logic panel.";
+    bad_link_with_help(judge, object, key, problem, help);
+}
+
+pub fn bad_link_with_help(
+    judge: &mut Judge<'_>,
+    object: usize,
+    key: &str,
+    problem: String,
+    help: &str,
+) {
+    let fault = LOGIC_LINK.fault(problem).at_property(key).help(help);
     judge.report_object(object, fault.instead("left that out"));
 }
 

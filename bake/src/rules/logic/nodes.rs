@@ -70,7 +70,8 @@ impl Reader<'_, '_> {
             let problem = format!(
                 "has {TARGET} linked to nothing, so it is a jump pad, but no player sets it off"
             );
-            bad_link(self.judge, site.object, TARGET, problem);
+            let help = "Give it a body to push, or an input that players set off, such as an Entered sensor.";
+            super::links::bad_link_with_help(self.judge, site.object, TARGET, problem, help);
         }
         let (amount, most) = (site.block.setting(&IMPULSE), MASS * FASTEST_LAUNCH);
         if amount > most {

@@ -3,7 +3,7 @@
 use glam::Vec3;
 use schemas::sections::Patrol;
 
-use super::links::bad_link;
+use super::links::bad_link_with_help;
 use super::{Reader, Site};
 use crate::rules::properties::TARGET;
 
@@ -23,7 +23,8 @@ impl Reader<'_, '_> {
                 "patrols along \"{name}\", which has {} splines and needs one",
                 splines.len()
             );
-            bad_link(self.judge, site.object, TARGET, problem);
+            let help = "In the curve's Edit Mode, join its splines into one, or delete the others.";
+            bad_link_with_help(self.judge, site.object, TARGET, problem, help);
             return None;
         };
         let placed = spline
@@ -35,7 +36,8 @@ impl Reader<'_, '_> {
             thinned(&Vec::from_iter(placed.filter(|point| point.abs().max_element() < 1e6)));
         if !(2..=MOST_POINTS).contains(&points.len()) {
             let problem = format!("patrols along \"{name}\", which has no length or is too long");
-            bad_link(self.judge, site.object, TARGET, problem);
+            let help = "Make the curve between 1 m and 5 km long.";
+            bad_link_with_help(self.judge, site.object, TARGET, problem, help);
             return None;
         }
         let character = self.wiring.logic.characters.len() as u16;

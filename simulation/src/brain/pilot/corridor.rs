@@ -1,7 +1,7 @@
 //! A route's polygons as a corridor: where in it the player is, and the next corner to head for.
 
 use glam::{Vec2, Vec3};
-use schemas::navigation::{Approach, Polygon};
+use schemas::navigation::{Approach, Polygon, TILE};
 
 use crate::nav::{Entry, Leg, Nav, Route, Steering, UNDERFOOT};
 use crate::sim::{Buttons, Footing, Player};
@@ -110,7 +110,9 @@ impl Corridor {
                 Entry::Start => continue,
             };
             let [left, right] = from.ends_of(portal);
-            let margin = (right - left).clamp_length_max(MARGIN.min(left.distance(right) / 2.0));
+            // The ends of a tile's whole side are in the open.
+            let room = if i32::from(portal.length) == TILE { 0.0 } else { left.distance(right) };
+            let margin = (right - left).clamp_length_max(MARGIN.min(room / 2.0));
             let [left, right] = [left + margin, right - margin];
             let outward = schemas::navigation::SIDES[usize::from(portal.side % 4)].as_vec2();
             if shut == Some(at) || at == SIGHT {

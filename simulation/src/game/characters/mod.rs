@@ -55,6 +55,8 @@ pub(super) fn think(tick: &mut Tick<'_>) -> Vec<PlayerInput> {
     let characters = &characters[..characters.len().min(tick.state.minds.len())];
     let navigation = tick.navigation.filter(|_| !characters.is_empty());
     let scene = navigation.map(|_| Scene::of(tick.map, tick.state, tick.shooters));
+    // The last bake's routes serve for a while, but their sensors may have other numbers now.
+    let is_current = navigation.is_some_and(|nav| tick.map.world.hash() == nav.archive().world);
     let navigation = navigation.map(NavMesh::view).zip(scene.as_ref());
     for (at, character) in characters.iter().enumerate() {
         if at == tick.walkers.len() {
@@ -87,7 +89,7 @@ pub(super) fn think(tick: &mut Tick<'_>) -> Vec<PlayerInput> {
                 targets: None,
             });
         }
-        if thinker.routed.is_some() {
+        if is_current && thinker.routed.is_some() {
             tick.worked.extend(thinker.walker.brain.sensors_worked());
         }
         thinker.advance(row, succeeded);

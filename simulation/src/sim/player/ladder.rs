@@ -153,7 +153,9 @@ impl Face {
         let [low, high] = ends.map(|end| (end - self.centre).dot(self.outward));
         let aside = (ends[0] - self.centre).dot(self.up.cross(self.outward)).abs();
         let distance = low.min(high);
-        let is_in_reach = (0.0..=self.half_depth + RADIUS + REACH).contains(&distance)
+        // Whoever is further in stands on top of a thick one.
+        let innermost = self.half_depth - self.depth() / 2.0;
+        let is_in_reach = (innermost..=self.half_depth + RADIUS + REACH).contains(&distance)
             && aside <= self.half_width + SIDE_REACH
             && player.feet.z < self.heights[1] + OVERSHOOT
             && ends[1].z > self.heights[0];
@@ -224,7 +226,11 @@ impl Grip {
         let lean = match rise > 0.0 && player.feet.z > heights[1] - LIP {
             true => inward.extend(0.0) * LEAN,
             false => {
-                let slack = self.distance - RADIUS - half_depth.min(0.05) - 0.01;
+                // Rungs are at the middle, but a solid one's edge must be cleared on the way down.
+                let clears_edge = rise < 0.0 && player.feet.z > heights[1] - 2.0 * LIP;
+                let is_block = 2.0 * half_depth > NARROW[1];
+                let rungs = if is_block || clears_edge { half_depth } else { half_depth.min(0.05) };
+                let slack = self.distance - RADIUS - rungs - 0.01;
                 -outward * (slack / DT).clamp(-LEAN, LEAN)
             }
         };
