@@ -103,9 +103,13 @@ impl ArchivedCollisionMesh {
             |bounds| bounds.touches(local),
             |items| {
                 for face in &faces[items] {
-                    let mut corners = face.corners.map(place);
+                    // Written out, since an array's `map` is not inlined here.
+                    let [a, b, c] = face.corners;
+                    let mut corners = [place(a), place(b), place(c)];
                     if Bounds::of(corners).touches(region) {
-                        let mut wings = face.wings.map(|at| (at != OPEN_EDGE).then(|| place(at)));
+                        let wing = |at: u32| (at != OPEN_EDGE).then(|| place(at));
+                        let [a, b, c] = face.wings;
+                        let mut wings = [wing(a), wing(b), wing(c)];
                         if mirrored {
                             corners.swap(1, 2);
                             wings.swap(0, 2);

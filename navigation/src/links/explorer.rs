@@ -73,7 +73,7 @@ impl<'a> Explorer<'a> {
             }
             let batch =
                 Vec::from_iter(batch.into_iter().map(|(job, _)| (job, self.known.remove(&job))));
-            let found = batch.into_par_iter().with_max_len(4).map(|(job, known)| match known {
+            let found = batch.into_par_iter().with_max_len(1).map(|(job, known)| match known {
                 Some(links) if links.hold_in(assembly) => Ok(links),
                 _ if watch(0.5) => Ok(local::find(self.trial, job)),
                 _ => Err(Cancelled),

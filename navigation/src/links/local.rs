@@ -92,8 +92,12 @@ pub fn find(trial: Trial<'_>, job: Job) -> PieceLinks {
             &Vec::from_iter(neighbourhood(at).flat_map(|tile| assembly.rims_of(tile))),
         );
     }
+    let mut crawled = squeezes::Crawled::default();
     for rim in own.iter().filter(|rim| !rim.is_ledge) {
-        squeezes::crawl(&mut finder, rim);
+        if job.is_thorough {
+            crawled.clear();
+        }
+        squeezes::crawl(&mut finder, rim, &mut crawled);
     }
 
     let ground = assembly.view();

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::f32::consts::FRAC_PI_4;
 
 use foldhash::HashSet;
-use glam::{Vec2, Vec3};
+use glam::{IVec3, Vec2, Vec3};
 use schemas::navigation::{CELL, Link, Move, Polygon};
 use schemas::player::RADIUS;
 use simulation::game::Solo;
@@ -22,7 +22,10 @@ const STRIDE: f32 = 0.3;
 /// The most places that it tries, which is enough for 50 m.
 const MOST_PLACES: usize = 400;
 
-pub fn crawl(finder: &mut Finder<'_>, rim: &Rim) {
+/// The places that have been crawled to, each with whether that was crouched.
+pub type Crawled = HashSet<(IVec3, bool)>;
+
+pub fn crawl(finder: &mut Finder<'_>, rim: &Rim, seen: &mut Crawled) {
     let (level, assembly) = (finder.trial.level, finder.trial.assembly);
     let polygon = assembly.view().polygon(rim.polygon);
     let fixed = CollisionWorld::fixed(level.map);
@@ -35,18 +38,26 @@ pub fn crawl(finder: &mut Finder<'_>, rim: &Rim) {
     let cells = level.posed_near(rim.feet, gates);
     let Some(start) = Solo::standing(&level.tuning, level.world(&cells), rim.feet) else { return };
     let crouches = start.player.crouched;
-    let mut seen = HashSet::default();
+    let most = seen.len() + MOST_PLACES;
+    let key = |feet: Vec3| ((feet / (0.7 * STRIDE)).round().as_ivec3(), crouches);
+    let ground_at = |feet: Vec3| assembly.view().locate(feet, [0.0, 0.3, 0.3], |_| true);
     let mut waiting = VecDeque::from([(start, Vec::new())]);
-    while let Some((solo, path)) = waiting.pop_front().filter(|_| seen.len() < MOST_PLACES) {
+    while let Some((solo, path)) = waiting.pop_front().filter(|_| seen.len() < most) {
         for turn in 0..8 {
             let way = Vec2::from_angle(turn as f32 * FRAC_PI_4);
+            let ahead = solo.player.feet + way.extend(0.0) * STRIDE;
+            let is_known = seen.contains(&key(ahead))
+                || ground_at(ahead).is_some_and(|end| finder.leads(rim.polygon, end));
+            if is_known {
+                continue;
+            }
             let Some(next) = stride(&solo, way * level.tuning.movement.walk_speed, crouches) else {
                 continue;
             };
             let feet = next.player.feet;
             finder.pass(feet);
             let mut path: Vec<[f32; 3]> = path.clone();
-            match assembly.view().locate(feet, [0.0, 0.3, 0.3], |_| true) {
+            match ground_at(feet) {
                 Some(end) if !finder.leads(rim.polygon, end) => {
                     let link = attempt(
                         rim.polygon,
@@ -56,10 +67,10 @@ pub fn crawl(finder: &mut Finder<'_>, rim: &Rim) {
                         level.tuning.movement.walk_speed,
                     );
                     if let Some(link) = finder.try_link(Link { crouches, ..link }, &[]) {
-                        return finder.keep(link);
+                        finder.keep(link);
                     }
                 }
-                None if seen.insert((feet / (0.7 * STRIDE)).round().as_ivec3()) => {
+                None if seen.insert(key(feet)) => {
                     path.push(feet.into());
                     waiting.push_back((next, path));
                 }

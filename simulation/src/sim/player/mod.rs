@@ -5,6 +5,7 @@ pub mod ladder;
 mod movement_tuning;
 mod pushing;
 mod riding;
+mod spine;
 mod surroundings;
 mod swim;
 mod walk;
@@ -201,8 +202,12 @@ impl PlayerMove<'_> {
         let surface = swim::surface(map, player);
         let reach = if surface.is_some() { swim::BANK_REACH } else { 0.0 }
             + (player.velocity.length() + 2.0) * DT;
-        let mut around =
-            Surroundings::new(self.collision, self.bodies, player.feet, player.height(), reach);
+        let (feet, height) = (player.feet, player.height());
+        let mut around = match self.bodies.is_empty() && surface.is_none() && player.climb_for == 0
+        {
+            true => Surroundings::without_bodies(self.collision, feet, height, reach),
+            false => Surroundings::new(self.collision, self.bodies, feet, height, reach),
+        };
         pushing::yield_to_bodies(player, &around);
         let crouches = command.buttons.has(Buttons::CROUCH) && surface.is_none();
         player.crouched = crouches || player.crouched && !around.has_headroom(player.feet, HEIGHT);

@@ -16,7 +16,7 @@ const MOST_SHOVE: f32 = 0.3;
 /// Depenetrates the player from a body: upward if it is underfoot, and otherwise horizontally.
 pub fn yield_to_bodies(player: &mut Player, around: &Surroundings<'_>) {
     let overlapping =
-        around.touches(player.feet, 0.0).filter_map(|touch| Some((touch.body?, touch)));
+        around.body_touches(player.feet, 0.0).filter_map(|touch| Some((touch.body?, touch)));
     let Some((body, touch)) = overlapping.min_by(|a, b| a.1.gap.total_cmp(&b.1.gap)) else {
         return;
     };
@@ -38,7 +38,7 @@ pub fn push_bodies(
     wish: Vec3,
 ) {
     let in_the_way = around
-        .touches(player.feet, REACH)
+        .body_touches(player.feet, REACH)
         .filter(|touch| touch.normal.z < WALKABLE)
         .filter_map(|touch| {
             let body = touch.body?;

@@ -5,12 +5,13 @@
 //! (conservative advancement).
 
 use glam::Vec3;
-use rapier3d::parry::query::{self, PointQuery, Ray};
+use rapier3d::parry::query::{self, Ray};
 use rapier3d::parry::shape::{Segment, Triangle};
 use rapier3d::prelude::Pose;
 use schemas::Bounds;
 use schemas::player::{HEIGHT, RADIUS, STEP_HEIGHT, WALKABLE};
 
+use super::spine::{is_plainly_beyond, spine_to_triangle};
 use crate::sim::{BodyState, CollisionWorld, Map, Motion};
 
 /// The skin width: the gap that the capsule keeps from every obstacle, in metres.
@@ -67,16 +68,38 @@ impl<'a> Surroundings<'a> {
         height: f32,
         reach: f32,
     ) -> Self {
-        let map = collision.map;
         let region = capsule_bounds(feet, HEIGHT).grown(reach + STEP_HEIGHT + 0.1);
-        let mut obstacles = Vec::new();
+        Self::within(region, collision, bodies, feet, height)
+    }
+
+    /// The same where there are no bodies, so that no shove takes the player aside.
+    pub fn without_bodies(
+        collision: CollisionWorld<'a>,
+        feet: Vec3,
+        height: f32,
+        reach: f32,
+    ) -> Self {
+        let capsule = capsule_bounds(feet, HEIGHT);
+        let margin = reach + Vec3::new(0.1, 0.1, STEP_HEIGHT + 0.1);
+        let region = Bounds::new(capsule.low() - margin, capsule.high() + margin);
+        Self::within(region, collision, &[], feet, height)
+    }
+
+    fn within(
+        region: Bounds,
+        collision: CollisionWorld<'a>,
+        bodies: &'a [BodyState],
+        feet: Vec3,
+        height: f32,
+    ) -> Self {
+        let map = collision.map;
+        let mut obstacles = Vec::with_capacity(64);
         let handrails = map.handrails_in(region);
         collision.triangles_in(region, |triangle, mover| {
             if triangle.normal() != Vec3::ZERO && !handrails.include(&triangle.corners) {
-                obstacles.push((
-                    Bounds::of(triangle.corners),
-                    Obstacle::Triangle(triangle.corners.into(), mover),
-                ));
+                let [a, b, c] = triangle.corners;
+                let bounds = Bounds::new(a.min(b).min(c), a.max(b).max(c));
+                obstacles.push((bounds, Obstacle::Triangle(Triangle::new(a, b, c), mover)));
             }
         });
         let walls = walls(map);
@@ -104,7 +127,18 @@ impl<'a> Surroundings<'a> {
     /// Everything within `gap` of the capsule.
     pub fn touches(&self, feet: Vec3, gap: f32) -> impl Iterator<Item = Contact> {
         let near = self.near(capsule_bounds(feet, self.height).grown(gap));
-        near.map(move |obstacle| self.touch(obstacle, feet, self.height))
+        near.filter(move |obstacle| !self.is_plainly_clear(obstacle, feet, Vec3::ZERO, gap))
+            .map(move |obstacle| self.touch(obstacle, feet, self.height))
+            .filter(move |touch| touch.gap < gap)
+    }
+
+    /// The same, of the bodies alone.
+    pub fn body_touches(&self, feet: Vec3, gap: f32) -> impl Iterator<Item = Contact> {
+        let region = capsule_bounds(feet, self.height).grown(gap);
+        // They come last.
+        let first = self.obstacles.partition_point(|(_, each)| !matches!(each, Obstacle::Body(_)));
+        let near = self.obstacles[first..].iter().filter(move |(bounds, _)| bounds.touches(region));
+        near.map(move |(_, obstacle)| self.touch(obstacle, feet, self.height))
             .filter(move |touch| touch.gap < gap)
     }
 
@@ -122,6 +156,9 @@ impl<'a> Surroundings<'a> {
         for obstacle in
             self.near(region).filter(|each| with_bodies || !matches!(each, Obstacle::Body(_)))
         {
+            if self.is_plainly_clear(obstacle, feet, travel, SKIN) {
+                continue;
+            }
             let Some((share, touch)) = self.advance(obstacle, feet, travel) else { continue };
             let stop = SweepHit { share, touch, holds: self.holds(obstacle, &touch) };
             first = Some(match first {
@@ -148,6 +185,13 @@ impl<'a> Surroundings<'a> {
             .iter()
             .filter(move |(bounds, _)| bounds.touches(region))
             .map(|(_, obstacle)| obstacle)
+    }
+
+    /// Whether a rough test shows an obstacle to be more than `gap` away all along `travel`.
+    fn is_plainly_clear(&self, obstacle: &Obstacle, feet: Vec3, travel: Vec3, gap: f32) -> bool {
+        let Obstacle::Triangle(triangle, _) = obstacle else { return false };
+        let triangle = Triangle::new(triangle.a - feet, triangle.b - feet, triangle.c - feet);
+        is_plainly_beyond(&triangle, [RADIUS, self.height - RADIUS], travel, RADIUS + gap)
     }
 
     fn advance(&self, obstacle: &Obstacle, feet: Vec3, travel: Vec3) -> Option<(f32, Contact)> {
@@ -238,41 +282,6 @@ fn capsule_bounds(feet: Vec3, height: f32) -> Bounds {
 /// The map's bounds, widened if a player would not fit between them.
 pub fn walls(map: &Map) -> Bounds {
     map.setup.bounds.join(Bounds::of([map.setup.bounds.centre()]).grown(RADIUS + 4.0 * SKIN))
-}
-
-/// The distance and direction from a triangle to the capsule's axis, and its nearest point.
-fn spine_to_triangle(spine: &Segment, triangle: &Triangle) -> (f32, Vec3, Vec3) {
-    let face = triangle.scaled_normal().normalize_or(Vec3::Z);
-    let [low, high] = [spine.a, spine.b].map(|end| face.dot(end - triangle.a));
-    let is_over = |point: Vec3| {
-        triangle.edges().iter().all(|edge| (edge.b - edge.a).cross(point - edge.a).dot(face) >= 0.0)
-    };
-    let (nearest, height) = match low * high < 0.0 {
-        true => (spine.a.lerp(spine.b, low / (low - high)), 0.0),
-        false if low.abs() <= high.abs() => (spine.a, low),
-        false => (spine.b, high),
-    };
-    // The face's own normal is exact, whereas one from two nearest points would jitter.
-    if is_over(nearest) {
-        return (height.abs(), face * (low + high).signum(), nearest - face * height);
-    }
-    let to_edge = |edge: Segment| {
-        let (on_spine, on_edge) = query::details::closest_points_segment_segment_with_locations(
-            &Pose::IDENTITY,
-            spine,
-            &edge,
-        );
-        (spine.point_at(&on_spine), edge.point_at(&on_edge))
-    };
-    let far_end = if nearest == spine.a { spine.b } else { spine.a };
-    let pairs =
-        triangle.edges().map(to_edge).into_iter().chain(
-            [far_end, spine.b].map(|end| (end, triangle.project_local_point(end, true).point)),
-        );
-    let (on_spine, point) = pairs
-        .min_by(|a, b| a.0.distance_squared(a.1).total_cmp(&b.0.distance_squared(b.1)))
-        .unwrap_or_default();
-    (on_spine.distance(point), (on_spine - point).normalize_or(face), point)
 }
 
 /// How far a player's capsule is from the map. It is negative when they overlap.
