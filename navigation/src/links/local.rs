@@ -3,6 +3,7 @@
 use foldhash::{HashMap, HashSet};
 use glam::{IVec2, Vec2, Vec3};
 use rkyv::{Archive, Deserialize, Serialize};
+use schemas::Bounds;
 use schemas::navigation::{Link, Move, Polygon, tile_of};
 
 use super::{jumps, squeezes};
@@ -34,6 +35,8 @@ const LEAP_FROM: f32 = 2.0;
 const TRIES: usize = 2;
 /// And how many more are looked along.
 const LOOKS: usize = 40;
+/// A quick search tries no link to or from a place with more triangles round a player than this.
+const DENSE: usize = 1000;
 
 /// One search for links.
 #[derive(Archive, Serialize, Deserialize, Clone, Copy, PartialEq, Eq, Hash)]
@@ -196,11 +199,22 @@ impl<'a> Finder<'a> {
 
     /// Returns the link, if it has an end.
     pub fn try_link(&mut self, link: Link, gates: &[schemas::navigation::Gate]) -> Option<Link> {
+        if !self.is_thorough && [link.start, link.aim].into_iter().any(|at| self.is_dense(at)) {
+            return None;
+        }
         let Outcome { link, film } = self.trial.run(link, gates);
         for player in film.iter().step_by(4).chain(film.last()) {
             self.pass(player.feet);
         }
         link
+    }
+
+    /// Whether a player there would be among so many triangles that each tick takes milliseconds.
+    fn is_dense(&self, feet: [f32; 3]) -> bool {
+        let region = Bounds::around(Vec3::from(feet) + Vec3::Z * 0.5, Vec3::new(0.5, 0.5, 1.0));
+        let mut count = 0;
+        self.trial.level.map.world.collision.triangles_in(region, |_| count += 1);
+        count > DENSE
     }
 
     /// Whether a jump at full speed fails if it starts a little early or late, as a bot's may.
