@@ -1,7 +1,5 @@
 //! Lists of neighbours, and sets that are joined.
 
-use ena::unify::{InPlaceUnificationTable, UnifyKey};
-
 /// A list for each number, all in one array.
 pub struct Lists<T> {
     starts: Vec<u32>,
@@ -26,43 +24,13 @@ impl<T, L: IntoIterator<Item = T>> FromIterator<L> for Lists<T> {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-struct Member(u32);
-
-impl UnifyKey for Member {
-    type Value = ();
-
-    fn index(&self) -> u32 {
-        self.0
-    }
-
-    fn from_index(index: u32) -> Self {
-        Self(index)
-    }
-
-    fn tag() -> &'static str {
-        "Member"
-    }
-}
-
-/// Joins the two members of each pair. Returns the set of each of `count` members, and how many
-/// sets there are. They are numbered in the order of their first members.
+/// The set of each of `count` members once the `pairs` are joined, and how many sets there are.
 pub fn components(
     count: usize,
     pairs: impl IntoIterator<Item = (usize, usize)>,
 ) -> (Vec<u32>, usize) {
-    let mut sets = InPlaceUnificationTable::<Member>::new();
-    let members: Vec<_> = (0..count).map(|_| sets.new_key(())).collect();
-    for (a, b) in pairs {
-        sets.union(members[a], members[b]);
-    }
-    let mut numbers = vec![None; count];
-    let mut total = 0;
-    let number = |member| {
-        *numbers[sets.find(member).0 as usize].get_or_insert_with(|| {
-            total += 1;
-            total - 1
-        })
-    };
-    (members.into_iter().map(number).collect(), total as usize)
+    let pairs = pairs.into_iter().map(|(a, b)| (a as u32, b as u32));
+    let numbers = schemas::sets::components(count, pairs);
+    let total = numbers.iter().max().map_or(0, |last| *last as usize + 1);
+    (numbers, total)
 }

@@ -5,10 +5,10 @@ use glam::{IVec2, Vec2, Vec3};
 use schemas::navigation::{
     CELL, Gate, Ground, GroundView, Polygon, Portal, SIDES, TILE, Terrain, Tile,
 };
+use schemas::sets::components;
 use simulation::sim::{Footing, Player};
 
 use crate::level::station_of;
-use crate::sets::components;
 use crate::tile::{Key, TileGround, TilePortal};
 
 pub struct PlacedTile<'a> {

@@ -155,7 +155,7 @@ impl Audit<'_> {
         let met = pairs
             .filter(|(a, b)| meet(&reaches[*a], &reaches[*b]))
             .map(|(a, b)| (a as u32, b as u32));
-        let groups = crate::sets::components(regions.len(), met);
+        let groups = schemas::sets::components(regions.len(), met);
         let index_of = |region: u32| regions.binary_search(&region).unwrap_or_default();
         // The main group has the most spawns, and else the most room, and else the first spawn.
         let rank = |(_, region): &&(&Goal, u32)| {

@@ -11,6 +11,7 @@ use simulation::sim::moment::TIMELINE;
 use simulation::sim::{Cell, CollisionWorld, Map};
 use simulation::tuning::Tuning;
 
+use crate::obstacles::{self, Obstacle};
 use crate::stations::{self, Mobile};
 
 /// Ground is made this far round the spawns, pickups, sensors and characters, in metres.
@@ -24,6 +25,7 @@ pub struct Level<'a> {
     pub wiring: Wiring,
     pub mobiles: Vec<Mobile>,
     mobile_tree: BoxTree,
+    pub obstacles: Vec<Obstacle>,
     pub sensors: Vec<Sensor>,
     sensor_tree: BoxTree,
 }
@@ -42,7 +44,8 @@ pub struct Sensor {
 
 impl<'a> Level<'a> {
     pub fn new(map: &'a Map) -> Self {
-        let mobiles = stations::find(map);
+        let mut mobiles = stations::find(map);
+        let obstacles = obstacles::extract(map, &mut mobiles);
         let tree =
             |boxes: Vec<Bounds>| BoxTree::new(&Vec::from_iter(boxes.into_iter().enumerate()));
         let mut level = Self {
@@ -51,6 +54,7 @@ impl<'a> Level<'a> {
             wiring: Wiring::of(map),
             mobile_tree: tree(mobiles.iter().map(|mobile| mobile.reach).collect()),
             mobiles,
+            obstacles,
             sensors: Vec::new(),
             sensor_tree: tree(Vec::new()),
         };

@@ -2,11 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use glam::{Affine3A, Vec3};
+use glam::Affine3A;
 use schemas::Bounds;
 use schemas::collision::Moving;
 use schemas::navigation::{MAX_STATIONS, Platform, Station};
-use schemas::player::HEIGHT;
 use schemas::sections::Playback;
 use simulation::nav::furthest_move;
 use simulation::sim::moment::{Moment, TIMELINE};
@@ -22,10 +21,6 @@ const LONG_WAY: f32 = 5.0;
 const SLOW: f32 = 0.6;
 /// The stations of what turns at one speed.
 const STEADY_STATIONS: usize = 4;
-/// The most width and length of a figure's limb, in metres.
-const LIMB: [f32; 2] = [0.9, 2.5];
-/// The least triangles of a finely modelled piece, for each square metre of its box.
-const FINE: f32 = 50.0;
 
 /// A platform, and how to pose it.
 pub struct Mobile {
@@ -75,11 +70,6 @@ fn mobile(map: &Map, carrier: u32, meshes: Vec<Moving>) -> Option<Mobile> {
     };
     let poses = Vec::from_iter(ticks.iter().map(pose_at));
     let reach = poses.iter().flatten().map(|pose| bounds.transformed(pose)).reduce(Bounds::join)?;
-    let scale = poses.iter().flatten().next()?.to_scale_rotation_translation().0.abs();
-    let solids = meshes.iter().filter_map(|it| map.world.collision.meshes.get(it.mesh as usize));
-    if is_detail(bounds.size() * scale, solids.map(|mesh| mesh.faces.len()).sum()) {
-        return None;
-    }
     let chosen = choose(bounds, &ticks, &poses, mover.is_some());
 
     let node = map.owners.get(driver).copied().flatten().map(|node| node as u16);
@@ -94,18 +84,6 @@ fn mobile(map: &Map, carrier: u32, meshes: Vec<Moving>) -> Option<Mobile> {
     let platform = Platform { carrier, bounds, stations: stations.collect() };
     let stops = chosen.iter().map(|(sample, passes)| (ticks[*sample], *passes)).collect();
     Some(Mobile { platform, meshes, reach, driver, period, reverses, stops })
-}
-
-/// Whether it is too small to be a deck or a door, and finely modelled, as a figure's limb is. Trials
-/// among those would take minutes, and find nothing that a level needs.
-fn is_detail(size: Vec3, triangles: usize) -> bool {
-    let mut sides = size.to_array();
-    sides.sort_by(f32::total_cmp);
-    let [thickness, width, length] = sides;
-    let area = 2.0 * (thickness * width + width * length + length * thickness);
-    let is_limb = width < LIMB[0] && length < LIMB[1];
-    let is_trunk = length < HEIGHT && thickness > length / 3.0;
-    (is_limb || is_trunk) && triangles as f32 > FINE * area
 }
 
 /// In ticks.

@@ -42,6 +42,8 @@ pub mod rgb9e5;
 pub mod rig;
 #[doc(hidden)]
 pub mod sections;
+#[doc(hidden)]
+pub mod sets;
 pub mod text;
 pub mod world;
 

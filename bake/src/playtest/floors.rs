@@ -23,11 +23,14 @@ pub struct Storey {
 }
 
 pub fn find(nav: Nav<'_>) -> Vec<Storey> {
-    let is_shown =
-        |it: &&Polygon| it.is(Polygon::REACHED) && nav.regions[it.region as usize].area >= LEAST;
-    let polygons = Vec::from_iter(nav.ground.polygons.iter().filter(is_shown));
+    let reached = nav.ground.polygons.iter().filter(|it| it.is(Polygon::REACHED));
+    let area_round = |polygon: &Polygon| nav.regions[polygon.region as usize].area;
+    // A level that has only small ground, or only water, still has a floor.
+    let least = reached.clone().map(area_round).fold(0.0, f32::max).min(LEAST);
+    let polygons = Vec::from_iter(reached.filter(|it| area_round(it) >= least));
+    let is_all_water = polygons.iter().all(|it| it.is(Polygon::SWIM));
     let mut areas: BTreeMap<i32, f32> = BTreeMap::new();
-    for polygon in polygons.iter().filter(|it| !it.is(Polygon::SWIM)) {
+    for polygon in polygons.iter().filter(|it| is_all_water || !it.is(Polygon::SWIM)) {
         *areas.entry((polygon.centre().z / STEP).round() as i32).or_default() += polygon.area();
     }
     let mut areas =

@@ -4,12 +4,12 @@ use foldhash::{HashMap, HashSet};
 use glam::{IVec2, Vec2, Vec3};
 use rkyv::{Archive, Deserialize, Serialize};
 use schemas::Bounds;
-use schemas::navigation::{Link, Move, Polygon, tile_of};
+use schemas::navigation::{Gate, Link, Move, Polygon, tile_of};
+use schemas::sets::components;
 
 use super::{jumps, squeezes};
 use crate::assembly::{Assembly, Rim, alike_neighbours};
 use crate::level::neighbourhood;
-use crate::sets::components;
 use crate::tile::Key;
 use crate::trial::{Outcome, Trial, attempt};
 
@@ -198,8 +198,10 @@ impl<'a> Finder<'a> {
     }
 
     /// Returns the link, if it has an end.
-    pub fn try_link(&mut self, link: Link, gates: &[schemas::navigation::Gate]) -> Option<Link> {
-        if !self.is_thorough && [link.start, link.aim].into_iter().any(|at| self.is_dense(at)) {
+    pub fn try_link(&mut self, link: Link, gates: &[Gate]) -> Option<Link> {
+        if !self.is_thorough
+            && [link.start, link.aim].into_iter().any(|at| self.is_dense(at, gates))
+        {
             return None;
         }
         let Outcome { link, film } = self.trial.run(link, gates);
@@ -210,10 +212,11 @@ impl<'a> Finder<'a> {
     }
 
     /// Whether a player there would be among so many triangles that each tick takes milliseconds.
-    fn is_dense(&self, feet: [f32; 3]) -> bool {
+    fn is_dense(&self, feet: [f32; 3], gates: &[Gate]) -> bool {
         let region = Bounds::around(Vec3::from(feet) + Vec3::Z * 0.5, Vec3::new(0.5, 0.5, 1.0));
+        let level = self.trial.level;
         let mut count = 0;
-        self.trial.level.map.world.collision.triangles_in(region, |_| count += 1);
+        level.world(&level.posed_near(feet.into(), gates)).triangles_in(region, |_, _| count += 1);
         count > DENSE
     }
 

@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use glam::Vec3;
 use schemas::Bounds;
 use schemas::navigation::Polygon;
+use schemas::sets::components;
 use simulation::nav::Nav;
 
 use super::{Area, place, rounded};
 use crate::audit::middle_of;
-use crate::sets::components;
 
 /// How near a bot must come, in metres.
 const NEAR: Vec3 = Vec3::new(1.5, 1.5, 0.6);

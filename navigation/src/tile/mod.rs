@@ -18,10 +18,10 @@ use rkyv::{Archive, Deserialize, Serialize};
 use schemas::Bounds;
 use schemas::navigation::{CELL, TILE, Terrain};
 use schemas::player::RADIUS;
+use schemas::sets::components;
 use simulation::sim::player::walls;
 
 use crate::level::{Level, Sensor};
-use crate::sets::components;
 
 /// The cells of the ring.
 const RING: i32 = 2;
@@ -174,6 +174,9 @@ impl<'a> Inputs<'a> {
             for triangles in stations {
                 add(bytemuck::cast_slice(triangles));
             }
+        }
+        for obstacle in self.level.obstacles.iter().filter(|it| it.reach.touches(self.region)) {
+            add(obstacle.hash.as_bytes());
         }
         for sensor in &self.sensors {
             let wiring = &self.level.wiring;

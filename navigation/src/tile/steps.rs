@@ -3,6 +3,7 @@
 
 use schemas::navigation::{CELL, Polygon, SIDES};
 use schemas::player::{CROUCHED_HEIGHT, HEIGHT, STEP_HEIGHT};
+use schemas::sets::components;
 use simulation::game::Solo;
 use simulation::nav::Steering;
 use simulation::sim::{Buttons, Footing, Player};
@@ -10,7 +11,6 @@ use simulation::sim::{Buttons, Footing, Player};
 use super::floors::{Field, Floor, NONE};
 use super::{Inputs, cell_of, column_of, is_own};
 use crate::level::{Level, agree};
-use crate::sets::components;
 
 /// The most that a slope which can be walked rises in a cell, in metres.
 const SLOPE: f32 = CELL + 0.02;

@@ -53,6 +53,10 @@ impl Prop {
         let half_axes = [0, 1, 2].map(|at| Vec3::from(pose.matrix3.col(at)) * half[at]);
         Self { bounds: kind.bounds.transformed(pose), half_axes }
     }
+
+    pub(super) fn upright(bounds: Bounds) -> Self {
+        Self { bounds, half_axes: Vec3::AXES.map(|axis| axis * bounds.size() / 2.0) }
+    }
 }
 
 impl Figure {

@@ -1,6 +1,8 @@
-//! The shortest way round the props that are in the way, by the corners of their outlines.
+//! The shortest way round the props and animated figures that are in the way, by the corners of their
+//! outlines.
 
 use glam::{Vec2, Vec3};
+use schemas::Bounds;
 use schemas::player::{RADIUS, STEP_HEIGHT};
 
 use super::Trip;
@@ -56,6 +58,23 @@ impl Outline {
     }
 }
 
+/// A box round each animated figure within range. Its limbs are what moves and is no platform.
+fn figures_near(trip: Trip<'_>) -> Vec<Prop> {
+    let near = Bounds::of([trip.own.feet]).grown(RANGE);
+    let platforms = &trip.nav.ways.platforms;
+    let is_limb = |carrier: usize, reach: Option<Bounds>| {
+        reach.is_some_and(|reach| reach.touches(near))
+            && platforms.binary_search_by_key(&carrier, |it| it.carrier as usize).is_err()
+    };
+    let mut figures: Vec<Bounds> = Vec::new();
+    for (.., limb) in trip.situation.collision.placed(is_limb) {
+        let touching = figures.extract_if(.., |figure| figure.grown(RADIUS).touches(limb));
+        let joined = touching.fold(limb, Bounds::join);
+        figures.push(joined);
+    }
+    figures.into_iter().map(Prop::upright).collect()
+}
+
 /// Where to head for on the way to `place`. `None` if the way is clear, or if there is none round.
 pub fn waypoint(trip: Trip<'_>, place: Vec3) -> Option<Vec3> {
     let Trip { situation, own, .. } = trip;
@@ -67,7 +86,8 @@ pub fn waypoint(trip: Trip<'_>, place: Vec3) -> Option<Vec3> {
             && prop.bounds.min[2] < own.eye().z
             && away(prop) < RANGE
     };
-    let mut props = Vec::from_iter(situation.scene.props.iter().filter(is_in_way));
+    let figures = figures_near(trip);
+    let mut props = Vec::from_iter(situation.scene.props.iter().chain(&figures).filter(is_in_way));
     props.sort_by_key(|prop| away(prop).to_bits());
     let outlines = Vec::from_iter(props.into_iter().take(MOST_PROPS).map(Outline::of));
     let is_free = |point: &Vec2| !outlines.iter().any(|outline| outline.holds(*point));

@@ -144,8 +144,8 @@ impl Pilot {
             sensors.iter().copied().filter(|it| is_player || trip.nav.wiring.only_moves(*it));
         let sensors = Vec::from_iter(sensors);
         // Standing in a volume that it has entered already does nothing more.
-        let here =
-            super::locate(trip).map_or(&[][..], |polygon| &trip.nav.terrain_of(polygon).sensors);
+        let here = super::planning::locate(trip)
+            .map_or(&[][..], |polygon| &trip.nav.terrain_of(polygon).sensors);
         let is_inside = sensors.iter().any(|sensor| here.contains(sensor));
         let ends = goals_of(trip, &sensors).flat_map(|goal| goal.approaches.clone());
         let ends = Vec::from_iter(ends.filter(|end| !is_inside || end.touch != Touch::Stand));

@@ -1,4 +1,4 @@
-//! Disjoint sets of numbers.
+//! Disjoint sets of numbers, for the crates that work out slow products.
 
 use ena::unify::{InPlaceUnificationTable, UnifyKey};
 
@@ -8,10 +8,12 @@ struct Member(u32);
 impl UnifyKey for Member {
     type Value = ();
 
+    #[inline]
     fn index(&self) -> u32 {
         self.0
     }
 
+    #[inline]
     fn from_index(index: u32) -> Self {
         Self(index)
     }
