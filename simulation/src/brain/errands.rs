@@ -6,6 +6,7 @@ use schemas::navigation::{Goal, Polygon, Subject};
 
 use super::perception::sees_point;
 use super::{Destination, Situation};
+use crate::nav::{Nav, UNDERFOOT};
 use crate::sim::{Player, TICKS_PER_SECOND};
 
 /// The ticks for which it stays away from a pickup that was gone, or out of its reach.
@@ -18,6 +19,10 @@ const FURTHEST_HEALTH: f32 = 60.0;
 const STROLL: f32 = 24.0;
 /// The share of its walks that go to a goal.
 const TO_GOALS: f32 = 0.4;
+/// The others go to a region of more than this many square metres.
+const ROOMY: f32 = 2.0;
+/// And further than this, in metres.
+const WORTH_GOING: f32 = 1.5;
 
 #[derive(Clone, Default)]
 pub struct Errands {
@@ -101,30 +106,52 @@ pub fn somewhere(
             return Destination::Goal(at as u32);
         }
     }
-    // By area, on any floor, round the place or else round itself.
-    for centre in [place, own.feet] {
-        let mut chosen = None;
-        let mut total = 0.0;
-        for (at, polygon) in
-            nav.ground.polygons_in(Bounds::around(centre, Vec3::new(6.0, 6.0, 100.0)))
-        {
-            let hurts = nav.terrain_of(at).sensors.iter().any(|each| nav.wiring.harm(*each) > 0);
-            let is_pleasant = polygon.is(Polygon::REACHED)
-                && !polygon.is(Polygon::TRAP | Polygon::SHUT_IN | Polygon::SWIM)
-                && nav.terrain_of(at).gates.is_empty()
-                && nav.regions[polygon.region as usize].area > 2.0;
-            if is_pleasant && !hurts {
-                total += polygon.area();
-                if random.f32() * total <= polygon.area() {
-                    chosen = Some(polygon);
-                }
+    // Round the place, or else round itself. A rail or a rock will do where there is nothing more.
+    let is_roomy = |region: u32| nav.regions[region as usize].area > ROOMY;
+    let found = ground_round(nav, place, &is_roomy, own, random)
+        .or_else(|| ground_round(nav, own.feet, &is_roomy, own, random))
+        .or_else(|| ground_round(nav, own.feet, &|_| true, own, random));
+    Destination::Place(found.unwrap_or(place))
+}
+
+/// A place on the ground that it stands on, to which there is surely a route.
+pub fn somewhere_near(
+    situation: &Situation<'_>,
+    own: &Player,
+    random: &mut fastrand::Rng,
+) -> Option<Destination> {
+    let nav = situation.nav?;
+    let here = nav.region_of(nav.ground.locate(own.feet, UNDERFOOT, |_| true)?);
+    ground_round(nav, own.feet, &|region| region == here, own, random).map(Destination::Place)
+}
+
+/// A safe place in one of those regions, on any floor, that is worth a walk. Each is as likely.
+fn ground_round(
+    nav: Nav<'_>,
+    centre: Vec3,
+    is_wanted: &dyn Fn(u32) -> bool,
+    own: &Player,
+    random: &mut fastrand::Rng,
+) -> Option<Vec3> {
+    let mut chosen = None;
+    let mut total = 0.0;
+    for (at, polygon) in nav.ground.polygons_in(Bounds::around(centre, Vec3::new(6.0, 6.0, 100.0)))
+    {
+        let hurts = nav.terrain_of(at).sensors.iter().any(|each| nav.wiring.harm(*each) > 0);
+        let is_pleasant = polygon.is(Polygon::REACHED)
+            && !polygon.is(Polygon::TRAP | Polygon::SHUT_IN | Polygon::SWIM)
+            && nav.terrain_of(at).gates.is_empty();
+        if !is_pleasant || hurts || !is_wanted(polygon.region) {
+            continue;
+        }
+        let [low, high] = polygon.centres();
+        let point = polygon.nearest(low + (high - low) * Vec2::new(random.f32(), random.f32()));
+        if point.distance(own.feet) > WORTH_GOING {
+            total += polygon.area();
+            if random.f32() * total <= polygon.area() {
+                chosen = Some(point);
             }
         }
-        if let Some(polygon) = chosen {
-            let [low, high] = polygon.centres();
-            let point = low + (high - low) * Vec2::new(random.f32(), random.f32());
-            return Destination::Place(polygon.nearest(point));
-        }
     }
-    Destination::Place(place)
+    chosen
 }

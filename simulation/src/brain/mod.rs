@@ -155,9 +155,10 @@ impl Brain {
                 // It stalks at a walk, and sprints elsewhere.
                 let walks = matches!(self.purpose, Purpose::Pursuing(_));
                 let pace = self.gait.pace.or(walks.then_some(situation.tuning.movement.walk_speed));
+                let is_restless = self.purpose != Purpose::Ordered && !self.is_fighting;
                 let steering;
                 (steering, self.progress) =
-                    self.pilot.steer(situation, own, Gait { pace, ..self.gait });
+                    self.pilot.steer(situation, own, Gait { pace, ..self.gait }, is_restless);
                 steering
             }
         };
@@ -214,12 +215,18 @@ impl Brain {
         } else if let Some(rival) = rival {
             (Purpose::Pursuing(rival.figure.id), Destination::Place(rival.whereabouts()))
         } else if self.purpose != Purpose::Roaming || is_over && self.is_ready_to_roam() {
-            (Purpose::Roaming, errands::somewhere(situation, own, &mut self.random))
+            (Purpose::Roaming, self.roam(situation, own))
         } else {
             return;
         };
         self.purpose = purpose;
         self.pilot.go(destination);
+    }
+
+    fn roam(&mut self, situation: &Situation<'_>, own: &Player) -> Destination {
+        let is_lost = self.progress == Progress::NoRoute;
+        let near = is_lost.then(|| errands::somewhere_near(situation, own, &mut self.random));
+        near.flatten().unwrap_or_else(|| errands::somewhere(situation, own, &mut self.random))
     }
 
     /// One that has found no route pauses before it tries another place, as each try floods the level.

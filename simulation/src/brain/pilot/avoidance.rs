@@ -8,6 +8,7 @@ use schemas::player::{RADIUS, STEP_HEIGHT};
 use super::{Progress, Trip, detour};
 use crate::brain::Situation;
 use crate::nav::{Steering, UNDERFOOT};
+use crate::sim::player::walls;
 use crate::sim::{Buttons, Player, PlayerId};
 
 /// How far ahead it looks for what is in the way, in metres.
@@ -22,6 +23,9 @@ const STILL: f32 = 0.5;
 const FLAIL_AFTER: u32 = 150;
 const RUT: f32 = 1.05;
 const HOP: u32 = 25;
+/// After so many ticks of that, it leaps wherever there is room, though no ground may be there.
+const LEAP_AFTER: u32 = 75;
+const LEAP: u32 = 40;
 /// The ticks for which a way round props is kept.
 const DETOUR_TICKS: u32 = 10;
 /// How many corners it remembers. Its way may flip between a few.
@@ -52,6 +56,8 @@ pub struct Avoidance {
     anchor: (Vec3, u32),
     /// The same, more loosely, and whatever it has tried.
     rut: (Vec3, u32),
+    /// The way of its leap, and the ticks that are left of that.
+    leap: (Vec2, u32),
     /// Its way round props, and the ticks for which that is kept.
     detour: (Option<Vec3>, u32),
     /// Whether it steps to the right when it wriggles.
@@ -105,23 +111,31 @@ impl Avoidance {
         situation: &Situation<'_>,
         own: &Player,
         progress: Progress,
+        is_trying: bool,
     ) -> Option<Steering> {
+        let speed = situation.tuning.movement.walk_speed;
+        let hop = |way: Vec2| Steering::at(way * speed).holding(Buttons::JUMP, true);
+        if let (way, ticks @ 1..) = &mut self.leap {
+            *ticks -= 1;
+            return Some(hop(*way));
+        }
         let (place, ticks) = &mut self.rut;
         let off = own.feet - *place;
         if progress == Progress::Waiting || off.truncate().length() > RUT || off.z.abs() > 2.0 * RUT
         {
             (*place, *ticks) = (own.feet, 0);
         }
-        *ticks += u32::from(progress == Progress::Going);
+        *ticks += u32::from(is_trying);
         let ticks = ticks.checked_sub(FLAIL_AFTER)?;
         // Turning by the golden angle, it soon has tried every way.
         let ways = (ticks / HOP..).map(|turn| Vec2::from_angle(2.4 * turn as f32));
-        let way = ways
-            .clone()
-            .take(5)
-            .find(|way| is_safe(situation, own, *way))
-            .or(ways.clone().next())?;
-        Some(Steering::at(way * situation.tuning.movement.walk_speed).holding(Buttons::JUMP, true))
+        if ticks < LEAP_AFTER {
+            return ways.take(5).find(|way| is_safe(situation, own, *way)).map(hop);
+        }
+        let way = ways.take(13).find(|way| has_room(situation, own, *way))?;
+        self.leap = (way, LEAP);
+        self.rut.1 += LEAP;
+        Some(hop(way))
     }
 
     /// Where to head for on the way to `place`, so as to get round props.
@@ -181,7 +195,15 @@ pub fn is_safe(situation: &Situation<'_>, own: &Player, way: Vec2) -> bool {
     }
 }
 
-/// The same for one place nearby.
+/// Whether nothing but open air lies along `way` at the height of its eyes, so far as leaves a rut.
+fn has_room(situation: &Situation<'_>, own: &Player, way: Vec2) -> bool {
+    let (way, reach) = (way.extend(0.0), RUT + RADIUS);
+    let walls = walls(situation.collision.map);
+    walls.holds((own.feet + way * reach).with_z(walls.centre().z))
+        && situation.collision.ray(own.eye(), way, reach).is_none()
+}
+
+/// The same as [`is_safe`], for one place nearby.
 pub fn is_safe_at(situation: &Situation<'_>, own: &Player, point: Vec3) -> bool {
     let Some(nav) = situation.nav else { return true };
     let slope = (0.3 + point.distance(own.feet) / 2.0).min(1.2);

@@ -18,6 +18,8 @@ const STRAY: f32 = 2.5;
 const BEFORE_GATE: f32 = 0.3;
 /// It ducks or dives this far ahead of where it must, in metres.
 const ANTICIPATION: f32 = 1.0;
+/// Ground of less than this many square metres, with no way to walk off it, is a perch.
+const PERCH: f32 = 20.0;
 
 /// Why the corridor is followed no further than a place.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -56,6 +58,12 @@ impl Corridor {
 
     pub fn is_long(&self) -> bool {
         self.legs().len() > 4
+    }
+
+    /// Whether it is on a rock or the like, off which a sprint would carry it.
+    pub fn is_on_perch(&self, nav: Nav<'_>) -> bool {
+        let region = &nav.regions[nav.region_of(self.legs()[0].polygon) as usize];
+        region.area < PERCH && region.neighbours.is_empty()
     }
 
     /// Moves on to the leg that the player is on. Returns whether it is still in the corridor.

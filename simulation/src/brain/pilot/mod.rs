@@ -167,11 +167,13 @@ impl Pilot {
         }
     }
 
+    /// One that `is_restless` would rather be anywhere else, so it hops off ground that leads nowhere.
     pub fn steer(
         &mut self,
         situation: &Situation<'_>,
         own: &Player,
         gait: Gait,
+        is_restless: bool,
     ) -> (Steering, Progress) {
         self.ticks += 1;
         self.worked.clear();
@@ -196,7 +198,9 @@ impl Pilot {
             None => self.go_straight(own, speed),
         };
         let is_busy = matches!(self.phase, Phase::Linking(..) | Phase::Touching(_));
-        let flailing = self.avoidance.flail(situation, own, progress).filter(|_| !is_busy);
+        let is_trying = progress == Progress::Going || is_restless;
+        let flailing =
+            self.avoidance.flail(situation, own, progress, is_trying).filter(|_| !is_busy);
         let steering = flailing.unwrap_or(steering);
         self.steering = steering;
         let floats = own.footing == Footing::Swimming && !steering.buttons.has(Buttons::CROUCH);
@@ -267,6 +271,9 @@ impl Pilot {
                 self.set_back(None)
             };
         }
+        let is_perched = corridor.is_on_perch(nav);
+        let speed =
+            if is_perched { speed.min(trip.situation.tuning.movement.walk_speed) } else { speed };
         self.work_sensors_here(trip, &corridor);
         let shut = gates::first_shut(trip, &corridor);
         let (place, halt) = corridor.next_corner(nav, own, shut.map(|(leg, _)| leg));
@@ -309,7 +316,7 @@ impl Pilot {
             _ => {}
         }
 
-        let stops = halt.is_some_and(|halt| halt != Halt::End || !is_loose);
+        let stops = halt.is_some_and(|halt| halt != Halt::End || !is_loose || is_perched);
         let mut steering = match stops {
             true => Steering::to_stop_at(place, own, speed),
             false => Steering::at((place - own.feet).truncate().normalize_or_zero() * speed),

@@ -23,6 +23,7 @@ mod sleep;
 mod solve;
 mod squeeze;
 mod step;
+mod thinning;
 mod wire_fields;
 
 use std::time::Duration;

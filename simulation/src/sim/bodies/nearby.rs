@@ -6,10 +6,10 @@ use schemas::Bounds;
 use schemas::collision::Triangle;
 use schemas::sections::Surface;
 
-use super::edges;
 use super::hooks::TRIANGLES;
 use super::island::Island;
 use super::solve::Slice;
+use super::{edges, thinning};
 use crate::sim::moving_parts::MovingParts;
 use crate::sim::{DT, moment};
 
@@ -25,6 +25,8 @@ pub struct Nearby {
     pub motions: Vec<MoverMotion>,
     /// That of each triangle.
     pub surfaces: Vec<Surface>,
+    /// The indices of the triangles that the solver is given.
+    solid: Vec<usize>,
 }
 
 #[derive(Clone)]
@@ -76,6 +78,7 @@ impl Nearby {
         if nearby.plane.is_some() {
             nearby.triangles.clear();
         }
+        nearby.solid = thinning::choose(&nearby.triangles, origin, sweeps);
         nearby
     }
 
@@ -138,7 +141,8 @@ impl Nearby {
         let insert =
             |motion: &MoverMotion| bodies.insert(kinematic(motion.mover, &motion.step, slice));
         let handles = Vec::from_iter(self.motions.iter().map(insert));
-        for (at, &Triangle { corners: [a, b, c], .. }) in self.triangles.iter().enumerate() {
+        for &at in &self.solid {
+            let [a, b, c] = self.triangles[at].corners;
             // Relative to its first corner, since a contact far from a shape's origin loses precision.
             let collider = ColliderBuilder::triangle(Vec3::ZERO, b - a, c - a)
                 .translation(a)
