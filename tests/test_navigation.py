@@ -284,6 +284,13 @@ def test_a_playtest_has_a_picture_for_each_floor_and_finds_what_nobody_saw(level
     assert any(each["position"][2] == approx(4, abs=0.01) for each in report["never_visited"])
 
 
+def test_a_playtest_has_a_picture_of_even_the_smallest_floor(level):
+    scenes.square(side=2)
+    scenes.save()
+    [floor] = playtest(level, "--seconds", 1, "--bots", 1)["level"]["floors"]
+    assert floor["height"] == 0
+
+
 def test_a_playtest_says_where_bots_were_stuck_or_fell_out_of_the_world(level):
     scenes.square()
     walls((0, 0), side=1.2)

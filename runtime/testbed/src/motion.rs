@@ -3,7 +3,7 @@
 use glam::{Affine3A, Quat, Vec3};
 use rapier3d::parry::shape::Cuboid;
 use schemas::Bounds;
-use schemas::collision::{CollisionMesh, Moving};
+use schemas::collision::{CollisionMesh, Face, Moving};
 use schemas::dummy::PARTS;
 use schemas::logic::Role;
 use schemas::motion::{Carrier, Keyed, Node, SCENE_CLOCK, Sampled};
@@ -62,6 +62,24 @@ impl Builder {
     /// Adds a block that the scene's timeline moves. `block` is in the action's space.
     pub fn keyed(self, block: Bounds, action: &Action) -> Self {
         self.on_clock(block, action, SCENE_CLOCK)
+    }
+
+    /// Gives the last mesh 4 times its triangles, so many times over.
+    pub fn subdivided(mut self, times: u32) -> Self {
+        let mesh = self.meshes.pop().unwrap();
+        let corners = |face: &Face| face.corners.map(|at| Vec3::from(mesh.vertices[at as usize]));
+        let mut triangles = Vec::from_iter(mesh.faces.iter().map(corners));
+        for _ in 0..times {
+            let quarters = |[a, b, c]: [Vec3; 3]| {
+                let [ab, bc, ca] = [a.midpoint(b), b.midpoint(c), c.midpoint(a)];
+                [[a, ab, ca], [ab, b, bc], [ca, bc, c], [ab, bc, ca]]
+            };
+            triangles = triangles.into_iter().flat_map(quarters).collect();
+        }
+        let faces =
+            Vec::from_iter((0..triangles.len() as u32).map(|at| [0, 1, 2].map(|it| 3 * at + it)));
+        self.meshes.push(CollisionMesh::new(triangles.concat(), &faces));
+        self
     }
 
     /// Adds a block whose action an actuator plays by the node `input`.

@@ -278,3 +278,24 @@ fn a_body_that_leaves_the_map_stops_costing_time() {
     game.wait(3.0);
     assert_eq!((first(&game).motion, game.scratch.awake), (Motion::Gone, 0));
 }
+
+#[test]
+fn bodies_rest_on_a_dense_mesh_of_which_they_meet_only_a_sample() {
+    // 20,000 triangles to the square metre, with ripples of 2 mm.
+    let rippled = || {
+        Builder::default()
+            .terrain(300, 0.01, |at| 0.002 * (at.x * 90.0).sin() * (at.y * 70.0).sin())
+    };
+    let shapes =
+        [(Shape::Box { half_extents: [0.5, 0.4, 0.25] }, 0.25), (CYLINDER, 0.5), (SPHERE, 0.3)];
+    for (shape, height) in shapes {
+        let mut game = alone(rippled(), [body(shape, 10.0, [0.0, 0.0, 1.0], Quat::IDENTITY)]);
+        for _ in 0..30 {
+            game.wait(0.05);
+            // Of 256 triangles, each gives 4 points at most.
+            assert!(game.scratch.contact_points <= 1024);
+        }
+        assert_near(first(&game).position.z, height, 0.01);
+        assert_near(first(&game).velocity.z, 0.0, 0.05);
+    }
+}

@@ -1,9 +1,11 @@
 //! What a brain knows and does, as a bot and as a guard.
 
+use std::f32::consts::PI;
 use std::sync::Arc;
 
 use glam::{Vec3, vec3};
 use runtime::server::Level;
+use schemas::Bounds;
 use schemas::logic::{Action, Character, Pose, Row, Sense};
 use schemas::sections::Patrol;
 use schemas::world::Marker;
@@ -13,7 +15,7 @@ use simulation::sim::{
     Buttons, Command, Event, FIRST_CHARACTER, Map, Player, PlayerInput, Scratch, State,
 };
 use testbed::lan::{Lan, PERFECT};
-use testbed::{Builder, cube, cube_of, heading, sliding};
+use testbed::{Builder, cube, cube_of, heading, motion, sliding};
 
 use crate::navigated;
 
@@ -164,6 +166,39 @@ fn it_steers_round_a_prop_and_a_player_and_pushes_a_prop_that_fills_a_doorway() 
             .with(0, Vec3::ZERO);
     game.brain.order(Some(Destination::Place(Vec3::Y * 15.0)));
     assert!(game.until(6.0, IDLE, arrives).is_some());
+}
+
+#[test]
+fn an_animated_figure_is_no_ground_and_is_steered_round() {
+    // Six limbs, of 192 triangles each, that fill a box 1 m wide about (0, 5).
+    let mut world = yard();
+    for at in 0..6 {
+        let z = 0.3 * at as f32;
+        let sway = motion::Action::sliding(2.0, |time| Vec3::X * 0.05 * (time * PI + z).sin());
+        let limb = Bounds { min: [-0.5, 4.8, z], max: [0.5, 5.2, z + 0.3] };
+        world = world.keyed(limb, &sway).subdivided(2);
+    }
+    let mut game = Match::new(world, Skill::Normal).with(0, Vec3::ZERO);
+    let scene = game.game.scene(&game.map, &game.state);
+    let nav = game.game.situation(&game.map, &game.state, &scene).nav.unwrap();
+    assert!(nav.ways.platforms.is_empty());
+    game.brain.order(Some(Destination::Place(Vec3::Y * 10.0)));
+    // A sprint of 10 m takes 1.4 s.
+    assert!(game.until(1.8, IDLE, |it| it.brain.progress() == Progress::Arrived).is_some());
+}
+
+#[test]
+fn with_nothing_to_do_it_walks_a_small_rock_from_end_to_end_and_stays_on_it() {
+    let rock = Builder::default()
+        .block([-1.2, -0.3, -1.0], [1.2, 0.3, 0.0])
+        .block([-20.0, -20.0, -41.0], [20.0, 20.0, -40.0]);
+    let mut game = Match::new(rock, Skill::Normal).with(0, Vec3::ZERO);
+    // It has arrived 0.4 m short of a place near the end.
+    for side in [1.0, -1.0].repeat(5) {
+        assert!(game.until(4.0, IDLE, |it| it.feet(0).x * side > 0.5).is_some());
+        assert!(game.feet(0).z > -0.4);
+    }
+    assert!(!game.events.iter().any(|it| matches!(it, Event::Death { .. })));
 }
 
 #[test]

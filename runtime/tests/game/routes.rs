@@ -1,11 +1,14 @@
 //! What the bake calls reachable or a trap, just either side of what a player can do.
 
+use std::f32::consts::PI;
+
 use glam::Vec3;
 use navigation::playtest::{Start, time_to};
 use schemas::logic::{Role, Sense};
 use schemas::navigation::{Flaw, Navigation, Subject};
 use schemas::sections::Actuator;
 use schemas::{Archive, Bounds};
+use testbed::motion::Action;
 use testbed::{Builder, cube, cube_of, sliding, swinging};
 
 use crate::ladders::cliff;
@@ -239,6 +242,26 @@ fn a_bridge_a_ferry_and_a_trapdoor_are_routes() {
     let hatch = Bounds { min: [-6.0, 2.0, -0.2], max: [6.0, 4.0, 0.0] };
     let opens = schemas::logic::Mover { wait: 300, ..sliding(Vec3::Y * 2.0, 30) };
     assert_reached(button(cellar, Sense::Used, [3.0, 0.0, 1.3]).follower(hatch, opens, 0));
+}
+
+#[test]
+fn finely_modelled_planks_that_sway_are_a_bridge_and_a_fine_door_is_a_door() {
+    let mut bridge = chasm(12.0);
+    for at in 0..30 {
+        let y = 4.0 + 0.4 * at as f32;
+        let sway = Action::sliding(2.0, |time| Vec3::Z * 0.02 * (time * PI + y).sin());
+        let plank = Bounds { min: [-0.4, y, -0.1], max: [0.4, y + 0.38, 0.0] };
+        bridge = bridge.keyed(plank, &sway).subdivided(2);
+    }
+    assert_reached(bridge);
+
+    let door = |switch| {
+        let leaf = Bounds { min: [-0.3, 4.1, 0.0], max: [0.55, 4.15, 2.1] };
+        let path = schemas::logic::Mover { wait: 300, ..sliding(Vec3::Z * 2.1, 30) };
+        button(wall(0.85, 2.1), Sense::Used, switch).follower(leaf, path, 0).subdivided(4)
+    };
+    assert_reached(door([5.0, 3.9, 1.3]));
+    assert_unreachable(door([5.0, 4.4, 1.3]), &[Subject::Pickup(0), Subject::Sensor(0)]);
 }
 
 #[test]

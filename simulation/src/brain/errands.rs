@@ -21,8 +21,10 @@ const STROLL: f32 = 24.0;
 const TO_GOALS: f32 = 0.4;
 /// The others go to a region of more than this many square metres.
 const ROOMY: f32 = 2.0;
-/// And further than this, in metres.
-const WORTH_GOING: f32 = 1.5;
+/// And seldom less far than this, in metres.
+const WORTH_GOING: f32 = 4.0;
+/// The places of each polygon among which it chooses.
+const SAMPLES: usize = 4;
 
 #[derive(Clone, Default)]
 pub struct Errands {
@@ -93,7 +95,8 @@ pub fn somewhere(
     let Some(nav) = situation.nav else { return Destination::Place(place) };
     if random.f32() < TO_GOALS && !nav.ways.goals.is_empty() {
         let at = random.usize(..nav.ways.goals.len());
-        let is_harmless = |goal: &Goal| match goal.what {
+        let is_worth = |goal: &Goal| match goal.what {
+            Subject::Spawn(_) => own.feet.distance(goal.position.into()) > WORTH_GOING,
             Subject::Sensor(sensor) => nav.wiring.harm(sensor as u16) == 0,
             _ => true,
         };
@@ -102,7 +105,7 @@ pub fn somewhere(
             .approaches
             .iter()
             .any(|it| nav.ground.polygon(it.polygon).is(Polygon::TRAP | Polygon::SHUT_IN));
-        if goal.is_reachable && is_harmless(goal) && !is_in_trap {
+        if goal.is_reachable && is_worth(goal) && !is_in_trap {
             return Destination::Goal(at as u32);
         }
     }
@@ -125,7 +128,7 @@ pub fn somewhere_near(
     ground_round(nav, own.feet, &|region| region == here, own, random).map(Destination::Place)
 }
 
-/// A safe place in one of those regions, on any floor, that is worth a walk. Each is as likely.
+/// A safe place in one of those regions, on any floor, chosen by area.
 fn ground_round(
     nav: Nav<'_>,
     centre: Vec3,
@@ -145,10 +148,13 @@ fn ground_round(
             continue;
         }
         let [low, high] = polygon.centres();
-        let point = polygon.nearest(low + (high - low) * Vec2::new(random.f32(), random.f32()));
-        if point.distance(own.feet) > WORTH_GOING {
-            total += polygon.area();
-            if random.f32() * total <= polygon.area() {
+        for _ in 0..SAMPLES {
+            let point = polygon.nearest(low + (high - low) * Vec2::new(random.f32(), random.f32()));
+            // On small ground, it goes from end to end.
+            let worth = libm::powf((point.distance(own.feet) / WORTH_GOING).min(1.0), 6.0);
+            let weight = polygon.area() * worth;
+            total += weight;
+            if random.f32() * total <= weight {
                 chosen = Some(point);
             }
         }

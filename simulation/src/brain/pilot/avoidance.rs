@@ -56,6 +56,8 @@ pub struct Avoidance {
     anchor: (Vec3, u32),
     /// The same, more loosely, and whatever it has tried.
     rut: (Vec3, u32),
+    /// Where it last arrived.
+    arrival: Vec3,
     /// The way of its leap, and the ticks that are left of that.
     leap: (Vec2, u32),
     /// Its way round props, and the ticks for which that is kept.
@@ -121,7 +123,13 @@ impl Avoidance {
         }
         let (place, ticks) = &mut self.rut;
         let off = own.feet - *place;
-        if progress == Progress::Waiting || off.truncate().length() > RUT || off.z.abs() > 2.0 * RUT
+        // One that gets from place to place is not stuck, however small its ground.
+        let has_travelled = progress == Progress::Arrived
+            && std::mem::replace(&mut self.arrival, own.feet).distance(own.feet) > RUT;
+        if has_travelled
+            || progress == Progress::Waiting
+            || off.truncate().length() > RUT
+            || off.z.abs() > 2.0 * RUT
         {
             (*place, *ticks) = (own.feet, 0);
         }
