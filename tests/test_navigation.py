@@ -52,6 +52,11 @@ def an_empty_with_children():
         part.parent = parent
 
 
+def pieces_on_each_other():
+    for z in (0.5, 1.5, 2.5, 3.5):
+        ladder((0, 2.95, z), height=0.95)
+
+
 def an_empty_alone():
     node("Vines", (0, 2.8, 2), ladder=True).scale = (0.5, 0.2, 2)
 
@@ -75,6 +80,7 @@ def the_cliff_itself():
         a_mesh,
         a_prefabs_instance,
         an_empty_with_children,
+        pieces_on_each_other,
         an_empty_alone,
         a_leaning_mesh_with_its_rotation_applied,
         a_thick_slab,
@@ -284,8 +290,9 @@ def test_a_playtest_has_a_picture_for_each_floor_and_finds_what_nobody_saw(level
     assert any(each["position"][2] == approx(4, abs=0.01) for each in report["never_visited"])
 
 
-def test_a_playtest_has_a_picture_of_even_the_smallest_floor(level):
+def test_a_playtest_has_a_picture_of_even_the_smallest_floor_and_any_name(level):
     scenes.square(side=2)
+    pickup((0.5, 0.5, 0.5), name="Two\nlines\t\u200b")
     scenes.save()
     [floor] = playtest(level, "--seconds", 1, "--bots", 1)["level"]["floors"]
     assert floor["height"] == 0

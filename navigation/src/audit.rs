@@ -6,7 +6,6 @@ use schemas::navigation::{Approach, Flaw, Goal, Polygon, Subject, Touch};
 use schemas::player::EYE_HEIGHT;
 use schemas::sections::Actuator;
 use simulation::nav::{Nav, Reach, Traveller};
-use simulation::sim::CollisionWorld;
 
 use crate::level::Level;
 
@@ -79,7 +78,7 @@ pub fn judge(level: &Level<'_>, nav: Nav<'_>) -> Verdict {
     let can_be_on = |node: usize| audit.reach.signals[node][1];
     let (is_trapped, traps) = audit.traps(&is_reachable, &can_be_on);
     let (is_shut_in, _) =
-        audit.traps(&is_reachable, &|node| can_be_on(node) && nav.wiring.is_count(node));
+        audit.traps(&is_reachable, &|node| can_be_on(node) && nav.wiring.lasts(node));
     flaws.extend(traps.iter().filter_map(|trap| audit.trap(trap)));
     Verdict { reach: audit.reach, is_trapped, is_shut_in, traps, is_reachable, flaws }
 }
@@ -191,12 +190,7 @@ impl Audit<'_> {
     fn is_exit(&self, region: u32) -> bool {
         let own = &self.nav.regions[region as usize];
         let wiring = self.nav.wiring;
-        let hurts = |sensor: u16| {
-            wiring
-                .fed(sensor)
-                .iter()
-                .any(|it| matches!(wiring.actuator(*it), Some(Actuator::Hurt { .. })))
-        };
+        let hurts = |sensor: u16| wiring.fed(sensor).iter().any(|it| wiring.hurts(*it));
         own.flags & (Polygon::DROWNS | Polygon::FRONTIER) != 0
             || self.spawns.iter().any(|(_, spawn)| *spawn == region)
             || own.sensors.iter().any(|(sensor, _)| hurts(*sensor))
@@ -215,7 +209,7 @@ impl Audit<'_> {
         is_on: &dyn Fn(usize) -> bool,
     ) -> (Vec<bool>, Vec<Vec<u32>>) {
         let nav = self.nav;
-        let inmate = Traveller { is_on, ..self.player };
+        let inmate = Traveller { is_on, is_late: true, ..self.player };
         let is_steady = |region: &u32| {
             nav.ways.terrains[nav.regions[*region as usize].terrain as usize].gates.is_empty()
         };
@@ -304,32 +298,9 @@ impl Audit<'_> {
                 > share * self.area_of(self.regions_of(&self.reach))
     }
 
-    /// Whether a guard would shoot a player there.
     fn is_guarded(&self, regions: &[u32]) -> bool {
-        let map = self.level.map;
-        let guards = map.setup.logic.characters.iter().enumerate();
-        let guards =
-            guards.filter(|(_, it)| it.states.iter().any(|row| row.action == Action::Shoot));
-        let eyes = Vec::from_iter(
-            guards
-                .flat_map(|(at, _)| map.patrol_of(at).points)
-                .map(|it| Vec3::from(it) + Vec3::Z * EYE_HEIGHT),
-        );
-        let cells = self.level.posed(&[]);
-        let collision = CollisionWorld { map, cells: &cells };
-        let mut polygons = self
-            .nav
-            .ground
-            .polygons
-            .iter()
-            .filter(|it| !eyes.is_empty() && regions.contains(&it.region));
-        polygons.any(|polygon| {
-            let chest = polygon.centre() + Vec3::Z * 1.2;
-            eyes.iter().any(|eye| {
-                eye.distance(chest) < self.level.tuning.characters.sight
-                    && collision.ray(*eye, chest - *eye, 1.0).is_none()
-            })
-        })
+        let polygons = self.nav.ground.polygons.iter().filter(|it| regions.contains(&it.region));
+        is_guarded(self.level, polygons.map(Polygon::centre))
     }
 
     fn trap(&self, regions: &[u32]) -> Option<Flaw> {
@@ -353,6 +324,24 @@ impl Audit<'_> {
         let entrance = ways_in.next().map(|(link, _)| link.start).or_else(door)?;
         Some(Flaw::Trap { position: position.into(), entrance, area })
     }
+}
+
+/// Whether a guard would shoot a player who stands at one of those places.
+pub fn is_guarded(level: &Level<'_>, mut places: impl Iterator<Item = Vec3>) -> bool {
+    let map = level.map;
+    let guards = map.setup.logic.characters.iter().enumerate();
+    let guards = guards.filter(|(_, it)| it.states.iter().any(|row| row.action == Action::Shoot));
+    let posts = guards.flat_map(|(at, _)| map.patrol_of(at).points);
+    let eyes = Vec::from_iter(posts.map(|it| Vec3::from(it) + Vec3::Z * EYE_HEIGHT));
+    let cells = level.posed(&[]);
+    let is_seen = |feet: Vec3| {
+        let chest = feet + Vec3::Z * 1.2;
+        eyes.iter().any(|eye| {
+            eye.distance(chest) < level.tuning.characters.sight
+                && level.world(&cells).ray(*eye, chest - *eye, 1.0).is_none()
+        })
+    };
+    !eyes.is_empty() && places.any(is_seen)
 }
 
 /// The area of some polygons, and their place that is nearest to their middle.

@@ -8,14 +8,15 @@ use rayon::prelude::*;
 use schemas::Bounds;
 use schemas::navigation::{Approach, Flaw, Goal, Link, Move, Subject, Touch, Ways};
 use simulation::nav::{Nav, Reach, Traveller, regions};
+use simulation::sim::{Footing, Player};
 
 use crate::assembly::{Assembly, Rim};
 use crate::audit::{self, Verdict};
 use crate::goals::{self, Target};
 use crate::level::Level;
 use crate::links::explorer::Explorer;
-use crate::links::jumps;
-use crate::trial::{FAR, Trial, attempt};
+use crate::links::{jumps, ladders};
+use crate::trial::{FAR, Outcome, Trial, attempt};
 use crate::{Cancelled, Watch};
 
 /// The most times that what has been found is built on.
@@ -39,6 +40,20 @@ struct Found {
     links: Vec<Link>,
     /// For the flaw's goal. A link that one names is the first of `links`.
     approaches: Vec<Approach>,
+}
+
+impl Found {
+    /// A link in the course of which the goal is touched.
+    fn on_the_way(link: Link) -> Self {
+        let approach = Approach {
+            polygon: link.from,
+            feet: link.start,
+            touch: Touch::Link(0),
+            needs: None,
+            is_awkward: true,
+        };
+        Self { links: vec![link], approaches: vec![approach] }
+    }
 }
 
 struct Doubt<'a> {
@@ -172,7 +187,27 @@ impl Doubt<'_> {
         };
         let onto_its_ground =
             || Some(Found { links: vec![self.break_in(&starts)?], ..Found::default() });
-        in_passing().or_else(from_afar).or_else(onto_its_ground)
+        in_passing()
+            .or_else(from_afar)
+            .or_else(onto_its_ground)
+            .or_else(|| self.touch_from_a_ladder(goal))
+    }
+
+    fn touch_from_a_ladder(&self, goal: &Goal) -> Option<Found> {
+        let level = self.trial.level;
+        let (target, sensor) = (Target::of(level, goal.what), goals::sensor_of(level, goal.what));
+        let cells = level.posed(&[]);
+        let is_touched = |player: &Player| match (target, sensor) {
+            (Some(target), _) => target.is_touched(level, player, &[]),
+            (None, Some(sensor)) => sensor.is_seen_from(level, &cells, player.eye()),
+            (None, None) => false,
+        };
+        let bounds = target.map(Target::bounds).or(sensor.map(|it| it.bounds))?;
+        let climbs = ladders::toward(self.trial, bounds);
+        climbs.into_iter().filter(|link| self.is_reached(link.from)).find_map(|link| {
+            let Outcome { link, film } = self.trial.run(link, &[]);
+            link.filter(|_| film.iter().any(is_touched)).map(Found::on_the_way)
+        })
     }
 
     /// By a jump at it, or on any link that passes near.
@@ -215,11 +250,7 @@ impl Doubt<'_> {
         again.chain(jumps).find_map(|link| {
             let gates = &assembly.terrain_of(link.from).gates;
             let is_touched = |feet: Vec3| {
-                target.is_touched(
-                    level,
-                    &simulation::sim::Player { feet, ..Default::default() },
-                    gates,
-                )
+                target.is_touched(level, &Player { feet, ..Default::default() }, gates)
             };
             let link = match link.how {
                 Move::Ride { .. } => {
@@ -231,14 +262,7 @@ impl Doubt<'_> {
                     outcome.link?
                 }
             };
-            let approach = Approach {
-                polygon: link.from,
-                feet: link.start,
-                touch: Touch::Link(0),
-                needs: None,
-                is_awkward: true,
-            };
-            Some(Found { links: vec![link], approaches: vec![approach] })
+            Some(Found::on_the_way(link))
         })
     }
 
@@ -310,8 +334,7 @@ impl Doubt<'_> {
             let outcome = self.trial.run(link.clone(), &[]);
             // A scramble ends wherever it first stands on what is wanted.
             if link.how == Move::Scramble {
-                let standing =
-                    outcome.film.iter().filter(|it| it.footing != simulation::sim::Footing::Air);
+                let standing = outcome.film.iter().filter(|it| it.footing != Footing::Air);
                 let mut ends = standing.filter(|it| {
                     self.trial.assembly.polygon_under(it, &[]).is_some_and(&is_wanted)
                 });

@@ -199,6 +199,18 @@ impl Sensor {
         matches!(self.sense, Sense::Entered | Sense::Left | Sense::Occupied)
     }
 
+    /// Whether a player with its eye there can use it or shoot it, as the sensor asks.
+    pub fn is_seen_from(&self, level: &Level<'_>, cells: &[Cell], eye: Vec3) -> bool {
+        let reach = match self.sense {
+            Sense::Used => level.tuning.use_reach,
+            Sense::Shot => level.tuning.weapon.reach,
+            _ => return false,
+        };
+        let volume = self.volume(&[]);
+        let way = (volume.bounds().centre() - eye).normalize_or(Vec3::X);
+        volume.seen(level.world(cells), eye, way, reach).is_some()
+    }
+
     /// Where it is while those gates are open.
     pub fn volume(&self, gates: &[Gate]) -> &Volume {
         &self.volumes[self.platform.map_or(0, |platform| station_of(gates, platform))]

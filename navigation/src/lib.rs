@@ -18,6 +18,7 @@ pub mod playtest;
 mod stations;
 mod tile;
 mod trial;
+mod wedges;
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
@@ -84,8 +85,10 @@ pub fn build(map: &Map, memory: Memory, watch: Watch<'_>) -> Result<Built, Cance
     let bottom = map.setup.bounds.min[2];
     let known = if memory.bottom == bottom { memory.links } else { Vec::new() };
     let mut explorer = Explorer::new(trial, known);
-    let (verdict, ways) = doubt::settle(trial, &mut explorer, ways, watch)?;
+    let (mut verdict, ways) = doubt::settle(trial, &mut explorer, ways, watch)?;
     let links = explorer.done;
+    let wedges = links.iter().flat_map(|it| &it.wedges);
+    verdict.flaws.extend(wedges::traps(trial, &verdict.reach, wedges));
     let mut ground = assembly.ground;
     ground.polygons = verdict.marked(&ground.polygons).into();
 

@@ -21,6 +21,8 @@ const MOST_FLIGHT: u32 = 10 * TICKS_PER_SECOND;
 pub const FAR: f32 = 200.0;
 /// A jump that falls this far below both its start and its aim has missed, in metres.
 const MISSED: f32 = 1.6;
+/// A player who has not moved for so many ticks is at rest, whatever its footing says.
+const AT_REST: usize = 20;
 /// A link's trail has a place for each so many ticks.
 const TRAIL_TICKS: usize = 8;
 
@@ -84,7 +86,11 @@ impl Trial<'_> {
         while solo.player.is_alive()
             && let Some(steering) = manoeuvre.steer(&link, &level.tuning, &solo.player)
         {
-            if film.len() as u32 == most || solo.player.feet.z < missed_below {
+            let is_hung_up = !manoeuvre.is_starting()
+                && is_at_rest(&film)
+                && (solo.player.footing == Footing::Air
+                    || assembly.polygon_under(&solo.player, &gates).is_none());
+            if film.len() as u32 == most || solo.player.feet.z < missed_below || is_hung_up {
                 return Outcome { link: None, film };
             }
             solo.step(steering);
@@ -133,6 +139,11 @@ impl Trial<'_> {
         });
         inside.map(|sensor| sensor.node).collect()
     }
+}
+
+pub fn is_at_rest(film: &[Player]) -> bool {
+    film.last_chunk::<AT_REST>()
+        .is_some_and(|last| last.iter().all(|it| it.feet.distance(last[0].feet) < 0.01))
 }
 
 fn apply(actuator: &Actuator, solo: &mut Solo<'_>) {

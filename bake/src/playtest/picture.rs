@@ -210,7 +210,8 @@ impl Canvas {
     fn label(&mut self, at: Vec2, text: &str, size: f32, colour: Colour) -> f32 {
         let mut layout = Layout::new(CoordinateSystem::PositiveYDown);
         layout.reset(&LayoutSettings::default());
-        layout.append(&[&self.font], &TextStyle::new(&schemas::text::printable(text), size, 0));
+        let line = schemas::text::printable(&text.replace('\n', " "));
+        layout.append(&[&self.font], &TextStyle::new(&line, size, 0));
         let width = layout.glyphs().last().map_or(0.0, |glyph| glyph.x + glyph.width as f32);
         let fits = at.x + width + 4.0 < self.pixels.width() as f32;
         let at = if fits { at } else { at - Vec2::X * (width + 18.0) }.round();
@@ -220,12 +221,12 @@ impl Canvas {
             [PAPER[0], PAPER[1], PAPER[2], 200],
         );
         for glyph in layout.glyphs() {
-            let (_, coverage) = self.font.rasterize_config(glyph.key);
+            let (metrics, coverage) = self.font.rasterize_config(glyph.key);
             for (index, alpha) in coverage.into_iter().enumerate().filter(|(_, alpha)| *alpha > 0) {
                 let corner = at
                     + Vec2::new(
-                        glyph.x + (index % glyph.width) as f32,
-                        glyph.y + (index / glyph.width) as f32,
+                        glyph.x + (index % metrics.width) as f32,
+                        glyph.y + (index / metrics.width) as f32,
                     );
                 self.rectangle(corner, corner + 1.0, [colour[0], colour[1], colour[2], alpha]);
             }

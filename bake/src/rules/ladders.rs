@@ -22,6 +22,12 @@ rules! {
 const LOWEST: f32 = 0.5;
 /// Added to each side of a box before volumes are compared, since a plane has none. In metres.
 const PADDING: f32 = 0.05;
+/// Two pieces are one ladder if their axes agree to this cosine,
+const PARALLEL: f32 = 0.995;
+/// their places and sizes across it to this many metres,
+const IN_LINE: f32 = 0.15;
+/// and they are less than this many metres apart.
+const WIDEST_GAP: f32 = 0.5;
 
 /// In an order that owes nothing to their names.
 pub fn read(
@@ -67,7 +73,36 @@ pub fn read(
     }
     ladders.sort_by_key(|ladder| ladder.centre.map(f32::to_bits));
     ladders.dedup();
+    stacked(ladders)
+}
+
+/// Makes one ladder of the pieces that stand on each other.
+fn stacked(mut pieces: Vec<Ladder>) -> Vec<Ladder> {
+    pieces.sort_by(|a, b| a.bounds().min[2].total_cmp(&b.bounds().min[2]));
+    let mut ladders: Vec<Ladder> = Vec::new();
+    for piece in pieces {
+        match ladders.iter().enumerate().find_map(|(at, it)| Some((at, extended(it, &piece)?))) {
+            Some((at, longer)) => ladders[at] = longer,
+            None => ladders.push(piece),
+        }
+    }
     ladders
+}
+
+/// With a piece that carries it on upward, if that does.
+fn extended(ladder: &Ladder, piece: &Ladder) -> Option<Ladder> {
+    let axes = Mat3::from_cols_array_2d(&ladder.axes);
+    let off = axes.transpose() * (Vec3::from(piece.centre) - Vec3::from(ladder.centre));
+    let is_parallel = (1..3).all(|at| axes.col(at).dot(piece.axes[at].into()).abs() > PARALLEL);
+    let is_in_line = (0..2)
+        .all(|at| off[at].abs() < IN_LINE && (ladder.half[at] - piece.half[at]).abs() < IN_LINE);
+    let gap = off.z - ladder.half[2] - piece.half[2];
+    let growth = (off.z + piece.half[2] - ladder.half[2]).max(0.0) / 2.0;
+    (is_parallel && is_in_line && gap < WIDEST_GAP).then(|| Ladder {
+        centre: (Vec3::from(ladder.centre) + axes.z_axis * growth).into(),
+        half: [ladder.half[0], ladder.half[1], ladder.half[2] + growth],
+        ..*ladder
+    })
 }
 
 /// The geometries that make up one placement of a ladder: its own, its children's and its instances.

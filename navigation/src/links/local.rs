@@ -12,6 +12,7 @@ use crate::assembly::{Assembly, Rim, alike_neighbours};
 use crate::level::neighbourhood;
 use crate::tile::Key;
 use crate::trial::{Outcome, Trial, attempt};
+use crate::wedges::{self, Wedge};
 
 /// A drop is tried in each square of this side, in metres, and in a thorough search twice as often.
 const DROP_SPACING: f32 = 4.0;
@@ -54,6 +55,7 @@ pub struct PieceLinks {
     needs: Vec<([i32; 2], Key)>,
     /// Each with the tiles of its two ends, from whose first its polygons count.
     links: Vec<(Link, [[i32; 2]; 2])>,
+    pub wedges: Vec<Wedge>,
 }
 
 impl PieceLinks {
@@ -81,6 +83,7 @@ pub struct Finder<'a> {
     areas: Vec<f32>,
     is_thorough: bool,
     links: Vec<Link>,
+    wedges: Vec<Wedge>,
     needs: HashSet<IVec2>,
 }
 
@@ -117,7 +120,7 @@ pub fn find(trial: Trial<'_>, job: Job) -> PieceLinks {
     let mut needs =
         Vec::from_iter(needs.into_iter().map(|tile| (tile.to_array(), assembly.key_of(tile))));
     needs.sort_unstable();
-    PieceLinks { job, needs, links }
+    PieceLinks { job, needs, links, wedges: finder.wedges }
 }
 
 impl<'a> Finder<'a> {
@@ -159,6 +162,7 @@ impl<'a> Finder<'a> {
             areas,
             is_thorough: job.is_thorough,
             links: Vec::new(),
+            wedges: Vec::new(),
             needs: neighbourhood(at).collect(),
         }
     }
@@ -204,9 +208,14 @@ impl<'a> Finder<'a> {
         {
             return None;
         }
+        let is_drop = link.how == Move::Drop;
         let Outcome { link, film } = self.trial.run(link, gates);
         for player in film.iter().step_by(4).chain(film.last()) {
             self.pass(player.feet);
+        }
+        if is_drop && link.is_none() {
+            let wedge = wedges::after(self.trial, &film, &self.wedges, &mut self.needs);
+            self.wedges.extend(wedge);
         }
         link
     }

@@ -2,7 +2,7 @@
 
 pub mod explorer;
 pub mod jumps;
-mod ladders;
+pub mod ladders;
 pub mod local;
 mod rides;
 mod squeezes;

@@ -2,7 +2,7 @@
 
 use std::f32::consts::PI;
 
-use glam::Vec3;
+use glam::{Affine3A, Vec3, vec3};
 use navigation::playtest::{Start, time_to};
 use schemas::logic::{Role, Sense};
 use schemas::navigation::{Flaw, Navigation, Subject};
@@ -146,6 +146,56 @@ fn a_ladder_a_pad_and_a_teleport_each_lead_up_a_cliff() {
     assert_unreachable(with(Actuator::Launch { velocity: [0.0, 0.0, 9.0] }), PRIZE);
 }
 
+/// A solid one against a wall at that Y, from the ground up.
+fn ladder_at(world: Builder, y: f32, height: f32) -> Builder {
+    let ladder = cube_of([-0.35, y - 0.1, 0.0], [0.35, y, height]);
+    world.cube(ladder).ladder(ladder)
+}
+
+#[test]
+fn ladders_lead_over_a_thin_wall() {
+    for thickness in [0.05, 0.2, 0.6] {
+        let fence = || {
+            let world = yard().block([-12.0, 4.0, 0.0], [12.0, 4.0 + thickness, 3.0]);
+            ladder_at(world, 4.0, 3.0).pickup("Prize", [0.0, 9.0, 0.5])
+        };
+        assert_reached(ladder_at(fence(), 4.1 + thickness, 3.0));
+        let flaws = flaws(fence());
+        assert!(matches!(flaws[..], [Flaw::Trap { .. }]), "no way back: {thickness} {flaws:?}");
+    }
+}
+
+#[test]
+fn a_ladder_leads_over_a_parapet() {
+    for (thickness, height) in [(0.3, 0.6), (0.2, 1.0), (0.1, 1.2), (0.5, 1.0)] {
+        let roof = ledge(5.0).block([-4.0, 4.0, 5.0], [4.0, 4.0 + thickness, 5.0 + height]);
+        assert_reached(ladder_at(roof, 4.0, 5.0 + height));
+    }
+}
+
+#[test]
+fn a_ladder_leads_into_a_vent() {
+    for height in [1.3, 1.6] {
+        for top in [4.0, 4.8] {
+            let duct = ledge(4.0)
+                .block([-4.0, 4.0, 4.0], [-0.6, 12.0, 9.0])
+                .block([0.6, 4.0, 4.0], [4.0, 12.0, 9.0])
+                .block([-0.6, 4.0, 4.0 + height], [0.6, 12.0, 9.0]);
+            let ladder = cube_of([-0.35, 3.9, 0.0], [0.35, 4.0, top]);
+            assert_reached(duct.ladder(ladder));
+        }
+    }
+}
+
+#[test]
+fn what_hangs_beside_a_ladder_is_touched_from_it() {
+    let tower = || ladder_at(yard().block([-4.0, 4.0, 0.0], [4.0, 12.0, 20.0]), 4.0, 8.0);
+    assert_reached(tower().pickup("Prize", [0.6, 3.6, 6.0]));
+    assert_eq!(flaws(button(tower(), Sense::Used, [1.0, 3.9, 6.5])), []);
+    assert_unreachable(tower().pickup("Prize", [0.6, 3.6, 13.0]), PRIZE);
+    assert_unreachable(button(tower(), Sense::Used, [1.0, 4.4, 6.5]), &[Subject::Sensor(0)]);
+}
+
 #[test]
 fn a_pickup_in_the_air_is_reached_by_a_jump_or_in_passing() {
     // The top of the head gets to 2.9 m, and a pickup is taken from 1.05 m.
@@ -213,6 +263,24 @@ fn a_room_with_its_switch_outside_is_no_trap_but_is_marked_for_bots_to_shun() {
 }
 
 #[test]
+fn a_room_whose_door_shuts_for_good_is_a_trap() {
+    let is_trap = |world| matches!(flaws(world)[..], [Flaw::Trap { .. }]);
+    let mat = |it: Builder| it.sensor(Sense::Entered, [-1.0, 2.0, 0.0], [1.0, 6.0, 2.0]);
+    let once = |it| mat(it).node(Role::Once, &[0]);
+    assert!(is_trap(door(once, &[1])));
+    let slams = |it: Builder| {
+        let inside = it.sensor(Sense::Entered, [-1.0, 7.0, 0.0], [1.0, 8.0, 2.0]);
+        inside.node(Role::Count { pulses: 1 }, &[0]).node(Role::Not, &[1])
+    };
+    assert!(is_trap(door(slams, &[2])));
+
+    assert_eq!(flaws(door(|it| once(it).node(Role::Count { pulses: 1 }, &[1]), &[2])), []);
+    let mut stays_open = door(once, &[1]);
+    stays_open.setup.logic.movers[0].wait = 3600 * 60;
+    assert_eq!(flaws(stays_open), []);
+}
+
+#[test]
 fn a_door_whose_switch_is_behind_it_or_too_high_stays_shut() {
     for place in [[5.0, 4.4, 1.3], [5.0, 3.9, 5.6]] {
         let world = door(|it| button(it, Sense::Used, place), &[0]);
@@ -242,6 +310,18 @@ fn a_bridge_a_ferry_and_a_trapdoor_are_routes() {
     let hatch = Bounds { min: [-6.0, 2.0, -0.2], max: [6.0, 4.0, 0.0] };
     let opens = schemas::logic::Mover { wait: 300, ..sliding(Vec3::Y * 2.0, 30) };
     assert_reached(button(cellar, Sense::Used, [3.0, 0.0, 1.3]).follower(hatch, opens, 0));
+}
+
+#[test]
+fn a_bot_waits_for_a_slow_drawbridge_to_come_all_the_way_down() {
+    for (hinge, angle) in [(4.0, -PI / 2.0), (12.0, PI / 2.0)] {
+        let raised = Bounds { min: [-1.0, hinge - 0.1, 0.0], max: [1.0, hinge + 0.1, 8.0] };
+        let mut lowered = swinging(Vec3::Y * hinge, glam::Quat::from_rotation_x(angle), 180);
+        lowered.wait = 600;
+        assert_reached(
+            button(chasm(8.0), Sense::Used, [2.0, 2.0, 1.3]).follower(raised, lowered, 0),
+        );
+    }
 }
 
 #[test]
@@ -294,6 +374,39 @@ fn a_pit_is_a_trap_unless_a_player_can_leave_it_or_die_in_it() {
     let flooded = pit(4.0).water([-2.0, 4.0, -4.0], [2.0, 8.0, -2.0]);
     let with_a_crate = pit(2.0).bodies([cube(1.0, 20.0, Vec3::new(0.0, 6.0, -1.5))]);
     for (at, world) in [pit(1.3), pit(25.0), lava, flooded, with_a_crate].into_iter().enumerate() {
+        assert_eq!(flaws(world), [], "{at}");
+    }
+}
+
+#[test]
+fn a_ditch_or_a_funnel_with_no_floor_is_a_trap_unless_it_leads_out() {
+    // From x = 3 to 7. Its ends slope over `end` metres.
+    let ditch = |depth: f32, length: f32, end: f32| {
+        let half = length / 2.0;
+        let rim =
+            [[3.0, -half], [7.0, -half], [7.0, half], [3.0, half]].map(|[x, y]| vec3(x, y, 0.0));
+        let keel = [end - half, half - end].map(|y| vec3(5.0, y, -depth));
+        let faces = vec![[0, 1, 4], [1, 2, 5], [1, 5, 4], [2, 3, 5], [3, 0, 4], [3, 4, 5]];
+        Builder::default()
+            .block([-12.0, -12.0, -9.0], [3.0, 12.0, 0.0])
+            .block([7.0, -12.0, -9.0], [12.0, 12.0, 0.0])
+            .block([3.0, -12.0, -9.0], [7.0, -half, 0.0])
+            .block([3.0, half, -9.0], [7.0, 12.0, 0.0])
+            .mesh(([&rim[..], &keel].concat(), faces), [Affine3A::IDENTITY])
+    };
+    for (depth, length) in [(3.0, 4.01), (5.0, 4.01), (3.0, 12.0), (5.0, 20.0)] {
+        let flaws = flaws(ditch(depth, length, 2.0));
+        let [Flaw::Trap { position: [x, y, z], .. }] = flaws[..] else {
+            panic!("{depth} {length}: {flaws:?}")
+        };
+        assert!((x - 5.0).abs() < 0.3 && y.abs() < length / 2.0 && z < 1.0 - depth);
+    }
+    let lava = ditch(3.0, 12.0, 2.0)
+        .sensor(Sense::Occupied, [4.0, 3.0, -3.0], [6.0, 4.0, -2.0])
+        .node(Role::Hurt { health: 5 }, &[0]);
+    let flooded = ditch(3.0, 12.0, 2.0).water([3.0, -6.0, -3.0], [7.0, 6.0, -1.4]);
+    let ramped = ditch(3.0, 20.0, 8.0);
+    for (at, world) in [ditch(1.5, 12.0, 2.0), ramped, lava, flooded].into_iter().enumerate() {
         assert_eq!(flaws(world), [], "{at}");
     }
 }

@@ -33,6 +33,8 @@ pub struct Traveller<'a> {
     pub is_met: &'a dyn Fn(Need) -> bool,
     /// Whether a sensor or a count is on, or will be with no help from the traveller.
     pub is_on: &'a dyn Fn(usize) -> bool,
+    /// Whether it comes when each `once` is spent, and each count that `is_on` will never be off.
+    pub is_late: bool,
     /// What it has given up on.
     pub shunned_needs: &'a [Need],
     pub shunned_links: &'a [u32],
@@ -85,6 +87,7 @@ impl Traveller<'_> {
             health,
             is_met: &|_| false,
             is_on: &|_| false,
+            is_late: false,
             shunned_needs: &[],
             shunned_links: &[],
         }
@@ -96,7 +99,8 @@ impl Reach {
     pub fn of(nav: Nav<'_>, starts: &[u32], traveller: &Traveller<'_>) -> Self {
         let mut is_touched = vec![false; schemas::logic::MAX_NODES];
         let signals = |is_touched: &[bool]| {
-            nav.wiring.signals(|node| is_touched[node] || (traveller.is_on)(node))
+            nav.wiring
+                .signals(|node| is_touched[node] || (traveller.is_on)(node), traveller.is_late)
         };
         let mut reach = Self {
             regions: vec![false; nav.regions.len()],

@@ -1,10 +1,10 @@
 //! What a level's logic means for a route: what each sensor sets off, and what sets each node off.
 
 use schemas::logic::{Node, Role, Sense};
-use schemas::sections::Actuator;
+use schemas::sections::{Actuator, Playback};
 
 use crate::sim::movers::MoverState;
-use crate::sim::{Cell, Map};
+use crate::sim::{Cell, Map, TICKS_PER_SECOND};
 
 pub struct Wiring {
     nodes: Vec<Node>,
@@ -13,8 +13,13 @@ pub struct Wiring {
     direct: Vec<Vec<u16>>,
     /// For each sensor, all the nodes that its signal enters into.
     fed: Vec<Vec<u16>>,
+    /// For each node, whether what it does is for good.
+    lasts: Vec<bool>,
     has_bodies: bool,
 }
+
+/// A door that waits for so many ticks is as good as open for the whole match.
+const FOR_GOOD: u32 = 300 * TICKS_PER_SECOND;
 
 /// What a player can do about a node's signal.
 #[derive(Default)]
@@ -59,7 +64,17 @@ impl Wiring {
         });
         let fed = downstream(&|_| true);
         let has_bodies = !map.bodies.is_empty();
-        Self { nodes, actuators: map.actuators(), direct, fed, has_bodies }
+        let is_count = |input: &u16| matches!(nodes[usize::from(*input)].role, Role::Count { .. });
+        let lasts = Vec::from_iter(nodes.iter().map(|node| match node.role {
+            Role::Count { .. } => true,
+            Role::Once => node.inputs.iter().any(is_count),
+            Role::Move { mover } => {
+                map.playback(mover.into()) != Playback::BackAndForth
+                    || map.setup.logic.movers[usize::from(mover)].wait >= FOR_GOOD
+            }
+            _ => false,
+        }));
+        Self { nodes, actuators: map.actuators(), direct, fed, lasts, has_bodies }
     }
 
     pub fn sense_of(&self, node: u16) -> Option<Sense> {
@@ -92,6 +107,10 @@ impl Wiring {
         self.direct(sensor).iter().map(harm).sum()
     }
 
+    pub fn hurts(&self, node: u16) -> bool {
+        matches!(self.actuator(node), Some(Actuator::Hurt { .. }))
+    }
+
     /// Whether a node is a teleport or a jump pad.
     pub fn displaces(&self, node: u16) -> bool {
         matches!(self.actuator(node), Some(Actuator::Teleport { .. } | Actuator::Launch { .. }))
@@ -122,8 +141,8 @@ impl Wiring {
 
     /// For each node, whether it can be off and whether it can be on. `is_set` tells the sensors
     /// that players can get to, and the counts that are on already. It errs toward yes, as if a friend
-    /// held each switch.
-    pub fn signals(&self, is_set: impl Fn(usize) -> bool) -> Vec<[bool; 2]> {
+    /// held each switch. For one who `is_late`, all that happens once has happened.
+    pub fn signals(&self, is_set: impl Fn(usize) -> bool, is_late: bool) -> Vec<[bool; 2]> {
         let mut signals = vec![[false; 2]; self.nodes.len()];
         let mut has_grown = true;
         while std::mem::take(&mut has_grown) {
@@ -131,6 +150,9 @@ impl Wiring {
                 let inputs = || node.inputs.iter().map(|input| signals[usize::from(*input)]);
                 let (all_off, any_on) = (inputs().all(|it| it[0]), inputs().any(|it| it[1]));
                 let signal = match node.role {
+                    Role::Count { .. } if is_late && is_set(at) => [false, true],
+                    _ if is_late && self.lasts[at] && is_set(at) => [true, true],
+                    Role::Once if is_late => [true, false],
                     Role::Sense { sense: Sense::Touched, .. } => [true, self.has_bodies],
                     Role::Sense { .. } => [true, is_set(at)],
                     Role::Timer { .. } => [true, true],
@@ -146,8 +168,9 @@ impl Wiring {
         signals
     }
 
-    pub fn is_count(&self, node: usize) -> bool {
-        matches!(self.nodes.get(node), Some(Node { role: Role::Count { .. }, .. }))
+    /// Whether what a node does is for good.
+    pub fn lasts(&self, node: usize) -> bool {
+        self.lasts[node]
     }
 
     /// How a node's signal can be made `on` or off, from the logic's state as it is.

@@ -33,7 +33,7 @@ impl Replicated for MoverState {
 }
 
 impl Map {
-    fn playback(&self, mover: usize) -> Playback {
+    pub(crate) fn playback(&self, mover: usize) -> Playback {
         self.world.kinematics().map_or(Playback::BackAndForth, |it| it.playback(mover))
     }
 

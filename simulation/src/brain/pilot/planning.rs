@@ -42,6 +42,7 @@ impl Pilot {
             health: own.health,
             is_met: &|need| gates::is_met(trip, need),
             is_on: &|node| cells.get(node).is_some_and(|cell| cell.on),
+            is_late: false,
             shunned_needs: &shunned_needs,
             shunned_links: &shunned_links,
         };

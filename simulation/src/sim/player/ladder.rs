@@ -2,7 +2,7 @@
 
 use glam::{Vec2, Vec3};
 use schemas::Bounds;
-use schemas::player::{RADIUS, WALKABLE};
+use schemas::player::{RADIUS, STEP_HEIGHT, WALKABLE};
 use schemas::sections::Ladder;
 
 use super::surroundings::Surroundings;
@@ -14,6 +14,8 @@ use crate::sim::{Buttons, Command, DT, Map, radians};
 const REACH: f32 = 0.3;
 /// How far a climber's middle may be beside a ladder, in metres.
 const SIDE_REACH: f32 = 0.25;
+/// A wall that stands out less than this before a face is flush with it, in metres.
+const FLUSH: f32 = 0.02;
 /// How far above a ladder's top the feet go, in metres.
 const OVERSHOOT: f32 = 0.1;
 /// Within this many metres of the top, a climber leans over it.
@@ -55,14 +57,25 @@ impl Map {
     #[doc(hidden)]
     pub fn faces_of(&self, ladder: &Ladder) -> impl Iterator<Item = Face> {
         let top = self.landing_of(ladder);
-        let open = sides_of(ladder).filter(|face| self.floor_before(face).is_none());
+        let is_open = |face: &Face| self.floor_before(face).is_none() && !self.is_walled_off(face);
+        let open = sides_of(ladder).filter(is_open);
         open.map(move |face| Face {
             heights: [face.heights[0], top.unwrap_or(face.heights[1])],
             ..face
         })
     }
 
-    /// The height of a floor before the upper part of a face.
+    /// Whether a wall stands right before a face, and on to either side. Through a thin one, the
+    /// ladder would be in reach.
+    fn is_walled_off(&self, face: &Face) -> bool {
+        let aside = face.up.cross(face.outward) * (face.half_width + SIDE_REACH);
+        let from = face.centre + face.outward * (face.half_depth + RADIUS);
+        [from, from + aside, from - aside]
+            .into_iter()
+            .all(|from| self.world.collision.ray(from, -face.outward, RADIUS - FLUSH).is_some())
+    }
+
+    /// The height of a floor that leads up to the upper part of a face.
     fn floor_before(&self, face: &Face) -> Option<f32> {
         let [foot, top] = face.heights;
         let from = face.hold_at(top + OVERSHOOT);
@@ -71,7 +84,12 @@ impl Map {
             Vec3::NEG_Z,
             OVERSHOOT + HANDRAILS.min((top - foot) / 2.0),
         )?;
-        (hit.normal.z.abs() >= WALKABLE).then_some(from.z - hit.distance)
+        let floor = from.z - hit.distance;
+        // A parapet between them is climbed over.
+        let knee = face.hold_at(floor + STEP_HEIGHT);
+        let is_open =
+            || self.world.collision.ray(knee, face.inward().extend(0.0), RADIUS).is_none();
+        (hit.normal.z.abs() >= WALKABLE && is_open()).then_some(floor)
     }
 
     /// The height of the floor that a narrow ladder's rails rise over, if they do.
