@@ -18,7 +18,8 @@ rules! {
      void. The overlay's Navigation shows what is reached.";
     TRAP = Advice "trap", "A player can get into a place, and neither leave nor die in it",
     "From there, no route leads back to a spawn, and a player cannot fall, drown, be hurt by the \
-     level or be shot by a guard. A door counts as open if anybody can get to its switch. \
+     level or be shot by a guard. A door counts as open if anybody can get to its switch, \
+     unless it opens only once or can be shut for good. \
      Ground that is most of the level and has all of its pickups, or nine tenths of a level with none, is \
      no trap, so a spawn room may lead only out. The overlay's Navigation shows a trap in red.";
 }

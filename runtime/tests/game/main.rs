@@ -4,6 +4,7 @@ mod bodies;
 mod bots;
 mod brains;
 mod constraints;
+mod crowds;
 mod determinism;
 mod health;
 mod hostile;

@@ -20,19 +20,19 @@ fn yard() -> Builder {
 }
 
 /// The spawn's bank, and another that is `gap` further along Y, over the void.
-fn chasm(gap: f32) -> Builder {
+pub fn chasm(gap: f32) -> Builder {
     Builder::default()
         .block([-4.0, -4.0, -1.0], [4.0, 4.0, 0.0])
         .block([-4.0, 4.0 + gap, -1.0], [4.0, 12.0 + gap, 0.0])
         .pickup("Prize", [0.0, 10.0 + gap, 0.5])
 }
 
-fn ledge(height: f32) -> Builder {
+pub fn ledge(height: f32) -> Builder {
     yard().block([-4.0, 4.0, 0.0], [4.0, 12.0, height]).pickup("Prize", [0.0, 9.0, height + 0.5])
 }
 
 /// A high wall across the yard at y = 4, with a hole from the floor up.
-fn wall(width: f32, height: f32) -> Builder {
+pub fn wall(width: f32, height: f32) -> Builder {
     let (left, right) = (0.13 - width / 2.0, 0.13 + width / 2.0);
     yard()
         .block([-12.0, 4.0, 0.0], [left, 4.3, 6.0])
@@ -47,7 +47,7 @@ fn door(logic: impl FnOnce(Builder) -> Builder, inputs: &[u16]) -> Builder {
     logic(wall(2.0, 2.5)).moving_cube(cube_of([-0.9, 4.1, 0.0], [1.15, 4.2, 2.5]), path, inputs)
 }
 
-fn button(world: Builder, sense: Sense, [x, y, z]: [f32; 3]) -> Builder {
+pub fn button(world: Builder, sense: Sense, [x, y, z]: [f32; 3]) -> Builder {
     world.sensor(sense, [x - 0.1, y - 0.1, z - 0.1], [x + 0.1, y + 0.1, z + 0.1])
 }
 

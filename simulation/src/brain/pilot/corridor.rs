@@ -67,7 +67,8 @@ impl Corridor {
     }
 
     /// Moves on to the leg that the player is on. Returns whether it is still in the corridor.
-    pub fn track(&mut self, nav: Nav<'_>, own: &Player) -> bool {
+    /// `shut` is as for [`Self::next_corner`].
+    pub fn track(&mut self, nav: Nav<'_>, own: &Player, shut: Option<usize>) -> bool {
         let feet = own.feet.truncate();
         let offset = |leg: &Leg| {
             let polygon = nav.ground.polygon(leg.polygon);
@@ -76,6 +77,10 @@ impl Corridor {
             (is_afloat || (-0.8..2.0).contains(&above)).then(|| polygon.distance(feet))
         };
         let offsets = self.walked().enumerate().filter_map(|(at, leg)| Some((at, offset(leg)?)));
+        // At the brink, it is not yet on a bridge that is not there.
+        let offsets = offsets.map(|(at, offset)| {
+            (at, if shut.is_some_and(|shut| at >= shut) { offset + 0.9 * MARGIN } else { offset })
+        });
         // Of two that are as near, the later.
         let nearest = offsets.reduce(|best, next| if next.1 <= best.1 { next } else { best });
         // In the air or on a heap of props, it keeps to its route until it is back on the ground.

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 use schemas::logic::Sense;
-use schemas::navigation::{Approach, Goal, Move, Platform, Subject, Touch};
+use schemas::navigation::{Approach, Goal, Move, Platform, Polygon, Subject, Touch};
 
 use super::corridor::{Corridor, SIGHT};
 use super::{Failure, Phase, Pilot, Progress, Step, Task, Trip};
@@ -41,11 +41,18 @@ fn deck<'a>(trip: Trip<'a>) -> Option<&'a Platform> {
 pub fn is_in_transit(trip: Trip<'_>) -> bool {
     let is_away = |platform: &Platform| !station_of(platform, trip.situation.collision).1;
     // A turntable's middle is there at every station.
-    let is_steady = |polygon: &schemas::navigation::Polygon| {
-        trip.nav.ways.terrains[polygon.terrain as usize].gates.is_empty()
-    };
+    let is_steady =
+        |polygon: &Polygon| trip.nav.ways.terrains[polygon.terrain as usize].gates.is_empty();
     deck(trip).is_some_and(is_away)
         && trip.nav.ground.locate(trip.own.feet, [0.1, 0.2, 0.2], is_steady).is_none()
+}
+
+/// Whether a polygon is a deck that has gone without the player.
+pub fn has_gone(trip: Trip<'_>, polygon: &Polygon) -> bool {
+    let gates = &trip.nav.ways.terrains[polygon.terrain as usize].gates;
+    trip.own.footing == Footing::Ground
+        && gates.iter().any(|gate| gate.is_deck && !is_met(trip, gate.into()))
+        && deck(trip).is_none()
 }
 
 /// Keeps away from the edge of the platform that the player stands on.

@@ -264,12 +264,15 @@ impl Pilot {
 
     fn follow(&mut self, trip: Trip<'_>, mut corridor: Corridor) -> Step {
         let Trip { nav, own, speed, .. } = trip;
-        if !corridor.track(nav, own) {
+        if !corridor.track(nav, own, gates::first_shut(trip, &corridor).map(|(leg, _)| leg)) {
             return if gates::is_in_transit(trip) {
                 self.enter(Phase::Planning(None))
             } else {
                 self.set_back(None)
             };
+        }
+        if gates::has_gone(trip, nav.ground.polygon(corridor.legs()[0].polygon)) {
+            return self.set_back(None);
         }
         let is_perched = corridor.is_on_perch(nav);
         let speed =

@@ -110,7 +110,7 @@ pub fn locate(trip: Trip<'_>) -> Option<u32> {
     let afloat = swims.then(|| nav.ground.locate(own.feet, [0.4, 100.0, 2.0], is_water)).flatten();
     afloat
         .or_else(|| nav.ground.locate(own.feet, UNDERFOOT, is_there))
-        .or_else(|| nav.ground.locate(own.feet, UNDERFOOT, |_| true))
+        .or_else(|| nav.ground.locate(own.feet, UNDERFOOT, |it| !gates::has_gone(trip, it)))
         .or_else(|| nav.ground.locate(own.feet, [2.0, 0.6, 4.0], is_there))
         .or_else(|| nav.ground.locate(own.feet, [8.0, 1.0, 20.0], is_there))
 }
