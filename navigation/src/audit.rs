@@ -3,7 +3,6 @@
 use glam::Vec3;
 use schemas::logic::{Action, Character};
 use schemas::navigation::{Approach, Flaw, Goal, Polygon, Subject, Touch};
-use schemas::player::EYE_HEIGHT;
 use schemas::sections::Actuator;
 use simulation::nav::{Nav, Reach, Traveller};
 
@@ -300,7 +299,7 @@ impl Audit<'_> {
 
     fn is_guarded(&self, regions: &[u32]) -> bool {
         let polygons = self.nav.ground.polygons.iter().filter(|it| regions.contains(&it.region));
-        is_guarded(self.level, polygons.map(Polygon::centre))
+        self.level.is_guarded(polygons.map(Polygon::centre))
     }
 
     fn trap(&self, regions: &[u32]) -> Option<Flaw> {
@@ -324,24 +323,6 @@ impl Audit<'_> {
         let entrance = ways_in.next().map(|(link, _)| link.start).or_else(door)?;
         Some(Flaw::Trap { position: position.into(), entrance, area })
     }
-}
-
-/// Whether a guard would shoot a player who stands at one of those places.
-pub fn is_guarded(level: &Level<'_>, mut places: impl Iterator<Item = Vec3>) -> bool {
-    let map = level.map;
-    let guards = map.setup.logic.characters.iter().enumerate();
-    let guards = guards.filter(|(_, it)| it.states.iter().any(|row| row.action == Action::Shoot));
-    let posts = guards.flat_map(|(at, _)| map.patrol_of(at).points);
-    let eyes = Vec::from_iter(posts.map(|it| Vec3::from(it) + Vec3::Z * EYE_HEIGHT));
-    let cells = level.posed(&[]);
-    let is_seen = |feet: Vec3| {
-        let chest = feet + Vec3::Z * 1.2;
-        eyes.iter().any(|eye| {
-            eye.distance(chest) < level.tuning.characters.sight
-                && level.world(&cells).ray(*eye, chest - *eye, 1.0).is_none()
-        })
-    };
-    !eyes.is_empty() && places.any(is_seen)
 }
 
 /// The area of some polygons, and their place that is nearest to their middle.

@@ -2,8 +2,9 @@
 
 use glam::{Affine3A, IVec2, Vec3};
 use schemas::Bounds;
-use schemas::logic::{Role, Sense};
+use schemas::logic::{Action, Role, Sense};
 use schemas::navigation::{CELL, FURTHEST_TILE, Gate, Platform, TILE, tile_of};
+use schemas::player::EYE_HEIGHT;
 use simulation::game::Volume;
 use simulation::nav::Wiring;
 use simulation::sim::box_tree::BoxTree;
@@ -155,6 +156,25 @@ impl<'a> Level<'a> {
             });
         }
         found
+    }
+
+    /// Whether a guard would shoot a player who stands at one of those places.
+    pub fn is_guarded(&self, mut places: impl Iterator<Item = Vec3>) -> bool {
+        let map = self.map;
+        let guards = map.setup.logic.characters.iter().enumerate();
+        let guards =
+            guards.filter(|(_, it)| it.states.iter().any(|row| row.action == Action::Shoot));
+        let posts = guards.flat_map(|(at, _)| map.patrol_of(at).points);
+        let eyes = Vec::from_iter(posts.map(|it| Vec3::from(it) + Vec3::Z * EYE_HEIGHT));
+        let cells = self.posed(&[]);
+        let is_seen = |feet: Vec3| {
+            let chest = feet + Vec3::Z * 1.2;
+            eyes.iter().any(|eye| {
+                eye.distance(chest) < self.tuning.characters.sight
+                    && self.world(&cells).ray(*eye, chest - *eye, 1.0).is_none()
+            })
+        };
+        !eyes.is_empty() && places.any(is_seen)
     }
 
     /// The tiles that get ground, sorted.

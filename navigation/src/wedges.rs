@@ -13,7 +13,6 @@ use simulation::game::Solo;
 use simulation::nav::{Reach, Steering, UNDERFOOT};
 use simulation::sim::{Buttons, Footing, Player, TICKS_PER_SECOND};
 
-use crate::audit::is_guarded;
 use crate::trial::{Trial, is_at_rest};
 
 /// The headings that are tried from each place.
@@ -130,7 +129,7 @@ pub fn traps<'a>(
         let own = Vec::from_iter(wedges.iter().zip(&groups).filter(|(_, it)| **it == group));
         let places =
             Vec::from_iter(own.iter().flat_map(|(it, _)| &it.places).map(|it| Vec3::from(*it)));
-        if places.iter().any(may_help) || is_guarded(level, places.iter().copied()) {
+        if places.iter().any(may_help) || level.is_guarded(places.iter().copied()) {
             return None;
         }
         let bounds = Bounds::of(places.iter().copied());

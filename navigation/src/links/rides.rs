@@ -14,13 +14,21 @@ use crate::trial::{Trial, attempt, trail};
 const MOST_STEPS: u32 = 600;
 /// The least deck that is ridden, in square metres. A door's top is less.
 const LEAST_DECK: f32 = 0.2;
+/// Among more platforms than this, as on an escalator, a ride goes only to the next station.
+const CROWD: usize = 16;
 
 pub fn find(trial: Trial<'_>, platform: u32) -> Vec<Link> {
     let mobile = &trial.level.mobiles[platform as usize];
+    let count = mobile.stops.len();
+    let is_in_a_crowd = trial.level.mobiles_in(mobile.reach).len() > CROWD;
+    let is_tried = |from: usize, to: usize| {
+        let is_next = (from + 1) % count == to || mobile.reverses && to + 1 == from;
+        from != to && (is_next || !is_in_a_crowd)
+    };
     let mut links = Vec::new();
-    for from in 0..mobile.stops.len() {
+    for from in 0..count {
         let Some((polygon, start)) = deck(trial, platform, from) else { continue };
-        for to in (0..mobile.stops.len()).filter(|to| *to != from) {
+        for to in (0..count).filter(|to| is_tried(from, *to)) {
             // A lift that its passenger holds up never takes it down.
             let holds = |sensor: &u16| {
                 let wiring = &trial.level.wiring;

@@ -8,6 +8,8 @@ use simulation::sim::player::{DEEP, FLOATING};
 use super::spans::{Columns, Span, rasterise};
 use super::{Inputs, WIDTH};
 
+/// The most floors that platforms give one column.
+const MOST_DECKS: usize = 24;
 /// A deck within this of another floor is in its place, in metres.
 const FLUSH: f32 = 0.01;
 /// How much more room standing takes than crouching, in metres.
@@ -138,7 +140,7 @@ impl Field {
         for span in fixed.iter().filter(is_dry) {
             self.add(inputs, standing(span), None, posed);
         }
-        for (deck, span) in decks(posed).iter().filter(|(_, span)| is_dry(&span)) {
+        for (deck, span) in decks(posed).iter().filter(|(_, span)| is_dry(&span)).take(MOST_DECKS) {
             let is_buried = fixed.iter().any(|it| (it.low..it.high - FLUSH).contains(&span.high));
             if !is_buried {
                 self.add(inputs, standing(span), Some(*deck), posed);

@@ -8,6 +8,7 @@
 //! rounded. A tile also makes a ring of its neighbours' cells, which come out the same in both.
 
 mod floors;
+mod machinery;
 mod polygons;
 mod rims;
 mod spans;
@@ -230,8 +231,10 @@ pub fn build(level: &Level<'_>, inputs: &Inputs<'_>) -> TileGround {
     steps::join(level, inputs, &mut field);
     let mut ground = TileGround::default();
     let owners = polygons::merge(&field, &mut ground);
-    ground.rims = rims::find(level, inputs, &field, &owners, &pieces(&ground));
+    let pieces = pieces(&ground);
+    ground.rims = rims::find(level, inputs, &field, &owners, &pieces);
     ground.terrains = field.terrains;
+    machinery::thin(&mut ground, &pieces);
     ground
 }
 

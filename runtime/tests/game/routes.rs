@@ -464,3 +464,17 @@ fn a_vast_plane_is_covered_only_round_what_is_on_it_and_has_no_flaw() {
     assert!(built.tiles < 10_000 && built.new_tiles < 400);
     assert_eq!(built.navigation.flaws, []);
 }
+
+#[test]
+fn an_escalator_is_a_route_and_its_overlapping_steps_get_few_links() {
+    let escalator = || {
+        (0..20).fold(ledge(4.0), |world, at| {
+            let share = |time: f32| (time / 10.0 + at as f32 / 20.0).fract();
+            let rise = Action::sliding(10.0, |time| vec3(0.0, 10.0, 4.0) * share(time));
+            world.keyed(Bounds { min: [-0.6, -6.4, -0.3], max: [0.6, -5.9, 0.0] }, &rise)
+        })
+    };
+    assert_reached(escalator());
+    // Were each pair of its pieces tried, there would be tens of thousands.
+    assert!(navigated(escalator()).1.view().ways.links.len() < 1000);
+}

@@ -80,7 +80,7 @@ impl Polygon {
     pub const DIVE: u16 = 4;
     /// The water there is deep enough to drown in.
     pub const DROWNS: u16 = 8;
-    /// The level goes on beyond it, where no ground was made.
+    /// The level goes on beyond it, where no ground was made or not every link was tried.
     pub const FRONTIER: u16 = 16;
     /// A route leads there from a spawn.
     pub const REACHED: u16 = 32;
