@@ -3,14 +3,14 @@
 import argparse
 
 from .prefabs import plants, props, rocks, shipwreck, skeleton, trees
-from .scenes import first_map, test_scene
+from .scenes import first_map, foundry, test_scene
 from .textures import cut_outs, surfaces
 
 # Each needs only what those before it wrote.
 SCRIPTS = (
     *(surfaces, cut_outs),
     *(trees, plants, rocks, props, shipwreck, skeleton),
-    *(test_scene, first_map),
+    *(test_scene, first_map, foundry),
 )
 
 

@@ -1,0 +1,1 @@
+"""The parts of the foundry, which `foundry.py` puts together."""
