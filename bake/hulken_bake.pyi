@@ -90,5 +90,8 @@ def _mover_turn(
 ) -> list[float]:
     """For the add-on alone: how a mover turns, as w, x, y, z. Each is a matrix and scale signs."""
 
-def _pad_arc(impulse: Sequence[float]) -> list[list[float]]:
+def _game(root: str | PathLike[str]) -> str:
+    """For the add-on alone: the weapons and components of the project in that folder, as JSON."""
+
+def _pad_arc(impulse: Sequence[float], gravity: float) -> list[list[float]]:
     """For the add-on alone: where a jump pad takes a player's feet, from where they were."""

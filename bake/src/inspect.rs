@@ -1,9 +1,13 @@
 //! Describes and verifies the contents of a baked folder.
 
+use std::collections::BTreeMap;
+
 use schemas::light::Light;
 use schemas::manifest::Manifest;
 use schemas::model::Model;
 use schemas::render::Render;
+use schemas::sections::{Entities, MatchRules, Presentation, Scripts};
+use schemas::tuning::Tuning;
 use schemas::world::World;
 use schemas::{Archive, Folder, FolderError};
 use serde_json::{Map, Value, json};
@@ -83,6 +87,47 @@ pub fn describe_scene(render: &Archive<Render>, world: &Archive<World>) -> Value
         "movers": setup.logic.movers,
         "pickups": setup.logic.pickups,
         "characters": Vec::from_iter(setup.logic.characters.iter().map(|each| &each.home)),
+        "game": describe_game(render, world),
+    })
+}
+
+fn describe_game(render: &Archive<Render>, world: &Archive<World>) -> Value {
+    let tuning: Tuning = world.unpacked().unwrap_or_default();
+    let setup = world.setup();
+    let seconds = |ticks: u32| f64::from(ticks) / 60.0;
+    let matches = world.unpacked::<MatchRules>().map(|rules| {
+        let spawns = rules
+            .spawns
+            .iter()
+            .filter_map(|(at, team)| Some((&setup.spawns.get(*at as usize)?.name, team)));
+        json!({
+            "mode": rules.mode.word(),
+            "score_limit": rules.score_limit,
+            "time_limit": seconds(rules.time_limit),
+            "warm_up": seconds(rules.warm_up),
+            "friendly_fire": rules.friendly_fire,
+            "next_map": rules.next_map,
+            "spawn_teams": BTreeMap::from_iter(spawns),
+        })
+    });
+    let supplies = tuning.supplies.iter().filter_map(|supply| {
+        let name = &setup.logic.pickups.get(usize::from(supply.pickup))?.name;
+        let weapon = supply.weapon.map(|slot| &tuning.weapons[usize::from(slot)].name);
+        Some(json!({"name": name, "weapon": weapon, "rounds": supply.rounds}))
+    });
+    let entities = world.unpacked::<Entities>().unwrap_or_default().0.into_iter().map(|it| {
+        json!({"name": it.name, "component": it.component, "position": it.position, "fields": it.fields_as_json()})
+    });
+    let scripts = world.unpacked::<Scripts>().unwrap_or_default().0;
+    let scripts =
+        scripts.iter().filter_map(|it| Some(&setup.logic.nodes.get(usize::from(it.node))?.name));
+    json!({
+        "title": render.section::<Presentation>().and_then(|it| it.title.as_deref()),
+        "match": matches,
+        "weapons": Vec::from_iter(tuning.weapons.iter().map(|weapon| &weapon.name)),
+        "supplies": Vec::from_iter(supplies),
+        "entities": Vec::from_iter(entities),
+        "scripts": Vec::from_iter(scripts),
     })
 }
 

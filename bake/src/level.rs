@@ -9,9 +9,10 @@ use schemas::material::Material;
 use schemas::program::Program;
 use schemas::render::Instance;
 use schemas::sections::{
-    Actuators, Animation, Deformations, Kinematics, Ladder, LampSections, Patrol, Physics, Piece,
-    Rigs, Speaker, Surface, WideViewTable, WorldSections,
+    Actuators, Animation, Deformations, Entity, Kinematics, Ladder, LampSections, MatchRules,
+    Patrol, Physics, Piece, Rigs, Script, Speaker, Surface, WideViewTable, WorldSections,
 };
+use schemas::tuning::Tuning;
 use schemas::world::Setup;
 
 use crate::facts::shading::InstanceValue;
@@ -32,6 +33,7 @@ pub struct Level<'a> {
     pub actuators: Actuators,
     pub ladders: Vec<Ladder>,
     pub patrols: Vec<Patrol>,
+    pub game: Game,
     pub animation: Animation,
     /// Its parts are filled in once the collision is built.
     pub kinematics: Kinematics,
@@ -72,6 +74,7 @@ impl Level<'_> {
             actuators: Actuators::default(),
             ladders: Vec::new(),
             patrols: Vec::new(),
+            game: Game::default(),
             animation: Animation::default(),
             kinematics: Kinematics::default(),
             physics: Physics::default(),
@@ -84,6 +87,25 @@ impl Level<'_> {
             setup,
         }
     }
+}
+
+/// What `game.toml` and the scene make of the game.
+#[derive(Default)]
+pub struct Game {
+    pub tuning: Tuning,
+    /// For each of the tuning's weapons, its index among those of `game.toml`.
+    pub weapons: Vec<usize>,
+    pub matches: Option<MatchRules>,
+    pub entities: Vec<Entity>,
+    pub scripts: Vec<NamedScript>,
+}
+
+pub struct NamedScript {
+    pub script: Script,
+    /// Its controller.
+    pub object: usize,
+    /// Its text block's name, or its path.
+    pub name: String,
 }
 
 #[derive(Default)]

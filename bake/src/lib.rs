@@ -13,6 +13,7 @@ pub mod facts;
 pub mod finding;
 mod fingerprint;
 pub mod fix;
+mod game_file;
 pub mod import;
 pub mod inputs;
 pub mod inspect;

@@ -1,16 +1,20 @@
 //! A project: the folder that `bake.toml` marks, and what that file sets.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
 use crate::finding::Severity;
+use crate::game_file::{self, GameFile};
 use crate::paths;
 use crate::rules::{self, Group, Rule};
 pub use crate::spelling::suggestion;
 
 pub const FILE: &str = "bake.toml";
+/// The name and the text of a new project's `game.toml`.
+#[doc(hidden)]
+pub const NEW_GAME: (&str, &str) = (game_file::FILE, game_file::EXAMPLE);
 const KEYS: [&str; 4] = ["scenes", "dummy", "cache_megabytes", "rules"];
 /// These would fire on ordinary work.
 const OFF_UNLESS_ASKED: [&str; 7] = [
@@ -122,7 +126,8 @@ impl Project {
     /// its root.
     pub fn scene_files(&self) -> Result<Vec<PathBuf>> {
         let mut found = self.search()?.files;
-        found.retain(|file| Some(file) != self.dummy.as_ref());
+        let weapons = Vec::from_iter(GameFile::read(&self.root).models());
+        found.retain(|file| Some(file) != self.dummy.as_ref() && !weapons.contains(file));
         found.sort();
         ensure!(
             !found.is_empty(),
@@ -130,6 +135,20 @@ impl Project {
             self.scenes.display()
         );
         Ok(found)
+    }
+
+    /// Those of its scenes, and `own`, which may not be saved yet.
+    pub(crate) fn scene_names(&self, own: &str) -> Vec<String> {
+        let files = self.scene_files().unwrap_or_default();
+        let names =
+            files.iter().filter_map(|file| Some(file.file_stem()?.to_string_lossy().into_owned()));
+        BTreeSet::from_iter(names.chain([own.to_owned()])).into_iter().collect()
+    }
+
+    /// Where its `game.toml` belongs.
+    #[doc(hidden)]
+    pub fn game_file(&self) -> PathBuf {
+        self.root.join(game_file::FILE)
     }
 
     /// Every folder in which a new .blend would be a scene.

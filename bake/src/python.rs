@@ -2,6 +2,7 @@
 //!
 //! `bake/hulken_bake.pyi` documents it. Facts and results cross as JSON, and bulk data as buffers.
 
+use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 
@@ -11,12 +12,13 @@ use pyo3::exceptions::{PyException, PyValueError};
 use pyo3::prelude::*;
 use schemas::navigation::{Drawing, Navigation, Stroke};
 use schemas::player::{FASTEST_LAUNCH, MASS};
+use schemas::sections::{MatchRules, Mode};
 use serde_json::json;
-use simulation::tuning::Tuning;
 
 use crate::blender::{Choice, Launcher};
 use crate::facts::{Buffer, Facts};
 use crate::finding::Finding;
+use crate::game_file::{self, GameFile};
 use crate::job::{Job, LightPass, Options, Outcome};
 use crate::progress::{Cancelled, Progress};
 use crate::rules::logic::turn::{Placed, Turn};
@@ -122,7 +124,7 @@ impl Bake {
         facts: &str,
         buffers: Vec<Bound<'_, PyAny>>,
     ) -> PyResult<String> {
-        self.bake(python, facts, buffers, Job::bake_facts)
+        self.bake(python, facts, buffers, Job::bake_facts_with)
     }
 
     #[pyo3(name = "_run_unlit")]
@@ -204,26 +206,26 @@ impl Bake {
         python: Python<'_>,
         facts: &str,
         buffers: Vec<Bound<'_, PyAny>>,
-        run: fn(&Job, &Facts, &Progress) -> anyhow::Result<Outcome>,
+        run: fn(&Job, &Facts, &mut Launcher, &Progress) -> anyhow::Result<Outcome>,
     ) -> PyResult<String> {
         let buffers = buffers.iter().map(borrow).collect::<PyResult<_>>()?;
         let facts = guarded(python, || Ok(Facts::from_json(facts.as_bytes(), buffers)?))?;
         // The buffers are given back here, where the GIL is held.
         guarded(python, || {
-            let model = self.bake_model()?;
-            let mut outcome = run(&self.job, &facts, &self.progress)?;
+            let launcher =
+                &mut Launcher::new(Choice { program: self.blender.clone(), ..Choice::default() });
+            let model = self.bake_model(launcher)?;
+            let mut outcome = run(&self.job, &facts, launcher, &self.progress)?;
             outcome.findings.extend(model);
             Ok(serde_json::to_string(&outcome)?)
         })
     }
 
     /// A scene is played with its project's model, which is another file.
-    fn bake_model(&self) -> anyhow::Result<Vec<Finding>> {
+    fn bake_model(&self, launcher: &mut Launcher) -> anyhow::Result<Vec<Finding>> {
         let Job { project, out, options, .. } = &self.job;
         let model = project.dummy.as_ref().filter(|_| !self.job.is_model() && !options.check);
         let (Some(model), Some(_)) = (model, &self.blender) else { return Ok(Vec::new()) };
-        let launcher =
-            &mut Launcher::new(Choice { program: self.blender.clone(), ..Choice::default() });
         let job = Job::new(model, Some(out.path()), *options)?;
         Ok(job.bake_file(launcher, &self.progress)?.findings)
     }
@@ -257,11 +259,26 @@ fn mover_turn(mover: PlacedObject, actuator: PlacedObject) -> [f32; 4] {
 const ARC_SECONDS: f32 = 7.0;
 
 #[pyfunction(name = "_pad_arc")]
-fn pad_arc(impulse: [f32; 3]) -> Vec<[f32; 3]> {
+fn pad_arc(impulse: [f32; 3], gravity: f32) -> Vec<[f32; 3]> {
     let velocity = (Vec3::from(impulse) / MASS).clamp_length_max(FASTEST_LAUNCH);
-    let gravity = Vec3::NEG_Z * Tuning::DEFAULT.movement.gravity;
+    let gravity = Vec3::NEG_Z * gravity;
     let times = (0..=(ARC_SECONDS * 20.0) as u32).map(|step| step as f32 / 20.0);
     times.map(|time| (velocity * time + gravity * time * time / 2.0).into()).collect()
+}
+
+#[pyfunction(name = "_game")]
+fn game(root: PathBuf) -> String {
+    let file = GameFile::read(&root);
+    let weapons = file.weapons.iter().map(|entry| (&entry.weapon.name, entry.weapon.rounds));
+    let limits = Mode::ALL.map(|mode| (mode.word(), MatchRules::usual(mode).score_limit));
+    let game = json!({
+        "gravity": file.tuning.movement.gravity,
+        "weapons": Vec::from_iter(weapons),
+        "components": file.components,
+        "score_limits": BTreeMap::from(limits),
+        "example": game_file::EXAMPLE,
+    });
+    game.to_string()
 }
 
 #[pymodule]
@@ -270,6 +287,7 @@ fn hulken_bake(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<Bake>()?;
     module.add_function(wrap_pyfunction!(mover_turn, module)?)?;
     module.add_function(wrap_pyfunction!(pad_arc, module)?)?;
+    module.add_function(wrap_pyfunction!(game, module)?)?;
     module.add_function(wrap_pyfunction!(explain, module)?)?;
     module.add_function(wrap_pyfunction!(properties, module)?)?;
     module.add("BakeError", module.py().get_type::<BakeError>())?;

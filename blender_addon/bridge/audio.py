@@ -8,7 +8,7 @@ import bpy
 import numpy as np
 
 from . import animation
-from .facts import Fact, Numbering, Send, text
+from .facts import Fact, Numbering, Send, named_path, text
 
 
 def read_audio(
@@ -55,11 +55,9 @@ def _starts(speaker: Any) -> list[float] | None:
 def _sound(sound: Any, library_of: Callable[[Any], int | None], send: Send) -> Fact:
     if isinstance(sound, tuple):
         path, library = sound
-        # This reads either system's separators and roots.
-        is_rooted = path.startswith("/") or PureWindowsPath(path).is_absolute()
         return {
             "name": text(PureWindowsPath(path.lstrip("/")).name),
-            "path": text(path if is_rooted else f"//{path}"),
+            "path": named_path(path),
             "library": library_of(library),
             "packed": None,
             "is_mono": False,

@@ -19,6 +19,7 @@ from .nodes import Trees
 from .paths import read_paths
 from .placements import read_placements, scale_signs
 from .rendering import Seek, rendered_layers, visit_frames
+from .scripts import read_scripts
 from .settings import Settings
 from .transforms import packed
 
@@ -181,6 +182,7 @@ class _Datablocks:
         hierarchy = motion.arrange(visit, numbers)
         return {
             "audio": audio,
+            "scripts": read_scripts(self._objects, library_of),
             "constraints": read_constraints(scene, hierarchy, self._settings, library_of),
             "motion": motion.describe(visit, numbers, hierarchy),
         }

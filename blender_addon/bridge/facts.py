@@ -5,6 +5,7 @@
 
 import math
 from collections.abc import Buffer, Callable, Iterator
+from pathlib import PureWindowsPath
 from typing import Any
 
 import bpy
@@ -61,3 +62,10 @@ def plain(value: Any) -> Any:
 def text(value: str) -> str:
     """Bytes that are not UTF-8, which old files hold in names, become question marks."""
     return value if value.isascii() else value.encode(errors="replace").decode()
+
+
+def named_path(path: str) -> str:
+    """A path from a custom property, as Blender stores one: with // first, unless it is rooted."""
+    # This reads either system's separators and roots.
+    is_rooted = path.startswith("/") or PureWindowsPath(path).is_absolute()
+    return text(path if is_rooted else f"//{path}")

@@ -283,6 +283,8 @@ def _is_live(source: Any) -> bool:
         or source.type == "SPEAKER"
         or "hulken_pickup" in source
         or "hulken_character" in source
+        or "hulken_flag" in source
+        or any(key.startswith("hulken.") for key in source.keys())  # noqa: SIM118
         or may_move(source)
     )
 

@@ -70,7 +70,7 @@ class KeyedSettings:
                 self._in_tree(block, owner, path)
             elif not path.startswith('["'):
                 self._on_block(block, path)
-            elif (key := path[2:-2]) in named or key.startswith("hulken_"):
+            elif (key := path[2:-2]) in named or key.startswith(("hulken_", "hulken.")):
                 self._freeze(block, key, path)
         for source in spaces:
             if self._survey.causes.of(World(source)).blocks:

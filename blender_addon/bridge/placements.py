@@ -19,6 +19,8 @@ from .instance_attributes import NO_ID
 from .instance_values import read_shading
 from .material_reads import Reads, reads_of
 
+_BOXED = ("hulken_ladder", "hulken_flag", "hulken_control_point")
+
 
 @dataclass
 class Placed:
@@ -145,14 +147,16 @@ def read_placements(
 def _scoped() -> set[Any]:
     """The objects of which the rules must know which instance of a prefab they stand in."""
     ours = [
-        (each, value)
+        (each, key, value)
         for each in bpy.data.objects
         for key, value in each.items()
-        if key.startswith("hulken_")
+        if key.startswith(("hulken_", "hulken."))
     ]
-    linked = {end for pair in ours for end in pair if isinstance(end, bpy.types.Object)}
-    ladders = {each for each, _ in ours if "hulken_ladder" in each}
-    return linked | all_below(ladders, children_by_parent()) if ladders else linked
+    links = (end for each, _, value in ours for end in (each, value))
+    linked = {end for end in links if isinstance(end, bpy.types.Object)}
+    # The rules fit a box round each of these and all that is under it.
+    boxed = {each for each, key, _ in ours if key in _BOXED or key.startswith("hulken.")}
+    return linked | all_below(boxed, children_by_parent()) if boxed else linked
 
 
 def _attribute_names(depsgraph: Any) -> set[str]:

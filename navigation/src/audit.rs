@@ -71,6 +71,7 @@ pub fn judge(level: &Level<'_>, nav: Nav<'_>) -> Verdict {
             .filter(|(goal, _)| audit.is_meant(goal))
             .map(|(goal, _)| audit.unreachable(goal.what, goal.position, &audit.reach)),
     );
+    flaws.extend(crate::team_audit::barred(level, nav, &is_reachable));
     let characters = level.map.setup.logic.characters.iter().zip(0..);
     flaws.extend(characters.filter_map(|(character, at)| audit.patrol(character, at)));
     // A door is open if anybody can get to its switch. Alone, a player has only what stays on.
@@ -120,7 +121,7 @@ impl Audit<'_> {
                         .all(|it| is_guard_rail(it) || nav.wiring.displaces(*it));
                 !is_volume || !is_net && !nav.wiring.fed(node as u16).iter().all(is_guard_rail)
             }
-            what => matches!(what, Subject::Pickup(_)),
+            what => matches!(what, Subject::Pickup(_) | Subject::Entity(_)),
         }
     }
 

@@ -113,6 +113,7 @@ pub fn settle(
 fn places_of(flaw: &Flaw) -> [Vec3; 2] {
     match *flaw {
         Flaw::Unreachable { position, nearest, .. } => [position, nearest.unwrap_or(position)],
+        Flaw::Barred { position, .. } => [position; 2],
         Flaw::Trap { position, entrance, .. } => [position, entrance],
     }
     .map(Vec3::from)

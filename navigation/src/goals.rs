@@ -1,4 +1,4 @@
-//! The spawns, pickups and sensors, each with the places from which it can be touched.
+//! The spawns, pickups, sensors and entities, each with the places from which it can be touched.
 
 use std::collections::BTreeMap;
 
@@ -8,7 +8,7 @@ use schemas::Bounds;
 use schemas::logic::{Pickup, Sense};
 use schemas::navigation::{Approach, Gate, Goal, Polygon, SIDES, Subject, Touch};
 use schemas::player::{BROW, CROUCHED_HEIGHT, EYE_HEIGHT, HEIGHT, RADIUS};
-use simulation::game::{Solo, pickups, spawning};
+use simulation::game::{Solo, Volume, pickups, spawning};
 use simulation::nav::{Steering, touch};
 use simulation::sim::{Footing, Player, TICKS_PER_SECOND};
 
@@ -49,7 +49,11 @@ pub fn find(trial: Trial<'_>) -> Vec<Goal> {
             approaches,
         )
     });
-    spawns.chain(pickups).chain(sensors).collect()
+    let entities = level.landmarks.par_iter().map(|(at, volume)| {
+        let position = level.entities.0[*at as usize].position;
+        goal(Subject::Entity(*at), position, by_body(trial, Target::Entity(volume)))
+    });
+    spawns.chain(pickups).chain(sensors).chain(entities).collect()
 }
 
 /// What a player touches with its body.
@@ -57,12 +61,16 @@ pub fn find(trial: Trial<'_>) -> Vec<Goal> {
 pub enum Target<'a> {
     Pickup(&'a Pickup),
     Volume(&'a Sensor),
+    Entity(&'a Volume),
 }
 
 impl<'a> Target<'a> {
     pub fn of(level: &'a Level<'a>, what: Subject) -> Option<Self> {
         match what {
             Subject::Pickup(at) => Some(Self::Pickup(&level.map.setup.logic.pickups[at as usize])),
+            Subject::Entity(at) => {
+                level.landmarks.iter().find(|(each, _)| *each == at).map(|(_, it)| Self::Entity(it))
+            }
             _ => sensor_of(level, what)
                 .filter(|it| it.is_volume() && it.sense != Sense::Left)
                 .map(Self::Volume),
@@ -73,12 +81,14 @@ impl<'a> Target<'a> {
         match self {
             Self::Pickup(pickup) => Bounds::of([pickup.position.into()]),
             Self::Volume(sensor) => sensor.bounds,
+            Self::Entity(volume) => volume.bounds(),
         }
     }
 
     pub fn is_touched(self, level: &Level<'_>, player: &Player, gates: &[Gate]) -> bool {
         match self {
             Self::Pickup(pickup) => pickups::reaches(player, pickup, level.tuning.pickup_reach),
+            Self::Entity(it) => it.distance_to_spine(player.feet, player.height()) <= RADIUS,
             Self::Volume(it) => {
                 it.volume(gates).distance_to_spine(player.feet, player.height()) <= RADIUS
             }
@@ -251,7 +261,7 @@ pub fn by_sight(
     tries: usize,
 ) -> Vec<Approach> {
     let is_used = sensor.sense == Sense::Used;
-    let reach = if is_used { level.tuning.use_reach - 0.1 } else { level.tuning.weapon.reach };
+    let reach = if is_used { level.tuning.use_reach - 0.1 } else { level.shot_reach() };
     let centre = sensor.bounds.centre();
     let region = Bounds::around(
         centre,

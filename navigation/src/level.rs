@@ -5,12 +5,13 @@ use schemas::Bounds;
 use schemas::logic::{Action, Role, Sense};
 use schemas::navigation::{CELL, FURTHEST_TILE, Gate, Platform, TILE, tile_of};
 use schemas::player::EYE_HEIGHT;
+use schemas::sections::{Entities, FLAG, Field, Team};
 use simulation::game::Volume;
 use simulation::nav::Wiring;
 use simulation::sim::box_tree::BoxTree;
 use simulation::sim::moment::TIMELINE;
 use simulation::sim::{Cell, CollisionWorld, Map};
-use simulation::tuning::Tuning;
+use simulation::tuning::{self, Tuning};
 
 use crate::obstacles::{self, Obstacle};
 use crate::stations::{self, Mobile};
@@ -23,6 +24,9 @@ const MOST_TILES: usize = 1 << 16;
 pub struct Level<'a> {
     pub map: &'a Map,
     pub tuning: Tuning,
+    pub entities: Entities,
+    /// The box of each entity that is a goal, with its index.
+    pub landmarks: Vec<(u32, Volume)>,
     pub wiring: Wiring,
     pub mobiles: Vec<Mobile>,
     mobile_tree: BoxTree,
@@ -49,9 +53,16 @@ impl<'a> Level<'a> {
         let obstacles = obstacles::extract(map, &mut mobiles);
         let tree =
             |boxes: Vec<Bounds>| BoxTree::new(&Vec::from_iter(boxes.into_iter().enumerate()));
+        let entities: Entities = map.world.unpacked().unwrap_or_default();
+        let goals = entities.0.iter().zip(0..).filter(|(entity, _)| entity.is_goal);
+        let landmarks = goals
+            .map(|(it, at)| (at, Volume::new(Affine3A::from_cols_array(&it.volume))))
+            .collect();
         let mut level = Self {
             map,
-            tuning: Tuning::DEFAULT,
+            tuning: tuning::of(map),
+            entities,
+            landmarks,
             wiring: Wiring::of(map),
             mobile_tree: tree(mobiles.iter().map(|mobile| mobile.reach).collect()),
             mobiles,
@@ -86,6 +97,12 @@ impl<'a> Level<'a> {
         let volumes: Vec<_> = (0..stations).map(volume).collect::<Option<_>>()?;
         let bounds = volumes.iter().map(Volume::bounds).reduce(Bounds::join)?;
         Some(Sensor { node: node as u16, sense, platform, volumes, bounds })
+    }
+
+    /// How far the weapons that every player has can shoot, in metres.
+    pub fn shot_reach(&self) -> f32 {
+        let issued = self.tuning.weapons.iter().filter(|weapon| weapon.is_issued);
+        issued.map(|weapon| weapon.reach).fold(0.0, f32::max)
     }
 
     pub fn platforms(&self) -> Vec<Platform> {
@@ -186,6 +203,7 @@ impl<'a> Level<'a> {
         let places =
             places.chain(logic.characters.iter().flat_map(|it| [it.home.position, it.post]));
         let places = places.chain(self.sensors.iter().map(|sensor| sensor.bounds.centre().into()));
+        let places = places.chain(self.landmarks.iter().map(|(_, it)| it.bounds().centre().into()));
         let places = places.chain(logic.nodes.iter().filter_map(|node| match node.role {
             Role::Teleport { position, .. } => Some(position),
             _ => None,
@@ -223,7 +241,7 @@ impl Sensor {
     pub fn is_seen_from(&self, level: &Level<'_>, cells: &[Cell], eye: Vec3) -> bool {
         let reach = match self.sense {
             Sense::Used => level.tuning.use_reach,
-            Sense::Shot => level.tuning.weapon.reach,
+            Sense::Shot => level.shot_reach(),
             _ => return false,
         };
         let volume = self.volume(&[]);
@@ -235,6 +253,14 @@ impl Sensor {
     pub fn volume(&self, gates: &[Gate]) -> &Volume {
         &self.volumes[self.platform.map_or(0, |platform| station_of(gates, platform))]
     }
+}
+
+/// The index of a team's flag among the entities.
+pub fn flag_of(entities: &Entities, team: Team) -> Option<u32> {
+    let of_team = ("team".to_owned(), Field::Text(team.name().into()));
+    let at =
+        entities.0.iter().position(|it| it.component == FLAG && it.fields.contains(&of_team))?;
+    Some(at as u32)
 }
 
 /// The first station of a platform at which all of those gates are open.

@@ -16,6 +16,7 @@ mod links;
 mod obstacles;
 pub mod playtest;
 mod stations;
+mod team_audit;
 mod tile;
 mod trial;
 mod wedges;

@@ -1,13 +1,17 @@
 //! The runtime: [`sim`] moves things, `game` plays the rules on them, [`server`] and [`client`]
 //! share them over [`net`], and with the `app` feature `render` draws them in `app`'s window.
+//! [`gameplay`] is where a game of your own adds its rules.
 
 #[cfg(feature = "app")]
 pub mod app;
 pub mod baked;
 pub mod bots;
 pub mod client;
+#[doc(hidden)]
+pub mod commands;
 mod compat;
 mod following;
+pub mod gameplay;
 mod level;
 mod log;
 pub mod net;

@@ -1,5 +1,6 @@
 //! What the three programs share: arguments, messages, stopping, statistics and exit statuses.
 
+use std::ffi::OsString;
 use std::io::Write;
 use std::path::Path;
 use std::process::ExitCode;
@@ -21,18 +22,17 @@ pub fn say(text: impl std::fmt::Display) {
 
 /// The program's arguments. With `--completions` it prints that script instead, and exits.
 pub fn arguments<T: clap::Parser>() -> T {
-    arguments_and_matches().0
+    arguments_and_matches(std::env::args_os().collect()).0
 }
 
-/// The same, with what tells a flag that was given from its default.
-#[doc(hidden)]
-pub fn arguments_and_matches<T: clap::Parser>() -> (T, clap::ArgMatches) {
+/// The same from a given command line, with what tells a flag that was given from its default.
+pub(crate) fn arguments_and_matches<T: clap::Parser>(line: Vec<OsString>) -> (T, clap::ArgMatches) {
     let flag = clap::arg!(--completions <SHELL> "Print a shell's completion script")
         .value_parser(clap::value_parser!(Shell))
         .help_heading(None)
         .exclusive(true);
     let mut command = T::command().arg(flag);
-    let matches = command.get_matches_mut();
+    let matches = command.try_get_matches_from_mut(line).unwrap_or_else(|error| error.exit());
     if let Some(shell) = matches.get_one::<Shell>("completions") {
         let name = command.get_name().to_owned();
         let mut script = Vec::new();

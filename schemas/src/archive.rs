@@ -174,6 +174,15 @@ impl<K: Kind> Archive<K> {
         sections::find::<S>(self.bytes()).ok().flatten()
     }
 
+    /// A small section, as owned values.
+    #[doc(hidden)]
+    pub fn unpacked<S: Section>(&self) -> Option<S>
+    where
+        S::Archived: rkyv::Deserialize<S, rancor::Strategy<(), rancor::Panic>>,
+    {
+        self.section::<S>().map(crate::check::unpack)
+    }
+
     #[doc(hidden)]
     pub fn keep<S: Section>(&self) -> Option<Kept<S>> {
         Kept::of(self.bytes())

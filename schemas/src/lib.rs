@@ -45,6 +45,8 @@ pub mod sections;
 #[doc(hidden)]
 pub mod sets;
 pub mod text;
+#[doc(hidden)]
+pub mod tuning;
 pub mod world;
 
 pub use archive::{Archive, ArchiveError, Hash};

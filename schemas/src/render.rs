@@ -107,7 +107,8 @@ pub struct Instance {
     /// Any affine transform, mirrored and sheared ones too. It is relative to the carrier.
     pub transform: Transform,
     /// The index of what the instance is attached to, or [`FIXED`]. In a scene it indexes the world
-    /// file's bodies, then its movers, then its pickups. In a model it indexes the dummy's parts.
+    /// file's bodies, then its movers, its pickups, and the entities that the game moves.
+    /// In a model it indexes the dummy's parts.
     pub carrier: u32,
 }
 

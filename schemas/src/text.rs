@@ -14,12 +14,17 @@ pub fn read(path: &Path) -> io::Result<String> {
         [0xfe, 0xff, ..] => wide(u16::from_be_bytes),
         _ => String::from_utf8_lossy(&bytes).into_owned(),
     };
+    Ok(cleaned(&text))
+}
+
+/// With no BOM, plain spaces, and one kind of line end.
+#[doc(hidden)]
+pub fn cleaned(text: &str) -> String {
     let text = text.trim_start_matches('\u{feff}').replace('\u{a0}', " ");
-    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+    text.replace("\r\n", "\n").replace('\r', "\n")
 }
 
 /// The known word that `typed` is most likely a typo of, if any is close enough.
-#[doc(hidden)]
 #[doc(hidden)]
 pub fn slip_for<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let typed = typed.trim().to_lowercase();
@@ -30,7 +35,6 @@ pub fn slip_for<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Op
 
 /// Escapes `text` so that it holds no terminal control sequence and no command for a CI runner,
 /// which reads commands from the start of a line, or after `##[` anywhere in one.
-#[doc(hidden)]
 #[doc(hidden)]
 pub fn printable(text: &str) -> String {
     let mut shown = String::new();

@@ -144,6 +144,22 @@ pub fn round_trip<T: Replicated>(mut record: T) -> T {
     record
 }
 
+/// Bytes as words: their count, and then four to a word.
+pub fn pack(bytes: &[u8]) -> Vec<i32> {
+    let mut words = vec![0; 1 + bytes.len().div_ceil(4)];
+    words[0] = bytes.len() as i32;
+    bytemuck::cast_slice_mut(&mut words[1..])[..bytes.len()].copy_from_slice(bytes);
+    words
+}
+
+/// The bytes that were packed, up to `most`. Words past the end read as zero.
+pub fn unpack(words: &[i32], most: usize) -> Vec<u8> {
+    let Some((count, rest)) = words.split_first() else { return Vec::new() };
+    let mut bytes = bytemuck::cast_slice(rest).to_vec();
+    bytes.resize((*count as u32 as usize).min(most), 0);
+    bytes
+}
+
 pub fn hash(record: &impl Replicated, hasher: &mut blake3::Hasher) {
     record.clone().fields(hasher);
 }

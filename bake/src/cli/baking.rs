@@ -139,6 +139,7 @@ fn run_jobs(
         }
         ran.exit = ran.exit.max(exit_of(&outcome));
         ran.inputs.insert(job.project.root.join(project::FILE));
+        ran.inputs.insert(job.project.game_file());
         ran.inputs.extend(Pin::around(&job.source)?.file);
         let result = &mut results[if job.is_model() { "models" } else { "scenes" }][&job.name];
         *result = serde_json::to_value(&outcome)?;

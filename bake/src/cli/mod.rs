@@ -84,7 +84,12 @@ enum Command {
     /// Have bots play a level, and report what they met
     Playtest(playtest::Arguments),
     /// Start a project, with a level to walk in
-    New { dir: PathBuf },
+    New {
+        dir: PathBuf,
+        /// The level that it starts with
+        #[arg(long, value_enum, default_value_t)]
+        template: new::Template,
+    },
     /// Show what was found of Blender, Python and the project, and what is missing
     Doctor,
     /// Install the pinned Blender as a Python module unless it is there, and print its Python
@@ -131,7 +136,7 @@ fn run(cli: Cli) -> Result<Exit> {
             print(blender::install(pin.least())?.display());
             Ok(Exit::Done)
         }
-        Some(Command::New { dir }) => new::run(&dir, launcher),
+        Some(Command::New { dir, template }) => new::run(&dir, template, launcher),
         Some(Command::Doctor) => Ok(doctor::run(choice)),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();

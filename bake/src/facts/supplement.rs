@@ -61,6 +61,23 @@ pub struct Supplement {
     pub cycles: Cycles,
     /// By object, for the curves that characters patrol along.
     pub paths: BTreeMap<usize, Vec<Spline>>,
+    /// By object.
+    pub scripts: BTreeMap<usize, ScriptSource>,
+}
+
+/// What an object's `hulken_script` names.
+#[derive(Deserialize, Debug)]
+#[serde(untagged)]
+pub enum ScriptSource {
+    Block {
+        name: String,
+        text: String,
+    },
+    /// The path is as Blender stores one, and starts at that library if it is relative.
+    File {
+        path: String,
+        library: Option<usize>,
+    },
 }
 
 #[derive(Deserialize, Debug)]

@@ -1,6 +1,7 @@
 //! One bake of one file, from the check that nothing changed to the new manifest.
 
 mod light;
+mod outfit;
 mod ownership;
 mod pipeline;
 mod routes;
@@ -23,7 +24,7 @@ use schemas::world::World;
 use schemas::{Archive, Folder};
 use serde::Serialize;
 
-use crate::blender::{BlenderError, Launcher, Pin};
+use crate::blender::{BlenderError, Choice, Launcher, Pin};
 use crate::cache::{Cache, Key};
 use crate::facts::Facts;
 use crate::finding::{Finding, Severity, counted};
@@ -107,7 +108,17 @@ impl Job {
 
     /// Bakes a scene that is open in this process.
     pub fn bake_facts(&self, facts: &Facts, progress: &Progress) -> Result<Outcome> {
-        self.with_products(self.bake_facts_unlit(facts, progress)?, progress)
+        self.bake_facts_with(facts, &mut Launcher::new(Choice::default()), progress)
+    }
+
+    /// `launcher` is for the models of weapons.
+    pub(crate) fn bake_facts_with(
+        &self,
+        facts: &Facts,
+        launcher: &mut Launcher,
+        progress: &Progress,
+    ) -> Result<Outcome> {
+        self.with_products(self.bake_facts_unlit(facts, launcher, progress)?, progress)
     }
 
     fn with_products(&self, mut outcome: Outcome, progress: &Progress) -> Result<Outcome> {
@@ -140,8 +151,8 @@ impl Job {
         for _ in 0..ATTEMPTS {
             let started = SystemTime::now();
             let source = Signature::of(&self.source);
-            let (outcome, archives) = match self.extract(launcher, progress)? {
-                Ok(facts) => self.judge(&facts, progress)?,
+            let (outcome, archives) = match self.extract(launcher, self.is_model(), progress)? {
+                Ok(facts) => self.judge_with(&facts, launcher, progress)?,
                 Err(finding) => {
                     (Outcome::of(vec![*finding], Inputs::from_iter([self.source.clone()])), None)
                 }
@@ -181,9 +192,14 @@ impl Job {
     }
 
     /// As [`Self::bake_facts`], with the last navigation and bounced light.
-    pub(crate) fn bake_facts_unlit(&self, facts: &Facts, progress: &Progress) -> Result<Outcome> {
+    pub(crate) fn bake_facts_unlit(
+        &self,
+        facts: &Facts,
+        launcher: &mut Launcher,
+        progress: &Progress,
+    ) -> Result<Outcome> {
         self.check_folder()?;
-        let (outcome, archives) = self.judge(facts, progress)?;
+        let (outcome, archives) = self.judge_with(facts, launcher, progress)?;
         self.publish(&outcome, archives.as_ref(), progress)?;
         Ok(outcome)
     }
@@ -192,6 +208,7 @@ impl Job {
     fn extract(
         &self,
         launcher: &mut Launcher,
+        is_model: bool,
         progress: &Progress,
     ) -> Result<Result<Facts, Box<Finding>>> {
         let sniffed = rules::files::sniff(&self.source)
@@ -202,7 +219,7 @@ impl Job {
         progress.begin("Starting Blender", 0)?;
         let blender = launcher.get(paths::folder_of(&self.source))?;
         progress.begin("Reading the scene", 0)?;
-        Ok(blender.extract(&self.source, self.is_model()).map_err(|error| {
+        Ok(blender.extract(&self.source, is_model).map_err(|error| {
             let fault = match error {
                 BlenderError::Unreadable(why) => NOT_A_BLEND
                     .fault(format!("cannot be opened by Blender: {why}"))
@@ -290,8 +307,10 @@ impl Job {
         let model = self.out.manifest().ok().and_then(|manifest| manifest.dummy);
         let model = model.filter(|_| self.project.dummy.is_some() && !self.is_model());
         let rigged = model.filter(|name| self.out.has_section::<Rigs>(name).unwrap_or(false));
+        // Once it is there, it is one of the inputs.
+        let has_game = root.join(crate::game_file::FILE).symlink_metadata().is_ok();
         let recipe = format!(
-            "{pin} {root:?} {marked} {levels:?} {} {} {rigged:?}",
+            "{pin} {root:?} {marked} {levels:?} {} {} {rigged:?} {has_game}",
             self.options.draft,
             self.is_model()
         );

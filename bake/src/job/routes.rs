@@ -6,7 +6,7 @@ use anyhow::{Result, anyhow};
 use navigation::{Built, Memory};
 use schemas::navigation::{Flaw, Navigation};
 use schemas::products::Product;
-use schemas::world::{Setup, World};
+use schemas::world::World;
 use schemas::{Archive, Hash};
 use serde::Serialize;
 use simulation::sim::Map;
@@ -49,7 +49,7 @@ impl Job {
             return Ok(Vec::new());
         }
         let map = Map::new(Archive::from_bytes(world.bytes())?);
-        Ok(self.findings_of(&map.setup, &self.build_navigation(&map, progress)?.0.flaws()))
+        Ok(self.findings_of(&map.world, &self.build_navigation(&map, progress)?.0.flaws()))
     }
 
     /// Follows a bake: builds the level's navigation unless it has that, and adds the findings about
@@ -92,7 +92,7 @@ impl Job {
         if flaws.is_empty() || self.are_flaws_errors() {
             return Ok((Vec::new(), navigated));
         }
-        Ok((self.findings_of(&self.out.open::<World>(&scene.world)?.setup(), &flaws), navigated))
+        Ok((self.findings_of(&self.out.open::<World>(&scene.world)?, &flaws), navigated))
     }
 
     fn build_navigation(
@@ -152,8 +152,8 @@ impl Job {
         Ok(())
     }
 
-    fn findings_of(&self, setup: &Setup, flaws: &[Flaw]) -> Vec<Finding> {
-        let faults = routes::faults(&self.name, setup, flaws).into_iter();
+    fn findings_of(&self, world: &Archive<World>, flaws: &[Flaw]) -> Vec<Finding> {
+        let faults = routes::faults(&self.name, world, flaws).into_iter();
         let findings = faults.filter_map(|(rule, subject, fault)| {
             let level = self.project.severity(rule)?;
             Some(fault.about(

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
+use navigation::playtest::Fairness;
 pub use navigation::playtest::{Options, Report, Skill};
 use schemas::navigation::Navigation;
 use schemas::{Archive, Folder};
@@ -176,6 +177,16 @@ impl Playtest {
                 false,
                 Some(each.position),
             );
+        }
+        if let Some(Fairness { fair, reasons, wins, draws, .. }) = &self.report.fairness {
+            let tally = Vec::from_iter(
+                wins.iter().map(|(team, wins)| format!("{} won {wins}", team.name())),
+            );
+            let tally =
+                format!("Of the bots' matches {}, and {draws} were drawn", tally.join(", "));
+            let verdict =
+                if *fair { "fair".into() } else { format!("not fair: {}", reasons.join("; ")) };
+            say(format!("The two sides are {verdict}. {tally}"), !fair, None);
         }
         let timed = times.iter().filter_map(|time| Some((time.seconds?, time)));
         if let Some((seconds, time)) = timed.max_by(|a, b| a.0.total_cmp(&b.0)) {

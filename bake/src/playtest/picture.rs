@@ -119,7 +119,7 @@ pub fn draw(map: &Map, nav: Nav<'_>, report: &Report, storey: &Storey, title: &s
         let at = canvas.pixel(goal.position.into());
         canvas.mark(at, Mark::Dot, colour);
         if goals.len() <= MOST_NAMED {
-            canvas.label(at + Vec2::new(9.0, -8.0), name_of(map, goal.what), 13.0, colour);
+            canvas.label(at + Vec2::new(9.0, -8.0), &name_of(map, goal.what), 13.0, colour);
         }
     }
     canvas.header(title);

@@ -66,7 +66,9 @@ fn too_long(fault: Fault, seconds: f32, most: f32) -> Fault {
 pub fn number(judge: &mut Judge<'_>, object: usize, setting: &Setting) -> f32 {
     match setting.number().unit {
         Unit::Seconds => duration(judge, object, setting) as f32,
-        Unit::Health | Unit::Pulses => whole(judge, object, setting) as f32,
+        Unit::Health | Unit::Pulses | Unit::Rounds | Unit::Points => {
+            whole(judge, object, setting) as f32
+        }
         Unit::NewtonSeconds | Unit::PerMetre => judge.facts.objects[object].block.setting(setting),
     }
 }

@@ -112,8 +112,8 @@ pub fn check_path(
     check_stored_path(judge, subject, (stored, holder), [can_fix, false])
 }
 
-/// The same for a sound, whose `subject` is the Speaker or the material that plays it.
-pub fn check_sound_path(
+/// The same for a sound or a script, whose `subject` is the object or the material that names it.
+pub fn check_named_path(
     judge: &mut Judge<'_>,
     subject: &Subject,
     stored: &str,
@@ -122,11 +122,15 @@ pub fn check_sound_path(
     check_stored_path(judge, subject, (stored, holder), [false, true])
 }
 
+fn is_speaker(judge: &Judge<'_>, subject: &Subject) -> bool {
+    judge.facts.objects.iter().any(|it| it.kind == "SPEAKER" && it.block.name == subject.name)
+}
+
 fn check_stored_path(
     judge: &mut Judge<'_>,
     subject: &Subject,
     (stored, holder): (&str, &Path),
-    [can_fix, is_sound]: [bool; 2],
+    [can_fix, is_named]: [bool; 2],
 ) -> Lookup {
     let folder = paths::folder_of(holder);
     let lookup = paths::look_up(stored, folder);
@@ -136,8 +140,8 @@ fn check_stored_path(
     let is_library = subject.kind == Kind::Library;
     let panel = match subject.kind {
         Kind::Library => "Outliner > Blender File",
-        Kind::Object if is_sound => "Speaker Properties > Sound",
-        Kind::Material if is_sound => "Custom Properties",
+        Kind::Object if is_named && is_speaker(judge, subject) => "Speaker Properties > Sound",
+        _ if is_named => "Custom Properties",
         _ => "Image Editor > Sidebar > Image",
     };
     let relative = paths::stored(file, folder);

@@ -4,12 +4,13 @@ use glam::{Affine3A, Mat3, Vec3};
 use schemas::Bounds;
 use schemas::sections::{Ladder, MAX_LADDERS};
 
+use super::extent::{meshes_of, points_of};
 use super::limits::report_limit;
 use super::motion::{Anchor, Carriers};
 use super::objects::is_placed_sanely;
 use super::properties::LADDER;
 use super::{Judge, rules};
-use crate::facts::{Facts, Placement};
+use crate::facts::Placement;
 
 rules! {
     LADDER_SHAPE = Broken "ladder-shape", "A ladder cannot be climbed",
@@ -103,62 +104,6 @@ fn extended(ladder: &Ladder, piece: &Ladder) -> Option<Ladder> {
         half: [ladder.half[0], ladder.half[1], ladder.half[2] + growth],
         ..*ladder
     })
-}
-
-/// The geometries that make up one placement of a ladder: its own, its children's and its instances.
-fn meshes_of(
-    facts: &Facts,
-    placements: &[Vec<Placement>],
-    object: usize,
-    site: &Placement,
-) -> Vec<(usize, Placement)> {
-    let is_in_family = |from: usize| {
-        let line = std::iter::successors(Some(from), |at| facts.objects[*at].parent);
-        line.take(facts.objects.len()).any(|at| at == object)
-    };
-    let scope =
-        |placement: &Placement| facts.scopes.get(&placement.index).map_or(&[][..], Vec::as_slice);
-    let is_part = |owner: usize, it: &Placement| match site.instancer {
-        None => is_in_family(it.instancer.unwrap_or(owner)),
-        // In a prefab: what stands in the same instance of it, or what this one places.
-        Some(_) if it.instancer != site.instancer => false,
-        Some(_) if scope(site).is_empty() => it.index == site.index,
-        Some(_) => {
-            scope(it).ends_with(scope(site))
-                || is_in_family(owner) && scope(it).get(1..) == scope(site).get(1..)
-        }
-    };
-    let mut meshes = Vec::new();
-    for (part, own) in facts.parts.iter().zip(placements) {
-        let found =
-            own.iter().filter(|it| is_placed_sanely(&it.transform) && is_part(part.object, it));
-        meshes.extend(
-            part.geometry
-                .into_iter()
-                .flat_map(|geometry| found.clone().map(move |it| (geometry, *it))),
-        );
-    }
-    meshes
-}
-
-/// In the world.
-fn points_of(facts: &Facts, meshes: &[(usize, Placement)], site: &Placement) -> Vec<Vec3> {
-    let placed = meshes.iter().flat_map(|(geometry, placement)| {
-        facts
-            .geometry(*geometry)
-            .positions
-            .iter()
-            .map(|point| placement.transform.transform_point3(*point))
-    });
-    let points = Vec::from_iter(placed.filter(|point| point.abs().max_element() < 1e7));
-    let corner = |at: u8| {
-        Vec3::select(glam::BVec3::new(at & 1 > 0, at & 2 > 0, at & 4 > 0), Vec3::ONE, Vec3::NEG_ONE)
-    };
-    if points.is_empty() {
-        (0..8).map(|at| site.transform.transform_point3(corner(at))).collect()
-    } else {
-        points
-    }
 }
 
 /// Along the object's own axes, unless its rotation has been applied and other axes fit far better.

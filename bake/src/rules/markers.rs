@@ -2,15 +2,19 @@
 
 use std::cmp::Ordering;
 
+use schemas::sections::Team;
 use schemas::world::{Marker, Setup};
 
+use super::game::modes::team_of;
 use super::objects::is_placed_sanely;
 use super::properties::{
-    ACTUATOR, CHARACTER, COLLISION, CONTROLLER, DUMMY, LADDER, PICKUP, SENSOR, SPAWN, WATER,
+    ACTUATOR, CHARACTER, COLLISION, CONTROL_POINT, CONTROLLER, DUMMY, FLAG, LADDER, PICKUP, SENSOR,
+    SPAWN, WATER,
 };
 use super::{Judge, rules};
 use crate::facts::Placement;
 use crate::finding::Kind;
+use crate::game_file::components::PREFIX;
 
 rules! {
     NO_SPAWN = Broken "no-spawn", "The scene has no spawn marker",
@@ -25,14 +29,20 @@ rules! {
      scaled to nothing, gives no direction.";
     NOT_RENDERED = Advice "marked-but-not-rendered", "A marked object is disabled in renders",
     "The bake takes what the render shows. A marker, a water volume, a collision proxy, a ladder, a rigid \
-     body, a pickup, a character or a piece of logic that is disabled in renders is not in the \
+     body, a pickup, a flag, a character or a piece of logic that is disabled in renders is not in the \
      level. To hide a proxy, turn its ray visibility off. To set something aside with no warning, \
      exclude its collection from the view layer, which hides it in the viewport too.";
 }
 
-pub fn read(judge: &mut Judge<'_>, placements: &[Vec<Placement>], setup: &mut Setup) {
-    setup.spawns = markers(judge, placements, SPAWN);
-    setup.dummies = markers(judge, placements, DUMMY);
+/// Returns each spawn's team.
+pub fn read(
+    judge: &mut Judge<'_>,
+    placements: &[Vec<Placement>],
+    setup: &mut Setup,
+) -> Vec<Option<Team>> {
+    let teams;
+    (setup.spawns, teams) = markers(judge, placements, SPAWN);
+    setup.dummies = markers(judge, placements, DUMMY).0;
     if setup.spawns.is_empty() {
         let help = "Add an Empty with the Boolean custom property hulken_spawn switched on. \
                     The add-on has one under Add > Hulken > Spawn.";
@@ -41,10 +51,14 @@ pub fn read(judge: &mut Judge<'_>, placements: &[Vec<Placement>], setup: &mut Se
         judge.report_scene(fault.help(help).instead("picked a spawn on open ground"));
     }
     for block in &judge.facts.unrendered {
-        let key =
-            [SPAWN, DUMMY, WATER, COLLISION, PICKUP, LADDER].into_iter().find(|key| block.is(key));
+        let key = [SPAWN, DUMMY, WATER, COLLISION, PICKUP, LADDER, CONTROL_POINT]
+            .into_iter()
+            .find(|key| block.is(key));
         let roles = [SENSOR, CONTROLLER, ACTUATOR, CHARACTER];
         let key = key.or(roles.into_iter().find(|key| block.text(key).is_some()));
+        let key = key.or(block.team(FLAG).map(|_| FLAG));
+        let own = block.properties.keys().find(|key| key.starts_with(PREFIX));
+        let key = key.or(own.map(String::as_str));
         if let Some(key) = key.or(block.is_body.then_some("a rigid body")) {
             let panel = "Object Properties > Visibility";
             let fault = NOT_RENDERED.fault(format!("has {key}, but is disabled in renders"));
@@ -54,9 +68,14 @@ pub fn read(judge: &mut Judge<'_>, placements: &[Vec<Placement>], setup: &mut Se
             judge.report(Kind::Object, block, fault.instead("left it out"));
         }
     }
+    teams
 }
 
-fn markers(judge: &mut Judge<'_>, placements: &[Vec<Placement>], key: &str) -> Vec<Marker> {
+fn markers(
+    judge: &mut Judge<'_>,
+    placements: &[Vec<Placement>],
+    key: &str,
+) -> (Vec<Marker>, Vec<Option<Team>>) {
     let facts = judge.facts;
     let mut markers = Vec::new();
     for (part, placements) in facts.parts.iter().zip(placements) {
@@ -88,15 +107,19 @@ fn markers(judge: &mut Judge<'_>, placements: &[Vec<Placement>], key: &str) -> V
                 position: placement.transform.translation.into(),
                 yaw: if level { libm::atan2f(0.0 - forward.x, forward.y) } else { 0.0 },
             };
-            markers.push((placement.instancer.is_some(), marker));
+            markers.push((
+                placement.instancer.is_some(),
+                marker,
+                team_of(facts, part.object, placement),
+            ));
         }
     }
     // The scene's own markers come before those inside prefabs.
-    markers.sort_by(|(a_nested, a), (b_nested, b)| {
+    markers.sort_by(|(a_nested, a, _), (b_nested, b, _)| {
         let by_place = || a.position.partial_cmp(&b.position).unwrap_or(Ordering::Equal);
         a_nested.cmp(b_nested).then_with(|| natural_order(&a.name, &b.name)).then_with(by_place)
     });
-    markers.into_iter().map(|(_, marker)| marker).collect()
+    markers.into_iter().map(|(_, marker, team)| (marker, team)).unzip()
 }
 
 /// As the Outliner sorts: "Spawn 2" comes before "Spawn 10".

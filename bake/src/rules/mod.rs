@@ -14,7 +14,9 @@ mod dependencies;
 pub(crate) mod draft_spawn;
 pub(crate) mod dummy;
 mod exposure;
+mod extent;
 pub(crate) mod files;
+pub(crate) mod game;
 pub(crate) mod images;
 pub mod inert;
 mod interface;
@@ -48,6 +50,7 @@ use schemas::world::MAX_BODIES;
 
 use crate::facts::{Facts, Placement};
 use crate::finding::Severity;
+use crate::game_file::GameFile;
 use crate::level::Level;
 pub(crate) use judge::{Fault, Judge, Policy};
 use logic::Wiring;
@@ -158,6 +161,12 @@ pub fn all() -> impl Iterator<Item = &'static Rule> {
         logic::RULES,
         amounts::RULES,
         characters::RULES,
+        game::modes::RULES,
+        game::entities::RULES,
+        game::RULES,
+        game::arsenal::RULES,
+        game::weapon_model::RULES,
+        game::scripts::RULES,
         rig::RULES,
         shader::RULES,
         shader::undefined::RULES,
@@ -210,25 +219,32 @@ pub fn wishes(model: bool) -> serde_json::Value {
     })
 }
 
-/// Runs every rule that needs nothing built.
-pub(crate) fn read_level<'a>(facts: &'a Facts, judge: &mut Judge<'a>) -> Level<'a> {
+/// Runs every rule that needs nothing built. `scenes` gives the names of the project's.
+pub(crate) fn read_level<'a>(
+    facts: &'a Facts,
+    judge: &mut Judge<'a>,
+    game: &GameFile,
+    scenes: &dyn Fn() -> Vec<String>,
+) -> Level<'a> {
+    let placements = facts.placements();
     files::check_sources(judge);
     dependencies::check(judge);
     properties::check::check_keys(judge);
-    properties::unread::check(judge);
+    properties::unread::check(judge, &placements);
     let scene = scene::read(judge, false);
     let world::World { lighting, sections: world_sections, sky } = world::read(judge, &scene);
     let wide_view_table = scene.view_tables.wide;
     let mut level = Level { lighting, world_sections, wide_view_table, ..Level::new(judge.draft) };
     level.setup.gravity = scene.gravity;
     level.lighting.view_table = scene.view_tables.narrow;
-    let placements = facts.placements();
     let roles = objects::read_roles(judge, &placements);
-    markers::read(judge, &placements, &mut level.setup);
+    let spawn_teams = markers::read(judge, &placements, &mut level.setup);
 
     let materials = Materials::new(judge, &roles);
     let bodies = physics::read(judge, &placements, &materials);
-    let wiring = logic::read(judge, &placements, &bodies);
+    let mut wiring = logic::read(judge, &placements, &bodies);
+    wiring.sides.spawns = spawn_teams;
+    level.game = game::read(judge, &placements, (game, scenes), &mut wiring);
     level.setup.bodies = bodies.all.clone();
     level.setup.logic = wiring.logic.clone();
     level.actuators = wiring.actuators.clone();

@@ -2,9 +2,11 @@
 //! that has been published.
 
 use glam::Vec3;
+use schemas::Archive;
 use schemas::logic::{Role, Sense};
 use schemas::navigation::{Flaw, Subject as What};
-use schemas::world::Setup;
+use schemas::sections::{CONTROL_POINT, Entities, Entity, FLAG};
+use schemas::world::{Setup, World};
 
 use super::{Fault, Rule, rules};
 use crate::finding::{Kind, Subject};
@@ -12,8 +14,9 @@ use crate::finding::{Kind, Subject};
 rules! {
     UNREACHABLE = Advice "unreachable", "No route leads to a pickup, a switch, a spawn or a goal",
     "The bake walks, jumps, climbs, swims and rides from the spawns with the game's own movement, and \
-     opens each door whose switch it gets to. A pickup, a sensor or a point of a guard's patrol that it \
-     cannot touch is reported, with the nearest place that it can. A spawn is reported if its players \
+     opens each door whose switch it gets to. A pickup, a sensor, an objective or a point of a guard's patrol that it \
+     cannot touch is reported, with the nearest place that it can. So is a flag or a control point that one \
+     team cannot get to. A spawn is reported if its players \
      can never meet those of the others. A volume that only hurts is not, nor is a teleport out in the \
      void. The overlay's Navigation shows what is reached.";
     TRAP = Advice "trap", "A player can get into a place, and neither leave nor die in it",
@@ -28,11 +31,17 @@ rules! {
 const MOST: usize = 100;
 
 /// Each fault's `found` is its place, as `[x, y, z]`, which the add-on frames.
-pub fn faults(scene: &str, setup: &Setup, flaws: &[Flaw]) -> Vec<(&'static Rule, Subject, Fault)> {
+pub fn faults(
+    scene: &str,
+    world: &Archive<World>,
+    flaws: &[Flaw],
+) -> Vec<(&'static Rule, Subject, Fault)> {
+    let setup = world.setup();
+    let entities = world.unpacked::<Entities>().unwrap_or_default().0;
     let subject = |kind, name: &str| Subject { kind, name: name.to_owned(), library: None };
     let fault = |flaw: &Flaw| match *flaw {
         Flaw::Unreachable { what, position, nearest } => {
-            let (name, problem) = described(setup, what)?;
+            let (name, problem) = described(&setup, &entities, what)?;
             let position = Vec3::from(position);
             let nearest = nearest.map(Vec3::from);
             let near = nearest.map_or_else(String::new, |nearest| {
@@ -47,6 +56,16 @@ pub fn faults(scene: &str, setup: &Setup, flaws: &[Flaw]) -> Vec<(&'static Rule,
                 .values(place(position), nearest.map_or("a route to it".into(), |it| format!("a route from {}", place(it))))
                 .help("Move it, or make a way there: stairs, a ladder, a jump pad, or a door whose switch can be reached.");
             Some((&UNREACHABLE, subject(Kind::Object, name), fault))
+        }
+        Flaw::Barred { entity, position, team, is_on_return } => {
+            let entity = entities.get(entity as usize)?;
+            let from = if is_on_return { "the other flag" } else { "its spawns" };
+            let what = entity.component.replace('_', " ");
+            let fault = UNREACHABLE
+                .fault(format!("is a {what} to which the {} team has no route from {from}", team.name()))
+                .values(place(position.into()), "a route for each team")
+                .help("Make a way there that is not one way only, and has no door or hazard that only the other team passes.");
+            Some((&UNREACHABLE, subject(Kind::Object, &entity.name), fault))
         }
         Flaw::Trap { position, entrance, area } => {
             let [position, entrance] = [position, entrance].map(|it| place(it.into()));
@@ -64,7 +83,11 @@ pub fn faults(scene: &str, setup: &Setup, flaws: &[Flaw]) -> Vec<(&'static Rule,
 }
 
 /// Its name, and the words that follow that.
-fn described(setup: &Setup, what: What) -> Option<(&str, &'static str)> {
+fn described<'a>(
+    setup: &'a Setup,
+    entities: &'a [Entity],
+    what: What,
+) -> Option<(&'a str, &'static str)> {
     let logic = &setup.logic;
     Some(match what {
         What::Spawn(at) => (
@@ -78,6 +101,15 @@ fn described(setup: &Setup, what: What) -> Option<(&str, &'static str)> {
             &logic.characters.get(at as usize)?.home.name,
             "has a patrol with a point to which no route leads",
         ),
+        What::Entity(at) => {
+            let entity = entities.get(at as usize)?;
+            let problem = match entity.component.as_str() {
+                FLAG => "is a flag to which no route leads",
+                CONTROL_POINT => "is a control point to which no route leads",
+                _ => "is a goal to which no route leads",
+            };
+            (&entity.name, problem)
+        }
         What::Sensor(at) => {
             let node = logic.nodes.get(at as usize)?;
             let problem = match node.role {

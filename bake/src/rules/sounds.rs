@@ -89,7 +89,7 @@ fn load<'a>(
             fault.values(&sound.path, "a file").help("Put the file there, or correct its path."),
         )
     };
-    match files::check_sound_path(judge, user, &sound.path, &holder) {
+    match files::check_named_path(judge, user, &sound.path, &holder) {
         Lookup::Found(file) | Lookup::Misspelt(file) if file.is_file() => std::fs::read(file)
             .map(Cow::Owned)
             .map_err(|error| unread(format!("cannot be read: {error}"))),

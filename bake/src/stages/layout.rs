@@ -6,14 +6,14 @@ use schemas::model::Model;
 use schemas::motion::AtStart;
 use schemas::render::Render;
 use schemas::sections::{
-    Animation, Kinematics, Ladders, Patrols, Physics, Piece, Sections, Sounds,
+    Animation, Entities, Kinematics, Ladders, Patrols, Physics, Piece, Scripts, Sections, Sounds,
 };
 use schemas::world::{Body, MAX_DISTANCE, Marker, Setup, World};
 use schemas::{Bounds, LARGEST};
 
 use super::art::BuiltArt;
 use super::collision::BuiltCollision;
-use crate::level::Level;
+use crate::level::{Game, Level};
 
 /// Half the side of the bounds of a map in which nothing collides, in metres.
 const EMPTY_MAP_REACH: f32 = 100.0;
@@ -104,6 +104,7 @@ pub fn world(
     if !level.patrols.is_empty() {
         sections.add(&Patrols(level.patrols.clone()))?;
     }
+    add_game(&level.game, &mut sections)?;
     let kinematics = Kinematics { parts: parts.into(), ..level.kinematics.clone() };
     if !(kinematics.graph.nodes.is_empty() && kinematics.playbacks.is_empty()) {
         sections.add(&kinematics)?;
@@ -116,4 +117,21 @@ pub fn world(
         sections.add(&level.rigs)?;
     }
     Ok(Layout { root: World { collision, setup }, sections })
+}
+
+/// The reference game has none of these.
+fn add_game(game: &Game, sections: &mut Sections) -> Result<(), Fault> {
+    if game.tuning != Default::default() {
+        sections.add(&game.tuning)?;
+    }
+    if let Some(rules) = &game.matches {
+        sections.add(rules)?;
+    }
+    if !game.entities.is_empty() {
+        sections.add(&Entities(game.entities.clone()))?;
+    }
+    if !game.scripts.is_empty() {
+        sections.add(&Scripts(game.scripts.iter().map(|it| it.script.clone()).collect()))?;
+    }
+    Ok(())
 }

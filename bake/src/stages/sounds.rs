@@ -1,6 +1,7 @@
 //! Builds a level's sounds, and the floors that play them.
 
 use glam::Affine3A;
+use schemas::Hash;
 use schemas::sections::{Floor, Sound, Sounds, Speaker};
 
 use super::AssetBuilder;
@@ -9,7 +10,20 @@ use crate::encoders;
 use crate::level::{FloorSource, Level, SoundSource};
 use crate::progress::Cancelled;
 
+fn key_of(file: &[u8], is_mono: bool) -> Hash {
+    Key::new("sound").with(file).with(&[is_mono]).finish()
+}
+
 impl AssetBuilder<'_> {
+    /// The error is worded to follow "it".
+    pub fn sound(&self, file: &[u8], is_mono: bool) -> Result<Sound, String> {
+        self.decoded(key_of(file, is_mono), file, is_mono)
+    }
+
+    fn decoded(&self, key: Hash, file: &[u8], is_mono: bool) -> Result<Sound, String> {
+        self.cache.get_or_build(encoders::SOUND, key, || encoders::sound::build(file, is_mono))
+    }
+
     /// `damaged` is called with each sound that cannot be decoded, and why. Nothing plays that one.
     pub fn sounds(
         &self,
@@ -20,12 +34,10 @@ impl AssetBuilder<'_> {
         if level.sounds.is_empty() {
             return Ok(all);
         }
-        let key =
-            |it: &SoundSource<'_>| Key::new("sound").with(&it.file).with(&[it.is_mono]).finish();
+        let key = |it: &SoundSource<'_>| key_of(&it.file, it.is_mono);
         let (decoded, chosen) =
             self.build_distinct("Decoding sounds", &level.sounds, key, |source, key| {
-                let decode = || encoders::sound::build(&source.file, source.is_mono);
-                self.cache.get_or_build::<Result<Sound, String>>(encoders::SOUND, key, decode)
+                self.decoded(key, &source.file, source.is_mono)
             })?;
         let mut indices = Vec::new();
         for each in decoded {

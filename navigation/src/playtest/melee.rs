@@ -1,13 +1,13 @@
-//! A deathmatch of bots, and a log of it.
+//! A game of bots, and a log of it.
 
 use foldhash::HashSet;
 use glam::Vec3;
 use schemas::navigation::{Polygon, Subject};
 use schemas::player::HEIGHT;
 use simulation::brain::{Brain, Progress};
-use simulation::game::spawning;
+use simulation::game::Arrival;
 use simulation::nav::{Nav, UNDERFOOT};
-use simulation::sim::{DT, Event, Footing, Player, PlayerInput, Scratch, TICKS_PER_SECOND};
+use simulation::sim::{DT, Event, Footing, Player, Scratch, TICKS_PER_SECOND};
 
 use super::{Fall, Options, Place, Start, Stuck, place, rounded};
 use crate::{Cancelled, Watch};
@@ -49,7 +49,7 @@ pub fn play(
 ) -> Result<Log, Cancelled> {
     let mut bots = Vec::new();
     for id in 0..options.bots {
-        spawning::join_apart(game.tuning(), map, &mut state, id);
+        game.admit(map, &mut state, (id, None), Arrival::Apart);
         let Player { feet, life, .. } = state.players[&id];
         let brain = Brain::new(id, options.skill, options.seed);
         bots.push(Bot {
@@ -72,14 +72,8 @@ pub fn play(
         for bot in &mut bots {
             bot.brain.fights = tick >= ticks / TRUCE;
         }
-        let scene = game.scene(map, &state);
-        let situation = game.situation(map, &state, &scene);
-        let think = |(bot, player): (&mut Bot, u8)| PlayerInput {
-            player,
-            command: bot.brain.think(&situation, &state.players[&player]),
-            targets: None,
-        };
-        let inputs = Vec::from_iter(bots.iter_mut().zip(0..).map(think));
+        let inputs =
+            game.run_brains(map, &state, (0..).zip(bots.iter_mut().map(|bot| &mut bot.brain)));
         for event in game.tick(map, &mut state, &inputs, &[], &mut scratch) {
             let Event::Death { victim, .. } = event else { continue };
             let Some(bot) = bots.get(usize::from(victim)) else { continue };

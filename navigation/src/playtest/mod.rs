@@ -1,6 +1,7 @@
 //! Plays a level with bots, as fast as it can and with no network, and reports what they met.
 
 mod coverage;
+mod fairness;
 mod melee;
 mod runs;
 
@@ -9,12 +10,14 @@ use std::sync::Arc;
 use glam::Vec3;
 use schemas::navigation::Subject;
 use schemas::player::EYE_HEIGHT;
+use schemas::sections::{Entities, Team};
 use serde::Serialize;
 pub use simulation::brain::Skill;
 use simulation::game::GameState;
 use simulation::nav::NavMesh;
 use simulation::sim::{Map, State};
 
+pub use fairness::Fairness;
 pub use runs::time_to;
 
 use crate::{Cancelled, Watch};
@@ -51,6 +54,8 @@ pub struct Report {
     pub never_set_off: Vec<String>,
     pub spawns_in_sight: Vec<SightLine>,
     pub times: Vec<Time>,
+    /// `None` in a level with no teams.
+    pub fairness: Option<Fairness>,
     /// Each stretch that a bot went in one go.
     #[serde(skip)]
     pub trails: Vec<Vec<Vec3>>,
@@ -107,6 +112,11 @@ impl<'a> Start<'a> {
         let state = simulation::game::spawning::start(game.tuning(), map);
         Self { map, nav, game, state }
     }
+
+    /// The team that a spawn belongs to.
+    fn team_at(&self, spawn: u32) -> Option<Team> {
+        Team::of(&self.game.match_rules()?.spawns, spawn as usize)
+    }
 }
 
 pub fn run(
@@ -123,10 +133,9 @@ pub fn run(
     let goals = nav.view().ways.goals.iter().map(|goal| goal.what);
     let missed = goals.filter(|what| !log.touched.contains(what));
     let (pickups, sensors): (Vec<_>, Vec<_>) = missed
-        .filter(|what| !matches!(what, Subject::Spawn(_)))
+        .filter(|what| !matches!(what, Subject::Spawn(_) | Subject::Entity(_)))
         .partition(|what| matches!(what, Subject::Pickup(_)));
-    let names =
-        |all: Vec<Subject>| all.into_iter().map(|what| name_of(map, what).to_owned()).collect();
+    let names = |all: Vec<Subject>| all.into_iter().map(|what| name_of(map, what)).collect();
     Ok(Report {
         seed: options.seed,
         bots: options.bots,
@@ -142,27 +151,33 @@ pub fn run(
         never_set_off: names(sensors),
         spawns_in_sight: sight_lines(&start),
         times: times?,
+        fairness: fairness::judge(&start, options, watch)?,
         trails: log.trails,
     })
 }
 
 /// That of the object in Blender, after that of its instance if it is in one.
-pub fn name_of(map: &Map, what: Subject) -> &str {
+pub fn name_of(map: &Map, what: Subject) -> String {
+    let entities = map.world.unpacked::<Entities>().unwrap_or_default();
     let setup = &map.setup;
     let name = match what {
         Subject::Spawn(at) => setup.spawns.get(at as usize).map(|it| &it.name),
         Subject::Pickup(at) => setup.logic.pickups.get(at as usize).map(|it| &it.name),
         Subject::Sensor(at) => setup.logic.nodes.get(at as usize).map(|it| &it.name),
         Subject::Patrol(at) => setup.logic.characters.get(at as usize).map(|it| &it.home.name),
+        Subject::Entity(at) => entities.0.get(at as usize).map(|it| &it.name),
     };
-    name.map_or("", String::as_str)
+    name.cloned().unwrap_or_default()
 }
 
-/// From eye to eye, with the doors as they start.
-fn sight_lines(Start { map, state, .. }: &Start<'_>) -> Vec<SightLine> {
-    let spawns = &map.setup.spawns[..map.setup.spawns.len().min(MOST_SPAWNS)];
-    let pairs =
-        spawns.iter().enumerate().flat_map(|(at, a)| spawns[at + 1..].iter().map(move |b| [a, b]));
+/// From eye to eye, with the doors as they start. Those of one team are meant to see each other.
+fn sight_lines(start: &Start<'_>) -> Vec<SightLine> {
+    let Start { map, state, .. } = start;
+    let count = map.setup.spawns.len().min(MOST_SPAWNS) as u32;
+    let are_rivals =
+        |[a, b]: &[u32; 2]| start.team_at(*a).is_none() || start.team_at(*a) != start.team_at(*b);
+    let pairs = (0..count).flat_map(|a| (a + 1..count).map(move |b| [a, b])).filter(are_rivals);
+    let pairs = pairs.map(|pair| pair.map(|at| &map.setup.spawns[at as usize]));
     let lines = pairs.filter_map(|pair| {
         let [from, to] = pair.map(|spawn| Vec3::from(spawn.position) + Vec3::Z * EYE_HEIGHT);
         let is_clear = from == to || state.collision_world(map).ray(from, to - from, 1.0).is_none();

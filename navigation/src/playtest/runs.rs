@@ -1,10 +1,13 @@
 //! Times a lone bot from each spawn to each goal.
 
+use glam::{Affine3A, Vec3};
 use rayon::prelude::*;
 use schemas::navigation::{Flaw, Goal, Subject};
+use schemas::player::RADIUS;
+use schemas::sections::{Entities, Team};
 use simulation::brain::{Brain, Destination, Progress, Skill};
-use simulation::game::{pickups, spawning};
-use simulation::sim::{DT, PlayerInput, Scratch, TICKS_PER_SECOND};
+use simulation::game::{Member, Phase, Volume, pickups, spawning};
+use simulation::sim::{DT, Scratch, TICKS_PER_SECOND};
 
 use super::{Start, Time, name_of, rounded};
 use crate::{Cancelled, Watch};
@@ -28,11 +31,16 @@ pub fn times(start: &Start<'_>, watch: Watch<'_>) -> Result<Vec<Time>, Cancelled
     let goals = Vec::from_iter(goals.filter(|(goal, _)| is_meant(goal)));
     let spawns = 0..start.map.setup.spawns.len() as u32;
     let pairs = spawns.flat_map(|spawn| goals.iter().map(move |goal| (spawn, *goal)));
+    let wiring = start.nav.view().wiring;
+    let pairs = pairs.filter(|(spawn, (goal, _))| match goal.what {
+        Subject::Sensor(node) => wiring.serves(node as u16, start.team_at(*spawn)),
+        _ => true,
+    });
     let pairs = Vec::from_iter(pairs.take(MOST_RUNS));
     let times = pairs.into_par_iter().map(|(spawn, (goal, index))| {
         let time = || Time {
-            spawn: name_of(start.map, Subject::Spawn(spawn)).to_owned(),
-            goal: name_of(start.map, goal.what).to_owned(),
+            spawn: name_of(start.map, Subject::Spawn(spawn)),
+            goal: name_of(start.map, goal.what),
             seconds: goal.is_reachable.then(|| time_to(start, spawn, index).map(rounded)).flatten(),
         };
         watch(0.0).then(time).ok_or(Cancelled)
@@ -43,28 +51,46 @@ pub fn times(start: &Start<'_>, watch: Watch<'_>) -> Result<Vec<Time>, Cancelled
 /// The seconds that a bot takes from a spawn until the game has it touch one of the navigation's
 /// goals. No guard is in its way.
 pub fn time_to(start: &Start<'_>, spawn: u32, goal: u32) -> Option<f32> {
+    time_from(start, From::Spawn(spawn), start.team_at(spawn), goal)
+}
+
+#[derive(Clone, Copy)]
+pub enum From {
+    Spawn(u32),
+    Place(Vec3),
+}
+
+/// With no `team`, the bot is of the one whose sensor the goal is.
+pub fn time_from(start: &Start<'_>, from: From, team: Option<Team>, goal: u32) -> Option<f32> {
     let Start { map, nav, mut game, mut state } = start.clone();
+    let what = nav.view().ways.goals[goal as usize].what;
     state.players.clear();
     state.minds.clear();
-    let player =
-        spawning::at_spawn(game.tuning(), state.collision_world(map), &Default::default(), spawn);
+    let (collision, nobody) = (state.collision_world(map), &Default::default());
+    let player = match from {
+        From::Spawn(spawn) => spawning::at_spawn(game.tuning(), collision, nobody, spawn),
+        From::Place(feet) => spawning::new_life(game.tuning(), collision, nobody, feet, 0.0),
+    };
     state.players.insert(0, player);
+    let owner = if let Subject::Sensor(node) = what {
+        nav.view().wiring.team_of(node as u16)
+    } else {
+        None
+    };
+    if let Some(team) = team.or(owner) {
+        game.common.roster.insert(0, Member { team: Some(team), ..Member::default() });
+    }
+    let entities = map.world.unpacked::<Entities>().unwrap_or_default();
     let mut brain = Brain::new(0, Skill::Hard, 0);
     brain.fights = false;
     brain.order(Some(Destination::Goal(goal)));
-    let what = nav.view().ways.goals[goal as usize].what;
     let mut scratch = Scratch::default();
     let mut lost = 0;
     for tick in 1..LONGEST {
-        let scene = game.scene(map, &state);
-        let command = brain.think(&game.situation(map, &state, &scene), &state.players[&0]);
-        game.tick(
-            map,
-            &mut state,
-            &[PlayerInput { player: 0, command, targets: None }],
-            &[],
-            &mut scratch,
-        );
+        // No match starts or ends under it.
+        game.common.standing.phase = Phase::Playing;
+        let inputs = game.run_brains(map, &state, [(0, &mut brain)]);
+        game.tick(map, &mut state, &inputs, &[], &mut scratch);
         let own = &state.players[&0];
         let is_touched = match what {
             Subject::Pickup(at) => pickups::reaches(
@@ -75,6 +101,11 @@ pub fn time_to(start: &Start<'_>, spawn: u32, goal: u32) -> Option<f32> {
             Subject::Sensor(node) => state.cells[node as usize].on,
             Subject::Spawn(at) => {
                 own.feet.distance(map.setup.spawns[at as usize].position.into()) < 1.0
+            }
+            Subject::Entity(at) => {
+                let volume =
+                    Volume::new(Affine3A::from_cols_array(&entities.0[at as usize].volume));
+                volume.distance_to_spine(own.feet, own.height()) <= RADIUS
             }
             Subject::Patrol(_) => false,
         };

@@ -21,6 +21,7 @@ use schemas::navigation::{CELL, TILE, Terrain};
 use schemas::player::RADIUS;
 use schemas::sets::components;
 use simulation::sim::player::walls;
+use simulation::tuning::Tuning;
 
 use crate::level::{Level, Sensor};
 
@@ -168,6 +169,8 @@ impl<'a> Inputs<'a> {
                 add(bytemuck::cast_slice(&self.triangles));
             }
         }
+        let Tuning { movement, health, .. } = &self.level.tuning;
+        add(format!("{movement:?} {health:?}").as_bytes());
         add(bytemuck::cast_slice(&self.water));
         add(bytemuck::cast_slice(&ladders));
         for (platform, stations) in &self.platforms {
@@ -184,7 +187,9 @@ impl<'a> Inputs<'a> {
             let effects =
                 Vec::from_iter(wiring.direct(sensor.node).iter().map(|it| wiring.actuator(*it)));
             let Sensor { node, sense, platform, volumes, .. } = sensor;
-            add(format!("{node} {sense:?} {platform:?} {volumes:?} {effects:?}").as_bytes());
+            let team = wiring.team_of(*node);
+            add(format!("{node} {sense:?} {team:?} {platform:?} {volumes:?} {effects:?}")
+                .as_bytes());
         }
         let mut key = Key::default();
         hasher.finalize_xof().fill(&mut key);

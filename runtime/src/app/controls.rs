@@ -9,9 +9,11 @@ use sdl3::gamepad::{Axis, Button};
 use sdl3::keyboard::Scancode;
 use sdl3::mouse::MouseButton;
 
-use super::touch::Touch;
+use super::touch::{Tap, Touch, tap_of};
+use crate::sim::inventory::Inventory;
 use crate::sim::player::MOST_PITCH;
 use crate::sim::{Buttons, Command, angle, radians};
+use crate::tuning::Weapon;
 
 /// Radians for each count of the mouse, at a sensitivity of one.
 const MOUSE_TURN: f32 = 0.0022;
@@ -20,6 +22,15 @@ const STICK_TURN: f32 = 3.2;
 /// Radians for a drag of one screen height, at a sensitivity of one.
 const DRAG_TURN: f32 = 3.0;
 const DEAD_ZONE: f32 = 0.18;
+const WEAPON_KEYS: [Scancode; 7] = [
+    Scancode::_1,
+    Scancode::_2,
+    Scancode::_3,
+    Scancode::_4,
+    Scancode::_5,
+    Scancode::_6,
+    Scancode::_7,
+];
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Held {
@@ -42,6 +53,15 @@ pub struct Controls {
     tapped: HashSet<Held>,
     /// Left, then right.
     sticks: [Vec2; 2],
+    /// The weapons that can be chosen, and the one in hand.
+    loaded: Vec<usize>,
+    held_weapon: usize,
+    /// Whether that goes on firing while the mouse's button is held.
+    is_automatic: bool,
+    /// For the next command.
+    chosen_weapon: Option<usize>,
+    /// Whether a tap has turned the scoreboard on.
+    shows_scores: bool,
 }
 
 impl Controls {
@@ -52,7 +72,41 @@ impl Controls {
 
     /// Releases every input, as when a menu takes the focus.
     pub fn release_all(&mut self) {
-        *self = Self { look: self.look, pointer_locked: self.pointer_locked, ..Self::default() };
+        let mut touch = Touch::default();
+        touch.in_use = self.touch.in_use;
+        *self =
+            Self { look: self.look, pointer_locked: self.pointer_locked, touch, ..Self::default() };
+    }
+
+    /// Tells it what the player holds.
+    pub fn set_weapons(&mut self, weapons: &[Weapon], inventory: &Inventory) {
+        self.loaded =
+            (0..weapons.len()).filter(|slot| inventory.can_fire(weapons, *slot)).collect();
+        self.held_weapon = inventory.held(weapons);
+        self.is_automatic = weapons[self.held_weapon].is_automatic;
+    }
+
+    /// Chooses the next weapon that can fire, or the one before, round and round.
+    fn cycle_weapon(&mut self, is_forward: bool) {
+        let from = self.chosen_weapon.unwrap_or(self.held_weapon);
+        let next = if is_forward {
+            self.loaded.iter().find(|slot| **slot > from).or(self.loaded.first())
+        } else {
+            self.loaded.iter().rfind(|slot| **slot < from).or(self.loaded.last())
+        };
+        self.chosen_weapon = next.copied();
+    }
+
+    fn press(&mut self, held: Held) {
+        match held {
+            Held::Key(Scancode::Q) | Held::Pad(Button::RightShoulder) => self.cycle_weapon(true),
+            Held::Pad(Button::LeftShoulder) => self.cycle_weapon(false),
+            Held::Key(key) if let Some(slot) = WEAPON_KEYS.iter().position(|it| *it == key) => {
+                self.chosen_weapon = Some(slot);
+            }
+            _ => {}
+        }
+        self.tapped.insert(held);
     }
 
     pub fn handle(&mut self, event: &Event, screen: Vec2, sensitivity: f32) {
@@ -64,7 +118,14 @@ impl Controls {
             Event::MouseButtonDown { mouse_btn: MouseButton::Left, .. } => {
                 if self.pointer_locked {
                     self.tapped.insert(Held::Mouse);
+                    self.set(Held::Mouse, self.is_automatic);
                 }
+            }
+            Event::MouseButtonUp { mouse_btn: MouseButton::Left, .. } => {
+                self.set(Held::Mouse, false)
+            }
+            Event::MouseWheel { integer_y, .. } if integer_y != 0 => {
+                self.cycle_weapon(integer_y < 0)
             }
             Event::MouseMotion { xrel, yrel, .. } if self.pointer_locked => {
                 let counted = !std::mem::take(&mut self.settling);
@@ -85,6 +146,10 @@ impl Controls {
             }
             Event::GamepadRemoved { .. }
             | Event::Window { win_event: WindowEvent::FocusLost, .. } => self.release_all(),
+            _ if tap_of(event, screen) == Some(Tap::Weapon) && self.loaded.len() > 1 => {
+                self.cycle_weapon(true)
+            }
+            _ if tap_of(event, screen) == Some(Tap::Scores) => self.shows_scores ^= true,
             _ => {
                 let drag = self.touch.handle(event, screen);
                 self.turn(drag * DRAG_TURN * sensitivity);
@@ -103,10 +168,15 @@ impl Controls {
     }
 
     pub fn wants_scores(&self) -> bool {
-        self.holds(Scancode::Tab) || self.held.contains(&Held::Pad(Button::Back))
+        self.shows_scores
+            || self.holds(Scancode::Tab)
+            || self.held.contains(&Held::Pad(Button::Back))
     }
 
     pub fn command(&mut self) -> Command {
+        if !self.is_automatic {
+            self.held.remove(&Held::Mouse);
+        }
         let tapped = std::mem::take(&mut self.tapped);
         let on = |held: &Held| self.held.contains(held) || tapped.contains(held);
         let key = |key| f32::from(on(&Held::Key(key)));
@@ -137,7 +207,7 @@ impl Controls {
             pitch: angle(self.look.y) as i16,
             forward: stick.y as i8,
             right: stick.x as i8,
-            buttons,
+            buttons: self.chosen_weapon.take().map_or(buttons, |slot| buttons.choosing(slot)),
         }
     }
 
@@ -145,7 +215,7 @@ impl Controls {
         if !down {
             self.held.remove(&held);
         } else if self.held.insert(held) {
-            self.tapped.insert(held);
+            self.press(held);
         }
     }
 

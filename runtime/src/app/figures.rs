@@ -6,6 +6,7 @@ use glam::{Affine3A, Quat, Vec3};
 use schemas::dummy::{FOREARMS, PARTS, PELVIS, Part};
 use schemas::rig::ArchivedRig;
 use schemas::rig::stock::RIGHT;
+use schemas::sections::Team;
 
 use super::figure::Animation;
 use crate::client::Other;
@@ -74,23 +75,37 @@ pub fn limp(rig: &ArchivedRig, parts: &[Affine3A; PARTS.len()]) -> RigPose {
 }
 
 impl Body {
-    /// Draws it as that player or character.
-    pub fn add_to(self, map: &Map, id: PlayerId, frame: &mut Frame, motion: &mut Motion) {
+    /// Draws it as that player or character. One with a rig of the level's own keeps its colours.
+    pub fn add_to(
+        self,
+        map: &Map,
+        (id, team): (PlayerId, Option<Team>),
+        frame: &mut Frame,
+        motion: &mut Motion,
+    ) {
         match self {
             Self::Parts(parts) => {
                 carry(id, feet_of(&parts, &PARTS), motion);
-                frame.figures.push(*parts);
+                let figures =
+                    team.map_or(&mut frame.figures, |it| &mut motion.teams[it as usize].figures);
+                figures.push(*parts);
             }
-            Self::Rig(pose) => add_rig(map, id, pose, motion),
+            Self::Rig(pose) => add_rig(map, (id, team), pose, motion),
         }
     }
 }
 
-pub fn add_rig(map: &Map, id: PlayerId, pose: RigPose, motion: &mut Motion) {
+pub fn add_rig(
+    map: &Map,
+    (id, team): (PlayerId, Option<Team>),
+    pose: RigPose,
+    motion: &mut Motion,
+) {
     carry(id, pose.feet, motion);
     let has_own = |at: usize| map.world.rigs().is_some_and(|rigs| rigs.own_of(at).is_some());
     match Actor::of(id) {
         Actor::Character(at) if has_own(at) => motion.characters[at] = Some(pose),
+        _ if let Some(team) = team => motion.teams[team as usize].rigged.push(pose),
         _ => motion.figures.push(pose),
     }
 }

@@ -6,6 +6,7 @@ use schemas::Hash;
 use super::audio::Soundscape;
 use super::light;
 use super::loading::{Budget, Loaded, Loader, Update};
+use super::outfit::Outfit;
 use super::stage::Art;
 use super::window::{Canvas, Window};
 use crate::baked::Baked;
@@ -24,6 +25,9 @@ pub struct Graphics {
     baked: Baked,
     /// The sounds that came with the art that is shown.
     pub soundscape: Option<Soundscape>,
+    pub outfit: Outfit,
+    /// Whether the art that is shown is still that of the last map.
+    pub is_changing_map: bool,
 }
 
 impl Graphics {
@@ -45,9 +49,26 @@ impl Graphics {
             is_rebudgeting: false,
             baked: baked.clone(),
             soundscape: None,
+            outfit: Outfit::default(),
+            is_changing_map: false,
         };
         graphics.swap_in(window, first)?;
         Ok(graphics)
+    }
+
+    /// Goes on to the map that `baked` names, if that is another one.
+    pub fn follow_map(&mut self, window: &Window, baked: &Baked) {
+        if baked.name != self.baked.name {
+            self.baked = baked.clone();
+            self.is_changing_map = true;
+            self.soundscape = None;
+            self.load_again(window, self.budget);
+        }
+    }
+
+    /// For the window.
+    pub fn title(&self) -> String {
+        format!("{}: {}", self.outfit.title.as_deref().unwrap_or("hulken"), self.baked.name)
     }
 
     /// The old picture stays until the new one is loaded.
@@ -82,7 +103,9 @@ impl Graphics {
                     (None, Some(renderer)) => renderer.show_light(light),
                     (None, None) => {}
                 },
-                News::Failed(error) if self.renderer.is_none() => return Err(error),
+                News::Failed(error) if self.renderer.is_none() || self.is_changing_map => {
+                    return Err(error);
+                }
                 News::Failed(error) => {
                     return Ok(Some(format!("Keeping the old picture: {error}")));
                 }
@@ -102,7 +125,9 @@ impl Graphics {
     }
 
     fn swap_in(&mut self, window: &Window, loaded: Loaded) -> Result<()> {
-        let Loaded { scene, budget, soundscape, .. } = loaded;
+        let Loaded { scene, budget, soundscape, outfit, .. } = loaded;
+        self.outfit = outfit;
+        self.is_changing_map = false;
         self.soundscape = soundscape;
         self.budget = budget;
         match &mut self.renderer {

@@ -6,6 +6,7 @@ use schemas::manifest::{self, FileName};
 
 use super::audio::Soundscape;
 use super::light;
+use super::outfit::Outfit;
 use super::stage::{Art, Stage};
 use crate::baked::Baked;
 use crate::log;
@@ -45,6 +46,7 @@ impl Budget {
 pub struct Loaded {
     pub scene: Scene,
     pub soundscape: Option<Soundscape>,
+    pub outfit: Outfit,
     pub budget: Budget,
     /// The world that it is the picture of.
     pub world: Hash,
@@ -98,11 +100,13 @@ impl Loader {
                 let mut scene = last.take().unwrap_or_else(fresh);
                 scene.load_model(model.as_ref());
                 let uploads = scene.load_level(level);
+                scene.load_outfit(level, model.as_ref());
                 scene.bounced = BouncedLight::new(gpu, light.as_deref());
                 scene.warm_up();
                 Loaded {
                     scene,
                     soundscape: Soundscape::of(level),
+                    outfit: Outfit::of(level),
                     budget,
                     world: baked.scene.world.hash(),
                     uploads,

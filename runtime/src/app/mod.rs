@@ -1,6 +1,7 @@
 //! The game in a window: it hosts or joins, and each frame reads input, plays and draws.
 
 mod audio;
+mod chatting;
 mod controls;
 #[doc(hidden)]
 pub mod diagnostics;
@@ -13,6 +14,8 @@ mod light;
 mod loading;
 mod local_player;
 mod menu;
+mod moment;
+mod outfit;
 mod playing;
 #[doc(hidden)]
 pub mod recording;
@@ -36,6 +39,7 @@ use crate::bots::Company;
 use crate::client::Client;
 use crate::client::connection::Connection;
 use crate::following::Following;
+use crate::game::systems::Systems;
 use crate::net::link::Conditions;
 use crate::net::socket;
 use crate::program::{self, say};
@@ -68,12 +72,11 @@ pub struct Options {
 }
 
 pub fn run(options: Options) -> Result<()> {
-    run_with(options, Company::default())
+    run_with(options, Company::default(), Systems::default())
 }
 
 /// With bots in the game that it hosts.
-#[doc(hidden)]
-pub fn run_with(options: Options, company: Company) -> Result<()> {
+pub(crate) fn run_with(options: Options, company: Company, systems: Systems) -> Result<()> {
     let stop = program::stop_flag()?;
     let baked = options.baked;
     let level = baked.level(None)?;
@@ -104,11 +107,12 @@ pub fn run_with(options: Options, company: Company) -> Result<()> {
 
     let look = options.start.map(|(_, way)| bearing(way));
     let nonce = u64::from_le_bytes(socket::secret()?);
-    let client = Client::new(level.map.clone(), &options.name, nonce, true);
+    let client = Client::new(level.map.clone(), &options.name, nonce, true).with_systems(&systems);
     let connection = Connection::open(address, client, options.conditions, 0)?;
     let mut host = None;
     if let Some(socket) = socket {
-        let mut server = Server::new(level.clone(), options.max_players, socket::secret()?);
+        let mut server =
+            Server::with_systems(level.clone(), options.max_players, socket::secret()?, &systems);
         server.next_start = options.start.zip(look).map(|((eye, _), look)| (eye, look.x));
         server.set_bots(company.bots, company.skill);
         server.resident = Some(nonce);

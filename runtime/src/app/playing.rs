@@ -10,24 +10,25 @@ use sdl3::event::Event;
 use sdl3::gamepad::{Button, Gamepad};
 use sdl3::keyboard::Scancode;
 
-use super::audio::{self, Speakers};
+use super::audio::{self, Source, Speakers};
+use super::chatting::{self, Audience, Draft};
 use super::effects::Effects;
 use super::graphics::Graphics;
-use super::hud::{AMBER, Lines, NetStats, Screen, WHITE};
+use super::hud::{AMBER, Hud, NetStats, Screen, WHITE, Wishes};
 use super::local_player::{self, LocalPlayer};
 use super::menu::{Choice, Menu};
+use super::moment::Moment;
 use super::settings::{Saver, Settings};
 use super::stage;
+use super::touch::{Tap, tap_of};
 use super::unattended::Unattended;
 use super::window::Window;
 use crate::client::{Client, Ended, InterpolatedState, LinkNews};
 use crate::following::Following;
 use crate::log;
-use crate::net::records::{NARRATOR, Notice};
-use crate::net::{MAX_CHAT, tidy};
 use crate::render::{Camera, Carriers, Frame, Motion};
 use crate::sim::player::look;
-use crate::sim::{Actor, Cell, EntityId, Footing, Map, PlayerId, TICKS_PER_SECOND, radians};
+use crate::sim::{Cell, Footing, Map, TICKS_PER_SECOND, radians};
 
 /// The minimum duration of a frame.
 const SHORTEST_FRAME: Duration = Duration::from_millis(2);
@@ -44,7 +45,7 @@ const SOFTWARE: &str = "There is no GPU with a driver, so the game is drawn in s
 enum Focus {
     Game,
     Menu(Menu),
-    Chat { text: String, nearby: bool },
+    Chat(Draft),
 }
 
 pub struct Playing {
@@ -64,10 +65,8 @@ pub struct Playing {
     focus: Focus,
     effects: Effects,
     camera: Camera,
-    /// The player's health in the last frame, and the alpha of the red damage flash.
-    hurt: (Option<u8>, f32),
-    chat: Lines,
-    feed: Lines,
+    hud: Hud,
+    was_dead: bool,
     net_stats: Option<NetStats>,
     quit: bool,
 }
@@ -86,9 +85,9 @@ impl Playing {
         settings: Settings,
         saver: Saver,
     ) -> Self {
-        let mut feed = Lines::default();
+        let mut hud = Hud::default();
         if window.gpu.is_software() {
-            feed.add(0.0, SOFTWARE.into());
+            hud.messages.add(0.0, SOFTWARE.into());
         }
         Self {
             graphics,
@@ -104,9 +103,8 @@ impl Playing {
             focus: Focus::Game,
             effects: Default::default(),
             camera: Default::default(),
-            hurt: (None, 0.0),
-            chat: Default::default(),
-            feed,
+            hud,
+            was_dead: false,
             net_stats: None,
             quit: false,
         }
@@ -167,10 +165,12 @@ impl Playing {
         if self.following.follow(now, client)? {
             self.effects.forget_marks();
         }
+        self.graphics.follow_map(&self.window, &self.following.baked);
         if let Some(line) = self.graphics.follow(&self.window, client.map().world.hash())? {
             log::post(&line);
-            self.feed.add(now.as_secs_f32(), line);
+            self.hud.messages.add(now.as_secs_f32(), line);
         }
+        self.window.set_title(&self.graphics.title());
         let warning = self.following.warning(now, client);
         if let Some(why) = &warning
             && warning != self.warning
@@ -184,6 +184,7 @@ impl Playing {
     fn handle(&mut self, event: &Event, local: &mut LocalPlayer) {
         let screen = self.window.size();
         let key = if let Event::KeyDown { scancode, .. } = event { *scancode } else { None };
+        let tap = tap_of(event, screen);
         match (event, &mut self.focus) {
             (Event::Quit { .. }, _) => self.quit = true,
             (Event::GamepadAdded { which, .. }, _) => {
@@ -210,36 +211,34 @@ impl Playing {
                     None => {}
                 }
             }
-            (Event::TextInput { text: typed, .. }, Focus::Chat { text, .. })
-                if text.len() + typed.len() <= MAX_CHAT =>
-            {
-                *text += typed
-            }
-            (_, Focus::Chat { text, nearby }) => match key {
-                Some(Scancode::Backspace) => drop(text.pop()),
-                Some(Scancode::Return | Scancode::KpEnter) => {
-                    local.connection.client.say(text, *nearby);
+            (_, Focus::Chat(draft)) => {
+                if draft.handle(event, &mut local.connection.client) {
                     self.set_focus(Focus::Game, local);
                 }
-                Some(Scancode::Escape) => self.set_focus(Focus::Game, local),
-                _ => {}
-            },
+            }
             (
                 Event::KeyDown { scancode: Some(Scancode::Escape), repeat: false, .. }
                 | Event::GamepadButtonDown { button: Button::Start, .. },
                 _,
             ) => self.set_focus(Focus::Menu(Menu::default()), local),
-            (Event::FingerDown { x: ..0.12, y: ..0.12, .. }, _) => {
-                self.set_focus(Focus::Menu(Menu::default()), local)
+            _ if tap == Some(Tap::Menu) => self.set_focus(Focus::Menu(Menu::default()), local),
+            _ if tap == Some(Tap::Chat) => {
+                self.set_focus(Focus::Chat(Draft::new(Audience::Team)), local)
+            }
+            (Event::GamepadButtonDown { button: Button::North, .. }, _) => {
+                self.set_focus(Focus::Chat(Draft::new(Audience::Team)), local)
+            }
+            (Event::GamepadButtonDown { button, .. }, _)
+                if let Some(call) = chatting::call_of(*button) =>
+            {
+                local.connection.client.say_to_team(call)
             }
             // Chat opens on the key's release, so that the key itself is not typed.
-            (Event::KeyUp { scancode: Some(key @ (Scancode::T | Scancode::Y)), .. }, _)
-                if local.controls.holds(*key) =>
+            (Event::KeyUp { scancode: Some(key), .. }, _)
+                if let Some(audience) =
+                    Audience::of_key(*key).filter(|_| local.controls.holds(*key)) =>
             {
-                self.set_focus(
-                    Focus::Chat { text: String::new(), nearby: *key == Scancode::Y },
-                    local,
-                )
+                self.set_focus(Focus::Chat(Draft::new(audience)), local)
             }
             (Event::MouseButtonDown { .. }, _) if !local.controls.pointer_locked => {
                 self.lock_pointer(true, local)
@@ -250,7 +249,7 @@ impl Playing {
 
     fn set_focus(&mut self, focus: Focus, local: &mut LocalPlayer) {
         local.controls.release_all();
-        self.window.take_text(matches!(focus, Focus::Chat { .. }));
+        self.window.take_text(matches!(focus, Focus::Chat(_)));
         self.lock_pointer(!matches!(focus, Focus::Menu(_)), local);
         self.focus = focus;
     }
@@ -279,43 +278,59 @@ impl Playing {
     ) -> (Frame, Motion) {
         let map = local.connection.client.map().clone();
         let seconds = now.as_secs_f32();
-        let (Some(shown), Some(id)) =
-            (local.connection.client.interpolated_state(now), local.connection.client.id())
+        let client = &mut local.connection.client;
+        let Some(moment) = Moment::of(&map, client, now).filter(|_| !self.graphics.is_changing_map)
         else {
-            let (mut frame, motion) = before_joining(&map, &self.settings);
-            Screen::new(size, &mut frame.overlay).aside(Vec2::splat(0.5), 1.0, WHITE, "Joining…");
-            return (frame, motion);
+            return self.waiting_frame(&map, size);
         };
-        self.aim_camera(local.controls.look, &shown, elapsed);
-        let mut frame = Frame { seconds, ..stage::frame(&map, self.camera, &shown.bodies) };
-        stage::animate(&map, &shown, &mut frame);
-        let animated = local.connection.client.take_animated();
-        let time = animated.ticks / f64::from(TICKS_PER_SECOND);
-        let mut motion = stage::motion(&map, &shown.bodies, shown.movers.clone(), time);
-        self.effects.advance(elapsed, &map, (&shown, &animated), (&mut frame, &mut motion));
-        while let Some(notice) = local.connection.client.poll_notice() {
-            self.effects.notice(&notice, id, &map, &shown);
-            self.log_notice(&local.connection.client, &notice, seconds);
-        }
-        let carriers = Carriers { motion: &motion, simulated: &frame.carriers, figure: None };
-        self.play_sounds(&carriers, &animated.cells);
-        let (health, red) = self.hurt;
-        if health == Some(0) && shown.own.is_alive() {
+        let shown = &moment.shown;
+        local.controls.set_weapons(&moment.game.tuning().weapons, &moment.extras.inventory);
+        if std::mem::replace(&mut self.was_dead, !shown.own.is_alive()) && shown.own.is_alive() {
             // A respawn resets the pitch.
             local.controls.look.y = 0.0;
         }
-        self.hurt = (
-            Some(shown.own.health),
-            if Some(shown.own.health) < health { 0.35 } else { (red - elapsed).max(0.0) },
-        );
-        self.draw_overlay(local, &mut Screen::new(size, &mut frame.overlay), &shown, id, seconds);
+        self.aim_camera(local.controls.look, shown, elapsed);
+        let mut frame = Frame { seconds, ..stage::frame(&map, self.camera, &shown.bodies) };
+        stage::animate(&map, shown, &mut frame);
+        let time = moment.animated.ticks / f64::from(TICKS_PER_SECOND);
+        let mut motion = stage::motion(&map, &shown.bodies, shown.movers.clone(), time);
+        stage::dress(&map, &moment.display, &mut frame, &mut motion);
+
+        let outfit = &self.graphics.outfit;
+        self.effects.advance(elapsed, (&moment, outfit), (&mut frame, &mut motion));
+        self.hud.advance(&moment, seconds);
+        while let Some(notice) = client.poll_notice() {
+            self.effects.notice(&notice, &moment, outfit);
+            self.hud.notice(&notice, &moment);
+        }
+        while let Some(news) = client.poll_news() {
+            self.effects.news(&news, &moment, outfit);
+            self.hud.news(&news, &moment);
+        }
+        let carriers = Carriers { motion: &motion, simulated: &frame.carriers, figure: None };
+        self.play_sounds(&carriers, &moment.animated.cells);
+        self.draw_overlay(local, &mut Screen::new(size, &mut frame.overlay), &moment, seconds);
+        (frame, motion)
+    }
+
+    /// Before the client has joined, and while the next map's art is loaded.
+    fn waiting_frame(&self, map: &Map, size: Vec2) -> (Frame, Motion) {
+        let (mut frame, motion) = before_joining(map, &self.settings);
+        let mut screen = Screen::new(size, &mut frame.overlay);
+        let mut text = "Joining…".to_owned();
+        if self.graphics.is_changing_map {
+            screen.panel([Vec2::ZERO, screen.size], 0.0, [0.0, 0.0, 0.0, 1.0]);
+            text = format!("Loading {}…", self.following.baked.name);
+        }
+        screen.aside(Vec2::splat(0.5), 1.0, WHITE, &text);
         (frame, motion)
     }
 
     fn play_sounds(&mut self, carriers: &Carriers<'_>, cells: &[Cell]) {
         let volume = self.settings.volume as f32;
         let soundscape = &mut self.graphics.soundscape;
-        for (sound, at, loudness) in self.effects.sounds.drain(..) {
+        let cues = self.hud.cues.drain(..).map(|cue| (Source::Own(cue), self.camera.eye, 1.0));
+        for (sound, at, loudness) in self.effects.sounds.drain(..).chain(cues) {
             let level = (soundscape.as_ref(), carriers);
             self.speakers.send(audio::effect((sound, at, loudness * volume), level, &self.camera));
         }
@@ -334,60 +349,24 @@ impl Playing {
         self.camera = Camera::facing(eye, way, self.settings.field_of_view.to_radians() as f32);
     }
 
-    fn log_notice(&mut self, client: &Client, notice: &Notice, seconds: f32) {
-        let name = |id: &PlayerId| {
-            let name = match Actor::of(*id) {
-                Actor::Character(at) => client
-                    .map()
-                    .setup
-                    .logic
-                    .characters
-                    .get(at)
-                    .map(|each| tidy(&each.home.name, MAX_CHAT)),
-                Actor::Player(id) => client.standings().remove(&id).map(|row| row.name),
-            };
-            name.unwrap_or("Somebody".into())
-        };
-        match notice {
-            Notice::Death { victim, by: EntityId::Player(by) } => {
-                self.feed.add(seconds, format!("{} shot {}", name(by), name(victim)))
-            }
-            Notice::Death { victim, .. } => {
-                self.feed.add(seconds, format!("{} died", name(victim)))
-            }
-            Notice::Chat { speaker: NARRATOR, text, .. } => self.chat.add(seconds, text.clone()),
-            Notice::Chat { speaker, nearby, text } => self.chat.add(
-                seconds,
-                format!("{}{}: {text}", name(speaker), if *nearby { " (nearby)" } else { "" }),
-            ),
-            _ => {}
-        }
-    }
-
     fn draw_overlay(
         &mut self,
         local: &LocalPlayer,
         screen: &mut Screen<'_>,
-        shown: &InterpolatedState,
-        id: PlayerId,
+        moment: &Moment<'_>,
         seconds: f32,
     ) {
-        if self.hurt.1 > 0.0 {
-            screen.redden(self.hurt.1);
-        }
-        screen.vitals(&shown.own, &local.connection.client.tuning().health);
-        if self.effects.shows_hit() {
-            screen.hit_marker();
-        }
-        local.controls.touch.draw(screen);
-        let mut chat = self.chat.fresh(seconds);
+        let touch = &local.controls.touch;
+        let wishes = Wishes { scores: local.controls.wants_scores(), uses_touch: touch.in_use };
+        self.hud.draw(screen, moment, &self.camera, wishes);
+        let mut chat = self.hud.chat.text(seconds);
         match &self.focus {
             Focus::Menu(menu) => menu.draw(screen, &self.settings),
-            Focus::Chat { text, nearby } => {
-                chat += &format!("\n{}: {text}_", if *nearby { "Nearby" } else { "To all" })
+            Focus::Chat(draft) => {
+                chat += &format!("\n{}", draft.shown(moment.game.team_of(moment.id).is_some()))
             }
-            Focus::Game if local.controls.touch.in_use => {
-                screen.aside(Vec2::ZERO, 0.2, WHITE, "Menu")
+            Focus::Game if touch.in_use => {
+                touch.draw(screen, moment.game.tuning().weapons.len() > 1)
             }
             Focus::Game if !local.controls.pointer_locked && self.gamepads.is_empty() => {
                 screen.aside(vec2(0.5, 1.0), 1.0, WHITE, HINT)
@@ -397,25 +376,15 @@ impl Playing {
         // The menu covers the chat's own corner.
         let corner = if matches!(self.focus, Focus::Menu(_)) { Vec2::ONE } else { Vec2::Y };
         screen.aside(corner, 0.45, WHITE, &chat);
-        screen.aside(Vec2::X, 0.3, WHITE, &self.feed.fresh(seconds));
         if let Some(why) = &self.link_trouble.map(|news| news.to_string()).or(self.warning.clone())
         {
-            screen.aside(vec2(0.5, 0.0), 0.4, AMBER, why);
+            // A match has its bar at the top.
+            let anchor = if moment.game.match_rules().is_some() { 0.8 } else { 0.0 };
+            screen.aside(vec2(0.5, anchor), 0.4, AMBER, why);
         }
         if let Some(net_stats) = &mut self.net_stats {
             net_stats.update(seconds, local.connection.client.stats);
             screen.aside(Vec2::ZERO, 0.4, WHITE, &net_stats.text);
-        }
-        if local.controls.wants_scores() {
-            screen.scoreboard(
-                local
-                    .connection
-                    .client
-                    .standings()
-                    .into_iter()
-                    .map(|(each, row)| (each == id, row))
-                    .collect(),
-            );
         }
     }
 }

@@ -51,8 +51,14 @@ impl Recording {
             for (id, walker) in game.state.living() {
                 let metres = walker.velocity.length() * DT;
                 let own = steps.entry(id).or_default();
-                if let Some(step) = own.advance(&map, walker.feet, walker.footing, metres) {
-                    mixer.obey(audio::effect(step, (soundscape.as_ref(), &carriers), &ears));
+                if let Some((sound, at, loudness)) =
+                    own.advance(&map, walker.feet, walker.footing, metres)
+                {
+                    mixer.obey(audio::effect(
+                        (audio::Source::Own(sound), at, loudness),
+                        (soundscape.as_ref(), &carriers),
+                        &ears,
+                    ));
                 }
             }
             for sample in mixer.mix(block.min(frames - first) as usize) {

@@ -13,10 +13,11 @@ use super::unattended::Unattended;
 use super::{hud, light};
 use crate::baked::Baked;
 
+use crate::game::systems::Systems;
 use crate::program::say;
 use crate::render::{self, Camera, Gpu, Quality, Renderer, Shading};
 use crate::sim::Player;
-use crate::tuning::Tuning;
+use crate::tuning;
 
 #[derive(clap::ValueEnum, Clone, Copy, PartialEq)]
 pub enum View {
@@ -52,11 +53,16 @@ pub struct Extras {
 impl Shot {
     /// Of the map as it starts.
     pub fn save(&self, baked: &Baked, out: &Path) -> Result<()> {
-        self.save_with(Extras::default(), baked, out)
+        self.save_with((Extras::default(), &Systems::default()), baked, out)
     }
 
     #[doc(hidden)]
-    pub fn save_with(&self, extras: Extras, baked: &Baked, out: &Path) -> Result<()> {
+    pub fn save_with(
+        &self,
+        (extras, systems): (Extras, &Systems),
+        baked: &Baked,
+        out: &Path,
+    ) -> Result<()> {
         let map = baked.level(None)?.map;
         let mut art = Stage::open(baked)?;
         if let Some(why) = baked.out_of_date() {
@@ -84,7 +90,7 @@ impl Shot {
             Stage::new(Renderer::offscreen(&Gpu::headless()?, self.quality), baked, &art);
         let (eye, way) = self.from.unwrap_or_else(|| stage::first_view(&map));
 
-        let mut game = Unattended::new(&map);
+        let mut game = Unattended::with_systems(&map, systems);
         match extras.keyframes_only {
             true => game.seconds = extras.seconds,
             false => game.play_until(extras.seconds),
@@ -93,10 +99,13 @@ impl Shot {
         stage.renderer.set_motion(motion);
         frame.shading = if self.view == View::Albedo { Shading::Albedo } else { Shading::Lit };
         if self.from.is_none() && self.view == View::Lit {
-            let tuning = Tuning::DEFAULT;
+            let tuning = tuning::of(&map);
             let player = Player { health: tuning.health.full, ..Player::default() };
-            hud::Screen::new(UVec2::from(self.size).as_vec2(), &mut frame.overlay)
-                .vitals(&player, &tuning.health);
+            hud::Screen::new(UVec2::from(self.size).as_vec2(), &mut frame.overlay).vitals(
+                &player,
+                0,
+                &tuning.health,
+            );
         }
         let picture =
             image::DynamicImage::from(stage.renderer.picture(&frame, self.size)?).into_rgb8();

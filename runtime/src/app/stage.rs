@@ -2,19 +2,21 @@
 
 use std::time::{Duration, Instant};
 
-use glam::{Affine3A, Quat, Vec3};
+use glam::{Affine3A, Mat3, Quat, Vec3};
 use schemas::dummy::PARTS;
 use schemas::manifest::FileName;
 use schemas::model::Model;
 use schemas::render::Render;
-use schemas::{Archive, FolderError};
+use schemas::sections::Entities;
+use schemas::{Archive, Bounds, FolderError};
 
 use super::unattended::Unattended;
 use super::{figures, light};
 use crate::baked::Baked;
 use crate::client::InterpolatedState;
+use crate::game::systems::Display;
 use crate::net::records::BodyPose;
-use crate::render::{Camera, Figure, Frame, Motion, Renderer, Underwater};
+use crate::render::{Camera, Figure, Frame, Gear, Motion, Renderer, Underwater};
 use crate::sim::{Actor, Map, PlayerId};
 
 /// How far a pickup rises and sinks, in metres.
@@ -51,7 +53,9 @@ impl Stage {
 
     fn load(&mut self, (scene, model): &Art) -> usize {
         self.renderer.load_model(model.as_ref());
-        self.renderer.load_level(scene)
+        let uploads = self.renderer.load_level(scene);
+        self.renderer.load_outfit(scene, model.as_ref());
+        uploads
     }
 
     /// Light that cannot be opened leaves the last.
@@ -97,20 +101,21 @@ pub(super) fn motion(map: &Map, bodies: &[BodyPose], shares: Vec<f32>, seconds: 
     let mut motion = Motion { seconds, shares, ..Motion::default() };
     for (id, parts) in ragdolls(map, bodies) {
         match map.rig_of(id) {
-            Some(rig) => figures::add_rig(map, id, figures::limp(rig, &parts), &mut motion),
+            Some(rig) => figures::add_rig(map, (id, None), figures::limp(rig, &parts), &mut motion),
             None => figures::carry(id, figures::feet_of(&parts, &PARTS), &mut motion),
         }
     }
     motion
 }
 
-/// A frame of the map, with bodies and dummies posed by `bodies`, and movers and pickups at rest.
+/// A frame of the map, with bodies and dummies posed by `bodies`, and all else at rest.
 pub fn frame(map: &Map, camera: Camera, bodies: &[BodyPose]) -> Frame {
     let props = &bodies[..map.setup.bodies.len()];
-    let at_rest = vec![
-        Some(Affine3A::IDENTITY);
-        map.setup.logic.movers.len() + map.setup.logic.pickups.len()
-    ];
+    let at_rest =
+        vec![
+            Some(Affine3A::IDENTITY);
+            map.setup.logic.movers.len() + map.setup.logic.pickups.len() + entity_carriers(map)
+        ];
     let surface =
         |volume: usize| Underwater { volume, surface: map.setup.water[volume].bounds.max[2] };
     Frame {
@@ -126,6 +131,38 @@ pub fn frame(map: &Map, camera: Camera, bodies: &[BodyPose]) -> Frame {
             .collect(),
         underwater: map.water_at(camera.eye).map(surface),
         ..Frame::default()
+    }
+}
+
+/// How many carriers follow the pickups'.
+fn entity_carriers(map: &Map) -> usize {
+    let entities = map.world.section::<Entities>().into_iter().flat_map(|all| all.0.iter());
+    let carriers = entities.filter_map(|entity| entity.carrier.as_ref());
+    carriers.map(|carrier| usize::from(carrier.to_native()) + 1).max().unwrap_or(0)
+}
+
+/// Adds what the game's systems place in the level.
+pub(super) fn dress(map: &Map, display: &Display, frame: &mut Frame, motion: &mut Motion) {
+    let logic = &map.setup.logic;
+    let first = map.setup.bodies.len() + logic.movers.len() + logic.pickups.len();
+    for (carrier, pose) in &display.placements {
+        frame.carriers[first + usize::from(*carrier)] = pose.filter(Affine3A::is_finite);
+    }
+    motion.gear.extend(display.flags.iter().map(|(team, pose)| (Gear::Flag(*team), *pose)));
+    for (cube, team) in &display.zones {
+        let bounds = Bounds::around(Vec3::ZERO, Vec3::ONE).transformed(cube);
+        let depth = bounds.size().z / 2.0;
+        let ground = map.world.collision.ray(bounds.centre(), Vec3::NEG_Z, depth);
+        let height = bounds.centre().z - ground.map_or(depth, |hit| hit.distance);
+        let corners = [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0), (-1.0, -1.0)]
+            .map(|(x, y)| cube.transform_point3(Vec3::new(x, y, 0.0)).with_z(height + 0.02));
+        for side in corners.windows(2).filter(|side| side[0] != side[1]) {
+            let along = side[1] - side[0];
+            let across = along.normalize().cross(Vec3::Z);
+            let pose =
+                Affine3A::from_mat3_translation(Mat3::from_cols(across, along, Vec3::Z), side[0]);
+            motion.gear.push((Gear::Edge(*team), pose));
+        }
     }
 }
 

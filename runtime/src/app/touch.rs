@@ -21,6 +21,31 @@ const BUTTONS: [(Buttons, &str, Vec2); 4] = [
     (Buttons::CROUCH, "Duck", Vec2::new(-0.34, -0.12)),
 ];
 
+/// The button that takes the next weapon in hand.
+const WEAPON_BUTTON: Vec2 = Vec2::new(-0.14, -0.58);
+/// The share of the screen's height, and of its width, that each of the labels at its top left takes.
+const TAB_SIZE: f32 = 0.11;
+
+/// What a tap asks for, other than a command's button.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Tap {
+    Menu,
+    Scores,
+    Chat,
+    Weapon,
+}
+
+const TABS: [(Tap, &str); 3] = [(Tap::Menu, "Menu"), (Tap::Scores, "Scores"), (Tap::Chat, "Chat")];
+
+pub fn tap_of(event: &Event, screen: Vec2) -> Option<Tap> {
+    let Event::FingerDown { x, y, .. } = *event else { return None };
+    let corner = screen / screen.y;
+    if (Vec2::new(x, y) * corner).distance(corner + WEAPON_BUTTON) < BUTTON_RADIUS {
+        return Some(Tap::Weapon);
+    }
+    TABS.get((x / TAB_SIZE) as usize).filter(|_| y < TAB_SIZE).map(|(tap, _)| *tap)
+}
+
 enum Finger {
     Stick {
         start: Vec2,
@@ -95,10 +120,18 @@ impl Touch {
         )
     }
 
-    pub fn draw(&self, screen: &mut Screen<'_>) {
+    pub fn draw(&self, screen: &mut Screen<'_>, has_weapons: bool) {
+        if !self.in_use {
+            return;
+        }
+        for ((_, label), at) in TABS.iter().zip(0u8..) {
+            let centre = screen.size * TAB_SIZE * Vec2::new(f32::from(at) + 0.5, 0.5);
+            screen.label(centre, 19.0, WHITE, label);
+        }
         let height = screen.size.y;
-        for (_, label, place) in BUTTONS.iter().filter(|_| self.in_use) {
-            let centre = screen.size + *place * height;
+        let buttons = BUTTONS.iter().map(|(_, label, place)| (*label, *place));
+        for (label, place) in buttons.chain(has_weapons.then_some(("Weapon", WEAPON_BUTTON))) {
+            let centre = screen.size + place * height;
             screen.disc(centre, BUTTON_RADIUS * height, FAINT);
             screen.text([centre - 60.0, centre + 60.0], Vec2::splat(0.5), 20.0, WHITE, label);
         }

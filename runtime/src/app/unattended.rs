@@ -5,6 +5,7 @@ use glam::Vec3;
 use super::figures::Figures;
 use super::stage;
 use crate::client::Other;
+use crate::game::systems::Systems;
 use crate::game::{GameState, spawning};
 use crate::net::records::{Appearance, BodyPose};
 use crate::render::{Camera, Frame, Motion};
@@ -17,8 +18,9 @@ const MOST_TICKS: u64 = 36_000;
 pub struct Unattended<'a> {
     map: &'a Map,
     pub state: State,
+    game: GameState,
     /// `None` until the first tick.
-    game: Option<(GameState, Scratch)>,
+    scratch: Option<Scratch>,
     /// The time of the keyframes.
     pub seconds: f64,
 }
@@ -26,24 +28,28 @@ pub struct Unattended<'a> {
 impl<'a> Unattended<'a> {
     /// With everything where the level places it.
     pub fn new(map: &'a Map) -> Self {
-        let mut state = spawning::as_placed(GameState::new(map).tuning(), map);
+        Self::with_systems(map, &Systems::default())
+    }
+
+    pub fn with_systems(map: &'a Map, systems: &Systems) -> Self {
+        let game = GameState::with_systems(map, systems);
+        let mut state = spawning::as_placed(game.tuning(), map);
         for character in state.players.values_mut() {
             character.footing = Footing::Ground;
         }
-        Self { map, state, game: None, seconds: 0.0 }
+        Self { map, state, game, scratch: None, seconds: 0.0 }
     }
 
     pub fn play_until(&mut self, seconds: f64) {
         self.seconds = seconds;
         let last = (seconds * f64::from(TICKS_PER_SECOND)).round() as u64;
         while self.state.tick < last {
-            let (game, scratch) = self.game.get_or_insert_with(|| {
-                let game = GameState::new(self.map);
-                self.state = spawning::start(game.tuning(), self.map);
+            let scratch = self.scratch.get_or_insert_with(|| {
+                self.state = spawning::start(self.game.tuning(), self.map);
                 self.state.tick = last.saturating_sub(MOST_TICKS);
-                (game, Scratch::default())
+                Scratch::default()
             });
-            game.tick(self.map, &mut self.state, &[], &[], scratch);
+            self.game.tick(self.map, &mut self.state, &[], &[], scratch);
         }
     }
 
@@ -60,8 +66,14 @@ impl<'a> Unattended<'a> {
             let elapsed = if player.velocity == Vec3::ZERO { 0.0 } else { self.seconds as f32 };
             let drawn =
                 Figures::default().pose(self.map, &other, Some(&posture), elapsed, (&[], 0));
-            drawn.body.add_to(self.map, id, &mut frame, &mut motion);
+            drawn.body.add_to(self.map, (id, self.game.team_of(id)), &mut frame, &mut motion);
         }
+        stage::dress(
+            self.map,
+            &self.game.display(&self.game.view(&self.state)),
+            &mut frame,
+            &mut motion,
+        );
         (frame, motion)
     }
 }

@@ -129,6 +129,12 @@ impl Window {
         self.size().x / self.window.size().0.max(1) as f32
     }
 
+    pub fn set_title(&mut self, title: &str) {
+        if self.window.title() != title {
+            self.window.set_title(title).ok();
+        }
+    }
+
     pub fn lock_pointer(&self, locked: bool) {
         self.sdl.mouse().set_relative_mouse_mode(&self.window, locked);
     }

@@ -15,6 +15,7 @@ use crate::baked::Baked;
 use crate::client::connection::Connection;
 use crate::client::{Client, Ended};
 use crate::following::Following;
+use crate::game::systems::Systems;
 use crate::log;
 use crate::net::link::Conditions;
 use crate::net::socket;
@@ -49,13 +50,12 @@ struct Bot {
 impl Crowd {
     /// Returns the statistics, and what went wrong first, if anything did.
     pub fn run(&self, baked: Baked, stop: &AtomicBool) -> Result<(Value, Option<anyhow::Error>)> {
-        self.run_at(Skill::default(), baked, stop)
+        self.run_at((Skill::default(), &Systems::default()), baked, stop)
     }
 
-    #[doc(hidden)]
-    pub fn run_at(
+    pub(crate) fn run_at(
         &self,
-        skill: Skill,
+        (skill, systems): (Skill, &Systems),
         baked: Baked,
         stop: &AtomicBool,
     ) -> Result<(Value, Option<anyhow::Error>)> {
@@ -69,7 +69,8 @@ impl Crowd {
                 &name,
                 u64::from_le_bytes(socket::secret()?),
                 usize::from(at) < PREDICTING,
-            );
+            )
+            .with_systems(systems);
             let connection = Connection::open(self.server, client, self.conditions, at.into())?;
             Ok(Bot {
                 name,
@@ -90,7 +91,11 @@ impl Crowd {
             && bots.iter().any(|bot| bot.ended.is_none())
             && failure.is_none()
         {
-            let has_new_routes = routes.follow();
+            let is_elsewhere = routes.name != following.baked.name;
+            if is_elsewhere {
+                routes = Routes::open(&following.baked, &following.baked.level(None)?.map);
+            }
+            let has_new_routes = routes.follow() || is_elsewhere;
             for bot in bots.iter_mut().filter(|bot| bot.ended.is_none()) {
                 let now = start.elapsed();
                 bot.mind.take_if(|_| has_new_routes);

@@ -7,16 +7,20 @@ use std::time::Duration;
 use glam::{Affine3A, Vec2, Vec3};
 use simulation::brain::{self, Destination, Figure, Gait, Progress, Prop, Scene, Situation};
 use simulation::nav::NavMesh;
-use simulation::tuning::Tuning;
 
 use super::{Brain, Skill};
 use crate::client::{Client, InterpolatedState, Other};
+use crate::game::systems::View;
+use crate::game::{GameState, News};
 use crate::net::records::Notice;
 use crate::sim::{Cell, CollisionWorld, Command, DT, Map, Player, PlayerId};
+use crate::tuning::{self, Tuning};
 
 pub struct Mind {
     fights: bool,
+    id: PlayerId,
     map: Arc<Map>,
+    tuning: Tuning,
     navigation: Option<Arc<NavMesh>>,
     brain: brain::Brain,
     /// It keeps the loop, and is all that a level with no navigation has.
@@ -28,6 +32,7 @@ pub struct Mind {
     rivals: Vec<Other>,
     cells: Vec<Cell>,
     scene: Scene,
+    game: Option<(GameState, View)>,
 }
 
 impl Mind {
@@ -39,12 +44,16 @@ impl Mind {
         navigation: Option<Arc<NavMesh>>,
     ) -> Self {
         let mut brain = brain::Brain::new(id, skill, 0);
+        let tuning = tuning::of(&map);
         if !fights {
             brain.fights = false;
-            brain.gait = Gait { pace: Some(Tuning::DEFAULT.movement.walk_speed), pushes: true };
+            brain.gait = Gait { pace: Some(tuning.movement.walk_speed), pushes: true };
         }
         Self {
             fights,
+            id,
+            tuning,
+            game: None,
             looper: Brain::new(&map, id),
             map,
             navigation,
@@ -64,15 +73,22 @@ impl Mind {
                 self.scene.shooters.push(shooter);
             }
         }
+        while let Some(news) = client.poll_news() {
+            if let News::Fired { shooter, .. } = news {
+                self.scene.shooters.push(shooter);
+            }
+        }
         let is_routed = self.leg.is_some_and(|(_, routed)| routed.is_some());
         let is_due = self.looked_at.is_none_or(|then| (now - then).as_secs_f32() > 0.7 * DT);
         if !(is_due && (self.fights || is_routed)) {
             return;
         }
-        let Some(InterpolatedState { others, bodies, taken, .. }) = client.interpolated_state(now)
-        else {
+        let Some((shown, game)) = client.interpolated_state(now).zip(client.game().cloned()) else {
             return;
         };
+        let view = shown.view(&game, self.id);
+        let InterpolatedState { mut others, bodies, taken, .. } = shown;
+        self.brain.inventory = client.own_extras().inventory;
         self.looked_at = Some(now);
         let living = others.iter().filter(|other| other.appearance.alive);
         let figures = living.map(|&Other { id, appearance: it, velocity }| Figure {
@@ -82,6 +98,7 @@ impl Mind {
             velocity,
             footing: it.footing,
             life: it.life,
+            team: game.team_of(id),
         });
         let present = bodies.iter().zip(&self.map.bodies).filter(|(pose, _)| !pose.gone);
         let props = present.map(|(pose, kind)| {
@@ -90,7 +107,10 @@ impl Mind {
         let shooters = std::mem::take(&mut self.scene.shooters);
         self.scene = Scene { figures: figures.collect(), props: props.collect(), shooters, taken };
         self.cells = client.take_animated().cells;
+        let team = game.team_of(self.id);
+        others.retain(|other| team.is_none() || game.team_of(other.id) != team);
         self.rivals = others;
+        self.game = Some((game, view));
     }
 
     pub fn think(&mut self, own: &Player) -> Command {
@@ -100,7 +120,10 @@ impl Mind {
             return self.looper.think(collision, own, &self.rivals);
         };
         let situation =
-            Situation { collision, nav: Some(nav), tuning: &Tuning::DEFAULT, scene: &self.scene };
+            Situation { collision, nav: Some(nav), tuning: &self.tuning, scene: &self.scene };
+        if let Some((game, view)) = &self.game {
+            game.brief(&situation, view, self.id, &mut self.brain);
+        }
         let command = if self.fights {
             self.brain.think(&situation, own)
         } else {

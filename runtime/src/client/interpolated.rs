@@ -4,6 +4,9 @@ use std::collections::BTreeMap;
 
 use glam::{Quat, Vec3};
 
+use super::flights::Flight;
+use crate::game::GameState;
+use crate::game::systems::{Participant, View};
 use crate::net::records::{Appearance, BodyPose};
 use crate::sim::posture::Posture;
 use crate::sim::{Cell, Player, PlayerId};
@@ -35,6 +38,9 @@ pub struct Animated {
     pub cells: Vec<Cell>,
     /// Of the others who have a rig.
     pub postures: BTreeMap<PlayerId, Posture>,
+    /// The index of the weapon that each of the others holds.
+    pub weapons: BTreeMap<PlayerId, u8>,
+    pub flights: Vec<Flight>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -42,6 +48,22 @@ pub struct Other {
     pub id: PlayerId,
     pub appearance: Appearance,
     pub velocity: Vec3,
+}
+
+/// Another player, as systems and scripts are given it. `health` is what it has if it lives.
+pub fn participant(id: PlayerId, seen: &Appearance, health: u8) -> Participant {
+    let Appearance { feet, yaw, crouched, alive, .. } = *seen;
+    let health = if alive { health } else { 0 };
+    Participant::of(id, &Player { feet, yaw, crouched, health, ..Player::default() })
+}
+
+impl InterpolatedState {
+    /// `game`, with the players where they are drawn. `own` is the local one's id.
+    pub(crate) fn view(&self, game: &GameState, own: PlayerId) -> View {
+        let health = game.tuning().health.full;
+        let others = self.others.iter().map(|it| participant(it.id, &it.appearance, health));
+        game.view_of(others.chain([Participant::of(own, &self.own)]))
+    }
 }
 
 /// The fraction of a prediction error that remains after `seconds`.

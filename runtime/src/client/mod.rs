@@ -2,10 +2,12 @@
 //! and what to draw come out.
 
 pub(crate) mod connection;
+mod flights;
 mod greeting;
 mod inbox;
 mod interpolated;
 mod movers;
+mod notices;
 mod predict;
 mod session;
 mod timeline;
@@ -14,12 +16,15 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 use std::time::Duration;
 
+use crate::game::systems::Systems;
+use crate::game::{GameState, News, PlayerExtras};
 use crate::net::packet::Packet;
 use crate::net::records::{LevelId, Notice, Standing};
 use crate::net::snapshot::Snapshot;
 use crate::net::{MAX_NAME, PROTOCOL, REJOIN_TIMEOUT, TIMEOUT, tidy};
 use crate::sim::{Actor, Command, Map, Player, PlayerId};
-use crate::tuning::Tuning;
+#[doc(hidden)]
+pub use flights::Flight;
 use greeting::Greeting;
 #[doc(hidden)]
 pub use interpolated::Animated;
@@ -33,6 +38,8 @@ pub use crate::compat::Sight;
 const REJOIN_AFTER: Duration = Duration::from_secs(2);
 const MOST_WAITING: usize = 64;
 const GOODBYES: usize = 3;
+const OTHER_GAME: &str =
+    "it plays another game than this program does. Join with the same program as the host's.";
 
 /// Why a game is over.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -87,6 +94,7 @@ enum Phase {
 
 pub struct Client {
     map: Arc<Map>,
+    systems: Systems,
     name: String,
     nonce: u64,
     predicts: bool,
@@ -108,6 +116,7 @@ impl Client {
         let name = tidy(name, MAX_NAME);
         Self {
             map,
+            systems: Systems::default(),
             name,
             nonce,
             predicts,
@@ -119,6 +128,12 @@ impl Client {
             outbox: VecDeque::new(),
             stats: Stats::default(),
         }
+    }
+
+    /// For a game that adds systems. Its server must add the same.
+    #[doc(hidden)]
+    pub fn with_systems(self, systems: &Systems) -> Self {
+        Self { systems: systems.clone(), ..self }
     }
 
     pub fn receive(&mut self, now: Duration, datagram: &[u8]) {
@@ -143,7 +158,13 @@ impl Client {
             Packet::Welcome { token, tick, player }
                 if tick < 1 << 48 && Actor::of(player).is_player() =>
             {
-                let session = Session::new(self.map.clone(), token, tick, player, self.predicts);
+                let session = Session::new(
+                    (self.map.clone(), &self.systems),
+                    token,
+                    tick,
+                    player,
+                    self.predicts,
+                );
                 self.phase = Phase::Playing(session.into());
                 self.heard_at = Some(now);
                 if let Some(greeting) = self.greeting.take() {
@@ -159,6 +180,10 @@ impl Client {
                     && session.receive(now, &part, &mut self.stats)
                 {
                     self.heard_at = Some(now);
+                    if session.signature.is_some_and(|it| it != self.systems.signature()) {
+                        self.leave();
+                        self.phase = Phase::Over(Ended::Refused(OTHER_GAME.into()));
+                    }
                 }
             }
             _ => {}
@@ -228,7 +253,13 @@ impl Client {
     }
 
     pub fn poll_notice(&mut self) -> Option<Notice> {
-        self.session_mut()?.notices.pop_front()
+        self.session_mut()?.notices.notices.pop_front()
+    }
+
+    /// What no [`Notice`] can hold. The player's own shots and bursts come as they are predicted.
+    #[doc(hidden)]
+    pub fn poll_news(&mut self) -> Option<News> {
+        self.session_mut()?.notices.news.pop_front()
     }
 
     /// What to draw now. The next shot is lag-compensated to the other players' positions in it.
@@ -246,6 +277,14 @@ impl Client {
     pub fn say(&mut self, text: &str, nearby: bool) {
         if let Some(session) = self.session_mut() {
             session.say(text, nearby);
+        }
+    }
+
+    /// Sends a line to the player's team, or to everyone if it has none.
+    #[doc(hidden)]
+    pub fn say_to_team(&mut self, text: &str) {
+        if let Some(session) = self.session_mut() {
+            session.say_to_team(text);
         }
     }
 
@@ -268,8 +307,8 @@ impl Client {
 
     pub fn change_map(&mut self, map: Arc<Map>) {
         self.map = map.clone();
-        if let Some(session) = self.session_mut() {
-            session.change_map(map.clone());
+        if let Phase::Playing(session) = &mut self.phase {
+            session.change_map(map, &self.systems);
         }
     }
 
@@ -277,10 +316,16 @@ impl Client {
         &self.map
     }
 
-    /// The default until the client has joined.
-    #[cfg_attr(not(feature = "app"), expect(dead_code, reason = "only the HUD asks"))]
-    pub(crate) fn tuning(&self) -> &Tuning {
-        self.session().map_or(&Tuning::DEFAULT, |session| session.game().tuning())
+    /// The game as the server last sent it.
+    #[doc(hidden)]
+    pub fn game(&self) -> Option<&GameState> {
+        self.session().map(Session::game)
+    }
+
+    /// The player's own, as they are predicted.
+    #[doc(hidden)]
+    pub fn own_extras(&self) -> PlayerExtras {
+        self.session().map(Session::own_extras).unwrap_or_default()
     }
 
     pub fn id(&self) -> Option<PlayerId> {

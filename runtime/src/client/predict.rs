@@ -3,9 +3,10 @@
 use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
 
-use crate::game::{GameState, PlayerExtras};
-use crate::net::records::{self, Kind, OWN_PLAYER};
-use crate::net::snapshot::{Record, Snapshot};
+use crate::game::systems::Systems;
+use crate::game::{GameState, News};
+use crate::net::records::{self, Kind};
+use crate::net::snapshot::Snapshot;
 use crate::sim::{
     BodyKind, BodyState, Cell, Command, EntityId, Event, Map, Motion, Player, PlayerId,
     PlayerInput, Scratch, State, bodies, player_bit,
@@ -44,9 +45,9 @@ pub enum Verdict {
 }
 
 impl Predictor {
-    pub fn new(map: Arc<Map>, id: PlayerId) -> Self {
+    pub fn new(map: Arc<Map>, id: PlayerId, systems: &Systems) -> Self {
         Self {
-            game: GameState::new(&map),
+            game: GameState::with_systems(&map, systems),
             map,
             id,
             states: VecDeque::new(),
@@ -54,6 +55,22 @@ impl Predictor {
             pushed: BTreeSet::new(),
             wanted: Vec::new(),
         }
+    }
+
+    /// Drops all that it has predicted.
+    pub fn clear(&mut self) {
+        self.states.clear();
+        self.pushed.clear();
+        self.wanted.clear();
+    }
+
+    pub fn latest_game(&self) -> Option<&GameState> {
+        self.states.back().map(|newest| &newest.game)
+    }
+
+    /// What the newest tick reported.
+    pub fn latest_news(&self) -> &[News] {
+        self.latest_game().map_or(&[], |game| &game.news)
     }
 
     /// The newest state, and the one a tick before it.
@@ -100,7 +117,7 @@ impl Predictor {
     pub fn reconcile(
         &mut self,
         ran: usize,
-        own: Player,
+        (own, received): (Player, &GameState),
         next_spawn: u32,
         (tick, snapshot): (u64, &Snapshot),
         rest: impl Iterator<Item = Command>,
@@ -108,16 +125,20 @@ impl Predictor {
         self.states.drain(..ran.min(self.states.len()));
         let bodies = self.read_bodies(snapshot);
         let cells = self.read_cells(tick, snapshot);
-        let extras = PlayerExtras::read(snapshot.get(OWN_PLAYER).map_or(&[], Record::as_slice));
+        // The others' projectiles could hit what it does not know of, and are left to the server.
+        let mut known = received.clone();
+        known.projectiles.retain(|projectile| projectile.owner == self.id);
         let verdict = match self.states.front() {
             Some(Predicted { state, game })
                 if state.players[&self.id].to_words() != own.to_words()
-                    || game.extras(self.id) != extras =>
+                    || game.extras(self.id) != known.extras(self.id) =>
             {
                 Verdict::PlayerWrong
             }
-            Some(Predicted { state, .. })
+            Some(Predicted { state, game })
                 if state.next_spawn == next_spawn
+                    && game.common == known.common
+                    && game.projectiles == known.projectiles
                     && state.cells == cells
                     && state
                         .bodies
@@ -140,14 +161,14 @@ impl Predictor {
                 minds: Vec::new(),
                 unseen: !player_bit(self.id),
             };
-            let game = self.game.of_one_player(self.id, extras);
-            self.states = [Predicted { state, game }].into();
+            self.states = [Predicted { state, game: known }].into();
             for command in rest {
                 self.run(command);
             }
         }
-        for (Predicted { state, .. }, tick) in self.states.iter_mut().zip(tick..) {
+        for (Predicted { state, game }, tick) in self.states.iter_mut().zip(tick..) {
             state.tick = tick;
+            game.absent = received.absent.clone();
         }
         // A body that slept through the whole prediction looks the same predicted or interpolated.
         let ends = [self.states.front(), self.states.back()];

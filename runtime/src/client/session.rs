@@ -7,18 +7,23 @@ use std::time::Duration;
 use glam::{Quat, Vec3};
 
 use super::inbox::Inbox;
-use super::interpolated::{Animated, ErrorSmoothing, InterpolatedState, Other, error_left};
+use super::interpolated::{
+    Animated, ErrorSmoothing, InterpolatedState, Other, error_left, participant,
+};
+use super::notices::Notices;
 use super::predict::{Predictor, Verdict};
 use super::timeline::Timeline;
-use super::{Stats, movers};
-use crate::game::GameState;
+use super::{Stats, flights, movers};
+use crate::game::systems::Systems;
+use crate::game::{GameState, PlayerExtras, Projectile};
 use crate::net::mover_view::{self, Riders};
+use crate::net::news::{self, TEAM_CHAT};
 use crate::net::packet::{Chat, Input, MAX_WANTED, Part, Sent};
 use crate::net::records::{
-    Appearance, BodyPose, Kind, LEVEL, LevelId, Notice, OWN_PLAYER, STATUS, Standing, Status,
+    Appearance, BodyPose, Kind, LEVEL, LevelId, OWN_PLAYER, STATUS, Standing, Status,
 };
 use crate::net::snapshot::{Key, Snapshot};
-use crate::net::{COMMAND_WINDOW, MAX_CHAT, posture, tidy};
+use crate::net::{COMMAND_WINDOW, INTERPOLATION_TICKS, MAX_CHAT, posture, tidy};
 use crate::sim::{Command, DT, Map, Player, PlayerId};
 
 /// The target for the server's queue of our commands (a jitter buffer), at its shortest.
@@ -33,7 +38,6 @@ const RATE_LIMITS: (f32, f32) = (0.8, 1.05);
 const MOST_OWED: f32 = 30.0;
 /// With no command to send, the client still sends an acknowledgement this often.
 const KEEP_ALIVE: Duration = Duration::from_millis(50);
-const MOST_NOTICES: usize = 256;
 const MOST_UNSENT_LINES: usize = 4;
 
 pub struct Session {
@@ -41,7 +45,11 @@ pub struct Session {
     pub player: PlayerId,
     pub level: Option<LevelId>,
     pub inbox: Inbox,
-    pub notices: VecDeque<Notice>,
+    /// That of the systems that the server's game adds.
+    pub signature: Option<i32>,
+    pub notices: Notices,
+    /// The game as the server last sent it, and at which tick.
+    received: Option<(GameState, u64)>,
     /// What goes with the last interpolated state.
     pub animated: Animated,
     predicts: bool,
@@ -67,23 +75,30 @@ pub struct Session {
     smoothing: Vec<ErrorSmoothing>,
     /// Each mover's prediction error that is still being smoothed, as a fraction of its path.
     mover_errors: Vec<f32>,
-    next_notice: u16,
     lines: VecDeque<Chat>,
 }
 
 impl Session {
-    pub fn new(map: Arc<Map>, token: u64, tick: u64, player: PlayerId, predicts: bool) -> Self {
+    pub fn new(
+        (map, systems): (Arc<Map>, &Systems),
+        token: u64,
+        tick: u64,
+        player: PlayerId,
+        predicts: bool,
+    ) -> Self {
         Self {
             token,
             player,
             level: None,
             inbox: Inbox::new(tick),
-            notices: VecDeque::new(),
+            signature: None,
+            notices: Notices::default(),
+            received: None,
             animated: Animated::default(),
             predicts,
             smoothing: vec![ErrorSmoothing::default(); map.bodies.len() + 1],
             mover_errors: vec![0.0; map.owners.len()],
-            predictor: Predictor::new(map, player),
+            predictor: Predictor::new(map, player, systems),
             timeline: Timeline::default(),
             unread: None,
             read_tick: tick,
@@ -95,7 +110,6 @@ impl Session {
             updated_at: None,
             sent_at: Duration::ZERO,
             drawn: None,
-            next_notice: 0,
             lines: VecDeque::new(),
         }
     }
@@ -107,7 +121,7 @@ impl Session {
         let whole = start.as_ref().filter(|start| *start.keys.end() == Key::MAX);
         stats.snapshots += u64::from(whole.is_some());
         if let Some(whole) = whole {
-            self.read_notices(&whole.snapshot);
+            self.notices.read(&whole.snapshot, self.player);
         }
         if let Some(start) = start.filter(|_| arrival.tick > self.read_tick) {
             let level = start.snapshot.get(LEVEL).map(LevelId::read);
@@ -119,28 +133,12 @@ impl Session {
             self.waiting.drain(..self.waiting.len().saturating_sub(QUEUE_WINDOW));
             stats.ticks += arrival.tick - self.read_tick;
             self.level = level;
+            self.signature = start.snapshot.get(LEVEL).map(news::signature_in);
             self.read_tick = arrival.tick;
             self.unread = Some(start.snapshot);
         }
         self.timeline.add(now, arrival.tick, &arrival.piece);
         true
-    }
-
-    fn read_notices(&mut self, snapshot: &Snapshot) {
-        let numbered = snapshot
-            .within(Kind::Notice.keys())
-            .iter()
-            .map(|(key, record)| ((*key as u16).wrapping_sub(self.next_notice) as i16, record));
-        let mut new: Vec<_> = numbered.filter(|(ahead, _)| *ahead >= 0).collect();
-        new.sort_by_key(|(ahead, _)| *ahead);
-        self.next_notice =
-            self.next_notice.wrapping_add(new.last().map_or(0, |(ahead, _)| *ahead as u16 + 1));
-        let records = new
-            .into_iter()
-            .map(|(_, record)| record)
-            .chain(snapshot.within(Kind::Effect.keys()).iter().map(|(_, record)| record));
-        self.notices.extend(records.filter_map(Notice::read));
-        self.notices.drain(..self.notices.len().saturating_sub(MOST_NOTICES));
     }
 
     /// Returns the input to send, if it is time for one.
@@ -171,6 +169,7 @@ impl Session {
                 now,
             ));
             self.predictor.run(command);
+            self.notices.predict(self.predictor.latest_news());
             own = self.predictor.latest().map_or(own, |[_, state]| state.players[&self.player]);
         }
         (due > 0 || now >= self.sent_at + KEEP_ALIVE).then(|| {
@@ -217,15 +216,17 @@ impl Session {
         self.status = status;
         self.own = Some(own);
         stats.waiting = status.waiting;
-        if !self.predicts || self.level?.world != self.predictor.map.world.hash() {
-            self.predictor = Predictor::new(self.predictor.map.clone(), self.player);
+        let is_our_world = self.level?.world == self.predictor.map.world.hash();
+        self.received = is_our_world.then(|| (self.read_game(snapshot), self.read_tick));
+        let Some((received, _)) = self.received.as_ref().filter(|_| self.predicts) else {
+            self.predictor.clear();
             return None;
-        }
+        };
         let time = self.timeline.time(now);
         let before = self.drawn.and_then(|_| Some((self.poses(time)?, self.movers(time))));
         let verdict = self.predictor.reconcile(
             ran,
-            own,
+            (own, received),
             status.next_spawn,
             (self.read_tick, snapshot),
             self.commands.iter().map(|(sent, _)| sent.command),
@@ -250,6 +251,20 @@ impl Session {
             smoothing.absorb(from, to);
         }
         Some(())
+    }
+
+    fn read_game(&self, snapshot: &Snapshot) -> GameState {
+        let extras = PlayerExtras::read(snapshot.get(OWN_PLAYER).map_or(&[], |it| it.as_slice()));
+        let records = news::game_records(snapshot);
+        let mut game =
+            self.predictor.game.as_received((self.player, extras), self.read_tick, &records);
+        if game.looks_at_everyone() {
+            let seen = |id| Some((id, self.timeline.player(id, self.read_tick as f64)?));
+            let others = self.timeline.players().filter(|id| *id != self.player).filter_map(seen);
+            let health = game.tuning().health.full;
+            game.absent = others.map(|(id, seen)| participant(id, &seen, health)).collect();
+        }
+        game
     }
 
     fn movers(&self, time: f64) -> Vec<f32> {
@@ -341,7 +356,20 @@ impl Session {
             let at = |ago: f64| self.timeline.player(id, time - ago);
             Some((id, map.rig_of(id).and_then(|_| posture::seen(time, at))?))
         };
+        let is_own = |it: &Projectile| it.owner == self.player && self.predicts;
+        let predicted = self.predictor.latest_game().into_iter();
+        let own_flights = predicted.flat_map(|game| flights::of(game, self.owed - 1.0, is_own));
+        let other_flights = self.received.iter().flat_map(|(game, tick)| {
+            let ahead = time + INTERPOLATION_TICKS - *tick as f64;
+            flights::of(game, ahead as f32, |it| !is_own(it))
+        });
+        let others = self.inbox.newest().map_or(&[][..], |(_, it)| it.within(Kind::Other.keys()));
         self.animated = Animated {
+            flights: own_flights.chain(other_flights).collect(),
+            weapons: others
+                .iter()
+                .map(|(key, it)| (*key as PlayerId, news::weapon_in(it)))
+                .collect(),
             ticks,
             cells: cells.to_vec(),
             postures: self.timeline.players().filter_map(posture).collect(),
@@ -356,21 +384,36 @@ impl Session {
     }
 
     pub fn say(&mut self, text: &str, nearby: bool) {
+        self.send_line(tidy(text, MAX_CHAT), nearby);
+    }
+
+    pub fn say_to_team(&mut self, text: &str) {
+        self.send_line(format!("{TEAM_CHAT}{}", tidy(text, MAX_CHAT - 1)), false);
+    }
+
+    fn send_line(&mut self, text: String, nearby: bool) {
         let number =
             self.lines.back().map_or(self.status.heard, |line| line.number).wrapping_add(1);
         if self.lines.len() < MOST_UNSENT_LINES {
-            self.lines.push_back(Chat { number, nearby, text: tidy(text, MAX_CHAT) });
+            self.lines.push_back(Chat { number, nearby, text });
         }
     }
 
-    pub fn change_map(&mut self, map: Arc<Map>) {
+    pub fn change_map(&mut self, map: Arc<Map>, systems: &Systems) {
         self.smoothing = vec![ErrorSmoothing::default(); map.bodies.len() + 1];
         self.mover_errors = vec![0.0; map.owners.len()];
-        self.predictor = Predictor::new(map, self.player);
+        self.predictor = Predictor::new(map, self.player, systems);
+        self.received = None;
     }
 
+    /// As the server last sent it, or else as it starts.
     pub fn game(&self) -> &GameState {
-        &self.predictor.game
+        self.received.as_ref().map_or(&self.predictor.game, |(game, _)| game)
+    }
+
+    /// As they are predicted.
+    pub fn own_extras(&self) -> PlayerExtras {
+        self.predictor.latest_game().unwrap_or(self.game()).extras(self.player)
     }
 
     pub fn standings(&self) -> BTreeMap<PlayerId, Standing> {

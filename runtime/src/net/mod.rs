@@ -2,6 +2,7 @@
 
 pub mod link;
 pub(crate) mod mover_view;
+pub(crate) mod news;
 pub mod packet;
 pub(crate) mod posture;
 pub mod records;
@@ -16,7 +17,7 @@ use std::time::Duration;
 pub use crate::compat::view;
 
 /// Raised with any change to the datagrams, or to what the tick computes.
-pub const PROTOCOL: u16 = 2;
+pub const PROTOCOL: u16 = 3;
 pub const DEFAULT_PORT: u16 = 27960;
 /// In bytes. Small enough to avoid IP fragmentation on any path.
 pub const MAX_DATAGRAM: usize = 1200;

@@ -17,7 +17,8 @@ use crate::sim::{BodyState, EntityId, Footing, Motion, Player, PlayerId};
 /// A key's upper 16 bits. The lower 16 are a body's or a player's id, or an index.
 #[derive(Clone, Copy)]
 pub enum Kind {
-    /// [`Status`], then the client's own player, then [`LevelId`].
+    /// [`Status`], then the client's own player, then [`LevelId`], and then the match, the teams, the
+    /// systems, the scripts and the projectiles.
     Own,
     /// A [`BodyState`] within the client's reach: one that sleeps, or one that it asked for.
     Exact,

@@ -12,6 +12,7 @@ mod cull;
 mod display;
 mod environment;
 mod frame;
+mod gear;
 mod gpu;
 mod impostors;
 mod lamps;
@@ -36,12 +37,15 @@ mod shadows;
 mod tables;
 #[cfg(test)]
 mod tests;
+mod text;
 mod views;
 
 pub(crate) use bounced::BouncedLight;
 pub use collision_view::collision_view;
 pub(crate) use collision_view::whole_collision_view;
 pub use frame::{Camera, Figure, Frame, OverlayItem, Shading, Underwater};
+#[doc(hidden)]
+pub use gear::Gear;
 pub use gpu::Gpu;
 pub(crate) use gpu::OUT_OF_MEMORY;
 pub(crate) use motion::Carriers;

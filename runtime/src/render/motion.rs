@@ -3,6 +3,9 @@
 use glam::Affine3A;
 use schemas::motion::{Carrier, Clocks};
 
+use super::frame::Figure;
+use super::gear::Gear;
+
 #[doc(hidden)]
 #[derive(Clone, Default)]
 pub struct Motion {
@@ -14,6 +17,16 @@ pub struct Motion {
     pub characters: Vec<Option<RigPose>>,
     /// Those that are drawn with the model's rig.
     pub figures: Vec<RigPose>,
+    /// By team, the figures that are drawn in its colour.
+    pub teams: [Squad; 2],
+    pub gear: Vec<(Gear, Affine3A)>,
+}
+
+#[doc(hidden)]
+#[derive(Clone, Default)]
+pub struct Squad {
+    pub figures: Vec<Figure>,
+    pub rigged: Vec<RigPose>,
 }
 
 #[doc(hidden)]

@@ -2,16 +2,14 @@
 
 use std::collections::HashMap;
 
-use fontdue::layout::{
-    CoordinateSystem, GlyphRasterConfig, HorizontalAlign, Layout, LayoutSettings, TextStyle,
-    VerticalAlign,
-};
+use cosmic_text::CacheKey;
 use glam::{UVec2, Vec2};
 
 use super::frame::OverlayItem;
 use super::gpu::{self, DynamicBuffer, Gpu, PipelineDesc};
 use super::layouts::{self, Quad, binding};
 use super::shaders;
+use super::text::{Request, Typesetter};
 
 const ATLAS_SIDE: u32 = 2048;
 /// In pixels.
@@ -21,31 +19,45 @@ pub struct Overlay {
     pipeline: wgpu::RenderPipeline,
     bindings: wgpu::BindGroup,
     quads: DynamicBuffer,
-    font: fontdue::Font,
-    layout: Layout,
+    typesetter: Typesetter,
     atlas: Atlas,
 }
 
 /// Glyphs, packed in rows as they are first needed.
 struct Atlas {
     texture: wgpu::Texture,
-    places: HashMap<GlyphRasterConfig, UVec2>,
+    /// A glyph with no ink has none.
+    places: HashMap<CacheKey, Option<Sprite>>,
     next: UVec2,
     row_height: u32,
 }
 
+/// In pixels.
+#[derive(Clone, Copy)]
+struct Sprite {
+    /// In the atlas.
+    place: Vec2,
+    size: Vec2,
+    /// Of its top left, from its place in a line.
+    offset: Vec2,
+}
+
 impl Atlas {
-    fn place(&mut self, gpu: &Gpu, font: &fontdue::Font, glyph: GlyphRasterConfig) -> UVec2 {
-        if let Some(place) = self.places.get(&glyph) {
-            return *place;
+    fn sprite(&mut self, gpu: &Gpu, typesetter: &mut Typesetter, key: CacheKey) -> Option<Sprite> {
+        if let Some(sprite) = self.places.get(&key) {
+            return *sprite;
         }
-        let (metrics, mut ink) = font.rasterize_config(glyph);
-        // Thicken the glyph: the font's weight is light, and it must read on any background.
-        for each in &mut ink {
-            *each = ((f32::from(*each) / 255.0).powf(0.6) * 255.0) as u8;
-        }
-        let width = metrics.width as u32;
-        let height = metrics.height as u32;
+        let glyph = typesetter.rasterise(key).filter(|it| it.size.max_element() <= ATLAS_SIDE);
+        let sprite = glyph.map(|glyph| Sprite {
+            place: self.add(gpu, glyph.size, &glyph.ink).as_vec2(),
+            size: glyph.size.as_vec2(),
+            offset: glyph.offset.as_vec2(),
+        });
+        self.places.insert(key, sprite);
+        sprite
+    }
+
+    fn add(&mut self, gpu: &Gpu, UVec2 { x: width, y: height }: UVec2, ink: &[u8]) -> UVec2 {
         if self.next.x + width > ATLAS_SIDE {
             self.next = UVec2::new(0, self.next.y + self.row_height);
             self.row_height = 0;
@@ -61,13 +73,12 @@ impl Atlas {
                 origin: wgpu::Origin3d { x: place.x, y: place.y, z: 0 },
                 ..self.texture.as_image_copy()
             },
-            &ink,
+            ink,
             wgpu::TexelCopyBufferLayout { bytes_per_row: Some(width), ..Default::default() },
             wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
         );
         self.next.x = place.x + width;
         self.row_height = self.row_height.max(height);
-        self.places.insert(glyph, place);
         place
     }
 }
@@ -98,9 +109,7 @@ impl Overlay {
                 [wgpu::BindingResource::TextureView(&texture.create_view(&Default::default()))],
             ),
             quads: DynamicBuffer::new(gpu, wgpu::BufferUsages::VERTEX, 1 << 16),
-            font: fontdue::Font::from_bytes(epaint_default_fonts::UBUNTU_LIGHT, Default::default())
-                .expect("the font is valid"),
-            layout: Layout::new(CoordinateSystem::PositiveYDown),
+            typesetter: Typesetter::new(),
             atlas: Atlas { texture, places: HashMap::new(), next: UVec2::ZERO, row_height: 0 },
         }
     }
@@ -112,6 +121,7 @@ impl Overlay {
         items: &[OverlayItem],
         screen: Vec2,
     ) {
+        self.typesetter.start_frame();
         let mut quads: Vec<Quad> = Vec::new();
         let mut add = |min: Vec2, size: Vec2, shape: Vec2, colour| {
             let [a, b] = [min, min + size]
@@ -131,28 +141,25 @@ impl Overlay {
                     );
                 }
                 OverlayItem::Text { min, max, anchor, size, colour, text } => {
-                    self.lay_out(
-                        text,
-                        size.round().clamp(1.0, LARGEST_TEXT),
-                        [*min, *max],
-                        *anchor,
-                    );
-                    for (offset, colour) in
-                        [((size / 16.0).ceil(), [0.0, 0.0, 0.0, 0.8 * colour[3]]), (0.0, *colour)]
-                    {
-                        for glyph in self
-                            .layout
-                            .glyphs()
-                            .iter()
-                            .filter(|glyph| glyph.width * glyph.height > 0)
-                        {
-                            let place = self.atlas.place(gpu, &self.font, glyph.key).as_vec2();
-                            add(
-                                Vec2::new(glyph.x, glyph.y).round() + offset,
-                                Vec2::new(glyph.width as f32, glyph.height as f32),
-                                place,
-                                colour,
-                            );
+                    let layout = self.typesetter.lay_out(Request {
+                        text: text.clone(),
+                        size: size.round().clamp(1.0, LARGEST_TEXT) as u32,
+                        width: (max.x - min.x) as u32,
+                        alignment: ((anchor.x * 2.0).round() as usize).min(2),
+                    });
+                    let corner =
+                        (*min + Vec2::Y * (max.y - min.y - layout.height) * anchor.y).round();
+                    let shadow = ((size / 16.0).ceil(), [0.0, 0.0, 0.0, 0.8 * colour[3]]);
+                    for (shift, colour) in [shadow, (0.0, *colour)] {
+                        for (key, place) in &layout.glyphs {
+                            if let Some(it) = self.atlas.sprite(gpu, &mut self.typesetter, *key) {
+                                add(
+                                    corner + place.as_vec2() + it.offset + shift,
+                                    it.size,
+                                    it.place,
+                                    colour,
+                                );
+                            }
                         }
                     }
                 }
@@ -163,25 +170,5 @@ impl Overlay {
         pass.set_bind_group(0, &self.bindings, &[]);
         pass.set_vertex_buffer(0, self.quads.buffer.slice(..));
         pass.draw(0..6, 0..quads.len() as u32);
-    }
-
-    fn lay_out(&mut self, text: &str, size: f32, [min, max]: [Vec2; 2], anchor: Vec2) {
-        let [across, down] = anchor.to_array().map(|share| ((share * 2.0).round() as usize).min(2));
-        self.layout.reset(&LayoutSettings {
-            x: min.x,
-            y: min.y,
-            max_width: Some(max.x - min.x),
-            max_height: Some(max.y - min.y),
-            horizontal_align: [
-                HorizontalAlign::Left,
-                HorizontalAlign::Center,
-                HorizontalAlign::Right,
-            ][across],
-            vertical_align: [VerticalAlign::Top, VerticalAlign::Middle, VerticalAlign::Bottom]
-                [down],
-            line_height: 1.1,
-            ..Default::default()
-        });
-        self.layout.append(&[&self.font], &TextStyle::new(text, size, 0));
     }
 }

@@ -57,6 +57,7 @@ pub fn props() -> Archive<Render> {
         glowing([4.0, 2.0, 0.6]),
         Prop::Spark as usize,
     );
+    super::gear::add_to(&mut builder);
     for prefab in &mut builder.art.prefabs {
         prefab.casts_shadows = false;
     }

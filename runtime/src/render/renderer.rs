@@ -11,6 +11,7 @@ use super::bounced::BouncedLight;
 use super::cull::{Culler, Detail, Draw, Subject, View};
 use super::display::{Display, Part, Targets};
 use super::frame::{Camera, Frame, Shading};
+use super::gear::Gear;
 use super::gpu::{self, DynamicBuffer, Gpu};
 use super::materials::{GpuMaterial, Pass};
 use super::motion::{Carriers, Motion};
@@ -18,7 +19,7 @@ use super::overlay::Overlay;
 use super::peeling::Peeling;
 use super::quality::Quality;
 use super::refraction::Behind;
-use super::scene::{FIGURES, LEVEL, PROPS, RIGGED, Scene};
+use super::scene::{FIGURES, LEVEL, PROPS, RIGGED, Scene, TEAM_FIGURES, TEAM_RIGGED, WEAPONS};
 use super::shadows;
 use super::views::Views;
 
@@ -108,6 +109,11 @@ impl Renderer {
     /// Sets what dummies and players are drawn as. With none, they are capsules.
     pub fn load_model(&mut self, model: Option<&Archive<Model>>) {
         self.scene.load_model(model);
+    }
+
+    /// Loads the figures of the teams and the weapons' models, if the level has those.
+    pub(crate) fn load_outfit(&mut self, level: &Archive<Render>, model: Option<&Archive<Model>>) {
+        self.scene.load_outfit(level, model);
     }
 
     /// As [`Self::load_model`], for art without its archive's sections.
@@ -206,22 +212,32 @@ impl Renderer {
     fn place_what_moves(&mut self, frame: &Frame) {
         let Scene { arts, lights, .. } = &mut self.scene;
         arts[LEVEL].carry(|carrier| frame.carriers.get(carrier).copied().flatten());
-        arts[FIGURES].carry(|part| frame.figures.iter().map(move |figure| figure[part]));
-        arts[PROPS].carry(|prop| {
-            frame
-                .props
-                .iter()
-                .filter(move |(each, _)| *each as usize == prop)
-                .map(|(_, pose)| *pose)
+        let Motion { gear, teams, .. } = &self.motion;
+        arts[PROPS].carry(|carrier| {
+            let props = frame.props.iter().filter(move |(prop, _)| *prop as usize == carrier);
+            let gear = gear.iter().filter(move |(gear, _)| gear.carrier() == Some(carrier));
+            props.map(|(_, pose)| *pose).chain(gear.map(|(_, pose)| *pose))
         });
-        arts[RIGGED].carry(|_| None);
+        for (art, slot) in arts[WEAPONS..].iter_mut().zip(0..) {
+            art.carry(|_| {
+                gear.iter().filter(move |(it, _)| *it == Gear::Model(slot)).map(|it| it.1)
+            });
+        }
 
         let level = Carriers { motion: &self.motion, simulated: &frame.carriers, figure: None };
         for (light, now) in arts[LEVEL].animate(&self.gpu, &[level]) {
             lights.replace(&self.gpu, &light, now);
         }
-        let figures = self.motion.figures.iter().map(|it| Carriers { figure: Some(it), ..level });
-        arts[RIGGED].animate(&self.gpu, &Vec::from_iter(figures));
+        let mut squads = vec![([FIGURES, RIGGED], &frame.figures, &self.motion.figures)];
+        for (team, squad) in teams.iter().enumerate() {
+            squads.push(([TEAM_FIGURES + team, TEAM_RIGGED + team], &squad.figures, &squad.rigged));
+        }
+        for ([plain_art, rigged_art], figures, rigged) in squads {
+            arts[plain_art].carry(|part| figures.iter().map(move |figure| figure[part]));
+            arts[rigged_art].carry(|_| None);
+            let rigged = rigged.iter().map(|pose| Carriers { figure: Some(pose), ..level });
+            arts[rigged_art].animate(&self.gpu, &Vec::from_iter(rigged));
+        }
     }
 
     fn camera_view(&self, camera: &Camera, size: Vec2) -> View {

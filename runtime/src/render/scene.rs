@@ -5,7 +5,8 @@ use schemas::lighting::Lighting;
 use schemas::material::Coverage;
 use schemas::model::Model;
 use schemas::render::{ArchivedArt, ArchivedRender, Render};
-use schemas::sections::{Rigs, WideViewTable};
+use schemas::sections::{Presentation, Rigs, Team, WideViewTable};
+use schemas::tuning::MAX_WEAPONS;
 use schemas::{Archive, Bounds};
 
 use super::art::{ArtSource, GpuArt};
@@ -20,7 +21,7 @@ use super::lights::Lights;
 use super::materials::{self, GpuMaterial, Materials, Pass};
 use super::quality::Quality;
 use super::tables::Tables;
-use super::{layouts, props, shaders};
+use super::{gear, layouts, props, shaders};
 
 /// Indices into [`Scene::arts`].
 pub(super) const LEVEL: usize = 0;
@@ -28,6 +29,11 @@ pub(super) const FIGURES: usize = 1;
 pub(super) const PROPS: usize = 2;
 /// A model that has a rig of its own. [`FIGURES`] is then the plain one.
 pub(super) const RIGGED: usize = 3;
+/// The first of those two in each team's colour.
+pub(super) const TEAM_FIGURES: usize = 4;
+pub(super) const TEAM_RIGGED: usize = 6;
+/// The first of the weapons' own models.
+pub(super) const WEAPONS: usize = 8;
 /// The most figures of a rigged model in one frame.
 const MOST_RIGGED: usize = 256;
 /// The first binding in group 2 of the lights, the environment, the tables and the bounced light.
@@ -40,7 +46,7 @@ pub struct Scene {
     /// How many of each texture's largest levels are left out, to save memory.
     skipped_mips: u32,
     pub(super) materials: Materials,
-    pub(super) arts: [GpuArt; 4],
+    pub(super) arts: [GpuArt; WEAPONS + MAX_WEAPONS],
     pub(super) impostors: Impostors,
     pub(super) lights: Lights,
     pub(super) environment: Environment,
@@ -156,18 +162,49 @@ impl Scene {
     }
 
     pub fn load_model(&mut self, model: Option<&Archive<Model>>) {
-        match model {
-            Some(model) if model.section::<Rigs>().is_some() => {
-                self.load_figure(None);
-                let mut art = ArtSource::new(&model.art, model);
+        self.load_figures([FIGURES, RIGGED], model, None);
+    }
+
+    fn load_figures(
+        &mut self,
+        [plain, rigged]: [usize; 2],
+        model: Option<&Archive<Model>>,
+        team: Option<Team>,
+    ) {
+        let dye = team.map(|team| gear::colour_of(Some(team)));
+        let capsules = props::plain_figure();
+        let capsules = ArtSource::plain(&capsules.art);
+        let own = model.map(|model| ArtSource::new(&model.art, model));
+        let has_rig = model.is_some_and(|model| model.section::<Rigs>().is_some());
+        self.load_art(plain, own.filter(|_| !has_rig).unwrap_or(capsules).dyed(dye));
+        match own.filter(|_| has_rig) {
+            Some(mut art) => {
                 art.copies = MOST_RIGGED;
-                self.load_art(RIGGED, art);
+                self.load_art(rigged, art.dyed(dye));
             }
-            Some(model) => {
-                self.arts[RIGGED] = GpuArt::default();
-                self.load_art(FIGURES, ArtSource::new(&model.art, model));
+            None => self.arts[rigged] = GpuArt::default(),
+        }
+    }
+
+    /// Loads the figures of the teams and the weapons' models, if the level has those.
+    pub fn load_outfit(&mut self, level: &Archive<Render>, model: Option<&Archive<Model>>) {
+        let presentation = level.section::<Presentation>();
+        for team in Team::BOTH {
+            let slots = [TEAM_FIGURES, TEAM_RIGGED].map(|first| first + team as usize);
+            if presentation.is_some_and(|it| it.has_teams) {
+                self.load_figures(slots, model, Some(team));
+            } else {
+                slots.into_iter().for_each(|slot| self.arts[slot] = GpuArt::default());
             }
-            None => self.load_figure(None),
+        }
+        for slot in 0..MAX_WEAPONS {
+            let stored = presentation.and_then(|it| it.weapons.get(slot)?.model.as_ref());
+            match stored.and_then(|it| Archive::<Model>::from_bytes(&it.file).ok()) {
+                Some(weapon) => {
+                    drop(self.load_art(WEAPONS + slot, ArtSource::new(&weapon.art, &weapon)))
+                }
+                None => self.arts[WEAPONS + slot] = GpuArt::default(),
+            }
         }
     }
 

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::peer::Peer;
 use super::{GOODBYES, Report, Server};
-use crate::game::spawning;
+use crate::game::{Arrival, Member};
 use crate::net::packet::Packet;
 use crate::net::server_socket::Route;
 use crate::net::{MAX_NAME, PROTOCOL, REJOIN_TIMEOUT, TIMEOUT, tidy};
@@ -32,6 +32,7 @@ impl Claim {
 pub struct Absentee {
     claim: Claim,
     score: Option<Score>,
+    member: Option<Member>,
     since: Duration,
 }
 
@@ -124,15 +125,13 @@ impl Server {
         }
         peer.resident = self.resident == Some(nonce);
         self.report(Report::Joined { name: peer.name.clone(), from: peer.route.remote });
-        let tuning = self.game.tuning();
-        let map = &self.level.map;
-        match self.next_start.take() {
-            Some((eye, yaw)) => spawning::join_at(tuning, map, &mut self.state, player, eye, yaw),
-            None => spawning::join(tuning, map, &mut self.state, player),
-        }
-        if let Some(at) = self.absentees.iter().position(|absentee| absentee.claim.matches(nonce))
-            && let Some(Absentee { score: Some(score), .. }) = self.absentees.remove(at)
-        {
+        let at = self.absentees.iter().position(|absentee| absentee.claim.matches(nonce));
+        let absentee = at.and_then(|at| self.absentees.remove(at));
+        let (score, member) = absentee.map_or((None, None), |it| (it.score, it.member));
+        let start = self.next_start.take();
+        let arrival = start.map_or(Arrival::AtFirstSpawn, |(eye, yaw)| Arrival::At(eye, yaw));
+        self.game.admit(&self.level.map, &mut self.state, (player, member), arrival);
+        if let Some(score) = score {
             self.state.scores.insert(player, score);
         }
         Some(player)
@@ -158,7 +157,8 @@ impl Server {
                 self.absentees.pop_front();
             }
             let score = self.state.scores.get(&player).copied();
-            self.absentees.push_back(Absentee { claim: peer.claim, score, since: now });
+            let member = self.game.common.roster.get(&player).cloned();
+            self.absentees.push_back(Absentee { claim: peer.claim, score, member, since: now });
             self.remove(player, "was silent for 10 s");
         }
     }

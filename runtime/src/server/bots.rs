@@ -7,7 +7,7 @@ use simulation::brain::{Brain, Skill};
 use simulation::nav::NavMesh;
 
 use super::Server;
-use crate::game::spawning;
+use crate::game::Arrival;
 use crate::net::records::{Kind, Standing};
 use crate::net::snapshot::{Key, Record};
 use crate::sim::{Change, EntityId, PlayerId, PlayerInput, Score};
@@ -29,6 +29,10 @@ struct Bot {
 impl Bots {
     pub fn count(&self) -> usize {
         self.seated.len()
+    }
+
+    pub fn name_of(&self, id: PlayerId) -> Option<&str> {
+        self.seated.get(&id).map(|bot| bot.name.as_str())
     }
 
     pub fn standings(&mut self, scores: &BTreeMap<PlayerId, Score>) -> Vec<(Key, Record)> {
@@ -90,17 +94,12 @@ impl Server {
             let brain = Brain::new(id, self.bots.skill, self.state.tick);
             let bot = Bot { name: free.next().unwrap_or_default(), brain, standing: None };
             self.bots.seated.insert(id, bot);
-            spawning::join_apart(self.game.tuning(), &self.level.map, &mut self.state, id);
+            self.game.admit(&self.level.map, &mut self.state, (id, None), Arrival::Apart);
         }
         if self.bots.seated.is_empty() {
             return Vec::new();
         }
-        let scene = self.game.scene(&self.level.map, &self.state);
-        let situation = self.game.situation(&self.level.map, &self.state, &scene);
-        let think = |(&player, bot): (&PlayerId, &mut Bot)| {
-            let command = bot.brain.think(&situation, &self.state.players[&player]);
-            PlayerInput { player, command, targets: None }
-        };
-        self.bots.seated.iter_mut().map(think).collect()
+        let brains = self.bots.seated.iter_mut().map(|(id, bot)| (*id, &mut bot.brain));
+        self.game.run_brains(&self.level.map, &self.state, brains)
     }
 }

@@ -3,7 +3,8 @@
 use glam::Vec3;
 
 use super::{Report, Server};
-use crate::game::Speech;
+use crate::game::{News, Speech};
+use crate::net::news::TEAM_CHAT;
 use crate::net::packet::Chat;
 use crate::net::records::{NARRATOR, Notice};
 use crate::net::snapshot::Record;
@@ -15,7 +16,7 @@ pub const EARSHOT: f32 = 20.0;
 /// How far the sound of a collision carries, in metres.
 const KNOCK_CARRIES: f32 = 25.0;
 /// How far a shot carries, in metres.
-const SHOT_CARRIES: f32 = 150.0;
+pub const SHOT_CARRIES: f32 = 150.0;
 /// The least speed at which a collision is heard, in metres a second.
 const AUDIBLE_SPEED: f32 = 2.0;
 
@@ -26,6 +27,8 @@ pub struct Effect {
     pub carries: f32,
     /// A player to leave out, since it gets a reliable notice instead.
     pub except: Option<PlayerId>,
+    /// Whether it is sent even in a tick that has its share of effects.
+    pub is_vital: bool,
 }
 
 impl Server {
@@ -35,6 +38,13 @@ impl Server {
             return;
         }
         self.report(Report::Said { name: self.peers[&speaker].name.clone(), text: text.clone() });
+        let team = self.game.team_of(speaker).filter(|_| chat.text.starts_with(TEAM_CHAT));
+        if team.is_some() {
+            let mates = Vec::from_iter(
+                self.peers.keys().copied().filter(|id| self.game.team_of(*id) == team),
+            );
+            return self.send_news(&News::TeamChat { speaker, text }, |id| mates.contains(&id));
+        }
         self.speech.push(Speech { speaker, text: text.clone() });
         self.tell(speaker, chat.nearby, text);
     }
@@ -45,7 +55,7 @@ impl Server {
         let hears =
             |id: &PlayerId| !nearby || players[id].feet.distance(players[&speaker].feet) <= EARSHOT;
         for (_, peer) in self.peers.iter_mut().filter(|(id, _)| hears(id)) {
-            peer.notify(&notice);
+            peer.notify(notice.record());
         }
     }
 
@@ -65,7 +75,7 @@ impl Server {
                         normal,
                     };
                     if let Some(peer) = peer {
-                        peer.notify(&notice);
+                        peer.notify(notice.record());
                     }
                     let at = self.state.players[&shooter].feet;
                     effects.push(Effect {
@@ -73,6 +83,7 @@ impl Server {
                         at,
                         carries: SHOT_CARRIES,
                         except: Some(shooter),
+                        is_vital: false,
                     });
                 }
                 Event::Said { speaker } => {
@@ -90,13 +101,13 @@ impl Server {
                     let readers =
                         self.peers.iter_mut().filter(|(id, _)| to.is_none_or(|to| to == **id));
                     for (_, peer) in readers {
-                        peer.notify(&notice);
+                        peer.notify(notice.record());
                     }
                 }
                 Event::Death { victim, by } => {
                     let notice = Notice::Death { victim, by };
                     for peer in self.peers.values_mut() {
-                        peer.notify(&notice);
+                        peer.notify(notice.record());
                     }
                 }
                 Event::Contact {
@@ -109,6 +120,7 @@ impl Server {
                         at,
                         carries: KNOCK_CARRIES,
                         except: None,
+                        is_vital: false,
                     });
                 }
                 _ => {}

@@ -8,13 +8,12 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
-use super::{NextLevel, Report, Server};
+use super::rotation::Rotation;
+use super::{Report, Server};
 use crate::baked::Baked;
 use crate::log;
 use crate::net::server_socket::ServerSocket;
-use crate::routes::Routes;
 use crate::sim::{Motion, TICKS_PER_SECOND};
-use crate::watcher::{News, Start, Watcher};
 
 /// After a longer stall than this, the lost ticks are dropped instead of run in a burst.
 const MOST_CATCH_UP: Duration = Duration::from_millis(250);
@@ -41,14 +40,7 @@ struct Serving {
 impl Host {
     /// Plays until `stop` is set, and returns its statistics.
     pub fn run(mut self, stop: &AtomicBool) -> Result<Value> {
-        let mut level = self.server.level().clone();
-        let mut routes = Routes::open(&self.baked, &level.map);
-        self.server.set_navigation(routes.current.clone());
-        let watcher = Watcher::spawn(self.baked, Start::OnChange, move |baked| {
-            let next = NextLevel::new(baked.level(Some(&level))?, &level);
-            level = next.level.clone();
-            Ok(next)
-        });
+        let mut rotation = Rotation::new(self.baked, &mut self.server);
         let socket = ServerSocket::new(self.socket).context("cannot set the socket up")?;
         let start = Instant::now();
         let mut serving = Serving { server: self.server, socket, start };
@@ -63,16 +55,7 @@ impl Host {
             if late > MOST_CATCH_UP {
                 given_up += late;
             }
-            match watcher.poll() {
-                Some(News::Loaded(next)) => serving.server.switch_to(next),
-                Some(News::Failed(error)) => {
-                    log::post(format_args!("The server keeps its level: {error}"));
-                }
-                _ => {}
-            }
-            if routes.follow() {
-                serving.server.set_navigation(routes.current.clone());
-            }
+            rotation.follow(&mut serving.server);
             serving.server.tick(start.elapsed());
             serving.flush();
             tally.count(cpu.elapsed(), serving.server.peers.len() + serving.server.bots.count());
@@ -127,6 +110,9 @@ impl Serving {
                 Report::Said { name, text } => format!("<{name}> {text}"),
             });
         }
+        while let Some(note) = self.server.poll_note() {
+            log::post(note);
+        }
     }
 }
 
@@ -167,6 +153,7 @@ impl Tally {
             "players_peak": self.players_peak,
             "tick_cpu_ms": {"median": self.cost(0.5), "p99": self.cost(0.99), "worst": self.cost(1.0)},
             "bodies": Vec::from_iter(bodies),
+            "matches": Vec::from_iter(server.results()),
         })
     }
 }

@@ -7,7 +7,9 @@ mod events;
 mod handshake;
 pub mod host;
 mod lag_compensation;
+mod news;
 mod peer;
+mod rotation;
 mod snapshot;
 
 use std::collections::{BTreeMap, VecDeque};
@@ -17,17 +19,21 @@ use std::time::Duration;
 
 use glam::Vec3;
 
-use crate::game::{GameState, Speech, spawning, weapon};
+use crate::game::systems::Systems;
+use crate::game::{GameState, Speech, arms, spawning};
 pub use crate::level::Level;
 use crate::net::packet::{Input, Packet, Part};
 use crate::net::records::Kind;
 use crate::net::server_socket::Route;
 use crate::net::snapshot::Snapshot;
 use crate::sim::{PlayerId, PlayerInput, Scratch, State};
+use crate::tuning;
 use admission::Absentee;
 use bots::Bots;
 use handshake::Handshake;
 use lag_compensation::{LagCompensation, Rewind};
+#[doc(hidden)]
+pub use news::MatchResult;
 use peer::Peer;
 use snapshot::Shared;
 
@@ -47,7 +53,10 @@ pub enum Report {
 pub struct Server {
     level: Level,
     pub state: State,
-    game: GameState,
+    #[doc(hidden)]
+    pub game: GameState,
+    /// That of the systems that the game adds.
+    signature: i32,
     pub scratch: Scratch,
     /// The eye position and yaw at which the next player to join starts, in place of the spawn.
     pub next_start: Option<(Vec3, f32)>,
@@ -64,9 +73,13 @@ pub struct Server {
     lag_compensation: LagCompensation,
     outbox: VecDeque<(Route, Vec<u8>)>,
     reports: VecDeque<Report>,
+    notes: VecDeque<String>,
+    results: VecDeque<MatchResult>,
+    /// The tick at which the limit on scripts' announcements will have fully recovered.
+    announcements_paid: u64,
 }
 
-/// A new bake of the level, with the slow part of switching to it done.
+/// A new bake of the level, or another level, with the slow part of switching to it done.
 struct NextLevel {
     level: Level,
     /// Its first state, if its world is another one.
@@ -74,16 +87,28 @@ struct NextLevel {
 }
 
 impl NextLevel {
-    fn new(level: Level, current: &Level) -> Self {
-        let start = || spawning::start(GameState::new(&level.map).tuning(), &level.map);
-        Self { first: (level.id().world != current.id().world).then(start), level }
+    /// `current` is the bake that it replaces, if it is one of the same level.
+    fn new(level: Level, current: Option<&Level>) -> Self {
+        let start = || spawning::start(&tuning::of(&level.map), &level.map);
+        let is_same = current.is_some_and(|current| current.id().world == level.id().world);
+        Self { first: (!is_same).then(start), level }
     }
 }
 
 impl Server {
     /// Whoever knows `secret` can impersonate any client.
     pub fn new(level: Level, max_players: u8, secret: [u8; 32]) -> Self {
-        let game = GameState::new(&level.map);
+        Self::with_systems(level, max_players, secret, &Systems::default())
+    }
+
+    #[doc(hidden)]
+    pub fn with_systems(
+        level: Level,
+        max_players: u8,
+        secret: [u8; 32],
+        systems: &Systems,
+    ) -> Self {
+        let game = GameState::with_systems(&level.map, systems);
         Self {
             state: spawning::start(game.tuning(), &level.map),
             game,
@@ -100,6 +125,10 @@ impl Server {
             lag_compensation: LagCompensation::default(),
             outbox: VecDeque::new(),
             reports: VecDeque::new(),
+            notes: VecDeque::new(),
+            results: VecDeque::new(),
+            announcements_paid: 0,
+            signature: systems.signature(),
         }
     }
 
@@ -161,16 +190,14 @@ impl Server {
         self.drop_the_silent(now);
         let inputs = self.peers.iter_mut().filter_map(|(&player, peer)| {
             let sent = peer.next_command()?;
-            let targets =
-                weapon::will_fire(&self.state.players[&player], &sent.command).then(|| {
-                    let rewind =
-                        Rewind { shooter: player, seen: sent.seen, most: peer.most_rewind() };
-                    let seen = self.lag_compensation.targets(&self.level.map, &self.state, rewind);
-                    for (target, posture) in &seen {
-                        self.game.seen.extend(posture.map(|it| ([player, target.player], it)));
-                    }
-                    seen.into_iter().map(|(target, _)| target).collect()
-                });
+            let targets = arms::will_fire(&self.state.players[&player], &sent.command).then(|| {
+                let rewind = Rewind { shooter: player, seen: sent.seen, most: peer.most_rewind() };
+                let seen = self.lag_compensation.targets(&self.level.map, &self.state, rewind);
+                for (target, posture) in &seen {
+                    self.game.seen.extend(posture.map(|it| ([player, target.player], it)));
+                }
+                seen.into_iter().map(|(target, _)| target).collect()
+            });
             Some(PlayerInput { player, command: sent.command, targets })
         });
         let mut inputs: Vec<_> = inputs.collect();
@@ -180,7 +207,8 @@ impl Server {
         let map = &self.level.map;
         let events = self.game.tick(map, &mut self.state, &inputs, &speech, &mut self.scratch);
         self.lag_compensation.remember(&self.level.map, &self.state);
-        let effects = self.spread_events(&events);
+        let mut effects = self.spread_events(&events);
+        self.spread_news(&mut effects);
         if self.peers.is_empty() {
             return;
         }
@@ -189,7 +217,8 @@ impl Server {
             let score = self.state.scores.get(id).copied().unwrap_or_default();
             (Kind::Standing.key((*id).into()), peer.standing_record(score))
         }));
-        let shared = Shared::new(&self.level, &self.state, &self.game, standings, effects);
+        let shared =
+            Shared::new((&self.level, self.signature), &self.state, &self.game, standings, effects);
         for (&player, peer) in &mut self.peers {
             let (base_age, parts) = peer.snapshot(player, &shared);
             let tick = self.state.tick as u16;
@@ -203,12 +232,23 @@ impl Server {
 
     /// Switches to a new bake of the level, and carries the game over.
     pub fn change_level(&mut self, level: Level) {
-        self.switch_to(NextLevel::new(level, &self.level));
+        self.switch_to(NextLevel::new(level, Some(&self.level)));
+    }
+
+    /// Starts a warm-up in another level, with the same players and teams.
+    #[doc(hidden)]
+    pub fn change_map(&mut self, level: Level) {
+        self.go_on_to(NextLevel::new(level, None));
+    }
+
+    fn go_on_to(&mut self, next: NextLevel) {
+        self.switch_to(next);
+        self.game.start_over(&self.level.map, &mut self.state);
     }
 
     fn switch_to(&mut self, NextLevel { level, first }: NextLevel) {
         if !Arc::ptr_eq(&level.map, &self.level.map) {
-            self.game.change_map(&level.map);
+            self.game.change_rules(&level.map);
         }
         if let Some(first) = first {
             let tuning = self.game.tuning();

@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::admission::Claim;
 use super::snapshot::Interest;
 use crate::net::packet::{Chat, Input, Sent};
-use crate::net::records::{Kind, Notice, Standing, Status};
+use crate::net::records::{Kind, Standing, Status};
 use crate::net::server_socket::Route;
 use crate::net::snapshot::{Record, Snapshot};
 use crate::net::{COMMAND_WINDOW, HISTORY, INTERPOLATION_TICKS, widen};
@@ -168,12 +168,12 @@ impl Peer {
             .min(MOST_REWIND)
     }
 
-    pub fn notify(&mut self, notice: &Notice) {
+    pub fn notify(&mut self, notice: Record) {
         if self.notices.len() == MOST_NOTICES {
             self.notices.pop_front();
             self.first_notice = self.first_notice.wrapping_add(1);
         }
-        self.notices.push_back(notice.record());
+        self.notices.push_back(notice);
     }
 
     /// Resets for a new world, in which no earlier snapshot can be a baseline.

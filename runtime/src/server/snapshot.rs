@@ -9,10 +9,10 @@ use super::Level;
 use super::events::Effect;
 use super::peer::Peer;
 use crate::game::GameState;
-use crate::net::HISTORY;
 use crate::net::packet::MAX_WANTED;
-use crate::net::records::{self, Appearance, BodyPose, Kind, LEVEL, OWN_PLAYER, STATUS, Status};
+use crate::net::records::{self, BodyPose, Kind, LEVEL, OWN_PLAYER, STATUS, Status};
 use crate::net::snapshot::{Key, Record, Snapshot};
+use crate::net::{HISTORY, news};
 use crate::sim::{BodyState, Cell, DT, Map, Motion, PlayerId, State, bodies};
 
 /// The base radius of a client's reach, within which it predicts bodies, in metres.
@@ -34,13 +34,16 @@ const POSE_TICKS: usize = 4;
 const POSES: (usize, usize) = (10, 32);
 /// A body this far away is sent half as often, in metres.
 const HALF_AS_URGENT: f32 = 12.0;
-const EFFECTS: usize = 3;
+/// The most effects in a snapshot, and the most that are vital besides.
+const EFFECTS: [usize; 2] = [3, 8];
 
 /// What is worked out once for all clients.
 pub struct Shared<'a> {
     state: &'a State,
     game: &'a GameState,
     level: Record,
+    /// The records of the game's own state.
+    common: Vec<(Key, Record)>,
     others: Vec<(Key, Record)>,
     standings: Vec<(Key, Record)>,
     cells: Vec<(Key, Record)>,
@@ -52,7 +55,7 @@ pub struct Shared<'a> {
 
 impl<'a> Shared<'a> {
     pub fn new(
-        level: &Level,
+        (level, signature): (&Level, i32),
         state: &'a State,
         game: &'a GameState,
         standings: Vec<(Key, Record)>,
@@ -81,14 +84,21 @@ impl<'a> Shared<'a> {
                 group,
             )
         };
+        let mut common = Vec::new();
+        game.write_records(state.tick, |id, words| {
+            common.push((Kind::Own.key(id), Record::new(words)))
+        });
         Self {
             state,
             game,
-            level: level.id().record(),
+            common,
+            level: news::level_record(level.id(), signature),
             others: state
                 .players
                 .iter()
-                .map(|(id, player)| (Kind::Other.key((*id).into()), Appearance::record(player)))
+                .map(|(id, player)| {
+                    (Kind::Other.key((*id).into()), news::other_record(player, game.weapon_of(*id)))
+                })
                 .collect(),
             standings,
             cells: cells.collect(),
@@ -247,8 +257,12 @@ impl Peer {
             (OWN_PLAYER, Record::of(&(*own, shared.game.extras(player)))),
             (LEVEL, shared.level.clone()),
         ]);
-        let speed = shared.game.tuning().movement.sprint_speed;
-        let radius = BASE_REACH + speed * DT * (self.round_trip + REACH_TICKS);
+        records.extend(shared.common.iter().cloned());
+        let tuning = shared.game.tuning();
+        // What a rocket meets within its splash decides how that throws the player.
+        let held = &tuning.weapons[usize::from(shared.game.weapon_of(player))];
+        let speed = tuning.movement.sprint_speed.max(own.velocity.truncate().length());
+        let radius = BASE_REACH + held.splash_radius + speed * DT * (self.round_trip + REACH_TICKS);
         self.interest.exact(shared, own.eye(), radius, &mut records);
         records.extend(shared.cells.iter().cloned());
         // The records that follow are already in order, which leaves the final sort little to do.
@@ -264,9 +278,11 @@ impl Peer {
         let heard = shared.effects.iter().filter(|effect| {
             effect.except != Some(player) && effect.at.distance(own.feet) < effect.carries
         });
+        let plain = heard.clone().filter(|effect| !effect.is_vital).take(EFFECTS[0]);
+        let vital = heard.filter(|effect| effect.is_vital).take(EFFECTS[1]);
         records.extend(
-            heard
-                .take(EFFECTS)
+            plain
+                .chain(vital)
                 .zip(0..)
                 .map(|(effect, at)| (Kind::Effect.key(at), effect.record.clone())),
         );

@@ -10,8 +10,8 @@ const DEFORMED: u32 = 1 << 30;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Carrier {
     Fixed,
-    /// In a render file, an index into the bodies, then the movers, then the pickups. In a world
-    /// file, a mover.
+    /// In a render file, an index into the bodies, then the movers, the pickups, and the
+    /// entities that the game moves. In a world file, a mover.
     Simulated(u32),
     /// A bone of a character's rig. In a model, `character` is 0 and stands for each figure.
     Bone {

@@ -146,6 +146,8 @@ pub enum Subject {
     Sensor(u32),
     /// A character's patrol.
     Patrol(u32),
+    /// A flag, a control point, or an object with a project's own component.
+    Entity(u32),
 }
 
 /// A place from which a goal can be touched.
@@ -183,6 +185,8 @@ pub enum Flaw {
         /// The nearest place that can be reached, if any can.
         nearest: Option<[f32; 3]>,
     },
+    /// Somebody can get to the entity, but not this team, or not while it brings the other's flag.
+    Barred { entity: u32, position: [f32; 3], team: crate::sections::Team, is_on_return: bool },
     Trap {
         position: [f32; 3],
         /// Where a player gets in from.

@@ -87,6 +87,13 @@ impl ArchivedSound {
     pub fn samples(&self) -> &[i16] {
         bytemuck::cast_slice(self.samples.as_slice())
     }
+
+    pub(super) fn check(&self) -> Checked {
+        let is_whole = (1..=Sound::MAX_RATE).contains(&self.rate.into())
+            && !self.samples.is_empty()
+            && self.samples.len().is_multiple_of(1 + usize::from(self.is_stereo));
+        check::require(is_whole, "a sound is cut short")
+    }
 }
 
 impl ArchivedSounds {
@@ -99,12 +106,7 @@ impl Section for Sounds {
     const TAG: [u8; 4] = *b"snds";
 
     fn check(all: &ArchivedSounds) -> Checked {
-        for sound in all.sounds.iter() {
-            let is_whole = (1..=Sound::MAX_RATE).contains(&sound.rate.into())
-                && !sound.samples.is_empty()
-                && sound.samples.len().is_multiple_of(1 + usize::from(sound.is_stereo));
-            check::require(is_whole, "a sound is cut short")?;
-        }
+        all.sounds.iter().try_for_each(ArchivedSound::check)?;
         for Speaker { sound, start, transform, falloff, .. } in all.speakers() {
             check::below([sound], all.sounds.len(), "sound")?;
             let Falloff { reference, maximum, attenuation, cone, outer_volume, limits, .. } =

@@ -2,9 +2,11 @@
 
 use glam::{Vec2, Vec3};
 
+use super::armoury;
 use super::perception::Contact;
 use crate::sim::player::bearing;
 use crate::sim::{DT, Player, angle, radians};
+use crate::tuning::Weapon;
 
 /// The share of what is left of a turn that one tick makes.
 const TURN_EASING: f32 = 0.3;
@@ -83,7 +85,7 @@ impl Aim {
     pub fn track(
         &mut self,
         skill: Skill,
-        own: &Player,
+        (own, weapon): (&Player, &Weapon),
         target: &Contact,
         random: &mut fastrand::Rng,
     ) -> (Vec3, bool) {
@@ -95,12 +97,15 @@ impl Aim {
         }
         let unsettled = 1.0 - (target.seen_for as f32 * DT - hand.reaction) / SETTLING;
         let error = self.error * hand.error * (1.0 + 2.0 * unsettled.clamp(0.0, 1.0));
-        let place = target.figure.chest() - target.figure.velocity * hand.lag;
+        let point = armoury::aiming_point(weapon, own.eye(), &target.figure);
+        let place = point - target.figure.velocity * hand.lag;
         let angles = bearing(place - own.eye()) + error;
         let way = crate::sim::player::look(angles.x, angles.y);
 
         self.next_shot -= DT;
-        let fires = self.next_shot <= 0.0 && own.look().dot(way) > 0.998;
+        let fires = (self.next_shot <= 0.0 || weapon.is_automatic)
+            && own.look().dot(way) > 0.998
+            && own.eye().distance(point) < weapon.reach;
         if fires {
             self.next_shot = hand.cadence * (0.6 + 0.8 * random.f32());
         }

@@ -1,4 +1,4 @@
-//! Where a brain goes of its own accord: to health, or just somewhere else.
+//! Where a brain goes of its own accord: to a pickup, or just somewhere else.
 
 use glam::{Vec2, Vec3};
 use schemas::Bounds;
@@ -13,8 +13,6 @@ use crate::sim::{Player, TICKS_PER_SECOND};
 const PASS_OVER: u32 = 12 * TICKS_PER_SECOND;
 /// The ticks for which it follows no sound, after one has led nowhere.
 const CALM: u32 = 3 * TICKS_PER_SECOND;
-/// It fetches no health from further away, in metres.
-const FURTHEST_HEALTH: f32 = 60.0;
 /// How far it roams at a time, other than to a goal, in metres.
 const STROLL: f32 = 24.0;
 /// The share of its walks that go to a goal.
@@ -64,17 +62,20 @@ impl Errands {
         self.calm_for == 0
     }
 
-    /// A pickup's index, and the way to it.
-    pub fn nearest_health(
+    /// The nearest pickup that `is_wanted` within `range` metres: its index, and the way to it.
+    pub fn nearest_pickup(
         &mut self,
         situation: &Situation<'_>,
         own: &Player,
+        range: f32,
+        is_wanted: impl Fn(usize) -> bool,
     ) -> Option<(u32, Destination)> {
         let goals = situation.nav?.ways.goals.iter().zip(0..).filter_map(|(goal, at)| {
             let Subject::Pickup(pickup) = goal.what else { return None };
             let distance = own.feet.distance(goal.position.into());
             let is_worth = goal.is_reachable
-                && distance < FURTHEST_HEALTH
+                && distance < range
+                && is_wanted(pickup as usize)
                 && self.passed_over.iter().all(|(other, _)| *other != pickup);
             is_worth.then_some((distance, pickup, at))
         });

@@ -4,20 +4,23 @@
 //! it looks and shoots.
 
 mod aim;
+mod armoury;
 mod errands;
 mod perception;
 mod pilot;
 mod situation;
 
 pub use aim::Skill;
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 pub use perception::Contact;
 use perception::Perception;
 use pilot::Pilot;
 pub use pilot::{Destination, Gait, Progress};
+use schemas::sections::Team;
 pub use situation::{Figure, Prop, Scene, Situation};
 
 use crate::nav::Steering;
+use crate::sim::inventory::Inventory;
 use crate::sim::{Buttons, Command, Footing, Player, PlayerId, TICKS_PER_SECOND};
 
 /// With less than this share of its health, it leaves a fight for a pickup.
@@ -28,13 +31,33 @@ const FAR: f32 = 14.0;
 const NEAR: f32 = 4.0;
 /// The ticks between the tries of one that finds no route, on average.
 const LOST_PAUSE: u32 = 10;
+/// It fetches no pickup from further away, in metres.
+const FURTHEST_PICKUP: f32 = 60.0;
+/// The same on its way to where its mode wants it: for health, and for a weapon.
+const DETOURS: [f32; 2] = [20.0, 10.0];
+/// For health, if it is in a hurry.
+const SHORT_DETOUR: f32 = 6.0;
+/// The ticks for which it passes over advice that no route led to.
+const DEAF_TICKS: u32 = 4 * TICKS_PER_SECOND;
+/// Thrown this many metres off where it had arrived, it goes there again.
+const THROWN_OFF: f32 = 1.0;
+/// With nobody in sight, it holds the weapon that suits this many metres.
+const LIKELY_RANGE: f32 = 8.0;
+
+/// Where its mode wants it. Unlike an order, that gives way to its own needs, and to a lack of routes.
+#[derive(Clone, Copy, Debug)]
+pub struct Advice {
+    pub destination: Destination,
+    pub is_urgent: bool,
+}
 
 /// Why it is going where it goes.
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Purpose {
     Ordered,
+    Advised,
     /// To that pickup.
-    Healing(u32),
+    Fetching(u32),
     Pursuing(PlayerId),
     Roaming,
 }
@@ -43,9 +66,16 @@ enum Purpose {
 pub struct Brain {
     id: PlayerId,
     pub skill: Skill,
-    /// Whether it attacks, and goes after those that it has lost sight of.
+    /// Whether it attacks, goes after those that it has lost sight of, and plays its mode.
     pub fights: bool,
     pub gait: Gait,
+    pub team: Option<Team>,
+    pub inventory: Inventory,
+    pub advice: Option<Advice>,
+    /// Ticks for which it still passes advice over.
+    deaf_for: u32,
+    /// Where it stood as it last arrived.
+    arrived_at: Vec3,
     /// A goal from outside. With none, it roams.
     order: Option<Destination>,
     purpose: Purpose,
@@ -68,6 +98,11 @@ impl Brain {
             skill,
             fights: true,
             gait: Gait::default(),
+            team: None,
+            inventory: Inventory::default(),
+            advice: None,
+            deaf_for: 0,
+            arrived_at: Vec3::ZERO,
             order: None,
             purpose: Purpose::Roaming,
             progress: Progress::Arrived,
@@ -120,7 +155,7 @@ impl Brain {
 
     /// Looks and listens.
     pub fn perceive(&mut self, situation: &Situation<'_>, own: &Player) {
-        self.perception.update(situation, (self.id, own), &mut self.random);
+        self.perception.update(situation, (self.id, self.team, own), &mut self.random);
     }
 
     /// One tick's command.
@@ -155,19 +190,31 @@ impl Brain {
                 // It stalks at a walk, and sprints elsewhere.
                 let walks = matches!(self.purpose, Purpose::Pursuing(_));
                 let pace = self.gait.pace.or(walks.then_some(situation.tuning.movement.walk_speed));
-                let is_restless = self.purpose != Purpose::Ordered && !self.is_fighting;
-                let steering;
-                (steering, self.progress) =
-                    self.pilot.steer(situation, own, Gait { pace, ..self.gait }, is_restless);
+                let is_sent = matches!(self.purpose, Purpose::Ordered | Purpose::Advised);
+                let is_restless = !is_sent && !self.is_fighting;
+                let gait = Gait { pace, ..self.gait };
+                let (steering, progress) =
+                    self.pilot.steer(situation, own, (gait, self.team), is_restless);
+                if std::mem::replace(&mut self.progress, progress) != Progress::Arrived {
+                    self.arrived_at = own.feet;
+                }
                 steering
             }
         };
         // A link or a switch has the eyes first.
         let is_free = steering.look.is_none()
             || own.footing == Footing::Swimming && !self.pilot.is_committed();
+        let weapons = &situation.tuning.weapons;
+        // A switch that it shoots at may be at arm's length.
+        let mut range = if steering.buttons.has(Buttons::FIRE) { 1.0 } else { LIKELY_RANGE };
         if let Some(target) = target.filter(|_| is_free) {
-            let (way, fires) = self.aim.track(self.skill, own, &target, &mut self.random);
+            let armed = (own, &weapons[self.inventory.held(weapons)]);
+            let (way, fires) = self.aim.track(self.skill, armed, &target, &mut self.random);
             steering = steering.looking(way).holding(Buttons::FIRE, fires);
+            range = target.figure.feet.distance(own.feet);
+        }
+        if let Some(weapon) = armoury::better(weapons, &self.inventory, range) {
+            steering.buttons = steering.buttons.choosing(weapon);
         }
         // It turns to a sound, or to where it last saw somebody.
         let alarm = rival.filter(|it| it.age < TICKS_PER_SECOND && it.seen_for == 0);
@@ -196,22 +243,27 @@ impl Brain {
     fn choose(&mut self, situation: &Situation<'_>, own: &Player, rival: Option<Contact>) {
         let is_over = matches!(self.progress, Progress::Arrived | Progress::NoRoute);
         match self.purpose {
-            Purpose::Healing(pickup) if is_over => self.errands.pass_over(pickup),
+            Purpose::Fetching(pickup) if is_over => self.errands.pass_over(pickup),
+            Purpose::Advised if self.progress == Progress::NoRoute => self.deaf_for = DEAF_TICKS,
+            Purpose::Advised if is_over && own.feet.distance(self.arrived_at) > THROWN_OFF => {
+                self.pilot.stop();
+            }
             Purpose::Pursuing(id) if is_over && rival.is_some_and(|it| it.seen_for == 0) => {
                 self.perception.forget(id);
                 self.errands.calm_down();
             }
             _ => {}
         }
-        let share = f32::from(own.health) / f32::from(situation.tuning.health.full);
-        let is_idle = self.order.is_none() && rival.is_none();
-        let wants_health = self.fights && (share < BADLY_HURT || share < 1.0 && is_idle);
-        let health = wants_health.then(|| self.errands.nearest_health(situation, own)).flatten();
+        self.deaf_for = self.deaf_for.saturating_sub(1);
+        let advice = self.advice.filter(|_| self.fights && self.deaf_for == 0);
+        let pickup = self.wanted_pickup(situation, own, advice, rival.is_some());
         let rival = rival.filter(|it| it.seen_for > 0 || self.errands.is_keen());
-        let (purpose, destination) = if let Some((pickup, goal)) = health {
-            (Purpose::Healing(pickup), goal)
+        let (purpose, destination) = if let Some((pickup, goal)) = pickup {
+            (Purpose::Fetching(pickup), goal)
         } else if let Some(order) = self.order {
             (Purpose::Ordered, order)
+        } else if let Some(advice) = advice {
+            (Purpose::Advised, advice.destination)
         } else if let Some(rival) = rival {
             (Purpose::Pursuing(rival.figure.id), Destination::Place(rival.whereabouts()))
         } else if self.purpose != Purpose::Roaming || is_over && self.is_ready_to_roam() {
@@ -221,6 +273,49 @@ impl Brain {
         };
         self.purpose = purpose;
         self.pilot.go(destination);
+    }
+
+    /// Health if it is hurt, and else a weapon or rounds if it has the leisure.
+    fn wanted_pickup(
+        &mut self,
+        situation: &Situation<'_>,
+        own: &Player,
+        advice: Option<Advice>,
+        has_rival: bool,
+    ) -> Option<(u32, Destination)> {
+        if !self.fights {
+            return None;
+        }
+        let tuning = situation.tuning;
+        let [for_health, for_weapons] = match advice {
+            Some(advice) if advice.is_urgent => [SHORT_DETOUR, 0.0],
+            Some(_) => DETOURS,
+            None => [FURTHEST_PICKUP; 2],
+        };
+        let share = f32::from(own.health) / f32::from(tuning.health.full);
+        let is_idle = self.order.is_none() && !has_rival;
+        if share < BADLY_HURT || share < 1.0 && is_idle && advice.is_none() {
+            let pickups = &situation.collision.map.setup.logic.pickups;
+            let heals = |at: usize| pickups.get(at).is_some_and(|it| it.health > 0);
+            if let Some(found) = self.errands.nearest_pickup(situation, own, for_health, heals) {
+                return Some(found);
+            }
+        }
+        let arms = |at: usize| {
+            let supply = tuning.supply_of(at).filter(|_| is_idle);
+            supply.is_some_and(|supply| {
+                let slot = self.inventory.use_for(&tuning.weapons, supply);
+                // It goes for a weapon that it lacks, and for rounds that it is short of.
+                slot.is_some_and(|slot| match self.inventory.has(&tuning.weapons, slot) {
+                    true => {
+                        self.inventory.rounds(&tuning.weapons, slot)
+                            < Some(tuning.weapons[slot].rounds / 2 + 1)
+                    }
+                    false => supply.weapon.is_some(),
+                })
+            })
+        };
+        self.errands.nearest_pickup(situation, own, for_weapons, arms)
     }
 
     fn roam(&mut self, situation: &Situation<'_>, own: &Player) -> Destination {

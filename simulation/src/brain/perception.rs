@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 use schemas::Bounds;
+use schemas::sections::Team;
 
 use super::{Figure, Prop, Situation};
 use crate::sim::{Actor, DT, Footing, Player, PlayerId, TICKS_PER_SECOND};
@@ -61,18 +62,20 @@ impl Perception {
     pub fn update(
         &mut self,
         situation: &Situation<'_>,
-        (id, own): (PlayerId, &Player),
+        (id, team, own): (PlayerId, Option<Team>, &Player),
         random: &mut fastrand::Rng,
     ) {
         self.ticks += 1;
         let scene = situation.scene;
         // The kill feed tells everybody of a death.
-        let is_alive = |known: &Figure| scene.figures.iter().any(|each| each.id == known.id);
+        let rivals =
+            || scene.figures.iter().filter(|it| it.id != id && (team.is_none() || it.team != team));
+        let is_alive = |known: &Figure| rivals().any(|each| each.id == known.id);
         self.contacts.retain_mut(|contact| {
             contact.age += 1;
             contact.age < MEMORY && is_alive(&contact.figure)
         });
-        for figure in scene.figures.iter().filter(|figure| figure.id != id) {
+        for figure in rivals() {
             let known = self.contacts.iter().position(|contact| contact.figure.id == figure.id);
             let seen_for = known.map_or(0, |at| self.contacts[at].seen_for);
             let looks = (self.ticks + u32::from(id) + u32::from(figure.id)).is_multiple_of(GLANCE);

@@ -2,6 +2,7 @@
 
 use glam::{Affine3A, Vec3};
 use schemas::Bounds;
+use schemas::sections::Team;
 
 use crate::nav::Nav;
 use crate::sim::{BodyKind, CollisionWorld, Footing, Map, Motion, PlayerId, State};
@@ -37,6 +38,7 @@ pub struct Figure {
     pub velocity: Vec3,
     pub footing: Footing,
     pub life: u8,
+    pub team: Option<Team>,
 }
 
 /// A rigid body, as a box that is turned as it is.
@@ -66,7 +68,12 @@ impl Figure {
 }
 
 impl Scene {
-    pub fn of(map: &Map, state: &State, shooters: &[PlayerId]) -> Self {
+    pub fn of(
+        map: &Map,
+        state: &State,
+        shooters: &[PlayerId],
+        team_of: impl Fn(PlayerId) -> Option<Team>,
+    ) -> Self {
         let figures = state.living().map(|(id, player)| Figure {
             id,
             feet: player.feet,
@@ -74,6 +81,7 @@ impl Scene {
             velocity: player.velocity,
             footing: player.footing,
             life: player.life,
+            team: team_of(id),
         });
         let bodies = state.bodies.iter().zip(&map.bodies);
         let bodies = bodies.filter(|(body, _)| body.motion != Motion::Gone);

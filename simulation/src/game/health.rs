@@ -2,9 +2,10 @@
 
 use schemas::player::HEIGHT;
 
-use super::{Tick, scores};
-use crate::sim::{EntityId, Event, Footing, Map, Player, PlayerId, TICKS_PER_SECOND};
+use super::{News, Tick, respawning, scores};
+use crate::sim::{Blow, EntityId, Event, Footing, Map, Player, PlayerId, TICKS_PER_SECOND};
 use crate::tuning::Health;
+use glam::Vec3;
 
 /// Steps the player's air, and returns each damage that the map does to it in this tick. `fall` is
 /// how far it fell, if it has just landed.
@@ -36,18 +37,25 @@ fn breathe(tuning: &Health, map: &Map, player: &mut Player) -> u8 {
     }
 }
 
-pub fn hurt(tick: &mut Tick<'_>, victim: PlayerId, amount: u8, by: EntityId) {
-    let state = &mut *tick.state;
-    let Some(player) = state.players.get_mut(&victim).filter(|each| each.is_alive()) else {
+pub fn strike(tick: &mut Tick<'_>, blow: &Blow) {
+    let Blow { victim, amount, weapon, push, .. } = *blow;
+    let Some(player) = tick.state.players.get_mut(&victim).filter(|each| each.is_alive()) else {
         return;
     };
     player.health = player.health.saturating_sub(amount);
-    if player.is_alive() {
-        return;
+    let by = if let EntityId::Player(by) = blow.by { Some(by) } else { None };
+    if amount > 0 {
+        tick.news.push(News::Hurt { victim, by, amount, from: blow.from.map(Into::into) });
     }
-    player.respawn_in = tick.rules.tuning.health.respawn_ticks;
-    tick.log.events.push(Event::Death { victim, by });
-    scores::count_death(state, victim, by);
+    if !player.is_alive() {
+        respawning::begin_wait(tick, victim);
+        tick.log.events.push(Event::Death { victim, by: blow.by });
+        tick.news.push(News::Killed { victim, by, weapon });
+        scores::count_death(tick, victim, by);
+    } else if push != Vec3::ZERO {
+        player.knock(push);
+        tick.extras.entry(victim).or_default().is_thrown = player.footing == Footing::Air;
+    }
 }
 
 pub fn heal(tick: &mut Tick<'_>, id: PlayerId, amount: u8) {

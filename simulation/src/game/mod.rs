@@ -1,37 +1,54 @@
 //! The game: the rules that are played on top of the simulation. [`GameState::tick`] lists its
 //! phases. The server and the client's prediction call the same one.
 
+pub mod arms;
+mod briefing;
 pub mod characters;
+mod common;
 mod health;
 mod logic;
+mod modes;
+mod news;
 pub mod pickups;
 mod player_extras;
 mod players;
 mod queued_changes;
+mod referee;
+mod respawning;
+mod rules;
 mod scores;
+pub mod script;
+mod seating;
+mod sharing;
 mod solo;
 pub mod spawning;
-pub mod weapon;
+pub mod systems;
+mod teams;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+pub use arms::Projectile;
 pub use characters::Speech;
 use characters::Walker;
-#[doc(hidden)]
+pub use common::{Common, Member, Phase, Standing, Winner};
 pub use logic::actuators::times_started;
 pub use logic::sensors::Volume;
+pub use news::News;
 pub use player_extras::PlayerExtras;
-use schemas::sections::Actuator;
+pub use referee::RESULT_TICKS;
+use rules::Rules;
+use schemas::sections::{Actuator, MatchRules, Team};
+pub use seating::Arrival;
 pub use solo::Solo;
+use systems::{Participant, Systems};
 
-use crate::brain::{Scene, Situation};
 use crate::nav::NavMesh;
 use crate::replication;
 use crate::sim::movers::MoverSteps;
 use crate::sim::player::Push;
 use crate::sim::posture::Posture;
-use crate::sim::{Change, Event, Log, Map, PlayerId, PlayerInput, Scratch, State, bodies};
+use crate::sim::{Actor, Change, Event, Log, Map, PlayerId, PlayerInput, Scratch, State, bodies};
 use crate::tuning::Tuning;
 
 /// All of a game that the released [`State`] has no field for. The two are stepped together.
@@ -41,9 +58,15 @@ pub struct GameState {
     rules: Arc<Rules>,
     /// A player with no entry has the defaults.
     extras: BTreeMap<PlayerId, PlayerExtras>,
+    pub common: Common,
+    /// In the order of their owners and serials.
+    pub projectiles: Vec<Projectile>,
+    /// In a prediction: the players that it does not run, as they were last seen.
+    pub absent: Arc<[Participant]>,
     /// By shooter and target, for the next tick alone: the posture in which the one saw the other.
-    #[doc(hidden)]
     pub seen: BTreeMap<[PlayerId; 2], Posture>,
+    /// What the last tick reported beside its events.
+    pub news: Vec<News>,
     /// Characters find their way by it. A prediction runs none, and so needs none.
     navigation: Option<Arc<NavMesh>>,
     /// One for each character that has been run.
@@ -52,50 +75,54 @@ pub struct GameState {
     shooters: Vec<PlayerId>,
 }
 
-/// What stays the same while a map is played.
-struct Rules {
-    tuning: Tuning,
-    /// For each of the logic's nodes, the actuator that it is.
-    actuators: Vec<Option<Actuator>>,
-}
-
 /// What each phase of a tick works on.
 struct Tick<'a> {
     map: &'a Map,
     rules: &'a Rules,
     state: &'a mut State,
     extras: &'a mut BTreeMap<PlayerId, PlayerExtras>,
+    common: &'a mut Common,
+    projectiles: &'a mut Vec<Projectile>,
+    absent: &'a [Participant],
     navigation: Option<&'a NavMesh>,
     walkers: &'a mut Vec<Walker>,
     shooters: &'a [PlayerId],
     /// The sensors that characters work in this tick.
     worked: Vec<u16>,
+    paths: Vec<arms::Path>,
+    news: &'a mut Vec<News>,
     log: Log,
 }
 
 impl GameState {
     pub fn new(map: &Map) -> Self {
-        Self::tuned(map, Tuning::DEFAULT)
+        Self::with_systems(map, &Systems::default())
     }
 
-    #[doc(hidden)]
-    pub fn tuned(map: &Map, tuning: Tuning) -> Self {
-        let rules = Rules { tuning, actuators: map.actuators() };
-        Self::under(Arc::new(rules))
+    pub fn with_systems(map: &Map, systems: &Systems) -> Self {
+        Self::under(Arc::new(Rules::new(map, systems)))
+    }
+
+    /// With no match, systems or scripts, so that a new one serves as well in each tick.
+    pub fn stateless(map: &Map, tuning: Tuning) -> Self {
+        Self::under(Arc::new(Rules::stateless(map, tuning)))
     }
 
     fn under(rules: Arc<Rules>) -> Self {
         Self {
+            common: Common::new(rules.memory_count()),
             rules,
             extras: BTreeMap::new(),
+            projectiles: Vec::new(),
+            absent: Arc::default(),
             seen: BTreeMap::new(),
+            news: Vec::new(),
             navigation: None,
             walkers: Vec::new(),
             shooters: Vec::new(),
         }
     }
 
-    #[doc(hidden)]
     pub fn set_navigation(&mut self, navigation: Option<Arc<NavMesh>>) {
         self.navigation = navigation;
         for walker in &mut self.walkers {
@@ -103,48 +130,32 @@ impl GameState {
         }
     }
 
-    /// What moves, as every bot's brain is given it in this tick.
-    #[doc(hidden)]
-    pub fn scene(&self, map: &Map, state: &State) -> Scene {
-        Scene::of(map, state, &self.shooters)
-    }
-
-    #[doc(hidden)]
-    pub fn situation<'a>(
-        &'a self,
-        map: &'a Map,
-        state: &'a State,
-        scene: &'a Scene,
-    ) -> Situation<'a> {
-        let nav = self.navigation.as_deref().map(NavMesh::view);
-        Situation { collision: state.collision_world(map), nav, tuning: self.tuning(), scene }
-    }
-
-    /// Goes on under another map's rules.
-    #[doc(hidden)]
-    pub fn change_map(&mut self, map: &Map) {
-        self.rules = Self::new(map).rules;
-        self.walkers.clear();
-    }
-
-    #[doc(hidden)]
     pub fn tuning(&self) -> &Tuning {
         &self.rules.tuning
     }
 
-    #[doc(hidden)]
+    /// Those of the level's mode, if it has one.
+    pub fn match_rules(&self) -> Option<&MatchRules> {
+        self.rules.matches.as_ref()
+    }
+
     pub fn extras(&self, player: PlayerId) -> PlayerExtras {
         self.extras.get(&player).cloned().unwrap_or_default()
     }
 
-    /// The same rules with one player's extras alone, as a prediction starts from.
-    #[doc(hidden)]
-    pub fn of_one_player(&self, player: PlayerId, extras: PlayerExtras) -> Self {
-        Self { extras: [(player, extras)].into(), ..Self::under(self.rules.clone()) }
+    pub fn team_of(&self, id: PlayerId) -> Option<Team> {
+        teams::team_of(&self.rules, &self.common, id)
+    }
+
+    /// The index of the weapon that a player or a character holds.
+    pub fn weapon_of(&self, id: PlayerId) -> u8 {
+        match Actor::of(id) {
+            Actor::Player(id) => self.extras(id).inventory.held(&self.tuning().weapons) as u8,
+            Actor::Character(_) => 0,
+        }
     }
 
     /// The text of the message actuator at that node.
-    #[doc(hidden)]
     pub fn message(&self, node: u16) -> Option<&str> {
         match self.rules.actuators.get(usize::from(node))? {
             Some(Actuator::Message { text }) => Some(text),
@@ -159,6 +170,9 @@ impl GameState {
         for id in state.players.keys() {
             replication::hash(&self.extras(*id), &mut hasher);
         }
+        self.write_records(state.tick, |id, words| {
+            hasher.update(&id.to_le_bytes()).update(bytemuck::cast_slice(words));
+        });
         hasher.finalize()
     }
 
@@ -173,26 +187,31 @@ impl GameState {
         scratch: &mut Scratch,
     ) -> Vec<Event> {
         let seen = std::mem::take(&mut self.seen);
+        self.news.clear();
         map.set_clock(&mut state.cells, state.tick);
         let mut tick = self.begin(map, state);
+        tick.enrol_everyone();
         characters::hear(&tick.rules.tuning, tick.state, speech);
         let character_inputs = characters::think(&mut tick);
         let moves = players::step(&mut tick, inputs.iter().chain(&character_inputs));
-        weapon::fire(&mut tick, &moves.shooters, &seen);
+        arms::fire(&mut tick, &moves.shots, &seen);
+        arms::projectiles::step(&mut tick);
         logic::step(&mut tick, inputs);
         tick.step_movers_and_bodies(&moves.pushes, scratch);
         pickups::step(&mut tick);
         tick.state.tick += 1;
         queued_changes::apply(&mut tick);
+        systems::step(&mut tick);
+        referee::step(&mut tick);
         let events = tick.log.events;
-        self.shooters = moves.shooters.iter().map(|input| input.player).collect();
+        self.shooters = moves.shots.iter().map(|shot| shot.input.player).collect();
         events
     }
 
     /// Applies changes between ticks, and returns the events that they cause.
     pub fn apply(&mut self, map: &Map, state: &mut State, changes: Vec<Change>) -> Vec<Event> {
         let mut tick = self.begin(map, state);
-        tick.log.changes = changes;
+        tick.log.deferred = changes.into_iter().map(Into::into).collect();
         queued_changes::apply(&mut tick);
         tick.log.events
     }
@@ -203,16 +222,27 @@ impl GameState {
             rules: &self.rules,
             state,
             extras: &mut self.extras,
+            common: &mut self.common,
+            projectiles: &mut self.projectiles,
+            absent: &self.absent,
             navigation: self.navigation.as_deref(),
             walkers: &mut self.walkers,
             shooters: &self.shooters,
             worked: Vec::new(),
+            paths: Vec::new(),
+            news: &mut self.news,
             log: Log::default(),
         }
     }
 }
 
 impl Tick<'_> {
+    fn enrol_everyone(&mut self) {
+        for id in self.state.players.keys() {
+            teams::enrol(self.rules, self.common, *id);
+        }
+    }
+
     fn step_movers_and_bodies(&mut self, pushes: &[Push], scratch: &mut Scratch) {
         for push in pushes {
             self.state.bodies[push.body].push(&self.map.bodies[push.body], push.impulse, push.at);

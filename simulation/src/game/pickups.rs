@@ -1,12 +1,15 @@
-//! Pickups, which heal a hurt player who reaches one, and come back after a while.
+//! Pickups, which give health, a weapon or rounds to a player who reaches one and has use for it,
+//! and come back after a while.
 
 use glam::Vec3;
 use schemas::logic::Pickup;
 use schemas::player::RADIUS;
 
-use super::Tick;
+use super::{News, Tick};
 use crate::replication::{Codec, Replicated};
+use crate::sim::inventory::Inventory;
 use crate::sim::{Actor, Change, Player};
+use crate::tuning::Tuning;
 
 #[derive(Clone, Default)]
 struct PickupState {
@@ -22,23 +25,44 @@ impl Replicated for PickupState {
 
 pub(super) fn step(tick: &mut Tick<'_>) {
     let logic = &tick.map.setup.logic;
-    let hurt = 1..tick.rules.tuning.health.full;
-    for (pickup, cell) in logic.pickups.iter().zip(&mut tick.state.cells[logic.nodes.len()..]) {
+    let tuning = &tick.rules.tuning;
+    let cells = &mut tick.state.cells[logic.nodes.len()..];
+    for (at, (pickup, cell)) in logic.pickups.iter().zip(cells).enumerate() {
         cell.update(|state: &mut PickupState| {
             state.back_in = state.back_in.saturating_sub(1);
             if state.back_in > 0 {
                 return;
             }
             let taker = tick.state.players.iter().find(|(id, player)| {
+                let inventory = || tick.extras.get(id).cloned().unwrap_or_default().inventory;
                 Actor::of(**id).is_player()
-                    && hurt.contains(&player.health)
-                    && reaches(player, pickup, tick.rules.tuning.pickup_reach)
+                    && player.is_alive()
+                    && reaches(player, pickup, tuning.pickup_reach)
+                    && has_use_for(tuning, (at, pickup), player, &inventory())
             });
-            if let Some((&player, _)) = taker {
-                state.back_in = pickup.ticks;
-                tick.log.changes.push(Change::Heal { player, amount: pickup.health });
+            let Some((&player, _)) = taker else { return };
+            state.back_in = pickup.ticks;
+            tick.log.defer(Change::Heal { player, amount: pickup.health });
+            tick.news.push(News::Took { player, pickup: at as u16 });
+            if let Some(supply) = tuning.supply_of(at) {
+                tick.extras.entry(player).or_default().inventory.take(&tuning.weapons, supply);
             }
         });
+    }
+}
+
+fn has_use_for(
+    tuning: &Tuning,
+    (at, pickup): (usize, &Pickup),
+    player: &Player,
+    inventory: &Inventory,
+) -> bool {
+    let is_hurt = player.health < tuning.health.full;
+    match tuning.supply_of(at) {
+        Some(supply) => {
+            is_hurt && pickup.health > 0 || inventory.use_for(&tuning.weapons, supply).is_some()
+        }
+        None => is_hurt,
     }
 }
 

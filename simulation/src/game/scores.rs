@@ -1,13 +1,14 @@
-//! What counts toward a score.
+//! The count of kills and deaths.
 
-use crate::sim::{EntityId, PlayerId, State};
+use super::Tick;
+use crate::sim::PlayerId;
 
-/// A killer who has left the game is not credited.
-pub fn count_death(state: &mut State, victim: PlayerId, by: EntityId) {
-    state.scores.entry(victim).or_default().deaths += 1;
-    if let EntityId::Player(killer) = by
-        && state.players.contains_key(&killer)
+/// Nobody is credited for itself or an ally, nor after it has left the game.
+pub fn count_death(tick: &mut Tick<'_>, victim: PlayerId, killer: Option<PlayerId>) {
+    tick.state.scores.entry(victim).or_default().deaths += 1;
+    if let Some(killer) = killer.filter(|it| *it != victim && !tick.are_allies(*it, victim))
+        && tick.state.players.contains_key(&killer)
     {
-        state.scores.entry(killer).or_default().kills += 1;
+        tick.state.scores.entry(killer).or_default().kills += 1;
     }
 }

@@ -1,5 +1,5 @@
-//! Where players and characters start: as a game begins, on joining, after a death, and in a new
-//! bake of the level.
+//! Where players and characters start: as a game begins, on joining, and in a new bake of the
+//! level.
 
 use glam::Vec3;
 use schemas::player::EYE_HEIGHT;
@@ -27,15 +27,9 @@ pub fn as_placed(tuning: &Tuning, map: &Map) -> State {
     state
 }
 
-/// A new player stands at the first spawn.
-pub fn join(tuning: &Tuning, map: &Map, state: &mut State, id: PlayerId) {
-    let player = at_spawn(tuning, state.collision_world(map), &Player::default(), 0);
-    state.players.insert(id, player);
-}
-
-/// A new bot stands at the spawn that its id gives it, so that several do not start as one.
-pub fn join_apart(tuning: &Tuning, map: &Map, state: &mut State, id: PlayerId) {
-    let player = at_spawn(tuning, state.collision_world(map), &Player::default(), id.into());
+/// A new player stands at that spawn, whose number wraps round.
+pub fn join(tuning: &Tuning, map: &Map, state: &mut State, id: PlayerId, spawn: u32) {
+    let player = at_spawn(tuning, state.collision_world(map), &Player::default(), spawn);
     state.players.insert(id, player);
 }
 
@@ -52,22 +46,6 @@ pub fn join_at(tuning: &Tuning, map: &Map, state: &mut State, id: PlayerId, eye:
     state.players.insert(id, player);
 }
 
-/// Counts a dead player's wait down, and returns whether it has respawned. The spawns take turns.
-pub fn await_respawn(
-    tuning: &Tuning,
-    collision: CollisionWorld<'_>,
-    player: &mut Player,
-    next_spawn: &mut u32,
-) -> bool {
-    player.respawn_in = player.respawn_in.saturating_sub(1);
-    if player.respawn_in > 0 {
-        return false;
-    }
-    *next_spawn = next_spawn.wrapping_add(1);
-    *player = at_spawn(tuning, collision, player, *next_spawn);
-    true
-}
-
 /// Carries a game over to a new bake of its level. All but the players and their scores becomes as
 /// in `first`, which is that map's [`start`].
 pub fn carry_over(tuning: &Tuning, old: &Map, map: &Map, first: State, state: &mut State) {
@@ -76,7 +54,8 @@ pub fn carry_over(tuning: &Tuning, old: &Map, map: &Map, first: State, state: &m
     map.set_clock(&mut state.cells, state.tick);
     for (id, player) in before.players.into_iter().filter(|(id, _)| Actor::of(*id).is_player()) {
         let player = settled(tuning, old, state.collision_world(map), &player);
-        state.players.insert(id, player);
+        let health = player.health.min(tuning.health.full);
+        state.players.insert(id, Player { health, ..player });
         if let Some(score) = before.scores.get(&id) {
             state.scores.insert(id, *score);
         }

@@ -2,6 +2,7 @@
 //! are far fewer than polygons.
 
 use schemas::navigation::{Approach, GroundView, Link, Move, Subject, Touch, Ways};
+use schemas::sections::Team;
 
 use super::{Nav, Need};
 
@@ -26,6 +27,8 @@ pub struct Region {
 pub struct Traveller<'a> {
     /// A character is not moved or hurt by the logic, and works only doors and lifts.
     pub is_character: bool,
+    /// With none, it can set off the sensors of both teams, and neither's bar its way.
+    pub team: Option<Team>,
     /// Whether it pushes props about to climb on them.
     pub uses_props: bool,
     pub health: u8,
@@ -83,6 +86,7 @@ impl Traveller<'_> {
     pub fn fresh(health: u8) -> Self {
         Self {
             is_character: false,
+            team: None,
             uses_props: true,
             health,
             is_met: &|_| false,
@@ -119,6 +123,7 @@ impl Reach {
                 let mut is_done = reach.leave(nav, at, traveller, &mut waiting);
                 for (sensor, approach) in &nav.regions[at as usize].sensors {
                     let counts = reach.allows(nav, approach, traveller)
+                        && nav.wiring.serves(*sensor, traveller.team)
                         && (!traveller.is_character || nav.wiring.only_moves(*sensor));
                     is_done &= counts;
                     if let Some(slot) = is_touched.get_mut(usize::from(*sensor)).filter(|_| counts)
@@ -160,7 +165,7 @@ impl Reach {
         };
         for next in region.neighbours.iter().copied() {
             let (from, to) = (&terrain(at).sensors, &terrain(next).sensors);
-            if !who.is_character && nav.wiring.bars(from, to, who.health) {
+            if !who.is_character && nav.wiring.bars_team(from, to, who.health, who.team) {
                 continue;
             }
             match is_open(self, next) {

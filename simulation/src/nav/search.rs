@@ -111,7 +111,10 @@ impl Search {
     fn expand(&mut self, nav: Nav<'_>, at: u32, visit: Visit, who: &Traveller<'_>, snags: &[Vec3]) {
         let polygon = nav.ground.polygon(at);
         let sensors = &nav.terrain_of(at).sensors;
-        let hurts = !who.is_character && sensors.iter().any(|each| nav.wiring.harm(*each) > 0);
+        let hurts = !who.is_character
+            && sensors
+                .iter()
+                .any(|it| nav.wiring.harm(*it) > 0 && nav.wiring.serves(*it, who.team));
         let rate = slowness(polygon) + if hurts { 20.0 } else { 0.0 };
         let cost_to = |point: Vec3| visit.cost + rate * visit.at.distance(point);
         let target = self.nearest_end(visit.at).truncate();
@@ -130,7 +133,7 @@ impl Search {
         };
         for (index, portal) in nav.ground.portals_of(at) {
             let beyond = &nav.terrain_of(portal.to).sensors;
-            if !who.is_character && nav.wiring.bars(sensors, beyond, who.health) {
+            if !who.is_character && nav.wiring.bars_team(sensors, beyond, who.health, who.team) {
                 continue;
             }
             // Where the straight way to the end crosses the portal, or as near to that as it gets.

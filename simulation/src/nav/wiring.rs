@@ -1,7 +1,7 @@
 //! What a level's logic means for a route: what each sensor sets off, and what sets each node off.
 
 use schemas::logic::{Node, Role, Sense};
-use schemas::sections::{Actuator, Playback};
+use schemas::sections::{Actuator, Playback, Scripts, Team};
 
 use crate::sim::movers::MoverState;
 use crate::sim::{Cell, Map, TICKS_PER_SECOND};
@@ -16,6 +16,10 @@ pub struct Wiring {
     /// For each node, whether what it does is for good.
     lasts: Vec<bool>,
     has_bodies: bool,
+    /// For each node, the only team that sets it off.
+    teams: Vec<Option<Team>>,
+    /// The nodes that are scripts. What those will do cannot be told.
+    scripts: Vec<u16>,
 }
 
 /// A door that waits for so many ticks is as good as open for the whole match.
@@ -39,14 +43,16 @@ impl Wiring {
                 outputs[usize::from(*input)].push(at);
             }
         }
-        let downstream = |passes: &dyn Fn(&Node) -> bool| {
+        let scripts = map.world.unpacked::<Scripts>().unwrap_or_default().0;
+        let scripts = Vec::from_iter(scripts.iter().map(|script| script.node));
+        let downstream = |passes: &dyn Fn(u16, &Node) -> bool| {
             let from = |sensor: usize| {
                 let mut found = Vec::new();
                 let mut is_found = vec![false; nodes.len()];
                 let mut waiting = outputs[sensor].clone();
                 while let Some(at) = waiting.pop() {
                     let index = usize::from(at);
-                    if passes(&nodes[index]) && !std::mem::replace(&mut is_found[index], true) {
+                    if passes(at, &nodes[index]) && !std::mem::replace(&mut is_found[index], true) {
                         found.push(at);
                         waiting.extend(&outputs[index]);
                     }
@@ -57,12 +63,13 @@ impl Wiring {
             let is_sensor = |at: usize| matches!(nodes[at].role, Role::Sense { .. });
             Vec::from_iter((0..nodes.len()).map(|at| if is_sensor(at) { from(at) } else { vec![] }))
         };
-        let direct = downstream(&|node| match node.role {
+        let direct = downstream(&|at, node| match node.role {
+            _ if scripts.contains(&at) => false,
             Role::And => node.inputs.len() == 1,
             Role::Not | Role::Once | Role::Count { .. } | Role::Delay { .. } => false,
             _ => true,
         });
-        let fed = downstream(&|_| true);
+        let fed = downstream(&|_, _| true);
         let has_bodies = !map.bodies.is_empty();
         let is_count = |input: &u16| matches!(nodes[usize::from(*input)].role, Role::Count { .. });
         let lasts = Vec::from_iter(nodes.iter().map(|node| match node.role {
@@ -74,7 +81,16 @@ impl Wiring {
             }
             _ => false,
         }));
-        Self { nodes, actuators: map.actuators(), direct, fed, lasts, has_bodies }
+        Self {
+            nodes,
+            actuators: map.actuators(),
+            direct,
+            fed,
+            lasts,
+            has_bodies,
+            teams: map.sensor_teams(),
+            scripts,
+        }
     }
 
     pub fn sense_of(&self, node: u16) -> Option<Sense> {
@@ -131,12 +147,31 @@ impl Wiring {
         entered.chain(left).copied()
     }
 
-    /// Whether that step throws, teleports or kills a player who has `health`.
+    pub fn team_of(&self, sensor: u16) -> Option<Team> {
+        self.teams.get(usize::from(sensor)).copied().flatten()
+    }
+
+    /// Whether a player of that team sets a sensor off. One of no team stands for both.
+    pub fn serves(&self, sensor: u16, team: Option<Team>) -> bool {
+        self.team_of(sensor).zip(team).is_none_or(|(owner, team)| owner == team)
+    }
+
+    /// Whether that step throws, teleports or kills any player who has `health`.
     pub fn bars(&self, from: &[u16], to: &[u16], health: u8) -> bool {
-        self.crossed(from, to).any(|sensor| {
+        self.bars_team(from, to, health, None)
+    }
+
+    /// The same for the players of one team.
+    pub fn bars_team(&self, from: &[u16], to: &[u16], health: u8, team: Option<Team>) -> bool {
+        let applies = |sensor: &u16| self.team_of(*sensor).is_none_or(|it| Some(it) == team);
+        self.crossed(from, to).filter(applies).any(|sensor| {
             self.harm(sensor) >= health.into()
                 || self.direct(sensor).iter().any(|node| self.displaces(*node))
         })
+    }
+
+    fn is_script(&self, node: usize) -> bool {
+        self.scripts.contains(&(node as u16))
     }
 
     /// For each node, whether it can be off and whether it can be on. `is_set` tells the sensors
@@ -150,6 +185,7 @@ impl Wiring {
                 let inputs = || node.inputs.iter().map(|input| signals[usize::from(*input)]);
                 let (all_off, any_on) = (inputs().all(|it| it[0]), inputs().any(|it| it[1]));
                 let signal = match node.role {
+                    _ if self.is_script(at) => [true, true],
                     Role::Count { .. } if is_late && is_set(at) => [false, true],
                     _ if is_late && self.lasts[at] && is_set(at) => [true, true],
                     Role::Once if is_late => [true, false],
@@ -193,6 +229,10 @@ impl Wiring {
                 // Its input must come on again before it counts.
                 (Role::Sense { .. }, true) => levers.sensors.push(at as u16),
                 _ if cell.on == on => levers.comes = true,
+                _ if self.is_script(at) => {
+                    levers.comes |= node.inputs.is_empty();
+                    waiting.extend(inputs.filter(|it| !is_on(it)).map(|it| (it, true)));
+                }
                 (Role::Timer { .. } | Role::Sense { .. }, _) => levers.comes = true,
                 (Role::Once | Role::Delay { .. }, false) => levers.comes = true,
                 (Role::Delay { .. }, true) if is_counting => levers.comes = true,

@@ -25,6 +25,20 @@ impl Buttons {
     pub const FIRE: Self = Self(8);
     pub const USE: Self = Self(16);
 
+    /// The three highest bits choose a weapon, counted from 1.
+    const WEAPON_SHIFT: u32 = 5;
+
+    /// Also chooses the weapon with this index, which is below 7.
+    #[doc(hidden)]
+    pub fn choosing(self, weapon: usize) -> Self {
+        Self(self.0 & ((1 << Self::WEAPON_SHIFT) - 1) | (weapon as u8 + 1) << Self::WEAPON_SHIFT)
+    }
+
+    #[doc(hidden)]
+    pub fn chosen_weapon(self) -> Option<usize> {
+        usize::from(self.0 >> Self::WEAPON_SHIFT).checked_sub(1)
+    }
+
     pub fn has(self, button: Self) -> bool {
         self.0 & button.0 != 0
     }

@@ -76,11 +76,61 @@ pub enum Change {
     Remove(EntityId),
 }
 
+/// The superset of the released [`Change`].
+#[derive(Clone, Copy)]
+pub(crate) enum Deferred {
+    Change(Change),
+    Blow(Blow),
+}
+
+/// Damage, with where it came from and how it throws its victim.
+#[derive(Clone, Copy)]
+pub(crate) struct Blow {
+    pub victim: PlayerId,
+    pub amount: u8,
+    pub by: EntityId,
+    /// An index into the tuning's weapons.
+    pub weapon: Option<u8>,
+    pub from: Option<Vec3>,
+    /// What it adds to the victim's velocity, in metres a second.
+    pub push: Vec3,
+}
+
+impl Blow {
+    pub fn plain(victim: PlayerId, amount: u8, by: EntityId) -> Self {
+        Self { victim, amount, by, weapon: None, from: None, push: Vec3::ZERO }
+    }
+
+    /// With no damage or push yet.
+    pub fn by_weapon(victim: PlayerId, shooter: PlayerId, weapon: u8, from: Vec3) -> Self {
+        let plain = Self::plain(victim, 0, EntityId::Player(shooter));
+        Self { weapon: Some(weapon), from: Some(from), ..plain }
+    }
+}
+
+impl From<Change> for Deferred {
+    fn from(change: Change) -> Self {
+        Self::Change(change)
+    }
+}
+
+impl From<Blow> for Deferred {
+    fn from(blow: Blow) -> Self {
+        Self::Blow(blow)
+    }
+}
+
 /// A tick's events so far, and the changes that are deferred to its end.
 #[derive(Default)]
 pub(crate) struct Log {
     pub events: Vec<Event>,
-    pub changes: Vec<Change>,
+    pub deferred: Vec<Deferred>,
     /// The players that jump pads throw, and how fast. The released [`Change`] has no such variant.
     pub launches: Vec<(PlayerId, Vec3)>,
+}
+
+impl Log {
+    pub fn defer(&mut self, change: impl Into<Deferred>) {
+        self.deferred.push(change.into());
+    }
 }

@@ -8,7 +8,7 @@ use rapier3d::parry::bounding_volume::BoundingVolume;
 use rapier3d::parry::shape::ConvexPolyhedron;
 use rapier3d::prelude::{GenericJoint, MassProperties, Pose, SharedShape};
 use schemas::logic::Role;
-use schemas::sections::{Actuator, Actuators, Patrol, Patrols, Piece};
+use schemas::sections::{Actuator, Actuators, MatchRules, Patrol, Patrols, Piece, Team};
 use schemas::world::{Body, Setup, Shape, World};
 use schemas::{Archive, Bounds, Transform};
 
@@ -108,6 +108,12 @@ impl Map {
             }
         }
         actuators
+    }
+
+    /// For each of the logic's nodes, the only team that sets it off.
+    pub(crate) fn sensor_teams(&self) -> Vec<Option<Team>> {
+        let teams = self.world.unpacked::<MatchRules>().map(|it| it.sensors).unwrap_or_default();
+        (0..self.setup.logic.nodes.len()).map(|node| Team::of(&teams, node)).collect()
     }
 
     /// A sensor's box, from the cube from -1 to 1, and the carrier that this is relative to.

@@ -15,6 +15,8 @@ mod command;
 mod constraints;
 mod event;
 mod hull;
+#[doc(hidden)]
+pub mod inventory;
 mod map;
 #[doc(hidden)]
 pub mod moment;
@@ -36,7 +38,7 @@ pub use bodies::{BodyState, Motion, Scratch};
 pub use cell::Cell;
 pub use collision_world::CollisionWorld;
 pub use command::{Buttons, Command, angle, radians};
-pub(crate) use event::Log;
+pub(crate) use event::{Blow, Deferred, Log};
 pub use event::{Change, EntityId, Event};
 pub use map::{BodyKind, JointKind, Map};
 #[doc(hidden)]

@@ -10,7 +10,7 @@ use super::turn::{Placed, Turn};
 use super::{Carried, MOVER_MIRRORED, MOVER_OBJECT, MOVER_OWNERS, Reader, SENSOR_ON_BODY, Site};
 use crate::facts::{Facts, Placement};
 use crate::rules::properties::kinds::{GIFT, RETURN, STAY, TRAVEL};
-use crate::rules::properties::{CHARACTER, PICKUP, SENSOR, TARGET, WATER};
+use crate::rules::properties::{AMMO, CHARACTER, PICKUP, SENSOR, TARGET, WATER};
 use crate::rules::{amounts, physics};
 
 /// The objects that are drawn, shine or sound, or have something under them that does.
@@ -156,7 +156,10 @@ impl Reader<'_, '_> {
         if self.can_carry(site, "a pickup") {
             let position =
                 site.placement.transform.transform_point3(self.bounds(site).centre()).into();
-            let health = amounts::health(self.judge, site.object, &GIFT);
+            let is_supply = site.block.weapon().is_some() || site.block.amount(AMMO).is_some();
+            let heals = !is_supply || site.block.amount(GIFT.key).is_some();
+            let health = if heals { amounts::health(self.judge, site.object, &GIFT) } else { 0 };
+            self.wiring.pickups.push(site.object);
             let ticks = amounts::pause(self.judge, site.object, &RETURN);
             self.wiring
                 .carried

@@ -66,7 +66,7 @@ impl Reader<'_, '_> {
     pub fn inputs(&mut self, site: &Site<'_>) -> Vec<usize> {
         // An empty input is ignored if another one is set.
         let mut keys: Vec<_> = INPUTS.into_iter().filter(|key| site.has_link(key)).collect();
-        if keys.is_empty() {
+        if keys.is_empty() && site.block.choice(CONTROLLER) != Some("script") {
             keys.push(INPUTS[0]);
         }
         let input = |key| {

@@ -17,18 +17,19 @@ use schemas::logic::{Logic, MAX_CHARACTERS, MAX_NODES};
 use schemas::sections::{Actuator, Actuators, Patrol, Playback};
 use schemas::world::Marker;
 
+use super::game::modes::{Sides, team_of};
 use super::limits::report_limit;
 use super::markers::natural_order;
 use super::objects::is_placed_sanely;
 use super::physics::Bodies;
 use super::properties::{ACTUATOR, CHARACTER, CONTROLLER, PICKUP, SENSOR, TARGET};
 use super::{Judge, characters, rules};
-use crate::facts::{Block, Placement, Value};
+use crate::facts::{Block, Facts, Placement, Value};
 use links::bad_link;
 
 rules! {
     LOGIC_LINK = Broken "logic-link", "A link is missing, or leads to the wrong thing",
-    "A controller or an actuator needs at least one input, and each is a sensor or a controller. \
+    "An actuator, and any controller but a script, needs at least one input, and each is a sensor or a controller. \
      A move's target is a mesh, a lamp or a Speaker, or has one under it, a push's is an Active rigid body or is left empty, a guard's curve has one spline, and a play's \
      has an action or is a Speaker. The object must be rendered. \
      Inside a prefab a link stays within each instance, so a link into a prefab from outside is \
@@ -70,21 +71,27 @@ pub struct Wiring {
     pub characters: HashMap<usize, usize>,
     /// The placement of each node.
     pub sensors: HashMap<u16, Placement>,
+    /// The object of each pickup.
+    pub pickups: Vec<usize>,
+    /// The node and the object of each script controller.
+    pub scripts: Vec<(u16, usize)>,
+    pub sides: Sides,
 }
 
 #[derive(Clone, Copy)]
 pub enum Carried {
     Mover(usize),
+    /// The entities that the game moves are numbered after the pickups, and are carried as those are.
     Pickup(usize),
 }
 
 /// One placement of an object.
-struct Site<'a> {
+pub struct Site<'a> {
     name: String,
-    object: usize,
-    block: &'a Block,
+    pub object: usize,
+    pub block: &'a Block,
     geometry: Option<usize>,
-    placement: Placement,
+    pub placement: Placement,
 }
 
 impl Site<'_> {
@@ -114,16 +121,15 @@ fn roles(block: &Block) -> Vec<&'static str> {
     [SENSOR, CONTROLLER, ACTUATOR, CHARACTER, PICKUP].into_iter().filter(has).collect()
 }
 
-pub fn read(judge: &mut Judge<'_>, placements: &[Vec<Placement>], bodies: &Bodies) -> Wiring {
-    let facts = judge.facts;
-    let mut wanted: Vec<bool> =
-        facts.objects.iter().map(|each| !roles(&each.block).is_empty()).collect();
-    for at in facts.objects.iter().filter_map(|each| each.block.properties.get(TARGET)?.object()) {
-        wanted[at] = true;
-    }
+/// Those of the objects that `is_wanted`, sorted by name.
+pub fn sites_of<'a>(
+    facts: &'a Facts,
+    placements: &[Vec<Placement>],
+    is_wanted: &dyn Fn(usize) -> bool,
+) -> Vec<Site<'a>> {
     let mut sites = Vec::new();
     for (part, placements) in
-        facts.parts.iter().zip(placements).filter(|(part, _)| wanted[part.object])
+        facts.parts.iter().zip(placements).filter(|(part, _)| is_wanted(part.object))
     {
         let object = &facts.objects[part.object];
         // Text and curves come twice: as themselves, and as their meshes.
@@ -147,6 +153,17 @@ pub fn read(judge: &mut Judge<'_>, placements: &[Vec<Placement>], bodies: &Bodie
         }));
     }
     sites.sort_by(|a, b| natural_order(&a.name, &b.name));
+    sites
+}
+
+pub fn read(judge: &mut Judge<'_>, placements: &[Vec<Placement>], bodies: &Bodies) -> Wiring {
+    let facts = judge.facts;
+    let mut wanted: Vec<bool> =
+        facts.objects.iter().map(|each| !roles(&each.block).is_empty()).collect();
+    for at in facts.objects.iter().filter_map(|each| each.block.properties.get(TARGET)?.object()) {
+        wanted[at] = true;
+    }
+    let sites = sites_of(facts, placements, &|object| wanted[object]);
     let count = |key: &str| sites.iter().filter(|site| roles(site.block).contains(&key)).count();
     report_limit(
         judge,
@@ -235,12 +252,15 @@ impl Reader<'_, '_> {
         self.wiring.patrols.extend(patrol);
         let kind = site.block.choice(CHARACTER).unwrap_or_default();
         let character = characters::read(self.judge, site.object, kind, marker(site), post);
+        let team = team_of(self.judge.facts, site.object, &site.placement);
+        let index = self.wiring.logic.characters.len() as u32;
+        self.wiring.sides.characters.extend(team.map(|team| (index, team)));
         self.wiring.characters.insert(site.placement.index, self.wiring.logic.characters.len());
         self.wiring.logic.characters.push(character);
     }
 }
 
-fn marker(site: &Site<'_>) -> Marker {
+pub fn marker(site: &Site<'_>) -> Marker {
     let Affine3A { matrix3, translation } = site.placement.transform;
     Marker {
         name: site.name.clone(),

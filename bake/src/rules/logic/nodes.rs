@@ -21,7 +21,7 @@ impl Reader<'_, '_> {
         let block = site.block;
         match block.choice(CONTROLLER).or(block.choice(ACTUATOR)).unwrap_or_default() {
             "and" => Role::And,
-            "or" => Role::Or,
+            "or" | "script" => Role::Or,
             "not" => Role::Not,
             "once" => Role::Once,
             "delay" => Role::Delay { ticks: amounts::duration(self.judge, site.object, &DELAY) },
@@ -96,7 +96,11 @@ impl Reader<'_, '_> {
             next += 1;
         }
         let mut senses = found.iter().filter_map(|at| objects[*at].block.choice(SENSOR)).peekable();
-        senses.peek().is_none() || senses.any(|sense| !matches!(sense, "timer" | "touched"))
+        let has_script =
+            found.iter().any(|at| objects[*at].block.choice(CONTROLLER) == Some("script"));
+        has_script
+            || senses.peek().is_none()
+            || senses.any(|sense| !matches!(sense, "timer" | "touched"))
     }
 
     /// The body that a link points at.

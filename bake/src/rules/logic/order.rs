@@ -2,10 +2,11 @@
 
 use std::collections::HashMap;
 
-use schemas::logic::{Node, Role};
+use schemas::logic::{Node, Role, Sense};
 
-use super::{LOGIC_LOOP, Reader};
-use crate::rules::properties::INPUTS;
+use super::{LOGIC_LOOP, Reader, Site};
+use crate::rules::game::modes::team_of;
+use crate::rules::properties::{CONTROLLER, INPUTS};
 
 impl Reader<'_, '_> {
     /// Puts each node after its inputs, and reports the loops that prevent it.
@@ -48,7 +49,14 @@ impl Reader<'_, '_> {
         }
         let places: HashMap<usize, u16> = done.iter().map(|(site, ..)| *site).zip(0..).collect();
         let mut nodes = HashMap::new();
-        for (site, ..) in &done {
+        for (site, role, _) in &done {
+            let Site { object, block, placement, .. } = self.sites[*site];
+            if block.choice(CONTROLLER) == Some("script") {
+                self.wiring.scripts.push((places[site], object));
+            } else if matches!(role, Role::Sense { sense, .. } if *sense != Sense::Touched) {
+                let team = team_of(self.judge.facts, object, &placement);
+                self.wiring.sides.sensors.extend(team.map(|team| (places[site].into(), team)));
+            }
             nodes.insert(self.sites[*site].placement.index, places[site]);
             self.wiring.sensors.insert(places[site], self.sites[*site].placement);
             if let Some(actuator) = self.new_actuators.remove(&self.sites[*site].placement.index) {

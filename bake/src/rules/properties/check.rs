@@ -4,6 +4,7 @@ use super::PROPERTIES;
 use super::types::{Place, Property, Type};
 use crate::facts::{Block, Value};
 use crate::finding::{Action, Kind};
+use crate::game_file::components::PREFIX;
 use crate::rules::{Judge, rules};
 use crate::spelling::nearest;
 
@@ -24,6 +25,7 @@ fn known() -> impl Iterator<Item = (&'static Property, Kind)> {
         Place::Object(_) | Place::Beside(_) => Some((property, Kind::Object)),
         Place::Material => Some((property, Kind::Material)),
         Place::World => Some((property, Kind::World)),
+        Place::Scene => Some((property, Kind::Scene)),
         Place::Bone => None,
     })
 }
@@ -55,6 +57,8 @@ pub fn check_keys(judge: &mut Judge<'_>) {
                         .help(format!("Move it to the {home}'s Custom Properties."));
                     judge.report(kind, block, fault.instead("ignored it"));
                 }
+                // Those of a project's own components have their own check.
+                None if kind == Kind::Object && key.starts_with(PREFIX) => {}
                 None => check_spelling(judge, kind, block, key),
             }
         }
@@ -95,6 +99,11 @@ fn check_type(
             matches!(value, Value::Text(_) | Value::None | Value::Datablock { .. }),
             "a path or a Sound",
             "String",
+        ),
+        Type::Script => (
+            matches!(value, Value::Text(_) | Value::None | Value::Datablock { .. }),
+            "a path or a text block",
+            "Data-Block",
         ),
         Type::Choice | Type::Word { .. } => {
             worded = format!("one of {}", words.join(", "));

@@ -2,17 +2,18 @@
 
 use schemas::logic::MAX_TEXT;
 use schemas::player::{FASTEST_LAUNCH, MASS};
-use schemas::sections::Actuator;
+use schemas::sections::{Actuator, Mode};
+use schemas::tuning::MAX_ROUNDS;
 
-use super::table::{AMOUNT, PLAY, SECONDS, STATES, TARGET, TEXT, WAIT};
+use super::table::{AMMO, AMOUNT, PLAY, SCRIPT, SECONDS, STATES, TARGET, TEAM, TEXT, WAIT, WEAPON};
 use super::types::{ActuatorSource, Kind, Number, Setting, SettingType, Unit, Word};
 
 pub const SENSORS: &[Kind] = &[
-    kind("entered", "Entered", "Pulses when a player comes into its box", &[]),
-    kind("left", "Left", "Pulses when a player leaves its box", &[]),
-    kind("occupied", "Occupied", "On while a player is in its box", &[]),
-    kind("used", "Used", "A player presses E, looking at it from within 2.5 m", &[]),
-    kind("shot", "Shot", "A shot hits its box", &[]),
+    of_players("entered", "Entered", "Pulses when a player comes into its box"),
+    of_players("left", "Left", "Pulses when a player leaves its box"),
+    of_players("occupied", "Occupied", "On while a player is in its box"),
+    of_players("used", "Used", "A player presses E, looking at it from within 2.5 m"),
+    of_players("shot", "Shot", "A shot hits its box"),
     kind("touched", "Touched", "A rigid body touches its box", &[]),
     kind("timer", "Timer", "Pulses at a steady rate", &[PERIOD]),
 ];
@@ -24,6 +25,10 @@ pub const CONTROLLERS: &[Kind] = &[
     listener("once", "Once", "Passes a signal on only the first time", &[]),
     listener("delay", "Delay", "Passes a signal on later", &[DELAY]),
     listener("count", "Count", "Turns on for good after some pulses", &[PULSES]),
+    Kind {
+        also_reads: &[SCRIPT],
+        ..listener("script", "Script", "Runs a Rhai script in each tick. It needs no input", &[])
+    },
 ];
 
 pub const ACTUATORS: &[Kind] = &[
@@ -81,16 +86,39 @@ pub const PLAYBACKS: &[Word] = &[
     Word { word: "while_on", label: "While On", help: "Round and round while the input is on" },
 ];
 
-pub const PICKUPS: &[Kind] =
-    &[kind("health", "Health", "Gives health to a player who reaches it", &[GIFT, RETURN])];
+pub const TEAMS: &[Word] = &[
+    Word { word: "none", label: "None", help: "No team" },
+    Word { word: "red", label: "Red", help: "The red team" },
+    Word { word: "blue", label: "Blue", help: "The blue team" },
+];
+
+pub const MODES: &[Word] = &[
+    Word { word: "none", label: "None", help: "One endless fight, with no match" },
+    mode(Mode::Deathmatch, "Each player scores for kills"),
+    mode(Mode::TeamDeathmatch, "Each team scores for kills"),
+    mode(Mode::CaptureTheFlag, "A team scores by bringing the other's flag to its own"),
+    mode(Mode::ControlPoints, "A team scores once a second for each point that it holds"),
+    mode(Mode::Custom, "Players score as your scripts or your own code say"),
+    mode(Mode::TeamCustom, "Teams score as your scripts or your own code say"),
+];
+
+pub const PICKUPS: &[Kind] = &[Kind {
+    also_reads: &[WEAPON, AMMO],
+    ..kind(
+        "health",
+        "Health",
+        "Is taken by a player who reaches it, and has use for it",
+        &[GIFT, RETURN],
+    )
+}];
 
 pub const CHARACTERS: &[Kind] = &[
     Kind {
-        also_reads: &[TEXT, STATES],
+        also_reads: &[TEXT, STATES, TEAM],
         ..kind("guard", "Guard", "Patrols, and attacks the players it sees", &[PATROL])
     },
     Kind {
-        also_reads: &[TARGET, STATES],
+        also_reads: &[TARGET, STATES, TEAM],
         ..kind("guide", "Guide", "Answers what a player nearby says", &[LINES])
     },
 ];
@@ -198,6 +226,16 @@ pub const RETURN: Setting = Setting {
     help: "Seconds until it can be taken again",
     value: SettingType::Number(Number::seconds(20.0)),
 };
+pub const ROUNDS_NUMBER: Number =
+    Number { unit: Unit::Rounds, default: 10.0, least: 0.0, most: Some(MAX_ROUNDS as f32) };
+/// The panel has a field of its own for it.
+pub const ROUNDS: Setting = Setting {
+    name: "rounds",
+    key: AMMO,
+    label: "Rounds",
+    help: "",
+    value: SettingType::Number(ROUNDS_NUMBER),
+};
 const PATROL: Setting = Setting {
     name: "patrol",
     key: TARGET,
@@ -224,6 +262,15 @@ const fn kind(
     settings: &'static [Setting],
 ) -> Kind {
     Kind { word, label, help, takes_inputs: false, settings, also_reads: &[], lower: None }
+}
+
+const fn mode(mode: Mode, help: &'static str) -> Word {
+    Word { word: mode.word(), label: mode.label(), help }
+}
+
+/// A sensor that players set off, which may belong to a team.
+const fn of_players(word: &'static str, label: &'static str, help: &'static str) -> Kind {
+    Kind { also_reads: &[TEAM], ..kind(word, label, help, &[]) }
 }
 
 /// A kind that takes inputs.

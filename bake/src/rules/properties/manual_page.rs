@@ -6,11 +6,11 @@ use super::unread::readers;
 
 const INTRODUCTION: &str = "# Properties
 
-The Logic panel and the Hulken panels in the Object, Material and World tabs edit these. They are
+The Logic panel and the Hulken panels in the Object, Material, World and Scene tabs edit these. They are
 ordinary custom properties, so a file that has them opens and bakes without the add-on. Colours are
 scene-linear, and no number is negative. A key that is mistyped, or stands where nothing reads it, is
 a finding. Water must have both of its own, which the panel sets to their defaults.
-[Logic and characters](logic.md) says how the roles play.
+[Logic and characters](logic.md) says how the roles play, and [Your own game](game.md) how matches do.
 
 This page is written from the table in `bake/src/rules/properties/table.rs`.
 
@@ -80,6 +80,7 @@ fn place(property: &Property) -> String {
         }
         Place::Material => "Material".into(),
         Place::World => "World".into(),
+        Place::Scene => "Scene".into(),
         Place::Bone => "Bone".into(),
     }
 }
@@ -99,6 +100,7 @@ fn value(property: &Property) -> (String, String) {
         Type::Link => ("Object".into(), String::new()),
         Type::Word { words } => choice(words),
         Type::Sound => ("Path, or Sound".into(), String::new()),
+        Type::Script => ("Path, or Text".into(), String::new()),
         Type::Text => ("String".into(), String::new()),
     }
 }
@@ -114,6 +116,8 @@ fn number(number: Number) -> (String, String) {
         Unit::Seconds => "seconds",
         Unit::Health => "health",
         Unit::Pulses => "pulses",
+        Unit::Rounds => return ("Float, rounds, up to 999".into(), String::new()),
+        Unit::Points => return ("Float, points".into(), "[By mode](game.md#modes)".into()),
         Unit::NewtonSeconds => "newton seconds",
         Unit::PerMetre => "per metre",
     };

@@ -79,6 +79,11 @@ impl Block {
         is_known.then_some(word)
     }
 
+    /// The name of the weapon that a pickup gives.
+    pub(in crate::rules) fn weapon(&self) -> Option<&str> {
+        self.text(WEAPON).filter(|name| !name.trim().is_empty())
+    }
+
     pub(in crate::rules) fn amount(&self, key: &str) -> Option<f32> {
         self.properties.get(key)?.number().filter(|amount| *amount >= 0.0)
     }

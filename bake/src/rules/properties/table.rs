@@ -1,8 +1,10 @@
 //! Every `hulken_*` custom property. The rules, the add-on's panels and `docs/properties.md` all
 //! come from this table. A role's kinds and their settings are in `kinds.rs`.
 
+use schemas::sections::MatchRules;
+
 use super::kinds;
-use super::types::{Number, Place, Property, Role, Type};
+use super::types::{Number, Place, Property, Role, Type, Unit};
 
 pub const SPAWN: &str = "hulken_spawn";
 pub const DUMMY: &str = "hulken_dummy";
@@ -30,6 +32,18 @@ pub const PART: &str = "hulken_part";
 pub const PLAY: &str = "hulken_play";
 pub const LOOP: &str = "hulken_loop";
 pub const FOOTSTEPS: &str = "hulken_footsteps";
+pub const MODE: &str = "hulken_mode";
+pub const SCORE_LIMIT: &str = "hulken_score_limit";
+pub const TIME_LIMIT: &str = "hulken_time_limit";
+pub const WARM_UP: &str = "hulken_warm_up";
+pub const FRIENDLY_FIRE: &str = "hulken_friendly_fire";
+pub const NEXT_MAP: &str = "hulken_next_map";
+pub const TEAM: &str = "hulken_team";
+pub const FLAG: &str = "hulken_flag";
+pub const CONTROL_POINT: &str = "hulken_control_point";
+pub const WEAPON: &str = "hulken_weapon";
+pub const AMMO: &str = "hulken_ammo";
+pub const SCRIPT: &str = "hulken_script";
 /// By [`Use`](schemas::rig::Use).
 pub const ACTIONS: [&str; 8] = [
     "hulken_action_stand",
@@ -104,6 +118,32 @@ pub const PROPERTIES: &[Property] = &[
         role: None,
     },
     Property {
+        key: FLAG,
+        place: Place::Object(&["MESH", "EMPTY"]),
+        value: Type::Word { words: kinds::TEAMS },
+        label: "Flag",
+        help: "This is that team's flag, with its children. An Empty with none gets the game's own",
+        role: None,
+    },
+    Property {
+        key: CONTROL_POINT,
+        place: Place::Object(&["MESH", "EMPTY", "CURVE"]),
+        value: Type::Flag { default: false },
+        label: "Control Point",
+        help: "A team takes it by standing in the box round this mesh or this prefab's instance, \
+               or in an Empty's cube",
+        role: None,
+    },
+    Property {
+        key: TEAM,
+        place: Place::Beside(&[SPAWN, SENSOR, CHARACTER]),
+        value: Type::Word { words: kinds::TEAMS },
+        label: "Team",
+        help: "The team that starts here, sets this off, or is its ally. On a prefab's instance, \
+               it is that of all in it that have none",
+        role: None,
+    },
+    Property {
         key: SENSOR,
         place: Place::Object(&["EMPTY", "MESH"]),
         value: Type::Choice,
@@ -132,7 +172,8 @@ pub const PROPERTIES: &[Property] = &[
         place: Place::Object(&["MESH"]),
         value: Type::Flag { default: false },
         label: "Pickup",
-        help: "Gives health to a player who reaches it. It bobs and does not collide",
+        help: "Gives health, a weapon or rounds to a player who reaches it. It bobs and does not \
+               collide",
         role: Some(Role { icon: "HEART", kinds: kinds::PICKUPS }),
     },
     Property {
@@ -193,6 +234,31 @@ pub const PROPERTIES: &[Property] = &[
         value: Type::Word { words: kinds::PLAYBACKS },
         label: "Play",
         help: "How it plays its target",
+        role: None,
+    },
+    Property {
+        key: WEAPON,
+        place: Place::Beside(&[PICKUP]),
+        value: Type::Text,
+        label: "Weapon",
+        help: "The name of the weapon that it gives. It then gives no health, unless that is set",
+        role: None,
+    },
+    Property {
+        key: AMMO,
+        place: Place::Beside(&[PICKUP]),
+        value: Type::Number(kinds::ROUNDS_NUMBER),
+        label: "Rounds",
+        help: "In place of those that its weapon comes with. With no weapon, they go to the one in \
+               hand, or else to the first that has room",
+        role: None,
+    },
+    Property {
+        key: SCRIPT,
+        place: Place::Beside(&[CONTROLLER]),
+        value: Type::Script,
+        label: "Script",
+        help: "Its Rhai source: a text block, or a file",
         role: None,
     },
     Property {
@@ -261,6 +327,60 @@ pub const PROPERTIES: &[Property] = &[
         role: None,
     },
     Property {
+        key: MODE,
+        place: Place::Scene,
+        value: Type::Word { words: kinds::MODES },
+        label: "Mode",
+        help: "What a match is played for",
+        role: None,
+    },
+    Property {
+        key: SCORE_LIMIT,
+        place: Place::Scene,
+        value: Type::Number(Number {
+            unit: Unit::Points,
+            default: 10.0,
+            least: 0.0,
+            most: Some(1e6),
+        }),
+        label: "Score Limit",
+        help: "The score that wins a match. With 0 there is none",
+        role: None,
+    },
+    Property {
+        key: TIME_LIMIT,
+        place: Place::Scene,
+        value: match_seconds(MatchRules::TIME_LIMIT_SECONDS),
+        label: "Time Limit",
+        help: "After this long, the highest score wins. With 0 there is no limit",
+        role: None,
+    },
+    Property {
+        key: WARM_UP,
+        place: Place::Scene,
+        value: match_seconds(MatchRules::WARM_UP_SECONDS),
+        label: "Warm-up",
+        help: "How long players have to arrive before a match starts",
+        role: None,
+    },
+    Property {
+        key: FRIENDLY_FIRE,
+        place: Place::Scene,
+        value: Type::Flag { default: false },
+        label: "Friendly Fire",
+        help: "Shots hurt allies. Otherwise they pass through them",
+        role: None,
+    },
+    Property {
+        key: NEXT_MAP,
+        place: Place::Scene,
+        value: Type::Text,
+        label: "Next Map",
+        help: "The scene that follows a match. If it is empty, that is the next by name that has a \
+               mode",
+        role: None,
+    },
+    Property {
         key: PART,
         place: Place::Bone,
         value: Type::Text,
@@ -269,6 +389,10 @@ pub const PROPERTIES: &[Property] = &[
         role: None,
     },
 ];
+
+const fn match_seconds(default: u32) -> Type {
+    Type::Number(Number { least: 0.0, ..Number::seconds(default as f32) })
+}
 
 const fn input(key: &'static str, label: &'static str) -> Property {
     Property {

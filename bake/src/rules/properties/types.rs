@@ -34,6 +34,7 @@ pub enum Place {
     Beside(&'static [&'static str]),
     Material,
     World,
+    Scene,
     /// A bone of the dummy's model.
     Bone,
 }
@@ -62,6 +63,8 @@ pub enum Type {
     },
     /// A file's path, or a link to a Sound.
     Sound,
+    /// A file's path, or a link to a text block.
+    Script,
 }
 
 #[derive(Serialize)]
@@ -87,6 +90,9 @@ pub enum Unit {
     Seconds,
     Health,
     Pulses,
+    Rounds,
+    /// Its default depends on the mode.
+    Points,
     NewtonSeconds,
     PerMetre,
 }

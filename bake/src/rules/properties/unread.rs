@@ -1,8 +1,11 @@
 //! Keys that are spelt right and that nothing reads where they stand.
 
+use std::cell::LazyCell;
+use std::collections::HashSet;
+
 use super::types::Place;
-use super::{PROPERTIES, TARGET, declared};
-use crate::facts::{Block, Value};
+use super::{PROPERTIES, TARGET, TEAM, declared};
+use crate::facts::{Block, Placement, Value};
 use crate::finding::{Kind, Subject};
 use crate::rules::{Judge, dependencies, rules};
 
@@ -32,8 +35,11 @@ pub(super) fn readers(key: &str, roles: &[&'static str]) -> Vec<Reader> {
     roles.iter().map(reader).collect()
 }
 
-pub fn check(judge: &mut Judge<'_>) {
+pub fn check(judge: &mut Judge<'_>, placements: &[Vec<Placement>]) {
     let facts = judge.facts;
+    let instancers = LazyCell::new(|| {
+        HashSet::<usize>::from_iter(placements.iter().flatten().filter_map(|it| it.instancer))
+    });
     for (at, object) in facts.objects.iter().enumerate() {
         for property in PROPERTIES {
             let Place::Beside(roles) = property.place else { continue };
@@ -42,7 +48,8 @@ pub fn check(judge: &mut Judge<'_>) {
                 continue;
             }
             let readers = readers(key, roles);
-            if !readers.iter().any(|reader| is(&object.block, reader)) {
+            let is_for_its_prefab = || key == TEAM && instancers.contains(&at);
+            if !readers.iter().any(|reader| is(&object.block, reader)) && !is_for_its_prefab() {
                 report_setting(judge, at, key, &readers);
             }
         }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use schemas::sections::{Kept, Sounds};
+use schemas::sections::{self, Kept, Sounds};
 
 use super::synth::{RATE, Sound};
 
@@ -18,6 +18,8 @@ pub enum Source {
     Own(Sound),
     /// One of a level's.
     Level(LevelSounds, usize),
+    /// One of a weapon's.
+    Clip(Arc<sections::Sound>),
 }
 
 #[derive(Clone)]
@@ -121,6 +123,7 @@ impl Playing {
         let voice = &mut self.voice;
         let (samples, rate, channels) = match &voice.source {
             Source::Own(sound) => (&own[*sound as usize][..], RATE, 1),
+            Source::Clip(it) => (&it.samples[..], it.rate, 1 + usize::from(it.is_stereo)),
             Source::Level(all, at) => {
                 let sound = &all.sounds[*at];
                 (sound.samples(), sound.rate.into(), 1 + usize::from(sound.is_stereo))

@@ -19,14 +19,14 @@ pub use synth::{RATE, Sound};
 
 use crate::render::{Camera, Carriers};
 
-/// Plays one of the game's own sounds at a place. A step is that of the floor's material, if it has one.
+/// Plays a sound at a place. A step is that of the floor's material, if it has one.
 pub fn effect(
-    (sound, at, loudness): (Sound, Vec3, f32),
+    (source, at, loudness): (Source, Vec3, f32),
     (soundscape, carriers): (Option<&Soundscape>, &Carriers<'_>),
     ears: &Camera,
 ) -> Order {
-    let floors = soundscape.filter(|_| sound == Sound::Step);
-    let source = floors.and_then(|it| it.footstep(at, carriers)).unwrap_or(Source::Own(sound));
+    let floors = soundscape.filter(|_| matches!(source, Source::Own(Sound::Step)));
+    let source = floors.and_then(|it| it.footstep(at, carriers)).unwrap_or(source);
     Order::Effect(Voice::once(source, hearing::of_effect(at, ears).map(|gain| gain * loudness)))
 }
 

@@ -12,6 +12,12 @@ pub enum Sound {
     Knock,
     Splash,
     Hit,
+    Blast,
+    Launch,
+    Explosion,
+    Pickup,
+    GoodNews,
+    BadNews,
 }
 
 /// A burst of filtered noise over a tone that slides.
@@ -26,8 +32,20 @@ struct Patch {
 }
 
 impl Sound {
-    pub const ALL: [Self; 6] =
-        [Self::Step, Self::Shot, Self::Ricochet, Self::Knock, Self::Splash, Self::Hit];
+    pub const ALL: [Self; 12] = [
+        Self::Step,
+        Self::Shot,
+        Self::Ricochet,
+        Self::Knock,
+        Self::Splash,
+        Self::Hit,
+        Self::Blast,
+        Self::Launch,
+        Self::Explosion,
+        Self::Pickup,
+        Self::GoodNews,
+        Self::BadNews,
+    ];
 
     fn patch(self) -> Patch {
         let (seconds, noise, tone, attack) = match self {
@@ -37,6 +55,12 @@ impl Sound {
             Self::Knock => (0.25, (0.5, [1800.0, 200.0]), (0.5, [150.0, 105.0]), 0.001),
             Self::Splash => (0.7, (0.5, [1500.0, 5000.0]), (0.06, [300.0, 900.0]), 0.04),
             Self::Hit => (0.1, (0.0, [100.0; 2]), (0.3, [1400.0, 1800.0]), 0.002),
+            Self::Blast => (0.7, (1.0, [4500.0, 150.0]), (0.6, [110.0, 25.0]), 0.0005),
+            Self::Launch => (0.6, (0.8, [500.0, 3500.0]), (0.3, [70.0, 160.0]), 0.015),
+            Self::Explosion => (1.1, (1.0, [1800.0, 50.0]), (0.7, [75.0, 22.0]), 0.002),
+            Self::Pickup => (0.2, (0.0, [100.0; 2]), (0.3, [600.0, 1300.0]), 0.004),
+            Self::GoodNews => (0.7, (0.0, [100.0; 2]), (0.35, [520.0, 1040.0]), 0.01),
+            Self::BadNews => (0.7, (0.0, [100.0; 2]), (0.35, [390.0, 195.0]), 0.01),
         };
         Patch { seconds, noise, tone, attack }
     }

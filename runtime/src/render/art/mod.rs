@@ -1,5 +1,6 @@
 //! An archive's textures, meshes and prefabs on the GPU.
 
+mod dye;
 mod posed;
 mod prefab;
 mod skinning;
@@ -41,6 +42,8 @@ pub struct ArtSource<'a> {
     deformations: Option<&'a ArchivedDeformations>,
     /// The most times that all of it is drawn in one frame.
     pub copies: usize,
+    /// The colour that every material takes on.
+    dye: Option<[f32; 3]>,
 }
 
 impl<'a> ArtSource<'a> {
@@ -53,6 +56,7 @@ impl<'a> ArtSource<'a> {
             animation: archive.section::<Animation>(),
             deformations: archive.section::<Deformations>(),
             copies: 1,
+            dye: None,
         }
     }
 
@@ -65,7 +69,12 @@ impl<'a> ArtSource<'a> {
             animation: None,
             deformations: None,
             copies: 1,
+            dye: None,
         }
+    }
+
+    pub fn dyed(self, dye: Option<[f32; 3]>) -> Self {
+        Self { dye, ..self }
     }
 
     fn float_texture(&self, at: usize) -> Option<&'a ArchivedFloatTexture> {
@@ -138,7 +147,10 @@ impl GpuArt {
         let meshes: Vec<_> = art.meshes.iter().map(mesh).collect();
         let material = |(at, material)| {
             let program = source.programs.and_then(|programs| programs.of(at, &material));
-            let program = program.unwrap_or_else(|| Program::from(&material));
+            let mut program = program.unwrap_or_else(|| Program::from(&material));
+            if let Some(colour) = source.dye {
+                dye::apply(&mut program, colour);
+            }
             materials.load(material, program, &textures, Form::Mesh)
         };
         let mut loaded: Vec<_> = art.materials().into_iter().enumerate().map(material).collect();

@@ -114,7 +114,7 @@ fn levers(trip: Trip<'_>, need: Need) -> Levers {
             Some((node, on)) => trip.nav.wiring.levers(node, on, cells),
             None => Levers { sensors: Vec::new(), comes: true },
         };
-        all.sensors.extend(sensors);
+        all.sensors.extend(sensors.into_iter().filter(|it| trip.nav.wiring.serves(*it, trip.team)));
         all.comes |= comes;
     }
     all

@@ -12,6 +12,7 @@ use avoidance::{Avoidance, Verdict};
 use corridor::{Corridor, Halt};
 use glam::Vec3;
 use schemas::navigation::{Approach, Move, Touch};
+use schemas::sections::Team;
 
 use super::Situation;
 use crate::nav::{Manoeuvre, Nav, Need, Search, Steering, touch};
@@ -110,6 +111,7 @@ struct Trip<'a> {
     nav: Nav<'a>,
     own: &'a Player,
     speed: f32,
+    team: Option<Team>,
     pushes: bool,
 }
 
@@ -172,7 +174,7 @@ impl Pilot {
         &mut self,
         situation: &Situation<'_>,
         own: &Player,
-        gait: Gait,
+        (gait, team): (Gait, Option<Team>),
         is_restless: bool,
     ) -> (Steering, Progress) {
         self.ticks += 1;
@@ -193,7 +195,9 @@ impl Pilot {
         let (steering, progress) = match situation.nav {
             // A few phases may end in one tick, each handing on to the next.
             Some(nav) => (0..4)
-                .find_map(|_| self.step(Trip { situation, nav, own, speed, pushes: gait.pushes }))
+                .find_map(|_| {
+                    self.step(Trip { situation, nav, own, speed, team, pushes: gait.pushes })
+                })
                 .unwrap_or((Steering::default(), Progress::Going)),
             None => self.go_straight(own, speed),
         };

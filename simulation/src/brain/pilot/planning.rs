@@ -38,6 +38,7 @@ impl Pilot {
         let cells = situation.collision.cells;
         let traveller = Traveller {
             is_character: !Actor::of(self.id).is_player(),
+            team: trip.team,
             uses_props: false,
             health: own.health,
             is_met: &|need| gates::is_met(trip, need),

@@ -18,7 +18,7 @@ use crate::nav::{Nav, NavMesh};
 use crate::sim::player::bearing;
 use crate::sim::{
     Actor, AiState, BodyState, Buttons, Command, Event, Map, Motion, Player, PlayerId, PlayerInput,
-    State, angle, radians, ragdoll,
+    State, angle, player_bit, radians, ragdoll,
 };
 use crate::tuning::Tuning;
 
@@ -54,7 +54,8 @@ pub(super) fn think(tick: &mut Tick<'_>) -> Vec<PlayerInput> {
     let characters = &tick.map.setup.logic.characters;
     let characters = &characters[..characters.len().min(tick.state.minds.len())];
     let navigation = tick.navigation.filter(|_| !characters.is_empty());
-    let scene = navigation.map(|_| Scene::of(tick.map, tick.state, tick.shooters));
+    let scene =
+        navigation.map(|_| Scene::of(tick.map, tick.state, tick.shooters, |id| tick.team_of(id)));
     // The last bake's routes serve for a while, but their sensors may have other numbers now.
     let is_current = navigation.is_some_and(|nav| tick.map.world.hash() == nav.archive().world);
     let navigation = navigation.map(NavMesh::view).zip(scene.as_ref());
@@ -64,7 +65,11 @@ pub(super) fn think(tick: &mut Tick<'_>) -> Vec<PlayerInput> {
         }
         let id = Actor::Character(at).id();
         let Some(own) = tick.state.players.get(&id).copied() else { continue };
+        let team = tick.team_of(id);
+        tick.walkers[at].brain.team = team;
+        let allies = tick.common.roster.iter().filter(|(_, it)| team.is_some() && it.team == team);
         let mut thinker = Thinker {
+            allies: allies.fold(0, |all, (id, _)| all | player_bit(*id)),
             map: tick.map,
             tuning: &tick.rules.tuning,
             ai: std::mem::take(&mut tick.state.minds[at]),
@@ -90,7 +95,11 @@ pub(super) fn think(tick: &mut Tick<'_>) -> Vec<PlayerInput> {
             });
         }
         if is_current && thinker.routed.is_some() {
-            tick.worked.extend(thinker.walker.brain.sensors_worked());
+            let serves = |sensor: &&u16| {
+                let owner = tick.rules.sensor_teams.get(usize::from(**sensor)).copied().flatten();
+                owner.is_none_or(|owner| Some(owner) == team)
+            };
+            tick.worked.extend(thinker.walker.brain.sensors_worked().iter().filter(serves));
         }
         thinker.advance(row, succeeded);
 
@@ -118,6 +127,8 @@ struct Thinker<'a> {
     character: &'a Character,
     /// Its index among the map's characters.
     at: usize,
+    /// A bit for each player of its own team.
+    allies: u64,
     own: Player,
     ai: AiState,
     navigation: Option<(Nav<'a>, &'a Scene)>,

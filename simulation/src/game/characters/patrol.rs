@@ -5,7 +5,7 @@ use schemas::logic::Pose;
 
 use super::{Thinker, stick_of};
 use crate::brain::{Progress, Situation};
-use crate::sim::{Actor, Player, PlayerId};
+use crate::sim::{Player, PlayerId, player_bit};
 
 /// How near to a waypoint counts as there, in metres.
 const ARRIVED: f32 = 0.5;
@@ -71,7 +71,7 @@ impl Thinker<'_> {
 
     /// Once it has been hurt, it looks behind itself too.
     fn nearest_in_sight(&mut self) -> Option<PlayerId> {
-        let players = self.state.living().filter(|(id, _)| Actor::of(*id).is_player());
+        let players = self.state.living().filter(|(id, _)| player_bit(*id) & !self.allies != 0);
         let players = players.map(|(id, each)| (id, *each, self.way_to(each)));
         let in_view = |way: Vec3| {
             self.own.health < self.tuning.health.full

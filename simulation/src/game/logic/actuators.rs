@@ -5,7 +5,7 @@ use schemas::sections::Actuator;
 use super::Signal;
 use crate::game::Tick;
 use crate::replication::{Codec, Replicated};
-use crate::sim::{Cell, Change, EntityId, Event, PlayerId, TICKS_PER_SECOND, player_bit};
+use crate::sim::{Cell, Change, Deferred, EntityId, Event, PlayerId, TICKS_PER_SECOND, player_bit};
 
 #[derive(Clone, Default)]
 struct Repeater {
@@ -47,10 +47,11 @@ pub fn times_started(cell: &Cell) -> u32 {
 
 /// A key that orders the actuators' changes of one tick, since the nodes' own order comes from their
 /// names. Healing comes before hurting, and of two teleports the one to the higher place wins.
-pub(super) fn precedence(change: &Change) -> (u8, [i32; 4]) {
+pub(super) fn precedence(deferred: &Deferred) -> (u8, [i32; 4]) {
     // Millimetres and thousandths of a newton second are fine enough to tell any two apart.
     let key = |value: glam::Vec4| (value * 1000.0).as_ivec4().to_array();
-    match *change {
+    let Deferred::Change(change) = *deferred else { return (1, [0; 4]) };
+    match change {
         Change::Heal { .. } => (0, [0; 4]),
         Change::Hurt { .. } | Change::Remove(_) => (1, [0; 4]),
         Change::Teleport { to, yaw, .. } => (2, key(glam::vec4(to.z, to.x, to.y, yaw))),
@@ -81,17 +82,17 @@ pub(super) fn step(
     match *actuator {
         Actuator::Hurt { health } => {
             for victim in players(each_second) {
-                log.changes.push(Change::Hurt { victim, amount: health, by: EntityId::Map });
+                log.defer(Change::Hurt { victim, amount: health, by: EntityId::Map });
             }
         }
         Actuator::Heal { health } => {
             for player in players(each_second) {
-                log.changes.push(Change::Heal { player, amount: health });
+                log.defer(Change::Heal { player, amount: health });
             }
         }
         Actuator::Teleport { position, yaw } => {
             for player in players(newcomers) {
-                log.changes.push(Change::Teleport { player, to: position.into(), yaw });
+                log.defer(Change::Teleport { player, to: position.into(), yaw });
             }
         }
         Actuator::Push { body, impulse } => {
@@ -100,7 +101,7 @@ pub(super) fn step(
                 && let Some(state) = tick.state.bodies.get(index)
             {
                 let at = state.centre_of_mass(&tick.map.bodies[index]);
-                log.changes.push(Change::Push { body, impulse: impulse.into(), at });
+                log.defer(Change::Push { body, impulse: impulse.into(), at });
             }
         }
         Actuator::Launch { velocity } => {

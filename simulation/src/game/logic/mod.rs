@@ -6,12 +6,13 @@ mod controllers;
 pub mod sensors;
 
 use std::cell::OnceCell;
+use std::sync::Arc;
 
 use controllers::{Counter, Delay};
-use schemas::logic::{Node, Role};
+use schemas::logic::Role;
 use sensors::{Timer, Volume};
 
-use super::Tick;
+use super::{Tick, script};
 use crate::sim::{Cell, PlayerInput};
 
 /// A node's inputs, taken together.
@@ -28,8 +29,9 @@ struct Signal {
 }
 
 impl Signal {
-    fn of(node: &Node, cells: &[Cell], before: &Cell) -> Self {
-        let inputs = || node.inputs.iter().map(|input| &cells[usize::from(*input)]);
+    fn of(tick: &Tick<'_>, node: usize) -> Self {
+        let inputs = || inputs_of(tick, node);
+        let before = &tick.state.cells[node];
         let any = inputs().any(|input| input.on);
         Self {
             any,
@@ -39,6 +41,14 @@ impl Signal {
             who: inputs().filter(|input| input.on).fold(0, |who, input| who | input.who),
         }
     }
+}
+
+/// The cell of each of a node's inputs, as that node sees it: a script may drive each output apart.
+fn inputs_of<'a>(tick: &'a Tick<'_>, node: usize) -> impl Iterator<Item = Cell> + 'a {
+    tick.map.setup.logic.nodes[node].inputs.iter().map(move |input| {
+        let cell = tick.state.cells[usize::from(*input)];
+        Cell { on: cell.on && tick.rules.scripts.drives(*input, &cell, node as u16), ..cell }
+    })
 }
 
 /// One pass settles every signal, since the nodes come after their inputs. Only a delay may come
@@ -54,11 +64,12 @@ pub(super) fn step(tick: &mut Tick<'_>, inputs: &[PlayerInput]) {
         }
     }
 
-    let earlier_changes = tick.log.changes.len();
+    let earlier_changes = tick.log.deferred.len();
+    let view = OnceCell::new();
     let bodies = OnceCell::new();
     for (at, node) in nodes.iter().enumerate() {
         let before = tick.state.cells[at];
-        let signal = Signal::of(node, &tick.state.cells, &before);
+        let signal = Signal::of(tick, at);
         // Unless its role says otherwise, a node passes its signal on.
         let mut cell = Cell { on: signal.any, was: signal.any, who: signal.who, ..before };
         match node.role {
@@ -66,11 +77,16 @@ pub(super) fn step(tick: &mut Tick<'_>, inputs: &[PlayerInput]) {
             _ if let Some(actuator) = &tick.rules.actuators[at] => {
                 actuators::step(tick, at, actuator, signal, &before, &mut cell);
             }
+            _ if let Some(index) = tick.rules.scripts.index_of(at) => {
+                let inputs = Vec::from_iter(inputs_of(tick, at));
+                let view = view.get_or_init(|| Arc::new(tick.view()));
+                script::step(tick, index, view, &inputs, &mut cell);
+            }
             Role::Sense { sense, .. } => {
                 let Some(volume) = Volume::of(tick.state.collision_world(tick.map), at) else {
                     continue;
                 };
-                cell = volume.sense(sense, tick, inputs, &bodies, &before);
+                cell = volume.sense((at, sense), tick, inputs, &bodies, &before);
                 sensors::work(&mut cell, tick.worked.contains(&(at as u16)), tick.state, &before);
             }
             Role::Timer { ticks } => cell.on = cell.update(|timer: &mut Timer| timer.step(ticks)),
@@ -88,12 +104,11 @@ pub(super) fn step(tick: &mut Tick<'_>, inputs: &[PlayerInput]) {
         }
         tick.state.cells[at] = cell;
     }
-    tick.log.changes[earlier_changes..].sort_by_key(actuators::precedence);
+    tick.log.deferred[earlier_changes..].sort_by_key(actuators::precedence);
 
-    let cells = &mut tick.state.cells;
-    let signals = delays.iter().map(|(at, _)| Signal::of(&nodes[*at], cells, &cells[*at]));
-    for (signal, (at, ticks)) in Vec::from_iter(signals).into_iter().zip(delays) {
-        let cell = &mut cells[at];
+    let signals = Vec::from_iter(delays.iter().map(|(at, _)| Signal::of(tick, *at)));
+    for (signal, (at, ticks)) in signals.into_iter().zip(delays) {
+        let cell = &mut tick.state.cells[at];
         let is_coming = cell.update(|delay: &mut Delay| delay.step(ticks, signal));
         cell.who = if cell.on || is_coming { signal.who | cell.who } else { 0 };
         cell.was = signal.any;

@@ -11,9 +11,10 @@ use schemas::logic::Sense;
 use schemas::player::RADIUS;
 
 use crate::game::Tick;
+use crate::game::arms::Path;
 use crate::replication::{Codec, Replicated};
 use crate::sim::box_tree::BoxTree;
-use crate::sim::{Buttons, Cell, CollisionWorld, Event, Motion, PlayerInput, State, player_bit};
+use crate::sim::{Buttons, Cell, CollisionWorld, Motion, PlayerInput, State, player_bit};
 
 /// How far outside a volume still counts as in it, in metres.
 const MARGIN: f32 = 0.02;
@@ -63,7 +64,7 @@ pub(super) fn work(cell: &mut Cell, is_worked: bool, state: &State, before: &Cel
 }
 
 /// A sensor's box, where it is in this tick.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Volume {
     pose: Pose,
     shape: Cuboid,
@@ -73,13 +74,12 @@ impl Volume {
     /// That of a node, if it is a sensor that has one.
     pub fn of(collision: CollisionWorld<'_>, node: usize) -> Option<Self> {
         let (cube, carrier) = collision.map.volume_of(node)?;
-        Some(Self::new(collision, cube, carrier))
+        let shift = carrier.map_or(Affine3A::IDENTITY, |at| collision.shift(at));
+        Some(Self::new(shift * Affine3A::from_cols_array(cube)))
     }
 
-    /// `cube` takes the cube from -1 to 1 to the box, while its mover is at rest.
-    fn new(collision: CollisionWorld<'_>, cube: &schemas::Transform, mover: Option<usize>) -> Self {
-        let cube = mover.map_or(Affine3A::IDENTITY, |at| collision.shift(at))
-            * Affine3A::from_cols_array(cube);
+    /// `cube` takes the cube from -1 to 1 to the box.
+    pub fn new(cube: Affine3A) -> Self {
         // An axis of no length, as a flat mesh has, takes its direction from the others.
         let [x, y, z] = [cube.x_axis, cube.y_axis, cube.z_axis].map(Vec3::from);
         let across = x.try_normalize().or(y.cross(z).try_normalize()).unwrap_or(Vec3::X);
@@ -129,28 +129,29 @@ impl Volume {
     /// The sensor's new cell. `bodies` is shared by the tick's sensors, and built if one needs it.
     pub(super) fn sense(
         &self,
-        sense: Sense,
+        (node, sense): (usize, Sense),
         tick: &Tick<'_>,
         inputs: &[PlayerInput],
         bodies: &OnceCell<BoxTree>,
         before: &Cell,
     ) -> Cell {
         let set_off = |who: u64, inside| Cell { on: who != 0, who, inside, ..Cell::default() };
+        let served = tick.served_by(node);
         match sense {
             Sense::Entered => {
-                let inside = self.occupants(tick.state, before);
+                let inside = self.occupants(tick.state, before) & served;
                 set_off(inside & !before.inside, inside)
             }
             Sense::Left => {
-                let inside = self.occupants(tick.state, before);
+                let inside = self.occupants(tick.state, before) & served;
                 set_off(before.inside & !inside, inside)
             }
             Sense::Occupied => {
-                let inside = self.occupants(tick.state, before);
+                let inside = self.occupants(tick.state, before) & served;
                 set_off(inside, inside)
             }
-            Sense::Used => set_off(self.users(tick, inputs, before), 0),
-            Sense::Shot => set_off(self.shooters(tick), 0),
+            Sense::Used => set_off(self.users(tick, inputs, before) & served, 0),
+            Sense::Shot => set_off(self.shooters(tick) & served, 0),
             Sense::Touched => {
                 let bodies =
                     bodies.get_or_init(|| BoxTree::of_bodies(tick.map, &tick.state.bodies));
@@ -203,11 +204,9 @@ impl Volume {
     /// The set of players whose shots of this tick ended in it, or passed through it.
     fn shooters(&self, tick: &Tick<'_>) -> u64 {
         let mut shooters = 0;
-        for event in &tick.log.events {
-            let Event::Hit { shooter, at, .. } = *event else { continue };
-            let eye = tick.state.players[&shooter].eye();
-            if self.shape.contains_point(&self.pose, at)
-                || self.shape.intersects_ray(&self.pose, &Ray::new(eye, at - eye), 1.0)
+        for &Path { shooter, from, to } in &tick.paths {
+            if self.shape.contains_point(&self.pose, to)
+                || self.shape.intersects_ray(&self.pose, &Ray::new(from, to - from), 1.0)
             {
                 shooters |= player_bit(shooter);
             }

@@ -64,7 +64,7 @@ pub fn step(
             if body.is_sane() && inside.holds(body.position) {
                 bodies[at] = body;
             } else {
-                log.changes.push(Change::Remove(EntityId::Body(at as u16)));
+                log.defer(Change::Remove(EntityId::Body(at as u16)));
             }
         }
     }

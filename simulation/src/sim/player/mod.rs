@@ -2,7 +2,6 @@
 
 #[doc(hidden)]
 pub mod ladder;
-mod movement_tuning;
 mod pushing;
 mod riding;
 mod spine;
@@ -12,19 +11,16 @@ mod walk;
 mod wire_fields;
 
 use glam::{Vec2, Vec3};
-use schemas::player::{BROW, CROUCHED_HEIGHT, HEIGHT, RADIUS, STEP_HEIGHT};
+use schemas::player::{BROW, CROUCHED_HEIGHT, FASTEST_LAUNCH, HEIGHT, RADIUS, STEP_HEIGHT};
 
 use super::{
     BodyState, Buttons, CollisionWorld, Command, DT, EntityId, Event, Map, PlayerId, angle, radians,
 };
 use crate::replication;
 #[doc(hidden)]
-pub use movement_tuning::Movement;
-pub use movement_tuning::{
-    CROUCH_SPEED, GROUND_ACCELERATION, JUMP_HEIGHT, SPRINT_SPEED, WALK_SPEED,
-};
-#[doc(hidden)]
 pub use riding::{mover_below, ride};
+#[doc(hidden)]
+pub use schemas::tuning::Movement;
 use surroundings::Surroundings;
 pub use surroundings::clearance;
 #[doc(hidden)]
@@ -32,7 +28,10 @@ pub use surroundings::{LEDGE, SKIN, walls};
 #[doc(hidden)]
 pub use swim::{DEEP, FLOATING, HIGHEST_BANK};
 
-pub use crate::compat::{FULL_AIR, FULL_HEALTH, RELOAD_TICKS, RESPAWN_TICKS, SAFE_FALL};
+pub use crate::compat::{
+    CROUCH_SPEED, FULL_AIR, FULL_HEALTH, GROUND_ACCELERATION, JUMP_HEIGHT, RELOAD_TICKS,
+    RESPAWN_TICKS, SAFE_FALL, SPRINT_SPEED, WALK_SPEED,
+};
 
 /// The pitch limit in a command's units, just short of straight up or down.
 pub const MOST_PITCH: i16 = 16_300;
@@ -133,6 +132,16 @@ impl Player {
     /// Gives the player a jump pad's velocity in place of its own.
     pub(crate) fn launch(&mut self, velocity: Vec3) {
         *self = Self { velocity, footing: Footing::Air, fallen: 0.0, climb_for: 0, ..*self };
+    }
+
+    /// Adds a blow's push to its velocity. One that is not mostly level takes it off the ground.
+    pub(crate) fn knock(&mut self, push: Vec3) {
+        let lifts = self.footing == Footing::Ground && push.z > 0.25 * push.length();
+        if lifts {
+            self.footing = Footing::Air;
+        }
+        let push = if self.footing == Footing::Ground { push.with_z(0.0) } else { push };
+        self.velocity = (self.velocity + push).clamp_length_max(FASTEST_LAUNCH);
     }
 
     /// The player, moved from the map `old` to a new bake of it, and lifted out of a floor that has

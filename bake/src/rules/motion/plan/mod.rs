@@ -182,7 +182,7 @@ impl<'a> Plan<'a> {
             Some((anchor @ Anchor::Mover(_), _)) => (Hung { anchor, transform: starts[at] }, false),
             Some((anchor, _)) => {
                 if parent.anchor != Anchor::Fixed {
-                    let what = "a pickup whose parent moves";
+                    let what = "a pickup or a flag whose parent moves";
                     unstored::report_left_behind(judge, node.object, what, "Clear its parent.");
                 }
                 (Hung { anchor, transform: above * offset }, true)

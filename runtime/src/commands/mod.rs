@@ -1,0 +1,6 @@
+//! The command lines of the three programs. A game's own program has them too.
+
+pub mod bots;
+#[cfg(feature = "app")]
+pub mod game;
+pub mod server;
