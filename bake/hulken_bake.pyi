@@ -90,6 +90,9 @@ def _mover_turn(
 ) -> list[float]:
     """For the add-on alone: how a mover turns, as w, x, y, z. Each is a matrix and scale signs."""
 
+def _touch_box(points: Sequence[Sequence[float]], has_model: bool) -> list[list[float]]:
+    """For the add-on alone: the ends of the box in which a flag or a control point is touched."""
+
 def _game(root: str | PathLike[str]) -> str:
     """For the add-on alone: the weapons and components of the project in that folder, as JSON."""
 

@@ -16,15 +16,22 @@ _PARTS = (
     "findings",
     "playing",
     "commands",
+    "game_file",
     "properties",
     "logic_fields",
+    "scripts",
     "adding",
     "logic_adding",
+    "pickups",
+    "match_adding",
     "navigation",
     "overlay",
     "panels",
     "playtest",
+    "match_panel",
     "logic_panel",
+    "components",
+    "components_panel",
 )
 
 if "register" in locals():

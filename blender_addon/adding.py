@@ -4,6 +4,7 @@
 # mypy: disable-error-code="valid-type"
 
 import math
+from collections.abc import Iterable
 from typing import Any
 
 import bpy
@@ -70,16 +71,22 @@ def _ladder_mesh(height: float) -> Any:
     thickness, depth = _RAIL
     length = height + _HANDRAIL
     side = (_LADDER_WIDTH - thickness) / 2
-    bars = [((x, length / 2), (thickness, depth, length)) for x in (-side, side)]
+    bars = [((x, -depth / 2, length / 2), (thickness, depth, length)) for x in (-side, side)]
     rungs = math.ceil(height / _RUNG_SPACING - 0.01)
     for rung in range(1, rungs + 1):
-        bars.append(((0, height * rung / rungs - _RUNG / 2), (2 * side, _RUNG, _RUNG)))
+        middle = (0, -depth / 2, height * rung / rungs - _RUNG / 2)
+        bars.append((middle, (2 * side, _RUNG, _RUNG)))
+    return boxes_mesh("Ladder", bars)
+
+
+def boxes_mesh(name: str, boxes: Iterable[tuple[Any, Any]]) -> Any:
+    """Each box is its middle and its size."""
     built = bmesh.new()
     built.loops.layers.uv.new("UVMap")
-    for (x, z), size in bars:
-        matrix = Matrix.LocRotScale((x, -depth / 2, z), None, size)
+    for middle, size in boxes:
+        matrix = Matrix.LocRotScale(middle, None, size)
         bmesh.ops.create_cube(built, size=1, matrix=matrix, calc_uvs=True)
-    mesh = bpy.data.meshes.new("Ladder")
+    mesh = bpy.data.meshes.new(name)
     built.to_mesh(mesh)
     built.free()
     return mesh
@@ -97,13 +104,12 @@ def new_material(name: str, colour: tuple[float, ...], roughness: float, alpha: 
     return material
 
 
-def _marker(context: Any, key: properties.Key, height: float = 0) -> set[str]:
+def new_marker(context: Any, key: properties.Key) -> Any:
     marker = place(context, key.label, None)
-    marker.location.z += height
     marker.empty_display_type = "ARROWS"
     marker.empty_display_size = 0.5
     properties.assign(marker, key, True)
-    return {"FINISHED"}
+    return marker
 
 
 def size_field(default: tuple[float, float, float]) -> Any:
@@ -122,7 +128,8 @@ class AddSpawn(Adding, bpy.types.Operator):
     icon = "USER"
 
     def execute(self, context: Any) -> set[str]:
-        return _marker(context, properties.SPAWN)
+        new_marker(context, properties.SPAWN)
+        return {"FINISHED"}
 
 
 class AddDummy(Adding, bpy.types.Operator):
@@ -133,7 +140,8 @@ class AddDummy(Adding, bpy.types.Operator):
     icon = "OUTLINER_OB_ARMATURE"
 
     def execute(self, context: Any) -> set[str]:
-        return _marker(context, properties.DUMMY, DUMMY_HEIGHT + _DUMMY_CLEARANCE)
+        new_marker(context, properties.DUMMY).location.z += DUMMY_HEIGHT + _DUMMY_CLEARANCE
+        return {"FINISHED"}
 
 
 class AddWater(Adding, bpy.types.Operator):

@@ -10,7 +10,7 @@ import bpy
 from hulken_bake import PLAYER_HEIGHT, PLAYER_RADIUS, _pad_arc
 from mathutils import Matrix, Vector
 
-from . import instances, links, logic, rays, state
+from . import game_file, instances, links, logic, rays, state
 
 COLOUR = (0.95, 0.45, 1.0, 1)
 # How many of an arc's steps one ray spans. In a large scene each ray is slow.
@@ -51,10 +51,10 @@ class Arcs:
 def lines(objects: Iterable[Any], depsgraph: Any) -> list[Vector]:
     """The ends of the lines to draw: each arc, and then a mark where it meets the scene."""
     ends = []
-    for push, pose in instances.empties(objects, logic.is_jump_pad):
+    for push, pose, _ in instances.placed(objects, logic.is_jump_pad):
         forward = (pose @ push.matrix_world).col[1].xyz.normalized()
         start = _feet(push, pose, depsgraph)
-        offsets = _pad_arc(forward * logic.IMPULSE.read(push))
+        offsets = _pad_arc(forward * logic.IMPULSE.read(push), game_file.current()["gravity"])
         points = [start + Vector(offset) for offset in offsets]
         if all(map(math.isfinite, points[-1])):
             ends += [

@@ -14,7 +14,7 @@ import hulken_bake
 from bpy.app.handlers import persistent
 from bpy.props import BoolProperty
 
-from . import follow_up, light, preferences, routes, state, tasks
+from . import follow_up, game_file, light, preferences, routes, state, tasks
 from .bridge.extract import extract
 from .bridge.facts import Fact
 from .state import UserError, counted
@@ -32,6 +32,7 @@ class Baking(tasks.Threaded[str]):
         self._seconds = 0.0
         self._draft = draft
         self.is_check = check
+        game_file.save_edits()
         if not check:
             follow_up.stop()
         job = hulken_bake.Bake(

@@ -1,5 +1,6 @@
-"""Finds Empties wherever the instances of prefabs put them."""
+"""Finds objects wherever the instances of prefabs put them."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
@@ -7,27 +8,33 @@ from mathutils import Matrix
 
 from .bridge.characters import instanced_collection
 
-# An object, and the transform of its prefab's space, which goes before its own matrix.
-type Placed = tuple[Any, Matrix]
+# An object, the transform of its prefab's space, which goes before its own matrix, and the
+# outermost instance that it is in, or else the object itself.
+type Placed = tuple[Any, Matrix, Any]
 
 
-def empties(objects: Iterable[Any], is_wanted: Callable[[Any], Any]) -> Iterator[Placed]:
+def placed(objects: Iterable[Any], is_wanted: Callable[[Any], Any]) -> Iterator[Placed]:
     """Those among `objects`, and those in the prefabs that they instance at any depth."""
     prefabs: dict[Any, list[Placed]] = {}
 
     def find(members: Iterable[Any]) -> Iterator[Placed]:
         for each in members:
-            if each.type != "EMPTY":
-                continue
             if is_wanted(each):
-                yield each, Matrix.Identity(4)
-            if prefab := instanced_collection(each):
+                yield each, Matrix.Identity(4), each
+            if each.type == "EMPTY" and (prefab := instanced_collection(each)):
                 if prefab not in prefabs:
                     # A prefab that instances itself finds this placeholder, and goes no deeper.
                     prefabs[prefab] = []
                     prefabs[prefab] = list(find(prefab.all_objects))
-                for inner, pose in prefabs[prefab]:
+                for inner, pose, _ in prefabs[prefab]:
                     offset = Matrix.Translation(-prefab.instance_offset)
-                    yield inner, each.matrix_world @ offset @ pose
+                    yield inner, each.matrix_world @ offset @ pose, each
 
     return find(objects)
+
+
+def upright(matrix: Matrix) -> Matrix:
+    """As the game places a marker: its scale and its tilt do not count."""
+    forward = matrix.col[1]
+    yaw = Matrix.Rotation(math.atan2(-forward.x, forward.y), 4, "Z")
+    return Matrix.Translation(matrix.translation) @ yaw

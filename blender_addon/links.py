@@ -25,7 +25,7 @@ _HEAD = 0.25
 type Line = tuple[str, Vector, Vector]
 
 
-class _Families:
+class Families:
     """`Object.children` scans every object, so this scans them once for all movers."""
 
     @cached_property
@@ -43,7 +43,7 @@ class _Families:
 def lines(objects: Iterable[Any]) -> dict[str, list[Vector]]:
     """The ends of the lines to draw, by their names in `COLOURS`. An arrow's shaft comes first."""
     found: dict[str, list[Vector]] = {name: [] for name in COLOURS}
-    for name, start, end in _lines(objects, {}, _Families()):
+    for name, start, end in _lines(objects, {}, Families()):
         found[name] += _arrow(start, end) if name in ("signal", "target") else [start, end]
     return found
 
@@ -62,7 +62,7 @@ def _arrow(start: Vector, end: Vector) -> list[Vector]:
 
 
 def _lines(
-    objects: Iterable[Any], prefabs: dict[Any, list[Line]], families: _Families
+    objects: Iterable[Any], prefabs: dict[Any, list[Line]], families: Families
 ) -> Iterator[Line]:
     for each in objects:
         if each.type != "EMPTY":
@@ -77,10 +77,10 @@ def _lines(
             yield from ((name, pose @ start, pose @ end) for name, start, end in prefabs[prefab])
 
 
-def _own_lines(node: Any, families: _Families) -> Iterator[Line]:
+def _own_lines(node: Any, families: Families) -> Iterator[Line]:
     # One that has meshes under it is climbed by those, which show where it is.
-    if LADDER.read(node) and next(_corners(families.of(node)), None) is None:
-        yield from _box("ladder", own_corners(node))
+    if LADDER.read(node) and next(drawn_corners(families.of(node)), None) is None:
+        yield from box("ladder", own_corners(node))
     kind = logic.kind_of(node)
     for setting in kind.settings if kind else ():
         other = logic.link(node, setting.key)
@@ -114,14 +114,16 @@ def own_corners(block: Any) -> list[Vector]:
     return [block.matrix_world @ Vector(corner) for corner in corners]
 
 
-def _corners(objects: Iterable[Any], within: tuple[Any, ...] = ()) -> Iterator[Vector]:
+def drawn_corners(objects: Iterable[Any], within: tuple[Any, ...] = ()) -> Iterator[Vector]:
     """Those of the boxes of what is drawn. `within` has the prefabs that the objects are in."""
     for each in objects:
         if each.type in logic.DRAWN:
             yield from (each.matrix_world @ Vector(corner) for corner in each.bound_box)
         if (prefab := instanced_collection(each)) and prefab not in within:
             pose = each.matrix_world @ Matrix.Translation(-prefab.instance_offset)
-            yield from (pose @ inner for inner in _corners(prefab.all_objects, (*within, prefab)))
+            yield from (
+                pose @ inner for inner in drawn_corners(prefab.all_objects, (*within, prefab))
+            )
 
 
 def _second_pose(actuator: Any, mover: Any, family: list[Any]) -> Iterator[Line]:
@@ -130,7 +132,7 @@ def _second_pose(actuator: Any, mover: Any, family: list[Any]) -> Iterator[Line]
     The mover takes the actuator's place and rotation, and keeps its own scale.
     """
     to_mover = mover.matrix_world.inverted_safe()
-    carried = [to_mover @ corner for corner in _corners(family)]
+    carried = [to_mover @ corner for corner in drawn_corners(family)]
     if not carried:
         return
     placed = [
@@ -140,10 +142,10 @@ def _second_pose(actuator: Any, mover: Any, family: list[Any]) -> Iterator[Line]
     pose = (turn @ mover.matrix_world.to_3x3()).to_4x4()
     pose.translation = actuator.matrix_world.translation
     spans = [(min(axis), max(axis)) for axis in zip(*carried, strict=True)]
-    yield from _box("pose", [pose @ Vector(corner) for corner in product(*spans)])
+    yield from box("pose", [pose @ Vector(corner) for corner in product(*spans)])
 
 
-def _box(name: str, corners: list[Vector]) -> Iterator[Line]:
+def box(name: str, corners: list[Vector]) -> Iterator[Line]:
     """The corners are in the order of `itertools.product`."""
     for one, other in combinations(range(8), 2):
         if (one ^ other).bit_count() == 1:

@@ -9,11 +9,12 @@ import bpy
 
 from .bridge.characters import instanced_collection
 from .bridge.playing import played_range
-from .properties import WATER
-from .property_table import ROWS, Row, default_of
+from .properties import ROUNDS, SPAWN, TEAM, WATER, WEAPON
+from .property_table import ROWS, Row, default_of, menu_items
 
 TARGET = "hulken_target"
 STATES = "hulken_states"
+SCRIPT = "hulken_script"
 # The types of object that the bake turns into triangles.
 DRAWN = ("MESH", "CURVE", "SURFACE", "FONT", "META")
 _PERCEIVED = (*DRAWN, "LIGHT", "SPEAKER")
@@ -42,8 +43,7 @@ class Setting:
 
     @property
     def items(self) -> list[tuple[str, str, str]]:
-        """The words that it may be, for a menu. Any other type of setting has none."""
-        return [(each["word"], each["label"], each["help"]) for each in self.value.get("words", ())]
+        return menu_items(self.value)
 
     def read(self, block: Any) -> Any:
         """The default stands in for a value of the wrong type, which a rule reports."""
@@ -74,6 +74,8 @@ class Kind:
     label: str
     tooltip: str
     settings: tuple[Setting, ...] = ()
+    # The keys that it reads besides its settings'.
+    also_reads: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -124,7 +126,8 @@ def _role(row: Row) -> Role:
         value = kind["word"] if row["value"]["type"] == "choice" else True
         inputs = SIGNALS if kind["takes_inputs"] else ()
         settings = (_SETTINGS[each["name"]] for each in kind["settings"])
-        kinds.append(Kind(value, kind["label"], kind["help"], (*inputs, *settings)))
+        others = tuple(kind["also_reads"])
+        kinds.append(Kind(value, kind["label"], kind["help"], (*inputs, *settings), others))
     name = row["key"].removeprefix("hulken_")
     return Role(name, row["help"], row["role"]["icon"], tuple(row["place"]["of"]), tuple(kinds))
 
@@ -149,6 +152,7 @@ IMPULSE = _SETTINGS["impulse"]
 PLAYED = _SETTINGS["played"]
 PATROL = _SETTINGS["patrol"]
 LINES = _SETTINGS["lines"]
+GIFT = _SETTINGS["gift"]
 
 
 def role_of(block: Any) -> Role | None:
@@ -158,6 +162,12 @@ def role_of(block: Any) -> Role | None:
 def kind_of(block: Any) -> Kind | None:
     role = role_of(block)
     return role.kind(block[role.key]) if role else None
+
+
+def reads(block: Any, key: str) -> bool:
+    """Whether its kind reads a key that is not among its settings."""
+    kind = kind_of(block)
+    return bool(kind and key in kind.also_reads)
 
 
 def is_jump_pad(block: Any) -> bool:
@@ -230,6 +240,9 @@ def become(block: Any, role: Role | None, value: Any = None) -> None:
     kept = {each.key for each in settings if not before or each in before.settings}
     if role is CHARACTER and before in (None, after):
         kept.add(STATES)
+    kept |= {TEAM.name, WEAPON.name, ROUNDS.name, SCRIPT} & set(after.also_reads if after else ())
+    if SPAWN.read(block) or instanced_collection(block):
+        kept.add(TEAM.name)
     for key in set(KEYS) - kept:
         block.pop(key, None)
     if role and after:

@@ -10,7 +10,7 @@ import bpy
 from bpy.props import EnumProperty, FloatProperty
 from mathutils import Matrix, Vector
 
-from . import logic
+from . import logic, scripts
 from .adding import STEEL, Adding, Menu, new_material, new_mesh, place, size_field
 
 _RED = (0.8, 0.04, 0.03)
@@ -202,7 +202,10 @@ class AddController(Adding, bpy.types.Operator):
     kind: EnumProperty(name="Kind", items=logic.CONTROLLER.items)
 
     def execute(self, context: Any) -> set[str]:
-        return _select(_listener(context, logic.CONTROLLER, self.kind, context.selected_objects))
+        made = _listener(context, logic.CONTROLLER, self.kind, context.selected_objects)
+        if logic.reads(made, logic.SCRIPT):
+            scripts.start(made)
+        return _select(made)
 
 
 class AddActuator(Adding, bpy.types.Operator):
@@ -246,33 +249,6 @@ class AddActuator(Adding, bpy.types.Operator):
         return prop
 
 
-class AddPickup(Adding, bpy.types.Operator):
-    """Add a cross that gives health to the player who reaches it"""
-
-    bl_idname = "hulken.add_pickup"
-    bl_label = "Health Pickup"
-
-    def execute(self, context: Any) -> set[str]:
-        arm = 0.25
-        half = 0.08
-        corner = [(arm, -half), (arm, half), (half, half)]
-        outline = []
-        for _ in range(4):
-            outline += corner
-            corner = [(-z, x) for x, z in corner]
-        count = len(outline)
-        ring = range(count)
-        faces = [(at, at + count, (at + 1) % count + count, (at + 1) % count) for at in ring]
-        caps = [tuple(ring), tuple(at + count for at in reversed(ring))]
-        mesh = bpy.data.meshes.new("Health")
-        mesh.from_pydata([(x, y, z) for y in (-half, half) for x, z in outline], [], faces + caps)
-        mesh.materials.append(new_material("Health", (0.05, 0.7, 0.15), roughness=0.4))
-        pickup = place(context, "Health", mesh)
-        pickup.location.z += 0.7
-        logic.become(pickup, logic.PICKUP)
-        return {"FINISHED"}
-
-
 class AddGuard(Adding, bpy.types.Operator):
     """Add a guard who patrols between two places, and attacks the players it sees"""
 
@@ -314,7 +290,6 @@ def _in_menu(menu: Any, context: Any) -> None:
     for entry, role in _NODES.items():
         layout.operator_menu_enum(entry.bl_idname, "kind", icon=role.icon)
     layout.separator()
-    layout.operator(AddPickup.bl_idname, icon=logic.PICKUP.icon)
     layout.operator(AddGuard.bl_idname, icon=logic.CHARACTER.icon)
     layout.operator(AddGuide.bl_idname, icon="QUESTION")
 
@@ -327,4 +302,4 @@ def unregister() -> None:
     Menu.remove(_in_menu)
 
 
-CLASSES = (AddDoor, AddLift, AddJumpPad, AddTrigger, *_NODES, AddPickup, AddGuard, AddGuide)
+CLASSES = (AddDoor, AddLift, AddJumpPad, AddTrigger, *_NODES, AddGuard, AddGuide)

@@ -4,9 +4,10 @@ from typing import Any
 
 import bpy
 
-from . import logic
+from . import logic, pickups, scripts
 from .logic_fields import ROLE_FIELD
 from .panels import ObjectPanel, Sidebar, text_width
+from .properties import TEAM
 from .wrapping import paragraph
 
 # What an empty link means, where it is no fault.
@@ -22,6 +23,8 @@ def shown_settings(block: Any) -> list[logic.Setting]:
     if kind and logic.PLAYED in kind.settings and target and target.type == "SPEAKER":
         # A sound has no way back to wait for.
         spare += (logic.STAY,)
+    if pickups.gift_of(block) != "health" and logic.GIFT.key not in block:
+        spare += (logic.GIFT,)
     return [each for each in (kind.settings if kind else ()) if each not in spare]
 
 
@@ -32,7 +35,7 @@ def _is_broken(block: Any, setting: logic.Setting) -> bool:
         # A deleted object stays alive while a link refers to it, but is in no collection.
         return not (other.users_collection and logic.suitable(setting, [other]))
     if setting is logic.SIGNALS[0] and not any(key in block for key in logic.INPUTS):
-        return True
+        return not logic.reads(block, logic.SCRIPT)
     return setting.key in block or setting in (logic.MOVER, logic.PLAYED)
 
 
@@ -55,11 +58,17 @@ class _Logic:
         kind = logic.kind_of(block)
         if role and len(role.kinds) > 1:
             layout.prop(block, role.field)
+        if role is logic.PICKUP:
+            pickups.draw_gift(layout, block)
+        if logic.reads(block, logic.SCRIPT):
+            scripts.draw_field(layout, block)
         for setting in shown_settings(block):
             row = layout.row()
             row.alert = _is_broken(block, setting)
             icon = "NONE" if setting.default else "OBJECT_DATA"
             row.prop(block, setting.field, icon=icon, placeholder=_WHEN_EMPTY.get(setting, ""))
+        if logic.reads(block, TEAM.name) or (not kind and TEAM.is_shown_on(block)):
+            layout.prop(block, TEAM.field)
         if not kind:
             return
         notes = layout.column()

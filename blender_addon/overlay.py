@@ -1,4 +1,4 @@
-"""Draws a figure at each spawn, dummy and character, the links of logic, and jump pads' arcs."""
+"""Draws figures, the links of logic, jump pads' arcs, and what belongs to a team or a match."""
 
 import math
 from collections import defaultdict
@@ -15,11 +15,11 @@ from gpu_extras.batch import batch_for_shader
 from hulken_bake import DUMMY_HEIGHT, PLAYER_EYE_HEIGHT, PLAYER_HEIGHT, PLAYER_RADIUS
 from mathutils import Matrix, Vector
 
-from . import arcs, instances, links, logic, places, preferences
+from . import arcs, instances, links, logic, match_marks, places, preferences
 from .properties import DUMMY, SPAWN, Key
 
 type Point = tuple[float, float, float]
-# A marker's property, or a kind of character.
+# A marker's property, a kind of character, or the team of a spawn.
 type Figure = Key | str
 
 _LOOKS: dict[Figure, tuple[float, tuple[float, ...]]] = {
@@ -27,6 +27,8 @@ _LOOKS: dict[Figure, tuple[float, tuple[float, ...]]] = {
     DUMMY: (DUMMY_HEIGHT, (1.0, 0.35, 0.25, 1)),
     "guard": (PLAYER_HEIGHT, (1.0, 0.2, 0.7, 1)),
     "guide": (PLAYER_HEIGHT, (0.45, 0.55, 1.0, 1)),
+    "red": (PLAYER_HEIGHT, match_marks.COLOURS["red"]),
+    "blue": (PLAYER_HEIGHT, match_marks.COLOURS["blue"]),
 }
 _CHANGES = ("depsgraph_update_post", "frame_change_post", "undo_post", "redo_post", "load_post")
 
@@ -36,6 +38,7 @@ class _Found:
     empties: list[Any]
     figures: dict[Figure, list[Vector]]
     links: dict[str, list[Vector]]
+    marks: dict[str, list[Vector]]
 
 
 # Caches by view layer. Scanning every object on each redraw would slow a large level down.
@@ -63,12 +66,10 @@ def _figure(height: float) -> list[Vector]:
 
 
 def lines(objects: Iterable[Any]) -> dict[Figure, list[Vector]]:
-    """The ends of the lines to draw. As in the game, a marker's scale and tilt do not count."""
+    """The ends of the lines to draw."""
     found: dict[Figure, list[Vector]] = {key: [] for key in _LOOKS}
     for key, matrix in _markers(objects):
-        forward = matrix.col[1]
-        yaw = Matrix.Rotation(math.atan2(-forward.x, forward.y), 4, "Z")
-        pose = Matrix.Translation(matrix.translation) @ yaw
+        pose = instances.upright(matrix)
         if key == DUMMY:
             pose @= Matrix.Translation((0, 0, -DUMMY_HEIGHT))
         found[key] += [pose @ end for end in _figure(_LOOKS[key][0])]
@@ -76,11 +77,15 @@ def lines(objects: Iterable[Any]) -> dict[Figure, list[Vector]]:
 
 
 def _markers(objects: Iterable[Any]) -> Iterator[tuple[Figure, Matrix]]:
-    for marker, pose in instances.empties(objects, _figures_of):
-        yield from ((key, pose @ marker.matrix_world) for key in _figures_of(marker))
+    for marker, pose, outermost in instances.placed(objects, _figures_of):
+        team = match_marks.team_of(marker, outermost)
+        for key in _figures_of(marker):
+            yield (team or key) if key is SPAWN else key, pose @ marker.matrix_world
 
 
 def _figures_of(marker: Any) -> list[Figure]:
+    if marker.type != "EMPTY":
+        return []
     figures: list[Figure] = [key for key in (SPAWN, DUMMY) if key.read(marker)]
     if kind := logic.CHARACTER.kind(marker.get(logic.CHARACTER.key)):
         figures.append(str(kind.value))
@@ -95,7 +100,10 @@ def _draw() -> None:
     layer = context.view_layer
     if layer.as_pointer() not in _found:
         empties = [each for each in layer.objects if each.type == "EMPTY" and each.visible_get()]
-        _found[layer.as_pointer()] = _Found(empties, lines(empties), links.lines(empties))
+        marked = filter(match_marks.is_marked, layer.objects)
+        meshes = [each for each in marked if each.type != "EMPTY" and each.visible_get()]
+        marks = match_marks.lines([*empties, *meshes])
+        _found[layer.as_pointer()] = _Found(empties, lines(empties), links.lines(empties), marks)
     found = _found[layer.as_pointer()]
     shader = gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")
     shader.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
@@ -110,6 +118,8 @@ def _draw() -> None:
     gpu.state.blend_set("ALPHA")
     for key, ends in found.figures.items():
         draw(ends, _LOOKS[key][1])
+    for name, ends in found.marks.items():
+        draw(ends, match_marks.COLOURS[name])
     draw(_arcs[layer.as_pointer()].ends(found.empties, layer.depsgraph), arcs.COLOUR)
     # No depth test, since links run through walls, and a door opens into one.
     gpu.state.depth_test_set("NONE")

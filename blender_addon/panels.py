@@ -5,7 +5,7 @@ from typing import Any
 
 import bpy
 
-from . import follow_up, light, navigation, preferences, properties, state, tasks
+from . import follow_up, game_file, light, navigation, preferences, properties, state, tasks
 from .adding import Menu
 from .bridge.facts import Fact
 from .findings import ABOUT_PLACES, why_not_fixable
@@ -133,6 +133,10 @@ def _draw_finding(layout: Any, finding: Fact, width: float) -> None:
     paragraph(layout, finding["help"], width)
     if finding["code"] == "no-spawn":
         layout.operator("hulken.add_spawn", text="Add Spawn at 3D Cursor", icon="USER")
+    if finding["code"] == "mode-unset":
+        layout.prop(bpy.context.scene, properties.MODE.field)
+    if finding["file"].endswith(game_file.NAME):
+        layout.operator(game_file.Edit.bl_idname, icon="TEXT")
     if finding["code"] == "bounce-off":
         light.draw_switch(layout, bpy.context.scene)
     if finding["code"] in ABOUT_PLACES and (chosen := preferences.get()):
@@ -187,7 +191,9 @@ class _Properties:
 
     @staticmethod
     def keys_of(block: Any) -> list[properties.Key]:
-        return [key for key in properties.KEYS if key.is_shown_on(block)]
+        in_logic_panel = (properties.TEAM, properties.WEAPON, properties.ROUNDS)
+        shown = (key for key in properties.KEYS if key not in in_logic_panel)
+        return [key for key in shown if key.is_shown_on(block)]
 
     @classmethod
     def poll(cls, context: Any) -> bool:

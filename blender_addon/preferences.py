@@ -25,8 +25,8 @@ class Preferences(bpy.types.AddonPreferences):
 
     hulken_path: StringProperty(
         name="Game",
-        description="The hulken program, or its folder. When this is empty, Play looks on PATH "
-        "and in the project's target folder",
+        description="The hulken program or its folder, or a game of your own that is built on it. "
+        "When this is empty, Play looks on PATH and in the project's target folder",
         subtype="FILE_PATH",
     )
     bake_path: StringProperty(
@@ -41,8 +41,8 @@ class Preferences(bpy.types.AddonPreferences):
     )
     show_markers: BoolProperty(
         name="Show Figures and Links",
-        description="Draw a figure at each spawn, dummy and character, the links of logic, and "
-        "the arcs of jump pads",
+        description="Draw a figure at each spawn, dummy and character, the links of logic, the "
+        "arcs of jump pads, teams, flags and control points",
         default=True,
         update=_redraw,
     )

@@ -11,9 +11,18 @@ from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, FloatProperty, FloatVectorProperty, StringProperty
+from bpy.props import (
+    BoolProperty,
+    EnumProperty,
+    FloatProperty,
+    FloatVectorProperty,
+    IntProperty,
+    StringProperty,
+)
 
-from .property_table import ROWS, Row, default_of, number_options
+from . import game_file
+from .bridge.characters import instanced_collection
+from .property_table import ROWS, Row, default_of, menu_items, number_options
 
 _RAYS = ("camera", "diffuse", "glossy", "transmission", "volume_scatter", "shadow")
 _ACTION_PREFIX = "hulken_action_"
@@ -27,7 +36,9 @@ class Key:
     label: str
     tooltip: str
     # The default, whose type is the property's.
-    default: bool | float | str | tuple[float, float, float]
+    default: bool | int | float | str | tuple[float, float, float]
+    # All that it may be, if it is a word.
+    words: tuple[str, ...]
     # Whether the bake works a value out when there is none.
     automatic: bool
     # The types of object that are offered the property.
@@ -44,6 +55,7 @@ class Key:
             label=row["label"],
             tooltip=row["help"],
             default=default_of(row["value"]),
+            words=tuple(word for word, _, _ in menu_items(row["value"])),
             automatic=row["value"].get("automatic", row["key"].startswith(_ACTION_PREFIX)),
             types=tuple(row["place"]["of"]) if place == "object" else (),
             beside=tuple(row["place"]["of"]) if place == "beside" else (),
@@ -53,6 +65,8 @@ class Key:
         """A property that is set is shown even on the wrong type, so that it can be cleared."""
         if self.owner != block.bl_rna.identifier:
             return False
+        if self is TEAM and (self.name in block or instanced_collection(block)):
+            return True
         if self.beside:
             return any(_is_on(block, name) for name in self.beside)
         return not self.types or block.type in self.types or self.name in block
@@ -68,13 +82,18 @@ class Key:
 
     def read(self, block: Any) -> Any:
         """The default stands in for a value of the wrong type, which a rule reports."""
+        if self is SCORE_LIMIT and self.name not in block:
+            return game_file.current()["score_limits"].get(MODE.read(block), self.default)
         value = block.get(self.name, self.default)
+        if self.words:
+            return next((word for word in self.words if word == value), self.default)
         if isinstance(self.default, str):
             if isinstance(value, bpy.types.Sound):
                 return value.filepath
             return value if isinstance(value, str) else self.default
         if not isinstance(self.default, tuple):
-            return type(self.default)(value) if isinstance(value, int | float) else self.default
+            usable = isinstance(value, int | float) and abs(value) < 2**31
+            return type(self.default)(value) if usable else self.default
         parts = list(value)[:3] if hasattr(value, "to_list") else []
         return parts if len(parts) == 3 else self.default
 
@@ -100,6 +119,8 @@ KEYS = tuple(
     for row in ROWS.values()
     if (row["value"]["type"] in ("flag", "number", "colour", "sound") and not row["role"])
     or row["key"].startswith(_ACTION_PREFIX)
+    or row["key"] in ("hulken_team", "hulken_flag", "hulken_weapon")
+    or row["place"]["on"] == "scene"
 )
 _BY_NAME = {key.name: key for key in KEYS}
 SPAWN = _BY_NAME["hulken_spawn"]
@@ -109,6 +130,14 @@ WATER = _BY_NAME["hulken_water"]
 COLLIDE = _BY_NAME["hulken_collide"]
 LADDER = _BY_NAME["hulken_ladder"]
 FOOTSTEPS = _BY_NAME["hulken_footsteps"]
+TEAM = _BY_NAME["hulken_team"]
+FLAG = _BY_NAME["hulken_flag"]
+CONTROL_POINT = _BY_NAME["hulken_control_point"]
+WEAPON = _BY_NAME["hulken_weapon"]
+ROUNDS = _BY_NAME["hulken_ammo"]
+MODE = _BY_NAME["hulken_mode"]
+SCORE_LIMIT = _BY_NAME["hulken_score_limit"]
+FRIENDLY_FIRE = _BY_NAME["hulken_friendly_fire"]
 ACTIONS = tuple(key for key in KEYS if key.name.startswith(_ACTION_PREFIX))
 
 
@@ -127,7 +156,7 @@ def assign(block: Any, key: Key, value: Any) -> None:
     else:
         key.write(block, value)
     for each in KEYS:
-        if value and key.name in each.beside:
+        if value and key is WATER and key.name in each.beside:
             each.write(block, each.read(block))
     if key is COLLISION:
         for ray in _RAYS:
@@ -146,6 +175,10 @@ def relative(path: str, folder: Path) -> str:
 
 def _action_names(block: Any, context: Any, text: str) -> list[str]:
     return list(dict.fromkeys(each.name for each in bpy.data.actions))
+
+
+def _weapon_names(block: Any, context: Any, text: str) -> list[str]:
+    return list(game_file.weapons())
 
 
 def _fields(key: Key) -> Iterator[tuple[str, Any]]:
@@ -167,13 +200,27 @@ def _fields(key: Key) -> Iterator[tuple[str, Any]]:
     match key.default:
         case bool():
             yield key.field, field(BoolProperty, default=key.default)
+        case int():
+            yield key.field, field(IntProperty, **number_options(ROWS[key.name]["value"]))
         case float():
             yield key.field, field(FloatProperty, **number_options(ROWS[key.name]["value"]))
         case str() if key is FOOTSTEPS:
             path = {"subtype": "FILE_PATH", "options": {"PATH_SUPPORTS_BLEND_RELATIVE"}}
             yield key.field, field(StringProperty, **path)
-        case str():
+        case str() if key.words:
+            menu = field(
+                EnumProperty,
+                items=menu_items(ROWS[key.name]["value"]),
+                get=lambda block: key.words.index(key.read(block)),
+                set=lambda block, index: assign(block, key, key.words[index]),
+            )
+            yield key.field, menu
+        case str() if key is WEAPON:
+            yield key.field, field(StringProperty, search=_weapon_names, search_options=set())
+        case str() if key in ACTIONS:
             yield key.field, field(StringProperty, search=_action_names, search_options={"SORT"})
+        case str():
+            yield key.field, field(StringProperty)
         case _:
             colour = {"subtype": "COLOR", "min": 0, "soft_max": 1}
             yield key.field, field(FloatVectorProperty, default=key.default, **colour)

@@ -15,6 +15,8 @@ _UNITS: dict[str, Row] = {
     "health": {"step": 100, "precision": 0},
     "newton_seconds": {"step": 100, "precision": 0},
     "pulses": {"soft_max": 100},
+    "rounds": {"soft_max": 100},
+    "points": {"soft_max": 500},
     "per_metre": {"soft_max": 1, "precision": 4, "step": 0.1},
 }
 
@@ -24,13 +26,13 @@ def default_of(value: Row) -> Any:
     match value["type"]:
         case "link":
             return None
-        case "text" | "sound":
+        case "text" | "sound" | "script":
             return value.get("example", "")
         case "word":
             return value["words"][0]["word"]
         case "colour":
             return tuple(value["default"])
-        case "number" if value["unit"] == "pulses":
+        case "number" if value["unit"] in ("pulses", "rounds", "points"):
             return int(value["default"])
     return value["default"]
 
@@ -39,3 +41,8 @@ def number_options(value: Row) -> Row:
     """Keyword arguments for a number's FloatProperty or IntProperty."""
     default = default_of(value)
     return {"default": default, "min": type(default)(value["least"]), **_UNITS[value["unit"]]}
+
+
+def menu_items(value: Row) -> list[tuple[str, str, str]]:
+    """The words that a value may be. Any other type of value has none."""
+    return [(each["word"], each["label"], each["help"]) for each in value.get("words", ())]

@@ -4,8 +4,8 @@ from typing import Any
 
 from mathutils import Vector
 
-from . import logic
-from .properties import COLLIDE, COLLISION, WATER
+from . import components, logic
+from .properties import COLLIDE, COLLISION, FLAG, WATER
 
 # The most surfaces that do not collide which one ray passes through.
 _MOST_PASSED = 16
@@ -33,8 +33,7 @@ def cast(start: Vector, end: Vector, depsgraph: Any) -> tuple[Vector, Vector] | 
 
 def _collides(struck: Any, face: int, depsgraph: Any) -> bool:
     family = (struck, *logic.ancestors(struck))
-    is_carried = any(logic.role_of(each) in (logic.PICKUP, logic.CHARACTER) for each in family)
-    if is_carried or struck.hide_render or WATER.read(struck):
+    if any(map(_is_carried, family)) or struck.hide_render or WATER.read(struck):
         return False
     evaluated = struck.evaluated_get(depsgraph)
     faces = getattr(evaluated.data, "polygons", ())
@@ -42,3 +41,8 @@ def _collides(struck: Any, face: int, depsgraph: Any) -> bool:
     slots = evaluated.material_slots
     material = slots[slot].material if slot < len(slots) else None
     return not material or bool(COLLISION.read(struck) or COLLIDE.read(material))
+
+
+def _is_carried(block: Any) -> bool:
+    has_role = logic.role_of(block) in (logic.PICKUP, logic.CHARACTER)
+    return has_role or FLAG.read(block) != FLAG.default or components.is_dynamic(block)

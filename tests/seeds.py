@@ -22,6 +22,22 @@ from wiring import node
 from blender_addon.bridge.extract import extract
 from tools import mannequin
 
+SCRIPT = """\
+// Comments, so that some mutants still compile: they count the clock's pulses for each player.
+const MOST = 3;
+let pulses = filled(64, 0);
+let phase = 0.5;
+fn wave(x) { sin(x) * 2.0 }
+fn tick() {
+    phase = wave(phase + time());
+    for player in players() {
+        if rose("Clock") { pulses[player] += 1; }
+        if pulses[player] == MOST { add_score(team(player), 1); announce(`${player}: ${phase}`); }
+    }
+    output(phase > 0);
+}
+"""
+
 
 def _facts(blend):
     import hulken_bake
@@ -74,6 +90,15 @@ def _moving_level(folder):
     scenes.box("Ledge", (-4, 4, 1), (2, 2, 2))
     ladder((-4, 2.95, 1), height=2)
     node("Pad", actuator="push", input=node("Zone", (-4, -4, 0), sensor="entered"), amount=300)
+    bpy.context.scene["hulken_mode"] = "capture_the_flag"
+    for team, x in (("red", -7), ("blue", 7)):
+        node(f"{team} flag", (x, 7, 0), flag=team)
+    text = bpy.data.texts.new("count")
+    text.from_string(SCRIPT)
+    node("Count", controller="script", input=bpy.data.objects["Clock"], script=text)
+    scenes.box("Launcher", (7, -7, 1)).id_properties_ensure().update(
+        {"hulken_pickup": True, "hulken_weapon": "launcher"}
+    )
     scenes.save()
     assert programs.bake_open_scene()["status"] == "baked"
     return blend
@@ -102,6 +127,8 @@ def write(folder):
         model.write(folder / "gltf" / name)
     turns = [(0, 0, 0, 1), (0, 1, 0, 0)]
     humanoid().animation("Idle", (1, "rotation", [0, 1], turns)).write(folder / "gltf/humanoid.glb")
+    (folder / "script").mkdir(exist_ok=True)
+    (folder / "script/count.rhai").write_text(SCRIPT)
     programs.run("shake", "datagrams", folder / "datagrams", 0)
 
 

@@ -11,7 +11,7 @@ ENTRIES = [(name, {}) for name in WHOLE] + [
     (name, {"kind": kind})
     for name, kinds in {
         "sensor": "entered left occupied used shot touched timer",
-        "controller": "and or not once delay count",
+        "controller": "and or not once delay count script",
         "actuator": "move hurt heal teleport push message play",
     }.items()
     for kind in kinds.split()

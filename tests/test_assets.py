@@ -46,11 +46,11 @@ def ground(objects, x, y):
 def test_a_strict_bake_has_no_finding(bake):
     reports = bake[1]["scenes"] | bake[1]["models"]
     findings = {name: report["findings"] for name, report in reports.items()}
-    assert findings == {"first_map": [], "test_scene": [], "skeleton": []}
+    assert findings == {"first_map": [], "foundry": [], "test_scene": [], "skeleton": []}
 
 
-def test_both_scenes_and_the_skeleton_are_baked(baked):
-    assert sorted(baked["scenes"]) == ["first_map", "test_scene"]
+def test_each_scene_and_the_skeleton_are_baked(baked):
+    assert sorted(baked["scenes"]) == ["first_map", "foundry", "test_scene"]
     assert not any(scene["draft"] for scene in baked["scenes"].values())
     assert baked["dummy"]["triangles"] > 1000
 
@@ -184,3 +184,13 @@ def test_the_guard_patrols_out_of_sight_of_every_spawn(bake, first_map):
     assert (
         min(math.dist(spawn["position"], at) for spawn in first_map["spawns"] for at in path) > 25
     )
+
+
+def test_bots_capture_flags_in_the_foundry_which_is_fair_and_lit_by_bounces(bake, baked):
+    foundry = baked["scenes"]["foundry"]
+    assert foundry["game"]["match"]["mode"] == "capture_the_flag"
+    assert foundry["light"] and foundry["speakers"]
+    playtest = ("playtest", bake[0], "--map", "foundry", "--seconds", 60, "--bots", 4, "--json")
+    report = json.loads(run("bake", *playtest).stdout)["scenes"]["foundry"]
+    assert (report["stuck"], report["fell"], report["fairness"]["reasons"]) == ([], [], [])
+    assert all(each["red"] and each["blue"] for each in report["fairness"]["runs"])

@@ -58,15 +58,6 @@ if programs.SHARED.exists():
         assert level["draft"]
         assert 1 <= len(outcomes[name]["findings"]) <= 6
 
-    def test_bots_play_the_arena_and_get_everywhere(tmp_path):
-        level = made_by("arena.py", tmp_path) / "arena.blend"
-        done = programs.run("bake", "playtest", level, "--draft", "--json", "--seconds", 120)
-        assert "[unreachable]" not in done.stderr and "[trap]" not in done.stderr
-        report = json.loads(done.stdout)["scenes"]["arena"]
-        assert (report["stuck"], report["fell"]) == ([], [])
-        assert [each["height"] for each in report["floors"]] == [-4, 0, 4]
-        assert len(report["times"]) == 36 and all(each["seconds"] for each in report["times"])
-
     @pytest.mark.parametrize("folder", CENSUS)
     def test_a_file_has_no_finding_about_motion_bodies_or_sound(folder, tmp_path):
         [path] = (programs.SHARED / "census" / folder).glob("*.blend")

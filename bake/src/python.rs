@@ -10,6 +10,7 @@ use glam::{Affine3A, Mat4, Quat, Vec3};
 use pyo3::buffer::PyUntypedBuffer;
 use pyo3::exceptions::{PyException, PyValueError};
 use pyo3::prelude::*;
+use schemas::Bounds;
 use schemas::navigation::{Drawing, Navigation, Stroke};
 use schemas::player::{FASTEST_LAUNCH, MASS};
 use schemas::sections::{MatchRules, Mode};
@@ -266,6 +267,13 @@ fn pad_arc(impulse: [f32; 3], gravity: f32) -> Vec<[f32; 3]> {
     times.map(|time| (velocity * time + gravity * time * time / 2.0).into()).collect()
 }
 
+#[pyfunction(name = "_touch_box")]
+fn touch_box(points: Vec<[f32; 3]>, has_model: bool) -> [[f32; 3]; 2] {
+    let bounds = Bounds::of(points.into_iter().map(Vec3::from));
+    let Bounds { min, max } = rules::game::entities::touch_box(bounds, has_model);
+    [min, max]
+}
+
 #[pyfunction(name = "_game")]
 fn game(root: PathBuf) -> String {
     let file = GameFile::read(&root);
@@ -287,6 +295,7 @@ fn hulken_bake(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<Bake>()?;
     module.add_function(wrap_pyfunction!(mover_turn, module)?)?;
     module.add_function(wrap_pyfunction!(pad_arc, module)?)?;
+    module.add_function(wrap_pyfunction!(touch_box, module)?)?;
     module.add_function(wrap_pyfunction!(game, module)?)?;
     module.add_function(wrap_pyfunction!(explain, module)?)?;
     module.add_function(wrap_pyfunction!(properties, module)?)?;

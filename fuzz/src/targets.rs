@@ -12,12 +12,14 @@ use runtime::server::Level;
 use runtime::sim::Map;
 use schemas::Archive;
 use schemas::light::Light;
+use schemas::logic::Role;
 use schemas::model::Model;
 use schemas::navigation::{Drawing, Navigation};
 use schemas::render::Render;
+use schemas::sections::{MAX_SCRIPT_BYTES, Mode};
 use simulation::nav::NavMesh;
 use testbed::lan::{self, Lan, PERFECT};
-use testbed::{Builder, wooden_crate};
+use testbed::{Builder, Party, wooden_crate};
 
 /// No file is there, so whatever an input names beside itself is missing.
 const NOWHERE: &str = "/no such folder/input";
@@ -33,6 +35,8 @@ pub enum Target {
     Gltf,
     /// Datagrams, each after its 16-bit length, to a server and a client in mid-game.
     Datagrams,
+    /// A script's text, which is compiled and played.
+    Script,
 }
 
 impl Target {
@@ -43,6 +47,7 @@ impl Target {
             Self::Facts => facts(bytes).is_ok(),
             Self::Gltf => gltf(bytes),
             Self::Datagrams => datagrams(bytes),
+            Self::Script => script(&String::from_utf8_lossy(bytes)),
         }
     }
 }
@@ -109,9 +114,21 @@ fn gltf(bytes: &[u8]) -> bool {
     ways.map(|motion| read(false, motion)).contains(&true) | read(true, Motion::Frozen)
 }
 
+fn script(source: &str) -> bool {
+    let world = Builder::flat().mode(Mode::TeamCustom).node(Role::Timer { ticks: 2 }, &[]);
+    let source = &source[..source.floor_char_boundary(MAX_SCRIPT_BYTES)];
+    let mut party = Party::new(world.named("Clock").script(source, &[0]), 2);
+    party.run(0.1);
+    party.stopped().is_none()
+}
+
 /// The same every time, its tokens included.
 fn game() -> Lan {
-    let mut lan = Lan::new(lan::level(Builder::flat().bodies([wooden_crate([0.0, 1.0, 0.5])])), 8);
+    let world = Builder::flat().bodies([wooden_crate([0.0, 1.0, 0.5])]).armed();
+    let world = world
+        .flags([0.0, 0.0, 0.0], [0.0, 6.0, 0.0])
+        .script("let n = 0; fn tick() { n += 1; }", &[]);
+    let mut lan = Lan::new(lan::level(world), 8);
     lan.add_bots(2, PERFECT);
     for _ in 0..TICKS {
         lan.tick();
@@ -130,7 +147,7 @@ fn datagrams(mut bytes: &[u8]) -> bool {
         seat.client.receive(lan.now, datagram);
         let shown = seat.client.interpolated_state(lan.now);
         assert!(shown.is_none_or(|shown| shown.own.feet.is_finite()));
-        while seat.client.poll_notice().is_some() {}
+        while seat.client.poll_notice().is_some() || seat.client.poll_news().is_some() {}
         lan.tick();
         bytes = &rest[length..];
     }

@@ -7,9 +7,9 @@ use std::time::Duration;
 
 use schemas::Archive;
 use simulation::brain::{Brain, Skill};
-use simulation::game::{GameState, spawning};
+use simulation::game::{Arrival, GameState, spawning};
 use simulation::nav::NavMesh;
-use simulation::sim::{PlayerInput, Scratch};
+use simulation::sim::Scratch;
 use testbed::timing::{self, milliseconds};
 
 #[global_allocator]
@@ -30,21 +30,14 @@ fn main() -> anyhow::Result<ExitCode> {
         let mut game = GameState::new(&map);
         game.set_navigation(Some(nav.clone()));
         let mut state = spawning::start(game.tuning(), &map);
-        let mut brains = Vec::from_iter((0..BOTS).map(|id| Brain::new(id, Skill::Normal, 1)));
+        let mut brains = Vec::from_iter((0..BOTS).map(|id| (id, Brain::new(id, Skill::Normal, 1))));
         for id in 0..BOTS {
-            spawning::join_apart(game.tuning(), &map, &mut state, id);
+            game.admit(&map, &mut state, (id, None), Arrival::Apart);
         }
         let mut scratch = Scratch::default();
         let tick = |_| {
-            let (time, inputs) = timing::timed(|| {
-                let scene = game.scene(&map, &state);
-                let situation = game.situation(&map, &state, &scene);
-                let think = |(brain, player): (&mut Brain, u8)| {
-                    let command = brain.think(&situation, &state.players[&player]);
-                    PlayerInput { player, command, targets: None }
-                };
-                Vec::from_iter(brains.iter_mut().zip(0..).map(think))
-            });
+            let thinking = brains.iter_mut().map(|(id, brain)| (*id, brain));
+            let (time, inputs) = timing::timed(|| game.run_brains(&map, &state, thinking));
             game.tick(&map, &mut state, &inputs, &[], &mut scratch);
             time
         };

@@ -9,6 +9,7 @@ from . import (  # noqa: F401
     characters,
     dependencies,
     files,
+    game,
     lighting,
     logic,
     markers,

@@ -257,7 +257,11 @@ impl Supplement {
         let owners = (self.files.iter().map(|file| &file.owner))
             .chain(self.drivers.iter().map(|driver| &driver.owner))
             .chain(self.node_keys.iter().map(|key| &key.owner));
-        let holders = self.files.iter().filter_map(|file| file.holder);
+        let of_scripts = self.scripts.values().filter_map(|script| match script {
+            ScriptSource::File { library, .. } => *library,
+            ScriptSource::Block { .. } => None,
+        });
+        let holders = self.files.iter().filter_map(|file| file.holder).chain(of_scripts);
         within(
             owners.filter_map(|owner| owner.library).chain(holders),
             facts.libraries.len(),

@@ -38,7 +38,7 @@ const IDLE_FRAME: Duration = Duration::from_millis(8);
 const EYE_LAG: f32 = 0.05;
 /// The largest change of height that is smoothed, in metres. The camera snaps to a larger one.
 const MOST_EYE_LAG: f32 = 0.75;
-const HINT: &str = "Click to play.  W A S D walk,  Space jumps,  Shift sprints,  Ctrl crouches,  E uses,  Escape opens the menu.";
+const HINT: &str = "Click to play.  W A S D walk,  Space jumps,  Shift sprints,  Ctrl crouches,  E uses,  Q changes weapon,  Escape opens the menu.";
 const SOFTWARE: &str = "There is no GPU with a driver, so the game is drawn in software, slowly.";
 
 /// What has the input focus.

@@ -201,7 +201,7 @@ impl Scene {
             let stored = presentation.and_then(|it| it.weapons.get(slot)?.model.as_ref());
             match stored.and_then(|it| Archive::<Model>::from_bytes(&it.file).ok()) {
                 Some(weapon) => {
-                    drop(self.load_art(WEAPONS + slot, ArtSource::new(&weapon.art, &weapon)))
+                    self.load_art(WEAPONS + slot, ArtSource::new(&weapon.art, &weapon));
                 }
                 None => self.arts[WEAPONS + slot] = GpuArt::default(),
             }

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use runtime::bots::Brain;
 use runtime::client::Client;
+use runtime::gameplay::Systems;
 use runtime::net::link::{Conditions, Link};
 use runtime::server::{Level, Server};
 use runtime::sim::{CollisionWorld, Command, Player, TICKS_PER_SECOND};
@@ -43,6 +44,8 @@ pub struct Lan {
     pub strays: Vec<Vec<u8>>,
     /// How many clients have been seated.
     pub joins: u16,
+    /// Those of the clients that are seated from now on.
+    pub systems: Systems,
     frame: u32,
 }
 
@@ -52,8 +55,13 @@ pub fn level(world: Builder) -> Level {
 
 impl Lan {
     pub fn new(level: Level, max_players: u8) -> Self {
+        Self::with_systems(level, max_players, Systems::new())
+    }
+
+    pub fn with_systems(level: Level, max_players: u8, systems: Systems) -> Self {
         Self {
-            server: Server::new(level, max_players, [1; 32]),
+            server: Server::with_systems(level, max_players, [1; 32], &systems),
+            systems,
             seats: Vec::new(),
             now: Duration::ZERO,
             traffic: blake3::Hasher::new(),
@@ -69,6 +77,7 @@ impl Lan {
         let at = self.joins;
         self.joins += 1;
         let client = Client::new(self.server.level().map.clone(), "", 1000 + u64::from(at), at < 8);
+        let client = client.with_systems(&self.systems);
         let [up, down] = [0, 1].map(|way| Link::new(conditions, u64::from(2 * at + way)));
         let address = (Ipv4Addr::LOCALHOST, 2000 + at).into();
         self.seats.push(Seat {

@@ -7,8 +7,10 @@ use schemas::archive::Fault;
 use schemas::collision::{Collision, CollisionMesh, Moving};
 use schemas::logic::{Mover, Node, Pickup, Role, Sense};
 use schemas::sections::{
-    Actuator, Actuators, Kinematics, Ladder, Ladders, Patrol, Patrols, Physics, Rigs, Sections,
+    Actuator, Actuators, Entities, Kinematics, Ladder, Ladders, MatchRules, Patrol, Patrols,
+    Physics, Rigs, Scripts, Sections,
 };
+use schemas::tuning::Tuning;
 use schemas::world::{Body, Marker, Setup, Shape, Water, World};
 use schemas::{Archive, Bounds};
 
@@ -23,6 +25,10 @@ pub struct Builder {
     pub patrols: Vec<Patrol>,
     ladders: Vec<Ladder>,
     actuators: Actuators,
+    pub tuning: Tuning,
+    pub rules: Option<MatchRules>,
+    pub(crate) entities: Entities,
+    pub(crate) scripts: Scripts,
 }
 
 impl Default for Builder {
@@ -50,6 +56,10 @@ impl Default for Builder {
             patrols: Vec::new(),
             ladders: Vec::new(),
             actuators: Actuators::default(),
+            tuning: Tuning::default(),
+            rules: None,
+            entities: Entities::default(),
+            scripts: Scripts::default(),
         }
     }
 }
@@ -264,6 +274,18 @@ impl Builder {
         }
         if !self.actuators.0.is_empty() {
             sections.add(&self.actuators)?;
+        }
+        if self.tuning != Tuning::default() {
+            sections.add(&self.tuning)?;
+        }
+        if let Some(rules) = &self.rules {
+            sections.add(rules)?;
+        }
+        if !self.entities.0.is_empty() {
+            sections.add(&self.entities)?;
+        }
+        if !self.scripts.0.is_empty() {
+            sections.add(&self.scripts)?;
         }
         Ok(sections)
     }

@@ -4,14 +4,17 @@ mod bodies;
 mod bots;
 mod brains;
 mod constraints;
+mod control_points;
 mod crowds;
 mod determinism;
+mod flags;
 mod health;
 mod hostile;
 mod joining;
 mod keyframes;
 mod kinematics;
 mod ladders;
+mod matches;
 mod mazes;
 mod movers;
 mod prediction;
@@ -22,12 +25,16 @@ mod rejoining;
 mod renaming;
 mod rigs;
 mod routes;
+mod scripts;
 mod shooting;
 mod snapshots;
 mod stacks;
 mod swimming;
+mod systems;
+mod teams;
 mod tuning;
 mod walking;
+mod weapons;
 
 use std::sync::Arc;
 
@@ -35,6 +42,7 @@ use simulation::nav::NavMesh;
 use simulation::sim::Map;
 
 use runtime::sim::{Buttons, Command};
+use testbed::lan::{self, FAR, Lan};
 
 const NONE: Buttons = Buttons(0);
 const AHEAD: Command = Command { yaw: 0, pitch: 0, forward: 127, right: 0, buttons: NONE };
@@ -58,4 +66,16 @@ fn navigated(world: testbed::Builder) -> (Arc<Map>, Arc<NavMesh>) {
     let built = navigation::build(&map, Default::default(), &|_| true).unwrap();
     let nav = NavMesh::new(schemas::Archive::new(&built.navigation).unwrap(), &map);
     (Arc::new(map), Arc::new(nav))
+}
+
+/// One player at 150 ms, once it has joined.
+fn alone(world: testbed::Builder) -> Lan {
+    let mut lan = Lan::new(lan::level(world), 8);
+    lan.join(FAR);
+    lan.run(1.0);
+    lan
+}
+
+fn corrections(lan: &Lan) -> u64 {
+    lan.seats[0].client.stats.corrections
 }

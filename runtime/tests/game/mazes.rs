@@ -29,6 +29,7 @@ fn the_findings_are_exactly_the_planted_flaws_and_a_bot_gets_to_all_else() {
                     unreachable.insert(name_of(&map, what).to_owned());
                 }
                 Flaw::Trap { position, .. } => traps.push(Vec3::from(position)),
+                Flaw::Barred { .. } => panic!("a maze has no teams"),
             }
         }
         let is_found = |trap: &Vec3| traps.iter().any(|found| found.distance(*trap) < 1.0);

@@ -133,7 +133,6 @@ fn entity(
     let mut bounds = Bounds::of(points.iter().map(|point| inverse.transform_point3(*point)));
     let mut position = Vec3::from(place.position);
     let mut fields = part.fields.clone();
-    let margin = if has_model { MARGIN } else { 0.0 };
     if part.component == sections::FLAG {
         if !has_model {
             bounds = Bounds::of([Vec3::ZERO]);
@@ -144,9 +143,7 @@ fn entity(
         fields.push(("has_model".into(), Field::Flag(has_model)));
     }
     if [sections::FLAG, sections::CONTROL_POINT].contains(&part.component.as_str()) {
-        let bottom = bounds.centre().with_z(bounds.min[2]);
-        let least = Bounds::around(bottom + Vec3::Z * LEAST.z / 2.0, LEAST / 2.0);
-        bounds = bounds.grown(margin).join(least);
+        bounds = touch_box(bounds, has_model);
     }
     let cube = frame
         * Affine3A::from_translation(bounds.centre())
@@ -161,4 +158,11 @@ fn entity(
         carrier: carrier.filter(|_| part.is_dynamic),
         is_goal: part.is_goal,
     }
+}
+
+/// Where a player touches a flag or a control point that has these bounds.
+pub fn touch_box(bounds: Bounds, has_model: bool) -> Bounds {
+    let bottom = bounds.centre().with_z(bounds.min[2]);
+    let least = Bounds::around(bottom + Vec3::Z * LEAST.z / 2.0, LEAST / 2.0);
+    bounds.grown(if has_model { MARGIN } else { 0.0 }).join(least)
 }

@@ -6,7 +6,7 @@ use super::{Anchor, Carriers, series};
 use crate::facts::motion::{Frozen, Node, Unstored};
 use crate::facts::{Placement, Value};
 use crate::finding::{Kind, Subject};
-use crate::rules::properties::{ACTUATOR, DUMMY, SPAWN, TARGET, WATER};
+use crate::rules::properties::{ACTUATOR, CONTROL_POINT, DUMMY, SPAWN, TARGET, WATER};
 use crate::rules::{Fault, Judge, rules};
 
 rules! {
@@ -245,6 +245,7 @@ pub fn check_markers(
             _ if block.is(SPAWN) => "a spawn",
             _ if block.is(DUMMY) => "a dummy",
             _ if block.is(WATER) => "water",
+            _ if block.is(CONTROL_POINT) => "a control point",
             Some("teleport") => "a teleport",
             Some("push") if block.properties.get(TARGET).is_none_or(|it| *it == Value::None) => {
                 "a jump pad"

@@ -12,6 +12,7 @@ use runtime::sim::{
 };
 use schemas::logic::Role;
 use serde_json::{Value, json};
+use simulation::game::Phase;
 
 const BUTTONS: [(&str, Buttons); 5] = [
     ("jump", Buttons::JUMP),
@@ -68,6 +69,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let logic = &map.setup.logic;
     let mut state = State::new(&map);
     let mut game = GameState::new(&map);
+    game.common.standing.phase = Phase::Playing;
     game.set_navigation(baked.navigation(&map)?);
     let mut scratch = sim::Scratch::default();
     let mut results = Vec::new();
@@ -114,7 +116,11 @@ fn main() -> Result<(), Box<dyn Error>> {
             match Actor::of(*id) {
                 Actor::Player(_) => {
                     let yaw = sim::radians(each.yaw).to_degrees();
-                    players.push(json!({"feet": feet, "yaw": yaw, "health": health}));
+                    let weapons = &game.tuning().weapons;
+                    let held = usize::from(game.weapon_of(*id));
+                    let rounds = game.extras(*id).inventory.rounds(weapons, held);
+                    let weapon = (&weapons[held].name, rounds);
+                    players.push(json!({"feet": feet, "yaw": yaw, "health": health, "weapon": weapon}));
                 }
                 Actor::Character(at) => {
                     let name = states(&state)[at];
@@ -131,6 +137,7 @@ fn main() -> Result<(), Box<dyn Error>> {
             "characters": characters,
             "states": visited,
             "said": said,
+            "scores": game.common.standing.scores,
         }));
     }
     println!("{}", Value::from(results));

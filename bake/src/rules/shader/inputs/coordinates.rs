@@ -10,7 +10,7 @@ use super::{NODE_NOT_DRAWN, Reader, Reducer, Site};
 use crate::facts::shading::ObjectSpace;
 use crate::facts::{self, Facts};
 use crate::rules::physics;
-use crate::rules::properties::{PICKUP, TARGET};
+use crate::rules::properties::{FLAG, PICKUP, TARGET};
 
 /// What EEVEE gives as every point's Pointiness.
 const FLAT: f32 = 0.5;
@@ -172,7 +172,7 @@ impl<'a> Reducer<'a, '_> {
     }
 }
 
-/// The body, mover or pickup that an object is, or is a child of.
+/// The body, mover, pickup or flag that an object is, or is a child of.
 fn carrier_of(facts: &Facts, space: &ObjectSpace) -> Option<usize> {
     let is_target = |at: usize| {
         let mut targets = facts.objects.iter().filter_map(|it| it.block.properties.get(TARGET));
@@ -180,6 +180,7 @@ fn carrier_of(facts: &Facts, space: &ObjectSpace) -> Option<usize> {
     };
     space.family.iter().copied().find(|at| {
         let object = &facts.objects[*at];
-        physics::is_active(facts, object) || object.block.is(PICKUP) || is_target(*at)
+        let is_carried = object.block.is(PICKUP) || object.block.team(FLAG).is_some();
+        physics::is_active(facts, object) || is_carried || is_target(*at)
     })
 }
