@@ -100,7 +100,7 @@ class Key:
     def write(self, block: Any, value: Any) -> None:
         # A property keeps its type when it is assigned to.
         self.remove(block)
-        options: dict[str, Any] = {} if isinstance(self.default, bool | str) else {"min": 0.0}
+        options: dict[str, Any] = {} if isinstance(self.default, bool | str) else {"min": 0}
         if isinstance(self.default, tuple):
             value = list(value)
             options = options | {"subtype": "COLOR", "soft_max": 1.0}

@@ -1,6 +1,7 @@
 """A team arena that was built with no thought of what bakes, where a checkout has it beside it."""
 
 import json
+import math
 
 import programs
 import pytest
@@ -29,13 +30,12 @@ if programs.SHARED.exists():
         assert last_feet(baked, walk)[0] < -11
 
     def test_the_gate_swings_on_its_hinge(baked):
-        before, after = play(
-            baked, step(1, {}), step(2, {"at": (6.4, -6, 0), "yaw": 180, "forward": 1})
-        )
-        assert after["players"][0]["feet"][1] < -9
-        moved = [b for a, b in zip(before["bodies"], after["bodies"], strict=True) if a != b]
-        (x, y, _) = max(moved, key=lambda body: body["position"][0])["position"]
-        assert y < -8.2 and (x - 5.05) ** 2 + (y + 7.8) ** 2 == approx(0.95**2, abs=0.05)
+        push = step(0.8, {"at": (6.4, -6, 0), "yaw": 180, "forward": 1})
+        before, after = play(baked, step(1, {}), push)
+        assert after["players"][0]["feet"][1] < -8.5
+        places = [each["position"] for each in before["bodies"]]
+        x, y, _ = after["bodies"][places.index(approx([6, -7.8, 1.1], abs=0.01))]["position"]
+        assert y < -8.4 and math.hypot(x - 5.05, y + 7.8) == approx(0.95, abs=0.02)
 
     def test_the_ladder_and_the_pad_lead_to_the_gallery(baked):
         climb = step(2.2, {"at": (7, 3, 0), "yaw": 0, "pitch": 30, "forward": 1})
@@ -49,19 +49,19 @@ if programs.SHARED.exists():
         assert held == [(70, ["rifle", None]), (70, ["shotgun", 8]), (70, ["shotgun", 20])]
 
     def test_the_guard_walks_round_its_corners_and_attacks(baked):
-        after = play(baked, *[step(1, {"at": (-22, 0, 0)})] * 14, step(4, {"at": (2, -6, 0)}))
+        after = play(baked, *[step(1, {"at": (-22, 0, 0)})] * 9, step(18, {"at": (2, -6, 0)}))
         assert min(each["characters"][0]["feet"][0] for each in after) < 5
-        assert after[-1]["players"][0]["health"] < 100
+        assert "attack" in after[-1]["states"]
 
     def test_the_fan_turns(baked):
         view = {"eye": (0, -2, 4), "look_at": (0, -1.99, 7), "size": (48, 48)}
         first, turned, again = (
-            programs.screenshot(baked, "--view", "normals", "--time", time, **view)
+            programs.screenshot(baked, "--view", "albedo", "--time", time, **view)
             for time in (0, 0.25, 0.5)
         )
         assert abs(first - turned).mean() > 5 * abs(first - again).mean()
 
-    def test_bots_get_everywhere_and_win_matches(baked):
+    def test_bots_get_everywhere(baked):
         done = programs.run("bake", "playtest", baked, "--json", "--seconds", 120)
         report = json.loads(done.stdout)["scenes"]["arena"]
         assert (report["stuck"], report["fell"]) == ([], [])

@@ -73,6 +73,11 @@ def test_a_weapon_of_ones_own_is_picked_up_and_fired(baked):
     assert (fired["players"][1]["health"], fired["players"][0]["weapon"][0]) == (79, "rifle")
 
 
+def test_a_life_starts_with_the_first_listed_weapon_in_hand(baked):
+    game_file('[player]\nweapons = ["launcher", "rifle"]')
+    assert play(baked, step(0.1, {}))[0]["players"][0]["weapon"] == ["launcher", 5]
+
+
 def test_a_prefab_holds_a_base_for_whichever_team_its_instance_has(baked):
     base = scenes.prefab()
     node("Start", (0, 2, 0), into=base, spawn=True)

@@ -9,7 +9,9 @@ import programs
 import pytest
 import running
 import scenes
+from faults.game import game_file, weapon_model, with_blender
 from running import Game, until
+from wiring import node, role
 
 pytestmark = pytest.mark.real_time
 
@@ -182,3 +184,28 @@ def test_no_display_no_gpu_and_a_damaged_archive_are_each_told(baked):
     (render,) = baked.glob("*.hbs")
     render.write_bytes(render.read_bytes()[:-1])
     assert f"{render.name}: it is damaged" in error(*shot, status=1)
+
+
+def test_a_weapons_model_is_in_both_hands_and_an_enemy_has_its_teams_colour(screen, level):
+    scenes.square()
+    weapon_model()
+    game_file('[weapons.rifle]\nmodel = "gun.blend"')
+    role(bpy.context.scene, mode="team_deathmatch", warm_up=0)
+    role(bpy.data.objects["Spawn"], team="red")
+    node("Blue", (-1, 3, 0), spawn=True, team="blue").rotation_euler.z = np.pi / 2
+    assert with_blender()["findings"] == []
+    baked = level.parent / "baked"
+
+    def shown(game):
+        """Green at the right and at the left, and blue at the left. The HUD is above and below."""
+        red, green, blue = game.picture()[60:180].transpose(2, 0, 1)
+        is_green, is_blue = green > red + blue + 100, blue > red + 40
+        return [
+            each.sum() > 10 for each in (is_green[:, 170:], is_green[:, :150], is_blue[:, :150])
+        ]
+
+    with running.server(baked) as server, Game(screen, baked, "--join", server.address) as game:
+        until(lambda: shown(game) == [True, False, False])
+        with Game(screen, baked, "--join", server.address) as enemy:
+            enemy.do("windowmove", enemy.window, 900, 550)
+            until(lambda: shown(game) == [True, True, True])

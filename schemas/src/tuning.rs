@@ -101,6 +101,8 @@ pub struct Weapon {
     pub most_rounds: u16,
     /// Whether each life starts with it.
     pub is_issued: bool,
+    /// Whether each life starts with it in hand, and not with the first that is issued.
+    pub is_preferred: bool,
 }
 
 #[derive(rkyv::Archive, rkyv::Serialize, rkyv::Deserialize, Clone, Copy, Debug, PartialEq)]
@@ -203,6 +205,7 @@ impl Weapon {
             rounds: 0,
             most_rounds: 0,
             is_issued: true,
+            is_preferred: false,
         }
     }
 

@@ -33,6 +33,8 @@ def weapon_model(name="gun.blend", length=0.8):
     green = scenes.material(base_color=(0, 0, 0, 1), emission_color=(0, 1, 0, 1))
     scenes.principled(green).inputs["Emission Strength"].default_value = 1
     scenes.box("Barrel", (0, length / 2, 0), (0.1, length, 0.1), green, into=held.collection)
+    # Blender crashes on writing a scene whose view layer is out of date.
+    held.view_layers[0].update()
     bpy.data.libraries.write(str(beside(name)), {held})
     bpy.data.batch_remove([held, *held.objects])
     bpy.data.orphans_purge(do_recursive=True)

@@ -178,6 +178,7 @@ pub fn issue(reader: &mut Reader<'_>, entry: &Entry<'_>, all: &mut [WeaponEntry]
         Ok(slots) => {
             for (slot, entry) in all.iter_mut().enumerate() {
                 entry.weapon.is_issued = slots.contains(&slot);
+                entry.weapon.is_preferred = slot == slots[0] && slots.iter().any(|it| *it < slot);
             }
         }
         Err(what) => reader.note(entry, what, "Name one that is built in, or add [weapons.NAME]."),

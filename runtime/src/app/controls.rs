@@ -377,6 +377,34 @@ mod tests {
     }
 
     #[test]
+    fn keys_shoulders_and_a_finger_choose_among_the_weapons_that_can_fire() {
+        let [rifle, shotgun, launcher] = Weapon::built_in();
+        let weapons = [rifle, shotgun, Weapon { is_issued: true, ..launcher }];
+        let chosen = |act: &dyn Fn(&mut Controls)| {
+            let mut controls = Controls::default();
+            controls.set_weapons(&weapons, &Inventory::default());
+            act(&mut controls);
+            [(); 2].map(|()| controls.command().buttons.chosen_weapon())
+        };
+        let [left, right] = [Button::LeftShoulder, Button::RightShoulder].map(Held::Pad);
+        for held in [Held::Key(Scancode::Q), Held::Key(Scancode::_3), left, right] {
+            assert_eq!(chosen(&|controls| controls.set(held, true)), [Some(2), None]);
+        }
+        let finger = Event::FingerDown {
+            timestamp: 0,
+            touch_id: 1,
+            finger_id: 1,
+            x: 0.91,
+            y: 0.42,
+            dx: 0.0,
+            dy: 0.0,
+            pressure: 1.0,
+            window_id: 0,
+        };
+        assert_eq!(chosen(&|controls| controls.handle(&finger, SCREEN, 1.0)), [Some(2), None]);
+    }
+
+    #[test]
     fn a_tap_between_two_commands_counts_once() {
         let mut controls = after(&[axis(Axis::TriggerRight, 30000), axis(Axis::TriggerRight, 0)]);
         assert_eq!(

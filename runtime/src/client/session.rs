@@ -45,7 +45,7 @@ pub struct Session {
     pub player: PlayerId,
     pub level: Option<LevelId>,
     pub inbox: Inbox,
-    /// That of the systems that the server's game adds.
+    /// That of the systems that the server's game adds, as its first snapshot had it.
     pub signature: Option<i32>,
     pub notices: Notices,
     /// The game as the server last sent it, and at which tick.
@@ -133,7 +133,8 @@ impl Session {
             self.waiting.drain(..self.waiting.len().saturating_sub(QUEUE_WINDOW));
             stats.ticks += arrival.tick - self.read_tick;
             self.level = level;
-            self.signature = start.snapshot.get(LEVEL).map(news::signature_in);
+            let signature = start.snapshot.get(LEVEL).map(news::signature_in);
+            self.signature = self.signature.or(signature);
             self.read_tick = arrival.tick;
             self.unread = Some(start.snapshot);
         }

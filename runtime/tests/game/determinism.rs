@@ -165,6 +165,6 @@ fn the_hash_of_a_played_games_datagrams_is_pinned() {
     assert!(lan.server.state.scores.values().any(|score| score.kills > 0));
     assert_eq!(
         lan.traffic.finalize().to_string(),
-        "214d2d8d36b00c7a77949d533aa6b98861181149968a304c51d77475fbc2cb11"
+        "8c913fcc6aa105db06ac5984d1d8ccb0f7256a4c28d65e75de0c7535d67f9239"
     );
 }

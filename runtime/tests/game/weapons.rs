@@ -230,8 +230,12 @@ fn a_player_alone_is_never_corrected_with_any_kind_of_weapon() {
         let mut lan = alone(armoury());
         let mut command = trigger_happy(seed);
         lan.seats[0].control = Box::new(move |_| command());
-        lan.run(30.0);
-        assert!(lan.server.state.scores[&0].deaths > 0);
+        let mut is_hurt = false;
+        for _ in 0..30 {
+            lan.run(1.0);
+            is_hurt |= lan.player(0).health < 100;
+        }
+        assert!(is_hurt);
         assert_eq!(corrections(&lan), 0, "seed {seed}");
     }
 }

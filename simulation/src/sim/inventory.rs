@@ -11,7 +11,7 @@ pub const SWITCH_TICKS: u8 = 15;
 /// It is kept as the difference from what a life starts with, so the default is just that.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Inventory {
-    /// With none, it holds the first that it was issued.
+    /// With none, it holds the one that a life starts with.
     chosen: Option<u8>,
     /// A bit for each weapon that it has picked up.
     found: u8,
@@ -37,7 +37,8 @@ impl Inventory {
     /// The index of the weapon in hand.
     pub fn held(&self, weapons: &[Weapon]) -> usize {
         let chosen = self.chosen.map(usize::from).filter(|slot| self.has(weapons, *slot));
-        chosen.or_else(|| weapons.iter().position(|it| it.is_issued)).unwrap_or(0)
+        let issued = (0..weapons.len()).filter(|slot| weapons[*slot].is_issued);
+        chosen.or_else(|| issued.min_by_key(|slot| !weapons[*slot].is_preferred)).unwrap_or(0)
     }
 
     pub fn has(&self, weapons: &[Weapon], slot: usize) -> bool {

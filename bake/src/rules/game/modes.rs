@@ -17,7 +17,8 @@ rules! {
     "It needs one red flag and one blue, at least 3 m apart. A flag is a mesh or an Empty whose \
      `hulken_flag` is its team.";
     MODE_POINTS = Broken "mode-points", "Control points has no point",
-    "It needs 1 to 16 objects with `hulken_control_point`.";
+    "It needs 1 to 16 of them. A point is a mesh, a prefab's instance or an Empty with \
+     `hulken_control_point`.";
     MODE_UNSET = Advice "mode-unset", "A level has what only a match uses, and no mode",
     "Teams, flags, control points, limits and scores count only in a scene whose `hulken_mode` is set. \
      What belongs to another mode than the scene's is no fault, so one level can serve several.";
@@ -178,7 +179,7 @@ fn check_flags(judge: &mut Judge<'_>, entities: &[Entity]) -> bool {
         match &own[..] {
             [] => faults.push((
                 format!("has no {team} flag"),
-                format!("Add one with Add > Hulken > Flag, or set hulken_flag to {team} on a mesh or an Empty."),
+                format!("Add one with Add > Hulken > Flags, or set hulken_flag to {team} on a mesh or an Empty."),
             )),
             [first, second, ..] => faults.push((
                 format!("has {} {team} flags, such as \"{}\" and \"{}\"", own.len(), first.name, second.name),

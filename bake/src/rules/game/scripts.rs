@@ -105,6 +105,9 @@ pub fn check(
                 let is_curly = typed.is_some_and(|typed| typed.contains(['“', '”', '‘', '’']));
                 let help = match typed {
                     _ if is_curly => "Use straight quotes, and not curly ones.".into(),
+                    _ if error.message.contains("operations") => {
+                        "Shorten its loops, or spread their work over several ticks.".into()
+                    }
                     Some(typed) => format!("Correct it. That line reads: {:.120}", typed.trim()),
                     None => "Correct it. The manual's page on scripts has examples.".into(),
                 };

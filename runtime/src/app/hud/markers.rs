@@ -34,9 +34,8 @@ impl Screen<'_> {
         // It must not hide what the player aims at.
         let strength = (off.length() / 90.0).clamp(0.45, 1.0);
         let label = shortened(&tidy(&marker.label, MAX_CHAT), 16);
-        let half = vec2(8.0 + 4.6 * label.chars().count() as f32, 11.0);
-        self.panel([centre - half, centre + half], 11.0, faded(fill_of(marker.team), strength));
-        self.label(centre, 15.0, faded(WHITE, strength), &label);
+        let colours = [WHITE, fill_of(marker.team)].map(|colour| faded(colour, strength));
+        self.plate(centre, 15.0, colours, &label);
         let mut under = centre + Vec2::Y * 16.0;
         if let Some((share, team)) = marker.progress {
             self.meter([under - vec2(28.0, 0.0), under + vec2(28.0, 5.0)], share, colour_of(team));
@@ -56,7 +55,7 @@ impl Screen<'_> {
                 && (1.5..NAMED_WITHIN).contains(&over.distance(camera.eye))
             {
                 let centre = self.size / 2.0 + off - Vec2::Y * 10.0;
-                self.label(centre, 14.0, colour_of(Some(team)), &moment.name(ally.id));
+                self.caption(centre, 14.0, colour_of(Some(team)), &moment.name(ally.id));
             }
         }
     }

@@ -75,6 +75,7 @@ impl Hud {
         }
         match (phase, moment.game.common.standing.winner) {
             (Some(Phase::Playing), _) => {
+                self.kills = Feed::default();
                 let side = team.map(|team| format!(" You are on the {} team", team.name()));
                 self.announce(
                     Announcement::new(format!("Go!{}", side.unwrap_or_default()), team),
@@ -180,8 +181,8 @@ impl Hud {
         let bar = moment.game.match_rules().map(|rules| screen.match_bar(moment, rules));
         let lines = moment.display.lines.iter().filter(|_| !is_over && !wishes.scores);
         for ((text, team), row) in lines.zip(0..4u8) {
-            let centre = vec2(middle, bar.unwrap_or(MARGIN) + 12.0 + 22.0 * f32::from(row));
-            screen.label(centre, 18.0, colour_of(*team), &tidy(text, MAX_CHAT));
+            let centre = vec2(middle, bar.unwrap_or(MARGIN) + 14.0 + 27.0 * f32::from(row));
+            screen.caption(centre, 18.0, colour_of(*team), &tidy(text, MAX_CHAT));
         }
         let top = screen.kill_feed(self.kills.fresh(self.seconds));
         let column = [vec2(screen.size.x * 0.7, top), screen.size - MARGIN];
@@ -189,13 +190,13 @@ impl Hud {
 
         if is_over {
             let (text, colour) = scores::result(moment);
-            screen.label(vec2(middle, 130.0), 44.0, colour, &text);
+            screen.caption(vec2(middle, 134.0), 40.0, colour, &text);
         }
         if is_over || wishes.scores {
             screen.scoreboard(moment);
         } else if let Some((then, Announcement { text, team, .. })) = &self.banner {
             let colour = faded(colour_of(*team), 2.0 * (then + BANNER - self.seconds));
-            screen.label(vec2(middle, 215.0), 32.0, colour, &tidy(text, MAX_CHAT));
+            screen.caption(vec2(middle, 215.0), 32.0, colour, &tidy(text, MAX_CHAT));
         }
     }
 
@@ -212,7 +213,7 @@ impl Hud {
         }
         if let Some((then, what)) = &self.pickup {
             let colour = faded(WHITE, 2.0 * (then + PICKUP_LINE - self.seconds));
-            screen.label(screen.size / 2.0 + Vec2::Y * 150.0, 20.0, colour, what);
+            screen.caption(screen.size / 2.0 + Vec2::Y * 150.0, 20.0, colour, what);
         }
     }
 }

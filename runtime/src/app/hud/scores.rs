@@ -81,12 +81,12 @@ impl Screen<'_> {
             } else {
                 ""
             };
-            self.label(under, 14.0, colour_of(team), whose);
+            self.label(under, 14.0, WHITE, whose);
         }
         let limit = Some(rules.score_limit).filter(|limit| *limit > 0 && phase == Phase::Playing);
         let note = limit.map_or(note.clone(), |limit| format!("{note}, to {limit}"));
-        self.label(vec2(middle, BAR_TOP + BAR_HEIGHT + 30.0), 16.0, WHITE, &note);
-        BAR_TOP + BAR_HEIGHT + 42.0
+        self.caption(vec2(middle, BAR_TOP + BAR_HEIGHT + 33.0), 16.0, WHITE, &note);
+        BAR_TOP + BAR_HEIGHT + 45.0
     }
 
     /// One table, or one for each team.

@@ -109,6 +109,20 @@ impl<'a> Screen<'a> {
         self.text([centre - half, centre + half], Vec2::splat(0.5), size, colour, text);
     }
 
+    /// A label on a plate, so that it reads on any wall.
+    pub fn plate(&mut self, centre: Vec2, size: f32, [ink, fill]: [Colour; 2], text: &str) {
+        // Text is shaped later, so its width is a guess. Ideographs take three bytes, and a square.
+        let ems: f32 = text.chars().map(|it| if it.len_utf8() < 3 { 0.52 } else { 1.0 }).sum();
+        let half = vec2(ems / 2.0 + 0.5, 0.68) * size;
+        self.panel([centre - half, centre + half], half.y.min(11.0), fill);
+        self.label(centre, size, ink, text);
+    }
+
+    /// The same on a dark one, which fades as its colour does.
+    pub fn caption(&mut self, centre: Vec2, size: f32, colour: Colour, text: &str) {
+        self.plate(centre, size, [colour, faded(SHADE, colour[3])], text);
+    }
+
     /// A bar that is filled from the left.
     pub fn meter(&mut self, [min, max]: [Vec2; 2], share: f32, colour: Colour) {
         self.panel([min - 2.0, max + 2.0], 6.0, SHADE);

@@ -36,6 +36,8 @@ impl Screen<'_> {
             }
         }
         self.bar(0.0, f32::from(player.health) / f32::from(health.full), RED);
+        let beside = vec2(MARGIN + 272.0, self.size.y - MARGIN - 8.0);
+        self.caption(beside, 18.0, WHITE, &player.health.to_string());
         if player.breathless > 0 {
             self.bar(1.0, 1.0 - f32::from(player.breathless) / f32::from(health.air), BLUE);
         }

@@ -120,7 +120,9 @@ fn main() -> Result<(), Box<dyn Error>> {
                     let held = usize::from(game.weapon_of(*id));
                     let rounds = game.extras(*id).inventory.rounds(weapons, held);
                     let weapon = (&weapons[held].name, rounds);
-                    players.push(json!({"feet": feet, "yaw": yaw, "health": health, "weapon": weapon}));
+                    players.push(
+                        json!({"feet": feet, "yaw": yaw, "health": health, "weapon": weapon}),
+                    );
                 }
                 Actor::Character(at) => {
                     let name = states(&state)[at];
