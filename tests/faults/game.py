@@ -152,6 +152,13 @@ def score_with_no_mode(bad):
         scene()["hulken_mode"] = "team_custom"
 
 
+@fault("mode-unset", drafts=False)
+def team_score_with_no_teams(bad):
+    """A level whose script scores for a team has teams."""
+    script('fn tick() {\n  end_match("red");\n}')
+    scene()["hulken_mode"] = "custom" if bad else "team_custom"
+
+
 @fault("property-type")
 def mode_mistyped(bad):
     """A mode is one of the words."""

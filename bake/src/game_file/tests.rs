@@ -43,6 +43,11 @@ fn values_are_in_metres_seconds_and_degrees() {
 }
 
 #[test]
+fn a_weapon_with_no_ammo_needs_none() {
+    assert!(!weapon(&clean("[weapons.launcher]\nammo = 0"), "launcher").needs_rounds());
+}
+
+#[test]
 fn a_fields_default_sets_its_type() {
     let file = clean(
         "[components.door]\nfields = { locks = 2, speed = 1.0, shut = true, key = 'gold' }\n\

@@ -136,7 +136,7 @@ fn complete<'e>(
         weapon.splash_damage = weapon.damage;
     }
     match (given("ammo"), given("max_ammo")) {
-        (Some(_), None) if weapon.rounds > weapon.most_rounds => {
+        (Some(_), None) => {
             weapon.most_rounds = (POCKETS * weapon.rounds).min(MAX_ROUNDS);
         }
         (None, Some(_)) if weapon.rounds == 0 => weapon.rounds = weapon.most_rounds,

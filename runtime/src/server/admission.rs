@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::peer::Peer;
 use super::{GOODBYES, Report, Server};
-use crate::game::{Arrival, Member};
+use crate::game::{Arrival, Member, Phase};
 use crate::net::packet::Packet;
 use crate::net::server_socket::Route;
 use crate::net::{MAX_NAME, PROTOCOL, REJOIN_TIMEOUT, TIMEOUT, tidy};
@@ -144,6 +144,16 @@ impl Server {
         self.game.apply(&self.level.map, &mut self.state, vec![removal]);
         self.lag_compensation.forget(player);
         self.report(Report::Left { name: peer.name, why });
+    }
+
+    /// One who was dropped may come back in the next match.
+    pub(super) fn forget_scores_of_past_matches(&mut self) {
+        if self.game.match_rules().is_some() && self.game.common.standing.phase == Phase::WarmUp {
+            for absentee in &mut self.absentees {
+                absentee.score = None;
+                absentee.member = absentee.member.take().map(|it| Member { score: 0, ..it });
+            }
+        }
     }
 
     /// Drops each player that has not been heard for too long, tells it so, and keeps its score.

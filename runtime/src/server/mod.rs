@@ -188,6 +188,7 @@ impl Server {
     /// Runs one command of each player, steps the game, and sends each a snapshot.
     pub fn tick(&mut self, now: Duration) {
         self.drop_the_silent(now);
+        self.forget_scores_of_past_matches();
         let inputs = self.peers.iter_mut().filter_map(|(&player, peer)| {
             let sent = peer.next_command()?;
             let targets = arms::will_fire(&self.state.players[&player], &sent.command).then(|| {
@@ -251,8 +252,7 @@ impl Server {
             self.game.change_rules(&level.map);
         }
         if let Some(first) = first {
-            let tuning = self.game.tuning();
-            spawning::carry_over(tuning, &self.level.map, &level.map, first, &mut self.state);
+            self.game.carry_over([&self.level.map, &level.map], first, &mut self.state);
             for peer in self.peers.values_mut() {
                 peer.forget_bodies();
             }

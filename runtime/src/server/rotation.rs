@@ -16,8 +16,10 @@ use crate::watcher::{News, Start, Watcher};
 pub struct Rotation {
     current: Followed,
     /// It is loaded while the result is shown. It gives none if the same map is next.
-    next: Option<JoinHandle<Result<Option<(Followed, NextLevel)>>>>,
+    next: Option<JoinHandle<Result<Option<NextMap>>>>,
 }
+
+type NextMap = (Followed, NextLevel);
 
 /// One map of the baked folder.
 struct Followed {
@@ -81,7 +83,7 @@ impl Rotation {
 }
 
 /// The map that is `named`, or else the next by name that has a mode.
-fn load_next(current: &Baked, named: &str) -> Result<Option<(Followed, NextLevel)>> {
+fn load_next(current: &Baked, named: &str) -> Result<Option<NextMap>> {
     let folder = &current.folder;
     let scenes = folder.manifest()?.scenes;
     let later = scenes.iter().filter(|(name, _)| **name > current.name);

@@ -162,3 +162,35 @@ fn the_server_lists_each_result_and_takes_its_players_to_the_next_map() {
         assert_near(client.interpolated_state(lan.now).unwrap().own.feet.x, x, 0.01);
     }
 }
+
+#[test]
+fn one_who_was_dropped_brings_no_score_into_the_next_match() {
+    let world = duel(Mode::Deathmatch).ruled(|rules| (rules.warm_up, rules.time_limit) = (60, 900));
+    let mut lan = Lan::new(lan::level(world), 8);
+    lan.join(FAR);
+    lan.join(FAR);
+    lan.run(2.0);
+    lan.hold(1, pressing(Buttons::FIRE));
+    lan.run(1.5);
+    lan.hold(1, Command::default());
+    assert_eq!(lan.server.game.common.roster[&1].score, 1);
+    lan.seats[1].up.conditions.loss = 100.0;
+    lan.run(23.0);
+    lan.seats[1].up.conditions.loss = 0.0;
+    lan.run(2.0);
+    assert_eq!((lan.server.results().count(), lan.server.game.common.roster[&1].score), (1, 0));
+}
+
+#[test]
+fn teams_outlast_a_new_mode_and_one_who_is_walled_in_by_a_bake_goes_to_its_own_base() {
+    let bases = |world: Builder| world.team_spawns(&[[-9.0, 0.0, 0.0]], &[[9.0, 0.0, 0.0]]);
+    let mut lan = Lan::new(lan::level(bases(duel(Mode::TeamDeathmatch))), 8);
+    lan.join(FAR);
+    lan.run(1.0);
+    lan.server.game.common.roster.get_mut(&0).unwrap().team = Some(Team::Blue);
+    lan.server.state.players.get_mut(&0).unwrap().feet.x = 0.0;
+    let walled =
+        Builder::flat().block([-0.2, -3.0, 0.0], [0.2, 3.0, 4.0]).points(&[[0.0, 9.0, 0.0]]);
+    lan.server.change_level(lan::level(bases(walled)));
+    assert_eq!((lan.server.game.team_of(0), lan.player(0).feet.x), (Some(Team::Blue), 9.0));
+}

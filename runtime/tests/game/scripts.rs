@@ -105,7 +105,9 @@ fn it_reads_the_game_acts_on_whom_it_names_and_ends_the_match() {
 fn one_that_fails_or_runs_away_is_stopped_and_named_and_the_match_goes_on() {
     let faults = [
         ("loop {}", "it took more than 8000 operations in one tick"),
-        ("try { loop {} } catch { }", "it took more than 8000 operations"),
+        ("const A = [1]; A.push(2);", "constant"),
+        ("LIMITS[0] = 2;", "constant"),
+        ("sin(\"a\");", "there is no function sin (text)"),
         ("let a = [1]; a[5];", "out of bounds"),
         ("1 / (n - n);", "Division by zero"),
         ("n = 2147483647; n += 1;", "overflow"),
@@ -114,13 +116,12 @@ fn one_that_fails_or_runs_away_is_stopped_and_named_and_the_match_goes_on() {
         ("let text = \"ab\"; loop { text += text; }", "too large"),
         ("let all = [0]; loop { all = [all, all]; }", "too large"),
         ("let all = [0, 0]; loop { all[0] = all; all[1] = all; }", "too large"),
-        ("let all = #{}; loop { all.a = all; all.b = all; }", "too large"),
         ("let all = []; loop { all.push(all); }", "too large"),
         ("throw \"No more\";", "No more"),
     ];
     for (fault, words) in faults {
         let source = format!(
-            "let n = 0;\nfn deep(x) {{ deep(x) }}\nfn tick() {{ output(\"Gate\", true); if input(\"Zone\") {{ {fault} }} }}"
+            "const LIMITS = [1]; let n = 0;\nfn deep(x) {{ deep(x) }}\nfn tick() {{ output(\"Gate\", true); if input(\"Zone\") {{ {fault} }} }}"
         );
         let mut party = Party::new(level(&source), 1);
         party.run(0.2);
@@ -149,6 +150,8 @@ fn it_has_no_files_clock_chance_or_code_from_text() {
         "print(1);",
         "Fn(\"tick\").call();",
         "let f = || 1;",
+        "let map = #{ key: 1 };",
+        "try { throw 1; } catch (error) { }",
         "blob(1000000000);",
         "[].pad(1000000000, 0);",
     ];
@@ -179,4 +182,47 @@ fn a_slip_is_found_by_its_line_even_where_the_first_tick_does_not_go() {
     );
     assert!(error_of("loop {}\nfn tick() {}").contains("operations"));
     assert!(error_of(&format!("fn tick() {{ {} }}", "(".repeat(10_000))).contains("complex"));
+}
+
+#[test]
+fn texts_numbers_and_arrays_mix_as_one_would_write_them() {
+    let results = [
+        (r#""Time: " + 1.5 + ", " + true"#, "Time: 1.5, true"),
+        (r#"3 + " left""#, "3 left"),
+        (r#"players().len + len("añb") + "ab".len + [1].len()"#, "7"),
+        (
+            r#"[team(0) in ["red", "blue"], [false].contains(true), 2.0 in [2.0]]"#,
+            "[true, false, true]",
+        ),
+        ("[to_int(3), to_float(2.5), pow(4, 0.5), pow(2, 3), atan(0, 2)]", "[3, 2.5, 2.0, 8, 0.0]"),
+        ("[[1], min(1, 2), max(1.5, 2), abs(-3)]", "[[…], 1, 2.0, 3]"),
+        ("filled(99, 0)", "[0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, …]"),
+    ];
+    for (expression, text) in results {
+        let source = format!("fn tick() {{ let it = {expression}; announce(`${{it}}`); }}");
+        let party = Party::new(level(&source), 1);
+        assert_eq!((party.stopped(), announced(&party)), (None, vec![text]));
+    }
+}
+
+#[test]
+fn a_name_means_each_object_that_has_it_and_with_its_instances_only_that_one() {
+    let world = Builder::flat().node(testbed::ALWAYS, &[]).named("Red/Plate");
+    let world = world.node(Role::Or, &[]).named("Blue/Plate");
+    let source =
+        r#"fn tick() { output("Say", input("Plate")); output("Lie", input("Blue/Plate")); }"#;
+    let mut world = world.script(source, &[0, 1]);
+    for name in ["Red/Say", "Blue/Say", "Lie", "Essay"] {
+        world = world.node(Role::Or, &[2]).named(name);
+    }
+    let party = Party::new(world, 1);
+    assert_eq!([3, 4, 5, 6].map(|at| party.state.cells[at].on), [true, true, false, false]);
+}
+
+#[test]
+fn its_time_runs_on_through_the_result() {
+    let source = "let last = 0.0; fn tick() { if time() < last { throw 1; } last = time(); }";
+    let mut party = Party::new(level(source).ruled(|rules| rules.time_limit = 60), 1);
+    party.run(2.0);
+    assert_eq!((party.standing().phase, party.stopped()), (Phase::Over, None));
 }

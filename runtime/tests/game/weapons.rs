@@ -95,6 +95,18 @@ fn a_projectile_with_gravity_lands_where_its_parabola_does() {
 }
 
 #[test]
+fn even_the_fastest_projectile_keeps_to_its_range() {
+    for (reach, is_hit) in [(2.0, false), (6.0, true)] {
+        let mut world = Builder::flat().armed();
+        world.tuning.weapons[LAUNCHER] =
+            Weapon { speed: 500.0, reach, is_issued: true, ..Weapon::launcher() };
+        let mut party = range(world, LAUNCHER, [0.0, 5.0, 0.0]);
+        fire_once(&mut party, -5.0);
+        assert_eq!(party.player(1).health < 100, is_hit);
+    }
+}
+
+#[test]
 fn a_splash_throws_a_crate() {
     let world = Builder::flat().bodies([wooden_crate([1.5, 8.0, 0.4])]).armed();
     let mut party = range(world, LAUNCHER, [20.0, 0.0, 0.0]);

@@ -48,6 +48,8 @@ pub struct Standing {
     /// Spent in this phase. It is counted, and not read off the state's tick, so that a prediction
     /// that has slipped by a tick is found out at once.
     pub ticks: u32,
+    /// In a match that is over, the ticks that it lasted.
+    pub played: u32,
     /// By team.
     pub scores: [i32; 2],
     /// A match that is over with none is a draw.
@@ -121,6 +123,7 @@ impl Replicated for Standing {
         }
         codec.exact(&mut self.winner);
         codec.exact(&mut self.uneven_for);
+        codec.exact(&mut self.played);
     }
 }
 

@@ -103,10 +103,17 @@ pub fn end(tick: &mut Tick<'_>, winner: Option<Winner>) {
     let leader = (leaders.len() == 1).then(|| leaders[0].0);
     let winner = match winner {
         Some(Winner::Player(id)) if rules.mode.has_teams() => tick.team_of(id).map(Winner::Team),
+        Some(Winner::Team(_)) if !rules.mode.has_teams() => None,
         named => named,
     };
     let standing = &mut tick.common.standing;
-    *standing = Standing { phase: Phase::Over, ticks: 0, winner: winner.or(leader), ..*standing };
+    *standing = Standing {
+        phase: Phase::Over,
+        ticks: 0,
+        played: standing.ticks,
+        winner: winner.or(leader),
+        ..*standing
+    };
     tick.projectiles.clear();
     tick.news.push(News::MatchEnded);
 }

@@ -37,7 +37,7 @@ pub fn wait(tick: &mut Tick<'_>, id: PlayerId) {
     }
     match extras.respawn_in(player) {
         0 => respawn(tick, id),
-        ..=NOTICE => book_spawn(tick, id),
+        1..=NOTICE => book_spawn(tick, id),
         _ => {}
     }
 }

@@ -61,6 +61,9 @@ impl GameState {
         let fresh = Common::new(self.rules.memory_count());
         if mode(&old) == mode(&self.rules) {
             self.common.memories = fresh.memories;
+        } else if old.has_teams() && self.rules.has_teams() {
+            self.common.memories = fresh.memories;
+            referee::enter(&mut self.common, Phase::WarmUp);
         } else {
             self.common = fresh;
         }
@@ -73,6 +76,21 @@ impl GameState {
         }
         self.projectiles.clear();
         self.walkers.clear();
+    }
+
+    /// After [`Self::change_rules`]: takes the players from the `old` map into the new one's `first`
+    /// state. In a match, one whose place is now inside something respawns with its team.
+    pub fn carry_over(&mut self, [old, map]: [&Map; 2], first: State, state: &mut State) {
+        let players = state.players.clone();
+        spawning::carry_over(self.tuning(), old, map, first, state);
+        let mut tick = self.begin(map, state);
+        for (id, player) in players {
+            if tick.common.roster.contains_key(&id)
+                && player.carried_over(old, tick.state.collision_world(map)).is_none()
+            {
+                respawning::respawn(&mut tick, id);
+            }
+        }
     }
 
     /// After [`Self::change_rules`] to another level: a warm-up, with everybody at a spawn.

@@ -3,7 +3,7 @@
 use schemas::Archive;
 use schemas::sections::{MAX_SCRIPT_BYTES, MAX_SCRIPTS, Script};
 use schemas::world::World;
-use simulation::game::script::{self, Checked};
+use simulation::game::script::{self, Needs};
 use simulation::sim::Map;
 
 use super::modes::{MODE_UNSET, mode_of};
@@ -118,13 +118,20 @@ pub fn check(
                 ));
                 fault.help(help).instead("left it to be stopped as the game starts")
             }
-            Ok(Checked { scores_on_line: line @ Some(_) }) if mode_of(judge.facts).is_none() => {
+            Ok(Needs { a_match: line @ Some(_), .. }) if mode_of(judge.facts).is_none() => {
                 MODE_UNSET
                     .fault(format!(
                         "gives score or ends the match {}, but the scene has no mode",
                         place(line)
                     ))
                     .help("Choose a Mode in the Match panel. In Custom, only scripts give score.")
+            }
+            Ok(Needs { teams: line @ Some(_), .. })
+                if mode_of(judge.facts).is_some_and(|mode| !mode.has_teams()) =>
+            {
+                MODE_UNSET
+                    .fault(format!("names a team {}, but the scene's mode has none", place(line)))
+                    .help("Choose a Mode with teams in the Match panel, such as Team Custom.")
             }
             Ok(_) => continue,
         };

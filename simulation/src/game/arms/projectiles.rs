@@ -97,9 +97,11 @@ fn fly(tick: &mut Tick<'_>, projectile: &mut Projectile) -> bool {
     let Projectile { owner, serial, weapon: slot, .. } = *projectile;
     let weapon = &tick.rules.tuning.weapons[usize::from(slot)];
     let from = projectile.place(weapon, projectile.age.into());
+    let reach_left = weapon.reach - f32::from(projectile.age) * DT * weapon.speed;
     projectile.age += 1;
     let (way, length) =
         (projectile.place(weapon, projectile.age.into()) - from).normalize_and_length();
+    let length = length * (reach_left / (DT * weapon.speed)).clamp(0.0, 1.0);
 
     let near = trace::targets(tick.state).into_iter().filter(|target| {
         target.feet.distance(from) < length + TALLEST && tick.can_hit(owner, target.player)

@@ -55,8 +55,7 @@ pub struct Effects {
 
 impl Ports {
     pub fn of(nodes: &[Node], script: u16) -> Self {
-        // Within a prefab, an object is known by its own name.
-        let name = |node: &Node| node.name.rsplit('/').next().unwrap_or_default().to_owned();
+        let name = |node: &Node| node.name.clone();
         let inputs = nodes[usize::from(script)].inputs.iter().take(MOST_INPUTS);
         let listeners = nodes.iter().zip(0..).filter(|(node, _)| node.inputs.contains(&script));
         Self {
@@ -69,22 +68,27 @@ impl Ports {
         self.outputs.iter().position(|(node, _)| *node == listener)
     }
 
-    pub fn input_named(&self, name: &str) -> Result<usize, String> {
+    pub fn inputs_named(&self, name: &str) -> Result<u64, String> {
         find("input", name, self.inputs.iter().map(String::as_str))
     }
 
-    pub fn output_named(&self, name: &str) -> Result<usize, String> {
+    pub fn outputs_named(&self, name: &str) -> Result<u64, String> {
         find("output", name, self.outputs.iter().map(|(_, name)| name.as_str()))
     }
 }
 
+/// A bit for each that has the name. One in a prefab has it with its instance's, or without.
 fn find<'a>(
     what: &str,
     name: &str,
     names: impl Iterator<Item = &'a str> + Clone,
-) -> Result<usize, String> {
-    let last = name.rsplit('/').next();
-    names.clone().position(|each| Some(each) == last).ok_or_else(|| {
+) -> Result<u64, String> {
+    let is_it = |each: &str| {
+        each.strip_suffix(name).is_some_and(|before| before.is_empty() || before.ends_with('/'))
+    };
+    let found = names.clone().enumerate().filter(|(_, each)| is_it(each));
+    found.map(|(at, _)| 1 << at).reduce(|all, bit| all | bit).ok_or_else(|| {
+        let names = names.map(|each| each.rsplit('/').next().unwrap_or(each));
         let known = Vec::from_iter(names.clone().take(8).map(|name| format!("\"{name}\"")));
         match slip_for(name, names) {
             Some(meant) => format!("it has no {what} \"{name}\". Did you mean \"{meant}\"?"),
@@ -117,9 +121,10 @@ impl Call {
         self.effects().requests.push(request);
     }
 
-    fn input(&self, name: &str) -> Fallible<&[Input]> {
-        let at = self.ports.input_named(name)?;
-        Ok(&self.inputs[at..=at])
+    fn inputs_named(&self, name: &str) -> Fallible<Vec<Input>> {
+        let named = self.ports.inputs_named(name)?;
+        let inputs = self.inputs.iter().enumerate().filter(|(at, _)| named >> at & 1 == 1);
+        Ok(inputs.map(|(_, input)| *input).collect())
     }
 
     fn player(&self, id: i32) -> Option<&Participant> {
@@ -161,27 +166,28 @@ pub fn add(module: &mut Module) {
 }
 
 fn add_signals(module: &mut Module) {
-    let tests: [(&str, fn(&Input) -> bool); 3] = [
+    type Test = fn(&Input) -> bool;
+    let tests: [(&str, Test); 3] = [
         ("input", |it| it.is_on),
         ("rose", |it| it.is_on && !it.was_on),
         ("fell", |it| !it.is_on && it.was_on),
     ];
     for (name, test) in tests {
         offer!(module, name, |call| call.inputs.iter().any(test));
-        offer!(module, name, |call, name: &str| call.input(name)?.iter().any(test));
+        offer!(module, name, |call, name: &str| call.inputs_named(name)?.iter().any(test));
     }
     fn who(inputs: &[Input]) -> Array {
         let set = inputs.iter().fold(0, |set, input| set | input.who);
         (0..u64::BITS as i32).filter(|id| set >> id & 1 == 1).map(Dynamic::from).collect()
     }
     offer!(module, "who", |call| who(&call.inputs));
-    offer!(module, "who", |call, name: &str| who(call.input(name)?));
+    offer!(module, "who", |call, name: &str| who(&call.inputs_named(name)?));
 
     offer!(module, "output", |call, on: bool| call.effects().outputs = if on { !0 } else { 0 });
     offer!(module, "output", |call, name: &str, on: bool| {
-        let port = call.ports.output_named(name)?;
+        let ports = call.ports.outputs_named(name)?;
         let outputs = &mut call.effects().outputs;
-        *outputs = *outputs & !(1 << port) | u64::from(on) << port;
+        *outputs = if on { *outputs | ports } else { *outputs & !ports };
     });
     offer!(module, "affect", |call, id: i32| {
         *call.effects().affected.get_or_insert(0) |= player_bit(player_id(id)?);

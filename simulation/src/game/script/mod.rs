@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use functions::{Call, Ports};
 use program::Program;
-pub use program::ScriptError;
+pub use program::{Needs, ScriptError};
 use schemas::logic::{MAX_TEXT, Node};
 use schemas::sections;
 
@@ -119,14 +119,8 @@ pub(super) fn step(
     cell.store(&status);
 }
 
-/// What the bake learns of a script that is in order.
-pub struct Checked {
-    /// The line of its first call that gives score or ends a match.
-    pub scores_on_line: Option<usize>,
-}
-
 /// Compiles each of a level's scripts, and runs it once with nobody in the level and nothing on.
-pub fn check(map: &Map) -> Vec<(u16, Result<Checked, ScriptError>)> {
+pub fn check(map: &Map) -> Vec<(u16, Result<Needs, ScriptError>)> {
     let game = GameState::new(map);
     let view = Arc::new(game.view_of(std::iter::empty()));
     let tried = |script: &Script| {
@@ -134,7 +128,7 @@ pub fn check(map: &Map) -> Vec<(u16, Result<Checked, ScriptError>)> {
         let inputs = map.setup.logic.nodes[usize::from(script.node)].inputs.len();
         let call = Call::new(view.clone(), script.ports.clone(), &vec![Cell::default(); inputs], 0);
         program.run(&mut Vec::new(), call)?;
-        Ok(Checked { scores_on_line: program.scores_on_line })
+        Ok(program.needs)
     };
     game.rules.scripts.0.iter().map(|script| (script.node, tried(script))).collect()
 }

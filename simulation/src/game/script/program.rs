@@ -1,10 +1,11 @@
 //! Compiles a script, finds what would only fail as it runs, and runs it.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use rhai::{
-    AST, ASTNode, CallFnOptions, Dynamic, Engine, EvalAltResult, Expr, FnCallExpr, Module,
-    ParseError, Position, Scope, Stmt,
+    AST, ASTNode, CallFnOptions, Dynamic, Engine, EvalAltResult, Expr, FnCallExpr, ParseError,
+    Position, Scope, Stmt,
 };
 use schemas::text::slip_for;
 
@@ -14,6 +15,13 @@ use super::variables::Variables;
 
 /// The function that is called in each tick.
 const TICK: &str = "tick";
+/// Rhai's names for types, and the manual's.
+const PLAIN_TYPES: [(&str, &str); 4] = [
+    ("&str | ImmutableString | String", "text"),
+    ("i32", "whole number"),
+    ("f32", "decimal"),
+    ("bool", "Boolean"),
+];
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct ScriptError {
@@ -22,11 +30,20 @@ pub struct ScriptError {
     pub message: String,
 }
 
+/// What a script needs of its level, each with the line of its first call that does.
+#[derive(Clone, Copy, Default)]
+pub struct Needs {
+    /// It gives score, or ends a match.
+    pub a_match: Option<usize>,
+    /// It does so for a team that it names.
+    pub teams: Option<usize>,
+}
+
 pub struct Program {
     engine: Engine,
     ast: AST,
     variables: Variables,
-    pub scores_on_line: Option<usize>,
+    pub needs: Needs,
 }
 
 impl fmt::Display for ScriptError {
@@ -45,21 +62,30 @@ impl ScriptError {
 
     fn of_parse(error: ParseError) -> Self {
         let message = error.err_type().to_string();
-        let hint = if message.contains("'**") { ". Use pow(a, b)" } else { "" };
+        let hint = match &message {
+            _ if message.contains("'**") => ". Use pow(a, b)",
+            _ if message.contains("'#{") => ". A script has arrays, and no maps",
+            _ => "",
+        };
         Self::at(error.position(), message + hint)
     }
 
-    fn of_run(mut error: Box<EvalAltResult>, engine: &Engine) -> Self {
+    fn of_run(mut error: EvalAltResult, engine: &Engine) -> Self {
         let mut position = error.take_position();
-        while let EvalAltResult::ErrorInFunctionCall(_, _, inner, _) = *error {
-            error = inner;
+        while let EvalAltResult::ErrorInFunctionCall(_, _, inner, _) = error {
+            error = *inner;
             position = error.take_position().or_else(position);
         }
-        let message = match *error {
+        let message = match error {
             EvalAltResult::ErrorTooManyOperations(_) => {
                 format!("it took more than {} operations in one tick", engine.max_operations())
             }
             EvalAltResult::ErrorRuntime(value, _) => value.to_string(),
+            EvalAltResult::ErrorFunctionNotFound(signature, _) => {
+                let plain =
+                    PLAIN_TYPES.iter().fold(signature, |it, (from, to)| it.replace(from, to));
+                format!("there is no function {plain}")
+            }
             other => other.to_string(),
         };
         Self::at(position, message)
@@ -71,28 +97,28 @@ impl Program {
     pub fn compile(source: &str, ports: &Ports, budget: u64) -> Result<Self, ScriptError> {
         let mut engine = sandbox::engine(budget);
         let loose = engine.compile(source).map_err(ScriptError::of_parse)?;
-        let scores_on_line = check_calls(&engine, &loose, ports)?;
+        let needs = check_calls(&engine, &loose, ports)?;
         if !loose.iter_functions().any(|it| it.name == TICK && it.params.is_empty()) {
             return Err(ScriptError::at(Position::NONE, "it has no fn tick() { ... }"));
         }
         let mut scope = Scope::new();
         engine
             .run_ast_with_scope(&mut scope, &loose)
-            .map_err(|error| ScriptError::of_run(error, &engine))?;
+            .map_err(|error| ScriptError::of_run(*error, &engine))?;
         let variables = Variables::of(&scope).map_err(|fault| about_variable(&loose, fault))?;
 
         // Now that the top level's names are known, any other is a slip.
         engine.set_strict_variables(true);
         let ast = engine.compile_with_scope(&scope, source).map_err(ScriptError::of_parse)?;
         check_helpers(&ast, &variables)?;
-        let mut constants = Module::new();
+        let mut constants = BTreeMap::new();
         for (name, _, value) in scope.iter().filter(|(_, is_constant, _)| *is_constant) {
             let checked = engine.ensure_data_size_within_limits(&value);
-            checked.map_err(|error| ScriptError::of_run(error, &engine))?;
-            constants.set_var(name, value);
+            checked.map_err(|error| ScriptError::of_run(*error, &engine))?;
+            constants.insert(name.to_owned(), value);
         }
-        engine.register_global_module(constants.into());
-        Ok(Self { engine, ast, variables, scores_on_line })
+        sandbox::set_constants(&mut engine, constants);
+        Ok(Self { engine, ast, variables, needs })
     }
 
     /// One tick. After an error, `memory` is as it was.
@@ -102,7 +128,7 @@ impl Program {
         let _: Dynamic = self
             .engine
             .call_fn_with_options(options, &mut scope, &self.ast, TICK, ())
-            .map_err(|error| ScriptError::of_run(error, &self.engine))?;
+            .map_err(|error| ScriptError::of_run(*error, &self.engine))?;
         *memory = self.variables.store(&scope).map_err(|fault| about_variable(&self.ast, fault))?;
         Ok(std::mem::take(&mut *call.effects()))
     }
@@ -117,8 +143,8 @@ fn about_variable(ast: &AST, fault: String) -> ScriptError {
     ScriptError::at(declared.map_or(Position::NONE, Stmt::position), fault)
 }
 
-/// Checks the name and the arguments of each call. Returns the line of the first that needs a match.
-fn check_calls(engine: &Engine, ast: &AST, ports: &Ports) -> Result<Option<usize>, ScriptError> {
+/// Checks the name and the arguments of each call.
+fn check_calls(engine: &Engine, ast: &AST, ports: &Ports) -> Result<Needs, ScriptError> {
     let mut known = engine.collect_fn_metadata(
         None,
         |it| Some((it.metadata.name.to_string(), it.metadata.num_params)),
@@ -130,6 +156,7 @@ fn check_calls(engine: &Engine, ast: &AST, ports: &Ports) -> Result<Option<usize
 
     let mut faults = Vec::new();
     let mut scoring = Vec::new();
+    let mut for_teams = Vec::new();
     ast.walk(&mut |path| {
         let (call, receivers, position) = match path.last() {
             Some(ASTNode::Stmt(Stmt::FnCall(call, position)))
@@ -144,10 +171,14 @@ fn check_calls(engine: &Engine, ast: &AST, ports: &Ports) -> Result<Option<usize
         }
         if NEED_A_MATCH.contains(&call.name.as_str()) {
             scoring.extend(position.line());
+            if let Some(Expr::StringConstant(..)) = call.args.first() {
+                for_teams.extend(position.line());
+            }
         }
         true
     });
-    faults.into_iter().min_by_key(|fault| fault.line).map_or(Ok(scoring.into_iter().min()), Err)
+    let needs = Needs { a_match: scoring.into_iter().min(), teams: for_teams.into_iter().min() };
+    faults.into_iter().min_by_key(|fault| fault.line).map_or(Ok(needs), Err)
 }
 
 fn check_name(
@@ -174,8 +205,8 @@ fn check_name(
 fn check_text(call: &FnCallExpr, ports: &Ports) -> Result<(), String> {
     let Some(Expr::StringConstant(text, _)) = call.args.first() else { return Ok(()) };
     match call.name.as_str() {
-        name if READ_INPUTS.contains(&name) => ports.input_named(text).map(drop),
-        "output" => ports.output_named(text).map(drop),
+        name if READ_INPUTS.contains(&name) => ports.inputs_named(text).map(drop),
+        "output" => ports.outputs_named(text).map(drop),
         name if name == "score" || NEED_A_MATCH.contains(&name) => team_named(text).map(drop),
         _ => Ok(()),
     }

@@ -77,7 +77,7 @@ impl View {
         Self {
             players,
             phase: if rules.matches.is_some() { common.standing.phase } else { Phase::Playing },
-            ticks: common.standing.ticks,
+            ticks: common.standing.ticks.saturating_add(common.standing.played),
             scores: common.standing.scores,
             viewer: None,
             names: BTreeMap::new(),
@@ -104,7 +104,7 @@ impl View {
         self.phase
     }
 
-    /// Since the phase began.
+    /// Since the warm-up or the match began. It runs on through the result.
     pub fn seconds(&self) -> f32 {
         self.ticks as f32 * DT
     }
