@@ -18,7 +18,7 @@ _COLOURS = {"red": (0.8, 0.04, 0.03), "blue": (0.03, 0.15, 0.85)}
 _WITHOUT_TEAMS = ("none", "deathmatch", "custom")
 # Boxes, each with its middle and its size.
 _POLE = ((0, 0, 1), (0.05, 0.05, 2))
-_CLOTH = ((0.425, 0, 1.7), (0.8, 0.02, 0.55))
+_CLOTH = ((0, 0.425, 1.7), (0.02, 0.8, 0.55))
 _FACES_OF_A_BOX = 6
 # The height of a new control point, in metres.
 _PLATE = 0.06

@@ -61,8 +61,8 @@ pub fn judge(
     let wins = BTreeMap::from(Team::BOTH.map(|team| (team, won_by(Some(team)))));
 
     let mut reasons = Vec::from_iter(runs.iter().filter_map(Run::imbalance));
-    for (team, wins) in wins.iter().filter(|(_, wins)| **wins >= TOO_MANY_WINS) {
-        reasons.push(format!("{} won {wins} of {MATCHES} matches", team.name()));
+    for (team, _) in wins.iter().filter(|(_, wins)| **wins >= TOO_MANY_WINS) {
+        reasons.push(format!("{} wins nearly always", team.name()));
     }
     Ok(Some(Fairness { fair: reasons.is_empty(), reasons, runs, wins, draws: won_by(None) }))
 }

@@ -47,7 +47,7 @@ impl Mind {
         let tuning = tuning::of(&map);
         if !fights {
             brain.fights = false;
-            brain.gait = Gait { pace: Some(tuning.movement.walk_speed), pushes: true };
+            brain.gait = Gait { pace: Some(tuning.movement.walk_speed), pushes: true, whim: None };
         }
         Self {
             fights,

@@ -107,3 +107,20 @@ fn three_bots_capture_a_flag_within_150_s_in_any_small_maze() {
     // A warm-up takes 5 s more.
     assert!(times.last().unwrap().0 < 145);
 }
+
+#[test]
+fn on_a_level_that_is_the_same_for_both_neither_side_wins_by_its_routes() {
+    let ground =
+        Builder::default().terrain(20, 2.0, |_| 0.0).block([-4.0, -1.0, 0.0], [4.0, 1.0, 3.0]);
+    let world = ground.flags(RED, BLUE).team_spawns(&[[0.0, -16.0, 0.0]], &[[0.0, 16.0, 0.0]]);
+    let world = world.supply([-8.0, 0.0, 0.7], Some(1), 8).supply([8.0, 0.0, 0.7], Some(2), 5);
+    let level = navigated(world.ruled(|rules| rules.score_limit = 1));
+    let red_wins = (0..40).filter(|seed| {
+        let mut party = Party::of_bots(level.clone(), 4, *seed);
+        party.until(300.0, |party| party.standing().phase == Phase::Over).unwrap();
+        party.standing().scores[0] == 1
+    });
+    // A fair coin stays within this in 99.8% of such runs.
+    let count = red_wins.count();
+    assert!((11..=29).contains(&count), "{count}");
+}

@@ -19,7 +19,7 @@ pub use pilot::{Destination, Gait, Progress};
 use schemas::sections::Team;
 pub use situation::{Figure, Prop, Scene, Situation};
 
-use crate::nav::Steering;
+use crate::nav::{Steering, Whim};
 use crate::sim::inventory::Inventory;
 use crate::sim::{Buttons, Command, Footing, Player, PlayerId, TICKS_PER_SECOND};
 
@@ -39,6 +39,8 @@ const DETOURS: [f32; 2] = [20.0, 10.0];
 const SHORT_DETOUR: f32 = 6.0;
 /// The ticks for which it passes over advice that no route led to.
 const DEAF_TICKS: u32 = 4 * TICKS_PER_SECOND;
+/// The most ticks before it follows new advice.
+const HESITATION: u32 = TICKS_PER_SECOND / 2;
 /// Thrown this many metres off where it had arrived, it goes there again.
 const THROWN_OFF: f32 = 1.0;
 /// With nobody in sight, it holds the weapon that suits this many metres.
@@ -169,6 +171,7 @@ impl Brain {
         if !own.is_alive() {
             self.perception = Perception::default();
             self.pilot.stop();
+            self.gait.whim = None;
             self.progress = Progress::Arrived;
             self.is_fighting = false;
             let view = aim::turned(self.skill, own, None);
@@ -255,6 +258,7 @@ impl Brain {
             _ => {}
         }
         self.deaf_for = self.deaf_for.saturating_sub(1);
+        self.vary();
         let advice = self.advice.filter(|_| self.fights && self.deaf_for == 0);
         let pickup = self.wanted_pickup(situation, own, advice, rival.is_some());
         let rival = rival.filter(|it| it.seen_for > 0 || self.errands.is_keen());
@@ -273,6 +277,21 @@ impl Brain {
         };
         self.purpose = purpose;
         self.pilot.go(destination);
+    }
+
+    /// Each time that it sets out for its mode, it does so at a moment and by a route of its own.
+    /// Otherwise a team would run as one, and the same side would win each race.
+    fn vary(&mut self) {
+        match self.advice.filter(|_| self.fights) {
+            None => self.gait.whim = None,
+            Some(advice) if self.gait.whim.is_none() => {
+                self.gait.whim = Some(Whim::random(&mut self.random));
+                if !advice.is_urgent {
+                    self.deaf_for = self.deaf_for.max(self.random.u32(..=HESITATION));
+                }
+            }
+            Some(_) => {}
+        }
     }
 
     /// Health if it is hurt, and else a weapon or rounds if it has the leisure.

@@ -14,7 +14,7 @@ pub use platforms::{furthest_move, pose_of, station_of};
 pub use reach::{Reach, Region, Traveller, regions};
 use schemas::Archive;
 use schemas::navigation::{Gate, GroundView, Link, Move, Navigation, Terrain, Ways};
-pub use search::{Entry, Leg, Route, Search};
+pub use search::{Entry, Leg, Route, Search, Whim};
 pub use steering::Steering;
 pub use wiring::{Levers, Wiring};
 

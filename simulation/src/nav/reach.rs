@@ -4,7 +4,7 @@
 use schemas::navigation::{Approach, GroundView, Link, Move, Subject, Touch, Ways};
 use schemas::sections::Team;
 
-use super::{Nav, Need};
+use super::{Nav, Need, Whim};
 
 /// Polygons that touch and have one terrain.
 #[derive(Clone, Default)]
@@ -41,6 +41,7 @@ pub struct Traveller<'a> {
     /// What it has given up on.
     pub shunned_needs: &'a [Need],
     pub shunned_links: &'a [u32],
+    pub whim: Option<Whim>,
 }
 
 /// All that a traveller can get to.
@@ -94,6 +95,7 @@ impl Traveller<'_> {
             is_late: false,
             shunned_needs: &[],
             shunned_links: &[],
+            whim: None,
         }
     }
 }

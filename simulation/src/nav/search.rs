@@ -2,8 +2,9 @@
 
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap};
+use std::f32::consts::TAU;
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 use schemas::navigation::{Approach, Polygon};
 
 use super::{Nav, Need, Reach, Traveller};
@@ -22,6 +23,31 @@ const WAIT: f32 = 12.0;
 /// For passing within [`SNAG_REACH`] metres of a place where the traveller has been stuck.
 const SNAG: f32 = 40.0;
 const SNAG_REACH: f32 = 1.0;
+
+/// One traveller's liking for some ground over other, so that a team spreads over the routes that are
+/// about as good. It is a wave across the level.
+#[derive(Clone, Copy, Debug)]
+pub struct Whim {
+    /// In radians a metre.
+    way: Vec2,
+    phase: f32,
+}
+
+impl Whim {
+    /// In metres.
+    const WAVELENGTH: f32 = 36.0;
+    /// The most by which it changes a cost, as a share.
+    const STRENGTH: f32 = 0.45;
+
+    pub fn random(random: &mut fastrand::Rng) -> Self {
+        let way = Vec2::from_angle(random.f32() * TAU) * TAU / Self::WAVELENGTH;
+        Self { way, phase: random.f32() * TAU }
+    }
+
+    fn factor_at(self, place: Vec3) -> f32 {
+        1.0 + Self::STRENGTH * libm::sinf(self.way.dot(place.truncate()) + self.phase)
+    }
+}
 
 /// How a polygon is entered.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -116,7 +142,10 @@ impl Search {
                 .iter()
                 .any(|it| nav.wiring.harm(*it) > 0 && nav.wiring.serves(*it, who.team));
         let rate = slowness(polygon) + if hurts { 20.0 } else { 0.0 };
-        let cost_to = |point: Vec3| visit.cost + rate * visit.at.distance(point);
+        let cost_to = |point: Vec3| {
+            let liking = who.whim.map_or(1.0, |whim| whim.factor_at(visit.at.midpoint(point)));
+            visit.cost + rate * liking * visit.at.distance(point)
+        };
         let target = self.nearest_end(visit.at).truncate();
         let arrive = |search: &mut Self, to: u32, point: Vec3, cost: f32, entry: Entry| {
             let next = nav.ground.polygon(to);

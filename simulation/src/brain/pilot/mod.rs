@@ -15,7 +15,7 @@ use schemas::navigation::{Approach, Move, Touch};
 use schemas::sections::Team;
 
 use super::Situation;
-use crate::nav::{Manoeuvre, Nav, Need, Search, Steering, touch};
+use crate::nav::{Manoeuvre, Nav, Need, Search, Steering, Whim, touch};
 use crate::sim::{Actor, Buttons, DT, Footing, Player, PlayerId, TICKS_PER_SECOND};
 
 /// How near to a place counts as arriving, in metres.
@@ -47,6 +47,8 @@ pub struct Gait {
     pub pace: Option<f32>,
     /// Whether it walks into props, and not round them.
     pub pushes: bool,
+    /// With none, it takes the shortest route.
+    pub whim: Option<Whim>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -113,6 +115,7 @@ struct Trip<'a> {
     speed: f32,
     team: Option<Team>,
     pushes: bool,
+    whim: Option<Whim>,
 }
 
 /// The steering of this tick, or none if the next phase is to give it.
@@ -196,7 +199,8 @@ impl Pilot {
             // A few phases may end in one tick, each handing on to the next.
             Some(nav) => (0..4)
                 .find_map(|_| {
-                    self.step(Trip { situation, nav, own, speed, team, pushes: gait.pushes })
+                    let Gait { pushes, whim, .. } = gait;
+                    self.step(Trip { situation, nav, own, speed, team, pushes, whim })
                 })
                 .unwrap_or((Steering::default(), Progress::Going)),
             None => self.go_straight(own, speed),

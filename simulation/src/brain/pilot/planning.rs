@@ -46,6 +46,7 @@ impl Pilot {
             is_late: false,
             shunned_needs: &shunned_needs,
             shunned_links: &shunned_links,
+            whim: trip.whim,
         };
         let ends = self.tasks.last().map_or(&[][..], |task| &task.ends);
         let begin =
