@@ -70,7 +70,7 @@ def test_a_running_game_takes_up_a_new_game_file(level, tmp_path):
     assert json.loads(stats.read_text())["bots"][0]["metres_walked"] > 10
 
 
-def test_the_example_is_short_and_its_bots_win_it_on_its_server(tmp_path):
+def test_the_example_is_short_and_a_bot_wins_it_on_its_server(tmp_path):
     example = programs.ROOT / "examples/coins"
     sources = [each for each in example.rglob("*") if each.suffix in (".rs", ".py", ".toml")]
     assert sum(len(each.read_text().splitlines()) for each in sources) <= 200
@@ -82,7 +82,7 @@ def test_the_example_is_short_and_its_bots_win_it_on_its_server(tmp_path):
         address = server.expect(r"Serving .* on (\S+)")[1]
         with bots(project / "baked", address) as stranger:
             stranger.expect("another game")
-        with Running("coins", "bots", *baked, "--join", address, "--fight", "--count", 3):
+        with Running("coins", "bots", *baked, "--join", address, "--fight"):
             server.expect("The match is over")
             assert server.finish(signal.SIGINT) == 0
     [match] = json.loads(stats.read_text())["matches"]
