@@ -103,7 +103,7 @@ pub fn add_to(builder: &mut MeshBuilder) {
     );
     add(Gear::Bolt, Shape::capsule(Vec3::Y * -0.3, Vec3::ZERO, 0.05), glowing([1.0, 6.0, 4.0]));
     let ball = || Shape::capsule(Vec3::ZERO, Vec3::ZERO, 1.0);
-    add(Gear::Fireball, ball(), glowing([4.0, 1.0, 0.08]));
+    add(Gear::Fireball, ball(), glowing([4.0, 0.45, 0.03]));
     add(Gear::Smoke, ball(), paint([0.25, 0.24, 0.23]));
 
     for team in [None, Some(Team::Red), Some(Team::Blue)] {

@@ -16,6 +16,8 @@ pub const BLUE: Colour = [0.3, 0.68, 0.95, 1.0];
 /// The screen's height in HUD units.
 pub const UNITS: f32 = 720.0;
 pub const MARGIN: f32 = 24.0;
+/// In pixels.
+const SMALLEST_TEXT: f32 = 11.0;
 
 pub struct Screen<'a> {
     /// The screen's size, in HUD units.
@@ -79,7 +81,7 @@ impl<'a> Screen<'a> {
     ) {
         let min = min * self.pixels;
         let max = max * self.pixels;
-        let size = (size * self.pixels).max(11.0);
+        let size = (size * self.pixels).max(SMALLEST_TEXT);
         self.items.push(OverlayItem::Text {
             min,
             max,
@@ -113,7 +115,7 @@ impl<'a> Screen<'a> {
     pub fn plate(&mut self, centre: Vec2, size: f32, [ink, fill]: [Colour; 2], text: &str) {
         // Text is shaped later, so its width is a guess. Ideographs take three bytes, and a square.
         let ems: f32 = text.chars().map(|it| if it.len_utf8() < 3 { 0.52 } else { 1.0 }).sum();
-        let half = vec2(ems / 2.0 + 0.5, 0.68) * size;
+        let half = vec2(ems / 2.0 + 0.5, 0.68) * size.max(SMALLEST_TEXT / self.pixels);
         self.panel([centre - half, centre + half], half.y.min(11.0), fill);
         self.label(centre, size, ink, text);
     }
