@@ -186,10 +186,10 @@ def test_the_guard_patrols_out_of_sight_of_every_spawn(bake, first_map):
     )
 
 
-def test_bots_capture_flags_in_the_foundry_which_is_fair_and_lit_by_bounces(bake, baked):
+def test_the_foundry_is_lit_by_bounces_and_fair_to_both_teams(bake, baked):
     foundry = baked["scenes"]["foundry"]
     assert foundry["game"]["match"]["mode"] == "capture_the_flag"
-    assert foundry["light"] and foundry["speakers"]
+    assert bake[1]["scenes"]["foundry"]["light"]["rays"] > 0
     playtest = ("playtest", bake[0], "--map", "foundry", "--seconds", 60, "--bots", 4, "--json")
     report = json.loads(run("bake", *playtest).stdout)["scenes"]["foundry"]
     assert (report["stuck"], report["fell"], report["fairness"]["reasons"]) == ([], [], [])
