@@ -10,7 +10,7 @@ use crate::Builder;
 /// Capture the flag, which one capture wins. Half of them have one way alone between any two cells.
 pub fn maze(seed: u64) -> Builder {
     let mut random = Rng::with_seed(seed);
-    let size = IVec2::new(random.i32(3..=7), random.i32(3..=7));
+    let size = IVec2::new(random.i32(3..=8), random.i32(3..=8));
     let cell = 2.5 + 2.0 * random.f32();
     let mut open = passages(&mut random, size);
     for _ in 0..if random.bool() { size.x } else { 0 } {

@@ -41,6 +41,8 @@ const SHORT_DETOUR: f32 = 6.0;
 const DEAF_TICKS: u32 = 4 * TICKS_PER_SECOND;
 /// The most ticks before it follows new advice.
 const HESITATION: u32 = TICKS_PER_SECOND / 2;
+/// The same after a death. With less, attackers who come one by one stay so, and die so.
+const LONG_HESITATION: u32 = 4 * TICKS_PER_SECOND;
 /// Thrown this many metres off where it had arrived, it goes there again.
 const THROWN_OFF: f32 = 1.0;
 /// With nobody in sight, it holds the weapon that suits this many metres.
@@ -76,6 +78,8 @@ pub struct Brain {
     pub advice: Option<Advice>,
     /// Ticks for which it still passes advice over.
     deaf_for: u32,
+    /// Whether it has died since it last set out for its mode.
+    has_died: bool,
     /// Where it stood as it last arrived.
     arrived_at: Vec3,
     /// A goal from outside. With none, it roams.
@@ -104,6 +108,7 @@ impl Brain {
             inventory: Inventory::default(),
             advice: None,
             deaf_for: 0,
+            has_died: false,
             arrived_at: Vec3::ZERO,
             order: None,
             purpose: Purpose::Roaming,
@@ -172,6 +177,7 @@ impl Brain {
             self.perception = Perception::default();
             self.pilot.stop();
             self.gait.whim = None;
+            self.has_died = true;
             self.progress = Progress::Arrived;
             self.is_fighting = false;
             let view = aim::turned(self.skill, own, None);
@@ -286,8 +292,10 @@ impl Brain {
             None => self.gait.whim = None,
             Some(advice) if self.gait.whim.is_none() => {
                 self.gait.whim = Some(Whim::random(&mut self.random));
+                let has_died = std::mem::take(&mut self.has_died);
+                let most = if has_died { LONG_HESITATION } else { HESITATION };
                 if !advice.is_urgent {
-                    self.deaf_for = self.deaf_for.max(self.random.u32(..=HESITATION));
+                    self.deaf_for = self.deaf_for.max(self.random.u32(..=most));
                 }
             }
             Some(_) => {}
