@@ -183,7 +183,7 @@ impl Playtest {
                 wins.iter().map(|(team, wins)| format!("{} won {wins}", team.name())),
             );
             let tally =
-                format!("Of the bots' matches, {}, and {draws} ended level", tally.join(", "));
+                format!("Of the bots' matches, {}, and {draws} had no winner", tally.join(", "));
             let verdict =
                 if *fair { "fair".into() } else { format!("not fair: {}", reasons.join("; ")) };
             say(format!("The two sides are {verdict}. {tally}"), !fair, None);
