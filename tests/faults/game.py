@@ -27,11 +27,13 @@ def script(source, **properties):
     return node("Rules", controller="script", script=text, **properties)
 
 
-def weapon_model(name="gun.blend", length=0.8):
+def weapon_model(name="gun.blend", length=0.8, flickers=False):
     """A green bar that glows, in a file of its own beside the level."""
     held = bpy.data.scenes.new("Gun")
     green = scenes.material(base_color=(0, 0, 0, 1), emission_color=(0, 1, 0, 1))
     scenes.principled(green).inputs["Emission Strength"].default_value = 1
+    if flickers:
+        key(scenes.principled(green).inputs["Emission Strength"], "default_value", {1: 1, 9: 0})
     scenes.box("Barrel", (0, length / 2, 0), (0.1, length, 0.1), green, into=held.collection)
     # Blender crashes on writing a scene whose view layer is out of date.
     held.view_layers[0].update()
@@ -83,6 +85,30 @@ def weapons_model_too_long(bad):
     weapon_model(length=3 if bad else 1)
     game_file('[weapons.rifle]\nmodel = "gun.blend"')
     return with_blender
+
+
+@fault("weapon-model")
+def weapons_material_animated(bad):
+    """A weapon's material is not animated."""
+    weapon_model(flickers=bad)
+    game_file('[weapons.rifle]\nmodel = "gun.blend"')
+    return with_blender
+
+
+@fault("animation")
+def component_on_what_moves(bad):
+    """An object whose component is not dynamic stands still."""
+    game_file(COIN.replace("true", "false") if bad else COIN)
+    coin = crate()
+    coin["hulken.coin"] = True
+    key(coin, "rotation_euler", {1: 0, 20: 3}, index=2)
+
+
+@fault("animation")
+def sensor_on_a_flag(bad):
+    """A sensor is no part of a flag."""
+    red, _ = flags()
+    node("Alarm", sensor="occupied").parent = red if bad else None
 
 
 @fault("sound-missing")

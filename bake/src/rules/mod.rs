@@ -257,6 +257,8 @@ pub(crate) fn read_level<'a>(
     }
     motion::unstored::check(judge);
     motion::unstored::check_markers(judge, &placements, &carriers);
+    let pickups = wiring.logic.pickups.len();
+    game::entities::check_boxes(judge, &placements, &game.components, (&carriers, pickups));
     level.ladders = ladders::read(judge, &placements, &carriers);
     carriers.carry_sensors(&wiring.sensors, &mut level);
     let (constraints, jointed) = physics::constraints::read(judge, &bodies, &mut carriers);

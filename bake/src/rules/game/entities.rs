@@ -9,7 +9,9 @@ use crate::facts::{Block, Placement};
 use crate::game_file::components::Component;
 use crate::rules::extent::{meshes_of, points_of};
 use crate::rules::logic::{Carried, Site, Wiring, marker, sites_of};
-use crate::rules::properties::{CHARACTER, CONTROL_POINT, FLAG, WATER};
+use crate::rules::motion::unstored::report_left_behind;
+use crate::rules::motion::{Anchor, Carriers};
+use crate::rules::properties::{CHARACTER, CONTROL_POINT, FLAG, SENSOR, WATER};
 use crate::rules::{Judge, limits, physics, rules};
 
 rules! {
@@ -89,6 +91,42 @@ pub fn read(
         );
     }
     entities
+}
+
+/// Reports the boxes that stay where they are while Blender or the game moves their objects.
+/// `pickups` is how many the level has. The carriers after those are the game's.
+pub fn check_boxes(
+    judge: &mut Judge<'_>,
+    placements: &[Vec<Placement>],
+    declared: &[Component],
+    (carriers, pickups): (&Carriers<'_>, usize),
+) {
+    let facts = judge.facts;
+    for (part, placements) in facts.parts.iter().zip(placements) {
+        let block = &facts.objects[part.object].block;
+        let own = || declared.iter().filter(|it| block.has(it));
+        let is_static = own().next().is_some() && !own().any(|it| it.is_dynamic);
+        let is_sensor = block.choice(SENSOR).is_some_and(|kind| kind != "timer");
+        let what =
+            placements.iter().filter(|_| is_static || is_sensor).find_map(
+                |placement| match carriers.of(placement).anchor {
+                    Anchor::Fixed => None,
+                    Anchor::Pickup(at) if at < pickups => None,
+                    Anchor::Pickup(_) if is_sensor => {
+                        Some("a sensor on what the game's code moves")
+                    }
+                    _ => is_static.then_some("a component's box on an object that moves"),
+                },
+            );
+        if let Some(what) = what {
+            report_left_behind(
+                judge,
+                Some(part.object),
+                what,
+                "Put it on an object that stands still.",
+            );
+        }
+    }
 }
 
 fn is_free(judge: &mut Judge<'_>, site: &Site<'_>, wiring: &Wiring) -> bool {

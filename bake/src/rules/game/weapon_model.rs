@@ -5,6 +5,7 @@ use schemas::Bounds;
 use schemas::render::Instance;
 
 use crate::facts::Facts;
+use crate::finding::Kind;
 use crate::level::{Drawn, Level, Selection};
 use crate::rules::{
     Judge, Materials, attributes, dependencies, files, objects, rules, scene, values,
@@ -113,11 +114,12 @@ fn check_shape(judge: &mut Judge<'_>, level: &Level<'_>, points: &[Vec3]) {
                 .instead("drew it so"),
         );
     }
-    for (at, _) in judge.facts.objects.iter().enumerate().filter(|(_, it)| it.block.animated) {
+    let facts = judge.facts;
+    let objects = facts.objects.iter().map(|it| (Kind::Object, &it.block));
+    let materials = facts.materials.iter().map(|it| (Kind::Material, &it.block));
+    for (kind, block) in objects.chain(materials).filter(|(_, block)| block.animated) {
         let fault = WEAPON_MODEL.fault("is part of a weapon's model, and is animated");
-        judge.report_object(
-            at,
-            fault.help("Clear its keyframes.").instead("drew it as it is on the current frame"),
-        );
+        let fault = fault.help("Clear its keyframes.");
+        judge.report(kind, block, fault.instead("drew it as it is on the current frame"));
     }
 }
