@@ -7,8 +7,9 @@
 
 use std::time::Duration;
 
-use crate::baked::{Baked, Follower};
+use crate::baked::Baked;
 use crate::client::{Client, InterpolatedState};
+use crate::level::Level;
 use crate::net::snapshot::Snapshot;
 use crate::server::Server;
 use crate::sim::PlayerId;
@@ -43,7 +44,32 @@ impl Client {
     }
 }
 
+/// How long a client waits for the server's new archives to appear in its own baked folder.
+const GRACE: Duration = Duration::from_secs(3);
+
+#[derive(Debug, thiserror::Error)]
+#[error("the server has moved on to a new bake of the level, which we do not have. {0}")]
+pub struct LeftBehind(String);
+
+/// Switches a client to the new world when its server reloads the level.
+#[derive(Default)]
+pub struct Follower {
+    /// The newest level that the baked folder has had.
+    level: Option<Level>,
+    waiting_since: Option<Duration>,
+    other_art_since: Option<Duration>,
+}
+
 impl Follower {
+    /// A sentence for the player, if the server has other art for the same world. Play goes on.
+    pub fn other_art(&mut self, now: Duration, baked: &Baked, client: &Client) -> Option<String> {
+        let theirs = client.level().filter(|level| level.render != baked.scene.render.hash());
+        self.other_art_since = theirs.map(|_| self.other_art_since.unwrap_or(now));
+        let files = theirs?.files(&baked.name);
+        (now >= self.other_art_since? + GRACE)
+            .then(|| format!("{} looks different on the server. {files}", baked.name))
+    }
+
     /// Returns whether the client's map changed. It reads the baked folder on the caller's thread.
     pub fn follow(
         &mut self,
@@ -56,9 +82,15 @@ impl Follower {
         if baked.scene.world.hash() == wanted.world
             && let Ok(level) = baked.level(self.level.as_ref())
         {
+            client.change_map(level.map.clone());
             self.level = Some(level);
+            self.waiting_since = None;
+            return Ok(true);
         }
-        Ok(self.offer(now, &baked.name, client)?)
+        match now.saturating_sub(*self.waiting_since.get_or_insert(now)) < GRACE {
+            true => Ok(false),
+            false => Err(LeftBehind(wanted.files(&baked.name)).into()),
+        }
     }
 }
 

@@ -10,8 +10,11 @@ pub mod client;
 #[doc(hidden)]
 pub mod commands;
 mod compat;
+mod fetch;
 mod following;
 pub mod gameplay;
+mod joining;
+mod known_servers;
 mod level;
 mod log;
 pub mod net;
@@ -20,6 +23,7 @@ pub mod program;
 pub mod render;
 mod routes;
 pub mod server;
+mod user_files;
 mod watcher;
 
 #[doc(hidden)]

@@ -4,8 +4,11 @@ use std::collections::VecDeque;
 use std::fmt::Display;
 use std::fs::File;
 use std::io::Write;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Condvar, Mutex, MutexGuard, Once, OnceLock, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
+
+use serde_json::{Value, json};
 
 /// Past this many unwritten lines, the oldest are dropped.
 const MOST_WAITING: usize = 4096;
@@ -30,25 +33,43 @@ static CHANGED: Condvar = Condvar::new();
 /// If it is set, every line goes there as well as to standard error.
 pub static FILE: OnceLock<File> = OnceLock::new();
 
+/// Whether each line is an object of JSON.
+pub static IS_JSON: AtomicBool = AtomicBool::new(false);
+
 fn queue() -> MutexGuard<'static, Queue> {
     QUEUE.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Queues a line for standard error, and never waits.
 pub fn post(text: impl Display) {
-    add(text, false);
+    event("note", text, json!({}));
+}
+
+/// The same for a line that JSON gives a kind and fields of its own.
+pub fn event(kind: &str, text: impl Display, fields: Value) {
+    add(line(kind, text, fields), false);
+}
+
+fn line(kind: &str, text: impl Display, mut fields: Value) -> String {
+    if !IS_JSON.load(Relaxed) {
+        return schemas::text::printable(&text.to_string()) + "\n";
+    }
+    fields["time"] = humantime::format_rfc3339_millis(SystemTime::now()).to_string().into();
+    fields["event"] = kind.into();
+    fields["message"] = text.to_string().into();
+    // A CI runner would take what follows these for a command.
+    fields.to_string().replace("##[", "##\\u005b") + "\n"
 }
 
 /// Queues a line for the log file alone.
 #[cfg(feature = "app")]
 pub fn note(text: impl Display) {
-    add(text, true);
+    add(line("note", text, json!({})), true);
 }
 
-fn add(text: impl Display, for_file_only: bool) {
+fn add(text: String, for_file_only: bool) {
     static WRITER: Once = Once::new();
     WRITER.call_once(|| drop(std::thread::spawn(write_for_ever)));
-    let text = schemas::text::printable(&text.to_string()).to_string() + "\n";
     let mut queue = queue();
     if queue.lines.len() == MOST_WAITING {
         queue.lines.pop_front();
@@ -74,8 +95,8 @@ fn write_for_ever() {
         drop(waiting);
 
         if dropped > 0 {
-            let text = format!("{dropped} lines are missing here, since the log was not read\n");
-            write(&Line { text, for_file_only: false });
+            let text = format!("{dropped} lines are missing here, since the log was not read");
+            write(&Line { text: line("note", text, json!({})), for_file_only: false });
         }
         for line in &lines {
             write(line);

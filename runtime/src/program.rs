@@ -12,6 +12,8 @@ use schemas::FolderError;
 
 use crate::baked::LeftBehind;
 use crate::client::Ended;
+use crate::client::channel::Rebuff;
+use crate::fetch::FetchError;
 use crate::log;
 
 /// Prints a line on standard error. A closed log stops nothing, and a full one costs a second.
@@ -47,21 +49,27 @@ pub(crate) fn arguments_and_matches<T: clap::Parser>(line: Vec<OsString>) -> (T,
 pub fn stop_flag() -> Result<&'static AtomicBool> {
     static STOP: AtomicBool = AtomicBool::new(false);
     #[cfg(unix)]
-    let was_ignored = ignore_hangups();
+    let was_ignored = ignore(libc::SIGHUP);
     ctrlc::set_handler(|| STOP.store(true, Relaxed)).context("cannot catch Ctrl-C")?;
     #[cfg(unix)]
     if was_ignored {
-        ignore_hangups();
+        ignore(libc::SIGHUP);
     }
     Ok(&STOP)
 }
 
-/// Returns whether SIGHUP was ignored already.
+/// Returns whether it was ignored already.
 #[cfg(unix)]
 #[expect(unsafe_code, reason = "ctrlc cannot be told to leave a signal alone")]
-fn ignore_hangups() -> bool {
+fn ignore(signal: libc::c_int) -> bool {
     // SAFETY: ignoring a signal runs no code of ours.
-    unsafe { libc::signal(libc::SIGHUP, libc::SIG_IGN) == libc::SIG_IGN }
+    unsafe { libc::signal(signal, libc::SIG_IGN) == libc::SIG_IGN }
+}
+
+/// A job in the background that reads its terminal gets an error, and is not suspended.
+pub(crate) fn survive_reading_in_background() {
+    #[cfg(unix)]
+    ignore(libc::SIGTTIN);
 }
 
 pub fn write_stats(file: Option<&Path>, stats: &serde_json::Value) -> Result<()> {
@@ -77,9 +85,12 @@ pub fn exit(result: Result<()>) -> ExitCode {
         log::flush();
         return ExitCode::SUCCESS;
     };
-    say(format_args!("error: {error:#}"));
+    log::event("error", format_args!("error: {error:#}"), serde_json::json!({}));
+    log::flush();
     let refused = error.downcast_ref().is_some_and(FolderError::is_refusal)
         || error.is::<LeftBehind>()
+        || error.is::<FetchError>()
+        || error.downcast_ref().is_some_and(Rebuff::is_refusal)
         || matches!(error.downcast_ref(), Some(Ended::Refused(_)));
     ExitCode::from(if refused { 1 } else { 2 })
 }

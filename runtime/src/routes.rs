@@ -24,8 +24,8 @@ impl Baked {
 
 /// Keeps the newest navigation. After a new bake of the map, the last serves until the next is there.
 pub struct Routes {
-    /// The map's.
-    pub name: String,
+    /// Whose it is.
+    pub baked: Baked,
     pub current: Option<Arc<NavMesh>>,
     watcher: Watcher<Option<Arc<NavMesh>>>,
 }
@@ -50,7 +50,7 @@ impl Routes {
         };
         let has_changed = move |baked: &Baked| follower.has_changed(baked);
         Self {
-            name: baked.name.clone(),
+            baked: baked.clone(),
             current,
             watcher: Watcher::spawn_with(baked.clone(), Start::OnChange, has_changed, load),
         }

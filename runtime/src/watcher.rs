@@ -22,12 +22,11 @@ const RETRY_PAUSE: Duration = Duration::from_secs(1);
 const RETRY_RATIO: u32 = 20;
 
 pub enum News<T> {
-    /// The manifest names other archives. One of the next two follows.
-    Loading(Baked),
     Loaded(T),
     /// If the fault is with a file, they are quietly tried again.
     Failed(anyhow::Error),
     /// The last bake was refused, and why, or it no longer was.
+    #[cfg_attr(not(feature = "app"), expect(dead_code, reason = "only the HUD asks"))]
     OutOfDate(Option<String>),
 }
 
@@ -70,9 +69,6 @@ impl<T: Send + 'static> Watcher<T> {
             let tell = |news| drop(tell.send(news));
             loop {
                 is_new |= baked.refresh() | has_changed(&baked);
-                if is_new {
-                    tell(News::Loading(baked.clone()));
-                }
                 if is_new || retry_at.is_some_and(|then| Instant::now() >= then) {
                     retry_at = None;
                     let start = Instant::now();

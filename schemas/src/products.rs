@@ -63,12 +63,20 @@ impl Folder {
         Ok(Some(ProductName { hash: parse(&entry.hash)?, inputs: parse(&entry.inputs)? }))
     }
 
-    fn products(&self) -> PathBuf {
+    /// The subfolder that holds them.
+    #[doc(hidden)]
+    pub fn products(&self) -> PathBuf {
         self.path().join(FOLDER)
     }
 
     fn product_path<K: Kind>(&self, hash: Hash) -> PathBuf {
-        self.products().join(format!("{hash}.{}", K::EXTENSION))
+        self.product_file(hash, K::EXTENSION)
+    }
+
+    /// Where the product with that hash and extension belongs.
+    #[doc(hidden)]
+    pub fn product_file(&self, hash: Hash, extension: &str) -> PathBuf {
+        self.products().join(format!("{hash}.{extension}"))
     }
 
     fn product_index(&self) -> Result<Index, FolderError> {

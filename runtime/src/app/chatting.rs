@@ -4,6 +4,7 @@ use sdl3::event::Event;
 use sdl3::gamepad::Button;
 use sdl3::keyboard::Scancode;
 
+use super::bindings::Action;
 use crate::client::Client;
 use crate::net::MAX_CHAT;
 
@@ -21,11 +22,11 @@ pub struct Draft {
 }
 
 impl Audience {
-    pub fn of_key(key: Scancode) -> Option<Self> {
-        match key {
-            Scancode::T => Some(Self::Everyone),
-            Scancode::Y => Some(Self::Nearby),
-            Scancode::U => Some(Self::Team),
+    pub fn of(action: Action) -> Option<Self> {
+        match action {
+            Action::ChatAll => Some(Self::Everyone),
+            Action::ChatNearby => Some(Self::Nearby),
+            Action::ChatTeam => Some(Self::Team),
             _ => None,
         }
     }

@@ -5,10 +5,10 @@ use std::f32::consts::TAU;
 
 use glam::Vec2;
 use sdl3::event::{Event, WindowEvent};
-use sdl3::gamepad::{Axis, Button};
+use sdl3::gamepad::Axis;
 use sdl3::keyboard::Scancode;
-use sdl3::mouse::MouseButton;
 
+use super::bindings::{Action, Bindings, Input};
 use super::touch::{Tap, Touch, tap_of};
 use crate::sim::inventory::Inventory;
 use crate::sim::player::MOST_PITCH;
@@ -22,6 +22,14 @@ const STICK_TURN: f32 = 3.2;
 /// Radians for a drag of one screen height, at a sensitivity of one.
 const DRAG_TURN: f32 = 3.0;
 const DEAD_ZONE: f32 = 0.18;
+const BUTTONS: [(Buttons, Action); 5] = [
+    (Buttons::USE, Action::Use),
+    (Buttons::JUMP, Action::Jump),
+    (Buttons::CROUCH, Action::Crouch),
+    (Buttons::SPRINT, Action::Sprint),
+    (Buttons::FIRE, Action::Fire),
+];
+/// Each chooses a weapon, unless it is bound to something else.
 const WEAPON_KEYS: [Scancode; 7] = [
     Scancode::_1,
     Scancode::_2,
@@ -32,31 +40,24 @@ const WEAPON_KEYS: [Scancode; 7] = [
     Scancode::_7,
 ];
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Held {
-    Key(Scancode),
-    Pad(Button),
-    Trigger,
-    Mouse,
-}
-
 #[derive(Default)]
 pub struct Controls {
     /// Yaw and pitch, in radians.
     pub look: Vec2,
+    pub bindings: Bindings,
     pub touch: Touch,
     pub pointer_locked: bool,
     /// Whether to ignore the next motion, which after a lock is the pointer's warp to the centre.
     settling: bool,
-    held: HashSet<Held>,
+    held: HashSet<Input>,
     /// Pressed since the last command, so that a tap within a slow frame still counts.
-    tapped: HashSet<Held>,
+    tapped: HashSet<Input>,
     /// Left, then right.
     sticks: [Vec2; 2],
     /// The weapons that can be chosen, and the one in hand.
     loaded: Vec<usize>,
     held_weapon: usize,
-    /// Whether that goes on firing while the mouse's button is held.
+    /// Whether that goes on firing while a key or the mouse's button is held.
     is_automatic: bool,
     /// For the next command.
     chosen_weapon: Option<usize>,
@@ -74,8 +75,8 @@ impl Controls {
     pub fn release_all(&mut self) {
         let mut touch = Touch::default();
         touch.in_use = self.touch.in_use;
-        *self =
-            Self { look: self.look, pointer_locked: self.pointer_locked, touch, ..Self::default() };
+        let Self { look, pointer_locked, bindings, .. } = std::mem::take(self);
+        *self = Self { look, pointer_locked, bindings, touch, ..Self::default() };
     }
 
     /// Tells it what the player holds.
@@ -97,33 +98,22 @@ impl Controls {
         self.chosen_weapon = next.copied();
     }
 
-    fn press(&mut self, held: Held) {
-        match held {
-            Held::Key(Scancode::Q) | Held::Pad(Button::RightShoulder) => self.cycle_weapon(true),
-            Held::Pad(Button::LeftShoulder) => self.cycle_weapon(false),
-            Held::Key(key) if let Some(slot) = WEAPON_KEYS.iter().position(|it| *it == key) => {
+    fn press(&mut self, input: Input) {
+        match (self.bindings.action_of(input), input) {
+            (Some(Action::NextWeapon), _) => self.cycle_weapon(true),
+            (Some(Action::LastWeapon), _) => self.cycle_weapon(false),
+            (None, Input::Key(key)) if let Some(slot) = WEAPON_KEYS.iter().position(|it| *it == key) => {
                 self.chosen_weapon = Some(slot);
             }
             _ => {}
         }
-        self.tapped.insert(held);
+        self.tapped.insert(input);
     }
 
     pub fn handle(&mut self, event: &Event, screen: Vec2, sensitivity: f32) {
         match *event {
-            Event::KeyDown { scancode: Some(key), repeat: false, .. } => {
-                self.set(Held::Key(key), true)
-            }
-            Event::KeyUp { scancode: Some(key), .. } => self.set(Held::Key(key), false),
-            Event::MouseButtonDown { mouse_btn: MouseButton::Left, .. } => {
-                if self.pointer_locked {
-                    self.tapped.insert(Held::Mouse);
-                    self.set(Held::Mouse, self.is_automatic);
-                }
-            }
-            Event::MouseButtonUp { mouse_btn: MouseButton::Left, .. } => {
-                self.set(Held::Mouse, false)
-            }
+            Event::MouseButtonDown { .. } if !self.pointer_locked => {}
+            _ if let Some((input, is_down)) = Input::of(event) => self.set(input, is_down),
             Event::MouseWheel { integer_y, .. } if integer_y != 0 => {
                 self.cycle_weapon(integer_y < 0)
             }
@@ -131,8 +121,6 @@ impl Controls {
                 let counted = !std::mem::take(&mut self.settling);
                 self.turn(Vec2::new(xrel, yrel) * MOUSE_TURN * sensitivity * f32::from(counted));
             }
-            Event::GamepadButtonDown { button, .. } => self.set(Held::Pad(button), true),
-            Event::GamepadButtonUp { button, .. } => self.set(Held::Pad(button), false),
             Event::GamepadAxisMotion { axis, value, .. } => {
                 let share = f32::from(value) / f32::from(i16::MAX);
                 match axis {
@@ -140,8 +128,7 @@ impl Controls {
                     Axis::LeftY => self.sticks[0].y = -share,
                     Axis::RightX => self.sticks[1].x = share,
                     Axis::RightY => self.sticks[1].y = share,
-                    Axis::TriggerRight => self.set(Held::Trigger, share > 0.3),
-                    Axis::TriggerLeft => {}
+                    Axis::TriggerLeft | Axis::TriggerRight => {}
                 }
             }
             Event::GamepadRemoved { .. }
@@ -163,44 +150,27 @@ impl Controls {
         self.turn(stick * stick.length() * STICK_TURN * sensitivity * seconds);
     }
 
-    pub fn holds(&self, key: Scancode) -> bool {
-        self.held.contains(&Held::Key(key))
+    pub fn holds(&self, input: Input) -> bool {
+        self.held.contains(&input)
     }
 
     pub fn wants_scores(&self) -> bool {
-        self.shows_scores
-            || self.holds(Scancode::Tab)
-            || self.held.contains(&Held::Pad(Button::Back))
+        self.shows_scores || self.bindings.inputs(Action::Scores).any(|input| self.holds(input))
     }
 
     pub fn command(&mut self) -> Command {
-        if !self.is_automatic {
-            self.held.remove(&Held::Mouse);
-        }
         let tapped = std::mem::take(&mut self.tapped);
-        let on = |held: &Held| self.held.contains(held) || tapped.contains(held);
-        let key = |key| f32::from(on(&Held::Key(key)));
-        let keys =
-            Vec2::new(key(Scancode::D) - key(Scancode::A), key(Scancode::W) - key(Scancode::S));
+        let on = |action| {
+            let lasts = |input: Input| action != Action::Fire || self.is_automatic || input.is_on_pad();
+            self.bindings.inputs(action).any(|it| tapped.contains(&it) || self.held.contains(&it) && lasts(it))
+        };
+        let axis = |more, less| f32::from(on(more)) - f32::from(on(less));
+        let keys = Vec2::new(axis(Action::Right, Action::Left), axis(Action::Forward, Action::Back));
         let (touch_stick, touch_buttons) = self.touch.take();
         let stick =
             (keys + live(self.sticks[0]) + touch_stick).clamp(Vec2::NEG_ONE, Vec2::ONE) * 127.0;
-        let bindings: [(Buttons, &[Held]); 5] = [
-            (Buttons::USE, &[Held::Key(Scancode::E), Held::Pad(Button::West)]),
-            (Buttons::JUMP, &[Held::Key(Scancode::Space), Held::Pad(Button::South)]),
-            (Buttons::CROUCH, &[Held::Key(Scancode::LCtrl), Held::Pad(Button::East)]),
-            (
-                Buttons::SPRINT,
-                &[
-                    Held::Key(Scancode::LShift),
-                    Held::Key(Scancode::RShift),
-                    Held::Pad(Button::LeftStick),
-                ],
-            ),
-            (Buttons::FIRE, &[Held::Mouse, Held::Trigger]),
-        ];
-        let buttons = bindings.into_iter().fold(touch_buttons, |all, (button, bound)| {
-            all.with(button, all.has(button) || bound.iter().any(on))
+        let buttons = BUTTONS.into_iter().fold(touch_buttons, |all, (button, action)| {
+            all.with(button, all.has(button) || on(action))
         });
         Command {
             yaw: angle(self.look.x),
@@ -211,11 +181,11 @@ impl Controls {
         }
     }
 
-    fn set(&mut self, held: Held, down: bool) {
-        if !down {
-            self.held.remove(&held);
-        } else if self.held.insert(held) {
-            self.press(held);
+    fn set(&mut self, input: Input, is_down: bool) {
+        if !is_down {
+            self.held.remove(&input);
+        } else if self.held.insert(input) {
+            self.press(input);
         }
     }
 
@@ -233,7 +203,9 @@ fn live(stick: Vec2) -> Vec2 {
 
 #[cfg(test)]
 mod tests {
+    use sdl3::gamepad::Button;
     use sdl3::joystick::{JoystickType, VirtualJoystickDescription};
+    use sdl3::mouse::MouseButton;
     use sdl3::sys::events::{SDL_Event, SDL_EventType, SDL_PushEvent, SDL_TouchFingerEvent};
 
     use super::*;
@@ -338,7 +310,7 @@ mod tests {
     fn each_key_does_what_the_manual_says() {
         let pressed = |key| {
             let mut controls = Controls::default();
-            controls.set(Held::Key(key), true);
+            controls.set(Input::Key(key), true);
             let Command { forward, right, buttons, .. } = controls.command();
             (forward, right, buttons)
         };
@@ -386,8 +358,8 @@ mod tests {
             act(&mut controls);
             [(); 2].map(|()| controls.command().buttons.chosen_weapon())
         };
-        let [left, right] = [Button::LeftShoulder, Button::RightShoulder].map(Held::Pad);
-        for held in [Held::Key(Scancode::Q), Held::Key(Scancode::_3), left, right] {
+        let [left, right] = [Button::LeftShoulder, Button::RightShoulder].map(Input::Pad);
+        for held in [Input::Key(Scancode::Q), Input::Key(Scancode::_3), left, right] {
             assert_eq!(chosen(&|controls| controls.set(held, true)), [Some(2), None]);
         }
         let finger = Event::FingerDown {

@@ -10,7 +10,7 @@ use super::outfit::Outfit;
 use super::stage::Art;
 use super::window::{Canvas, Window};
 use crate::baked::Baked;
-use crate::render::{Frame, Motion, Quality, Renderer};
+use crate::render::{Frame, Gpu, GuiPicture, Motion, Quality, Renderer};
 use crate::watcher::{News, Start, Watcher};
 
 pub struct Graphics {
@@ -23,6 +23,9 @@ pub struct Graphics {
     /// Whether the next art to arrive is the same level under another budget.
     is_rebudgeting: bool,
     baked: Baked,
+    has_teams: bool,
+    /// A sentence for the player, if the last bake was refused.
+    pub out_of_date: Option<String>,
     /// The sounds that came with the art that is shown.
     pub soundscape: Option<Soundscape>,
     pub outfit: Outfit,
@@ -30,13 +33,28 @@ pub struct Graphics {
     pub is_changing_map: bool,
 }
 
+/// A level that is loaded, with its pipelines built. That needs no window, so any thread can do it.
+pub struct Prepared {
+    baked: Baked,
+    loader: Loader,
+    follower: light::Follower,
+    first: Loaded,
+    has_teams: bool,
+}
+
+impl Prepared {
+    /// `has_teams` is for a host who has chosen a mode with teams.
+    pub fn new(gpu: &Gpu, baked: Baked, art: &Art, (quality, has_teams): (Quality, bool)) -> Result<Self> {
+        let mut loader = Loader::new(gpu, Budget::full(quality), has_teams);
+        let follower = light::Follower::new(&baked);
+        Ok(Self { first: loader.upload(&baked, art)?, baked, loader, follower, has_teams })
+    }
+}
+
 impl Graphics {
-    /// Loads the level, and builds its pipelines.
-    pub fn load(window: &Window, baked: &Baked, art: Art, quality: Quality) -> Result<Self> {
-        let mut loader = Loader::new(&window.gpu, Budget::full(quality));
-        let mut follower = light::Follower::new(baked);
+    pub fn new(window: &Window, prepared: Prepared) -> Result<Self> {
+        let Prepared { baked, mut loader, mut follower, first, has_teams } = prepared;
         let new_light = move |baked: &Baked| follower.has_changed(baked);
-        let first = loader.upload(baked, &art)?;
         let watcher =
             Watcher::spawn_with(baked.clone(), Start::OnChange, new_light, move |baked| {
                 loader.load(baked)
@@ -47,7 +65,9 @@ impl Graphics {
             watcher: Some(watcher),
             waiting: None,
             is_rebudgeting: false,
-            baked: baked.clone(),
+            baked,
+            has_teams,
+            out_of_date: None,
             soundscape: None,
             outfit: Outfit::default(),
             is_changing_map: false,
@@ -56,13 +76,17 @@ impl Graphics {
         Ok(graphics)
     }
 
-    /// Goes on to the map that `baked` names, if that is another one.
+    /// Goes on to what `baked` names, if that is another map or lies in another folder.
     pub fn follow_map(&mut self, window: &Window, baked: &Baked) {
-        if baked.name != self.baked.name {
-            self.baked = baked.clone();
+        if baked.is_beside(&self.baked) {
+            return;
+        }
+        let is_same_map = std::mem::replace(&mut self.baked, baked.clone()).name == baked.name;
+        self.load_again(window, self.budget);
+        self.is_rebudgeting = !is_same_map;
+        if !is_same_map {
             self.is_changing_map = true;
             self.soundscape = None;
-            self.load_again(window, self.budget);
         }
     }
 
@@ -77,7 +101,7 @@ impl Graphics {
     }
 
     fn load_again(&mut self, window: &Window, budget: Budget) {
-        let mut loader = Loader::new(&window.gpu, budget);
+        let mut loader = Loader::new(&window.gpu, budget, self.has_teams);
         // Dropping a watcher waits for its load, so the new one does that.
         let mut old = self.watcher.take();
         let load = move |baked: &Baked| {
@@ -89,6 +113,7 @@ impl Graphics {
         self.watcher =
             Some(Watcher::spawn_with(self.baked.clone(), Start::AtOnce, new_light, load));
         self.waiting = None;
+        self.out_of_date = None;
         self.is_rebudgeting = true;
     }
 
@@ -109,7 +134,7 @@ impl Graphics {
                 News::Failed(error) => {
                     return Ok(Some(format!("Keeping the old picture: {error}")));
                 }
-                News::Loading(_) | News::OutOfDate(_) => {}
+                News::OutOfDate(why) => self.out_of_date = why,
             }
         }
         // With no picture at all, one of another bake is better than none.
@@ -153,10 +178,11 @@ impl Graphics {
         window: &mut Window,
         canvas: Canvas,
         (frame, motion): (Frame, Motion),
+        menu: Option<GuiPicture>,
     ) -> Result<()> {
         let Some(renderer) = &mut self.renderer else { return Ok(()) };
         renderer.set_motion(motion);
-        if !window.show(canvas, renderer, &frame)? {
+        if !window.show(canvas, Some((renderer, &frame)), menu)? {
             self.renderer = None;
             self.load_again(window, self.budget.reduced()?);
         }

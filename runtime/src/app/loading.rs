@@ -63,6 +63,8 @@ pub enum Update {
 pub struct Loader {
     gpu: Gpu,
     budget: Budget,
+    /// Whether there are teams, whatever the level says.
+    has_teams: bool,
     /// What it last loaded. The next load keeps whatever has not changed.
     last: Option<Scene>,
     /// The archives of that.
@@ -70,8 +72,8 @@ pub struct Loader {
 }
 
 impl Loader {
-    pub fn new(gpu: &Gpu, budget: Budget) -> Self {
-        Self { gpu: gpu.clone(), budget, last: None, named: None }
+    pub fn new(gpu: &Gpu, budget: Budget, has_teams: bool) -> Self {
+        Self { gpu: gpu.clone(), budget, has_teams, last: None, named: None }
     }
 
     pub fn load(&mut self, baked: &Baked) -> Result<Update> {
@@ -100,7 +102,7 @@ impl Loader {
                 let mut scene = last.take().unwrap_or_else(fresh);
                 scene.load_model(model.as_ref());
                 let uploads = scene.load_level(level);
-                scene.load_outfit(level, model.as_ref());
+                scene.load_outfit(level, model.as_ref(), self.has_teams);
                 scene.bounced = BouncedLight::new(gpu, light.as_deref());
                 scene.warm_up();
                 Loaded {

@@ -1,6 +1,8 @@
-//! The game in a window: it hosts or joins, and each frame reads input, plays and draws.
+//! The game in a window: it hosts or joins, by flags or by menus, and each frame reads input, plays and draws.
 
 mod audio;
+mod bindings;
+mod browser;
 mod chatting;
 mod controls;
 #[doc(hidden)]
@@ -8,12 +10,15 @@ pub mod diagnostics;
 mod effects;
 mod figure;
 mod figures;
+pub(crate) mod front;
 mod graphics;
+mod gui;
 mod hud;
+pub(crate) mod launch;
 mod light;
 mod loading;
 mod local_player;
-mod menu;
+mod menus;
 mod moment;
 mod outfit;
 mod playing;
@@ -21,39 +26,25 @@ mod playing;
 pub mod recording;
 pub mod screenshot;
 mod settings;
+mod shell;
 pub mod stage;
 mod touch;
 #[doc(hidden)]
 pub mod unattended;
 mod window;
 
-use std::net::{IpAddr, Ipv4Addr, SocketAddr};
-use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::net::{IpAddr, SocketAddr};
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use glam::Vec3;
 
 use crate::baked::Baked;
-use crate::bots::Company;
-use crate::client::Client;
-use crate::client::connection::Connection;
-use crate::following::Following;
-use crate::game::systems::Systems;
+use crate::fetch::{CACHE_MEGABYTES, Needs, Sources};
+use crate::joining::Destination;
 use crate::net::link::Conditions;
-use crate::net::socket;
-use crate::program::{self, say};
 use crate::render::{Gpu, Quality};
-use crate::server::Server;
-use crate::server::host::Host;
-use crate::sim::player::bearing;
-use controls::Controls;
-use graphics::Graphics;
-use local_player::LocalPlayer;
-use playing::Playing;
-use settings::Saver;
-use stage::Stage;
-use window::Window;
+use launch::{Hosting, Launcher};
+use shell::Shell;
 
 pub struct Options {
     pub baked: Baked,
@@ -72,73 +63,38 @@ pub struct Options {
 }
 
 pub fn run(options: Options) -> Result<()> {
-    run_with(options, Company::default(), Systems::default())
+    let Options { baked, bind, max_players, conditions, quality, start, size, .. } = options;
+    let name = Some(options.name).filter(|name| !name.is_empty());
+    let launcher = Launcher { systems: Default::default(), name, quality, conditions, has_menus: false };
+    if let Some(address) = options.join {
+        let cache_megabytes = Some(CACHE_MEGABYTES);
+        let sources = Sources { own: baked.folder, needs: Needs::Everything, cache_megabytes };
+        return join(&launcher, Destination { conditions, ..Destination::at(address) }, sources, size);
+    }
+    let hosting = Hosting {
+        baked,
+        bind,
+        ports: vec![options.port],
+        max_players,
+        company: Default::default(),
+        mode: Default::default(),
+        password: None,
+        start,
+    };
+    host(&launcher, hosting, size)
 }
 
-/// With bots in the game that it hosts.
-pub(crate) fn run_with(options: Options, company: Company, systems: Systems) -> Result<()> {
-    let stop = program::stop_flag()?;
-    let baked = options.baked;
-    let level = baked.level(None)?;
-    let (address, socket) = match options.join {
-        Some(address) => (address, None),
-        None => {
-            let socket = socket::listen(options.bind, options.port)?;
-            let own = options
-                .bind
-                .filter(|ip| !ip.is_unspecified())
-                .unwrap_or(Ipv4Addr::LOCALHOST.into());
-            ((own, socket.local_addr()?.port()).into(), Some(socket))
-        }
-    };
-    let art = Stage::open(&baked)?;
-    let (settings, saver) = Saver::open();
-    let mut window = Window::open(&format!("hulken: {}", baked.name), options.size)?;
-    window.apply(&settings);
-    let adapter = window.gpu.adapter.get_info();
-    let quality = options.quality.unwrap_or(settings.quality.on(&adapter));
-    say(describe(&window.gpu, quality));
-    let mut graphics = Graphics::load(&window, &baked, art, quality)?;
-    // Some drivers finish a pipeline only as it is first used, which must not happen in the match.
-    if let Some(canvas) = window.acquire()? {
-        graphics.show(&mut window, canvas, playing::before_joining(&level.map, &settings))?;
-        window.finish();
-    }
+/// Straight into a game of one's own.
+pub(crate) fn host(launcher: &Launcher, hosting: Hosting, size: [u32; 2]) -> Result<()> {
+    let title = format!("hulken: {}", hosting.baked.name);
+    let opened = launcher.open(hosting)?;
+    launcher.host(&mut Shell::open(&title, size)?, opened)
+}
 
-    let look = options.start.map(|(_, way)| bearing(way));
-    let nonce = u64::from_le_bytes(socket::secret()?);
-    let client = Client::new(level.map.clone(), &options.name, nonce, true).with_systems(&systems);
-    let connection = Connection::open(address, client, options.conditions, 0)?;
-    let mut host = None;
-    if let Some(socket) = socket {
-        let mut server =
-            Server::with_systems(level.clone(), options.max_players, socket::secret()?, &systems);
-        server.next_start = options.start.zip(look).map(|((eye, _), look)| (eye, look.x));
-        server.set_bots(company.bots, company.skill);
-        server.resident = Some(nonce);
-        host = Some(Host { server, socket, baked: baked.clone(), ticks: None });
-    }
-    match &host {
-        Some(host) => say(format_args!("Hosting {} on {}", baked.name, host.socket.local_addr()?)),
-        None => say(format_args!("Joining {address}")),
-    }
-
-    let mut controls = Controls::default();
-    controls.look.y = look.map_or(0.0, |look| look.y);
-    let local = Mutex::new(LocalPlayer::new(connection, controls));
-    let playing = Playing::new(window, graphics, Following::new(baked, level), settings, saver);
-    let over = AtomicBool::new(false);
-    std::thread::scope(|scope| {
-        // The server has its own thread, so that a slow frame here stalls no other player.
-        let hosting = host.map(|host| scope.spawn(|| host.run(&over)));
-        scope.spawn(|| local_player::stand_in(&local, &over));
-        let ending = SetOnDrop(&over);
-        let played = playing.run(&local, stop);
-        drop(ending);
-        let hosted =
-            hosting.map(|thread| thread.join().map_err(|_| anyhow!("the server crashed"))?);
-        hosted.transpose().and(played)
-    })
+/// Straight into another's.
+pub(crate) fn join(launcher: &Launcher, destination: Destination, sources: Sources, size: [u32; 2]) -> Result<()> {
+    let label = destination.label.clone();
+    launcher.join(&mut Shell::open("hulken", size)?, (&label, move || Ok(destination)), sources)
 }
 
 /// A line for the log on what draws the game.
@@ -152,13 +108,4 @@ fn describe(gpu: &Gpu, quality: Quality) -> String {
 
 /// SDL may be started on only one thread at a time.
 #[cfg(test)]
-static SDL_IN_TESTS: Mutex<()> = Mutex::new(());
-
-/// Sets the flag that stops the other threads, even if the game returns an error or panics.
-struct SetOnDrop<'a>(&'a AtomicBool);
-
-impl Drop for SetOnDrop<'_> {
-    fn drop(&mut self) {
-        self.0.store(true, Relaxed);
-    }
-}
+static SDL_IN_TESTS: std::sync::Mutex<()> = std::sync::Mutex::new(());

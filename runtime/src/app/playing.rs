@@ -1,29 +1,31 @@
 //! The game's frame loop.
 
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use glam::{Vec2, Vec3, vec2};
 use sdl3::event::Event;
-use sdl3::gamepad::{Button, Gamepad};
+use sdl3::gamepad::Button;
 use sdl3::keyboard::Scancode;
 
-use super::audio::{self, Source, Speakers};
+use super::audio::{self, Source};
+use super::bindings::{Action, Bindings, Input};
 use super::chatting::{self, Audience, Draft};
 use super::effects::Effects;
 use super::graphics::Graphics;
+use super::gui::Place;
 use super::hud::{AMBER, Hud, NetStats, Screen, WHITE, Wishes};
 use super::local_player::{self, LocalPlayer};
-use super::menu::{Choice, Menu};
+use super::menus::{Pause, PauseChoice};
 use super::moment::Moment;
-use super::settings::{Saver, Settings};
+use super::settings::Settings;
+use super::shell::Shell;
 use super::stage;
 use super::touch::{Tap, tap_of};
 use super::unattended::Unattended;
-use super::window::Window;
-use crate::client::{Client, Ended, InterpolatedState, LinkNews};
+use crate::client::connection::Connection;
+use crate::client::{Ended, InterpolatedState, LinkNews};
 use crate::following::Following;
 use crate::log;
 use crate::render::{Camera, Carriers, Frame, Motion};
@@ -38,37 +40,34 @@ const IDLE_FRAME: Duration = Duration::from_millis(8);
 const EYE_LAG: f32 = 0.05;
 /// The largest change of height that is smoothed, in metres. The camera snaps to a larger one.
 const MOST_EYE_LAG: f32 = 0.75;
-const HINT: &str = "Click to play.  W A S D walk,  Space jumps,  Shift sprints,  Ctrl crouches,  E uses,  Q changes weapon,  Escape opens the menu.";
 const SOFTWARE: &str = "There is no GPU with a driver, so the game is drawn in software, slowly.";
 
 /// What has the input focus.
 enum Focus {
     Game,
-    Menu(Menu),
+    Menu(Pause),
     Chat(Draft),
 }
 
-pub struct Playing {
-    // Before the window, so that its loading has ended when that closes.
+pub struct Playing<'a> {
+    shell: &'a mut Shell,
     graphics: Graphics,
-    speakers: Speakers,
-    gamepads: Vec<Gamepad>,
-    pads: Option<sdl3::GamepadSubsystem>,
-    window: Window,
     following: Following,
     /// What is wrong with the level's files.
     warning: Option<String>,
     /// What is wrong with the link to the server.
     link_trouble: Option<LinkNews>,
-    settings: Settings,
-    saver: Saver,
+    /// Whether there are menus to go back to.
+    can_leave: bool,
+    /// Where friends find a game that is hosted here.
+    invitation: Option<String>,
     focus: Focus,
     effects: Effects,
     camera: Camera,
     hud: Hud,
     was_dead: bool,
     net_stats: Option<NetStats>,
-    quit: bool,
+    has_left: bool,
 }
 
 /// The level as it starts, from its first spawn.
@@ -77,49 +76,78 @@ pub fn before_joining(map: &Map, settings: &Settings) -> (Frame, Motion) {
     Unattended::new(map).frame(Camera::facing(eye, way, settings.field_of_view.to_radians() as f32))
 }
 
-impl Playing {
-    pub fn new(
-        window: Window,
-        graphics: Graphics,
-        following: Following,
-        settings: Settings,
-        saver: Saver,
-    ) -> Self {
+/// What a new player is told of the keys.
+fn hint(bindings: &Bindings) -> String {
+    let key = |action| bindings.inputs(action).find(|it| !it.is_on_pad()).and_then(Input::name).unwrap_or("nothing");
+    let walk = [Action::Forward, Action::Left, Action::Back, Action::Right].map(key).join(" ");
+    let [jump, sprint, crouch, work, weapon] =
+        [Action::Jump, Action::Sprint, Action::Crouch, Action::Use, Action::NextWeapon].map(key);
+    format!(
+        "Click to play.  {walk} walk,  {jump} jumps,  {sprint} sprints,  {crouch} crouches,  {work} uses,  \
+         {weapon} changes weapon,  Escape opens the menu."
+    )
+}
+
+impl<'a> Playing<'a> {
+    pub fn new(shell: &'a mut Shell, graphics: Graphics, following: Following, can_leave: bool) -> Self {
         let mut hud = Hud::default();
-        if window.gpu.is_software() {
+        if shell.window.gpu.is_software() {
             hud.messages.add(0.0, SOFTWARE.into());
         }
         Self {
+            shell,
             graphics,
-            speakers: Speakers::open(&window.sdl),
-            gamepads: Default::default(),
-            pads: window.sdl.gamepad().ok(),
-            window,
             following,
             warning: None,
             link_trouble: None,
-            settings,
-            saver,
+            can_leave,
+            invitation: None,
             focus: Focus::Game,
             effects: Default::default(),
             camera: Default::default(),
             hud,
             was_dead: false,
             net_stats: None,
-            quit: false,
+            has_left: false,
         }
+    }
+
+    /// Shows a line as the game starts.
+    pub fn tell(&mut self, line: String) {
+        self.hud.messages.add(0.0, line);
+    }
+
+    pub fn invite(&mut self, invitation: String) {
+        self.tell(invitation.clone());
+        self.invitation = Some(invitation);
+    }
+
+    /// Plays until the player leaves or the game ends, and hands the window back as it found it.
+    pub fn run(mut self, local: &Mutex<LocalPlayer>) -> Result<()> {
+        let mut player = local_player::lock(local);
+        player.controls.bindings = Bindings::new(&self.shell.settings.keys);
+        self.shell.window.take_text(false);
+        // From the menus, the click that started the game was the click to play.
+        if self.can_leave {
+            self.lock_pointer(true, &mut player);
+        }
+        drop(player);
+        let played = self.play(local);
+        self.shell.window.lock_pointer(false);
+        self.shell.speakers.hold(Vec::new(), 0.0);
+        played
     }
 
     /// Every wait comes before the input is read, so that a frame shows the latest of it. The local player
     /// is locked during none of them.
-    pub fn run(mut self, local: &Mutex<LocalPlayer>, stop: &AtomicBool) -> Result<()> {
+    fn play(&mut self, local: &Mutex<LocalPlayer>) -> Result<()> {
         let mut read_at = Instant::now();
         let mut drawn = Duration::ZERO;
         let mut next_frame = Instant::now();
-        while !self.quit && !stop.load(Relaxed) {
-            let is_ready = self.window.is_ready() && self.graphics.can_draw();
-            let canvas = if is_ready { self.window.acquire()? } else { None };
-            let shortest = match (&canvas, self.settings.frame_cap) {
+        while !self.has_left && !self.shell.is_over() {
+            let is_ready = self.shell.window.is_ready() && self.graphics.can_draw();
+            let canvas = if is_ready { self.shell.window.acquire()? } else { None };
+            let shortest = match (&canvas, self.shell.settings.frame_cap) {
                 (None, _) if is_ready => IDLE_FRAME,
                 (None, _) | (_, 0) => SHORTEST_FRAME,
                 (_, cap) => Duration::from_secs(1) / cap,
@@ -128,32 +156,34 @@ impl Playing {
             next_frame = (next_frame + shortest).max(Instant::now());
             std::thread::sleep(next_frame.saturating_duration_since(Instant::now()));
 
-            let events = Vec::from_iter(self.window.events.poll_iter());
+            let events = self.shell.events();
             let mut local = local_player::lock(local);
             for event in &events {
                 self.handle(event, &mut local);
             }
             let elapsed = std::mem::replace(&mut read_at, Instant::now()).elapsed();
-            local.controls.advance(elapsed.as_secs_f32(), self.settings.sensitivity as f32);
+            local.controls.advance(elapsed.as_secs_f32(), self.shell.settings.sensitivity as f32);
             let now = local.drive();
-            self.follow(now, &mut local.connection.client)?;
+            self.follow(now, &mut local.connection)?;
 
             if let Some(canvas) = canvas {
                 let elapsed = (now - std::mem::replace(&mut drawn, now)).as_secs_f32();
                 let frame = self.frame(&mut local, canvas.size().as_vec2(), now, elapsed);
+                self.run_menu(&mut local);
                 drop(local);
-                self.graphics.show(&mut self.window, canvas, frame)?;
+                let menu = matches!(self.focus, Focus::Menu(_)).then(|| self.shell.gui.picture());
+                self.graphics.show(&mut self.shell.window, canvas, frame, menu)?;
             }
         }
         Ok(())
     }
 
-    /// Keeps up with the server: the link to it, its level, and the baked folder's art for that.
-    fn follow(&mut self, now: Duration, client: &mut Client) -> Result<()> {
+    /// Keeps up with the server: the link to it, its level, and the art for that.
+    fn follow(&mut self, now: Duration, Connection { client, uplink }: &mut Connection) -> Result<()> {
         match client.ended() {
-            Some(Ended::Stopped) => {
+            Some(Ended::Stopped) if !self.can_leave => {
                 log::post("The server has stopped.");
-                self.quit = true;
+                self.has_left = true;
             }
             Some(why) => return Err(why.clone().into()),
             None => {}
@@ -162,35 +192,33 @@ impl Playing {
             log::post(news);
             self.link_trouble = Some(news).filter(|news| *news != LinkNews::Back);
         }
-        if self.following.follow(now, client)? {
+        self.following.follow(uplink)?;
+        if self.following.supply(client) {
             self.effects.forget_marks();
         }
-        self.graphics.follow_map(&self.window, &self.following.baked);
-        if let Some(line) = self.graphics.follow(&self.window, client.map().world.hash())? {
+        let window = &mut self.shell.window;
+        self.graphics.follow_map(window, &self.following.baked);
+        if let Some(line) = self.graphics.follow(window, client.map().world.hash())? {
             log::post(&line);
             self.hud.messages.add(now.as_secs_f32(), line);
         }
-        self.window.set_title(&self.graphics.title());
-        let warning = self.following.warning(now, client);
-        if let Some(why) = &warning
-            && warning != self.warning
-        {
-            log::post(why);
+        window.set_title(&self.graphics.title());
+        if self.warning != self.graphics.out_of_date {
+            self.warning.clone_from(&self.graphics.out_of_date);
+            if let Some(why) = &self.warning {
+                log::post(why);
+            }
         }
-        self.warning = warning;
         Ok(())
     }
 
     fn handle(&mut self, event: &Event, local: &mut LocalPlayer) {
-        let screen = self.window.size();
+        let screen = self.shell.window.size();
         let key = if let Event::KeyDown { scancode, .. } = event { *scancode } else { None };
         let tap = tap_of(event, screen);
+        let input = Input::of(event);
+        let action = input.and_then(|(input, _)| local.controls.bindings.action_of(input));
         match (event, &mut self.focus) {
-            (Event::Quit { .. }, _) => self.quit = true,
-            (Event::GamepadAdded { which, .. }, _) => {
-                self.gamepads.retain(Gamepad::connected);
-                self.gamepads.extend(self.pads.as_ref().and_then(|pads| pads.open(*which).ok()));
-            }
             _ if key == Some(Scancode::F2) => {
                 let [eye, ahead] =
                     [Vec3::ZERO, self.camera.forward()].map(|way| self.camera.eye + way);
@@ -202,13 +230,11 @@ impl Playing {
             _ if key == Some(Scancode::F3) => {
                 self.net_stats = self.net_stats.is_none().then(NetStats::default)
             }
-            (_, Focus::Menu(menu)) => {
-                let before = self.settings.clone();
-                match menu.handle(event, screen, self.window.density(), &mut self.settings) {
-                    Some(Choice::Resume) => self.set_focus(Focus::Game, local),
-                    Some(Choice::Quit) => self.quit = true,
-                    None if self.settings != before => self.keep_settings(&before),
-                    None => {}
+            (_, Focus::Menu(_)) => {
+                if self.shell.gui.feed(event, self.shell.viewport()) {
+                    // The second lays out what the event led to, for the next one to act on.
+                    self.run_menu(local);
+                    self.run_menu(local);
                 }
             }
             (_, Focus::Chat(draft)) => {
@@ -220,53 +246,68 @@ impl Playing {
                 Event::KeyDown { scancode: Some(Scancode::Escape), repeat: false, .. }
                 | Event::GamepadButtonDown { button: Button::Start, .. },
                 _,
-            ) => self.set_focus(Focus::Menu(Menu::default()), local),
-            _ if tap == Some(Tap::Menu) => self.set_focus(Focus::Menu(Menu::default()), local),
+            ) => self.open_menu(local),
+            _ if tap == Some(Tap::Menu) => self.open_menu(local),
             _ if tap == Some(Tap::Chat) => {
                 self.set_focus(Focus::Chat(Draft::new(Audience::Team)), local)
             }
-            (Event::GamepadButtonDown { button: Button::North, .. }, _) => {
-                self.set_focus(Focus::Chat(Draft::new(Audience::Team)), local)
-            }
             (Event::GamepadButtonDown { button, .. }, _)
-                if let Some(call) = chatting::call_of(*button) =>
+                if let Some(call) = chatting::call_of(*button).filter(|_| action.is_none()) =>
             {
                 local.connection.client.say_to_team(call)
             }
             // Chat opens on the key's release, so that the key itself is not typed.
-            (Event::KeyUp { scancode: Some(key), .. }, _)
-                if let Some(audience) =
-                    Audience::of_key(*key).filter(|_| local.controls.holds(*key)) =>
+            _ if let Some(audience) = action.and_then(Audience::of)
+                && input.is_some_and(|(input, is_down)| !is_down && local.controls.holds(input)) =>
             {
                 self.set_focus(Focus::Chat(Draft::new(audience)), local)
             }
             (Event::MouseButtonDown { .. }, _) if !local.controls.pointer_locked => {
                 self.lock_pointer(true, local)
             }
-            _ => local.controls.handle(event, screen, self.settings.sensitivity as f32),
+            _ => local.controls.handle(event, screen, self.shell.settings.sensitivity as f32),
         }
     }
 
     fn set_focus(&mut self, focus: Focus, local: &mut LocalPlayer) {
         local.controls.release_all();
-        self.window.take_text(matches!(focus, Focus::Chat(_)));
+        self.shell.window.take_text(matches!(focus, Focus::Chat(_)));
         self.lock_pointer(!matches!(focus, Focus::Menu(_)), local);
         self.focus = focus;
     }
 
     fn lock_pointer(&mut self, locked: bool, local: &mut LocalPlayer) {
-        self.window.lock_pointer(locked);
+        self.shell.window.lock_pointer(locked);
         local.controls.set_pointer_locked(locked);
     }
 
-    fn keep_settings(&mut self, before: &Settings) {
-        self.window.apply(&self.settings);
-        if self.settings.quality != before.quality {
-            let quality = self.settings.quality.on(&self.window.gpu.adapter.get_info());
-            log::post(super::describe(&self.window.gpu, quality));
-            self.graphics.set_quality(&self.window, quality);
+    fn open_menu(&mut self, local: &mut LocalPlayer) {
+        self.shell.gui.reset();
+        self.set_focus(Focus::Menu(Pause::default()), local);
+        self.run_menu(local);
+    }
+
+    /// One pass of the menu, if it is open.
+    fn run_menu(&mut self, local: &mut LocalPlayer) {
+        let Focus::Menu(menu) = &mut self.focus else { return };
+        let quality = self.shell.settings.quality;
+        let offers = (self.can_leave, self.invitation.as_deref());
+        let choice = self.shell.pass((menu.name(), Place::Side), |rows, settings| menu.show(rows, settings, offers));
+        let Shell { window, settings, .. } = &*self.shell;
+        if settings.quality != quality {
+            let quality = settings.quality.on(&window.gpu.adapter.get_info());
+            log::post(super::describe(&window.gpu, quality));
+            self.graphics.set_quality(window, quality);
         }
-        self.saver.save(&self.settings);
+        match choice {
+            Some(PauseChoice::Resume) => {
+                local.controls.bindings = Bindings::new(&settings.keys);
+                self.set_focus(Focus::Game, local);
+            }
+            Some(PauseChoice::Leave) => self.has_left = true,
+            Some(PauseChoice::Quit) => self.shell.quit(),
+            None => {}
+        }
     }
 
     fn frame(
@@ -315,7 +356,7 @@ impl Playing {
 
     /// Before the client has joined, and while the next map's art is loaded.
     fn waiting_frame(&self, map: &Map, size: Vec2) -> (Frame, Motion) {
-        let (mut frame, motion) = before_joining(map, &self.settings);
+        let (mut frame, motion) = before_joining(map, &self.shell.settings);
         let mut screen = Screen::new(size, &mut frame.overlay);
         let mut text = "Joining…".to_owned();
         if self.graphics.is_changing_map {
@@ -327,15 +368,16 @@ impl Playing {
     }
 
     fn play_sounds(&mut self, carriers: &Carriers<'_>, cells: &[Cell]) {
-        let volume = self.settings.volume as f32;
+        let Settings { volume, effects_volume, ambience_volume, .. } = self.shell.settings;
+        let [volume, ambience] = [effects_volume, ambience_volume].map(|share| (volume * share) as f32);
         let soundscape = &mut self.graphics.soundscape;
         let cues = self.hud.cues.drain(..).map(|cue| (Source::Own(cue), self.camera.eye, 1.0));
         for (sound, at, loudness) in self.effects.sounds.drain(..).chain(cues) {
             let level = (soundscape.as_ref(), carriers);
-            self.speakers.send(audio::effect((sound, at, loudness * volume), level, &self.camera));
+            self.shell.speakers.send(audio::effect((sound, at, loudness * volume), level, &self.camera));
         }
         let voices = soundscape.as_mut().map(|it| it.voices(carriers, cells, &self.camera));
-        self.speakers.hold(voices.unwrap_or_default(), volume);
+        self.shell.speakers.hold(voices.unwrap_or_default(), ambience);
     }
 
     /// The view angles come straight from the input, and never wait for a tick.
@@ -346,7 +388,7 @@ impl Playing {
             .filter(|lag| lag.abs() < MOST_EYE_LAG && own.footing == Footing::Ground);
         let way = look(angles.x + radians(own.yaw_offset), angles.y);
         let eye = eye + Vec3::Z * lag.unwrap_or(0.0) * (-elapsed / EYE_LAG).exp();
-        self.camera = Camera::facing(eye, way, self.settings.field_of_view.to_radians() as f32);
+        self.camera = Camera::facing(eye, way, self.shell.settings.field_of_view.to_radians() as f32);
     }
 
     fn draw_overlay(
@@ -361,23 +403,24 @@ impl Playing {
         self.hud.draw(screen, moment, &self.camera, wishes);
         let mut chat = self.hud.chat.text(seconds);
         match &self.focus {
-            Focus::Menu(menu) => menu.draw(screen, &self.settings),
             Focus::Chat(draft) => {
                 chat += &format!("\n{}", draft.shown(moment.game.team_of(moment.id).is_some()))
             }
             Focus::Game if touch.in_use => {
                 touch.draw(screen, moment.game.tuning().weapons.len() > 1)
             }
-            Focus::Game if !local.controls.pointer_locked && self.gamepads.is_empty() => {
-                screen.aside(vec2(0.5, 1.0), 1.0, WHITE, HINT)
+            Focus::Game if !local.controls.pointer_locked && self.shell.gamepads.is_empty() => {
+                screen.aside(vec2(0.5, 1.0), 1.0, WHITE, &hint(&local.controls.bindings))
             }
-            Focus::Game => {}
+            Focus::Game | Focus::Menu(_) => {}
         }
         // The menu covers the chat's own corner.
         let corner = if matches!(self.focus, Focus::Menu(_)) { Vec2::ONE } else { Vec2::Y };
         screen.aside(corner, 0.45, WHITE, &chat);
-        if let Some(why) = &self.link_trouble.map(|news| news.to_string()).or(self.warning.clone())
-        {
+        let fetcher = &self.following.fetcher;
+        let link = self.link_trouble.map(|news| news.to_string());
+        let download = fetcher.progress().map(|progress| progress.to_string());
+        if let Some(why) = &link.or(download).or(fetcher.warning.clone()).or(self.warning.clone()) {
             // A match has its bar at the top.
             let anchor = if moment.game.match_rules().is_some() { 0.8 } else { 0.0 };
             screen.aside(vec2(0.5, anchor), 0.4, AMBER, why);

@@ -1,15 +1,16 @@
 //! The player's settings, kept in `settings.toml` in the user's configuration folder.
 
 use std::ops::RangeInclusive;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::mpsc::{self, Sender};
 use std::thread::JoinHandle;
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-use crate::log;
+use super::bindings::{Bindings, Changes};
 use crate::render::Quality;
+use crate::{log, user_files};
 
 pub const SENSITIVITIES: RangeInclusive<f64> = 0.1..=5.0;
 pub const FIELDS_OF_VIEW: RangeInclusive<f64> = 40.0..=110.0;
@@ -45,15 +46,22 @@ impl QualitySetting {
 #[derive(Serialize, Deserialize, Clone, Debug, PartialEq)]
 #[serde(default)]
 pub struct Settings {
+    /// What the others see the player as.
+    pub name: String,
     pub sensitivity: f64,
     /// Vertical, in degrees.
     pub field_of_view: f64,
     pub volume: f64,
+    /// Shares of that: for shots, steps and cues, and for the level's own Speakers.
+    pub effects_volume: f64,
+    pub ambience_volume: f64,
     pub full_screen: bool,
     pub quality: QualitySetting,
     pub vsync: bool,
     /// In frames a second. Zero is no cap.
     pub frame_cap: u32,
+    #[serde(skip_serializing_if = "Changes::is_empty")]
+    pub keys: Changes,
     /// Keys that another version of the game wrote. They are preserved on saving.
     #[serde(flatten)]
     unknown: toml::Table,
@@ -62,23 +70,23 @@ pub struct Settings {
 impl Default for Settings {
     fn default() -> Self {
         Self {
+            name: String::new(),
             sensitivity: 1.0,
             field_of_view: 70.0,
             volume: 0.7,
+            effects_volume: 1.0,
+            ambience_volume: 1.0,
             full_screen: false,
             quality: QualitySetting::Auto,
             vsync: true,
             frame_cap: 0,
+            keys: Changes::new(),
             unknown: toml::Table::new(),
         }
     }
 }
 
 impl Settings {
-    pub fn path() -> Option<PathBuf> {
-        Some(dirs::config_dir()?.join("hulken").join("settings.toml"))
-    }
-
     pub fn load(path: &Path) -> Result<Self> {
         if !path.exists() {
             return Ok(Self::default());
@@ -88,11 +96,7 @@ impl Settings {
     }
 
     pub fn save(&self, path: &Path) -> Result<()> {
-        let write = || {
-            std::fs::create_dir_all(path.parent().unwrap_or(path))?;
-            anyhow::Ok(schemas::folder::replace(path, toml::to_string(self)?.as_bytes())?)
-        };
-        write().with_context(|| format!("cannot write {}", path.display()))
+        user_files::write(path, &toml::to_string(self)?)
     }
 
     /// Clamps each number to its range, and rounds it to two decimals.
@@ -101,6 +105,8 @@ impl Settings {
             (&mut self.sensitivity, SENSITIVITIES),
             (&mut self.field_of_view, FIELDS_OF_VIEW),
             (&mut self.volume, VOLUMES),
+            (&mut self.effects_volume, VOLUMES),
+            (&mut self.ambience_volume, VOLUMES),
         ] {
             *value = (value.max(*range.start()).min(*range.end()) * 100.0).round() / 100.0;
         }
@@ -118,7 +124,7 @@ pub struct Saver(Option<(Sender<Settings>, JoinHandle<()>)>);
 impl Saver {
     /// The player's settings, and what saves them. A file that cannot be read is never written over.
     pub fn open() -> (Settings, Self) {
-        let Some(file) = Settings::path() else { return Default::default() };
+        let Ok(file) = user_files::config("settings.toml") else { return Default::default() };
         let settings = match Settings::load(&file) {
             Ok(settings) => settings,
             Err(error) => {
@@ -126,6 +132,9 @@ impl Saver {
                 return Default::default();
             }
         };
+        for fault in Bindings::faults(&settings.keys) {
+            log::post(format_args!("{}: under [keys], {fault}", file.display()));
+        }
         let (sender, changes) = mpsc::channel::<Settings>();
         let thread = std::thread::spawn(move || {
             while let Ok(changed) = changes.recv() {

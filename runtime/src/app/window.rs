@@ -8,7 +8,7 @@ use glam::{UVec2, Vec2};
 use wgpu::{CurrentSurfaceTexture as Acquired, PresentMode};
 
 use super::settings::Settings;
-use crate::render::{Frame, Gpu, Renderer};
+use crate::render::{Frame, Gpu, GuiPainter, GuiPicture, Renderer};
 
 pub struct Window {
     /// A software driver draws as it presents, which can take a second. That runs on a thread, so
@@ -20,6 +20,8 @@ pub struct Window {
     instance: wgpu::Instance,
     configuration: wgpu::SurfaceConfiguration,
     configured: bool,
+    /// Made when a menu is first shown.
+    painter: Option<GuiPainter>,
     pub gpu: Gpu,
     pub events: sdl3::EventPump,
     pub sdl: sdl3::Sdl,
@@ -107,6 +109,7 @@ impl Window {
             instance,
             configuration,
             configured: false,
+            painter: None,
             gpu,
             events: sdl.event_pump()?,
             sdl,
@@ -141,7 +144,13 @@ impl Window {
 
     pub fn take_text(&self, on: bool) {
         let input = self.window.subsystem().text_input();
-        if on { input.start(&self.window) } else { input.stop(&self.window) }
+        if on != input.is_active(&self.window) {
+            if on { input.start(&self.window) } else { input.stop(&self.window) }
+        }
+    }
+
+    pub fn clipboard(&self) -> sdl3::clipboard::ClipboardUtil {
+        self.window.subsystem().clipboard()
     }
 
     pub fn apply(&mut self, settings: &Settings) {
@@ -195,12 +204,25 @@ impl Window {
         }
     }
 
-    /// Draws and presents a frame. Returns false if the GPU had too little memory for it.
-    pub fn show(&mut self, canvas: Canvas, renderer: &mut Renderer, frame: &Frame) -> Result<bool> {
-        let view =
-            wgpu::TextureViewDescriptor { format: Some(self.format()), ..Default::default() };
+    /// Draws and presents the game, a menu or both. Returns false if the GPU had too little memory.
+    pub fn show(
+        &mut self,
+        canvas: Canvas,
+        game: Option<(&mut Renderer, &Frame)>,
+        menu: Option<GuiPicture>,
+    ) -> Result<bool> {
+        let format = self.format();
+        let view = wgpu::TextureViewDescriptor { format: Some(format), ..Default::default() };
         let drawn = self.gpu.within_memory(|| {
-            renderer.draw(frame, &canvas.0.texture.create_view(&view), canvas.size().into())
+            let target = canvas.0.texture.create_view(&view);
+            let has_game = game.is_some();
+            if let Some((renderer, frame)) = game {
+                renderer.draw(frame, &target, canvas.size().into());
+            }
+            if let Some(picture) = menu {
+                let painter = self.painter.get_or_insert_with(|| GuiPainter::new(&self.gpu, format));
+                painter.draw(&self.gpu, (&target, canvas.size(), has_game), picture);
+            }
         })?;
         let queue = self.gpu.queue.clone();
         match self.gpu.is_software() {

@@ -13,9 +13,12 @@ use super::Skill;
 use super::mind::Mind;
 use crate::baked::Baked;
 use crate::client::connection::Connection;
-use crate::client::{Client, Ended};
+use crate::client::uplink::Uplink;
+use crate::client::{Client, Ended, Stats};
+use crate::fetch::{CACHE_MEGABYTES, Needs, Sources};
 use crate::following::Following;
 use crate::game::systems::Systems;
+use crate::joining::{Destination, Joining};
 use crate::log;
 use crate::net::link::Conditions;
 use crate::net::socket;
@@ -23,9 +26,11 @@ use crate::routes::Routes;
 use crate::sim::{Map, PlayerId};
 
 /// How many of a process's bots run prediction, which is most of a bot's CPU cost.
-const PREDICTING: usize = 8;
+const PREDICTING: u8 = 8;
 /// The sleep between polls. It is well under a tick, so that simulated delays stay accurate.
 const PAUSE: Duration = Duration::from_millis(4);
+/// The interval between lines on how far a download is.
+const REPORT_PAUSE: Duration = Duration::from_secs(2);
 
 pub struct Crowd {
     pub server: SocketAddr,
@@ -47,79 +52,123 @@ struct Bot {
     ended: Option<Ended>,
 }
 
+/// What the released [`Crowd`] has no fields for.
+pub(crate) struct Errand<'a> {
+    pub destination: Destination,
+    pub sources: Sources,
+    pub skill: Skill,
+    pub systems: &'a Systems,
+}
+
 impl Crowd {
-    /// Returns the statistics, and what went wrong first, if anything did.
+    /// Returns the statistics, and what went wrong first, if anything did. What `baked`'s folder
+    /// lacks of the server's level is fetched.
     pub fn run(&self, baked: Baked, stop: &AtomicBool) -> Result<(Value, Option<anyhow::Error>)> {
-        self.run_at((Skill::default(), &Systems::default()), baked, stop)
+        let needs = Needs::WorldAndRoutes;
+        let errand = Errand {
+            destination: Destination { conditions: self.conditions, ..Destination::at(self.server) },
+            sources: Sources { own: baked.folder, needs, cache_megabytes: Some(CACHE_MEGABYTES) },
+            skill: Skill::default(),
+            systems: &Systems::default(),
+        };
+        self.run_at(errand, stop)
     }
 
     pub(crate) fn run_at(
         &self,
-        (skill, systems): (Skill, &Systems),
-        baked: Baked,
+        Errand { destination, sources, skill, systems }: Errand<'_>,
         stop: &AtomicBool,
     ) -> Result<(Value, Option<anyhow::Error>)> {
-        let level = baked.level(None)?;
-        let map = level.map.clone();
-        let mut routes = Routes::open(&baked, &map);
-        let bot = |at: u8| {
-            let name = format!("Bot {}", at + 1);
-            let client = Client::new(
-                map.clone(),
-                &name,
-                u64::from_le_bytes(socket::secret()?),
-                usize::from(at) < PREDICTING,
-            )
-            .with_systems(systems);
-            let connection = Connection::open(self.server, client, self.conditions, at.into())?;
-            Ok(Bot {
-                name,
-                connection,
-                mind: None,
-                played: None,
-                last: None,
-                metres: 0.0,
-                ended: None,
-            })
+        let mut joining = Joining::start(destination, sources, systems)?;
+        let failure = self.wait_for_level(&mut joining, stop).err();
+        let fetched = joining.fetcher.fetched();
+        let Some((uplink, mut following)) = joining.finish().filter(|_| failure.is_none()) else {
+            let absent = (0..self.count).map(|at| stats(at, Stats::default(), None, 0.0));
+            return Ok((json!({"bots": Vec::from_iter(absent), "bytes_fetched": fetched}), failure));
         };
-        let mut bots: Vec<Bot> = (0..self.count).map(bot).collect::<Result<_>>()?;
-        let start = Instant::now();
-        let mut following = Following::new(baked, level);
-        let mut failure = None;
-        while !stop.load(Relaxed)
-            && self.duration.is_none_or(|most| start.elapsed() < most)
-            && bots.iter().any(|bot| bot.ended.is_none())
-            && failure.is_none()
-        {
-            let is_elsewhere = routes.name != following.baked.name;
-            if is_elsewhere {
-                routes = Routes::open(&following.baked, &following.baked.level(None)?.map);
-            }
-            let has_new_routes = routes.follow() || is_elsewhere;
-            for bot in bots.iter_mut().filter(|bot| bot.ended.is_none()) {
-                let now = start.elapsed();
-                bot.mind.take_if(|_| has_new_routes);
-                bot.step(now, |map, id| {
-                    Mind::new(map, id, self.fight, skill, routes.current.clone())
-                });
-                match following.follow(now, &mut bot.connection.client) {
-                    Ok(changed) => drop(bot.mind.take_if(|_| changed)),
-                    Err(error) => failure = Some(error.into()),
-                }
-            }
-            std::thread::sleep(PAUSE);
-        }
+        let mut bots = self.seat(uplink, &following, systems)?;
+        let failure = self.play(&mut bots, &mut following, skill, stop).err();
         log::flush();
+
         let unanswered = bots.iter().all(|bot| bot.played.is_none()) && !stop.load(Relaxed);
         let ended = bots
             .iter()
             .filter_map(|bot| bot.ended.clone())
             .find(|why| *why != Ended::Stopped)
             .or(unanswered.then_some(Ended::NoAnswer));
+        let each = bots.iter().zip(0..);
+        let each = each.map(|(bot, at)| stats(at, bot.connection.client.stats, bot.played, bot.metres));
         Ok((
-            json!({"bots": Vec::from_iter(bots.iter().enumerate().map(|(at, bot)| bot.stats(at < PREDICTING)))}),
+            json!({"bots": Vec::from_iter(each), "bytes_fetched": following.fetcher.fetched()}),
             failure.or(ended.map(Into::into)),
         ))
+    }
+
+    /// A download takes none of the crowd's time.
+    fn wait_for_level(&self, joining: &mut Joining, stop: &AtomicBool) -> Result<()> {
+        let start = Instant::now();
+        let mut next_report = REPORT_PAUSE;
+        while !stop.load(Relaxed) && !joining.poll()? {
+            let channel = &joining.uplink.channel;
+            if channel.offer().is_none() && self.duration.is_some_and(|most| start.elapsed() > most) {
+                return Err(channel.give_up().into());
+            }
+            if let Some(progress) = joining.fetcher.progress().filter(|_| start.elapsed() > next_report) {
+                next_report = start.elapsed() + REPORT_PAUSE;
+                log::post(progress);
+            }
+            std::thread::sleep(PAUSE);
+        }
+        Ok(())
+    }
+
+    /// The first bot takes the link by which the level came.
+    fn seat(&self, first: Uplink, following: &Following, systems: &Systems) -> Result<Vec<Bot>> {
+        let credentials = first.channel.credentials().clone();
+        let mut uplinks = vec![first];
+        for at in 1..self.count {
+            uplinks.push(Uplink::open(self.server, credentials.clone(), self.conditions, at.into())?);
+        }
+        let bot = |(uplink, at): (Uplink, u8)| {
+            let name = format!("Bot {}", at + 1);
+            let nonce = u64::from_le_bytes(socket::secret()?);
+            let client = Client::new(following.level.map.clone(), &name, nonce, at < PREDICTING);
+            let connection = Connection::over(uplink, client.with_systems(systems).following());
+            Ok(Bot { name, connection, mind: None, played: None, last: None, metres: 0.0, ended: None })
+        };
+        uplinks.into_iter().zip(0..self.count).map(bot).collect()
+    }
+
+    fn play(
+        &self,
+        bots: &mut [Bot],
+        following: &mut Following,
+        skill: Skill,
+        stop: &AtomicBool,
+    ) -> Result<()> {
+        let mut routes = Routes::open(&following.baked, &following.level.map);
+        let start = Instant::now();
+        while !stop.load(Relaxed)
+            && self.duration.is_none_or(|most| start.elapsed() < most)
+            && let Some(first) = bots.iter().find(|bot| bot.ended.is_none())
+        {
+            following.follow(&first.connection.uplink)?;
+            let is_elsewhere = !routes.baked.is_beside(&following.baked);
+            if is_elsewhere {
+                routes = Routes::open(&following.baked, &following.level.map);
+            }
+            let has_new_routes = routes.follow() || is_elsewhere;
+            for bot in bots.iter_mut().filter(|bot| bot.ended.is_none()) {
+                if following.supply(&mut bot.connection.client) || has_new_routes {
+                    bot.mind = None;
+                }
+                bot.step(start.elapsed(), |map, id| {
+                    Mind::new(map, id, self.fight, skill, routes.current.clone())
+                });
+            }
+            std::thread::sleep(PAUSE);
+        }
+        Ok(())
     }
 }
 
@@ -148,18 +197,17 @@ impl Bot {
             client.ended().cloned().inspect(|why| log::post(format_args!("{}: {why}", self.name)));
         self.connection.send(now);
     }
+}
 
-    fn stats(&self, predicts: bool) -> Value {
-        let stats = self.connection.client.stats;
-        let seconds = self.played.map_or(0.0, |(from, to)| (to - from).as_secs_f64());
-        json!({
-            "joined": self.played.is_some(),
-            "bytes_down_per_s": if seconds > 0.0 { stats.bytes_down as f64 / seconds } else { 0.0 },
-            "predicts": predicts,
-            "corrections": stats.corrections,
-            "starved": stats.starved,
-            "metres_walked": self.metres,
-            "round_trip_ms": stats.round_trip.as_secs_f64() * 1000.0,
-        })
-    }
+fn stats(at: u8, stats: Stats, played: Option<(Duration, Duration)>, metres: f32) -> Value {
+    let seconds = played.map_or(0.0, |(from, to)| (to - from).as_secs_f64());
+    json!({
+        "joined": played.is_some(),
+        "bytes_down_per_s": if seconds > 0.0 { stats.bytes_down as f64 / seconds } else { 0.0 },
+        "predicts": at < PREDICTING,
+        "corrections": stats.corrections,
+        "starved": stats.starved,
+        "metres_walked": metres,
+        "round_trip_ms": stats.round_trip.as_secs_f64() * 1000.0,
+    })
 }

@@ -1,6 +1,8 @@
 //! A client. Like the server it does no I/O: datagrams, the time and commands go in, and datagrams
 //! and what to draw come out.
 
+#[doc(hidden)]
+pub mod channel;
 pub(crate) mod connection;
 mod flights;
 mod greeting;
@@ -11,6 +13,7 @@ mod notices;
 mod predict;
 mod session;
 mod timeline;
+pub(crate) mod uplink;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
@@ -21,8 +24,9 @@ use crate::game::{GameState, News, PlayerExtras};
 use crate::net::packet::Packet;
 use crate::net::records::{LevelId, Notice, Standing};
 use crate::net::snapshot::Snapshot;
-use crate::net::{MAX_NAME, PROTOCOL, REJOIN_TIMEOUT, TIMEOUT, tidy};
+use crate::net::{ANY_WORLD, MAX_NAME, PROTOCOL, REJOIN_TIMEOUT, TIMEOUT, tidy};
 use crate::sim::{Actor, Command, Map, Player, PlayerId};
+use channel::Channel;
 #[doc(hidden)]
 pub use flights::Flight;
 use greeting::Greeting;
@@ -38,7 +42,7 @@ pub use crate::compat::Sight;
 const REJOIN_AFTER: Duration = Duration::from_secs(2);
 const MOST_WAITING: usize = 64;
 const GOODBYES: usize = 3;
-const OTHER_GAME: &str =
+pub(crate) const OTHER_GAME: &str =
     "it plays another game than this program does. Join with the same program as the host's.";
 
 /// Why a game is over.
@@ -98,6 +102,8 @@ pub struct Client {
     name: String,
     nonce: u64,
     predicts: bool,
+    /// Whether it is given whichever level the server plays.
+    follows: bool,
     phase: Phase,
     /// While it joins, and while it asks its way back in.
     greeting: Option<Greeting>,
@@ -120,6 +126,7 @@ impl Client {
             name,
             nonce,
             predicts,
+            follows: false,
             phase: Phase::Joining,
             greeting: Some(Greeting::default()),
             patience: REJOIN_AFTER,
@@ -134,6 +141,40 @@ impl Client {
     #[doc(hidden)]
     pub fn with_systems(self, systems: &Systems) -> Self {
         Self { systems: systems.clone(), ..self }
+    }
+
+    /// For one whose level is fetched for it, and so may be an older one when it joins.
+    pub(crate) fn following(self) -> Self {
+        Self { follows: true, ..self }
+    }
+
+    /// Keeps up with the channel that it plays through. Call it before `receive`.
+    #[doc(hidden)]
+    pub fn heed(&mut self, now: Duration, channel: &Channel) {
+        match (channel.rebuff(), channel.offer()) {
+            _ if self.ended().is_some() => {}
+            (Some(why), _) => self.phase = Phase::Over(why.clone().into()),
+            (None, Some((_, offer))) if offer.mode() != self.systems.mode() => {
+                self.systems = self.systems.clone().in_mode(offer.mode());
+                self.change_map(self.map.clone());
+            }
+            (None, Some(_)) => {}
+            // The channel has its own patience, and the first hello need not wait.
+            (None, None) => {
+                self.heard_at = Some(now);
+                self.greeting = Some(Greeting::default());
+            }
+        }
+    }
+
+    /// Hands a channel all that it has to send.
+    #[doc(hidden)]
+    pub fn transmit(&mut self, channel: &mut Channel) {
+        while let Some(datagram) = self.poll_transmit() {
+            if channel.offer().is_some() {
+                channel.send(&datagram);
+            }
+        }
     }
 
     pub fn receive(&mut self, now: Duration, datagram: &[u8]) {
@@ -220,7 +261,7 @@ impl Client {
             return;
         }
         if let Some(cookie) = self.greeting.as_mut().and_then(|greeting| greeting.due(now)) {
-            let world = self.map.world.hash().into();
+            let world = if self.follows { ANY_WORLD } else { self.map.world.hash().into() };
             self.send(&Packet::Hello {
                 protocol: PROTOCOL,
                 world,

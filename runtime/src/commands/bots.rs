@@ -8,11 +8,13 @@ use std::time::Duration;
 use anyhow::Result;
 use clap::Parser;
 
+use super::visit::{self, Visit};
 use crate::bots::Skill;
-use crate::bots::crowd::Crowd;
+use crate::bots::crowd::{Crowd, Errand};
+use crate::fetch::Needs;
 use crate::game::systems::Systems;
 use crate::net::link::Conditions;
-use crate::net::{DEFAULT_PORT, socket};
+use crate::net::DEFAULT_PORT;
 use crate::program;
 
 /// Joins bots to a hulken game. They walk through its props and dummies until Ctrl-C.
@@ -40,6 +42,8 @@ struct Arguments {
     #[arg(long, value_name = "FILE")]
     stats: Option<PathBuf>,
     #[command(flatten)]
+    visit: Visit,
+    #[command(flatten)]
     conditions: Conditions,
 }
 
@@ -52,16 +56,12 @@ pub fn main(line: Vec<OsString>, systems: Systems) -> ExitCode {
 }
 
 fn play(arguments: &Arguments, systems: &Systems) -> Result<()> {
-    let Arguments { count, fight, conditions, seconds: duration, .. } = *arguments;
-    let crowd = Crowd {
-        server: socket::resolve(&arguments.join, DEFAULT_PORT)?,
-        count,
-        fight,
-        conditions,
-        duration,
-    };
-    let (stats, failure) =
-        crowd.run_at((arguments.skill, systems), arguments.map.open()?, program::stop_flag()?)?;
+    let Arguments { count, fight, conditions, seconds: duration, skill, .. } = *arguments;
+    let destination = arguments.visit.destination(&arguments.join, DEFAULT_PORT, conditions)?;
+    let crowd = Crowd { server: destination.address, count, fight, conditions, duration };
+    let sources = arguments.visit.sources(arguments.map.folder(), Needs::WorldAndRoutes);
+    let errand = Errand { destination, sources, skill, systems };
+    let (stats, failure) = crowd.run_at(errand, program::stop_flag()?)?;
     program::write_stats(arguments.stats.as_deref(), &stats)?;
-    failure.map_or(Ok(()), Err)
+    failure.map_or(Ok(()), |error| Err(visit::with_advice(error)))
 }

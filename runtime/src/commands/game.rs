@@ -9,17 +9,24 @@ use anyhow::{Result, ensure};
 use clap::{ArgGroup, Parser, ValueEnum};
 use glam::Vec3;
 
+use super::visit::{self, Visit};
+use crate::app;
+use crate::app::front::Surroundings;
+use crate::app::launch::{Hosting, Launcher};
 use crate::app::recording::Recording;
 use crate::app::screenshot::{Extras, Shot, View};
-use crate::app::{self, Options};
 use crate::bots::Company;
+use crate::fetch::Needs;
 use crate::game::systems::Systems;
+use crate::net::keys::Password;
 use crate::net::link::Conditions;
-use crate::net::{DEFAULT_PLAYERS, DEFAULT_PORT, MAX_PLAYERS, socket};
+use crate::net::{DEFAULT_PLAYERS, DEFAULT_PORT, MAX_PLAYERS};
 use crate::program;
 use crate::render::Quality;
+use crate::server::options::ModeChoice;
 
-/// Plays a baked map. It hosts the game, unless it joins one.
+/// Plays a baked map. With no arguments it opens its menus. With any it hosts the game, unless it
+/// joins one.
 ///
 /// Coordinates are Blender's: metres, with Z up.
 #[derive(Parser)]
@@ -27,10 +34,13 @@ use crate::render::Quality;
 struct Arguments {
     #[command(flatten)]
     map: crate::baked::Choice,
+    /// Open the menus, though there are other arguments
+    #[arg(long, conflicts_with_all = ["join", "capture", "place"])]
+    menu: bool,
     /// Join this game: a host name, or an IPv4 or IPv6 address
     #[arg(long, value_name = "ADDR[:P]")]
     join: Option<String>,
-    /// The UDP port to host on, or to join. 0 hosts on any that is free
+    /// The port to host on, or to join. 0 hosts on any that is free
     #[arg(long, value_name = "P", default_value_t = DEFAULT_PORT)]
     port: u16,
     /// Host on this address alone
@@ -41,7 +51,9 @@ struct Arguments {
     max_players: u8,
     #[command(flatten)]
     company: Company,
-    /// What the others see you as
+    #[command(flatten)]
+    mode: ModeChoice,
+    /// What the others see you as [default: as the menu's setting says]
     #[arg(long)]
     name: Option<String>,
     /// [default: as the menu's setting says, and high for a screenshot]
@@ -86,6 +98,8 @@ struct Arguments {
     /// How long the recording is
     #[arg(long, value_name = "S", default_value_t = 10.0, value_parser = length, requires = "record_sound", help_heading = "Recordings")]
     seconds: f64,
+    #[command(flatten)]
+    visit: Visit,
     #[command(flatten)]
     conditions: Conditions,
 }
@@ -138,7 +152,9 @@ fn point(text: &str) -> Result<Vec3, &'static str> {
 }
 
 pub fn main(line: Vec<OsString>, systems: Systems) -> ExitCode {
+    let is_bare = line.len() <= 1;
     let (mut arguments, given) = program::arguments_and_matches::<Arguments>(line);
+    arguments.menu |= is_bare;
     arguments.max_players = arguments.company.seats(arguments.max_players, &given);
     if arguments.screenshot.is_some() || arguments.record_sound.is_some() {
         return program::exit(run(arguments, systems));
@@ -161,7 +177,6 @@ fn run(arguments: Arguments, systems: Systems) -> Result<()> {
     let quality = arguments
         .quality
         .map(|level| [Quality::LOW, Quality::MEDIUM, Quality::HIGH][level as usize]);
-    let baked = arguments.map.open()?;
     if let Some(out) = &arguments.screenshot {
         let Arguments { time: seconds, keyframes_only, .. } = arguments;
         let extras =
@@ -172,27 +187,31 @@ fn run(arguments: Arguments, systems: Systems) -> Result<()> {
             Shown::Collision | Shown::Navigation => View::Collision,
         };
         return Shot { size, from, fov, view, quality: quality.unwrap_or(Quality::HIGH) }
-            .save_with((extras, &systems), &baked, out);
+            .save_with((extras, &systems), &arguments.map.open()?, out);
     } else if let Some(out) = &arguments.record_sound {
         let recording = Recording { from, start: arguments.time, seconds: arguments.seconds };
-        return recording.save(&baked, out);
+        return recording.save(&arguments.map.open()?, out);
     }
-    let join = arguments.join.map(|text| socket::resolve(&text, port)).transpose()?;
-    ensure!(
-        join.is_none() || arguments.company.bots == 0,
-        "--bots is for the host. To add bots to another's game, run hulken-bots"
-    );
-    let options = Options {
-        baked,
-        join,
+    let Arguments { name, company, mode, visit, menu: has_menus, .. } = arguments;
+    let launcher = Launcher { systems, name, quality, conditions, has_menus };
+    let sources = visit.sources(arguments.map.folder(), Needs::Everything);
+    if has_menus {
+        return app::front::run(&launcher, &Surroundings { sources, bind, port, max_players }, size);
+    } else if let Some(typed) = &arguments.join {
+        ensure!(company.bots == 0, "--bots is for the host. To add bots to another's game, run hulken-bots");
+        ensure!(mode.mode.is_none(), "--mode is for the host");
+        let destination = visit.destination(typed, port, conditions)?;
+        return app::join(&launcher, destination, sources, size).map_err(visit::with_advice);
+    }
+    let hosting = Hosting {
+        baked: arguments.map.open()?,
         bind,
-        port,
+        ports: vec![port],
         max_players,
-        name: arguments.name.unwrap_or_default(),
-        conditions,
-        quality,
+        company,
+        mode,
+        password: visit.password.as_deref().and_then(Password::new),
         start: from,
-        size,
     };
-    app::run_with(options, arguments.company, systems)
+    app::host(&launcher, hosting, size)
 }

@@ -1,14 +1,28 @@
 //! The protocol, and the links that carry it. `docs/protocol.md` describes it as a whole.
 
+#[doc(hidden)]
+pub mod control;
+#[doc(hidden)]
+pub mod keys;
 pub mod link;
+#[doc(hidden)]
+pub mod listing;
 pub(crate) mod mover_view;
 pub(crate) mod news;
 pub mod packet;
 pub(crate) mod posture;
 pub mod records;
+#[doc(hidden)]
+pub mod seal;
 pub(crate) mod server_socket;
 pub mod snapshot;
 pub mod socket;
+#[doc(hidden)]
+pub mod status;
+#[doc(hidden)]
+pub mod stream;
+#[doc(hidden)]
+pub mod transfer;
 mod wire;
 
 use std::time::Duration;
@@ -17,9 +31,12 @@ use std::time::Duration;
 pub use crate::compat::view;
 
 /// Raised with any change to the datagrams, or to what the tick computes.
-pub const PROTOCOL: u16 = 3;
+pub const PROTOCOL: u16 = 4;
 pub const DEFAULT_PORT: u16 = 27960;
-/// In bytes. Small enough to avoid IP fragmentation on any path.
+/// Games are looked for on a LAN at so many ports, from the default one on.
+#[cfg(feature = "app")]
+pub(crate) const LAN_PORTS: u16 = 4;
+/// In bytes, sealed. Small enough to avoid IP fragmentation on any path.
 pub const MAX_DATAGRAM: usize = 1200;
 /// After this much silence, a server drops a player, and a client gives up joining.
 pub const TIMEOUT: Duration = Duration::from_secs(10);
@@ -37,6 +54,9 @@ pub const COMMAND_WINDOW: usize = 96;
 pub const MAX_NAME: usize = 24;
 /// The longest line of chat, in bytes of UTF-8.
 pub const MAX_CHAT: usize = 160;
+
+/// Stands for the world's hash in the hello of a client that fetches whichever level is played.
+pub(crate) const ANY_WORLD: [u8; 32] = [0; 32];
 
 /// Restores a number from its `low` 16 bits, which alone are sent, as the one nearest to `near`.
 pub fn widen(low: u16, near: u64) -> u64 {

@@ -1,4 +1,4 @@
-//! The datagrams. Each starts with a byte for its kind and a 64-bit id: the client's nonce during
+//! The game's datagrams, before they are [sealed](super::seal). Each starts with a byte for its kind and a 64-bit id: the client's nonce during
 //! the handshake, and the server's token after that. Numbers are little-endian.
 //!
 //! | kind | from | then |
@@ -87,12 +87,16 @@ pub struct Part {
 }
 
 impl Part {
-    pub const MOST_RECORD_BYTES: usize = MAX_DATAGRAM - 14;
+    pub const MOST_RECORD_BYTES: usize = MAX_DATAGRAM - 14 - super::seal::OVERHEAD;
 }
 
 impl Packet {
     /// Asks a client to say hello again. It is shorter than any input, so it amplifies nothing.
     pub(crate) const REJOIN: Self = Self::Refusal(String::new());
+
+    pub(crate) fn is_welcome(datagram: &[u8]) -> bool {
+        datagram.first() == Some(&b'W')
+    }
 
     pub fn encode(&self, id: u64) -> Vec<u8> {
         let mut out = Vec::with_capacity(128);

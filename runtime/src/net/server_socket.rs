@@ -9,6 +9,8 @@ use std::time::Duration;
 
 use quinn_udp::{RecvMeta, Transmit, UdpSocketState};
 
+use super::seal::SessionId;
+
 /// The system may hand over several datagrams from one sender at once, up to this many bytes.
 const BUFFER_BYTES: usize = 1 << 16;
 
@@ -18,6 +20,14 @@ pub struct Route {
     pub remote: SocketAddr,
     /// `None` leaves the choice to the system.
     pub local: Option<IpAddr>,
+    /// The one that seals them, if any does.
+    pub session: Option<SessionId>,
+}
+
+impl From<SocketAddr> for Route {
+    fn from(remote: SocketAddr) -> Self {
+        Self { remote, local: None, session: None }
+    }
 }
 
 pub struct ServerSocket {
@@ -56,14 +66,14 @@ impl ServerSocket {
         }
         let [meta] = meta;
         for datagram in self.buffer[..meta.len].chunks(meta.stride.max(1)) {
-            visit(Route { remote: meta.addr, local: meta.dst_ip }, datagram);
+            visit(Route { remote: meta.addr, local: meta.dst_ip, session: None }, datagram);
         }
         true
     }
 
     /// A datagram that cannot be sent counts as packet loss.
     pub fn send(&self, route: Route, contents: &[u8]) {
-        let Route { remote: destination, local: src_ip } = route;
+        let Route { remote: destination, local: src_ip, .. } = route;
         let transmit = Transmit { destination, ecn: None, contents, segment_size: None, src_ip };
         self.state.try_send((&self.socket).into(), &transmit).ok();
     }

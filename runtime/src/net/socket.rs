@@ -1,7 +1,7 @@
-//! Opening UDP sockets, and the parsing of the addresses that users type.
+//! Opening sockets, and the parsing of the addresses that users type.
 
 use std::io::ErrorKind;
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs, UdpSocket};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener, ToSocketAddrs, UdpSocket};
 
 use anyhow::{Context, Result, anyhow};
 use socket2::{Domain, Socket, Type};
@@ -18,6 +18,13 @@ pub fn secret<const N: usize>() -> Result<[u8; N]> {
     getrandom::fill(&mut bytes)
         .map_err(|error| anyhow!("the system gives no random numbers: {error}"))?;
     Ok(bytes)
+}
+
+/// An address as it is pasted from a chat: without its quotes, its scheme or the sentence's full stop.
+pub(crate) fn cleaned(text: &str) -> String {
+    let text = text.rsplit("://").next().unwrap_or(text).replace('：', ":");
+    let is_part = |letter: char| letter.is_alphanumeric() || "[]:".contains(letter);
+    text.trim_matches(|letter| !is_part(letter)).into()
 }
 
 /// `text` is a host name, an IPv4 address or an IPv6 one, with or without a port.
@@ -60,6 +67,45 @@ pub fn listen(address: Option<IpAddr>, port: u16) -> Result<UdpSocket> {
     })
 }
 
+/// As [`listen`]. A port that the system chooses is one that is free for TCP too.
+pub(crate) fn listen_for_game(address: Option<IpAddr>, port: u16) -> Result<UdpSocket> {
+    let tries = if port == 0 { 8 } else { 0 };
+    for _ in 0..tries {
+        let socket = listen(address, port)?;
+        if listen_beside(&socket).is_ok() {
+            return Ok(socket);
+        }
+    }
+    listen(address, port)
+}
+
+/// A TCP socket at the same address and port.
+pub(crate) fn listen_beside(udp: &UdpSocket) -> std::io::Result<TcpListener> {
+    let address = udp.local_addr()?;
+    let socket = Socket::new(Domain::for_address(address), Type::STREAM, None)?;
+    if address.is_ipv6() {
+        socket.set_only_v6(false)?;
+    }
+    // A restart need not wait for old connections. On Windows it need not anyway.
+    socket.set_reuse_address(cfg!(unix))?;
+    socket.bind(&address.into())?;
+    socket.listen(128)?;
+    Ok(socket.into())
+}
+
+/// Where this computer reaches a socket of its own that is bound to `address`.
+pub(crate) fn own_way_to(address: SocketAddr) -> SocketAddr {
+    match address.ip().is_unspecified() {
+        true => (Ipv4Addr::LOCALHOST, address.port()).into(),
+        false => address,
+    }
+}
+
+/// An IPv4 address as that, though it came through a socket for both families.
+pub(crate) fn canonical(address: SocketAddr) -> SocketAddr {
+    SocketAddr::new(address.ip().to_canonical(), address.port())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -73,5 +119,13 @@ mod tests {
             ["127.0.0.1:9", "127.0.0.1:5", "[::1]:9", "[::1]:9", "[::1]:5", "127.0.0.1:5"]
         );
         assert!(resolve("127.0.0.1:99999", 9).is_err());
+    }
+
+    #[test]
+    fn a_pasted_address_is_the_one_that_was_meant() {
+        for pasted in [" 10.0.0.1:5\r\n", "`10.0.0.1:5`.", "udp://10.0.0.1:5/", "\u{feff}“10.0.0.1：5”"] {
+            assert_eq!(cleaned(pasted), "10.0.0.1:5");
+        }
+        assert_eq!(cleaned("<[::1]:5>"), "[::1]:5");
     }
 }

@@ -14,6 +14,7 @@ mod environment;
 mod frame;
 mod gear;
 mod gpu;
+mod gui;
 mod impostors;
 mod lamps;
 mod layouts;
@@ -48,6 +49,7 @@ pub use frame::{Camera, Figure, Frame, OverlayItem, Shading, Underwater};
 pub use gear::Gear;
 pub use gpu::Gpu;
 pub(crate) use gpu::OUT_OF_MEMORY;
+pub(crate) use gui::{GuiPainter, GuiPicture};
 pub(crate) use motion::Carriers;
 #[doc(hidden)]
 pub use motion::{Motion, RigPose};
@@ -55,6 +57,7 @@ pub use props::{MUZZLE, Prop};
 pub use quality::Quality;
 pub use renderer::{FrameStats, Renderer};
 pub(crate) use scene::Scene;
+pub(crate) use text::font_for;
 
 #[allow(deprecated)]
 pub use crate::compat::{Mark, Work};

@@ -113,7 +113,7 @@ impl Renderer {
 
     /// Loads the figures of the teams and the weapons' models, if the level has those.
     pub(crate) fn load_outfit(&mut self, level: &Archive<Render>, model: Option<&Archive<Model>>) {
-        self.scene.load_outfit(level, model);
+        self.scene.load_outfit(level, model, false);
     }
 
     /// As [`Self::load_model`], for art without its archive's sections.

@@ -187,11 +187,11 @@ impl Scene {
     }
 
     /// Loads the figures of the teams and the weapons' models, if the level has those.
-    pub fn load_outfit(&mut self, level: &Archive<Render>, model: Option<&Archive<Model>>) {
+    pub fn load_outfit(&mut self, level: &Archive<Render>, model: Option<&Archive<Model>>, has_teams: bool) {
         let presentation = level.section::<Presentation>();
         for team in Team::BOTH {
             let slots = [TEAM_FIGURES, TEAM_RIGGED].map(|first| first + team as usize);
-            if presentation.is_some_and(|it| it.has_teams) {
+            if has_teams || presentation.is_some_and(|it| it.has_teams) {
                 self.load_figures(slots, model, Some(team));
             } else {
                 slots.into_iter().for_each(|slot| self.arts[slot] = GpuArt::default());

@@ -4,7 +4,7 @@
 //! and are looked for, on a thread, only once a letter is missing.
 
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock, Mutex};
 use std::thread::JoinHandle;
 
 use cosmic_text::fontdb::{Database, FaceInfo, Source, Weight};
@@ -76,6 +76,18 @@ fn with_the_computers_fonts() -> FontSystem {
         fonts.push_face_info(face.clone());
     }
     FontSystem::new_with_locale_and_db(locale, fonts)
+}
+
+/// One of the computer's fonts that has a letter: its name, its file, and its index in that.
+pub fn font_for(letter: &str) -> Option<(String, Vec<u8>, u32)> {
+    static FONTS: LazyLock<Mutex<FontSystem>> = LazyLock::new(|| with_the_computers_fonts().into());
+    let mut fonts = FONTS.lock().ok()?;
+    let mut buffer = Buffer::new_empty(Metrics::new(16.0, 16.0));
+    buffer.set_text(letter, &Attrs::new().family(Family::Name(FAMILY)), Shaping::Advanced, None);
+    buffer.shape_until_scroll(&mut fonts, false);
+    let id = buffer.layout_runs().next()?.glyphs.first().filter(|it| it.glyph_id != 0)?.font_id;
+    let name = fonts.db().face(id)?.post_script_name.clone();
+    fonts.db().with_face_data(id, |bytes, index| (name, bytes.to_vec(), index))
 }
 
 impl Typesetter {

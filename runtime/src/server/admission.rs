@@ -6,8 +6,9 @@ use super::peer::Peer;
 use super::{GOODBYES, Report, Server};
 use crate::game::{Arrival, Member, Phase};
 use crate::net::packet::Packet;
+use crate::net::seal::SessionId;
 use crate::net::server_socket::Route;
-use crate::net::{MAX_NAME, PROTOCOL, REJOIN_TIMEOUT, TIMEOUT, tidy};
+use crate::net::{ANY_WORLD, MAX_NAME, PROTOCOL, REJOIN_TIMEOUT, TIMEOUT, tidy};
 use crate::sim::{Change, EntityId, PlayerId, Score};
 
 /// A player who is silent for this long may have moved to another address.
@@ -36,7 +37,31 @@ pub struct Absentee {
     since: Duration,
 }
 
+/// Why a client of that protocol cannot join, if it cannot.
+pub fn other_protocol(protocol: u16) -> Option<String> {
+    let older = if protocol < PROTOCOL { "yours" } else { "the server" };
+    (protocol != PROTOCOL).then(|| {
+        format!(
+            "the server speaks protocol {PROTOCOL}, and your hulken speaks {protocol}. Update {older}."
+        )
+    })
+}
+
 impl Server {
+    /// Bots give way to people.
+    pub(super) fn is_full(&self) -> bool {
+        self.peers.len() >= self.max_players.into()
+    }
+
+    pub(super) fn why_full(&self) -> String {
+        let most = self.max_players;
+        format!("the game is full, with {most} of {most} players.")
+    }
+
+    pub(super) fn player_in(&self, session: SessionId) -> Option<PlayerId> {
+        self.peers.iter().find(|(_, peer)| peer.route.session == Some(session)).map(|(id, _)| *id)
+    }
+
     /// Whether `token` is that of a player who is here, or who may come back.
     fn knows(&self, token: u64) -> bool {
         self.peers.values().any(|peer| peer.claim.matches(token))
@@ -60,11 +85,8 @@ impl Server {
     ) -> Option<Packet> {
         let Packet::Hello { protocol, world, cookie, name } = hello else { return None };
         let from = route.remote;
-        if protocol != PROTOCOL {
-            let older = if protocol < PROTOCOL { "yours" } else { "the server" };
-            return Some(Packet::Refusal(format!(
-                "the server speaks protocol {PROTOCOL}, and your hulken speaks {protocol}. Update {older}."
-            )));
+        if let Some(why) = other_protocol(protocol) {
+            return Some(Packet::Refusal(why));
         } else if !self.handshake.accepts(now, from, nonce, cookie) {
             return Some(Packet::Challenge(self.handshake.cookie(now, from, nonce)));
         }
@@ -83,7 +105,7 @@ impl Server {
             return None;
         }
         // One who comes back follows a new bake as those who stayed do.
-        if !is_back && self.level.id().world != world {
+        if !is_back && world != ANY_WORLD && self.level.id().world != world {
             return Some(Packet::Refusal(format!(
                 "the server plays another world than yours. {}, and join with --map {}",
                 self.level.id().files(&self.level.name),
@@ -106,11 +128,7 @@ impl Server {
             }
             None => match self.admit(nonce, &mut peer) {
                 Some(player) => player,
-                None => {
-                    let most = self.max_players;
-                    let why = format!("the game is full, with {most} of {most} players.");
-                    return Some(Packet::Refusal(why));
-                }
+                None => return Some(Packet::Refusal(self.why_full())),
             },
         };
         self.peers.insert(player, peer);

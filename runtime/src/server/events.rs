@@ -49,6 +49,11 @@ impl Server {
         self.tell(speaker, chat.nearby, text);
     }
 
+    /// Tells everybody something from the server's owner.
+    pub(super) fn announce(&mut self, text: &str) {
+        self.tell(NARRATOR, false, tidy(text, MAX_CHAT));
+    }
+
     fn tell(&mut self, speaker: PlayerId, nearby: bool, text: String) {
         let notice = Notice::Chat { speaker, nearby, text };
         let players = &self.state.players;

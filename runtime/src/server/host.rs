@@ -1,19 +1,30 @@
 //! Runs a server on a real socket, at 60 Hz by a real clock, following its baked folder.
 
-use std::collections::BTreeMap;
 use std::net::UdpSocket;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
+use super::agones::Agones;
+use super::console::{Console, Request};
+use super::gate::{Gate, Policy};
+use super::metrics::Metrics;
+use super::offering::{Offering, Publisher};
+use super::options::HostOptions;
+use super::orders::Order;
+use super::pacing::Governor;
 use super::rotation::Rotation;
-use super::{Report, Server};
+use super::streams::{Services, Streams};
+use super::tally::Tally;
+use super::{Report, Server, key_file};
 use crate::baked::Baked;
 use crate::log;
 use crate::net::server_socket::ServerSocket;
-use crate::sim::{Motion, TICKS_PER_SECOND};
+use crate::net::socket;
+use crate::sim::TICKS_PER_SECOND;
 
 /// After a longer stall than this, the lost ticks are dropped instead of run in a burst.
 const MOST_CATCH_UP: Duration = Duration::from_millis(250);
@@ -30,44 +41,136 @@ pub struct Host {
     pub ticks: Option<u64>,
 }
 
-/// A host while it runs.
-struct Serving {
+/// A host that has its ports, and is ready for its first tick.
+pub(crate) struct Serving {
     server: Server,
+    gate: Gate,
     socket: ServerSocket,
+    rotation: Rotation,
+    publisher: Publisher,
+    governor: Governor,
+    metrics: Metrics,
     start: Instant,
+    last_tick: Option<u64>,
+    // Before Agones, whose thread may be waiting for an answer.
+    requests: Receiver<Request>,
+    _agones: Option<Agones>,
+    _streams: Option<Streams>,
 }
 
 impl Host {
-    /// Plays until `stop` is set, and returns its statistics.
-    pub fn run(mut self, stop: &AtomicBool) -> Result<Value> {
-        let mut rotation = Rotation::new(self.baked, &mut self.server);
-        let socket = ServerSocket::new(self.socket).context("cannot set the socket up")?;
-        let start = Instant::now();
-        let mut serving = Serving { server: self.server, socket, start };
-        let mut given_up = Duration::ZERO;
-        let mut tally = Tally::default();
-        while !stop.load(Relaxed) && self.ticks != Some(tally.ticks) {
-            let cpu = cpu_time::ThreadTime::now();
-            // Counted from the start, so that rounding errors do not accumulate.
-            let due = start + given_up + Duration::from_secs(tally.ticks + 1) / TICKS_PER_SECOND;
-            serving.listen(due)?;
-            let late = due.elapsed();
-            if late > MOST_CATCH_UP {
-                given_up += late;
-            }
-            rotation.follow(&mut serving.server);
-            serving.server.tick(start.elapsed());
-            serving.flush();
-            tally.count(cpu.elapsed(), serving.server.peers.len() + serving.server.bots.count());
+    /// Plays until `stop` is set, and returns its statistics. Its key is the user's own.
+    pub fn run(self, stop: &AtomicBool) -> Result<Value> {
+        self.open(HostOptions::new(Policy::open(key_file::open(None)?)))?.run(stop)
+    }
+
+    pub(crate) fn open(mut self, options: HostOptions) -> Result<Serving> {
+        let HostOptions { policy, schedule, metrics, .. } = options;
+        let offering = Offering::default();
+        let listing = offering.renew(&self.baked);
+        let gate = Gate::new(policy, listing.clone(), socket::secret()?);
+        let governor = Governor::new(options.download_rate);
+        let (sender, requests) = mpsc::channel();
+        let folder = self.baked.folder.clone();
+        let console = Console { requests: sender, folder, bans_file: options.bans_file };
+        let console = Some(console).filter(|_| options.takes_commands);
+        let services = Services {
+            tickets: gate.tickets.clone(),
+            offering: offering.clone(),
+            throttle: governor.throttle.clone(),
+            console: console.clone().map(|it| (gate.policy.key.console_ticket(), it)),
+        };
+        let streams = socket::listen_beside(&self.socket)
+            .and_then(|listener| Streams::spawn(listener, services))
+            .inspect_err(|error| {
+                log::post(format_args!("Only those who have the level can join. TCP: {error}"));
+            });
+        let agones = options.agones.zip(console.clone()).map(|((port, linger), console)| {
+            Agones::spawn(port, metrics.clone(), console, linger)
+        });
+        if let Some(console) = console {
+            console.listen_to_terminal();
         }
-        serving.server.stop();
-        serving.flush();
-        log::flush();
-        Ok(tally.stats(&serving.server))
+        Ok(Serving {
+            publisher: Publisher::spawn(offering, self.baked.clone(), listing),
+            rotation: Rotation::new(self.baked, schedule, &mut self.server),
+            socket: ServerSocket::new(self.socket).context("cannot set the socket up")?,
+            server: self.server,
+            gate,
+            governor,
+            metrics,
+            start: Instant::now(),
+            last_tick: self.ticks,
+            requests,
+            _agones: agones,
+            _streams: streams.ok(),
+        })
     }
 }
 
 impl Serving {
+    pub(crate) fn run(mut self, stop: &AtomicBool) -> Result<Value> {
+        self.start = Instant::now();
+        let mut given_up = Duration::ZERO;
+        let mut tally = Tally::default();
+        while !stop.load(Relaxed) && self.last_tick != Some(tally.ticks) && self.obey() {
+            let cpu = cpu_time::ThreadTime::now();
+            // Counted from the start, so that rounding errors do not accumulate.
+            let due =
+                self.start + given_up + Duration::from_secs(tally.ticks + 1) / TICKS_PER_SECOND;
+            self.listen(due)?;
+            let late = due.elapsed();
+            if late > MOST_CATCH_UP {
+                given_up += late;
+            }
+            self.tick();
+            let cost = cpu.elapsed();
+            tally.count(cost, self.server.peers.len() + self.server.bots.count());
+            self.measure(cost);
+        }
+        self.gate.stop();
+        self.flush();
+        let stats = tally.stats(&self.server);
+        drop(self);
+        log::flush();
+        Ok(stats)
+    }
+
+    fn tick(&mut self) {
+        if let Some(baked) = self.rotation.follow(&mut self.server) {
+            self.publisher.publish(baked);
+        }
+        if let Some(listing) = self.publisher.poll() {
+            self.gate.offer(&self.server, listing);
+        }
+        let now = self.start.elapsed();
+        self.server.tick(now);
+        self.gate.tick(now);
+        self.governor.observe(self.server.queueing_delay());
+        self.flush();
+    }
+
+    /// Carries out the console's orders, and returns whether to go on.
+    fn obey(&mut self) -> bool {
+        let mut goes_on = true;
+        for Request { order, reply } in self.requests.try_iter() {
+            goes_on &= order != Order::Stop;
+            let parts = (&mut self.server, &mut self.gate, &mut self.rotation);
+            reply.send(order.carry_out(self.start.elapsed(), parts)).ok();
+        }
+        goes_on
+    }
+
+    fn measure(&self, cost: Duration) {
+        let metrics = &self.metrics;
+        metrics.ticks.inc();
+        metrics.tick_seconds.observe(cost.as_secs_f64());
+        metrics.players.set(self.server.peers.len() as i64);
+        metrics.bots.set(self.server.bots.count() as i64);
+        metrics.sessions.set(self.gate.session_count() as i64);
+        metrics.download_bytes.inc_by(self.governor.throttle.sent() - metrics.download_bytes.get());
+    }
+
     /// Takes datagrams until the tick is due.
     fn listen(&mut self, due: Instant) -> Result<()> {
         while let Some(wait) = due
@@ -90,70 +193,52 @@ impl Serving {
 
     /// Returns whether more may be waiting.
     fn take_one(&mut self) -> bool {
-        let Self { server, socket, start } = self;
-        let more = socket.receive(|route, bytes| server.receive_by(start.elapsed(), route, bytes));
+        let Self { server, gate, socket, metrics, start, .. } = self;
+        let more = socket.receive(|route, datagram| {
+            metrics.received_bytes.inc_by(datagram.len() as u64);
+            if !gate.receive(server, start.elapsed(), route, datagram) {
+                metrics.dropped_datagrams.inc();
+            }
+        });
         self.flush();
         more
     }
 
     fn flush(&mut self) {
-        while let Some((route, datagram)) = self.server.outbox.pop_front() {
+        while let Some((route, datagram)) = self.gate.poll_transmit(&mut self.server) {
+            self.metrics.sent_bytes.inc_by(datagram.len() as u64);
             self.socket.send(route, &datagram);
         }
         while let Some(report) = self.server.poll_report() {
-            log::post(match report {
-                Report::Joined { name, from } => format!(
-                    "{name} joined from {}",
-                    std::net::SocketAddr::new(from.ip().to_canonical(), from.port())
-                ),
-                Report::Left { name, why } => format!("{name} {why}"),
-                Report::Said { name, text } => format!("<{name}> {text}"),
-            });
+            self.log(report);
+        }
+        while let Some((from, why)) = self.gate.poll_refusal() {
+            self.metrics.refusals.inc();
+            let address = socket::canonical(from);
+            let fields = json!({"address": address, "reason": why});
+            log::event("refused", format_args!("Refused {address}: {why}"), fields);
         }
         while let Some(note) = self.server.poll_note() {
             log::post(note);
         }
     }
-}
 
-/// What `--stats` reports.
-#[derive(Default)]
-struct Tally {
-    ticks: u64,
-    players_peak: usize,
-    /// How many ticks took each number of microseconds.
-    costs: BTreeMap<u64, u64>,
-}
-
-impl Tally {
-    fn count(&mut self, cost: Duration, players: usize) {
-        self.ticks += 1;
-        self.players_peak = self.players_peak.max(players);
-        *self.costs.entry(cost.as_micros() as u64).or_default() += 1;
-    }
-
-    /// The cost that the fraction `share` of the ticks stayed within, in milliseconds.
-    fn cost(&self, share: f64) -> f64 {
-        let mut seen = 0;
-        let reached = self.costs.iter().find(|(_, count)| {
-            seen += **count;
-            seen as f64 >= share * self.ticks as f64
-        });
-        reached.map_or(0.0, |(micros, _)| *micros as f64 / 1000.0)
-    }
-
-    fn stats(&self, server: &Server) -> Value {
-        let bodies = server.state.bodies.iter().map(|body| {
-            let position = body.position.to_array();
-            let rotation = body.rotation.to_array();
-            json!({"position": position, "rotation": rotation, "asleep": body.motion == Motion::Asleep})
-        });
-        json!({
-            "ticks": self.ticks,
-            "players_peak": self.players_peak,
-            "tick_cpu_ms": {"median": self.cost(0.5), "p99": self.cost(0.99), "worst": self.cost(1.0)},
-            "bodies": Vec::from_iter(bodies),
-            "matches": Vec::from_iter(server.results()),
-        })
+    fn log(&self, report: Report) {
+        match report {
+            Report::Joined { name, from } => {
+                self.metrics.joins.inc();
+                let address = socket::canonical(from);
+                let fields = json!({"player": name, "address": address});
+                log::event("joined", format_args!("{name} joined from {address}"), fields);
+            }
+            Report::Left { name, why } => {
+                let fields = json!({"player": name, "reason": why});
+                log::event("left", format_args!("{name} {why}"), fields);
+            }
+            Report::Said { name, text } => {
+                let fields = json!({"player": name, "text": text});
+                log::event("chat", format_args!("<{name}> {text}"), fields);
+            }
+        }
     }
 }

@@ -1,16 +1,33 @@
 //! The server. It does no I/O: datagrams and the time go in, and datagrams and reports come out.
-//! [`host`] is the shell that gives it a socket and a clock.
+//! [`host`] is the shell that gives it a socket and a clock, with a gate that seals its datagrams.
 
 mod admission;
+pub(crate) mod agones;
+#[doc(hidden)]
+pub mod bans;
 mod bots;
+pub(crate) mod console;
 mod events;
+#[doc(hidden)]
+pub mod gate;
 mod handshake;
 pub mod host;
+pub(crate) mod key_file;
 mod lag_compensation;
+pub(crate) mod metrics;
 mod news;
+mod offering;
+pub(crate) mod options;
+#[doc(hidden)]
+pub mod orders;
+mod pacing;
 mod peer;
-mod rotation;
+mod rate_limit;
+pub(crate) mod rotation;
 mod snapshot;
+mod streams;
+mod tally;
+mod tickets;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::net::SocketAddr;
@@ -26,7 +43,7 @@ use crate::net::packet::{Input, Packet, Part};
 use crate::net::records::Kind;
 use crate::net::server_socket::Route;
 use crate::net::snapshot::Snapshot;
-use crate::sim::{PlayerId, PlayerInput, Scratch, State};
+use crate::sim::{PlayerId, PlayerInput, Scratch, State, TICKS_PER_SECOND};
 use crate::tuning;
 use admission::Absentee;
 use bots::Bots;
@@ -42,6 +59,12 @@ const MOST_WAITING: usize = 1024;
 /// A goodbye is never answered, so it is sent several times.
 const GOODBYES: usize = 3;
 
+pub(crate) const CHAT_LINES_PER_MINUTE: u32 = 40;
+
+fn ticks_between(lines_per_minute: u32) -> u64 {
+    (60 * TICKS_PER_SECOND / lines_per_minute.max(1)).into()
+}
+
 /// A line for the log.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Report {
@@ -55,8 +78,7 @@ pub struct Server {
     pub state: State,
     #[doc(hidden)]
     pub game: GameState,
-    /// That of the systems that the game adds.
-    signature: i32,
+    systems: Systems,
     pub scratch: Scratch,
     /// The eye position and yaw at which the next player to join starts, in place of the spawn.
     pub next_start: Option<(Vec3, f32)>,
@@ -77,6 +99,8 @@ pub struct Server {
     results: VecDeque<MatchResult>,
     /// The tick at which the limit on scripts' announcements will have fully recovered.
     announcements_paid: u64,
+    /// Each player may say one line in so many ticks, on average.
+    chat_ticks: u64,
 }
 
 /// A new bake of the level, or another level, with the slow part of switching to it done.
@@ -128,12 +152,28 @@ impl Server {
             notes: VecDeque::new(),
             results: VecDeque::new(),
             announcements_paid: 0,
-            signature: systems.signature(),
+            systems: systems.clone(),
+            chat_ticks: ticks_between(CHAT_LINES_PER_MINUTE),
         }
     }
 
     pub fn level(&self) -> &Level {
         &self.level
+    }
+
+    pub(crate) fn limit_chat(&mut self, lines_per_minute: u32) {
+        self.chat_ticks = ticks_between(lines_per_minute);
+    }
+
+    /// How far the round trips of those who play over the network are above their least, at the
+    /// median and in ticks.
+    fn queueing_delay(&self) -> Option<f32> {
+        let is_remote =
+            |peer: &&Peer| !peer.resident && !peer.route.remote.ip().to_canonical().is_loopback();
+        let remote = self.peers.values().filter(is_remote);
+        let mut delays = Vec::from_iter(remote.filter_map(Peer::queueing_delay));
+        delays.sort_unstable();
+        delays.get(delays.len() / 2).map(|ticks| *ticks as f32)
     }
 
     pub fn poll_transmit(&mut self) -> Option<(SocketAddr, Vec<u8>)> {
@@ -150,12 +190,15 @@ impl Server {
     }
 
     pub fn receive(&mut self, now: Duration, from: SocketAddr, datagram: &[u8]) {
-        self.receive_by(now, Route { remote: from, local: None }, datagram);
+        self.receive_by(now, from.into(), datagram);
     }
 
     fn receive_by(&mut self, now: Duration, route: Route, datagram: &[u8]) {
         let Some((id, packet)) = Packet::decode(datagram) else { return };
-        let is_sender = |peer: &Peer| peer.claim.token == id && peer.route.remote == route.remote;
+        let is_sender = |peer: &Peer| {
+            let is_there = peer.route.remote == route.remote && peer.route.session == route.session;
+            peer.claim.token == id && is_there
+        };
         let sender = self.peers.iter().find(|(_, peer)| is_sender(peer)).map(|(player, _)| *player);
         let reply = match (packet, sender) {
             (hello @ Packet::Hello { .. }, _) => self.greet(now, route, id, hello),
@@ -174,7 +217,7 @@ impl Server {
     fn take_input(&mut self, now: Duration, player: PlayerId, input: Input) {
         let Some(peer) = self.peers.get_mut(&player) else { return };
         peer.claim.earlier = None;
-        if let Some(chat) = peer.take_input(now, self.state.tick, input) {
+        if let Some(chat) = peer.take_input(now, (self.state.tick, self.chat_ticks), input) {
             self.spread_chat(player, &chat);
         }
     }
@@ -218,8 +261,8 @@ impl Server {
             let score = self.state.scores.get(id).copied().unwrap_or_default();
             (Kind::Standing.key((*id).into()), peer.standing_record(score))
         }));
-        let shared =
-            Shared::new((&self.level, self.signature), &self.state, &self.game, standings, effects);
+        let level = (&self.level, self.systems.signature());
+        let shared = Shared::new(level, &self.state, &self.game, standings, effects);
         for (&player, peer) in &mut self.peers {
             let (base_age, parts) = peer.snapshot(player, &shared);
             let tick = self.state.tick as u16;

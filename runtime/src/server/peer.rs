@@ -19,8 +19,6 @@ const MOST_REWIND: f64 = TICKS_PER_SECOND as f64 / 2.0;
 /// The rewind that is allowed beyond the measured latency, in ticks.
 const REWIND_SLACK: f64 = 6.0;
 const MOST_NOTICES: usize = 32;
-/// Chat is limited to one line in this many ticks, on average.
-const CHAT_TICKS: u64 = 90;
 /// The most lines of chat that may come in one burst.
 const CHAT_BURST: u64 = 4;
 
@@ -40,6 +38,8 @@ pub struct Peer {
     /// The time from sending a snapshot to its acknowledgement, in ticks. It rises at once and
     /// decays slowly.
     pub round_trip: f32,
+    /// That time as it was last measured, and the least that it has been.
+    measured: Option<(u64, u64)>,
     /// Unacknowledged notices, numbered from `first_notice`.
     pub notices: VecDeque<Record>,
     pub first_notice: u16,
@@ -65,6 +65,7 @@ impl Peer {
             sent: VecDeque::new(),
             acked: None,
             round_trip: 0.0,
+            measured: None,
             notices: VecDeque::new(),
             first_notice: 0,
             commands: VecDeque::new(),
@@ -86,7 +87,7 @@ impl Peer {
 
     /// Takes in an input packet, and returns its line of chat if that is new and within the rate
     /// limit. A packet with nothing new in it, such as a replayed one, changes nothing.
-    pub fn take_input(&mut self, now: Duration, tick: u64, input: Input) -> Option<Chat> {
+    pub fn take_input(&mut self, now: Duration, (tick, chat_ticks): (u64, u64), input: Input) -> Option<Chat> {
         let known = self
             .status
             .next_command
@@ -109,8 +110,8 @@ impl Peer {
         }
         let chat = input.chat.filter(|chat| chat.number == self.status.heard.wrapping_add(1))?;
         self.status.heard = chat.number;
-        let paid = self.chat_paid.max(tick) + CHAT_TICKS;
-        if paid > tick + CHAT_BURST * CHAT_TICKS {
+        let paid = self.chat_paid.max(tick) + chat_ticks;
+        if paid > tick + CHAT_BURST * chat_ticks {
             return None;
         }
         self.chat_paid = paid;
@@ -118,9 +119,10 @@ impl Peer {
     }
 
     fn acknowledge(&mut self, ack: u64, tick: u64) {
-        let measured = (tick - ack).min(HISTORY) as f32;
+        let measured = (tick - ack).min(HISTORY);
+        self.measured = Some((measured, self.measured.map_or(measured, |(_, it)| it.min(measured))));
         self.acked = Some(ack);
-        self.round_trip = measured.max(self.round_trip * 0.98);
+        self.round_trip = (measured as f32).max(self.round_trip * 0.98);
         while self.sent.pop_front_if(|(sent, _)| *sent < ack).is_some() {}
         if let Some((_, snapshot)) = self.sent.front().filter(|(sent, _)| *sent == ack) {
             while snapshot.get(Kind::Notice.key(self.first_notice)).is_some()
@@ -129,6 +131,11 @@ impl Peer {
                 self.first_notice = self.first_notice.wrapping_add(1);
             }
         }
+    }
+
+    /// In ticks.
+    pub fn queueing_delay(&self) -> Option<u64> {
+        self.measured.map(|(last, least)| last - least)
     }
 
     /// The command for this tick. A missing one is never guessed.

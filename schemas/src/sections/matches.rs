@@ -5,6 +5,9 @@ use serde::{Deserialize, Serialize};
 use super::Section;
 use crate::check::Checked;
 
+/// The most control points in a match.
+pub const MOST_POINTS: usize = 16;
+
 /// One of the two sides.
 #[derive(
     rkyv::Archive,
@@ -105,6 +108,10 @@ impl Mode {
             Self::Custom => "custom",
             Self::TeamCustom => "team_custom",
         }
+    }
+
+    pub fn named(word: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|mode| mode.word() == word)
     }
 
     pub const fn label(self) -> &'static str {

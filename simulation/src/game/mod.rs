@@ -34,6 +34,7 @@ use characters::Walker;
 pub use common::{Common, Member, Phase, Standing, Winner};
 pub use logic::actuators::times_started;
 pub use logic::sensors::Volume;
+pub use modes::can_play;
 pub use news::News;
 pub use player_extras::PlayerExtras;
 pub use referee::RESULT_TICKS;

@@ -25,15 +25,16 @@ pub struct Rules {
 
 impl Rules {
     pub fn new(map: &Map, added: &Systems) -> Self {
-        let matches: Option<MatchRules> = map.world.unpacked();
+        let matches = modes::rules(map, added.mode());
         let entities: Entities = map.world.unpacked().unwrap_or_default();
         let level = Level::new(&entities, matches.as_ref());
         let built_in = matches.as_ref().map(|it| modes::systems(it.mode)).unwrap_or_default();
+        let team_of_sensor = |node| Team::of(&matches.as_ref()?.sensors, node);
         Self {
             systems: built_in.start(&level).chain(added.start(&level)).collect(),
             added: added.clone(),
             scripts: Scripts::of(map),
-            sensor_teams: map.sensor_teams(),
+            sensor_teams: (0..map.setup.logic.nodes.len()).map(team_of_sensor).collect(),
             matches,
             ..Self::stateless(map, tuning::of(map))
         }

@@ -1,7 +1,7 @@
 //! A scene's mode, its limits and its teams, and whether it can be played in that mode.
 
 use glam::Vec3;
-use schemas::sections::{CONTROL_POINT, Entity, FLAG, Field, MatchRules, Mode, Team};
+use schemas::sections::{CONTROL_POINT, Entity, FLAG, Field, MOST_POINTS, MatchRules, Mode, Team};
 
 use crate::facts::{Block, Facts, Placement};
 use crate::rules::properties::types::TICKS_PER_SECOND;
@@ -26,7 +26,6 @@ rules! {
     "`hulken_next_map` is the name of a scene's .blend, with no folder and no extension.";
 }
 
-const MOST_POINTS: usize = 16;
 /// In metres.
 const FLAGS_APART: f32 = 3.0;
 

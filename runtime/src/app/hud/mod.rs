@@ -10,7 +10,7 @@ mod vitals;
 use feeds::{Feed, Kill};
 use glam::{Vec2, Vec3, vec2};
 pub use net_stats::NetStats;
-pub use screen::{AMBER, FAINT, MARGIN, SHADE, Screen, WHITE, in_units};
+pub use screen::{AMBER, FAINT, MARGIN, Screen, UNITS, WHITE};
 use screen::{colour_of, faded};
 
 use super::audio::Sound;

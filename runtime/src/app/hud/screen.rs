@@ -48,14 +48,9 @@ pub fn faded([red, green, blue, alpha]: Colour, share: f32) -> Colour {
     [red, green, blue, alpha * share.clamp(0.0, 1.0)]
 }
 
-/// Converts a point from pixels to HUD units.
-pub fn in_units(point: Vec2, screen: Vec2) -> Vec2 {
-    point * UNITS / screen.y
-}
-
 impl<'a> Screen<'a> {
     pub fn new(screen: Vec2, items: &'a mut Vec<OverlayItem>) -> Self {
-        Self { size: in_units(screen, screen), pixels: screen.y / UNITS, items }
+        Self { size: screen * UNITS / screen.y, pixels: screen.y / UNITS, items }
     }
 
     pub fn panel(&mut self, [min, max]: [Vec2; 2], radius: f32, colour: Colour) {

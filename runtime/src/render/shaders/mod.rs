@@ -38,6 +38,7 @@ static DEEP_IMPOSTOR: Snippet = snippet!("impostor_deep.wgsl", [&IMPOSTOR]);
 static COVER: Snippet = snippet!("cover.wgsl", []);
 pub static BLOOM: Snippet = snippet!("bloom.wgsl", [&COVER]);
 pub static DISPLAY: Snippet = snippet!("display.wgsl", [&COVER]);
+pub static GUI: Snippet = snippet!("gui.wgsl", []);
 pub static OVERLAY: Snippet = snippet!("overlay.wgsl", []);
 
 /// The shared constants, then each of `snippets` and all that they need, once each.

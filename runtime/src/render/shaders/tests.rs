@@ -12,7 +12,7 @@ use schemas::program::{Input, Instruction, Layer, LayerKind, Op, Program, Shader
 use super::material::{self, Form, Target};
 use super::nodes::{functions, inputs, patterns};
 use super::world::{SCATTERING, SKY};
-use super::{BLOOM, DISPLAY, OVERLAY, compose};
+use super::{BLOOM, DISPLAY, GUI, OVERLAY, compose};
 use crate::render::layouts::ImpostorFraming;
 use crate::render::tests::{frozen_levels, plain_declarations};
 
@@ -92,7 +92,7 @@ fn every_layer() -> Program {
 #[test]
 fn every_shader_translates_to_msl_and_hlsl() {
     let declarations = plain_declarations();
-    let mut sources = BTreeSet::from([&BLOOM, &DISPLAY, &OVERLAY].map(|each| compose(&[each])));
+    let mut sources = BTreeSet::from([&BLOOM, &DISPLAY, &GUI, &OVERLAY].map(|each| compose(&[each])));
     sources.extend([&SKY, &SCATTERING].map(|each| compose(&[each]) + &declarations));
     let mut add = |material: &Material, program: &Program, samples, form| {
         let target =

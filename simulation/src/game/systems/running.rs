@@ -2,6 +2,7 @@
 
 use std::any::type_name;
 
+use schemas::sections::Mode;
 use serde::de::DeserializeOwned;
 
 use super::{Announcement, Display, Game, Goal, Kill, Level, Participant, Request, System, View};
@@ -18,7 +19,10 @@ type Starter = fn(&Level<'_>) -> Result<Box<dyn Running>, String>;
 
 /// The systems that a game adds to those of a level's mode, in the order in which they run.
 #[derive(Clone, Default)]
-pub struct Systems(Vec<(&'static str, Starter)>);
+pub struct Systems {
+    added: Vec<(&'static str, Starter)>,
+    mode: Option<Mode>,
+}
 
 impl Systems {
     pub fn new() -> Self {
@@ -28,18 +32,29 @@ impl Systems {
     /// # Panics
     /// Past 64 systems.
     pub fn with<S: System>(mut self) -> Self {
-        assert!(self.0.len() < MOST_SYSTEMS, "a game has at most {MOST_SYSTEMS} systems");
-        self.0.push((type_name::<S>(), |level| match S::new(level) {
+        assert!(self.added.len() < MOST_SYSTEMS, "a game has at most {MOST_SYSTEMS} systems");
+        self.added.push((type_name::<S>(), |level| match S::new(level) {
             Ok(system) => Ok(Box::new(system)),
             Err(error) => Err(format!("The system {} cannot play: {error}", type_name::<S>())),
         }));
         self
     }
 
+    /// Plays that mode in place of a level's own, in each level that has what it needs.
+    #[doc(hidden)]
+    pub fn in_mode(self, mode: Option<Mode>) -> Self {
+        Self { mode, ..self }
+    }
+
+    #[doc(hidden)]
+    pub fn mode(&self) -> Option<Mode> {
+        self.mode
+    }
+
     /// A hash of their names, by which a client knows a server that plays its game. None gives 0.
     #[doc(hidden)]
     pub fn signature(&self) -> i32 {
-        let names = self.0.iter().flat_map(|(name, _)| name.bytes());
+        let names = self.added.iter().flat_map(|(name, _)| name.bytes());
         names.fold(0, |hash: i32, byte| hash.wrapping_mul(31).wrapping_add(byte.into()))
     }
 
@@ -47,7 +62,7 @@ impl Systems {
         &'a self,
         level: &'a Level<'_>,
     ) -> impl Iterator<Item = Result<Box<dyn Running>, String>> + 'a {
-        self.0.iter().map(move |(_, start)| start(level))
+        self.added.iter().map(move |(_, start)| start(level))
     }
 }
 
