@@ -17,6 +17,7 @@ _PARTS = (
     "playing",
     "commands",
     "game_file",
+    "shipping",
     "properties",
     "logic_fields",
     "scripts",

@@ -42,14 +42,22 @@ class LevelPanel(Sidebar, bpy.types.Panel):
         row = buttons.row(align=True)
         row.operator("hulken.play", icon="PLAY")
         row.operator("hulken.play", text="From View", icon="HIDE_OFF").from_view = True
+        row = buttons.row(align=True)
+        row.operator("hulken.host", icon="INTERNET")
+        row.prop(shown, "password", text="", placeholder="Password")
+        if shown.invitation:
+            paragraph(layout, shown.invitation, text_width(context), "INTERNET")
         row = layout.row(align=True)
         row.prop(shown, "bots")
         skill = row.row(align=True)
         skill.active = shown.bots > 0
         skill.prop(shown, "skill", text="")
-        row = layout.row()
+        row = layout.row(align=True)
         row.enabled = tasks.running is None
         row.operator("hulken.playtest", icon="COMMUNITY")
+        row.operator("hulken.ship", icon="PACKAGE")
+        if shown.shipped:
+            row.operator("wm.path_open", text="", icon="FILE_FOLDER").filepath = shown.shipped
         row = layout.split(factor=0.36)
         row.prop(shown, "draft")
         if chosen := preferences.get():

@@ -1,11 +1,14 @@
-"""Play: bakes, and starts the game unless it is already showing this level with these bots."""
+"""Play and Host: they bake, and start the game unless it already runs as they would start it."""
 
 # Blender takes a property as an annotation.
 # mypy: disable-error-code="valid-type"
 
+import os
+import re
 import subprocess
 import tempfile
 from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -20,16 +23,42 @@ from .state import UserError
 
 _WATCH_SECONDS = 0.5
 _QUIT_SECONDS = 3
+# The part of its log in which a game says where it is hosted.
+_START_BYTES = 20_000
+
+
+@dataclass(frozen=True)
+class Company:
+    """Who plays beside the designer."""
+
+    bots: tuple[str, ...]
+    is_hosted: bool
+    password: str
 
 
 class Game:
-    def __init__(self, command: list[str | Path], bots: list[str]) -> None:
-        self.bots = bots
+    def __init__(self, command: list[str | Path], company: Company) -> None:
+        self.company = company
         # A pipe would stall the game once it was full, and break when Blender quits.
-        self._log = tempfile.TemporaryFile()  # noqa: SIM115
+        self._log = tempfile.TemporaryFile("a+b")  # noqa: SIM115
+        self._invitation = ""
         self.process = subprocess.Popen(
-            [*command, *bots], stdin=subprocess.DEVNULL, stdout=self._log, stderr=self._log
+            [*command, *company.bots],
+            stdin=subprocess.DEVNULL,
+            stdout=self._log,
+            stderr=self._log,
+            # Other users of the computer can read a program's arguments.
+            env=os.environ | {"HULKEN_PASSWORD": company.password},
         )
+
+    def invitation(self) -> str:
+        """Where friends can join it, once it has said so."""
+        if self.company.is_hosted and not self._invitation:
+            self._log.seek(0)
+            found = re.search(rb"^Friends can join at .*\S", self._log.read(_START_BYTES), re.M)
+            self._log.seek(0, os.SEEK_END)
+            self._invitation = found[0].decode(errors="replace") if found else ""
+        return self._invitation
 
     def end(self) -> str:
         """Ends the game if it still runs. Returns its last error, or else its last line."""
@@ -100,31 +129,59 @@ class Play(BakingOperator, bpy.types.Operator):
         return Baking(draft=self.is_draft())
 
     def follow(self, job: hulken_bake.Bake) -> str:
-        level = (job.out, job.name)
-        shown = state.get()
-        bots = ["--bots", str(shown.bots), "--skill", shown.skill] if shown.bots else []
-        game = games.get(level)
-        if game and game.process.poll() is None and game.bots == bots and not self._place:
-            return ". The running game is loading it"
-        program = preferences.find_program("hulken", job.project)
-        if level in games:
-            games.pop(level).end()
-        local = ["--port", "0", "--bind", "127.0.0.1"]
-        games[level] = Game(
-            [program, "--baked", job.out, "--map", job.name, *local, *self._place], bots
-        )
-        if not bpy.app.timers.is_registered(watch):
-            bpy.app.timers.register(watch, first_interval=_WATCH_SECONDS, persistent=True)
-        return ". Started the game"
+        game = games.get((job.out, job.name))
+        # Playing again must not send the friends home.
+        is_hosted = bool(game and game.process.poll() is None and game.company.is_hosted)
+        return _launch(job, _company(is_hosted=is_hosted), self._place)
+
+
+class Host(BakingOperator, bpy.types.Operator):
+    """Bake, and start a game that friends can join. Each later bake reaches them too"""
+
+    bl_idname = "hulken.host"
+    bl_label = "Host"
+
+    def start(self, context: Any) -> Baking:
+        return Baking(draft=self.is_draft())
+
+    def follow(self, job: hulken_bake.Bake) -> str:
+        return _launch(job, _company(is_hosted=True), [])
+
+
+def _company(*, is_hosted: bool) -> Company:
+    shown = state.get()
+    bots = ("--bots", str(shown.bots), "--skill", shown.skill) if shown.bots else ()
+    return Company(bots, is_hosted, shown.password if is_hosted else "")
+
+
+def _launch(job: hulken_bake.Bake, company: Company, place: list[str]) -> str:
+    level = (job.out, job.name)
+    game = games.get(level)
+    if game and game.process.poll() is None and game.company == company and not place:
+        return ". The running game is loading it"
+    program = preferences.find_program("hulken", job.project)
+    for key, other in list(games.items()):
+        # Two hosted games would want the same port.
+        if key == level or (company.is_hosted and other.company.is_hosted):
+            games.pop(key).end()
+    local = [] if company.is_hosted else ["--port", "0", "--bind", "127.0.0.1"]
+    games[level] = Game([program, "--baked", job.out, "--map", job.name, *local, *place], company)
+    if not bpy.app.timers.is_registered(watch):
+        bpy.app.timers.register(watch, first_interval=_WATCH_SECONDS, persistent=True)
+    return ". Hosting the game" if company.is_hosted else ". Started the game"
 
 
 def watch() -> float | None:
-    """A timer that reports why a game has failed, since the game has no terminal."""
+    """A timer that shows where a game is hosted or why it failed, since it has no terminal."""
     for level, game in list(games.items()):
         if (status := game.process.poll()) is not None:
             words = games.pop(level).end()
             if status != 0:
                 state.get().say(f"The game ended with status {status}. {words}", failed=True)
+    invitation = "".join(game.invitation() for game in games.values())
+    if invitation != state.get().invitation:
+        state.get().invitation = invitation
+        state.redraw()
     return _WATCH_SECONDS if games else None
 
 
@@ -133,4 +190,4 @@ def unregister() -> None:
         bpy.app.timers.unregister(watch)
 
 
-CLASSES = (Play,)
+CLASSES = (Play, Host)

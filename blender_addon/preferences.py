@@ -13,6 +13,8 @@ from bpy.props import BoolProperty, StringProperty
 
 from .state import UserError, redraw_views
 
+# The packaged add-on has the programs here. One that runs from a checkout does not.
+_BUNDLED = Path(__file__).with_name("programs")
 _WHERE = "Edit > Preferences > Add-ons > Hulken"
 
 
@@ -26,13 +28,13 @@ class Preferences(bpy.types.AddonPreferences):
     hulken_path: StringProperty(
         name="Game",
         description="The hulken program or its folder, or a game of your own that is built on it. "
-        "When this is empty, Play looks on PATH and in the project's target folder",
+        "When this is empty, it is the one that came with the add-on",
         subtype="FILE_PATH",
     )
     bake_path: StringProperty(
         name="Bake Command",
-        description="The bake program, which Import and Compare run. When this is empty, they "
-        "look beside the game, on PATH and in the project's target folder",
+        description="The bake program, which Import, Compare and Ship run. When this is empty, it "
+        "is the one beside the game, or else the one that came with the add-on",
         subtype="FILE_PATH",
     )
     bake_on_save: BoolProperty(
@@ -76,6 +78,9 @@ def find_program(name: str, project: Path) -> Path:
         beside = (other if other.is_dir() else other.parent) / file
         if _runs(beside):
             return beside
+    if (bundled := _BUNDLED / file).is_file():
+        _allow_to_run(_BUNDLED)
+        return bundled
     if found := shutil.which(name):
         return Path(found)
     built = [project / "target" / profile / file for profile in ("release", "debug")]
@@ -87,6 +92,13 @@ def find_program(name: str, project: Path) -> Path:
 def _chosen(name: str) -> Path | None:
     path = getattr(get(), f"{name}_path", "")
     return Path(bpy.path.abspath(path)).expanduser() if path else None
+
+
+def _allow_to_run(folder: Path) -> None:
+    """Blender unpacks an add-on without its files' permissions."""
+    for program in folder.iterdir():
+        if program.suffix != ".txt" and not _runs(program):
+            program.chmod(0o755)
 
 
 def _runs(program: Path) -> bool:

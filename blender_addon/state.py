@@ -50,7 +50,7 @@ class State(bpy.types.PropertyGroup):
     )
     bots: IntProperty(
         name="Bots",
-        description="How many bots Play adds to the game",
+        description="How many bots Play and Host add to the game",
         min=0,
         max=_MOST_BOTS,
         soft_max=15,
@@ -61,6 +61,13 @@ class State(bpy.types.PropertyGroup):
         items=[(word, word.title(), "") for word in ("easy", "normal", "hard")],
         default="normal",
     )
+    password: StringProperty(
+        name="Password",
+        description="What friends must know to join the game that Host starts. It is not saved",
+        subtype="PASSWORD",
+    )
+    invitation: StringProperty(description="Where friends find the game that is hosted")
+    shipped: StringProperty(description="The folder of the last archive that was shipped")
     findings: CollectionProperty(type=Finding)
     listing: IntProperty(description="How many times the findings have been replaced")
     active: IntProperty(name="Finding")
@@ -148,7 +155,7 @@ def _views() -> list[Any]:
 @persistent  # type: ignore[untyped-decorator]
 def _forget(*_: Any) -> None:
     get().list_findings([])
-    get().unfinished = get().playtest = ""
+    get().unfinished = get().playtest = get().shipped = ""
     get().say("")
 
 

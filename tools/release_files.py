@@ -1,4 +1,4 @@
-"""Packs what has been built: the module's wheel, the add-on around it, and the programs."""
+"""Packs what has been built: the module's wheel, the programs, and the add-on around both."""
 
 import argparse
 import base64
@@ -16,6 +16,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 PROGRAMS = ("bake", "hulken", "hulken-server", "hulken-bots")
+# `bake ship` looks for it beside itself.
+CRATES = "THIRD-PARTY-LICENSES.txt"
 ARCHIVE = "zip" if os.name == "nt" else "gztar"
 # The name under which each shell looks for a program's completions.
 COMPLETIONS = {"bash": "{}.bash", "zsh": "_{}", "fish": "{}.fish", "powershell": "{}.ps1"}
@@ -74,7 +76,7 @@ def _digest(data: bytes) -> str:
     return base64.urlsafe_b64encode(hashlib.sha256(data).digest()).rstrip(b"=").decode()
 
 
-def write_addon(wheel: Path, out: Path) -> Path:
+def write_addon(wheel: Path, out: Path, programs: Path | None = None, *, compress: bool = True) -> Path:
     source = ROOT / "blender_addon"
     system = platforms()[0]
     built = {"version": version(), "platforms": [system], "wheels": [f"./wheels/{wheel.name}"]}
@@ -88,8 +90,18 @@ def write_addon(wheel: Path, out: Path) -> Path:
         **{path.name: path.read_bytes() for path in sorted(ROOT.glob("LICENSE*"))},
         f"wheels/{wheel.name}": wheel.read_bytes(),
     }
-    # The wheel is nearly all of it, and is compressed already.
-    return write_zip(out / f"hulken-addon-{version()}-{system}.zip", files, compress=False)
+    if programs:
+        files |= {f"programs/{file.name}": file.read_bytes() for file in _programs_in(programs)}
+        files[f"programs/{CRATES}"] = _crates_licences(programs)
+    return write_zip(out / f"hulken-addon-{version()}-{system}.zip", files, compress=compress)
+
+
+def _programs_in(folder: Path) -> list[Path]:
+    return [folder / (f"{name}.exe" if os.name == "nt" else name) for name in PROGRAMS]
+
+
+def _crates_licences(programs: Path) -> bytes:
+    return subprocess.check_output([programs / "bake", "licenses"])
 
 
 def _write_completions(program: Path, folder: Path) -> None:
@@ -124,8 +136,8 @@ def write_programs(programs: Path, baked: Path, out: Path) -> Path:
         # The cache, the stamps and the lock are hidden files.
         shutil.copytree(baked, folder / "baked", ignore=shutil.ignore_patterns(".*", "playtest"))
         (folder / "baked").chmod(0o755)
-        for program in PROGRAMS:
-            file = programs / (f"{program}.exe" if os.name == "nt" else program)
+        (folder / CRATES).write_bytes(_crates_licences(programs))
+        for file in _programs_in(programs):
             _write_completions(Path(shutil.copy(file, folder)), folder / "completions")
         shutil.copytree(ROOT / "docs", folder / "docs")
         for document in (*ROOT.glob("README.md"), *ROOT.glob("LICENSE*")):
@@ -143,7 +155,7 @@ def main() -> None:
     arguments = parser.parse_args()
     arguments.out.mkdir(parents=True, exist_ok=True)
     wheel = write_wheel(arguments.module, arguments.out)
-    written = [wheel, write_addon(wheel, arguments.out)]
+    written = [wheel, write_addon(wheel, arguments.out, arguments.programs)]
     if arguments.programs:
         written.append(write_programs(arguments.programs, arguments.baked, arguments.out))
     print(*written, sep="\n")

@@ -3,8 +3,9 @@
 use crate::baked::Baked;
 use crate::client::Client;
 use crate::client::uplink::Uplink;
-use crate::fetch::{FetchError, Fetcher};
+use crate::fetch::Fetcher;
 use crate::level::Level;
+use crate::program::Refusal;
 
 pub struct Following {
     /// Where the newest level that we have lies: in our own folder, or in the cache.
@@ -21,7 +22,7 @@ impl Following {
     }
 
     /// Call it often, with a link that has the server's offer.
-    pub fn follow(&mut self, uplink: &Uplink) -> Result<(), FetchError> {
+    pub fn follow(&mut self, uplink: &Uplink) -> Result<(), Refusal> {
         if self.fetcher.follow(uplink)?
             && let Some(newest) = self.fetcher.current.clone()
         {

@@ -122,7 +122,8 @@ impl Joining {
         if *on_new_key != OnNewKey::Warn || password.is_some() || self.warning.is_some() {
             return Err(rebuff.into());
         }
-        let warning = format!("Warning: {label}: {rebuff} To accept it, join once with --trust-new-key.");
+        let warning =
+            format!("Warning: {label}: {rebuff} To accept it, join once with --trust-new-key.");
         log::post(format_args!("{warning} It is now {key}"));
         self.warning = Some(warning);
         self.uplink.channel = Channel::new(Credentials { password: None, key: Some(key) });

@@ -39,7 +39,9 @@ impl KnownServers {
     }
 
     pub fn key_of(&self, address: &str) -> Result<Option<PublicKey>> {
-        let Some(known) = self.server.iter().find(|it| it.address == address) else { return Ok(None) };
+        let Some(known) = self.server.iter().find(|it| it.address == address) else {
+            return Ok(None);
+        };
         let key = known.key.trim().parse().ok();
         key.map(Some).with_context(|| format!("the key of {address} in {FILE} is not a key"))
     }

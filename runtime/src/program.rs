@@ -13,8 +13,12 @@ use schemas::FolderError;
 use crate::baked::LeftBehind;
 use crate::client::Ended;
 use crate::client::channel::Rebuff;
-use crate::fetch::FetchError;
 use crate::log;
+
+/// Something was judged and refused, such as a server's level or a command to it.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub(crate) struct Refusal(pub String);
 
 /// Prints a line on standard error. A closed log stops nothing, and a full one costs a second.
 pub fn say(text: impl std::fmt::Display) {
@@ -89,7 +93,7 @@ pub fn exit(result: Result<()>) -> ExitCode {
     log::flush();
     let refused = error.downcast_ref().is_some_and(FolderError::is_refusal)
         || error.is::<LeftBehind>()
-        || error.is::<FetchError>()
+        || error.is::<Refusal>()
         || error.downcast_ref().is_some_and(Rebuff::is_refusal)
         || matches!(error.downcast_ref(), Some(Ended::Refused(_)));
     ExitCode::from(if refused { 1 } else { 2 })

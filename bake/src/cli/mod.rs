@@ -10,14 +10,15 @@ mod import;
 mod new;
 mod playtest;
 mod report;
+mod ship;
 mod watch;
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use bake::blender::{self, Choice, Launcher, Pin};
 use clap::{Args, CommandFactory, Parser, Subcommand};
 use schemas::FolderError;
@@ -83,6 +84,11 @@ enum Command {
     Compare(compare::Arguments),
     /// Have bots play a level, and report what they met
     Playtest(playtest::Arguments),
+    /// Write one archive with the programs, the levels and the licences
+    Ship(ship::Arguments),
+    /// Print the licences of the crates that hulken is built with
+    #[command(hide = true)]
+    Licenses,
     /// Start a project, with a level to walk in
     New {
         dir: PathBuf,
@@ -131,6 +137,11 @@ fn run(cli: Cli) -> Result<Exit> {
         Some(Command::Import(arguments)) => import::run(&arguments, launcher),
         Some(Command::Compare(arguments)) => compare::run(&arguments, launcher),
         Some(Command::Playtest(arguments)) => playtest::run(&arguments, launcher),
+        Some(Command::Ship(arguments)) => ship::run(&arguments, launcher),
+        Some(Command::Licenses) => {
+            print(ship::of_crates()?);
+            Ok(Exit::Done)
+        }
         Some(Command::Install) => {
             let pin = Pin::around(&std::path::absolute(".")?)?;
             print(blender::install(pin.least())?.display());
@@ -145,6 +156,15 @@ fn run(cli: Cli) -> Result<Exit> {
             Ok(Exit::Done)
         }
     }
+}
+
+fn find_hulken(named: Option<&Path>) -> Result<PathBuf> {
+    if let Some(named) = named {
+        return which::which(named).with_context(|| format!("cannot run {}", named.display()));
+    }
+    let beside = std::env::current_exe().ok().map(|bake| bake.with_file_name("hulken"));
+    let found = beside.and_then(|path| which::which(path).ok()).or(which::which("hulken").ok());
+    found.context("there is no hulken beside bake or on PATH. Name it with --hulken.")
 }
 
 /// A line on standard output that holds names from the user's files.

@@ -61,7 +61,7 @@ pub fn run(dir: &Path, template: Template, launcher: &mut Launcher) -> Result<Ex
     let files = [
         (format!("{scene}.md"), NOTE.to_owned()),
         (Pin::FILE.to_owned(), format!("{major}.{minor}\n")),
-        (".gitignore".to_owned(), "/baked/\n*.blend[0-9]\n*.blend.bak*\n".to_owned()),
+        (".gitignore".to_owned(), "/baked/\n/dist/\n*.blend[0-9]\n*.blend.bak*\n".to_owned()),
         (project::FILE.to_owned(), SETTINGS.to_owned()),
         (project::NEW_GAME.0.to_owned(), project::NEW_GAME.1.to_owned()),
     ];

@@ -125,7 +125,9 @@ impl Input {
     /// `None` for one that cannot be bound. A key is named for its place on a US keyboard.
     pub fn name(self) -> Option<&'static str> {
         match self {
-            Self::Key(key) => Some(key.name()).filter(|it| !it.is_empty() && !RESERVED.contains(&key)),
+            Self::Key(key) => {
+                Some(key.name()).filter(|it| !it.is_empty() && !RESERVED.contains(&key))
+            }
             _ => BUTTONS.iter().find(|(input, _)| *input == self).map(|(_, name)| *name),
         }
     }
@@ -194,7 +196,9 @@ impl Bindings {
     pub fn rebind(changes: &mut Changes, action: Action, input: Input) {
         let before = Self::new(changes);
         let mut after = before.clone();
-        after.0.retain(|&(other, its)| other != input && (its != action || other.is_on_pad() != input.is_on_pad()));
+        after.0.retain(|&(other, its)| {
+            other != input && (its != action || other.is_on_pad() != input.is_on_pad())
+        });
         after.0.insert(if input.is_on_pad() { after.0.len() } else { 0 }, (input, action));
         for (action, key, ..) in ACTIONS {
             if !after.inputs(action).eq(before.inputs(action)) {
@@ -226,7 +230,8 @@ mod tests {
 
     #[test]
     fn names_are_read_as_typed_and_those_that_mean_nothing_are_told() {
-        let changes = toml::from_str("fire = ' mouse right'\nuse = ['w', 'Escape']\nfly = 'F'").unwrap();
+        let changes =
+            toml::from_str("fire = ' mouse right'\nuse = ['w', 'Escape']\nfly = 'F'").unwrap();
         let bindings = Bindings::new(&changes);
         assert_eq!(bindings.action_of(Input::Mouse(MouseButton::Right)), Some(Action::Fire));
         assert_eq!(bindings.action_of(Input::Key(Scancode::W)), Some(Action::Use));

@@ -73,7 +73,11 @@ impl Browser {
 }
 
 /// `recent` is the address that is asked after. With none, the targets are the LAN's.
-fn ask(found: &Weak<Mutex<Vec<Found>>>, recent: Option<&str>, targets: impl Fn() -> Vec<SocketAddr>) -> Option<()> {
+fn ask(
+    found: &Weak<Mutex<Vec<Found>>>,
+    recent: Option<&str>,
+    targets: impl Fn() -> Vec<SocketAddr>,
+) -> Option<()> {
     let own: IpAddr = match recent.and(targets().first().map(SocketAddr::ip)) {
         Some(ip) if ip.is_loopback() => ip,
         Some(IpAddr::V6(_)) => Ipv6Addr::UNSPECIFIED.into(),
@@ -98,10 +102,17 @@ fn ask(found: &Weak<Mutex<Vec<Found>>>, recent: Option<&str>, targets: impl Fn()
                 Err(error) if error.kind() == ErrorKind::ConnectionReset => continue,
                 Err(_) => break,
             };
-            if let Some((_, status)) = Status::decode(&buffer[..length]).filter(|it| it.0 == nonce) {
+            if let Some((_, status)) = Status::decode(&buffer[..length]).filter(|it| it.0 == nonce)
+            {
                 let address = recent.map_or(from.to_string(), String::from);
                 let is_on_lan = recent.is_none();
-                let game = Found { address, status, ping: asked.elapsed(), is_on_lan, heard: Instant::now() };
+                let game = Found {
+                    address,
+                    status,
+                    ping: asked.elapsed(),
+                    is_on_lan,
+                    heard: Instant::now(),
+                };
                 note(&mut found.upgrade()?.lock().unwrap_or_else(PoisonError::into_inner), game);
             }
         }

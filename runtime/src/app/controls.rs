@@ -102,7 +102,9 @@ impl Controls {
         match (self.bindings.action_of(input), input) {
             (Some(Action::NextWeapon), _) => self.cycle_weapon(true),
             (Some(Action::LastWeapon), _) => self.cycle_weapon(false),
-            (None, Input::Key(key)) if let Some(slot) = WEAPON_KEYS.iter().position(|it| *it == key) => {
+            (None, Input::Key(key))
+                if let Some(slot) = WEAPON_KEYS.iter().position(|it| *it == key) =>
+            {
                 self.chosen_weapon = Some(slot);
             }
             _ => {}
@@ -161,11 +163,15 @@ impl Controls {
     pub fn command(&mut self) -> Command {
         let tapped = std::mem::take(&mut self.tapped);
         let on = |action| {
-            let lasts = |input: Input| action != Action::Fire || self.is_automatic || input.is_on_pad();
-            self.bindings.inputs(action).any(|it| tapped.contains(&it) || self.held.contains(&it) && lasts(it))
+            let lasts =
+                |input: Input| action != Action::Fire || self.is_automatic || input.is_on_pad();
+            self.bindings
+                .inputs(action)
+                .any(|it| tapped.contains(&it) || self.held.contains(&it) && lasts(it))
         };
         let axis = |more, less| f32::from(on(more)) - f32::from(on(less));
-        let keys = Vec2::new(axis(Action::Right, Action::Left), axis(Action::Forward, Action::Back));
+        let keys =
+            Vec2::new(axis(Action::Right, Action::Left), axis(Action::Forward, Action::Back));
         let (touch_stick, touch_buttons) = self.touch.take();
         let stick =
             (keys + live(self.sticks[0]) + touch_stick).clamp(Vec2::NEG_ONE, Vec2::ONE) * 127.0;

@@ -65,7 +65,12 @@ fn start(launcher: &Launcher, shell: &mut Shell, around: &Surroundings, plan: &P
     launcher.host(shell, opened)
 }
 
-fn join(launcher: &Launcher, shell: &mut Shell, around: &Surroundings, target: Target) -> Result<()> {
+fn join(
+    launcher: &Launcher,
+    shell: &mut Shell,
+    around: &Surroundings,
+    target: Target,
+) -> Result<()> {
     let typed = target.address.clone();
     let conditions = launcher.conditions;
     let find = move || {

@@ -44,7 +44,12 @@ pub struct Prepared {
 
 impl Prepared {
     /// `has_teams` is for a host who has chosen a mode with teams.
-    pub fn new(gpu: &Gpu, baked: Baked, art: &Art, (quality, has_teams): (Quality, bool)) -> Result<Self> {
+    pub fn new(
+        gpu: &Gpu,
+        baked: Baked,
+        art: &Art,
+        (quality, has_teams): (Quality, bool),
+    ) -> Result<Self> {
         let mut loader = Loader::new(gpu, Budget::full(quality), has_teams);
         let follower = light::Follower::new(&baked);
         Ok(Self { first: loader.upload(&baked, art)?, baked, loader, follower, has_teams })

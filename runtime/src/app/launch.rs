@@ -131,7 +131,8 @@ impl Launcher {
         let systems = hosting.mode.apply(self.systems.clone(), &level)?;
         let listen = |port: &u16| socket::listen_for_game(hosting.bind, *port);
         let (first, others) = hosting.ports.split_first().context("there is no port to host on")?;
-        let socket = listen(first).or_else(|why| others.iter().find_map(|it| listen(it).ok()).ok_or(why))?;
+        let socket =
+            listen(first).or_else(|why| others.iter().find_map(|it| listen(it).ok()).ok_or(why))?;
         Ok(Opened { art: Stage::open(&hosting.baked)?, hosting, level, systems, socket })
     }
 
@@ -162,26 +163,39 @@ impl Launcher {
         // Some drivers finish a pipeline only as it is first used, which must not happen in the match.
         window.finish();
         if let Some(canvas) = window.acquire()? {
-            graphics.show(window, canvas, playing::before_joining(&level.map, &shell.settings), None)?;
+            graphics.show(
+                window,
+                canvas,
+                playing::before_joining(&level.map, &shell.settings),
+                None,
+            )?;
             window.finish();
         }
         Ok(Some(graphics))
     }
 
-    pub fn host(&self, shell: &mut Shell, Opened { hosting, level, systems, socket, art }: Opened) -> Result<()> {
+    pub fn host(
+        &self,
+        shell: &mut Shell,
+        Opened { hosting, level, systems, socket, art }: Opened,
+    ) -> Result<()> {
         let Hosting { baked, max_players, company, password, start, .. } = hosting;
         let nothing: &mut dyn FnMut() = &mut || ();
         let waits = (&systems, Some(nothing).filter(|_| self.has_menus));
-        let Some(graphics) = self.load(shell, (&baked, &level, Some(art)), waits)? else { return Ok(()) };
+        let Some(graphics) = self.load(shell, (&baked, &level, Some(art)), waits)? else {
+            return Ok(());
+        };
 
         let name = self.name(shell);
         let look = start.map(|(_, way)| bearing(way));
         let nonce = u64::from_le_bytes(socket::secret()?);
-        let mut server = Server::with_systems(level.clone(), max_players, socket::secret()?, &systems);
+        let mut server =
+            Server::with_systems(level.clone(), max_players, socket::secret()?, &systems);
         server.next_start = start.zip(look).map(|((eye, _), look)| (eye, look.x));
         server.set_bots(company.bots, company.skill);
         server.resident = Some(nonce);
-        let mut policy = Policy { password: password.clone(), ..Policy::open(key_file::open(None)?) };
+        let mut policy =
+            Policy { password: password.clone(), ..Policy::open(key_file::open(None)?) };
         if !name.trim().is_empty() {
             policy.name = format!("{}'s game", name.trim());
         }
@@ -190,16 +204,19 @@ impl Launcher {
         let host = Host { server, socket, baked: baked.clone(), ticks: None };
         let serving = host.open(HostOptions::new(policy))?;
         log::post(format_args!("Hosting {} on {address}", baked.name));
-        let addresses = Vec::from_iter(browser::addresses_of(address).iter().map(|it| it.to_string()));
+        let addresses =
+            Vec::from_iter(browser::addresses_of(address).iter().map(|it| it.to_string()));
 
         let uplink = Uplink::open(socket::own_way_to(address), credentials, self.conditions, 0)?;
         let client = Client::new(level.map.clone(), &name, nonce, true).with_systems(&systems);
         let mut controls = Controls::default();
         controls.look.y = look.map_or(0.0, |look| look.y);
         let local = LocalPlayer::new(Connection::over(uplink, client.following()), controls);
-        let sources = Sources { own: baked.folder.clone(), needs: Needs::Everything, cache_megabytes: None };
+        let sources =
+            Sources { own: baked.folder.clone(), needs: Needs::Everything, cache_megabytes: None };
         let fetcher = Fetcher::spawn(sources, Some((baked.clone(), level.clone())));
-        let mut playing = Playing::new(shell, graphics, Following { baked, level, fetcher }, self.has_menus);
+        let mut playing =
+            Playing::new(shell, graphics, Following { baked, level, fetcher }, self.has_menus);
         if !addresses.is_empty() {
             let invitation = format!("Friends can join at {}", addresses.join(" or "));
             log::post(&invitation);
@@ -216,7 +233,8 @@ impl Launcher {
         sources: Sources,
     ) -> Result<()> {
         let text = format!("Joining {}…", socket::cleaned(typed));
-        let Some(destination) = Waiting::until_done(text.clone(), shell, (find, false), || ())? else {
+        let Some(destination) = Waiting::until_done(text.clone(), shell, (find, false), || ())?
+        else {
             return Ok(());
         };
         log::post(format_args!("Joining {}", destination.address));
@@ -238,7 +256,9 @@ impl Launcher {
             uplink.send();
         };
         let level = (&following.baked, &following.level, None);
-        let Some(graphics) = self.load(shell, level, (&systems, Some(keep_session)))? else { return Ok(()) };
+        let Some(graphics) = self.load(shell, level, (&systems, Some(keep_session)))? else {
+            return Ok(());
+        };
 
         let nonce = u64::from_le_bytes(socket::secret()?);
         let client = Client::new(following.level.map.clone(), &self.name(shell), nonce, true);

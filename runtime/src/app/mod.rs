@@ -65,11 +65,17 @@ pub struct Options {
 pub fn run(options: Options) -> Result<()> {
     let Options { baked, bind, max_players, conditions, quality, start, size, .. } = options;
     let name = Some(options.name).filter(|name| !name.is_empty());
-    let launcher = Launcher { systems: Default::default(), name, quality, conditions, has_menus: false };
+    let launcher =
+        Launcher { systems: Default::default(), name, quality, conditions, has_menus: false };
     if let Some(address) = options.join {
         let cache_megabytes = Some(CACHE_MEGABYTES);
         let sources = Sources { own: baked.folder, needs: Needs::Everything, cache_megabytes };
-        return join(&launcher, Destination { conditions, ..Destination::at(address) }, sources, size);
+        return join(
+            &launcher,
+            Destination { conditions, ..Destination::at(address) },
+            sources,
+            size,
+        );
     }
     let hosting = Hosting {
         baked,
@@ -92,7 +98,12 @@ pub(crate) fn host(launcher: &Launcher, hosting: Hosting, size: [u32; 2]) -> Res
 }
 
 /// Straight into another's.
-pub(crate) fn join(launcher: &Launcher, destination: Destination, sources: Sources, size: [u32; 2]) -> Result<()> {
+pub(crate) fn join(
+    launcher: &Launcher,
+    destination: Destination,
+    sources: Sources,
+    size: [u32; 2],
+) -> Result<()> {
     let label = destination.label.clone();
     launcher.join(&mut Shell::open("hulken", size)?, (&label, move || Ok(destination)), sources)
 }

@@ -78,7 +78,13 @@ pub fn before_joining(map: &Map, settings: &Settings) -> (Frame, Motion) {
 
 /// What a new player is told of the keys.
 fn hint(bindings: &Bindings) -> String {
-    let key = |action| bindings.inputs(action).find(|it| !it.is_on_pad()).and_then(Input::name).unwrap_or("nothing");
+    let key = |action| {
+        bindings
+            .inputs(action)
+            .find(|it| !it.is_on_pad())
+            .and_then(Input::name)
+            .unwrap_or("nothing")
+    };
     let walk = [Action::Forward, Action::Left, Action::Back, Action::Right].map(key).join(" ");
     let [jump, sprint, crouch, work, weapon] =
         [Action::Jump, Action::Sprint, Action::Crouch, Action::Use, Action::NextWeapon].map(key);
@@ -89,7 +95,12 @@ fn hint(bindings: &Bindings) -> String {
 }
 
 impl<'a> Playing<'a> {
-    pub fn new(shell: &'a mut Shell, graphics: Graphics, following: Following, can_leave: bool) -> Self {
+    pub fn new(
+        shell: &'a mut Shell,
+        graphics: Graphics,
+        following: Following,
+        can_leave: bool,
+    ) -> Self {
         let mut hud = Hud::default();
         if shell.window.gpu.is_software() {
             hud.messages.add(0.0, SOFTWARE.into());
@@ -179,7 +190,11 @@ impl<'a> Playing<'a> {
     }
 
     /// Keeps up with the server: the link to it, its level, and the art for that.
-    fn follow(&mut self, now: Duration, Connection { client, uplink }: &mut Connection) -> Result<()> {
+    fn follow(
+        &mut self,
+        now: Duration,
+        Connection { client, uplink }: &mut Connection,
+    ) -> Result<()> {
         match client.ended() {
             Some(Ended::Stopped) if !self.can_leave => {
                 log::post("The server has stopped.");
@@ -258,7 +273,8 @@ impl<'a> Playing<'a> {
             }
             // Chat opens on the key's release, so that the key itself is not typed.
             _ if let Some(audience) = action.and_then(Audience::of)
-                && input.is_some_and(|(input, is_down)| !is_down && local.controls.holds(input)) =>
+                && input
+                    .is_some_and(|(input, is_down)| !is_down && local.controls.holds(input)) =>
             {
                 self.set_focus(Focus::Chat(Draft::new(audience)), local)
             }
@@ -292,7 +308,9 @@ impl<'a> Playing<'a> {
         let Focus::Menu(menu) = &mut self.focus else { return };
         let quality = self.shell.settings.quality;
         let offers = (self.can_leave, self.invitation.as_deref());
-        let choice = self.shell.pass((menu.name(), Place::Side), |rows, settings| menu.show(rows, settings, offers));
+        let choice = self
+            .shell
+            .pass((menu.name(), Place::Side), |rows, settings| menu.show(rows, settings, offers));
         let Shell { window, settings, .. } = &*self.shell;
         if settings.quality != quality {
             let quality = settings.quality.on(&window.gpu.adapter.get_info());
@@ -369,12 +387,17 @@ impl<'a> Playing<'a> {
 
     fn play_sounds(&mut self, carriers: &Carriers<'_>, cells: &[Cell]) {
         let Settings { volume, effects_volume, ambience_volume, .. } = self.shell.settings;
-        let [volume, ambience] = [effects_volume, ambience_volume].map(|share| (volume * share) as f32);
+        let [volume, ambience] =
+            [effects_volume, ambience_volume].map(|share| (volume * share) as f32);
         let soundscape = &mut self.graphics.soundscape;
         let cues = self.hud.cues.drain(..).map(|cue| (Source::Own(cue), self.camera.eye, 1.0));
         for (sound, at, loudness) in self.effects.sounds.drain(..).chain(cues) {
             let level = (soundscape.as_ref(), carriers);
-            self.shell.speakers.send(audio::effect((sound, at, loudness * volume), level, &self.camera));
+            self.shell.speakers.send(audio::effect(
+                (sound, at, loudness * volume),
+                level,
+                &self.camera,
+            ));
         }
         let voices = soundscape.as_mut().map(|it| it.voices(carriers, cells, &self.camera));
         self.shell.speakers.hold(voices.unwrap_or_default(), ambience);
@@ -388,7 +411,8 @@ impl<'a> Playing<'a> {
             .filter(|lag| lag.abs() < MOST_EYE_LAG && own.footing == Footing::Ground);
         let way = look(angles.x + radians(own.yaw_offset), angles.y);
         let eye = eye + Vec3::Z * lag.unwrap_or(0.0) * (-elapsed / EYE_LAG).exp();
-        self.camera = Camera::facing(eye, way, self.shell.settings.field_of_view.to_radians() as f32);
+        self.camera =
+            Camera::facing(eye, way, self.shell.settings.field_of_view.to_radians() as f32);
     }
 
     fn draw_overlay(

@@ -85,7 +85,8 @@ impl Shell {
                 Event::Quit { .. } => self.quit(),
                 Event::GamepadAdded { which, .. } => {
                     self.gamepads.retain(Gamepad::connected);
-                    self.gamepads.extend(self.pads.as_ref().and_then(|pads| pads.open(*which).ok()));
+                    self.gamepads
+                        .extend(self.pads.as_ref().and_then(|pads| pads.open(*which).ok()));
                 }
                 _ => {}
             }

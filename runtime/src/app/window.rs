@@ -220,7 +220,8 @@ impl Window {
                 renderer.draw(frame, &target, canvas.size().into());
             }
             if let Some(picture) = menu {
-                let painter = self.painter.get_or_insert_with(|| GuiPainter::new(&self.gpu, format));
+                let painter =
+                    self.painter.get_or_insert_with(|| GuiPainter::new(&self.gpu, format));
                 painter.draw(&self.gpu, (&target, canvas.size(), has_game), picture);
             }
         })?;

@@ -66,7 +66,10 @@ impl Crowd {
     pub fn run(&self, baked: Baked, stop: &AtomicBool) -> Result<(Value, Option<anyhow::Error>)> {
         let needs = Needs::WorldAndRoutes;
         let errand = Errand {
-            destination: Destination { conditions: self.conditions, ..Destination::at(self.server) },
+            destination: Destination {
+                conditions: self.conditions,
+                ..Destination::at(self.server)
+            },
             sources: Sources { own: baked.folder, needs, cache_megabytes: Some(CACHE_MEGABYTES) },
             skill: Skill::default(),
             systems: &Systems::default(),
@@ -84,7 +87,10 @@ impl Crowd {
         let fetched = joining.fetcher.fetched();
         let Some((uplink, mut following)) = joining.finish().filter(|_| failure.is_none()) else {
             let absent = (0..self.count).map(|at| stats(at, Stats::default(), None, 0.0));
-            return Ok((json!({"bots": Vec::from_iter(absent), "bytes_fetched": fetched}), failure));
+            return Ok((
+                json!({"bots": Vec::from_iter(absent), "bytes_fetched": fetched}),
+                failure,
+            ));
         };
         let mut bots = self.seat(uplink, &following, systems)?;
         let failure = self.play(&mut bots, &mut following, skill, stop).err();
@@ -97,7 +103,8 @@ impl Crowd {
             .find(|why| *why != Ended::Stopped)
             .or(unanswered.then_some(Ended::NoAnswer));
         let each = bots.iter().zip(0..);
-        let each = each.map(|(bot, at)| stats(at, bot.connection.client.stats, bot.played, bot.metres));
+        let each =
+            each.map(|(bot, at)| stats(at, bot.connection.client.stats, bot.played, bot.metres));
         Ok((
             json!({"bots": Vec::from_iter(each), "bytes_fetched": following.fetcher.fetched()}),
             failure.or(ended.map(Into::into)),
@@ -110,10 +117,13 @@ impl Crowd {
         let mut next_report = REPORT_PAUSE;
         while !stop.load(Relaxed) && !joining.poll()? {
             let channel = &joining.uplink.channel;
-            if channel.offer().is_none() && self.duration.is_some_and(|most| start.elapsed() > most) {
+            if channel.offer().is_none() && self.duration.is_some_and(|most| start.elapsed() > most)
+            {
                 return Err(channel.give_up().into());
             }
-            if let Some(progress) = joining.fetcher.progress().filter(|_| start.elapsed() > next_report) {
+            if let Some(progress) =
+                joining.fetcher.progress().filter(|_| start.elapsed() > next_report)
+            {
                 next_report = start.elapsed() + REPORT_PAUSE;
                 log::post(progress);
             }
@@ -127,14 +137,27 @@ impl Crowd {
         let credentials = first.channel.credentials().clone();
         let mut uplinks = vec![first];
         for at in 1..self.count {
-            uplinks.push(Uplink::open(self.server, credentials.clone(), self.conditions, at.into())?);
+            uplinks.push(Uplink::open(
+                self.server,
+                credentials.clone(),
+                self.conditions,
+                at.into(),
+            )?);
         }
         let bot = |(uplink, at): (Uplink, u8)| {
             let name = format!("Bot {}", at + 1);
             let nonce = u64::from_le_bytes(socket::secret()?);
             let client = Client::new(following.level.map.clone(), &name, nonce, at < PREDICTING);
             let connection = Connection::over(uplink, client.with_systems(systems).following());
-            Ok(Bot { name, connection, mind: None, played: None, last: None, metres: 0.0, ended: None })
+            Ok(Bot {
+                name,
+                connection,
+                mind: None,
+                played: None,
+                last: None,
+                metres: 0.0,
+                ended: None,
+            })
         };
         uplinks.into_iter().zip(0..self.count).map(bot).collect()
     }

@@ -190,7 +190,9 @@ impl Channel {
                 self.post(hello);
             }
             Some((_, Packet::Refusal(why))) => match &mut attempt.refusal {
-                Some(earlier) if earlier.why == why => earlier.count = earlier.count.saturating_add(1),
+                Some(earlier) if earlier.why == why => {
+                    earlier.count = earlier.count.saturating_add(1)
+                }
                 other => {
                     let believed_at = now + now.saturating_sub(attempt.started) + BELIEVED_AFTER.1;
                     *other = Some(Refusal { why, count: 1, believed_at });
@@ -207,7 +209,8 @@ impl Channel {
         }
         let silence = now.saturating_sub(*self.heard_at.get_or_insert(now));
         let refusal = self.attempt.as_ref().and_then(|attempt| attempt.refusal.as_ref());
-        let is_refused = refusal.is_some_and(|it| it.count >= BELIEVED_AFTER.0 && now >= it.believed_at);
+        let is_refused =
+            refusal.is_some_and(|it| it.count >= BELIEVED_AFTER.0 && now >= it.believed_at);
         if is_refused || silence > if self.offer.is_some() { REJOIN_TIMEOUT } else { TIMEOUT } {
             self.rebuff = Some(self.give_up());
             return;

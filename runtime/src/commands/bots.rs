@@ -13,8 +13,8 @@ use crate::bots::Skill;
 use crate::bots::crowd::{Crowd, Errand};
 use crate::fetch::Needs;
 use crate::game::systems::Systems;
-use crate::net::link::Conditions;
 use crate::net::DEFAULT_PORT;
+use crate::net::link::Conditions;
 use crate::program;
 
 /// Joins bots to a hulken game. They walk through its props and dummies until Ctrl-C.

@@ -196,9 +196,16 @@ fn run(arguments: Arguments, systems: Systems) -> Result<()> {
     let launcher = Launcher { systems, name, quality, conditions, has_menus };
     let sources = visit.sources(arguments.map.folder(), Needs::Everything);
     if has_menus {
-        return app::front::run(&launcher, &Surroundings { sources, bind, port, max_players }, size);
+        return app::front::run(
+            &launcher,
+            &Surroundings { sources, bind, port, max_players },
+            size,
+        );
     } else if let Some(typed) = &arguments.join {
-        ensure!(company.bots == 0, "--bots is for the host. To add bots to another's game, run hulken-bots");
+        ensure!(
+            company.bots == 0,
+            "--bots is for the host. To add bots to another's game, run hulken-bots"
+        );
         ensure!(mode.mode.is_none(), "--mode is for the host");
         let destination = visit.destination(typed, port, conditions)?;
         return app::join(&launcher, destination, sources, size).map_err(visit::with_advice);

@@ -19,7 +19,7 @@ use crate::net::keys::Password;
 use crate::net::{DEFAULT_PLAYERS, DEFAULT_PORT, MAX_PLAYERS, socket};
 use crate::server::agones::Agones;
 use crate::server::bans::Bans;
-use crate::server::console::{self, Rejected};
+use crate::server::console;
 use crate::server::gate::{JOINS_PER_MINUTE, Policy};
 use crate::server::host::Host;
 use crate::server::options::{DOWNLOAD_MEGABYTES_PER_SECOND, HostOptions, ModeChoice};
@@ -129,13 +129,10 @@ fn metrics_address(text: &str) -> Result<SocketAddr, &'static str> {
 }
 
 pub fn main(line: Vec<OsString>, systems: Systems) -> ExitCode {
-    let result = read(line).and_then(|arguments| match &arguments.command {
+    program::exit(read(line).and_then(|arguments| match &arguments.command {
         Some(command) => give(command, &arguments),
         None => serve(&arguments, systems),
-    });
-    let is_rejected = result.as_ref().is_err_and(|error| error.is::<Rejected>());
-    let status = program::exit(result);
-    if is_rejected { ExitCode::FAILURE } else { status }
+    }))
 }
 
 fn read(mut line: Vec<OsString>) -> Result<Arguments> {
@@ -168,7 +165,8 @@ fn serve(arguments: &Arguments, systems: Systems) -> Result<()> {
     }
     let level = baked.level(None)?;
     let systems = arguments.mode.apply(systems, &level)?;
-    let mut server = Server::with_systems(level, arguments.max_players, socket::secret()?, &systems);
+    let mut server =
+        Server::with_systems(level, arguments.max_players, socket::secret()?, &systems);
     server.set_bots(arguments.company.bots, arguments.company.skill);
     server.limit_chat(arguments.access.chat_lines_per_minute);
     let socket = socket::listen_for_game(arguments.bind, arguments.port)?;
@@ -177,7 +175,8 @@ fn serve(arguments: &Arguments, systems: Systems) -> Result<()> {
 
     let address = socket.local_addr()?;
     let key = options.policy.key.public().to_string();
-    let serving = Host { server, socket, baked: baked.clone(), ticks: arguments.ticks }.open(options)?;
+    let serving =
+        Host { server, socket, baked: baked.clone(), ticks: arguments.ticks }.open(options)?;
     let fields = json!({"map": baked.name, "address": address, "key": key});
     log::event("serving", format_args!("Serving {} on {address}", baked.name), fields);
     log::post(format_args!("Its key is {key}"));
@@ -192,7 +191,9 @@ fn serve(arguments: &Arguments, systems: Systems) -> Result<()> {
     program::write_stats(arguments.stats.as_deref(), &stats)
 }
 
-fn options(Arguments { access, running, name, maps, minutes_per_map, .. }: &Arguments) -> Result<HostOptions> {
+fn options(
+    Arguments { access, running, name, maps, minutes_per_map, .. }: &Arguments,
+) -> Result<HostOptions> {
     let bans_file = access.bans.clone().or(user_files::config("bans.txt").ok());
     let policy = Policy {
         name: name.clone(),

@@ -8,6 +8,7 @@ use crate::fetch::{CACHE_MEGABYTES, Needs, Sources};
 use crate::joining::{Destination, OnNewKey};
 use crate::net::keys::Password;
 use crate::net::link::Conditions;
+use crate::program::Refusal;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Passwords, keys and levels")]
@@ -24,7 +25,12 @@ pub struct Visit {
 }
 
 impl Visit {
-    pub fn destination(&self, typed: &str, port: u16, conditions: Conditions) -> Result<Destination> {
+    pub fn destination(
+        &self,
+        typed: &str,
+        port: u16,
+        conditions: Conditions,
+    ) -> Result<Destination> {
         Ok(Destination {
             password: self.password.as_deref().and_then(Password::new),
             on_new_key: if self.trust_new_key { OnNewKey::Trust } else { OnNewKey::Warn },
@@ -40,15 +46,13 @@ impl Visit {
 
 /// Names the flag that would mend it, if there is one.
 pub fn with_advice(error: anyhow::Error) -> anyhow::Error {
-    match error.downcast_ref() {
-        Some(Rebuff::NeedsPassword) => error.context("give --password, or set HULKEN_PASSWORD"),
-        Some(Rebuff::KeyChanged(key)) => {
-            let advice = format!(
-                "no password was sent. If the owner says that the key is now {key}, join once with \
-                 --trust-new-key"
-            );
-            error.context(advice)
-        }
-        _ => error,
-    }
+    let advice = match error.downcast_ref() {
+        Some(Rebuff::NeedsPassword) => "Give --password, or set HULKEN_PASSWORD.".into(),
+        Some(Rebuff::KeyChanged(key)) => format!(
+            "No password was sent. If its owner says that the key is now {key}, join once with \
+             --trust-new-key."
+        ),
+        _ => return error,
+    };
+    Refusal(format!("{error} {advice}")).into()
 }

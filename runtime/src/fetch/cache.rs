@@ -61,7 +61,11 @@ pub fn stored_in(folder: &Folder) -> Vec<Stored> {
 
 /// Puts a file last in the line to go.
 pub fn touch(path: &Path) {
-    fs::File::options().write(true).open(path).and_then(|it| it.set_modified(SystemTime::now())).ok();
+    fs::File::options()
+        .write(true)
+        .open(path)
+        .and_then(|it| it.set_modified(SystemTime::now()))
+        .ok();
 }
 
 impl Cache {

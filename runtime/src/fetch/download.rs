@@ -51,7 +51,8 @@ impl Likenesses {
     }
 
     fn find(&mut self, wanted: &Chunk) -> Option<Vec<u8>> {
-        let (at, chunk) = self.chunks.get(&wanted.digest).filter(|it| it.1.length == wanted.length)?;
+        let (at, chunk) =
+            self.chunks.get(&wanted.digest).filter(|it| it.1.length == wanted.length)?;
         chunk.read_from(&mut self.files[*at]).ok().filter(|bytes| wanted.is(bytes))
     }
 }
@@ -64,7 +65,8 @@ pub fn fill(
     (path, alike): (&Path, &[PathBuf]),
     mut on_piece: impl FnMut(u64),
 ) -> Result<()> {
-    let unwritable = |error: io::Error| io::Error::other(format!("cannot write {}: {error}", path.display()));
+    let unwritable =
+        |error: io::Error| io::Error::other(format!("cannot write {}: {error}", path.display()));
     let mut likenesses = Likenesses::read(alike);
     let socket = connect(request).with_context(|| {
         format!("its TCP port {} must be open, as the UDP one is", request.address.port())
@@ -72,7 +74,8 @@ pub fn fill(
     let deadline = Cell::new(Instant::now() + SLOWEST_PIECE);
     let renew = || deadline.set(Instant::now() + SLOWEST_PIECE);
     let wire = Wire { socket, shared, request, deadline: &deadline };
-    let mut stream = SealedStream::connect(wire, request.session, &request.ticket).map_err(plain)?;
+    let mut stream =
+        SealedStream::connect(wire, request.session, &request.ticket).map_err(plain)?;
     let mut count = 0;
     let chunks = transfer::request_index(&mut stream, (hash, bytes), |_| {
         count += 1;
@@ -89,7 +92,9 @@ pub fn fill(
     // At once, so that other programs count it against the cache's limit.
     file.set_len(bytes).map_err(unwritable)?;
     let put = |file: &mut File, chunk: &Chunk, piece: &[u8]| {
-        file.seek(SeekFrom::Start(chunk.offset)).and_then(|_| file.write_all(piece)).map_err(unwritable)
+        file.seek(SeekFrom::Start(chunk.offset))
+            .and_then(|_| file.write_all(piece))
+            .map_err(unwritable)
     };
     let mut wanted = Vec::new();
     for chunk in &chunks {
@@ -141,7 +146,8 @@ impl Read for Wire<'_> {
                 return Err(io::Error::other("it arrives too slowly ever to end"));
             }
             match self.socket.read(into) {
-                Err(error) if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut) => {}
+                Err(error)
+                    if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut) => {}
                 read => return read.inspect(|count| self.shared.state().fetched += *count as u64),
             }
         }

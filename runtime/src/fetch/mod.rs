@@ -21,6 +21,7 @@ use crate::log;
 use crate::net::keys::{PublicKey, Ticket};
 use crate::net::listing::{FileKind, Listing};
 use crate::net::seal::SessionId;
+use crate::program::Refusal;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Needs {
@@ -38,11 +39,6 @@ pub struct Sources {
     /// With `None` nothing is fetched, as for a host, whose own folder is what its server plays.
     pub cache_megabytes: Option<u32>,
 }
-
-/// The level cannot be had.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct FetchError(String);
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Progress {
@@ -65,7 +61,7 @@ enum News {
     Ready(Baked, Level),
     /// What the level that is played lacks, if anything.
     Lacking(Option<String>),
-    Failed(FetchError),
+    Failed(Refusal),
 }
 
 #[derive(Default)]
@@ -97,7 +93,9 @@ pub struct Fetcher {
 impl Needs {
     fn kinds(self) -> &'static [FileKind] {
         match self {
-            Self::Everything => &[FileKind::World, FileKind::Render, FileKind::Model, FileKind::Light],
+            Self::Everything => {
+                &[FileKind::World, FileKind::Render, FileKind::Model, FileKind::Light]
+            }
             Self::WorldAndRoutes => &[FileKind::World, FileKind::Navigation],
         }
     }
@@ -125,7 +123,7 @@ impl Fetcher {
     }
 
     /// Asks for what the server offers now, and returns whether there is a new `current`.
-    pub fn follow(&mut self, uplink: &Uplink) -> Result<bool, FetchError> {
+    pub fn follow(&mut self, uplink: &Uplink) -> Result<bool, Refusal> {
         let channel = &uplink.channel;
         if let Some(((session, offer), key)) = channel.offer().zip(channel.credentials().key) {
             let request = Some(Request {
@@ -157,7 +155,7 @@ impl Fetcher {
                 Ok(News::Failed(error)) => return Err(error),
                 Err(mpsc::TryRecvError::Empty) => return Ok(is_new),
                 Err(mpsc::TryRecvError::Disconnected) => {
-                    return Err(FetchError("loading the level crashed".into()));
+                    return Err(Refusal("loading the level crashed".into()));
                 }
             }
         }

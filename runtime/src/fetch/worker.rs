@@ -12,11 +12,12 @@ use schemas::folder::Writer;
 use schemas::{Folder, FolderError, Hash};
 
 use super::cache::{self, Cache, PART, Stored};
-use super::{FetchError, Needs, News, Progress, Request, Shared, Sources, download, holdings, megabytes};
+use super::{Needs, News, Progress, Request, Shared, Sources, download, holdings, megabytes};
 use crate::baked::Baked;
 use crate::level::Level;
 use crate::log;
 use crate::net::listing::{FileKind, ListedFile};
+use crate::program::Refusal;
 
 /// So many tries in a row may get no further than an earlier one did.
 const TRIES: u32 = 3;
@@ -66,7 +67,8 @@ impl Worker {
         let mut replaced = 0;
         loop {
             let waiting = self.shared.state();
-            let state = self.shared.changed.wait_while(waiting, |it| it.request == last && !it.is_closed);
+            let state =
+                self.shared.changed.wait_while(waiting, |it| it.request == last && !it.is_closed);
             let state = state.unwrap_or_else(PoisonError::into_inner);
             last = state.request.clone().filter(|_| !state.is_closed);
             drop(state);
@@ -76,7 +78,7 @@ impl Worker {
             replaced = if self.can_play(request) { 0 } else { replaced + 1 };
             if replaced == MOST_REPLACED && self.sources.cache_megabytes.is_some() {
                 let why = "the server changes its level faster than one can be fetched.";
-                self.tell.send(News::Failed(FetchError(why.into()))).ok();
+                self.tell.send(News::Failed(Refusal(why.into()))).ok();
             }
         }
     }
@@ -89,7 +91,8 @@ impl Worker {
     /// Returns whether the request still stands after that long.
     fn pause(&self, request: &Request, time: Duration) -> bool {
         let state = self.shared.state();
-        let waited = self.shared.changed.wait_timeout_while(state, time, |it| it.still_wants(request));
+        let waited =
+            self.shared.changed.wait_timeout_while(state, time, |it| it.still_wants(request));
         waited.is_ok_and(|(_, result)| result.timed_out())
     }
 
@@ -113,8 +116,12 @@ impl Worker {
                 let map = request.listing.map();
                 self.shared.state().progress = None;
                 let news = match self.can_play(request) {
-                    true => News::Lacking(Some(format!("Playing without some of the server's {map}: {error:#}."))),
-                    false => News::Failed(FetchError(format!("cannot fetch {map} from the server: {error:#}."))),
+                    true => News::Lacking(Some(format!(
+                        "Playing without some of the server's {map}: {error:#}."
+                    ))),
+                    false => News::Failed(Refusal(format!(
+                        "cannot fetch {map} from the server: {error:#}."
+                    ))),
                 };
                 self.tell.send(news).ok();
                 if is_lasting || !self.can_play(request) {
@@ -169,17 +176,26 @@ impl Worker {
 
     /// The level is delivered as soon as it looks right: a product that only replaces an older one
     /// follows it.
-    fn fill(&mut self, request: &Request, cache: &Cache, missing: &[(FileKind, ListedFile)]) -> Result<()> {
+    fn fill(
+        &mut self,
+        request: &Request,
+        cache: &Cache,
+        missing: &[(FileKind, ListedFile)],
+    ) -> Result<()> {
         let listing = &request.listing;
         let folder = &cache.folder(request, self.sources.needs);
-        if let Err(FolderError::Damaged { path, .. } | FolderError::Newer { path, .. }) = folder.manifest() {
+        if let Err(FolderError::Damaged { path, .. } | FolderError::Newer { path, .. }) =
+            folder.manifest()
+        {
             fs::remove_file(path)?;
         }
         let writer = folder.lock().map_err(|error| Lasting(error.into()))?;
         let filling = Filling { request, cache, folder, writer };
         let fetched_before = self.shared.state().fetched;
-        let can_wait = |it: &&(FileKind, _)| holdings::product_of(folder, &listing.map(), it.0).is_some();
-        let (later, first): (Vec<&(FileKind, ListedFile)>, Vec<_>) = missing.iter().partition(can_wait);
+        let can_wait =
+            |it: &&(FileKind, _)| holdings::product_of(folder, &listing.map(), it.0).is_some();
+        let (later, first): (Vec<&(FileKind, ListedFile)>, Vec<_>) =
+            missing.iter().partition(can_wait);
         let mut lacking = Ok(());
         for &(kind, file) in first {
             match self.add(&filling, kind, file) {
@@ -193,9 +209,13 @@ impl Worker {
             self.add(&filling, kind, file)?;
         }
         let state = self.shared.state();
-        if let Some(Progress { map, total, .. }) = state.progress.as_ref().filter(|_| lacking.is_ok()) {
+        if let Some(Progress { map, total, .. }) =
+            state.progress.as_ref().filter(|_| lacking.is_ok())
+        {
             let [total, crossed] = [*total, state.fetched - fetched_before].map(megabytes);
-            log::post(format_args!("Fetched {map}: it has {total}, and {crossed} crossed the network"));
+            log::post(format_args!(
+                "Fetched {map}: it has {total}, and {crossed} crossed the network"
+            ));
         }
         lacking
     }
@@ -212,12 +232,15 @@ impl Worker {
         let mut alike = cache.stored();
         alike.extend(cache::stored_in(&self.sources.own));
         alike.retain(|it| it.has_extension(kind.extension()) && it.path != part);
-        let is_copy = |it: &&Stored| it.is_of(hash) && holdings::check(kind, &it.path, hash).is_ok();
+        let is_copy =
+            |it: &&Stored| it.is_of(hash) && holdings::check(kind, &it.path, hash).is_ok();
         let copy = alike.iter().find(is_copy).map(|it| (it.path.clone(), it.bytes));
         let bytes = copy.as_ref().map(|(_, bytes)| *bytes).or(file.bytes);
-        let bytes = bytes.with_context(|| format!("the server does not have its .{} file", kind.extension()))?;
+        let bytes = bytes
+            .with_context(|| format!("the server does not have its .{} file", kind.extension()))?;
 
-        let hashes = Vec::from_iter(self.sources.needs.kinds().iter().filter_map(|it| listing.file(*it)));
+        let hashes =
+            Vec::from_iter(self.sources.needs.kinds().iter().filter_map(|it| listing.file(*it)));
         let is_needed = |it: &Stored| {
             it.path.starts_with(folder.path()) && hashes.iter().any(|file| it.is_of(file.hash()))
                 || copy.as_ref().is_some_and(|(path, _)| *path == it.path)
@@ -228,13 +251,23 @@ impl Worker {
             fs::write(&part, fs::read(path)?)?;
             self.advance(bytes);
         } else {
-            let stem = listing.file_name(kind, hash).as_str().replace(&format!("{hash}.{}", kind.extension()), "");
+            let stem = listing
+                .file_name(kind, hash)
+                .as_str()
+                .replace(&format!("{hash}.{}", kind.extension()), "");
             alike.sort_by_key(|it| {
-                std::cmp::Reverse((it.name.starts_with(&stem), it.path.starts_with(folder.path()), it.used))
+                std::cmp::Reverse((
+                    it.name.starts_with(&stem),
+                    it.path.starts_with(folder.path()),
+                    it.used,
+                ))
             });
-            let alike: Vec<PathBuf> = alike.into_iter().take(MOST_LIKENESSES).map(|it| it.path).collect();
+            let alike: Vec<PathBuf> =
+                alike.into_iter().take(MOST_LIKENESSES).map(|it| it.path).collect();
             let shared = self.shared.clone();
-            download::fill((&shared, request), (hash, bytes), (&part, &alike), |it| self.advance(it))?;
+            download::fill((&shared, request), (hash, bytes), (&part, &alike), |it| {
+                self.advance(it)
+            })?;
         }
         if let Err(fault) = holdings::check(kind, &part, hash) {
             fs::remove_file(&part).ok();
@@ -265,7 +298,8 @@ impl Worker {
 fn holds(folder: &Folder, request: &Request, kind: FileKind, hash: Hash) -> bool {
     let listing = &request.listing;
     let path = holdings::path_of(folder, listing, kind, hash);
-    let is_named = !kind.is_product() || holdings::product_of(folder, &listing.map(), kind) == Some(hash);
+    let is_named =
+        !kind.is_product() || holdings::product_of(folder, &listing.map(), kind) == Some(hash);
     cache::touch(&path);
     is_named && holdings::check(kind, &path, hash).is_ok()
 }

@@ -82,7 +82,11 @@ impl Initiator {
 }
 
 /// A server's side of a handshake: the session, and the reply to send.
-pub fn respond(key: &ServerKey, first_message: &[u8; 32], id: SessionId) -> Option<(Seal, Vec<u8>)> {
+pub fn respond(
+    key: &ServerKey,
+    first_message: &[u8; 32],
+    id: SessionId,
+) -> Option<(Seal, Vec<u8>)> {
     let mut state = builder().local_private_key(&key.0).ok()?.build_responder().ok()?;
     state.read_message(first_message, &mut []).ok()?;
     let mut message = [0; 128];

@@ -123,7 +123,9 @@ mod tests {
 
     #[test]
     fn a_pasted_address_is_the_one_that_was_meant() {
-        for pasted in [" 10.0.0.1:5\r\n", "`10.0.0.1:5`.", "udp://10.0.0.1:5/", "\u{feff}“10.0.0.1：5”"] {
+        for pasted in
+            [" 10.0.0.1:5\r\n", "`10.0.0.1:5`.", "udp://10.0.0.1:5/", "\u{feff}“10.0.0.1：5”"]
+        {
             assert_eq!(cleaned(pasted), "10.0.0.1:5");
         }
         assert_eq!(cleaned("<[::1]:5>"), "[::1]:5");

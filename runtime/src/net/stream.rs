@@ -82,7 +82,12 @@ impl<S: Read + Write> SealedStream<S> {
 impl<S: Read> Read for SealedStream<S> {
     fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
         while self.received.position() == self.received.get_ref().len() as u64 {
-            let mut frame = vec![0; u16::from_le_bytes(read_array(&mut self.inner)?).into()];
+            let length = match read_array(&mut self.inner) {
+                // Every reader knows how much it awaits, so a forged end is seen as that.
+                Err(error) if error.kind() == ErrorKind::UnexpectedEof => return Ok(0),
+                length => u16::from_le_bytes(length?),
+            };
+            let mut frame = vec![0; length.into()];
             self.inner.read_exact(&mut frame)?;
             let mut plain = vec![0; frame.len().saturating_sub(TAG_BYTES)];
             self.cipher.read_message(&frame, &mut plain).map_err(forged)?;

@@ -187,7 +187,12 @@ impl Scene {
     }
 
     /// Loads the figures of the teams and the weapons' models, if the level has those.
-    pub fn load_outfit(&mut self, level: &Archive<Render>, model: Option<&Archive<Model>>, has_teams: bool) {
+    pub fn load_outfit(
+        &mut self,
+        level: &Archive<Render>,
+        model: Option<&Archive<Model>>,
+        has_teams: bool,
+    ) {
         let presentation = level.section::<Presentation>();
         for team in Team::BOTH {
             let slots = [TEAM_FIGURES, TEAM_RIGGED].map(|first| first + team as usize);

@@ -20,6 +20,7 @@ use super::orders::{Order, Outcome};
 use crate::log;
 use crate::net::keys::ServerKey;
 use crate::net::stream::{CONSOLE, SealedStream, read_array};
+use crate::program::{self, Refusal};
 
 const MOST_MESSAGE_BYTES: u32 = 1 << 24;
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -36,14 +37,9 @@ pub struct Console {
     pub bans_file: Option<PathBuf>,
 }
 
-/// A command that the server judged, and did not carry out.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct Rejected(String);
-
 impl Console {
     pub fn run(&self, line: &str) -> Result<String> {
-        let order = Order::parse(line).map_err(Rejected)?;
+        let order = Order::parse(line).map_err(Refusal)?;
         if let Order::Map(name) = &order {
             self.check_map(name)?;
         }
@@ -53,7 +49,7 @@ impl Console {
         let (reply, replies) = mpsc::channel();
         self.requests.send(Request { order: order.clone(), reply }).ok();
         let Outcome { text, banned } =
-            replies.recv().context("the server has stopped")?.map_err(Rejected)?;
+            replies.recv().context("the server has stopped")?.map_err(Refusal)?;
         let kept = match (order, banned, &self.bans_file) {
             (Order::Maps, ..) => return self.maps(&text),
             (_, Some((address, note)), Some(file)) => Bans::edit(file, |it| it.add(address, &note)),
@@ -69,7 +65,7 @@ impl Console {
         if names.iter().any(|known| known == name) {
             return Ok(());
         }
-        Err(Rejected(format!("there is no map {name:?}. The maps are: {}", names.join(", "))).into())
+        Err(Refusal(format!("there is no map {name:?}. The maps are: {}", names.join(", "))).into())
     }
 
     fn maps(&self, current: &str) -> Result<String> {
@@ -82,12 +78,14 @@ impl Console {
         if !io::stdin().is_terminal() {
             return;
         }
-        crate::program::survive_reading_in_background();
+        program::survive_reading_in_background();
         std::thread::spawn(move || {
             for line in io::stdin().lines() {
                 match line {
                     Ok(line) if line.trim().is_empty() => {}
-                    Ok(line) => print(&self.run(&line).unwrap_or_else(|it| format!("error: {it:#}"))),
+                    Ok(line) => {
+                        print(&self.run(&line).unwrap_or_else(|it| format!("error: {it:#}")))
+                    }
                     // The server is in the background, for now.
                     Err(_) => std::thread::sleep(Duration::from_secs(1)),
                 }
@@ -114,12 +112,13 @@ pub fn command(address: SocketAddr, key: &ServerKey, line: &str) -> Result<Strin
         format!("no server answers at {address}. Give the same --config or --port as it has")
     })?;
     socket.set_read_timeout(Some(PATIENCE))?;
-    let mut stream = SealedStream::connect(socket, CONSOLE, &key.console_ticket()).map_err(|_| {
-        anyhow!("what answers at {address} is no hulken-server with this key. Give its --key")
-    })?;
+    let mut stream =
+        SealedStream::connect(socket, CONSOLE, &key.console_ticket()).map_err(|_| {
+            anyhow!("what answers at {address} is no hulken-server with this key. Give its --key")
+        })?;
     send(&mut stream, &line)?;
     match receive::<Result<String, String>>(&mut stream) {
-        Ok(answer) => Ok(answer.map_err(Rejected)?),
+        Ok(answer) => Ok(answer.map_err(Refusal)?),
         // It may be gone before it has answered.
         Err(_) if Order::parse(line) == Ok(Order::Stop) => Ok("Stopped".into()),
         Err(error) => Err(error).context("the server did not answer"),
@@ -133,7 +132,8 @@ fn send(stream: &mut impl Write, message: &impl Serialize) -> io::Result<()> {
 }
 
 fn receive<T: DeserializeOwned>(stream: &mut impl Read) -> io::Result<T> {
-    let mut bytes = vec![0; u32::from_le_bytes(read_array(stream)?).min(MOST_MESSAGE_BYTES) as usize];
+    let mut bytes =
+        vec![0; u32::from_le_bytes(read_array(stream)?).min(MOST_MESSAGE_BYTES) as usize];
     stream.read_exact(&mut bytes)?;
     postcard::from_bytes(&bytes).map_err(|_| io::ErrorKind::InvalidData.into())
 }

@@ -85,9 +85,10 @@ impl Host {
             .inspect_err(|error| {
                 log::post(format_args!("Only those who have the level can join. TCP: {error}"));
             });
-        let agones = options.agones.zip(console.clone()).map(|((port, linger), console)| {
-            Agones::spawn(port, metrics.clone(), console, linger)
-        });
+        let agones = options
+            .agones
+            .zip(console.clone())
+            .map(|((port, linger), console)| Agones::spawn(port, metrics.clone(), console, linger));
         if let Some(console) = console {
             console.listen_to_terminal();
         }

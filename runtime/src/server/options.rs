@@ -61,9 +61,17 @@ impl ModeChoice {
     /// The first level must be one in which it can be played.
     pub fn apply(self, systems: Systems, first: &Level) -> Result<Systems> {
         if let Some(mode) = self.mode {
-            let needs = if mode == Mode::CaptureTheFlag { "one flag of each team" } else { "control points" };
+            let needs = if mode == Mode::CaptureTheFlag {
+                "one flag of each team"
+            } else {
+                "control points"
+            };
             let name = &first.name;
-            ensure!(can_play(&first.map, mode), "{name} cannot be played as {}, which needs {needs}", mode.word());
+            ensure!(
+                can_play(&first.map, mode),
+                "{name} cannot be played as {}, which needs {needs}",
+                mode.word()
+            );
         }
         Ok(systems.in_mode(self.mode))
     }

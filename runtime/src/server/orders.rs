@@ -127,7 +127,11 @@ impl Order {
             },
             Self::Say(text) => {
                 server.announce(&format!("Server: {text}"));
-                log::event("announced", format_args!("The server said: {text}"), json!({"text": text}));
+                log::event(
+                    "announced",
+                    format_args!("The server said: {text}"),
+                    json!({"text": text}),
+                );
                 "Said".into()
             }
             Self::Map(name) => {
@@ -186,7 +190,8 @@ mod tests {
 
     #[test]
     fn an_order_is_read_as_people_type_it() {
-        let kick = |who: &str, reason: &str| Ok(Order::Kick { who: who.into(), reason: reason.into() });
+        let kick =
+            |who: &str, reason: &str| Ok(Order::Kick { who: who.into(), reason: reason.into() });
         assert_eq!(Order::parse("  KICK\t3 \r"), kick("3", ""));
         assert_eq!(Order::parse("kick \"Bot 1\" too  good"), kick("Bot 1", "too  good"));
         assert_eq!(Order::parse("kick “Bot 1”"), kick("Bot 1", ""));

@@ -87,7 +87,12 @@ impl Peer {
 
     /// Takes in an input packet, and returns its line of chat if that is new and within the rate
     /// limit. A packet with nothing new in it, such as a replayed one, changes nothing.
-    pub fn take_input(&mut self, now: Duration, (tick, chat_ticks): (u64, u64), input: Input) -> Option<Chat> {
+    pub fn take_input(
+        &mut self,
+        now: Duration,
+        (tick, chat_ticks): (u64, u64),
+        input: Input,
+    ) -> Option<Chat> {
         let known = self
             .status
             .next_command
@@ -120,7 +125,8 @@ impl Peer {
 
     fn acknowledge(&mut self, ack: u64, tick: u64) {
         let measured = (tick - ack).min(HISTORY);
-        self.measured = Some((measured, self.measured.map_or(measured, |(_, it)| it.min(measured))));
+        self.measured =
+            Some((measured, self.measured.map_or(measured, |(_, it)| it.min(measured))));
         self.acked = Some(ack);
         self.round_trip = (measured as f32).max(self.round_trip * 0.98);
         while self.sent.pop_front_if(|(sent, _)| *sent < ack).is_some() {}

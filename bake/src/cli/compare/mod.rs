@@ -133,7 +133,7 @@ pub fn run(arguments: &Arguments, launcher: &mut Launcher) -> Result<Exit> {
     ensure!(!found.is_dir(), "{} is a folder. Name one .blend file.", scene.display());
     let given = arguments.eye.zip(arguments.look_at);
     ensure!(given.is_none_or(|(eye, look_at)| eye != look_at), "--look-at is the same as --eye");
-    let hulken = find_hulken(arguments.hulken.as_deref())?;
+    let hulken = super::find_hulken(arguments.hulken.as_deref())?;
     let folder = tempfile::Builder::new().prefix("hulken-").tempdir()?;
     let options = Options { draft: arguments.draft, ..Options::default() };
     let mut job = Job::new(scene, Some(&folder.path().join("baked")), options)?;
@@ -306,15 +306,6 @@ fn photograph(
     })?;
     let picture = buffers.get(at).context("Blender gave no picture")?;
     Ok(image::load_from_memory((**picture).as_ref())?.into_rgb8())
-}
-
-fn find_hulken(named: Option<&Path>) -> Result<PathBuf> {
-    if let Some(named) = named {
-        return which::which(named).with_context(|| format!("cannot run {}", named.display()));
-    }
-    let beside = std::env::current_exe().ok().map(|bake| bake.with_file_name("hulken"));
-    let found = beside.and_then(|path| which::which(path).ok()).or(which::which("hulken").ok());
-    found.context("there is no hulken beside bake or on PATH. Name it with --hulken.")
 }
 
 /// Falls back to a draft if a strict bake is refused, since the comparison then shows just what the

@@ -42,7 +42,9 @@ impl Translator {
         if state.capture == Capture::Waiting {
             match Input::of(event) {
                 Some((input, true)) => state.capture = Capture::Done(input.name().map(|_| input)),
-                _ if matches!(event, Event::FingerDown { .. }) => state.capture = Capture::Done(None),
+                _ if matches!(event, Event::FingerDown { .. }) => {
+                    state.capture = Capture::Done(None)
+                }
                 _ => return false,
             }
             return true;
@@ -79,7 +81,8 @@ impl Translator {
                 self.touch(touch(x, y), TouchPhase::Move);
                 self.events.push(egui::Event::PointerMoved(touch(x, y)));
             }
-            Event::FingerUp { finger_id, x, y, .. } | Event::FingerCanceled { finger_id, x, y, .. }
+            Event::FingerUp { finger_id, x, y, .. }
+            | Event::FingerCanceled { finger_id, x, y, .. }
                 if self.finger == Some(finger_id) =>
             {
                 self.finger = None;
@@ -103,10 +106,13 @@ impl Translator {
                     _ => None,
                 };
             }
-            Event::GamepadAxisMotion { axis: axis @ (Axis::LeftX | Axis::LeftY), value, .. } => {
+            Event::GamepadAxisMotion {
+                axis: axis @ (Axis::LeftX | Axis::LeftY), value, ..
+            } => {
                 let way = usize::from(axis == Axis::LeftY);
                 let was_pushed = self.is_pushed[way];
-                self.is_pushed[way] = value.saturating_abs() > STICK_POINTS[usize::from(was_pushed)];
+                self.is_pushed[way] =
+                    value.saturating_abs() > STICK_POINTS[usize::from(was_pushed)];
                 if was_pushed || !self.is_pushed[way] {
                     return false;
                 }
@@ -128,12 +134,23 @@ impl Translator {
     fn point(&mut self, pos: Pos2, pressed: bool) {
         let button = PointerButton::Primary;
         self.events.push(egui::Event::PointerMoved(pos));
-        self.events.push(egui::Event::PointerButton { pos, button, pressed, modifiers: Modifiers::NONE });
+        self.events.push(egui::Event::PointerButton {
+            pos,
+            button,
+            pressed,
+            modifiers: Modifiers::NONE,
+        });
     }
 
     fn touch(&mut self, pos: Pos2, phase: TouchPhase) {
         let device_id = egui::TouchDeviceId(0);
-        self.events.push(egui::Event::Touch { device_id, id: egui::TouchId(0), phase, pos, force: None });
+        self.events.push(egui::Event::Touch {
+            device_id,
+            id: egui::TouchId(0),
+            phase,
+            pos,
+            force: None,
+        });
     }
 
     fn key(
@@ -173,7 +190,13 @@ impl Translator {
             _ => return,
         };
         for pressed in [true, false] {
-            self.events.push(egui::Event::Key { key, physical_key: None, pressed, repeat: false, modifiers });
+            self.events.push(egui::Event::Key {
+                key,
+                physical_key: None,
+                pressed,
+                repeat: false,
+                modifiers,
+            });
         }
     }
 }

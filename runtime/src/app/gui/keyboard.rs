@@ -33,7 +33,12 @@ pub struct Keyboard {
 
 impl Keyboard {
     /// `most` is the text's length in letters.
-    pub fn show(&mut self, ui: &mut Ui, press: Option<Press>, (text, most): (&mut String, usize)) -> Option<Outcome> {
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        press: Option<Press>,
+        (text, most): (&mut String, usize),
+    ) -> Option<Outcome> {
         let letters = LETTERS[usize::from(self.is_shifted)];
         let count = letters.len() + 1;
         let width = |row: usize| if row < letters.len() { 1 } else { COLUMNS / COMMANDS.len() };

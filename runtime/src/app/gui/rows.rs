@@ -162,7 +162,8 @@ impl Rows<'_> {
             room.with_max_x(room.left() + room.width().min(500.0))
         };
         let is_beside = |at| state.order.first().is_some() && !column.contains(at);
-        let click = ui.input(|it| it.pointer.press_origin().filter(|_| it.pointer.primary_pressed()));
+        let click =
+            ui.input(|it| it.pointer.press_origin().filter(|_| it.pointer.primary_pressed()));
         if place == Place::Side && click.is_some_and(is_beside) {
             state.press = Some(Press::Back);
         }
@@ -221,7 +222,8 @@ impl Rows<'_> {
         self.state.order.push((id, rect));
         if has_focus && self.has_moved {
             // With what stands above it.
-            let shown = if is_top { rect.with_min_y(self.ui.min_rect().top()) } else { rect.expand(8.0) };
+            let shown =
+                if is_top { rect.with_min_y(self.ui.min_rect().top()) } else { rect.expand(8.0) };
             self.ui.scroll_to_rect(shown, None);
         }
         let fill = style::ROW[if has_focus { 2 } else { usize::from(response.hovered()) }];
@@ -283,7 +285,13 @@ impl Rows<'_> {
     pub fn entry(&mut self, Entry { key, title, detail, aside, is_dim }: Entry<'_>) -> bool {
         let row = self.row(key, 62.0);
         let (left, right) = row.inner.split_left_right_at_fraction(0.72);
-        let colour = if row.has_focus { AMBER } else if is_dim { DIM } else { WHITE };
+        let colour = if row.has_focus {
+            AMBER
+        } else if is_dim {
+            DIM
+        } else {
+            WHITE
+        };
         self.write((left, Align2::LEFT_TOP), title, style::font(), colour);
         self.write((row.inner, Align2::LEFT_BOTTOM), detail, style::small_font(), GREY);
         self.write((right, Align2::RIGHT_TOP), aside, style::small_font(), colour);
@@ -334,7 +342,8 @@ impl Rows<'_> {
         *value = (*value + f64::from(self.step(&row)) * step).clamp(*range.start(), *range.end());
         let (rail, number) = room.split_left_right_at_x(room.right() - 62.0);
         let layout = Layout::left_to_right(Align::Center);
-        let mut ui = self.ui.new_child(UiBuilder::new().id_salt(label).max_rect(rail).layout(layout));
+        let mut ui =
+            self.ui.new_child(UiBuilder::new().id_salt(label).max_rect(rail).layout(layout));
         ui.spacing_mut().slider_width = rail.width();
         let slider = egui::Slider::new(value, range).clamping(egui::SliderClamping::Edits);
         if ui.add(slider.step_by(step).show_value(false).trailing_fill(true)).changed() {
@@ -371,8 +380,12 @@ impl Rows<'_> {
         if let Some(keyboard) = self.state.keyboard.as_mut().filter(|_| row.has_focus) {
             let before = text.clone();
             let outcome = keyboard.show(self.ui, self.state.press.take(), (text, field.most));
-            if *text != before && let Some(mut state) = TextEdit::load_state(self.ui.ctx(), id) {
-                state.cursor.set_char_range(Some(CCursorRange::one(CCursor::new(text.chars().count()))));
+            if *text != before
+                && let Some(mut state) = TextEdit::load_state(self.ui.ctx(), id)
+            {
+                state
+                    .cursor
+                    .set_char_range(Some(CCursorRange::one(CCursor::new(text.chars().count()))));
                 state.store(self.ui.ctx(), id);
             }
             self.state.wants_paste |= outcome == Some(keyboard::Outcome::Paste);

@@ -73,7 +73,8 @@ impl JoinMenu {
         (settings, signature): (&mut Settings, i32),
     ) -> Option<Target> {
         let mut chosen = None;
-        let (lan, others): (Vec<_>, Vec<_>) = self.browser.games().into_iter().partition(|it| it.is_on_lan);
+        let (lan, others): (Vec<_>, Vec<_>) =
+            self.browser.games().into_iter().partition(|it| it.is_on_lan);
         rows.heading("On your network");
         if lan.is_empty() {
             rows.note("Looking for games…", GREY.gamma_multiply(0.6));

@@ -62,7 +62,13 @@ fn capitalised(text: &str) -> String {
 
 impl Front {
     pub fn new(own: Folder, signature: i32) -> Self {
-        Self { page: Page::Home, start: StartMenu::new(own), signature, notice: None, typed: String::new() }
+        Self {
+            page: Page::Home,
+            start: StartMenu::new(own),
+            signature,
+            notice: None,
+            typed: String::new(),
+        }
     }
 
     pub fn title(&self) -> &str {
@@ -73,11 +79,16 @@ impl Front {
     pub fn come_back(&mut self, choice: Choice, error: Option<anyhow::Error>) {
         self.notice = error.as_ref().map(|error| capitalised(&format!("{error:#}")));
         self.page = match (choice, error.as_ref().map(|error| error.downcast_ref::<Rebuff>())) {
-            (Choice::Join(target), Some(Some(why @ (Rebuff::NeedsPassword | Rebuff::WrongPassword)))) => {
+            (
+                Choice::Join(target),
+                Some(Some(why @ (Rebuff::NeedsPassword | Rebuff::WrongPassword))),
+            ) => {
                 self.notice.take_if(|_| *why == Rebuff::NeedsPassword);
                 Page::Password(Target { password: String::new(), ..target })
             }
-            (Choice::Join(target), Some(Some(Rebuff::KeyChanged(key)))) => Page::NewKey(target, *key),
+            (Choice::Join(target), Some(Some(Rebuff::KeyChanged(key)))) => {
+                Page::NewKey(target, *key)
+            }
             (Choice::Join(_), Some(_)) => Page::Join(JoinMenu::open()),
             (Choice::Start(plan), Some(_)) => Page::Start { is_public: plan.is_public },
             _ => Page::Home,
@@ -159,8 +170,12 @@ impl Menu for Front {
         let mut back = None;
         let choice = match &mut self.page {
             Page::Home => None,
-            Page::Start { is_public } => self.start.show(rows, *is_public, settings).map(Choice::Start),
-            Page::Join(menu) => menu.show(rows, &mut self.typed, (settings, self.signature)).map(Choice::Join),
+            Page::Start { is_public } => {
+                self.start.show(rows, *is_public, settings).map(Choice::Start)
+            }
+            Page::Join(menu) => {
+                menu.show(rows, &mut self.typed, (settings, self.signature)).map(Choice::Join)
+            }
             Page::Settings(menu) => {
                 if menu.show(rows, settings) {
                     self.go(Page::Home);
@@ -170,18 +185,24 @@ impl Menu for Front {
             Page::Password(target) => {
                 back = Some(JoinMenu::open);
                 rows.note(&format!("The game at {} needs one.", target.address), GREY);
-                let is_done = rows.field("Password", &mut target.password, PASSWORD) | rows.button("Join");
+                let is_done =
+                    rows.field("Password", &mut target.password, PASSWORD) | rows.button("Join");
                 is_done.then(|| Choice::Join(target.clone()))
             }
             Page::NewKey(target, key) => {
-                rows.note(&format!("Ask the owner of {} whether its key is now:", target.address), GREY);
+                rows.note(
+                    &format!("Ask the owner of {} whether its key is now:", target.address),
+                    GREY,
+                );
                 rows.note(&key.to_string(), AMBER);
                 if rows.button("Back") | rows.is_back() {
                     self.go(Page::Join(JoinMenu::open()));
                     return None;
                 }
                 let trusted = Target { trusted: Some(*key), ..target.clone() };
-                return rows.button("Trust the new key, and join").then(|| self.leave(Choice::Join(trusted)))?;
+                return rows
+                    .button("Trust the new key, and join")
+                    .then(|| self.leave(Choice::Join(trusted)))?;
             }
         };
         if rows.button("Back") | rows.is_back() {

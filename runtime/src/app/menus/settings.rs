@@ -14,11 +14,17 @@ pub struct SettingsMenu {
 }
 
 pub fn name(rows: &mut Rows<'_>, settings: &mut Settings) {
-    rows.field("Your name", &mut settings.name, Field { hint: "Player", is_secret: false, most: MAX_NAME });
+    rows.field(
+        "Your name",
+        &mut settings.name,
+        Field { hint: "Player", is_secret: false, most: MAX_NAME },
+    );
 }
 
 pub fn aim(rows: &mut Rows<'_>, settings: &mut Settings) {
-    rows.slider("Sensitivity", (&mut settings.sensitivity, SENSITIVITIES, 0.1), |it| format!("{it:.1}"));
+    rows.slider("Sensitivity", (&mut settings.sensitivity, SENSITIVITIES, 0.1), |it| {
+        format!("{it:.1}")
+    });
     let field_of_view = (&mut settings.field_of_view, FIELDS_OF_VIEW, 5.0);
     rows.slider("Field of view", field_of_view, |it| format!("{it:.0}°"));
 }
@@ -46,7 +52,9 @@ impl SettingsMenu {
 
         rows.heading("Display");
         rows.switch("Full screen", &mut settings.full_screen);
-        rows.choice("Quality", (&mut settings.quality, &QualitySetting::ALL), |it| format!("{it:?}"));
+        rows.choice("Quality", (&mut settings.quality, &QualitySetting::ALL), |it| {
+            format!("{it:?}")
+        });
         rows.switch("Vsync", &mut settings.vsync);
         let cap = |cap: &u32| if *cap == 0 { "Off".into() } else { cap.to_string() };
         rows.choice("Frame cap", (&mut settings.frame_cap, &FRAME_CAPS), cap);

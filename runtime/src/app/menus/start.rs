@@ -111,7 +111,12 @@ impl StartMenu {
         }
     }
 
-    pub fn show(&mut self, rows: &mut Rows<'_>, is_public: bool, settings: &mut Settings) -> Option<Plan> {
+    pub fn show(
+        &mut self,
+        rows: &mut Rows<'_>,
+        is_public: bool,
+        settings: &mut Settings,
+    ) -> Option<Plan> {
         if let Some(fault) = &self.fault {
             rows.note(fault, if self.maps.is_empty() { GREY } else { RED });
         }
@@ -128,7 +133,8 @@ impl StartMenu {
         rows.slider("Bots", (bots, 0.0..=MOST_BOTS, 1.0), |count| count.to_string());
         rows.choice("Their skill", (&mut self.skill, &Skill::NAMES), |name| capitalised(name));
         if is_public {
-            starts |= rows.field("Password", &mut self.password, Field { hint: "None", ..PASSWORD });
+            starts |=
+                rows.field("Password", &mut self.password, Field { hint: "None", ..PASSWORD });
             super::settings::name(rows, settings);
         }
         starts.then(|| self.plan(is_public))

@@ -28,14 +28,17 @@ struct Player {
 impl Player {
     fn new() -> Self {
         let front = Front::new(Folder::new("../tests/frozen/1-full/baked"), 0);
-        let mut player = Self { gui: Gui::new(None), front, settings: Settings::default(), choices: Vec::new() };
+        let mut player =
+            Self { gui: Gui::new(None), front, settings: Settings::default(), choices: Vec::new() };
         player.pass();
         player
     }
 
     fn pass(&mut self) {
         let page = (self.front.name(), Place::Front);
-        self.choices.extend(self.gui.pass(VIEWPORT, page, |rows| self.front.show(rows, &mut self.settings)));
+        self.choices.extend(
+            self.gui.pass(VIEWPORT, page, |rows| self.front.show(rows, &mut self.settings)),
+        );
     }
 
     fn send(&mut self, event: Event) {
@@ -57,7 +60,17 @@ impl Player {
         let Vec2 { x, y } = self.gui.place_of(label).expect(label) + offset;
         macro_rules! finger {
             ($kind:ident) => {
-                Event::$kind { timestamp: 0, touch_id: 0, finger_id: 0, x, y, dx: 0.0, dy: 0.0, pressure: 0.0, window_id: 0 }
+                Event::$kind {
+                    timestamp: 0,
+                    touch_id: 0,
+                    finger_id: 0,
+                    x,
+                    y,
+                    dx: 0.0,
+                    dy: 0.0,
+                    pressure: 0.0,
+                    window_id: 0,
+                }
             };
         }
         self.send(finger!(FingerDown));
@@ -65,10 +78,27 @@ impl Player {
     }
 
     fn click(&mut self, label: &str) {
-        let Vec2 { x, y } = self.gui.place_of(label).expect(label) * VIEWPORT.size / VIEWPORT.density;
+        let Vec2 { x, y } =
+            self.gui.place_of(label).expect(label) * VIEWPORT.size / VIEWPORT.density;
         let mouse_btn = MouseButton::Left;
-        self.send(Event::MouseButtonDown { timestamp: 0, window_id: 0, which: 0, mouse_btn, clicks: 1, x, y });
-        self.send(Event::MouseButtonUp { timestamp: 0, window_id: 0, which: 0, mouse_btn, clicks: 1, x, y });
+        self.send(Event::MouseButtonDown {
+            timestamp: 0,
+            window_id: 0,
+            which: 0,
+            mouse_btn,
+            clicks: 1,
+            x,
+            y,
+        });
+        self.send(Event::MouseButtonUp {
+            timestamp: 0,
+            window_id: 0,
+            which: 0,
+            mouse_btn,
+            clicks: 1,
+            x,
+            y,
+        });
     }
 }
 
@@ -79,9 +109,13 @@ fn target(address: &str, password: &str) -> Target {
 #[test]
 fn a_pad_hosts_a_game_with_a_mode_bots_and_a_password() {
     let mut player = Player::new();
-    player.press(&[DPadDown, South, DPadDown, DPadRight, DPadDown, DPadRight, DPadDown, DPadRight, DPadRight]);
+    player.press(&[
+        DPadDown, South, DPadDown, DPadRight, DPadDown, DPadRight, DPadDown, DPadRight, DPadRight,
+    ]);
     // The keyboard starts at 1, has q under that, and Done at its other corner.
-    player.press(&[DPadDown, DPadDown, South, South, DPadDown, South, DPadUp, DPadUp, DPadLeft, South]);
+    player.press(&[
+        DPadDown, DPadDown, South, South, DPadDown, South, DPadUp, DPadUp, DPadLeft, South,
+    ]);
     let [Choice::Start(plan)] = &player.choices[..] else { panic!("{:?}", player.choices) };
     assert_eq!((plan.map.as_str(), plan.mode, plan.bots), ("night", Some(Mode::Deathmatch), 2));
     assert_eq!((plan.is_public, plan.password.as_str()), (true, "1q"));
@@ -91,7 +125,10 @@ fn a_pad_hosts_a_game_with_a_mode_bots_and_a_password() {
 fn a_pad_binds_a_button_comes_back_to_its_row_and_a_stick_moves_one_row_for_each_push() {
     let mut player = Player::new();
     player.press(&[DPadUp, DPadUp, South, South, South, North, East, East]);
-    assert_eq!(Bindings::new(&player.settings.keys).action_of(Input::Pad(North)), Some(Action::Forward));
+    assert_eq!(
+        Bindings::new(&player.settings.keys).action_of(Input::Pad(North)),
+        Some(Action::Forward)
+    );
     let which = sdl3::sys::joystick::SDL_JoystickID(1).into();
     for value in [25_000, 32_000, 15_000, 30_000, 0] {
         player.send(Event::GamepadAxisMotion { timestamp: 0, which, axis: Axis::LeftY, value });
@@ -133,7 +170,9 @@ fn a_mouse_gives_a_password_when_asked_and_trusts_a_new_key_only_when_it_says_so
 
     let key = PublicKey([9; 32]);
     for label in ["Back", "Trust the new key, and join"] {
-        player.front.come_back(Choice::Join(target("here", "")), Some(Rebuff::KeyChanged(key).into()));
+        player
+            .front
+            .come_back(Choice::Join(target("here", "")), Some(Rebuff::KeyChanged(key).into()));
         player.pass();
         player.click(label);
     }

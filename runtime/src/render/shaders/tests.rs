@@ -92,7 +92,8 @@ fn every_layer() -> Program {
 #[test]
 fn every_shader_translates_to_msl_and_hlsl() {
     let declarations = plain_declarations();
-    let mut sources = BTreeSet::from([&BLOOM, &DISPLAY, &GUI, &OVERLAY].map(|each| compose(&[each])));
+    let mut sources =
+        BTreeSet::from([&BLOOM, &DISPLAY, &GUI, &OVERLAY].map(|each| compose(&[each])));
     sources.extend([&SKY, &SCATTERING].map(|each| compose(&[each]) + &declarations));
     let mut add = |material: &Material, program: &Program, samples, form| {
         let target =

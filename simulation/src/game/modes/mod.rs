@@ -4,7 +4,9 @@ mod control_points;
 mod flags;
 mod frags;
 
-use schemas::sections::{CONTROL_POINT, Entities, FLAG, Field, MOST_POINTS, MatchRules, Mode, Team};
+use schemas::sections::{
+    CONTROL_POINT, Entities, FLAG, Field, MOST_POINTS, MatchRules, Mode, Team,
+};
 
 use super::systems::Systems;
 use crate::sim::Map;
