@@ -4,9 +4,7 @@ import fcntl
 import os
 import queue
 import re
-import select
 import signal
-import socket
 import subprocess
 import threading
 import time
@@ -18,6 +16,8 @@ import programs
 
 # Only a program that has gone wrong keeps a test waiting this long, in seconds.
 PATIENCE = 120
+# Where Mesa usually keeps what it has compiled, so that not every game compiles it again.
+_SHADERS = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"))
 
 
 class Running:
@@ -62,60 +62,20 @@ class Running:
 
 
 @contextmanager
-def server(baked, *arguments, bind="127.0.0.1", under=()):
+def server(baked, *arguments, bind="127.0.0.1", under=(), env=None):
     """A dedicated server on loopback. Its `address` is what `--join` takes."""
     listening = ("--bind", bind, "--port", 0)
-    with Running("hulken-server", "--baked", baked, *listening, *arguments, under=under) as running:
-        running.address = running.expect(r"Serving .* on (\S+)")[1]
+    arguments = ("--baked", baked, *listening, *arguments)
+    with Running(
+        "hulken-server", *arguments, under=under, env=home(baked) | (env or {})
+    ) as running:
+        running.address = running.expect(r"Serving .* on ([][\w.:]+)")[1]
         yield running
 
 
 def bots(baked, address, *arguments, under=()):
-    return Running("hulken-bots", "--baked", baked, "--join", address, *arguments, under=under)
-
-
-class Relay:
-    """Passes one client's datagrams to a server and back, as a home router does."""
-
-    def __init__(self, address):
-        host, port = address.split(":")
-        self._server = (host, int(port))
-        self._inner = self._socket()
-        self._outer = self._socket()
-        self._is_open = True
-        self._thread = threading.Thread(target=self._pass_on)
-        self.address = f"127.0.0.1:{self._inner.getsockname()[1]}"
-        self.inputs = 0
-
-    @staticmethod
-    def _socket():
-        made = socket.socket(type=socket.SOCK_DGRAM)
-        made.bind(("127.0.0.1", 0))
-        return made
-
-    def change_port(self):
-        self._outer = self._socket()
-
-    def _pass_on(self):
-        client = None
-        while self._is_open:
-            outer = self._outer
-            for ready in select.select([self._inner, outer], [], [], 0.05)[0]:
-                datagram, sender = ready.recvfrom(2000)
-                if ready is outer:
-                    self._inner.sendto(datagram, client)
-                else:
-                    client = sender
-                    self.inputs += datagram.startswith(b"I")
-                    outer.sendto(datagram, self._server)
-
-    def __enter__(self):
-        self._thread.start()
-        return self
-
-    def __exit__(self, *_):
-        self._is_open = False
-        self._thread.join()
+    arguments = ("--baked", baked, "--join", address, *arguments)
+    return Running("hulken-bots", *arguments, under=under, env=home(baked))
 
 
 @contextmanager
@@ -155,8 +115,11 @@ def display():
 
 
 def home(baked):
-    """The variables that put a game's settings and its log beside its baked folder."""
-    return {f"XDG_{kind.upper()}_HOME": str(baked.parent / kind) for kind in ("config", "state")}
+    """The variables that put a program's settings, keys, log and cache beside its baked folder."""
+    kinds = ("config", "state", "cache")
+    return {f"XDG_{kind.upper()}_HOME": str(baked.parent / kind) for kind in kinds} | {
+        "MESA_SHADER_CACHE_DIR": str(_SHADERS)
+    }
 
 
 class Game(Running):
@@ -171,13 +134,19 @@ class Game(Running):
 
     def __enter__(self):
         try:
-            self.expect("Joining|joined")
-            self.window = self.do("search", "--sync", "--name", "^hulken: ").split()[-1]
-            self.do("windowactivate", "--sync", self.window)
+            self.wait_for_window()
         except BaseException:
             self.process.kill()
             raise
         return self
+
+    def wait_for_window(self):
+        self.expect("Joining|joined")
+        self.find_window("^hulken: ")
+
+    def find_window(self, title):
+        self.window = self.do("search", "--sync", "--onlyvisible", "--name", title).split()[-1]
+        self.do("windowactivate", "--sync", self.window)
 
     def do(self, *words):
         command = ["xdotool", *map(str, words)]
@@ -215,6 +184,33 @@ class Game(Running):
         width, height, pitch, depth = header[4], header[5], header[12], header[11] // 8
         rows = np.frombuffer(dump[-height * pitch :], np.uint8).reshape(height, pitch)
         return rows[:, : width * depth].reshape(height, width, depth)[..., 2::-1].astype(int)
+
+
+class Menus(Game):
+    """`hulken` as it is started from its icon, in a folder that may hold `baked`."""
+
+    def __init__(self, env, folder, *arguments, under=(), program="hulken"):
+        folder.mkdir(exist_ok=True)
+        self._env = os.environ | env
+        under = [*under, "env", f"--chdir={folder}"]
+        Running.__init__(self, program, *arguments, env=env | home(folder / "baked"), under=under)
+
+    def wait_for_window(self):
+        self.find_window(".")
+        until(self.focus)
+
+    def focus(self):
+        """The top and the height of the row that is outlined in amber, in pixels, or None."""
+        is_amber = np.abs(self.picture() - (255, 204, 90)).max(axis=2) < 60
+        lines = np.flatnonzero(is_amber.mean(axis=1) > 0.3)
+        return (int(lines[0]), int(lines[-1] - lines[0])) if len(lines) > 1 else None
+
+    def press(self, *keys):
+        """Waits after each for the focus to be somewhere else."""
+        for key in keys:
+            before = self.focus()
+            self.do("key", key)
+            until(lambda before=before: self.focus() not in (before, None))
 
 
 def until(condition):

@@ -129,7 +129,13 @@ def write(folder):
     humanoid().animation("Idle", (1, "rotation", [0, 1], turns)).write(folder / "gltf/humanoid.glb")
     (folder / "script").mkdir(exist_ok=True)
     (folder / "script/count.rhai").write_text(SCRIPT)
-    programs.run("shake", "datagrams", folder / "datagrams", 0)
+    (folder / "orders").mkdir(exist_ok=True)
+    (folder / "orders/kick").write_text('ban "Zoë 2" for being too good at it')
+    (folder / "orders/bans").write_text(
+        "203.0.113.7  # Zoë, for camping\n\n# A note\n2001:db8::1\n"
+    )
+    for target in ("datagrams", "sealed", "transfer"):
+        programs.run("shake", target, folder / target, 0)
 
 
 if __name__ == "__main__":

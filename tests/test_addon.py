@@ -12,6 +12,7 @@ import addon_utils
 import numpy as np
 import programs
 import pytest
+import running
 import scenes
 from mathutils import Euler
 from PIL import Image
@@ -29,7 +30,7 @@ def addon(level):
     scenes.square()
     yield addon_utils.enable(NAME, default_set=True, handle_error=_raise)
     # Opening another file does not always put the switches back.
-    shown().draft, shown().bots = False, 0
+    shown().draft, shown().bots, shown().password = False, 0, ""
     while games := sys.modules[f"{NAME}.playing"].games:
         games.popitem()[1].end()
     addon_utils.disable(NAME, default_set=True, handle_error=_raise)
@@ -337,6 +338,32 @@ def test_play_starts_one_game_for_a_level(addon, level, monkeypatch):
     bpy.ops.hulken.play(from_view=True)
     assert runs(2)[1] == [*plain, "--start-at=-1.000,2.000,5.000", "--look-at=-1.000,2.000,-5.000"]
     assert first.process.poll() is not None
+
+
+def test_host_opens_the_game_to_friends_and_play_leaves_them_in_it(addon, level):
+    invite = "print('Friends can join at', os.environ['HULKEN_PASSWORD'], flush=True)"
+    runs = fake_program(level.with_name("game"), f"import os; {invite}; time.sleep(60)")
+    preferences().hulken_path = str(level.with_name("game"))
+    bpy.ops.hulken.play()
+    runs(1)
+    shown().password = "open sesame"
+    bpy.ops.hulken.host()
+    assert runs(2)[1] == ["--baked", str(level.parent / "baked"), "--map", "level"]
+    running.until(lambda: addon.playing.watch() and shown().invitation)
+    assert shown().invitation == "Friends can join at open sesame"
+    bpy.ops.hulken.play()
+    assert shown().result.endswith("The running game is loading it")
+
+
+def test_ship_saves_the_file_and_writes_the_game(level):
+    fake_program(level.with_name("game"), "")
+    preferences().hulken_path = str(level.with_name("game"))
+    preferences().bake_path = str(programs.FOLDER / "bake")
+    scenes.box(at=(3, 0, 1))
+    assert bpy.ops.hulken.ship() == {"FINISHED"}
+    [archive] = (level.parent / "dist").iterdir()
+    assert archive.name in shown().result
+    assert programs.inspect(level.parent / "baked")["triangles"] == 2 + 12
 
 
 def test_a_game_that_fails_says_why(addon, level):

@@ -6,6 +6,7 @@ import sys
 
 import bpy
 import programs
+import running
 import scenes
 
 from tools import release_files
@@ -36,11 +37,15 @@ importlib.reload(sys.modules[name])
 addon_utils.enable(name, default_set=True, handle_error=fail)
 assert sys.modules[name].panels is not panels
 assert hooks() == enabled
-assert bpy.ops.hulken.bake() == {"FINISHED"}
+assert bpy.ops.hulken.play() == {"FINISHED"}
+[game] = sys.modules[name].playing.games.values()
+assert "extensions" in str(game.process.args[0])
+game.process.wait(60)
+assert "there is no display" in game.end()
 """
 
 
-def test_the_installed_addon_bakes_what_the_command_does(level, tmp_path):
+def test_the_installed_addon_bakes_what_the_command_does_and_starts_its_own_game(level, tmp_path):
     wood = scenes.material("Wood")
     scenes.texture(wood, scenes.picture("wood.png", [[(200, 100, 50)] * 8] * 8))
     scenes.square(material=wood)
@@ -50,11 +55,16 @@ def test_the_installed_addon_bakes_what_the_command_does(level, tmp_path):
     scenes.save()
     module = programs.FOLDER / "hulken_bake.abi3.so"
     wheel = release_files.write_wheel(module, tmp_path, compress=False)
-    addon = release_files.write_addon(wheel, tmp_path)
+    addon = release_files.write_addon(wheel, tmp_path, programs.FOLDER, compress=False)
     assert addon.match("hulken-addon*.zip")
+    nothing_else = {
+        "BLENDER_USER_RESOURCES": str(tmp_path / "blender"),
+        "DISPLAY": "",
+        "WAYLAND_DISPLAY": "none",
+    }
     done = subprocess.run(
         [sys.executable, "-c", _SESSION, addon, level],
-        env=programs.ENVIRONMENT | {"BLENDER_USER_RESOURCES": str(tmp_path / "blender")},
+        env=programs.ENVIRONMENT | running.home(tmp_path / "baked") | nothing_else,
         cwd=tmp_path,
         capture_output=True,
         text=True,
@@ -67,6 +77,8 @@ def test_the_installed_addon_bakes_what_the_command_does(level, tmp_path):
         for folder in ("baked", "by_command")
     )
     assert len(ours) == 2 and ours == theirs
+    shutil.rmtree(tmp_path / "blender")
+    addon.unlink()
 
 
 def test_the_packed_programs_start_a_project_and_play_it_anywhere(level, tmp_path, monkeypatch):

@@ -13,7 +13,8 @@ import programs
 import pytest
 import running
 import scenes
-from running import Game, Relay, Running, until
+from networks import Relay
+from running import Game, Running, until
 
 pytestmark = pytest.mark.real_time
 
@@ -195,11 +196,11 @@ def test_the_network_goes_on_while_the_windows_thread_is_held(computer, baked, t
         Relay(server.address) as router,
         Game(computer(type=DISCRETE), baked, "--join", router.address) as game,
     ):
-        until(lambda: router.inputs > 0)
+        server.expect("joined")
         display = Gate(tmp_path / "display")
         display.wait()
-        so_far = router.inputs
-        until(lambda: router.inputs > so_far + 60)
+        so_far = len(router.up)
+        until(lambda: len(router.up) > so_far + 300)
         display.open()
         walk_to_the_wall(game)
 

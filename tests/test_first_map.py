@@ -1,25 +1,34 @@
-"""The first map's props, left to the real server for 10 s and then measured in Blender."""
+"""The first map on the real server: its props after 10 s, and what a moved wall costs a client."""
 
 import json
+import shutil
+import signal
 
 import bpy
 import programs
 import pytest
 import running
 from mathutils import Matrix, Quaternion, Vector
+from networks import Relay
+
+SOURCE = programs.ROOT / "assets/scenes/first_map.blend"
 
 
 @pytest.fixture(scope="module")
-def props(tmp_path_factory):
+def baked(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("first_map") / "baked"
+    programs.run("bake", SOURCE, "--out", folder)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def props(baked):
     """Each prop's name, whether it sleeps, how far it moved, and its height over the ground."""
-    baked = tmp_path_factory.mktemp("first_map") / "baked"
-    source = programs.ROOT / "assets/scenes/first_map.blend"
-    programs.run("bake", source, "--out", baked)
     with running.server(baked, "--ticks", 600, "--stats", baked / "stats.json") as server:
         assert server.finish() == 0
     ends = json.loads((baked / "stats.json").read_text())["bodies"]
 
-    bpy.ops.wm.open_mainfile(filepath=str(source))
+    bpy.ops.wm.open_mainfile(filepath=str(SOURCE))
     (terrain,) = (
         each for each in bpy.data.objects if each.rigid_body and each.rigid_body.type == "PASSIVE"
     )
@@ -53,3 +62,27 @@ def test_each_crate_on_the_ground_is_drawn_within_1_cm_of_it(props):
     heights = [lowest for name, *_, lowest in props if "crate" in name and lowest < 0.5]
     assert len(heights) == 5
     assert max(map(abs, heights)) < 0.01
+
+
+def test_a_bot_follows_a_moved_wall_for_under_2_percent_of_the_archives_bytes(baked, tmp_path):
+    def files(folder):
+        return {file.name: file.stat().st_size for file in folder.rglob("*.hb[wn]")}
+
+    served = shutil.copytree(baked, tmp_path / "baked")
+    friend = tmp_path / "friend"
+    with (
+        running.server(served) as server,
+        Relay(server.address, stream=lambda number, so_far, data: data) as relay,
+        running.bots(friend / "baked", relay.address) as crowd,
+    ):
+        crowd.expect("joined")
+        old, before = files(friend), len(relay.streamed)
+        bpy.ops.wm.open_mainfile(filepath=str(SOURCE))
+        bpy.data.objects["Fort"].location.x += 1
+        programs.bake_open_scene(out=served)
+        running.until(lambda: files(friend) == files(served))
+        assert crowd.finish(signal.SIGINT) == 0
+    assert not old.keys() & files(served).keys()
+    crossed, whole = len(relay.streamed) - before, sum(files(served).values())
+    print(f"{crossed} of {whole} bytes crossed")
+    assert crossed < 0.02 * whole

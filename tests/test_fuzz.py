@@ -14,7 +14,10 @@ def folder(tmp_path_factory):
 
 @pytest.mark.parametrize(
     ("target", "count"),
-    [("archive", 500), ("facts", 500), ("gltf", 1000), ("datagrams", 500), ("script", 1000)],
+    [
+        *(("archive", 500), ("facts", 500), ("gltf", 1000), ("datagrams", 500), ("script", 1000)),
+        *(("sealed", 500), ("transfer", 2000), ("orders", 2000)),
+    ],
 )
 def test_no_mutant_panics(folder, target, count):
     accepted = int(programs.run("shake", target, folder / target, count).stdout)

@@ -77,12 +77,13 @@ def test_the_example_is_short_and_a_bot_wins_it_on_its_server(tmp_path):
     project = shutil.copytree(example, tmp_path / "coins", ignore=shutil.ignore_patterns("baked"))
     assert programs.run("bake", project).stderr.count("warning") == 0
     baked, stats = ("--baked", project / "baked"), tmp_path / "stats.json"
+    home = running.home(project / "baked")
     local = ("--bind", "127.0.0.1", "--port", 0)
-    with Running("coins", "server", *baked, *local, "--stats", stats) as server:
+    with Running("coins", "server", *baked, *local, "--stats", stats, env=home) as server:
         address = server.expect(r"Serving .* on (\S+)")[1]
         with bots(project / "baked", address) as stranger:
             stranger.expect("another game")
-        with Running("coins", "bots", *baked, "--join", address, "--fight"):
+        with Running("coins", "bots", *baked, "--join", address, "--fight", env=home):
             server.expect("The match is over")
             assert server.finish(signal.SIGINT) == 0
     [match] = json.loads(stats.read_text())["matches"]

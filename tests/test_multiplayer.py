@@ -71,8 +71,8 @@ def test_a_port_in_use_and_a_full_game_say_so(baked):
             assert crowd.finish(signal.SIGINT) == 1
 
 
-def test_after_a_new_bake_those_who_have_it_follow_and_the_rest_are_told_what_to_copy(baked):
-    old = shutil.copytree(baked, baked.with_name("old"))
+def test_after_a_new_bake_those_who_have_it_follow_and_the_rest_fetch_it(baked, tmp_path):
+    old = shutil.copytree(baked, tmp_path / "friend" / "baked")
     with (
         running.server(baked) as server,
         bots(baked, server.address) as beside,
@@ -83,14 +83,10 @@ def test_after_a_new_bake_those_who_have_it_follow_and_the_rest_are_told_what_to
         bpy.data.objects["Box"].location.x = 3
         programs.bake_open_scene()
         (world,) = baked.glob("*.hbw")
-        behind.expect(f"moved on.*{world.name}")
-        assert behind.finish() == 1
-        with bots(old, server.address) as late:
-            late.expect(f"another world.*{world.name}")
-            assert late.finish() == 1
-        with bots(baked, server.address, "--seconds", 2) as new:
-            assert new.finish() == 0
-        assert beside.finish(signal.SIGINT) == 0
+        behind.expect("Fetched level")
+        assert [file.name for file in (old.parent / "cache").rglob("*.hbw")] == [world.name]
+        assert beside.finish(signal.SIGINT) == behind.finish(signal.SIGINT) == 0
+    assert not (tmp_path / "cache").exists()
 
 
 def test_a_servers_own_bots_give_way_and_fighting_bots_find_their_way_indoors(level, tmp_path):

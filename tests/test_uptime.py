@@ -13,7 +13,8 @@ import programs
 import pytest
 import running
 import scenes
-from running import Relay, bots, until
+from networks import Relay, network_of, own_network
+from running import bots, until
 
 pytestmark = pytest.mark.real_time
 
@@ -67,18 +68,21 @@ def test_a_server_plays_on_while_a_new_level_is_slow_to_load(baked):
             shutil.copy(baked / "manifest.json", served)
             until(is_being_opened)
             assert_serves(old, server.address)
-        until(lambda: can_join(baked, server.address))
+        until(lambda: has_the_level(baked, server.address))
 
 
-def can_join(baked, address):
-    with bots(baked, address, "--seconds", 0.5) as crowd:
+def has_the_level(baked, address):
+    """Through a relay that lets no download by."""
+    with Relay(address) as router, bots(baked, router.address, "--seconds", 0.5) as crowd:
         return crowd.finish() == 0
 
 
 def test_a_full_log_pipe_stops_neither_the_tick_nor_the_exit(baked):
     read, write = os.pipe()
     command = [programs.FOLDER / "hulken-server", "--baked", baked, "--bind", "127.0.0.1"]
-    server = subprocess.Popen([*command, "--port", "0"], stderr=write)
+    server = subprocess.Popen(
+        [*command, "--port", "0"], stderr=write, env=programs.ENVIRONMENT | running.home(baked)
+    )
     try:
         address = re.search(r"on (\S+)", os.read(read, 1000).decode())[1]
         # Through a description of its own, so that the server's stays blocking.
@@ -102,16 +106,6 @@ def test_a_hangup_stops_a_server_except_under_nohup(baked):
         assert server.finish(signal.SIGTERM) == 0
 
 
-def own_network(*setup):
-    """A command that runs a program in a new network namespace."""
-    script = "; ".join(["set -e", "ip link set lo up", *setup, 'exec "$@"'])
-    return ["unshare", "--user", "--map-root-user", "--net", "sh", "-c", script, "-"]
-
-
-def network_of(program):
-    return ["nsenter", "--user", "--net", "--preserve-credentials", "-t", str(program.process.pid)]
-
-
 @pytest.mark.parametrize("bind", ["0.0.0.0", "::"])
 def test_a_server_answers_from_the_address_that_was_called(baked, bind):
     network = own_network("ip address add 10.1.1.1/32 dev lo")
@@ -119,9 +113,9 @@ def test_a_server_answers_from_the_address_that_was_called(baked, bind):
         port = server.address.rpartition(":")[2]
         # The system would answer from the caller's own address, which this makes another one.
         route = ["ip", "route", "replace", "local", "10.1.1.1", "dev", "lo", "src", "127.0.0.1"]
-        subprocess.run([*network_of(server), *route, "table", "local"], check=True)
+        subprocess.run([*network_of(server.process), *route, "table", "local"], check=True)
         for address in ("127.0.0.2", "10.1.1.1"):
-            assert_serves(baked, f"{address}:{port}", under=network_of(server))
+            assert_serves(baked, f"{address}:{port}", under=network_of(server.process))
 
 
 def test_a_bot_whose_port_changes_is_told_and_comes_back_as_the_same_player(baked):
@@ -143,15 +137,15 @@ def test_a_bot_whose_own_address_changes_comes_back(baked):
     def move_to(address):
         script = f"""ip address add {address}/32 dev lo
             ip route replace local 10.1.1.1 dev lo src {address} table local"""
-        subprocess.run([*network_of(server), "sh", "-ec", script], check=True)
+        subprocess.run([*network_of(server.process), "sh", "-ec", script], check=True)
 
     network = own_network("ip address add 10.1.1.1/32 dev lo")
     with running.server(baked, bind="10.1.1.1", under=network) as server:
         move_to("10.2.2.2")
-        with bots(baked, server.address, under=network_of(server)) as crowd:
+        with bots(baked, server.address, under=network_of(server.process)) as crowd:
             server.expect("joined from 10.2.2.2")
             crowd.expect("joined")
             move_to("10.3.3.3")
             leave = ["ip", "address", "delete", "10.2.2.2/32", "dev", "lo"]
-            subprocess.run([*network_of(server), *leave], check=True)
+            subprocess.run([*network_of(server.process), *leave], check=True)
             crowd.expect("Back in the game")

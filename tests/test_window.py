@@ -10,6 +10,7 @@ import pytest
 import running
 import scenes
 from faults.game import game_file, weapon_model, with_blender
+from networks import Relay
 from running import Game, until
 from wiring import node, role
 
@@ -162,13 +163,20 @@ def test_a_window_joins_a_server_chats_and_is_told_when_it_stops(screen, baked):
         assert game.finish() == 0
 
 
-def test_a_window_that_lacks_the_servers_art_plays_on_and_is_told_what_to_copy(screen, baked):
+def test_a_window_fetches_the_servers_new_art_and_plays_on_if_it_cannot(screen, baked):
     old = shutil.copytree(baked, baked.with_name("old"))
-    with running.server(baked) as server, Game(screen, old, "--join", server.address) as game:
-        scenes.light("POINT")
-        (render,) = bake(baked).glob("*.hbs")
-        game.expect(f"looks different on the server.*{render.name}")
-        assert game.walk_until_stopped()[1] == pytest.approx(3 - RADIUS, abs=0.02)
+    with running.server(baked) as server:
+        with Game(screen, old, "--join", server.address) as game:
+            until(lambda: sees(game, (0, 255, 0)))
+            glow = scenes.principled(bpy.data.materials["Material"]).inputs["Emission Color"]
+            glow.default_value = (1, 0, 0, 1)
+            bake(baked)
+            until(lambda: sees(game, (255, 0, 0)))
+        shutil.rmtree(baked.parent / "cache")
+        with Relay(server.address) as router, Game(screen, old, "--join", router.address) as game:
+            game.expect("Playing without some of the server's level: its TCP port")
+            assert game.walk_until_stopped()[1] == pytest.approx(3 - RADIUS, abs=0.02)
+            assert sees(game, (0, 255, 0))
 
 
 def test_no_display_no_gpu_and_a_damaged_archive_are_each_told(baked):

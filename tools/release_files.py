@@ -76,7 +76,9 @@ def _digest(data: bytes) -> str:
     return base64.urlsafe_b64encode(hashlib.sha256(data).digest()).rstrip(b"=").decode()
 
 
-def write_addon(wheel: Path, out: Path, programs: Path | None = None, *, compress: bool = True) -> Path:
+def write_addon(
+    wheel: Path, out: Path, programs: Path | None = None, *, compress: bool = True
+) -> Path:
     source = ROOT / "blender_addon"
     system = platforms()[0]
     built = {"version": version(), "platforms": [system], "wheels": [f"./wheels/{wheel.name}"]}

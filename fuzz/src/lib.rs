@@ -1,7 +1,9 @@
 //! Feeds any bytes to the parsers that we wrote, and on into whatever trusts their verdict.
 
+mod framing;
+mod joining;
 mod mutation;
 mod targets;
 
 pub use mutation::mutate;
-pub use targets::{Target, recorded_datagrams};
+pub use targets::Target;

@@ -21,6 +21,8 @@ use simulation::nav::NavMesh;
 use testbed::lan::{self, Lan, PERFECT};
 use testbed::{Builder, Party, wooden_crate};
 
+use crate::{framing, joining};
+
 /// No file is there, so whatever an input names beside itself is missing.
 const NOWHERE: &str = "/no such folder/input";
 const TICKS: usize = 8;
@@ -37,9 +39,25 @@ pub enum Target {
     Datagrams,
     /// A script's text, which is compiled and played.
     Script,
+    /// The same to a gate and a channel, each as it is and sealed, and to a list of games.
+    Sealed,
+    /// A file's size as a u32, and then either end's part of its transfer.
+    Transfer,
+    /// A server's console command, and its file of bans.
+    Orders,
 }
 
 impl Target {
+    /// For those whose seed is made by our own code.
+    pub fn recorded_seed(self) -> Option<Vec<u8>> {
+        match self {
+            Self::Datagrams => Some(recorded_datagrams()),
+            Self::Sealed => Some(joining::recorded_session()),
+            Self::Transfer => Some(joining::recorded_transfer()),
+            _ => None,
+        }
+    }
+
     /// Returns whether the input was accepted.
     pub fn run(self, bytes: &[u8]) -> bool {
         match self {
@@ -48,6 +66,9 @@ impl Target {
             Self::Gltf => gltf(bytes),
             Self::Datagrams => datagrams(bytes),
             Self::Script => script(&String::from_utf8_lossy(bytes)),
+            Self::Sealed => joining::sealed(bytes),
+            Self::Transfer => joining::transfer(bytes),
+            Self::Orders => joining::orders(&String::from_utf8_lossy(bytes)),
         }
     }
 }
@@ -136,12 +157,9 @@ fn game() -> Lan {
     lan
 }
 
-fn datagrams(mut bytes: &[u8]) -> bool {
+fn datagrams(bytes: &[u8]) -> bool {
     let mut lan = game();
-    for _ in 0..4 * TICKS {
-        let Some((length, rest)) = bytes.split_first_chunk() else { break };
-        let length = usize::from(u16::from_le_bytes(*length)).min(rest.len());
-        let datagram = &rest[..length];
+    for datagram in framing::split(bytes).take(4 * TICKS) {
         let seat = &mut lan.seats[0];
         lan.server.receive(lan.now, seat.address, datagram);
         seat.client.receive(lan.now, datagram);
@@ -149,14 +167,13 @@ fn datagrams(mut bytes: &[u8]) -> bool {
         assert!(shown.is_none_or(|shown| shown.own.feet.is_finite()));
         while seat.client.poll_notice().is_some() || seat.client.poll_news().is_some() {}
         lan.tick();
-        bytes = &rest[length..];
     }
     assert!(lan.seats[1].client.ended().is_none() && lan.player(1).feet.is_finite());
     lan.seats[0].client.ended().is_none()
 }
 
 /// What passes between the server and a client a little later in that game, so that it is news.
-pub fn recorded_datagrams() -> Vec<u8> {
+fn recorded_datagrams() -> Vec<u8> {
     let mut lan = game();
     let mut script = Vec::new();
     lan.seats[0].client.say("hello", true);
@@ -165,7 +182,7 @@ pub fn recorded_datagrams() -> Vec<u8> {
             lan.tick();
         }
         for datagram in [&lan.seats[0].last_received, &lan.seats[0].last_sent] {
-            script.extend((datagram.len() as u16).to_le_bytes().iter().chain(datagram));
+            framing::append(&mut script, datagram);
         }
     }
     script

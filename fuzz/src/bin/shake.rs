@@ -11,7 +11,7 @@ use fuzz::Target;
 #[derive(Parser)]
 struct Arguments {
     target: Target,
-    /// The folder of seeds. The seed of datagrams is written into it
+    /// The folder of seeds. One that our own code makes is written into it
     seeds: PathBuf,
     /// Mutants of each seed
     count: u64,
@@ -19,9 +19,9 @@ struct Arguments {
 
 fn main() -> Result<()> {
     let Arguments { target, seeds, count } = Arguments::parse();
-    if let Target::Datagrams = target {
+    if let Some(seed) = target.recorded_seed() {
         fs::create_dir_all(&seeds)?;
-        fs::write(seeds.join("game"), fuzz::recorded_datagrams())?;
+        fs::write(seeds.join("recorded"), seed)?;
     }
     let mut accepted = 0;
     for entry in seeds.read_dir()? {

@@ -6,8 +6,11 @@ use std::time::Duration;
 
 use runtime::bots::Brain;
 use runtime::client::Client;
+use runtime::client::channel::{Channel, Credentials};
 use runtime::gameplay::Systems;
 use runtime::net::link::{Conditions, Link};
+use runtime::net::listing::Listing;
+use runtime::server::gate::{Gate, Policy};
 use runtime::server::{Level, Server};
 use runtime::sim::{CollisionWorld, Command, Player, TICKS_PER_SECOND};
 
@@ -21,9 +24,13 @@ pub const FAR: Conditions = Conditions { lag: 150.0, ..PERFECT };
 pub const POOR: Conditions = Conditions { loss: 2.0, ..FAR };
 
 pub type Control = Box<dyn FnMut(&Player) -> Command>;
+/// Turns a datagram into those that arrive.
+pub type Meddler = Box<dyn FnMut(Vec<u8>) -> Vec<Vec<u8>>>;
 
 pub struct Seat {
     pub client: Client,
+    /// If the server has a gate.
+    pub channel: Option<Channel>,
     pub address: SocketAddr,
     pub up: Link,
     pub down: Link,
@@ -34,6 +41,9 @@ pub struct Seat {
 
 pub struct Lan {
     pub server: Server,
+    /// With one, all is sealed.
+    pub gate: Option<Gate>,
+    pub meddler: Meddler,
     pub seats: Vec<Seat>,
     pub now: Duration,
     /// A hash of every datagram so far.
@@ -53,6 +63,32 @@ pub fn level(world: Builder) -> Level {
     Level { name: "test".into(), map: Arc::new(world.map()), render: [7; 32].into() }
 }
 
+impl Seat {
+    /// One of the client's frames. Returns what it sends.
+    fn frame(&mut self, now: Duration) -> Vec<Vec<u8>> {
+        while let Some(datagram) = self.down.poll(now) {
+            let opened = match &mut self.channel {
+                Some(channel) => channel.receive(now, &datagram),
+                None => Some(datagram.clone()),
+            };
+            if let Some(plain) = opened {
+                self.client.receive(now, &plain);
+            }
+            self.last_received = datagram;
+        }
+        if let Some(channel) = &self.channel {
+            self.client.heed(now, channel);
+        }
+        self.client.update(now, &mut self.control);
+        let Some(channel) = &mut self.channel else {
+            return Vec::from_iter(std::iter::from_fn(|| self.client.poll_transmit()));
+        };
+        self.client.transmit(channel);
+        channel.update(now);
+        Vec::from_iter(std::iter::from_fn(|| channel.poll_transmit()))
+    }
+}
+
 impl Lan {
     pub fn new(level: Level, max_players: u8) -> Self {
         Self::with_systems(level, max_players, Systems::new())
@@ -61,6 +97,8 @@ impl Lan {
     pub fn with_systems(level: Level, max_players: u8, systems: Systems) -> Self {
         Self {
             server: Server::with_systems(level, max_players, [1; 32], &systems),
+            gate: None,
+            meddler: Box::new(|datagram| vec![datagram]),
             systems,
             seats: Vec::new(),
             now: Duration::ZERO,
@@ -70,6 +108,11 @@ impl Lan {
             joins: 0,
             frame: 0,
         }
+    }
+
+    pub fn sealed(mut self, policy: Policy) -> Self {
+        self.gate = Some(Gate::new(policy, Listing::default(), [2; 32]));
+        self
     }
 
     /// Seats a client that stands still until it is given a control.
@@ -82,6 +125,7 @@ impl Lan {
         let address = (Ipv4Addr::LOCALHOST, 2000 + at).into();
         self.seats.push(Seat {
             client,
+            channel: self.gate.as_ref().map(|_| Channel::new(Credentials::default())),
             address,
             up,
             down,
@@ -122,15 +166,12 @@ impl Lan {
             self.frame += 1;
             self.now = Duration::from_secs(self.frame.into()) / (FRAMES * TICKS_PER_SECOND);
             for seat in &mut self.seats {
-                while let Some(datagram) = seat.down.poll(self.now) {
-                    seat.client.receive(self.now, &datagram);
-                    seat.last_received = datagram;
-                }
-                seat.client.update(self.now, &mut seat.control);
-                while let Some(datagram) = seat.client.poll_transmit() {
+                for datagram in seat.frame(self.now) {
                     self.traffic.update(&datagram);
                     seat.last_sent.clone_from(&datagram);
-                    seat.up.send(self.now, datagram);
+                    for datagram in (self.meddler)(datagram) {
+                        seat.up.send(self.now, datagram);
+                    }
                 }
                 arrived.extend(
                     std::iter::from_fn(|| seat.up.poll(self.now))
@@ -138,22 +179,39 @@ impl Lan {
                 );
             }
         }
-        let (time, sent) = timed(|| {
-            for (from, datagram) in &arrived {
-                self.server.receive(self.now, *from, datagram);
-            }
-            self.server.tick(self.now);
-            Vec::from_iter(std::iter::from_fn(|| self.server.poll_transmit()))
-        });
+        let (time, sent) = timed(|| self.serve(&arrived));
         self.cost = (time, sent.iter().map(|(_, datagram)| datagram.len()).sum());
         for (to, datagram) in sent {
             assert!(datagram.len() <= runtime::net::MAX_DATAGRAM);
             self.traffic.update(&datagram);
             match self.seats.iter_mut().find(|seat| seat.address == to) {
-                Some(seat) => seat.down.send(self.now, datagram),
+                Some(seat) => {
+                    for datagram in (self.meddler)(datagram) {
+                        seat.down.send(self.now, datagram);
+                    }
+                }
                 None => self.strays.push(datagram),
             }
         }
+    }
+
+    /// The server's part of a tick. Returns what it sends.
+    fn serve(&mut self, arrived: &[(SocketAddr, Vec<u8>)]) -> Vec<(SocketAddr, Vec<u8>)> {
+        let server = &mut self.server;
+        let Some(gate) = &mut self.gate else {
+            for (from, datagram) in arrived {
+                server.receive(self.now, *from, datagram);
+            }
+            server.tick(self.now);
+            return Vec::from_iter(std::iter::from_fn(|| server.poll_transmit()));
+        };
+        for (from, datagram) in arrived {
+            gate.receive(server, self.now, (*from).into(), datagram);
+        }
+        server.tick(self.now);
+        gate.tick(self.now);
+        let sent = std::iter::from_fn(|| gate.poll_transmit(server));
+        sent.map(|(route, datagram)| (route.remote, datagram)).collect()
     }
 
     /// The most bytes a second that any client is sent over the next `seconds`.

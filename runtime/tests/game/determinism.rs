@@ -165,6 +165,6 @@ fn the_hash_of_a_played_games_datagrams_is_pinned() {
     assert!(lan.server.state.scores.values().any(|score| score.kills > 0));
     assert_eq!(
         lan.traffic.finalize().to_string(),
-        "8c913fcc6aa105db06ac5984d1d8ccb0f7256a4c28d65e75de0c7535d67f9239"
+        "b197fb982bb0c71aca9ffa0f25e8ee84a6bf78b3abfd870e6502bbeb09a2fec5"
     );
 }

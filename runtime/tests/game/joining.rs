@@ -62,7 +62,7 @@ fn a_hello_of_another_protocol_is_told_so() {
     let (_, reply) = lan.server.poll_transmit().unwrap();
     let text =
         str::from_utf8(reply.strip_prefix(&[&b"R"[..], &nonce].concat()[..]).unwrap()).unwrap();
-    assert!(text.contains("protocol 3") && text.contains("200"));
+    assert!(text.contains("protocol 4") && text.contains("200"));
     assert_eq!(Packet::Refusal("é".repeat(900)).encode(0).len(), HELLO_BYTES - 1);
 }
 

@@ -274,6 +274,15 @@ impl Rows<'_> {
         self.is_pressed(&row)
     }
 
+    /// The button that a menu is there for.
+    pub fn main_button(&mut self, label: &str) -> bool {
+        let row = self.row(label, ROW_HEIGHT);
+        let face = row.response.rect.shrink(if row.has_focus { 4.0 } else { 0.0 });
+        self.ui.painter().rect_filled(face, ROUNDING - 2.0, style::GOLD);
+        self.write((row.inner, Align2::CENTER_CENTER), label, style::font(), WHITE);
+        self.is_pressed(&row)
+    }
+
     /// A button with a smaller text beside its label.
     pub fn explained(&mut self, label: &str, text: &str) -> bool {
         let row = self.row(label, ROW_HEIGHT);

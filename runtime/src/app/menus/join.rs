@@ -87,7 +87,7 @@ impl JoinMenu {
 
         rows.heading("Anywhere else");
         let is_entered = rows.field("Address", typed, ADDRESS);
-        if !typed.trim().is_empty() && rows.button("Join this address") | is_entered {
+        if !typed.trim().is_empty() && rows.main_button("Join this address") | is_entered {
             chosen = Some(typed.clone());
         }
         for address in self.recent.iter().filter(|it| lan.iter().all(|game| game.address != **it)) {
@@ -105,7 +105,7 @@ impl JoinMenu {
                 chosen = Some(address.clone());
             }
         }
-        rows.heading("");
+        rows.heading("You");
         super::settings::name(rows, settings);
         chosen.map(|address| Target { address, ..Target::default() })
     }

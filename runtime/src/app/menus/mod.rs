@@ -185,8 +185,8 @@ impl Menu for Front {
             Page::Password(target) => {
                 back = Some(JoinMenu::open);
                 rows.note(&format!("The game at {} needs one.", target.address), GREY);
-                let is_done =
-                    rows.field("Password", &mut target.password, PASSWORD) | rows.button("Join");
+                let is_done = rows.field("Password", &mut target.password, PASSWORD)
+                    | rows.main_button("Join");
                 is_done.then(|| Choice::Join(target.clone()))
             }
             Page::NewKey(target, key) => {

@@ -13,12 +13,10 @@ pub struct SettingsMenu {
     shows_keys: bool,
 }
 
-pub fn name(rows: &mut Rows<'_>, settings: &mut Settings) {
-    rows.field(
-        "Your name",
-        &mut settings.name,
-        Field { hint: "Player", is_secret: false, most: MAX_NAME },
-    );
+/// Returns whether the player is done with it.
+pub fn name(rows: &mut Rows<'_>, settings: &mut Settings) -> bool {
+    let field = Field { hint: "Player", is_secret: false, most: MAX_NAME };
+    rows.field("Your name", &mut settings.name, field)
 }
 
 pub fn aim(rows: &mut Rows<'_>, settings: &mut Settings) {

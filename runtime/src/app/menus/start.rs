@@ -123,7 +123,7 @@ impl StartMenu {
         if self.maps.is_empty() {
             return None;
         }
-        let mut starts = rows.button("Start");
+        let mut starts = rows.main_button("Start");
         if rows.choice("Map", (&mut self.map, &self.maps), |name| tidy(name, 80)) {
             self.read_map();
         }
@@ -135,7 +135,7 @@ impl StartMenu {
         if is_public {
             starts |=
                 rows.field("Password", &mut self.password, Field { hint: "None", ..PASSWORD });
-            super::settings::name(rows, settings);
+            starts |= super::settings::name(rows, settings);
         }
         starts.then(|| self.plan(is_public))
     }
