@@ -50,9 +50,9 @@ def _socket(kind=socket.SOCK_DGRAM, port=0):
 class Relay:
     """Passes one client's traffic to a server and back, as a home router does, and keeps a copy.
 
-    `meddle` turns a datagram into those that are passed on. With a `stream`, TCP is passed too: that
-    is given each connection's number, how many bytes it has brought the client, and the next ones.
-    It returns what to pass on, or None to cut the connection.
+    `meddle` turns a datagram into those that are passed on. With a `stream`, TCP is passed too:
+    that is given each connection's number, how many bytes it has brought the client, and the next
+    ones. It returns what to pass on, or None to cut the connection.
     """
 
     def __init__(self, address, meddle=lambda datagram: [datagram], stream=None):

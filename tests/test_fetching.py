@@ -111,7 +111,7 @@ def test_one_that_is_cancelled_is_resumed_by_the_next_run(baked, empty):
     is_held = threading.Event()
 
     def hold(number, so_far, data):
-        if number == 0 and so_far > 90_000:
+        if number == 0 and so_far > 50_000:
             is_held.set()
             return b""
         return data
@@ -124,7 +124,7 @@ def test_one_that_is_cancelled_is_resumed_by_the_next_run(baked, empty):
         rest = play(empty, relay.address)[1]["bytes_fetched"]
         assert cached(empty, "*.hb*") == needed_by_bots(baked)
         shutil.rmtree(empty.parent)
-        assert rest < play(empty, server.address)[1]["bytes_fetched"] - 60_000
+        assert rest < play(empty, server.address)[1]["bytes_fetched"] - 25_000
 
 
 def test_a_level_that_is_replaced_half_way_gives_way_to_the_new_one(baked, empty):

@@ -1,4 +1,4 @@
-"""The game from its icon: real windows and real keys, on two computers with a cable between them."""
+"""The game from its icon: real windows and keys, on two computers with a cable between them."""
 
 import signal
 

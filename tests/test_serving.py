@@ -213,7 +213,7 @@ def test_metrics_count_ticks_players_and_bytes_on_loopback(baked, tmp_path):
 
 @contextmanager
 def agones_stand_in(port, state):
-    """Agones' SDK server, as its published REST interface describes it. It gives the list of POSTs."""
+    """Agones' SDK server, as its published REST interface has it. It gives the list of POSTs."""
     calls = []
 
     class Sdk(BaseHTTPRequestHandler):

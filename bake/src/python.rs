@@ -180,7 +180,7 @@ impl Bake {
             let Some(product) = self.job.out.product::<Navigation>(&self.job.name)? else {
                 return Ok(None);
             };
-            let drawing = Drawing::of(product.archive.ground.view(), &product.archive.ways());
+            let drawing = Drawing::of(product.archive.ground().view(), &product.archive.ways());
             let triangles = drawing.quads.iter().flat_map(|(corners, colour)| {
                 [0, 1, 2, 0, 2, 3].map(|at| [corners[at].into(), *colour])
             });

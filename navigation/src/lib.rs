@@ -93,8 +93,7 @@ pub fn build(map: &Map, memory: Memory, watch: Watch<'_>) -> Result<Built, Cance
     let mut ground = assembly.ground;
     ground.polygons = verdict.marked(&ground.polygons).into();
 
-    let navigation =
-        Navigation { world: map.world.hash().into(), ground, ways, flaws: verdict.flaws };
+    let navigation = Navigation::new(map.world.hash().into(), &ground, ways, verdict.flaws);
     let mut grounds = Vec::from_iter(grounds);
     grounds.sort_unstable_by_key(|(key, _)| *key);
     Ok(Built {

@@ -115,7 +115,7 @@ impl Job {
                 self.source.display()
             )
         })?;
-        let (polygons, links) = (navigation.ground.polygons.len(), navigation.ways.links.len());
+        let (polygons, links) = (archive.ground().polygons.len(), archive.ways().links.len());
         Ok((
             archive,
             Navigated {

@@ -102,7 +102,10 @@ fn fetch(
     for file in files_in(outer.path()) {
         let is_cached = file.ancestors().any(|it| it.ends_with("hulken/levels"));
         assert!(is_cached || file.ends_with("hulken/servers.toml"), "{file:?}");
-        assert!(file.metadata().unwrap().len() <= world.bytes.filter(|it| *it < 1 << 30).unwrap_or(1000));
+        assert!(
+            file.metadata().unwrap().len()
+                <= world.bytes.filter(|it| *it < 1 << 30).unwrap_or(1000)
+        );
     }
     let said = String::from_utf8(ran.stderr).unwrap();
     assert_eq!(ran.status.code() == Some(1), said.contains("error: cannot fetch"), "{said}");

@@ -168,14 +168,14 @@ pub fn tile_of(point: Vec2) -> IVec2 {
 }
 
 impl Ground {
+    #[inline]
     pub fn view(&self) -> GroundView<'_> {
         GroundView { tiles: &self.tiles, polygons: &self.polygons, portals: &self.portals }
     }
 }
 
 impl ArchivedGround {
-    #[inline]
-    pub fn view(&self) -> GroundView<'_> {
+    pub(super) fn view(&self) -> GroundView<'_> {
         GroundView { tiles: &self.tiles, polygons: &self.polygons, portals: &self.portals }
     }
 }

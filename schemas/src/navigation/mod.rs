@@ -3,6 +3,7 @@
 
 mod drawing;
 mod ground;
+mod relative;
 
 pub use drawing::{Drawing, Stroke};
 pub use ground::*;
@@ -19,13 +20,22 @@ pub const MAX_STATIONS: usize = 8;
 pub struct Navigation {
     /// The hash of the world file that it was made from.
     pub world: [u8; 32],
-    pub ground: Ground,
-    pub ways: Ways,
+    /// With [`relative`] indices, as the links have.
+    ground: Ground,
+    ways: StoredWays,
     pub flaws: Vec<Flaw>,
 }
 
+#[derive(rkyv::Archive, Serialize, Clone, Debug, Default)]
+struct StoredWays {
+    terrains: Vec<Terrain>,
+    platforms: Vec<Platform>,
+    links: Vec<u8>,
+    goals: Vec<Goal>,
+}
+
 /// All of it but the bulk. The logic's nodes that it names need not be in a later bake's world.
-#[derive(rkyv::Archive, Serialize, Deserialize, Clone, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Ways {
     /// The first is plain ground.
     pub terrains: Vec<Terrain>,
@@ -74,7 +84,16 @@ pub struct Station {
 }
 
 /// A way from one polygon to another that is no plain walk. The game's own movement has made it.
-#[derive(rkyv::Archive, Serialize, Deserialize, Clone, Debug, PartialEq)]
+#[derive(
+    rkyv::Archive,
+    Serialize,
+    Deserialize,
+    serde::Serialize,
+    serde::Deserialize,
+    Clone,
+    Debug,
+    PartialEq,
+)]
 pub struct Link {
     pub from: u32,
     /// `None` if it is the player's death.
@@ -94,7 +113,16 @@ pub struct Link {
     pub harm: u8,
 }
 
-#[derive(rkyv::Archive, Serialize, Deserialize, Clone, Debug, PartialEq)]
+#[derive(
+    rkyv::Archive,
+    Serialize,
+    Deserialize,
+    serde::Serialize,
+    serde::Deserialize,
+    Clone,
+    Debug,
+    PartialEq,
+)]
 pub enum Move {
     /// Through a gap that is too narrow for the ground's grid, by these places.
     Squeeze(Vec<[f32; 3]>),
@@ -162,7 +190,17 @@ pub struct Approach {
     pub is_awkward: bool,
 }
 
-#[derive(rkyv::Archive, Serialize, Deserialize, Clone, Copy, Debug, PartialEq)]
+#[derive(
+    rkyv::Archive,
+    Serialize,
+    Deserialize,
+    serde::Serialize,
+    serde::Deserialize,
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+)]
 pub enum Touch {
     Stand,
     /// Straight up.
@@ -271,9 +309,30 @@ impl Ways {
     }
 }
 
+impl Navigation {
+    pub fn new(world: [u8; 32], ground: &Ground, ways: Ways, flaws: Vec<Flaw>) -> Self {
+        let Ways { terrains, platforms, links, goals } = ways;
+        let ways = StoredWays { terrains, platforms, links: relative::pack_links(links), goals };
+        Self { world, ground: relative::pack_ground(ground.view()), ways, flaws }
+    }
+}
+
 impl ArchivedNavigation {
+    pub fn ground(&self) -> Ground {
+        relative::unpack_ground(self.ground.view())
+    }
+
     pub fn ways(&self) -> Ways {
-        check::unpack(&self.ways)
+        self.try_ways().unwrap_or_default()
+    }
+
+    fn try_ways(&self) -> Option<Ways> {
+        Some(Ways {
+            terrains: check::unpack(&self.ways.terrains),
+            platforms: check::unpack(&self.ways.platforms),
+            links: relative::unpack_links(&self.ways.links)?,
+            goals: check::unpack(&self.ways.goals),
+        })
     }
 
     pub fn flaws(&self) -> Vec<Flaw> {
@@ -285,9 +344,9 @@ impl Kind for Navigation {
     const EXTENSION: &'static str = "hbn";
 
     fn check(navigation: &ArchivedNavigation) -> Checked {
-        let ground = navigation.ground.view();
-        let ways = navigation.ways();
-        ground.check(ways.terrains.len())?;
+        let ground = navigation.ground();
+        let ways = navigation.try_ways().ok_or("its links cannot be read")?;
+        ground.view().check(ways.terrains.len())?;
         ways.check(ground.polygons.len())
     }
 }

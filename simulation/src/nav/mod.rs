@@ -13,7 +13,7 @@ pub use manoeuvre::{Manoeuvre, touch};
 pub use platforms::{furthest_move, pose_of, station_of};
 pub use reach::{Reach, Region, Traveller, regions};
 use schemas::Archive;
-use schemas::navigation::{Gate, GroundView, Link, Move, Navigation, Terrain, Ways};
+use schemas::navigation::{Gate, Ground, GroundView, Link, Move, Navigation, Terrain, Ways};
 pub use search::{Entry, Leg, Route, Search, Whim};
 pub use steering::Steering;
 pub use wiring::{Levers, Wiring};
@@ -26,6 +26,7 @@ pub const UNDERFOOT: [f32; 3] = [0.4, 0.6, 0.6];
 /// A navigation file that is ready to be searched.
 pub struct NavMesh {
     archive: Archive<Navigation>,
+    ground: Ground,
     ways: Ways,
     regions: Vec<Region>,
     wiring: Wiring,
@@ -50,10 +51,11 @@ pub struct Need {
 impl NavMesh {
     /// `map` is the one that it was made from. It may then serve a later bake of that map for a while.
     pub fn new(archive: Archive<Navigation>, map: &Map) -> Self {
+        let ground = archive.ground();
         let ways = archive.ways();
         let wiring = Wiring::of(map);
-        let regions = regions(archive.ground.view(), &ways);
-        Self { archive, ways, regions, wiring }
+        let regions = regions(ground.view(), &ways);
+        Self { archive, ground, ways, regions, wiring }
     }
 
     pub fn archive(&self) -> &Archive<Navigation> {
@@ -61,8 +63,8 @@ impl NavMesh {
     }
 
     pub fn view(&self) -> Nav<'_> {
-        let Self { archive, ways, regions, wiring } = self;
-        Nav { ground: archive.ground.view(), ways, regions, wiring }
+        let Self { ground, ways, regions, wiring, .. } = self;
+        Nav { ground: ground.view(), ways, regions, wiring }
     }
 }
 
