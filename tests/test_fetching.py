@@ -154,6 +154,37 @@ def test_what_stands_in_a_downloads_way_is_named(baked, empty):
         assert "server's own copy is damaged" in play(empty, server.address, status=1)[0]
 
 
+def test_damaged_routes_on_the_server_and_a_frozen_neighbour_keep_nobody_out(baked, empty):
+    def hold_the_first(number, so_far, data):
+        return b"" if number == 0 and so_far > 20_000 else data
+
+    [routes] = baked.rglob("*.hbn")
+    routes.write_bytes(routes.read_bytes()[::-1])
+    with (
+        running.server(baked) as server,
+        Relay(server.address, stream=hold_the_first) as relay,
+        bots(empty, relay.address) as frozen,
+    ):
+        until(lambda: cached(empty, "*.part"))
+        frozen.process.send_signal(signal.SIGSTOP)
+        with bots(empty, relay.address) as crowd:
+            crowd.expect("joined")
+            crowd.expect(r"Playing without.*\.hbn file: the server's own copy is damaged")
+
+
+def test_a_download_outlasts_its_servers_restart(baked, empty):
+    with running.server(baked, "--download-megabytes-per-second", 0.05) as first:
+        again = ("--baked", baked, "--bind", "127.0.0.1", "--port", first.address.split(":")[1])
+        with bots(empty, first.address) as crowd:
+            crowd.expect("Fetching")
+            first.finish(signal.SIGKILL)
+            for _ in range(3):
+                crowd.expect("Fetching")
+            with running.Running("hulken-server", *again, env=running.home(baked)):
+                crowd.expect("joined")
+    assert cached(empty) == needed_by_bots(baked)
+
+
 def test_a_damaged_copy_here_is_fetched_again_and_the_cache_keeps_its_limit(baked, empty):
     with running.server(baked) as server:
         play(empty, server.address)

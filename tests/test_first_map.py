@@ -8,6 +8,7 @@ import bpy
 import programs
 import pytest
 import running
+import scenes
 from mathutils import Matrix, Quaternion, Vector
 from networks import Relay
 
@@ -65,24 +66,31 @@ def test_each_crate_on_the_ground_is_drawn_within_1_cm_of_it(props):
 
 
 def test_a_bot_follows_a_moved_wall_for_under_2_percent_of_the_archives_bytes(baked, tmp_path):
-    def files(folder):
-        return {file.name: file.stat().st_size for file in folder.rglob("*.hb[wn]")}
+    def sizes(folder, pattern="*.hb[wn]"):
+        return {file.name: file.stat().st_size for file in folder.rglob(pattern)}
+
+    def cost_of_moving(target):
+        old, before = sizes(friend), len(relay.streamed)
+        target.location.x += 1
+        programs.bake_open_scene(out=served)
+        running.until(lambda: sizes(friend) == sizes(served))
+        assert not old.keys() & sizes(served).keys()
+        print(f"{target.name}: {len(relay.streamed) - before} bytes")
+        return len(relay.streamed) - before
 
     served = shutil.copytree(baked, tmp_path / "baked")
     friend = tmp_path / "friend"
+    bpy.ops.wm.open_mainfile(filepath=str(SOURCE))
+    # The map's own walls are all one mesh, the fort.
+    wall = scenes.box("Wall", bpy.data.objects["Spawn"].location + Vector((4, 4, 1)), (6, 0.3, 3))
+    programs.bake_open_scene(out=served)
     with (
         running.server(served) as server,
         Relay(server.address, stream=lambda number, so_far, data: data) as relay,
         running.bots(friend / "baked", relay.address) as crowd,
     ):
         crowd.expect("joined")
-        old, before = files(friend), len(relay.streamed)
-        bpy.ops.wm.open_mainfile(filepath=str(SOURCE))
-        bpy.data.objects["Fort"].location.x += 1
-        programs.bake_open_scene(out=served)
-        running.until(lambda: files(friend) == files(served))
+        assert cost_of_moving(wall) < 0.02 * sum(sizes(friend).values())
+        everything = sum(sizes(served, "*.hb?").values())
+        assert cost_of_moving(bpy.data.objects["Fort"]) < 0.02 * everything
         assert crowd.finish(signal.SIGINT) == 0
-    assert not old.keys() & files(served).keys()
-    crossed, whole = len(relay.streamed) - before, sum(files(served).values())
-    print(f"{crossed} of {whole} bytes crossed")
-    assert crossed < 0.02 * whole

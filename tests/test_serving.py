@@ -79,14 +79,16 @@ def test_a_file_sets_what_flags_do_and_its_maps_are_played_in_turn(baked, tmp_pa
         ("map = 'level'\nmode = 'capture_the_flag'", "needs one flag of each team"),
         ("map = 'level'\nkey = 'server.toml'", "is not a key"),
         ("map = 'level'\nbans = 'server.toml'", "line 1"),
-        ("port = ", "line 1"),
+        ("\npassword = hunter2", "line 2"),
+        ("maps = 'level, other'", "must be a list"),
     ],
 )
 def test_a_slip_in_the_file_is_named(baked, tmp_path, text, words):
     file = tmp_path / "server.toml"
     file.write_text(text)
     given = ("--config", file, "--baked", baked, "--bind", "127.0.0.1", "--port", 0, "--ticks", 1)
-    assert words in programs.run("hulken-server", *given, env=running.home(baked), status=2).stderr
+    said = programs.run("hulken-server", *given, env=running.home(baked), status=2).stderr
+    assert words in said and "hunter2" not in said
 
 
 def test_a_client_remembers_the_key_and_sends_no_password_to_another(baked, tmp_path):
@@ -138,6 +140,9 @@ def test_a_ban_outlasts_the_server_until_it_is_lifted(baked):
             crowd.finish()
             return crowd.expect("joined|error: .*")[0]
 
+    file = baked.parent / "config/hulken/bans.txt"
+    file.parent.mkdir(parents=True)
+    file.write_text("# The owner's note\n")
     with two_computers() as (home, away):
         for is_first in (True, False):
             with serve(baked, bind="0.0.0.0", under=home) as server:
@@ -152,7 +157,7 @@ def test_a_ban_outlasts_the_server_until_it_is_lifted(baked):
                 assert command(baked, server, "bans", under=home) == "10.7.0.2  # Bot 1\n"
                 command(baked, server, "unban 10.7.0.2", under=home)
                 assert refusal() == "joined"
-    assert (baked.parent / "config/hulken/bans.txt").read_text() == ""
+    assert file.read_text() == "# The owner's note\n"
 
 
 def test_a_terminal_takes_the_same_commands(baked):

@@ -174,7 +174,7 @@ def test_a_window_fetches_the_servers_new_art_and_plays_on_if_it_cannot(screen, 
             until(lambda: sees(game, (255, 0, 0)))
         shutil.rmtree(baked.parent / "cache")
         with Relay(server.address) as router, Game(screen, old, "--join", router.address) as game:
-            game.expect("Playing without some of the server's level: its TCP port")
+            game.expect("Playing without some of the server's level: .*TCP port")
             assert game.walk_until_stopped()[1] == pytest.approx(3 - RADIUS, abs=0.02)
             assert sees(game, (0, 255, 0))
 

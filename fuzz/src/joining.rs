@@ -30,7 +30,7 @@ fn session() -> (Channel, Seal) {
     channel.update(Duration::ZERO);
     let hello = channel.poll_transmit().and_then(|datagram| Packet::decode(&datagram));
     let Some((_, Packet::Hello { world, .. })) = hello else { panic!("it says hello first") };
-    let (seal, reply) = seal::respond(&KEY, &world, 1).expect("it is a real hello");
+    let (seal, reply) = seal::respond(&KEY, &world, 1, false).expect("it is a real hello");
     channel.receive(Duration::ZERO, &reply);
     (channel, seal)
 }
@@ -138,7 +138,8 @@ pub fn transfer(bytes: &[u8]) -> bool {
     let Some((size, rest)) = bytes.split_first_chunk() else { return false };
     let size = u32::from_le_bytes(*size).into();
     let mut server = Scripted(rest, Vec::new());
-    let Ok(chunks) = transfer::request_index(&mut server, ([0; 32].into(), size), |_| ()) else {
+    let Ok(Ok(chunks)) = transfer::request_index(&mut server, ([0; 32].into(), size), |_| ())
+    else {
         return false;
     };
     let take = |chunk: &Chunk, piece: &[u8]| {

@@ -17,7 +17,7 @@ pub struct Choice {
     /// The folder that `bake` wrote [default: baked, here or beside this program]
     #[arg(long, value_name = "DIR")]
     baked: Option<PathBuf>,
-    /// [default: first_map, or the only one]
+    /// One who joins plays the server's [default: first_map, or the only one]
     #[arg(long, value_name = "NAME")]
     map: Option<String>,
 }

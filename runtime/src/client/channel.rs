@@ -6,9 +6,9 @@ use std::time::Duration;
 
 use super::{Ended, GOODBYES, MOST_WAITING};
 use crate::net::control::{Control, Dismissal, Knock, Offer};
-use crate::net::keys::{Password, PublicKey};
+use crate::net::keys::{Password, Proof, PublicKey};
 use crate::net::packet::{Cookie, Packet};
-use crate::net::seal::{Initiator, Seal, SessionId};
+use crate::net::seal::{self, Initiator, Met, Seal, SessionId};
 use crate::net::{REJOIN_TIMEOUT, TIMEOUT, tidy};
 
 /// The interval between hellos, and between knocks until one is answered.
@@ -62,6 +62,7 @@ struct Refusal {
 
 struct Session {
     seal: Seal,
+    proof: Option<Proof>,
     /// That of its last offer, or 0 until it has been let in.
     revision: u32,
     next_knock: Duration,
@@ -74,7 +75,11 @@ pub struct Channel {
     /// The latest, and the session that its ticket is for.
     offer: Option<(SessionId, Offer)>,
     rebuff: Option<Rebuff>,
+    started: Option<Duration>,
     heard_at: Option<Duration>,
+    /// Whether it may do without a seal, and whether it does.
+    may_be_plain: bool,
+    is_plain: bool,
     outbox: VecDeque<Vec<u8>>,
 }
 
@@ -113,9 +118,22 @@ impl Channel {
             session: None,
             offer: None,
             rebuff: None,
+            started: None,
             heard_at: None,
+            may_be_plain: false,
+            is_plain: false,
             outbox: VecDeque::new(),
         }
+    }
+
+    /// For version 1's callers, whose server may be a bare one on a socket of their own.
+    pub(crate) fn or_plain() -> Self {
+        Self { may_be_plain: true, ..Self::new(Credentials::default()) }
+    }
+
+    /// Whether the game's datagrams get through.
+    pub fn is_open(&self) -> bool {
+        self.offer.is_some() || self.is_plain
     }
 
     /// With the server's key, once that is known.
@@ -145,6 +163,8 @@ impl Channel {
     pub fn receive(&mut self, now: Duration, datagram: &[u8]) -> Option<Vec<u8>> {
         if self.rebuff.is_some() {
             return None;
+        } else if self.is_plain {
+            return Some(datagram.into());
         }
         let Some(plain) = self.session.as_mut().and_then(|it| it.seal.open(datagram)) else {
             self.shake_hands(now, datagram);
@@ -169,14 +189,16 @@ impl Channel {
 
     fn shake_hands(&mut self, now: Duration, datagram: &[u8]) {
         let Some(attempt) = &mut self.attempt else { return };
-        if let Some((seal, key)) = attempt.initiator.finish(datagram) {
+        if let Some(Met { seal, key, needs_password }) = attempt.initiator.finish(datagram) {
             self.attempt = None;
             // Before any proof of the password has been sent.
             if *self.credentials.key.get_or_insert(key) != key {
                 self.rebuff = Some(Rebuff::KeyChanged(key));
                 return;
             }
-            self.session = Some(Session { seal, revision: 0, next_knock: now });
+            let password = self.credentials.password.as_ref().filter(|_| needs_password);
+            let proof = password.map(|password| password.proof(key, &seal.binding));
+            self.session = Some(Session { seal, proof, revision: 0, next_knock: now });
             self.heard_at = Some(now);
             return;
         }
@@ -188,6 +210,11 @@ impl Channel {
                 attempt.answers_left -= 1;
                 let hello = attempt.initiator.hello(cookie);
                 self.post(hello);
+            }
+            Some((_, Packet::Refusal(why)))
+                if why == seal::UNSEALED_SERVER && self.may_be_plain =>
+            {
+                self.is_plain = self.session.is_none();
             }
             Some((_, Packet::Refusal(why))) => match &mut attempt.refusal {
                 Some(earlier) if earlier.why == why => {
@@ -204,14 +231,19 @@ impl Channel {
 
     /// Call it often. It sends whatever is due.
     pub fn update(&mut self, now: Duration) {
-        if self.rebuff.is_some() {
+        if self.rebuff.is_some() || self.is_plain {
             return;
         }
+        let waited = now.saturating_sub(*self.started.get_or_insert(now));
         let silence = now.saturating_sub(*self.heard_at.get_or_insert(now));
         let refusal = self.attempt.as_ref().and_then(|attempt| attempt.refusal.as_ref());
         let is_refused =
             refusal.is_some_and(|it| it.count >= BELIEVED_AFTER.0 && now >= it.believed_at);
-        if is_refused || silence > if self.offer.is_some() { REJOIN_TIMEOUT } else { TIMEOUT } {
+        let is_too_late = match self.offer {
+            Some(_) => silence > REJOIN_TIMEOUT,
+            None => silence > TIMEOUT || waited > 2 * TIMEOUT,
+        };
+        if is_refused || is_too_late {
             self.rebuff = Some(self.give_up());
             return;
         }
@@ -227,9 +259,8 @@ impl Channel {
         if let Some(session) = self.session.as_mut().filter(|it| now >= it.next_knock) {
             let is_in = session.revision > 0;
             session.next_knock = now + if is_in { KNOCK_PAUSE } else { RETRY_PAUSE };
-            let password = self.credentials.password.as_ref().filter(|_| !is_in);
             let knock = Knock {
-                proof: password.map(|password| password.proof(&session.seal.binding)),
+                proof: session.proof.filter(|_| !is_in),
                 is_new: self.offer.is_none(),
                 revision: session.revision,
             };
@@ -239,7 +270,9 @@ impl Channel {
 
     /// With no session, it is lost.
     pub fn send(&mut self, plain: &[u8]) {
-        if let Some(datagram) = self.session.as_mut().and_then(|session| session.seal.seal(plain)) {
+        if self.is_plain {
+            self.post(plain.into());
+        } else if let Some(datagram) = self.session.as_mut().and_then(|it| it.seal.seal(plain)) {
             self.post(datagram);
         }
     }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::Client;
-use super::channel::Credentials;
+use super::channel::{Channel, Credentials};
 use super::uplink::Uplink;
 use crate::net::link::Conditions;
 
@@ -16,14 +16,17 @@ pub struct Connection {
 }
 
 impl Connection {
-    /// It gives no password, takes the server's key on trust, and fetches no level.
+    /// It gives no password, takes the server's key on trust, and fetches no level. It seals
+    /// nothing for a [`Server`](crate::server::Server) that a program runs on a socket of its own.
     pub fn open(
         server: SocketAddr,
         client: Client,
         conditions: Conditions,
         seed: u64,
     ) -> Result<Self> {
-        Ok(Self::over(Uplink::open(server, Credentials::default(), conditions, seed)?, client))
+        let mut uplink = Uplink::open(server, Credentials::default(), conditions, seed)?;
+        uplink.channel = Channel::or_plain();
+        Ok(Self::over(uplink, client))
     }
 
     pub(crate) fn over(mut uplink: Uplink, client: Client) -> Self {

@@ -110,6 +110,7 @@ pub struct Client {
     /// How long a command may go unanswered before that.
     patience: Duration,
     link_news: Option<LinkNews>,
+    started: Option<Duration>,
     heard_at: Option<Duration>,
     outbox: VecDeque<Vec<u8>>,
     pub stats: Stats,
@@ -131,6 +132,7 @@ impl Client {
             greeting: Some(Greeting::default()),
             patience: REJOIN_AFTER,
             link_news: None,
+            started: None,
             heard_at: None,
             outbox: VecDeque::new(),
             stats: Stats::default(),
@@ -158,9 +160,10 @@ impl Client {
                 self.systems = self.systems.clone().in_mode(offer.mode());
                 self.change_map(self.map.clone());
             }
-            (None, Some(_)) => {}
+            _ if channel.is_open() => {}
             // The channel has its own patience, and the first hello need not wait.
-            (None, None) => {
+            _ => {
+                self.started = Some(now);
                 self.heard_at = Some(now);
                 self.greeting = Some(Greeting::default());
             }
@@ -171,7 +174,7 @@ impl Client {
     #[doc(hidden)]
     pub fn transmit(&mut self, channel: &mut Channel) {
         while let Some(datagram) = self.poll_transmit() {
-            if channel.offer().is_some() {
+            if channel.is_open() {
                 channel.send(&datagram);
             }
         }
@@ -250,8 +253,11 @@ impl Client {
     /// player's latest state and takes a command from it.
     pub fn update(&mut self, now: Duration, control: impl FnMut(&Player) -> Command) {
         let silence = now.saturating_sub(*self.heard_at.get_or_insert(now));
+        let waited = now.saturating_sub(*self.started.get_or_insert(now));
         match self.phase {
-            Phase::Joining if silence > TIMEOUT => self.phase = Phase::Over(Ended::NoAnswer),
+            Phase::Joining if silence > TIMEOUT || waited > REJOIN_TIMEOUT => {
+                self.phase = Phase::Over(Ended::NoAnswer)
+            }
             Phase::Playing(_) if silence > REJOIN_TIMEOUT => {
                 self.phase = Phase::Over(Ended::Silence)
             }

@@ -2,7 +2,7 @@
 //! one definition and the same checks.
 
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
 use clap::parser::ValueSource;
@@ -16,7 +16,7 @@ const NO_KEYS: [&str; 4] = ["config", "command", "help", "version"];
 pub fn flags(path: &Path, command: &Command, given: &ArgMatches) -> Result<Vec<OsString>> {
     let read = || {
         let mut flags = Vec::new();
-        for (key, value) in schemas::text::read(path)?.parse::<toml::Table>()? {
+        for (key, value) in parse(&schemas::text::read(path)?)? {
             let argument = argument_for(command, &key, &value)?;
             let own = flags_for(argument, &value, path).with_context(|| format!("`{key}`"))?;
             let line = std::iter::once(OsString::new()).chain(own.clone());
@@ -30,6 +30,23 @@ pub fn flags(path: &Path, command: &Command, given: &ArgMatches) -> Result<Vec<O
         Ok(flags)
     };
     read().with_context(|| path.display().to_string())
+}
+
+/// Its error does not quote the line, which may hold the password.
+fn parse(text: &str) -> Result<toml::Table> {
+    text.parse().map_err(|error: toml::de::Error| {
+        let before = &text.as_bytes()[..error.span().map_or(0, |span| span.start.min(text.len()))];
+        let line = 1 + before.iter().filter(|byte| **byte == b'\n').count();
+        anyhow!("line {line}: {}", error.message())
+    })
+}
+
+/// From the file's own folder, wherever the server is started. No shell has seen a `~` in it.
+fn path_in(file: &Path, text: &str) -> PathBuf {
+    match text.strip_prefix("~/").zip(dirs::home_dir()) {
+        Some((rest, home)) => home.join(rest),
+        None => file.with_file_name("").join(text),
+    }
 }
 
 fn argument_for<'a>(command: &'a Command, key: &str, value: &Value) -> Result<&'a Arg> {
@@ -55,8 +72,7 @@ fn flags_for(argument: &Arg, value: &Value, file: &Path) -> Result<Vec<OsString>
     let flag = |value: &Value| {
         let mut flag = OsString::from(format!("--{}=", argument.get_long().unwrap_or_default()));
         match value {
-            // From the file's own folder, wherever the server is started.
-            Value::String(text) if is_path => flag.push(file.with_file_name("").join(text)),
+            Value::String(text) if is_path => flag.push(path_in(file, text)),
             Value::String(text) => flag.push(text),
             // As a number, 1.50 would lose its last digit.
             _ if is_text => bail!("it must be in quotes"),
@@ -68,6 +84,7 @@ fn flags_for(argument: &Arg, value: &Value, file: &Path) -> Result<Vec<OsString>
     };
     match value {
         Value::Array(items) if is_list => items.iter().map(flag).collect(),
+        _ if is_list => bail!("it must be a list, such as [\"yard\", \"docks\"]"),
         _ => Ok(vec![flag(value)?]),
     }
 }

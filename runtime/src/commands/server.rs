@@ -201,6 +201,7 @@ fn options(
         password: access.password.as_deref().and_then(Password::new),
         joins_per_minute: access.joins_per_minute,
         bans: bans_file.as_deref().map(Bans::load).transpose()?.unwrap_or_default(),
+        takes_unsealed: false,
     };
     let endless_ticks = (minutes_per_map * 60.0 * TICKS_PER_SECOND as f32) as u64;
     let linger = Duration::from_secs(running.empty_seconds.into());

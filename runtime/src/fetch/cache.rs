@@ -18,6 +18,8 @@ const SPARE_BYTES: u64 = 200_000_000;
 const BLOCK: u64 = 4096;
 /// A folder with no archives is removed once it is this old, and so not about to be filled.
 const STALE: Duration = Duration::from_secs(24 * 60 * 60);
+const CLAIM_TRIES: u32 = 40;
+const CLAIM_PAUSE: Duration = Duration::from_millis(50);
 /// What follows the name of a file that is not whole yet.
 pub const PART: &str = ".part";
 
@@ -59,6 +61,21 @@ pub fn stored_in(folder: &Folder) -> Vec<Stored> {
     entries(folder.path()).chain(entries(&folder.products())).filter_map(stored).collect()
 }
 
+/// Keeps other programs from filling a folder, for as long as the file is open. It is `None` if one
+/// of them keeps it for long.
+pub fn claim(folder: &Folder) -> Result<Option<fs::File>> {
+    let file = fs::create_dir_all(folder.cache())
+        .and_then(|()| fs::File::create(folder.cache().join("claim")))
+        .with_context(|| format!("cannot write to {}", folder.path().display()))?;
+    for _ in 0..CLAIM_TRIES {
+        match file.try_lock() {
+            Err(fs::TryLockError::WouldBlock) => std::thread::sleep(CLAIM_PAUSE),
+            locked => return Ok(locked.map(|()| Some(file))?),
+        }
+    }
+    Ok(None)
+}
+
 /// Puts a file last in the line to go.
 pub fn touch(path: &Path) {
     fs::File::options()
@@ -74,8 +91,8 @@ impl Cache {
     }
 
     /// All who share one want the same files, so none of them changes its manifest under another.
-    pub fn folder(&self, request: &Request, needs: Needs) -> Folder {
-        let whose = format!("{} {} {needs:?}", request.key, request.address);
+    pub fn folder(&self, request: &Request, needs: Needs, slot: u32) -> Folder {
+        let whose = format!("{} {} {needs:?} {slot}", request.key, request.address);
         Folder::new(self.root.join(&blake3::hash(whose.as_bytes()).to_hex()[..24]))
     }
 

@@ -8,21 +8,25 @@ use std::net::TcpStream;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, bail};
 use schemas::Hash;
 
-use super::{Request, Shared};
+use super::{Lasting, Request, Shared};
 use crate::net::stream::SealedStream;
-use crate::net::transfer::{self, Chunk, Digest};
+use crate::net::transfer::{self, Availability, Chunk, Digest};
 
 const CONNECTING: Duration = Duration::from_secs(4);
-/// How long the server may send nothing, and how long it may take over one piece.
+/// How long the server may send nothing.
 const SILENCE: Duration = Duration::from_secs(10);
-const SLOWEST_PIECE: Duration = Duration::from_secs(30);
-/// So many entries of the index count as one piece.
-const ENTRIES_PER_PIECE: usize = 1024;
+/// In bytes a second, and how far a download may fall behind that.
+const LEAST_RATE: u32 = 1000;
+const SLACK: Duration = Duration::from_secs(30);
 /// The interval at which a wait looks whether it is still wanted.
 const GRAIN: Duration = Duration::from_millis(100);
+
+#[derive(Debug, thiserror::Error)]
+#[error("the server's own copy is damaged")]
+pub struct Damaged;
 
 /// Files that may have some of the same pieces.
 struct Likenesses {
@@ -57,33 +61,37 @@ impl Likenesses {
     }
 }
 
-/// Whatever `path` holds of the file from an earlier try is kept. `on_piece` is told the length of
-/// each piece that is in place. The whole has yet to be checked against its hash.
+/// Whatever `path` holds of the file from an earlier try is kept. The whole has yet to be checked
+/// against its hash.
 pub fn fill(
     (shared, request): (&Shared, &Request),
     (hash, bytes): (Hash, u64),
     (path, alike): (&Path, &[PathBuf]),
-    mut on_piece: impl FnMut(u64),
 ) -> Result<()> {
     let unwritable =
         |error: io::Error| io::Error::other(format!("cannot write {}: {error}", path.display()));
     let mut likenesses = Likenesses::read(alike);
     let socket = connect(request).with_context(|| {
-        format!("its TCP port {} must be open, as the UDP one is", request.address.port())
+        format!(
+            "nothing answers at TCP port {}, which must be open as the UDP one is",
+            request.address.port()
+        )
     })?;
-    let deadline = Cell::new(Instant::now() + SLOWEST_PIECE);
-    let renew = || deadline.set(Instant::now() + SLOWEST_PIECE);
+    let deadline = Cell::new(Instant::now() + SLACK);
+    let earn = |bytes: u32| {
+        let earned = Duration::from_secs(bytes.into()) / LEAST_RATE;
+        deadline.set((deadline.get() + earned).min(Instant::now() + SLACK));
+    };
     let wire = Wire { socket, shared, request, deadline: &deadline };
     let mut stream =
         SealedStream::connect(wire, request.session, &request.ticket).map_err(plain)?;
-    let mut count = 0;
-    let chunks = transfer::request_index(&mut stream, (hash, bytes), |_| {
-        count += 1;
-        if count % ENTRIES_PER_PIECE == 0 {
-            renew();
-        }
-    });
-    let chunks = chunks.map_err(plain)?;
+    let index =
+        transfer::request_index(&mut stream, (hash, bytes), |_| earn(transfer::ENTRY_BYTES));
+    let chunks = match index.map_err(plain)? {
+        Ok(chunks) => chunks,
+        Err(Availability::Damaged) => bail!(Damaged),
+        Err(_) => bail!("the server no longer offers it"),
+    };
 
     let mut options = File::options();
     let file = options.read(true).write(true).create(true).truncate(false).open(path);
@@ -104,14 +112,15 @@ pub fn fill(
             is_here = true;
         }
         if is_here {
-            on_piece(chunk.length.into());
+            shared.advance(chunk.length.into());
         }
         wanted.push(!is_here);
     }
-    renew();
+    deadline.set(Instant::now() + SLACK);
     let received = transfer::request_chunks(&mut stream, (&chunks, &wanted), |chunk, piece| {
-        renew();
-        put(&mut file, chunk, piece).map(|()| on_piece(chunk.length.into()))
+        earn(chunk.length.into());
+        shared.state().pieces += 1;
+        put(&mut file, chunk, piece).map(|()| shared.advance(chunk.length.into()))
     });
     received.map_err(plain)
 }
@@ -130,6 +139,8 @@ fn plain(error: io::Error) -> anyhow::Error {
         ErrorKind::UnexpectedEof | ErrorKind::ConnectionReset | ErrorKind::BrokenPipe => {
             anyhow!("the connection was cut")
         }
+        // The seal was whole, so the server itself is at fault.
+        ErrorKind::InvalidData | ErrorKind::InvalidInput => Lasting(error.into()).into(),
         _ => error.into(),
     }
 }
@@ -143,7 +154,8 @@ impl Read for Wire<'_> {
             } else if start.elapsed() > SILENCE {
                 return Err(io::Error::other("nothing has arrived for 10 s"));
             } else if Instant::now() > self.deadline.get() {
-                return Err(io::Error::other("it arrives too slowly ever to end"));
+                let why = "it arrives at under 1 KB a second";
+                return Err(io::Error::new(ErrorKind::InvalidData, why));
             }
             match self.socket.read(into) {
                 Err(error)

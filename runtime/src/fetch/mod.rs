@@ -3,6 +3,7 @@
 
 mod cache;
 mod download;
+mod filling;
 mod holdings;
 mod worker;
 
@@ -19,7 +20,7 @@ use crate::client::uplink::Uplink;
 use crate::level::Level;
 use crate::log;
 use crate::net::keys::{PublicKey, Ticket};
-use crate::net::listing::{FileKind, Listing};
+use crate::net::listing::{FileKind, ListedFile, Listing};
 use crate::net::seal::SessionId;
 use crate::program::Refusal;
 
@@ -48,6 +49,11 @@ pub struct Progress {
     pub total: u64,
 }
 
+/// A fault that no other try would mend.
+#[derive(Debug, thiserror::Error)]
+#[error("{0:#}")]
+struct Lasting(anyhow::Error);
+
 #[derive(Clone, PartialEq)]
 struct Request {
     address: SocketAddr,
@@ -72,6 +78,8 @@ struct State {
     progress: Option<Progress>,
     /// What has come over the network, in bytes.
     fetched: u64,
+    /// How many pieces of files that was.
+    pieces: u64,
 }
 
 #[derive(Default)]
@@ -91,6 +99,10 @@ pub struct Fetcher {
 }
 
 impl Needs {
+    fn files(self, listing: &Listing) -> Vec<(FileKind, ListedFile)> {
+        self.kinds().iter().filter_map(|&kind| Some((kind, listing.file(kind)?))).collect()
+    }
+
     fn kinds(self) -> &'static [FileKind] {
         match self {
             Self::Everything => {
@@ -108,6 +120,13 @@ impl State {
 }
 
 impl Shared {
+    /// So many more bytes of the level are here.
+    fn advance(&self, bytes: u64) {
+        if let Some(progress) = &mut self.state().progress {
+            progress.done = progress.done.saturating_add(bytes).min(progress.total);
+        }
+    }
+
     fn state(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }

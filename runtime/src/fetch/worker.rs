@@ -1,38 +1,32 @@
 //! The fetcher's thread: which of a level's files are missing, in what order they come, and when to
 //! try again.
 
-use std::fs;
-use std::path::PathBuf;
 use std::sync::mpsc::Sender;
 use std::sync::{Arc, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
-use schemas::folder::Writer;
-use schemas::{Folder, FolderError, Hash};
+use anyhow::{Result, bail};
+use schemas::Folder;
 
-use super::cache::{self, Cache, PART, Stored};
-use super::{Needs, News, Progress, Request, Shared, Sources, download, holdings, megabytes};
+use super::cache::{self, Cache};
+use super::download::Damaged;
+use super::filling::{self, Filling};
+use super::{Lasting, Needs, News, Progress, Request, Shared, Sources, holdings, megabytes};
 use crate::baked::Baked;
 use crate::level::Level;
 use crate::log;
+use crate::net::REJOIN_TIMEOUT;
 use crate::net::listing::{FileKind, ListedFile};
 use crate::program::Refusal;
 
-/// So many tries in a row may get no further than an earlier one did.
-const TRIES: u32 = 3;
-const RETRY_PAUSE: Duration = Duration::from_millis(1500);
+/// For how long tries may get no further, if there is neither a game nor a download to lose. With
+/// either, it is as patient as a client is with its server.
+const PATIENCE: Duration = Duration::from_secs(3);
+const RETRY_PAUSE: Duration = Duration::from_secs(1);
 /// The interval between tries for what a level can be played without.
 const LATER: Duration = Duration::from_secs(15);
 /// So many levels in a row may be replaced before they have arrived.
 const MOST_REPLACED: u32 = 100;
-/// How many files are searched for pieces of a new one.
-const MOST_LIKENESSES: usize = 3;
-
-/// A fault that no other try would mend.
-#[derive(Debug, thiserror::Error)]
-#[error("{0:#}")]
-struct Lasting(anyhow::Error);
 
 pub struct Worker {
     sources: Sources,
@@ -40,16 +34,8 @@ pub struct Worker {
     tell: Sender<News>,
     /// What it last delivered.
     current: Option<(Baked, Level)>,
-    /// The most of the level that has been here, in bytes.
-    furthest: u64,
-}
-
-/// One try at filling a folder of the cache.
-struct Filling<'a> {
-    request: &'a Request,
-    cache: &'a Cache,
-    folder: &'a Folder,
-    writer: Writer<'a>,
+    /// Which of the server's folders it fills. It takes the next if another program keeps this one.
+    slot: u32,
 }
 
 impl Worker {
@@ -59,16 +45,15 @@ impl Worker {
         tell: Sender<News>,
         current: Option<(Baked, Level)>,
     ) -> Self {
-        Self { sources, shared, tell, current, furthest: 0 }
+        Self { sources, shared, tell, current, slot: 0 }
     }
 
     pub fn run(mut self) {
         let mut last = None;
         let mut replaced = 0;
         loop {
-            let waiting = self.shared.state();
-            let state =
-                self.shared.changed.wait_while(waiting, |it| it.request == last && !it.is_closed);
+            let is_idle = |it: &mut super::State| it.request == last && !it.is_closed;
+            let state = self.shared.changed.wait_while(self.shared.state(), is_idle);
             let state = state.unwrap_or_else(PoisonError::into_inner);
             last = state.request.clone().filter(|_| !state.is_closed);
             drop(state);
@@ -98,41 +83,49 @@ impl Worker {
 
     /// Tries until it has all of the level, has given up, or is asked for another.
     fn obtain(&mut self, request: &Request) {
-        self.furthest = 0;
-        let mut failures = 0;
+        let mut furthest = None;
+        let mut stuck_since = Instant::now();
+        let mut is_under_way = false;
         loop {
-            let before = self.furthest;
             let Err(error) = self.try_once(request) else {
                 self.tell.send(News::Lacking(None)).ok();
                 return;
             };
-            if !self.shared.state().still_wants(request) {
-                return;
+            let done = self.shared.state().progress.as_ref().map(|progress| progress.done);
+            if done > furthest {
+                furthest = done;
+                stuck_since = Instant::now();
+                is_under_way |= self.shared.state().pieces > 0;
             }
-            failures = if self.furthest > before { 1 } else { failures + 1 };
-            let is_lasting = error.is::<Lasting>();
-            let mut pause = RETRY_PAUSE;
-            if is_lasting || failures >= TRIES {
-                let map = request.listing.map();
-                self.shared.state().progress = None;
-                let news = match self.can_play(request) {
-                    true => News::Lacking(Some(format!(
-                        "Playing without some of the server's {map}: {error:#}."
-                    ))),
-                    false => News::Failed(Refusal(format!(
-                        "cannot fetch {map} from the server: {error:#}."
-                    ))),
-                };
-                self.tell.send(news).ok();
-                if is_lasting || !self.can_play(request) {
+            let can_play = self.can_play(request);
+            let has_stake = !can_play && (is_under_way || self.current.is_some());
+            let is_lasting = error.downcast_ref::<Lasting>().is_some();
+            let is_stuck =
+                stuck_since.elapsed() > if has_stake { REJOIN_TIMEOUT } else { PATIENCE };
+            if (is_lasting || is_stuck) && self.shared.state().still_wants(request) {
+                self.report(request, &error);
+                if is_lasting || !can_play {
                     return;
                 }
-                pause = LATER;
             }
-            if !self.pause(request, pause) {
+            if !self.pause(request, if is_stuck { LATER } else { RETRY_PAUSE }) {
                 return;
             }
         }
+    }
+
+    fn report(&self, request: &Request, error: &anyhow::Error) {
+        let map = request.listing.map();
+        self.shared.state().progress = None;
+        let news = match self.can_play(request) {
+            true => News::Lacking(Some(format!(
+                "Playing without some of the server's {map}: {error:#}."
+            ))),
+            false => {
+                News::Failed(Refusal(format!("cannot fetch {map} from the server: {error:#}.")))
+            }
+        };
+        self.tell.send(news).ok();
     }
 
     fn try_once(&mut self, request: &Request) -> Result<()> {
@@ -140,7 +133,9 @@ impl Worker {
         let needs = self.sources.needs;
         let own = holdings::find(&self.sources.own, listing);
         let Some(cache_megabytes) = self.sources.cache_megabytes else {
-            return own.map_or(Ok(()), |baked| self.deliver(baked));
+            // If its folder has moved on, so will the host's server.
+            own.map(|baked| self.deliver(baked));
+            return Ok(());
         };
         let own = own.filter(|baked| needs != Needs::Everything || holdings::has_art(baked));
         if let Some(baked) = own.clone().filter(|it| holdings::is_complete(it, listing, needs))
@@ -149,12 +144,11 @@ impl Worker {
             return Ok(());
         }
 
-        let files = needs.kinds().iter().filter_map(|&kind| Some((kind, listing.file(kind)?)));
-        let files = Vec::from_iter(files);
+        let files = needs.files(listing);
         let cache = Cache::open(cache_megabytes);
-        let folder = cache.as_ref().ok().map(|cache| cache.folder(request, needs));
+        let folder = cache.as_ref().ok().map(|cache| cache.folder(request, needs, self.slot));
         let is_missing = |&(kind, file): &(FileKind, ListedFile)| {
-            folder.as_ref().is_none_or(|folder| !holds(folder, request, kind, file.hash()))
+            folder.as_ref().is_none_or(|folder| !filling::holds(folder, listing, kind, file.hash()))
         };
         let missing = Vec::from_iter(files.iter().copied().filter(is_missing));
         // Our own art serves until the server's is here.
@@ -162,16 +156,19 @@ impl Worker {
             self.deliver(baked).ok();
         }
         let cache = cache.map_err(Lasting)?;
-        let size = |files: &[(FileKind, ListedFile)], is_counted: fn(FileKind) -> bool| {
-            let sizes = files.iter().filter(|it| is_counted(it.0)).filter_map(|it| it.1.bytes);
-            sizes.fold(0, u64::saturating_add)
+        cache
+            .check(bytes_of(files.iter().filter(|(kind, _)| !kind.is_product())))
+            .map_err(Lasting)?;
+        let folder = cache.folder(request, needs, self.slot);
+        let Some(_claim) = cache::claim(&folder).map_err(Lasting)? else {
+            self.slot += 1;
+            bail!("another hulken on this computer is fetching it");
         };
-        cache.check(size(&files, |kind| !kind.is_product())).map_err(Lasting)?;
-        let total = size(&files, |_| true);
-        let done = total.saturating_sub(size(&missing, |_| true));
-        let progress = Progress { map: listing.map(), done, total };
+        let total = bytes_of(&files);
+        let progress =
+            Progress { map: listing.map(), done: total.saturating_sub(bytes_of(&missing)), total };
         self.shared.state().progress = Some(progress).filter(|_| !missing.is_empty());
-        self.fill(request, &cache, &missing)
+        self.fill(request, (&cache, &folder), missing)
     }
 
     /// The level is delivered as soon as it looks right: a product that only replaces an older one
@@ -179,111 +176,41 @@ impl Worker {
     fn fill(
         &mut self,
         request: &Request,
-        cache: &Cache,
-        missing: &[(FileKind, ListedFile)],
+        (cache, folder): (&Cache, &Folder),
+        missing: Vec<(FileKind, ListedFile)>,
     ) -> Result<()> {
-        let listing = &request.listing;
-        let folder = &cache.folder(request, self.sources.needs);
-        if let Err(FolderError::Damaged { path, .. } | FolderError::Newer { path, .. }) =
-            folder.manifest()
-        {
-            fs::remove_file(path)?;
-        }
-        let writer = folder.lock().map_err(|error| Lasting(error.into()))?;
-        let filling = Filling { request, cache, folder, writer };
-        let fetched_before = self.shared.state().fetched;
+        let (shared, sources) = (self.shared.clone(), self.sources.clone());
+        let filling = Filling::open((&shared, request), &sources, (cache, folder))?;
+        let fetched_before = shared.state().fetched;
+        let map = request.listing.map();
         let can_wait =
-            |it: &&(FileKind, _)| holdings::product_of(folder, &listing.map(), it.0).is_some();
-        let (later, first): (Vec<&(FileKind, ListedFile)>, Vec<_>) =
-            missing.iter().partition(can_wait);
+            |(kind, _): &(FileKind, _)| holdings::product_of(folder, &map, *kind).is_some();
+        let (later, first): (Vec<_>, Vec<_>) = missing.into_iter().partition(can_wait);
         let mut lacking = Ok(());
-        for &(kind, file) in first {
-            match self.add(&filling, kind, file) {
+        for (kind, file) in first {
+            match filling.add(kind, file) {
                 // A level whose light is only slow to come is not shown unlit.
-                Err(error) if kind.is_product() && error.is::<Lasting>() => lacking = Err(error),
+                Err(error)
+                    if kind.is_product() && (error.is::<Lasting>() || error.is::<Damaged>()) =>
+                {
+                    lacking = Err(error);
+                }
                 added => added?,
             }
         }
-        self.deliver(holdings::publish((folder, &filling.writer), listing)?)?;
-        for &(kind, file) in later {
-            self.add(&filling, kind, file)?;
+        self.deliver(filling.publish()?)?;
+        for (kind, file) in later {
+            filling.add(kind, file)?;
         }
-        let state = self.shared.state();
-        if let Some(Progress { map, total, .. }) =
-            state.progress.as_ref().filter(|_| lacking.is_ok())
-        {
-            let [total, crossed] = [*total, state.fetched - fetched_before].map(megabytes);
+        lacking?;
+        let state = shared.state();
+        if let Some(Progress { total, .. }) = state.progress {
+            let [total, crossed] = [total, state.fetched - fetched_before].map(megabytes);
             log::post(format_args!(
                 "Fetched {map}: it has {total}, and {crossed} crossed the network"
             ));
         }
-        lacking
-    }
-
-    fn add(&mut self, filling: &Filling<'_>, kind: FileKind, file: ListedFile) -> Result<()> {
-        let Filling { request, cache, folder, ref writer } = *filling;
-        let listing = &request.listing;
-        let hash = file.hash();
-        // Another program may have had the folder's lock before us.
-        if holds(folder, request, kind, hash) {
-            return Ok(());
-        }
-        let part = folder.path().join(format!("{}{PART}", listing.file_name(kind, hash)));
-        let mut alike = cache.stored();
-        alike.extend(cache::stored_in(&self.sources.own));
-        alike.retain(|it| it.has_extension(kind.extension()) && it.path != part);
-        let is_copy =
-            |it: &&Stored| it.is_of(hash) && holdings::check(kind, &it.path, hash).is_ok();
-        let copy = alike.iter().find(is_copy).map(|it| (it.path.clone(), it.bytes));
-        let bytes = copy.as_ref().map(|(_, bytes)| *bytes).or(file.bytes);
-        let bytes = bytes
-            .with_context(|| format!("the server does not have its .{} file", kind.extension()))?;
-
-        let hashes =
-            Vec::from_iter(self.sources.needs.kinds().iter().filter_map(|it| listing.file(*it)));
-        let is_needed = |it: &Stored| {
-            it.path.starts_with(folder.path()) && hashes.iter().any(|file| it.is_of(file.hash()))
-                || copy.as_ref().is_some_and(|(path, _)| *path == it.path)
-        };
-        let had = part.metadata().map_or(0, |it| it.len());
-        cache.make_room(bytes.saturating_sub(had), is_needed).map_err(Lasting)?;
-        if let Some((path, _)) = &copy {
-            fs::write(&part, fs::read(path)?)?;
-            self.advance(bytes);
-        } else {
-            let stem = listing
-                .file_name(kind, hash)
-                .as_str()
-                .replace(&format!("{hash}.{}", kind.extension()), "");
-            alike.sort_by_key(|it| {
-                std::cmp::Reverse((
-                    it.name.starts_with(&stem),
-                    it.path.starts_with(folder.path()),
-                    it.used,
-                ))
-            });
-            let alike: Vec<PathBuf> =
-                alike.into_iter().take(MOST_LIKENESSES).map(|it| it.path).collect();
-            let shared = self.shared.clone();
-            download::fill((&shared, request), (hash, bytes), (&part, &alike), |it| {
-                self.advance(it)
-            })?;
-        }
-        if let Err(fault) = holdings::check(kind, &part, hash) {
-            fs::remove_file(&part).ok();
-            let error = anyhow::anyhow!("its .{} file is refused, since {fault}", kind.extension());
-            return Err(Lasting(error).into());
-        }
-        holdings::add((folder, writer), listing, (kind, hash), &part)?;
-        remove_parts(folder, kind);
         Ok(())
-    }
-
-    fn advance(&mut self, bytes: u64) {
-        if let Some(progress) = &mut self.shared.state().progress {
-            progress.done = progress.done.saturating_add(bytes).min(progress.total);
-            self.furthest = self.furthest.max(progress.done);
-        }
     }
 
     fn deliver(&mut self, baked: Baked) -> Result<()> {
@@ -294,21 +221,6 @@ impl Worker {
     }
 }
 
-/// Whether a folder of the cache has that file, intact.
-fn holds(folder: &Folder, request: &Request, kind: FileKind, hash: Hash) -> bool {
-    let listing = &request.listing;
-    let path = holdings::path_of(folder, listing, kind, hash);
-    let is_named =
-        !kind.is_product() || holdings::product_of(folder, &listing.map(), kind) == Some(hash);
-    cache::touch(&path);
-    is_named && holdings::check(kind, &path, hash).is_ok()
-}
-
-/// Those of files that were replaced before they had arrived.
-fn remove_parts(folder: &Folder, kind: FileKind) {
-    for file in cache::stored_in(folder) {
-        if file.name.ends_with(PART) && file.has_extension(kind.extension()) {
-            fs::remove_file(file.path).ok();
-        }
-    }
+fn bytes_of<'a>(files: impl IntoIterator<Item = &'a (FileKind, ListedFile)>) -> u64 {
+    files.into_iter().filter_map(|(_, file)| file.bytes).fold(0, u64::saturating_add)
 }

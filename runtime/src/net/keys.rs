@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::str::FromStr;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use snow::params::DHChoice;
 use snow::resolvers::{CryptoResolver, DefaultResolver};
@@ -15,9 +16,12 @@ pub struct ServerKey(pub [u8; 32]);
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct PublicKey(pub [u8; 32]);
 
-/// The hash of a password.
 #[derive(Clone)]
-pub struct Password([u8; 32]);
+pub struct Password {
+    text: String,
+    /// For the server that it was last used with. Its clones share it, since it is slow to make.
+    stretched: Arc<Mutex<Option<(PublicKey, [u8; 32])>>>,
+}
 
 /// Shows knowledge of a password, in one session alone.
 pub type Proof = [u8; 32];
@@ -55,16 +59,31 @@ impl Password {
     /// An empty one is none. Systems compose accents differently, and a paste may bring spaces.
     pub fn new(typed: &str) -> Option<Self> {
         let text = String::from_iter(typed.trim().nfc());
-        (!text.is_empty()).then(|| Self(blake3::derive_key("hulken password", text.as_bytes())))
+        (!text.is_empty()).then(|| Self { text, stretched: Arc::default() })
     }
 
-    /// `binding` is the session's handshake hash, which Noise offers for just this.
-    pub fn proof(&self, binding: &[u8]) -> Proof {
-        blake3::keyed_hash(&self.0, binding).into()
+    /// `binding` is the session's handshake hash, which Noise offers for just this. The first proof
+    /// for a server takes tens of milliseconds, and so does each guess by one who poses as it.
+    pub fn proof(&self, server: PublicKey, binding: &[u8]) -> Proof {
+        let mut stretched = self.stretched.lock().unwrap_or_else(PoisonError::into_inner);
+        stretched.take_if(|(whose, _)| *whose != server);
+        let (_, key) = stretched.get_or_insert_with(|| {
+            let mut key = [0; 32];
+            let hashed = argon2().hash_password_into(self.text.as_bytes(), &server.0, &mut key);
+            hashed.expect("the lengths are within its limits");
+            (server, key)
+        });
+        blake3::keyed_hash(key, binding).into()
     }
 
     /// It takes the same time wherever the two differ.
-    pub fn accepts(&self, binding: &[u8], proof: &Proof) -> bool {
-        blake3::Hash::from(self.proof(binding)) == *proof
+    pub fn accepts(&self, server: PublicKey, binding: &[u8], proof: &Proof) -> bool {
+        blake3::Hash::from(self.proof(server, binding)) == *proof
     }
+}
+
+/// Its costs are spelt out, since they are part of the protocol.
+fn argon2() -> argon2::Argon2<'static> {
+    let costs = argon2::Params::new(19 * 1024, 2, 1, None).expect("they are within its limits");
+    argon2::Argon2::new(argon2::Algorithm::Argon2id, argon2::Version::V0x13, costs)
 }

@@ -4,7 +4,7 @@
 //! |---|---|---|
 //! | `H` hello | client | As [ever](super::packet), with Noise's first message for a world's hash and no name. Its nonce is the start of that message's hash. |
 //! | `C`, `R` | server | A challenge or a refusal, as ever |
-//! | `N` reply | server | The nonce, and Noise's second message, which holds the session's id |
+//! | `N` reply | server | The nonce, and Noise's second message, which holds the session's id in 3 bytes, and whether a password is needed |
 //! | `E` sealed | either | The session's id in 3 bytes, a counter u32, a ciphertext, and its tag of 16 bytes |
 //!
 //! What is sealed is a [`Packet`] or a [`Control`](super::control::Control).
@@ -27,6 +27,10 @@ pub const OVERHEAD: usize = HEADER_BYTES + TAG_BYTES;
 /// A datagram that this many later ones have overtaken is dropped.
 const WINDOW: usize = 256;
 
+/// How a server that has no gate refuses such a hello.
+pub const UNSEALED_SERVER: &str =
+    "the server does not encrypt its traffic, since its program does not run it through `Host`.";
+
 /// From 1 to [`LAST_SESSION`].
 pub type SessionId = u32;
 pub const LAST_SESSION: SessionId = (1 << 24) - 1;
@@ -46,6 +50,13 @@ pub struct Initiator {
     /// It is taken by the reply that ends the handshake.
     state: Option<HandshakeState>,
     first_message: [u8; 32],
+}
+
+/// What that comes to.
+pub struct Met {
+    pub seal: Seal,
+    pub key: PublicKey,
+    pub needs_password: bool,
 }
 
 impl Initiator {
@@ -68,16 +79,17 @@ impl Initiator {
     }
 
     /// Anything but the server's reply gives `None`, and changes nothing.
-    pub fn finish(&mut self, datagram: &[u8]) -> Option<(Seal, PublicKey)> {
+    pub fn finish(&mut self, datagram: &[u8]) -> Option<Met> {
         let mut bytes = Reader(datagram);
         if bytes.u8()? != REPLY || bytes.u64()? != self.nonce() {
             return None;
         }
-        let mut id = [0; 4];
-        self.state.as_mut()?.read_message(bytes.0, &mut id).ok()?;
+        let mut payload = [0; 4];
+        self.state.as_mut()?.read_message(bytes.0, &mut payload).ok()?;
+        let needs_password = std::mem::take(&mut payload[3]) != 0;
         let state = self.state.take()?;
         let key = PublicKey(state.get_remote_static()?.try_into().ok()?);
-        Some((Seal::new(u32::from_le_bytes(id), state)?, key))
+        Some(Met { seal: Seal::new(u32::from_le_bytes(payload), state)?, key, needs_password })
     }
 }
 
@@ -86,11 +98,13 @@ pub fn respond(
     key: &ServerKey,
     first_message: &[u8; 32],
     id: SessionId,
+    needs_password: bool,
 ) -> Option<(Seal, Vec<u8>)> {
     let mut state = builder().local_private_key(&key.0).ok()?.build_responder().ok()?;
     state.read_message(first_message, &mut []).ok()?;
     let mut message = [0; 128];
-    let length = state.write_message(&id.to_le_bytes(), &mut message).ok()?;
+    let payload = id | u32::from(needs_password) << 24;
+    let length = state.write_message(&payload.to_le_bytes(), &mut message).ok()?;
     let reply = [&[REPLY][..], &nonce_of(first_message).to_le_bytes(), &message[..length]].concat();
     Some((Seal::new(id, state)?, reply))
 }
@@ -160,15 +174,15 @@ mod tests {
     fn session() -> (Seal, Seal) {
         let key = ServerKey([3; 32]);
         let mut client = Initiator::new().unwrap();
-        let (server, reply) = respond(&key, &client.first_message, 77).unwrap();
+        let (server, reply) = respond(&key, &client.first_message, 77, true).unwrap();
         for at in 0..reply.len() {
             let mut altered = reply.clone();
             altered[at] ^= 1;
             assert!(client.finish(&altered).is_none());
         }
-        let (client, shown) = client.finish(&reply).unwrap();
-        assert_eq!(shown, key.public());
-        (client, server)
+        let met = client.finish(&reply).unwrap();
+        assert_eq!((met.key, met.needs_password, met.seal.id()), (key.public(), true, 77));
+        (met.seal, server)
     }
 
     #[test]

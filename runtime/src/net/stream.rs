@@ -28,7 +28,7 @@ pub struct SealedStream<S> {
 }
 
 fn forged(_: snow::Error) -> io::Error {
-    io::Error::new(ErrorKind::InvalidData, "what arrived had been altered on its way")
+    io::Error::other("what arrived had been altered on its way")
 }
 
 fn builder(ticket: &Ticket) -> Result<Builder<'_>, snow::Error> {

@@ -18,10 +18,12 @@ use schemas::Hash;
 use super::stream::read_array;
 
 /// The least, the usual and the greatest length of a chunk, in bytes. The last may be shorter.
-const CHUNK_BYTES: [usize; 3] = [2048, 8192, 32_768];
+const CHUNK_BYTES: [usize; 3] = [1024, 4096, 16_384];
 
 /// The start of a chunk's hash. The whole file's hash is what is trusted.
-pub type Digest = [u8; 14];
+pub type Digest = [u8; 8];
+/// What one chunk takes of the index.
+pub const ENTRY_BYTES: u32 = 2 + size_of::<Digest>() as u32;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Chunk {
@@ -77,15 +79,13 @@ pub fn request_index(
     stream: &mut (impl Read + Write),
     (hash, bytes): (Hash, u64),
     mut on_each: impl FnMut(&Chunk),
-) -> io::Result<Vec<Chunk>> {
+) -> io::Result<Result<Vec<Chunk>, Availability>> {
     stream.write_all(hash.as_bytes())?;
     stream.flush()?;
     match read_array(stream)? {
         [answer] if answer == Availability::Here as u8 => {}
-        [answer] if answer == Availability::Damaged as u8 => {
-            return Err(io::Error::other("the server's own copy is damaged"));
-        }
-        _ => return Err(io::Error::other("the server no longer offers it")),
+        [answer] if answer == Availability::Damaged as u8 => return Ok(Err(Availability::Damaged)),
+        _ => return Ok(Err(Availability::NotOffered)),
     }
     let [least, _, most] = CHUNK_BYTES;
     let mut chunks = Vec::new();
@@ -101,7 +101,7 @@ pub fn request_index(
         chunks.push(chunk);
         offset = end;
     }
-    Ok(chunks)
+    Ok(Ok(chunks))
 }
 
 /// Follows [`request_index`]. `take` is given each chunk that is `wanted`, once it has been checked.

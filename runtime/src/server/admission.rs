@@ -6,7 +6,7 @@ use super::peer::Peer;
 use super::{GOODBYES, Report, Server};
 use crate::game::{Arrival, Member, Phase};
 use crate::net::packet::Packet;
-use crate::net::seal::SessionId;
+use crate::net::seal::{self, SessionId};
 use crate::net::server_socket::Route;
 use crate::net::{ANY_WORLD, MAX_NAME, PROTOCOL, REJOIN_TIMEOUT, TIMEOUT, tidy};
 use crate::sim::{Change, EntityId, PlayerId, Score};
@@ -87,6 +87,8 @@ impl Server {
         let from = route.remote;
         if let Some(why) = other_protocol(protocol) {
             return Some(Packet::Refusal(why));
+        } else if nonce == seal::nonce_of(&world) {
+            return Some(Packet::Refusal(seal::UNSEALED_SERVER.into()));
         } else if !self.handshake.accepts(now, from, nonce, cookie) {
             return Some(Packet::Challenge(self.handshake.cookie(now, from, nonce)));
         }
@@ -112,9 +114,12 @@ impl Server {
                 self.level.name
             )));
         }
-        // One socket is one player, however often it says hello.
-        let is_replaced = |peer: &Peer| peer.route.remote == from && !peer.claim.matches(nonce);
-        if let Some((&earlier, _)) = self.peers.iter().find(|(_, peer)| is_replaced(peer)) {
+        // One socket or session is one player, however often it says hello.
+        let is_replaced = |peer: &Peer| {
+            let shares_session = route.session.is_some() && peer.route.session == route.session;
+            (peer.route.remote == from || shares_session) && !peer.claim.matches(nonce)
+        };
+        while let Some((&earlier, _)) = self.peers.iter().find(|(_, peer)| is_replaced(peer)) {
             self.remove(earlier, "it joined again");
         }
 
@@ -141,6 +146,7 @@ impl Server {
         if peer.name.is_empty() {
             peer.name = format!("Player {}", player + 1);
         }
+        self.admissions += 1;
         peer.resident = self.resident == Some(nonce);
         self.report(Report::Joined { name: peer.name.clone(), from: peer.route.remote });
         let at = self.absentees.iter().position(|absentee| absentee.claim.matches(nonce));

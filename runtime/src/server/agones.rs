@@ -4,7 +4,7 @@
 //! |---|---|
 //! | `POST /ready` | The first tick has run |
 //! | `POST /health` | Every 2 s, if ticks have run meanwhile |
-//! | `POST /allocate` | Somebody has joined, so that scaling down spares the game |
+//! | `POST /allocate` | Somebody has been let in, so that scaling down spares the game |
 //! | `GET /gameserver` | Until then, to learn of an allocation by a matchmaker |
 //! | `POST /shutdown` | An allocated server has been empty for a while, or the server stops |
 
@@ -63,7 +63,7 @@ impl Agones {
                     last_health = (Instant::now(), ticks);
                 }
                 let in_use = Stage::Allocated { last_in_use: Instant::now() };
-                let has_players = metrics.players.get() > 0;
+                let has_players = metrics.visitors.get() > 0;
                 stage = match stage {
                     Stage::Starting if ticks > 0 && sdk.post("ready") => Stage::Ready,
                     Stage::Ready if has_players && sdk.post("allocate") => in_use,

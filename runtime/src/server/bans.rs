@@ -38,11 +38,16 @@ impl Bans {
         bans.with_context(|| format!("cannot read the bans in {}", path.display()))
     }
 
-    /// Changes the file as it is now, which another server or its owner may have changed.
-    pub fn edit(path: &Path, change: impl FnOnce(&mut Self)) -> Result<()> {
-        let mut bans = Self::load(path)?;
-        change(&mut bans);
-        crate::user_files::write(path, &bans.lines())
+    /// Bans an address in the file with that note, or with none lifts its ban. All its other lines stay.
+    pub fn edit(path: &Path, address: IpAddr, note: Option<&str>) -> Result<()> {
+        let text = if path.exists() { schemas::text::read(path)? } else { String::new() };
+        let is_kept = |line: &&str| Self::parse(line).ok().is_none_or(|it| !it.contains(address));
+        let kept = String::from_iter(text.lines().filter(is_kept).flat_map(|line| [line, "\n"]));
+        let mut added = Self::default();
+        if let Some(note) = note {
+            added.add(address, note);
+        }
+        crate::user_files::write(path, &(kept + &added.lines()))
     }
 
     pub fn lines(&self) -> String {

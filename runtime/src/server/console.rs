@@ -27,6 +27,8 @@ const PATIENCE: Duration = Duration::from_secs(10);
 
 pub struct Request {
     pub order: Order,
+    /// As their file has them now, which its owner or another server may have changed.
+    pub bans: Option<Bans>,
     pub reply: Sender<Result<Outcome, String>>,
 }
 
@@ -47,13 +49,16 @@ impl Console {
             log::event("command", format_args!("Command: {line}"), json!({"command": line}));
         }
         let (reply, replies) = mpsc::channel();
-        self.requests.send(Request { order: order.clone(), reply }).ok();
+        let is_about_bans = matches!(order, Order::Ban { .. } | Order::Unban(_) | Order::Bans);
+        let file = self.bans_file.as_deref().filter(|file| is_about_bans && file.exists());
+        let bans = file.map(Bans::load).transpose()?;
+        self.requests.send(Request { order: order.clone(), bans, reply }).ok();
         let Outcome { text, banned } =
             replies.recv().context("the server has stopped")?.map_err(Refusal)?;
         let kept = match (order, banned, &self.bans_file) {
             (Order::Maps, ..) => return self.maps(&text),
-            (_, Some((address, note)), Some(file)) => Bans::edit(file, |it| it.add(address, &note)),
-            (Order::Unban(address), _, Some(file)) => Bans::edit(file, |it| _ = it.remove(address)),
+            (_, Some((address, note)), Some(file)) => Bans::edit(file, address, Some(&note)),
+            (Order::Unban(address), _, Some(file)) => Bans::edit(file, address, None),
             _ => Ok(()),
         };
         kept.with_context(|| format!("{text}, but only until the server stops"))?;

@@ -12,7 +12,7 @@ use super::rate_limit::RateLimit;
 use super::tickets::Tickets;
 use super::{GOODBYES, MOST_WAITING, Server, admission};
 use crate::net::control::{Control, Dismissal, Knock, Offer};
-use crate::net::keys::{Password, ServerKey, Ticket};
+use crate::net::keys::{Password, PublicKey, ServerKey, Ticket};
 use crate::net::listing::Listing;
 use crate::net::packet::Packet;
 use crate::net::seal::{self, LAST_SESSION, Seal, SessionId};
@@ -43,6 +43,8 @@ pub struct Policy {
     /// From each address but this computer's own.
     pub joins_per_minute: u32,
     pub bans: Bans,
+    /// For version 1's callers, whose client may be a bare one on a socket of their own.
+    pub takes_unsealed: bool,
 }
 
 enum Standing {
@@ -60,12 +62,14 @@ struct Session {
     /// The last at which a cookie has shown that it listens.
     route: Route,
     standing: Standing,
+    was_seated: bool,
     started: Duration,
     expires: Duration,
 }
 
 pub struct Gate {
     pub policy: Policy,
+    public_key: PublicKey,
     secret: [u8; 32],
     cookies: Handshake,
     sessions: BTreeMap<SessionId, Session>,
@@ -90,6 +94,7 @@ impl Policy {
             password: None,
             joins_per_minute: JOINS_PER_MINUTE,
             bans: Bans::default(),
+            takes_unsealed: false,
         }
     }
 }
@@ -97,7 +102,13 @@ impl Policy {
 impl Gate {
     /// `secret` is random, and new at each start.
     pub fn new(policy: Policy, listing: Listing, secret: [u8; 32]) -> Self {
+        let public_key = policy.key.public();
+        // The slow part, which must not fall in a tick.
+        if let Some(password) = &policy.password {
+            password.proof(public_key, &[]);
+        }
         Self {
+            public_key,
             joins: RateLimit::per_minute(policy.joins_per_minute),
             guesses: RateLimit::per_minute(WRONG_PASSWORDS_PER_MINUTE),
             policy,
@@ -130,14 +141,29 @@ impl Gate {
             let route = Route { local: route.local.filter(|_| !is_broadcast), ..route };
             self.post(route, self.status(server).encode(nonce));
             true
-        } else if let Some((nonce, hello @ Packet::Hello { .. })) = Packet::decode(datagram) {
-            if let Some(reply) = self.greet(server, now, route, (nonce, hello)) {
-                self.post(route, reply);
-            }
-            true
         } else {
-            false
+            self.take_unsealed(server, now, route, datagram).is_some()
         }
+    }
+
+    fn take_unsealed(
+        &mut self,
+        server: &mut Server,
+        now: Duration,
+        route: Route,
+        datagram: &[u8],
+    ) -> Option<()> {
+        let (nonce, packet) = Packet::decode(datagram)?;
+        let wants_seal =
+            matches!(&packet, Packet::Hello { world, .. } if seal::nonce_of(world) == nonce);
+        if self.policy.takes_unsealed && !wants_seal {
+            server.receive_by(now, route, datagram);
+        } else if !matches!(packet, Packet::Hello { .. }) {
+            return None;
+        } else if let Some(reply) = self.greet(server, now, route, (nonce, packet)) {
+            self.post(route, reply);
+        }
+        Some(())
     }
 
     fn post(&mut self, route: Route, datagram: Vec<u8>) {
@@ -189,26 +215,43 @@ impl Gate {
         } else if self.policy.bans.contains(from.ip()) {
             return refusal(BANNED);
         }
-        let is_limited = !from.ip().to_canonical().is_loopback();
-        if is_limited && self.joins.is_spent(now, from.ip()) {
+        if self.has_joined_too_often(now, from) {
             return refusal(TOO_MANY_JOINS);
         }
         self.handshakes_left = self.handshakes_left.checked_sub(1)?;
         self.joins.spend(now, from.ip());
 
         let id = self.free_id(server);
-        let (seal, reply) = seal::respond(&self.policy.key, &message, id)?;
+        let (seal, reply) =
+            seal::respond(&self.policy.key, &message, id, self.policy.password.is_some())?;
         let session = Session {
             seal,
             nonce,
             reply: reply.clone(),
             route: Route { session: Some(id), ..route },
             standing: Standing::Knocking,
+            was_seated: false,
             started: now,
             expires: now + TIMEOUT,
         };
         self.sessions.insert(id, session);
         Some(reply)
+    }
+
+    fn has_joined_too_often(&self, now: Duration, from: SocketAddr) -> bool {
+        !from.ip().to_canonical().is_loopback() && self.joins.is_spent(now, from.ip())
+    }
+
+    /// A session's first seat was paid for by its handshake. Each later one counts as a join too.
+    fn count_seat(&mut self, server: &mut Server, now: Duration, route: Route) {
+        let session = route.session.and_then(|id| self.sessions.get_mut(&id));
+        if session.is_none_or(|session| !std::mem::replace(&mut session.was_seated, true)) {
+            return;
+        } else if self.has_joined_too_often(now, route.remote) {
+            let why = ("joined too often", Dismissal::Refused(TOO_MANY_JOINS.into()));
+            self.dismiss(server, now, |other| other.session == route.session, why);
+        }
+        self.joins.spend(now, route.remote.ip());
     }
 
     fn free_id(&mut self, server: &Server) -> SessionId {
@@ -238,11 +281,17 @@ impl Gate {
         let session = self.sessions.get_mut(&id)?;
         let plain = session.seal.open(datagram)?;
         let is_proven = route.remote == session.route.remote;
-        if let Standing::Admitted(_) = session.standing {
+        if !is_proven && self.policy.bans.contains(route.remote.ip()) {
+            return None;
+        } else if let Standing::Admitted(_) = session.standing {
             // It outlasts a client's own patience.
             session.expires = now + REJOIN_TIMEOUT + TIMEOUT;
             if !Control::is_one(&plain) {
+                let before = server.admissions;
                 server.receive_by(now, route, &plain);
+                if server.admissions > before {
+                    self.count_seat(server, now, route);
+                }
                 return Some(());
             }
         }
@@ -283,7 +332,9 @@ impl Gate {
             (Some(_), Some(_)) if self.guesses.is_spent(now, from.ip()) => {
                 ("it has tried too many passwords", refused(TOO_MANY_GUESSES))
             }
-            (Some(password), Some(proof)) if !password.accepts(&session.seal.binding, proof) => {
+            (Some(password), Some(proof))
+                if !password.accepts(self.public_key, &session.seal.binding, proof) =>
+            {
                 self.guesses.spend(now, from.ip());
                 ("its password is wrong", Dismissal::WrongPassword)
             }
@@ -387,9 +438,8 @@ impl Gate {
             return Some(own);
         }
         while let Some((route, plain)) = server.outbox.pop_front() {
-            let Some(session) = route.session.and_then(|id| self.sessions.get_mut(&id)) else {
-                continue;
-            };
+            let Some(id) = route.session else { return Some((route, plain)) };
+            let Some(session) = self.sessions.get_mut(&id) else { continue };
             // The server's own cookie has proved a player's new address.
             if Packet::is_welcome(&plain) {
                 session.route = route;
@@ -403,6 +453,11 @@ impl Gate {
 
     pub fn poll_refusal(&mut self) -> Option<(SocketAddr, &'static str)> {
         self.refusals.pop_front()
+    }
+
+    /// How many have been let in, whether they download or play.
+    pub fn visitors(&self) -> usize {
+        self.sessions.values().filter(|it| matches!(it.standing, Standing::Admitted(_))).count()
     }
 
     pub fn session_count(&self) -> usize {

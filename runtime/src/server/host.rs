@@ -59,9 +59,11 @@ pub(crate) struct Serving {
 }
 
 impl Host {
-    /// Plays until `stop` is set, and returns its statistics. Its key is the user's own.
+    /// Plays until `stop` is set, and returns its statistics. Its key is the user's own. It also takes
+    /// a [`Client`](crate::client::Client) that a program runs unsealed, on a socket of its own.
     pub fn run(self, stop: &AtomicBool) -> Result<Value> {
-        self.open(HostOptions::new(Policy::open(key_file::open(None)?)))?.run(stop)
+        let policy = Policy { takes_unsealed: true, ..Policy::open(key_file::open(None)?) };
+        self.open(HostOptions::new(policy))?.run(stop)
     }
 
     pub(crate) fn open(mut self, options: HostOptions) -> Result<Serving> {
@@ -154,7 +156,10 @@ impl Serving {
     /// Carries out the console's orders, and returns whether to go on.
     fn obey(&mut self) -> bool {
         let mut goes_on = true;
-        for Request { order, reply } in self.requests.try_iter() {
+        for Request { order, bans, reply } in self.requests.try_iter() {
+            if let Some(bans) = bans {
+                self.gate.policy.bans = bans;
+            }
             goes_on &= order != Order::Stop;
             let parts = (&mut self.server, &mut self.gate, &mut self.rotation);
             reply.send(order.carry_out(self.start.elapsed(), parts)).ok();
@@ -168,7 +173,7 @@ impl Serving {
         metrics.tick_seconds.observe(cost.as_secs_f64());
         metrics.players.set(self.server.peers.len() as i64);
         metrics.bots.set(self.server.bots.count() as i64);
-        metrics.sessions.set(self.gate.session_count() as i64);
+        metrics.visitors.set(self.gate.visitors() as i64);
         metrics.download_bytes.inc_by(self.governor.throttle.sent() - metrics.download_bytes.get());
     }
 

@@ -19,7 +19,7 @@ pub struct Metrics {
     pub tick_seconds: Histogram,
     pub players: Gauge,
     pub bots: Gauge,
-    pub sessions: Gauge,
+    pub visitors: Gauge,
     pub joins: Counter,
     pub refusals: Counter,
     pub received_bytes: Counter,
@@ -36,7 +36,7 @@ impl Default for Metrics {
             tick_seconds: Histogram::new(exponential_buckets(0.000125, 2.0, 10)),
             players: Gauge::default(),
             bots: Gauge::default(),
-            sessions: Gauge::default(),
+            visitors: Gauge::default(),
             joins: Counter::default(),
             refusals: Counter::default(),
             received_bytes: Counter::default(),
@@ -54,7 +54,7 @@ impl Metrics {
         all.register("tick_seconds", "A tick's CPU time, with its datagrams", self.tick_seconds);
         all.register("players", "Clients in the game", self.players);
         all.register("bots", "The server's own bots", self.bots);
-        all.register("sessions", "Clients that join, download or play", self.sessions);
+        all.register("visitors", "Clients that download or play", self.visitors);
         all.register("joins", "Clients that have joined", self.joins);
         all.register("refusals", "Clients refused for a password or a seat", self.refusals);
         all.register("received_bytes", "UDP payload received", self.received_bytes);
@@ -79,7 +79,8 @@ impl Metrics {
                     true => Response::from_string(text).with_header(kind.clone()),
                     false => Response::from_string("See /metrics\n").with_status_code(404),
                 };
-                request.respond(response).ok();
+                // It waits for whatever body the request announced.
+                std::thread::Builder::new().spawn(|| request.respond(response)).ok();
             }
         });
         Ok(address)

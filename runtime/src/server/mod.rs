@@ -101,6 +101,8 @@ pub struct Server {
     announcements_paid: u64,
     /// Each player may say one line in so many ticks, on average.
     chat_ticks: u64,
+    /// How many times somebody has been seated.
+    admissions: u64,
 }
 
 /// A new bake of the level, or another level, with the slow part of switching to it done.
@@ -152,6 +154,7 @@ impl Server {
             notes: VecDeque::new(),
             results: VecDeque::new(),
             announcements_paid: 0,
+            admissions: 0,
             systems: systems.clone(),
             chat_ticks: ticks_between(CHAT_LINES_PER_MINUTE),
         }

@@ -1,7 +1,7 @@
 //! The commands that a server's owner can give: how each is written, and what it does.
 
 use std::fmt::Write;
-use std::net::IpAddr;
+use std::net::{IpAddr, SocketAddr};
 use std::time::Duration;
 
 use serde_json::json;
@@ -56,6 +56,11 @@ fn first_word(text: &str) -> (&str, &str) {
     (word, rest.trim())
 }
 
+/// With or without a port, as `list` shows it.
+fn address_in(text: &str) -> Option<IpAddr> {
+    text.parse().or(text.parse().map(|with_port: SocketAddr| with_port.ip())).ok()
+}
+
 impl Order {
     pub fn parse(line: &str) -> Result<Self, String> {
         let (verb, rest) = first_word(line);
@@ -69,7 +74,7 @@ impl Order {
             ("kick", false) => Self::Kick { who: who.into(), reason },
             ("ban", false) => Self::Ban { who: who.into(), reason },
             ("unban", false) => {
-                Self::Unban(rest.parse().map_err(|_| format!("{rest:?} is not an address"))?)
+                Self::Unban(address_in(rest).ok_or(format!("{rest:?} is not one address"))?)
             }
             ("bans", true) => Self::Bans,
             ("say", false) => Self::Say(tidy(rest, MAX_CHAT)),
@@ -102,9 +107,9 @@ impl Order {
                 text
             }
             Self::Ban { who, reason } => {
-                let (address, name) = match who.parse() {
-                    Ok(address) => (address, String::new()),
-                    Err(_) => {
+                let (address, name) = match address_in(&who) {
+                    Some(address) => (address, String::new()),
+                    None => {
                         let peer = &server.peers[&find(server, &who)?];
                         (peer.route.remote.ip(), peer.name.clone())
                     }

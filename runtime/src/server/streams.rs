@@ -17,8 +17,9 @@ use crate::net::keys::Ticket;
 use crate::net::stream::{CONSOLE, SealedStream};
 use crate::net::{socket, transfer};
 
-const MOST_STREAMS: usize = 256;
-const MOST_FROM_ONE_ADDRESS: usize = 16;
+const MOST_STREAMS: usize = 400;
+/// At a change of map, all the players of a school download at once.
+const MOST_FROM_ONE_ADDRESS: usize = 80;
 /// How long a caller has to show its ticket.
 const GREETING: Duration = Duration::from_secs(5);
 /// How long one read or write may take after that.

@@ -59,7 +59,7 @@ fn offer(socket: &UdpSocket, listing: Listing) -> Option<()> {
     let mut buffer = [0; 1200];
     let (length, from) = socket.recv_from(&mut buffer).ok()?;
     let (_, Packet::Hello { world, .. }) = Packet::decode(&buffer[..length])? else { return None };
-    let (mut seal, reply) = seal::respond(&ServerKey([2; 32]), &world, 1)?;
+    let (mut seal, reply) = seal::respond(&ServerKey([2; 32]), &world, 1, false)?;
     socket.send_to(&reply, from).ok()?;
     loop {
         socket.recv(&mut buffer).ok()?;

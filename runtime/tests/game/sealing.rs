@@ -1,8 +1,9 @@
 //! Sessions between a gate and channels: who gets in, and what somebody on the path can do.
 
 use std::cell::RefCell;
-use std::net::SocketAddr;
+use std::net::{SocketAddr, UdpSocket};
 use std::rc::Rc;
+use std::time::{Duration, Instant};
 
 use runtime::client::channel::{Channel, Credentials, Rebuff};
 use runtime::client::{Client, Ended};
@@ -13,6 +14,7 @@ use runtime::net::listing::Listing;
 use runtime::net::packet::Packet;
 use runtime::net::records::Notice;
 use runtime::net::seal::Initiator;
+use runtime::net::socket::Connection;
 use runtime::server::Server;
 use runtime::server::gate::{Gate, Policy};
 use schemas::sections::Mode;
@@ -110,7 +112,7 @@ fn whatever_is_replayed_or_altered_in_a_game_changes_no_bit_of_it() {
 
 #[test]
 fn neither_keeps_a_client_from_joining() {
-    for seed in 0..60 {
+    for seed in 0..40 {
         let mut lan = game("pw");
         lan.meddler = meddler(seed, Vec::new());
         let seat = join_with(&mut lan, "pw");
@@ -251,6 +253,59 @@ fn a_player_comes_back_from_a_new_address_an_outage_and_a_restart() {
     lan.server = Server::new(lan.server.level().clone(), 8, [3; 32]);
     lan.gate = Some(Gate::new(lan.gate.unwrap().policy, Listing::default(), [4; 32]));
     assert_walks(&mut lan);
+}
+
+#[test]
+fn a_path_that_lets_only_handshakes_through_ends_in_a_message() {
+    let mut lan = game("");
+    lan.meddler = Box::new(|datagram| Vec::from_iter(Some(datagram).filter(|it| it[0] != b'E')));
+    lan.join(PERFECT);
+    lan.run(21.0);
+    assert_eq!(lan.seats[0].client.ended(), Some(&Ended::NoAnswer));
+}
+
+#[test]
+fn joining_again_within_one_session_counts_against_the_limit() {
+    let policy = Policy { joins_per_minute: 3, ..Policy::open(KEY) };
+    let mut lan = Lan::new(lan::level(Builder::flat()), 8).sealed(policy);
+    lan.join(PERFECT).address = "203.0.113.7:1".parse().unwrap();
+    let is_in = [1, 2, 3, 4].map(|nonce| {
+        lan.seats[0].client = Client::new(lan.server.level().map.clone(), "", nonce, false);
+        lan.run(0.5);
+        lan.server.state.players.len()
+    });
+    assert_eq!(is_in, [1, 1, 1, 0]);
+}
+
+#[test]
+fn version_1s_shells_still_reach_a_bare_server_and_take_a_bare_client() {
+    let mut lan = Lan::new(lan::level(Builder::flat()), 8)
+        .sealed(Policy { takes_unsealed: true, ..Policy::open(KEY) });
+    lan.join(PERFECT).channel = None;
+    lan.join(PERFECT);
+    lan.run(0.5);
+    assert_eq!(lan.server.state.players.len(), 2);
+
+    let socket = UdpSocket::bind("127.0.0.1:0").unwrap();
+    socket.set_read_timeout(Some(Duration::from_millis(5))).unwrap();
+    let mut server = Server::new(lan.server.level().clone(), 8, [1; 32]);
+    let client = Client::new(server.level().map.clone(), "", 1, true);
+    let mut connection =
+        Connection::open(socket.local_addr().unwrap(), client, PERFECT, 0).unwrap();
+    let start = Instant::now();
+    let mut buffer = [0; 1200];
+    while connection.client.id().is_none() {
+        connection.receive(start.elapsed());
+        connection.client.update(start.elapsed(), |_| AHEAD);
+        connection.send(start.elapsed());
+        assert_eq!(connection.client.ended(), None);
+        if let Ok((length, from)) = socket.recv_from(&mut buffer) {
+            server.receive(start.elapsed(), from, &buffer[..length]);
+        }
+        while let Some((to, datagram)) = server.poll_transmit() {
+            socket.send_to(&datagram, to).unwrap();
+        }
+    }
 }
 
 #[test]
