@@ -5,15 +5,18 @@
 
 import os
 import re
+import socket
 import subprocess
 import tempfile
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import bpy
 import hulken_bake
+from bpy.app.handlers import persistent
 from bpy.props import BoolProperty
 from mathutils import Vector
 
@@ -23,6 +26,7 @@ from .state import UserError
 
 _WATCH_SECONDS = 0.5
 _QUIT_SECONDS = 3
+_LAN_PORTS = range(27960, 27964)
 # The part of its log in which a game says where it is hosted.
 _START_BYTES = 20_000
 
@@ -129,10 +133,11 @@ class Play(BakingOperator, bpy.types.Operator):
         return Baking(draft=self.is_draft())
 
     def follow(self, job: hulken_bake.Bake) -> str:
-        game = games.get((job.out, job.name))
-        # Playing again must not send the friends home.
-        is_hosted = bool(game and game.process.poll() is None and game.company.is_hosted)
-        return _launch(job, _company(is_hosted=is_hosted), self._place)
+        game = _running(job)
+        if game and game.company.is_hosted:
+            # Starting it again would send the friends home.
+            return ". The hosted game is loading it"
+        return _launch(job, _company(is_hosted=False), self._place)
 
 
 class Host(BakingOperator, bpy.types.Operator):
@@ -148,6 +153,20 @@ class Host(BakingOperator, bpy.types.Operator):
         return _launch(job, _company(is_hosted=True), [])
 
 
+def _running(job: hulken_bake.Bake) -> Game | None:
+    game = games.get((job.out, job.name))
+    return game if game and game.process.poll() is None else None
+
+
+def _free_port() -> int:
+    """Of those at which games are looked for. A game may outlive the Blender that started it."""
+    for port in _LAN_PORTS:
+        with socket.socket(type=socket.SOCK_DGRAM) as probe, suppress(OSError):
+            probe.bind(("127.0.0.1", port))
+            return port
+    return 0
+
+
 def _company(*, is_hosted: bool) -> Company:
     shown = state.get()
     bots = ("--bots", str(shown.bots), "--skill", shown.skill) if shown.bots else ()
@@ -156,16 +175,19 @@ def _company(*, is_hosted: bool) -> Company:
 
 def _launch(job: hulken_bake.Bake, company: Company, place: list[str]) -> str:
     level = (job.out, job.name)
-    game = games.get(level)
-    if game and game.process.poll() is None and game.company == company and not place:
+    game = _running(job)
+    if game and game.company == company and not place:
         return ". The running game is loading it"
     program = preferences.find_program("hulken", job.project)
     for key, other in list(games.items()):
         # Two hosted games would want the same port.
         if key == level or (company.is_hosted and other.company.is_hosted):
             games.pop(key).end()
-    local = [] if company.is_hosted else ["--port", "0", "--bind", "127.0.0.1"]
-    games[level] = Game([program, "--baked", job.out, "--map", job.name, *local, *place], company)
+    if company.is_hosted:
+        where = ["--port", str(_free_port())]
+    else:
+        where = ["--port", "0", "--bind", "127.0.0.1"]
+    games[level] = Game([program, "--baked", job.out, "--map", job.name, *where, *place], company)
     if not bpy.app.timers.is_registered(watch):
         bpy.app.timers.register(watch, first_interval=_WATCH_SECONDS, persistent=True)
     return ". Hosting the game" if company.is_hosted else ". Started the game"
@@ -185,7 +207,20 @@ def watch() -> float | None:
     return _WATCH_SECONDS if games else None
 
 
+@persistent  # type: ignore[untyped-decorator]
+def _keep_password(*_: Any) -> None:
+    """Opening a file empties the field, and Host would then open the game to everybody."""
+    for game in games.values():
+        if game.company.is_hosted:
+            state.get().password = game.company.password
+
+
+def register() -> None:
+    bpy.app.handlers.load_post.append(_keep_password)
+
+
 def unregister() -> None:
+    bpy.app.handlers.load_post.remove(_keep_password)
     if bpy.app.timers.is_registered(watch):
         bpy.app.timers.unregister(watch)
 

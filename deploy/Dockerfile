@@ -2,7 +2,9 @@
 #
 #   docker build -f deploy/Dockerfile -t hulken-server .
 #
-# For another project's levels, add: --build-context baked=PATH/TO/baked
+# For another project's levels, name them in deploy/server.toml, and add:
+#
+#   --build-context baked=PATH/TO/baked
 
 FROM scratch AS baked
 COPY baked/ /

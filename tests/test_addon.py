@@ -348,11 +348,17 @@ def test_host_opens_the_game_to_friends_and_play_leaves_them_in_it(addon, level)
     runs(1)
     shown().password = "open sesame"
     bpy.ops.hulken.host()
-    assert runs(2)[1] == ["--baked", str(level.parent / "baked"), "--map", "level"]
+    *hosted, port = runs(2)[1]
+    assert hosted == ["--baked", str(level.parent / "baked"), "--map", "level", "--port"]
+    assert 27960 <= int(port) <= 27963
     running.until(lambda: addon.playing.watch() and shown().invitation)
     assert shown().invitation == "Friends can join at open sesame"
-    bpy.ops.hulken.play()
-    assert shown().result.endswith("The running game is loading it")
+    [game] = addon.playing.games.values()
+    scenes.reopen()
+    assert shown().password == "open sesame"
+    shown().bots = 2
+    bpy.ops.hulken.play(from_view=True)
+    assert shown().result.endswith("The hosted game is loading it") and game.process.poll() is None
 
 
 def test_ship_saves_the_file_and_writes_the_game(level):

@@ -82,7 +82,8 @@ def test_a_bot_follows_a_moved_wall_for_under_2_percent_of_the_archives_bytes(ba
     friend = tmp_path / "friend"
     bpy.ops.wm.open_mainfile(filepath=str(SOURCE))
     # The map's own walls are all one mesh, the fort.
-    wall = scenes.box("Wall", bpy.data.objects["Spawn"].location + Vector((4, 4, 1)), (6, 0.3, 3))
+    spawn = next(each for each in bpy.data.objects if each.get("hulken_spawn"))
+    wall = scenes.box("Wall", spawn.location + Vector((4, 4, 1)), (6, 0.3, 3))
     programs.bake_open_scene(out=served)
     with (
         running.server(served) as server,

@@ -86,6 +86,7 @@ def test_one_hosts_and_a_friend_with_nothing_finds_it_joins_and_sees_a_wall_move
         friend.expect("Back in the menu: the server has stopped")
         friend.do("windowsize", "--sync", friend.window, 1280, 800)
         until(lambda: shows_red_text(friend))
+        host.do("windowsize", "--sync", host.window, 1280, 800)
         until(host.focus)
         host.do("key", "Up", "Return")
         assert (host.finish(), friend.finish(signal.SIGTERM)) == (0, 0)
@@ -96,10 +97,11 @@ def test_a_key_that_is_bound_in_the_menu_walks_in_the_game_and_is_kept(level, tm
     scenes.square()
     scenes.box("Wall", at=(0, 3.5, 5), size=(20, 1, 10))
     programs.bake_open_scene()
-    with running.display() as env, Menus(env, tmp_path, "--menu", "--size", "420x300") as game:
+    with running.display() as env, Menus(env, tmp_path, "--menu", "--size", "1000x720") as game:
         settings, keys, forward = ["Up", "Up", "Return"], "Return", "Return"
         game.do("key", *settings, keys, forward, "i", "Escape", "Escape", "Down", "Down", "Return")
         game.expect("joined")
+        shrink(game)
         assert game.walk_until_stopped("i")[1] == pytest.approx(3 - RADIUS, abs=0.02)
         assert game.finish(signal.SIGTERM) == 0
     assert 'forward = ["I"]' in (tmp_path / "config/hulken/settings.toml").read_text()

@@ -50,7 +50,7 @@ def test_it_is_unpacked_anywhere_and_plays_with_no_blender_python_or_rust(projec
     programs.run(
         game / "hulken", "--screenshot", "view.png", "--size=32x32", cwd=tmp_path, env=bare
     )
-    local = ("--bind", "127.0.0.1", "--port", 0)
+    local = ("--config", game / "server.toml", "--bind", "127.0.0.1", "--port", 0)
     with running.Running(
         game / "hulken-server", *local, env=bare, under=["/bin/env", "-C/"]
     ) as server:
@@ -80,7 +80,9 @@ def test_a_game_of_ones_own_is_zipped_the_same_each_time_with_no_stale_level(pro
     with zipfile.ZipFile(outs[0]) as archive:
         assert archive.getinfo(f"{FOLDER}/coins").external_attr >> 16 & 0o111 == 0o111
         assert not any("old" in name or "hulken-server" in name for name in archive.namelist())
-        assert '"coins server --help"' in archive.read(f"{FOLDER}/README.txt").decode()
+        assert (
+            '"coins server --config server.toml"' in archive.read(f"{FOLDER}/README.txt").decode()
+        )
 
 
 def test_a_level_that_is_refused_ships_nothing_and_leaves_the_last_archive(project, own_game):

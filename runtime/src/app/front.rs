@@ -22,10 +22,15 @@ pub struct Surroundings {
     pub bind: Option<IpAddr>,
     pub port: u16,
     pub max_players: u8,
+    pub password: String,
 }
 
 pub fn run(launcher: &Launcher, around: &Surroundings, size: [u32; 2]) -> Result<()> {
-    let mut front = Front::new(around.sources.own.clone(), launcher.systems.signature());
+    let mut front = Front::new(
+        around.sources.own.clone(),
+        launcher.systems.signature(),
+        around.password.clone(),
+    );
     let mut shell = Shell::open(front.title(), size)?;
     while !shell.is_over() {
         let Some(choice) = shell.turn(&mut front)? else { continue };

@@ -130,9 +130,9 @@ impl Launcher {
         let level = hosting.baked.level(None)?;
         let systems = hosting.mode.apply(self.systems.clone(), &level)?;
         let listen = |port: &u16| socket::listen_for_game(hosting.bind, *port);
-        let (first, others) = hosting.ports.split_first().context("there is no port to host on")?;
-        let socket =
-            listen(first).or_else(|why| others.iter().find_map(|it| listen(it).ok()).ok_or(why))?;
+        let with_tcp = |port| listen(port).ok().filter(|udp| socket::listen_beside(udp).is_ok());
+        let first = hosting.ports.first().context("there is no port to host on")?;
+        let socket = hosting.ports.iter().find_map(with_tcp).map_or_else(|| listen(first), Ok)?;
         Ok(Opened { art: Stage::open(&hosting.baked)?, hosting, level, systems, socket })
     }
 
@@ -221,6 +221,9 @@ impl Launcher {
             let invitation = format!("Friends can join at {}", addresses.join(" or "));
             log::post(&invitation);
             playing.invite(invitation);
+        }
+        if let Some(warning) = serving.warning.clone() {
+            playing.tell(warning);
         }
         play(playing, local, Some(serving))
     }

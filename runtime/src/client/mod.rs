@@ -160,12 +160,16 @@ impl Client {
                 self.systems = self.systems.clone().in_mode(offer.mode());
                 self.change_map(self.map.clone());
             }
-            _ if channel.is_open() => {}
-            // The channel has its own patience, and the first hello need not wait.
+            _ if channel.is_open() => {
+                if self.session().is_none() {
+                    self.greeting.get_or_insert_default();
+                }
+            }
+            // The channel has its own patience, and takes no hello yet.
             _ => {
                 self.started = Some(now);
                 self.heard_at = Some(now);
-                self.greeting = Some(Greeting::default());
+                self.greeting = None;
             }
         }
     }
@@ -174,9 +178,7 @@ impl Client {
     #[doc(hidden)]
     pub fn transmit(&mut self, channel: &mut Channel) {
         while let Some(datagram) = self.poll_transmit() {
-            if channel.is_open() {
-                channel.send(&datagram);
-            }
+            channel.send(&datagram);
         }
     }
 

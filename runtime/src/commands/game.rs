@@ -35,7 +35,7 @@ struct Arguments {
     #[command(flatten)]
     map: crate::baked::Choice,
     /// Open the menus, though there are other arguments
-    #[arg(long, conflicts_with_all = ["join", "capture", "place"])]
+    #[arg(long, conflicts_with_all = ["join", "capture", "place", "map", "mode", "bots", "skill"])]
     menu: bool,
     /// Join this game: a host name, or an IPv4 or IPv6 address
     #[arg(long, value_name = "ADDR[:P]")]
@@ -196,9 +196,10 @@ fn run(arguments: Arguments, systems: Systems) -> Result<()> {
     let launcher = Launcher { systems, name, quality, conditions, has_menus };
     let sources = visit.sources(arguments.map.folder(), Needs::Everything);
     if has_menus {
+        let password = visit.password.unwrap_or_default();
         return app::front::run(
             &launcher,
-            &Surroundings { sources, bind, port, max_players },
+            &Surroundings { sources, bind, port, max_players, password },
             size,
         );
     } else if let Some(typed) = &arguments.join {

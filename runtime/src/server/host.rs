@@ -43,6 +43,9 @@ pub struct Host {
 
 /// A host that has its ports, and is ready for its first tick.
 pub(crate) struct Serving {
+    /// A sentence for its owner, if it cannot send its level.
+    #[cfg_attr(not(feature = "app"), expect(dead_code, reason = "only the HUD asks"))]
+    pub warning: Option<String>,
     server: Server,
     gate: Gate,
     socket: ServerSocket,
@@ -83,10 +86,15 @@ impl Host {
             console: console.clone().map(|it| (gate.policy.key.console_ticket(), it)),
         };
         let streams = socket::listen_beside(&self.socket)
-            .and_then(|listener| Streams::spawn(listener, services))
-            .inspect_err(|error| {
-                log::post(format_args!("Only those who have the level can join. TCP: {error}"));
-            });
+            .and_then(|listener| Streams::spawn(listener, services));
+        let warning = streams.as_ref().err().map(|error| {
+            format!(
+                "Only those who have the level can join, since the TCP port cannot be had: {error}"
+            )
+        });
+        if let Some(warning) = &warning {
+            log::post(warning);
+        }
         let agones = options
             .agones
             .zip(console.clone())
@@ -98,6 +106,7 @@ impl Host {
             publisher: Publisher::spawn(offering, self.baked.clone(), listing),
             rotation: Rotation::new(self.baked, schedule, &mut self.server),
             socket: ServerSocket::new(self.socket).context("cannot set the socket up")?,
+            warning,
             server: self.server,
             gate,
             governor,

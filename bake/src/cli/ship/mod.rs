@@ -68,6 +68,7 @@ pub fn run(arguments: &Arguments, launcher: &mut Launcher) -> Result<Exit> {
     let name = folder_name(&title);
 
     let mut files = vec![("README.txt".into(), Content::Text(read_me(&title, &programs)))];
+    files.push(("server.toml".into(), Content::Text(server_file(&levels))));
     files.extend(programs.iter().map(|path| (file_name(path), Content::Program(path.clone()))));
     let staged = Folder::new(staging.path());
     for (within, folder) in
@@ -201,6 +202,13 @@ fn folder_name(title: &str) -> String {
     if name.is_empty() { "game".into() } else { name.into() }
 }
 
+fn server_file(levels: &Levels) -> String {
+    let maps = toml::Value::from(levels.scenes.clone());
+    format!(
+        "# Each of the server's flags is a key here, with _ for -. --help lists them.\nbaked = \"baked\"\nmaps = {maps}\n"
+    )
+}
+
 fn read_me(title: &str, programs: &[PathBuf]) -> String {
     let game = file_name(&programs[0]);
     let server = programs.get(1).map_or(format!("{game} server"), |path| file_name(path));
@@ -210,7 +218,7 @@ fn read_me(title: &str, programs: &[PathBuf]) -> String {
          installed. Keep the folder \"baked\" beside it.\n\n\
          To play with friends, one chooses Host and the others Join. From outside the host's network,\n\
          its port 27960 must be open for both UDP and TCP.\n\n\
-         \"{server} --help\" describes a server with no window.\n\n\
+         \"{server} --config server.toml\" runs a server with no window.\n\n\
          The folder \"licenses\" has the terms of all that is in here.\n"
     )
 }

@@ -39,19 +39,22 @@ fn modifiers(held: Mod) -> Modifiers {
 impl Translator {
     /// Returns whether a pass must follow at once.
     pub fn feed(&mut self, event: &Event, viewport: Viewport, state: &mut State) -> bool {
-        if state.capture == Capture::Waiting {
-            match Input::of(event) {
-                Some((input, true)) => state.capture = Capture::Done(input.name().map(|_| input)),
-                _ if matches!(event, Event::FingerDown { .. }) => {
-                    state.capture = Capture::Done(None)
-                }
-                _ => return false,
-            }
-            return true;
-        }
         let point = |pixels: Vec2| Pos2::from((pixels / viewport.scale()).to_array());
         let mouse = |x, y| point(vec2(x, y) * viewport.density);
         let touch = |x, y| point(vec2(x, y) * viewport.size);
+        if state.capture == Capture::Waiting {
+            state.capture = match (event, Input::of(event)) {
+                (Event::FingerDown { .. }, _) => Capture::Done(None),
+                (&Event::MouseButtonDown { mouse_btn: MouseButton::Left, x, y, .. }, _)
+                    if !state.is_on_focus(mouse(x, y)) =>
+                {
+                    Capture::Done(None)
+                }
+                (_, Some((input, true))) => Capture::Done(input.name().map(|_| input)),
+                _ => return false,
+            };
+            return true;
+        }
         match *event {
             Event::MouseMotion { x, y, .. } => {
                 self.events.push(egui::Event::PointerMoved(mouse(x, y)));
@@ -63,6 +66,11 @@ impl Translator {
             }
             Event::MouseButtonUp { mouse_btn: MouseButton::Left, x, y, .. } => {
                 self.point(mouse(x, y), false)
+            }
+            Event::MouseButtonUp { mouse_btn: MouseButton::Right, x, y, .. } => {
+                for pressed in [true, false] {
+                    self.press(PointerButton::Secondary, mouse(x, y), pressed);
+                }
             }
             Event::MouseWheel { y, .. } => self.events.push(egui::Event::MouseWheel {
                 unit: egui::MouseWheelUnit::Line,
@@ -132,7 +140,10 @@ impl Translator {
     }
 
     fn point(&mut self, pos: Pos2, pressed: bool) {
-        let button = PointerButton::Primary;
+        self.press(PointerButton::Primary, pos, pressed);
+    }
+
+    fn press(&mut self, button: PointerButton, pos: Pos2, pressed: bool) {
         self.events.push(egui::Event::PointerMoved(pos));
         self.events.push(egui::Event::PointerButton {
             pos,

@@ -88,6 +88,8 @@ pub struct Entry<'a> {
 pub struct Field<'a> {
     pub hint: &'a str,
     pub is_secret: bool,
+    /// Whether it is all that its menu asks, so that the keyboard's Done counts as Enter.
+    pub is_all: bool,
     /// In letters.
     pub most: usize,
 }
@@ -101,6 +103,10 @@ struct Row {
 }
 
 impl State {
+    pub fn is_on_focus(&self, point: egui::Pos2) -> bool {
+        self.order.iter().any(|(id, rect)| Some(*id) == self.focus && rect.contains(point))
+    }
+
     fn open(&mut self, menu: &str) {
         let left = std::mem::replace(&mut self.menu, menu.into());
         // The way back leads to the row that led away.
@@ -361,7 +367,8 @@ impl Rows<'_> {
         self.write((number, Align2::RIGHT_CENTER), &name(*value), style::font(), WHITE);
     }
 
-    /// Returns whether the player is done with it. A pad or a finger gets a keyboard on the screen.
+    /// Returns whether the player is done with it. A pad, a finger or a click on its label gets a
+    /// keyboard on the screen.
     pub fn field(&mut self, label: &str, text: &mut String, field: Field<'_>) -> bool {
         let mut row = self.row(label, ROW_HEIGHT);
         let room = self.label(&row, label);
@@ -380,7 +387,10 @@ impl Rows<'_> {
             .desired_width(f32::INFINITY);
         let mut ui = self.ui.new_child(UiBuilder::new().id_salt(label).max_rect(room));
         let response = ui.put(room, edit);
-        if response.is_pointer_button_down_on() || response.changed() {
+        if response.is_pointer_button_down_on()
+            || response.secondary_clicked()
+            || response.changed()
+        {
             self.focus_on(row.id);
             row.has_focus = true;
         }
@@ -401,10 +411,11 @@ impl Rows<'_> {
             if outcome.is_some_and(|it| it != keyboard::Outcome::Paste) {
                 self.state.keyboard = None;
             }
-            return outcome == Some(keyboard::Outcome::Done);
+            return field.is_all && outcome == Some(keyboard::Outcome::Done);
         }
         let is_accepted = row.has_focus && self.take(Press::Accept);
-        if self.state.has_no_keys && (is_accepted || row.response.clicked() || response.clicked()) {
+        self.state.wants_paste |= response.secondary_clicked();
+        if row.response.clicked() || self.state.has_no_keys && (is_accepted || response.clicked()) {
             self.state.keyboard = Some(Keyboard::default());
             return false;
         }
@@ -426,7 +437,8 @@ impl Rows<'_> {
             _ => {}
         }
         let (text, colour) = match row.has_focus && self.state.capture == Capture::Waiting {
-            true => ("Press a key, or Escape", AMBER),
+            true if self.state.has_no_keys => ("Press a button, or Start to keep it", AMBER),
+            true => ("Press a key, or Escape to keep it", AMBER),
             false => (bound, GREY),
         };
         self.write((room, Align2::RIGHT_CENTER), text, style::small_font(), colour);

@@ -9,7 +9,8 @@ use crate::net::keys::PublicKey;
 use crate::net::status::Status;
 
 const MOST_RECENT: usize = 6;
-const ADDRESS: Field<'_> = Field { hint: "Type or paste one", is_secret: false, most: 300 };
+const ADDRESS: Field<'_> =
+    Field { hint: "Type or paste one", is_secret: false, is_all: true, most: 300 };
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Target {

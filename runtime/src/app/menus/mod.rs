@@ -23,7 +23,7 @@ use crate::net::keys::PublicKey;
 
 /// In points.
 const TITLE: f32 = 34.0;
-const PASSWORD: Field<'_> = Field { hint: "", is_secret: true, most: 200 };
+const PASSWORD: Field<'_> = Field { hint: "", is_secret: true, is_all: true, most: 200 };
 
 /// What the player has chosen to do.
 #[derive(Debug, PartialEq)]
@@ -61,10 +61,11 @@ fn capitalised(text: &str) -> String {
 }
 
 impl Front {
-    pub fn new(own: Folder, signature: i32) -> Self {
+    /// `password` is what Host starts with.
+    pub fn new(own: Folder, signature: i32, password: String) -> Self {
         Self {
             page: Page::Home,
-            start: StartMenu::new(own),
+            start: StartMenu::new(own, password),
             signature,
             notice: None,
             typed: String::new(),
@@ -119,7 +120,7 @@ impl Front {
             rows.note(notice, RED);
         }
         let mut choice = None;
-        if rows.explained("Play", "By yourself, or against bots") {
+        if rows.explained("Play", "On this computer alone") {
             choice = self.start.only_plan().map(Choice::Start);
             self.go(Page::Start { is_public: false });
         }

@@ -15,7 +15,7 @@ pub struct SettingsMenu {
 
 /// Returns whether the player is done with it.
 pub fn name(rows: &mut Rows<'_>, settings: &mut Settings) -> bool {
-    let field = Field { hint: "Player", is_secret: false, most: MAX_NAME };
+    let field = Field { hint: "Player", most: MAX_NAME, ..Field::default() };
     rows.field("Your name", &mut settings.name, field)
 }
 

@@ -62,7 +62,7 @@ fn modes_of(baked: &Baked) -> Result<Vec<Option<Mode>>, FolderError> {
 }
 
 impl StartMenu {
-    pub fn new(folder: Folder) -> Self {
+    pub fn new(folder: Folder, password: String) -> Self {
         let maps = Vec::from_iter(folder.manifest().unwrap_or_default().scenes.into_keys());
         let map = maps.iter().find(|name| *name == DEFAULT_MAP).or(maps.first());
         let map = map.cloned().unwrap_or_default();
@@ -75,7 +75,7 @@ impl StartMenu {
             mode: None,
             bots: [0.0; 2],
             skill: "normal",
-            password: String::new(),
+            password,
             fault: None,
         };
         menu.read_map();
@@ -97,7 +97,11 @@ impl StartMenu {
 
     /// The plan for Play, if there is only one map and it is no match.
     pub fn only_plan(&self) -> Option<Plan> {
-        (self.maps.len() == 1 && self.modes.first() == Some(&None)).then(|| self.plan(false))
+        (self.maps.len() == 1 && self.modes.first() == Some(&None)).then(|| Plan {
+            mode: None,
+            bots: 0,
+            ..self.plan(false)
+        })
     }
 
     fn plan(&self, is_public: bool) -> Plan {
@@ -133,8 +137,11 @@ impl StartMenu {
         rows.slider("Bots", (bots, 0.0..=MOST_BOTS, 1.0), |count| count.to_string());
         rows.choice("Their skill", (&mut self.skill, &Skill::NAMES), |name| capitalised(name));
         if is_public {
-            starts |=
-                rows.field("Password", &mut self.password, Field { hint: "None", ..PASSWORD });
+            starts |= rows.field(
+                "Password",
+                &mut self.password,
+                Field { hint: "None", is_all: false, ..PASSWORD },
+            );
             starts |= super::settings::name(rows, settings);
         }
         starts.then(|| self.plan(is_public))

@@ -27,7 +27,7 @@ struct Player {
 
 impl Player {
     fn new() -> Self {
-        let front = Front::new(Folder::new("../tests/frozen/1-full/baked"), 0);
+        let front = Front::new(Folder::new("../tests/frozen/1-full/baked"), 0, String::new());
         let mut player =
             Self { gui: Gui::new(None), front, settings: Settings::default(), choices: Vec::new() };
         player.pass();
@@ -116,6 +116,8 @@ fn a_pad_hosts_a_game_with_a_mode_bots_and_a_password() {
     player.press(&[
         DPadDown, DPadDown, South, South, DPadDown, South, DPadUp, DPadUp, DPadLeft, South,
     ]);
+    assert_eq!(player.choices, []);
+    player.press(&[DPadDown, DPadDown, DPadDown, South]);
     let [Choice::Start(plan)] = &player.choices[..] else { panic!("{:?}", player.choices) };
     assert_eq!((plan.map.as_str(), plan.mode, plan.bots), ("night", Some(Mode::Deathmatch), 2));
     assert_eq!((plan.is_public, plan.password.as_str()), (true, "1q"));
@@ -135,6 +137,19 @@ fn a_pad_binds_a_button_comes_back_to_its_row_and_a_stick_moves_one_row_for_each
     }
     player.press(&[South]);
     assert_eq!(player.choices, [Choice::Quit]);
+}
+
+#[test]
+fn a_click_elsewhere_calls_a_binding_off_and_one_on_its_row_binds_the_button() {
+    let mut player = Player::new();
+    for label in ["Settings", "Keys and buttons", "Forward", "Jump"] {
+        player.click(label);
+    }
+    assert!(player.settings.keys.is_empty());
+    player.click("Jump");
+    player.click("Jump");
+    let bound = Bindings::new(&player.settings.keys).action_of(Input::Mouse(MouseButton::Left));
+    assert_eq!(bound, Some(Action::Jump));
 }
 
 #[test]
