@@ -52,7 +52,7 @@ class Relay:
 
     `meddle` turns a datagram into those that are passed on. With a `stream`, TCP is passed too:
     that is given each connection's number, how many bytes it has brought the client, and the next
-    ones. It returns what to pass on, or None to cut the connection.
+    ones. It returns what to pass on, no bytes to stall the connection, or None to cut it.
     """
 
     def __init__(self, address, meddle=lambda datagram: [datagram], stream=None):
@@ -104,13 +104,16 @@ class Relay:
         with ExitStack() as closing, suppress(ConnectionError):
             closing.enter_context(client)
             server = closing.enter_context(socket.create_connection(self._server))
+            heard = [client, server]
             while self._is_open:
-                for ready in select.select([client, server], [], [], 0.05)[0]:
+                for ready in select.select(heard, [], [], 0.05)[0]:
                     data = ready.recv(4096)
                     self.streamed += data
                     passed = data if ready is client else self._stream(number, so_far, data)
                     if not data or passed is None:
                         return
+                    if not passed:
+                        heard = [client]
                     (server if ready is client else client).sendall(passed)
                     so_far += len(data) * (ready is server)
 

@@ -123,7 +123,8 @@ def test_quality_vsync_and_the_frame_cap_are_settings_that_are_saved_in_the_back
     settings = baked.parent / "config/hulken/settings.toml"
     with Game(computer(), baked) as game:
         disk = Gate(tmp_path / "disk")
-        game.do("key", "Escape", "Up", "Up", "Right", "Up", "Return", "Up", "Left", "Escape")
+        game.do("key", "Escape", "Up", "Up", "Return")
+        game.do("key", *["Down"] * 5, "Left", "Down", "Return", "Down", "Right", "Escape", "Escape")
         disk.wait()
         game.expect("at high quality")
         walk_to_the_wall(game)
@@ -221,7 +222,8 @@ def test_the_game_plays_on_while_new_art_is_slow_to_load(screen, baked):
 
 
 def test_from_an_icon_an_error_is_a_message_box_and_a_log(screen, tmp_path):
-    env = os.environ | screen | running.home(tmp_path / "baked")
+    no_gpu = dict.fromkeys(("VK_DRIVER_FILES", "VK_ICD_FILENAMES"), "none")
+    env = os.environ | screen | running.home(tmp_path / "baked") | no_gpu
     nowhere = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
     game = subprocess.Popen([programs.FOLDER / "hulken"], cwd=tmp_path, env=env, **nowhere)
     try:
@@ -231,9 +233,9 @@ def test_from_an_icon_an_error_is_a_message_box_and_a_log(screen, tmp_path):
         assert game.wait(running.PATIENCE) == 2
     finally:
         game.kill()
-    assert "error: nothing is baked" in (tmp_path / "state/hulken/hulken.log").read_text()
+    assert "error: found no GPU" in (tmp_path / "state/hulken/hulken.log").read_text()
     # A script that reads the error gets no box to wait for.
-    assert "nothing is baked" in programs.run("hulken", status=2, env=env, cwd=tmp_path).stderr
+    assert "no GPU" in programs.run("hulken", status=2, env=env, cwd=tmp_path).stderr
 
 
 def test_the_log_has_the_games_wgpus_and_sdls_messages(screen, baked):
