@@ -354,6 +354,7 @@ def test_host_opens_the_game_to_friends_and_play_leaves_them_in_it(addon, level)
     running.until(lambda: addon.playing.watch() and shown().invitation)
     assert shown().invitation == "Friends can join at open sesame"
     [game] = addon.playing.games.values()
+    scenes.save()
     scenes.reopen()
     assert shown().password == "open sesame"
     shown().bots = 2
