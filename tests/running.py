@@ -15,7 +15,7 @@ import numpy as np
 import programs
 
 # Only a program that has gone wrong keeps a test waiting this long, in seconds.
-PATIENCE = int(os.environ.get("PAT", 120))
+PATIENCE = 120
 # Where Mesa usually keeps what it has compiled, so that not every game compiles it again.
 _SHADERS = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"))
 

@@ -1,6 +1,7 @@
 """The game from its icon: real windows and keys, on two computers with a cable between them."""
 
 import signal
+import threading
 
 import bpy
 import numpy as np
@@ -8,7 +9,7 @@ import programs
 import pytest
 import running
 import scenes
-from networks import two_computers
+from networks import Relay, two_computers
 from running import Menus, until
 
 pytestmark = pytest.mark.real_time
@@ -105,3 +106,34 @@ def test_a_key_that_is_bound_in_the_menu_walks_in_the_game_and_is_kept(level, tm
         assert game.walk_until_stopped("i")[1] == pytest.approx(3 - RADIUS, abs=0.02)
         assert game.finish(signal.SIGTERM) == 0
     assert 'forward = ["I"]' in (tmp_path / "config/hulken/settings.toml").read_text()
+
+
+def test_while_the_next_map_is_fetched_the_last_one_is_not_shown(level, tmp_path):
+    scenes.square()
+    green = scenes.material(emission_color=(0, 1, 0, 1), emission_strength=1)
+    wall = scenes.box("Wall", at=(0, 3.5, 5), size=(20, 1, 10), material=green)
+    programs.bake_open_scene()
+    wall.location.y += 1
+    scenes.save(level.with_name("next.blend"))
+    programs.bake_open_scene()
+    baked, gate = level.parent / "baked", threading.Event()
+
+    def held(number, so_far, data):
+        gate.wait(running.PATIENCE)
+        return data
+
+    gate.set()
+    with (
+        running.display() as env,
+        running.server(baked, "--map", "level") as server,
+        Relay(server.address, stream=held) as relay,
+        running.Game(env, tmp_path / "friend/baked", "--join", relay.address) as game,
+    ):
+        until(lambda: sees_green(game))
+        gate.clear()
+        port = server.address.split(":")[1]
+        order = ("--bind", "127.0.0.1", "--port", port, "--command", "map next")
+        programs.run("hulken-server", *order, env=running.home(baked))
+        until(lambda: game.picture()[:50].max() == 0)
+        gate.set()
+        until(lambda: sees_green(game))

@@ -31,6 +31,14 @@ impl Following {
         Ok(())
     }
 
+    /// The name of another map, if the server has gone on to one that is not here yet.
+    #[cfg(feature = "app")]
+    pub fn coming_map(&self, client: &Client, uplink: &Uplink) -> Option<String> {
+        client.wanted_level()?;
+        let (_, offer) = uplink.channel.offer()?;
+        Some(offer.listing.map()).filter(|name| *name != self.baked.name)
+    }
+
     /// Gives a client the level if that is the one it wants, and returns whether it did.
     pub fn supply(&self, client: &mut Client) -> bool {
         let is_wanted = client.wanted_level().is_some_and(|it| it.world == self.level.id().world);

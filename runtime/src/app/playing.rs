@@ -337,10 +337,11 @@ impl<'a> Playing<'a> {
     ) -> (Frame, Motion) {
         let map = local.connection.client.map().clone();
         let seconds = now.as_secs_f32();
-        let client = &mut local.connection.client;
-        let Some(moment) = Moment::of(&map, client, now).filter(|_| !self.graphics.is_changing_map)
-        else {
-            return self.waiting_frame(&map, size);
+        let Connection { client, uplink } = &mut local.connection;
+        let coming = (self.following.coming_map(client, uplink))
+            .or_else(|| self.graphics.is_changing_map.then(|| self.following.baked.name.clone()));
+        let Some(moment) = Moment::of(&map, client, now).filter(|_| coming.is_none()) else {
+            return self.waiting_frame(&map, size, coming);
         };
         let shown = &moment.shown;
         local.controls.set_weapons(&moment.game.tuning().weapons, &moment.extras.inventory);
@@ -372,14 +373,15 @@ impl<'a> Playing<'a> {
         (frame, motion)
     }
 
-    /// Before the client has joined, and while the next map's art is loaded.
-    fn waiting_frame(&self, map: &Map, size: Vec2) -> (Frame, Motion) {
+    /// Before the client has joined, and while the `coming` map is fetched and loaded.
+    fn waiting_frame(&self, map: &Map, size: Vec2, coming: Option<String>) -> (Frame, Motion) {
         let (mut frame, motion) = before_joining(map, &self.shell.settings);
         let mut screen = Screen::new(size, &mut frame.overlay);
         let mut text = "Joining…".to_owned();
-        if self.graphics.is_changing_map {
+        if let Some(name) = coming {
             screen.panel([Vec2::ZERO, screen.size], 0.0, [0.0, 0.0, 0.0, 1.0]);
-            text = format!("Loading {}…", self.following.baked.name);
+            let progress = self.following.fetcher.progress();
+            text = progress.map_or(format!("Loading {name}…"), |it| it.to_string());
         }
         screen.aside(Vec2::splat(0.5), 1.0, WHITE, &text);
         (frame, motion)
