@@ -54,8 +54,8 @@ impl Browser {
         let browser = Self::default();
         let found = Arc::downgrade(&browser.0);
         std::thread::spawn(move || ask(&found, None, lan_targets));
-        for typed in recent.iter().cloned() {
-            let found = Arc::downgrade(&browser.0);
+        for typed in recent {
+            let (found, typed) = (Arc::downgrade(&browser.0), typed.clone());
             std::thread::spawn(move || {
                 let address = socket::resolve(&typed, DEFAULT_PORT).ok()?;
                 ask(&found, Some(&typed), || vec![address])

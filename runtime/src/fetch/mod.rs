@@ -64,7 +64,7 @@ struct Request {
 }
 
 enum News {
-    Ready(Baked, Level),
+    Ready(Box<Baked>, Level),
     /// What the level that is played lacks, if anything.
     Lacking(Option<String>),
     Failed(Refusal),
@@ -162,7 +162,7 @@ impl Fetcher {
         loop {
             match self.news.try_recv() {
                 Ok(News::Ready(baked, level)) => {
-                    self.current = Some((baked, level));
+                    self.current = Some((*baked, level));
                     is_new = true;
                 }
                 Ok(News::Lacking(warning)) => {

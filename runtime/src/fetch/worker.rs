@@ -216,7 +216,7 @@ impl Worker {
     fn deliver(&mut self, baked: Baked) -> Result<()> {
         let level = baked.level(self.current.as_ref().map(|(_, level)| level))?;
         self.current = Some((baked.clone(), level.clone()));
-        self.tell.send(News::Ready(baked, level)).ok();
+        self.tell.send(News::Ready(Box::new(baked), level)).ok();
         Ok(())
     }
 }

@@ -20,8 +20,10 @@ pub struct PublicKey(pub [u8; 32]);
 pub struct Password {
     text: String,
     /// For the server that it was last used with. Its clones share it, since it is slow to make.
-    stretched: Arc<Mutex<Option<(PublicKey, [u8; 32])>>>,
+    stretched: Arc<Mutex<Option<Stretched>>>,
 }
+
+type Stretched = (PublicKey, [u8; 32]);
 
 /// Shows knowledge of a password, in one session alone.
 pub type Proof = [u8; 32];

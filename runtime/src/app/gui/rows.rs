@@ -167,7 +167,7 @@ impl Rows<'_> {
             let room = screen.shrink(margin);
             room.with_max_x(room.left() + room.width().min(500.0))
         };
-        let is_beside = |at| state.order.first().is_some() && !column.contains(at);
+        let is_beside = |at| !state.order.is_empty() && !column.contains(at);
         let click =
             ui.input(|it| it.pointer.press_origin().filter(|_| it.pointer.primary_pressed()));
         if place == Place::Side && click.is_some_and(is_beside) {
