@@ -1,4 +1,5 @@
-//! What sealing adds to the server's tick with 64 bots. The socket's calls are left out of both sides.
+//! What sealing adds to the server's tick with 64 bots. Both sides play the very same game, since one
+//! game's ticks cost more than another's. The socket's calls are left out.
 
 use std::time::Duration;
 
@@ -22,6 +23,7 @@ fn main() -> Result<()> {
         let mut crowds = [crowd(), crowd().sealed(Policy::open(ServerKey([1; 32])))];
         for crowd in &mut crowds {
             crowd.add_bots(64, PERFECT);
+            crowd.shake_hands();
             crowd.run(3.0);
             assert_eq!(crowd.server.state.players.len(), 64);
         }
@@ -29,7 +31,10 @@ fn main() -> Result<()> {
             crowds[at % 2].tick();
             crowds[at % 2].cost.0
         };
-        (0..2 * TICKS).map(tick).collect()
+        let costs = (0..2 * TICKS).map(tick).collect();
+        let [plain, sealed] = crowds.map(|crowd| crowd.server.state.players);
+        assert!(plain == sealed, "the two have played different games");
+        costs
     });
     let mean = |side: usize| {
         milliseconds(costs.iter().skip(side).step_by(2).sum::<Duration>()) / TICKS as f64

@@ -145,6 +145,25 @@ impl Lan {
         }
     }
 
+    /// Opens each seat's session while no time passes, so that the game which follows is the one
+    /// that would be played with no gate.
+    pub fn shake_hands(&mut self) {
+        let Some(gate) = &mut self.gate else { return };
+        for seat in &mut self.seats {
+            let channel = seat.channel.as_mut().expect("it has joined a sealed game");
+            gate.tick(self.now);
+            channel.update(self.now);
+            while let Some(datagram) = channel.poll_transmit() {
+                gate.receive(&mut self.server, self.now, seat.address.into(), &datagram);
+                while let Some((_, answer)) = gate.poll_transmit(&mut self.server) {
+                    channel.receive(self.now, &answer);
+                }
+                channel.update(self.now);
+            }
+            assert!(channel.offer().is_some());
+        }
+    }
+
     pub fn hold(&mut self, seat: usize, command: Command) {
         self.seats[seat].control = Box::new(move |_| command);
     }
