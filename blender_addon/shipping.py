@@ -35,9 +35,8 @@ class Ship(tasks.Waiting[Command], bpy.types.Operator):
     def start(self, context: Any) -> Command:
         project = hulken_bake.Bake(state.source()).project
         game = preferences.find_program("hulken", project)
-        # With no window, Blender does not keep track of changes.
-        if bpy.data.is_dirty or bpy.app.background:
-            bpy.ops.wm.save_mainfile()
+        # Always, since `is_dirty` misses what a script has changed.
+        bpy.ops.wm.save_mainfile()
         game_file.save_edits()
         levels = project if (project / "bake.toml").is_file() else state.source()
         return Command("Shipping", "ship", levels, "--hulken", game)
