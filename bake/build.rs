@@ -23,6 +23,7 @@ fn main() {
     link_libraries();
     let python = files(Path::new("../blender_addon/bridge"), "py");
     embed(&python);
+    fingerprint("BRIDGE", python.iter());
 
     let schemas = files(Path::new("../schemas/src"), "rs");
     let bake = files(Path::new("src"), "rs");

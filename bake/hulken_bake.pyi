@@ -51,14 +51,14 @@ class Bake:
         Returns, as JSON, what `bake --json` gives for one scene, once its navigation is built and
         any bounced light is traced.
         """
-    def _run_unlit(self, facts: str, buffers: Sequence[Buffer]) -> str:
-        """For the add-on alone: as `run`, but the level keeps its last navigation and light."""
     def _trace_light(self, *, rough: bool) -> str:
         """For the add-on alone: returns its figures as JSON, or null if none was needed."""
+    def _finish_uploads(self) -> list[str]:
+        """For the add-on alone: returns sentences on what the shared cache has done."""
     def _find_routes(self) -> str:
         """For the add-on alone: builds the navigation of the level that the folder holds.
 
-        Returns JSON: the `findings` that `_run_unlit` left out, and the `navigation`'s figures,
+        Returns JSON: the `findings` that a `_Session` left out, and the `navigation`'s figures,
         or null if it had that already.
         """
     def _playtest(self, *, bots: int, seconds: int, seed: int) -> str:
@@ -77,6 +77,27 @@ class Bake:
     def progress(self) -> tuple[str, float]:
         """The stage that is running, and the share of it that is done."""
     def cancel(self) -> None: ...
+
+class _Session:
+    """For the add-on alone: keeps a scene's facts and archives from one bake to the next.
+
+    Its bakes return what `Bake.run` does, but the level keeps its last navigation and light.
+    """
+
+    def __init__(self, blender: str | PathLike[str]) -> None: ...
+    def bake(self, job: Bake, facts: str, buffers: Sequence[Buffer]) -> str: ...
+    def bake_copy(self, job: Bake, copy: Path, is_saved: bool) -> str:
+        """Has a child Blender read a copy of the job's file, which lies beside that."""
+    def edit(self, edit: str) -> str | None:
+        """Changes the facts, or returns why the scene must be read again."""
+    def bake_edits(self, job: Bake) -> str:
+        """With Live on, only the game gets the result until `settle` is called."""
+    def settle(self, job: Bake) -> str | None:
+        """It is None if the folder has the last edit already."""
+    def is_stale(self) -> bool:
+        """Whether a file that the scene reads has changed."""
+    def go_live(self, job: Bake) -> None: ...
+    def end_live(self) -> None: ...
 
 def explain(code: str) -> tuple[str, str] | None:
     """A rule's title and its page."""

@@ -12,6 +12,8 @@ _PARTS = (
     "state",
     "tasks",
     "follow_up",
+    "session",
+    "live",
     "baking",
     "findings",
     "playing",

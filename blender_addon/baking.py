@@ -5,7 +5,7 @@
 
 import json
 import time
-from collections.abc import Buffer, Iterable
+from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
@@ -14,8 +14,7 @@ import hulken_bake
 from bpy.app.handlers import persistent
 from bpy.props import BoolProperty
 
-from . import follow_up, game_file, light, preferences, routes, state, tasks
-from .bridge.extract import extract
+from . import follow_up, game_file, light, live, preferences, routes, session, sharing, state, tasks
 from .bridge.facts import Fact
 from .state import UserError, counted
 
@@ -23,7 +22,7 @@ _RETRY_SECONDS = 0.05
 
 
 class Baking(tasks.Threaded[str]):
-    """Extracts the scene on Blender's main thread, as its API requires, and bakes on another."""
+    """Reads the scene on Blender's main thread, as its API requires, and bakes on another."""
 
     def __init__(self, *, draft: bool, check: bool = False, force: bool = False) -> None:
         if bpy.app.is_job_running("RENDER"):
@@ -38,17 +37,18 @@ class Baking(tasks.Threaded[str]):
         job = hulken_bake.Bake(
             state.source(), draft=draft, check=check, force=force, blender=state.blender()
         )
-        buffers: list[Buffer] = []
+        if check:
+            work = session.read_whole(hulken_bake._Session(state.blender()), job)
+            super().__init__(job, partial(self._run, work))
+            return
+        if live.running:
+            live.running.make_way()
+        kept = session.current()
+        super().__init__(job, partial(self._run, kept.prepare(job, may_edit=not force)))
+        kept.track(job)
 
-        def send(buffer: Buffer) -> int:
-            buffers.append(buffer)
-            return len(buffers) - 1
-
-        facts = json.dumps(extract(json.loads(job.wishes()), send))
-        super().__init__(job, partial(self._run, facts, buffers))
-
-    def _run(self, facts: str, buffers: list[Buffer]) -> str:
-        outcome = self.job._run_unlit(facts, buffers)
+    def _run(self, work: session.Work) -> str:
+        outcome = work()
         self._seconds = time.perf_counter() - self._started
         return outcome
 
@@ -60,8 +60,7 @@ class Baking(tasks.Threaded[str]):
 
     def summary(self, outcome: Fact, later: Iterable[Fact] = ()) -> str:
         """`later` are the findings that have followed the level."""
-        levels = [finding["level"] for finding in (*outcome["findings"], *later)]
-        counts = [counted(levels.count(each), each) for each in sorted(set(levels))]
+        counts = state.counted_findings([*outcome["findings"], *later])
         if outcome["status"] == "refused":
             return f"{self.job.name} is refused: {', '.join(counts)}"
         verb = "Checked" if self.is_check else "Baked"
@@ -91,6 +90,7 @@ class BakingOperator(tasks.Waiting[Baking]):
             routes.Routing(None if is_refused else partial(task.summary, outcome)),
             *(() if is_refused else self.own_steps()),
             light.Tracing(rough_first=self.is_modal()),
+            sharing.Uploading(),
         ]
         if not self.is_modal():
             state.get().say(result)

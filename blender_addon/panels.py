@@ -5,7 +5,7 @@ from typing import Any
 
 import bpy
 
-from . import follow_up, game_file, light, navigation, preferences, properties, state, tasks
+from . import follow_up, game_file, light, live, navigation, preferences, properties, state, tasks
 from .adding import Menu
 from .bridge.facts import Fact
 from .findings import ABOUT_PLACES, why_not_fixable
@@ -39,6 +39,8 @@ class LevelPanel(Sidebar, bpy.types.Panel):
         row = buttons.row(align=True)
         row.operator("hulken.bake", icon="RENDER_STILL")
         row.operator("hulken.check", icon="VIEWZOOM")
+        is_live = live.running is not None
+        row.operator("hulken.live", icon="REC", depress=is_live).on = not is_live
         row = buttons.row(align=True)
         row.operator("hulken.play", icon="PLAY")
         row.operator("hulken.play", text="From View", icon="HIDE_OFF").from_view = True

@@ -134,6 +134,12 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def counted_findings(findings: list[Fact]) -> list[str]:
+    """How many errors and how many warnings, where there are any."""
+    levels = [finding["level"] for finding in findings]
+    return [counted(levels.count(each), each) for each in sorted(set(levels))]
+
+
 def redraw() -> None:
     """Redraws only the sidebars, since a large scene is slow to draw."""
     for area in _views():

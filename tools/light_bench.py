@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Buffer
@@ -27,8 +28,11 @@ def _publish(level: Path, out: Path) -> Any:
         buffers.append(buffer)
         return len(buffers) - 1
 
-    job = import_module("hulken_bake").Bake(level, out=out, draft=True)
-    job._run_unlit(json.dumps(extract(json.loads(job.wishes()), send)), buffers)
+    module = import_module("hulken_bake")
+    job = module.Bake(level, out=out, draft=True)
+    module._Session(sys.executable).bake(
+        job, json.dumps(extract(json.loads(job.wishes()), send)), buffers
+    )
     return job
 
 

@@ -5,7 +5,6 @@ is Blender's glTF exporter and then gltfpack.
 """
 
 import argparse
-import json
 import os
 import shutil
 import statistics
@@ -13,15 +12,11 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Buffer, Callable
+from collections.abc import Callable
 from functools import partial
-from importlib import import_module
 from pathlib import Path
 
-import bpy
-
-from blender_addon.bridge.extract import extract
-from tools import big_level, light_bench, motion_bench, navigation_bench
+from tools import big_level, editing_bench, light_bench, motion_bench, navigation_bench
 
 _FLOOR = """
 import bpy, numpy, os, sys
@@ -90,43 +85,6 @@ def _bakes(programs: Path, level: Path, runs: int, *, peer: bool) -> None:
     _table(runs, works)
 
 
-def _reloads(programs: Path, level: Path) -> None:
-    """From Bake, after moving one rock, to the game saying that it has the new level."""
-    module = import_module("hulken_bake")
-
-    def bake() -> None:
-        buffers: list[Buffer] = []
-
-        def send(buffer: Buffer) -> int:
-            buffers.append(buffer)
-            return len(buffers) - 1
-
-        job = module.Bake(level)
-        job.run(json.dumps(extract(json.loads(job.wishes()), send)), buffers)
-
-    rock = next(each for each in bpy.data.objects if each.name.lower().startswith("rock"))
-    bake()
-    # A tiny window, since one that is drawn in software takes the cores that are being timed.
-    options = ("--bind", "127.0.0.1", "--port", "0", "--size", "32x20")
-    view = ("--start-at=0,-8,1.7", "--look-at=0,-8,9")
-    command = [str(programs / "hulken"), "--baked", str(level.with_name("baked")), *options, *view]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as game:
-        said = game.stderr or ()
-        times = []
-        try:
-            next(line for line in said if "joined" in line)
-            for _ in range(7):
-                time.sleep(1)
-                rock.location.x += 1
-                start = time.perf_counter()
-                bake()
-                next(line for line in said if line.startswith("Loaded"))
-                times.append(time.perf_counter() - start)
-        finally:
-            game.terminate()
-    print(f"  {'moved rock, loaded':18} {statistics.median(times):7.3f} s")
-
-
 def _growth(programs: Path, runs: int) -> None:
     """Cold bakes with ten times as much of one thing."""
     with tempfile.TemporaryDirectory() as folder:
@@ -173,9 +131,8 @@ def main() -> None:
             level = arguments.level or big_level.write(Path(folder), scale, scale)
             print(arguments.level or f"Scale {scale:g}", flush=True)
             _bakes(programs, level, arguments.runs, peer=not arguments.no_peer)
-            if scale == 1:
-                bpy.ops.wm.open_mainfile(filepath=str(level))
-                _reloads(programs, level)
+            floor = partial(_run, sys.executable, "-c", _FLOOR, level)
+            editing_bench.run(programs, level, lambda floor=floor: floor()[0])  # type: ignore[misc]
     if arguments.growth:
         _growth(programs, arguments.runs)
 

@@ -59,6 +59,13 @@ impl Inputs {
         self.incomplete |= later.incomplete;
     }
 
+    #[cfg(feature = "python")]
+    pub(crate) fn without(&self, file: &Path) -> Self {
+        let mut rest = self.clone();
+        rest.files.remove(file);
+        rest
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = &PathBuf> {
         self.files.keys()
     }

@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 
+use crate::cache::Url;
 use crate::finding::Severity;
 use crate::game_file::{self, GameFile};
 use crate::paths;
@@ -15,7 +16,10 @@ pub const FILE: &str = "bake.toml";
 /// The name and the text of a new project's `game.toml`.
 #[doc(hidden)]
 pub const NEW_GAME: (&str, &str) = (game_file::FILE, game_file::EXAMPLE);
-const KEYS: [&str; 4] = ["scenes", "dummy", "cache_megabytes", "rules"];
+const KEYS: [&str; 5] = ["scenes", "dummy", "cache_megabytes", SHARED_CACHE, "rules"];
+const SHARED_CACHE: &str = "shared_cache";
+/// It names another shared cache, or with nothing in it, none.
+const SHARED_CACHE_VARIABLE: &str = "HULKEN_SHARED_CACHE";
 /// These would fire on ordinary work.
 const OFF_UNLESS_ASKED: [&str; 7] = [
     "view-transform",
@@ -82,6 +86,7 @@ impl Project {
                         size.context("`cache_megabytes` must be a whole number, such as 2000")?;
                     project.cache_bytes = u64::from(size) << 20;
                 }
+                SHARED_CACHE => drop(parse_url(value)?),
                 "rules" => {
                     let table =
                         value.as_table().context("`rules` must be a table: write [rules]")?;
@@ -96,6 +101,16 @@ impl Project {
             }
         }
         Ok(project)
+    }
+
+    /// It is read anew, since the released struct has no field for it.
+    pub(crate) fn shared_cache(&self) -> Result<Option<Url>> {
+        if let Ok(typed) = std::env::var(SHARED_CACHE_VARIABLE) {
+            let url = (!typed.trim().is_empty()).then(|| Url::parse(&typed)).transpose();
+            return url.map_err(|why| anyhow!("{SHARED_CACHE_VARIABLE} {why}"));
+        }
+        let text = schemas::text::read(&self.root.join(FILE)).unwrap_or_default();
+        text.parse::<toml::Table>()?.get(SHARED_CACHE).map(parse_url).transpose()
     }
 
     /// How a rule is reported here. `None` means that it is off.
@@ -195,6 +210,10 @@ fn inside(root: &Path, key: &str, value: &toml::Value) -> Result<PathBuf> {
         path.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
     ensure!(stays, "`{key}` must be a relative path inside the project, and {text:?} is not");
     Ok(paths::absolute(&root.join(path)))
+}
+
+fn parse_url(value: &toml::Value) -> Result<Url> {
+    Url::parse(value.as_str().unwrap_or_default()).map_err(|why| anyhow!("`{SHARED_CACHE}` {why}"))
 }
 
 fn parse_level(name: &str, value: &toml::Value) -> Result<Option<Severity>> {

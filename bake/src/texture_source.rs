@@ -79,7 +79,7 @@ pub enum Alpha {
 }
 
 /// What the rules need to know of the texels.
-#[derive(rkyv::Archive, rkyv::Serialize, rkyv::Deserialize)]
+#[derive(rkyv::Archive, rkyv::Serialize, rkyv::Deserialize, Clone)]
 pub struct Survey {
     pub error: Option<String>,
     pub opaque: bool,

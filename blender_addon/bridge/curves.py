@@ -26,7 +26,7 @@ class Curves:
             return [self._curve(node.mapping, curve) for curve in node.mapping.curves]
         if node.bl_idname == "ShaderNodeBlackbody":
             return self._blackbody
-        if node.bl_idname == "ShaderNodeValToRGB" and not _is_plain(node.color_ramp):
+        if node.bl_idname == "ShaderNodeValToRGB" and not is_plain(node.color_ramp):
             colours = [node.color_ramp.evaluate(at) for at in np.linspace(0, 1, _SAMPLES)]
             return [self._fact((0, 1), values) for values in zip(*colours, strict=True)]
         return []
@@ -54,5 +54,5 @@ class Curves:
         return {"range": plain(ends), "slopes": plain(slopes), "values": sent}
 
 
-def _is_plain(ramp: Any) -> bool:
+def is_plain(ramp: Any) -> bool:
     return ramp.color_mode == "RGB" and ramp.interpolation in ("LINEAR", "CONSTANT")

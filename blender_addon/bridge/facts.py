@@ -13,6 +13,8 @@ import bpy
 type Fact = dict[str, Any]
 # Hands over one flat buffer, and returns the number by which facts refer to it.
 type Send = Callable[[Buffer], int]
+# Hands over a fact ahead of the report. `bake/src/facts/early.rs` says which.
+type Early = Callable[[Fact], None]
 
 
 class Numbering:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from .characters import all_below, children_by_parent
 from .chords import deforming_layers
 from .derived_layers import derived_layers
-from .facts import Fact, Numbering, Send, plain, text
+from .facts import Early, Fact, Numbering, Send, plain, text
 from .geometry import mesh_of, read_geometry
 from .instance_attributes import NO_ID
 from .instance_values import read_shading
@@ -48,10 +48,11 @@ def read_placements(
     objects: Numbering,
     materials: Numbering,
     deformed: Container[Any],
-    send: Send,
+    senders: tuple[Send, Early | None],
     wishes: Fact,
 ) -> tuple[Fact, Placed]:
     """Reads parts, geometry and placements. Past a limit in `wishes`, it only counts them."""
+    send, early = senders
     rigs = wishes["rigs"]
     triangles = 0
     named = _attribute_names(depsgraph)
@@ -70,6 +71,7 @@ def read_placements(
     def new_part(instance: Any, evaluated: Any, data: int) -> tuple[int, bool]:
         nonlocal triangles
         geometry = None
+        known_geometries = len(geometries)
         # Curves, text and metaballs are listed a second time, as the meshes that they evaluate to.
         if evaluated.type == "MESH" and instance.show_self:
             # Geometry Nodes may give an object further meshes, which are not deformed.
@@ -97,6 +99,9 @@ def read_placements(
         if geometry is not None:
             layers = geometries[geometry]["layers"]
             layers += derived_layers(evaluated, reads, layers, send)
+            if early and geometry == known_geometries:
+                names = [slot.material and text(slot.material.name) for slot in slots]
+                early({"geometry": geometries[geometry], "materials": names})
         parts.append(
             {
                 "object": objects.of(source),

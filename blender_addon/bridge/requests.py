@@ -7,18 +7,18 @@ import bpy
 
 from . import fixes, starter
 from .extract import extract
-from .facts import Fact, Send
+from .facts import Early, Fact, Send
 
 
 class UnreadableError(Exception):
     """Blender cannot open the file. Rust matches this class by its name."""
 
 
-def handle(request: Fact, send: Send) -> Any:
+def handle(request: Fact, send: Send, early: Early) -> Any:
     match request["request"]:
         case "extract":
             _open(request["path"])
-            return extract(request["wishes"], send)
+            return extract(request["wishes"], send, early if request.get("early") else None)
         case "fix":
             # Load the file's workspaces too, or saving would replace them with the factory ones.
             _open(request["path"], workspaces=True)

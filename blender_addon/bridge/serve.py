@@ -1,8 +1,9 @@
 """The child Blender's main loop: takes requests from the `bake` command, and answers them.
 
 A request is one line of JSON on standard input. Answers go to standard output as frames: a kind
-(`B` for a buffer, `J` for the JSON that ends an answer), a 64-bit length and the bytes. The first
-follows a greeting, since Blender may have printed before this script started.
+(`B` for a buffer, `J` for JSON), a 64-bit length and the bytes. The first
+follows a greeting, since Blender may have printed before this script started. JSON ends an answer,
+unless its key is `early`.
 """
 
 import json
@@ -10,8 +11,12 @@ import os
 import struct
 import sys
 import traceback
+from contextlib import suppress
 from importlib import import_module
 from typing import Any
+
+if sys.platform == "linux":
+    import fcntl
 
 GREETING = b"\0hulken bridge\0"
 
@@ -21,6 +26,10 @@ class _Channel:
         # All that Blender prints from here on goes to standard error.
         self._out = os.fdopen(os.dup(1), "wb")
         os.dup2(2, 1)
+        if sys.platform == "linux":
+            # Blender then waits less for the reader. The system may allow no pipe so large.
+            with suppress(OSError):
+                fcntl.fcntl(self._out, fcntl.F_SETPIPE_SZ, 1 << 20)
         self._out.write(GREETING)
         self._buffers = 0
 
@@ -29,10 +38,16 @@ class _Channel:
         self._buffers += 1
         return self._buffers - 1
 
+    def early(self, fact: dict[str, Any]) -> None:
+        self._json({"early": fact})
+
     def answer(self, answer: dict[str, Any]) -> None:
-        self._frame(b"J", json.dumps(answer, allow_nan=False, separators=(",", ":")).encode())
-        self._out.flush()
+        self._json(answer)
         self._buffers = 0
+
+    def _json(self, message: dict[str, Any]) -> None:
+        self._frame(b"J", json.dumps(message, allow_nan=False, separators=(",", ":")).encode())
+        self._out.flush()
 
     def _frame(self, kind: bytes, buffer: Any) -> None:
         self._out.write(kind + struct.pack("<Q", memoryview(buffer).nbytes))
@@ -53,7 +68,7 @@ def main() -> None:
         try:
             # Imported late, so that a Blender too old to load it can still report its version.
             requests = import_module(".requests", __package__)
-            channel.answer({"ok": requests.handle(json.loads(line), channel.send)})
+            channel.answer({"ok": requests.handle(json.loads(line), channel.send, channel.early)})
         except Exception as error:
             traceback.print_exc()
             channel.answer({"error": [type(error).__name__, str(error).strip()]})

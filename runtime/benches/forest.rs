@@ -1,5 +1,5 @@
 //! Draws a map at 1280x800 from a grid of eyes in its forest. It takes a baked folder, by default
-//! `baked/`.
+//! `baked/`. With `--count` it only counts, which is quick in software too.
 
 use std::time::Instant;
 
@@ -64,6 +64,7 @@ fn main() -> Result<()> {
             Camera::facing(eye, look(quarter * 90f32.to_radians(), 0.0), 70f32.to_radians())
         })
     });
+    let draws = !std::env::args().any(|word| word == "--count");
     let mut views = Vec::new();
     for (at, camera) in cameras.enumerate() {
         let frame = stage::still(&map, camera);
@@ -72,7 +73,7 @@ fn main() -> Result<()> {
         let draw = |_| {
             let start = Instant::now();
             let (cpu, (commands, stats)) = timed(|| renderer.encode(&frame, &target, SIZE));
-            gpu.queue.submit([commands]);
+            gpu.queue.submit(draws.then_some(commands));
             gpu.wait().map(|()| (start.elapsed(), cpu, stats, camera))
         };
         views.extend(
@@ -86,6 +87,7 @@ fn main() -> Result<()> {
     let (time, _, stats, camera) =
         views.iter().max_by_key(|(time, ..)| *time).context("the map has no forest")?;
     let most = views.iter().map(|(_, _, stats, _)| stats.triangles).max().unwrap_or(0);
+    let most_cast = views.iter().map(|(_, _, stats, _)| stats.shadow_triangles).max().unwrap_or(0);
     let all = art.0.art.triangle_count();
     let mut cpu: Vec<_> = views.iter().map(|(_, cpu, ..)| milliseconds(*cpu)).collect();
     cpu.sort_by(f64::total_cmp);
@@ -100,6 +102,7 @@ fn main() -> Result<()> {
         "  the most triangles in a view: {most}, {:.1}% of the {all} at full detail",
         100.0 * most as f64 / all as f64
     );
+    println!("  the most triangles in a view's shadows: {most_cast}");
     println!(
         "  culling and encoding: median {:.2} ms, worst {:.2} ms of CPU",
         cpu[cpu.len() / 2],

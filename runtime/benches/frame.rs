@@ -30,23 +30,32 @@ fn main() -> Result<()> {
             frames.push(stage::still(&map, camera));
         }
     }
-    let mut encode = |frame| {
+    let mut encode = |frame, culls_hidden| {
+        renderer.cull_hidden(culls_hidden);
         let (time, (_, stats)) = timed(|| renderer.encode(frame, &target, SIZE));
         // Lets go of what the frame uploaded.
         gpu.queue.submit([]);
         gpu.device.poll(wgpu::PollType::wait_indefinitely()).ok();
-        (time, stats.draws + stats.shadow_draws)
+        (time, stats.draws + stats.shadow_draws, stats.triangles)
     };
-    let mut views = least_of_runs(|| frames.iter().map(&mut encode).collect());
+    let mut views = least_of_runs(|| frames.iter().map(|frame| encode(frame, true)).collect());
+    let drawn = views.iter().map(|(.., triangles)| *triangles);
+    let in_frustum = frames.iter().map(|frame| encode(frame, false).2);
+    let [(drawn, most_drawn), (in_frustum, most_in_frustum)] =
+        [Vec::from_iter(drawn), Vec::from_iter(in_frustum)].map(|all| {
+            (all.iter().sum::<u64>() / all.len() as u64, all.into_iter().max().unwrap_or(0))
+        });
     views.sort();
-    let (median, _) = views[views.len() / 2];
-    let (worst, draws) = views[views.len() - 1];
+    let (median, ..) = views[views.len() / 2];
+    let (worst, draws, _) = views[views.len() - 1];
     println!(
         "frame: worst {:.2} ms with {draws} draws, median {:.2} ms, of {} views",
         milliseconds(worst),
         milliseconds(median),
         views.len()
     );
+    println!("  triangles drawn: mean {drawn}, most {most_drawn}");
+    println!("  triangles in the frustum: mean {in_frustum}, most {most_in_frustum}");
     ensure!(worst <= BUDGET, "a frame costs over {BUDGET:?}");
     Ok(())
 }

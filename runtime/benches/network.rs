@@ -13,8 +13,9 @@ fn main() -> ExitCode {
     let level = || lan::level(island::furnished());
     let kilobytes = |mut lan: Lan, seconds| f64::from(lan.download(seconds)) / 1000.0;
     let crowd = || {
-        let mut crowd = Lan::new(level(), 64);
+        let mut crowd = Lan::new(lan::level(island::inhabited()), 64);
         crowd.add_bots(64, PERFECT);
+        crowd.open_fire();
         crowd
     };
     let mut costs = least_of_runs(|| {

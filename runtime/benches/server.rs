@@ -1,4 +1,4 @@
-//! Holds the server to 2 ms a tick with 8 players among the props and the dummies.
+//! Holds the server to 2 ms a tick with 8 players who fight among props, dummies, doors and guards.
 
 use std::process::ExitCode;
 
@@ -11,9 +11,10 @@ static HEAP: mimalloc::MiMalloc = mimalloc::MiMalloc;
 const TICKS: usize = 1200;
 
 fn main() -> ExitCode {
-    let level = lan::level(island::furnished());
+    let level = lan::level(island::inhabited());
     timing::report("server", || {
         let mut lan = lan::eight_bots(level.clone(), PERFECT);
+        lan.open_fire();
         let tick = |_| {
             lan.tick();
             let (time, bytes) = lan.cost;

@@ -64,6 +64,16 @@ impl Baked {
         self.name == other.name && self.folder.path() == other.folder.path()
     }
 
+    /// Whether Blender has Live on for it.
+    pub(crate) fn is_live(&self) -> bool {
+        self.folder.is_live(&self.name)
+    }
+
+    /// Whether it is an edit that Live has not written whole yet.
+    pub(crate) fn is_edit(&self) -> bool {
+        self.folder.is_delta(&self.scene.world)
+    }
+
     /// Reads the manifest again, and returns whether it names other archives. If the manifest
     /// cannot be read just now, nothing changes.
     pub fn refresh(&mut self) -> bool {

@@ -11,21 +11,51 @@ pub struct Following {
     /// Where the newest level that we have lies: in our own folder, or in the cache.
     pub baked: Baked,
     pub level: Level,
-    pub fetcher: Fetcher,
+    source: Source,
+}
+
+enum Source {
+    Fetcher(Box<Fetcher>),
+    /// The server in this process, which hands over each level that it goes on to.
+    #[cfg(feature = "app")]
+    Host(std::sync::mpsc::Receiver<(Baked, Level)>),
 }
 
 impl Following {
     /// `None` until the fetcher has a level.
     pub fn new(fetcher: Fetcher) -> Option<Self> {
         let (baked, level) = fetcher.current.clone()?;
-        Some(Self { baked, level, fetcher })
+        Some(Self { baked, level, source: Source::Fetcher(fetcher.into()) })
+    }
+
+    #[cfg(feature = "app")]
+    pub fn hosted(
+        baked: Baked,
+        level: Level,
+        levels: std::sync::mpsc::Receiver<(Baked, Level)>,
+    ) -> Self {
+        Self { baked, level, source: Source::Host(levels) }
+    }
+
+    /// A host has none.
+    pub fn fetcher(&self) -> Option<&Fetcher> {
+        match &self.source {
+            Source::Fetcher(fetcher) => Some(fetcher),
+            #[cfg(feature = "app")]
+            Source::Host(_) => None,
+        }
     }
 
     /// Call it often, with a link that has the server's offer.
     pub fn follow(&mut self, uplink: &Uplink) -> Result<(), Refusal> {
-        if self.fetcher.follow(uplink)?
-            && let Some(newest) = self.fetcher.current.clone()
-        {
+        let newest = match &mut self.source {
+            Source::Fetcher(fetcher) => {
+                fetcher.follow(uplink)?.then(|| fetcher.current.clone()).flatten()
+            }
+            #[cfg(feature = "app")]
+            Source::Host(levels) => levels.try_iter().last(),
+        };
+        if let Some(newest) = newest {
             (self.baked, self.level) = newest;
         }
         Ok(())

@@ -90,7 +90,7 @@ impl Joining {
         Ok(Self {
             uplink: Uplink::open(destination.address, credentials, destination.conditions, 0)?,
             is_person: sources.needs == Needs::Everything,
-            fetcher: Fetcher::spawn(sources, None),
+            fetcher: Fetcher::spawn(sources),
             warning: None,
             destination,
             signature: systems.signature(),

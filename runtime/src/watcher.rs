@@ -15,6 +15,8 @@ use crate::baked::Baked;
 
 /// The interval between polls of the manifest.
 const POLL_PAUSE: Duration = Duration::from_millis(25);
+/// The same while Live is on.
+const LIVE_PAUSE: Duration = Duration::from_millis(5);
 /// The interval between tries of archives that could not be opened, as when a folder is being
 /// copied and its manifest arrives first.
 const RETRY_PAUSE: Duration = Duration::from_secs(1);
@@ -93,7 +95,8 @@ impl<T: Send + 'static> Watcher<T> {
                     out_of_date = why.clone();
                     tell(News::OutOfDate(why));
                 }
-                if stopped.recv_timeout(POLL_PAUSE) != Err(RecvTimeoutError::Timeout) {
+                let pause = if baked.is_live() { LIVE_PAUSE } else { POLL_PAUSE };
+                if stopped.recv_timeout(pause) != Err(RecvTimeoutError::Timeout) {
                     return;
                 }
             }

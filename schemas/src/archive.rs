@@ -16,6 +16,7 @@ use std::io::Read;
 use std::marker::PhantomData;
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 pub use blake3::Hash;
 use rkyv::api::high::{HighSerializer, HighValidator};
@@ -24,6 +25,8 @@ use rkyv::rancor;
 use rkyv::ser::allocator::ArenaHandle;
 use rkyv::util::AlignedVec;
 
+use crate::arena::Block;
+use crate::delta::{Asset, Loans, Relocations, Unpack};
 use crate::sections::{self, Kept, Section, Sections};
 
 /// The newest format version. An archive has the lowest that can hold it.
@@ -60,6 +63,18 @@ pub trait Kind: Storable {
 
     /// Checks all that readers rely on beyond structure: indices, sizes and finite numbers.
     fn check(archived: &Self::Archived) -> Result<(), String>;
+
+    /// Those that a [delta](crate::delta) may borrow.
+    #[doc(hidden)]
+    fn assets(_archived: &Self::Archived) -> Vec<Asset<'_>> {
+        Vec::new()
+    }
+
+    /// As [`Self::check`], less the assets that were checked with their base. The list may end early.
+    #[doc(hidden)]
+    fn check_own(archived: &Self::Archived, _is_borrowed: &[bool]) -> Result<(), String> {
+        Self::check(archived)
+    }
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -99,9 +114,51 @@ impl ArchiveError {
     }
 }
 
-enum Bytes {
+pub(crate) enum Bytes {
     Mapped(memmap2::Mmap),
     Owned(AlignedVec),
+    Shared(Arc<Block>),
+}
+
+/// A checked archive in an arena, of any kind.
+pub(crate) struct Shared {
+    block: Arc<Block>,
+    pub hash: Hash,
+    /// Of its root's type.
+    kind: &'static str,
+}
+
+impl Shared {
+    pub fn archive<K: Kind>(&self) -> Option<Archive<K>> {
+        let bytes = Bytes::Shared(self.block.clone());
+        let is_alike = self.kind == std::any::type_name::<K>();
+        is_alike.then_some(Archive { bytes, hash: self.hash, kind: PhantomData })
+    }
+}
+
+/// The bytes of a file, unchecked. Room is made for `expected` of them at once.
+#[doc(hidden)]
+pub fn lay_out<K: Kind>(
+    root: &K,
+    sections: &Sections,
+    expected: usize,
+) -> Result<AlignedVec, Fault> {
+    let mut bytes = AlignedVec::with_capacity((sections.bytes() + expected).min(MAX_BYTES));
+    bytes.resize(HEADER_BYTES, 0);
+    sections.write(&mut bytes);
+    let mut bytes = rkyv::api::high::to_bytes_in::<_, rancor::BoxedError>(root, bytes)
+        .map_err(|error| Fault::Content(error.to_string()))?;
+    let length = bytes.len() as u64;
+    bytes[..8].copy_from_slice(MAGIC);
+    bytes[8..11].copy_from_slice(K::EXTENSION.as_bytes());
+    bytes[12..16].copy_from_slice(&sections.version().to_le_bytes());
+    bytes[16..24].copy_from_slice(&length.to_le_bytes());
+    Ok(bytes)
+}
+
+fn root_of<K: Kind>(file: &[u8]) -> Result<&K::Archived, String> {
+    rkyv::access::<K::Archived, rancor::BoxedError>(&file[HEADER_BYTES..])
+        .map_err(|_| "its structure is not valid".to_owned())
 }
 
 /// A checked archive. It dereferences to its root.
@@ -119,16 +176,12 @@ impl<K: Kind> Archive<K> {
 
     #[doc(hidden)]
     pub fn with_sections(root: &K, sections: &Sections) -> Result<Self, Fault> {
-        let mut bytes = AlignedVec::new();
-        bytes.resize(HEADER_BYTES, 0);
-        sections.write(&mut bytes);
-        let mut bytes = rkyv::api::high::to_bytes_in::<_, rancor::BoxedError>(root, bytes)
-            .map_err(|error| Fault::Content(error.to_string()))?;
-        let length = bytes.len() as u64;
-        bytes[..8].copy_from_slice(MAGIC);
-        bytes[8..11].copy_from_slice(K::EXTENSION.as_bytes());
-        bytes[12..16].copy_from_slice(&sections.version().to_le_bytes());
-        bytes[16..24].copy_from_slice(&length.to_le_bytes());
+        Self::from_laid_out(lay_out(root, sections, 0)?)
+    }
+
+    /// Checks what [`lay_out`] gave.
+    #[doc(hidden)]
+    pub fn from_laid_out(bytes: AlignedVec) -> Result<Self, Fault> {
         Self::checked(Bytes::Owned(bytes), None)
     }
 
@@ -147,15 +200,12 @@ impl<K: Kind> Archive<K> {
     }
 
     fn checked(bytes: Bytes, wanted: Option<Hash>) -> Result<Self, Fault> {
-        let all = bytes.as_slice();
+        let all = &*bytes;
         check_header(all, all.len() as u64, K::EXTENSION)?;
         // Both passes read every byte, so they run in parallel.
         let (hash, content) = std::thread::scope(|scope| {
             let hash = scope.spawn(|| blake3::hash(all));
-            let content = rkyv::access::<K::Archived, rancor::BoxedError>(&all[HEADER_BYTES..])
-                .map_err(|_| "its structure is not valid".to_owned())
-                .and_then(K::check)
-                .and_then(|()| sections::check(all));
+            let content = root_of::<K>(all).and_then(K::check).and_then(|()| sections::check(all));
             (hash.join().expect("hashing does not panic"), content)
         });
         if wanted.is_some_and(|wanted| wanted != hash) {
@@ -163,6 +213,59 @@ impl<K: Kind> Archive<K> {
         }
         content.map_err(Fault::Content)?;
         Ok(Self { bytes, hash, kind: PhantomData })
+    }
+
+    /// The same archive in an arena, where deltas can borrow from it and copies of it cost nothing.
+    #[doc(hidden)]
+    pub fn shared(&self) -> Result<Self, Fault> {
+        let block = match &self.bytes {
+            Bytes::Shared(block) => block.clone(),
+            bytes => Arc::new(Block::base(bytes).map_err(Fault::Unreadable)?),
+        };
+        Ok(Self { bytes: Bytes::Shared(block), hash: self.hash, kind: PhantomData })
+    }
+
+    pub(crate) fn as_shared(&self) -> Option<Shared> {
+        let Bytes::Shared(block) = &self.bytes else { return None };
+        Some(Shared { block: block.clone(), hash: self.hash, kind: std::any::type_name::<K>() })
+    }
+
+    /// Checks the file of a delta, and links a copy of it to `base`, which must be [`Self::shared`].
+    #[doc(hidden)]
+    pub fn link(delta: &[u8], base: &Self) -> Result<Self, Fault> {
+        let damaged = |why: &str| Fault::Content(why.into());
+        check_header(delta, delta.len() as u64, K::EXTENSION)?;
+        let root = root_of::<K>(delta).map_err(Fault::Content)?;
+        let loans = sections::find::<Loans>(delta).map_err(Fault::Content)?;
+        let loans = loans.filter(|it| base.hash == it.base && base.section::<Loans>().is_none());
+        let (Some(loans), Bytes::Shared(block)) = (loans, &base.bytes) else {
+            return Err(damaged("it is no edit of the level that is baked"));
+        };
+        let relocations =
+            Relocations::new(loans, (delta, K::assets(root)), (base.bytes(), K::assets(base)))?;
+        let copy = Block::behind(block, delta, |copy, behind| relocations.apply(copy, behind));
+        let copy = copy.ok_or_else(|| damaged("there is no room for it"))?;
+        sections::check(&copy).map_err(Fault::Content)?;
+        let bytes = Bytes::Shared(Arc::new(copy));
+        let linked = Self { bytes, hash: blake3::hash(delta), kind: PhantomData };
+        K::check_own(&linked, &relocations.is_borrowed).map_err(Fault::Content)?;
+        Ok(linked)
+    }
+
+    /// The whole archive that a linked delta reads as.
+    #[doc(hidden)]
+    pub fn flattened(&self) -> Result<Self, Fault>
+    where
+        K: Unpack,
+    {
+        let loans =
+            self.section::<Loans>().ok_or_else(|| Fault::Content("it is no delta".into()))?;
+        let version = loans.version.to_native();
+        let assets = K::assets(self);
+        let borrowed: usize =
+            loans.assets.iter().map(|[own, _]| assets[*own as usize].bytes()).sum();
+        let sections = Sections::of_file(self.bytes(), Loans::TAG, version);
+        Self::from_laid_out(lay_out(&K::unpack(self), &sections, self.bytes().len() + borrowed)?)
     }
 
     pub fn hash(&self) -> Hash {
@@ -183,6 +286,12 @@ impl<K: Kind> Archive<K> {
         self.section::<S>().map(crate::check::unpack)
     }
 
+    /// Whether the two have the same section of that type, or neither has one.
+    #[doc(hidden)]
+    pub fn shares<S: Section>(&self, other: &Self) -> bool {
+        sections::payload::<S>(self.bytes()) == sections::payload::<S>(other.bytes())
+    }
+
     #[doc(hidden)]
     pub fn keep<S: Section>(&self) -> Option<Kept<S>> {
         Kept::of(self.bytes())
@@ -193,13 +302,13 @@ impl<K: Kind> Archive<K> {
     #[expect(unsafe_code, reason = "reading an archive in place")]
     pub(crate) fn checked_section<S: Section>(&self) -> Option<&S::Archived> {
         let payload = sections::payload::<S>(self.bytes()).ok()??;
-        // SAFETY: every constructor goes through `checked`, which validated these same bytes.
+        // SAFETY: `checked` or `link` validated these same bytes.
         Some(unsafe { rkyv::access_unchecked(payload) })
     }
 
     /// The whole file.
     pub fn bytes(&self) -> &[u8] {
-        self.bytes.as_slice()
+        &self.bytes
     }
 }
 
@@ -208,23 +317,28 @@ impl<K: Kind> Deref for Archive<K> {
 
     #[expect(unsafe_code, reason = "reading an archive in place")]
     fn deref(&self) -> &K::Archived {
-        // SAFETY: every constructor goes through `checked`, which validated these same bytes.
+        // SAFETY: `checked` or `link` validated these same bytes. The latter then only replaced
+        // structs with those of the same type from a base that was validated, and that lives as long.
         unsafe { rkyv::access_unchecked(&self.bytes()[HEADER_BYTES..]) }
     }
 }
 
-impl Bytes {
-    fn as_slice(&self) -> &[u8] {
+impl Deref for Bytes {
+    type Target = [u8];
+
+    #[inline]
+    fn deref(&self) -> &[u8] {
         match self {
             Self::Mapped(bytes) => bytes,
             Self::Owned(bytes) => bytes,
+            Self::Shared(block) => block,
         }
     }
 }
 
 /// Copies the file into pages of our own. A mapping of the file itself would change under its
 /// readers when somebody copies another over it, and would kill them when it is cut short.
-fn read(path: &Path, extension: &'static str) -> Result<Bytes, Fault> {
+pub(crate) fn read(path: &Path, extension: &'static str) -> Result<Bytes, Fault> {
     let fault = |error: std::io::Error| match error.kind() {
         std::io::ErrorKind::NotFound => Fault::Missing,
         _ => Fault::Unreadable(error),

@@ -2,6 +2,7 @@
 
 use glam::{Affine3A, Vec3};
 
+use crate::bvh::Node;
 use crate::collision::{Collision, CollisionMesh, Face, OPEN_EDGE, Placement};
 use crate::{Bounds, hierarchy};
 
@@ -33,10 +34,21 @@ impl Collision {
         meshes: Vec<CollisionMesh>,
         placed: impl IntoIterator<Item = (usize, Affine3A)>,
     ) -> (Self, Bounds) {
+        let (placing, extent) =
+            Self::placing(|at| (&meshes[at].vertices, &meshes[at].nodes), placed);
+        (Self { meshes, ..placing }, extent)
+    }
+
+    /// The same without the meshes, of which `mesh_at` gives the vertices and the hierarchy.
+    #[doc(hidden)]
+    pub fn placing<'a>(
+        mesh_at: impl Fn(usize) -> (&'a [[f32; 3]], &'a [Node]),
+        placed: impl IntoIterator<Item = (usize, Affine3A)>,
+    ) -> (Self, Bounds) {
         let mut placements = Vec::new();
         let mut extent = Bounds::EMPTY;
         for (mesh, transform) in placed {
-            let CollisionMesh { vertices, nodes, .. } = &meshes[mesh];
+            let (vertices, nodes) = mesh_at(mesh);
             let Some(root) = nodes.first() else { continue };
             extent.include(&transform, root.bounds, vertices.iter().map(|each| Vec3::from(*each)));
             let inverse = transform.inverse().to_cols_array();
@@ -44,12 +56,13 @@ impl Collision {
             let placement = Placement { transform: transform.to_cols_array(), inverse, mesh };
             placements.push((placement, root.bounds.transformed(&transform)));
         }
-        placements.sort_by(|(a, _), (b, _)| bytemuck::bytes_of(a).cmp(bytemuck::bytes_of(b)));
+        placements
+            .sort_unstable_by(|(a, _), (b, _)| bytemuck::bytes_of(a).cmp(bytemuck::bytes_of(b)));
         let mut items: Vec<_> =
             placements.iter().zip(0..).map(|((_, bounds), at)| (bounds.centre(), at)).collect();
         let nodes = hierarchy::build(&mut items, 1, &|at| placements[at as usize].1).into();
         let placements = items.iter().map(|(_, at)| placements[*at as usize].0).collect();
-        (Self { moving: Default::default(), meshes, placements, nodes }, extent)
+        (Self { placements, nodes, ..Self::default() }, extent)
     }
 }
 

@@ -10,6 +10,7 @@ use glam::{Affine3A, Vec3};
 
 use crate::bvh::{self, Node};
 use crate::check::{self, Checked};
+use crate::delta::Asset;
 use crate::{Bounds, Flat, Transform};
 
 /// In [`Face::wings`]: no other triangle shares the edge.
@@ -50,7 +51,7 @@ pub struct Moving {
     pub mover: u32,
 }
 
-#[derive(rkyv::Archive, rkyv::Serialize, Clone, Debug, Default)]
+#[derive(rkyv::Archive, rkyv::Serialize, rkyv::Deserialize, Clone, Debug, Default)]
 pub struct Collision {
     /// The meshes on movers. The queries of [`ArchivedCollision`] ignore them.
     pub moving: Flat<Moving>,
@@ -226,8 +227,8 @@ impl ArchivedCollision {
         });
     }
 
-    pub(crate) fn check(&self) -> Checked {
-        self.meshes.iter().try_for_each(ArchivedCollisionMesh::check)?;
+    pub(crate) fn check(&self, is_borrowed: &[bool]) -> Checked {
+        Asset::check_own(self.meshes.iter().map(Asset::Collision), is_borrowed)?;
         for placement in self.placements.iter() {
             check::finite(&[placement.transform, placement.inverse], "a collision placement")?;
         }

@@ -3,8 +3,10 @@
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use crate::archive::{self, Archive, ArchiveError, Kind};
+use crate::live::Follower;
 use crate::manifest::{self, FileName, Manifest, Scene};
 use crate::sections::{self, Section};
 use crate::text;
@@ -49,12 +51,13 @@ pub(crate) fn failed(verb: &'static str, path: &Path) -> impl FnOnce(io::Error) 
 
 #[derive(Clone, Debug)]
 pub struct Folder {
-    path: PathBuf,
+    pub(crate) path: PathBuf,
+    pub(crate) follower: Option<Arc<Follower>>,
 }
 
 impl Folder {
     pub fn new(path: impl Into<PathBuf>) -> Self {
-        Self { path: path.into() }
+        Self { path: path.into(), follower: None }
     }
 
     pub fn path(&self) -> &Path {
@@ -84,12 +87,15 @@ impl Folder {
         }
         let bytes = fs::read(&path).map_err(failed("read", &path))?;
         let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
-        match serde_json::from_slice(text) {
-            Ok(Versioned { version: found }) if found > manifest::VERSION => {
-                Err(FolderError::Newer { path, found })
-            }
-            _ => serde_json::from_slice(text).map_err(|error| damaged(error.to_string())),
+        if let Ok(Versioned { version: found }) = serde_json::from_slice(text)
+            && found > manifest::VERSION
+        {
+            return Err(FolderError::Newer { path, found });
         }
+        let mut manifest =
+            serde_json::from_slice(text).map_err(|error| damaged(error.to_string()))?;
+        self.add_edits(&mut manifest);
+        Ok(manifest)
     }
 
     /// The map of that name. With no name, the default map, or else the only one.
@@ -111,13 +117,13 @@ impl Folder {
     }
 
     pub fn open<K: Kind>(&self, name: &FileName) -> Result<Archive<K>, FolderError> {
-        Ok(Archive::open(&self.path.join(name.as_str()), name.hash())?)
+        self.open_live(name).unwrap_or_else(|| Ok(Archive::open(&self.path_of(name), name.hash())?))
     }
 
     /// Whether an archive has that section, without the cost of opening it.
     #[doc(hidden)]
     pub fn has_section<S: Section>(&self, name: &FileName) -> Result<bool, FolderError> {
-        let path = self.path.join(name.as_str());
+        let path = self.path_of(name);
         File::open(&path).and_then(sections::is_listed::<S>).map_err(failed("read", &path))
     }
 

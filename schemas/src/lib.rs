@@ -7,12 +7,15 @@
 compile_error!("archives are read in place, and they are little-endian");
 
 pub mod archive;
+mod arena;
 mod assemble;
 pub mod bounds;
 pub mod bvh;
 mod check;
 pub mod collision;
 mod compat;
+#[doc(hidden)]
+pub mod delta;
 pub mod dummy;
 #[doc(hidden)]
 pub mod emitter;
@@ -22,6 +25,8 @@ pub mod hierarchy;
 #[doc(hidden)]
 pub mod light;
 pub mod lighting;
+#[doc(hidden)]
+pub mod live;
 pub mod logic;
 pub mod manifest;
 pub mod material;

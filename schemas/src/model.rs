@@ -17,7 +17,7 @@ impl Kind for Model {
     const EXTENSION: &'static str = "hbm";
 
     fn check(model: &ArchivedModel) -> Checked {
-        model.art.check()?;
+        model.art.check(&[])?;
         let instances = model.art.prefabs.iter().flat_map(|prefab| prefab.instances.iter());
         let parts = instances.map(|instance| instance.carrier).filter(|carrier| {
             matches!(Carrier::from(*carrier), Carrier::Simulated(_) | Carrier::Fixed)

@@ -5,6 +5,7 @@ use glam::{Affine3A, Vec3};
 
 use crate::archive::Kind;
 use crate::check::{self, Checked};
+use crate::delta::Asset;
 use crate::lighting::Lighting;
 use crate::material::Material;
 use crate::{Bounds, Flat, Transform};
@@ -16,7 +17,7 @@ pub const LEVELS: usize = 5;
 /// In [`Instance::carrier`]: the instance is static.
 pub const FIXED: u32 = u32::MAX;
 
-#[derive(rkyv::Archive, rkyv::Serialize, Clone, Debug, Default)]
+#[derive(rkyv::Archive, rkyv::Serialize, rkyv::Deserialize, Clone, Debug, Default)]
 pub struct Render {
     pub draft: bool,
     pub art: Art,
@@ -26,7 +27,7 @@ pub struct Render {
 }
 
 /// Things to draw. A scene has one set, and so has a model.
-#[derive(rkyv::Archive, rkyv::Serialize, Clone, Debug, Default)]
+#[derive(rkyv::Archive, rkyv::Serialize, rkyv::Deserialize, Clone, Debug, Default)]
 pub struct Art {
     pub textures: Vec<Texture>,
     pub materials: Vec<Material>,
@@ -113,7 +114,7 @@ pub struct Instance {
 }
 
 /// One mesh with one material, and all of its instances.
-#[derive(rkyv::Archive, rkyv::Serialize, Clone, Debug)]
+#[derive(rkyv::Archive, rkyv::Serialize, rkyv::Deserialize, Clone, Debug)]
 pub struct Prefab {
     pub mesh: u32,
     pub material: u32,
@@ -156,7 +157,7 @@ impl ArchivedTexture {
         check::unpack(&self.layout)
     }
 
-    fn check(&self) -> Checked {
+    pub(crate) fn check(&self) -> Checked {
         let layout = self.layout();
         let block = if layout.encoding == Encoding::Bc7 { 4 } else { 1 };
         let fits = |side: u32| (1..=MAX_TEXTURE_SIDE).contains(&side) && side.is_multiple_of(block);
@@ -177,10 +178,13 @@ impl ArchivedMesh {
         self.chunks.iter().map(|chunk| u64::from(chunk.levels[0].count / 3)).sum()
     }
 
-    fn check(&self) -> Checked {
+    pub(crate) fn check(&self) -> Checked {
         let sane = |float: &f32| float.abs() <= check::LARGEST;
-        let finite = |vertex: &Vertex| vertex.position.iter().chain(&vertex.uv).all(sane);
-        check::require(self.vertices.iter().all(finite), "a vertex is not finite")?;
+        // No early exit, so that the loop is vectorised.
+        let finite = |all, Vertex { position: [x, y, z], uv: [u, v], .. }: &Vertex| {
+            all & sane(x) & sane(y) & sane(z) & sane(u) & sane(v)
+        };
+        check::require(self.vertices.iter().fold(true, finite), "a vertex is not finite")?;
         check::require(!self.vertices.is_empty() && !self.indices.is_empty(), "a mesh is empty")?;
         check::finite(&self.extras, "a vertex")?;
         for chunk in self.chunks.iter() {
@@ -221,10 +225,13 @@ impl ArchivedArt {
         self.prefabs.iter().map(count).sum()
     }
 
-    pub(crate) fn check(&self) -> Checked {
+    fn assets(&self) -> impl Iterator<Item = Asset<'_>> {
+        self.textures.iter().map(Asset::Texture).chain(self.meshes.iter().map(Asset::Mesh))
+    }
+
+    pub(crate) fn check(&self, is_borrowed: &[bool]) -> Checked {
         let materials = self.materials();
-        self.textures.iter().try_for_each(ArchivedTexture::check)?;
-        self.meshes.iter().try_for_each(ArchivedMesh::check)?;
+        Asset::check_own(self.assets(), is_borrowed)?;
         materials.iter().try_for_each(|material| material.check(self.textures.len()))?;
         for prefab in self.prefabs.iter() {
             let mesh = self.meshes.get(prefab.mesh()).ok_or("a prefab has no mesh")?;
@@ -254,8 +261,16 @@ impl Kind for Render {
     const EXTENSION: &'static str = "hbs";
 
     fn check(render: &ArchivedRender) -> Checked {
+        Self::check_own(render, &[])
+    }
+
+    fn assets(render: &ArchivedRender) -> Vec<Asset<'_>> {
+        render.art.assets().collect()
+    }
+
+    fn check_own(render: &ArchivedRender, is_borrowed: &[bool]) -> Checked {
         check::finite(&[render.bounds()], "the scene's box")?;
-        render.art.check()?;
+        render.art.check(is_borrowed)?;
         render.lighting().check()
     }
 }

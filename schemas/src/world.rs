@@ -6,6 +6,7 @@ use crate::Bounds;
 use crate::archive::{Archive, Kind};
 use crate::check::{self, Checked};
 use crate::collision::Collision;
+use crate::delta::Asset;
 use crate::logic::Logic;
 use crate::sections::{
     ArchivedKinematics, ArchivedPhysics, ArchivedRigs, Kinematics, Ladder, Ladders, Physics, Rigs,
@@ -16,7 +17,7 @@ pub const MAX_BODIES: usize = 16_384;
 /// How far from the origin anything may stand, in metres.
 pub const MAX_DISTANCE: f32 = 1e6;
 
-#[derive(rkyv::Archive, rkyv::Serialize, Clone, Debug)]
+#[derive(rkyv::Archive, rkyv::Serialize, rkyv::Deserialize, Clone, Debug)]
 pub struct World {
     pub collision: Collision,
     pub setup: Setup,
@@ -138,7 +139,15 @@ impl Kind for World {
     const EXTENSION: &'static str = "hbw";
 
     fn check(world: &ArchivedWorld) -> Checked {
-        world.collision.check()?;
+        Self::check_own(world, &[])
+    }
+
+    fn assets(world: &ArchivedWorld) -> Vec<Asset<'_>> {
+        world.collision.meshes.iter().map(Asset::Collision).collect()
+    }
+
+    fn check_own(world: &ArchivedWorld, is_borrowed: &[bool]) -> Checked {
+        world.collision.check(is_borrowed)?;
         let setup = world.setup();
         let movers = world.collision.moving.iter().map(|each| each.mover);
         check::below(movers, setup.logic.movers.len(), "mover")?;

@@ -16,14 +16,15 @@ use serde_json::json;
 use super::Version;
 use super::frames::{self, Frame};
 use super::process_guard::ProcessGuard;
+use crate::facts::early::Early;
 use crate::facts::supplement::Supplemented;
 use crate::facts::{Buffer, Facts};
 
 /// The files of `blender_addon/bridge`.
 const BRIDGE: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/bridge.rs"));
+const PACKAGE: &str = "hulken_bridge";
 const MAIN: &str = "import os, sys
-sys.dont_write_bytecode = True
-sys.path.insert(0, os.path.dirname(__file__))
+sys.path.insert(0, os.environ['HULKEN_BRIDGE'])
 from hulken_bridge.serve import main
 main()
 ";
@@ -105,7 +106,7 @@ impl Blender {
             log_ended,
             _folder: folder,
         };
-        let hello: Hello = parse(&blender.answer()?.0)?;
+        let hello: Hello = parse(&blender.answer(drop)?.0)?;
         blender.version = hello.version;
         blender.python = hello.python;
         blender.file = hello.file;
@@ -118,12 +119,27 @@ impl Blender {
     }
 
     pub fn extract(&mut self, file: &Path, model: bool) -> Result<Facts, BlenderError> {
-        let wishes = crate::rules::wishes(model);
-        let request =
-            json!({"request": "extract", "path": file.to_string_lossy(), "wishes": wishes});
-        let (json, buffers) = self.exchange(&request)?;
-        let Supplemented { supplement } = parse(&json)?;
-        Facts::supplemented(parse(&json)?, supplement, buffers)
+        self.extract_with(file, model, None::<fn(Early)>)
+    }
+
+    /// `early` is given what the extractor sends ahead.
+    pub(crate) fn extract_with(
+        &mut self,
+        file: &Path,
+        model: bool,
+        early: Option<impl Fn(Early)>,
+    ) -> Result<Facts, BlenderError> {
+        let request = json!({
+            "request": "extract",
+            "path": file.to_string_lossy(),
+            "wishes": crate::rules::wishes(model),
+            "early": early.is_some(),
+        });
+        let (json, buffers) =
+            self.exchange(&request, |it| early.iter().next().map_or((), |give| give(it)))?;
+        let (report, rest) = rayon::join(|| parse(&json), || parse(&json));
+        let Supplemented { supplement } = rest?;
+        Facts::supplemented(report?, supplement, buffers)
             .map_err(|error| BlenderError::Failed(error.to_string()))
     }
 
@@ -132,7 +148,7 @@ impl Blender {
         &mut self,
         request: &serde_json::Value,
     ) -> Result<(T, Vec<Buffer>), BlenderError> {
-        let (json, buffers) = self.exchange(request)?;
+        let (json, buffers) = self.exchange(request, drop)?;
         Ok((parse(&json)?, buffers))
     }
 
@@ -140,20 +156,26 @@ impl Blender {
     fn exchange(
         &mut self,
         request: &serde_json::Value,
+        early: impl Fn(Early),
     ) -> Result<(Buffer, Vec<Buffer>), BlenderError> {
         self.log.lock().unwrap_or_else(PoisonError::into_inner).clear();
         if let Some(input) = self.child.as_mut().and_then(|(child, _)| child.stdin.as_mut()) {
             // A write error means that the child has died, which `answer` then reports.
             input.write_all(format!("{request}\n").as_bytes()).ok();
         }
-        self.answer()
+        self.answer(early)
     }
 
-    fn answer(&mut self) -> Result<(Buffer, Vec<Buffer>), BlenderError> {
+    fn answer(&mut self, early: impl Fn(Early)) -> Result<(Buffer, Vec<Buffer>), BlenderError> {
         let mut buffers = Vec::new();
+        let mut given = 0;
         let json = loop {
             match self.frames.recv_timeout(self.patience) {
-                Ok(Frame::Buffer(buffer)) => buffers.push(buffer),
+                Ok(Frame::Buffer(buffer)) => buffers.push(Arc::new(buffer)),
+                Ok(Frame::Json(json)) if (*json).as_ref().starts_with(Early::START) => {
+                    let new = &buffers[std::mem::replace(&mut given, buffers.len())..];
+                    early(Early { json, buffers: new.iter().map(share).collect() });
+                }
                 Ok(Frame::Json(json)) => break json,
                 Err(RecvTimeoutError::Disconnected) => return Err(self.post_mortem()),
                 Err(RecvTimeoutError::Timeout) => {
@@ -162,7 +184,7 @@ impl Blender {
                 }
             }
         };
-        Ok((json, buffers))
+        Ok((json, buffers.iter().map(share).collect()))
     }
 
     fn post_mortem(&mut self) -> BlenderError {
@@ -189,6 +211,16 @@ impl Drop for Blender {
     }
 }
 
+fn share(buffer: &Arc<Buffer>) -> Buffer {
+    struct Shared(Arc<Buffer>);
+    impl AsRef<[u8]> for Shared {
+        fn as_ref(&self) -> &[u8] {
+            (**self.0).as_ref()
+        }
+    }
+    Box::new(Shared(buffer.clone()))
+}
+
 fn parse<T: DeserializeOwned>(json: &Buffer) -> Result<T, BlenderError> {
     match serde_json::from_slice((**json).as_ref()) {
         Ok(Answer::Ok(value)) => Ok(value),
@@ -201,17 +233,39 @@ fn parse<T: DeserializeOwned>(json: &Buffer) -> Result<T, BlenderError> {
     }
 }
 
+/// Returns the folder that holds the package. That is in the user's cache, where Python keeps its
+/// bytecode for the next bake, or `folder` if the cache cannot be written to.
+fn write_bridge(folder: &Path) -> io::Result<PathBuf> {
+    let name = &env!("BRIDGE_FINGERPRINT")[..16];
+    let kept = dirs::cache_dir().map(|cache| cache.join("hulken").join("bridges").join(name));
+    let is_whole = |root: &&PathBuf| {
+        let holds = |(name, source): &(&str, &str)| {
+            fs::read(root.join(PACKAGE).join(name)).is_ok_and(|there| there == source.as_bytes())
+        };
+        BRIDGE.iter().all(holds)
+    };
+    if let Some(kept) = kept.as_ref().filter(is_whole) {
+        return Ok(kept.clone());
+    }
+    let write = |root: &Path| {
+        fs::create_dir_all(root.join(PACKAGE))?;
+        let file = |(name, source): &(&str, &str)| {
+            schemas::folder::replace(&root.join(PACKAGE).join(name), source.as_bytes())
+        };
+        BRIDGE.iter().try_for_each(file).map(|()| root.to_owned())
+    };
+    kept.and_then(|kept| write(&kept).ok()).map_or_else(|| write(folder), Ok)
+}
+
 fn command(program: &Path, folder: &Path) -> io::Result<Command> {
-    let package = folder.join("hulken_bridge");
     let main = folder.join("main.py");
-    fs::create_dir(&package)?;
-    BRIDGE.iter().try_for_each(|(name, source)| fs::write(package.join(name), source))?;
     fs::write(&main, MAIN)?;
     let mut command = Command::new(program);
     // Both Blender and Python run a script given these arguments, so `program` may be a wrapper
     // around either.
     command.args(["-b", "-P"]).arg(main).args(["--factory-startup", "--disable-autoexec"]);
     command.envs(["TMPDIR", "TEMP"].map(|name| (name, folder)));
+    command.env("HULKEN_BRIDGE", write_bridge(folder)?);
     // numpy's idle threads only slow the start.
     command.env("OPENBLAS_NUM_THREADS", "1");
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());

@@ -134,6 +134,7 @@ fn run_jobs(
         if arguments.watch {
             ran.unlit.push(job.clone());
         }
+        job.finish_uploads().into_iter().for_each(report::say);
         if arguments.timings {
             report::timings(&progress);
         }

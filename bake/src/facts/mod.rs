@@ -6,7 +6,11 @@
 pub(crate) mod audio;
 pub(crate) mod constraints;
 pub(crate) mod curves;
+pub(crate) mod early;
+#[cfg(feature = "python")]
+pub(crate) mod edit;
 mod geometry;
+mod memo;
 pub(crate) mod motion;
 mod nodes;
 pub(crate) mod shading;
@@ -15,7 +19,8 @@ pub(crate) mod supplement;
 use std::collections::BTreeMap;
 use std::ops::Deref;
 
-use glam::Affine3A;
+use glam::{Affine3A, Vec3};
+use memo::Memo;
 use serde::Deserialize;
 
 pub use crate::value::{Setting, Value};
@@ -233,6 +238,13 @@ pub struct Facts {
     report: Report,
     pub(crate) supplement: Supplement,
     buffers: Vec<Buffer>,
+    /// Hashes of bulk data, each by a hash of where that is among the facts.
+    pub(crate) digests: Memo<schemas::Hash, schemas::Hash>,
+    /// By geometry.
+    pub(crate) reaches: Memo<usize, Option<Vec3>>,
+    /// The series and the lists of settings that edits have added. Each has one user.
+    #[cfg(feature = "python")]
+    edited: [std::collections::BTreeSet<usize>; 2],
 }
 
 impl Deref for Facts {
@@ -246,9 +258,10 @@ impl Deref for Facts {
 impl Facts {
     pub fn from_json(json: &[u8], buffers: Vec<Buffer>) -> Result<Self, InvalidFacts> {
         let invalid = |error: serde_json::Error| InvalidFacts(error.to_string());
-        let report = serde_json::from_slice(json).map_err(invalid)?;
-        let Supplemented { supplement } = serde_json::from_slice(json).map_err(invalid)?;
-        Self::supplemented(report, supplement, buffers)
+        let (report, rest) =
+            rayon::join(|| serde_json::from_slice(json), || serde_json::from_slice(json));
+        let Supplemented { supplement } = rest.map_err(invalid)?;
+        Self::supplemented(report.map_err(invalid)?, supplement, buffers)
     }
 
     pub fn new(report: Report, buffers: Vec<Buffer>) -> Result<Self, InvalidFacts> {
@@ -260,7 +273,15 @@ impl Facts {
         supplement: Supplement,
         buffers: Vec<Buffer>,
     ) -> Result<Self, InvalidFacts> {
-        let facts = Self { report, supplement, buffers };
+        let facts = Self {
+            report,
+            supplement,
+            buffers,
+            digests: Memo::default(),
+            reaches: Memo::default(),
+            #[cfg(feature = "python")]
+            edited: Default::default(),
+        };
         facts.check()?;
         facts.supplement.check(&facts)?;
         Ok(facts)

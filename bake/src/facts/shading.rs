@@ -63,6 +63,12 @@ impl Shading {
         column.map_or(&[], |column| facts.array(column.values).expect("checked on the way in"))
     }
 
+    /// Those that materials read of objects.
+    #[cfg(feature = "python")]
+    pub fn attribute_names(&self) -> impl Iterator<Item = &str> {
+        self.instance_values.iter().map(|column| column.value.name.as_str())
+    }
+
     pub(super) fn check(&self, facts: &Facts) -> Result<(), InvalidFacts> {
         let placements = facts.placement_arrays()?.0.len();
         for column in &self.instance_values {

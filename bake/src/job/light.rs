@@ -55,6 +55,16 @@ impl Job {
             return Ok(None);
         }
 
+        if let Some(archive) = self.shared_product(inputs(LightPass::Final)) {
+            self.publish_light(
+                &scene,
+                Product { archive, inputs: inputs(LightPass::Final) },
+                None,
+                progress,
+            )?;
+            return Ok(None);
+        }
+
         let (stage, effort) = match pass {
             LightPass::Rough => ("Tracing rough light", Effort::ROUGH),
             LightPass::Final => ("Tracing light", Effort::FINAL),
@@ -75,22 +85,35 @@ impl Job {
             anyhow!("{} gives light that the game could not open: {fault}", self.source.display())
         })?;
         let bytes = archive.bytes().len();
-        let writer = self.out.lock()?;
-        progress.reach(0)?;
-        // In the meantime another bake may have published a new level, or this one's final light.
-        let present = self.out.product_name::<Light>(&self.name).ok().flatten();
-        let is_outdone = pass == LightPass::Rough
-            && present.is_some_and(|it| it.inputs == inputs(LightPass::Final));
-        if self.out.manifest()?.scenes.get(&self.name) == Some(&scene) && !is_outdone {
-            writer.publish_product(&self.name, &Product { archive, inputs: inputs(pass) })?;
+        if pass == LightPass::Final {
+            self.share_product(inputs(pass), &archive);
         }
-        drop(writer);
+        let better = (pass == LightPass::Rough).then(|| inputs(LightPass::Final));
+        self.publish_light(&scene, Product { archive, inputs: inputs(pass) }, better, progress)?;
         if let Some(memory) = &traced.memory {
             cache.put(FINGERPRINT, key, memory);
             cache.trim(self.project.cache_bytes);
         }
         let seconds = started.elapsed().as_secs_f32();
         Ok(Some(Lit { rays: traced.rays, new_rays: traced.new_rays, bytes, seconds }))
+    }
+
+    /// Unless another bake has in the meantime published a new level, or light with `better` inputs.
+    fn publish_light(
+        &self,
+        scene: &Scene,
+        light: Product<Light>,
+        better: Option<Hash>,
+        progress: &Progress,
+    ) -> Result<()> {
+        let writer = self.out.lock()?;
+        progress.reach(0)?;
+        let present = self.out.product_name::<Light>(&self.name).ok().flatten();
+        let is_outdone = present.is_some_and(|it| Some(it.inputs) == better);
+        if self.out.manifest()?.scenes.get(&self.name) == Some(scene) && !is_outdone {
+            writer.publish_product(&self.name, &light)?;
+        }
+        Ok(())
     }
 
     /// The level's archives, if it asks for bounced light.

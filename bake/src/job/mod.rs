@@ -1,18 +1,24 @@
 //! One bake of one file, from the check that nothing changed to the new manifest.
 
+mod head_start;
 mod light;
 mod outfit;
 mod ownership;
 mod pipeline;
 mod routes;
+#[cfg(feature = "python")]
+pub(crate) mod session;
+mod sharing;
 
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::{Context, Result, bail};
+use head_start::HeadStart;
 #[doc(hidden)]
 pub use light::{LightPass, Lit};
 pub use ownership::forget_removed;
+use pipeline::{Judged, Start};
 #[doc(hidden)]
 pub use routes::Navigated;
 use schemas::light::Light;
@@ -67,7 +73,7 @@ pub enum Status {
     Refused,
 }
 
-#[derive(Serialize, Debug)]
+#[derive(Serialize, Clone, Debug)]
 pub struct Outcome {
     pub status: Status,
     pub findings: Vec<Finding>,
@@ -91,6 +97,7 @@ impl Job {
     pub fn new(source: &Path, out: Option<&Path>, options: Options) -> Result<Self> {
         let source = paths::absolute(source);
         let project = Project::around(&source)?;
+        project.shared_cache()?;
         let out = Folder::new(out.map_or_else(|| project.baked(), paths::absolute));
         let name = source.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         Ok(Self { name, source, project, out, options })
@@ -126,6 +133,7 @@ impl Job {
         if outcome.status != Status::Refused {
             self.trace_light(LightPass::Final, progress)?;
         }
+        self.finish_uploads();
         Ok(outcome)
     }
 
@@ -137,9 +145,7 @@ impl Job {
         self.check_folder()?;
         let recipe = self.recipe()?;
         if let Some((stamp, inputs)) = self.fresh_stamp(&recipe, launcher) {
-            if !self.options.check && self.out.out_of_date(&self.name).is_some() {
-                self.out.lock()?.set_out_of_date(&self.name, None)?;
-            }
+            self.clear_refusal()?;
             return Ok(Outcome {
                 status: Status::Fresh,
                 findings: stamp.findings,
@@ -151,12 +157,20 @@ impl Job {
         for _ in 0..ATTEMPTS {
             let started = SystemTime::now();
             let source = Signature::of(&self.source);
-            let (outcome, archives) = match self.extract(launcher, self.is_model(), progress)? {
-                Ok(facts) => self.judge_with(&facts, launcher, progress)?,
-                Err(finding) => {
-                    (Outcome::of(vec![*finding], Inputs::from_iter([self.source.clone()])), None)
-                }
-            };
+            let head_start = HeadStart::new(self);
+            let start = Start { base: None, ahead: head_start.ahead.clone() };
+            let (outcome, archives) =
+                match self.extract(launcher, self.is_model(), Some(head_start), progress)? {
+                    Ok(facts) => {
+                        let Judged { outcome, archives, .. } =
+                            self.judge_with(&facts, launcher, start, progress)?;
+                        (outcome, archives)
+                    }
+                    Err(finding) => (
+                        Outcome::of(vec![*finding], Inputs::from_iter([self.source.clone()])),
+                        None,
+                    ),
+                };
             progress.begin("Noting the sources", 0)?;
             let inputs: Vec<_> = outcome.inputs.iter().cloned().map(FileFingerprint::of).collect();
             if source != Signature::of(&self.source) || outcome.inputs.changed_since(started) {
@@ -199,7 +213,8 @@ impl Job {
         progress: &Progress,
     ) -> Result<Outcome> {
         self.check_folder()?;
-        let (outcome, archives) = self.judge_with(facts, launcher, progress)?;
+        let Judged { outcome, archives, .. } =
+            self.judge_with(facts, launcher, Start::default(), progress)?;
         self.publish(&outcome, archives.as_ref(), progress)?;
         Ok(outcome)
     }
@@ -209,6 +224,7 @@ impl Job {
         &self,
         launcher: &mut Launcher,
         is_model: bool,
+        head_start: Option<HeadStart>,
         progress: &Progress,
     ) -> Result<Result<Facts, Box<Finding>>> {
         let sniffed = rules::files::sniff(&self.source)
@@ -219,7 +235,8 @@ impl Job {
         progress.begin("Starting Blender", 0)?;
         let blender = launcher.get(paths::folder_of(&self.source))?;
         progress.begin("Reading the scene", 0)?;
-        Ok(blender.extract(&self.source, is_model).map_err(|error| {
+        let early = head_start.as_ref().map(|it| |early| it.give(early));
+        Ok(blender.extract_with(&self.source, is_model, early).map_err(|error| {
             let fault = match error {
                 BlenderError::Unreadable(why) => NOT_A_BLEND
                     .fault(format!("cannot be opened by Blender: {why}"))
@@ -296,8 +313,16 @@ impl Job {
             folder: self.out.cache().join("assets"),
             reads: !force,
             writes: !check,
-            built: 0.into(),
+            shared: self.shared_cache(),
+            ..Cache::default()
         }
+    }
+
+    fn clear_refusal(&self) -> Result<()> {
+        if !self.options.check && self.out.out_of_date(&self.name).is_some() {
+            self.out.lock()?.set_out_of_date(&self.name, None)?;
+        }
+        Ok(())
     }
 
     fn recipe(&self) -> Result<String> {

@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::Result;
 use schemas::sections::{Presentation, Sound, WeaponLook, WeaponModel};
 
-use super::pipeline::{Pipeline, archive};
+use super::pipeline::{Pipeline, Start, archive};
 use super::{Job, Outcome};
 use crate::blender::Launcher;
 use crate::cache::Key;
@@ -99,7 +99,7 @@ impl Pipeline<'_> {
         }
 
         let started = std::time::SystemTime::now();
-        let (findings, inputs, model) = match job.extract(launcher, true, self.progress)? {
+        let (findings, inputs, model) = match job.extract(launcher, true, None, self.progress)? {
             Ok(facts) => job.bake_weapon(&facts, self.progress)?,
             Err(finding) => (vec![*finding], Inputs::from_iter([file.to_owned()]), None),
         };
@@ -128,7 +128,7 @@ impl Job {
         facts: &Facts,
         progress: &Progress,
     ) -> Result<(Vec<Finding>, Inputs, Option<WeaponModel>)> {
-        self.with_pipeline(facts, progress, |pipeline| {
+        self.with_pipeline(facts, Start::default(), progress, |pipeline| {
             if !limits::was_read_whole(&mut pipeline.judge) {
                 return Ok(None);
             }
@@ -137,7 +137,7 @@ impl Job {
             if pipeline.judge.has_fatal_fault() || level.art.drawn.is_empty() {
                 return Ok(None);
             }
-            let file = archive(self, &layout::model(&level, art)?)?.bytes().to_vec();
+            let file = archive(self, &layout::model(&level, art)?, None)?.0.bytes().to_vec();
             Ok(Some(WeaponModel { file, muzzle: muzzle.into() }))
         })
         .map(|(outcome, model)| (outcome.findings, outcome.inputs, model))

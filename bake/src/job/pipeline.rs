@@ -1,24 +1,29 @@
 //! From facts to archives in memory. [`Pipeline::scene`] is the list of a bake's stages.
 
+use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use anyhow::{Result, anyhow};
+use rkyv::util::AlignedVec;
 use schemas::Archive;
-use schemas::archive::Kind;
+use schemas::archive::{Kind, lay_out};
+use schemas::delta::MAX_DELTA_BYTES;
 use schemas::model::Model;
 use schemas::rig::Rig;
 use schemas::sections::Rigs;
-use schemas::world::World;
+use schemas::world::{Setup, World};
 
 use super::{Archives, Job, Outcome, Status};
 use crate::blender::{Choice, Launcher};
+use crate::cache::{Ahead, Cache};
 use crate::facts::Facts;
-use crate::finding::Finding;
+use crate::finding::{Finding, Severity};
 use crate::game_file::GameFile;
 use crate::level::{Art, Level};
 use crate::progress::{Cancelled, Progress};
-use crate::rules::{self, Judge, Policy, bounce, draft_spawn, images, limits, spawns};
+use crate::rules::{self, Judge, Policy, Rule, bounce, draft_spawn, images, limits, spawns};
 use crate::stages::art::BuiltArt;
+use crate::stages::base::{Base, Inventory};
 use crate::stages::layout::{self, Layout};
 use crate::stages::{AssetBuilder, collision, sounds};
 
@@ -30,12 +35,42 @@ pub(super) struct Pipeline<'a> {
     pub progress: &'a Progress,
     /// Those that do not come from the judge: of routes, and of other files.
     pub later_findings: Vec<Finding>,
+    inventory: Inventory,
+    deltas: Option<[AlignedVec; 2]>,
 }
+
+pub(super) struct Judged {
+    pub outcome: Outcome,
+    /// There are none if the file is refused.
+    pub archives: Option<Archives>,
+    /// The files of the render and the world, if those are linked deltas. Their routes are not judged.
+    #[cfg_attr(not(feature = "python"), expect(dead_code, reason = "only the add-on edits"))]
+    pub deltas: Option<[AlignedVec; 2]>,
+    #[cfg_attr(not(feature = "python"), expect(dead_code, reason = "only the add-on edits"))]
+    pub inventory: Inventory,
+}
+
+/// What a bake need not build again.
+#[derive(Default)]
+pub(super) struct Start<'a> {
+    /// With one, it gives deltas.
+    pub base: Option<&'a Base>,
+    pub ahead: Arc<Ahead>,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("too much has changed for a delta")]
+pub(super) struct TooLarge;
+
+/// The room that is made for what a root holds besides its bulk data, in bytes.
+const SMALL_PARTS: usize = 16 << 20;
 
 impl Job {
     /// Runs the rules and the stages. Returns archives too, unless the file is refused.
     pub fn judge(&self, facts: &Facts, progress: &Progress) -> Result<(Outcome, Option<Archives>)> {
-        self.judge_with(facts, &mut Launcher::new(Choice::default()), progress)
+        let launcher = &mut Launcher::new(Choice::default());
+        let judged = self.judge_with(facts, launcher, Start::default(), progress)?;
+        Ok((judged.outcome, judged.archives))
     }
 
     /// `launcher` is needed only for a weapon's model that is not in the cache.
@@ -43,46 +78,57 @@ impl Job {
         &self,
         facts: &Facts,
         launcher: &mut Launcher,
+        start: Start<'_>,
         progress: &Progress,
-    ) -> Result<(Outcome, Option<Archives>)> {
-        let (mut outcome, archives) = self.with_pipeline(facts, progress, |pipeline| {
-            if !limits::was_read_whole(&mut pipeline.judge) {
-                Ok(None)
+    ) -> Result<Judged> {
+        let run = |pipeline: &mut Pipeline<'_>| {
+            let archives = if !limits::was_read_whole(&mut pipeline.judge) {
+                None
             } else if self.is_model() {
-                pipeline.model()
+                pipeline.model()?
             } else {
-                pipeline.scene(launcher)
-            }
-        })?;
+                pipeline.scene(launcher)?
+            };
+            Ok((archives, pipeline.deltas.take(), std::mem::take(&mut pipeline.inventory)))
+        };
+        let (mut outcome, (archives, deltas, inventory)) =
+            self.with_pipeline(facts, start, progress, run)?;
         let archives = archives.filter(|_| outcome.status == Status::Baked);
         outcome.triangles = match &archives {
             Some(Archives::Scene(render, _)) => render.art.triangle_count(),
             Some(Archives::Model(model)) => model.art.triangle_count(),
             None => 0,
         };
-        Ok((outcome, archives))
+        Ok(Judged { outcome, archives, deltas, inventory })
+    }
+
+    pub(super) fn policy<'a>(
+        &'a self,
+        severity: &'a (dyn Fn(&Rule) -> Option<Severity> + Sync),
+    ) -> Policy<'a> {
+        let root = self.project.marked.then_some(self.project.root.as_path());
+        Policy { root, textures: self.project.textures(), severity }
     }
 
     pub(super) fn with_pipeline<T>(
         &self,
         facts: &Facts,
+        Start { base, ahead }: Start<'_>,
         progress: &Progress,
         run: impl FnOnce(&mut Pipeline<'_>) -> Result<T>,
     ) -> Result<(Outcome, T)> {
         progress.begin("Checking the rules", 0)?;
-        let cache = self.cache();
-        let policy = Policy {
-            root: self.project.marked.then_some(&self.project.root),
-            textures: self.project.textures(),
-            severity: &|rule| self.project.severity(rule),
-        };
+        let cache = Cache { ahead, ..self.cache() };
+        let severity = |rule: &Rule| self.project.severity(rule);
         let mut pipeline = Pipeline {
             job: self,
             facts,
-            judge: Judge::new(facts, &self.source, policy, self.options.draft),
-            builder: AssetBuilder::new(facts, &cache, progress),
+            judge: Judge::new(facts, &self.source, self.policy(&severity), self.options.draft),
+            builder: AssetBuilder::new(facts, &cache, base, progress),
             progress,
             later_findings: Vec::new(),
+            inventory: Inventory::default(),
+            deltas: None,
         };
         let result = run(&mut pipeline)?;
         let (mut findings, inputs) = pipeline.judge.finish();
@@ -93,7 +139,7 @@ impl Job {
     }
 }
 
-impl Pipeline<'_> {
+impl<'a> Pipeline<'a> {
     fn scene(&mut self, launcher: &mut Launcher) -> Result<Option<Archives>> {
         let job = self.job;
         let game = GameFile::read(&job.project.root);
@@ -105,8 +151,12 @@ impl Pipeline<'_> {
             return Ok(None);
         }
 
-        let art = self.build_art(&level.art)?;
-        let collision = self.builder.collision(&level.solids, &level.setup.logic.movers)?;
+        let mut art = self.build_art(&level.art)?;
+        let mut collision = self.builder.collision(&level.solids, &level.setup.logic.movers)?;
+        self.inventory = Inventory {
+            surveys: std::mem::take(&mut art.surveys),
+            collision_keys: std::mem::take(&mut collision.keys),
+        };
         let compounds = self.builder.compounds(&level.compounds)?;
         let judge = &mut self.judge;
         let sounds = self
@@ -123,13 +173,29 @@ impl Pipeline<'_> {
         if let Some(presentation) = &presentation {
             render.sections.add(presentation)?;
         }
-        let world = layout::world(&level, collision, compounds)?;
-        let (render, archived) =
-            rayon::join(move || archive(job, &render), || archive(job, &world));
-        let world = self.settle_spawns(&level, world, archived?)?;
+        let mut world = layout::world(&level, collision, compounds)?;
+        let base = self.builder.base;
+        if let Some(base) = base {
+            render.borrow_from(base.render.hash())?;
+            world.borrow_from(base.world.hash())?;
+        }
+        let archive_world = |world: &_| archive(job, world, base.map(|it| &it.world));
+        let (render, archived) = rayon::join(
+            move || archive(job, &render, base.map(|it| &it.render)),
+            || archive_world(&world),
+        );
+        let (mut archived, mut world_delta) = archived?;
+        if self.settle_spawns(&level, &mut world.root.setup, &archived) {
+            (archived, world_delta) = archive_world(&world)?;
+        }
+        drop(world);
+        let (world, (render, render_delta)) = (archived, render?);
+        self.deltas = render_delta.zip(world_delta).map(Into::into);
         rules::game::scripts::check(&mut self.judge, &level.game.scripts, &world)?;
-        self.later_findings.extend(job.early_findings(&world, self.progress)?);
-        Ok(Some(Archives::Scene(render?, world)))
+        if self.deltas.is_none() {
+            self.later_findings.extend(job.early_findings(&world, self.progress)?);
+        }
+        Ok(Some(Archives::Scene(render, world)))
     }
 
     fn model(&mut self) -> Result<Option<Archives>> {
@@ -138,7 +204,7 @@ impl Pipeline<'_> {
         if self.judge.has_fatal_fault() {
             return Ok(None);
         }
-        Ok(Some(Archives::Model(archive(self.job, &layout::model(&level, art)?)?)))
+        Ok(Some(Archives::Model(archive(self.job, &layout::model(&level, art)?, None)?.0)))
     }
 
     /// The rig of the project's model, as that was last baked. Shots and ragdolls need it.
@@ -150,33 +216,45 @@ impl Pipeline<'_> {
     }
 
     /// Also runs the rules that need each image's texels.
-    pub fn build_art(&mut self, art: &Art<'_>) -> Result<BuiltArt, Cancelled> {
+    pub fn build_art(&mut self, art: &Art<'_>) -> Result<BuiltArt<'a>, Cancelled> {
         self.builder
             .art(art, |source, survey| images::check_texels(&mut self.judge, source, survey))
     }
 
-    /// Checks the spawns against the collision. A draft with none is given one.
+    /// Checks the spawns against the collision. A draft with none is given one, and then it returns true.
     fn settle_spawns(
         &mut self,
         level: &Level<'_>,
-        mut world: Layout<World>,
-        archived: Archive<World>,
-    ) -> Result<Archive<World>> {
-        let setup = &mut world.root.setup;
-        if !level.setup.spawns.is_empty() {
-            spawns::check(&mut self.judge, setup, &archived);
+        setup: &mut Setup,
+        archived: &Archive<World>,
+    ) -> bool {
+        let lacks_one = level.setup.spawns.is_empty();
+        if !lacks_one {
+            spawns::check(&mut self.judge, setup, archived);
             bounce::check_spawns(&mut self.judge, setup, &archived.collision);
         } else if self.job.options.draft {
             setup.spawns = vec![draft_spawn::pick(&archived.collision, setup)];
-            return archive(self.job, &world);
         }
-        Ok(archived)
+        lacks_one && self.job.options.draft
     }
 }
 
-pub(super) fn archive<K: Kind>(job: &Job, layout: &Layout<K>) -> Result<Archive<K>> {
-    Archive::with_sections(&layout.root, &layout.sections).map_err(|fault| {
+/// With a `base`, it is a linked delta, and comes with its file.
+pub(super) fn archive<K: Kind>(
+    job: &Job,
+    layout: &Layout<K>,
+    base: Option<&Archive<K>>,
+) -> Result<(Archive<K>, Option<AlignedVec>)> {
+    let unopenable = |fault| {
         let source = job.source.display();
         anyhow!("{source} gives a .{} that the game could not open: {fault}", K::EXTENSION)
-    })
+    };
+    let small_parts = SMALL_PARTS.min(layout.bytes / 4);
+    let bytes =
+        lay_out(&layout.root, &layout.sections, layout.bytes + small_parts).map_err(unopenable)?;
+    match base {
+        Some(_) if bytes.len() > MAX_DELTA_BYTES => Err(TooLarge.into()),
+        Some(base) => Ok((Archive::link(&bytes, base).map_err(unopenable)?, Some(bytes))),
+        None => Ok((Archive::from_laid_out(bytes).map_err(unopenable)?, None)),
+    }
 }

@@ -48,8 +48,8 @@ impl Job {
         if !self.options.check && !self.are_flaws_errors() {
             return Ok(Vec::new());
         }
-        let map = Map::new(Archive::from_bytes(world.bytes())?);
-        Ok(self.findings_of(&map.world, &self.build_navigation(&map, progress)?.0.flaws()))
+        let (navigation, _) = self.navigation_of(world.hash(), || Ok(world.shared()?), progress)?;
+        Ok(self.findings_of(world, &navigation.flaws()))
     }
 
     /// Follows a bake: builds the level's navigation unless it has that, and adds the findings about
@@ -82,17 +82,33 @@ impl Job {
         let (flaws, navigated) = match known.filter(|it| it.inputs == inputs) {
             Some(product) => (product.archive.flaws(), None),
             None => {
+                let open = || Ok(self.out.open(&scene.world)?);
                 let (archive, navigated) =
-                    self.build_navigation(&Map::new(self.out.open(&scene.world)?), progress)?;
+                    self.navigation_of(scene.world.hash(), open, progress)?;
                 let flaws = archive.flaws();
                 self.publish_navigation(archive, inputs, progress)?;
-                (flaws, Some(navigated))
+                (flaws, navigated)
             }
         };
         if flaws.is_empty() || self.are_flaws_errors() {
             return Ok((Vec::new(), navigated));
         }
         Ok((self.findings_of(&self.out.open::<World>(&scene.world)?, &flaws), navigated))
+    }
+
+    /// From the shared cache, or else built from what `open` gives.
+    fn navigation_of(
+        &self,
+        world: Hash,
+        open: impl FnOnce() -> Result<Archive<World>>,
+        progress: &Progress,
+    ) -> Result<(Archive<Navigation>, Option<Navigated>)> {
+        if let Some(archive) = self.shared_product(inputs_of(world)) {
+            return Ok((archive, None));
+        }
+        let (archive, navigated) = self.build_navigation(&Map::new(open()?), progress)?;
+        self.share_product(inputs_of(world), &archive);
+        Ok((archive, Some(navigated)))
     }
 
     fn build_navigation(

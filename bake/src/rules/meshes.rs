@@ -37,7 +37,8 @@ pub fn read<'a>(
     let facts = judge.facts;
     let roles = context.roles;
     let geometries: Vec<_> = (0..facts.geometries.len()).map(|at| facts.geometry(at)).collect();
-    let reaches: Vec<_> = geometries.par_iter().map(reach_of).collect();
+    let reach = |(at, geometry)| facts.reaches.get(at, || reach_of(geometry));
+    let reaches: Vec<_> = geometries.par_iter().enumerate().map(reach).collect();
 
     // Sort by name, since Blender's own order changes with things that do not affect the level.
     let mut parts: Vec<_> =

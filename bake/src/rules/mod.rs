@@ -51,7 +51,7 @@ use schemas::world::MAX_BODIES;
 use crate::facts::{Facts, Placement};
 use crate::finding::Severity;
 use crate::game_file::GameFile;
-use crate::level::Level;
+use crate::level::{Art, Level};
 pub(crate) use judge::{Fault, Judge, Policy};
 use logic::Wiring;
 pub(crate) use materials::Materials;
@@ -294,7 +294,21 @@ pub(crate) fn read_level<'a>(
     level
 }
 
-/// The same for the project's model, which is a level with only art, and perhaps a rig.
+/// For a head start: every material of the facts, as if a mesh drew it, and whether each collides.
+pub(crate) fn read_materials<'a>(judge: &mut Judge<'a>) -> Option<(Art<'a>, Vec<bool>)> {
+    let mut materials = Materials::new(judge, &[]);
+    let all = 0..judge.facts.materials.len();
+    for at in all.clone() {
+        materials.index_of(judge, Some(at), 0, false);
+    }
+    let collides = all.map(|at| materials.collides(Some(at))).collect();
+    let mut art = Art::default();
+    materials.finish(&mut art);
+    let bytes: usize = art.textures.iter().map(crate::texture_source::bytes_needed).sum();
+    (bytes <= schemas::archive::MAX_BYTES).then_some((art, collides))
+}
+
+/// As [`read_level`], for the project's model, which is a level with only art, and perhaps a rig.
 pub(crate) fn read_model<'a>(facts: &'a Facts, judge: &mut Judge<'a>) -> Level<'a> {
     files::check_sources(judge);
     dependencies::check(judge);

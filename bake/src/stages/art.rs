@@ -3,28 +3,30 @@
 use std::collections::BTreeMap;
 
 use glam::Vec3;
-use schemas::Bounds;
+use rayon::prelude::*;
 use schemas::archive::Fault;
 use schemas::material::Coverage;
 use schemas::motion::{AtStart, Carrier};
 use schemas::program::Input;
-use schemas::render::{Art, Instance, Mesh, Prefab};
+use schemas::render::{Art, Instance, Mesh, Prefab, Texture, Vertex};
 use schemas::sections::{
     Deformations, DeformedMesh, FloatTexture, FloatTextures, InstanceValues, Programs, Sections,
 };
+use schemas::{Bounds, Hash};
 
+use super::base::{Base, Lent};
 use super::{AssetBuilder, displacement};
 use crate::cache::Key;
 use crate::encoders::mesh::{self, Streams};
 use crate::encoders::{self, texture};
 use crate::facts::motion::DEFORMING_LAYERS;
 use crate::facts::{Attribute, Geometry};
-use crate::level::{self, Drawn, MaterialSource};
+use crate::level::{self, Drawn, MaterialSource, Selection};
 use crate::progress::Cancelled;
 use crate::texture_source::{Pixels, Survey, TextureSource};
 
 /// An [`Art`], and the data that goes into sections because `Art` has no field for it.
-pub struct BuiltArt {
+pub struct BuiltArt<'a> {
     pub root: Art,
     programs: Programs,
     float_textures: FloatTextures,
@@ -32,9 +34,14 @@ pub struct BuiltArt {
     pub deformations: Deformations,
     /// For each mesh, whether a material moves its vertices.
     displaced: Vec<bool>,
+    base: Option<&'a Base>,
+    /// For each texture and then each mesh: the base's that it stands in for.
+    pub loans: Vec<Option<u32>>,
+    /// See [`Inventory`](super::base::Inventory).
+    pub surveys: Vec<Option<Survey>>,
 }
 
-impl BuiltArt {
+impl BuiltArt<'_> {
     /// Leaves out a section that would hold only defaults.
     pub fn sections(&self) -> Result<Sections, Fault> {
         let mut sections = Sections::default();
@@ -51,6 +58,14 @@ impl BuiltArt {
         Ok(sections)
     }
 
+    fn vertices(&self, mesh: usize) -> &[Vertex] {
+        match self.base.zip(self.loans[self.root.textures.len() + mesh]) {
+            Some((base, number)) => &base.mesh(number).vertices,
+            None => &self.root.meshes[mesh].vertices,
+        }
+    }
+
+    /// Those that it borrows are left out.
     pub fn bytes(&self) -> usize {
         let floats = self.float_textures.0.iter().map(|texture| size_of_val(&*texture.halves));
         let values = self.instance_values.0.iter().map(|values| size_of_val(&**values));
@@ -68,7 +83,9 @@ impl BuiltArt {
         let mut prefabs: Vec<_> =
             art.prefabs.iter().map(|prefab| (&art.meshes[prefab.mesh as usize], prefab)).collect();
         // Largest mesh first. That is the ground, whose bounds hold most other instances already.
-        prefabs.sort_by_key(|(mesh, _)| std::cmp::Reverse(mesh.vertices.len()));
+        prefabs.sort_by_key(|(_, prefab)| {
+            std::cmp::Reverse(self.vertices(prefab.mesh as usize).len())
+        });
         for (mesh, prefab) in prefabs {
             let local = mesh.chunks.iter().fold(Bounds::EMPTY, |all, chunk| all.join(chunk.bounds));
             for instance in prefab.instances.iter() {
@@ -77,7 +94,10 @@ impl BuiltArt {
                 if self.displaced[prefab.mesh as usize] {
                     all = all.join(local.transformed(&transform));
                 } else {
-                    let points = mesh.vertices.iter().map(|vertex| Vec3::from(vertex.position));
+                    let points = self
+                        .vertices(prefab.mesh as usize)
+                        .iter()
+                        .map(|vertex| Vec3::from(vertex.position));
                     all.include(&transform, local, points);
                 }
             }
@@ -86,18 +106,22 @@ impl BuiltArt {
     }
 }
 
-impl AssetBuilder<'_> {
+impl<'a> AssetBuilder<'a> {
     /// Builds the textures and meshes. `surveyed` is called with what was found in each texture.
     pub fn art(
         &self,
         art: &level::Art<'_>,
         mut surveyed: impl FnMut(&TextureSource<'_>, &Survey),
-    ) -> Result<BuiltArt, Cancelled> {
-        let (mut textures, texture_of) =
-            self.build_distinct("Encoding textures", &art.textures, texture_key, |source, key| {
-                self.cache
-                    .get_or_build(encoders::TEXTURE, key, || texture::build(source, key.into()))
+    ) -> Result<BuiltArt<'a>, Cancelled> {
+        let stage = ("Encoding textures", Some(encoders::TEXTURE));
+        let key = |source: &_| self.texture_key(source);
+        let (textures, texture_of) =
+            self.build_distinct(stage, &art.textures, key, |source, key| {
+                self.texture(source, key)
             })?;
+        let (mut textures, mut loans): (Vec<_>, Vec<_>) = textures.into_iter().unzip();
+        let lendable = |it: &texture::Built| it.halves.is_none().then(|| it.survey.clone());
+        let surveys = textures.iter().map(lendable).collect();
         for (source, at) in art.textures.iter().zip(&texture_of) {
             surveyed(source, &textures[*at].survey);
         }
@@ -115,7 +139,14 @@ impl AssetBuilder<'_> {
             sampler.texture = texture_of[sampler.texture as usize] as u32;
         }
 
-        let (mut meshes, mesh_of) = self.meshes(art)?;
+        let stage = ("Building meshes", Some(encoders::MESH));
+        let sources = |it: &Drawn| (&art.materials[it.material], it.skin);
+        let key = |it: &Drawn| self.mesh_key(&it.selection, sources(it));
+        let (meshes, mesh_of) = self.build_distinct(stage, &art.drawn, key, |it, key| {
+            self.mesh(&it.selection, sources(it), key)
+        })?;
+        let (mut meshes, lent): (Vec<_>, Vec<_>) = meshes.into_iter().unzip();
+        loans.extend(lent);
         let deformations = take_skins(art, &mut meshes, &mesh_of);
         let halves = |texture: u32| textures[texture_of[texture as usize]].halves.as_deref();
         let displaced = displacement::grow_bounds(self.facts, art, &mut meshes, &mesh_of, halves);
@@ -130,58 +161,118 @@ impl AssetBuilder<'_> {
         let textures = textures.into_iter().map(|built| built.texture).collect();
         let root = Art { textures, materials, meshes, prefabs };
         let programs = Programs(programs);
-        Ok(BuiltArt { root, programs, float_textures, instance_values, deformations, displaced })
+        let base = self.base;
+        Ok(BuiltArt {
+            root,
+            programs,
+            float_textures,
+            instance_values,
+            deformations,
+            displaced,
+            base,
+            loans,
+            surveys,
+        })
     }
 
-    /// The distinct meshes, and the index of each drawn selection's.
-    fn meshes(&self, art: &level::Art<'_>) -> Result<(Vec<Mesh>, Vec<usize>), Cancelled> {
-        let sources = |drawn: &Drawn| {
-            let geometry = self.facts.geometry(drawn.selection.geometry);
-            let mut streams = streams(&geometry, &art.materials[drawn.material]);
-            if drawn.skin.is_some() {
-                let layers =
-                    DEFORMING_LAYERS.map(|name| geometry.layer(&Attribute::Named(name.into())));
-                streams.extras.extend(layers);
-                streams.displaced = true;
-            }
-            (streams, geometry)
-        };
-        let mesh_key = |drawn: &Drawn| {
-            let (streams, geometry) = sources(drawn);
-            let Streams { uv, reads_uv, tangents, extras, generated, displaced, keeps_order } =
-                streams;
-            let layers = [Some(geometry.normals), uv, tangents].into_iter().chain(extras);
-            let key = layers.fold(self.key("mesh", &drawn.selection), |key, layer| match layer {
-                Some(layer) => {
-                    key.with(&[layer.width as u8, layer.on_vertices.into()]).with(&layer.as_read())
-                }
-                None => key.with::<u8>(&[]),
-            });
-            // A mesh has one skin.
-            let key = drawn.skin.into_iter().fold(key, |key, skin| key.with(&[skin]));
-            key.with(&[reads_uv, displaced, keeps_order])
-                .with(generated.map(|at| at as u8).as_slice())
-                .finish()
-        };
-        self.build_distinct("Building meshes", &art.drawn, mesh_key, |drawn, key| {
-            let (streams, geometry) = sources(drawn);
-            self.cache.get_or_build(encoders::MESH, key, || {
-                mesh::build(&geometry, &drawn.selection.triangles(&geometry), &streams, key.into())
+    pub fn prepare_textures(&self, sources: &[TextureSource<'_>]) -> Result<(), Cancelled> {
+        sources.par_iter().try_for_each(|source| {
+            self.progress.step(|| {
+                let key = self.texture_key(source);
+                self.cache.prepare(encoders::TEXTURE, key, || texture::build(source, key.into()));
             })
         })
     }
+
+    pub fn prepare_mesh(&self, selection: &Selection, material: &MaterialSource) {
+        let key = self.mesh_key(selection, (material, None));
+        self.cache
+            .prepare(encoders::MESH, key, || self.build_mesh(selection, (material, None), key));
+    }
+
+    fn texture_key(&self, source: &TextureSource<'_>) -> Hash {
+        let key = Key::new("texture").with(format!("{:?}", source.style).as_bytes());
+        self.digest(key.clone().with(&[source.image]), || match &source.pixels {
+            Pixels::Encoded(bytes) => key.with(bytes),
+            Pixels::Raw { size, values } => key.with(size).with(values),
+            Pixels::Bytes { size, values } => key.with(b"bytes").with(size).with(values),
+            Pixels::Halves { size, values, is_file } => {
+                key.with(&[*is_file]).with(size).with(values)
+            }
+        })
+    }
+
+    fn texture(&self, source: &TextureSource<'_>, key: Hash) -> Lent<texture::Built> {
+        if let Some((base, number)) = self.lent(key)
+            && let Some(survey) = base.survey(number).cloned()
+        {
+            let layout = base.render.art.textures[number as usize].layout();
+            let texture = Texture { key: key.into(), layout, bytes: Vec::new() };
+            return (texture::Built { texture, halves: None, survey }, Some(number));
+        }
+        (
+            self.cache.get_or_build(encoders::TEXTURE, key, || texture::build(source, key.into())),
+            None,
+        )
+    }
+
+    fn mesh_key(&self, selection: &Selection, look: Look<'_>) -> Hash {
+        let geometry = self.facts.geometry(selection.geometry);
+        let Streams { uv, reads_uv, tangents, extras, generated, displaced, keeps_order } =
+            streams(&geometry, look);
+        let layers = [Some(geometry.normals), uv, tangents].into_iter().chain(extras);
+        let key = layers.fold(self.key("mesh", selection), |key, layer| {
+            let Some(layer) = layer else { return key.with::<u8>(&[]) };
+            let shape = Key::new("layer").with(&[layer.width as u8, layer.on_vertices.into()]);
+            let place = shape.clone().with(&[layer.values.as_ptr().addr(), layer.values.len()]);
+            key.with(self.digest(place, || shape.with(&layer.as_read())).as_bytes())
+        });
+        // A mesh has one skin.
+        let key = look.1.into_iter().fold(key, |key, skin| key.with(&[skin]));
+        key.with(&[reads_uv, displaced, keeps_order])
+            .with(generated.map(|at| at as u8).as_slice())
+            .finish()
+    }
+
+    fn mesh(&self, selection: &Selection, look: Look<'_>, key: Hash) -> Lent<Mesh> {
+        // The base's has been changed since it was encoded, if it deforms or is displaced.
+        let is_as_encoded = look.1.is_none() && look.0.program.displacement.is_none();
+        if let Some((base, number)) = self.lent(key).filter(|_| is_as_encoded) {
+            let chunks = base.mesh(number).chunks.to_vec().into();
+            return (Mesh { key: key.into(), chunks, ..Mesh::default() }, Some(number));
+        }
+        (
+            self.cache.get_or_build(encoders::MESH, key, || self.build_mesh(selection, look, key)),
+            None,
+        )
+    }
+
+    fn build_mesh(&self, selection: &Selection, look: Look<'_>, key: Hash) -> Mesh {
+        let geometry = self.facts.geometry(selection.geometry);
+        mesh::build(
+            &geometry,
+            &selection.triangles(&geometry),
+            &streams(&geometry, look),
+            key.into(),
+        )
+    }
 }
 
-fn streams<'a>(geometry: &Geometry<'a>, source: &MaterialSource) -> Streams<'a> {
+/// A mesh's material, and its skin if it deforms.
+type Look<'a> = (&'a MaterialSource, Option<u32>);
+
+fn streams<'a>(geometry: &Geometry<'a>, (source, skin): Look<'_>) -> Streams<'a> {
     let MaterialSource { material, attributes, needs, program, .. } = source;
     let tangents = needs.tangents.as_ref().filter(|_| program.inputs().any(Input::reads_tangent));
+    let deforming = DEFORMING_LAYERS.iter().filter(|_| skin.is_some());
+    let deforming = deforming.map(|name| geometry.layer(&Attribute::Named((*name).into())));
     Streams {
         uv: geometry.layer(&Attribute::RenderUv),
         reads_uv: program.inputs().any(|input| *input == Input::Uv),
         tangents: tangents.and_then(|tangents| geometry.layer(tangents)),
-        extras: attributes.iter().map(|each| geometry.layer(each)).collect(),
+        extras: attributes.iter().map(|each| geometry.layer(each)).chain(deforming).collect(),
         generated: attributes.iter().position(|each| *each == Attribute::generated()),
-        displaced: program.displacement.is_some(),
+        displaced: program.displacement.is_some() || skin.is_some(),
         keeps_order: material.coverage == Coverage::Blended && !program.dithered,
     }
 }
@@ -226,27 +317,19 @@ fn prefabs(art: &level::Art<'_>, mesh_of: &[usize]) -> (Vec<Prefab>, InstanceVal
             });
             values = pairs.into_iter().flat_map(|(_, values)| values).copied().collect();
         }
-        instances.sort_by(|a, b| bytemuck::bytes_of(a).cmp(bytemuck::bytes_of(b)));
+        instances.sort_unstable_by(|a, b| bytemuck::bytes_of(a).cmp(bytemuck::bytes_of(b)));
         prefabs.push(Prefab { mesh, material, casts_shadows, instances: instances.into() });
         all_values.0.push(values.into());
     }
     (prefabs, all_values)
 }
 
-fn texture_key(source: &TextureSource<'_>) -> schemas::Hash {
-    let key = Key::new("texture").with(format!("{:?}", source.style).as_bytes());
-    match &source.pixels {
-        Pixels::Encoded(bytes) => key.with(bytes),
-        Pixels::Raw { size, values } => key.with(size).with(values),
-        Pixels::Bytes { size, values } => key.with(b"bytes").with(size).with(values),
-        Pixels::Halves { size, values, is_file } => key.with(&[*is_file]).with(size).with(values),
-    }
-    .finish()
-}
-
 fn bytes_in(art: &Art) -> usize {
     let mesh = |mesh: &Mesh| {
-        size_of_val(&*mesh.vertices) + size_of_val(&*mesh.extras) + 2 * mesh.indices.len()
+        size_of_val(&*mesh.vertices)
+            + size_of_val(&*mesh.extras)
+            + size_of_val(&*mesh.indices)
+            + size_of_val(&*mesh.chunks)
     };
     let instances = art.prefabs.iter().map(|prefab| size_of_val(&*prefab.instances));
     art.textures

@@ -1,6 +1,7 @@
 //! Builds the world's collision: each solid mesh once, and a BVH of their instances.
 
 use glam::Affine3A;
+use schemas::bvh::Node;
 use schemas::collision::{Collision, CollisionMesh, Moving};
 use schemas::logic::Mover;
 use schemas::motion::Carrier;
@@ -8,6 +9,7 @@ use schemas::sections::{KeyedPart, Surface};
 use schemas::{Bounds, Hash};
 
 use super::AssetBuilder;
+use super::base::Lent;
 use crate::cache::Key;
 use crate::encoders;
 use crate::level::{Selection, Solid, SolidShape, is_invertible};
@@ -21,6 +23,9 @@ pub struct BuiltCollision {
     pub parts: Vec<KeyedPart>,
     /// By mesh. It is empty if all are the map's own.
     pub surfaces: Vec<Surface>,
+    /// By mesh: its key, and the base's that it stands in for.
+    pub keys: Vec<Hash>,
+    pub loans: Vec<Option<u32>>,
 }
 
 struct Job<'a> {
@@ -47,15 +52,16 @@ impl AssetBuilder<'_> {
             }
         }
         let key = |job: &Job<'_>| self.job_key(job);
-        let (meshes, chosen) =
-            self.build_distinct("Building collision", &jobs, key, |job, _| {
-                match &job.solid.shape {
-                    SolidShape::Selected(selection) => self.collision_mesh(selection, &job.applied),
-                    SolidShape::Made(points, faces) => {
-                        encoders::collision::build(points, faces.iter().copied(), &job.applied)
-                    }
-                }
-            })?;
+        let stage = ("Building collision", Some(encoders::COLLISION));
+        let (built, chosen) =
+            self.build_distinct(stage, &jobs, key, |job, key| (key, self.solid(job, key)))?;
+        let (keys, (meshes, loans)): (Vec<_>, (Vec<_>, Vec<_>)) = built.into_iter().unzip();
+        let arrays = |mesh: usize| -> (&[[f32; 3]], &[Node]) {
+            match self.base.zip(loans[mesh]).map(|(base, number)| base.collision_mesh(number)) {
+                Some(lent) => (&lent.vertices, &lent.nodes),
+                None => (&meshes[mesh].vertices, &meshes[mesh].nodes),
+            }
+        };
         let mut surfaces = Vec::new();
         for (job, mesh) in
             jobs.iter().zip(&chosen).filter(|(job, _)| job.solid.surface != Surface::MAP)
@@ -69,10 +75,11 @@ impl AssetBuilder<'_> {
         });
         let fixed =
             placed.clone().filter(|(solid, ..)| Carrier::from(solid.carrier) == Carrier::Fixed);
-        let (mut root, mut extent) = Collision::new(meshes, fixed.map(|(_, mesh, at)| (mesh, at)));
+        let (mut root, mut extent) =
+            Collision::placing(arrays, fixed.map(|(_, mesh, at)| (mesh, at)));
         let mut parts = Vec::new();
         for (&Solid { carrier, reach, .. }, mesh, transform) in placed {
-            let Some(bounds) = root.meshes[mesh].nodes.first().map(|node| node.bounds) else {
+            let Some(bounds) = arrays(mesh).1.first().map(|node| node.bounds) else {
                 continue;
             };
             let moving =
@@ -90,17 +97,43 @@ impl AssetBuilder<'_> {
                 _ => {}
             }
         }
-        Ok(BuiltCollision { root, extent, parts, surfaces })
+        Ok(BuiltCollision {
+            root: Collision { meshes, ..root },
+            extent,
+            parts,
+            surfaces,
+            keys,
+            loans,
+        })
     }
 
-    fn mesh_key(&self, selection: &Selection, applied: &Affine3A) -> Key {
+    fn solid(&self, Job { solid, applied, .. }: &Job<'_>, key: Hash) -> Lent<CollisionMesh> {
+        if let Some((_, number)) = self.lent(key) {
+            return (CollisionMesh::default(), Some(number));
+        }
+        let mesh = match &solid.shape {
+            SolidShape::Selected(selection) => self.collision_mesh(selection, applied),
+            SolidShape::Made(points, faces) => {
+                encoders::collision::build(points, faces.iter().copied(), applied)
+            }
+        };
+        (mesh, None)
+    }
+
+    pub fn prepare_collision(&self, selection: &Selection) {
+        let applied = &Affine3A::IDENTITY;
+        let key = self.collision_key(selection, applied).finish();
+        self.cache.prepare(encoders::COLLISION, key, || self.build_collision(selection, applied));
+    }
+
+    fn collision_key(&self, selection: &Selection, applied: &Affine3A) -> Key {
         self.key("collision", selection).with(&applied.to_cols_array())
     }
 
     /// A mesh has one surface, so one that is used with two is kept twice.
     fn job_key(&self, Job { solid, applied, .. }: &Job<'_>) -> Hash {
         let key = match &solid.shape {
-            SolidShape::Selected(selection) => self.mesh_key(selection, applied),
+            SolidShape::Selected(selection) => self.collision_key(selection, applied),
             SolidShape::Made(points, faces) => {
                 Key::new("shape").with(points).with(faces).with(&applied.to_cols_array())
             }
@@ -113,18 +146,17 @@ impl AssetBuilder<'_> {
         selection: &Selection,
         applied: &Affine3A,
     ) -> CollisionMesh {
+        let key = self.collision_key(selection, applied).finish();
+        self.cache.fetch(encoders::COLLISION, [key]);
+        self.cache
+            .get_or_build(encoders::COLLISION, key, || self.build_collision(selection, applied))
+    }
+
+    fn build_collision(&self, selection: &Selection, applied: &Affine3A) -> CollisionMesh {
         let geometry = self.facts.geometry(selection.geometry);
-        self.cache.get_or_build(
-            encoders::COLLISION,
-            self.mesh_key(selection, applied).finish(),
-            || {
-                let faces = selection
-                    .triangles(&geometry)
-                    .into_iter()
-                    .map(|at| geometry.vertices_of(at as usize));
-                encoders::collision::build(geometry.positions, faces, applied)
-            },
-        )
+        let triangles = selection.triangles(&geometry).into_iter();
+        let faces = triangles.map(|at| geometry.vertices_of(at as usize));
+        encoders::collision::build(geometry.positions, faces, applied)
     }
 }
 

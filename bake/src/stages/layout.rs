@@ -2,6 +2,7 @@
 
 use glam::{Affine3A, Quat, Vec3};
 use schemas::archive::Fault;
+use schemas::delta::Loans;
 use schemas::model::Model;
 use schemas::motion::AtStart;
 use schemas::render::Render;
@@ -9,7 +10,7 @@ use schemas::sections::{
     Animation, Entities, Kinematics, Ladders, Patrols, Physics, Piece, Scripts, Sections, Sounds,
 };
 use schemas::world::{Body, MAX_DISTANCE, Marker, Setup, World};
-use schemas::{Bounds, LARGEST};
+use schemas::{Bounds, Hash, LARGEST};
 
 use super::art::BuiltArt;
 use super::collision::BuiltCollision;
@@ -22,18 +23,36 @@ const EMPTY_MAP_REACH: f32 = 100.0;
 pub struct Layout<K> {
     pub root: K,
     pub sections: Sections,
+    /// The size of the root's bulk data.
+    pub bytes: usize,
+    /// For each of the root's assets: the base's that it stands in for.
+    pub loans: Vec<Option<u32>>,
 }
 
-pub fn model(level: &Level<'_>, art: BuiltArt) -> Result<Layout<Model>, Fault> {
+impl<K> Layout<K> {
+    /// Makes it a delta of the archive with that hash. It must have all of its other sections.
+    pub fn borrow_from(&mut self, base: Hash) -> Result<(), Fault> {
+        let assets =
+            (0..).zip(&self.loans).filter_map(|(own, lent)| Some([own, (*lent)?])).collect();
+        let version = self.sections.version();
+        self.sections.add(&Loans { base: base.into(), assets, version })
+    }
+}
+
+pub fn model(level: &Level<'_>, art: BuiltArt<'_>) -> Result<Layout<Model>, Fault> {
     let mut sections = art.sections()?;
     if level.rigs.usual.is_some() {
         sections.add(&level.rigs)?;
         sections.add(&animation(level, Bounds::of([Vec3::ZERO])))?;
     }
-    Ok(Layout { root: Model { art: art.root }, sections })
+    Ok(Layout { bytes: art.bytes(), root: Model { art: art.root }, sections, loans: art.loans })
 }
 
-pub fn render(level: &Level<'_>, art: BuiltArt, sounds: &Sounds) -> Result<Layout<Render>, Fault> {
+pub fn render(
+    level: &Level<'_>,
+    art: BuiltArt<'_>,
+    sounds: &Sounds,
+) -> Result<Layout<Render>, Fault> {
     let mut sections = art.sections()?;
     level.lamp_sections.add_to(&mut sections)?;
     level.world_sections.add_to(&mut sections)?;
@@ -57,8 +76,9 @@ pub fn render(level: &Level<'_>, art: BuiltArt, sounds: &Sounds) -> Result<Layou
     }
     let [min, max] = within(extent, LARGEST);
     let lighting = level.lighting.clone();
+    let bytes = art.bytes();
     let root = Render { draft: level.setup.draft, art: art.root, bounds: [min, max], lighting };
-    Ok(Layout { root, sections })
+    Ok(Layout { root, sections, bytes, loans: art.loans })
 }
 
 /// The level's, with a reach that takes in `extent`.
@@ -84,7 +104,7 @@ pub fn body_poses(setup: &Setup) -> Vec<Affine3A> {
 /// A level with no spawn gets one at the origin, since collision can only be queried in a valid archive.
 pub fn world(
     level: &Level<'_>,
-    BuiltCollision { root: collision, extent, parts, surfaces }: BuiltCollision,
+    BuiltCollision { root: collision, extent, parts, surfaces, loans, .. }: BuiltCollision,
     compounds: Vec<(u32, Vec<Piece>)>,
 ) -> Result<Layout<World>, Fault> {
     let mut setup = Setup { bounds: extent, ..level.setup.clone() };
@@ -116,7 +136,8 @@ pub fn world(
     if level.rigs.usual.is_some() || !level.rigs.own.is_empty() {
         sections.add(&level.rigs)?;
     }
-    Ok(Layout { root: World { collision, setup }, sections })
+    let bytes = super::collision::bytes_in(&collision);
+    Ok(Layout { root: World { collision, setup }, sections, bytes, loans })
 }
 
 /// The reference game has none of these.

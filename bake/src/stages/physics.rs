@@ -20,12 +20,16 @@ impl AssetBuilder<'_> {
             self.key("pieces", &Selection { geometry: *geometry, triangles: Triangles::All })
                 .finish()
         };
-        let (cuts, chosen) =
-            self.build_distinct("Cutting bodies into pieces", &geometries, key, |at, key| {
+        let (cuts, chosen) = self.build_distinct(
+            ("Cutting bodies into pieces", Some(encoders::PIECES)),
+            &geometries,
+            key,
+            |at, key| {
                 self.cache.get_or_build(encoders::PIECES, key, || {
                     encoders::pieces::build(&self.facts.geometry(*at))
                 })
-            })?;
+            },
+        )?;
 
         let mut chosen = chosen.into_iter().map(|at| &cuts[at]);
         let mut built = Vec::new();

@@ -17,7 +17,9 @@ fn key_of(file: &[u8], is_mono: bool) -> Hash {
 impl AssetBuilder<'_> {
     /// The error is worded to follow "it".
     pub fn sound(&self, file: &[u8], is_mono: bool) -> Result<Sound, String> {
-        self.decoded(key_of(file, is_mono), file, is_mono)
+        let key = key_of(file, is_mono);
+        self.cache.fetch(encoders::SOUND, [key]);
+        self.decoded(key, file, is_mono)
     }
 
     fn decoded(&self, key: Hash, file: &[u8], is_mono: bool) -> Result<Sound, String> {
@@ -35,10 +37,12 @@ impl AssetBuilder<'_> {
             return Ok(all);
         }
         let key = |it: &SoundSource<'_>| key_of(&it.file, it.is_mono);
-        let (decoded, chosen) =
-            self.build_distinct("Decoding sounds", &level.sounds, key, |source, key| {
-                self.decoded(key, &source.file, source.is_mono)
-            })?;
+        let (decoded, chosen) = self.build_distinct(
+            ("Decoding sounds", Some(encoders::SOUND)),
+            &level.sounds,
+            key,
+            |source, key| self.decoded(key, &source.file, source.is_mono),
+        )?;
         let mut indices = Vec::new();
         for each in decoded {
             indices.push(each.map(|sound| {

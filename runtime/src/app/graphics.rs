@@ -10,6 +10,7 @@ use super::outfit::Outfit;
 use super::stage::Art;
 use super::window::{Canvas, Window};
 use crate::baked::Baked;
+use crate::log;
 use crate::render::{Frame, Gpu, GuiPicture, Motion, Quality, Renderer};
 use crate::watcher::{News, Start, Watcher};
 
@@ -20,6 +21,8 @@ pub struct Graphics {
     watcher: Option<Watcher<Update>>,
     /// Art that waits until the game plays its world.
     waiting: Option<Loaded>,
+    /// The world of the art that Live has last sent, and a line for the log once that is played.
+    followed: Option<(Hash, String)>,
     /// Whether the next art to arrive is the same level under another budget.
     is_rebudgeting: bool,
     baked: Baked,
@@ -69,6 +72,7 @@ impl Graphics {
             budget: first.budget,
             watcher: Some(watcher),
             waiting: None,
+            followed: None,
             is_rebudgeting: false,
             baked,
             has_teams,
@@ -142,16 +146,25 @@ impl Graphics {
                 News::OutOfDate(why) => self.out_of_date = why,
             }
         }
-        // With no picture at all, one of another bake is better than none.
-        let suits = |loaded: &mut Loaded| loaded.world == world || self.renderer.is_none();
-        let Some(loaded) = self.waiting.take_if(suits) else {
-            return Ok(None);
-        };
-        let uploads = loaded.uploads;
-        let is_news = !std::mem::take(&mut self.is_rebudgeting);
-        self.swap_in(window, loaded)?;
-        let name = &self.baked.name;
-        Ok(is_news.then(|| format!("Loaded {name} again. New textures and meshes: {uploads}")))
+        // With no picture at all, one of another bake is better than none. During a drag, the next
+        // edit may be here before the game plays the world of this one.
+        let suits = |it: &mut Loaded| it.world == world || it.is_edit || self.renderer.is_none();
+        let mut line = None;
+        if let Some(loaded) = self.waiting.take_if(suits) {
+            let news =
+                format!("{} again. New textures and meshes: {}", self.baked.name, loaded.uploads);
+            match (std::mem::take(&mut self.is_rebudgeting), loaded.is_live) {
+                (true, _) => {}
+                (false, true) => self.followed = Some((loaded.world, news)),
+                (false, false) => line = Some(format!("Loaded {news}")),
+            }
+            self.swap_in(window, loaded)?;
+        }
+        // There are too many of these for the screen.
+        if let Some((_, news)) = self.followed.take_if(|(of, _)| *of == world) {
+            log::post(format_args!("Live: loaded {news}"));
+        }
+        Ok(line)
     }
 
     fn swap_in(&mut self, window: &Window, loaded: Loaded) -> Result<()> {

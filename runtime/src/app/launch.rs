@@ -1,8 +1,8 @@
 //! The ways into a game: hosting one, or joining another's.
 
 use std::net::{IpAddr, UdpSocket};
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Mutex, mpsc};
 
 use anyhow::{Context, Result, anyhow};
 use glam::Vec3;
@@ -22,7 +22,7 @@ use crate::client::Client;
 use crate::client::channel::Credentials;
 use crate::client::connection::Connection;
 use crate::client::uplink::Uplink;
-use crate::fetch::{Fetcher, Needs, Progress, Sources};
+use crate::fetch::{Progress, Sources};
 use crate::following::Following;
 use crate::game::systems::Systems;
 use crate::joining::{Destination, Joining};
@@ -126,7 +126,8 @@ impl Launcher {
         self.name.clone().unwrap_or_else(|| shell.settings.name.clone())
     }
 
-    pub fn open(&self, hosting: Hosting) -> Result<Opened> {
+    pub fn open(&self, mut hosting: Hosting) -> Result<Opened> {
+        hosting.baked.folder = hosting.baked.folder.following_live();
         let level = hosting.baked.level(None)?;
         let systems = hosting.mode.apply(self.systems.clone(), &level)?;
         let listen = |port: &u16| socket::listen_for_game(hosting.bind, *port);
@@ -202,7 +203,9 @@ impl Launcher {
         let credentials = Credentials { password, key: Some(policy.key.public()) };
         let address = socket.local_addr()?;
         let host = Host { server, socket, baked: baked.clone(), ticks: None };
-        let serving = host.open(HostOptions::new(policy))?;
+        let (resident, levels) = mpsc::channel();
+        let serving =
+            host.open(HostOptions { resident: Some(resident), ..HostOptions::new(policy) })?;
         log::post(format_args!("Hosting {} on {address}", baked.name));
         let addresses =
             Vec::from_iter(browser::addresses_of(address).iter().map(|it| it.to_string()));
@@ -212,11 +215,8 @@ impl Launcher {
         let mut controls = Controls::default();
         controls.look.y = look.map_or(0.0, |look| look.y);
         let local = LocalPlayer::new(Connection::over(uplink, client.following()), controls);
-        let sources =
-            Sources { own: baked.folder.clone(), needs: Needs::Everything, cache_megabytes: None };
-        let fetcher = Fetcher::spawn(sources, Some((baked.clone(), level.clone())));
         let mut playing =
-            Playing::new(shell, graphics, Following { baked, level, fetcher }, self.has_menus);
+            Playing::new(shell, graphics, Following::hosted(baked, level, levels), self.has_menus);
         if !addresses.is_empty() {
             let invitation = format!("Friends can join at {}", addresses.join(" or "));
             log::post(&invitation);

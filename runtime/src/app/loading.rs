@@ -1,8 +1,9 @@
 //! Loads a level's art onto the GPU, and less of it where it does not fit.
 
 use anyhow::{Result, bail};
-use schemas::Hash;
 use schemas::manifest::{self, FileName};
+use schemas::sections::Presentation;
+use schemas::{Archive, Hash};
 
 use super::audio::Soundscape;
 use super::light;
@@ -52,6 +53,9 @@ pub struct Loaded {
     pub world: Hash,
     /// How many of its textures and meshes the last one did not have.
     pub uploads: usize,
+    /// Whether Live made it, and whether as an edit.
+    pub is_live: bool,
+    pub is_edit: bool,
 }
 
 pub enum Update {
@@ -69,20 +73,35 @@ pub struct Loader {
     last: Option<Scene>,
     /// The archives of that.
     named: Option<(manifest::Scene, Option<FileName>)>,
+    /// The hashes of its bounced light, and of its title, teams and weapons.
+    light: Option<Hash>,
+    outfit: Option<Hash>,
 }
 
 impl Loader {
     pub fn new(gpu: &Gpu, budget: Budget, has_teams: bool) -> Self {
-        Self { gpu: gpu.clone(), budget, has_teams, last: None, named: None }
+        Self {
+            gpu: gpu.clone(),
+            budget,
+            has_teams,
+            last: None,
+            named: None,
+            light: None,
+            outfit: None,
+        }
     }
 
     pub fn load(&mut self, baked: &Baked) -> Result<Update> {
         if self.named == Some((baked.scene.clone(), baked.dummy.clone())) {
             let light = light::open(baked)?;
+            let hash = light.as_ref().map(Archive::hash);
             let _loading = self.gpu.loading.lock();
             if let Some(light) =
                 self.gpu.within_memory(|| BouncedLight::new(&self.gpu, light.as_deref()))?
             {
+                if let Some(last) = &mut self.last {
+                    (last.bounced, self.light) = (light.clone(), hash);
+                }
                 return Ok(Update::Light(light));
             }
         }
@@ -91,7 +110,11 @@ impl Loader {
 
     /// `art` is what `baked` names.
     pub fn upload(&mut self, baked: &Baked, (level, model): &Art) -> Result<Loaded> {
-        let light = light::open(baked)?;
+        let has_light = self.last.is_some() && self.light == light::name(baked);
+        let mut light = if has_light { None } else { Some(light::open(baked)?) };
+        let outfit = level.keep::<Presentation>().map(|it| it.hash());
+        let has_outfit =
+            self.named.as_ref().is_some_and(|(_, it)| (it, outfit) == (&baked.dummy, self.outfit));
         let gpu = &self.gpu;
         let _loading = gpu.loading.lock();
         let mut budget = self.budget;
@@ -99,11 +122,16 @@ impl Loader {
         loop {
             let loaded = gpu.within_memory(|| {
                 let fresh = || Scene::new(gpu, budget.quality, budget.skipped_mips);
+                let is_dressed = has_outfit && last.is_some();
                 let mut scene = last.take().unwrap_or_else(fresh);
-                scene.load_model(model.as_ref());
                 let uploads = scene.load_level(level);
-                scene.load_outfit(level, model.as_ref(), self.has_teams);
-                scene.bounced = BouncedLight::new(gpu, light.as_deref());
+                if !is_dressed {
+                    scene.load_model(model.as_ref());
+                    scene.load_outfit(level, model.as_ref(), self.has_teams);
+                }
+                if let Some(light) = &light {
+                    scene.bounced = BouncedLight::new(gpu, light.as_deref());
+                }
                 scene.warm_up();
                 Loaded {
                     scene,
@@ -112,16 +140,21 @@ impl Loader {
                     budget,
                     world: baked.scene.world.hash(),
                     uploads,
+                    is_live: baked.is_live(),
+                    is_edit: baked.is_edit(),
                 }
             })?;
             if let Some(loaded) = loaded {
                 self.budget = budget;
+                self.outfit = outfit;
+                self.light = light.map_or(self.light, |it| it.as_ref().map(Archive::hash));
                 self.last = Some(loaded.scene.clone());
                 self.named = Some((baked.scene.clone(), baked.dummy.clone()));
                 return Ok(loaded);
             }
             gpu.wait()?;
             budget = budget.reduced()?;
+            light = Some(light::open(baked)?);
         }
     }
 }

@@ -68,7 +68,7 @@ pub fn run(options: Options) -> Result<()> {
     let launcher =
         Launcher { systems: Default::default(), name, quality, conditions, has_menus: false };
     if let Some(address) = options.join {
-        let cache_megabytes = Some(CACHE_MEGABYTES);
+        let cache_megabytes = CACHE_MEGABYTES;
         let sources = Sources { own: baked.folder, needs: Needs::Everything, cache_megabytes };
         return join(
             &launcher,

@@ -26,6 +26,7 @@ use super::touch::{Tap, tap_of};
 use super::unattended::Unattended;
 use crate::client::connection::Connection;
 use crate::client::{Ended, InterpolatedState, LinkNews};
+use crate::fetch::Fetcher;
 use crate::following::Following;
 use crate::log;
 use crate::render::{Camera, Carriers, Frame, Motion};
@@ -175,7 +176,10 @@ impl<'a> Playing<'a> {
             let elapsed = std::mem::replace(&mut read_at, Instant::now()).elapsed();
             local.controls.advance(elapsed.as_secs_f32(), self.shell.settings.sensitivity as f32);
             let now = local.drive();
-            self.follow(now, &mut local.connection)?;
+            if self.follow(now, &mut local.connection)? {
+                // So that even this frame has a prediction.
+                local.drive();
+            }
 
             if let Some(canvas) = canvas {
                 let elapsed = (now - std::mem::replace(&mut drawn, now)).as_secs_f32();
@@ -189,12 +193,13 @@ impl<'a> Playing<'a> {
         Ok(())
     }
 
-    /// Keeps up with the server: the link to it, its level, and the art for that.
+    /// Keeps up with the server: the link to it, its level, and the art for that. Returns whether the
+    /// client has another map.
     fn follow(
         &mut self,
         now: Duration,
         Connection { client, uplink }: &mut Connection,
-    ) -> Result<()> {
+    ) -> Result<bool> {
         match client.ended() {
             Some(Ended::Stopped) if !self.can_leave => {
                 log::post("The server has stopped.");
@@ -208,7 +213,8 @@ impl<'a> Playing<'a> {
             self.link_trouble = Some(news).filter(|news| *news != LinkNews::Back);
         }
         self.following.follow(uplink)?;
-        if self.following.supply(client) {
+        let is_new_map = self.following.supply(client);
+        if is_new_map {
             self.effects.forget_marks();
         }
         let window = &mut self.shell.window;
@@ -224,7 +230,7 @@ impl<'a> Playing<'a> {
                 log::post(why);
             }
         }
-        Ok(())
+        Ok(is_new_map)
     }
 
     fn handle(&mut self, event: &Event, local: &mut LocalPlayer) {
@@ -380,7 +386,7 @@ impl<'a> Playing<'a> {
         let mut text = "Joining…".to_owned();
         if let Some(name) = coming {
             screen.panel([Vec2::ZERO, screen.size], 0.0, [0.0, 0.0, 0.0, 1.0]);
-            let progress = self.following.fetcher.progress();
+            let progress = self.following.fetcher().and_then(Fetcher::progress);
             text = progress.map_or(format!("Loading {name}…"), |it| it.to_string());
         }
         screen.aside(Vec2::splat(0.5), 1.0, WHITE, &text);
@@ -443,10 +449,11 @@ impl<'a> Playing<'a> {
         // The menu covers the chat's own corner.
         let corner = if matches!(self.focus, Focus::Menu(_)) { Vec2::ONE } else { Vec2::Y };
         screen.aside(corner, 0.45, WHITE, &chat);
-        let fetcher = &self.following.fetcher;
+        let fetcher = self.following.fetcher();
         let link = self.link_trouble.map(|news| news.to_string());
-        let download = fetcher.progress().map(|progress| progress.to_string());
-        if let Some(why) = &link.or(download).or(fetcher.warning.clone()).or(self.warning.clone()) {
+        let download = fetcher.and_then(Fetcher::progress).map(|progress| progress.to_string());
+        let lacking = fetcher.and_then(|it| it.warning.clone());
+        if let Some(why) = &link.or(download).or(lacking).or(self.warning.clone()) {
             // A match has its bar at the top.
             let anchor = if moment.game.match_rules().is_some() { 0.8 } else { 0.0 };
             screen.aside(vec2(0.5, anchor), 0.4, AMBER, why);

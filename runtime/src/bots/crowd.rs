@@ -15,7 +15,7 @@ use crate::baked::Baked;
 use crate::client::connection::Connection;
 use crate::client::uplink::Uplink;
 use crate::client::{Client, Ended, Stats};
-use crate::fetch::{CACHE_MEGABYTES, Needs, Sources};
+use crate::fetch::{CACHE_MEGABYTES, Fetcher, Needs, Sources};
 use crate::following::Following;
 use crate::game::systems::Systems;
 use crate::joining::{Destination, Joining};
@@ -70,7 +70,7 @@ impl Crowd {
                 conditions: self.conditions,
                 ..Destination::at(self.server)
             },
-            sources: Sources { own: baked.folder, needs, cache_megabytes: Some(CACHE_MEGABYTES) },
+            sources: Sources { own: baked.folder, needs, cache_megabytes: CACHE_MEGABYTES },
             skill: Skill::default(),
             systems: &Systems::default(),
         };
@@ -106,7 +106,7 @@ impl Crowd {
         let each =
             each.map(|(bot, at)| stats(at, bot.connection.client.stats, bot.played, bot.metres));
         Ok((
-            json!({"bots": Vec::from_iter(each), "bytes_fetched": following.fetcher.fetched()}),
+            json!({"bots": Vec::from_iter(each), "bytes_fetched": following.fetcher().map(Fetcher::fetched)}),
             failure.or(ended.map(Into::into)),
         ))
     }

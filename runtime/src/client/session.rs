@@ -126,7 +126,7 @@ impl Session {
         if let Some(start) = start.filter(|_| arrival.tick > self.read_tick) {
             let level = start.snapshot.get(LEVEL).map(LevelId::read);
             if level.map(|level| level.world) != self.level.map(|level| level.world) {
-                self.timeline.forget_bodies();
+                self.timeline.doubt_bodies(arrival.tick);
             }
             self.waiting
                 .extend(start.snapshot.get(STATUS).map(|status| Status::read(status).waiting));
@@ -405,6 +405,8 @@ impl Session {
         self.mover_errors = vec![0.0; map.owners.len()];
         self.predictor = Predictor::new(map, self.player, systems);
         self.received = None;
+        let newest = self.inbox.newest().filter(|(tick, _)| *tick == self.read_tick);
+        self.unread = self.unread.take().or_else(|| newest.map(|(_, snapshot)| snapshot.clone()));
     }
 
     /// As the server last sent it, or else as it starts.

@@ -50,6 +50,8 @@ pub struct Timeline {
     /// `None` is a tick on which the player was not in the game.
     players: BTreeMap<PlayerId, Track<Option<Appearance>>>,
     bodies: BTreeMap<u16, Track<BodyPose>>,
+    /// The tick of a new world, and the bodies that may have started again in it.
+    doubted: (u64, Vec<u16>),
     /// By logic node, how far its mover has travelled. Only the tracks of movers are ever read.
     travel: BTreeMap<u16, Track<u32>>,
     /// The clock's offset: the server tick that would have arrived at local time zero.
@@ -92,6 +94,14 @@ impl Timeline {
                 self.travel.entry(*key as u16).or_default().add(tick, travelled);
             }
         }
+        let (since, doubted) = &mut self.doubted;
+        for id in
+            doubted.extract_if(.., |id| tick >= *since && piece.keys.contains(&Kind::Pose.key(*id)))
+        {
+            if piece.snapshot.get(Kind::Pose.key(id)).is_none() {
+                self.bodies.remove(&id);
+            }
+        }
         for (key, record) in piece.snapshot.within(Kind::Pose.keys()) {
             let (pose, sampled) = BodyPose::read(record);
             let age = (tick as u32).wrapping_sub(sampled);
@@ -99,8 +109,9 @@ impl Timeline {
         }
     }
 
-    pub fn forget_bodies(&mut self) {
-        self.bodies.clear();
+    /// For a new world from that tick on. A body keeps its samples only if its first snapshot has one too.
+    pub fn doubt_bodies(&mut self, tick: u64) {
+        self.doubted = (tick, self.bodies.keys().copied().collect());
         self.travel.clear();
     }
 

@@ -40,7 +40,7 @@ impl Visit {
     }
 
     pub fn sources(&self, own: Folder, needs: Needs) -> Sources {
-        Sources { own, needs, cache_megabytes: Some(self.cache_megabytes) }
+        Sources { own, needs, cache_megabytes: self.cache_megabytes }
     }
 }
 

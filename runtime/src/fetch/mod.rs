@@ -37,8 +37,7 @@ pub struct Sources {
     /// It may be empty, or absent.
     pub own: Folder,
     pub needs: Needs,
-    /// With `None` nothing is fetched, as for a host, whose own folder is what its server plays.
-    pub cache_megabytes: Option<u32>,
+    pub cache_megabytes: u32,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -133,12 +132,12 @@ impl Shared {
 }
 
 impl Fetcher {
-    pub fn spawn(sources: Sources, current: Option<(Baked, Level)>) -> Self {
+    pub fn spawn(sources: Sources) -> Self {
         let shared = Arc::<Shared>::default();
         let (tell, news) = mpsc::channel();
-        let worker = Worker::new(sources, shared.clone(), tell, current.clone());
+        let worker = Worker::new(sources, shared.clone(), tell);
         std::thread::spawn(move || worker.run());
-        Self { current, warning: None, shared, news }
+        Self { current: None, warning: None, shared, news }
     }
 
     /// Asks for what the server offers now, and returns whether there is a new `current`.

@@ -39,13 +39,8 @@ pub struct Worker {
 }
 
 impl Worker {
-    pub fn new(
-        sources: Sources,
-        shared: Arc<Shared>,
-        tell: Sender<News>,
-        current: Option<(Baked, Level)>,
-    ) -> Self {
-        Self { sources, shared, tell, current, slot: 0 }
+    pub fn new(sources: Sources, shared: Arc<Shared>, tell: Sender<News>) -> Self {
+        Self { sources, shared, tell, current: None, slot: 0 }
     }
 
     pub fn run(mut self) {
@@ -61,7 +56,7 @@ impl Worker {
             self.obtain(request);
             self.shared.state().progress = None;
             replaced = if self.can_play(request) { 0 } else { replaced + 1 };
-            if replaced == MOST_REPLACED && self.sources.cache_megabytes.is_some() {
+            if replaced == MOST_REPLACED {
                 let why = "the server changes its level faster than one can be fetched.";
                 self.tell.send(News::Failed(Refusal(why.into()))).ok();
             }
@@ -132,11 +127,6 @@ impl Worker {
         let listing = &request.listing;
         let needs = self.sources.needs;
         let own = holdings::find(&self.sources.own, listing);
-        let Some(cache_megabytes) = self.sources.cache_megabytes else {
-            // If its folder has moved on, so will the host's server.
-            own.map(|baked| self.deliver(baked));
-            return Ok(());
-        };
         let own = own.filter(|baked| needs != Needs::Everything || holdings::has_art(baked));
         if let Some(baked) = own.clone().filter(|it| holdings::is_complete(it, listing, needs))
             && self.deliver(baked).is_ok()
@@ -145,7 +135,7 @@ impl Worker {
         }
 
         let files = needs.files(listing);
-        let cache = Cache::open(cache_megabytes);
+        let cache = Cache::open(self.sources.cache_megabytes);
         let folder = cache.as_ref().ok().map(|cache| cache.folder(request, needs, self.slot));
         let is_missing = |&(kind, file): &(FileKind, ListedFile)| {
             folder.as_ref().is_none_or(|folder| !filling::holds(folder, listing, kind, file.hash()))

@@ -7,7 +7,7 @@ use std::io::{self, ErrorKind, IoSliceMut};
 use std::net::{IpAddr, SocketAddr, UdpSocket};
 use std::time::Duration;
 
-use quinn_udp::{RecvMeta, Transmit, UdpSocketState};
+use quinn_udp::{BATCH_SIZE, RecvMeta, UdpSocketState};
 
 use super::seal::SessionId;
 
@@ -41,7 +41,7 @@ pub struct ServerSocket {
 impl ServerSocket {
     pub fn new(socket: UdpSocket) -> io::Result<Self> {
         let state = UdpSocketState::new((&socket).into())?;
-        Ok(Self { socket, state, waits: false, buffer: vec![0; BUFFER_BYTES] })
+        Ok(Self { socket, state, waits: false, buffer: vec![0; BATCH_SIZE * BUFFER_BYTES] })
     }
 
     /// How long [`Self::receive`] waits from now on. With `None` it does not wait.
@@ -56,25 +56,98 @@ impl ServerSocket {
         Ok(())
     }
 
-    /// Visits the next datagrams to arrive, and returns whether more may be waiting.
-    pub fn receive(&mut self, mut visit: impl FnMut(Route, &[u8])) -> bool {
-        let mut meta = [RecvMeta::default()];
-        let buffers = &mut [IoSliceMut::new(&mut self.buffer)];
-        if let Err(error) = self.state.recv((&self.socket).into(), buffers, &mut meta) {
+    /// Visits the next datagrams to arrive. Returns how many, if more may be waiting, and else 0.
+    pub fn receive(&mut self, mut visit: impl FnMut(Route, &[u8])) -> usize {
+        // A call that waits would do so until its whole batch had arrived.
+        let most = if self.waits { 1 } else { BATCH_SIZE };
+        let mut metas = [RecvMeta::default(); BATCH_SIZE];
+        let mut buffers =
+            Vec::from_iter(self.buffer.chunks_mut(BUFFER_BYTES).take(most).map(IoSliceMut::new));
+        let count = match self.state.recv((&self.socket).into(), &mut buffers, &mut metas[..most]) {
+            Ok(count) => count,
             // Windows reports here that an earlier datagram bounced.
-            return error.kind() != ErrorKind::WouldBlock;
+            Err(error) => return usize::from(error.kind() != ErrorKind::WouldBlock),
+        };
+        for (meta, buffer) in metas.iter().zip(&buffers).take(count) {
+            for datagram in buffer[..meta.len].chunks(meta.stride.max(1)) {
+                visit(Route { remote: meta.addr, local: meta.dst_ip, session: None }, datagram);
+            }
         }
-        let [meta] = meta;
-        for datagram in self.buffer[..meta.len].chunks(meta.stride.max(1)) {
-            visit(Route { remote: meta.addr, local: meta.dst_ip, session: None }, datagram);
-        }
-        true
+        if count == most { count } else { 0 }
     }
 
     /// A datagram that cannot be sent counts as packet loss.
-    pub fn send(&self, route: Route, contents: &[u8]) {
-        let Route { remote: destination, local: src_ip, .. } = route;
-        let transmit = Transmit { destination, ecn: None, contents, segment_size: None, src_ip };
-        self.state.try_send((&self.socket).into(), &transmit).ok();
+    #[cfg(not(target_os = "linux"))]
+    pub fn send(&self, datagrams: &[(Route, Vec<u8>)]) {
+        for (Route { remote, local, .. }, contents) in datagrams {
+            let (destination, src_ip) = (*remote, *local);
+            let transmit = quinn_udp::Transmit {
+                destination,
+                ecn: None,
+                contents,
+                segment_size: None,
+                src_ip,
+            };
+            self.state.try_send((&self.socket).into(), &transmit).ok();
+        }
+    }
+
+    /// A datagram that cannot be sent counts as packet loss.
+    #[cfg(target_os = "linux")]
+    pub fn send(&self, datagrams: &[(Route, Vec<u8>)]) {
+        for mut rest in datagrams.chunk_by(|(a, _), (b, _)| a.local == b.local) {
+            while !rest.is_empty() {
+                // The call ends at the first that fails, which is then left out.
+                let sent = self.send_together(rest).unwrap_or(0);
+                rest = &rest[sent.clamp(1, rest.len())..];
+            }
+        }
+    }
+
+    /// Sends datagrams that are all from one address by one system call, and returns how many went.
+    #[cfg(target_os = "linux")]
+    fn send_together(&self, datagrams: &[(Route, Vec<u8>)]) -> nix::Result<usize> {
+        use std::os::fd::AsRawFd;
+
+        use nix::sys::socket::{ControlMessage, MsgFlags, MultiHeaders, SockaddrStorage, sendmmsg};
+
+        let (v4, v6);
+        let (source, room) = match datagrams[0].0.local {
+            Some(IpAddr::V4(from)) => {
+                let [ipi_spec_dst, ipi_addr] =
+                    [u32::from(from).to_be(), 0].map(|s_addr| libc::in_addr { s_addr });
+                v4 = libc::in_pktinfo { ipi_ifindex: 0, ipi_spec_dst, ipi_addr };
+                (
+                    Some(ControlMessage::Ipv4PacketInfo(&v4)),
+                    Some(nix::cmsg_space!(libc::in_pktinfo)),
+                )
+            }
+            Some(IpAddr::V6(from)) => {
+                v6 = libc::in6_pktinfo {
+                    ipi6_ifindex: 0,
+                    ipi6_addr: libc::in6_addr { s6_addr: from.octets() },
+                };
+                (
+                    Some(ControlMessage::Ipv6PacketInfo(&v6)),
+                    Some(nix::cmsg_space!(libc::in6_pktinfo)),
+                )
+            }
+            None => (None, None),
+        };
+        let contents = Vec::from_iter(datagrams.iter().map(|(_, it)| [io::IoSlice::new(it)]));
+        let remotes = Vec::from_iter(
+            datagrams.iter().map(|(route, _)| Some(SockaddrStorage::from(route.remote))),
+        );
+        let mut headers = MultiHeaders::preallocate(datagrams.len(), room);
+        let socket = self.socket.as_raw_fd();
+        Ok(sendmmsg(
+            socket,
+            &mut headers,
+            &contents,
+            remotes,
+            source.as_slice(),
+            MsgFlags::MSG_DONTWAIT,
+        )?
+        .count())
     }
 }

@@ -66,31 +66,24 @@ impl Snapshot {
 
     /// Delta-encodes against `base`, and returns the bytes of each part.
     pub fn encode(&self, base: &Self) -> Vec<Vec<u8>> {
-        let mut parts = Vec::new();
-        let mut part = Vec::with_capacity(Part::MOST_RECORD_BYTES);
-        let mut last = 0;
-        put_varint(&mut part, 0);
+        parts(self.changes(base).iter())
+    }
+
+    pub(crate) fn changes(&self, base: &Self) -> Changes {
+        let mut changes =
+            Changes { ends: Vec::with_capacity(self.0.len()), bytes: Vec::with_capacity(1024) };
         let mut old_records = &base.0[..];
         let mut new_records = &self.0[..];
         while let Some(key) = first_key(old_records).into_iter().chain(first_key(new_records)).min()
         {
             let old = take(&mut old_records, key);
             let new = take(&mut new_records, key);
-            if old == new {
-                continue;
+            if old != new {
+                put_record(&mut changes.bytes, old, new);
+                changes.ends.push((key, changes.bytes.len()));
             }
-            let start = part.len();
-            put_record(&mut part, key - last, old, new);
-            if part.len() > Part::MOST_RECORD_BYTES {
-                part.truncate(start);
-                parts.push(std::mem::take(&mut part));
-                put_varint(&mut part, u64::from(last) + 1);
-                put_record(&mut part, key - last - 1, old, new);
-            }
-            last = key;
         }
-        parts.push(part);
-        parts
+        changes
     }
 
     /// Decodes a part against `base`. Returns the keys that it covers, and every record among them.
@@ -124,6 +117,44 @@ impl Snapshot {
     }
 }
 
+/// Each record that differs from a base's, encoded but for its key.
+pub(crate) struct Changes {
+    /// Each key, and where its bytes end.
+    ends: Vec<(Key, usize)>,
+    bytes: Vec<u8>,
+}
+
+impl Changes {
+    pub fn iter(&self) -> impl Iterator<Item = (Key, &[u8])> {
+        let mut start = 0;
+        self.ends
+            .iter()
+            .map(move |&(key, end)| (key, &self.bytes[std::mem::replace(&mut start, end)..end]))
+    }
+}
+
+/// Puts changes, which come in the order of their keys, into parts.
+pub(crate) fn parts<'a>(changes: impl Iterator<Item = (Key, &'a [u8])>) -> Vec<Vec<u8>> {
+    let mut parts = Vec::new();
+    let mut part = Vec::with_capacity(Part::MOST_RECORD_BYTES);
+    let mut last = 0;
+    put_varint(&mut part, 0);
+    for (key, change) in changes {
+        let start = part.len();
+        put_varint(&mut part, (key - last).into());
+        if part.len() + change.len() > Part::MOST_RECORD_BYTES {
+            part.truncate(start);
+            parts.push(std::mem::replace(&mut part, Vec::with_capacity(Part::MOST_RECORD_BYTES)));
+            put_varint(&mut part, u64::from(last) + 1);
+            put_varint(&mut part, (key - last - 1).into());
+        }
+        part.extend_from_slice(change);
+        last = key;
+    }
+    parts.push(part);
+    parts
+}
+
 fn first_key(records: &[(Key, Record)]) -> Option<Key> {
     records.first().map(|(key, _)| *key)
 }
@@ -133,8 +164,7 @@ fn take<'a>(records: &mut &'a [(Key, Record)], key: Key) -> Option<&'a Record> {
     (first_key(records)? == key).then(|| records.split_off_first())?.map(|(_, record)| record)
 }
 
-fn put_record(out: &mut Vec<u8>, step: Key, old: Option<&Record>, new: Option<&Record>) {
-    put_varint(out, step.into());
+fn put_record(out: &mut Vec<u8>, old: Option<&Record>, new: Option<&Record>) {
     let Some(new) = new else { return out.push(0) };
     let change = |at: usize| new.word(at).wrapping_sub(old.map_or(0, |old| old.word(at)));
     let words = 0..new.0.len().max(old.map_or(0, |old| old.0.len()));

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use bytemuck::Zeroable;
-use glam::{Mat4, Vec3, Vec4};
+use glam::{Mat4, Vec2, Vec3, Vec4};
 use schemas::Bounds;
 use schemas::material::Coverage;
 use schemas::render::{Chunk, LEVELS, Level};
@@ -11,6 +11,8 @@ use schemas::render::{Chunk, LEVELS, Level};
 use super::art::{GpuArt, GpuPrefab, Impostor, Placed};
 use super::layouts::{Instance, value_rows};
 use super::materials::GpuMaterial;
+use super::occlusion::{Occluder, Occlusion};
+use super::receivers::Receivers;
 
 /// A camera, or one shadow map.
 pub struct View {
@@ -19,6 +21,8 @@ pub struct View {
     pub for_shadows: bool,
     /// If set, everything outside these bounds is culled.
     pub reach: Option<Bounds>,
+    /// For a cascade that serves only this frame.
+    pub receivers: Option<Receivers>,
 }
 
 /// The level-of-detail error that is allowed, in metres: `per_metre` times the distance from `eye`,
@@ -63,17 +67,26 @@ pub struct Culler {
 
 /// A frustum's four side planes. No view of ours culls by near or far planes. The planes are
 /// transposed, so that all four are tested at once.
-struct Frustum {
+struct Frustum<'a> {
     planes: Mat4,
     unsigned: Mat4,
     reach: Option<Bounds>,
+    receivers: Option<&'a Receivers>,
+    occlusion: Option<&'a Occlusion>,
 }
 
-impl Frustum {
-    fn of(view: &View) -> Self {
+impl<'a> Frustum<'a> {
+    fn of(view: &'a View, occlusion: Option<&'a Occlusion>) -> Self {
         let [x, y, w] = [0, 1, 3].map(|row| view.to_clip.row(row));
         let planes = Mat4::from_cols(w + x, w - x, w + y, w - y).transpose();
-        Self { planes, unsigned: planes.abs(), reach: view.reach }
+        let occlusion = occlusion.filter(|it| it.is_drawn());
+        Self {
+            planes,
+            unsigned: planes.abs(),
+            reach: view.reach,
+            receivers: view.receivers.as_ref(),
+            occlusion,
+        }
     }
 
     /// The box centre's signed distance inside each plane, and the box's extent along each normal.
@@ -88,12 +101,19 @@ impl Frustum {
         let (centre, spread) = self.depths(bounds);
         (centre + spread).cmpge(Vec4::ZERO).all()
             && self.reach.is_none_or(|reach| reach.touches(bounds))
+            && self.receivers.is_none_or(|it| it.may_shade(bounds))
+    }
+
+    #[inline(always)]
+    fn hides(&self, bounds: Bounds) -> bool {
+        self.occlusion.is_some_and(|it| it.hides(bounds))
     }
 
     fn contains(&self, bounds: Bounds) -> bool {
         let (centre, spread) = self.depths(bounds);
         (centre - spread).cmpge(Vec4::ZERO).all()
             && self.reach.is_none_or(|reach| reach.join(bounds) == reach)
+            && self.receivers.is_none_or(|it| it.holds(bounds))
     }
 }
 
@@ -113,13 +133,23 @@ impl Culler {
     }
 
     /// Opaque draws first, then cut-outs, then what blends from back to front.
-    pub fn draws(&mut self, arts: &[GpuArt], view: &View) -> Vec<Draw> {
-        let frustum = Frustum::of(view);
+    pub fn draws(
+        &mut self,
+        arts: &[GpuArt],
+        view: &View,
+        occlusion: Option<&Occlusion>,
+    ) -> Vec<Draw> {
+        let frustum = Frustum::of(view, occlusion);
         let mut draws = Vec::new();
         for (at, art) in arts.iter().enumerate() {
             for prefab in art.prefabs.iter().filter(|each| each.casts_shadows || !view.for_shadows)
             {
-                self.add_prefab((at, art), prefab, (view, &frustum), &mut draws);
+                // Most prefabs of a large level are one instance that is out of view.
+                if !prefab.moving.is_empty()
+                    || !prefab.clusters.is_empty() && frustum.intersects(prefab.bounds)
+                {
+                    self.add_prefab((at, art), prefab, (view, &frustum), &mut draws);
+                }
             }
         }
         let layer = |draw: &Draw| draw.coverage.min(Coverage::Blended);
@@ -141,7 +171,7 @@ impl Culler {
         &mut self,
         (art, all): (usize, &GpuArt),
         prefab: &GpuPrefab,
-        (view, frustum): (&View, &Frustum),
+        (view, frustum): (&View, &Frustum<'_>),
         draws: &mut Vec<Draw>,
     ) {
         let subject = Subject { art, mesh: prefab.mesh, material: prefab.material };
@@ -171,7 +201,7 @@ impl Culler {
         self.buckets.resize_with(self.buckets.len().max(used), Vec::new);
         seen(prefab, rows_of(prefab.material), view, frustum).for_each(|(placed, values)| {
             let allowed = view.detail.allowed(placed.bounds);
-            if placed.bounds.size().max_element() < allowed {
+            if placed.bounds.size().max_element() < allowed || frustum.hides(placed.bounds) {
                 return;
             }
             if prefab
@@ -186,7 +216,7 @@ impl Culler {
                 if chunks.len() > 1 && placed.deformation == 0 {
                     bounds = chunk.bounds.transformed(&placed.transform);
                     allowed = view.detail.allowed(bounds);
-                    if !frustum.intersects(bounds) {
+                    if !frustum.intersects(bounds) || frustum.hides(bounds) {
                         continue;
                     }
                 }
@@ -226,6 +256,31 @@ impl Culler {
     }
 }
 
+/// Draws the level's occluders that are in a camera's view.
+pub fn draw_occluders(
+    art: &GpuArt,
+    view: &View,
+    (size, near): (Vec2, f32),
+    occlusion: &mut Occlusion,
+) {
+    let frustum = &Frustum::of(view, None);
+    let occluders =
+        art.prefabs.iter().filter(|prefab| !prefab.patches.is_empty()).flat_map(|prefab| {
+            let is_one_sided = art.materials[prefab.material].source.backface_culling;
+            let rigid =
+                seen(prefab, 0, view, frustum).filter(|(placed, _)| placed.deformation == 0);
+            rigid.flat_map(move |(Placed { transform, scale, .. }, _)| {
+                let patches = prefab.patches.iter();
+                let patches = patches.filter(move |it| {
+                    prefab.patches.len() == 1
+                        || frustum.intersects(it.bounds.transformed(transform))
+                });
+                patches.map(move |patch| Occluder { patch, transform, scale: *scale, is_one_sided })
+            })
+        });
+    occlusion.draw((view.to_clip, view.detail.eye, near), size, occluders);
+}
+
 #[inline(always)]
 fn append(rows: &mut Vec<Instance>, placed: &Placed, values: &[Instance]) {
     rows.push(placed.transform.into());
@@ -239,10 +294,12 @@ fn seen<'a>(
     prefab: &'a GpuPrefab,
     rows: usize,
     view: &View,
-    frustum: &Frustum,
+    frustum: &Frustum<'_>,
 ) -> impl Iterator<Item = (&'a Placed, &'a [Instance])> {
     let clusters = prefab.clusters.iter().filter(|cluster| {
-        frustum.intersects(cluster.bounds) && cluster.largest >= view.detail.allowed(cluster.bounds)
+        frustum.intersects(cluster.bounds)
+            && cluster.largest >= view.detail.allowed(cluster.bounds)
+            && !(cluster.members.len() > 1 && frustum.hides(cluster.bounds))
     });
     let clusters = clusters
         .map(|cluster| (&cluster.members, &cluster.values, frustum.contains(cluster.bounds)));

@@ -134,18 +134,31 @@ impl Gpu {
         usage: wgpu::BufferUsages,
         items: &[T],
     ) -> wgpu::Buffer {
+        self.buffer_of_parts(usage, &[bytemuck::cast_slice(items)])
+    }
+
+    /// It holds them one after the other.
+    pub(super) fn buffer_of_parts(
+        &self,
+        usage: wgpu::BufferUsages,
+        parts: &[&[u8]],
+    ) -> wgpu::Buffer {
         // Not `create_buffer_init`, which panics when there is no memory.
-        let contents: &[u8] = bytemuck::cast_slice(items);
+        let size: usize = parts.iter().map(|part| part.len()).sum();
         let buffer = self.device.create_buffer(&wgpu::BufferDescriptor {
             label: None,
-            size: (contents.len() as u64).next_multiple_of(wgpu::COPY_BUFFER_ALIGNMENT),
+            size: (size as u64).next_multiple_of(wgpu::COPY_BUFFER_ALIGNMENT),
             usage,
-            mapped_at_creation: !contents.is_empty(),
+            mapped_at_creation: size > 0,
         });
-        if !contents.is_empty()
+        if size > 0
             && let Ok(mut mapped) = buffer.get_mapped_range_mut(..)
         {
-            mapped.slice(..contents.len()).copy_from_slice(contents);
+            let mut start = 0;
+            for part in parts {
+                mapped.slice(start..start + part.len()).copy_from_slice(part);
+                start += part.len();
+            }
             drop(mapped);
             buffer.unmap();
         }

@@ -102,7 +102,7 @@ impl Lights {
         gpu: &Gpu,
         frame: &Frame,
         size: Vec2,
-        detail: Detail,
+        sight: (Detail, Option<f32>),
         arts: &[GpuArt],
     ) -> Vec<Job> {
         let camera = &frame.camera;
@@ -127,7 +127,7 @@ impl Lights {
             let first_cascade = self.cascades.first_layer(casting);
             let mut fitted = Vec::new();
             if glow.shadows && lit {
-                fitted = self.cascades.fit((casting, sun), camera, half_view, detail, &mut jobs);
+                fitted = self.cascades.fit((casting, sun), camera, half_view, sight, &mut jobs);
                 casting += 1;
             }
             for (slot, cascade) in uniforms.cascades.iter_mut().skip(first_cascade).zip(&fitted) {

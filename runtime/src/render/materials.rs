@@ -75,6 +75,13 @@ impl GpuMaterial {
         }
     }
 
+    /// Whether every pixel of its triangles, where they are stored, is drawn solid.
+    pub fn hides_what_is_behind(&self) -> bool {
+        let is_solid =
+            self.source.coverage == Coverage::Opaque && !self.program.surface.refracts_scene;
+        is_solid && self.program.displacement.is_none()
+    }
+
     pub fn is_dithered(&self) -> bool {
         self.program.dithered && self.source.coverage == Coverage::Blended
     }

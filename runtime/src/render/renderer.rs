@@ -8,13 +8,14 @@ use schemas::model::Model;
 use schemas::render::{ArchivedArt, ArchivedRender, Render};
 
 use super::bounced::BouncedLight;
-use super::cull::{Culler, Detail, Draw, Subject, View};
+use super::cull::{self, Culler, Detail, Draw, Subject, View};
 use super::display::{Display, Part, Targets};
 use super::frame::{Camera, Frame, Shading};
 use super::gear::Gear;
 use super::gpu::{self, DynamicBuffer, Gpu};
 use super::materials::{GpuMaterial, Pass};
 use super::motion::{Carriers, Motion};
+use super::occlusion::Occlusion;
 use super::overlay::Overlay;
 use super::peeling::Peeling;
 use super::quality::Quality;
@@ -40,6 +41,8 @@ pub struct Renderer {
     pub(super) scene: Scene,
     motion: Motion,
     culler: Culler,
+    occlusion: Occlusion,
+    culls_hidden: bool,
     instances: DynamicBuffer,
     views: Views,
     targets: Targets,
@@ -67,6 +70,8 @@ impl Renderer {
             views: Views::new(gpu, &scene.materials.view_layout),
             motion: Motion::default(),
             culler: culler(scene.quality),
+            occlusion: Occlusion::default(),
+            culls_hidden: true,
             instances: DynamicBuffer::new(gpu, wgpu::BufferUsages::VERTEX, 1 << 16),
             targets: Targets::new(gpu, [1, 1], scene.quality.samples),
             peeling: None,
@@ -127,6 +132,12 @@ impl Renderer {
         self.motion = motion;
     }
 
+    /// Without this, all that is in a view's frustum is drawn. It is for tests and benchmarks.
+    #[doc(hidden)]
+    pub fn cull_hidden(&mut self, is_on: bool) {
+        self.culls_hidden = is_on;
+    }
+
     /// Builds the pipelines that play will need, so that no frame stalls on one.
     pub fn warm_up(&self) {
         self.scene.warm_up();
@@ -161,14 +172,28 @@ impl Renderer {
         self.place_what_moves(frame);
 
         let camera = self.camera_view(&frame.camera, drawn);
-        let shadows =
-            self.scene.lights.prepare(&gpu, frame, drawn, camera.detail, &self.scene.arts);
+        if self.culls_hidden {
+            cull::draw_occluders(
+                &self.scene.arts[LEVEL],
+                &camera,
+                (drawn, NEAR),
+                &mut self.occlusion,
+            );
+        }
+        let occlusion = Some(&self.occlusion).filter(|_| self.culls_hidden);
+        let sight = (camera.detail, occlusion.and_then(Occlusion::farthest));
+        let mut shadows = self.scene.lights.prepare(&gpu, frame, drawn, sight, &self.scene.arts);
+        for job in shadows.iter_mut().filter(|_| !self.culls_hidden) {
+            job.view.receivers = None;
+        }
         self.scene.environment.prepare(&gpu, frame, &self.scene.lights.lighting);
         let views: Vec<&View> =
             [&camera].into_iter().chain(shadows.iter().map(|job| &job.view)).collect();
         self.culler.instances.clear();
-        let draws: Vec<Vec<Draw>> =
-            views.iter().map(|view| self.culler.draws(&self.scene.arts, view)).collect();
+        let cull = |view: &&View| {
+            self.culler.draws(&self.scene.arts, view, occlusion.filter(|_| !view.for_shadows))
+        };
+        let draws: Vec<Vec<Draw>> = views.iter().map(cull).collect();
         self.instances.write(&gpu, &self.culler.instances);
         self.views.write(&gpu, views.iter().map(|view| view.to_clip));
 
@@ -250,7 +275,7 @@ impl Renderer {
             per_metre: self.scene.quality.error_pixels * 2.0 * half.y / size.y,
             least: 0.0,
         };
-        View { to_clip, detail, for_shadows: false, reach: None }
+        View { to_clip, detail, for_shadows: false, reach: None, receivers: None }
     }
 
     fn draw_scene(&mut self, encoder: &mut wgpu::CommandEncoder, draws: &[Draw], shading: Shading) {
@@ -285,7 +310,7 @@ impl Renderer {
             for (draws, purpose) in
                 [(solid, Pass::Colour(shading)), (&dithered, Pass::Solid(shading))]
             {
-                let runs = draws.chunk_by(|a, b| a.subject == b.subject);
+                let runs = draws.chunk_by(|a, b| self.refracts_scene(a) == self.refracts_scene(b));
                 for run in runs.filter(|run| self.refracts_scene(&run[0]) == glass) {
                     self.issue(pass, run, purpose);
                 }
@@ -326,13 +351,18 @@ impl Renderer {
 
     fn issue(&self, pass: &mut wgpu::RenderPass<'_>, draws: &[Draw], purpose: Pass) {
         pass.set_vertex_buffer(1, self.instances.buffer.slice(..));
-        for run in draws.chunk_by(|a, b| a.subject == b.subject) {
-            let Subject { art, mesh, material } = run[0].subject;
-            let material = &self.scene.arts[art].materials[material];
+        let look = |draw: &Draw| (draw.subject.art, draw.subject.material, draw.mirrored);
+        let mut bound = None;
+        for run in draws.chunk_by(|a, b| look(a) == look(b)) {
+            let material = self.material_of(&run[0]);
+            pass.set_pipeline(self.scene.materials.pipeline(material, purpose, run[0].mirrored));
             pass.set_bind_group(1, &material.bindings, &[]);
-            self.scene.arts[art].meshes[mesh].bind(pass);
             for draw in run {
-                pass.set_pipeline(self.scene.materials.pipeline(material, purpose, draw.mirrored));
+                let Subject { art, mesh, .. } = draw.subject;
+                let page = &self.scene.arts[art].meshes[mesh].page;
+                if bound.replace(&page.vertices) != Some(&page.vertices) {
+                    page.bind(pass);
+                }
                 pass.draw_indexed(
                     draw.indices.clone(),
                     draw.first_vertex as i32,

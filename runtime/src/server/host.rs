@@ -2,7 +2,7 @@
 
 use std::net::UdpSocket;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::mpsc::{self, Receiver};
+use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
@@ -19,7 +19,7 @@ use super::pacing::Governor;
 use super::rotation::Rotation;
 use super::streams::{Services, Streams};
 use super::tally::Tally;
-use super::{Report, Server, key_file};
+use super::{Level, Report, Server, key_file};
 use crate::baked::Baked;
 use crate::log;
 use crate::net::server_socket::ServerSocket;
@@ -32,6 +32,9 @@ const MOST_CATCH_UP: Duration = Duration::from_millis(250);
 const TIMEOUT_GRAIN: Duration = Duration::from_millis(if cfg!(windows) { 17 } else { 4 });
 /// The most datagrams to read once a tick is due, so that a flood cannot delay it.
 const MOST_LATE: usize = 512;
+/// From this many players on, the socket is read only at intervals of `CROWDED_PAUSE`.
+const CROWD: usize = 8;
+const CROWDED_PAUSE: Duration = Duration::from_millis(6);
 
 pub struct Host {
     pub server: Server,
@@ -51,6 +54,7 @@ pub(crate) struct Serving {
     socket: ServerSocket,
     rotation: Rotation,
     publisher: Publisher,
+    resident: Option<Sender<(Baked, Level)>>,
     governor: Governor,
     metrics: Metrics,
     start: Instant,
@@ -107,6 +111,7 @@ impl Host {
             rotation: Rotation::new(self.baked, schedule, &mut self.server),
             socket: ServerSocket::new(self.socket).context("cannot set the socket up")?,
             warning,
+            resident: options.resident,
             server: self.server,
             gate,
             governor,
@@ -149,8 +154,14 @@ impl Serving {
     }
 
     fn tick(&mut self) {
+        self.rotation.leave_out_edits(self.gate.visitors() > 1);
         if let Some(baked) = self.rotation.follow(&mut self.server) {
-            self.publisher.publish(baked);
+            if let Some(resident) = &self.resident {
+                resident.send((baked.clone(), self.server.level().clone())).ok();
+            }
+            if !baked.is_edit() {
+                self.publisher.publish(baked);
+            }
         }
         if let Some(listing) = self.publisher.poll() {
             self.gate.offer(&self.server, listing);
@@ -188,42 +199,45 @@ impl Serving {
 
     /// Takes datagrams until the tick is due.
     fn listen(&mut self, due: Instant) -> Result<()> {
-        while let Some(wait) = due
-            .saturating_duration_since(Instant::now())
-            .checked_sub(TIMEOUT_GRAIN)
-            .filter(|wait| !wait.is_zero())
-        {
-            self.socket.set_patience(Some(wait))?;
-            self.take_one();
-        }
-        std::thread::sleep(due.saturating_duration_since(Instant::now()));
-        self.socket.set_patience(None)?;
-        for _ in 0..MOST_LATE {
-            if !self.take_one() {
-                break;
+        let left = || due.saturating_duration_since(Instant::now());
+        // Waking for each datagram of a crowd would cost more than all that is done with them.
+        let is_crowded = self.server.peers.len() >= CROWD;
+        while let Some(wait) = left().checked_sub(TIMEOUT_GRAIN).filter(|it| !it.is_zero()) {
+            self.socket.set_patience(Some(wait).filter(|_| !is_crowded))?;
+            if self.take_some() == 0 && is_crowded {
+                std::thread::sleep(left().min(CROWDED_PAUSE));
             }
+        }
+        std::thread::sleep(left());
+        self.socket.set_patience(None)?;
+        let mut late = 0;
+        while late < MOST_LATE
+            && let count @ 1.. = self.take_some()
+        {
+            late += count;
         }
         Ok(())
     }
 
-    /// Returns whether more may be waiting.
-    fn take_one(&mut self) -> bool {
+    /// Returns how many it took, if more may be waiting, and else 0.
+    fn take_some(&mut self) -> usize {
         let Self { server, gate, socket, metrics, start, .. } = self;
-        let more = socket.receive(|route, datagram| {
+        let now = || start.elapsed();
+        let count = socket.receive(|route, datagram| {
             metrics.received_bytes.inc_by(datagram.len() as u64);
-            if !gate.receive(server, start.elapsed(), route, datagram) {
+            if !gate.receive(server, now(), route, datagram) {
                 metrics.dropped_datagrams.inc();
             }
         });
         self.flush();
-        more
+        count
     }
 
     fn flush(&mut self) {
-        while let Some((route, datagram)) = self.gate.poll_transmit(&mut self.server) {
-            self.metrics.sent_bytes.inc_by(datagram.len() as u64);
-            self.socket.send(route, &datagram);
-        }
+        let datagrams =
+            Vec::from_iter(std::iter::from_fn(|| self.gate.poll_transmit(&mut self.server)));
+        self.metrics.sent_bytes.inc_by(datagrams.iter().map(|(_, it)| it.len() as u64).sum());
+        self.socket.send(&datagrams);
         while let Some(report) = self.server.poll_report() {
             self.log(report);
         }

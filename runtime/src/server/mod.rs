@@ -24,6 +24,7 @@ mod pacing;
 mod peer;
 mod rate_limit;
 pub(crate) mod rotation;
+mod sent;
 mod snapshot;
 mod streams;
 mod tally;
@@ -37,7 +38,7 @@ use std::time::Duration;
 use glam::Vec3;
 
 use crate::game::systems::Systems;
-use crate::game::{GameState, Speech, arms, spawning};
+use crate::game::{GameState, Speech, Untouched, arms, spawning};
 pub use crate::level::Level;
 use crate::net::packet::{Input, Packet, Part};
 use crate::net::records::Kind;
@@ -110,6 +111,8 @@ struct NextLevel {
     level: Level,
     /// Its first state, if its world is another one.
     first: Option<State>,
+    /// For an edit that Live has made: what goes on as it is.
+    untouched: Option<Untouched>,
 }
 
 impl NextLevel {
@@ -117,7 +120,14 @@ impl NextLevel {
     fn new(level: Level, current: Option<&Level>) -> Self {
         let start = || spawning::start(&tuning::of(&level.map), &level.map);
         let is_same = current.is_some_and(|current| current.id().world == level.id().world);
-        Self { first: (!is_same).then(start), level }
+        Self { first: (!is_same).then(start), level, untouched: None }
+    }
+
+    fn edited(level: Level, current: &Level) -> Self {
+        let untouched = Untouched::between(&current.map, &level.map);
+        let is_same = current.id().world == level.id().world;
+        let first = (!is_same).then(|| untouched.first_state(&level.map));
+        Self { first, level, untouched: Some(untouched) }
     }
 }
 
@@ -189,7 +199,7 @@ impl Server {
 
     /// What a player was last sent.
     pub fn last_snapshot(&self, player: PlayerId) -> Option<&Snapshot> {
-        self.peers.get(&player)?.sent.back().map(|(_, snapshot)| snapshot)
+        self.peers.get(&player)?.sent.back().map(|(_, snapshot)| snapshot.whole())
     }
 
     pub fn receive(&mut self, now: Duration, from: SocketAddr, datagram: &[u8]) {
@@ -265,9 +275,10 @@ impl Server {
             (Kind::Standing.key((*id).into()), peer.standing_record(score))
         }));
         let level = (&self.level, self.systems.signature());
-        let shared = Shared::new(level, &self.state, &self.game, standings, effects);
+        let mut common = snapshot::common_records(level, &self.state, &self.game, standings);
+        let shared = Shared::new(&self.level.map, &self.state, &self.game, effects);
         for (&player, peer) in &mut self.peers {
-            let (base_age, parts) = peer.snapshot(player, &shared);
+            let (base_age, parts) = peer.snapshot(player, &shared, &mut common);
             let tick = self.state.tick as u16;
             let count = parts.len() as u8;
             let packets = parts.into_iter().zip(0..count).map(|(records, index)| {
@@ -277,7 +288,7 @@ impl Server {
         }
     }
 
-    /// Switches to a new bake of the level, and carries the game over.
+    /// Switches to a new bake of the level, and carries the players and the match over.
     pub fn change_level(&mut self, level: Level) {
         self.switch_to(NextLevel::new(level, Some(&self.level)));
     }
@@ -293,17 +304,30 @@ impl Server {
         self.game.start_over(&self.level.map, &mut self.state);
     }
 
-    fn switch_to(&mut self, NextLevel { level, first }: NextLevel) {
-        if !Arc::ptr_eq(&level.map, &self.level.map) {
-            self.game.change_rules(&level.map);
+    /// The same for an edit, through which all that it did not touch goes on as it is.
+    #[doc(hidden)]
+    pub fn edit_level(&mut self, level: Level) {
+        self.switch_to(NextLevel::edited(level, &self.level));
+    }
+
+    fn switch_to(&mut self, NextLevel { level, first, untouched }: NextLevel) {
+        let old = std::mem::replace(&mut self.level, level).map;
+        let maps = [&*old, &*self.level.map];
+        if untouched.is_none() && !Arc::ptr_eq(&old, &self.level.map) {
+            self.game.change_rules(&self.level.map);
         }
-        if let Some(first) = first {
-            self.game.carry_over([&self.level.map, &level.map], first, &mut self.state);
-            for peer in self.peers.values_mut() {
-                peer.forget_bodies();
+        let Some(first) = first else { return };
+        match &untouched {
+            Some(untouched) => self.game.carry_on(maps, (untouched, first), &mut self.state),
+            None => self.game.carry_over(maps, first, &mut self.state),
+        }
+        let keeps_numbers = untouched.is_some_and(|it| it.keeps_numbers(&old));
+        for peer in self.peers.values_mut() {
+            match keeps_numbers {
+                true => peer.interest.mark_all_mispredicted(),
+                false => peer.forget_bodies(),
             }
         }
-        self.level = level;
     }
 
     /// Tells every client that the game is over.

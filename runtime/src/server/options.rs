@@ -1,6 +1,7 @@
 //! How a host is run, beyond what the released [`Host`](super::host::Host) has fields for.
 
 use std::path::PathBuf;
+use std::sync::mpsc::Sender;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
@@ -10,6 +11,7 @@ use schemas::sections::Mode;
 use super::gate::Policy;
 use super::metrics::Metrics;
 use super::rotation::Schedule;
+use crate::baked::Baked;
 use crate::game::can_play;
 use crate::game::systems::Systems;
 use crate::level::Level;
@@ -28,6 +30,8 @@ pub struct HostOptions {
     pub bans_file: Option<PathBuf>,
     /// The SDK server's port, and how long an allocated server stays empty before it stops.
     pub agones: Option<(u16, Duration)>,
+    /// The player in this process, who is handed each level that the server goes on to.
+    pub resident: Option<Sender<(Baked, Level)>>,
 }
 
 impl HostOptions {
@@ -40,6 +44,7 @@ impl HostOptions {
             takes_commands: false,
             bans_file: None,
             agones: None,
+            resident: None,
         }
     }
 }

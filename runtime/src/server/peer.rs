@@ -4,11 +4,12 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use super::admission::Claim;
+use super::sent::SentSnapshot;
 use super::snapshot::Interest;
 use crate::net::packet::{Chat, Input, Sent};
 use crate::net::records::{Kind, Standing, Status};
 use crate::net::server_socket::Route;
-use crate::net::snapshot::{Record, Snapshot};
+use crate::net::snapshot::Record;
 use crate::net::{COMMAND_WINDOW, HISTORY, INTERPOLATION_TICKS, widen};
 use crate::sim::{Command, Score, TICKS_PER_SECOND};
 
@@ -33,7 +34,7 @@ pub struct Peer {
     pub status: Status,
     pub interest: Interest,
     /// The snapshots from the newest acknowledged one on, oldest first.
-    pub sent: VecDeque<(u64, Snapshot)>,
+    pub sent: VecDeque<(u64, SentSnapshot)>,
     pub acked: Option<u64>,
     /// The time from sending a snapshot to its acknowledgement, in ticks. It rises at once and
     /// decays slowly.
@@ -131,7 +132,7 @@ impl Peer {
         self.round_trip = (measured as f32).max(self.round_trip * 0.98);
         while self.sent.pop_front_if(|(sent, _)| *sent < ack).is_some() {}
         if let Some((_, snapshot)) = self.sent.front().filter(|(sent, _)| *sent == ack) {
-            while snapshot.get(Kind::Notice.key(self.first_notice)).is_some()
+            while snapshot.own.get(Kind::Notice.key(self.first_notice)).is_some()
                 && self.notices.pop_front().is_some()
             {
                 self.first_notice = self.first_notice.wrapping_add(1);

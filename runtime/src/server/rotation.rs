@@ -55,7 +55,11 @@ impl Followed {
     fn new(baked: Baked, mut level: Level) -> Self {
         let routes = Routes::open(&baked, &level.map);
         let watcher = Watcher::spawn(baked.clone(), Start::OnChange, move |baked| {
-            let next = NextLevel::new(baked.level(Some(&level))?, Some(&level));
+            let new = baked.level(Some(&level))?;
+            let next = match baked.is_live() {
+                true => NextLevel::edited(new, &level),
+                false => NextLevel::new(new, Some(&level)),
+            };
             level = next.level.clone();
             Ok((next, baked.clone()))
         });
@@ -79,22 +83,30 @@ impl Rotation {
         (is_new_bake || is_new_map).then(|| self.current.baked.clone())
     }
 
+    /// Others could not fetch Live's edits as fast as they come, so they get only its whole bakes.
+    pub fn leave_out_edits(&self, has_company: bool) {
+        self.current.baked.folder.pause_live(has_company);
+    }
+
     fn follow_bakes(&mut self, server: &mut Server) -> bool {
         if self.current.routes.follow() {
             server.set_navigation(self.current.routes.current.clone());
         }
-        match self.current.watcher.poll() {
-            Some(News::Loaded((next, baked))) => {
-                server.switch_to(next);
-                self.current.baked = baked;
-                return true;
+        let mut is_new = false;
+        while let Some(news) = self.current.watcher.poll() {
+            match news {
+                News::Loaded((next, baked)) => {
+                    server.switch_to(next);
+                    self.current.baked = baked;
+                    is_new = true;
+                }
+                News::Failed(error) => {
+                    log::post(format_args!("The server keeps its level: {error}"))
+                }
+                News::OutOfDate(_) => {}
             }
-            Some(News::Failed(error)) => {
-                log::post(format_args!("The server keeps its level: {error}"))
-            }
-            _ => {}
         }
-        false
+        is_new
     }
 
     fn follow_schedule(&mut self, server: &mut Server) -> bool {

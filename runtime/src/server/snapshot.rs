@@ -8,6 +8,7 @@ use schemas::Bounds;
 use super::Level;
 use super::events::Effect;
 use super::peer::Peer;
+use super::sent::{Common, SentSnapshot};
 use crate::game::GameState;
 use crate::net::packet::MAX_WANTED;
 use crate::net::records::{self, BodyPose, Kind, LEVEL, OWN_PLAYER, STATUS, Status};
@@ -41,12 +42,6 @@ const EFFECTS: [usize; 2] = [3, 8];
 pub struct Shared<'a> {
     state: &'a State,
     game: &'a GameState,
-    level: Record,
-    /// The records of the game's own state.
-    common: Vec<(Key, Record)>,
-    others: Vec<(Key, Record)>,
-    standings: Vec<(Key, Record)>,
-    cells: Vec<(Key, Record)>,
     /// The bodies that are not where they started: id, quantised pose, and its record.
     moved: Vec<(u16, [i32; BodyPose::WORDS], Record)>,
     groups: Vec<(Bounds, Vec<usize>)>,
@@ -54,24 +49,11 @@ pub struct Shared<'a> {
 }
 
 impl<'a> Shared<'a> {
-    pub fn new(
-        (level, signature): (&Level, i32),
-        state: &'a State,
-        game: &'a GameState,
-        standings: Vec<(Key, Record)>,
-        effects: Vec<Effect>,
-    ) -> Self {
-        let map: &Map = &level.map;
+    pub fn new(map: &Map, state: &'a State, game: &'a GameState, effects: Vec<Effect>) -> Self {
         let moved =
             state.bodies.iter().zip(&map.bodies).zip(0..).filter(|((body, kind), _)| {
                 body.pose() != kind.start || body.motion == Motion::Gone
             });
-        // A client knows the clock from the snapshot's tick.
-        let is_sent = |(cell, at): &(&Cell, u16)| {
-            **cell != Cell::default() && Some(usize::from(*at)) != map.clock_cell()
-        };
-        let cells = state.cells.iter().zip(0..).filter(is_sent);
-        let cells = cells.map(|(cell, at)| (Kind::Cell.key(at), Record::new(&cell.to_words())));
         let pose = |((body, _), id)| {
             let words = BodyPose::quantise(body);
             (id, words, BodyPose::record(words, state.tick))
@@ -84,24 +66,9 @@ impl<'a> Shared<'a> {
                 group,
             )
         };
-        let mut common = Vec::new();
-        game.write_records(state.tick, |id, words| {
-            common.push((Kind::Own.key(id), Record::new(words)))
-        });
         Self {
             state,
             game,
-            common,
-            level: news::level_record(level.id(), signature),
-            others: state
-                .players
-                .iter()
-                .map(|(id, player)| {
-                    (Kind::Other.key((*id).into()), news::other_record(player, game.weapon_of(*id)))
-                })
-                .collect(),
-            standings,
-            cells: cells.collect(),
             moved: moved.map(pose).collect(),
             groups: bodies::groups(map, &state.bodies, GROUP_MARGIN)
                 .into_iter()
@@ -110,6 +77,29 @@ impl<'a> Shared<'a> {
             effects,
         }
     }
+}
+
+/// The records that every client gets: the level, the game's own state, the cells and the players.
+pub fn common_records(
+    (level, signature): (&Level, i32),
+    state: &State,
+    game: &GameState,
+    mut records: Vec<(Key, Record)>,
+) -> Common {
+    records.push((LEVEL, news::level_record(level.id(), signature)));
+    game.write_records(state.tick, |id, words| {
+        records.push((Kind::Own.key(id), Record::new(words)))
+    });
+    // A client knows the clock from the snapshot's tick.
+    let is_sent = |(cell, at): &(&Cell, u16)| {
+        **cell != Cell::default() && Some(usize::from(*at)) != level.map.clock_cell()
+    };
+    let cells = state.cells.iter().zip(0..).filter(is_sent);
+    records.extend(cells.map(|(cell, at)| (Kind::Cell.key(at), Record::new(&cell.to_words()))));
+    records.extend(state.players.iter().map(|(id, player)| {
+        (Kind::Other.key((*id).into()), news::other_record(player, game.weapon_of(*id)))
+    }));
+    Common::new(records)
 }
 
 /// Tracks what one client knows of the bodies.
@@ -215,8 +205,11 @@ impl Interest {
         self.priority.resize(shared.state.bodies.len(), 0.0);
         let mut stale = Vec::with_capacity(shared.moved.len());
         let mut chosen = Vec::with_capacity(shared.moved.len());
+        let mut known = base.within(Kind::Pose.keys()).iter().peekable();
         for (place, (id, words, _)) in shared.moved.iter().enumerate() {
-            let held = base.get(Kind::Pose.key(*id));
+            let key = Kind::Pose.key(*id);
+            while known.next_if(|(each, _)| *each < key).is_some() {}
+            let held = known.next_if(|(each, _)| *each == key).map(|(_, record)| record);
             let at = usize::from(*id);
             if held.is_none_or(|held| held.words() != *words) {
                 self.priority[at] +=
@@ -241,37 +234,35 @@ impl Interest {
 
 impl Peer {
     /// Builds this tick's snapshot. Returns its baseline's age in ticks, and each part's bytes.
-    pub fn snapshot(&mut self, player: PlayerId, shared: &Shared<'_>) -> (u8, Vec<Vec<u8>>) {
+    pub fn snapshot(
+        &mut self,
+        player: PlayerId,
+        shared: &Shared<'_>,
+        common: &mut Common,
+    ) -> (u8, Vec<Vec<u8>>) {
         let tick = shared.state.tick;
         let own = &shared.state.players[&player];
-        let nothing = Snapshot::default();
+        let nothing = SentSnapshot::default();
         while self.sent.pop_front_if(|(sent, _)| tick - *sent > HISTORY).is_some() {}
         let base = self.sent.front().filter(|(sent, _)| Some(*sent) == self.acked);
-        let (base_age, base) =
-            base.map_or((0, &nothing), |(sent, snapshot)| (tick - sent, snapshot));
+        let (base_tick, base) =
+            base.map_or((None, &nothing), |(sent, snapshot)| (Some(*sent), snapshot));
 
         let status = Status { next_spawn: shared.state.next_spawn, ..self.status };
-        let mut records = Vec::with_capacity(base.0.len() + MOST_IN_REACH);
+        let mut records = Vec::with_capacity(base.own.0.len() + 8);
         records.extend([
             (STATUS, status.record()),
             (OWN_PLAYER, Record::of(&(*own, shared.game.extras(player)))),
-            (LEVEL, shared.level.clone()),
         ]);
-        records.extend(shared.common.iter().cloned());
         let tuning = shared.game.tuning();
         // What a rocket meets within its splash decides how that throws the player.
         let held = &tuning.weapons[usize::from(shared.game.weapon_of(player))];
         let speed = tuning.movement.sprint_speed.max(own.velocity.truncate().length());
         let radius = BASE_REACH + held.splash_radius + speed * DT * (self.round_trip + REACH_TICKS);
         self.interest.exact(shared, own.eye(), radius, &mut records);
-        records.extend(shared.cells.iter().cloned());
         // The records that follow are already in order, which leaves the final sort little to do.
         records.sort_unstable_by_key(|(key, _)| *key);
-        records.extend(
-            shared.others.iter().filter(|(key, _)| *key != Kind::Other.key(player.into())).cloned(),
-        );
-        self.interest.poses(shared, own.eye(), base, &mut records);
-        records.extend(shared.standings.iter().cloned());
+        self.interest.poses(shared, own.eye(), &base.own, &mut records);
         records.extend(self.notices.iter().zip(0..).map(|(notice, at)| {
             (Kind::Notice.key(self.first_notice.wrapping_add(at)), notice.clone())
         }));
@@ -288,9 +279,8 @@ impl Peer {
         );
         records.sort_unstable_by_key(|(key, _)| *key);
 
-        let snapshot = Snapshot(records);
-        let parts = snapshot.encode(base);
+        let (snapshot, parts) = common.send((player, Snapshot(records)), (base_tick, base));
         self.sent.push_back((tick, snapshot));
-        (base_age as u8, parts)
+        (base_tick.map_or(0, |sent| (tick - sent) as u8), parts)
     }
 }

@@ -83,7 +83,7 @@ fn row(ticks: u32, pose: Pose, action: Action, next: u16, other: Option<u16>) ->
     Row { name: String::new(), ticks, pose, action, next, other }
 }
 
-fn guard() -> Character {
+pub(crate) fn guard() -> Character {
     Character {
         home: Marker { name: "Guard".into(), position: [-4.0, 4.0, 0.0], yaw: 0.0 },
         post: [4.0, 4.0, 0.0],

@@ -1,12 +1,13 @@
 //! A world of the first map's size: 131,072 triangles of hills, 900 trees, and a level clearing in
 //! front of the spawn.
 
-use std::f32::consts::FRAC_PI_2;
+use std::f32::consts::{FRAC_PI_2, FRAC_PI_4};
 
 use glam::{Affine3A, Quat, Vec2, Vec3};
 use rapier3d::parry::shape::Cylinder;
+use schemas::Bounds;
 
-use crate::{Builder, ball, barrel, wooden_crate};
+use crate::{Builder, arena, ball, barrel, wooden_crate};
 
 /// The radius of the level clearing around the origin, in metres.
 const LEVEL_RADIUS: f32 = 16.0;
@@ -48,6 +49,26 @@ pub fn bare(scale: Scale) -> Builder {
 /// The island with the first map's 20 props and 2 dummies in the clearing.
 pub fn furnished() -> Builder {
     furnish(bare(USUAL))
+}
+
+/// The furnished island with a game on it: three weapons, and round the clearing 8 doors that open for
+/// whoever comes near, 8 pickups and 4 guards.
+pub fn inhabited() -> Builder {
+    let mut world = furnished().armed();
+    for step in 0..8 {
+        let (x, y) = libm::sincosf(step as f32 * FRAC_PI_4 + 0.4);
+        let at = Vec3::new(x, y, 0.0) * 10.0;
+        let door = Bounds::around(at.with_z(1.25), Vec3::new(1.0, 0.1, 1.25));
+        world = world
+            .mover(door, Vec3::Z * 2.5, door.grown(2.0))
+            .pickup("Health", (at * 0.7).with_z(0.7).into());
+        if step % 2 == 0 {
+            let mut guard = arena::guard();
+            (guard.home.position, guard.post) = ((at * 1.3).into(), (at * 0.8).into());
+            world.setup.logic.characters.push(guard);
+        }
+    }
+    world
 }
 
 pub fn furnish(world: Builder) -> Builder {

@@ -12,7 +12,7 @@ use runtime::net::link::{Conditions, Link};
 use runtime::net::listing::Listing;
 use runtime::server::gate::{Gate, Policy};
 use runtime::server::{Level, Server};
-use runtime::sim::{CollisionWorld, Command, Player, TICKS_PER_SECOND};
+use runtime::sim::{Buttons, CollisionWorld, Command, Player, TICKS_PER_SECOND};
 
 use crate::Builder;
 use crate::timing::timed;
@@ -142,6 +142,20 @@ impl Lan {
             let mut brain = Brain::new(&map, self.joins as u8);
             self.join(conditions).control =
                 Box::new(move |own| brain.think(CollisionWorld::fixed(&map), own, &[]));
+        }
+    }
+
+    /// Has every seat fire for half a second in each four, and go through its weapons.
+    pub fn open_fire(&mut self) {
+        for (seat, first) in self.seats.iter_mut().zip((0u32..).step_by(37)) {
+            let mut steer = std::mem::replace(&mut seat.control, Box::new(|_| Command::default()));
+            let mut ticks = first..;
+            seat.control = Box::new(move |own| {
+                let (command, tick) = (steer(own), ticks.next().unwrap_or_default());
+                let fire = if tick % 240 >= 210 { Buttons::FIRE.0 } else { 0 };
+                let buttons = Buttons(command.buttons.0 | fire).choosing(tick as usize / 240 % 3);
+                Command { buttons, ..command }
+            });
         }
     }
 

@@ -7,6 +7,7 @@ mod constraints;
 mod control_points;
 mod crowds;
 mod determinism;
+mod editing;
 mod fetching;
 mod flags;
 mod health;

@@ -101,9 +101,26 @@ impl Sections {
         Ok(())
     }
 
+    /// Those of a checked file, but for one. They come to that `version`.
+    pub(crate) fn of_file(file: &[u8], except: [u8; 4], version: u32) -> Self {
+        let copy = |entry: Entry| {
+            let mut payload = AlignedVec::new();
+            payload.extend_from_slice(entry.payload_in(file)?);
+            Some((entry.tag, payload))
+        };
+        let kept = entries(file).into_iter().flatten().filter(|entry| entry.tag != except);
+        Self { payloads: kept.filter_map(copy).collect(), version }
+    }
+
     /// The format version of a file with these sections.
-    pub(crate) fn version(&self) -> u32 {
+    pub fn version(&self) -> u32 {
         self.version.max(1)
+    }
+
+    /// How far they reach into their file.
+    pub(crate) fn bytes(&self) -> usize {
+        let each = self.payloads.iter().map(|(_, it)| it.len().next_multiple_of(ALIGNMENT));
+        HEADER_BYTES + self.payloads.len() * size_of::<Entry>() + each.sum::<usize>()
     }
 
     /// Appends the directory and the payloads to a file that so far holds its header.
@@ -138,6 +155,12 @@ impl<S: Section> Kept<S> {
     }
 }
 
+impl<S> Kept<S> {
+    pub fn hash(&self) -> crate::Hash {
+        blake3::hash(&self.bytes)
+    }
+}
+
 impl<S: Section> Deref for Kept<S> {
     type Target = S::Archived;
 
@@ -162,20 +185,28 @@ pub(crate) fn is_listed<S: Section>(mut file: impl Read) -> io::Result<bool> {
     Ok(false)
 }
 
+impl Entry {
+    #[inline]
+    fn payload_in(self, file: &[u8]) -> Option<&[u8]> {
+        file.get(self.start as usize..)?.get(..self.length as usize)
+    }
+}
+
+/// A whole file's directory, unless it is cut short.
+#[inline]
+fn entries(file: &[u8]) -> Option<impl Iterator<Item = Entry>> {
+    let count: u32 = bytemuck::pod_read_unaligned(&file[COUNT]);
+    let directory =
+        file[HEADER_BYTES..].get(..(count as usize).saturating_mul(size_of::<Entry>()))?;
+    Some(directory.chunks_exact(size_of::<Entry>()).map(bytemuck::pod_read_unaligned::<Entry>))
+}
+
 /// The bytes of the section of that type in a whole file, if it has one.
 #[inline]
 pub(crate) fn payload<S: Section>(file: &[u8]) -> Result<Option<&[u8]>, &'static str> {
-    let count: u32 = bytemuck::pod_read_unaligned(&file[COUNT]);
-    let directory = file[HEADER_BYTES..]
-        .get(..(count as usize).saturating_mul(size_of::<Entry>()))
-        .ok_or("its list of sections is cut short")?;
-    let mut entries =
-        directory.chunks_exact(size_of::<Entry>()).map(bytemuck::pod_read_unaligned::<Entry>);
+    let mut entries = entries(file).ok_or("its list of sections is cut short")?;
     let Some(entry) = entries.find(|entry| entry.tag == S::TAG) else { return Ok(None) };
-    let rest = file.get(entry.start as usize..);
-    rest.and_then(|rest| rest.get(..entry.length as usize))
-        .map(Some)
-        .ok_or("a section is cut short")
+    entry.payload_in(file).map(Some).ok_or("a section is cut short")
 }
 
 /// That section, with its structure checked.

@@ -71,9 +71,11 @@ pub fn build(
     let pieces: Vec<Piece> =
         groups.into_par_iter().map(|group| piece(geometry, group, streams)).collect();
 
-    let mut vertices = Vec::new();
-    let mut extras = Vec::new();
-    let mut indices = Vec::new();
+    let total = |count: fn(&Piece) -> usize| pieces.iter().map(count).sum();
+    let mut vertices = Vec::with_capacity(total(|it| it.vertices.len()));
+    let mut extras = Vec::with_capacity(total(|it| it.extras.len()));
+    let mut indices =
+        Vec::with_capacity(total(|it| it.levels.iter().map(|(all, _)| all.len()).sum()));
     let mut chunks = Vec::new();
     for piece in pieces {
         let mut levels = [Level::default(); LEVELS];

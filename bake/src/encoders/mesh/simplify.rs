@@ -5,7 +5,7 @@
 //! patch that changed.
 
 use glam::Vec3;
-use meshopt::{SimplifyOptions, VertexDataAdapter};
+use meshopt::{SimplifyOptions, SimplifyVertex, VertexDataAdapter};
 use schemas::render::{LEVELS, Vertex};
 
 use super::Streams;
@@ -14,6 +14,8 @@ use super::Streams;
 const LEVEL_SHARE: f32 = 0.4;
 /// Fewer than this are not worth simplifying.
 const FEWEST_TRIANGLES: usize = 48;
+/// A mesh with more vertices than this for each triangle has flat faces. A smooth one has half a vertex.
+const FACETED: f32 = 0.9;
 /// The weight of normals and vertex colours. At 1, a patch whose normals reverse, or whose colour
 /// changes by its whole range, may be one pixel wide.
 const SHADING_WEIGHT: f32 = 1.0;
@@ -65,7 +67,12 @@ pub fn simplify(
     let channels = channels(&surface, extras, streams);
     let of_vertex = |at: usize| channels.iter().map(move |channel| channel.values[at]);
     let attributes: Vec<f32> = (0..vertices.len()).flat_map(of_vertex).collect();
-    let unlocked = vec![false; vertices.len()];
+    // Where faces are flat, every edge is a seam of the normals, and none can go unless seams may.
+    let is_faceted = vertices.len() as f32 > FACETED * (full.len() / 3) as f32;
+    let (seams, flags) = match is_faceted {
+        true => (SimplifyOptions::Permissive, protected(vertices, &channels[3..])),
+        false => (SimplifyOptions::None, vec![SimplifyVertex::None; vertices.len()]),
+    };
 
     let mut levels = vec![(full, 0.0)];
     while let Some((last, error)) =
@@ -84,10 +91,10 @@ pub fn simplify(
             &attributes,
             &weights,
             size_of_val(&*weights),
-            &unlocked,
+            &flags,
             target,
             0.2,
-            SimplifyOptions::LockBorder,
+            SimplifyOptions::LockBorder | seams,
             Some(&mut strayed),
         );
         if fewer.is_empty() || fewer.len() * 5 > last.len() * 4 {
@@ -102,6 +109,20 @@ pub fn simplify(
     levels
 }
 
+/// Marks the vertices on the seams of `channels`, which must stay seams.
+fn protected(vertices: &[Vertex], channels: &[Channel]) -> Vec<SimplifyVertex> {
+    let mut first_at = foldhash::HashMap::default();
+    let flag = |(at, vertex): (usize, &Vertex)| {
+        let first: usize = *first_at.entry(vertex.position.map(f32::to_bits)).or_insert(at);
+        match channels.iter().any(|channel| channel.values[at] != channel.values[first]) {
+            true => SimplifyVertex::Protect,
+            false => SimplifyVertex::None,
+        }
+    };
+    vertices.iter().enumerate().map(flag).collect()
+}
+
+/// The normals' three come first.
 fn channels(surface: &Surface<'_>, extras: &[[f32; 4]], streams: &Streams<'_>) -> Vec<Channel> {
     let normal = |values| Channel { values, measure: Measure::Shading { range: 2.0 } };
     let mut channels = Vec::from(surface.normals().map(normal));

@@ -92,7 +92,7 @@ pub fn check(
     if sources.is_empty() {
         return Ok(());
     }
-    let map = Map::new(Archive::from_bytes(world.bytes())?);
+    let map = Map::new(world.shared()?);
     for (NamedScript { script, object, name }, (_, result)) in
         sources.iter().zip(script::check(&map))
     {

@@ -26,7 +26,7 @@ pub struct Soundscape {
     speakers: Vec<Speaker>,
     /// By Speaker that logic starts: how often that has happened, and when it last did.
     started: Vec<Option<(u32, f64)>>,
-    /// It tells this bake's voices from the last one's.
+    /// It tells this bake's voices from the last one's, unless the two have the same sounds.
     bake: u64,
 }
 
@@ -36,7 +36,7 @@ impl Soundscape {
         let sounds = Arc::new(level.keep::<Sounds>()?);
         let animation = Arc::new(level.keep::<Animation>()?);
         let speakers = sounds.speakers();
-        let bake = bytemuck::pod_read_unaligned(&level.hash().as_bytes()[..8]);
+        let bake = bytemuck::pod_read_unaligned(&sounds.hash().as_bytes()[..8]);
         Some(Self { sounds, animation, started: vec![None; speakers.len()], speakers, bake })
     }
 

@@ -1,6 +1,7 @@
 //! An archive's textures, meshes and prefabs on the GPU.
 
 mod dye;
+mod meshes;
 mod posed;
 mod prefab;
 mod skinning;
@@ -10,25 +11,27 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use glam::Affine3A;
+pub use meshes::{GpuMesh, Page};
 use posed::Posed;
 pub use prefab::{GpuPrefab, Impostor, Placed};
+use schemas::Archive;
 use schemas::archive::Kind;
 use schemas::emitter::{Emission, Light};
 use schemas::program::Program;
 use schemas::program::input::MAX_INSTANCE_VALUES;
-use schemas::render::{ArchivedArt, ArchivedMesh, ArchivedTexture, Chunk, Encoding, TextureLayout};
+use schemas::render::{ArchivedArt, ArchivedMesh, ArchivedTexture, Encoding, TextureLayout};
 use schemas::sections::{
     Animation, ArchivedAnimation, ArchivedDeformations, ArchivedFloatTexture,
     ArchivedFloatTextures, ArchivedInstanceValues, ArchivedPrograms, Deformations, FloatTextures,
     InstanceValues, MovingLight, Programs,
 };
-use schemas::{Archive, Bounds};
 use skinning::Skinning;
-use wgpu::{BufferUsages, TextureFormat};
+use wgpu::TextureFormat;
 
 use super::gpu::{self, Gpu};
 use super::materials::{GpuMaterial, Materials};
 use super::motion::Carriers;
+use super::occlusion::{self, Patch};
 use super::shaders::material::Form;
 
 /// An archive's art, with the sections that refine it.
@@ -82,15 +85,6 @@ impl<'a> ArtSource<'a> {
     }
 }
 
-#[derive(Clone)]
-pub struct GpuMesh {
-    pub vertices: wgpu::Buffer,
-    pub extras: Option<wgpu::Buffer>,
-    pub indices: wgpu::Buffer,
-    pub chunks: Vec<Chunk>,
-    pub bounds: Bounds,
-}
-
 #[derive(Clone, Default)]
 pub struct GpuArt {
     pub materials: Vec<GpuMaterial>,
@@ -101,16 +95,8 @@ pub struct GpuArt {
     skinning: Option<Skinning>,
     textures_by_key: HashMap<[u8; 32], usize>,
     meshes_by_key: HashMap<[u8; 32], usize>,
-}
-
-impl GpuMesh {
-    pub fn bind(&self, pass: &mut wgpu::RenderPass<'_>) {
-        pass.set_vertex_buffer(0, self.vertices.slice(..));
-        if let Some(extras) = &self.extras {
-            pass.set_vertex_buffer(2, extras.slice(..));
-        }
-        pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint16);
-    }
+    /// By a mesh's key, and the exponent of its scale.
+    occluders: HashMap<([u8; 32], i8), Arc<[Patch]>>,
 }
 
 impl GpuArt {
@@ -136,15 +122,17 @@ impl GpuArt {
             }
         };
         let textures: Vec<_> = art.textures.iter().enumerate().map(texture).collect();
-        let mesh = |mesh: &ArchivedMesh| {
-            self.meshes_by_key.get(&mesh.key).map(|at| self.meshes[*at].clone()).unwrap_or_else(
-                || {
-                    uploads += 1;
-                    upload_mesh(gpu, mesh)
-                },
-            )
+        let known =
+            |mesh: &ArchivedMesh| self.meshes_by_key.get(&mesh.key).map(|at| &self.meshes[*at]);
+        let deformations = source.deformations.map(|all| all.unpack());
+        let deforms = |at: usize| {
+            deformations.iter().flat_map(|all| &all.meshes).any(|it| it.mesh as usize == at)
         };
-        let meshes: Vec<_> = art.meshes.iter().map(mesh).collect();
+        let new = art.meshes.iter().enumerate().filter(|(_, mesh)| known(mesh).is_none());
+        let mut new = meshes::upload(gpu, new, deforms);
+        uploads += new.len();
+        let mesh = |(at, mesh)| new.remove(&at).or_else(|| known(mesh).cloned());
+        let meshes: Vec<_> = art.meshes.iter().enumerate().filter_map(mesh).collect();
         let material = |(at, material)| {
             let program = source.programs.and_then(|programs| programs.of(at, &material));
             let mut program = program.unwrap_or_else(|| Program::from(&material));
@@ -154,9 +142,9 @@ impl GpuArt {
             materials.load(material, program, &textures, Form::Mesh)
         };
         let mut loaded: Vec<_> = art.materials().into_iter().enumerate().map(material).collect();
-        let skinning =
-            source.deformations.map(|all| Skinning::new(gpu, all.unpack(), art, source.copies));
+        let skinning = deformations.map(|all| Skinning::new(gpu, all, art, source.copies));
         let mut prefabs = Vec::new();
+        let mut occluders = HashMap::new();
         for (at, prefab) in art.prefabs.iter().enumerate() {
             let mut material = prefab.material();
             if let Some(skinning) = &skinning
@@ -171,12 +159,22 @@ impl GpuArt {
             let mut prefab =
                 GpuPrefab::new(prefab, values, &meshes[prefab.mesh()], &loaded[material]);
             prefab.material = material;
+            if material == art.prefabs[at].material() && loaded[material].hides_what_is_behind() {
+                let mesh = &art.meshes[prefab.mesh];
+                // In powers of two, so that most edits find them picked already.
+                let scale = prefab.largest_scale().log2().round() as i8;
+                let pick = || occlusion::patches(mesh, f32::from(scale).exp2()).into();
+                let known = || self.occluders.get(&(mesh.key, scale)).cloned().unwrap_or_else(pick);
+                prefab.patches =
+                    Arc::clone(occluders.entry((mesh.key, scale)).or_insert_with(known));
+            }
             prefabs.push(prefab);
         }
         *self = Self {
             prefabs,
             animation: source.animation.map(|animation| Arc::new(animation.unpack())),
             skinning,
+            occluders,
             textures_by_key: art.textures.iter().map(|each| each.key).zip(0..).collect(),
             meshes_by_key: art.meshes.iter().map(|each| each.key).zip(0..).collect(),
             materials: loaded,
@@ -231,16 +229,6 @@ fn shine(light: &MovingLight, posed: &Posed<'_>) -> Option<Light> {
     let transform = posed.if_shown(light.carrier)? * Affine3A::from_cols_array(&light.transform);
     let emission: [f32; Emission::CHANNELS] = posed.sample(light.emission);
     light.emitter.place(&bytemuck::cast(emission), &transform)
-}
-
-fn upload_mesh(gpu: &Gpu, mesh: &ArchivedMesh) -> GpuMesh {
-    GpuMesh {
-        vertices: gpu.buffer(BufferUsages::VERTEX, &mesh.vertices),
-        extras: (!mesh.extras.is_empty()).then(|| gpu.buffer(BufferUsages::VERTEX, &mesh.extras)),
-        indices: gpu.buffer(BufferUsages::INDEX, mesh.indices()),
-        chunks: mesh.chunks.to_vec(),
-        bounds: mesh.chunks.iter().fold(Bounds::EMPTY, |all, chunk| all.join(chunk.bounds)),
-    }
 }
 
 /// The layout without up to `count` of its largest levels, and the size of what that leaves out.

@@ -1,5 +1,7 @@
 //! A mesh's instances, as culling wants them.
 
+use std::sync::Arc;
+
 use bytemuck::Zeroable;
 use glam::{Affine3A, Vec3};
 use schemas::Bounds;
@@ -12,6 +14,7 @@ use super::posed::Posed;
 use super::skinning::Skinning;
 use crate::render::layouts;
 use crate::render::materials::GpuMaterial;
+use crate::render::occlusion::Patch;
 
 /// The most instances in a cluster, which is culled as a whole before its members are.
 const CLUSTER_SIZE: usize = 64;
@@ -54,8 +57,12 @@ pub struct GpuPrefab {
     pub material: usize,
     pub casts_shadows: bool,
     pub impostor: Option<Impostor>,
+    /// The parts of its mesh that hide what is behind them.
+    pub patches: Arc<[Patch]>,
     /// The static instances, in spatial clusters.
     pub clusters: Vec<InstanceCluster>,
+    /// Around all of those.
+    pub bounds: Bounds,
     /// The instances that move, each with its rows of values.
     carried: Vec<(Instance, Vec<layouts::Instance>)>,
     /// The `carried` instances at their poses in this frame.
@@ -86,14 +93,16 @@ impl Values<'_> {
     }
 }
 
+fn scale_of(transform: &Affine3A) -> f32 {
+    transform.x_axis.length().max(transform.y_axis.length()).max(transform.z_axis.length())
+}
+
 impl Placed {
     pub fn new(transform: Affine3A, mesh: &GpuMesh) -> Self {
-        let scale =
-            transform.x_axis.length().max(transform.y_axis.length()).max(transform.z_axis.length());
         Self {
             transform,
             bounds: mesh.bounds.transformed(&transform),
-            scale,
+            scale: scale_of(&transform),
             mirrored: transform.matrix3.determinant() < 0.0,
             deformation: 0,
         }
@@ -125,11 +134,21 @@ impl GpuPrefab {
             // Water casts none, or an ocean would shadow all of its bed.
             casts_shadows: prefab.casts_shadows && material.source.coverage != Coverage::Water,
             impostor: None,
+            patches: Arc::default(),
+            bounds: clusters.iter().fold(Bounds::EMPTY, |all, cluster| all.join(cluster.bounds)),
             clusters,
             carried,
             moving: Vec::new(),
             moving_values: Vec::new(),
         }
+    }
+
+    pub(super) fn largest_scale(&self) -> f32 {
+        let fixed =
+            self.clusters.iter().flat_map(|cluster| &cluster.members).map(|each| each.scale);
+        fixed
+            .chain(self.carried.iter().map(|(each, _)| scale_of(&each.affine())))
+            .fold(0.0, f32::max)
     }
 
     pub fn has_mirrored_instances(&self) -> bool {

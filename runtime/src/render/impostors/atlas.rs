@@ -130,7 +130,7 @@ impl Framing {
             pass.set_pipeline(materials.pipeline(material, Pass::ImpostorChannel(*channel), false));
             pass.set_bind_group(1, &material.bindings, &[]);
             pass.set_vertex_buffer(1, unmoved.slice(..));
-            mesh.bind(&mut pass);
+            mesh.page.bind(&mut pass);
             for at in 0..TILES * TILES {
                 let size = self.tile;
                 let corner = UVec2::new(at % TILES, at / TILES) * self.tile;

@@ -17,7 +17,7 @@ use schemas::program::Program;
 use schemas::render::{ArchivedArt, Vertex};
 use wgpu::BufferUsages;
 
-use super::art::{GpuArt, GpuMesh, Impostor};
+use super::art::{GpuArt, GpuMesh, Impostor, Page};
 use super::gpu::Gpu;
 use super::materials::{ImpostorChannel, Materials};
 use super::shaders::material::Form;
@@ -132,9 +132,11 @@ fn square(gpu: &Gpu) -> GpuMesh {
     let corners = [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]]
         .map(|[x, y]| Vertex::new(Vec3::new(x, y, 0.0), Vec3::Z, [0.0; 2]));
     GpuMesh {
-        vertices: gpu.buffer(BufferUsages::VERTEX, &corners),
-        extras: None,
-        indices: gpu.buffer(BufferUsages::INDEX, &[0u16, 1, 2, 0, 2, 3]),
+        page: Page {
+            vertices: gpu.buffer(BufferUsages::VERTEX, &corners),
+            extras: None,
+            indices: gpu.buffer(BufferUsages::INDEX, &[0u16, 1, 2, 0, 2, 3]),
+        },
         chunks: Vec::new(),
         bounds: schemas::Bounds::EMPTY,
     }

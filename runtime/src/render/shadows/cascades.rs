@@ -12,11 +12,14 @@ use crate::render::frame::Camera;
 use crate::render::gpu::Gpu;
 use crate::render::layouts::{Cascade, MAX_CASCADES};
 use crate::render::quality::Quality;
+use crate::render::receivers::{Receivers, Seen};
 
 /// How far outside the scene's bounds bodies and players still cast shadows, in metres.
 const HEADROOM: f32 = 3.0;
 /// How far from its middle a cascade is used for hard shadows, of 1.
 const EDGE: f32 = 0.99;
+/// How far from a point its shadow is read, by the filter and the bias, in texels or in pixels.
+const FILTER_REACH: f32 = 8.0;
 /// The widest penumbra, as a share of its cascade's radius.
 const WIDEST_PENUMBRA: f32 = 0.25;
 /// How far away a blocker may be and still widen its penumbra, in metres.
@@ -108,13 +111,13 @@ impl Cascades {
     }
 
     /// Returns how the shader reads a sun's cascades, nearest first, and adds those that must be
-    /// drawn to `jobs`.
+    /// drawn to `jobs`. The camera sees nothing that is more than `farthest` ahead.
     pub fn fit(
         &mut self,
         (number, sun): (usize, &Sun),
         camera: &Camera,
         half_view: Vec2,
-        detail: Detail,
+        (detail, farthest): (Detail, Option<f32>),
         jobs: &mut Vec<Job>,
     ) -> Vec<Cascade> {
         let space = self.space_of(sun);
@@ -132,6 +135,8 @@ impl Cascades {
         let distant_centre = kept_from.unwrap_or(camera.eye);
         spheres.extend(self.distant.iter().map(|radius| (distant_centre, *radius)));
 
+        let seen = self.seen(camera, half_view, farthest);
+        let mut finer = None;
         let mut cascades = Vec::new();
         for (at, (centre, radius)) in spheres.into_iter().enumerate() {
             let cascade = self.around(&space, centre, radius);
@@ -145,7 +150,12 @@ impl Cascades {
                 // Use the camera's level of detail, or a fine surface would shadow its coarse one.
                 // A map that is kept goes by its texels alone, which are about as large.
                 let per_metre = if is_distant { 0.0 } else { detail.per_metre };
+                let blur = cascade.farthest_blocker * cascade.penumbra;
+                let filter = FILTER_REACH * cascade.texel.max(radius * detail.per_metre);
+                let [right, up, toward] = [0, 1, 2].map(|row| space.from_world.row(row));
+                let receivers = Receivers::new(&seen, toward, [right, up], blur + filter, finer);
                 let view = View {
+                    receivers: Some(receivers).filter(|_| !is_distant),
                     to_clip: Mat4::from_cols_array(&cascade.to_shadow),
                     detail: Detail { least: cascade.texel / 2.0, per_metre, ..detail },
                     for_shadows: true,
@@ -154,6 +164,9 @@ impl Cascades {
                 let layer = self.maps.layers[self.first_layer(number) + at].clone();
                 jobs.push(Job { view, layer, tile: None });
             }
+            let radius_drawn = cascade.texel * self.quality.cascade_side as f32 / 2.0;
+            let middle = -Vec2::from_slice(&cascade.to_shadow[12..]) * radius_drawn;
+            finer = Some((middle, radius_drawn * cascade.edge));
             cascades.push(cascade);
             if is_whole {
                 break;
@@ -163,6 +176,16 @@ impl Cascades {
             last.edge = EDGE;
         }
         cascades
+    }
+
+    fn seen(&self, camera: &Camera, half_view: Vec2, farthest: Option<f32>) -> Seen {
+        // Bodies and players may stray outside the level.
+        let beyond = 2.0 * self.scene.size().length() + camera.eye.distance(self.scene.centre());
+        let corners = [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)].map(|(x, y)| {
+            let way = camera.rotation * (half_view * Vec2::new(x, y)).extend(-1.0);
+            camera.eye + way * farthest.unwrap_or(beyond).min(beyond)
+        });
+        Seen::new(camera.eye, corners, [self.scene.min[2], self.scene.max[2]])
     }
 
     fn space_of(&self, sun: &Sun) -> SunSpace {

@@ -220,7 +220,13 @@ impl Cubes {
                 let to_clip = face(axis, sign, cube.margin) * Mat4::from_translation(-eye);
                 let corner = [x + axis as u32 * side, y + row * side];
                 jobs.push(Job {
-                    view: View { to_clip, detail, for_shadows: true, reach: Some(reach(lamp)) },
+                    view: View {
+                        to_clip,
+                        detail,
+                        for_shadows: true,
+                        reach: Some(reach(lamp)),
+                        receivers: None,
+                    },
                     layer: self.maps.layers[cube.layer as usize].clone(),
                     tile: Some(Tile { corner, side, eraser: eraser.clone() }),
                 });

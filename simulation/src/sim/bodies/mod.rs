@@ -132,7 +132,7 @@ impl BodyState {
         }
     }
 
-    fn wake(&mut self) {
+    pub(crate) fn wake(&mut self) {
         self.motion = Motion::Awake;
         self.still_ticks = 0;
     }

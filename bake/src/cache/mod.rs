@@ -1,34 +1,45 @@
 //! Keeps each encoded texture, mesh and collision mesh under the hash of all that went into it.
 //!
-//! An entry is its payload's hash, then the rkyv payload. The cache only saves time, so an entry
-//! that cannot be read is built again, and one that cannot be written is not kept.
+//! The cache only saves time, so an entry that cannot be read is built again, and one that cannot be
+//! written is not kept.
+
+mod ahead;
+mod entry;
+mod shared;
 
 use std::fs::{self, File};
-use std::io::{Read, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::SystemTime;
 
+pub use ahead::Ahead;
 use rkyv::api::high::HighDeserializer;
 use rkyv::rancor::BoxedError;
-use rkyv::util::AlignedVec;
 use schemas::Hash;
 use schemas::archive::Storable;
+pub use shared::{SharedCache, Url};
 
+#[derive(Default)]
 pub struct Cache {
     pub folder: PathBuf,
     pub reads: bool,
     pub writes: bool,
     /// How many lookups missed the cache.
     pub built: AtomicUsize,
+    pub shared: Option<Arc<SharedCache>>,
+    pub ahead: Arc<Ahead>,
 }
 
 pub trait Entry:
-    Storable<Archived: rkyv::Deserialize<Self, HighDeserializer<BoxedError>>> + Sized
+    Storable<Archived: rkyv::Deserialize<Self, HighDeserializer<BoxedError>>> + Send + Sized + 'static
 {
 }
 
-impl<T: Storable<Archived: rkyv::Deserialize<T, HighDeserializer<BoxedError>>>> Entry for T {}
+impl<T: Storable<Archived: rkyv::Deserialize<T, HighDeserializer<BoxedError>>> + Send + 'static>
+    Entry for T
+{
+}
 
 /// Hashes parts into a key. Each is prefixed with its length, so boundaries are unambiguous.
 #[derive(Clone)]
@@ -49,46 +60,70 @@ impl Key {
     }
 }
 
+/// `encoder` is the fingerprint of the code that makes the entry.
+fn name_of(encoder: &str, key: Hash) -> Hash {
+    Key::new(encoder).with(key.as_bytes()).finish()
+}
+
 impl Cache {
-    /// `encoder` is the fingerprint of the code that `build` runs.
+    /// For an entry that follows from its key alone, and so may be shared.
     pub fn get_or_build<T: Entry>(&self, encoder: &str, key: Hash, build: impl FnOnce() -> T) -> T {
-        self.get(encoder, key).unwrap_or_else(|| {
+        let prepared = self.ahead.take(name_of(encoder, key));
+        let (entry, is_new) = prepared.unwrap_or_else(|| self.obtain(encoder, key, build));
+        if is_new {
             self.built.fetch_add(1, Relaxed);
-            let built = build();
-            self.put(encoder, key, &built);
-            built
-        })
+            self.put(encoder, key, &entry);
+        }
+        self.share(encoder, key, is_new);
+        entry
     }
 
-    fn path(&self, encoder: &str, key: Hash) -> PathBuf {
-        self.folder.join(Key::new(encoder).with(key.as_bytes()).finish().to_hex().as_str())
+    /// Has the entry ready for [`Self::get_or_build`].
+    pub fn prepare<T: Entry>(&self, encoder: &str, key: Hash, build: impl FnOnce() -> T) {
+        // With a shared cache, the stage fetches all that it needs at once.
+        if self.shared.is_none() || !self.reads {
+            self.ahead.prepare(name_of(encoder, key), || self.obtain(encoder, key, build));
+        }
+    }
+
+    /// Also returns whether it had to be built.
+    fn obtain<T: Entry>(&self, encoder: &str, key: Hash, build: impl FnOnce() -> T) -> (T, bool) {
+        self.get(encoder, key).map_or_else(|| (build(), true), |entry| (entry, false))
+    }
+
+    /// Gets from the shared cache whichever of these it has and this one lacks.
+    pub fn fetch(&self, encoder: &str, keys: impl IntoIterator<Item = Hash>) {
+        if let Some(shared) = self.shared.as_ref().filter(|_| self.reads) {
+            let entries = keys.into_iter().map(|key| self.locate(encoder, key));
+            shared.fetch(entries.filter(|(_, path)| !path.exists()));
+        }
+    }
+
+    /// Sends an entry to the shared cache, in the background.
+    pub fn share(&self, encoder: &str, key: Hash, is_new: bool) {
+        if let Some(shared) = &self.shared {
+            shared.offer(self.locate(encoder, key), is_new);
+        }
+    }
+
+    fn locate(&self, encoder: &str, key: Hash) -> (Hash, PathBuf) {
+        let name = name_of(encoder, key);
+        (name, self.folder.join(name.to_hex().as_str()))
     }
 
     pub fn get<T: Entry>(&self, encoder: &str, key: Hash) -> Option<T> {
-        let path = self.reads.then(|| self.path(encoder, key))?;
-        let mut file = File::options().read(true).write(self.writes).open(path).ok()?;
-        let mut hash = [0; 32];
-        file.read_exact(&mut hash).ok()?;
-        let mut payload = AlignedVec::<16>::new();
-        payload.resize(usize::try_from(file.metadata().ok()?.len().checked_sub(32)?).ok()?, 0);
-        file.read_exact(&mut payload).ok()?;
+        let (name, path) = self.reads.then(|| self.locate(encoder, key))?;
+        let file = File::options().read(true).write(self.writes).open(path).ok()?;
         if self.writes {
             // Marks it as recently used.
             file.set_modified(SystemTime::now()).ok();
         }
-        (blake3::hash(&payload) == hash).then(|| rkyv::from_bytes(&payload).ok())?
+        rkyv::from_bytes(&entry::read(&file, name)?).ok()
     }
 
     pub fn put(&self, encoder: &str, key: Hash, entry: &impl Entry) {
-        let path = self.path(encoder, key);
-        let write = || {
-            let payload = rkyv::to_bytes::<BoxedError>(entry).ok()?;
-            fs::create_dir_all(&self.folder).ok()?;
-            let mut file = File::create(&path).ok()?;
-            file.write_all(blake3::hash(&payload).as_bytes())
-                .and_then(|()| file.write_all(&payload))
-                .ok()
-        };
+        let (name, path) = self.locate(encoder, key);
+        let write = || entry::write(&path, name, &rkyv::to_bytes::<BoxedError>(entry).ok()?).ok();
         if self.writes && write().is_none() {
             fs::remove_file(&path).ok();
         }
@@ -99,27 +134,20 @@ impl Cache {
         let entries = fs::read_dir(&self.folder).into_iter().flatten().flatten();
         let mut entries: Vec<_> = entries
             .filter_map(|entry| {
-                Hash::from_hex(entry.file_name().as_encoded_bytes()).ok()?;
+                let name = Hash::from_hex(entry.file_name().as_encoded_bytes()).ok()?;
                 let file = entry.metadata().ok()?;
-                Some((file.modified().ok()?, file.len(), entry.path()))
+                Some((file.modified().ok()?, file.len(), entry.path(), *name.as_bytes()))
             })
             .collect();
         entries.sort();
         let mut kept = 0;
-        for (_, bytes, path) in entries.into_iter().rev() {
+        for (_, bytes, path, name) in entries.into_iter().rev() {
             kept += bytes;
-            if kept > limit && is_entry(&path) {
+            if kept > limit && entry::is_ours(&path, name.into()) {
                 fs::remove_file(path).ok();
             }
         }
     }
-}
-
-/// Whether the file is one of our entries. Other tools name their files by hashes too, and the
-/// folder may be shared with one.
-fn is_entry(path: &Path) -> bool {
-    let bytes = fs::read(path).unwrap_or_default();
-    bytes.split_first_chunk::<32>().is_some_and(|(hash, payload)| blake3::hash(payload) == *hash)
 }
 
 #[cfg(test)]
@@ -127,7 +155,7 @@ mod tests {
     use super::*;
 
     fn cache(folder: &tempfile::TempDir) -> Cache {
-        Cache { folder: folder.path().into(), reads: true, writes: true, built: 0.into() }
+        Cache { folder: folder.path().into(), reads: true, writes: true, ..Cache::default() }
     }
 
     #[test]

@@ -2,6 +2,8 @@
 //!
 //! `bake/hulken_bake.pyi` documents it. Facts and results cross as JSON, and bulk data as buffers.
 
+mod session;
+
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
@@ -52,6 +54,21 @@ fn borrow(object: &Bound<'_, PyAny>) -> PyResult<Buffer> {
         return Err(PyValueError::new_err("a buffer is not contiguous"));
     }
     Ok(Box::new(Borrowed(buffer)))
+}
+
+fn facts_of(python: Python<'_>, json: &str, buffers: &[Bound<'_, PyAny>]) -> PyResult<Facts> {
+    let buffers = buffers.iter().map(borrow).collect::<PyResult<_>>()?;
+    guarded(python, || Ok(Facts::from_json(json.as_bytes(), buffers)?))
+}
+
+fn launcher(program: Option<PathBuf>) -> Launcher {
+    Launcher::new(Choice { program, ..Choice::default() })
+}
+
+/// The findings of the project's `model` follow the scene's.
+fn to_json(mut outcome: Outcome, model: &[Finding]) -> anyhow::Result<String> {
+    outcome.findings.extend_from_slice(model);
+    Ok(serde_json::to_string(&outcome)?)
 }
 
 /// Runs `work` without the GIL, and turns its error or its panic into an exception.
@@ -125,23 +142,24 @@ impl Bake {
         facts: &str,
         buffers: Vec<Bound<'_, PyAny>>,
     ) -> PyResult<String> {
-        self.bake(python, facts, buffers, Job::bake_facts_with)
-    }
-
-    #[pyo3(name = "_run_unlit")]
-    fn run_unlit(
-        &self,
-        python: Python<'_>,
-        facts: &str,
-        buffers: Vec<Bound<'_, PyAny>>,
-    ) -> PyResult<String> {
-        self.bake(python, facts, buffers, Job::bake_facts_unlit)
+        let facts = facts_of(python, facts, &buffers)?;
+        // The buffers are given back here, where the GIL is held.
+        guarded(python, || {
+            let launcher = &mut launcher(self.blender.clone());
+            let model = self.bake_model(launcher)?;
+            to_json(self.job.bake_facts_with(&facts, launcher, &self.progress)?, &model)
+        })
     }
 
     #[pyo3(name = "_trace_light", signature = (*, rough))]
     fn trace_light(&self, python: Python<'_>, rough: bool) -> PyResult<String> {
         let pass = if rough { LightPass::Rough } else { LightPass::Final };
         guarded(python, || Ok(serde_json::to_string(&self.job.trace_light(pass, &self.progress)?)?))
+    }
+
+    #[pyo3(name = "_finish_uploads")]
+    fn finish_uploads(&self, python: Python<'_>) -> PyResult<Vec<String>> {
+        guarded(python, || Ok(self.job.finish_uploads()))
     }
 
     #[pyo3(name = "_find_routes")]
@@ -202,26 +220,6 @@ impl Bake {
 }
 
 impl Bake {
-    fn bake(
-        &self,
-        python: Python<'_>,
-        facts: &str,
-        buffers: Vec<Bound<'_, PyAny>>,
-        run: fn(&Job, &Facts, &mut Launcher, &Progress) -> anyhow::Result<Outcome>,
-    ) -> PyResult<String> {
-        let buffers = buffers.iter().map(borrow).collect::<PyResult<_>>()?;
-        let facts = guarded(python, || Ok(Facts::from_json(facts.as_bytes(), buffers)?))?;
-        // The buffers are given back here, where the GIL is held.
-        guarded(python, || {
-            let launcher =
-                &mut Launcher::new(Choice { program: self.blender.clone(), ..Choice::default() });
-            let model = self.bake_model(launcher)?;
-            let mut outcome = run(&self.job, &facts, launcher, &self.progress)?;
-            outcome.findings.extend(model);
-            Ok(serde_json::to_string(&outcome)?)
-        })
-    }
-
     /// A scene is played with its project's model, which is another file.
     fn bake_model(&self, launcher: &mut Launcher) -> anyhow::Result<Vec<Finding>> {
         let Job { project, out, options, .. } = &self.job;
@@ -293,6 +291,7 @@ fn game(root: PathBuf) -> String {
 fn hulken_bake(module: &Bound<'_, PyModule>) -> PyResult<()> {
     use schemas::player::{EYE_HEIGHT, HEIGHT, RADIUS};
     module.add_class::<Bake>()?;
+    module.add_class::<session::Session>()?;
     module.add_function(wrap_pyfunction!(mover_turn, module)?)?;
     module.add_function(wrap_pyfunction!(pad_arc, module)?)?;
     module.add_function(wrap_pyfunction!(touch_box, module)?)?;

@@ -1,0 +1,134 @@
+"""Times an edit's way into a running game, through the add-on: by Live, and by the Bake button."""
+
+import os
+import queue
+import statistics
+import subprocess
+import threading
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import bpy
+import addon_utils
+
+_EDITS = 15
+_PATIENCE = 120
+
+
+class _Game:
+    def __init__(self, programs: Path, baked: Path, name: str) -> None:
+        # A tiny window, since one that is drawn in software takes the cores that are being timed.
+        options = ("--bind", "127.0.0.1", "--port", "0", "--size", "32x20", "--map", name)
+        view = ("--start-at=0,-8,1.7", "--look-at=0,-8,9")
+        command = [str(programs / "hulken"), "--baked", str(baked), *options, *view]
+        settings = baked / "settings" / "hulken"
+        settings.mkdir(parents=True, exist_ok=True)
+        (settings / "settings.toml").write_text("frame_cap = 60\n")
+        env = os.environ | {"XDG_CONFIG_HOME": str(settings.parent)}
+        self.process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=env)
+        self._lines: queue.Queue[tuple[float, str]] = queue.Queue()
+        threading.Thread(target=self._listen, daemon=True).start()
+
+    def _listen(self) -> None:
+        for line in self.process.stderr or ():
+            self._lines.put((time.perf_counter(), line))
+
+    def when_it_says(self, words: str, since: float, meanwhile: Callable[[], Any]) -> float:
+        """The seconds from `since`."""
+        while time.perf_counter() < since + _PATIENCE:
+            meanwhile()
+            try:
+                moment, line = self._lines.get(timeout=0.005)
+            except queue.Empty:
+                continue
+            if words in line and moment > since:
+                return moment - since
+        raise TimeoutError(f"the game did not say {words!r}")
+
+
+def run(programs: Path, level: Path, floor: Callable[[], float]) -> None:
+    """`floor` times a process that opens the level and reads it."""
+    bpy.ops.wm.open_mainfile(filepath=str(level))
+    addon = addon_utils.enable("blender_addon", default_set=True)
+    bpy.ops.hulken.bake()
+    job = addon.baking.Baking(draft=False, check=True).job
+    game = _Game(programs, job.out, job.name)
+    try:
+        game.when_it_says("joined", time.perf_counter(), lambda: None)
+        _button(addon, game, floor)
+        _live(addon, game)
+    finally:
+        game.process.terminate()
+        addon_utils.disable("blender_addon", default_set=True)
+
+
+def _move() -> None:
+    meshes = (each for each in bpy.context.scene.objects if each.type == "MESH")
+    min(meshes, key=lambda each: not each.name.lower().startswith("rock")).location.x += 0.01
+
+
+def _button(addon: Any, game: _Game, floor: Callable[[], float]) -> None:
+    rounds = []
+    for _ in range(5):
+        base = floor()
+        bpy.context.view_layer.update()
+        _move()
+        start = time.perf_counter()
+        # What the button does before its routes and its light, which follow the level.
+        baking = addon.baking.Baking(draft=False)
+        baking.outcome()
+        written = time.perf_counter() - start
+        loaded = game.when_it_says("Loaded", start, lambda: None)
+        baking.job._find_routes()
+        rounds.append((base, written, loaded, time.perf_counter() - start))
+    base, *others = map(statistics.median, zip(*rounds, strict=True))
+    for name, seconds in zip(("written", "loaded", "routed"), others, strict=True):
+        print(f"  {'Bake, to ' + name:18} {seconds:7.3f} s  {seconds / base:6.3f} x")
+
+
+def _live(addon: Any, game: _Game) -> None:
+    longest = 0.0
+
+    def tick() -> None:
+        nonlocal longest
+        start = time.perf_counter()
+        addon.live.tick()
+        longest = max(longest, time.perf_counter() - start)
+
+    def dim() -> None:
+        bpy.data.lights[0].energy *= 0.99
+
+    def roughen() -> None:
+        trees = (each.node_tree for each in bpy.data.materials if not each.library)
+        node = next(node for tree in trees for node in tree.nodes if node.type == "BSDF_PRINCIPLED")
+        node.inputs["Roughness"].default_value *= 0.99
+
+    def duplicate() -> None:
+        meshes = (each for each in bpy.context.scene.objects if each.type == "MESH")
+        copy = min(meshes, key=lambda each: not each.name.lower().startswith("rock")).copy()
+        copy.location.z += 0.01
+        bpy.context.scene.collection.objects.link(copy)
+
+    bpy.ops.hulken.live()
+    while not addon.live.running.is_idle():
+        tick()
+    for name, edit, count in (
+        ("move", _move, _EDITS),
+        ("lamp", dim, _EDITS),
+        ("material", roughen, _EDITS),
+        ("duplicate", duplicate, 3),
+    ):
+        times = []
+        longest = 0.0
+        for _ in range(count):
+            start = time.perf_counter()
+            edit()
+            bpy.context.view_layer.update()
+            times.append(game.when_it_says("Live: loaded", start, tick))
+            time.sleep(0.05)
+        print(
+            f"  {'Live, ' + name:18} {statistics.median(times):7.3f} s, at worst {max(times):.3f}."
+            f" Blender waits {1000 * longest:.0f} ms at most"
+        )
