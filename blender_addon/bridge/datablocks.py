@@ -104,11 +104,6 @@ class Datablocks:
                     number for number, each in enumerate(materials) if cycles.has_own_output(each)
                 ],
             },
-            "speakers": [
-                number
-                for number, source in enumerate(self._objects)
-                if source.type == "SPEAKER" and source.data.sound and not source.data.muted
-            ],
             "modifiers": {
                 number: [each.type for each in source.modifiers if each.show_render]
                 for number, source in enumerate(self._objects)

@@ -9,6 +9,7 @@ from .datablocks import Datablocks
 from .facts import Early, Fact, Numbering, Send, text
 from .motion import Motion, Visit
 from .placements import read_placements
+from .plain_meshes import PlainMeshes
 from .rendering import Seek, rendered_layers, visit_frames
 from .transforms import packed
 
@@ -23,13 +24,15 @@ def extract(wishes: Fact, send: Send, early: Early | None = None) -> Fact:
     # The new datablocks that supply default values are made outside the user's file.
     with bpy.data.temp_data() as scratch:
         reader = Datablocks(scratch, objects, send, wishes)
+        plain_meshes = PlainMeshes()
         if early:
             early(reader.preview_materials())
+            plain_meshes.send_ahead(layers[0], send, early, wishes)
         motion = Motion(scene, layers[0], wishes, send)
 
         def visit(depsgraph: Any, seek: Seek) -> Fact:
             facts, placed = read_placements(
-                depsgraph, objects, materials, motion.deformed, (send, early), wishes
+                depsgraph, objects, materials, motion.deformed, (send, early, plain_meshes), wishes
             )
             motion.number_rigs(objects)
             facts |= reader.read_evaluated(depsgraph, world, materials)

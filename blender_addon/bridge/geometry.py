@@ -1,6 +1,6 @@
 """Reads one evaluated mesh into flat buffers."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -33,6 +33,14 @@ def mesh_of(evaluated: Any) -> Iterator[Any]:
         yield evaluated.to_mesh()
     finally:
         evaluated.to_mesh_clear()
+
+
+def attribute_names(blocks: Iterable[Any]) -> set[str]:
+    """Every name by which a node of these materials and trees asks a mesh for something."""
+    trees = (getattr(each, "node_tree", each) for each in blocks)
+    nodes = (node for tree in trees if tree for node in tree.nodes)
+    fields = {"ATTRIBUTE": "attribute_name", "VERTEX_COLOR": "layer_name", "UVMAP": "uv_map"}
+    return {getattr(node, fields[node.type]) for node in nodes if node.type in fields}
 
 
 def read_geometry(owner: Any, mesh: Any, send: Send, named: set[str], *, weighted: bool) -> Fact:

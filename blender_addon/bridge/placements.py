@@ -2,6 +2,7 @@
 
 from array import array
 from collections.abc import Container
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -14,10 +15,11 @@ from .characters import all_below, children_by_parent
 from .chords import deforming_layers
 from .derived_layers import derived_layers
 from .facts import Early, Fact, Numbering, Send, plain, text
-from .geometry import mesh_of, read_geometry
+from .geometry import attribute_names, mesh_of, read_geometry
 from .instance_attributes import NO_ID
 from .instance_values import read_shading
 from .material_reads import Reads, reads_of
+from .plain_meshes import PlainMeshes, early_mesh
 
 _BOXED = ("hulken_ladder", "hulken_flag", "hulken_control_point")
 
@@ -48,16 +50,18 @@ def read_placements(
     objects: Numbering,
     materials: Numbering,
     deformed: Container[Any],
-    senders: tuple[Send, Early | None],
+    senders: tuple[Send, Early | None, PlainMeshes],
     wishes: Fact,
 ) -> tuple[Fact, Placed]:
     """Reads parts, geometry and placements. Past a limit in `wishes`, it only counts them."""
-    send, early = senders
+    send, early, plain_meshes = senders
     rigs = wishes["rigs"]
     triangles = 0
-    named = _attribute_names(depsgraph)
+    named = attribute_names(each for each in depsgraph.ids if each.id_type in ("MATERIAL", "NODETREE"))
     geometries: list[Fact] = []
     geometry_numbers: dict[tuple[int, Any], int | None] = {}
+    # The geometries for which the bake has had no head start.
+    unsent: set[int] = set()
     parts: list[Fact] = []
     # A part's number, and whether its placements need their scopes.
     known: dict[tuple[int, int, bool, bool], tuple[int, bool]] = {}
@@ -68,25 +72,30 @@ def read_placements(
     all_reads = Reads()
     scoped = cache(_scoped)
 
-    def new_part(instance: Any, evaluated: Any, data: int) -> tuple[int, bool]:
+    def new_geometry(evaluated: Any, deforms: bool) -> int | None:
         nonlocal triangles
+        fact = None if deforms else plain_meshes.geometry_of(source, named)
+        with nullcontext(source.data) if fact else mesh_of(evaluated) as mesh:
+            triangles += len(mesh.loops) - 2 * len(mesh.polygons)
+            if triangles > wishes["most_triangles"]:
+                return None
+            if fact is None:
+                fact = read_geometry(evaluated, mesh, send, named, weighted=rigs)
+                unsent.add(len(geometries))
+            if deforms:
+                fact["layers"] += deforming_layers(mesh, send)
+        geometries.append(fact)
+        return len(geometries) - 1
+
+    def new_part(instance: Any, evaluated: Any, data: int) -> tuple[int, bool]:
         geometry = None
-        known_geometries = len(geometries)
         # Curves, text and metaballs are listed a second time, as the meshes that they evaluate to.
         if evaluated.type == "MESH" and instance.show_self:
             # Geometry Nodes may give an object further meshes, which are not deformed.
             deforms = source in deformed and source.evaluated_get(depsgraph).data == evaluated.data
             shape = data, source if deforms else None
             if shape not in geometry_numbers:
-                with mesh_of(evaluated) as mesh:
-                    triangles += len(mesh.loops) - 2 * len(mesh.polygons)
-                    fits = triangles <= wishes["most_triangles"]
-                    geometry_numbers[shape] = len(geometries) if fits else None
-                    if fits:
-                        fact = read_geometry(evaluated, mesh, send, named, weighted=rigs)
-                        if deforms:
-                            fact["layers"] += deforming_layers(mesh, send)
-                        geometries.append(fact)
+                geometry_numbers[shape] = new_geometry(evaluated, deforms)
             geometry = geometry_numbers[shape]
         if rigs and evaluated.type == "ARMATURE":
             bones[objects.of(source)] = [_bone(evaluated, each) for each in evaluated.pose.bones]
@@ -98,10 +107,11 @@ def read_placements(
         all_reads.add(reads)
         if geometry is not None:
             layers = geometries[geometry]["layers"]
-            layers += derived_layers(evaluated, reads, layers, send)
-            if early and geometry == known_geometries:
-                names = [slot.material and text(slot.material.name) for slot in slots]
-                early({"geometry": geometries[geometry], "materials": names})
+            derived = list(derived_layers(evaluated, reads, layers, send))
+            layers += derived
+            if early and (derived or geometry in unsent):
+                unsent.discard(geometry)
+                early(early_mesh(geometries[geometry], slots))
         parts.append(
             {
                 "object": objects.of(source),
@@ -162,18 +172,6 @@ def _scoped() -> set[Any]:
     # The rules fit a box round each of these and all that is under it.
     boxed = {each for each, key, _ in ours if key in _BOXED or key.startswith("hulken.")}
     return linked | all_below(boxed, children_by_parent()) if boxed else linked
-
-
-def _attribute_names(depsgraph: Any) -> set[str]:
-    """Every name by which a shader node asks a mesh for something."""
-    trees = (
-        getattr(each, "node_tree", each)
-        for each in depsgraph.ids
-        if each.id_type in ("MATERIAL", "NODETREE")
-    )
-    nodes = (node for tree in trees if tree for node in tree.nodes)
-    fields = {"ATTRIBUTE": "attribute_name", "VERTEX_COLOR": "layer_name", "UVMAP": "uv_map"}
-    return {getattr(node, fields[node.type]) for node in nodes if node.type in fields}
 
 
 def _bone(rig: Any, posed: Any) -> Fact:

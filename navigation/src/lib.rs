@@ -7,6 +7,8 @@
 //! Tiles and their links are remembered by their inputs, so an edit rebuilds only what it touched.
 //! Nothing here is offered: only `bake` uses it.
 
+#![doc(hidden)]
+
 mod assembly;
 mod audit;
 mod doubt;

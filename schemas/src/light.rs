@@ -19,7 +19,7 @@ pub const LATTICE_ORIGIN: Vec3 = Vec3::new(0.0376, 0.0874, 0.0627);
 pub const TOLERANCE: f32 = 0.01;
 /// The most planes that one point is tested against.
 pub const MAX_SPLITS: usize = 24;
-pub const MAX_SHIFT: u32 = 26;
+const MAX_SHIFT: u32 = 26;
 pub const MAX_CAPTURES: usize = 254;
 /// In [`Probe::captures`]: the World is reflected.
 pub const WORLD: u8 = 254;

@@ -7,6 +7,17 @@ import bpy
 import addon_utils
 
 PACKAGE = "blender_addon"
+# Only the panels call these. Version 1 recorded its own internal operators, so those stay offered.
+NOT_OFFERED = {
+    "add_component",
+    "await_follow_up",
+    "browse_script",
+    "edit_script",
+    "new_script",
+    "remove_component",
+    "set_component_field",
+    "show_remark",
+}
 
 
 def _raise(error: Exception) -> None:
@@ -23,7 +34,7 @@ def read() -> set[str]:
 
 def statements() -> Iterator[str]:
     """Of the operators that are registered now."""
-    for name in dir(bpy.ops.hulken):
+    for name in sorted(set(dir(bpy.ops.hulken)) - NOT_OFFERED):
         yield f"hulken.{name} exists"
         for each in getattr(bpy.ops.hulken, name).get_rna_type().properties:
             if each.identifier != "rna_type":

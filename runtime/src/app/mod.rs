@@ -5,8 +5,7 @@ mod bindings;
 mod browser;
 mod chatting;
 mod controls;
-#[doc(hidden)]
-pub mod diagnostics;
+pub(crate) mod diagnostics;
 mod effects;
 mod figure;
 mod figures;
@@ -22,8 +21,7 @@ mod menus;
 mod moment;
 mod outfit;
 mod playing;
-#[doc(hidden)]
-pub mod recording;
+pub(crate) mod recording;
 pub mod screenshot;
 mod settings;
 mod shell;

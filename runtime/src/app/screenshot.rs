@@ -39,9 +39,8 @@ pub struct Shot {
 }
 
 /// What the released [`Shot`] has no field for.
-#[doc(hidden)]
 #[derive(Clone, Copy, Default)]
-pub struct Extras {
+pub(crate) struct Extras {
     /// When the picture is taken, since the game started.
     pub seconds: f64,
     /// Whether bodies, logic and characters stay as they are placed, as they do in Blender's render.
@@ -56,8 +55,7 @@ impl Shot {
         self.save_with((Extras::default(), &Systems::default()), baked, out)
     }
 
-    #[doc(hidden)]
-    pub fn save_with(
+    pub(crate) fn save_with(
         &self,
         (extras, systems): (Extras, &Systems),
         baked: &Baked,

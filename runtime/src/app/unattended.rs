@@ -40,7 +40,7 @@ impl<'a> Unattended<'a> {
         Self { map, state, game, scratch: None, seconds: 0.0 }
     }
 
-    pub fn play_until(&mut self, seconds: f64) {
+    pub(crate) fn play_until(&mut self, seconds: f64) {
         self.seconds = seconds;
         let last = (seconds * f64::from(TICKS_PER_SECOND)).round() as u64;
         while self.state.tick < last {

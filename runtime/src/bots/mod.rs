@@ -6,8 +6,7 @@ mod mind;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use glam::{Vec2, Vec3};
-#[doc(hidden)]
-pub use simulation::brain::Skill;
+pub(crate) use simulation::brain::Skill;
 
 use crate::client::Other;
 use crate::net::{DEFAULT_PLAYERS, MAX_PLAYERS};
@@ -158,9 +157,8 @@ impl Brain {
 }
 
 /// The flags with which a host adds bots of its own.
-#[doc(hidden)]
 #[derive(clap::Args, Clone, Copy, Default)]
-pub struct Company {
+pub(crate) struct Company {
     /// Fill so many seats with bots. One leaves whenever a person needs its seat
     #[arg(long, value_name = "N", default_value_t = 0, value_parser = clap::value_parser!(u8).range(0..=i64::from(MAX_PLAYERS)))]
     pub bots: u8,
@@ -169,8 +167,7 @@ pub struct Company {
     pub skill: Skill,
 }
 
-#[doc(hidden)]
-pub fn skill_parser() -> impl TypedValueParser<Value = Skill> {
+pub(crate) fn skill_parser() -> impl TypedValueParser<Value = Skill> {
     PossibleValuesParser::new(Skill::NAMES).map(|name| Skill::named(&name).unwrap_or_default())
 }
 

@@ -85,7 +85,7 @@ pub struct Channel {
 
 impl Rebuff {
     /// Whether the server was there, and judged us or was judged.
-    pub fn is_refusal(&self) -> bool {
+    pub(crate) fn is_refusal(&self) -> bool {
         !matches!(self, Self::Ended(why) if !matches!(why, Ended::Refused(_)))
     }
 }
@@ -132,12 +132,12 @@ impl Channel {
     }
 
     /// Whether the game's datagrams get through.
-    pub fn is_open(&self) -> bool {
+    pub(crate) fn is_open(&self) -> bool {
         self.offer.is_some() || self.is_plain
     }
 
     /// With the server's key, once that is known.
-    pub fn credentials(&self) -> &Credentials {
+    pub(crate) fn credentials(&self) -> &Credentials {
         &self.credentials
     }
 
@@ -151,7 +151,7 @@ impl Channel {
     }
 
     /// Why it has not got in, for one who will wait no longer.
-    pub fn give_up(&self) -> Rebuff {
+    pub(crate) fn give_up(&self) -> Rebuff {
         match self.attempt.as_ref().and_then(|attempt| attempt.refusal.as_ref()) {
             Some(refusal) => Dismissal::Refused(refusal.why.clone()).into(),
             None if self.offer.is_some() => Rebuff::Ended(Ended::Silence),

@@ -9,7 +9,6 @@ use crate::sim::PlayerId;
 const MOST_GUESSED: f32 = 6.0;
 
 /// A projectile, as it is drawn now.
-#[doc(hidden)]
 #[derive(Clone, Copy, Debug)]
 pub struct Flight {
     pub owner: PlayerId,

@@ -29,7 +29,6 @@ pub struct InterpolatedState {
 }
 
 /// What a client shows beside an [`InterpolatedState`], which is released and can gain no field.
-#[doc(hidden)]
 #[derive(Clone, Default)]
 pub struct Animated {
     /// The time of all keyframed motion, since the game started.

@@ -27,11 +27,10 @@ use crate::net::snapshot::Snapshot;
 use crate::net::{ANY_WORLD, MAX_NAME, PROTOCOL, REJOIN_TIMEOUT, TIMEOUT, tidy};
 use crate::sim::{Actor, Command, Map, Player, PlayerId};
 use channel::Channel;
-#[doc(hidden)]
-pub use flights::Flight;
+#[cfg(feature = "app")]
+pub(crate) use flights::Flight;
 use greeting::Greeting;
-#[doc(hidden)]
-pub use interpolated::Animated;
+pub(crate) use interpolated::Animated;
 pub use interpolated::{InterpolatedState, Other};
 use session::Session;
 
@@ -372,8 +371,7 @@ impl Client {
     }
 
     /// The player's own, as they are predicted.
-    #[doc(hidden)]
-    pub fn own_extras(&self) -> PlayerExtras {
+    pub(crate) fn own_extras(&self) -> PlayerExtras {
         self.session().map(Session::own_extras).unwrap_or_default()
     }
 

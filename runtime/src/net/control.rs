@@ -59,7 +59,7 @@ impl Offer {
 }
 
 impl Control {
-    pub fn is_one(plain: &[u8]) -> bool {
+    pub(crate) fn is_one(plain: &[u8]) -> bool {
         plain.first() == Some(&MARK)
     }
 

@@ -38,7 +38,7 @@ impl ServerKey {
     }
 
     /// That of the stream by which whoever can read the key commands the server.
-    pub fn console_ticket(&self) -> Ticket {
+    pub(crate) fn console_ticket(&self) -> Ticket {
         blake3::derive_key("hulken console ticket", &self.0)
     }
 }
@@ -66,7 +66,7 @@ impl Password {
 
     /// `binding` is the session's handshake hash, which Noise offers for just this. The first proof
     /// for a server takes tens of milliseconds, and so does each guess by one who poses as it.
-    pub fn proof(&self, server: PublicKey, binding: &[u8]) -> Proof {
+    pub(crate) fn proof(&self, server: PublicKey, binding: &[u8]) -> Proof {
         let mut stretched = self.stretched.lock().unwrap_or_else(PoisonError::into_inner);
         stretched.take_if(|(whose, _)| *whose != server);
         let (_, key) = stretched.get_or_insert_with(|| {
@@ -79,7 +79,7 @@ impl Password {
     }
 
     /// It takes the same time wherever the two differ.
-    pub fn accepts(&self, server: PublicKey, binding: &[u8], proof: &Proof) -> bool {
+    pub(crate) fn accepts(&self, server: PublicKey, binding: &[u8], proof: &Proof) -> bool {
         blake3::Hash::from(self.proof(server, binding)) == *proof
     }
 }

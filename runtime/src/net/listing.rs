@@ -42,7 +42,7 @@ pub struct Listing {
 }
 
 impl FileKind {
-    pub fn extension(self) -> &'static str {
+    pub(crate) fn extension(self) -> &'static str {
         match self {
             Self::World => World::EXTENSION,
             Self::Render => Render::EXTENSION,
@@ -53,7 +53,7 @@ impl FileKind {
     }
 
     /// Whether it is a slow product, without which a level can be played.
-    pub fn is_product(self) -> bool {
+    pub(crate) fn is_product(self) -> bool {
         matches!(self, Self::Light | Self::Navigation)
     }
 }
@@ -75,7 +75,7 @@ impl Listing {
         tidy(&self.map, MAX_MAP_NAME)
     }
 
-    pub fn file(&self, kind: FileKind) -> Option<ListedFile> {
+    pub(crate) fn file(&self, kind: FileKind) -> Option<ListedFile> {
         match kind {
             FileKind::World => Some(self.world),
             FileKind::Render => Some(self.render),

@@ -23,17 +23,17 @@ const SEALED: u8 = b'E';
 const HEADER_BYTES: usize = 8;
 const TAG_BYTES: usize = 16;
 /// What sealing adds to a datagram, in bytes.
-pub const OVERHEAD: usize = HEADER_BYTES + TAG_BYTES;
+pub(crate) const OVERHEAD: usize = HEADER_BYTES + TAG_BYTES;
 /// A datagram that this many later ones have overtaken is dropped.
 const WINDOW: usize = 256;
 
 /// How a server that has no gate refuses such a hello.
-pub const UNSEALED_SERVER: &str =
+pub(crate) const UNSEALED_SERVER: &str =
     "the server does not encrypt its traffic, since its program does not run it through `Host`.";
 
 /// From 1 to [`LAST_SESSION`].
 pub type SessionId = u32;
-pub const LAST_SESSION: SessionId = (1 << 24) - 1;
+pub(crate) const LAST_SESSION: SessionId = (1 << 24) - 1;
 
 fn builder() -> Builder<'static> {
     let builder = Builder::new(NOISE.parse().expect("it is a protocol's name"));
@@ -41,7 +41,7 @@ fn builder() -> Builder<'static> {
 }
 
 /// A cookie is bound to a hello's nonce, and by this to its key too.
-pub fn nonce_of(first_message: &[u8; 32]) -> u64 {
+pub(crate) fn nonce_of(first_message: &[u8; 32]) -> u64 {
     bytemuck::pod_read_unaligned(&blake3::hash(first_message).as_bytes()[..8])
 }
 
@@ -69,7 +69,7 @@ impl Initiator {
         Ok(Self { state: Some(state), first_message })
     }
 
-    pub fn nonce(&self) -> u64 {
+    pub(crate) fn nonce(&self) -> u64 {
         nonce_of(&self.first_message)
     }
 
@@ -110,7 +110,7 @@ pub fn respond(
 }
 
 /// The session that a sealed datagram claims to be of.
-pub fn session_of(datagram: &[u8]) -> Option<SessionId> {
+pub(crate) fn session_of(datagram: &[u8]) -> Option<SessionId> {
     let [SEALED, low, middle, high, ..] = *datagram else { return None };
     Some(u32::from_le_bytes([low, middle, high, 0]))
 }

@@ -16,7 +16,7 @@ use super::wire::Reader;
 const QUERY_BYTES: usize = 256;
 const MAGIC: &[u8; 6] = b"hulken";
 /// The longest name of a game, and of its map or mode here, in bytes of UTF-8.
-pub const MAX_GAME_NAME: usize = 64;
+const MAX_GAME_NAME: usize = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Query {

@@ -17,7 +17,7 @@ const HANDSHAKE_BYTES: usize = 32 + TAG_BYTES;
 /// The most plaintext in a frame. A small one arrives in good time on the slowest link.
 const FRAME_BYTES: usize = 8192;
 /// What stands for a session in the stream of a server's own console.
-pub const CONSOLE: SessionId = 0;
+pub(crate) const CONSOLE: SessionId = 0;
 
 /// Nothing that is written is sent before a frame is full, or it is flushed.
 pub struct SealedStream<S> {
@@ -41,7 +41,7 @@ fn next_message(state: &mut HandshakeState) -> io::Result<[u8; HANDSHAKE_BYTES]>
     Ok(message)
 }
 
-pub fn read_array<const N: usize>(from: &mut impl Read) -> io::Result<[u8; N]> {
+pub(crate) fn read_array<const N: usize>(from: &mut impl Read) -> io::Result<[u8; N]> {
     let mut bytes = [0; N];
     from.read_exact(&mut bytes).map(|()| bytes)
 }

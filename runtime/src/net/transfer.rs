@@ -23,7 +23,7 @@ const CHUNK_BYTES: [usize; 3] = [1024, 4096, 16_384];
 /// The start of a chunk's hash. The whole file's hash is what is trusted.
 pub type Digest = [u8; 8];
 /// What one chunk takes of the index.
-pub const ENTRY_BYTES: u32 = 2 + size_of::<Digest>() as u32;
+pub(crate) const ENTRY_BYTES: u32 = 2 + size_of::<Digest>() as u32;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Chunk {

@@ -8,7 +8,6 @@ use super::mesh_builder::{MeshBuilder, Shape, glowing, paint};
 /// The carriers below this are those of `Prop`.
 const FIRST_CARRIER: usize = 4;
 
-#[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Gear {
     /// Each weapon is held at its origin, and points along +Y.

@@ -47,14 +47,11 @@ pub(crate) use bounced::BouncedLight;
 pub use collision_view::collision_view;
 pub(crate) use collision_view::whole_collision_view;
 pub use frame::{Camera, Figure, Frame, OverlayItem, Shading, Underwater};
-#[doc(hidden)]
-pub use gear::Gear;
+pub(crate) use gear::Gear;
 pub use gpu::Gpu;
 pub(crate) use gpu::OUT_OF_MEMORY;
 pub(crate) use gui::{GuiPainter, GuiPicture};
-pub(crate) use motion::Carriers;
-#[doc(hidden)]
-pub use motion::{Motion, RigPose};
+pub(crate) use motion::{Carriers, Motion, RigPose};
 pub use props::{MUZZLE, Prop};
 pub use quality::Quality;
 pub use renderer::{FrameStats, Renderer};

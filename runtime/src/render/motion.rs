@@ -6,7 +6,6 @@ use schemas::motion::{Carrier, Clocks};
 use super::frame::Figure;
 use super::gear::Gear;
 
-#[doc(hidden)]
 #[derive(Clone, Default)]
 pub struct Motion {
     /// The time of the level's keyframes, since the game started.
@@ -22,14 +21,12 @@ pub struct Motion {
     pub gear: Vec<(Gear, Affine3A)>,
 }
 
-#[doc(hidden)]
 #[derive(Clone, Default)]
 pub struct Squad {
     pub figures: Vec<Figure>,
     pub rigged: Vec<RigPose>,
 }
 
-#[doc(hidden)]
 #[derive(Clone)]
 pub struct RigPose {
     pub feet: Affine3A,

@@ -29,8 +29,7 @@ impl Quality {
         shadowed_lamps: 12,
         cube_side: 512,
     };
-    #[doc(hidden)]
-    pub const MEDIUM: Self = Self {
+    pub(crate) const MEDIUM: Self = Self {
         samples: 1,
         anisotropy: 4,
         error_pixels: 1.5,

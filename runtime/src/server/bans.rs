@@ -30,7 +30,7 @@ impl Bans {
     }
 
     /// With no such file, nobody is banned.
-    pub fn load(path: &Path) -> Result<Self> {
+    pub(crate) fn load(path: &Path) -> Result<Self> {
         let bans = match schemas::text::read(path) {
             Err(_) if !path.exists() => return Ok(Self::default()),
             text => text.map_err(Into::into).and_then(|text| Self::parse(&text)),

@@ -20,7 +20,7 @@ pub use crate::net::server_socket::Route;
 use crate::net::status::{Query, Status};
 use crate::net::{MAX_DATAGRAM, PROTOCOL, REJOIN_TIMEOUT, TIMEOUT};
 
-pub const JOINS_PER_MINUTE: u32 = 120;
+pub(crate) const JOINS_PER_MINUTE: u32 = 120;
 const WRONG_PASSWORDS_PER_MINUTE: u32 = 10;
 /// A key exchange is the costly work. A client that is passed over asks again.
 const HANDSHAKES_PER_TICK: u32 = 8;
@@ -451,12 +451,12 @@ impl Gate {
         None
     }
 
-    pub fn poll_refusal(&mut self) -> Option<(SocketAddr, &'static str)> {
+    pub(crate) fn poll_refusal(&mut self) -> Option<(SocketAddr, &'static str)> {
         self.refusals.pop_front()
     }
 
     /// How many have been let in, whether they download or play.
-    pub fn visitors(&self) -> usize {
+    pub(crate) fn visitors(&self) -> usize {
         self.sessions.values().filter(|it| matches!(it.standing, Standing::Admitted(_))).count()
     }
 

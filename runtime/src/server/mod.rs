@@ -50,8 +50,7 @@ use admission::Absentee;
 use bots::Bots;
 use handshake::Handshake;
 use lag_compensation::{LagCompensation, Rewind};
-#[doc(hidden)]
-pub use news::MatchResult;
+use news::MatchResult;
 use peer::Peer;
 use snapshot::Shared;
 

@@ -19,7 +19,6 @@ const ANNOUNCEMENT_BURST: u64 = 8;
 const MOST_RESULTS: usize = 10_000;
 
 /// A match that has ended, as `--stats` lists it.
-#[doc(hidden)]
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct MatchResult {
     pub map: String,
@@ -107,6 +106,7 @@ impl Server {
         let winner = common.standing.winner.and_then(|winner| match winner {
             Winner::Team(team) => Some(team.name().to_owned()),
             Winner::Player(id) => names.remove(&id),
+            _ => None,
         });
         let result =
             MatchResult { map: self.level.name.clone(), mode: rules.mode.word(), winner, scores };

@@ -15,7 +15,7 @@ use crate::net::control::Dismissal;
 use crate::net::{MAX_CHAT, socket, tidy};
 use crate::sim::{PlayerId, TICKS_PER_SECOND};
 
-pub const HELP: &str = "\
+const HELP: &str = "\
 list                  the people in the game, each with a number
 kick WHO [REASON]     WHO is a number, or a name, in \"quotes\" if it has spaces
 ban WHO [REASON]      the same, and keeps their address out. WHO may be an address

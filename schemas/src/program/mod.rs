@@ -21,7 +21,7 @@ use crate::material::{Material, Operator};
 
 pub const MAX_INSTRUCTIONS: usize = 4096;
 /// How many values fit in a material's uniform buffer, beside an impostor's framing.
-pub const MAX_CONSTANTS: usize = 3700;
+const MAX_CONSTANTS: usize = 3700;
 /// In operations for a pixel. A driver may take a longer shader for one that has hung.
 pub const MAX_COST: u64 = 1_000_000;
 /// How many shaders one surface may mix or add.
@@ -85,7 +85,7 @@ impl Op {
     }
 
     /// How many values it takes of a material's uniform buffer.
-    pub fn constant_count(&self) -> usize {
+    pub(crate) fn constant_count(&self) -> usize {
         match self {
             Self::Constant(_) | Self::Input(Input::Keyed(_)) => 1,
             Self::Function(function) => function.constant_count(),
@@ -210,7 +210,7 @@ impl Program {
     }
 
     /// Whether `material` has all the samplers and attributes that the program reads.
-    pub fn fits(&self, material: &Material) -> bool {
+    pub(crate) fn fits(&self, material: &Material) -> bool {
         self.inputs().cloned().all(|mut input| {
             input.sampler_mut().is_none_or(|at| usize::from(*at) < material.samplers.len())
                 && input.extra_mut().is_none_or(|at| *at < material.extras)

@@ -76,12 +76,12 @@ impl LampShape {
 
 impl LampDetail {
     /// The least area of the parallelogram that an area light's axes span, in square metres.
-    pub const LEAST_SPAN: f32 = 1e-9;
+    const LEAST_SPAN: f32 = 1e-9;
     /// The most that an axis may measure along X, Y or Z.
-    pub const LONGEST_AXIS: f32 = 1e5;
+    pub(crate) const LONGEST_AXIS: f32 = 1e5;
 
     /// Whether a shader can work with its axes.
-    pub fn has_sound_axes(&self) -> bool {
+    pub(crate) fn has_sound_axes(&self) -> bool {
         let [across, up] = self.axes.map(Vec3::from);
         self.axes.as_flattened().iter().all(|part| part.abs() <= Self::LONGEST_AXIS)
             && (!self.shape.is_area() || across.cross(up).length() >= Self::LEAST_SPAN)

@@ -36,6 +36,7 @@ pub enum Phase {
 
 /// Who has won a match.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Winner {
     Team(Team),
     Player(PlayerId),

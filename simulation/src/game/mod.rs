@@ -107,7 +107,7 @@ impl GameState {
     }
 
     /// With no match, systems or scripts, so that a new one serves as well in each tick.
-    pub fn stateless(map: &Map, tuning: Tuning) -> Self {
+    pub(crate) fn stateless(map: &Map, tuning: Tuning) -> Self {
         Self::under(Arc::new(Rules::stateless(map, tuning)))
     }
 

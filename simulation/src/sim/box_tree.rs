@@ -23,7 +23,7 @@ impl BoxTree {
     }
 
     /// The bodies that are in the game, where they are now.
-    pub fn of_bodies(map: &Map, bodies: &[BodyState]) -> Self {
+    pub(crate) fn of_bodies(map: &Map, bodies: &[BodyState]) -> Self {
         let all = bodies.iter().zip(&map.bodies).enumerate();
         let present = all.filter(|(_, (body, _))| body.motion != Motion::Gone);
         Self::new(&Vec::from_iter(present.map(|(at, (body, kind))| (at, body.bounds(kind)))))

@@ -29,8 +29,7 @@ impl<'a> CollisionWorld<'a> {
             / self.map.setup.logic.movers[mover].ticks as f32
     }
 
-    #[doc(hidden)]
-    pub fn moment(self) -> Moment<'a, impl Fn(usize) -> f32 + Copy> {
+    pub(crate) fn moment(self) -> Moment<'a, impl Fn(usize) -> f32 + Copy> {
         let ticks = self.map.clock(self.cells) as f64;
         Moment { map: self.map, ticks, shares: move |mover| self.share(mover) }
     }

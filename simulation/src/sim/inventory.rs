@@ -83,7 +83,7 @@ impl Inventory {
     }
 
     /// The weapon that a supply would go to, if it is of any use.
-    pub fn use_for(&self, weapons: &[Weapon], supply: &Supply) -> Option<usize> {
+    pub(crate) fn use_for(&self, weapons: &[Weapon], supply: &Supply) -> Option<usize> {
         let has_room = |slot: &usize| {
             let rounds = self.rounds(weapons, *slot);
             supply.rounds > 0 && rounds.is_some_and(|it| it < weapons[*slot].most_rounds)

@@ -26,8 +26,7 @@ mod moving_parts;
 pub mod player;
 #[doc(hidden)]
 pub mod posture;
-#[doc(hidden)]
-pub mod ragdoll;
+pub(crate) mod ragdoll;
 mod state;
 pub(crate) mod trace;
 

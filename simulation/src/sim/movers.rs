@@ -83,7 +83,7 @@ struct MoverStep {
 }
 
 /// The steps that the movers take in one tick. They are tentative until [`Self::finish`].
-pub struct MoverSteps<'a> {
+pub(crate) struct MoverSteps<'a> {
     /// The bodies' step stops any mover that would crush one.
     pub parts: MovingParts<'a>,
     /// By mover, for those that move.

@@ -35,7 +35,7 @@ pub fn result(moment: &Moment<'_>) -> (String, Colour) {
         Some(Winner::Team(team)) => (format!("{} wins", capitalised(team)), colour_of(Some(team))),
         Some(Winner::Player(id)) if id == moment.id => ("You win".into(), AMBER),
         Some(Winner::Player(id)) => (format!("{} wins", moment.name(id)), WHITE),
-        None => ("Draw".into(), WHITE),
+        _ => ("Draw".into(), WHITE),
     }
 }
 

@@ -37,7 +37,7 @@ impl Function {
     }
 
     /// How many values it adds to its material's uniform buffer.
-    pub fn constant_count(&self) -> usize {
+    pub(crate) fn constant_count(&self) -> usize {
         if let Self::Lookup(table) = self { table.len() } else { 0 }
     }
 

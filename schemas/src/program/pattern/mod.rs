@@ -98,7 +98,7 @@ impl Pattern {
     }
 
     /// How many values it takes of a material's uniform buffer, beside its inputs.
-    pub fn constant_count(&self) -> usize {
+    pub(crate) fn constant_count(&self) -> usize {
         matches!(self, Self::Noise(_) | Self::BlurredNoise(_) | Self::Voronoi(_)).into()
     }
 

@@ -7,6 +7,7 @@ use super::Entity;
 
 /// What the systems add to one frame.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Display {
     #[doc(hidden)]
     pub placements: Vec<Placement>,
