@@ -94,6 +94,8 @@ class _Session:
         """With Live on, only the game gets the result until `settle` is called."""
     def settle(self, job: Bake) -> str | None:
         """It is None if the folder has the last edit already."""
+    def forget(self) -> None:
+        """Drops the facts, so that every edit is refused until the next whole bake."""
     def is_stale(self) -> bool:
         """Whether a file that the scene reads has changed."""
     def go_live(self, job: Bake) -> None: ...

@@ -15,7 +15,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import bpy
 import hulken_bake
@@ -23,6 +23,7 @@ from bpy.app.handlers import persistent
 from bpy.props import BoolProperty
 
 from . import follow_up, light, routes, session, state, tasks
+from .bridge.extract import extract_in_memory
 from .bridge.facts import Fact
 from .bridge.rendering import changed
 from .changes import tracker
@@ -40,6 +41,13 @@ _SWEEP_PAUSE = 0.02
 _FILES_PAUSE = 1.0
 
 
+class _Recording(NamedTuple):
+    tracker: tracker.Tracker
+    steps: Iterator[None]
+    # That of the last notice before it began.
+    noticed_at: float
+
+
 class Live:
     def __init__(self) -> None:
         self.session = session.current()
@@ -47,8 +55,7 @@ class Live:
         self.session.baker.go_live(self._job())
         self._task: tasks.Threaded[str | None] | None = None
         self._conclude: Callable[[Any], None] = self._show
-        # A new tracker, how far it has come, and the notice after which it was begun.
-        self._recording: tuple[tracker.Tracker, Iterator[None], float] | None = None
+        self._recording: _Recording | None = None
         self._sweep = tracker.batches()
         self._swept_at = self._files_seen_at = self._worked_at = time.monotonic()
         self._outcome: Fact | None = None
@@ -73,10 +80,12 @@ class Live:
         if tasks.running or bpy.app.is_job_running("RENDER"):
             return
         bpy.context.view_layer.update()
+        if self._draft != state.get().draft:
+            self.session.tracker = None
         self._is_behind |= self.session.apply(self._compare)
         if self.session.tracker is None:
             self._read()
-        elif self._is_behind or self._draft != state.get().draft:
+        elif self._is_behind:
             self._start(self.session.baker.bake_edits, self._show)
         elif not self._is_settled and self._quiet_for() > _SETTLE_AFTER:
             self.settle()
@@ -93,7 +102,8 @@ class Live:
 
     def end(self) -> None:
         """What the game shows stays."""
-        self.make_way()
+        with suppress(*tasks.EXPECTED):
+            self.make_way()
         with suppress(*tasks.EXPECTED):
             self.session.baker.settle(self._job())
         self.session.baker.end_live()
@@ -129,23 +139,32 @@ class Live:
         is_moving = time.monotonic() - session.noticed_at < _READ_AFTER
         if not bpy.app.background and (is_moving or _is_in_a_tool()):
             return
-        if self._recording is None or self._recording[2] != session.noticed_at:
+        if self._recording is None or self._recording.noticed_at != session.noticed_at:
             new = session.new_tracker(self._job())
-            self._recording = new, new.record(), session.noticed_at
+            self._recording = _Recording(new, new.record(), session.noticed_at)
         new, steps, _ = self._recording
         until = time.monotonic() + _SLICE
         for _ in steps:
             if time.monotonic() > until:
                 return
         self._recording = None
+        self.session.forget()
         try:
-            copy = _save_copy(self.session.source)
+            work = self._whole_bake()
             # Saving gives notices of its own in Edit Mode.
             bpy.context.view_layer.update()
         finally:
             # If it fails, the next change tries again.
             self.session.tracker = new
-        self._start(partial(self._bake_copy, copy, bool(bpy.data.filepath)), self._show)
+        self._start(work, self._show)
+
+    def _whole_bake(self) -> Callable[[hulken_bake.Bake], str]:
+        source = self.session.source
+        # A copy would look for its simulations under its own name.
+        if source.with_name(f"blendcache_{source.stem}").exists():
+            facts, buffers = extract_in_memory(json.loads(self._job().wishes()))
+            return lambda job: self.session.baker.bake(job, facts, buffers)
+        return partial(self._bake_copy, _save_copy(source), bool(bpy.data.filepath))
 
     def _bake_copy(self, copy: Path, is_saved: bool, job: hulken_bake.Bake) -> str:
         try:
@@ -174,6 +193,10 @@ class Live:
                 self._conclude(task.result())
             except hulken_bake.CancelledError:
                 self._is_settled = False
+            except hulken_bake.BakeError:
+                # Nothing is built on a bake that failed: the next change reads the scene again.
+                self.session.baker.forget()
+                raise
 
     def _show(self, result: str) -> None:
         outcome = json.loads(result)

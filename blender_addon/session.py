@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Buffer, Callable
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -11,7 +11,7 @@ import hulken_bake
 from bpy.app.handlers import persistent
 
 from . import state
-from .bridge.extract import extract
+from .bridge.extract import extract_in_memory
 from .changes.tracker import DoubtError, Tracker
 
 # It bakes, on any thread, and returns the outcome as JSON.
@@ -31,8 +31,12 @@ class Session:
         # With no change at all, one that Blender keeps quiet about is why Bake was pressed.
         if may_edit and self.apply(Tracker.compare_all):
             return partial(self._bake_edits, job)
-        self.tracker = None
+        self.forget()
         return read_whole(self.baker, job)
+
+    def forget(self) -> None:
+        self.tracker = None
+        self.baker.forget()
 
     def track(self, job: hulken_bake.Bake) -> None:
         """Call it after `prepare`. It may run beside the bake."""
@@ -71,13 +75,7 @@ def new_tracker(job: hulken_bake.Bake) -> Tracker:
 
 
 def read_whole(baker: hulken_bake._Session, job: hulken_bake.Bake) -> Work:
-    buffers: list[Buffer] = []
-
-    def send(buffer: Buffer) -> int:
-        buffers.append(buffer)
-        return len(buffers) - 1
-
-    facts = json.dumps(extract(json.loads(job.wishes()), send))
+    facts, buffers = extract_in_memory(json.loads(job.wishes()))
     return partial(baker.bake, job, facts, buffers)
 
 

@@ -138,7 +138,7 @@ def test_a_new_project_bakes_clean_and_follows_its_scenes(tmp_path):
         "first_map": [],
         "second": [],
     }
-    assert "4 archives" in programs.run("bake", "verify", cwd=root).stderr
+    assert "6 archives" in programs.run("bake", "verify", cwd=root).stderr
     doctor = programs.run("bake", "doctor", cwd=root).stdout
     assert bpy.app.version_string.split()[0] in doctor
     assert f"{root}, with 2 scenes" in doctor

@@ -150,7 +150,7 @@ def test_bakes_at_once_all_land(level, baked):
     with started(level) as first, started(other) as second:
         programs.bake_open_scene(force=True)
         assert (first.wait(200), second.wait(200)) == (0, 0)
-    assert "4 archives" in programs.run("bake", "verify", baked).stderr
+    assert "6 archives" in programs.run("bake", "verify", baked).stderr
 
 
 def test_a_source_saved_in_mid_bake_is_baked_again(level, baked):

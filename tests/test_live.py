@@ -79,13 +79,18 @@ class ColdBaker:
         bpy.ops.wm.save_as_mainfile(filepath=str(copy), copy=True, relative_remap=False)
         return json.loads(self.baker.bake_copy(self._job(), copy, True))
 
-    def assert_agrees(self, why=""):
+    def assert_agrees(self):
+        assert self.compare(""), "it is refused"
+
+    def compare(self, why):
+        """Returns whether it was baked. If not, there are only findings to compare."""
         outcome = self.bake()
         routes = ("unreachable", "trap")
         listed = [each.read() for each in shown().findings if each.read()["code"] not in routes]
         assert listed == outcome["findings"], why
         if outcome["status"] == "baked":
             assert named_archives(self.level.parent / "baked") == named_archives(self.out), why
+        return outcome["status"] == "baked"
 
 
 @pytest.fixture
@@ -121,7 +126,7 @@ def furnish():
     scenes.light("SUN")
     scenes.light("SPOT", 100, at=(3, 3, 4))
     scenes.light("AREA", 50, at=(-3, 3, 4))
-    scenes.box("Pickup", at=(0, 9, 0.5), size=(0.3,) * 3)["hulken_pickup"] = 25
+    scenes.box("Pickup", at=(0, 9, 0.5), size=(0.3,) * 3)["hulken_pickup"] = True
     spinner = scenes.box("Spinner", at=(9, -4, 1))
     bpy.context.scene.frame_end = 4
     for frame in (1, 4):
@@ -140,7 +145,7 @@ class Designer:
     def edit(self):
         weighted = [self.move] * 8 + [self.turn, self.scale, self.lamp, self.colour] * 3
         weighted += [self.rename, self.relink, self.delete, self.duplicate, self.hide, self.parent]
-        weighted += [self.undo, self.undo, self.reshape, self.ramp, self.world, self.mark]
+        weighted += [self.key, self.undo, self.undo, self.reshape, self.ramp, self.world, self.mark]
         edit = self.dice.choice(weighted)
         subject = edit()
         if edit != self.undo:
@@ -240,6 +245,11 @@ class Designer:
         material.update_tag()
         return material.name
 
+    def key(self):
+        for curve in bpy.data.actions[0].layers[0].strips[0].channelbags[0].fcurves:
+            curve.keyframe_points[1].co.y += 0.1
+            curve.update()
+
     def undo(self):
         if self.undoable:
             self.undoable -= 1
@@ -251,7 +261,7 @@ def test_after_each_of_many_random_edits_live_has_what_a_cold_bake_gives(addon, 
     shown().draft = True
     go_live(addon)
     designer = Designer(int(os.environ.get("HULKEN_SEED", "1")))
-    in_place = 0
+    in_place = baked = 0
     for number in range(EDITS):
         what = designer.edit()
         in_place += not catch_up(addon)
@@ -260,7 +270,12 @@ def test_after_each_of_many_random_edits_live_has_what_a_cold_bake_gives(addon, 
             what += f" and {designer.edit()}"
             catch_up(addon)
         settle(addon)
-        cold.assert_agrees(f"edit {number}: {what}")
+        if cold.compare(f"edit {number}: {what}"):
+            baked += 1
+        else:
+            designer.undo()
+            catch_up(addon)
+    assert baked > EDITS * 0.8
     assert EDITS / 3 < in_place < EDITS * 3 / 4
 
 
@@ -295,7 +310,7 @@ def test_changes_of_which_blender_gives_no_notice_are_found_too(addon, level, co
     go_live(addon)
     for change in (
         lambda: setattr(bpy.data.objects["Box 4"], "location", (1, 20, 1)),
-        lambda: bpy.data.objects["Pickup"].__setitem__("hulken_pickup", 50),
+        lambda: bpy.data.objects["Pickup"].__setitem__("hulken_amount", 50.0),
         lambda: scenes.picture("wood.png", np.full((4, 4, 3), 30)),
     ):
         before = named_archives(level.parent / "baked")
@@ -319,6 +334,58 @@ def test_a_refused_edit_is_listed_and_the_next_good_one_clears_it(addon, level):
     assert not list(level.parent.glob(".hulken-live*"))
 
 
+def test_the_edit_before_a_refused_one_is_not_lost(addon, level, cold):
+    furnish()
+    go_live(addon)
+    bpy.data.objects["Box 0"].location.x += 1
+    catch_up(addon)
+    cold.bake()
+    bpy.data.objects["Box 4"].scale = (0, 0, 0)
+    catch_up(addon)
+    bpy.ops.hulken.live(on=False)
+    assert named_archives(level.parent / "baked") == named_archives(cold.out)
+
+
+def test_a_cutter_in_a_collection_takes_its_hole_along(addon, cold):
+    furnish()
+    cutters = bpy.data.collections.new("Cutters")
+    bpy.context.scene.collection.children.link(cutters)
+    cutter = scenes.box("Cutter", at=(12.4, 5.3, 0.9), into=cutters)
+    wall = bpy.data.objects["Box 4"]
+    boolean = wall.modifiers.new("Boolean", "BOOLEAN")
+    boolean.operand_type, boolean.collection = "COLLECTION", cutters
+    wall.hide_viewport = True
+    go_live(addon)
+    cutter.location.x -= 0.2
+    assert catch_up(addon)
+    cold.assert_agrees()
+
+
+def test_the_sweep_outlives_an_undo(addon):
+    furnish()
+    bpy.ops.ed.undo_push()
+    scenes.box("Mistake")
+    bpy.ops.ed.undo_push()
+    sweep = addon.changes.tracker.batches()
+    next(sweep)
+    bpy.ops.ed.undo()
+    swept = {each for batch in sweep for each in batch if each.id_type == "OBJECT"}
+    assert swept == set(bpy.data.objects)
+
+
+def test_a_read_that_failed_leaves_no_facts_for_the_next_edit(addon, cold, monkeypatch):
+    furnish()
+    go_live(addon)
+    scenes.box("Late", at=(0, -5, 0.5))
+    with monkeypatch.context() as patch:
+        patch.setattr(addon.live, "_save_copy", lambda _: _raise(addon.state.UserError("Full")))
+        catch_up(addon)
+    assert shown().result == "Full"
+    bpy.data.objects["Box 4"].location.x += 1
+    assert catch_up(addon)
+    cold.assert_agrees()
+
+
 def test_turning_live_off_keeps_the_last_edit_and_leaves_no_delta(addon, level, cold):
     furnish()
     go_live(addon)
@@ -338,6 +405,11 @@ def lift_a_vertex_silently():
     positions.foreach_set("vector", values * 2)
 
 
+def ease_the_spinner_otherwise():
+    for curve in bpy.data.actions[0].layers[0].strips[0].channelbags[0].fcurves:
+        curve.keyframe_points[0].interpolation = "CONSTANT"
+
+
 @pytest.mark.parametrize(
     ("also", "is_read_again"),
     [
@@ -346,6 +418,7 @@ def lift_a_vertex_silently():
         (lambda: bpy.data.materials["Paint 0"].__setitem__("hulken_collide", False), True),
         (lambda: scenes.picture("wood.png", np.full((4, 4, 3), 30)), True),
         (lift_a_vertex_silently, True),
+        (ease_the_spinner_otherwise, True),
     ],
 )
 def test_the_bake_button_reads_only_what_changed(addon, cold, also, is_read_again):

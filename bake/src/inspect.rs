@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use schemas::light::Light;
 use schemas::manifest::Manifest;
 use schemas::model::Model;
+use schemas::navigation::Navigation;
 use schemas::render::Render;
 use schemas::sections::{Entities, MatchRules, Presentation, Scripts};
 use schemas::tuning::Tuning;
@@ -134,10 +135,15 @@ fn describe_game(render: &Archive<Render>, world: &Archive<World>) -> Value {
 /// Checks every archive of the manifest's scenes. Returns how many there are, and each fault.
 pub fn verify(folder: &Folder) -> Result<(usize, Vec<FolderError>), FolderError> {
     with_stable_manifest(folder, |manifest| {
-        let lights = manifest.scenes.keys().map(|name| folder.product::<Light>(name).transpose());
-        let lights: Vec<_> = lights.flatten().map(Result::err).collect();
-        let count = manifest.files().count() + lights.len();
-        (count, faults(folder, manifest).into_iter().chain(lights.into_iter().flatten()).collect())
+        let mut products = Vec::new();
+        for name in manifest.scenes.keys() {
+            products.extend(folder.product::<Light>(name).transpose().map(Result::err));
+            products.extend(folder.product::<Navigation>(name).transpose().map(Result::err));
+        }
+        let count = manifest.files().count() + products.len();
+        let mut faults = faults(folder, manifest);
+        faults.extend(products.into_iter().flatten());
+        (count, faults)
     })
 }
 

@@ -1,5 +1,6 @@
 """The extractor: turns the open scene, as it renders, into facts and flat buffers."""
 
+import json
 from typing import Any
 
 import bpy
@@ -64,6 +65,17 @@ def extract(wishes: Fact, send: Send, early: Early | None = None) -> Fact:
     if wishes["rigs"]:
         _add_rigs(facts, bones, scene, objects)
     return facts
+
+
+def extract_in_memory(wishes: Fact) -> tuple[str, list[Any]]:
+    """The facts as JSON, and their buffers."""
+    buffers: list[Any] = []
+
+    def send(buffer: Any) -> int:
+        buffers.append(buffer)
+        return len(buffers) - 1
+
+    return json.dumps(extract(wishes, send)), buffers
 
 
 def _add_rigs(facts: Fact, bones: dict[int, list[Fact]], scene: Any, objects: Numbering) -> None:

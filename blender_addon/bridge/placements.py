@@ -57,7 +57,9 @@ def read_placements(
     send, early, plain_meshes = senders
     rigs = wishes["rigs"]
     triangles = 0
-    named = attribute_names(each for each in depsgraph.ids if each.id_type in ("MATERIAL", "NODETREE"))
+    named = attribute_names(
+        each for each in depsgraph.ids if each.id_type in ("MATERIAL", "NODETREE")
+    )
     geometries: list[Fact] = []
     geometry_numbers: dict[tuple[int, Any], int | None] = {}
     # The geometries for which the bake has had no head start.

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..bridge import animation
+from ..bridge.causes import has_plain_transform
 from ..bridge.characters import ancestors, instanced_collection
 from ..bridge.facts import Fact, text
 from ..bridge.placements import scale_signs
@@ -25,9 +26,13 @@ def pinned(depsgraph: Any, links: set[int]) -> set[int]:
     `links` has those that objects' modifiers, constraints and drivers point to.
     """
     found = set(links)
-    for source, users in bpy.data.user_map(key_types={"OBJECT"}).items():
+    for block, users in bpy.data.user_map(key_types={"OBJECT", "COLLECTION"}).items():
         if any(each.id_type not in _HOLDERS and each.id_type != "OBJECT" for each in users):
-            found.add(source.session_uid)
+            found.add(block.session_uid)
+    for collection in bpy.data.collections:
+        if collection.session_uid in found:
+            found.update(each.session_uid for each in collection.all_objects)
+    for source in bpy.data.objects:
         # Nothing would tell where such a child had gone.
         if source.parent and not source.evaluated_get(depsgraph).is_evaluated:
             found.update(each.session_uid for each in ancestors(source))
@@ -43,7 +48,8 @@ def is_free(source: Any, depsgraph: Any) -> bool:
     is_simulated = world and depsgraph.scene.frame_current > world.point_cache.frame_start
     return bool(
         source.evaluated_get(depsgraph).is_evaluated
-        and not (source.library or source.animation_data or source.constraints)
+        and has_plain_transform(source)
+        and not (source.library or source.animation_data)
         and not (source.rigid_body and is_simulated)
         and not (source.parent and source.parent_type != "OBJECT")
         and not (source.type == "META" or source.particle_systems)

@@ -7,6 +7,7 @@ from operator import attrgetter
 from typing import Any, NamedTuple
 
 import bpy
+import numpy as np
 
 from ..bridge.curves import is_plain
 from ..bridge.facts import Fact, plain
@@ -22,6 +23,12 @@ _NOT_PLAIN = [*_PARTS, "active_*", "lock_*", "rotation_mode", "display", "field"
 _NOT_PLAIN += ["image_user", "animation_visualization", "motion_path", "lineart"]
 _parts_of = attrgetter(*_PARTS)
 _lists_of = attrgetter(*_LISTS)
+_KEY_FIELDS: list[tuple[str, int, type]] = [
+    *((field, 2, np.float32) for field in ("co", "handle_left", "handle_right")),
+    *((field, 1, np.float32) for field in ("amplitude", "back", "period")),
+    *((field, 1, np.int32) for field in ("interpolation", "easing")),
+]
+_IGNORED_LAYERS = (".select", ".hide", ".uv_select", ".edge_verts", ".corner_edge")
 _MATRIX = struct.Struct("12f")
 
 
@@ -49,6 +56,13 @@ def of(block: Any, links: set[int] | None = None) -> Signature:
         case "NODETREE" if block.type == "SHADER":
             structure, values = _of_tree(block)
             return Signature((block.name, structure), values)
+        case "NODETREE":
+            return Signature((_shallow(block), _of_tree(block)))
+        case "ACTION":
+            return Signature((_shallow(block), _of_curves(block)))
+        case "KEY":
+            keys = [reflect(each, is_deep=False) for each in block.key_blocks]
+            return Signature((_shallow(block), keys))
         case "SCENE":
             layers = [custom_properties(each) for each in block.view_layers]
             return Signature((_whole(block), layers, of(block.collection)))
@@ -134,6 +148,18 @@ def _of_tree(tree: Any) -> Signature:
     return Signature(structure, [_values_in(node) for node in tree.nodes])
 
 
+def _of_curves(action: Any) -> int:
+    strips = (strip for layer in action.layers for strip in layer.strips)
+    total = 0
+    for curve in (each for strip in strips for bag in strip.channelbags for each in bag.fcurves):
+        is_muted = curve.mute or bool(curve.group and curve.group.mute)
+        settings = [curve.data_path, curve.array_index, curve.extrapolation, is_muted]
+        total = zlib.crc32(repr([*settings, *map(reflect, curve.modifiers)]).encode(), total)
+        for layout in _KEY_FIELDS:
+            total = zlib.crc32(bulk(curve.keyframe_points, *layout), total)
+    return total
+
+
 def _fixed_in(socket: Any) -> Any:
     value = None if socket.type in _EDITABLE_SOCKETS else _value_of(socket)
     return socket.identifier, socket.name, socket.type, socket.enabled, socket.hide_value, value
@@ -160,6 +186,3 @@ def checksum(mesh: Any) -> int:
         if attribute.data_type in LAYOUTS and not attribute.name.startswith(_IGNORED_LAYERS):
             total = zlib.crc32(bulk(attribute.data, *LAYOUTS[attribute.data_type]), total)
     return total
-
-
-_IGNORED_LAYERS = (".select", ".hide", ".uv_select", ".edge_verts", ".corner_edge")

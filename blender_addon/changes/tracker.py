@@ -20,6 +20,8 @@ _UNRENDERED |= {"palettes", "screens", "window_managers", "workspaces", "all_ids
 _UNRENDERED_TYPES = {"BRUSH", "PALETTE", "PAINTCURVE", "SCREEN", "WINDOWMANAGER", "WORKSPACE"}
 # Their signatures hold all that the extractor reads of them.
 _COMPARED_WHOLE = {"COLLECTION", "LIGHT", "MATERIAL", "OBJECT", "SCENE", "WORLD"}
+# Their own changes come as notices of shading.
+_NEVER_SHADING = {"ACTION", "IMAGE"}
 # How many datablocks are taken from Blender at a time. None may be kept while the user works.
 _BATCH = 64
 
@@ -33,7 +35,7 @@ class Tracker:
         """It knows nothing until `record` has run to its end."""
         self._inert = inert
         self._signatures: dict[int, signatures.Signature] = {}
-        self._checksums: dict[int, int] = {}
+        self._checksums: dict[int, int] | None = None
         self._pinned: set[int] = set()
         self._outline: Any = None
         self._noticed: dict[int, Any] = {}
@@ -79,8 +81,8 @@ class Tracker:
             raise DoubtError("an image is not saved, or a datablock has come or gone")
         for batch in batches(size=1 << 30):
             self.compare(batch)
-        if self._checksums and self._checksums != _checksums():
-            raise DoubtError("a mesh has changed")
+        if self._checksums is None or self._checksums != _checksums():
+            raise DoubtError("a mesh may have changed")
 
     def compare(self, blocks: Any) -> None:
         for block in blocks:
@@ -141,16 +143,16 @@ def _is_beyond_signature(block: Any, update: Any) -> bool:
         return False
     # All that uses a material gets such a notice when that changes.
     is_shading_alone = not (update.is_updated_geometry or update.is_updated_transform)
-    return not (is_shading_alone and update.is_updated_shading and kind != "IMAGE")
+    return not (is_shading_alone and update.is_updated_shading and kind not in _NEVER_SHADING)
 
 
-def _lists() -> list[Any]:
+def _list_names() -> list[str]:
     lists = (each for each in bpy.data.bl_rna.properties if each.type == "COLLECTION")
-    return [getattr(bpy.data, it.identifier) for it in lists if it.identifier not in _UNRENDERED]
+    return [each.identifier for each in lists if each.identifier not in _UNRENDERED]
 
 
 def _outline() -> Any:
-    sizes = [len(each) for each in _lists()]
+    sizes = [len(getattr(bpy.data, name)) for name in _list_names()]
     context = bpy.context
     return (
         sizes,
@@ -162,11 +164,12 @@ def _outline() -> Any:
 
 def batches(size: int = _BATCH) -> Iterator[list[Any]]:
     """Every datablock that a render may read. The file may change between two batches."""
-    for blocks in _lists():
+    for name in _list_names():
         # Most of the time goes on the few that are no objects.
-        step = size if blocks == bpy.data.objects else max(size // _BATCH, 1)
+        step = size if name == "objects" else max(size // _BATCH, 1)
         start = 0
-        while batch := blocks[start : start + step]:
+        # An undo frees the list itself.
+        while batch := getattr(bpy.data, name)[start : start + step]:
             yield batch
             start += step
 

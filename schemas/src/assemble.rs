@@ -50,7 +50,11 @@ impl Collision {
         for (mesh, transform) in placed {
             let (vertices, nodes) = mesh_at(mesh);
             let Some(root) = nodes.first() else { continue };
-            extent.include(&transform, root.bounds, vertices.iter().map(|each| Vec3::from(*each)));
+            extent.include_tight(
+                &transform,
+                root.bounds,
+                vertices.iter().map(|each| Vec3::from(*each)),
+            );
             let inverse = transform.inverse().to_cols_array();
             let mesh = mesh as u32;
             let placement = Placement { transform: transform.to_cols_array(), inverse, mesh };

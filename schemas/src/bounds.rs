@@ -1,7 +1,7 @@
 //! Axis-aligned boxes.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Mat3A, Vec3};
 
 #[derive(
     rkyv::Archive, rkyv::Serialize, rkyv::Deserialize, Pod, Zeroable, Clone, Copy, Debug, PartialEq,
@@ -94,6 +94,23 @@ impl Bounds {
         let loose = local.transformed(transform);
         if !(self.holds(loose.low()) && self.holds(loose.high())) {
             *self = self.join(Self::of(points.map(|point| transform.transform_point3(point))));
+        }
+    }
+
+    /// The same where `local` is the tight box of the points. Unless they are turned, it then
+    /// needs none of them.
+    #[doc(hidden)]
+    pub fn include_tight(
+        &mut self,
+        transform: &Affine3A,
+        local: Self,
+        points: impl Iterator<Item = Vec3>,
+    ) {
+        let axes = transform.matrix3;
+        if axes == Mat3A::from_diagonal(axes.diagonal().into()) {
+            self.include(transform, local, [local.low(), local.high()].into_iter());
+        } else {
+            self.include(transform, local, points);
         }
     }
 

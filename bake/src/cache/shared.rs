@@ -67,6 +67,7 @@ struct State {
 struct Spell {
     start: Option<Instant>,
     waited: Duration,
+    counted_until: Option<Instant>,
     bytes: u64,
     is_given_up: bool,
     is_read_only: bool,
@@ -225,7 +226,10 @@ impl SharedCache {
                 .wait_timeout(state, patience)
                 .unwrap_or_else(PoisonError::into_inner)
                 .0;
-            state.spell.waited += start.elapsed();
+            // Many threads may wait at once, and that time counts only once.
+            let now = Instant::now();
+            let counted = state.spell.counted_until.replace(now);
+            state.spell.waited += now - counted.map_or(start, |until| until.max(start));
         }
     }
 

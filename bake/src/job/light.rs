@@ -121,7 +121,7 @@ impl Job {
         if self.options.check || self.is_model() {
             return Ok(None);
         }
-        let scene = self.out.manifest().ok().and_then(|mut all| all.scenes.remove(&self.name));
+        let scene = self.published_scene();
         let asks = scene.as_ref().map(|scene| self.out.has_section::<Bounce>(&scene.render));
         Ok(if asks.transpose()? == Some(true) { scene } else { None })
     }

@@ -307,6 +307,11 @@ impl Job {
         Ok(Some(names))
     }
 
+    /// The level that the folder holds under this job's name.
+    fn published_scene(&self) -> Option<Scene> {
+        self.out.manifest().ok()?.scenes.remove(&self.name)
+    }
+
     fn cache(&self) -> Cache {
         let Options { force, check, .. } = self.options;
         Cache {

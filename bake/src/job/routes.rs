@@ -72,7 +72,7 @@ impl Job {
     /// The same for whatever level the folder holds, with the findings apart.
     #[doc(hidden)]
     pub fn routes(&self, progress: &Progress) -> Result<(Vec<Finding>, Option<Navigated>)> {
-        let scene = self.out.manifest().ok().and_then(|mut all| all.scenes.remove(&self.name));
+        let scene = self.published_scene();
         let Some(scene) = scene.filter(|_| !self.is_model()) else { return Ok((Vec::new(), None)) };
         let inputs = inputs_of(scene.world.hash());
         let present = self.out.product_name::<Navigation>(&self.name).ok().flatten();

@@ -18,11 +18,11 @@ use crate::facts::edit::{Doubt, Edit};
 use crate::inputs::Inputs;
 use crate::progress::Progress;
 use crate::stages::base::{Base, Inventory};
+use crate::{game_file, project};
 
 pub struct Session {
     launcher: Launcher,
-    /// With the files that were read along with them.
-    facts: Option<(Facts, Inputs)>,
+    kept: Option<Kept>,
     /// With the names under which it was published.
     base: Option<(Base, Scene)>,
     /// What was last made of an edit, if the folder does not hold that yet.
@@ -30,9 +30,19 @@ pub struct Session {
     live: Option<LiveWriter>,
 }
 
+struct Kept {
+    facts: Facts,
+    /// The files that were read along with them.
+    inputs: Inputs,
+    /// When Blender began to read them.
+    since: SystemTime,
+    /// Whether what no delta can borrow, such as its sounds, is too large for one.
+    is_too_large: bool,
+}
+
 impl Session {
     pub fn new(launcher: Launcher) -> Self {
-        Self { launcher, facts: None, base: None, unsettled: None, live: None }
+        Self { launcher, kept: None, base: None, unsettled: None, live: None }
     }
 
     pub fn launcher(&mut self) -> &mut Launcher {
@@ -60,14 +70,28 @@ impl Session {
         }
     }
 
-    /// Bakes a scene whole.
-    pub fn bake(&mut self, job: &Job, facts: Facts, progress: &Progress) -> Result<Outcome> {
-        self.facts = None;
+    /// Call it before the scene is read again, so that no edit is made to these facts if that fails.
+    pub fn forget(&mut self) {
+        self.kept = None;
+    }
+
+    /// Bakes a scene whole. Blender began to read it at `since`.
+    pub fn bake(
+        &mut self,
+        job: &Job,
+        facts: Facts,
+        since: SystemTime,
+        progress: &Progress,
+    ) -> Result<Outcome> {
+        self.forget();
         job.check_folder()?;
         let judged = job.judge_with(&facts, &mut self.launcher, Start::default(), progress)?;
-        let outcome = self.publish(job, judged, progress)?;
+        let outcome = self.conclude(job, judged, progress)?;
         if !job.is_model() && outcome.inputs.is_complete() {
-            self.facts = Some((facts, outcome.inputs.without(&job.source)));
+            let mut inputs = outcome.inputs.without(&job.source);
+            inputs.extend([project::FILE, game_file::FILE].map(|it| job.project.root.join(it)));
+            inputs.extend(job.project.dummy.clone());
+            self.kept = Some(Kept { facts, inputs, since, is_too_large: false });
         }
         Ok(outcome)
     }
@@ -80,7 +104,8 @@ impl Session {
         is_saved: bool,
         progress: &Progress,
     ) -> Result<Outcome> {
-        self.facts = None;
+        self.forget();
+        let since = SystemTime::now();
         let of_copy = Job { source: copy.into(), ..job.clone() };
         match of_copy.extract(&mut self.launcher, job.is_model(), None, progress)? {
             Ok(mut facts) => {
@@ -89,7 +114,7 @@ impl Session {
                 } else {
                     String::new()
                 });
-                self.bake(job, facts, progress)
+                self.bake(job, facts, since, progress)
             }
             Err(finding) => Err(anyhow!("{} {}", finding.message, finding.help)),
         }
@@ -97,40 +122,29 @@ impl Session {
 
     /// Whether a file that the scene reads has changed since.
     pub fn is_stale(&self) -> bool {
-        let never = SystemTime::now() + std::time::Duration::from_secs(3600);
-        self.facts.as_ref().is_some_and(|(_, inputs)| inputs.changed_since(never))
+        self.kept.as_ref().is_some_and(|kept| kept.inputs.changed_since(kept.since))
     }
 
     /// Changes the facts. After a doubt it has none.
     pub fn edit(&mut self, edit: Edit) -> Result<(), Doubt> {
         let is_stale = self.is_stale();
-        let kept = self.facts.take().filter(|_| !is_stale);
-        let (mut facts, inputs) =
-            kept.ok_or(Doubt("a file has changed, or the scene has not been read"))?;
-        facts.edit(edit)?;
-        self.facts = Some((facts, inputs));
+        let kept = self.kept.take().filter(|_| !is_stale);
+        let mut kept = kept.ok_or(Doubt("a file has changed, or the scene has not been read"))?;
+        kept.facts.edit(edit)?;
+        self.kept = Some(kept);
         Ok(())
     }
 
-    /// Bakes the facts as they have been edited. With Live on only the game gets that, until [`Self::settle`].
+    /// Bakes the facts as they have been edited. With Live on only the game gets that, until
+    /// [`Self::settle`].
     pub fn bake_edits(&mut self, job: &Job, progress: &Progress) -> Result<Outcome> {
-        let (facts, inputs) = self.facts.as_mut().context("the scene has not been read")?;
         job.check_folder()?;
-        let published = job.out.manifest().ok().and_then(|mut all| all.scenes.remove(&job.name));
-        self.base.take_if(|(_, names)| Some(&*names) != published.as_ref());
-        let base = self.base.as_ref().map(|(base, _)| base);
-        let judged = match job.judge_with(
-            facts,
-            &mut self.launcher,
-            Start { base, ..Start::default() },
-            progress,
-        ) {
-            Err(error) if error.is::<TooLarge>() => {
-                job.judge_with(facts, &mut self.launcher, Start::default(), progress)
-            }
-            judged => judged,
-        }?;
-        inputs.merge(judged.outcome.inputs.without(&job.source));
+        if self.live.is_some() {
+            // The game links a delta only to the archives that the folder names.
+            let published = job.published_scene();
+            self.base.take_if(|(_, names)| Some(&*names) != published.as_ref());
+        }
+        let judged = self.judge_edits(job, progress)?;
         let (
             Some(live),
             Some((_, base)),
@@ -138,7 +152,7 @@ impl Session {
             Some([of_render, of_world]),
         ) = (&mut self.live, &self.base, &judged.archives, &judged.deltas)
         else {
-            return self.publish(job, judged, progress);
+            return self.conclude(job, judged, progress);
         };
         let edited =
             Scene { render: live.add(of_render, render)?, world: live.add(of_world, world)? };
@@ -149,20 +163,56 @@ impl Session {
         Ok(outcome)
     }
 
+    /// It gives deltas where it can.
+    fn judge_edits(&mut self, job: &Job, progress: &Progress) -> Result<Judged> {
+        let kept = self.kept.as_mut().context("the scene has not been read")?;
+        let mut judge = |base| {
+            let start = Start { base, ..Start::default() };
+            job.judge_with(&kept.facts, &mut self.launcher, start, progress)
+        };
+        let base = self.base.as_ref().map(|(base, _)| base).filter(|_| !kept.is_too_large);
+        let judged = match judge(base) {
+            Err(error) if error.is::<TooLarge>() => {
+                kept.is_too_large = true;
+                judge(None)?
+            }
+            judged => judged?,
+        };
+        kept.inputs.merge(judged.outcome.inputs.without(&job.source));
+        Ok(judged)
+    }
+
     /// Writes the last edit as whole archives, if that has not been done.
     pub fn settle(&mut self, job: &Job, progress: &Progress) -> Result<Option<Outcome>> {
         let Some(judged) = &self.unsettled else { return Ok(None) };
         let whole = flattened(job, judged, progress)?;
-        self.publish(job, whole, progress).map(Some)
+        self.publish(job, whole, true, progress).map(Some)
     }
 
-    fn publish(&mut self, job: &Job, judged: Judged, progress: &Progress) -> Result<Outcome> {
-        let is_delta = judged.archives.is_some() && judged.deltas.is_some();
-        let Judged { outcome, archives, inventory, .. } =
-            if is_delta { flattened(job, &judged, progress)? } else { judged };
+    fn conclude(&mut self, job: &Job, judged: Judged, progress: &Progress) -> Result<Outcome> {
+        if judged.archives.is_none() {
+            // The game keeps its last level, and so must the folder.
+            self.settle(job, progress)?;
+            self.publish(job, judged, false, progress)
+        } else if judged.deltas.is_some() {
+            // Its base has all the assets, and lends them to the next edit as well as a copy would.
+            self.publish(job, flattened(job, &judged, progress)?, false, progress)
+        } else {
+            self.publish(job, judged, true, progress)
+        }
+    }
+
+    fn publish(
+        &mut self,
+        job: &Job,
+        Judged { outcome, archives, inventory, .. }: Judged,
+        becomes_base: bool,
+        progress: &Progress,
+    ) -> Result<Outcome> {
+        let lender = archives.as_ref().filter(|_| becomes_base && !job.options.check);
         let (names, base) = rayon::join(
             || job.publish(&outcome, archives.as_ref(), progress),
-            || base_of(archives.as_ref().filter(|_| !job.options.check), inventory),
+            || base_of(lender, inventory),
         );
         let names = names?;
         self.unsettled = None;

@@ -7,6 +7,7 @@ mod session;
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
+use std::time::SystemTime;
 
 use glam::{Affine3A, Mat4, Quat, Vec3};
 use pyo3::buffer::PyUntypedBuffer;
@@ -97,6 +98,8 @@ struct Bake {
     job: Job,
     blender: Option<PathBuf>,
     progress: Progress,
+    /// The scene is read after this.
+    made: SystemTime,
 }
 
 #[pymethods]
@@ -114,7 +117,7 @@ impl Bake {
     ) -> PyResult<Self> {
         let job =
             guarded(python, || Job::new(&source, out.as_deref(), Options { draft, check, force }))?;
-        Ok(Self { job, blender, progress: Progress::default() })
+        Ok(Self { job, blender, progress: Progress::default(), made: SystemTime::now() })
     }
 
     #[getter]

@@ -53,7 +53,7 @@ impl Session {
         buffers: Vec<Bound<'_, PyAny>>,
     ) -> PyResult<String> {
         let facts = facts_of(python, facts, &buffers)?;
-        self.with_model(python, bake, |it| it.bake(&bake.job, facts, &bake.progress))
+        self.with_model(python, bake, |it| it.bake(&bake.job, facts, bake.made, &bake.progress))
     }
 
     fn bake_copy(
@@ -81,6 +81,13 @@ impl Session {
             it.settle(&bake.job, &bake.progress)?
                 .map(|outcome| to_json(outcome, &model))
                 .transpose()
+        })
+    }
+
+    fn forget(&self, python: Python<'_>) -> PyResult<()> {
+        self.with(python, |it| {
+            it.forget();
+            Ok(())
         })
     }
 

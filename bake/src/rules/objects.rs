@@ -159,9 +159,9 @@ fn read_role(judge: &mut Judge<'_>, at: usize, draws: bool, shines: bool) -> Rol
     let rays = RAYS.map(|path| settings.take(path).filter(|each| each.value != false.into()));
     let [seen, diffuse, glossy, transmission, volume, casts_shadows] =
         rays.map(|ray| ray.is_some());
-    let visible: Vec<_> =
-        rays.iter().flatten().map(|ray| ray.label.replace(" Visibility", "")).collect();
-    if proxy && !visible.is_empty() {
+    if proxy && rays.iter().any(Option::is_some) {
+        let visible: Vec<_> =
+            rays.iter().flatten().map(|ray| ray.label.replace(" Visibility", "")).collect();
         let panel = "Object Properties > Visibility > Ray Visibility";
         let visible = visible.join(", ");
         let fault = PROXY_VISIBLE

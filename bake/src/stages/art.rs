@@ -98,7 +98,7 @@ impl BuiltArt<'_> {
                         .vertices(prefab.mesh as usize)
                         .iter()
                         .map(|vertex| Vec3::from(vertex.position));
-                    all.include(&transform, local, points);
+                    all.include_tight(&transform, local, points);
                 }
             }
         }
@@ -185,6 +185,14 @@ impl<'a> AssetBuilder<'a> {
     }
 
     pub fn prepare_mesh(&self, selection: &Selection, material: &MaterialSource) {
+        let geometry = self.facts.geometry(selection.geometry);
+        let Streams { tangents, extras, generated, .. } = streams(&geometry, (material, None));
+        // It comes again with the layers that Blender derives.
+        if material.needs.tangents.is_some() && tangents.is_none()
+            || generated.is_some_and(|at| extras[at].is_none())
+        {
+            return;
+        }
         let key = self.mesh_key(selection, (material, None));
         self.cache
             .prepare(encoders::MESH, key, || self.build_mesh(selection, (material, None), key));

@@ -52,7 +52,15 @@ impl AssetBuilder<'_> {
             }
         }
         let key = |job: &Job<'_>| self.job_key(job);
-        let stage = ("Building collision", Some(encoders::COLLISION));
+        let stored = |job: &Job<'_>| match &job.solid.shape {
+            SolidShape::Selected(selection) if self.lent(key(job)).is_none() => {
+                Some(self.collision_key(selection, &job.applied).finish())
+            }
+            _ => None,
+        };
+        // A job's key also covers its surface, and its entry's does not.
+        self.cache.fetch(encoders::COLLISION, jobs.iter().filter_map(stored));
+        let stage = ("Building collision", None);
         let (built, chosen) =
             self.build_distinct(stage, &jobs, key, |job, key| (key, self.solid(job, key)))?;
         let (keys, (meshes, loans)): (Vec<_>, (Vec<_>, Vec<_>)) = built.into_iter().unzip();

@@ -132,9 +132,10 @@ impl Peer {
         self.round_trip = (measured as f32).max(self.round_trip * 0.98);
         while self.sent.pop_front_if(|(sent, _)| *sent < ack).is_some() {}
         if let Some((_, snapshot)) = self.sent.front().filter(|(sent, _)| *sent == ack) {
-            while snapshot.own.get(Kind::Notice.key(self.first_notice)).is_some()
-                && self.notices.pop_front().is_some()
+            while !self.notices.is_empty()
+                && snapshot.own.get(Kind::Notice.key(self.first_notice)).is_some()
             {
+                self.notices.pop_front();
                 self.first_notice = self.first_notice.wrapping_add(1);
             }
         }

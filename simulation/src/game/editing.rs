@@ -10,7 +10,7 @@ use schemas::sections::{Entities, Kinematics, MatchRules, Patrols, Physics, Rigs
 use schemas::{Bounds, dummy};
 
 use super::{GameState, spawning};
-use crate::sim::{Actor, BodyState, Map, Motion, State, bodies};
+use crate::sim::{Actor, Map, Motion, State, bodies};
 use crate::tuning::{self, Tuning};
 
 /// A sleeping body wakes if anything has changed this near it, in metres.

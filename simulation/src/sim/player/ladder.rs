@@ -191,7 +191,12 @@ pub(crate) struct Grip {
 
 /// The ladder that the player holds in this tick. One in the air holds any in reach, and any
 /// other must be going into it.
-pub(crate) fn grip(map: &Map, player: &Player, command: &Command, is_in_water: bool) -> Option<Grip> {
+pub(crate) fn grip(
+    map: &Map,
+    player: &Player,
+    command: &Command,
+    is_in_water: bool,
+) -> Option<Grip> {
     let near = map.ladders().iter().filter(|it| it.bounds().grown(2.0).holds(player.feet));
     let grips = near.flat_map(|ladder| map.faces_of(ladder)).filter_map(|face| {
         let wish = Vec2::from_angle(radians(player.yaw)).rotate(stick(command));
