@@ -97,6 +97,5 @@ def _mark(place: Vector, normal: Vector) -> Iterator[list[Vector]]:
     centre = place + normal * _CLEARANCE
     across = normal.orthogonal().normalized() * PLAYER_RADIUS
     along = normal.cross(across)
-    turn = (step * math.tau / 24 for step in range(25))
-    yield [centre + across * math.cos(angle) + along * math.sin(angle) for angle in turn]
+    yield [centre + across * x + along * y for x, y in links.CIRCLE]
     yield from ([centre - out, centre + out] for out in (across, along))

@@ -79,6 +79,9 @@ class BakingOperator(tasks.Waiting[Baking]):
     def is_draft(self) -> bool:
         return bool(self.draft if self.properties.is_property_set("draft") else state.get().draft)
 
+    def start(self, context: Any) -> Baking:
+        return Baking(draft=self.is_draft())
+
     def finish(self, context: Any, task: Baking) -> set[str]:
         outcome = task.outcome()
         self._report_in_background(map(state.report_of, outcome["findings"]))

@@ -16,12 +16,15 @@ import bpy
 import hulken_bake
 from bpy.props import BoolProperty, StringProperty
 
-from . import adding, playing, preferences, state, tasks
+from . import adding, preferences, state, tasks
 from .properties import FOOTSTEPS, relative
 from .state import UserError
+from .viewport import view_arguments, viewport
 
 # The sensor width that the viewport's focal length refers to, in millimetres.
 _VIEWPORT_SENSOR = 72
+# Width over height, of the pictures that `bake compare` takes by default.
+_COMPARED_ASPECT = 640 / 400
 
 
 class Command(tasks.Task):
@@ -61,7 +64,7 @@ class Command(tasks.Task):
                 raise hulken_bake.CancelledError
             log = self._log.read()
             if self._process.returncode != 0:
-                raise UserError(f"{self._doing} failed. {playing.last_words(log)}")
+                raise UserError(f"{self._doing} failed. {tasks.last_words(log)}")
             self.warnings = re.findall(r"^warning: (.*\S)", log.decode(errors="replace"), re.M)
             return self._out.read().decode(errors="replace").strip()
 
@@ -177,9 +180,9 @@ class Compare(tasks.Waiting[Command], bpy.types.Operator):
 
     def start(self, context: Any) -> Command:
         game = preferences.find_program("hulken", _project())
-        space = playing.viewport(context)
+        space = viewport(context)
         self._picture = state.scratch() / "comparison.png"
-        options = [*playing.view_arguments(space, "--eye"), f"--fov={_field_of_view(space):.2f}"]
+        options = [*view_arguments(space, "--eye"), f"--fov={_field_of_view(space):.2f}"]
         scene = context.scene
         # The game shows only the frames of the scene's range.
         frame = min(max(scene.frame_current, scene.frame_start), scene.frame_end)
@@ -206,7 +209,7 @@ def _field_of_view(space: Any) -> float:
     if space.region_3d.view_perspective == "CAMERA" and camera and camera.type == "CAMERA":
         width = camera.data.sensor_width
         lens = camera.data.lens
-    return math.degrees(2 * math.atan(width / 1.6 / 2 / lens))
+    return math.degrees(2 * math.atan(width / _COMPARED_ASPECT / 2 / lens))
 
 
 def _on_disk() -> Path:

@@ -15,6 +15,7 @@ from . import places, state, subjects, tasks
 from .baking import Baking
 from .bridge import fixes
 from .bridge.facts import Fact
+from .bridge.fix_error import FixError
 from .state import UserError, counted
 from .wrapping import paragraph
 
@@ -196,7 +197,7 @@ class _Fixing:
                 fixes.apply(fix, reload=True)
                 self._changed = True
             self._made.append(finding)
-        except (fixes.FixError, *tasks.EXPECTED) as error:
+        except (FixError, *tasks.EXPECTED) as error:
             self._errors.append(f"Cannot fix {finding['datablock']}: {error}.")
 
     def check(self) -> list[Fact]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from mathutils import Matrix
 
-from .bridge.characters import instanced_collection
+from .bridge.relations import instanced_collection
 
 # An object, the transform of its prefab's space, which goes before its own matrix, and the
 # outermost instance that it is in, or else the object itself.
@@ -27,10 +27,14 @@ def placed(objects: Iterable[Any], is_wanted: Callable[[Any], Any]) -> Iterator[
                     prefabs[prefab] = []
                     prefabs[prefab] = list(find(prefab.all_objects))
                 for inner, pose, _ in prefabs[prefab]:
-                    offset = Matrix.Translation(-prefab.instance_offset)
-                    yield inner, each.matrix_world @ offset @ pose, each
+                    yield inner, prefab_space(each) @ pose, each
 
     return find(objects)
+
+
+def prefab_space(instance: Any) -> Matrix:
+    """From the space of an instance's prefab to the space that the instance is in."""
+    return instance.matrix_world @ Matrix.Translation(-instance.instance_collection.instance_offset)
 
 
 def upright(matrix: Matrix) -> Matrix:

@@ -1,16 +1,18 @@
 """An arrow for each link of logic, and a box for a mover's second pose or an Empty's ladder."""
 
+import math
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import combinations, product
 from typing import Any
 
 from hulken_bake import _mover_turn
-from mathutils import Matrix, Quaternion, Vector
+from mathutils import Quaternion, Vector
 
 from . import logic
-from .bridge.characters import children_by_parent, instanced_collection
 from .bridge.placements import scale_signs
+from .bridge.relations import children_by_parent, instanced_collection
+from .instances import prefab_space
 from .properties import LADDER
 
 COLOURS = {
@@ -21,6 +23,10 @@ COLOURS = {
 }
 # The length of an arrow's head, in metres.
 _HEAD = 0.25
+_CIRCLE_SIDES = 24
+_ANGLES = [step * math.tau / _CIRCLE_SIDES for step in range(_CIRCLE_SIDES + 1)]
+# The points of a unit circle, from +X all the way round to +X.
+CIRCLE = [(math.cos(angle), math.sin(angle)) for angle in _ANGLES]
 
 type Line = tuple[str, Vector, Vector]
 
@@ -68,12 +74,12 @@ def _lines(
         if each.type != "EMPTY":
             continue
         yield from _own_lines(each, families)
-        if prefab := each.instance_type == "COLLECTION" and each.instance_collection:
+        if prefab := instanced_collection(each):
             if prefab not in prefabs:
                 # A prefab that instances itself finds this placeholder, which ends the recursion.
                 prefabs[prefab] = []
                 prefabs[prefab] = list(_lines(prefab.all_objects, prefabs, families))
-            pose = each.matrix_world @ Matrix.Translation(-prefab.instance_offset)
+            pose = prefab_space(each)
             yield from ((name, pose @ start, pose @ end) for name, start, end in prefabs[prefab])
 
 
@@ -120,7 +126,7 @@ def drawn_corners(objects: Iterable[Any], within: tuple[Any, ...] = ()) -> Itera
         if each.type in logic.DRAWN:
             yield from (each.matrix_world @ Vector(corner) for corner in each.bound_box)
         if (prefab := instanced_collection(each)) and prefab not in within:
-            pose = each.matrix_world @ Matrix.Translation(-prefab.instance_offset)
+            pose = prefab_space(each)
             yield from (
                 pose @ inner for inner in drawn_corners(prefab.all_objects, (*within, prefab))
             )

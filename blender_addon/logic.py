@@ -1,14 +1,14 @@
 """The parts that level logic is made of, and the custom properties that each kind uses."""
 
 import dataclasses
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 import bpy
 
-from .bridge.characters import instanced_collection
 from .bridge.playing import played_range
+from .bridge.relations import ancestors, instanced_collection
 from .properties import ROUNDS, SPAWN, TEAM, WATER, WEAPON
 from .property_table import ROWS, Row, default_of, menu_items
 
@@ -196,11 +196,6 @@ def suitable(setting: Setting, objects: Iterable[Any]) -> list[Any]:
     if setting is BODY:
         return [each for each in objects if _is_simulated(each) and not _is_compound_part(each)]
     return [each for each in objects if setting is PATROL or role_of(each) in (SENSOR, CONTROLLER)]
-
-
-def ancestors(block: Any) -> Iterator[Any]:
-    while block := block.parent:
-        yield block
 
 
 def _carriers() -> set[Any]:

@@ -12,6 +12,7 @@ from mathutils import Matrix, Vector
 
 from . import logic, scripts
 from .adding import STEEL, Adding, Menu, new_material, new_mesh, place, size_field
+from .bridge.relations import ancestors
 
 _RED = (0.8, 0.04, 0.03)
 _CYAN = (0.03, 0.55, 0.7)
@@ -234,7 +235,7 @@ class AddActuator(Adding, bpy.types.Operator):
         moves = (each for each in context.scene.objects if logic.MOVER.key in each)
         owned = {logic.MOVER.read(each) for each in moves if logic.role_of(each) is logic.ACTUATOR}
         # Parents first, since they take their children along.
-        by_depth = sorted(selected, key=lambda each: len(list(logic.ancestors(each))))
+        by_depth = sorted(selected, key=lambda each: len(list(ancestors(each))))
         for each in logic.suitable(setting, by_depth):
             free = setting is logic.BODY or each not in owned
             if free and not logic.role_of(each):

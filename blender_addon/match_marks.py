@@ -1,6 +1,5 @@
 """The lines that show flags, control points, and the sensors and characters of a team."""
 
-import math
 from collections.abc import Iterable, Iterator
 from itertools import pairwise, product
 from typing import Any
@@ -72,6 +71,5 @@ def _team_lines(block: Any, pose: Matrix, outermost: Any) -> Iterator[links.Line
         yield from links.box(team, [pose @ corner for corner in links.own_corners(block)])
         return
     feet = pose @ block.matrix_world.translation + Vector((0, 0, 0.02))
-    turn = (step * math.tau / 24 for step in range(25))
-    ring = [feet + Vector((math.cos(angle), math.sin(angle), 0)) * _RING for angle in turn]
+    ring = [feet + Vector((x, y, 0)) * _RING for x, y in links.CIRCLE]
     yield from ((team, start, end) for start, end in pairwise(ring))

@@ -1,6 +1,5 @@
 """Draws figures, the links of logic, jump pads' arcs, and what belongs to a team or a match."""
 
-import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -51,10 +50,10 @@ _handle: Any = None
 def _figure(height: float) -> list[Vector]:
     """The ends of each line of a capsule that stands on the origin, with arrows along +Y."""
     radius = PLAYER_RADIUS
-    turn = [step * math.tau / 24 for step in range(25)]
-    circle = [(radius * math.cos(angle), radius * math.sin(angle)) for angle in turn]
-    profile = [(x, z + height - radius) for x, z in circle[:13]]
-    profile += [(x, z + radius) for x, z in circle[12:]] + profile[:1]
+    circle = [(radius * x, radius * y) for x, y in links.CIRCLE]
+    half = len(circle) // 2
+    profile = [(x, z + height - radius) for x, z in circle[: half + 1]]
+    profile += [(x, z + radius) for x, z in circle[half:]] + profile[:1]
     strips: list[list[Point]] = [
         [(x, 0, z) for x, z in profile],
         [(0, y, z) for y, z in profile],

@@ -7,7 +7,7 @@ from typing import Any
 from mathutils import Euler, Vector
 
 from . import rays
-from .playing import viewport
+from .viewport import viewport
 
 COLOUR = (1.0, 0.25, 0.2, 1)
 # From how far a place is seen, at most and at least, in metres.

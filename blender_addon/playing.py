@@ -8,7 +8,6 @@ import re
 import socket
 import subprocess
 import tempfile
-from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,11 +17,11 @@ import bpy
 import hulken_bake
 from bpy.app.handlers import persistent
 from bpy.props import BoolProperty
-from mathutils import Vector
 
 from . import preferences, state
 from .baking import Baking, BakingOperator
-from .state import UserError
+from .tasks import last_words
+from .viewport import view_arguments, viewport
 
 _WATCH_SECONDS = 0.5
 _QUIT_SECONDS = 3
@@ -81,38 +80,6 @@ class Game:
 games: dict[tuple[Path, str], Game] = {}
 
 
-def last_words(log: bytes) -> str:
-    """A program's last error, or else its last line."""
-    lines = [line.strip() for line in log.decode(errors="replace").splitlines() if line.strip()]
-    errors = [at for at, line in enumerate(lines) if line.lower().startswith("error")]
-    return " ".join(lines[errors[-1] :][:3] if errors else lines[-1:])
-
-
-def viewport(context: Any) -> Any:
-    """The 3D View that the user is in, or else the largest one."""
-    areas = [context.area] if context.area and context.area.type == "VIEW_3D" else []
-    windows = context.window_manager.windows
-    areas = areas or [one for each in windows for one in each.screen.areas if one.type == "VIEW_3D"]
-    if not areas:
-        raise UserError("There is no 3D View to look from")
-    return max(areas, key=lambda area: area.width * area.height).spaces.active
-
-
-def view_arguments(space: Any, eye_option: str) -> list[str]:
-    view = space.region_3d
-    if view.view_perspective == "CAMERA" and space.camera:
-        eye, rotation, _ = space.camera.matrix_world.decompose()
-    else:
-        rotation = view.view_rotation
-        eye = view.view_location + rotation @ Vector((0, 0, view.view_distance))
-    target = eye + rotation @ Vector((0, 0, -10))
-    return [f"{eye_option}={_triple(eye)}", f"--look-at={_triple(target)}"]
-
-
-def _triple(point: Iterable[float]) -> str:
-    return ",".join(f"{part:z.3f}" for part in point)
-
-
 class Play(BakingOperator, bpy.types.Operator):
     bl_idname = "hulken.play"
     bl_label = "Play"
@@ -130,7 +97,7 @@ class Play(BakingOperator, bpy.types.Operator):
 
     def start(self, context: Any) -> Baking:
         self._place = view_arguments(viewport(context), "--start-at") if self.from_view else []
-        return Baking(draft=self.is_draft())
+        return super().start(context)
 
     def follow(self, job: hulken_bake.Bake) -> str:
         game = _running(job)
@@ -145,9 +112,6 @@ class Host(BakingOperator, bpy.types.Operator):
 
     bl_idname = "hulken.host"
     bl_label = "Host"
-
-    def start(self, context: Any) -> Baking:
-        return Baking(draft=self.is_draft())
 
     def follow(self, job: hulken_bake.Bake) -> str:
         return _launch(job, _company(is_hosted=True), [])

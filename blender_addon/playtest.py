@@ -13,7 +13,7 @@ import hulken_bake
 from bpy.props import IntProperty
 
 from . import places, state, wrapping
-from .baking import Baking, BakingOperator
+from .baking import BakingOperator
 from .bridge.facts import Fact
 from .follow_up import Step
 from .panels import LevelPanel, Sidebar, text_width
@@ -54,9 +54,6 @@ class Playtest(BakingOperator, bpy.types.Operator):
 
     bl_idname = "hulken.playtest"
     bl_label = "Playtest"
-
-    def start(self, context: Any) -> Baking:
-        return Baking(draft=self.is_draft())
 
     def own_steps(self) -> list[Step]:
         return [Playtesting()]

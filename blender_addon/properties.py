@@ -21,10 +21,10 @@ from bpy.props import (
 )
 
 from . import game_file
-from .bridge.characters import instanced_collection
+from .bridge.ray_visibility import set_ray_visibility
+from .bridge.relations import instanced_collection
 from .property_table import ROWS, Row, default_of, menu_items, number_options
 
-_RAYS = ("camera", "diffuse", "glossy", "transmission", "volume_scatter", "shadow")
 _ACTION_PREFIX = "hulken_action_"
 
 
@@ -159,8 +159,7 @@ def assign(block: Any, key: Key, value: Any) -> None:
         if value and key is WATER and key.name in each.beside:
             each.write(block, each.read(block))
     if key is COLLISION:
-        for ray in _RAYS:
-            setattr(block, f"visible_{ray}", not value)
+        set_ray_visibility(block, visible=not value)
         block.display_type = "WIRE" if value else "TEXTURED"
     block.update_tag()
 

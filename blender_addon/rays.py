@@ -5,6 +5,7 @@ from typing import Any
 from mathutils import Vector
 
 from . import components, logic
+from .bridge.relations import ancestors
 from .properties import COLLIDE, COLLISION, FLAG, WATER
 
 # The most surfaces that do not collide which one ray passes through.
@@ -32,7 +33,7 @@ def cast(start: Vector, end: Vector, depsgraph: Any) -> tuple[Vector, Vector] | 
 
 
 def _collides(struck: Any, face: int, depsgraph: Any) -> bool:
-    family = (struck, *logic.ancestors(struck))
+    family = (struck, *ancestors(struck))
     if any(map(_is_carried, family)) or struck.hide_render or WATER.read(struck):
         return False
     evaluated = struck.evaluated_get(depsgraph)

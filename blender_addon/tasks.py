@@ -77,6 +77,13 @@ def stop() -> None:
         running = None
 
 
+def last_words(log: bytes) -> str:
+    """A program's last error, or else its last line."""
+    lines = [line.strip() for line in log.decode(errors="replace").splitlines() if line.strip()]
+    errors = [at for at, line in enumerate(lines) if line.lower().startswith("error")]
+    return " ".join(lines[errors[-1] :][:3] if errors else lines[-1:])
+
+
 class Watching:
     """A modal operator that shows a task's progress, until it ends or Escape cancels it."""
 

@@ -12,9 +12,9 @@ import bpy
 import numpy as np
 from numpy.typing import NDArray
 
-type Array = NDArray[np.float64]
+from blender_addon.bridge.ray_visibility import set_ray_visibility
 
-_RAYS = ("camera", "diffuse", "glossy", "transmission", "volume_scatter", "shadow")
+type Array = NDArray[np.float64]
 
 
 def write(folder: Path, triangles: float = 1, instances: float = 1, textures: int = 1) -> Path:
@@ -49,8 +49,7 @@ def write(folder: Path, triangles: float = 1, instances: float = 1, textures: in
         _add("Crown", _sheet(_lump(40, 56, (2, 3), random), crown), (0, 0, 6), tree)
         proxy = _add("Proxy", _sheet(_lump(2, 3, (0.3, 3.5), random), bark), (0, 0, 2), tree)
         proxy["hulken_collision"] = True
-        for ray in _RAYS:
-            setattr(proxy, f"visible_{ray}", False)
+        set_ray_visibility(proxy, visible=False)
     for at in range(round(900 * instances)):
         stand = _add(f"Tree {at}", None, somewhere())
         stand.instance_type = "COLLECTION"

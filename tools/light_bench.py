@@ -6,7 +6,6 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Buffer
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -15,24 +14,16 @@ import bpy
 from mathutils import Vector
 
 from blender_addon.bridge import photograph
-from blender_addon.bridge.extract import extract
+from blender_addon.bridge.extract import extract_in_memory
 
 FIRST_MAP = Path(__file__).resolve().parent.parent / "assets/scenes/first_map.blend"
 
 
 def _publish(level: Path, out: Path) -> Any:
     """Bakes the open scene as a draft, all but its light."""
-    buffers: list[Buffer] = []
-
-    def send(buffer: Buffer) -> int:
-        buffers.append(buffer)
-        return len(buffers) - 1
-
     module = import_module("hulken_bake")
     job = module.Bake(level, out=out, draft=True)
-    module._Session(sys.executable).bake(
-        job, json.dumps(extract(json.loads(job.wishes()), send)), buffers
-    )
+    module._Session(sys.executable).bake(job, *extract_in_memory(json.loads(job.wishes())))
     return job
 
 

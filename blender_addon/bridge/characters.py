@@ -1,12 +1,18 @@
 """Finds the armatures that are characters, and what belongs to them."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import bpy
 
 from . import animation
+from .relations import (
+    all_below,
+    ancestors,
+    armature_modifiers,
+    children_by_parent,
+    instanced_collection,
+)
 
 _PLACING = ("location", "rotation_", "scale", "delta_", "hide_render")
 
@@ -29,7 +35,7 @@ class Characters:
             carried |= {marked, *below}
             for rig in (each for each in below if each.type == "ARMATURE"):
                 self.rigs.add(rig)
-                self.still |= ancestors(rig) & below
+                self.still |= below.intersection(ancestors(rig))
         if not self.rigs:
             return
         self.skins = {each for each in bpy.data.objects if self._is_skin(each)}
@@ -59,40 +65,6 @@ class Characters:
         return any(each.object in self.rigs for each in armature_modifiers(source))
 
 
-def children_by_parent() -> dict[Any, list[Any]]:
-    """`Object.children` scans every object, so this scans them once for all parents."""
-    children = defaultdict(list)
-    for each in bpy.data.objects:
-        children[each.parent].append(each)
-    return children
-
-
-def all_below(sources: Iterable[Any], children: dict[Any, list[Any]]) -> set[Any]:
-    """Their descendants, and the objects of the collections that any of these instance."""
-    found: set[Any] = set()
-    waiting = list(sources)
-    while waiting:
-        each = waiting.pop()
-        collection = instanced_collection(each)
-        new = {*children[each], *(collection.all_objects if collection else ())} - found
-        found |= new
-        waiting += new
-    return found
-
-
-def armature_modifiers(source: Any) -> list[Any]:
-    """Those that deform by vertex groups in the render."""
-    return [
-        each
-        for each in source.modifiers
-        if each.type == "ARMATURE" and each.show_render and each.object and each.use_vertex_groups
-    ]
-
-
-def instanced_collection(source: Any) -> Any:
-    return source.instance_collection if source.instance_type == "COLLECTION" else None
-
-
 def part_of(rig: Any, name: str) -> Any:
     """A bone's `hulken_part`. Blender puts it on the bone or the pose bone, by the current mode."""
     posed = rig.pose.bones.get(name) if rig.pose else None
@@ -103,7 +75,3 @@ def part_of(rig: Any, name: str) -> Any:
 def _is_character_model(rig: Any) -> bool:
     has_actions = any(key.startswith("hulken_action_") for key in rig.keys())  # noqa: SIM118
     return has_actions or all(part_of(rig, bone.name) is None for bone in rig.data.bones)
-
-
-def ancestors(source: Any) -> set[Any]:
-    return {source.parent, *ancestors(source.parent)} if source.parent else set()

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .facts import Fact, Send
-from .geometry import bulk, positions_of
+from .geometry import bulk, corner_vertices, face_sizes, positions_of
 
 # `DEFORMING_LAYERS` in `bake/src/facts/motion.rs`.
 _VERTEX = ".hulken_vertex"
@@ -29,16 +29,16 @@ def _chords(mesh: Any) -> NDArray[Any]:
     if not len(mesh.polygons):
         return np.empty((0, 4))
     positions = np.nan_to_num(positions_of(mesh), posinf=0, neginf=0)
-    vertices = bulk(mesh.attributes[".corner_vert"].data, "value", 1, np.int32)
+    vertices = corner_vertices(mesh)
     normals = np.nan_to_num(bulk(mesh.corner_normals, "vector", 3, np.float32).reshape(-1, 3))
-    face_sizes = bulk(mesh.polygons, "loop_total", 1, np.uint32).astype(int)
-    sizes = np.repeat(face_sizes, face_sizes)[:, None]
-    starts = np.repeat(np.cumsum(face_sizes) - face_sizes, face_sizes)[:, None]
+    counts = face_sizes(mesh)
+    sizes = np.repeat(counts, counts)[:, None]
+    starts = np.repeat(np.cumsum(counts) - counts, counts)[:, None]
 
     # These are a triangle's two edges and a quad's diagonals too.
     chords = vertices[starts + sizes * (2, 0, 3, 1) // 4]
 
-    is_smooth = np.repeat(bulk(mesh.polygons, "use_smooth", 1, np.bool_), face_sizes)
+    is_smooth = np.repeat(bulk(mesh.polygons, "use_smooth", 1, np.bool_), counts)
     if len(smooth := np.flatnonzero(is_smooth)):
         places = np.arange(len(vertices))[:, None] - starts
         neighbours = vertices[starts + (places + np.array((1, -1))) % sizes]

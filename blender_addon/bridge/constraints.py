@@ -6,9 +6,9 @@ from typing import Any
 
 import bpy
 
-from .characters import instanced_collection
 from .facts import Fact, text
 from .hierarchy import Hierarchy, Node, Scope
+from .relations import instanced_collection
 from .settings import Settings
 
 # A new rigid body world's.

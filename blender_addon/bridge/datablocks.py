@@ -19,6 +19,7 @@ from .motion import Motion, Visit
 from .nodes import Trees
 from .paths import read_paths
 from .placements import scale_signs
+from .relations import ancestors
 from .scripts import read_scripts
 from .settings import Settings
 
@@ -85,11 +86,16 @@ class Datablocks:
             world = world.evaluated_get(depsgraph)
             facts["world"] = self._shaded("world", world, lambda: new.worlds.new("New"))
         facts["trees"] = self._trees.read(drawn=False)
-        supplement = Dependencies(self._images, self._libraries.of).read(depsgraph)
+        dependencies = Dependencies(self._images, self._libraries.of).read(depsgraph)
         facts["images"] = self._images.read(
             lambda image: self._set("image", image, lambda: new.images.new("New", 1, 1))
         )
-        facts["supplement"] = supplement | {
+        facts["supplement"] = dependencies | self._supplement(depsgraph, materials)
+        return facts
+
+    def _supplement(self, depsgraph: Any, materials: Numbering) -> Fact:
+        """It comes after the trees and the images, since reading those fills some of its lists."""
+        return {
             "blender": bpy.app.version,
             "saved_by": bpy.data.version,
             "tiles": self._images.tiles,
@@ -120,7 +126,6 @@ class Datablocks:
                 if -1 in (signs := scale_signs(source))
             },
         }
-        return facts
 
     def read_motion(self, motion: Motion, visit: Visit, world: Any, materials: Numbering) -> Fact:
         """Reads what moves and sounds. It may leave other frames' evaluated copies behind, so it
@@ -231,7 +236,7 @@ class Datablocks:
         if source.type == "LIGHT":
             fact["light"] = self._lights.of(source.data)
         if source.parent:
-            rendered = (each for each in _ancestors(source) if each in self._objects)
+            rendered = (each for each in ancestors(source) if each in self._objects)
             fact["parent"] = self._objects.of(next(rendered, None))
         if source.field and source.field.type != "NONE":
             fact["force_field"] = True
@@ -283,11 +288,6 @@ def _moves(animation: Any) -> bool:
     return bool(animation.action) or any(
         not each.mute for each in (*animation.nla_tracks, *by_time)
     )
-
-
-def _ancestors(source: Any) -> Iterator[Any]:
-    while source := source.parent:
-        yield source
 
 
 def _bodies(scene: Any) -> set[int]:

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import recording
-from .characters import armature_modifiers
 from .geometry import mesh_of, positions_of, vertex_weights
 from .recording import Recording
+from .relations import armature_modifiers
 from .rendering import Seek, changed
 from .skeletons import bone_numbers
 from .survey import Survey

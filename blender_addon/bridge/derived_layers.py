@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .facts import Fact, Send, text
-from .geometry import bulk, mesh_of
+from .geometry import bulk, corner_vertices, face_sizes, mesh_of, positions_of
 from .material_reads import Reads
 
 # `bake/src/facts/geometry.rs` asks for the layers by these names.
@@ -41,9 +41,8 @@ def derived_layers(evaluated: Any, reads: Reads, known: list[Fact], send: Send) 
 def _generated(mesh: Any) -> NDArray[Any]:
     """Each vertex's place in the texture space, before modifiers and shape keys moved it."""
     places = bulk(mesh.vertices, "undeformed_co", 3, np.float32).reshape(-1, 3)
-    positions = bulk(mesh.attributes["position"].data, "vector", 3, np.float32)
     # EEVEE heeds a Texture Mesh only where modifiers or shape keys have kept the earlier places.
-    is_kept = not np.array_equal(places.ravel(), positions)
+    is_kept = not np.array_equal(places, positions_of(mesh))
     space = mesh.texture_mesh if mesh.texture_mesh and is_kept else mesh
     centre = np.array(space.texspace_location, np.float32)
     half = np.array(space.texspace_size, np.float32)
@@ -68,9 +67,9 @@ def _uvs(evaluated: Any, mesh: Any, name: str) -> NDArray[Any]:
 
 def _sphere_uvs(mesh: Any) -> NDArray[Any]:
     """What EEVEE takes tangents from on a mesh with no UV map. No face straddles the seam."""
-    x, y, z = (np.nan_to_num(_generated(mesh))[_corner_vertices(mesh)] - 0.5).T
+    x, y, z = (np.nan_to_num(_generated(mesh))[corner_vertices(mesh)] - 0.5).T
     around = np.arctan2(-x, y) / (2 * np.pi)
-    sizes = bulk(mesh.polygons, "loop_total", 1, np.uint32).astype(int)
+    sizes = face_sizes(mesh)
     around -= np.round(around - np.repeat(around[np.cumsum(sizes) - sizes], sizes))
     return np.stack([around, np.arctan2(z, np.hypot(x, y)) / np.pi], axis=-1)
 
@@ -79,16 +78,15 @@ def _tangents(mesh: Any, uvs: NDArray[Any]) -> NDArray[Any]:
     """For each corner, the tangent and the bitangent's sign. Blender computes them only for
     triangles and quads, so it is given a copy in which each n-gon is its triangles."""
     corners, sizes = _without_ngons(mesh)
-    vertices = _corner_vertices(mesh)
+    vertices = corner_vertices(mesh)
     normals = bulk(mesh.corner_normals, "vector", 3, np.float32).reshape(-1, 3)
-    positions = bulk(mesh.attributes["position"].data, "vector", 3, np.float32)
     tangents = np.zeros((len(vertices), 4), np.float32)
     with bpy.data.temp_data() as scratch:
         copy = scratch.meshes.new("Tangents")
         copy.vertices.add(len(mesh.vertices))
         copy.loops.add(len(corners))
         copy.polygons.add(len(sizes))
-        copy.attributes["position"].data.foreach_set("vector", positions)
+        copy.attributes["position"].data.foreach_set("vector", positions_of(mesh).ravel())
         copy.attributes[".corner_vert"].data.foreach_set("value", vertices[corners])
         copy.polygons.foreach_set("loop_start", (np.cumsum(sizes) - sizes).astype(np.uint32))
         custom = copy.attributes.new("custom_normal", "FLOAT_VECTOR", "CORNER")
@@ -100,13 +98,9 @@ def _tangents(mesh: Any, uvs: NDArray[Any]) -> NDArray[Any]:
     return tangents
 
 
-def _corner_vertices(mesh: Any) -> NDArray[Any]:
-    return bulk(mesh.attributes[".corner_vert"].data, "value", 1, np.int32)
-
-
 def _without_ngons(mesh: Any) -> tuple[NDArray[Any], NDArray[Any]]:
     """The corners of the quads and then of every other face's triangles, and each one's size."""
-    sizes = bulk(mesh.polygons, "loop_total", 1, np.uint32).astype(int)
+    sizes = face_sizes(mesh)
     is_quad = sizes == 4
     quads = np.flatnonzero(np.repeat(is_quad, sizes))
     faces = bulk(mesh.loop_triangle_polygons, "value", 1, np.int32)

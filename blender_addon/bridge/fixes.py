@@ -7,6 +7,8 @@ from typing import Any
 import bpy
 
 from .facts import Fact
+from .fix_error import FixError
+from .material_baking import bake_material
 
 _COLLECTIONS = {
     "scene": "scenes",
@@ -17,10 +19,6 @@ _COLLECTIONS = {
     "image": "images",
     "library": "libraries",
 }
-
-
-class FixError(Exception):
-    """A fix that cannot be made, with the reason in words for the user."""
 
 
 def apply(fix: Fact, *, reload: bool = False) -> None:
@@ -40,9 +38,6 @@ def apply(fix: Fact, *, reload: bool = False) -> None:
         case "unpack":
             _unpack(block, Path(fix["file"]), fix["path"])
         case "bake_material":
-            # Imported here to avoid a cycle: that module imports `FixError` from this one.
-            from .material_baking import bake_material
-
             bake_material(block, Path(fix["folder"]), fix["path"])
         case action:
             raise FixError(f"this add-on does not know the fix {action!r}")

@@ -82,6 +82,15 @@ def positions_of(mesh: Any) -> NDArray[Any]:
     return bulk(found.data if found else (), "vector", 3, np.float32).reshape(-1, 3)
 
 
+def corner_vertices(mesh: Any) -> NDArray[Any]:
+    return bulk(mesh.attributes[".corner_vert"].data, "value", 1, np.int32)
+
+
+def face_sizes(mesh: Any) -> NDArray[Any]:
+    """How many corners each face has."""
+    return bulk(mesh.polygons, "loop_total", 1, np.uint32).astype(int)
+
+
 def is_all_sharp(mesh: Any) -> bool:
     """Whether its edges alone make it flat."""
     edges, faces = map(mesh.attributes.get, ("sharp_edge", "sharp_face"))
@@ -116,8 +125,7 @@ def _layer(mesh: Any, attribute: Any, send: Send) -> Fact:
     field, width, kind = LAYOUTS[attribute.data_type]
     values = bulk(attribute.data, field, width, kind).astype(np.float32, copy=False)
     if attribute.domain == "FACE":
-        corners = bulk(mesh.polygons, "loop_total", 1, np.uint32)
-        values = np.repeat(values.reshape(-1, width), corners.astype(int), axis=0).ravel()
+        values = np.repeat(values.reshape(-1, width), face_sizes(mesh), axis=0).ravel()
     elif attribute.domain == "EDGE":
         # EEVEE gives each corner the value of the edge that leaves it.
         edges = bulk(mesh.loops, "edge_index", 1, np.uint32)

@@ -11,10 +11,10 @@ import numpy as np
 
 from . import recording
 from .causes import has_plain_transform
-from .characters import instanced_collection
 from .instance_attributes import NO_ID
 from .placements import Placed
 from .recording import Recording
+from .relations import instanced_collection
 from .survey import may_move
 from .transforms import IDENTITY, Matrices, inverse, is_invertible, relative
 

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import material_layout
-from .fixes import FixError
+from .fix_error import FixError
 from .rendering import own_trees, require_cycles, temporary
 
 _INPUTS = {

@@ -11,7 +11,7 @@ import numpy as np
 from mathutils.bvhtree import BVHTree
 from numpy.typing import NDArray
 
-from .fixes import FixError
+from .fix_error import FixError
 from .rendering import temporary
 
 _OVERLAP_SAMPLES = 2000

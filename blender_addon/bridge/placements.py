@@ -11,7 +11,6 @@ import bpy
 import numpy as np
 from numpy.typing import NDArray
 
-from .characters import all_below, children_by_parent
 from .chords import deforming_layers
 from .derived_layers import derived_layers
 from .facts import Early, Fact, Numbering, Send, plain, text
@@ -20,6 +19,7 @@ from .instance_attributes import NO_ID
 from .instance_values import read_shading
 from .material_reads import Reads, reads_of
 from .plain_meshes import PlainMeshes, early_mesh
+from .relations import all_below, children_by_parent
 
 _BOXED = ("hulken_ladder", "hulken_flag", "hulken_control_point")
 

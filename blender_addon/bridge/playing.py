@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from . import animation
-from .characters import armature_modifiers, instanced_collection
+from .relations import armature_modifiers, instanced_collection
 from .series import own_blocks
 
 type Range = tuple[float, float]

@@ -6,8 +6,7 @@ from typing import Any
 import bpy
 
 from .facts import Fact
-
-_RAYS = ("camera", "diffuse", "glossy", "transmission", "volume_scatter", "shadow")
+from .ray_visibility import set_ray_visibility
 
 
 def build_objects(
@@ -57,8 +56,7 @@ def _restore_settings(made: Any) -> None:
         made.empty_display_type = "CUBE" if "hulken_sensor" in made else "ARROWS"
     elif made.get("hulken_collision") == 1:
         made.display_type = "WIRE"
-        for ray in _RAYS:
-            setattr(made, f"visible_{ray}", False)
+        set_ray_visibility(made, visible=False)
     elif made.get("hulken_water") == 1:
         for material in made.data.materials:
             material.surface_render_method = "BLENDED"

@@ -8,6 +8,7 @@ import bpy
 from . import fixes, starter
 from .extract import extract
 from .facts import Early, Fact, Send
+from .fix_error import FixError
 
 
 class UnreadableError(Exception):
@@ -42,7 +43,7 @@ def _attempt(wanted: list[Fact]) -> str | None:
     try:
         for fix in wanted:
             fixes.apply(fix)
-    except (fixes.FixError, OSError) as error:
+    except (FixError, OSError) as error:
         return str(error)
     return None
 

@@ -10,10 +10,11 @@ import bpy
 
 from . import animation, recording
 from .causes import Cause, Causes, has_plain_transform, time_scale
-from .characters import Characters, ancestors, armature_modifiers
+from .characters import Characters
 from .facts import Fact
 from .playing import played_range
 from .recording import Reading
+from .relations import ancestors, armature_modifiers
 from .series import own_blocks
 
 _TIMED_MODIFIERS = {"BUILD", "EXPLODE", "MESH_CACHE", "MESH_SEQUENCE_CACHE", "WAVE"}

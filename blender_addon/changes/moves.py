@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from ..bridge import animation
 from ..bridge.causes import has_plain_transform
-from ..bridge.characters import ancestors, instanced_collection
 from ..bridge.facts import Fact, text
 from ..bridge.placements import scale_signs
+from ..bridge.relations import ancestors, instanced_collection
 from ..bridge.survey import is_timed
 from ..bridge.transforms import packed
 
