@@ -3,7 +3,6 @@
 import json
 import signal
 import subprocess
-import time
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -43,15 +42,6 @@ def started(*arguments, **options):
             yield process
         finally:
             process.kill()
-
-
-def wait_for(condition):
-    """Only guards against waiting for ever."""
-    deadline = time.monotonic() + 120
-    while not (value := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
-    return value
 
 
 def has_ended(process_id):

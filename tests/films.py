@@ -1,13 +1,12 @@
 """Measures moving features in the game against EEVEE's pictures of the same frames."""
 
-import math
 from dataclasses import dataclass, field
 
 import bpy
 import numpy as np
 import programs
 import scenes
-from likeness import SIDE, Error, Sheet, Tile, _averaged, eevee_picture
+from likeness import Error, Sheet, eevee_picture
 from PIL import Image
 
 FPS = 25
@@ -27,33 +26,18 @@ class Film(Sheet):
     _bakes: dict = field(default_factory=dict)
     _shots: dict = field(default_factory=dict)
 
-    @property
-    def _view(self):
-        fov = math.degrees(2 * math.atan(self._rows * SIDE / 2 / self.height))
-        size = (self._columns * self.pixels, self._rows * self.pixels)
-        return (0, 0, self.height), (0, 0, 0), fov, size
-
-    def _open(self, path):
-        scenes.new_level()
-        bpy.data.objects["Spawn"].location.z = 50
+    def _new_level(self):
+        super()._new_level()
         scene = bpy.context.scene
         scene.frame_start, scene.frame_end, scene.render.fps = FIRST, LAST, FPS
-        scene.eevee.use_shadows = self.shadows
-        scene.eevee.gi_cubemap_resolution = scene.world.probe_resolution = "128"
-        scenes.save(path)
-        self.stage()
-        for at, feature in enumerate(self.features):
-            row, column = divmod(at, self._columns)
-            place = (column - (self._columns - 1) / 2, (self._rows - 1) / 2 - row, 0)
-            feature(Tile(np.array(place) * SIDE, on=True))
 
     def in_eevee(self, folder):
         if not self._truths:
-            self._open(folder / "eevee" / "level.blend")
+            self._open(folder / "eevee" / "level.blend", on=True)
             truths = []
             for frame in self.frames:
                 bpy.context.scene.frame_set(frame)
-                truths.append(eevee_picture(*self._view, self.samples, self.height / 4))
+                truths.append(eevee_picture(*self._camera, self.samples, self.height / 4))
             self._truths = truths
         return self._truths
 
@@ -61,14 +45,14 @@ class Film(Sheet):
         """`frame` counts on past the end of the range."""
         if saved_on not in self._bakes:
             path = folder / f"saved-on-{saved_on}" / "level.blend"
-            self._open(path)
+            self._open(path, on=True)
             bpy.context.scene.frame_set(saved_on)
             scenes.save()
             self._bakes[saved_on] = path.parent / "baked", programs.bake_open_scene()
         baked, outcome = self._bakes[saved_on]
         assert outcome["status"] == "baked", outcome["findings"]
         if (saved_on, frame) not in self._shots:
-            eye, look_at, fov, size = self._view
+            eye, look_at, fov, size = self._camera
             options = f"--fov={fov}", f"--time={(frame - FIRST) / FPS}"
             shot = programs.screenshot(baked, *options, eye=eye, look_at=look_at, size=size)
             self._shots[saved_on, frame] = shot
@@ -76,12 +60,7 @@ class Film(Sheet):
 
     def error(self, feature, a, b):
         """Between two pictures of the sheet, on one feature's tile."""
-        row, column = divmod(self.features.index(feature), self._columns)
-        # The outermost pixels are shared with the neighbours.
-        inside = tuple(
-            slice(at * self.pixels + 1, (at + 1) * self.pixels - 1) for at in (row, column)
-        )
-        return Error.between(*(_averaged(each[inside], self.averaged) for each in (a, b)))
+        return Error.between(self._crop(a, feature), self._crop(b, feature))
 
     def check(self, feature, folder, saved_on=FIRST):
         shots = [self.in_the_game(folder, frame, saved_on) for frame in self.frames]

@@ -47,6 +47,10 @@ def output(made, kind, name, inputs=None, **settings):
     return node(made, kind, inputs, **settings).outputs[name]
 
 
+def coordinates(made, name, **settings):
+    return output(made, "TexCoord", name, **settings)
+
+
 def scaled(made, value, gain=0.5, offset=0.5):
     """By default, from -1 to 1 into what a picture can show."""
     inputs = {

@@ -110,13 +110,23 @@ class Sheet:
     def _rows(self):
         return math.ceil(len(self.features) / self._columns)
 
-    def _build(self, path, on):
+    @property
+    def _camera(self):
+        """An eye, a target, a fov and the picture's size."""
+        from_above = math.degrees(2 * math.atan(self._rows * SIDE / 2 / self.height))
+        view = self.view or ((0, 0, self.height), (0, 0, 0), from_above)
+        return *view, (self._columns * self.pixels, self._rows * self.pixels)
+
+    def _new_level(self):
         scenes.new_level()
         # Clear of whatever the features put up.
         bpy.data.objects["Spawn"].location.z = 50
         scene = bpy.context.scene
         scene.eevee.use_shadows = self.shadows
         scene.eevee.gi_cubemap_resolution = scene.world.probe_resolution = "128"
+
+    def _open(self, path, on):
+        self._new_level()
         scenes.save(path)
         if self.stage:
             self.stage()
@@ -124,14 +134,23 @@ class Sheet:
             row, column = divmod(at, self._columns)
             place = (column - (self._columns - 1) / 2, (self._rows - 1) / 2 - row, 0)
             feature(Tile(np.array(place) * SIDE, on))
+
+    def _crop(self, picture, feature):
+        row, column = divmod(self.features.index(feature), self._columns)
+        # The outermost pixels are shared with the neighbours.
+        rows, columns = (
+            slice(at * self.pixels + 1, (at + 1) * self.pixels - 1) for at in (row, column)
+        )
+        return _averaged(picture[rows, columns], self.averaged)
+
+    def _build(self, path, on):
+        self._open(path, on)
         scenes.save()
         result = programs.bake_open_scene()
         assert result["status"] == "baked", result["findings"]
 
     def _draw(self, folder):
-        from_above = math.degrees(2 * math.atan(self._rows * SIDE / 2 / self.height))
-        eye, look_at, fov = self.view or ((0, 0, self.height), (0, 0, 0), from_above)
-        size = (self._columns * self.pixels, self._rows * self.pixels)
+        eye, look_at, fov, size = self._camera
         pictures = []
         for on in (False, True):
             path = folder / ("on" if on else "off") / "level.blend"
@@ -147,12 +166,7 @@ class Sheet:
 
     def tile_of(self, feature):
         """Once the sheet is drawn: a feature switched off, switched on, and in EEVEE."""
-        row, column = divmod(self.features.index(feature), self._columns)
-        # The outermost pixels are shared with the neighbours.
-        rows, columns = (
-            slice(at * self.pixels + 1, (at + 1) * self.pixels - 1) for at in (row, column)
-        )
-        return [_averaged(picture[rows, columns], self.averaged) for picture in self._pictures[:3]]
+        return [self._crop(picture, feature) for picture in self._pictures[:3]]
 
     def check(self, feature, folder):
         self._pictures = self._pictures or self._draw(folder)
@@ -184,9 +198,18 @@ def node(tree, kind, inputs=None, **settings):
     """A ShaderNode of that kind, in a tree or a material's. An input is a value, an output, or a
     node, which stands for its first output."""
     tree = getattr(tree, "node_tree", tree)
-    made = tree.nodes.new(kind if kind.startswith("Node") else f"ShaderNode{kind}")
-    for name, value in settings.items():
-        setattr(made, name, value)
+    name = kind if kind.startswith("Node") else f"ShaderNode{kind}"
+    return _new_node(tree, name, inputs, settings)
+
+
+def geometry_node(tree, kind, inputs=None, **settings):
+    return _new_node(tree, f"GeometryNode{kind}", inputs, settings)
+
+
+def _new_node(tree, name, inputs, settings):
+    made = tree.nodes.new(name)
+    for key, value in settings.items():
+        setattr(made, key, value)
     return feed(made, inputs or {})
 
 

@@ -34,25 +34,28 @@ def run(program, *arguments, status=0, env=None, cwd=None, timeout=300):
     return done
 
 
+def made_by(script, folder):
+    """Has one of the shared scripts write its scenes to `folder`."""
+    command = [sys.executable, SHARED / "scenes" / script, folder]
+    subprocess.run(command, check=True, capture_output=True, timeout=600)
+    return folder
+
+
 def bake_open_scene(edit=None, **options):
     """Bakes what this Blender has open, in process. Returns what `bake --json` gives a scene.
     `edit` may change the facts on their way."""
     import bpy
     import hulken_bake
 
-    from blender_addon.bridge.extract import extract
-
-    buffers = []
-
-    def send(buffer):
-        buffers.append(buffer)
-        return len(buffers) - 1
+    from blender_addon.bridge.extract import extract_in_memory
 
     job = hulken_bake.Bake(bpy.data.filepath, **options)
-    facts = extract(json.loads(job.wishes()), send)
+    report, buffers = extract_in_memory(json.loads(job.wishes()))
     if edit:
+        facts = json.loads(report)
         edit(facts)
-    return json.loads(job.run(json.dumps(facts), buffers))
+        report = json.dumps(facts)
+    return json.loads(job.run(report, buffers))
 
 
 def inspect(baked, name="level"):

@@ -213,8 +213,10 @@ class Menus(Game):
             until(lambda before=before: self.focus() not in (before, None))
 
 
-def until(condition):
+def until(condition, pause=0.05):
+    """Returns its first true value. `pause` is the time between two tries, in seconds."""
     deadline = time.monotonic() + PATIENCE
-    while not condition():
+    while not (value := condition()):
         assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.05)
+        time.sleep(pause)
+    return value

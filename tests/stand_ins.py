@@ -1,8 +1,11 @@
-"""Stand-ins for a Blender that misbehaves, and picture files that no editor writes."""
+"""Stand-ins for programs and a Blender that misbehaves, and pictures that no editor writes."""
 
+import json
 import struct
 import sys
 import zlib
+
+from running import until
 
 _BLENDER = """#!{python}
 import json, os, struct, sys, time
@@ -18,6 +21,20 @@ def program(path, text):
     path.write_text(text)
     path.chmod(0o755)
     return path
+
+
+def fake_program(path, body):
+    """A program that notes its arguments. Returns a function that waits for `count` runs."""
+    log = path.with_suffix(".log")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    note = f"print(json.dumps(sys.argv[1:]), file=open({str(log)!r}, 'a'), flush=True)"
+    program(path, f"#!{sys.executable}\nimport json, shutil, sys, time\n{note}\n{body}\n")
+
+    def runs(count):
+        until(lambda: log.exists() and log.read_text().count("\n") >= count)
+        return [json.loads(line) for line in log.read_text().splitlines()]
+
+    return runs
 
 
 def blender(folder, version=(5, 2, 0), then=CRASH):

@@ -1,10 +1,12 @@
 """The add-on's operators and fields, enabled from source in the tests' own Blender."""
 
+# A test names the fixtures that it imports.
+# ruff: noqa: F811
+
 import json
 import os
 import shutil
 import sys
-import time
 from pathlib import Path
 
 import bpy
@@ -14,89 +16,25 @@ import programs
 import pytest
 import running
 import scenes
+from enabled_addon import (  # noqa: F401
+    NAME,
+    addon,
+    check,
+    codes,
+    link_prefab,
+    preferences,
+    selected,
+    shown,
+)
 from mathutils import Euler
 from PIL import Image
-
-NAME = "blender_addon"
-
-
-def _raise(error):
-    raise error
-
-
-@pytest.fixture(autouse=True)
-def addon(level):
-    """The add-on's package, with ground under the level's spawn."""
-    scenes.square()
-    yield addon_utils.enable(NAME, default_set=True, handle_error=_raise)
-    # Opening another file does not always put the switches back.
-    shown().draft, shown().bots, shown().password = False, 0, ""
-    while games := sys.modules[f"{NAME}.playing"].games:
-        games.popitem()[1].end()
-    addon_utils.disable(NAME, default_set=True, handle_error=_raise)
-
-
-def shown():
-    return bpy.context.window_manager.hulken
-
-
-def preferences():
-    return bpy.context.preferences.addons[NAME].preferences
-
-
-def codes():
-    return [each.read()["code"] for each in shown().findings]
-
-
-def check():
-    bpy.ops.hulken.check()
-    return codes()
-
-
-def selected():
-    return sorted(each.name for each in bpy.context.selected_objects)
+from stand_ins import fake_program
 
 
 def add_costly_checker(material, feeds):
     node = material.node_tree.nodes.new("ShaderNodeTexChecker")
     costly = scenes.costly(node.outputs[0])
     material.node_tree.links.new(costly, scenes.principled(material).inputs[feeds])
-
-
-def fake_program(path, body):
-    """A program that notes its arguments. Returns a function that waits for `count` runs."""
-    log = path.with_suffix(".log")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    note = f"print(json.dumps(sys.argv[1:]), file=open({str(log)!r}, 'a'), flush=True)"
-    path.write_text(f"#!{sys.executable}\nimport json, shutil, sys, time\n{note}\n{body}\n")
-    path.chmod(0o755)
-
-    def runs(count):
-        deadline = time.monotonic() + 20
-        while not log.exists() or log.read_text().count("\n") < count:
-            assert time.monotonic() < deadline
-            time.sleep(0.02)
-        return [json.loads(line) for line in log.read_text().splitlines()]
-
-    return runs
-
-
-def link_prefab(level, build):
-    """Starts the level again, with an instance of a prefab that `build` fills."""
-    scenes.new_level()
-    prefab = scenes.save(level.with_name("prefab.blend"))
-    collection = bpy.data.collections.new("prefab")
-    bpy.context.scene.collection.children.link(collection)
-    build(collection)
-    scenes.save()
-    scenes.new_level()
-    scenes.save(level)
-    scenes.square()
-    with bpy.data.libraries.load(str(prefab), link=True, relative=True) as (_, linked):
-        linked.collections = ["prefab"]
-    instance = scenes.add("Instance", at=(4, 0, 0))
-    instance.instance_type, instance.instance_collection = "COLLECTION", linked.collections[0]
-    return prefab
 
 
 def test_bake_finishes_before_it_returns_and_check_writes_no_level(level):
@@ -317,7 +255,7 @@ def test_a_material_that_cannot_be_baked_says_what_to_do(level):
 
 
 def look_from_above():
-    view = sys.modules[f"{NAME}.playing"].viewport(bpy.context).region_3d
+    view = sys.modules[f"{NAME}.viewport"].viewport(bpy.context).region_3d
     view.view_location, view.view_distance = (-1, 2, 0), 5
     view.view_rotation = Euler().to_quaternion()
 

@@ -1,5 +1,8 @@
 """The add-on's part in a game of one's own: the Match panel, pickups, scripts and components."""
 
+# A test names the fixtures that it imports.
+# ruff: noqa: F811
+
 import os
 
 import bpy
@@ -7,16 +10,10 @@ import numpy as np
 import programs
 import pytest
 import scenes
+from enabled_addon import addon, check, codes, stored  # noqa: F401
 from faults.game import COIN, game_file
 from pytest import approx
-from test_addon import addon, check, codes  # noqa: F401
-from test_addon_logic import stored
 from wiring import role
-
-
-@pytest.fixture
-def parts(request):
-    return request.getfixturevalue("addon")
 
 
 def extent(ends):
@@ -49,9 +46,9 @@ def test_only_a_flag_that_is_lacking_is_added():
         bpy.ops.hulken.add_flags()
 
 
-def test_the_match_panel_writes_the_scenes_properties_and_shows_the_modes_limit(parts):
+def test_the_match_panel_writes_the_scenes_properties_and_shows_the_modes_limit(addon):
     scene = bpy.context.scene
-    assert [key.label for key in parts.match_panel.shown_keys(scene)] == ["Mode"]
+    assert [key.label for key in addon.match_panel.shown_keys(scene)] == ["Mode"]
     scene.hulken_mode_field = "capture_the_flag"
     assert (scene.hulken_score_limit_field, scene.hulken_time_limit_field) == (3, 600)
     scene.hulken_score_limit_field, scene.hulken_friendly_fire_field = 5, True
@@ -121,7 +118,7 @@ def test_components_are_added_chosen_and_removed():
     assert stored(box) == {"hulken.coins": True}
 
 
-def test_the_overlay_shows_teams_and_where_flags_and_points_are_touched(parts):
+def test_the_overlay_shows_teams_and_where_flags_and_points_are_touched(addon):
     base = scenes.prefab()
     role(scenes.add("Start", into=base), spawn=True)
     role(scenes.add("Alarm", at=(0, 5, 1), into=base), sensor="occupied")
@@ -130,8 +127,8 @@ def test_the_overlay_shows_teams_and_where_flags_and_points_are_touched(parts):
     role(scenes.box("Hill", (0, 8, 0.1), (4, 2, 0.2)), control_point=True)
     bpy.context.view_layer.update()
     objects = bpy.context.scene.objects
-    marks = parts.match_marks.lines(objects)
+    marks = addon.match_marks.lines(objects)
     assert extent(marks["blue"]) == approx(np.array([[9, 4, 0], [11, 6, 2]]))
     assert extent(marks["red"]) == approx(np.array([[-4.6, -0.6, 0], [-3.2, 0.6, 2]]), abs=1e-5)
     assert extent(marks["point"]) == approx(np.array([[-2.3, 6.7, -0.3], [2.3, 9.3, 2]]), abs=1e-5)
-    assert extent(parts.overlay.lines(objects)["blue"])[:, 0] == approx([9.65, 10.35], abs=1e-4)
+    assert extent(addon.overlay.lines(objects)["blue"])[:, 0] == approx([9.65, 10.35], abs=1e-4)

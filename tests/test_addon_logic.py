@@ -1,10 +1,13 @@
 """The add-on's Logic panel, its Add entries for logic, and the links that it draws."""
 
+# A test names the fixtures that it imports.
+# ruff: noqa: F811
+
 import bpy
 import numpy as np
 import pytest
 import scenes
-from test_addon import addon, codes, link_prefab  # noqa: F401
+from enabled_addon import addon, codes, link_prefab, node, stored  # noqa: F401
 
 WHOLE = ("door", "lift", "jump_pad", "ladder", "trigger", "pickup", "guard", "guide")
 ENTRIES = [(name, {}) for name in WHOLE] + [
@@ -16,22 +19,6 @@ ENTRIES = [(name, {}) for name in WHOLE] + [
     }.items()
     for kind in kinds.split()
 ]
-
-
-@pytest.fixture
-def parts(request):
-    return request.getfixturevalue("addon")
-
-
-def stored(block):
-    return dict(block.items())
-
-
-def node(name, role, kind):
-    made = scenes.add(name)
-    made.hulken_role_field = role
-    setattr(made, f"hulken_{role}_field", kind)
-    return made
 
 
 def test_fields_write_real_custom_properties():
@@ -68,14 +55,14 @@ def test_a_new_kind_keeps_only_what_means_the_same():
     assert stored(hurt) == {}
 
 
-def test_pickers_take_only_what_suits_and_one_input_is_free(parts):
+def test_pickers_take_only_what_suits_and_one_input_is_free(addon):
     node("Trigger", "sensor", "entered"), node("Hurt", "actuator", "hurt")
     count = node("Count", "controller", "count")
     for name in ("Ground", "Hurt", "Count", "Nothing"):
         count.hulken_input_field = name
     assert "hulken_input" not in count
     count.hulken_input_field = "Trigger"
-    shown = parts.logic_panel.shown_settings(count)
+    shown = addon.logic_panel.shown_settings(count)
     assert [each.label for each in shown] == ["Input", "Input 2", "Pulses"]
     with pytest.raises(TypeError, match="controller"):
         scenes.box().hulken_role_field = "controller"
@@ -87,16 +74,16 @@ def test_a_message_is_cut_between_characters():
     assert message["hulken_text"] == "€" * 53
 
 
-def test_values_of_the_wrong_type_break_no_field_or_line(parts):
+def test_values_of_the_wrong_type_break_no_field_or_line(addon):
     odd = node("Odd", "actuator", "move")
     odd["hulken_input"], odd["hulken_target"], odd["hulken_seconds"] = "Ground", None, "slow"
     assert (odd.hulken_input_field, odd.hulken_mover_field, odd.hulken_travel_field) == ("", "", 1)
     scenes.add("Odder")["hulken_character"] = [1, 2]
-    assert not any(parts.links.lines(bpy.data.objects).values())
-    assert parts.overlay.lines(bpy.data.objects)["guard"] == []
+    assert not any(addon.links.lines(bpy.data.objects).values())
+    assert addon.overlay.lines(bpy.data.objects)["guard"] == []
 
 
-def test_links_and_the_second_pose_are_drawn_in_each_instance(parts, level):
+def test_links_and_the_second_pose_are_drawn_in_each_instance(addon, level):
     def build(collection):
         layer = bpy.context.view_layer
         layer.active_layer_collection = layer.layer_collection.children[collection.name]
@@ -111,13 +98,13 @@ def test_links_and_the_second_pose_are_drawn_in_each_instance(parts, level):
     bpy.context.scene.collection.objects.link(second)
     bpy.context.view_layer.update()
     for instance, y in ((first, 0), (second, 10)):
-        ends = {name: np.array(each) for name, each in parts.links.lines([instance]).items()}
+        ends = {name: np.array(each) for name, each in addon.links.lines([instance]).items()}
         assert ends["signal"][:2].ravel() == pytest.approx([2.6, y, 1.325, 6, y, 0], abs=1e-4)
         assert ends["target"][:2].ravel() == pytest.approx([6, y, 0, 4, y, 1.5], abs=1e-4)
         assert len(ends["pose"]) == 24
         assert ends["pose"].min(axis=0) == pytest.approx([5.9, y - 1, 0], abs=1e-4)
         assert ends["pose"].max(axis=0) == pytest.approx([6.1, y + 1, 3], abs=1e-4)
-        figure = np.array(parts.overlay.lines([instance])["guide"])
+        figure = np.array(addon.overlay.lines([instance])["guide"])
         assert figure.max(axis=0) == pytest.approx([4.35, y + 1, 1.8], abs=1e-4)
 
 

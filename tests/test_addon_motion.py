@@ -1,5 +1,8 @@
 """The add-on's fields and buttons for what moves and sounds."""
 
+# A test names the fixtures that it imports.
+# ruff: noqa: F811
+
 import wave
 
 import bpy
@@ -7,18 +10,11 @@ import numpy as np
 import programs
 import pytest
 import scenes
+from enabled_addon import addon, check, node, preferences, selected, shown, stored  # noqa: F401
 from gltf import Model
+from humanoids import humanoid
 from keyframes import key
-from test_addon import (  # noqa: F401
-    addon,
-    check,
-    fake_program,
-    preferences,
-    selected,
-    shown,
-)
-from test_addon_logic import node, parts, stored  # noqa: F401
-from test_import_dummy import humanoid
+from stand_ins import fake_program
 
 
 def write_sound(path):
@@ -132,23 +128,23 @@ def test_a_picker_takes_the_targets_that_the_bake_takes(name):
         assert (kind, is_picked, is_baked) == (kind, *[kind in takers] * 2)
 
 
-def test_the_fields_of_a_play(parts):  # noqa: F811
+def test_the_fields_of_a_play(addon):
     gate, _ = keyed(box("Gate")), speaker()
     play = node("Play", "actuator", "play")
 
     def labels():
-        return [each.label for each in parts.logic_panel.shown_settings(play)]
+        return [each.label for each in addon.logic_panel.shown_settings(play)]
 
     assert play.hulken_playback_field == "once"
-    assert parts.logic_panel._is_broken(play, parts.logic.PLAYED)
+    assert addon.logic_panel._is_broken(play, addon.logic.PLAYED)
     play.hulken_played_field, play.hulken_playback_field = "Gate", "while_on"
     assert stored(play) == {
         "hulken_actuator": "play",
         "hulken_target": gate,
         "hulken_play": "while_on",
     }
-    assert not parts.logic_panel._is_broken(play, parts.logic.PLAYED)
-    assert labels() == ["Input", "Target", "Play", parts.logic.STAY.label]
+    assert not addon.logic_panel._is_broken(play, addon.logic.PLAYED)
+    assert labels() == ["Input", "Target", "Play", addon.logic.STAY.label]
     play.hulken_played_field = "Speaker"
     assert labels() == ["Input", "Target", "Play"]
     for wrong in ("twice", [1, 2]):
@@ -170,7 +166,7 @@ def test_a_new_actuator_takes_the_top_of_the_selection(kind, make):
     assert check() == []
 
 
-def test_the_second_pose_is_a_box_around_all_that_a_mover_carries(parts):  # noqa: F811
+def test_the_second_pose_is_a_box_around_all_that_a_mover_carries(addon):
     hinge = scenes.add("Hinge", at=(1, 0, 0))
     over(scenes.box("Leaf", at=(1, 0, 1), size=(2, 0.2, 2)), hinge)
     prefab = scenes.prefab()
@@ -180,15 +176,15 @@ def test_the_second_pose_is_a_box_around_all_that_a_mover_carries(parts):  # noq
     move.location, move.rotation_euler.z = (5, 0, 0), np.pi / 2
     move.hulken_mover_field = "Hinge"
     bpy.context.view_layer.update()
-    ends = np.array(parts.links.lines([move])["pose"])
+    ends = np.array(addon.links.lines([move])["pose"])
     assert len(ends) == 24
     assert ends.min(axis=0) == pytest.approx([4.5, -0.5, 0], abs=1e-4)
     assert ends.max(axis=0) == pytest.approx([5.5, 2, 3.5], abs=1e-4)
 
 
-def test_a_speaker_is_offered_loop(parts):  # noqa: F811
+def test_a_speaker_is_offered_loop(addon):
     made = speaker()
-    assert [each.label for each in parts.panels.ObjectPanel.keys_of(made)] == ["Loop"]
+    assert [each.label for each in addon.panels.ObjectPanel.keys_of(made)] == ["Loop"]
     made.hulken_loop_field = True
     assert (stored(made), check()) == ({"hulken_loop": True}, [])
     made.hulken_loop_field = False
@@ -219,7 +215,7 @@ def test_a_file_that_was_never_saved_keeps_the_whole_path_of_its_footsteps(level
     assert gravel["hulken_footsteps"] == str(level.with_name("step.wav"))
 
 
-def test_an_action_is_found_by_its_name_or_chosen_or_none(parts):  # noqa: F811
+def test_an_action_is_found_by_its_name_or_chosen_or_none(addon):
     def complaints():
         check()
         findings = (each.read() for each in shown().findings)
@@ -233,7 +229,7 @@ def test_an_action_is_found_by_its_name_or_chosen_or_none(parts):  # noqa: F811
     key(rig.pose.bones[0], "location", {1: 0, 9: 0.1}, index=0)
     rig.animation_data.action.name = "Loiter"
     over(rig, node("Guide", "character", "guide"))
-    assert len(parts.panels.ObjectPanel.keys_of(rig)) == 8
+    assert len(addon.panels.ObjectPanel.keys_of(rig)) == 8
     assert "no action to stand or walk" in complaints()[0]
 
     rig.hulken_action_stand_field = "Loiter"

@@ -12,9 +12,9 @@ import numpy as np
 import programs
 import pytest
 import scenes
+from enabled_addon import addon, check, codes, link_prefab, preferences, selected, shown  # noqa: F401
 from mathutils import Vector
-from test_addon import addon, check, codes, fake_program, link_prefab, preferences, selected, shown  # noqa: F401
-from test_addon_logic import parts  # noqa: F401
+from stand_ins import fake_program
 from wiring import node, rehearse, role, step
 
 YELLOW = (1.0, 0.9, 0.1)
@@ -142,11 +142,11 @@ def test_a_new_ladder_leads_up_to_a_ledge_of_its_height(level):
     assert feet[1] > 4.5 and feet[2] == pytest.approx(4, abs=0.05)
 
 
-def test_a_new_jump_pad_throws_a_player_onto_a_ledge_and_has_no_broken_link(parts, level):
+def test_a_new_jump_pad_throws_a_player_onto_a_ledge_and_has_no_broken_link(addon, level):
     ledge()
     push = add("jump_pad", (0, 1.5, 0))
     assert not any(
-        parts.logic_panel._is_broken(push, it) for it in parts.logic.kind_of(push).settings
+        addon.logic_panel._is_broken(push, it) for it in addon.logic.kind_of(push).settings
     )
     assert check() == []
     bpy.ops.hulken.bake()
@@ -154,31 +154,31 @@ def test_a_new_jump_pad_throws_a_player_onto_a_ledge_and_has_no_broken_link(part
     assert feet[2] == pytest.approx(3, abs=0.05)
 
 
-def test_the_fields_take_a_curve_as_a_patrol_and_as_a_ladder(parts):
+def test_the_fields_take_a_curve_as_a_patrol_and_as_a_ladder(addon):
     route = curve("POLY", SQUARE)
     guard = add("guard", (2, 2, 0))
     guard.hulken_patrol_field = "Route"
     assert guard["hulken_target"] == route
     offered = [route, scenes.instance(scenes.prefab()), scenes.box(), scenes.light()]
-    assert [parts.properties.LADDER.is_shown_on(it) for it in offered] == [True, True, True, False]
+    assert [addon.properties.LADDER.is_shown_on(it) for it in offered] == [True, True, True, False]
 
 
-def arc(parts):
+def arc(addon):
     """Where it starts, where it meets the scene, and its greatest height."""
-    ends = parts.arcs.lines(bpy.context.scene.objects, bpy.context.evaluated_depsgraph_get())
+    ends = addon.arcs.lines(bpy.context.scene.objects, bpy.context.evaluated_depsgraph_get())
     # The mark is a circle of 24 lines, and a cross.
     flight = np.array(ends[: -2 * 26])
     return flight[0], flight[-1], flight[:, 2].max()
 
 
-def test_an_arc_ends_where_the_player_lands_and_passes_through_what_does_not_collide(parts, level):
+def test_an_arc_ends_where_the_player_lands_and_passes_through_what_does_not_collide(addon, level):
     ledge()
     add("jump_pad", (0, 1.5, 0))
     leaves = scenes.material("Leaves")
     leaves["hulken_collide"] = False
     scenes.square("Leaves", (0, 2, 1), side=2, material=leaves)
     scenes.box("Gift", (0, 2.5, 3), (0.6,) * 3)["hulken_pickup"] = True
-    start, end, highest = arc(parts)
+    start, end, highest = arc(addon)
     assert start == pytest.approx([0, 1.5, 0.08], abs=1e-3)
     assert highest == pytest.approx(0.08 + (700 / 60 * np.cos(np.pi / 12)) ** 2 / 32, abs=0.02)
     bpy.ops.hulken.bake()
@@ -187,20 +187,20 @@ def test_an_arc_ends_where_the_player_lands_and_passes_through_what_does_not_col
     assert end == pytest.approx(landing, abs=0.2)
     leaves["hulken_collide"] = True
     leaves.update_tag()
-    assert arc(parts)[1][2] == pytest.approx(1)
+    assert arc(addon)[1][2] == pytest.approx(1)
 
 
-def test_an_arc_and_an_emptys_ladder_are_drawn_in_an_instance(parts):
+def test_an_arc_and_an_emptys_ladder_are_drawn_in_an_instance(addon):
     prefab = scenes.prefab()
     node("Push", (0, 0, 1), prefab, actuator="push", amount=300)
     node("Rungs", (0, 1, 2), prefab, ladder=True).scale = (0.4, 0.1, 2)
     with_mesh = node("Foot", into=prefab, ladder=True)
     scenes.box(at=(0, -3, 0), into=prefab).parent = with_mesh
     scenes.instance(prefab, (5, 0, 0)).rotation_euler.z = np.pi / 2
-    start, end, _ = arc(parts)
+    start, end, _ = arc(addon)
     assert start == pytest.approx([5, 0, 1], abs=1e-4)
     assert end == pytest.approx([5 - 5 * (2 / 16) ** 0.5, 0, 0], abs=0.06)
-    box = np.array(parts.links.lines(bpy.context.scene.objects)["ladder"])
+    box = np.array(addon.links.lines(bpy.context.scene.objects)["ladder"])
     assert len(box) == 24
     assert [*box.min(axis=0), *box.max(axis=0)] == pytest.approx(
         [3.9, -0.4, 0, 4.1, 0.4, 4], abs=1e-4
@@ -215,56 +215,56 @@ def pit():
         scenes.box("Wall", (*at, -2), (*size, 4))
 
 
-def view(parts):
-    return parts.playing.viewport(bpy.context).region_3d
+def view(addon):
+    return addon.viewport.viewport(bpy.context).region_3d
 
 
-def test_a_bake_finds_routes_and_counts_and_reports_their_findings(parts, level, capfd):
-    assert parts.navigation.vertices() == []
+def test_a_bake_finds_routes_and_counts_and_reports_their_findings(addon, level, capfd):
+    assert addon.navigation.vertices() == []
     ledge()
     assert (bpy.ops.hulken.bake(), codes()) == ({"FINISHED"}, ["unreachable"])
     assert shown().result.endswith(" triangles, 1 warning")
     assert "unreachable: " in capfd.readouterr().out
-    assert len(coloured(parts.navigation.vertices()[0], parts.navigation.GROUND["Unreached"]))
+    assert len(coloured(addon.navigation.vertices()[0], addon.navigation.GROUND["Unreached"]))
     add("ladder", (1, 4, 0))
     add("jump_pad", (-2, 1.5, 0))
     assert (bpy.ops.hulken.bake(), codes()) == ({"FINISHED"}, [])
-    triangles, lines = parts.navigation.vertices()
-    assert coloured(triangles, parts.navigation.GROUND["Reached"])[:, 2].max() > 3
+    triangles, lines = addon.navigation.vertices()
+    assert coloured(triangles, addon.navigation.GROUND["Reached"])[:, 2].max() > 3
     for name in ("Drop", "Ladder", "Pad, teleport"):
-        assert len(coloured(lines, parts.navigation.LINKS[name])), name
+        assert len(coloured(lines, addon.navigation.LINKS[name])), name
     scenes.save(level.with_name("other.blend"))
     scenes.reopen()
-    assert parts.navigation.vertices() == []
+    assert addon.navigation.vertices() == []
 
 
-def test_routes_follow_the_published_level_and_a_check_meanwhile_lists_them_once(parts):
+def test_routes_follow_the_published_level_and_a_check_meanwhile_lists_them_once(addon):
     ledge()
-    baking = parts.baking.Baking(draft=False)
+    baking = addon.baking.Baking(draft=False)
     outcome = baking.outcome()
     assert (outcome["status"], codes()) == ("baked", [])
-    routing = parts.routes.Routing(lambda later: baking.summary(outcome, later))
-    following = parts.follow_up.FollowUp(baking.job, [routing])
+    routing = addon.routes.Routing(lambda later: baking.summary(outcome, later))
+    following = addon.follow_up.FollowUp(baking.job, [routing])
     assert check() == ["unreachable"]
     following.finish()
     assert codes() == ["unreachable"]
 
 
-def test_a_new_bake_cancels_what_follows_the_last(parts):
+def test_a_new_bake_cancels_what_follows_the_last(addon):
     import hulken_bake
 
-    baking = parts.baking.Baking(draft=False)
+    baking = addon.baking.Baking(draft=False)
     baking.outcome()
     is_released = threading.Event()
 
-    class Held(parts.routes.Routing):
+    class Held(addon.routes.Routing):
         def work(self, job):
             is_released.wait(20)
             super().work(job)
 
-    following = parts.follow_up.running = parts.follow_up.FollowUp(baking.job, [Held(None)])
-    assert parts.baking.Baking(draft=False).outcome()["status"] != "refused"
-    assert (parts.follow_up.running, shown().unfinished) == (None, "navigation")
+    following = addon.follow_up.running = addon.follow_up.FollowUp(baking.job, [Held(None)])
+    assert addon.baking.Baking(draft=False).outcome()["status"] != "refused"
+    assert (addon.follow_up.running, shown().unfinished) == (None, "navigation")
     is_released.set()
     with pytest.raises(hulken_bake.CancelledError):
         following.finish()
@@ -273,7 +273,7 @@ def test_a_new_bake_cancels_what_follows_the_last(parts):
 
 
 @pytest.mark.parametrize("name", ["Prize", "Up/Down", "Instance"])
-def test_a_click_on_what_is_unreachable_selects_it_and_frames_its_place(parts, level, name):
+def test_a_click_on_what_is_unreachable_selects_it_and_frames_its_place(addon, level, name):
     def build(into, at=(0, 0, 6)):
         return role(scenes.box("Prize", at, (0.3,) * 3, into=into), pickup=True)
 
@@ -284,24 +284,24 @@ def test_a_click_on_what_is_unreachable_selects_it_and_frames_its_place(parts, l
     assert check() == ["unreachable"]
     bpy.ops.hulken.show_finding()
     assert selected() == [name]
-    assert view(parts).view_location[:] == pytest.approx((4, 0, 6), abs=0.2)
+    assert view(addon).view_location[:] == pytest.approx((4, 0, 6), abs=0.2)
 
 
-def test_a_click_on_a_trap_frames_it_and_marks_it_until_the_view_moves(parts):
+def test_a_click_on_a_trap_frames_it_and_marks_it_until_the_view_moves(addon):
     pit()
     assert check() == ["trap"]
     assert bpy.ops.hulken.show_finding() == {"FINISHED"}
-    assert view(parts).view_location[:] == pytest.approx((4, 0, -4), abs=0.7)
-    eye = view(parts).view_rotation @ Vector((0, 0, view(parts).view_distance))
+    assert view(addon).view_location[:] == pytest.approx((4, 0, -4), abs=0.7)
+    eye = view(addon).view_rotation @ Vector((0, 0, view(addon).view_distance))
     depsgraph = bpy.context.evaluated_depsgraph_get()
     assert eye.length > 4
     assert not bpy.context.scene.ray_cast(depsgraph, (4, 0, -3.9), eye)[0]
-    assert selected() == [] and parts.places.mark(view(parts))
-    view(parts).view_location.x += 1
-    assert not parts.places.mark(view(parts))
+    assert selected() == [] and addon.places.mark(view(addon))
+    view(addon).view_location.x += 1
+    assert not addon.places.mark(view(addon))
 
 
-def test_a_playtest_lists_its_remarks_and_pictures(parts):
+def test_a_playtest_lists_its_remarks_and_pictures(addon):
     pit()
     role(scenes.box("Bait", (4, 0, -3.5), (0.3,) * 3), pickup=True)
     bpy.data.objects["Spawn"]["hulken_spwan"] = True
@@ -309,13 +309,13 @@ def test_a_playtest_lists_its_remarks_and_pictures(parts):
     shown().draft = True
     assert bpy.ops.hulken.playtest() == {"FINISHED"}
     assert "trap" in codes()
-    report = parts.playtest.last_report()
+    report = addon.playtest.last_report()
     assert report["summary"].startswith("8 bots for 300 s")
     assert report["pictures"]
     assert all(Path(report["folder"], name).is_file() for name in report["pictures"])
     index, place = next((at, it["place"]) for at, it in enumerate(report["remarks"]) if it["place"])
     bpy.ops.hulken.show_remark(index=index)
-    assert view(parts).view_location[:] == pytest.approx(place, abs=1e-4)
+    assert view(addon).view_location[:] == pytest.approx(place, abs=1e-4)
     scenes.new_level()
     with pytest.raises(RuntimeError, match="Press Playtest"):
         bpy.ops.hulken.show_remark(index=index)

@@ -5,8 +5,8 @@ import math
 
 import programs
 import pytest
+from programs import made_by
 from pytest import approx
-from test_public_levels import made_by
 from wiring import rehearse, step
 
 if programs.SHARED.exists():

@@ -10,6 +10,7 @@ import pytest
 import scenes
 from keyframes import key
 from likeness import Error, eevee_picture, node, show
+from open_level import bake_cleanly
 from pytest import approx
 from wiring import node as marker
 from wiring import rehearse, step
@@ -45,13 +46,6 @@ def character(kind="guide", scale=1, **properties):
     return home, rig
 
 
-def bake():
-    baked = scenes.save().parent / "baked"
-    outcome = programs.bake_open_scene()
-    assert (outcome["status"], outcome["findings"]) == ("baked", [])
-    return baked
-
-
 def in_the_game(baked, seconds, eye, look_at):
     options = "--fov=30", f"--time={seconds}"
     return programs.screenshot(baked, *options, eye=eye, look_at=look_at, size=(128, 128))
@@ -65,7 +59,7 @@ def test_a_guide_is_its_own_rig_in_its_standing_action(ground):
     home, _ = character()
     # A character stands this far above the ground.
     home.location.z, home.rotation_euler.z = 0.004, 0.4
-    baked = bake()
+    baked = bake_cleanly()
     view = (0, 3, 1.5), (0, 0, 1.5)
     frames = (1, 7, 19)
     truths = [in_eevee(frame, *view) for frame in frames]
@@ -79,7 +73,7 @@ def test_a_guide_is_its_own_rig_in_its_standing_action(ground):
 def test_a_guard_that_walks_plays_the_action_that_is_named_for_that(ground, action):
     home, rig = character("guard", target=marker("Far", (0, 20, 0)))
     rig["hulken_action_walk"] = rig["hulken_action_run"] = action
-    baked = bake()
+    baked = bake_cleanly()
     times = (2.25, 2.5)
     after = rehearse(baked, *map(step, np.diff([0, *times]).tolist()))
     rig.animation_data.action = bpy.data.actions[action]
@@ -95,7 +89,7 @@ def test_a_guard_that_walks_plays_the_action_that_is_named_for_that(ground, acti
 
 
 def assert_plays_as_in_eevee(view):
-    baked, frames = bake(), (1, 19)
+    baked, frames = bake_cleanly(), (1, 19)
     truths = [in_eevee(frame, *view) for frame in frames]
     shots = [in_the_game(baked, (frame - 1) / FPS, *view) for frame in frames]
     alike = [[Error.between(shot, truth).is_alike for truth in truths] for shot in shots]
@@ -167,7 +161,9 @@ STANDING_STILL = "wait 60 stand none wait | fall 60 limp fall fall"
 )
 def test_a_shot_hits_what_is_drawn(ground, scale, x, z, is_hit):
     character("guard", scale, states=STANDING_STILL)
-    _, after = rehearse(bake(), step(0.5, {"at": [x, -5, 0]}), step(0.05, shooting_at(x, z)))
+    _, after = rehearse(
+        bake_cleanly(), step(0.5, {"at": [x, -5, 0]}), step(0.05, shooting_at(x, z))
+    )
     assert after["characters"][0]["health"] == (80 if is_hit else 100)
 
 
@@ -180,7 +176,7 @@ def extent(picture, metres):
 @pytest.mark.parametrize("scale", [0.6, 1])
 def test_it_falls_as_a_ragdoll_of_its_own_size_and_its_skin_goes_with_that(ground, scale):
     character("guard", scale, states="wait 1 stand none fall | fall 60 limp fall fall")
-    baked = bake()
+    baked = bake_cleanly()
     far = 20
     view = (far, -0.5, 0.5), (0, -0.5, 0.5)
 
@@ -199,7 +195,7 @@ def test_a_prefab_of_a_rig_under_a_characters_empty_is_that_character(ground):
     home, rig = character(states=STANDING_STILL)
     scenes.instance(as_prefab(rig)).parent = home
     arm = shooting_at(0.6, mannequin.SHOULDER_HEIGHT)
-    _, after = rehearse(bake(), step(0.5, {"at": arm["at"]}), step(0.05, arm))
+    _, after = rehearse(bake_cleanly(), step(0.5, {"at": arm["at"]}), step(0.05, arm))
     assert after["characters"][0]["health"] == 80
 
 

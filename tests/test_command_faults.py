@@ -21,9 +21,9 @@ from commands import (
     started,
     status,
     text_of,
-    wait_for,
 )
 from faults.table import crate, textured
+from running import until
 
 # A stand-in that starts a child, notes both process ids, and never answers.
 HANG = """import subprocess
@@ -97,7 +97,7 @@ def test_a_hung_blender_is_ended_with_its_children(level):
     blender = stand_ins.blender(level.parent, then=HANG.format(note=str(note)))
     message = complaint(level, "--blender", blender, "--timeout", 3)
     assert '"level.blend" made Blender hang' in message
-    wait_for(lambda: all(map(has_ended, note.read_text().split())))
+    until(lambda: all(map(has_ended, note.read_text().split())))
 
 
 @pytest.mark.parametrize(
@@ -122,7 +122,8 @@ def test_a_kill_leaves_the_old_bake_or_the_new(level, baked, moment):
     source = scenes.save().read_bytes()
     watched = {"encoding": baked / ".cache/assets", "writing": baked}.get(moment)
     with started(level):
-        wait_for(lambda: not watched or set(watched.iterdir()) - known)
+        # Each moment is soon over.
+        until(lambda: not watched or set(watched.iterdir()) - known, pause=0.01)
     programs.run("bake", "verify", baked)
     assert programs.inspect(baked)["triangles"] in (14, 20014)
     assert level.read_bytes() == source
@@ -138,11 +139,11 @@ def test_a_killed_bake_leaves_no_blender_and_no_temporary_folder(level, monkeypa
     monkeypatch.setitem(programs.ENVIRONMENT, "TMPDIR", str(temporary))
     blender = stand_ins.blender(level.parent, then=HANG.format(note=str(note)))
     with started(level, "--blender", blender) as process:
-        both = wait_for(lambda: text_of(note)).split()
+        both = until(lambda: text_of(note)).split()
         assert len(both) == 2
         assert list(temporary.iterdir())
         process.send_signal(how)
-        wait_for(lambda: all(map(has_ended, both)) and not list(temporary.iterdir()))
+        until(lambda: all(map(has_ended, both)) and not list(temporary.iterdir()))
 
 
 def test_bakes_at_once_all_land(level, baked):

@@ -12,43 +12,14 @@ import numpy as np
 import programs
 import pytest
 import scenes
+from colours import WHITE, linear, srgb
 from likeness import Error, feed, node, sun
+from open_level import AS_HARDWARE, bake, from_above, is_all
 from PIL import Image
 from scenes import material, principled
+from shader_nodes import matt
 
 GOLDENS = Path(__file__).with_name("goldens")
-WHITE = (1, 1, 1, 1)
-AS_HARDWARE = {"HULKEN_AS_HARDWARE": "1"}
-
-
-def srgb(light):
-    light = np.clip(light, 0, 1)
-    return 255 * np.where(light < 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)
-
-
-def linear(colour):
-    return ((np.divide(colour, 255) + 0.055) / 1.055) ** 2.4
-
-
-def bake():
-    baked = scenes.save().parent / "baked"
-    result = programs.bake_open_scene()
-    assert result["status"] == "baked", result["findings"]
-    return baked
-
-
-def from_above(baked, *arguments, height=10, size=(64, 64), env=None):
-    """At the height of 10 m it shows just the 20 m square."""
-    view = {"eye": (0, 0, height), "look_at": (0, 0, 0), "size": size}
-    return programs.screenshot(baked, "--fov=90", *arguments, **view, env=env)
-
-
-def is_all(picture, colour):
-    return np.abs(picture - colour).max() <= 1.5
-
-
-def matt(colour=WHITE):
-    return material(base_color=colour, specular_ior_level=0)
 
 
 def glowing(colour=WHITE):

@@ -15,8 +15,8 @@ import gltf
 import numpy as np
 import pytest
 import scenes
+from humanoids import humanoid
 from numpy.testing import assert_allclose
-from test_import_dummy import humanoid
 
 DRACO = "KHR_draco_mesh_compression"
 

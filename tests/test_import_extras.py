@@ -9,9 +9,9 @@ import programs
 import pytest
 import scenes
 from gltf import Model
+from humanoids import NAMES, humanoid, points_of
 from numpy.testing import assert_allclose
 from pytest import approx
-from test_import_dummy import NAMES, humanoid, points_of
 from wiring import node, role
 
 

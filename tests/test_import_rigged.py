@@ -8,8 +8,8 @@ import gltf
 import numpy as np
 import pytest
 from gltf import Model
+from humanoids import humanoid
 from numpy.testing import assert_allclose
-from test_import_dummy import humanoid
 
 RATE = 24
 

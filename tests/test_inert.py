@@ -12,7 +12,7 @@ import pytest
 import scenes
 from likeness import Error, feed, node, sun
 from PIL import Image
-from test_settings import CRASHES_BLENDER, read
+from rna_settings import CRASHES_BLENDER, read
 
 from blender_addon.bridge import photograph
 

@@ -6,14 +6,13 @@ import numpy as np
 import programs
 import pytest
 import scenes
+from colours import BLUE, GOLD, RED, srgb
 from hills import in_bands, output, scaled
-from likeness import Error, Tile, feed, node, show
+from likeness import Error, Tile, feed, geometry_node, node, show
+from open_level import bake, from_above, is_all
+from scattering import bush, of_object, on_a_grid, random_colours, scatter
 from scenes import material, principled
-from test_drawing import bake, from_above, is_all, srgb
-from test_likeness_instances import geometry_node, of_object, on_a_grid, random_colours, scatter
-from test_likeness_light import bush
-from test_likeness_materials import BLUE, GOLD, RED
-from test_likeness_normals import displace
+from shader_nodes import displace
 
 
 def showing(kind, name, **settings):

@@ -5,8 +5,10 @@ import numpy as np
 import programs
 import pytest
 import scenes
+from colours import srgb
 from likeness import sun
-from test_drawing import AS_HARDWARE, bake, matt, srgb
+from open_level import AS_HARDWARE, bake
+from shader_nodes import matt
 
 QUALITIES = ["high", "medium", "low"]
 # The lamps of a street, in turn.

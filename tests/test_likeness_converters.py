@@ -7,10 +7,10 @@ calculates many modes, and a tile's UVs pick one of them. Switched off, a tile s
 import bpy
 import numpy as np
 import scenes
+from colours import BLUE, GOLD, RED
 from converter_modes import all_modes, curves, ramp, random_values, squeezed
 from likeness import Sheet, cases, feed, node, show
-from test_likeness_materials import BLUE, GOLD, RED, image, mapped_uv, mix
-from test_likeness_nodes import along_x, group, value
+from shader_nodes import along_x, group, image, mapped_uv, mix, value
 
 CELLS = 12
 MODES_IN_A_MATERIAL = 16

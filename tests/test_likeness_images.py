@@ -7,10 +7,11 @@ import bmesh
 import numpy as np
 import scenes
 import stand_ins
+from colours import BLUE, GOLD, GREY, PALETTE, RED
 from likeness import Sheet, cases, node, show
 from PIL import Image
 from scenes import material
-from test_likeness_materials import BLUE, GOLD, GREY, PALETTE, RED, clear, glowing, mapped_uv, paint
+from shader_nodes import clear, glowing, mapped_uv, paint
 
 images = Sheet(samples=1)
 # EEVEE's dithering needs many samples to average out.

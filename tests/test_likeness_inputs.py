@@ -2,19 +2,16 @@
 
 import numpy as np
 import scenes
-from hills import STRETCHED, filled_curve, hill, in_bands, output, scaled, shared
+from colours import BLUE
+from hills import STRETCHED, coordinates, filled_curve, hill, in_bands, output, scaled, shared
 from likeness import Sheet, cases, feed, node, show, sun
 from mathutils import Matrix
 from scenes import material
-from test_likeness_materials import BLUE, clear, mapped_uv
+from shader_nodes import clear, mapped_uv
 
 sheet = Sheet(samples=1)
 near = Sheet(samples=1, height=7)
 shadowed = Sheet(lambda: sun(45, 0, angle=0), samples=2, shadows=True)
-
-
-def coordinates(made, name, **settings):
-    return output(made, "TexCoord", name, **settings)
 
 
 def geometry(made, name):

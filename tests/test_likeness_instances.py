@@ -2,10 +2,11 @@
 
 import bpy
 import scenes
+from colours import BLUE, GOLD, GREY, RED
 from hills import filled_curve, in_bands, output, scaled, shared
-from likeness import Sheet, cases, feed, node, show
+from likeness import Sheet, cases, geometry_node, node, show
+from scattering import of_object, on_a_grid, random_colours, scatter
 from scenes import material
-from test_likeness_materials import BLUE, GOLD, GREY, RED
 
 sheet = Sheet(samples=1)
 QUARTERS = [(x, y) for x in (-0.5, 0.5) for y in (-0.5, 0.5)]
@@ -53,43 +54,6 @@ def info_of_collection_instances(tile):
 def random_of_a_curve(tile):
     made = material()
     filled_curve(tile, show(made, output(made, "ObjectInfo", tile.either("Random", "Alpha"))))
-
-
-def geometry_node(tree, kind, inputs=None, **settings):
-    made = tree.nodes.new(f"GeometryNode{kind}")
-    for name, value in settings.items():
-        setattr(made, name, value)
-    return feed(made, inputs or {})
-
-
-def random_colours(tree, instances, name, seed):
-    colours = tree.nodes.new("FunctionNodeRandomValue")
-    colours.data_type = "FLOAT_VECTOR"
-    inputs = {0: instances, "Name": name, "Value": feed(colours, {"Seed": seed})}
-    return geometry_node(
-        tree, "StoreNamedAttribute", inputs, data_type="FLOAT_VECTOR", domain="INSTANCE"
-    )
-
-
-def on_a_grid(tree, source, span, *, ids=False):
-    size = {"Size X": span, "Size Y": span, "Vertices X": 2, "Vertices Y": 2}
-    points = geometry_node(tree, "MeshGrid", size)
-    if ids:
-        index = geometry_node(tree, "InputIndex")
-        backward = node(tree, "Math", {0: 90, 1: index}, operation="SUBTRACT")
-        points = geometry_node(tree, "SetID", {0: points, "ID": backward})
-    return geometry_node(tree, "InstanceOnPoints", {"Points": points, "Instance": source})
-
-
-def scatter(tile, build, into=None):
-    made = scenes.add("Scatter", bpy.data.meshes.new("Scatter"), tile.at(), into)
-    tree, _, result = scenes.geometry_nodes(made)
-    tree.links.new(build(tree).outputs[0], result)
-    return made
-
-
-def of_object(tree, square):
-    return geometry_node(tree, "ObjectInfo", {0: square, "As Instance": True}).outputs["Geometry"]
 
 
 @sheet.add

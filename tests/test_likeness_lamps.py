@@ -4,10 +4,11 @@ import math
 
 import bpy
 import scenes
+from colours import PALE
+from lamplight import ground, lamplit_ground, roof
+from lamplight import lamp as filtered_lamp
 from likeness import Sheet, cases, sun
 from scenes import material
-from test_likeness_light import PALE, ground, lamplit_ground, roof
-from test_likeness_light import lamp as filtered_lamp
 
 
 def lamp(tile, *arguments, **settings):

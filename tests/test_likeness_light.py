@@ -5,28 +5,11 @@ import math
 import bpy
 import numpy as np
 import scenes
+from colours import PALE
+from lamplight import ground, lamp, lamplit_ground, roof
 from likeness import Sheet, cases, feed, node, sun
+from scattering import bush
 from scenes import material, principled
-
-PALE = (0.7, 0.7, 0.7, 1)
-# Short of the next tile, where nothing else keeps a lamp's light in.
-WITHIN_THE_TILE = {"use_custom_distance": True, "cutoff_distance": 1.2}
-
-
-def ground():
-    scenes.square(side=600, material=material(base_color=PALE))
-
-
-def lamp(tile, kind="POINT", energy=12, at=(0, 0, 0.6), **settings):
-    settings = {"shadow_soft_size": 0, **WITHIN_THE_TILE, **settings}
-    return scenes.light(kind, energy, tile.at(*at), **settings)
-
-
-def roof(tile, at, size, **settings):
-    """Casts a shadow. From above it is as black in the game as in EEVEE, whatever lights it."""
-    made = material(base_color=(0, 0, 0, 1), specular_ior_level=0, **settings)
-    return scenes.square(at=tile.at(*at), side=size, material=made)
-
 
 lamps = Sheet(ground)
 
@@ -176,10 +159,6 @@ def shadow_of_a_cut_out(tile):
     made.use_transparent_shadow = tile.on
 
 
-def lamplit_ground():
-    scenes.square(side=8, material=material(base_color=PALE))
-
-
 lamp_shadows = Sheet(lamplit_ground, pixels=64, samples=4, shadows=True)
 
 
@@ -233,32 +212,6 @@ def shadows_of_a_hundred_lamps(tile):
         settings = {"use_custom_distance": True, "cutoff_distance": 5, "use_shadow": tile.on}
         scenes.light("POINT", 100, (x, y, 2.5), **settings)
         scenes.box(at=(x + 1, y + 1, 0.75), size=(0.8, 0.8, 1.5), material=made)
-
-
-def bush():
-    """Lopsided, of 700 triangles. It is red at its foot, and bluer the farther east it stands."""
-    rng, made = np.random.default_rng(1), material(specular_ior_level=0)
-    texels = np.full((4, 4, 4), (90, 220, 60, 255))
-    texels[:2, :, :3], texels[1, 1, 3] = (230, 60, 40), 0
-    # Filtered, so few texels would not make a cut-out, and only cut-outs become impostors.
-    settings = {"extension": "EXTEND", "interpolation": "Closest"}
-    image = node(made, "TexImage", image=scenes.picture("bush.png", texels), **settings)
-    east = node(made, "SeparateXYZ", {0: node(made, "NewGeometry").outputs["Position"]})
-    share = node(made, "MapRange", {0: east, 1: -9, 2: 9, 4: 0.6})
-    colour = node(made, "Mix", {0: share, 6: image, 7: (0.1, 0.2, 0.9, 1)}, data_type="RGBA")
-    feed(principled(made), {"Base Color": colour, "Alpha": image.outputs["Alpha"]})
-    bent = node(made, "NormalMap", {"Color": (0.5, 0.4, 1, 1)})
-    feed(principled(made), {"Normal": bent, "Emission Color": image, "Emission Strength": 0.1})
-    outward = rng.normal(size=(700, 1, 3))
-    outward /= np.linalg.norm(outward, axis=2, keepdims=True)
-    offsets = np.cross(outward, rng.normal(size=(700, 3, 3))) * 0.2
-    points = (outward + offsets).reshape(-1, 3)
-    mesh = bpy.data.meshes.new("Bush")
-    mesh.from_pydata(points * (1, 0.7, 1.2) + (0.4, 0, 1.2), [], np.arange(2100).reshape(-1, 3))
-    uvs = np.column_stack([np.full(2100, 0.9), 0.5 - points[:, 2] / 2])
-    mesh.uv_layers.new().uv.foreach_set("vector", uvs.ravel())
-    mesh.materials.append(made)
-    return mesh
 
 
 def meadow():

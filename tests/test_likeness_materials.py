@@ -3,50 +3,15 @@
 import bpy
 import numpy as np
 import scenes
+from colours import BLACK, BLUE, GOLD, GREY, PALETTE, RED, WHITE
 from likeness import Sheet, cases, feed, node, show, sun
 from mathutils import Matrix
 from scenes import material, principled
-
-RED, BLUE, GOLD = (0.8, 0.1, 0.05, 1), (0.05, 0.2, 0.8, 1), (0.9, 0.6, 0.2, 1)
-BLACK, GREY, WHITE = (0, 0, 0, 1), (0.3, 0.3, 0.3, 1), (1, 1, 1, 1)
-PALETTE = [
-    [(230, 40, 30), (40, 200, 60), (250, 240, 220), (30, 30, 40)],
-    [(30, 60, 220), (240, 210, 40), (120, 40, 160), (90, 200, 210)],
-    [(200, 200, 200), (10, 90, 40), (250, 130, 20), (160, 20, 60)],
-    [(70, 40, 20), (250, 150, 200), (20, 20, 120), (170, 240, 120)],
-]
+from shader_nodes import clear, glowing, image, mapped_uv, mix, paint
 
 lit = Sheet(lambda: sun(35, 30, energy=2.5), samples=32)
 # A colour that is wired to the output needs no light, and EEVEE compiles it sooner.
 unlit = Sheet(samples=16)
-
-
-def image(made, texels=PALETTE, data=False, inputs=None, **settings):
-    picture = scenes.picture(f"{len(bpy.data.images)}.png", texels)
-    if data:
-        picture.colorspace_settings.name = "Non-Color"
-    return node(made, "TexImage", inputs, image=picture, **settings)
-
-
-def mapped_uv(made, kind="POINT", **inputs):
-    uv = node(made, "TexCoord").outputs["UV"]
-    return node(made, "Mapping", {"Vector": uv, **inputs}, vector_type=kind)
-
-
-def paint(target, name, colours, kind="FLOAT_COLOR", domain="POINT"):
-    layer = target.data.color_attributes.new(name, kind, domain)
-    layer.data.foreach_set("color", np.ravel(colours))
-    return layer
-
-
-def mix(made, factor, a, b, mode="MIX"):
-    inputs = {0: factor, 6: a, 7: b}
-    return node(made, "Mix", inputs, data_type="RGBA", blend_type=mode)
-
-
-def glowing(colour):
-    made = material()
-    return show(made, node(made, "Emission", {"Color": colour}))
 
 
 @lit.add
@@ -375,12 +340,6 @@ def groups_and_reroutes(tile):
 def muted_node(tile):
     made = material()
     tile.square(show(made, node(made, "Invert", {"Color": image(made)}, mute=tile.on)))
-
-
-def clear(made, alpha, shader, method):
-    made.surface_render_method = method
-    inputs = {0: alpha, 1: node(made, "BsdfTransparent"), 2: shader}
-    return show(made, node(made, "MixShader", inputs))
 
 
 @unlit.add

@@ -3,35 +3,18 @@
 import bpy
 import numpy as np
 import scenes
+from colours import BLUE, GOLD, RED
 from likeness import Sheet, cases, feed, node, show
 from scenes import material
-from test_likeness_materials import BLUE, GOLD, RED, glowing, image, mapped_uv, paint
+from shader_nodes import along_x, glowing, group, image, paint, value
 
 sheet = Sheet(samples=1)
-
-
-def along_x(made):
-    return node(made, "SeparateXYZ", {0: mapped_uv(made)})
-
-
-def group(kind, hidden=False):
-    """A group with one input of that kind. Returns it, that input inside, and its Group Output."""
-    tree = bpy.data.node_groups.new("Group", "ShaderNodeTree")
-    tree.interface.new_socket("In", socket_type=f"NodeSocket{kind}").hide_value = hidden
-    tree.interface.new_socket("Out", in_out="OUTPUT", socket_type="NodeSocketColor")
-    return tree, node(tree, "NodeGroupInput").outputs[0], node(tree, "NodeGroupOutput")
 
 
 def through(made, kind, given, hidden=False):
     tree, inside, output = group(kind, hidden)
     feed(output, {0: inside})
     return node(made, "Group", {0: given}, node_tree=tree)
-
-
-def value(made, number):
-    constant = node(made, "Value")
-    constant.outputs[0].default_value = number
-    return constant
 
 
 @sheet.add

@@ -4,11 +4,12 @@ as a colour, which hides less than lighting it would."""
 import bpy
 import bmesh
 import numpy as np
+from colours import GOLD
 from hills import MIRRORED, STRETCHED, TURNED, hill, in_bands, output, scaled, shared
-from likeness import Sheet, cases, feed, node, show, sun
+from likeness import Sheet, cases, node, show, sun
 from PIL import Image
 from scenes import add, material
-from test_likeness_materials import GOLD, image, mapped_uv
+from shader_nodes import displace, image, mapped_uv
 
 sheet = Sheet(lambda: sun(35, 30, energy=2.5), samples=1)
 TILTED = (0.85, 0.25, 0.8, 1)
@@ -204,12 +205,6 @@ def bump_from_noise(tile):
     """With no Vector linked, a texture takes Generated coordinates."""
     inputs = {"Scale": 3, "Detail": 1}
     bumped(tile, 0.1, lambda made: node(made, "TexNoise", inputs), distance=0.6)
-
-
-def displace(made, offset, method):
-    made.displacement_method = method
-    feed(made.node_tree.get_output_node("EEVEE"), {"Displacement": offset})
-    return made
 
 
 @sheet.add

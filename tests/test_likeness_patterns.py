@@ -3,7 +3,7 @@
 from likeness import Sheet, cases, feed, node, show
 from pattern_modes import COLOURS, GROUPS, Mode, bricks, side_by_side, snapped
 from scenes import material, principled
-from test_likeness_materials import mapped_uv
+from shader_nodes import mapped_uv
 
 # One sample, at the pixel's centre, for textures that the game does not antialias.
 sharp = Sheet(samples=1, pixels=64)

@@ -1,11 +1,11 @@
 """Image projections and cubic filtering, beside EEVEE's picture of them."""
 
 import scenes
-from hills import MIRRORED, STRETCHED, hill, in_bands, scaled
+from colours import PALETTE
+from hills import MIRRORED, STRETCHED, coordinates, hill, in_bands, scaled
 from likeness import Sheet, cases, node, show
 from scenes import material
-from test_likeness_inputs import coordinates
-from test_likeness_materials import PALETTE, image, mapped_uv
+from shader_nodes import image, mapped_uv
 
 sheet = Sheet(samples=1)
 # Large, since on Mesa EEVEE draws a grey line along each edge of a triangle here.

@@ -7,11 +7,11 @@ import numpy as np
 import programs
 import pytest
 import scenes
+from colours import BLACK, BLUE, GOLD, GREY, RED, WHITE
 from likeness import Error, Sheet, cases, feed, node, show, sun
 from PIL import Image
 from scenes import material, principled
-from test_likeness_materials import BLACK, BLUE, GOLD, GREY, RED, WHITE, glowing
-from test_likeness_nodes import along_x
+from shader_nodes import along_x, glowing
 
 GREEN, PALE = (0.2, 0.8, 0.3, 1), (0.5, 0.8, 0.9, 1)
 

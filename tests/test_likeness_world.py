@@ -7,11 +7,11 @@ import bpy
 import numpy as np
 import programs
 import scenes
+from colours import PALE
 from likeness import Sheet, cases, feed, node, show, sun
 from pytest import approx
 from scenes import material
 
-PALE = (0.7, 0.7, 0.7, 1)
 FROM_ABOVE = ((0, 0, 6), (0, 0, 0), 18)
 ALONG_THE_GROUND = ((0, -6, 0.8), (0, 0, 1), 50)
 sheets = []

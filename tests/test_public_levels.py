@@ -1,14 +1,13 @@
 """Other people's levels, and scenes that exporters get wrong, where a checkout has them by it."""
 
 import json
-import subprocess
-import sys
 
 import numpy as np
 import programs
 import pytest
 from likeness import Error
 from PIL import Image
+from programs import made_by
 from pytest import approx
 
 LEVELS = programs.SHARED / "levels"
@@ -21,12 +20,6 @@ CENSUS = {
     "ghost_enemy": ([], 0),
 }
 ABOUT_OTHER_THINGS = {"no-spawn", "image-packed", "image-format"}
-
-
-def made_by(script, folder):
-    command = [sys.executable, programs.SHARED / "scenes" / script, folder]
-    subprocess.run(command, check=True, capture_output=True, timeout=600)
-    return folder
 
 
 def bake(files, out, *flags, status):

@@ -12,6 +12,7 @@ from faults.bodies import hinge
 from faults.files import LEAF, cut_out
 from faults.sounds import speaker
 from faults.table import crate
+from rna_settings import CRASHES_BLENDER, read
 
 BODY_PASSED_OVER = {
     "mesh_source": "it has no modifier",
@@ -109,7 +110,6 @@ NODES_PASSED_OVER = {
     "ShaderNodeTexCoord": {"object": "only the Object output reads it"},
     "ShaderNodeTexImage": {"projection_blend": "only a Box is blended"},
 }
-CRASHES_BLENDER = {"point_cache.use_disk_cache"}
 NEW_DATABLOCK = {
     "Collection": lambda: bpy.data.collections.new("Other"),
     "Material": lambda: scenes.material("Other"),
@@ -154,11 +154,6 @@ def other_values(rna, value):
 
 def other_numbers(value):
     return [not value] if isinstance(value, bool) else [value + 1, value - 1, 0.5]
-
-
-def read(holder, rna):
-    value = getattr(holder, rna.identifier)
-    return tuple(value) if getattr(rna, "is_array", False) else value
 
 
 def change(holder, rna):

@@ -7,7 +7,6 @@ their own, so that their levels can be told apart.
 
 import math
 import wave
-from pathlib import Path
 
 import bpy
 import aud
@@ -15,28 +14,16 @@ import numpy as np
 import programs
 import pytest
 import scenes
-from commands import wait_for
 from keyframes import key
+from open_level import bake_cleanly
 from pytest import approx
+from running import until
+from speakers import AMPLITUDE, EAR, RATE, TONES, load, speaker, tone, write_tone
 from wiring import node, rehearse, role, step
 
-RATE = 44100
 FPS = 24
-# Of each tone, as a share of full scale. Ten at once stay where the mixer is linear.
-AMPLITUDE = 0.07
-# In hertz.
-TONES = range(400, 2400, 200)
-# The listener looks along +Y.
-EAR = np.array([0, 0, 10.0])
 # The gain in each ear of a sound that is straight ahead.
 CENTRED = math.sqrt(0.5)
-
-
-def bake():
-    baked = scenes.save().parent / "baked"
-    outcome = programs.bake_open_scene()
-    assert (outcome["status"], outcome["findings"]) == ("baked", [])
-    return baked
 
 
 def samples_of(path):
@@ -47,7 +34,7 @@ def samples_of(path):
 
 def in_the_game(seconds=1, start=0, look=(0, 1, 0)):
     """What is heard in the open level, as rows of a left and a right sample."""
-    baked = bake()
+    baked = bake_cleanly()
     out = baked.parent / "game.wav"
     eye, look_at = (",".join(map(str, point)) for point in (EAR, EAR + look))
     options = (f"--seconds={seconds}", f"--time={start}", f"--eye={eye}", f"--look-at={look_at}")
@@ -72,7 +59,7 @@ def in_blender(seconds=1, start=0, look=(0, 1, 0)):
         written = out.read_bytes() if out.exists() else b""
         return len(written) > RATE and int.from_bytes(written[4:8], "little") == len(written) - 8
 
-    wait_for(is_written)
+    until(is_written)
     return during(samples_of(out), start, start + seconds)
 
 
@@ -114,38 +101,6 @@ def sounding(heard):
     block = RATE // 100
     loud = np.abs(heard[: len(heard) // block * block, 0]).reshape(-1, block).max(axis=1) > 0.01
     return np.flatnonzero(np.diff([0, *loud.astype(int), 0])) / 100
-
-
-def write_tone(name, hertz=TONES[0], seconds=2, channels=(1,), rate=RATE):
-    """A 16-bit WAV beside the open file. `channels` has the gain of each."""
-    path = Path(bpy.path.abspath(f"//{name}"))
-    tone = AMPLITUDE * np.sin(2 * np.pi * hertz * np.arange(round(seconds * rate)) / rate)
-    with wave.open(str(path), "wb") as file:
-        file.setparams((len(channels), 2, rate, 0, "NONE", ""))
-        file.writeframes(np.round(np.outer(tone, channels) * 32768).astype("<i2").tobytes())
-    return path
-
-
-def load(path):
-    sound = bpy.data.sounds.load(str(path))
-    sound.filepath = f"//{path.name}"
-    return sound
-
-
-def tone(hertz=TONES[0], **options):
-    return load(write_tone(f"{hertz}.wav", hertz, **options))
-
-
-def speaker(sound, offset=(0, 1, 0), frame=1, **settings):
-    """As Add > Speaker makes it on that frame, with a sound strip. `offset` is from the ear."""
-    scene = bpy.context.scene
-    scene.frame_current = frame
-    bpy.ops.object.speaker_add(location=EAR + offset)
-    scene.frame_current = scene.frame_start
-    made = bpy.context.object
-    for name, value in {"sound": sound, **settings}.items():
-        setattr(made.data, name, value)
-    return made
 
 
 def add_strip(made, frame):
@@ -354,7 +309,7 @@ def test_a_mover_takes_its_speaker_along(scene):
 def test_a_guard_with_no_rig_takes_its_speaker_along(scene):
     guard = node("Guard", (0, 1, 0), character="guard", target=node("Far", (0, 20, 0)))
     speaker(tone(), (0, 0, 0)).parent = guard
-    [after] = rehearse(bake(), step(3))
+    [after] = rehearse(bake_cleanly(), step(3))
     distance = after["characters"][0]["feet"][1]
     assert distance > 4
     # It sways with the guard's hips.
@@ -371,7 +326,7 @@ def test_a_step_sounds_as_the_material_under_it_says(scene):
         scenes.square(at=(0, y, 0.01), side=4, material=material)
     node("Guard", (0, 0.2, 0.02), character="guard", target=node("Far", (0, 20, 0)))
     heard = in_the_game(8)
-    walked = rehearse(bake(), *[step(0.5)] * 16)
+    walked = rehearse(bake_cleanly(), *[step(0.5)] * 16)
     places = [each["characters"][0]["feet"][1] for each in walked]
     for y, wanted in ((2, [True, False]), (6, [False, True]), (10, [False, False])):
         middle = np.interp(y, places, np.arange(1, 17) / 2)
@@ -445,10 +400,10 @@ def test_a_damaged_sound_is_a_finding(scene, name, damage):
 
 def test_a_sound_and_its_volume_are_no_part_of_the_world_file(scene):
     made = speaker(tone(400))
-    bakes = [programs.inspect(bake())]
+    bakes = [programs.inspect(bake_cleanly())]
     made.data.sound = tone(600, seconds=1)
-    bakes.append(programs.inspect(bake()))
+    bakes.append(programs.inspect(bake_cleanly()))
     made.data.volume = 0.5
-    bakes.append(programs.inspect(bake()))
+    bakes.append(programs.inspect(bake_cleanly()))
     assert len({each["world_hash"] for each in bakes}) == 1
     assert len({each["render_hash"] for each in bakes}) == 3

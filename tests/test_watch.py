@@ -11,8 +11,9 @@ import pytest
 import rooms
 import scenes
 import stand_ins
-from commands import started, text_of, wait_for
+from commands import started, text_of
 from faults.table import crate, textured
+from running import until
 from wiring import role
 
 pytestmark = pytest.mark.real_time
@@ -56,7 +57,7 @@ def watching(path, log):
             seen = statuses()
             return {name: status != "refused" for name, status in seen.items()} == wanted and seen
 
-        return wait_for(reached)
+        return until(reached)
 
     with (
         log.open("w") as out,
@@ -75,7 +76,7 @@ def test_it_bakes_on_each_save_and_outlasts_a_refusal(level, wood):
         comes_to(level=True)
         crate("Another")
         scenes.save()
-        wait_for(lambda: programs.inspect(level.with_name("baked"))["triangles"] == 2 + 24)
+        until(lambda: programs.inspect(level.with_name("baked"))["triangles"] == 2 + 24)
 
 
 def test_it_follows_a_folder_that_is_deleted_and_made_again(level, wood):
@@ -128,7 +129,7 @@ def test_it_outlasts_a_project_that_cannot_be_read(level, wood):
     with watching(level, log) as comes_to:
         comes_to(level=True)
         settings.write_text("[")
-        wait_for(lambda: "bake.toml" in text_of(log.with_suffix(".errors")))
+        until(lambda: "bake.toml" in text_of(log.with_suffix(".errors")))
         wood.write_bytes(b"?")
         settings.unlink()
         comes_to(level=False)
@@ -150,7 +151,7 @@ def test_a_level_is_published_with_its_last_light_and_then_gets_a_rough_and_a_fi
         first = programs.inspect(baked)
         lamp.location.x = 1
         scenes.save()
-        wait_for(lambda: len(steps()) == 6)
+        until(lambda: len(steps()) == 6)
     assert steps() == ["Baked", "Lit level roughly", "Lit"] * 2
     programs.run("bake", level, "--out", level.with_name("cold"))
     last, cold = programs.inspect(baked), programs.inspect(level.with_name("cold"))

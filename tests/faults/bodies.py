@@ -2,9 +2,10 @@
 
 import bpy
 import scenes
+from likeness import geometry_node
 from mathutils import Matrix
 
-from .table import crate, fault, geometry_node, house_fault, proxy, water
+from .table import crate, fault, house_fault, proxy, water
 
 
 def body(shape="BOX", kind="ACTIVE", **options):

@@ -4,13 +4,13 @@ import bpy
 import scenes
 from film_props import arm
 from keyframes import key
-from likeness import feed, node
+from likeness import feed, geometry_node, node
 from wiring import role
 
 from .characters import guard
 from .logic import opener, plate, player
 from .sounds import speaker
-from .table import crate, fault, geometry_node, scene, water
+from .table import crate, fault, scene, water
 
 
 def slide(made, moves=True):

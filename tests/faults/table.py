@@ -7,7 +7,6 @@ from pathlib import Path
 
 import bpy
 import scenes
-from likeness import feed
 
 
 @dataclass
@@ -84,7 +83,3 @@ def proxy(made):
 
 def scene():
     return bpy.context.scene
-
-
-def geometry_node(tree, kind, inputs=None):
-    return feed(tree.nodes.new(f"GeometryNode{kind}"), inputs or {})
