@@ -123,7 +123,7 @@ def furnish():
     scenes.instance(hut, at=(1.7, 0.3, 0), into=yard).rotation_euler.x = 0.1
     for at, prefab in enumerate((hut, hut, yard)):
         scenes.instance(prefab, at=(-9 + 5 * at, -9, 0))
-    scenes.light("SUN")
+    scenes.light("SUN").rotation_euler.x = 0.5
     scenes.light("SPOT", 100, at=(3, 3, 4))
     scenes.light("AREA", 50, at=(-3, 3, 4))
     scenes.box("Pickup", at=(0, 9, 0.5), size=(0.3,) * 3)["hulken_pickup"] = True
@@ -415,7 +415,7 @@ def ease_the_spinner_otherwise():
     [
         (lambda: None, False),
         (lambda: setattr(bpy.data.lights["Spot"], "energy", 7), False),
-        (lambda: bpy.data.materials["Paint 0"].__setitem__("hulken_collide", False), True),
+        (lambda: bpy.data.materials["Paint 2"].__setitem__("hulken_collide", False), True),
         (lambda: scenes.picture("wood.png", np.full((4, 4, 3), 30)), True),
         (lift_a_vertex_silently, True),
         (ease_the_spinner_otherwise, True),

@@ -3,16 +3,20 @@
 use std::ops::Range;
 
 use bytemuck::Zeroable;
-use glam::{Mat4, Vec2, Vec3, Vec4};
+use glam::{Mat4, Vec2, Vec3};
 use schemas::Bounds;
 use schemas::material::Coverage;
 use schemas::render::{Chunk, LEVELS, Level};
 
-use super::art::{GpuArt, GpuPrefab, Impostor, Placed};
+use super::art::{GpuArt, GpuPrefab, Impostor, Placed, RUN_INDICES};
 use super::layouts::{Instance, value_rows};
 use super::materials::GpuMaterial;
 use super::occlusion::{Occluder, Occlusion};
+use super::planes::Planes;
 use super::receivers::Receivers;
+
+/// A shadow map that takes in part of a chunk this large, in metres, draws only that part.
+const LARGE_CHUNK: f32 = 16.0;
 
 /// A camera, or one shadow map.
 pub struct View {
@@ -65,11 +69,9 @@ pub struct Culler {
     cards: Vec<Instance>,
 }
 
-/// A frustum's four side planes. No view of ours culls by near or far planes. The planes are
-/// transposed, so that all four are tested at once.
+/// All that culls for one view. No view of ours culls by near or far planes.
 struct Frustum<'a> {
-    planes: Mat4,
-    unsigned: Mat4,
+    sides: Planes,
     reach: Option<Bounds>,
     receivers: Option<&'a Receivers>,
     occlusion: Option<&'a Occlusion>,
@@ -78,28 +80,17 @@ struct Frustum<'a> {
 impl<'a> Frustum<'a> {
     fn of(view: &'a View, occlusion: Option<&'a Occlusion>) -> Self {
         let [x, y, w] = [0, 1, 3].map(|row| view.to_clip.row(row));
-        let planes = Mat4::from_cols(w + x, w - x, w + y, w - y).transpose();
-        let occlusion = occlusion.filter(|it| it.is_drawn());
         Self {
-            planes,
-            unsigned: planes.abs(),
+            sides: Planes::new(&[w + x, w - x, w + y, w - y]),
             reach: view.reach,
             receivers: view.receivers.as_ref(),
-            occlusion,
+            occlusion: occlusion.filter(|it| it.is_drawn()),
         }
-    }
-
-    /// The box centre's signed distance inside each plane, and the box's extent along each normal.
-    #[inline(always)]
-    fn depths(&self, bounds: Bounds) -> (Vec4, Vec4) {
-        let centre = self.planes * bounds.centre().extend(1.0);
-        (centre, self.unsigned * (bounds.size() * 0.5).extend(0.0))
     }
 
     #[inline(always)]
     fn intersects(&self, bounds: Bounds) -> bool {
-        let (centre, spread) = self.depths(bounds);
-        (centre + spread).cmpge(Vec4::ZERO).all()
+        self.sides.intersect(bounds)
             && self.reach.is_none_or(|reach| reach.touches(bounds))
             && self.receivers.is_none_or(|it| it.may_shade(bounds))
     }
@@ -110,10 +101,24 @@ impl<'a> Frustum<'a> {
     }
 
     fn contains(&self, bounds: Bounds) -> bool {
-        let (centre, spread) = self.depths(bounds);
-        (centre - spread).cmpge(Vec4::ZERO).all()
+        self.sides.contain(bounds)
             && self.reach.is_none_or(|reach| reach.join(bounds) == reach)
             && self.receivers.is_none_or(|it| it.holds(bounds))
+    }
+
+    /// The parts of a level's `indices` whose `runs` it intersects.
+    fn parts_of(&self, indices: &Range<u32>, runs: &[Bounds], at: &Placed) -> Vec<Range<u32>> {
+        let mut parts: Vec<Range<u32>> = Vec::new();
+        for (start, run) in indices.clone().step_by(RUN_INDICES).zip(runs) {
+            if self.intersects(run.transformed(&at.transform)) {
+                let end = indices.end.min(start + RUN_INDICES as u32);
+                match parts.last_mut() {
+                    Some(last) if last.end == start => last.end = end,
+                    _ => parts.push(start..end),
+                }
+            }
+        }
+        parts
     }
 }
 
@@ -179,6 +184,7 @@ impl Culler {
         let material = &all.materials[prefab.material];
         let coverage = material.source.coverage;
         let sorted = coverage >= Coverage::Blended && !view.for_shadows;
+        let is_parted = view.for_shadows && material.program.displacement.is_none();
         let draw = |chunk: &Chunk, level: usize, mirrored| {
             let Level { first, count, .. } = chunk.levels[level];
             let first_vertex = chunk.first_vertex;
@@ -221,6 +227,20 @@ impl Culler {
                     }
                 }
                 let level = level_of(chunk, placed, allowed);
+                if is_parted
+                    && placed.deformation == 0
+                    && bounds.size().max_element() > LARGE_CHUNK
+                    && let runs @ [_, ..] = &all.meshes[prefab.mesh].runs[at][level][..]
+                    && !frustum.contains(bounds)
+                {
+                    let whole = draw(chunk, level, placed.mirrored);
+                    let mut rows = Vec::new();
+                    append(&mut rows, placed, values);
+                    for indices in frustum.parts_of(&whole.indices, runs, placed) {
+                        add(Draw { indices, ..whole.clone() }, &rows);
+                    }
+                    continue;
+                }
                 let bucket =
                     &mut self.buckets[(at * LEVELS + level) * 2 + usize::from(placed.mirrored)];
                 append(bucket, placed, values);

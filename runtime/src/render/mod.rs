@@ -27,6 +27,7 @@ mod occlusion;
 mod offscreen;
 mod overlay;
 mod peeling;
+mod planes;
 mod props;
 mod quality;
 mod receivers;

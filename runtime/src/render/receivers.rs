@@ -4,6 +4,8 @@
 use glam::{Vec2, Vec3, Vec4};
 use schemas::Bounds;
 
+use super::planes::Planes;
+
 /// All that the camera can see, as the points of a convex hull and some planes round it.
 pub struct Seen {
     points: Vec<Vec3>,
@@ -14,20 +16,13 @@ pub struct Seen {
 #[derive(Clone)]
 pub struct Receivers {
     /// A caster matters only on the positive side of all of these.
-    planes: Vec<Vec4>,
+    planes: Vec<Planes>,
     /// Nor does one that is on the positive side of all of these.
-    hole: Option<[Vec4; 4]>,
+    hole: Option<Planes>,
 }
 
 fn plane(normal: Vec3, through: Vec3) -> Vec4 {
     normal.extend(-normal.dot(through))
-}
-
-/// How far a box's centre is on the positive side of a plane, and how far the box reaches from that.
-#[inline(always)]
-fn depth(plane: Vec4, bounds: Bounds) -> (f32, f32) {
-    let normal = plane.truncate();
-    (normal.dot(bounds.centre()) + plane.w, normal.abs().dot(bounds.size()) * 0.5)
 }
 
 impl Seen {
@@ -76,30 +71,25 @@ impl Receivers {
         });
         // What is outside one of these stays outside as its shadow falls.
         let beneath = seen.planes.iter().copied().filter(|it| it.truncate().dot(toward) >= 0.0);
-        let planes = beneath.chain(sides).map(|plane| plane + Vec4::W * margin).collect();
+        let planes = Vec::from_iter(beneath.chain(sides).map(|plane| plane + Vec4::W * margin));
         let hole = finer.map(|(middle, reach)| {
             let sides = [(right, middle.x), (-right, -middle.x), (up, middle.y), (-up, -middle.y)];
-            sides.map(|(normal, at)| normal.extend(reach - margin - at))
+            Planes::new(&sides.map(|(normal, at)| normal.extend(reach - margin - at)))
         });
-        Self { planes, hole }
+        Self { planes: planes.chunks(4).map(Planes::new).collect(), hole }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn may_shade(&self, bounds: Bounds) -> bool {
-        let reaches = |plane: &Vec4| matches!(depth(*plane, bounds), (centre, spread) if centre + spread >= 0.0);
-        self.planes.iter().all(reaches) && !self.hole.is_some_and(|hole| is_within(&hole, bounds))
+        self.planes.iter().all(|planes| planes.intersect(bounds))
+            && !self.hole.as_ref().is_some_and(|hole| hole.contain(bounds))
     }
 
     /// Whether [`Self::may_shade`] holds for all that is in the box.
     pub fn holds(&self, bounds: Bounds) -> bool {
-        let is_outside = |plane: &Vec4| matches!(depth(*plane, bounds), (centre, spread) if centre + spread < 0.0);
-        is_within(&self.planes, bounds) && self.hole.is_none_or(|hole| hole.iter().any(is_outside))
+        self.planes.iter().all(|planes| planes.contain(bounds))
+            && self.hole.as_ref().is_none_or(|hole| !hole.intersect(bounds))
     }
-}
-
-#[inline]
-fn is_within(planes: &[Vec4], bounds: Bounds) -> bool {
-    planes.iter().map(|plane| depth(*plane, bounds)).all(|(centre, spread)| centre >= spread)
 }
 
 /// The convex hull, anticlockwise, by Andrew's monotone chain.

@@ -1,15 +1,20 @@
 //! Meshes on the GPU. Those that are loaded together share buffers, so that a draw seldom binds any.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use schemas::Bounds;
-use schemas::render::{ArchivedMesh, Chunk, Level};
+use schemas::render::{ArchivedMesh, Chunk, LEVELS, Level};
 use wgpu::BufferUsages;
 
 use crate::render::gpu::Gpu;
 
 /// A mesh that would take a page past so many vertices starts another.
 const PAGE_VERTICES: usize = 1 << 20;
+/// A run is this many consecutive indices of a level of detail, whose triangles lie near each other.
+pub const RUN_INDICES: usize = 3 * 128;
+/// Only a chunk with this many indices has runs, and only in its levels with a quarter as many.
+const LEAST_PARTED_INDICES: u32 = 3 * 4096;
 
 #[derive(Clone)]
 pub struct Page {
@@ -24,6 +29,8 @@ pub struct GpuMesh {
     /// Their vertices and indices are counted from the page's start.
     pub chunks: Vec<Chunk>,
     pub bounds: Bounds,
+    /// By chunk and level, the bounds of each run.
+    pub runs: Arc<[[Vec<Bounds>; LEVELS]]>,
 }
 
 impl Page {
@@ -88,7 +95,21 @@ fn upload_page(gpu: &Gpu, meshes: &[(usize, &ArchivedMesh)]) -> Vec<(usize, GpuM
         vertices += mesh.vertices.len() as u32;
         indices += mesh.indices().len() as u32;
         let bounds = mesh.chunks.iter().fold(Bounds::EMPTY, |all, chunk| all.join(chunk.bounds));
-        (*at, GpuMesh { page: page.clone(), chunks, bounds })
+        let runs = mesh.chunks.iter().map(|chunk| runs_of(mesh, chunk)).collect();
+        (*at, GpuMesh { page: page.clone(), chunks, bounds, runs })
     };
     meshes.iter().map(place).collect()
+}
+
+fn runs_of(mesh: &ArchivedMesh, chunk: &Chunk) -> [Vec<Bounds>; LEVELS] {
+    let position = |index: &u16| {
+        mesh.vertices[chunk.first_vertex as usize + usize::from(*index)].position.into()
+    };
+    chunk.levels.map(|Level { first, count, .. }| {
+        if chunk.levels[0].count < LEAST_PARTED_INDICES || count < LEAST_PARTED_INDICES / 4 {
+            return Vec::new();
+        }
+        let indices = &mesh.indices()[first as usize..][..count as usize];
+        indices.chunks(RUN_INDICES).map(|run| Bounds::of(run.iter().map(position))).collect()
+    })
 }

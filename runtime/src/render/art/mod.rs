@@ -11,7 +11,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use glam::Affine3A;
-pub use meshes::{GpuMesh, Page};
+pub use meshes::{GpuMesh, Page, RUN_INDICES};
 use posed::Posed;
 pub use prefab::{GpuPrefab, Impostor, Placed};
 use schemas::Archive;

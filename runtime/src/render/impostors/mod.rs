@@ -138,6 +138,7 @@ fn square(gpu: &Gpu) -> GpuMesh {
             indices: gpu.buffer(BufferUsages::INDEX, &[0u16, 1, 2, 0, 2, 3]),
         },
         chunks: Vec::new(),
+        runs: Arc::default(),
         bounds: schemas::Bounds::EMPTY,
     }
 }
