@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use crate::fingerprint::Signature;
+#[doc(hidden)]
+pub use crate::paths::notes_of;
 
 /// How many levels of subfolders of a cache folder are tracked.
 const FOLDER_DEPTH: u32 = 3;

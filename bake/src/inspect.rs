@@ -12,6 +12,7 @@ use schemas::tuning::Tuning;
 use schemas::world::World;
 use schemas::{Archive, Folder, FolderError};
 use serde_json::{Map, Value, json};
+use simulation::sim::TICKS_PER_SECOND;
 
 /// Retries `read` until the manifest is the same before and after it, since a concurrent bake
 /// removes the archives of the manifest that it replaces.
@@ -59,10 +60,18 @@ pub fn describe_scene(render: &Archive<Render>, world: &Archive<World>) -> Value
         animated.filter_map(|part| world.collision.meshes.get(part.moving.mesh as usize));
     let animated_triangles: usize = animated.map(|mesh| mesh.faces.len()).sum();
     let nodes = &setup.logic.nodes;
-    let triggers = nodes.iter().map(|node| json!({"name": node.name, "inputs": Vec::from_iter(node.inputs.iter().map(|at| &nodes[usize::from(*at)].name))}));
+    let triggers = nodes.iter().map(|node| {
+        let inputs = node.inputs.iter().map(|at| &nodes[usize::from(*at)].name);
+        json!({"name": node.name, "inputs": Vec::from_iter(inputs)})
+    });
     let water = setup.water.iter().enumerate().map(|(at, water)| {
         let fog = lighting.underwater.get(at).copied().unwrap_or_default();
-        json!({"name": water.name, "bounds": [water.bounds.min, water.bounds.max], "color": fog.colour, "fog_density": fog.density})
+        json!({
+            "name": water.name,
+            "bounds": [water.bounds.min, water.bounds.max],
+            "color": fog.colour,
+            "fog_density": fog.density,
+        })
     });
     json!({
         "render_hash": render.hash().to_string(),
@@ -95,7 +104,7 @@ pub fn describe_scene(render: &Archive<Render>, world: &Archive<World>) -> Value
 fn describe_game(render: &Archive<Render>, world: &Archive<World>) -> Value {
     let tuning: Tuning = world.unpacked().unwrap_or_default();
     let setup = world.setup();
-    let seconds = |ticks: u32| f64::from(ticks) / 60.0;
+    let seconds = |ticks: u32| f64::from(ticks) / f64::from(TICKS_PER_SECOND);
     let matches = world.unpacked::<MatchRules>().map(|rules| {
         let spawns = rules
             .spawns
@@ -117,7 +126,12 @@ fn describe_game(render: &Archive<Render>, world: &Archive<World>) -> Value {
         Some(json!({"name": name, "weapon": weapon, "rounds": supply.rounds}))
     });
     let entities = world.unpacked::<Entities>().unwrap_or_default().0.into_iter().map(|it| {
-        json!({"name": it.name, "component": it.component, "position": it.position, "fields": it.fields_as_json()})
+        json!({
+            "name": it.name,
+            "component": it.component,
+            "position": it.position,
+            "fields": it.fields_as_json(),
+        })
     });
     let scripts = world.unpacked::<Scripts>().unwrap_or_default().0;
     let scripts =

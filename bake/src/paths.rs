@@ -91,6 +91,11 @@ pub fn note_of(asset: &Path) -> PathBuf {
     asset.with_added_extension("md")
 }
 
+/// Where an asset's note is looked for: as [`note_of`] names it, and then as `wood.md`.
+pub fn notes_of(asset: &Path) -> [PathBuf; 2] {
+    [note_of(asset), asset.with_extension("md")]
+}
+
 /// A datablock's name as a file stem that is valid on every system.
 pub fn portable_stem(name: &str) -> String {
     let keep = |letter: char| letter.is_alphanumeric() || "-_ ".contains(letter);

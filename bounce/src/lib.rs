@@ -135,7 +135,8 @@ pub fn trace(
     let pictures = meter.part(0.92..1.0).map(sites.len(), |at| camera.capture(&sites[at]))?;
     let chosen = reflections::choose(&space, &solution.pockets, &sites);
 
-    let [rays, new_rays] = tracer.counts();
+    let rays = tracer.rays_asked();
+    let new_rays = tracer.rays_traced();
     let light = packing::light(&space, &solution.pockets, probes, &chosen, &pictures, side);
     Ok(Traced { light, rays, new_rays, memory: tracer.into_memory() })
 }

@@ -55,8 +55,10 @@ pub struct Tracer<'a> {
     edits: Bvh<Bounds>,
     /// `None` if nothing is to be remembered.
     tapes: Option<Vec<Mutex<Tape>>>,
-    /// How many rays were asked for, and how many of them were traced.
-    counts: [AtomicU64; 2],
+    /// How many rays were asked for.
+    asked: AtomicU64,
+    /// How many of those the memory could not answer.
+    traced: AtomicU64,
 }
 
 impl<'a> Tracer<'a> {
@@ -83,7 +85,8 @@ impl<'a> Tracer<'a> {
             remembered,
             edits: Bvh::new(edits),
             tapes: memory.map(|_| tapes()),
-            counts: Default::default(),
+            asked: AtomicU64::new(0),
+            traced: AtomicU64::new(0),
         }
     }
 
@@ -98,9 +101,9 @@ impl<'a> Tracer<'a> {
     #[inline]
     fn answer(&self, rays: &[Ray], query: &Query) -> Batch<u32> {
         let trace = |ray| (query.trace)(self.scene, ray);
-        self.counts[0].fetch_add(rays.len() as u64, Relaxed);
+        self.asked.fetch_add(rays.len() as u64, Relaxed);
         let Some(tapes) = self.tapes.as_ref().filter(|_| !rays.is_empty()) else {
-            self.counts[1].fetch_add(rays.len() as u64, Relaxed);
+            self.traced.fetch_add(rays.len() as u64, Relaxed);
             return rays.iter().map(trace).collect();
         };
         let hash = rays.iter().fold(query.bits as u64, |hash, ray| ray.hash(hash));
@@ -119,7 +122,7 @@ impl<'a> Tracer<'a> {
             )
         };
         let results: Batch<u32> = rays.iter().enumerate().map(result).collect();
-        self.counts[1].fetch_add(traced, Relaxed);
+        self.traced.fetch_add(traced, Relaxed);
 
         let tape = &tapes[rayon::current_thread_index().unwrap_or(0) % tapes.len()];
         let Tape { batches, words } = &mut *tape.lock().expect("writing a tape does not panic");
@@ -142,9 +145,12 @@ impl<'a> Tracer<'a> {
         reach < 0.0
     }
 
-    /// How many rays were asked for, and how many of those had to be traced.
-    pub fn counts(&self) -> [u64; 2] {
-        self.counts.each_ref().map(|count| count.load(Relaxed))
+    pub fn rays_asked(&self) -> u64 {
+        self.asked.load(Relaxed)
+    }
+
+    pub fn rays_traced(&self) -> u64 {
+        self.traced.load(Relaxed)
     }
 
     pub fn into_memory(self) -> Option<Memory> {

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 use schemas::logic::{Action, Character};
-use schemas::navigation::{Approach, Flaw, Goal, Polygon, Subject, Touch};
+use schemas::navigation::{Approach, Flaw, Goal, Polygon, Subject};
 use schemas::sections::Actuator;
 use simulation::nav::{Nav, Reach, Traveller};
 
@@ -97,12 +97,20 @@ impl Audit<'_> {
         regions.map(|region| self.nav.regions[region as usize].area).sum()
     }
 
+    /// Whether the level may go on beyond a region.
+    fn is_frontier(&self, region: u32) -> bool {
+        self.nav.regions[region as usize].flags & Polygon::FRONTIER != 0
+    }
+
+    fn has_frontier(&self, reach: &Reach) -> bool {
+        self.regions_of(reach).any(|region| self.is_frontier(region))
+    }
+
     /// Whether players are meant to get there, and there is no doubt that they cannot.
     fn is_meant(&self, goal: &Goal) -> bool {
         let Self { nav, .. } = self;
-        let is_open = |region: u32| nav.regions[region as usize].flags & Polygon::FRONTIER != 0;
-        let may_be_joined = self.regions_of(&self.reach).any(is_open)
-            && goal.approaches.iter().any(|it| is_open(nav.region_of(it.polygon)));
+        let may_be_joined = self.has_frontier(&self.reach)
+            && goal.approaches.iter().any(|it| self.is_frontier(nav.region_of(it.polygon)));
         match goal.what {
             _ if may_be_joined => false,
             Subject::Sensor(node) => {
@@ -144,11 +152,9 @@ impl Audit<'_> {
         regions.dedup();
         let reaches =
             Vec::from_iter(regions.iter().map(|it| Reach::of(self.nav, &[*it], &self.player)));
-        let is_open =
-            |region: u32| self.nav.regions[region as usize].flags & Polygon::FRONTIER != 0;
         let meet = |a: &Reach, b: &Reach| {
             self.regions_of(a).any(|region| b.regions[region as usize])
-                || self.regions_of(a).any(is_open) && self.regions_of(b).any(is_open)
+                || self.has_frontier(a) && self.has_frontier(b)
         };
         let pairs = (0..regions.len()).flat_map(|a| (0..a).map(move |b| (a, b)));
         let met = pairs
@@ -332,20 +338,4 @@ pub fn middle_of(polygons: &[&Polygon]) -> (f32, Vec3) {
     let middle = polygons.iter().map(|it| it.centre() * it.area()).sum::<Vec3>() / area;
     let places = polygons.iter().map(|it| it.nearest(middle.truncate()));
     (area, places.min_by_key(|place| place.distance(middle).to_bits()).unwrap_or_default())
-}
-
-/// Keeps the links in the order of their polygons, and the approaches that name them right.
-pub fn sort_links(ways: &mut schemas::navigation::Ways) {
-    let mut links = Vec::from_iter(std::mem::take(&mut ways.links).into_iter().zip(0u32..));
-    links.sort_by_key(|(link, _)| link.from);
-    let mut places = vec![0; links.len()];
-    for ((_, old), new) in links.iter().zip(0..) {
-        places[*old as usize] = new;
-    }
-    for approach in ways.goals.iter_mut().flat_map(|goal| &mut goal.approaches) {
-        if let Touch::Link(link) = &mut approach.touch {
-            *link = places[*link as usize];
-        }
-    }
-    ways.links = links.into_iter().map(|(link, _)| link).collect();
 }

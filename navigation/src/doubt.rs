@@ -15,7 +15,7 @@ use crate::audit::{self, Verdict};
 use crate::goals::{self, Target};
 use crate::level::Level;
 use crate::links::explorer::Explorer;
-use crate::links::{jumps, ladders};
+use crate::links::{self, jumps, ladders};
 use crate::trial::{FAR, Outcome, Trial, attempt};
 use crate::{Cancelled, Watch};
 
@@ -73,7 +73,7 @@ pub fn settle(
     let mut round = 0;
     loop {
         explorer.explore(&mut ways, watch)?;
-        audit::sort_links(&mut ways);
+        links::sort(&mut ways);
         let regions = regions(assembly.view(), &ways);
         let nav =
             Nav { ground: assembly.view(), ways: &ways, regions: &regions, wiring: &level.wiring };

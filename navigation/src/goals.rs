@@ -88,10 +88,8 @@ impl<'a> Target<'a> {
     pub fn is_touched(self, level: &Level<'_>, player: &Player, gates: &[Gate]) -> bool {
         match self {
             Self::Pickup(pickup) => pickups::reaches(player, pickup, level.tuning.pickup_reach),
-            Self::Entity(it) => it.distance_to_spine(player.feet, player.height()) <= RADIUS,
-            Self::Volume(it) => {
-                it.volume(gates).distance_to_spine(player.feet, player.height()) <= RADIUS
-            }
+            Self::Entity(it) => it.touches_player(player.feet, player.height()),
+            Self::Volume(it) => it.volume(gates).touches_player(player.feet, player.height()),
         }
     }
 }

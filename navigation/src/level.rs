@@ -5,7 +5,7 @@ use schemas::Bounds;
 use schemas::logic::{Action, Role, Sense};
 use schemas::navigation::{CELL, FURTHEST_TILE, Gate, Platform, TILE, tile_of};
 use schemas::player::EYE_HEIGHT;
-use schemas::sections::{Entities, FLAG, Field, Team};
+use schemas::sections::{Entities, Team};
 use simulation::game::Volume;
 use simulation::nav::Wiring;
 use simulation::sim::box_tree::BoxTree;
@@ -257,10 +257,7 @@ impl Sensor {
 
 /// The index of a team's flag among the entities.
 pub fn flag_of(entities: &Entities, team: Team) -> Option<u32> {
-    let of_team = ("team".to_owned(), Field::Text(team.name().into()));
-    let at =
-        entities.0.iter().position(|it| it.component == FLAG && it.fields.contains(&of_team))?;
-    Some(at as u32)
+    entities.0.iter().position(|it| it.is_flag_of(team)).map(|at| at as u32)
 }
 
 /// The first station of a platform at which all of those gates are open.

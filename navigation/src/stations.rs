@@ -7,9 +7,8 @@ use schemas::Bounds;
 use schemas::collision::Moving;
 use schemas::navigation::{MAX_STATIONS, Platform, Station};
 use schemas::sections::Playback;
-use simulation::nav::furthest_move;
 use simulation::sim::moment::{Moment, TIMELINE};
-use simulation::sim::{Map, TICKS_PER_SECOND};
+use simulation::sim::{Map, TICKS_PER_SECOND, furthest_move};
 
 /// The poses that are looked at along a motion.
 const SAMPLES: u32 = 240;

@@ -111,10 +111,9 @@ impl Trial<'_> {
             }
             fired.sort_unstable();
             fired.dedup();
-            fired
-                .into_iter()
-                .filter_map(|node| level.wiring.actuator(node))
-                .for_each(|it| apply(it, &mut solo));
+            for actuator in fired.into_iter().filter_map(|node| level.wiring.actuator(node)) {
+                apply(actuator, &mut solo);
+            }
             inside = now;
         }
 
@@ -135,7 +134,7 @@ impl Trial<'_> {
         let near = self.level.sensors_in(Bounds::of([player.feet, player.eye()]).grown(RADIUS));
         let inside = near.into_iter().filter(|sensor| {
             matches!(sensor.sense, Sense::Entered | Sense::Occupied | Sense::Left)
-                && sensor.volume(gates).distance_to_spine(player.feet, player.height()) <= RADIUS
+                && sensor.volume(gates).touches_player(player.feet, player.height())
         });
         inside.map(|sensor| sensor.node).collect()
     }

@@ -77,10 +77,12 @@ impl Baked {
     /// Reads the manifest again, and returns whether it names other archives. If the manifest
     /// cannot be read just now, nothing changes.
     pub fn refresh(&mut self) -> bool {
-        let new = Self::open(self.folder.clone(), Some(&self.name))
-            .ok()
-            .filter(|new| (&new.scene, &new.dummy) != (&self.scene, &self.dummy));
-        new.map(|new| *self = new).is_some()
+        let Ok(new) = Self::open(self.folder.clone(), Some(&self.name)) else { return false };
+        let has_changed = new.scene != self.scene || new.dummy != self.dummy;
+        if has_changed {
+            *self = new;
+        }
+        has_changed
     }
 
     /// Opens the world, unless `current` already has it.

@@ -4,6 +4,7 @@
 
 #[cfg(feature = "app")]
 pub mod app;
+mod background;
 pub mod baked;
 pub mod bots;
 pub mod client;

@@ -2,8 +2,7 @@
 
 use std::marker::PhantomData;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
-use std::thread::JoinHandle;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
@@ -11,6 +10,7 @@ use schemas::FolderError;
 use schemas::archive::Kind;
 use schemas::products::ProductName;
 
+use crate::background::Background;
 use crate::baked::Baked;
 
 /// The interval between polls of the manifest.
@@ -33,9 +33,9 @@ pub enum News<T> {
 }
 
 pub struct Watcher<T> {
+    /// It may be using the GPU, so it is waited for before its news is dropped.
+    _thread: Background,
     news: Receiver<News<T>>,
-    /// Dropping the sender ends the thread.
-    thread: Option<(Sender<()>, JoinHandle<()>)>,
 }
 
 /// When a watcher first loads.
@@ -63,8 +63,7 @@ impl<T: Send + 'static> Watcher<T> {
         mut load: impl FnMut(&Baked) -> Result<T> + Send + 'static,
     ) -> Self {
         let (tell, news) = mpsc::channel();
-        let (stop, stopped) = mpsc::channel();
-        let watch = move || {
+        let watch = move |stopped: Receiver<()>| {
             let mut is_new = start == Start::AtOnce;
             let mut retry_at = None::<Instant>;
             let mut out_of_date = None;
@@ -101,21 +100,11 @@ impl<T: Send + 'static> Watcher<T> {
                 }
             }
         };
-        Self { news, thread: Some((stop, std::thread::spawn(watch))) }
+        Self { _thread: Background::spawn(watch), news }
     }
 
     pub fn poll(&self) -> Option<News<T>> {
         self.news.try_recv().ok()
-    }
-}
-
-impl<T> Drop for Watcher<T> {
-    /// Waits for the thread, which may be using the GPU.
-    fn drop(&mut self) {
-        if let Some((stop, thread)) = self.thread.take() {
-            drop(stop);
-            thread.join().ok();
-        }
     }
 }
 

@@ -3,7 +3,7 @@
 //! | bytes | holds |
 //! |---|---|
 //! | 0..8 | `HULKEN\r\n` |
-//! | 8..12 | the kind: `hbs`, `hbw`, `hbm` or `hbl`, and a zero |
+//! | 8..12 | the kind: `hbs`, `hbw`, `hbm`, `hbl` or `hbn`, and a zero |
 //! | 12..16 | the format's version |
 //! | 16..24 | the whole file's length |
 //! | 24..28 | how many [sections](crate::sections) come before the payload |
@@ -115,7 +115,7 @@ impl ArchiveError {
 }
 
 pub(crate) enum Bytes {
-    Mapped(memmap2::Mmap),
+    Pages(memmap2::Mmap),
     Owned(AlignedVec),
     Shared(Arc<Block>),
 }
@@ -329,7 +329,7 @@ impl Deref for Bytes {
     #[inline]
     fn deref(&self) -> &[u8] {
         match self {
-            Self::Mapped(bytes) => bytes,
+            Self::Pages(bytes) => bytes,
             Self::Owned(bytes) => bytes,
             Self::Shared(block) => block,
         }
@@ -364,7 +364,7 @@ pub(crate) fn read(path: &Path, extension: &'static str) -> Result<Bytes, Fault>
         Err(error) if error.kind() == std::io::ErrorKind::UnexpectedEof => {
             Err(Fault::Content("it was cut short while it was read".into()))
         }
-        read => read.and_then(|()| pages.make_read_only()).map(Bytes::Mapped).map_err(fault),
+        read => read.and_then(|()| pages.make_read_only()).map(Bytes::Pages).map_err(fault),
     }
 }
 

@@ -76,17 +76,10 @@ impl Folder {
         }
         let path = self.path.join(manifest::FILE);
         let damaged = |cause: String| FolderError::Damaged { path: path.clone(), cause };
-        match path.metadata() {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => {
-                return Err(FolderError::Empty(self.path.clone()));
-            }
-            Ok(file) if !file.is_file() || file.len() > MAX_MANIFEST_BYTES => {
-                return Err(damaged("it is not a manifest".into()));
-            }
-            _ => {}
+        if path.metadata().is_err_and(|error| error.kind() == io::ErrorKind::NotFound) {
+            return Err(FolderError::Empty(self.path.clone()));
         }
-        let bytes = fs::read(&path).map_err(failed("read", &path))?;
-        let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
+        let text = &manifest_text(&path)?.ok_or_else(|| damaged("it is not a manifest".into()))?;
         if let Ok(Versioned { version: found }) = serde_json::from_slice(text)
             && found > manifest::VERSION
         {
@@ -143,27 +136,26 @@ impl Folder {
     }
 
     fn refusal_path(&self, scene: &str) -> PathBuf {
-        self.cache()
-            .join(format!("{:.32}.refused", blake3::hash(scene.as_bytes()).to_hex().as_str()))
+        self.cache().join(format!("{}.refused", stem_of(scene)))
     }
 
     /// Refuses a folder whose `manifest.json` no bake wrote, since a bake would replace it.
     #[doc(hidden)]
     pub fn check_ownership(&self) -> Result<(), FolderError> {
         let path = self.path.join(manifest::FILE);
-        let Ok(file) = path.metadata() else { return Ok(()) };
-        let readable = file.is_file() && file.len() <= MAX_MANIFEST_BYTES;
-        let bytes = if readable { fs::read(&path).map_err(failed("read", &path))? } else { vec![] };
-        let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
-        let ours = match serde_json::from_slice::<serde_json::Value>(text) {
-            Ok(json) if manifest::has_our_keys(&json) => true,
+        if !path.exists() {
+            return Ok(());
+        }
+        let parse = |text: Vec<u8>| serde_json::from_slice::<serde_json::Value>(&text);
+        let ours = match manifest_text(&path)?.map(parse) {
+            Some(Ok(json)) if manifest::has_our_keys(&json) => true,
             // A later version may have other keys.
-            Ok(json) if json["version"].as_u64() > Some(manifest::VERSION.into()) => {
+            Some(Ok(json)) if json["version"].as_u64() > Some(manifest::VERSION.into()) => {
                 self.holds_archives()
             }
-            Ok(_) => false,
             // A damaged manifest counts as ours if there are archives beside it.
-            Err(_) => readable && self.holds_archives(),
+            Some(Err(_)) => self.holds_archives(),
+            Some(Ok(_)) | None => false,
         };
         if ours {
             return Ok(());
@@ -258,6 +250,21 @@ impl Writer<'_> {
         };
         remove_where(&self.folder.path, |name| FileName::try_from(name).is_ok_and(unnamed));
     }
+}
+
+/// What stands for a scene in the names of its files in the cache, whatever letters its own name has.
+#[doc(hidden)]
+pub fn stem_of(scene: &str) -> String {
+    format!("{:.32}", blake3::hash(scene.as_bytes()).to_hex().as_str())
+}
+
+/// With no BOM. `None` if it is no file, or is too large for a manifest.
+fn manifest_text(path: &Path) -> Result<Option<Vec<u8>>, FolderError> {
+    if path.metadata().is_ok_and(|file| !file.is_file() || file.len() > MAX_MANIFEST_BYTES) {
+        return Ok(None);
+    }
+    let bytes = fs::read(path).map_err(failed("read", path))?;
+    Ok(Some(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).to_vec()))
 }
 
 fn name_of(entry: &fs::DirEntry) -> String {

@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 use serde::{Deserialize, Serialize};
 
 use crate::archive::{ArchiveError, Fault, Kind, Shared};
-use crate::folder::{failed, remove_where};
+use crate::folder::{failed, remove_where, stem_of};
 use crate::manifest::{FileName, Manifest, Scene};
 use crate::{Archive, Folder, FolderError};
 
@@ -21,6 +21,8 @@ use crate::{Archive, Folder, FolderError};
 const GRACE: Duration = Duration::from_secs(2);
 /// A reader holds the lock only for an instant.
 const LOCK_PATIENCE: Duration = Duration::from_millis(200);
+/// No file that a manifest names starts so, since no scene's name does.
+const DELTA_PREFIX: &str = ".live-";
 
 #[derive(Serialize, Deserialize)]
 struct Index {
@@ -55,11 +57,6 @@ impl std::fmt::Debug for Follower {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         out.debug_struct("Follower").finish_non_exhaustive()
     }
-}
-
-/// The start of the names of a scene's files.
-fn stem(scene: &str) -> String {
-    format!("{:.32}", blake3::hash(scene.as_bytes()).to_hex().as_str())
 }
 
 #[doc(hidden)]
@@ -105,13 +102,10 @@ impl Folder {
         let folder = self.clone();
         let mut writer =
             LiveWriter { folder, scene: scene.into(), written: VecDeque::new(), _lock: lock };
-        writer.withdraw();
+        writer.remove_files();
         Ok(Some(writer))
     }
 }
-
-/// No file that a manifest names starts so, since no scene's name does.
-const DELTA_PREFIX: &str = ".live-";
 
 impl Folder {
     fn live_folder(&self) -> PathBuf {
@@ -119,7 +113,7 @@ impl Folder {
     }
 
     fn live_file(&self, scene: &str, extension: &str) -> PathBuf {
-        self.live_folder().join(format!("{}.{extension}", stem(scene)))
+        self.live_folder().join(format!("{}.{extension}", stem_of(scene)))
     }
 
     pub(crate) fn path_of(&self, name: &FileName) -> PathBuf {
@@ -150,15 +144,15 @@ impl Folder {
         let slot = ["hbs", "hbw"].iter().position(|it| *it == K::EXTENSION)?;
         let mut opened =
             self.follower.as_ref()?.opened[slot].lock().unwrap_or_else(PoisonError::into_inner);
-        let held = [&opened.base, &opened.delta].into_iter().flatten();
-        if let Some(archive) = { held }.find(|it| it.hash == name.hash()).and_then(Shared::archive)
-        {
+        let held =
+            [&opened.base, &opened.delta].into_iter().flatten().find(|it| it.hash == name.hash());
+        if let Some(archive) = held.and_then(Shared::archive) {
             return Some(Ok(archive));
         }
         let scenes = Self::new(self.path()).manifest().ok()?.scenes;
         let mut live = scenes.iter().filter(|(scene, _)| self.is_live(scene));
         let result = if self.is_delta(name) {
-            let base = live.find(|(scene, _)| name.as_str().contains(&stem(scene)));
+            let base = live.find(|(scene, _)| name.as_str().contains(&stem_of(scene)));
             self.link(name, base.map(|(_, it)| [&it.render, &it.world][slot]), &mut opened)
         } else if live.any(|(_, it)| [&it.render, &it.world][slot] == name) {
             self.open_base(name, &mut opened)
@@ -252,18 +246,18 @@ impl LiveWriter {
         fs::remove_file(self.folder.live_file(&self.scene, "json")).ok();
     }
 
-    fn withdraw(&mut self) {
+    fn remove_files(&mut self) {
         self.retract();
         remove_where(&self.folder.live_folder(), |name| name.starts_with(&self.prefix()));
     }
 
     fn prefix(&self) -> String {
-        format!("{DELTA_PREFIX}{}", stem(&self.scene))
+        format!("{DELTA_PREFIX}{}", stem_of(&self.scene))
     }
 }
 
 impl Drop for LiveWriter {
     fn drop(&mut self) {
-        self.withdraw();
+        self.remove_files();
     }
 }

@@ -173,6 +173,14 @@ impl ArchivedMesh {
         bytemuck::cast_slice(self.indices.as_slice())
     }
 
+    /// The vertices of each triangle of a chunk, at one of its levels of detail.
+    #[doc(hidden)]
+    pub fn triangles(&self, chunk: &Chunk, level: &Level) -> impl Iterator<Item = [u32; 3]> {
+        let indices = &self.indices()[level.first as usize..][..level.count as usize];
+        let vertex = |index: u16| chunk.first_vertex + u32::from(index);
+        indices.as_chunks::<3>().0.iter().map(move |corners| corners.map(vertex))
+    }
+
     /// The number of triangles at full detail.
     pub fn triangle_count(&self) -> u64 {
         self.chunks.iter().map(|chunk| u64::from(chunk.levels[0].count / 3)).sum()

@@ -2,6 +2,8 @@
 //!
 //! Its hash decides who may join a game.
 
+use glam::{Affine3A, Quat};
+
 use crate::Bounds;
 use crate::archive::{Archive, Kind};
 use crate::check::{self, Checked};
@@ -156,6 +158,12 @@ impl Kind for World {
 }
 
 impl Setup {
+    /// Where each of [`Self::bodies`] starts.
+    #[doc(hidden)]
+    pub fn body_poses(&self) -> Vec<Affine3A> {
+        self.bodies.iter().map(Body::pose).collect()
+    }
+
     /// The number of rigid bodies, ragdoll parts of dummies and characters included. Those parts
     /// are numbered after [`Self::bodies`].
     pub fn body_count(&self) -> usize {
@@ -200,6 +208,12 @@ impl Shape {
 }
 
 impl Body {
+    /// Where it starts.
+    #[doc(hidden)]
+    pub fn pose(&self) -> Affine3A {
+        Affine3A::from_rotation_translation(Quat::from_array(self.rotation), self.position.into())
+    }
+
     fn check(&self) -> Checked {
         self.shape.check()?;
         check::require(self.mass > 0.0, "a body has no mass")?;

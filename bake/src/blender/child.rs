@@ -135,8 +135,11 @@ impl Blender {
             "wishes": crate::rules::wishes(model),
             "early": early.is_some(),
         });
-        let (json, buffers) =
-            self.exchange(&request, |it| early.iter().next().map_or((), |give| give(it)))?;
+        let (json, buffers) = self.exchange(&request, |it| {
+            if let Some(give) = &early {
+                give(it);
+            }
+        })?;
         let (report, rest) = rayon::join(|| parse(&json), || parse(&json));
         let Supplemented { supplement } = rest?;
         Facts::supplemented(report?, supplement, buffers)

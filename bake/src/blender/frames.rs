@@ -48,5 +48,6 @@ pub fn read(stream: &mut impl Read) -> io::Result<Frame> {
         bytes.resize(start + more, 0);
         stream.read_exact(&mut bytes[start..])?;
     }
-    Ok(if kind == b'B' { Frame::Buffer } else { Frame::Json }(Box::new(bytes)))
+    let buffer = Box::new(bytes);
+    Ok(if kind == b'B' { Frame::Buffer(buffer) } else { Frame::Json(buffer) })
 }

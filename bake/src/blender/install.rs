@@ -9,7 +9,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use super::{Pin, Version};
 
 /// The only Python that the wheel is built for.
-const PYTHON: &str = "3.13";
+pub const PYTHON: &str = "3.13";
 /// A marker file that is written last, so that an interrupted install is redone.
 const DONE: &str = ".installed";
 pub const LIBRARIES: &str = "On Debian it needs: apt-get install libxi6 libxxf86vm1 libxfixes3 libxrender1 libxkbcommon0 libsm6 libgl1";

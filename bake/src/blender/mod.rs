@@ -14,6 +14,8 @@ use std::time::Duration;
 use anyhow::Result;
 pub use child::{Blender, BlenderError};
 pub(crate) use identity::Identity;
+#[doc(hidden)]
+pub use install::PYTHON;
 pub use install::{find_python, install};
 pub use pin::Pin;
 

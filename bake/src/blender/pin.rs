@@ -35,12 +35,16 @@ impl Pin {
     fn parse(text: &str) -> Result<Self> {
         let text = text.trim();
         let numbers: Option<Vec<u32>> = text.split('.').map(|part| part.parse().ok()).collect();
+        let [major, minor] = Version::OLDEST.series();
         let numbers =
-            (numbers.filter(|numbers| matches!(numbers.len(), 2 | 3))).with_context(|| {
-                format!("{text:?} is not a version. Write one such as 5.2 or 5.2.0.")
+            numbers.filter(|numbers| matches!(numbers.len(), 2 | 3)).with_context(|| {
+                format!(
+                    "{text:?} is not a version. Write one such as {major}.{minor} or {}.",
+                    Version::OLDEST
+                )
             })?;
         let pin = Self { file: None, numbers };
-        ensure!(pin.least() >= Version::OLDEST, "hulken needs Blender 5.2 or later, not {text}");
+        ensure!(pin.least() >= Version::OLDEST, "hulken needs {}, not {text}", Self::default());
         Ok(pin)
     }
 
@@ -60,12 +64,16 @@ impl Pin {
 
 impl fmt::Display for Pin {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.numbers[..] {
-            [] => write!(out, "Blender 5.2 or later"),
-            [major, minor] => write!(out, "Blender {major}.{minor}"),
-            _ => write!(out, "Blender {}", self.least()),
-        }?;
-        self.file.iter().try_for_each(|file| write!(out, " ({})", file.display()))
+        let [major, minor] = self.least().series();
+        match self.numbers.len() {
+            0 => write!(out, "Blender {major}.{minor} or later")?,
+            2 => write!(out, "Blender {major}.{minor}")?,
+            _ => write!(out, "Blender {}", self.least())?,
+        }
+        if let Some(file) = &self.file {
+            write!(out, " ({})", file.display())?;
+        }
+        Ok(())
     }
 }
 

@@ -1,4 +1,5 @@
-//! Keeps each encoded texture, mesh and collision mesh under the hash of all that went into it.
+//! Keeps what is slow to make, such as an encoded asset or a product, under the hash of all that
+//! went into it.
 //!
 //! The cache only saves time, so an entry that cannot be read is built again, and one that cannot be
 //! written is not kept.

@@ -51,20 +51,28 @@ enum Request {
     PutIfAbsent,
 }
 
+#[derive(Clone, Copy)]
+enum Direction {
+    Down,
+    Up,
+}
+
 #[derive(Default)]
 struct State {
     /// Downloads come first.
     queue: VecDeque<(Request, Local)>,
-    /// The downloads and the uploads that have not ended.
-    awaited: [HashSet<Hash>; 2],
+    /// The names of the entries that are still to arrive.
+    downloads: HashSet<Hash>,
+    /// The names of those that are still to be sent.
+    uploads: HashSet<Hash>,
     workers: usize,
-    spell: Spell,
+    period: Period,
     tally: Tally,
 }
 
 /// All that is forgotten after `RENEWAL`.
 #[derive(Default)]
-struct Spell {
+struct Period {
     start: Option<Instant>,
     waited: Duration,
     counted_until: Option<Instant>,
@@ -108,7 +116,16 @@ impl std::fmt::Display for Url {
     }
 }
 
-impl Spell {
+impl Request {
+    fn direction(self) -> Direction {
+        match self {
+            Self::Get => Direction::Down,
+            Self::Put | Self::PutIfAbsent => Direction::Up,
+        }
+    }
+}
+
+impl Period {
     fn patience(&self) -> Duration {
         let earned = Duration::from_secs_f64(self.bytes as f64 / BYTES_PER_SECOND);
         (PATIENCE + earned.min(MOST_EARNED)).saturating_sub(self.waited)
@@ -116,12 +133,20 @@ impl Spell {
 }
 
 impl State {
+    fn awaited(&mut self, direction: Direction) -> &mut HashSet<Hash> {
+        match direction {
+            Direction::Down => &mut self.downloads,
+            Direction::Up => &mut self.uploads,
+        }
+    }
+
     fn give_up(&mut self, why: String) {
-        if !std::mem::replace(&mut self.spell.is_given_up, true) {
+        if !std::mem::replace(&mut self.period.is_given_up, true) {
             self.tally.troubles.push(format!("{why}, so this bake went on without it"));
         }
         self.queue.clear();
-        self.awaited.iter_mut().for_each(HashSet::clear);
+        self.downloads.clear();
+        self.uploads.clear();
     }
 }
 
@@ -150,7 +175,7 @@ impl SharedCache {
         for entry in entries {
             self.ask(Request::Get, entry);
         }
-        self.wait(0);
+        self.wait(Direction::Down);
     }
 
     /// Uploads an entry in the background. One that is not `new` is sent only if the cache lacks it.
@@ -161,7 +186,7 @@ impl SharedCache {
     }
 
     pub fn finish_uploads(&self) {
-        self.wait(1);
+        self.wait(Direction::Up);
     }
 
     /// Sentences on what it has done since it was last asked.
@@ -185,24 +210,20 @@ impl SharedCache {
 
     fn ask(self: &Arc<Self>, request: Request, entry: Local) {
         let mut state = self.state();
-        if state.spell.start.is_none_or(|start| start.elapsed() > RENEWAL) {
-            state.spell = Spell { start: Some(Instant::now()), ..Spell::default() };
+        if state.period.start.is_none_or(|start| start.elapsed() > RENEWAL) {
+            state.period = Period { start: Some(Instant::now()), ..Period::default() };
         }
-        let is_upload = request != Request::Get;
-        let is_futile = if is_upload {
-            state.spell.is_read_only
-        } else {
-            state.spell.absent.contains(&entry.0)
+        let direction = request.direction();
+        let is_futile = match direction {
+            Direction::Down => state.period.absent.contains(&entry.0),
+            Direction::Up => state.period.is_read_only,
         };
-        if is_futile
-            || state.spell.is_given_up
-            || !state.awaited[usize::from(is_upload)].insert(entry.0)
-        {
+        if is_futile || state.period.is_given_up || !state.awaited(direction).insert(entry.0) {
             return;
         }
-        match is_upload {
-            true => state.queue.push_back((request, entry)),
-            false => state.queue.push_front((request, entry)),
+        match direction {
+            Direction::Down => state.queue.push_front((request, entry)),
+            Direction::Up => state.queue.push_back((request, entry)),
         }
         if state.workers < CONNECTIONS {
             state.workers += 1;
@@ -211,10 +232,10 @@ impl SharedCache {
         }
     }
 
-    fn wait(&self, kind: usize) {
+    fn wait(&self, direction: Direction) {
         let mut state = self.state();
-        while !state.awaited[kind].is_empty() {
-            let patience = state.spell.patience();
+        while !state.awaited(direction).is_empty() {
+            let patience = state.period.patience();
             if patience.is_zero() {
                 state.give_up("is too slow".into());
                 self.changed.notify_all();
@@ -228,8 +249,8 @@ impl SharedCache {
                 .0;
             // Many threads may wait at once, and that time counts only once.
             let now = Instant::now();
-            let counted = state.spell.counted_until.replace(now);
-            state.spell.waited += now - counted.map_or(start, |until| until.max(start));
+            let counted = state.period.counted_until.replace(now);
+            state.period.waited += now - counted.map_or(start, |until| until.max(start));
         }
     }
 
@@ -242,7 +263,7 @@ impl SharedCache {
                 _ => self.put(&entry, request == Request::PutIfAbsent),
             };
             state = self.state();
-            state.awaited[usize::from(request != Request::Get)].remove(&entry.0);
+            state.awaited(request.direction()).remove(&entry.0);
             if let Err(error) = done {
                 state.give_up(format!("failed ({error})"));
             }
@@ -270,7 +291,7 @@ impl SharedCache {
     fn get(&self, (name, file): &Local) -> Result<()> {
         let mut response = self.agent.get(self.address(*name)).call()?;
         if response.status() == StatusCode::NOT_FOUND {
-            self.state().spell.absent.insert(*name);
+            self.state().period.absent.insert(*name);
             // A connection serves again only once its answer has been read.
             io::copy(&mut response.body_mut().as_reader().take(1 << 16), &mut io::sink()).ok();
             return Ok(());
@@ -291,7 +312,7 @@ impl SharedCache {
             self.state().tally.fetched += 1;
         } else {
             let mut state = self.state();
-            state.spell.absent.insert(*name);
+            state.period.absent.insert(*name);
             state.tally.wrong += 1;
         }
         Ok(())
@@ -311,16 +332,16 @@ impl SharedCache {
         let mut state = self.state();
         match status {
             _ if status.is_success() => {
-                state.spell.absent.remove(name);
-                state.spell.bytes += length;
+                state.period.absent.remove(name);
+                state.period.bytes += length;
                 state.tally.sent += 1;
                 self.mark(file);
             }
             // Often only CI may write.
             StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN | StatusCode::METHOD_NOT_ALLOWED => {
-                state.spell.is_read_only = true;
+                state.period.is_read_only = true;
                 state.queue.retain(|(request, _)| *request == Request::Get);
-                state.awaited[1].clear();
+                state.uploads.clear();
             }
             StatusCode::PAYLOAD_TOO_LARGE => {
                 state.tally.troubles.push(format!("refused a file of {length} bytes as too large"));
@@ -333,8 +354,8 @@ impl SharedCache {
     /// Counts bytes that have arrived. It fails once nobody waits for them.
     fn moved(&self, bytes: u64) -> Result<()> {
         let mut state = self.state();
-        state.spell.bytes += bytes;
-        ensure!(!state.spell.is_given_up, "it is too slow");
+        state.period.bytes += bytes;
+        ensure!(!state.period.is_given_up, "it is too slow");
         Ok(())
     }
 }

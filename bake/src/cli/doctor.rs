@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::Result;
-use bake::blender::{self, Choice, Launcher, Pin};
+use bake::blender::{self, Choice, Launcher, PYTHON, Pin};
 use bake::finding::counted;
 use bake::project::Project;
 use schemas::{Folder, FolderError};
@@ -22,8 +22,9 @@ pub fn run(choice: Choice) -> Exit {
         )
     });
     let python = match blender::find_python() {
-        Some(python) => format!("3.13 at {}", python.display()),
-        None => "no 3.13. Only installing Blender as a module needs it.".to_owned(),
+        Some(python) => format!("{PYTHON} at {}", python.display()),
+        // `tools/setup` looks for the start of this.
+        None => format!("no {PYTHON}. Only installing Blender as a module needs it."),
     };
     let rows = [
         ("bake", Ok(env!("CARGO_PKG_VERSION").to_owned())),

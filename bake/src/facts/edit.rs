@@ -3,13 +3,13 @@
 //! They name local datablocks. Whatever cannot be shown to give the facts that Blender would give again
 //! is a [`Doubt`], and the scene must then be read whole.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use schemas::Transform;
 use serde::Deserialize;
 
-use super::motion::Series;
-use super::{Block, Facts, Setting, Value};
+use super::motion::{Series, SeriesId};
+use super::{Block, Facts, Setting, SettingsId, Value};
 
 /// Why the facts must be read again. They may have been edited in part.
 #[derive(Debug, thiserror::Error)]
@@ -69,9 +69,12 @@ struct NodeValues {
 /// The words in the names of an object's attributes that follow from its transform.
 const PLACING: [&str; 5] = ["location", "rotation", "scale", "matrix", "dimensions"];
 
-/// Indices into [`Facts::edited`].
-const SERIES: usize = 0;
-const SETTINGS: usize = 1;
+/// What edits have added to the facts. Each has one user, so the next edit may write over it.
+#[derive(Default)]
+pub(super) struct Added {
+    series: BTreeSet<SeriesId>,
+    settings: BTreeSet<SettingsId>,
+}
 
 fn sure(holds: bool, doubt: &'static str) -> Result<(), Doubt> {
     if holds { Ok(()) } else { Err(Doubt(doubt)) }
@@ -91,11 +94,13 @@ fn only(mut found: impl Iterator<Item = usize>) -> Result<Option<usize>, Doubt> 
 
 impl Facts {
     /// For facts that were read from a copy of the file.
+    #[cfg(feature = "python")]
     pub(crate) fn set_path(&mut self, path: String) {
         self.report.path = path;
     }
 
-    pub(crate) fn edit(&mut self, edit: Edit) -> Result<(), Doubt> {
+    #[doc(hidden)]
+    pub fn edit(&mut self, edit: Edit) -> Result<(), Doubt> {
         if !edit.moves.is_empty() {
             self.move_objects(&edit.moves)?;
         }
@@ -176,13 +181,13 @@ impl Facts {
             let basis = floats(change.basis.map(f32::from_bits).into());
             let old = node.transform;
             // Nodes that stand alike share a series.
-            if self.edited[SERIES].contains(&old) {
+            if self.added.series.contains(&old) {
                 self.buffers[motion.series[old].values] = basis;
                 continue;
             }
             let motion = &mut self.supplement.motion;
             motion.nodes[at].transform = motion.series.len();
-            self.edited[SERIES].insert(motion.series.len());
+            self.added.series.insert(motion.series.len());
             let values = self.buffers.len();
             motion.series.push(Series {
                 width: 12,
@@ -203,9 +208,9 @@ impl Facts {
         let light = &mut self.report.lights[at];
         light.temperature_colour = edit.temperature_colour;
         // Lamps that are set alike share a list.
-        if !self.edited[SETTINGS].contains(&light.block.settings) {
+        if !self.added.settings.contains(&light.block.settings) {
             light.block.settings = self.report.settings.len();
-            self.edited[SETTINGS].insert(light.block.settings);
+            self.added.settings.insert(light.block.settings);
             self.report.settings.push(Vec::new());
         }
         self.report.settings[light.block.settings] = edit.settings;
@@ -227,7 +232,7 @@ impl Facts {
             }
             Owner::NodeTree => {
                 let groups = self.trees.iter().flat_map(|it| &it.nodes).filter_map(|it| it.group);
-                let groups = std::collections::BTreeSet::from_iter(groups);
+                let groups = BTreeSet::from_iter(groups);
                 only(groups.into_iter().filter(|at| self.trees[*at].name == *name))?
             }
         };

@@ -7,8 +7,8 @@ pub(crate) mod audio;
 pub(crate) mod constraints;
 pub(crate) mod curves;
 pub(crate) mod early;
-#[cfg(feature = "python")]
-pub(crate) mod edit;
+#[doc(hidden)]
+pub mod edit;
 mod geometry;
 mod memo;
 pub(crate) mod motion;
@@ -242,9 +242,7 @@ pub struct Facts {
     pub(crate) digests: Memo<schemas::Hash, schemas::Hash>,
     /// By geometry.
     pub(crate) reaches: Memo<usize, Option<Vec3>>,
-    /// The series and the lists of settings that edits have added. Each has one user.
-    #[cfg(feature = "python")]
-    edited: [std::collections::BTreeSet<usize>; 2],
+    added: edit::Added,
 }
 
 impl Deref for Facts {
@@ -279,8 +277,7 @@ impl Facts {
             buffers,
             digests: Memo::default(),
             reaches: Memo::default(),
-            #[cfg(feature = "python")]
-            edited: Default::default(),
+            added: edit::Added::default(),
         };
         facts.check()?;
         facts.supplement.check(&facts)?;

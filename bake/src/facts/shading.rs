@@ -64,7 +64,6 @@ impl Shading {
     }
 
     /// Those that materials read of objects.
-    #[cfg(feature = "python")]
     pub fn attribute_names(&self) -> impl Iterator<Item = &str> {
         self.instance_values.iter().map(|column| column.value.name.as_str())
     }

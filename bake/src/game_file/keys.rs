@@ -6,7 +6,7 @@ use schemas::tuning::{FASTEST_PROJECTILE, MAX_PELLETS, MAX_ROUNDS, Tuning, WIDES
 
 use super::values::{Entry, Reader};
 
-const TICKS_PER_SECOND: f32 = 60.0;
+const TICKS_PER_SECOND: f32 = simulation::sim::TICKS_PER_SECOND as f32;
 
 pub struct Key<T: 'static> {
     pub name: &'static str,

@@ -16,7 +16,6 @@ use serde::Serialize;
 use super::Job;
 use crate::cache::Key;
 use crate::progress::{Cancelled, Progress};
-use crate::stages::layout::body_poses;
 
 /// Changes whenever the code that traces does.
 const FINGERPRINT: &str = env!("LIGHT_FINGERPRINT");
@@ -46,7 +45,7 @@ impl Job {
     pub fn trace_light(&self, pass: LightPass, progress: &Progress) -> Result<Option<Lit>> {
         let started = Instant::now();
         let Some(scene) = self.scene_that_bounces()? else { return Ok(None) };
-        let bodies = body_poses(&self.out.open::<World>(&scene.world)?.setup());
+        let bodies = self.out.open::<World>(&scene.world)?.setup().body_poses();
         let poses: Vec<_> = bodies.iter().map(|pose| pose.to_cols_array()).collect();
         let level = Key::new(FINGERPRINT).with(scene.render.hash().as_bytes()).with(&poses);
         let inputs = |pass| level.clone().with(&[pass as u8]).finish();

@@ -1,5 +1,6 @@
 //! One bake of one file, from the check that nothing changed to the new manifest.
 
+mod freshness;
 mod head_start;
 mod light;
 mod outfit;
@@ -25,22 +26,21 @@ use schemas::light::Light;
 use schemas::manifest::{FileName, Manifest, Scene};
 use schemas::model::Model;
 use schemas::render::Render;
-use schemas::sections::{Bounce, Rigs};
+use schemas::sections::Bounce;
 use schemas::world::World;
 use schemas::{Archive, Folder};
 use serde::Serialize;
 
-use crate::blender::{BlenderError, Choice, Launcher, Pin};
-use crate::cache::{Cache, Key};
+use crate::blender::{BlenderError, Choice, Launcher};
+use crate::cache::Cache;
 use crate::facts::Facts;
 use crate::finding::{Finding, Severity, counted};
-use crate::fingerprint::{self, FileFingerprint, Signature};
+use crate::fingerprint::{FileFingerprint, Signature};
 use crate::inputs::Inputs;
 use crate::origins::Origins;
 use crate::progress::Progress;
 use crate::project::Project;
 use crate::rules::files::{BLENDER_FAILED, NOT_A_BLEND};
-use crate::stamp::Stamp;
 use crate::{paths, rules};
 
 /// How many times a bake is tried, if a source keeps being saved while it runs.
@@ -79,7 +79,7 @@ pub struct Outcome {
     pub findings: Vec<Finding>,
     /// The triangle count at full detail. Zero unless the file was baked just now.
     pub triangles: u64,
-    /// How many textures and meshes were not in the cache.
+    /// How many assets, such as textures, meshes and sounds, were not in the cache.
     pub encoded: usize,
     /// Every file on which the verdict depends, absent ones too.
     #[serde(skip)]
@@ -125,7 +125,13 @@ impl Job {
         launcher: &mut Launcher,
         progress: &Progress,
     ) -> Result<Outcome> {
-        self.with_products(self.bake_facts_unlit(facts, launcher, progress)?, progress)
+        self.check_folder()?;
+        let Judged { outcome, archives, .. } =
+            self.judge_with(facts, launcher, Start::default(), progress)?;
+        self.publish(&outcome, archives.as_ref(), progress)?;
+        // The products take long, and read the folder.
+        drop(archives);
+        self.with_products(outcome, progress)
     }
 
     fn with_products(&self, mut outcome: Outcome, progress: &Progress) -> Result<Outcome> {
@@ -177,25 +183,7 @@ impl Job {
                 continue;
             }
             if let Some(archives) = self.publish(&outcome, archives.as_ref(), progress)? {
-                let outputs = archives
-                    .iter()
-                    .map(|name| FileFingerprint::of_archive(self.out.path(), name))
-                    .collect();
-                let folders = outcome.inputs.folders.iter();
-                let stamp = Stamp {
-                    // An empty recipe matches none, so the stamp is never fresh.
-                    recipe: if outcome.inputs.is_complete() { recipe } else { String::new() },
-                    source: self.source.clone(),
-                    blender: launcher.identity(paths::folder_of(&self.source)),
-                    archives,
-                    inputs,
-                    folders: folders
-                        .map(|each| (each.clone(), fingerprint::listing(each)))
-                        .collect(),
-                    outputs,
-                    findings: outcome.findings.clone(),
-                };
-                stamp.write(&stamp_path(&self.out, &self.name));
+                self.write_stamp(recipe, launcher, &outcome, inputs, archives);
             }
             return Ok(outcome);
         }
@@ -203,20 +191,6 @@ impl Job {
             "{} or a file that it links kept changing while it was baked. Bake again once it is saved.",
             self.source.display()
         )
-    }
-
-    /// As [`Self::bake_facts`], with the last navigation and bounced light.
-    pub(crate) fn bake_facts_unlit(
-        &self,
-        facts: &Facts,
-        launcher: &mut Launcher,
-        progress: &Progress,
-    ) -> Result<Outcome> {
-        self.check_folder()?;
-        let Judged { outcome, archives, .. } =
-            self.judge_with(facts, launcher, Start::default(), progress)?;
-        self.publish(&outcome, archives.as_ref(), progress)?;
-        Ok(outcome)
     }
 
     /// The facts, or the finding that says why there are none.
@@ -330,43 +304,12 @@ impl Job {
         Ok(())
     }
 
-    fn recipe(&self) -> Result<String> {
-        let Project { root, marked, levels, .. } = &self.project;
-        let pin = Pin::around(paths::folder_of(&self.source))?;
-        // A scene's world file holds the rig of a model that has one.
-        let model = self.out.manifest().ok().and_then(|manifest| manifest.dummy);
-        let model = model.filter(|_| self.project.dummy.is_some() && !self.is_model());
-        let rigged = model.filter(|name| self.out.has_section::<Rigs>(name).unwrap_or(false));
-        // Once it is there, it is one of the inputs.
-        let has_game = root.join(crate::game_file::FILE).symlink_metadata().is_ok();
-        let recipe = format!(
-            "{pin} {root:?} {marked} {levels:?} {} {} {rigged:?} {has_game}",
-            self.options.draft,
-            self.is_model()
-        );
-        Ok(Key::new(crate::FINGERPRINT).with(recipe.as_bytes()).finish().to_string())
-    }
-
     fn named_in(&self, manifest: &Manifest) -> Vec<FileName> {
         match manifest.scenes.get(&self.name) {
             _ if self.is_model() => manifest.dummy.iter().cloned().collect(),
             Some(scene) => vec![scene.render.clone(), scene.world.clone()],
             None => Vec::new(),
         }
-    }
-
-    fn fresh_stamp(&self, recipe: &str, launcher: &mut Launcher) -> Option<(Stamp, Inputs)> {
-        let stamp =
-            Stamp::read(&stamp_path(&self.out, &self.name)).filter(|_| !self.options.force)?;
-        let current = stamp.recipe == recipe
-            && stamp.source == self.source
-            && stamp.archives == self.named_in(&self.out.manifest().ok()?);
-        // Record the inputs before comparing them, or a save between the two would be missed.
-        let inputs = stamp.inputs.iter().map(|input| input.path.clone()).collect();
-        let folder = paths::folder_of(&self.source);
-        let fresh =
-            current && stamp.holds() && !launcher.has_changed(folder, stamp.blender.as_ref()?);
-        fresh.then_some((stamp, inputs))
     }
 }
 
@@ -388,8 +331,4 @@ impl Outcome {
     pub fn could_not_run(&self) -> bool {
         self.findings.iter().any(|finding| finding.code == BLENDER_FAILED.code)
     }
-}
-
-fn stamp_path(out: &Folder, name: &str) -> PathBuf {
-    out.cache().join(format!("{:.32}.stamp", blake3::hash(name.as_bytes()).to_hex().as_str()))
 }

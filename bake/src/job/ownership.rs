@@ -6,7 +6,8 @@ use anyhow::{Result, bail};
 use schemas::Folder;
 use schemas::manifest::Scene;
 
-use super::{Job, stamp_path};
+use super::Job;
+use super::freshness::stamp_path;
 use crate::origins::Origins;
 use crate::paths;
 use crate::project::Project;

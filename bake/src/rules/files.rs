@@ -1,7 +1,7 @@
 //! The .blend, its libraries, and the paths by which it links files.
 
 use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::{Fault, Judge, rules};
 use crate::finding::{Action, Kind, Subject};
@@ -183,7 +183,7 @@ fn check_note(judge: &mut Judge<'_>, asset: &Path) {
     if judge.policy.root.is_none_or(|root| !asset.starts_with(root)) {
         return;
     }
-    let notes: [PathBuf; 2] = [paths::note_of(asset), asset.with_extension("md")];
+    let notes = paths::notes_of(asset);
     if !notes.iter().any(|note| note.is_file()) {
         let subject = Subject { kind: Kind::File, name: paths::file_name(asset), library: None };
         let help = format!("Write its source and licence in {}.", paths::file_name(&notes[0]));

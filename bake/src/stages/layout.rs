@@ -1,6 +1,6 @@
 //! Puts what was built into the roots of the archives, and their sections.
 
-use glam::{Affine3A, Quat, Vec3};
+use glam::Vec3;
 use schemas::archive::Fault;
 use schemas::delta::Loans;
 use schemas::model::Model;
@@ -9,7 +9,7 @@ use schemas::render::Render;
 use schemas::sections::{
     Animation, Entities, Kinematics, Ladders, Patrols, Physics, Piece, Scripts, Sections, Sounds,
 };
-use schemas::world::{Body, MAX_DISTANCE, Marker, Setup, World};
+use schemas::world::{MAX_DISTANCE, Marker, Setup, World};
 use schemas::{Bounds, Hash, LARGEST};
 
 use super::art::BuiltArt;
@@ -60,7 +60,7 @@ pub fn render(
         sections.add(table)?;
     }
     let Animation { graph, lights, inputs, .. } = &level.animation;
-    let start = AtStart { graph: graph.view(), deformed: &[], bodies: &body_poses(&level.setup) };
+    let start = AtStart { graph: graph.view(), deformed: &[], bodies: &level.setup.body_poses() };
     let mut extent = level.art.deformed_extent.into_iter().fold(art.extent(&start), Bounds::join);
     if extent.is_empty() {
         // All is hidden at first.
@@ -91,14 +91,6 @@ fn animation(level: &Level<'_>, extent: Bounds) -> Animation {
 /// Its two corners, each no further than `most` along any axis.
 fn within(bounds: Bounds, most: f32) -> [[f32; 3]; 2] {
     [bounds.min, bounds.max].map(|corner| corner.map(|it| it.clamp(-most, most)))
-}
-
-/// Where each body starts.
-pub fn body_poses(setup: &Setup) -> Vec<Affine3A> {
-    let pose = |body: &Body| {
-        Affine3A::from_rotation_translation(Quat::from_array(body.rotation), body.position.into())
-    };
-    setup.bodies.iter().map(pose).collect()
 }
 
 /// A level with no spawn gets one at the origin, since collision can only be queried in a valid archive.

@@ -1,7 +1,7 @@
 //! The stages that build archives from a judged level. They make no choices and report no faults.
 //!
-//! Each texture, mesh and collision mesh goes through one of the [encoders](crate::encoders), with
-//! no input but what its key covers, so all of them are cached and all run in parallel.
+//! Each texture, mesh, sound, collision mesh and set of convex pieces goes through one of the
+//! [encoders](crate::encoders), with no input but what its key covers, so all of them are cached.
 
 pub mod art;
 pub mod base;

@@ -10,10 +10,14 @@ use crate::space::{Cell, Fragment, SOLID, Survey};
 
 /// How far off its surface a ray starts, in metres.
 const LIFT: f32 = 1e-3;
-/// The points that are tried for each cell's face of surface: in a cell of 25 cm, and at most.
-const POINTS: [f32; 2] = [5.0, 16.0];
-/// At how many points a patch's material is run: if it is a wall, and if not.
-const LOOKS: [usize; 2] = [3, 8];
+/// The points that are tried for each cell's face of surface, in a cell of up to 25 cm.
+const FEWEST_POINTS: f32 = 5.0;
+/// The same in the largest cells.
+const MOST_POINTS: f32 = 16.0;
+/// At how many points the material of a wall's patch is run.
+const WALL_LOOKS: usize = 3;
+/// The same for any other patch.
+const OTHER_LOOKS: usize = 8;
 
 /// A point that was chosen on a surface.
 struct Sample {
@@ -41,13 +45,13 @@ pub fn patches_in(scene: &Scene<'_>, survey: &Survey, at: usize) -> Vec<Patch> {
     let mut patches: Vec<Patch> = Vec::new();
     for (face, pieces) in sides.iter().enumerate().filter(|(_, pieces)| !pieces.is_empty()) {
         let area: f32 = pieces.iter().map(|piece| piece.area).sum();
-        let density = (POINTS[0] * cell.side() / 0.25).clamp(POINTS[0], POINTS[1]);
+        let density = (FEWEST_POINTS * cell.side() / 0.25).clamp(FEWEST_POINTS, MOST_POINTS);
         let most = if pieces.iter().any(|piece| piece.face.is_wall) {
-            2.0 * POINTS[1]
+            2.0 * MOST_POINTS
         } else {
-            LOOKS[1] as f32
+            OTHER_LOOKS as f32
         };
-        let count = (area * density).clamp(POINTS[0], most) as usize;
+        let count = (area * density).clamp(FEWEST_POINTS, most) as usize;
         let each_area = area / count as f32 * cell.side().powi(2);
         let sample = |number| {
             let (piece, square) = piece_at(pieces, area, cell, number, count);
@@ -112,7 +116,8 @@ impl Piece<'_> {
 /// `None` if every sample lies in a hole of a cut-out.
 fn patch_of(scene: &Scene<'_>, samples: &[Sample], face: usize, each_area: f32) -> Option<Patch> {
     let is_wall = 2 * samples.iter().filter(|sample| sample.is_wall).count() >= samples.len();
-    let looked_at = samples.iter().step_by(samples.len().div_ceil(LOOKS[usize::from(!is_wall)]));
+    let looks = if is_wall { WALL_LOOKS } else { OTHER_LOOKS };
+    let looked_at = samples.iter().step_by(samples.len().div_ceil(looks));
     let [mut reflected, mut translucent, mut faint_emission] = [Vec3::ZERO; 3];
     let mut stopped = 0.0;
     for look in looked_at.map(|sample| scene.look(sample.spot)) {

@@ -6,7 +6,7 @@ use std::collections::BinaryHeap;
 use arrayvec::ArrayVec;
 use schemas::light::{NO_CAPTURE, WORLD};
 
-use super::placing::{ENCLOSURES, Site};
+use super::placing::{OPEN_AIR, Site};
 use crate::cube::FACES;
 use crate::space::Space;
 use crate::transport::Surroundings;
@@ -32,7 +32,7 @@ pub fn choose(space: &Space, pockets: &[Surroundings], sites: &[Site]) -> Vec<[u
             waiting.push(Reverse(((-2.0 * site.influence * PER_METRE) as i32, pocket, number)));
         }
     }
-    let open = (1..pockets.len()).filter(|at| pockets[*at].enclosure <= ENCLOSURES[0]);
+    let open = (1..pockets.len()).filter(|at| pockets[*at].enclosure <= OPEN_AIR);
     waiting.extend(open.map(|pocket| Reverse((WORLD_COST, pocket, WORLD))));
 
     let mut nearest = vec![ArrayVec::<(u8, i32), 2>::new(); pockets.len()];
@@ -45,7 +45,7 @@ pub fn choose(space: &Space, pockets: &[Surroundings], sites: &[Site]) -> Vec<[u
         }
         nearest[pocket].push((number, cost));
         for next in space.neighbours.of(pocket).iter().map(|next| *next as usize) {
-            let is_open = number == WORLD && pockets[next].enclosure <= ENCLOSURES[0];
+            let is_open = number == WORLD && pockets[next].enclosure <= OPEN_AIR;
             if is_open || !is_wanted(&nearest[next], number) {
                 continue;
             }

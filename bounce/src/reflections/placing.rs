@@ -13,9 +13,10 @@ use crate::transport::Surroundings;
 
 /// How many rays measure a room.
 const RAYS: usize = 512;
-/// Where a share of the directions under the first of these ends in walls, the World is reflected.
-/// The places over the second are rooms, and come first.
-pub const ENCLOSURES: [f32; 2] = [0.65, 0.85];
+/// Where no more than this share of the directions ends in walls, the World is reflected.
+pub const OPEN_AIR: f32 = 0.65;
+/// Where more than this share does, a place is a room, and comes first.
+const INDOORS: f32 = 0.85;
 /// How many pictures are taken in places that are not plainly rooms.
 const MOST_ELSEWHERE: usize = 10;
 /// In metres: the least side of a cell in which a picture is taken, and its least clearance.
@@ -123,13 +124,12 @@ pub fn place(
         let Surroundings { light, enclosure, clearance, .. } = pockets[*at];
         let is_lit = light.iter().any(|face| face.max_element() > DARK);
         is_lit
-            && enclosure > ENCLOSURES[0]
+            && enclosure > OPEN_AIR
             && clearance.min(space.pockets[*at].cell.side()) >= LEAST_ROOM
     };
-    let is_room =
-        |at: usize| space.pockets[at].cover.is_none() && pockets[at].enclosure > ENCLOSURES[1];
+    let is_room = |at: usize| space.pockets[at].cover.is_none() && pockets[at].enclosure > INDOORS;
     let mut places: Vec<usize> = (0..pockets.len()).filter(suits).collect();
-    let rank = |at: usize| (is_room(at), pockets[at].enclosure > ENCLOSURES[1]);
+    let rank = |at: usize| (is_room(at), pockets[at].enclosure > INDOORS);
     let clearance = |at: usize| pockets[at].clearance;
     places.sort_by(|a, b| rank(*b).cmp(&rank(*a)).then(clearance(*b).total_cmp(&clearance(*a))));
     let mut elsewhere = 0;

@@ -41,10 +41,7 @@ impl<'a> Shape<'a> {
         let mut triangles = Vec::new();
         for chunk in mesh.chunks.iter() {
             let fine_enough = chunk.levels.iter().rfind(|level| level.error * scale <= MOST_ERROR);
-            let level = fine_enough.unwrap_or(&chunk.levels[0]);
-            let indices = &mesh.indices()[level.first as usize..][..level.count as usize];
-            let vertex = |index: u16| chunk.first_vertex + u32::from(index);
-            triangles.extend(indices.as_chunks::<3>().0.iter().map(|corners| corners.map(vertex)));
+            triangles.extend(mesh.triangles(chunk, fine_enough.unwrap_or(&chunk.levels[0])));
         }
         Self { triangles, vertices: &mesh.vertices, extras: &mesh.extras, material, casts_shadows }
     }

@@ -1,7 +1,6 @@
 //! Rides on a platform, from each of its stations to the others. A trapdoor's ends in a fall.
 
 use glam::Vec3;
-use schemas::logic::Sense;
 use schemas::navigation::{Gate, Link, Move, Polygon};
 use simulation::game::Solo;
 use simulation::nav::Steering;
@@ -30,12 +29,8 @@ pub fn find(trial: Trial<'_>, platform: u32) -> Vec<Link> {
         let Some((polygon, start)) = deck(trial, platform, from) else { continue };
         for to in (0..count).filter(|to| is_tried(from, *to)) {
             // A lift that its passenger holds up never takes it down.
-            let holds = |sensor: &u16| {
-                let wiring = &trial.level.wiring;
-                let needs = mobile.platform.stations[to].needs;
-                wiring.sense_of(*sensor) == Some(Sense::Occupied)
-                    && needs.is_some_and(|(node, on)| !on && wiring.direct(*sensor).contains(&node))
-            };
+            let needs = mobile.platform.stations[to].needs;
+            let holds = |sensor: &u16| trial.level.wiring.holds_away(*sensor, [needs]);
             if !trial.assembly.terrain_of(polygon).sensors.iter().any(holds) {
                 let how = Move::Ride { platform, stations: [from as u8, to as u8] };
                 links.extend(play(

@@ -3,7 +3,6 @@
 use glam::{Affine3A, Vec3};
 use rayon::prelude::*;
 use schemas::navigation::{Flaw, Goal, Subject};
-use schemas::player::RADIUS;
 use schemas::sections::{Entities, Team};
 use simulation::brain::{Brain, Destination, Progress, Skill};
 use simulation::game::{Member, Phase, Volume, pickups, spawning};
@@ -105,7 +104,7 @@ pub fn time_from(start: &Start<'_>, from: From, team: Option<Team>, goal: u32) -
             Subject::Entity(at) => {
                 let volume =
                     Volume::new(Affine3A::from_cols_array(&entities.0[at as usize].volume));
-                volume.distance_to_spine(own.feet, own.height()) <= RADIUS
+                volume.touches_player(own.feet, own.height())
             }
             Subject::Patrol(_) => false,
         };

@@ -1,7 +1,7 @@
 //! Finds the games on this computer's networks, and asks after those that were joined before.
 
 use std::io::ErrorKind;
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
+use std::net::{IpAddr, Ipv4Addr, SocketAddr, UdpSocket};
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 use std::time::{Duration, Instant};
 
@@ -78,12 +78,9 @@ fn ask(
     recent: Option<&str>,
     targets: impl Fn() -> Vec<SocketAddr>,
 ) -> Option<()> {
-    let own: IpAddr = match recent.and(targets().first().map(SocketAddr::ip)) {
-        Some(ip) if ip.is_loopback() => ip,
-        Some(IpAddr::V6(_)) => Ipv6Addr::UNSPECIFIED.into(),
-        _ => Ipv4Addr::UNSPECIFIED.into(),
-    };
-    let socket = UdpSocket::bind((own, 0)).ok()?;
+    let server = recent.and(targets().first().copied());
+    let own = server.map_or((Ipv4Addr::UNSPECIFIED, 0).into(), socket::local_address_for);
+    let socket = UdpSocket::bind(own).ok()?;
     socket.set_broadcast(recent.is_none()).ok();
     let mut buffer = [0; MAX_DATAGRAM];
     while found.strong_count() > 0 {

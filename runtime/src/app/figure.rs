@@ -8,7 +8,7 @@ use schemas::rig::stock::{self, Motion, RIGHT, STRIDE, STROKES, Stance, Turns};
 
 use crate::client::Other;
 use crate::render::Figure;
-use crate::sim::player::WALK_SPEED;
+use crate::sim::player::Movement;
 use crate::sim::{Footing, radians};
 
 /// The time constant of the exponential blend between poses, in seconds.
@@ -39,7 +39,8 @@ impl Animation {
             Footing::Swimming => Stance::Swimming,
         };
         let pitch = radians(seen.pitch as u16);
-        let motion = Motion { stance, crouched: seen.crouched, travel: travel / WALK_SPEED, pitch };
+        let travel = travel / Movement::DEFAULT.walk_speed;
+        let motion = Motion { stance, crouched: seen.crouched, travel, pitch };
         let wanted = stock::turns(motion, self.phase * TAU);
         let share = 1.0 - (-seconds / BLEND).exp();
         let turns = self
@@ -99,10 +100,11 @@ mod tests {
 
     #[test]
     fn legs_take_turns_in_a_walk_tuck_in_a_jump_and_trail_in_a_swim() {
-        let quarter = STRIDE / WALK_SPEED / 4.0;
+        let speed = Movement::DEFAULT.walk_speed;
+        let quarter = STRIDE / speed / 4.0;
         let left_ahead = |seconds| {
-            place(STANDING, WALK_SPEED, seconds, SHINS[LEFT]).y
-                - place(STANDING, WALK_SPEED, seconds, SHINS[RIGHT]).y
+            place(STANDING, speed, seconds, SHINS[LEFT]).y
+                - place(STANDING, speed, seconds, SHINS[RIGHT]).y
         };
         assert!(left_ahead(quarter) > 0.3 && left_ahead(3.0 * quarter) < -0.3);
         assert!(

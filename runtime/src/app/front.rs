@@ -13,8 +13,8 @@ use crate::fetch::Sources;
 use crate::joining::{Destination, OnNewKey};
 use crate::log;
 use crate::net::keys::Password;
-use crate::net::{DEFAULT_PORT, LAN_PORTS, MAX_PLAYERS};
-use crate::server::options::ModeChoice;
+use crate::net::{DEFAULT_PORT, LAN_PORTS};
+use crate::server::mode_choice::ModeChoice;
 
 /// What the flags say of the games that the menus start.
 pub struct Surroundings {
@@ -57,12 +57,13 @@ fn start(launcher: &Launcher, shell: &mut Shell, around: &Surroundings, plan: &P
         (true, DEFAULT_PORT) => (around.bind, (DEFAULT_PORT..DEFAULT_PORT + LAN_PORTS).collect()),
         (true, port) => (around.bind, vec![port]),
     };
+    let company = Company { bots: plan.bots, skill: plan.skill };
     let opened = launcher.open(Hosting {
         baked: Baked::open(around.sources.own.clone(), Some(&plan.map))?,
         bind,
         ports,
-        max_players: around.max_players.max(plan.bots + 1).min(MAX_PLAYERS),
-        company: Company { bots: plan.bots, skill: plan.skill },
+        max_players: company.enough_seats(around.max_players),
+        company,
         mode: ModeChoice { mode: plan.mode },
         password: Password::new(&plan.password),
         start: None,

@@ -34,7 +34,8 @@ use crate::net::socket;
 use crate::render::Quality;
 use crate::server::gate::Policy;
 use crate::server::host::{Host, Serving};
-use crate::server::options::{HostOptions, ModeChoice};
+use crate::server::mode_choice::ModeChoice;
+use crate::server::options::HostOptions;
 use crate::server::{Server, key_file};
 use crate::sim::player::bearing;
 

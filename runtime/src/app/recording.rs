@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use glam::Vec3;
 
 use super::audio::{self, Mixer, Order, RATE, Soundscape, Steps};
-use super::stage;
+use super::frames;
 use super::unattended::Unattended;
 use crate::baked::Baked;
 use crate::render::{Camera, Carriers};
@@ -25,7 +25,7 @@ impl Recording {
     pub fn save(&self, baked: &Baked, out: &Path) -> Result<()> {
         let map = baked.level(None)?.map;
         let mut soundscape = Soundscape::of(&baked.folder.open(&baked.scene.render)?);
-        let (eye, way) = self.from.unwrap_or_else(|| stage::first_view(&map));
+        let (eye, way) = self.from.unwrap_or_else(|| frames::first_view(&map));
         let ears = Camera::facing(eye, way, 1.0);
         let mut game = Unattended::new(&map);
         let mut mixer = Mixer::default();

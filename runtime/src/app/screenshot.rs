@@ -8,11 +8,10 @@ use schemas::navigation::Drawing;
 use schemas::sections::Bounce;
 use simulation::nav::NavMesh;
 
-use super::stage::{self, Stage};
+use super::stage::Stage;
 use super::unattended::Unattended;
-use super::{hud, light};
+use super::{frames, hud, light};
 use crate::baked::Baked;
-
 use crate::game::systems::Systems;
 use crate::program::say;
 use crate::render::{self, Camera, Gpu, Quality, Renderer, Shading};
@@ -50,11 +49,6 @@ pub(crate) struct Extras {
 }
 
 impl Shot {
-    /// Of the map as it starts.
-    pub fn save(&self, baked: &Baked, out: &Path) -> Result<()> {
-        self.save_with((Extras::default(), &Systems::default()), baked, out)
-    }
-
     pub(crate) fn save_with(
         &self,
         (extras, systems): (Extras, &Systems),
@@ -86,7 +80,7 @@ impl Shot {
         }
         let mut stage =
             Stage::new(Renderer::offscreen(&Gpu::headless()?, self.quality), baked, &art);
-        let (eye, way) = self.from.unwrap_or_else(|| stage::first_view(&map));
+        let (eye, way) = self.from.unwrap_or_else(|| frames::first_view(&map));
 
         let mut game = Unattended::with_systems(&map, systems);
         match extras.keyframes_only {

@@ -2,13 +2,12 @@
 
 use std::ops::RangeInclusive;
 use std::path::Path;
-use std::sync::mpsc::{self, Sender};
-use std::thread::JoinHandle;
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use super::bindings::{Bindings, Changes};
+use crate::background::Background;
 use crate::render::Quality;
 use crate::{log, user_files};
 
@@ -20,10 +19,11 @@ pub const FRAME_CAPS: [u32; 7] = [0, 30, 60, 90, 120, 144, 240];
 /// A lower cap than this would make the menu hard to use, in frames a second.
 const LEAST_FRAME_CAP: u32 = 10;
 
-#[derive(Serialize, Deserialize, Clone, Copy, Debug, PartialEq)]
+#[derive(clap::ValueEnum, Serialize, Deserialize, Clone, Copy, Debug, PartialEq)]
 #[serde(rename_all = "lowercase")]
 pub enum QualitySetting {
     /// By the kind of GPU.
+    #[value(skip)]
     Auto,
     Low,
     Medium,
@@ -33,13 +33,18 @@ pub enum QualitySetting {
 impl QualitySetting {
     pub const ALL: [Self; 4] = [Self::Auto, Self::Low, Self::Medium, Self::High];
 
-    pub fn on(self, adapter: &wgpu::AdapterInfo) -> Quality {
+    /// `None` if it depends on the GPU.
+    pub fn fixed(self) -> Option<Quality> {
         match self {
-            Self::Auto => Quality::for_adapter(adapter),
-            Self::Low => Quality::LOW,
-            Self::Medium => Quality::MEDIUM,
-            Self::High => Quality::HIGH,
+            Self::Auto => None,
+            Self::Low => Some(Quality::LOW),
+            Self::Medium => Some(Quality::MEDIUM),
+            Self::High => Some(Quality::HIGH),
         }
+    }
+
+    pub fn on(self, adapter: &wgpu::AdapterInfo) -> Quality {
+        self.fixed().unwrap_or_else(|| Quality::for_adapter(adapter))
     }
 }
 
@@ -117,9 +122,10 @@ impl Settings {
     }
 }
 
-/// Saves settings on a thread of its own, since a save waits for the disk.
+/// Saves settings on a thread of its own, since a save waits for the disk. Dropping it waits for the
+/// last save.
 #[derive(Default)]
-pub struct Saver(Option<(Sender<Settings>, JoinHandle<()>)>);
+pub struct Saver(Option<Background<Settings>>);
 
 impl Saver {
     /// The player's settings, and what saves them. A file that cannot be read is never written over.
@@ -135,30 +141,19 @@ impl Saver {
         for fault in Bindings::faults(&settings.keys) {
             log::post(format_args!("{}: under [keys], {fault}", file.display()));
         }
-        let (sender, changes) = mpsc::channel::<Settings>();
-        let thread = std::thread::spawn(move || {
+        let thread = Background::<Settings>::spawn(move |changes| {
             while let Ok(changed) = changes.recv() {
                 if let Err(error) = changes.try_iter().last().unwrap_or(changed).save(&file) {
                     log::post(format_args!("{error:#}"));
                 }
             }
         });
-        (settings, Self(Some((sender, thread))))
+        (settings, Self(Some(thread)))
     }
 
     pub fn save(&self, settings: &Settings) {
-        if let Some((sender, _)) = &self.0 {
-            sender.send(settings.clone()).ok();
-        }
-    }
-}
-
-impl Drop for Saver {
-    /// Waits for the last save.
-    fn drop(&mut self) {
-        if let Some((sender, thread)) = self.0.take() {
-            drop(sender);
-            thread.join().ok();
+        if let Some(thread) = &self.0 {
+            thread.send(settings.clone());
         }
     }
 }

@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::figures::Figures;
-use super::stage;
+use super::frames;
 use crate::client::Other;
 use crate::game::systems::Systems;
 use crate::game::{GameState, spawning};
@@ -56,9 +56,9 @@ impl<'a> Unattended<'a> {
     pub fn frame(&self, camera: Camera) -> (Frame, Motion) {
         let bodies = Vec::from_iter(self.state.bodies.iter().map(BodyPose::of));
         let shares = self.state.collision_world(self.map).shares();
-        let mut frame = stage::frame(self.map, camera, &bodies);
-        stage::place_movers(self.map, &shares, &mut frame);
-        let mut motion = stage::motion(self.map, &bodies, shares, self.seconds);
+        let mut frame = frames::frame(self.map, camera, &bodies);
+        frames::place_movers(self.map, &shares, &mut frame);
+        let mut motion = frames::motion(self.map, &bodies, shares, self.seconds);
         for (&id, player) in self.state.players.iter().filter(|(_, each)| each.is_alive()) {
             let posture = Posture::of(player, self.state.tick);
             let other =
@@ -68,7 +68,7 @@ impl<'a> Unattended<'a> {
                 Figures::default().pose(self.map, &other, Some(&posture), elapsed, (&[], 0));
             drawn.body.add_to(self.map, (id, self.game.team_of(id)), &mut frame, &mut motion);
         }
-        stage::dress(
+        frames::dress(
             self.map,
             &self.game.display(&self.game.view(&self.state)),
             &mut frame,

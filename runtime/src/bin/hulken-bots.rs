@@ -1,4 +1,4 @@
-//! Scripted players.
+//! Bots that join a server as real clients.
 
 use std::process::ExitCode;
 

@@ -11,11 +11,10 @@ use serde_json::{Value, json};
 
 use super::Skill;
 use super::mind::Mind;
-use crate::baked::Baked;
 use crate::client::connection::Connection;
 use crate::client::uplink::Uplink;
 use crate::client::{Client, Ended, Stats};
-use crate::fetch::{CACHE_MEGABYTES, Fetcher, Needs, Sources};
+use crate::fetch::{Fetcher, Sources};
 use crate::following::Following;
 use crate::game::systems::Systems;
 use crate::joining::{Destination, Joining};
@@ -61,22 +60,7 @@ pub(crate) struct Errand<'a> {
 }
 
 impl Crowd {
-    /// Returns the statistics, and what went wrong first, if anything did. What `baked`'s folder
-    /// lacks of the server's level is fetched.
-    pub fn run(&self, baked: Baked, stop: &AtomicBool) -> Result<(Value, Option<anyhow::Error>)> {
-        let needs = Needs::WorldAndRoutes;
-        let errand = Errand {
-            destination: Destination {
-                conditions: self.conditions,
-                ..Destination::at(self.server)
-            },
-            sources: Sources { own: baked.folder, needs, cache_megabytes: CACHE_MEGABYTES },
-            skill: Skill::default(),
-            systems: &Systems::default(),
-        };
-        self.run_at(errand, stop)
-    }
-
+    /// Returns the statistics, and what went wrong first, if anything did.
     pub(crate) fn run_at(
         &self,
         Errand { destination, sources, skill, systems }: Errand<'_>,

@@ -1,18 +1,19 @@
 //! Bots that are clients. This file has their loops through the map's props and dummies, and the
 //! straight-line fighting that is all they can do in a level with no navigation.
 
+mod company;
 pub mod crowd;
 mod mind;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+pub(crate) use company::{Company, skill_parser};
 use glam::{Vec2, Vec3};
 pub(crate) use simulation::brain::Skill;
 
 use crate::client::Other;
-use crate::net::{DEFAULT_PLAYERS, MAX_PLAYERS};
-use crate::sim::player::bearing;
+use crate::net::DEFAULT_PLAYERS;
+use crate::sim::player::{bearing, turn_between};
 use crate::sim::{
-    Actor, Buttons, CollisionWorld, Command, Map, Player, PlayerId, TICKS_PER_SECOND, angle,
+    Actor, Buttons, CollisionWorld, Command, Map, Player, PlayerId, TICKS_PER_SECOND,
 };
 
 /// A waypoint that has not been reached in this many ticks is skipped.
@@ -103,11 +104,8 @@ impl Brain {
             Buttons::JUMP,
             command.buttons.has(Buttons::JUMP) || own.footing == crate::sim::Footing::Swimming,
         );
-        Command {
-            yaw: angle(self.aim.x).wrapping_sub(own.yaw_offset),
-            pitch: angle(self.aim.y) as i16,
-            ..command
-        }
+        let Command { yaw, pitch, .. } = own.command_to_face(self.aim);
+        Command { yaw, pitch, ..command }
     }
 
     /// The one of its loop that it heads for.
@@ -134,7 +132,7 @@ impl Brain {
         if self.ticks_on_the_way.is_multiple_of(REACTION) {
             self.error = (Vec2::new(self.random.f32(), self.random.f32()) * 2.0 - 1.0) * AIM_ERROR;
         }
-        let off = (bearing(way) + self.error - self.aim).map(|off| crate::sim::radians(angle(off)));
+        let off = turn_between(self.aim, bearing(way) + self.error);
         self.aim += off.clamp_length_max(TURN);
         let side = if (self.ticks_on_the_way / 70).is_multiple_of(2) { 90 } else { -90 };
         let forward = if !in_sight || way.length() > RANGE {
@@ -152,33 +150,6 @@ impl Brain {
             right: side,
             buttons: Buttons::default().with(Buttons::JUMP, stuck).with(Buttons::FIRE, fires),
             ..Command::default()
-        }
-    }
-}
-
-/// The flags with which a host adds bots of its own.
-#[derive(clap::Args, Clone, Copy, Default)]
-pub(crate) struct Company {
-    /// Fill so many seats with bots. One leaves whenever a person needs its seat
-    #[arg(long, value_name = "N", default_value_t = 0, value_parser = clap::value_parser!(u8).range(0..=i64::from(MAX_PLAYERS)))]
-    pub bots: u8,
-    /// How well bots react and aim
-    #[arg(long, default_value = "normal", value_parser = skill_parser())]
-    pub skill: Skill,
-}
-
-pub(crate) fn skill_parser() -> impl TypedValueParser<Value = Skill> {
-    PossibleValuesParser::new(Skill::NAMES).map(|name| Skill::named(&name).unwrap_or_default())
-}
-
-impl Company {
-    /// `--max-players`, which by default leaves a seat for each bot and for one person.
-    pub fn seats(&self, max_players: u8, given: &clap::ArgMatches) -> u8 {
-        match given.value_source("max_players") {
-            Some(clap::parser::ValueSource::DefaultValue) => {
-                max_players.max(self.bots + 1).min(MAX_PLAYERS)
-            }
-            _ => max_players,
         }
     }
 }

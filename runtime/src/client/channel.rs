@@ -4,12 +4,12 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use super::{Ended, GOODBYES, MOST_WAITING};
+use super::{Ended, MOST_WAITING};
 use crate::net::control::{Control, Dismissal, Knock, Offer};
 use crate::net::keys::{Password, Proof, PublicKey};
 use crate::net::packet::{Cookie, Packet};
 use crate::net::seal::{self, Initiator, Met, Seal, SessionId};
-use crate::net::{REJOIN_TIMEOUT, TIMEOUT, tidy};
+use crate::net::{GOODBYES, REJOIN_TIMEOUT, TIMEOUT, tidy};
 
 /// The interval between hellos, and between knocks until one is answered.
 const RETRY_PAUSE: Duration = Duration::from_millis(200);

@@ -24,7 +24,7 @@ use crate::game::{GameState, News, PlayerExtras};
 use crate::net::packet::Packet;
 use crate::net::records::{LevelId, Notice, Standing};
 use crate::net::snapshot::Snapshot;
-use crate::net::{ANY_WORLD, MAX_NAME, PROTOCOL, REJOIN_TIMEOUT, TIMEOUT, tidy};
+use crate::net::{ANY_WORLD, GOODBYES, MAX_NAME, PROTOCOL, REJOIN_TIMEOUT, TIMEOUT, tidy};
 use crate::sim::{Actor, Command, Map, Player, PlayerId};
 use channel::Channel;
 #[cfg(feature = "app")]
@@ -40,7 +40,8 @@ pub use crate::compat::Sight;
 /// Once a command has waited this much longer than a round trip, the client asks its way back in.
 const REJOIN_AFTER: Duration = Duration::from_secs(2);
 const MOST_WAITING: usize = 64;
-const GOODBYES: usize = 3;
+/// No server's tick comes near this, and a forged one below it cannot overflow.
+const TICK_LIMIT: u64 = 1 << 48;
 pub(crate) const OTHER_GAME: &str =
     "it plays another game than this program does. Join with the same program as the host's.";
 
@@ -201,7 +202,7 @@ impl Client {
                 self.phase = Phase::Over(Ended::Refused(tidy(&why, usize::MAX)));
             }
             Packet::Welcome { token, tick, player }
-                if tick < 1 << 48 && Actor::of(player).is_player() =>
+                if tick < TICK_LIMIT && Actor::of(player).is_player() =>
             {
                 let session = Session::new(
                     (self.map.clone(), &self.systems),

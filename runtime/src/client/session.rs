@@ -39,6 +39,10 @@ const MOST_OWED: f32 = 30.0;
 /// With no command to send, the client still sends an acknowledgement this often.
 const KEEP_ALIVE: Duration = Duration::from_millis(50);
 const MOST_UNSENT_LINES: usize = 4;
+/// How far back it looks to tell how a player or a body moves, in ticks.
+const MOTION_TICKS: f64 = 3.0;
+/// A mover's error that is below this share of its way is dropped.
+const LEAST_MOVER_ERROR: f32 = 1e-5;
 
 pub struct Session {
     pub token: u64,
@@ -322,7 +326,8 @@ impl Session {
             .collect();
         for error in &mut self.mover_errors {
             // Exactly nothing in the end, which spares the search for riders.
-            *error = if error.abs() < 1e-5 { 0.0 } else { *error * error_left(seconds) };
+            *error =
+                if error.abs() < LEAST_MOVER_ERROR { 0.0 } else { *error * error_left(seconds) };
         }
         let movers: Vec<_> = (self.movers(time).into_iter().zip(&self.mover_errors))
             .enumerate()
@@ -333,7 +338,7 @@ impl Session {
         let map = &*self.predictor.map;
         let riders = Riders::new(map, (&past, time), (&movers, ticks));
         for (at, pose) in bodies.iter_mut().enumerate().take(map.bodies.len()) {
-            let earlier = || self.timeline.body(at as u16, time - 3.0, *pose);
+            let earlier = || self.timeline.body(at as u16, time - MOTION_TICKS, *pose);
             if riders.has_keyed() && !self.predictor.pushed.contains(&at) && earlier() != *pose {
                 *pose = riders.place_body(*pose, map.bodies[at].reach());
             }
@@ -342,13 +347,14 @@ impl Session {
             let appearance = self.timeline.player(id, time)?;
             let earlier = self
                 .timeline
-                .player(id, time - 3.0)
+                .player(id, time - MOTION_TICKS)
                 .filter(|earlier: &Appearance| earlier.life == appearance.life);
             Some(Other {
                 id,
                 appearance: Appearance { feet: riders.place(appearance.feet), ..appearance },
-                velocity: earlier
-                    .map_or(Vec3::ZERO, |earlier| (appearance.feet - earlier.feet) / (3.0 * DT)),
+                velocity: earlier.map_or(Vec3::ZERO, |earlier| {
+                    (appearance.feet - earlier.feet) / (MOTION_TICKS as f32 * DT)
+                }),
             })
         };
         let cells = self.predictor.latest().map_or(&[][..], |[_, state]| &state.cells);

@@ -1,7 +1,7 @@
 //! Gives a channel a UDP socket and a clock. A client has one from before it has a level.
 
 use std::io::ErrorKind::{self, AddrNotAvailable, InvalidInput, NetworkDown, NetworkUnreachable};
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
+use std::net::{SocketAddr, UdpSocket};
 use std::time::Instant;
 
 use anyhow::{Context, Result};
@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use super::channel::{Channel, Credentials};
 use crate::net::MAX_DATAGRAM;
 use crate::net::link::{Conditions, Link};
-use crate::net::socket::bound;
+use crate::net::socket::{bound, local_address_for};
 
 /// The most datagrams that are read in one call, so that a flood cannot keep a client from drawing.
 const MOST_PER_PUMP: usize = 1024;
@@ -27,12 +27,7 @@ pub struct Uplink {
 }
 
 fn connect(server: SocketAddr) -> std::io::Result<UdpSocket> {
-    let own: IpAddr = match server.ip() {
-        ip if ip.is_loopback() => ip,
-        IpAddr::V4(_) => Ipv4Addr::UNSPECIFIED.into(),
-        IpAddr::V6(_) => Ipv6Addr::UNSPECIFIED.into(),
-    };
-    let socket = bound((own, 0).into())?;
+    let socket = bound(local_address_for(server))?;
     socket.connect(server)?;
     socket.set_nonblocking(true)?;
     Ok(socket)

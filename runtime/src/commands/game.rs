@@ -10,11 +10,11 @@ use clap::{ArgGroup, Parser, ValueEnum};
 use glam::Vec3;
 
 use super::visit::{self, Visit};
-use crate::app;
 use crate::app::front::Surroundings;
 use crate::app::launch::{Hosting, Launcher};
 use crate::app::recording::Recording;
 use crate::app::screenshot::{Extras, Shot, View};
+use crate::app::{self, QualitySetting};
 use crate::bots::Company;
 use crate::fetch::Needs;
 use crate::game::systems::Systems;
@@ -23,7 +23,7 @@ use crate::net::link::Conditions;
 use crate::net::{DEFAULT_PLAYERS, DEFAULT_PORT, MAX_PLAYERS};
 use crate::program;
 use crate::render::Quality;
-use crate::server::options::ModeChoice;
+use crate::server::mode_choice::ModeChoice;
 
 /// Plays a baked map. With no arguments it opens its menus. With any it hosts the game, unless it
 /// joins one.
@@ -58,7 +58,7 @@ struct Arguments {
     name: Option<String>,
     /// [default: as the menu's setting says, and high for a screenshot]
     #[arg(long)]
-    quality: Option<Level>,
+    quality: Option<QualitySetting>,
     /// The window's or the screenshot's size
     #[arg(long, value_name = "WxH", default_value = "1280x800", value_parser = size)]
     size: [u32; 2],
@@ -102,13 +102,6 @@ struct Arguments {
     visit: Visit,
     #[command(flatten)]
     conditions: Conditions,
-}
-
-#[derive(ValueEnum, Clone, Copy)]
-enum Level {
-    Low,
-    Medium,
-    High,
 }
 
 #[derive(ValueEnum, Clone, Copy, PartialEq)]
@@ -174,9 +167,7 @@ fn run(arguments: Arguments, systems: Systems) -> Result<()> {
         "--look-at must be another place than the eye"
     );
     ensure!(fov > 0.0 && fov < 180.0, "--fov must be between 0 and 180");
-    let quality = arguments
-        .quality
-        .map(|level| [Quality::LOW, Quality::MEDIUM, Quality::HIGH][level as usize]);
+    let quality = arguments.quality.and_then(QualitySetting::fixed);
     if let Some(out) = &arguments.screenshot {
         let Arguments { time: seconds, keyframes_only, .. } = arguments;
         let extras =

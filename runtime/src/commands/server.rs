@@ -2,13 +2,13 @@
 
 use std::ffi::OsString;
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use anyhow::Result;
-use clap::{CommandFactory, Parser, ValueEnum, value_parser};
+use clap::{ArgMatches, CommandFactory, Parser, ValueEnum, value_parser};
 use serde_json::json;
 
 use super::config;
@@ -22,7 +22,8 @@ use crate::server::bans::Bans;
 use crate::server::console;
 use crate::server::gate::{JOINS_PER_MINUTE, Policy};
 use crate::server::host::Host;
-use crate::server::options::{DOWNLOAD_MEGABYTES_PER_SECOND, HostOptions, ModeChoice};
+use crate::server::mode_choice::ModeChoice;
+use crate::server::options::{DOWNLOAD_MEGABYTES_PER_SECOND, HostOptions};
 use crate::server::rotation::Schedule;
 use crate::server::{CHAT_LINES_PER_MINUTE, Server, key_file};
 use crate::sim::TICKS_PER_SECOND;
@@ -138,13 +139,24 @@ pub fn main(line: Vec<OsString>, systems: Systems) -> ExitCode {
 fn read(mut line: Vec<OsString>) -> Result<Arguments> {
     let (mut arguments, mut given) = program::arguments_and_matches::<Arguments>(line.clone());
     if let Some(file) = &arguments.config {
-        let mut command = Arguments::command();
-        command.build();
-        line.splice(1..1, config::flags(file, &command, &given)?);
+        line.splice(1..1, flags_in(file, &given)?);
         (arguments, given) = program::arguments_and_matches(line);
     }
     arguments.max_players = arguments.company.seats(arguments.max_players, &given);
     Ok(arguments)
+}
+
+fn flags_in(file: &Path, given: &ArgMatches) -> Result<Vec<OsString>> {
+    let mut command = Arguments::command();
+    command.build();
+    config::flags(file, &command, given)
+}
+
+/// Reads a file as `--config` does, and starts nothing. It is the fuzzer's way in.
+#[doc(hidden)]
+pub fn check_config(file: &Path) -> Result<()> {
+    let nothing_given = Arguments::command().try_get_matches_from([""])?;
+    flags_in(file, &nothing_given).map(drop)
 }
 
 fn give(command: &str, arguments: &Arguments) -> Result<()> {

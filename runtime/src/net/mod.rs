@@ -38,6 +38,8 @@ pub const DEFAULT_PORT: u16 = 27960;
 pub(crate) const LAN_PORTS: u16 = 4;
 /// In bytes, sealed. Small enough to avoid IP fragmentation on any path.
 pub const MAX_DATAGRAM: usize = 1200;
+/// A goodbye is never answered, so it is sent so many times.
+pub(crate) const GOODBYES: usize = 3;
 /// After this much silence, a server drops a player, and a client gives up joining.
 pub const TIMEOUT: Duration = Duration::from_secs(10);
 /// After this much silence, a client that was playing stops trying to get back in.

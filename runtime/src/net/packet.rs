@@ -1,5 +1,6 @@
-//! The game's datagrams, before they are [sealed](super::seal). Each starts with a byte for its kind and a 64-bit id: the client's nonce during
-//! the handshake, and the server's token after that. Numbers are little-endian.
+//! The game's datagrams, before they are [sealed](super::seal). Each starts with a byte for its kind
+//! and a 64-bit id: the client's nonce during the handshake, and the server's token after that.
+//! Numbers are little-endian.
 //!
 //! | kind | from | then |
 //! |---|---|---|
@@ -17,13 +18,12 @@
 //! A hello's length, its fields up to the protocol number, and the whole of a refusal never change,
 //! so that any two versions can explain a mismatch.
 
-use super::wire::{Reader, put_text, put_varint};
+use super::wire::{MAGIC, Reader, put_text, put_varint};
 use super::{COMMAND_WINDOW, MAX_DATAGRAM};
 use crate::sim::{Buttons, Command, PlayerId};
 
 /// A hello's padded size. To prevent amplification, no reply to an unverified address is longer.
 pub const HELLO_BYTES: usize = 600;
-const MAGIC: &[u8; 6] = b"hulken";
 /// The most bodies whose exact state one input packet can request.
 pub const MAX_WANTED: usize = 64;
 
@@ -82,12 +82,14 @@ pub struct Part {
     pub base_age: u8,
     pub index: u8,
     pub count: u8,
-    /// See [`snapshot`](super::view).
+    /// See [`snapshot`](super::snapshot).
     pub records: Vec<u8>,
 }
 
 impl Part {
-    pub const MOST_RECORD_BYTES: usize = MAX_DATAGRAM - 14 - super::seal::OVERHEAD;
+    /// The kind, the id, the tick, and a byte each for the base's age, the index and the count.
+    const HEADER_BYTES: usize = 1 + 8 + 2 + 3;
+    pub const MOST_RECORD_BYTES: usize = MAX_DATAGRAM - Self::HEADER_BYTES - super::seal::OVERHEAD;
 }
 
 impl Packet {

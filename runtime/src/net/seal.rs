@@ -2,8 +2,8 @@
 //!
 //! | kind | from | then |
 //! |---|---|---|
-//! | `H` hello | client | As [ever](super::packet), with Noise's first message for a world's hash and no name. Its nonce is the start of that message's hash. |
-//! | `C`, `R` | server | A challenge or a refusal, as ever |
+//! | `H` hello | client | A [plain hello](super::packet), with Noise's first message in place of the world's hash, and no name. Its nonce is the start of that message's hash. |
+//! | `C`, `R` | server | A plain challenge or refusal |
 //! | `N` reply | server | The nonce, and Noise's second message, which holds the session's id in 3 bytes, and whether a password is needed |
 //! | `E` sealed | either | The session's id in 3 bytes, a counter u32, a ciphertext, and its tag of 16 bytes |
 //!

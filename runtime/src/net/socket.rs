@@ -101,6 +101,16 @@ pub(crate) fn own_way_to(address: SocketAddr) -> SocketAddr {
     }
 }
 
+/// What a socket binds to so as to reach `server`. For this computer's own it stays on loopback.
+pub(crate) fn local_address_for(server: SocketAddr) -> SocketAddr {
+    let own: IpAddr = match server.ip() {
+        ip if ip.is_loopback() => ip,
+        IpAddr::V4(_) => Ipv4Addr::UNSPECIFIED.into(),
+        IpAddr::V6(_) => Ipv6Addr::UNSPECIFIED.into(),
+    };
+    (own, 0).into()
+}
+
 /// An IPv4 address as that, though it came through a socket for both families.
 pub(crate) fn canonical(address: SocketAddr) -> SocketAddr {
     SocketAddr::new(address.ip().to_canonical(), address.port())

@@ -10,11 +10,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::tidy;
-use super::wire::Reader;
+use super::wire::{MAGIC, Reader};
 
 /// To prevent amplification, no answer is longer.
 const QUERY_BYTES: usize = 256;
-const MAGIC: &[u8; 6] = b"hulken";
 /// The longest name of a game, and of its map or mode here, in bytes of UTF-8.
 const MAX_GAME_NAME: usize = 64;
 

@@ -1,5 +1,8 @@
 //! Wire encoding. Every read gives `None` past the end, so no datagram can cause a panic.
 
+/// In each datagram that a stranger may send first.
+pub const MAGIC: &[u8; 6] = b"hulken";
+
 pub struct Reader<'a>(pub &'a [u8]);
 
 impl<'a> Reader<'a> {

@@ -95,8 +95,8 @@ impl Bloom {
         let count = spread.max(2).ilog2();
         let sizes: Vec<_> = (0..count).map(|level| [width >> level, height >> level]).collect();
         last.filter(|last| last.sizes == sizes).unwrap_or_else(|| Pyramid {
-            levels: sizes.iter().map(|size| target(gpu, *size)).collect(),
-            result: target(gpu, size),
+            levels: sizes.iter().map(|size| gpu.target(LIGHT_FORMAT, *size, 1)).collect(),
+            result: gpu.target(LIGHT_FORMAT, size, 1),
             sizes,
         })
     }
@@ -139,10 +139,4 @@ impl Bloom {
         }
         draw(add, &levels[0], result, None);
     }
-}
-
-fn target(gpu: &Gpu, [width, height]: [u32; 2]) -> wgpu::TextureView {
-    let mut descriptor = gpu::texture(LIGHT_FORMAT, [width, height, 1]);
-    descriptor.usage |= wgpu::TextureUsages::RENDER_ATTACHMENT;
-    gpu.device.create_texture(&descriptor).create_view(&Default::default())
 }

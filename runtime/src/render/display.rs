@@ -32,14 +32,7 @@ pub struct Targets {
 
 impl Targets {
     pub fn new(gpu: &Gpu, size: [u32; 2], samples: u32) -> Self {
-        let target = |format, sample_count| {
-            let mut descriptor = wgpu::TextureDescriptor {
-                sample_count,
-                ..gpu::texture(format, [size[0], size[1], 1])
-            };
-            descriptor.usage |= wgpu::TextureUsages::RENDER_ATTACHMENT;
-            gpu.device.create_texture(&descriptor).create_view(&Default::default())
-        };
+        let target = |format, samples| gpu.target(format, size, samples);
         let multisampled = (samples > 1).then(|| target(LIGHT_FORMAT, samples));
         Self {
             size,

@@ -180,6 +180,19 @@ impl Gpu {
         texture.create_view(&Default::default())
     }
 
+    /// A texture that is drawn into, and that shaders read.
+    pub(super) fn target(
+        &self,
+        format: wgpu::TextureFormat,
+        [width, height]: [u32; 2],
+        samples: u32,
+    ) -> wgpu::TextureView {
+        let mut descriptor = texture(format, [width, height, 1]);
+        descriptor.sample_count = samples;
+        descriptor.usage |= wgpu::TextureUsages::RENDER_ATTACHMENT;
+        self.device.create_texture(&descriptor).create_view(&Default::default())
+    }
+
     pub(super) fn shader(&self, source: &str) -> wgpu::ShaderModule {
         self.device.create_shader_module(wgpu::ShaderModuleDescriptor {
             label: None,

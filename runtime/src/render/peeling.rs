@@ -6,7 +6,7 @@
 
 use wgpu::BindingResource::TextureView;
 
-use super::gpu::{self, Gpu};
+use super::gpu::Gpu;
 use super::layouts::DEPTH_FORMAT;
 
 pub struct Peeling {
@@ -18,11 +18,7 @@ pub struct Peeling {
 
 impl Peeling {
     pub fn new(gpu: &Gpu, layout: &wgpu::BindGroupLayout, size: [u32; 2], peels: usize) -> Self {
-        let target = |[width, height]: [u32; 2]| {
-            let mut descriptor = gpu::texture(DEPTH_FORMAT, [width, height, 1]);
-            descriptor.usage |= wgpu::TextureUsages::RENDER_ATTACHMENT;
-            gpu.device.create_texture(&descriptor).create_view(&Default::default())
-        };
+        let target = |size| gpu.target(DEPTH_FORMAT, size, 1);
         let mut depths = vec![target([1, 1])];
         depths.extend((0..peels).map(|_| target(size)));
         // A new texture holds zeros, which is infinitely far.

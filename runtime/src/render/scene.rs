@@ -199,7 +199,9 @@ impl Scene {
             if has_teams || presentation.is_some_and(|it| it.has_teams) {
                 self.load_figures(slots, model, Some(team));
             } else {
-                slots.into_iter().for_each(|slot| self.arts[slot] = GpuArt::default());
+                for slot in slots {
+                    self.arts[slot] = GpuArt::default();
+                }
             }
         }
         for slot in 0..MAX_WEAPONS {

@@ -3,12 +3,12 @@
 use std::time::Duration;
 
 use super::peer::Peer;
-use super::{GOODBYES, Report, Server};
+use super::{Report, Server};
 use crate::game::{Arrival, Member, Phase};
 use crate::net::packet::Packet;
 use crate::net::seal::{self, SessionId};
 use crate::net::server_socket::Route;
-use crate::net::{ANY_WORLD, MAX_NAME, PROTOCOL, REJOIN_TIMEOUT, TIMEOUT, tidy};
+use crate::net::{ANY_WORLD, GOODBYES, MAX_NAME, PROTOCOL, REJOIN_TIMEOUT, TIMEOUT, tidy};
 use crate::sim::{Change, EntityId, PlayerId, Score};
 
 /// A player who is silent for this long may have moved to another address.

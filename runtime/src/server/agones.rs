@@ -8,8 +8,7 @@
 //! | `GET /gameserver` | Until then, to learn of an allocation by a matchmaker |
 //! | `POST /shutdown` | An allocated server has been empty for a while, or the server stops |
 
-use std::sync::mpsc::{self, RecvTimeoutError, Sender};
-use std::thread::JoinHandle;
+use std::sync::mpsc::RecvTimeoutError;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
@@ -17,6 +16,7 @@ use serde_json::Value;
 
 use super::console::Console;
 use super::metrics::Metrics;
+use crate::background::Background;
 use crate::log;
 
 const PORT_VARIABLE: &str = "AGONES_SDK_HTTP_PORT";
@@ -25,7 +25,9 @@ const HEALTH_PAUSE: Duration = Duration::from_secs(2);
 const PATIENCE: Duration = Duration::from_secs(2);
 
 /// Dropping it tells Agones that the server is done.
-pub struct Agones(Option<(Sender<()>, JoinHandle<()>)>);
+pub struct Agones {
+    _thread: Background,
+}
 
 #[derive(Clone, Copy, PartialEq)]
 enum Stage {
@@ -50,8 +52,7 @@ impl Agones {
 
     /// Once allocated, the server is stopped when it has been empty for `linger`.
     pub fn spawn(port: u16, metrics: Metrics, console: Console, linger: Duration) -> Self {
-        let (stop, stopped) = mpsc::channel();
-        let thread = std::thread::spawn(move || {
+        let thread = Background::spawn(move |stopped| {
             let mut sdk = Sdk::new(port);
             let mut stage = Stage::Starting;
             let mut last_health = (Instant::now(), 0);
@@ -79,16 +80,7 @@ impl Agones {
             }
             sdk.post("shutdown");
         });
-        Self(Some((stop, thread)))
-    }
-}
-
-impl Drop for Agones {
-    fn drop(&mut self) {
-        if let Some((stop, thread)) = self.0.take() {
-            drop(stop);
-            thread.join().ok();
-        }
+        Self { _thread: thread }
     }
 }
 

@@ -10,7 +10,7 @@ use super::bans::Bans;
 use super::handshake::Handshake;
 use super::rate_limit::RateLimit;
 use super::tickets::Tickets;
-use super::{GOODBYES, MOST_WAITING, Server, admission};
+use super::{MOST_WAITING, Server, admission};
 use crate::net::control::{Control, Dismissal, Knock, Offer};
 use crate::net::keys::{Password, PublicKey, ServerKey, Ticket};
 use crate::net::listing::Listing;
@@ -18,7 +18,7 @@ use crate::net::packet::Packet;
 use crate::net::seal::{self, LAST_SESSION, Seal, SessionId};
 pub use crate::net::server_socket::Route;
 use crate::net::status::{Query, Status};
-use crate::net::{MAX_DATAGRAM, PROTOCOL, REJOIN_TIMEOUT, TIMEOUT};
+use crate::net::{GOODBYES, MAX_DATAGRAM, PROTOCOL, REJOIN_TIMEOUT, TIMEOUT};
 
 pub(crate) const JOINS_PER_MINUTE: u32 = 120;
 const WRONG_PASSWORDS_PER_MINUTE: u32 = 10;

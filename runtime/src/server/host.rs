@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use super::agones::Agones;
 use super::console::{Console, Request};
-use super::gate::{Gate, Policy};
+use super::gate::Gate;
 use super::metrics::Metrics;
 use super::offering::{Offering, Publisher};
 use super::options::HostOptions;
@@ -19,7 +19,7 @@ use super::pacing::Governor;
 use super::rotation::Rotation;
 use super::streams::{Services, Streams};
 use super::tally::Tally;
-use super::{Level, Report, Server, key_file};
+use super::{Level, Report, Server};
 use crate::baked::Baked;
 use crate::log;
 use crate::net::server_socket::ServerSocket;
@@ -66,13 +66,6 @@ pub(crate) struct Serving {
 }
 
 impl Host {
-    /// Plays until `stop` is set, and returns its statistics. Its key is the user's own. It also takes
-    /// a [`Client`](crate::client::Client) that a program runs unsealed, on a socket of its own.
-    pub fn run(self, stop: &AtomicBool) -> Result<Value> {
-        let policy = Policy { takes_unsealed: true, ..Policy::open(key_file::open(None)?) };
-        self.open(HostOptions::new(policy))?.run(stop)
-    }
-
     pub(crate) fn open(mut self, options: HostOptions) -> Result<Serving> {
         let HostOptions { policy, schedule, metrics, .. } = options;
         let offering = Offering::default();
@@ -126,6 +119,7 @@ impl Host {
 }
 
 impl Serving {
+    /// Plays until `stop` is set, and returns its statistics.
     pub(crate) fn run(mut self, stop: &AtomicBool) -> Result<Value> {
         self.start = Instant::now();
         let mut given_up = Duration::ZERO;

@@ -12,9 +12,11 @@ mod events;
 pub mod gate;
 mod handshake;
 pub mod host;
-pub(crate) mod key_file;
+#[doc(hidden)]
+pub mod key_file;
 mod lag_compensation;
 pub(crate) mod metrics;
+pub(crate) mod mode_choice;
 mod news;
 mod offering;
 pub(crate) mod options;
@@ -27,37 +29,36 @@ pub(crate) mod rotation;
 mod sent;
 mod snapshot;
 mod streams;
+mod switching;
 mod tally;
 mod tickets;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::net::SocketAddr;
-use std::sync::Arc;
 use std::time::Duration;
 
 use glam::Vec3;
 
 use crate::game::systems::Systems;
-use crate::game::{GameState, Speech, Untouched, arms, spawning};
+use crate::game::{GameState, Speech, arms, spawning};
 pub use crate::level::Level;
+use crate::net::GOODBYES;
 use crate::net::packet::{Input, Packet, Part};
 use crate::net::records::Kind;
 use crate::net::server_socket::Route;
 use crate::net::snapshot::Snapshot;
 use crate::sim::{PlayerId, PlayerInput, Scratch, State, TICKS_PER_SECOND};
-use crate::tuning;
 use admission::Absentee;
 use bots::Bots;
 use handshake::Handshake;
 use lag_compensation::{LagCompensation, Rewind};
 use news::MatchResult;
 use peer::Peer;
+use rate_limit::TickLimit;
 use snapshot::Shared;
 
 /// The most datagrams, or reports, that may be queued. Snapshots are exempt.
 const MOST_WAITING: usize = 1024;
-/// A goodbye is never answered, so it is sent several times.
-const GOODBYES: usize = 3;
 
 pub(crate) const CHAT_LINES_PER_MINUTE: u32 = 40;
 
@@ -97,37 +98,12 @@ pub struct Server {
     reports: VecDeque<Report>,
     notes: VecDeque<String>,
     results: VecDeque<MatchResult>,
-    /// The tick at which the limit on scripts' announcements will have fully recovered.
-    announcements_paid: u64,
+    /// On those that scripts make.
+    announcement_limit: TickLimit,
     /// Each player may say one line in so many ticks, on average.
     chat_ticks: u64,
     /// How many times somebody has been seated.
     admissions: u64,
-}
-
-/// A new bake of the level, or another level, with the slow part of switching to it done.
-struct NextLevel {
-    level: Level,
-    /// Its first state, if its world is another one.
-    first: Option<State>,
-    /// For an edit that Live has made: what goes on as it is.
-    untouched: Option<Untouched>,
-}
-
-impl NextLevel {
-    /// `current` is the bake that it replaces, if it is one of the same level.
-    fn new(level: Level, current: Option<&Level>) -> Self {
-        let start = || spawning::start(&tuning::of(&level.map), &level.map);
-        let is_same = current.is_some_and(|current| current.id().world == level.id().world);
-        Self { first: (!is_same).then(start), level, untouched: None }
-    }
-
-    fn edited(level: Level, current: &Level) -> Self {
-        let untouched = Untouched::between(&current.map, &level.map);
-        let is_same = current.id().world == level.id().world;
-        let first = (!is_same).then(|| untouched.first_state(&level.map));
-        Self { first, level, untouched: Some(untouched) }
-    }
 }
 
 impl Server {
@@ -162,7 +138,7 @@ impl Server {
             reports: VecDeque::new(),
             notes: VecDeque::new(),
             results: VecDeque::new(),
-            announcements_paid: 0,
+            announcement_limit: TickLimit::default(),
             admissions: 0,
             systems: systems.clone(),
             chat_ticks: ticks_between(CHAT_LINES_PER_MINUTE),
@@ -284,48 +260,6 @@ impl Server {
                 Packet::Snapshot(Part { tick, base_age, index, count, records })
             });
             self.outbox.extend(packets.map(|packet| (peer.route, packet.encode(peer.claim.token))));
-        }
-    }
-
-    /// Switches to a new bake of the level, and carries the players and the match over.
-    pub fn change_level(&mut self, level: Level) {
-        self.switch_to(NextLevel::new(level, Some(&self.level)));
-    }
-
-    /// Starts a warm-up in another level, with the same players and teams.
-    #[doc(hidden)]
-    pub fn change_map(&mut self, level: Level) {
-        self.go_on_to(NextLevel::new(level, None));
-    }
-
-    fn go_on_to(&mut self, next: NextLevel) {
-        self.switch_to(next);
-        self.game.start_over(&self.level.map, &mut self.state);
-    }
-
-    /// The same for an edit, through which all that it did not touch goes on as it is.
-    #[doc(hidden)]
-    pub fn edit_level(&mut self, level: Level) {
-        self.switch_to(NextLevel::edited(level, &self.level));
-    }
-
-    fn switch_to(&mut self, NextLevel { level, first, untouched }: NextLevel) {
-        let old = std::mem::replace(&mut self.level, level).map;
-        let maps = [&*old, &*self.level.map];
-        if untouched.is_none() && !Arc::ptr_eq(&old, &self.level.map) {
-            self.game.change_rules(&self.level.map);
-        }
-        let Some(first) = first else { return };
-        match &untouched {
-            Some(untouched) => self.game.carry_on(maps, (untouched, first), &mut self.state),
-            None => self.game.carry_over(maps, first, &mut self.state),
-        }
-        let keeps_numbers = untouched.is_some_and(|it| it.keeps_numbers(&old));
-        for peer in self.peers.values_mut() {
-            match keeps_numbers {
-                true => peer.interest.mark_all_mispredicted(),
-                false => peer.forget_bodies(),
-            }
         }
     }
 

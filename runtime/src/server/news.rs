@@ -62,12 +62,7 @@ impl Server {
     }
 
     fn may_announce(&mut self) -> bool {
-        let paid = self.announcements_paid.max(self.state.tick) + ANNOUNCEMENT_TICKS;
-        let may = paid <= self.state.tick + ANNOUNCEMENT_BURST * ANNOUNCEMENT_TICKS;
-        if may {
-            self.announcements_paid = paid;
-        }
-        may
+        self.announcement_limit.try_spend(self.state.tick, ANNOUNCEMENT_TICKS, ANNOUNCEMENT_BURST)
     }
 
     /// A line for the log that no [`Report`](super::Report) can hold.

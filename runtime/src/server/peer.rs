@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use super::admission::Claim;
+use super::rate_limit::TickLimit;
 use super::sent::SentSnapshot;
 use super::snapshot::Interest;
 use crate::net::packet::{Chat, Input, Sent};
@@ -47,8 +48,7 @@ pub struct Peer {
     commands: VecDeque<Sent>,
     last: Command,
     silent_ticks: u32,
-    /// The tick at which the chat rate limit will have fully recovered.
-    chat_paid: u64,
+    chat_limit: TickLimit,
 }
 
 impl Peer {
@@ -72,7 +72,7 @@ impl Peer {
             commands: VecDeque::new(),
             last: Command::default(),
             silent_ticks: 0,
-            chat_paid: 0,
+            chat_limit: TickLimit::default(),
         }
     }
 
@@ -83,7 +83,7 @@ impl Peer {
         self.resident = old.resident;
         self.last = old.last;
         self.silent_ticks = old.silent_ticks;
-        self.chat_paid = old.chat_paid;
+        self.chat_limit = old.chat_limit;
     }
 
     /// Takes in an input packet, and returns its line of chat if that is new and within the rate
@@ -116,12 +116,7 @@ impl Peer {
         }
         let chat = input.chat.filter(|chat| chat.number == self.status.heard.wrapping_add(1))?;
         self.status.heard = chat.number;
-        let paid = self.chat_paid.max(tick) + chat_ticks;
-        if paid > tick + CHAT_BURST * chat_ticks {
-            return None;
-        }
-        self.chat_paid = paid;
-        Some(chat)
+        self.chat_limit.try_spend(tick, chat_ticks, CHAT_BURST).then_some(chat)
     }
 
     fn acknowledge(&mut self, ack: u64, tick: u64) {

@@ -1,4 +1,4 @@
-//! Limits how often something may come from one address. A minute's worth may come at once.
+//! Limits how often something may happen: by the clock for each address, or by ticks within a game.
 
 use std::collections::HashMap;
 use std::net::{IpAddr, Ipv6Addr};
@@ -16,6 +16,7 @@ pub fn network_of(address: IpAddr) -> IpAddr {
     }
 }
 
+/// On what comes from each address. A minute's worth may come at once.
 pub struct RateLimit {
     cost: Duration,
     /// When each address will have fully recovered.
@@ -39,5 +40,23 @@ impl RateLimit {
         }
         let then = self.paid_at.entry(network_of(from)).or_default();
         *then = (now.max(*then) + self.cost).min(now + MINUTE);
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct TickLimit {
+    /// The tick at which it will have fully recovered.
+    paid_at: u64,
+}
+
+impl TickLimit {
+    /// Counts one more if that is allowed: one in each `interval` on average, and `burst` at once.
+    pub fn try_spend(&mut self, tick: u64, interval: u64, burst: u64) -> bool {
+        let paid_at = self.paid_at.max(tick) + interval;
+        let is_allowed = paid_at <= tick + burst * interval;
+        if is_allowed {
+            self.paid_at = paid_at;
+        }
+        is_allowed
     }
 }

@@ -6,7 +6,8 @@ use anyhow::{Context, Result, anyhow};
 use schemas::sections::MatchRules;
 use serde_json::json;
 
-use super::{NextLevel, Server};
+use super::Server;
+use super::switching::NextLevel;
 use crate::baked::Baked;
 use crate::game::Phase;
 use crate::level::Level;

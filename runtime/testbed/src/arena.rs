@@ -100,7 +100,8 @@ pub(crate) fn guard() -> Character {
     }
 }
 
-fn guide() -> Character {
+/// It stands within hearing of the origin.
+pub fn guide() -> Character {
     let position = [1.0, -1.0, 0.0];
     Character {
         home: Marker { name: "Guide".into(), position, yaw: 0.0 },

@@ -130,14 +130,19 @@ impl Builder {
     }
 
     /// Adds a block that moves as `path` says while the node `input` is on.
-    pub fn follower(mut self, block: Bounds, path: Mover, input: u16) -> Self {
-        let (vertices, faces) = Cuboid::new(block.size() / 2.0).to_trimesh();
+    pub fn follower(self, block: Bounds, path: Mover, input: u16) -> Self {
+        let place = Affine3A::from_translation(block.centre());
+        self.moving_box(block.size() / 2.0, place, path, &[input])
+    }
+
+    fn moving_box(mut self, half: Vec3, place: Affine3A, path: Mover, inputs: &[u16]) -> Self {
+        let (vertices, faces) = Cuboid::new(half).to_trimesh();
         let mover = self.setup.logic.movers.len() as u16;
-        let transform = Affine3A::from_translation(block.centre()).to_cols_array();
+        let transform = place.to_cols_array();
         self.moving.push(Moving { transform, mesh: self.meshes.len() as u32, mover: mover.into() });
         self.meshes.push(CollisionMesh::new(vertices, &faces));
         self.setup.logic.movers.push(path);
-        self.node(Role::Move { mover }, &[input])
+        self.node(Role::Move { mover }, inputs)
     }
 
     pub fn node(mut self, role: Role, inputs: &[u16]) -> Self {
@@ -176,17 +181,8 @@ impl Builder {
     }
 
     /// The same, which moves as `path` says while any of the nodes `inputs` is on.
-    pub fn moving_cube(mut self, cube: Affine3A, path: Mover, inputs: &[u16]) -> Self {
-        let (vertices, faces) = Cuboid::new(Vec3::ONE).to_trimesh();
-        let mover = self.setup.logic.movers.len() as u16;
-        self.moving.push(Moving {
-            transform: cube.to_cols_array(),
-            mesh: self.meshes.len() as u32,
-            mover: mover.into(),
-        });
-        self.meshes.push(CollisionMesh::new(vertices, &faces));
-        self.setup.logic.movers.push(path);
-        self.node(Role::Move { mover }, inputs)
+    pub fn moving_cube(self, cube: Affine3A, path: Mover, inputs: &[u16]) -> Self {
+        self.moving_box(Vec3::ONE, cube, path, inputs)
     }
 
     /// Lets players climb such a cube, whose X is along the rungs. It adds nothing solid.

@@ -1,7 +1,7 @@
 //! The section of a world file that holds the objects with components: flags, control points, and
 //! those that a project declares.
 
-use super::Section;
+use super::{Section, Team};
 use crate::Transform;
 use crate::check::{self, Checked};
 
@@ -42,6 +42,11 @@ pub enum Field {
 pub struct Entities(pub Vec<Entity>);
 
 impl Entity {
+    pub fn is_flag_of(&self, team: Team) -> bool {
+        let field = ("team".to_owned(), Field::Text(team.name().into()));
+        self.component == FLAG && self.fields.contains(&field)
+    }
+
     pub fn fields_as_json(&self) -> serde_json::Value {
         self.fields.iter().map(|(name, field)| (name.as_str(), serde_json::json!(field))).collect()
     }

@@ -4,8 +4,8 @@ use glam::{Vec2, Vec3};
 
 use super::armoury;
 use super::perception::Contact;
-use crate::sim::player::bearing;
-use crate::sim::{DT, Player, angle, radians};
+use crate::sim::player::{bearing, turn_between};
+use crate::sim::{DT, Player};
 use crate::tuning::Weapon;
 
 /// The share of what is left of a turn that one tick makes.
@@ -73,9 +73,9 @@ pub struct Aim {
 
 /// The yaw and the pitch of this tick, on the way to looking along `way`.
 pub fn turned(skill: Skill, own: &Player, way: Option<Vec3>) -> Vec2 {
-    let view = Vec2::new(radians(own.yaw), radians(own.pitch as u16));
+    let view = own.view();
     let Some(way) = way.filter(|way| *way != Vec3::ZERO) else { return view };
-    let off = (bearing(way) - view).map(|off| radians(angle(off)));
+    let off = turn_between(view, bearing(way));
     let step = if off.length() < 0.02 { off } else { off * TURN_EASING };
     view + step.clamp_length_max(skill.hand().turn * DT)
 }

@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::health;
 use crate::nav::Steering;
 use crate::sim::player::{self, PlayerMove, bearing};
-use crate::sim::{CollisionWorld, Player, radians};
+use crate::sim::{CollisionWorld, Player};
 use crate::tuning::Tuning;
 
 #[derive(Clone)]
@@ -30,8 +30,7 @@ impl<'a> Solo<'a> {
     /// One tick, in which it looks where it must at once.
     pub fn step(&mut self, steering: Steering) {
         let Self { collision, tuning, player, is_thrown } = self;
-        let view = glam::vec2(radians(player.yaw), radians(player.pitch as u16));
-        let view = steering.look.filter(|way| *way != Vec3::ZERO).map_or(view, bearing);
+        let view = steering.look.filter(|way| *way != Vec3::ZERO).map_or(player.view(), bearing);
         let command = steering.command(&tuning.movement, player, view);
         player.turn(&command);
         let mut player_move = PlayerMove {

@@ -19,6 +19,8 @@ const RUN_UP: u32 = 2 * TICKS_PER_SECOND;
 const LEAST_WISH: f32 = 0.1;
 /// At the edge of a drop and at a ladder, in metres a second.
 const CAREFUL: f32 = 2.5;
+/// A ladder that is not gripped from the ground in so many ticks is jumped for.
+const GRIPPING: u32 = 20;
 /// How far a climber goes past a floor before it gets off to the side or to the back, in metres.
 const ABOVE_FLOOR: f32 = 0.35;
 /// A look is true within this cosine.
@@ -39,13 +41,23 @@ pub struct Manoeuvre {
     ticks: u32,
     /// The player's, which a teleport changes.
     life: u8,
+    is_teleported: bool,
     /// How many of a squeeze's places it has passed.
     passed: usize,
+    /// The ticks for which it has pressed against the foot of a ladder.
+    ticks_at_ladder: u32,
 }
 
 impl Manoeuvre {
     pub fn new(player: &Player) -> Self {
-        Self { stage: Stage::Starting, ticks: 0, life: player.life, passed: 0 }
+        Self {
+            stage: Stage::Starting,
+            ticks: 0,
+            life: player.life,
+            is_teleported: false,
+            passed: 0,
+            ticks_at_ladder: 0,
+        }
     }
 
     /// Whether the player has yet to leave the ground.
@@ -60,7 +72,7 @@ impl Manoeuvre {
         match self.stage {
             _ if std::mem::replace(&mut self.life, player.life) != player.life => {
                 self.enter(Stage::Flying);
-                self.passed = usize::MAX;
+                self.is_teleported = true;
             }
             Stage::Flying if !is_aloft => self.enter(Stage::Landed),
             Stage::Landed if is_aloft => self.enter(Stage::Flying),
@@ -70,7 +82,7 @@ impl Manoeuvre {
             Stage::Starting => self.start(link, tuning, player)?,
             Stage::Climbing => self.climb(link, tuning, player),
             // After a teleport, its aim is far behind.
-            Stage::Flying if self.passed == usize::MAX => Steering::default(),
+            Stage::Flying if self.is_teleported => Steering::default(),
             Stage::Flying => fly(link, tuning, player),
             Stage::Landed => self.settle(link, tuning, player)?,
         };
@@ -166,16 +178,16 @@ impl Manoeuvre {
             return Steering::at(way * speed).looking(look);
         }
         if off.dot(inward.perp()).abs() > THERE
-            || off.dot(inward).abs() > 2.0 * THERE && self.passed == 0
+            || off.dot(inward).abs() > 2.0 * THERE && self.ticks_at_ladder == 0
         {
             return Steering::at(off.normalize_or_zero() * CAREFUL).looking(look);
         }
-        // One that hangs too high to be gripped from the ground is jumped for.
-        self.passed += 1;
+        self.ticks_at_ladder += 1;
         if player.footing == Footing::Air {
             self.enter(Stage::Climbing);
         }
-        Steering::at(inward * CAREFUL).looking(look).holding(Buttons::JUMP, self.passed > 20)
+        let hangs_too_high = self.ticks_at_ladder > GRIPPING;
+        Steering::at(inward * CAREFUL).looking(look).holding(Buttons::JUMP, hangs_too_high)
     }
 
     fn climb(&mut self, link: &Link, tuning: &Tuning, player: &Player) -> Steering {

@@ -10,7 +10,7 @@ mod wiring;
 
 use glam::Vec3;
 pub use manoeuvre::{Manoeuvre, touch};
-pub use platforms::{furthest_move, pose_of, station_of};
+pub use platforms::{pose_of, station_of};
 pub use reach::{Reach, Region, Traveller, regions};
 use schemas::Archive;
 use schemas::navigation::{Gate, Ground, GroundView, Link, Move, Navigation, Terrain, Ways};

@@ -3,8 +3,7 @@
 use glam::Affine3A;
 use schemas::navigation::{Platform, Station};
 
-use crate::sim::CollisionWorld;
-pub use crate::sim::furthest_move;
+use crate::sim::{CollisionWorld, furthest_move};
 
 /// A platform that is this near to a station is at it, in metres. It is less than a step.
 const AT_STATION: f32 = 0.3;

@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3};
 
 use crate::sim::player::Movement;
-use crate::sim::{Buttons, Command, Player, angle};
+use crate::sim::{Buttons, Command, Player};
 
 /// What is left of a distance is covered at this rate, per second, so that nobody overshoots.
 const EASING: f32 = 9.0;
@@ -38,19 +38,14 @@ impl Steering {
     /// `view` is the yaw and the pitch that the player has in this tick, in radians.
     pub fn command(&self, tuning: &Movement, player: &Player, view: Vec2) -> Command {
         let sprints = self.velocity.length() > tuning.walk_speed + 0.01;
-        let full = match sprints {
-            _ if player.crouched => tuning.crouch_speed,
-            true => tuning.sprint_speed,
-            false => tuning.walk_speed,
-        };
+        let full = player.full_speed(tuning, sprints);
         let stick = Vec2::from_angle(-view.x).rotate(self.velocity / full).clamp_length_max(1.0);
         let stick = (stick * 127.0).round();
         Command {
-            yaw: angle(view.x).wrapping_sub(player.yaw_offset),
-            pitch: angle(view.y) as i16,
             forward: stick.y as i8,
             right: stick.x as i8,
             buttons: self.buttons.with(Buttons::SPRINT, sprints),
+            ..player.command_to_face(view)
         }
     }
 }

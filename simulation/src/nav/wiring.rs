@@ -114,6 +114,19 @@ impl Wiring {
         self.fed.get(usize::from(sensor)).map_or(&[], Vec::as_slice)
     }
 
+    /// Whether standing in a sensor keeps a platform from all the stations that need these `signals`.
+    #[doc(hidden)]
+    pub fn holds_away(
+        &self,
+        sensor: u16,
+        signals: impl IntoIterator<Item = Option<(u16, bool)>>,
+    ) -> bool {
+        let is_denied = |signal: Option<(u16, bool)>| {
+            signal.is_some_and(|(node, on)| !on && self.direct(sensor).contains(&node))
+        };
+        self.sense_of(sensor) == Some(Sense::Occupied) && signals.into_iter().all(is_denied)
+    }
+
     /// The health that a sensor takes at once.
     pub fn harm(&self, sensor: u16) -> u32 {
         let harm = |node: &u16| match self.actuator(*node) {
@@ -221,12 +234,11 @@ impl Wiring {
             }
             let inputs = node.inputs.iter().map(|input| usize::from(*input));
             let is_on = |input: &usize| cells.get(*input).is_some_and(|cell| cell.on);
-            let is_counting = cell.counts[0] > 0;
             match (&node.role, on) {
                 (Role::Move { .. }, true) if cell.load::<MoverState>().wait > 0 => {
                     levers.comes = true
                 }
-                // Its input must come on again before it counts.
+                // Even one that is on now may have to be set off again.
                 (Role::Sense { .. }, true) => levers.sensors.push(at as u16),
                 _ if cell.on == on => levers.comes = true,
                 _ if self.is_script(at) => {
@@ -235,8 +247,8 @@ impl Wiring {
                 }
                 (Role::Timer { .. } | Role::Sense { .. }, _) => levers.comes = true,
                 (Role::Once | Role::Delay { .. }, false) => levers.comes = true,
-                (Role::Delay { .. }, true) if is_counting => levers.comes = true,
-                (Role::Once, true) if is_counting => {}
+                (Role::Delay { .. }, true) if cell.is_counting() => levers.comes = true,
+                (Role::Once, true) if cell.is_counting() => {}
                 (Role::Count { .. }, false) => {}
                 (Role::Not, _) => waiting.extend(inputs.map(|input| (input, !on))),
                 (Role::And, true) => {

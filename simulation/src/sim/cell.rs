@@ -25,6 +25,12 @@ impl Cell {
         replication::decoded(bytemuck::cast_slice(&self.counts))
     }
 
+    /// Whether the first word of its state is above zero: a `once` has had its pulse, a `delay` has
+    /// one on its way, or a pickup is away. It is for the layers below those roles' own types.
+    pub(crate) fn is_counting(&self) -> bool {
+        self.counts[0] > 0
+    }
+
     /// Writes a role's state, of at most two words, to `counts`.
     pub(crate) fn store(&mut self, state: &impl Replicated) {
         let [first, second, more] = replication::encode(state);

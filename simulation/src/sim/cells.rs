@@ -25,11 +25,7 @@ impl Map {
     #[doc(hidden)]
     pub fn pickups_taken<'a>(&self, cells: &'a [Cell]) -> impl Iterator<Item = bool> + use<'a> {
         let logic = &self.setup.logic;
-        cells
-            .iter()
-            .skip(logic.nodes.len())
-            .take(logic.pickups.len())
-            .map(|cell| cell.counts[0] > 0)
+        cells.iter().skip(logic.nodes.len()).take(logic.pickups.len()).map(Cell::is_counting)
     }
 
     #[doc(hidden)]

@@ -68,7 +68,9 @@ impl Map {
         let mut hung_from = vec![carrier as u32];
         for node in self.graph().chain((carrier as u32).into()) {
             hung_from.extend([node.parent, node.follows]);
-            drivers.extend((!node.own.channels.is_constant()).then_some(node.own.clock as usize));
+            if !node.own.channels.is_constant() {
+                drivers.push(node.own.clock as usize);
+            }
         }
         drivers.extend(hung_from.into_iter().map(|each| each as usize));
         drivers.retain(|driver| *driver == TIMELINE || *driver < self.owners.len());

@@ -20,6 +20,7 @@ use schemas::sections::{Animation, Bounce};
 use schemas::world::World;
 use serde_json::json;
 
+use super::baking::exit_of;
 use super::{Exit, print, print_text, report};
 use difference::{Difference, FAR_OFF, GAIN, side_by_side};
 use surfaces::Surfaces;
@@ -140,7 +141,7 @@ pub fn run(arguments: &Arguments, launcher: &mut Launcher) -> Result<Exit> {
     ensure!(!job.is_model(), "{} is the dummy's model, and not a scene", scene.display());
     let outcome = bake(&mut job, launcher)?;
     if outcome.status == Status::Refused {
-        return Ok(if outcome.could_not_run() { Exit::CouldNotRun } else { Exit::Refused });
+        return Ok(exit_of(&outcome));
     }
 
     let manifest = job.out.manifest()?;

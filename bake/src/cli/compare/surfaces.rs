@@ -1,14 +1,14 @@
 //! A level's visible geometry, grouped by material, for ray casts and for sampling points.
 
 use anyhow::Result;
-use glam::{Affine3A, Quat, Vec3};
+use glam::{Affine3A, Vec3};
 use rkyv::rancor::BoxedError;
 use rkyv::util::AlignedVec;
 use schemas::Archive;
 use schemas::collision::{ArchivedCollision, Collision, CollisionMesh};
 use schemas::motion::AtStart;
 use schemas::render::{ArchivedMesh, Render};
-use schemas::world::{Body, Setup};
+use schemas::world::Setup;
 
 /// The fewest sample points on any material, so that the tour visits small ones too.
 const FEWEST_POINTS: usize = 6;
@@ -54,10 +54,7 @@ impl Surfaces {
         let shapes: Vec<_> = render.art.meshes.iter().map(Shape::of).collect();
         let materials = render.art.materials();
         let mut placed = vec![Vec::new(); materials.len()];
-        let pose = |it: &Body| {
-            Affine3A::from_rotation_translation(Quat::from_array(it.rotation), it.position.into())
-        };
-        let bodies = Vec::from_iter(setup.bodies.iter().map(pose));
+        let bodies = setup.body_poses();
         let start = AtStart::of(render, &bodies);
         for prefab in render.art.prefabs.iter() {
             for instance in prefab.instances.iter() {
@@ -118,16 +115,10 @@ impl Tracer<'_> {
 
 impl Shape {
     fn of(mesh: &ArchivedMesh) -> Self {
-        let mut faces = Vec::new();
-        for chunk in mesh.chunks.iter() {
-            let full =
-                &mesh.indices()[chunk.levels[0].first as usize..][..chunk.levels[0].count as usize];
-            let corner = |index: u16| chunk.first_vertex + u32::from(index);
-            faces.extend(full.as_chunks::<3>().0.iter().map(|face| face.map(corner)));
-        }
+        let faces = mesh.chunks.iter().flat_map(|chunk| mesh.triangles(chunk, &chunk.levels[0]));
         Self {
             vertices: mesh.vertices.iter().map(|vertex| vertex.position.into()).collect(),
-            faces,
+            faces: faces.collect(),
         }
     }
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
-use bake::inputs::Inputs;
+use bake::inputs::{Inputs, notes_of};
 use bake::project::Project;
 use serde_json::Value;
 
@@ -59,8 +59,7 @@ fn notes(project: &Project, inputs: &Inputs) -> Result<String> {
     let assets = inputs.iter().filter(|path| path.is_file() && !file_name(path).ends_with(".md"));
     let mut text = String::new();
     for asset in BTreeSet::from_iter(assets) {
-        let notes = [asset.with_added_extension("md"), asset.with_extension("md")];
-        if let Some(note) = notes.iter().find(|note| note.is_file()) {
+        if let Some(note) = notes_of(asset).iter().find(|note| note.is_file()) {
             let name = asset
                 .strip_prefix(&project.root)
                 .map_or(file_name(asset), |it| it.display().to_string());

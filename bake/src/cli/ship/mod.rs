@@ -71,9 +71,8 @@ pub fn run(arguments: &Arguments, launcher: &mut Launcher) -> Result<Exit> {
     files.push(("server.toml".into(), Content::Text(server_file(&levels))));
     files.extend(programs.iter().map(|path| (file_name(path), Content::Program(path.clone()))));
     let staged = Folder::new(staging.path());
-    for (within, folder) in
-        [("baked", staged.path()), ("baked/hulken-products", &staged.products())]
-    {
+    let products = format!("baked/{}", file_name(&staged.products()));
+    for (within, folder) in [("baked", staged.path()), (&products, &staged.products())] {
         let paths = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
         let paths = paths.filter(|path| path.is_file());
         files.extend(

@@ -1,7 +1,7 @@
 //! A scene's mode, its limits and its teams, and whether it can be played in that mode.
 
 use glam::Vec3;
-use schemas::sections::{CONTROL_POINT, Entity, FLAG, Field, MOST_POINTS, MatchRules, Mode, Team};
+use schemas::sections::{CONTROL_POINT, Entity, FLAG, MOST_POINTS, MatchRules, Mode, Team};
 
 use crate::facts::{Block, Facts, Placement};
 use crate::rules::properties::types::TICKS_PER_SECOND;
@@ -166,12 +166,7 @@ fn check_spawns(judge: &mut Judge<'_>, mode: Mode, spawns: &[Option<Team>]) {
 }
 
 fn check_flags(judge: &mut Judge<'_>, entities: &[Entity]) -> bool {
-    let of_team = |team: Team| {
-        let field = ("team".to_owned(), Field::Text(team.name().into()));
-        Vec::from_iter(
-            entities.iter().filter(|it| it.component == FLAG && it.fields.contains(&field)),
-        )
-    };
+    let of_team = |team| Vec::from_iter(entities.iter().filter(|it| it.is_flag_of(team)));
     let flags = Team::BOTH.map(of_team);
     let mut faults = Vec::new();
     for (team, own) in Team::BOTH.map(Team::name).into_iter().zip(&flags) {

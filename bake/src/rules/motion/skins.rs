@@ -25,8 +25,12 @@ pub struct Skins {
 
 impl Default for Skins {
     fn default() -> Self {
-        let (known, skeletons) = Default::default();
-        Self { all: Deformations::default(), known, skeletons, extent: Bounds::EMPTY }
+        Self {
+            all: Deformations::default(),
+            known: HashMap::new(),
+            skeletons: HashMap::new(),
+            extent: Bounds::EMPTY,
+        }
     }
 }
 

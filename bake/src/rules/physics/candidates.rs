@@ -39,7 +39,9 @@ pub fn find<'a>(judge: &mut Judge<'a>, placements: &[Vec<Placement>]) -> Vec<Can
             continue;
         };
         let mesh = facts.geometry(geometry);
-        faced.extend((!mesh.triangles.is_empty()).then_some(object));
+        if !mesh.triangles.is_empty() {
+            faced.insert(object);
+        }
         // What its own modifiers place goes along with it, and is no body.
         let is_own =
             |each: &&Placement| is_placed_sanely(&each.transform) && each.instancer != Some(object);

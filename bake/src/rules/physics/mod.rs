@@ -12,7 +12,7 @@ use std::collections::HashMap;
 
 use active::{check_scale, simulated};
 use candidates::{Candidate, other_roles, outside_world};
-use glam::{Affine3A, Quat, Vec3};
+use glam::{Affine3A, Vec3};
 use schemas::sections::{NONE, Physics, Surface};
 use schemas::world::Body;
 use settings::Settings;
@@ -87,8 +87,7 @@ struct Placed<'a> {
 
 impl Bodies {
     pub fn pose(&self, body: usize) -> Affine3A {
-        let Body { rotation, position, .. } = self.all[body];
-        Affine3A::from_rotation_translation(Quat::from_array(rotation), position.into())
+        self.all[body].pose()
     }
 
     /// That of a placement. `jointed` lists those that constraints name.
@@ -133,7 +132,9 @@ pub fn read<'a>(
         for fault in &faults {
             judge.report_object(candidate.object, fault.clone().instead(STANDS_STILL));
         }
-        candidates.extend(faults.is_empty().then_some((candidate, settings)));
+        if faults.is_empty() {
+            candidates.push((candidate, settings));
+        }
     }
 
     let mut placed = Vec::new();
@@ -185,7 +186,9 @@ impl Bodies {
         self.all.push(body);
         self.of_placement.insert(placed.placement.index, at);
         self.collections.push(placed.settings.collections);
-        self.asleep.extend(placed.settings.starts_asleep.then_some(at as u32));
+        if placed.settings.starts_asleep {
+            self.asleep.push(at as u32);
+        }
         if !pieces.is_empty() {
             self.compounds.push(Compound { body: at as u32, pieces });
         }

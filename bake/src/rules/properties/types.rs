@@ -7,7 +7,7 @@ use schemas::logic::MAX_TICKS;
 use schemas::sections::Actuator;
 use serde::Serialize;
 
-pub const TICKS_PER_SECOND: f32 = 60.0;
+pub const TICKS_PER_SECOND: f32 = simulation::sim::TICKS_PER_SECOND as f32;
 /// The longest that anything in a level's logic lasts.
 pub const MOST_SECONDS: f32 = MAX_TICKS as f32 / TICKS_PER_SECOND;
 

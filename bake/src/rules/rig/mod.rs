@@ -188,7 +188,9 @@ impl Cast {
         self.members.insert(armature, Member { character, rig, to_figure, shown_at });
         for (at, node) in motion.nodes.iter().enumerate() {
             let bone = node.bone.filter(|_| node.parent == Some(armature));
-            self.bones.extend(bone.and_then(|bone| Some((at, *figure.shown.get(bone)?))));
+            if let Some(shown) = bone.and_then(|bone| figure.shown.get(bone)) {
+                self.bones.insert(at, *shown);
+            }
         }
         true
     }

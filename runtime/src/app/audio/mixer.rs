@@ -77,9 +77,11 @@ impl Mixer {
             |id, voice: Voice| Playing { id, last_gains: voice.gains, voice, is_stopped: false };
         match order {
             Order::Effect(voice) => {
-                if self.playing.iter().filter(|each| each.id.is_none()).count() == MOST_VOICES {
-                    let oldest = self.playing.iter().position(|each| each.id.is_none());
-                    oldest.map(|at| self.playing.remove(at));
+                let is_effect = |each: &Playing| each.id.is_none();
+                if self.playing.iter().filter(|each| is_effect(each)).count() == MOST_VOICES
+                    && let Some(oldest) = self.playing.iter().position(is_effect)
+                {
+                    self.playing.remove(oldest);
                 }
                 self.playing.push(start(None, voice));
             }

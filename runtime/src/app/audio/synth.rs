@@ -1,4 +1,4 @@
-//! Every sound, made from noise and sines.
+//! The game's built-in sounds, made from noise and sines.
 
 use std::f32::consts::TAU;
 

@@ -34,6 +34,11 @@ fn mismatch(status: &Status, signature: i32) -> Option<&'static str> {
     }
 }
 
+/// It is the same before and after a game has answered, so that its row keeps the focus.
+fn row_key(address: &str, is_on_lan: bool) -> String {
+    format!("{is_on_lan} {address}")
+}
+
 /// Returns whether it was chosen.
 fn show_game(rows: &mut Rows<'_>, game: &Found, signature: i32) -> bool {
     let Status { name, map, mode, people, bots, seats, has_password, .. } = &game.status;
@@ -48,7 +53,7 @@ fn show_game(rows: &mut Rows<'_>, game: &Found, signature: i32) -> bool {
         Some(&game.address),
     ];
     rows.entry(Entry {
-        key: &format!("{} {}", game.is_on_lan, game.address),
+        key: &row_key(&game.address, game.is_on_lan),
         title: if name.is_empty() { map } else { name },
         detail: &Vec::from_iter(details.into_iter().flatten()).join("  ·  "),
         aside: &format!("{people} of {seats}    {} ms", game.ping.as_millis().max(1)),
@@ -95,7 +100,7 @@ impl JoinMenu {
             let is_chosen = match others.iter().find(|game| game.address == *address) {
                 Some(game) => show_game(rows, game, signature),
                 None => rows.entry(Entry {
-                    key: &format!("false {address}"),
+                    key: &row_key(address, false),
                     title: address,
                     detail: "You have played here",
                     aside: "No answer",

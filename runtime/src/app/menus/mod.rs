@@ -168,7 +168,6 @@ impl Menu for Front {
         if !heading.is_empty() {
             self.begin(rows, heading);
         }
-        let mut back = None;
         let choice = match &mut self.page {
             Page::Home => None,
             Page::Start { is_public } => {
@@ -184,7 +183,6 @@ impl Menu for Front {
                 return None;
             }
             Page::Password(target) => {
-                back = Some(JoinMenu::open);
                 rows.note(&format!("The game at {} needs one.", target.address), GREY);
                 let is_done = rows.field("Password", &mut target.password, PASSWORD)
                     | rows.main_button("Join");
@@ -207,7 +205,10 @@ impl Menu for Front {
             }
         };
         if rows.button("Back") | rows.is_back() {
-            self.go(back.map_or(Page::Home, |open| Page::Join(open())));
+            self.go(match self.page {
+                Page::Password(_) => Page::Join(JoinMenu::open()),
+                _ => Page::Home,
+            });
         }
         self.leave(choice?)
     }

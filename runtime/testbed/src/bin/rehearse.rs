@@ -134,7 +134,7 @@ fn main() -> Result<(), Box<dyn Error>> {
             "players": players,
             "signals": Value::from_iter(logic.nodes.iter().zip(&state.cells).map(|(node, cell)| (node.name.clone(), cell.on))),
             "movers": Vec::from_iter(logic.movers.iter().enumerate().map(|(at, each)| collision.shift(at).transform_point3(each.positions[0].into()).to_array())),
-            "pickups": Vec::from_iter(state.cells[logic.nodes.len()..].iter().map(|cell| cell.counts[0] == 0)),
+            "pickups": Vec::from_iter(map.pickups_taken(&state.cells).map(|is_taken| !is_taken)),
             "bodies": Vec::from_iter(state.bodies.iter().map(|each| json!({"position": each.position.to_array(), "gone": each.motion == Motion::Gone}))),
             "characters": characters,
             "states": visited,

@@ -45,6 +45,26 @@ pub enum Verdict {
     Stuck,
 }
 
+/// A place that it has stayed near to, and for how long.
+#[derive(Clone, Default)]
+struct Stay {
+    place: Vec3,
+    ticks: u32,
+}
+
+#[derive(Clone, Default)]
+struct Leap {
+    way: Vec2,
+    ticks_left: u32,
+}
+
+/// A way round props, which is kept for a while.
+#[derive(Clone, Default)]
+struct Detour {
+    waypoint: Option<Vec3>,
+    ticks_left: u32,
+}
+
 #[derive(Clone, Default)]
 pub struct Avoidance {
     /// The corners that it has lately headed for, each with its least distance so far.
@@ -52,16 +72,14 @@ pub struct Avoidance {
     /// Ticks with no headway.
     idle: u32,
     pushes_for: u32,
-    /// Where it has stayed near to, and for how many ticks. Its corners may move as it does.
-    anchor: (Vec3, u32),
-    /// The same, more loosely, and whatever it has tried.
-    rut: (Vec3, u32),
+    /// Within [`STILL`]. The corners do not tell that, since they may move as it does.
+    anchor: Stay,
+    /// Within [`RUT`], whatever it has tried.
+    rut: Stay,
     /// Where it last arrived.
     arrival: Vec3,
-    /// The way of its leap, and the ticks that are left of that.
-    leap: (Vec2, u32),
-    /// Its way round props, and the ticks for which that is kept.
-    detour: (Option<Vec3>, u32),
+    leap: Leap,
+    detour: Detour,
     /// Whether it steps to the right when it wriggles.
     keeps_right: bool,
 }
@@ -69,7 +87,7 @@ pub struct Avoidance {
 impl Avoidance {
     pub fn reset(&mut self) {
         self.corners.clear();
-        self.detour = (None, 0);
+        self.detour = Detour::default();
     }
 
     /// Notes whether the player has come nearer than ever to the corner that it heads for.
@@ -84,16 +102,19 @@ impl Avoidance {
                 self.corners.drain(..self.corners.len().saturating_sub(CORNERS));
             }
         }
-        let (anchor, ticks) = self.anchor;
-        self.anchor = if anchor.distance(feet) < STILL { (anchor, ticks + 1) } else { (feet, 0) };
-        self.idle = self.idle.max(self.anchor.1);
+        if self.anchor.place.distance(feet) < STILL {
+            self.anchor.ticks += 1;
+        } else {
+            self.anchor = Stay { place: feet, ticks: 0 };
+        }
+        self.idle = self.idle.max(self.anchor.ticks);
         self.pushes_for =
             if self.idle == PUSH_AFTER { PUSHING } else { self.pushes_for.saturating_sub(1) };
         if self.idle < STUCK_AFTER {
             return Verdict::Moving;
         }
         self.idle = 0;
-        self.anchor.1 = 0;
+        self.anchor.ticks = 0;
         self.keeps_right ^= true;
         Verdict::Stuck
     }
@@ -117,12 +138,11 @@ impl Avoidance {
     ) -> Option<Steering> {
         let speed = situation.tuning.movement.walk_speed;
         let hop = |way: Vec2| Steering::at(way * speed).holding(Buttons::JUMP, true);
-        if let (way, ticks @ 1..) = &mut self.leap {
-            *ticks -= 1;
-            return Some(hop(*way));
+        if self.leap.ticks_left > 0 {
+            self.leap.ticks_left -= 1;
+            return Some(hop(self.leap.way));
         }
-        let (place, ticks) = &mut self.rut;
-        let off = own.feet - *place;
+        let off = own.feet - self.rut.place;
         // One that gets from place to place is not stuck, however small its ground.
         let has_travelled = progress == Progress::Arrived
             && std::mem::replace(&mut self.arrival, own.feet).distance(own.feet) > RUT;
@@ -131,31 +151,31 @@ impl Avoidance {
             || off.truncate().length() > RUT
             || off.z.abs() > 2.0 * RUT
         {
-            (*place, *ticks) = (own.feet, 0);
+            self.rut = Stay { place: own.feet, ticks: 0 };
         }
-        *ticks += u32::from(is_trying);
-        let ticks = ticks.checked_sub(FLAIL_AFTER)?;
+        self.rut.ticks += u32::from(is_trying);
+        let ticks = self.rut.ticks.checked_sub(FLAIL_AFTER)?;
         // Turning by the golden angle, it soon has tried every way.
         let ways = (ticks / HOP..).map(|turn| Vec2::from_angle(2.4 * turn as f32));
         if ticks < LEAP_AFTER {
             return ways.take(5).find(|way| is_safe(situation, own, *way)).map(hop);
         }
         let way = ways.take(13).find(|way| has_room(situation, own, *way))?;
-        self.leap = (way, LEAP);
-        self.rut.1 += LEAP;
+        self.leap = Leap { way, ticks_left: LEAP };
+        self.rut.ticks += LEAP;
         Some(hop(way))
     }
 
     /// Where to head for on the way to `place`, so as to get round props.
     pub fn waypoint(&mut self, trip: Trip<'_>, place: Vec3) -> Option<Vec3> {
-        let (waypoint, ticks) = &mut self.detour;
+        let Detour { waypoint, ticks_left } = &mut self.detour;
         let is_there =
             waypoint.is_some_and(|it| (it - trip.own.feet).truncate().length() < HEADWAY);
-        if *ticks == 0 || is_there {
+        if *ticks_left == 0 || is_there {
             *waypoint = detour::waypoint(trip, place);
-            *ticks = DETOUR_TICKS;
+            *ticks_left = DETOUR_TICKS;
         }
-        *ticks -= 1;
+        *ticks_left -= 1;
         waypoint.filter(|_| self.pushes_for == 0 && !trip.pushes)
     }
 

@@ -15,6 +15,15 @@ const MOST_PROPS: usize = 5;
 /// The gap that it keeps from a prop's corners, in metres.
 const BERTH: f32 = 0.12;
 
+/// A place in the search.
+struct Node {
+    place: Vec2,
+    /// The length of the shortest way to it so far, in metres.
+    cost: f32,
+    /// The first place on that way.
+    first: Vec2,
+}
+
 /// A prop from above, grown by a player's radius.
 struct Outline {
     centre: Vec2,
@@ -98,27 +107,30 @@ pub fn waypoint(trip: Trip<'_>, place: Vec3) -> Option<Vec3> {
     let on_floor = |point: Vec2| point.extend(own.feet.z);
     let corners = outlines.iter().flat_map(Outline::corners).filter(is_free);
     let corners = corners.filter(|corner| is_safe_at(situation, own, on_floor(*corner)));
-    // Each with its cost so far, and the first place on the way to it.
-    let mut open = Vec::from_iter(corners.chain([end]).map(|point| (point, f32::MAX, point)));
-    let mut at = (start, 0.0, start);
-    while at.0 != end {
-        let (from, cost, first) = at;
+    let unreached = |place| Node { place, cost: f32::MAX, first: place };
+    let mut open = Vec::from_iter(corners.chain([end]).map(unreached));
+    let mut at = Node { place: start, cost: 0.0, first: start };
+    while at.place != end {
+        let Node { place: from, cost, first } = at;
         for next in &mut open {
-            let through = cost + from.distance(next.0);
+            let to = next.place;
+            let through = cost + from.distance(to);
             let is_walled = || {
                 let waist = on_floor(from) + Vec3::Z;
-                situation.collision.ray(waist, on_floor(next.0) + Vec3::Z - waist, 1.0).is_some()
-                    || !is_safe_at(situation, own, on_floor(from.midpoint(next.0)))
+                situation.collision.ray(waist, on_floor(to) + Vec3::Z - waist, 1.0).is_some()
+                    || !is_safe_at(situation, own, on_floor(from.midpoint(to)))
             };
-            if through < next.1 && !is_blocked(from, next.0) && !is_walled() {
+            if through < next.cost && !is_blocked(from, to) && !is_walled() {
                 // A corner that it has come to is behind it.
                 let is_first = first.distance(start) < 2.0 * BERTH;
-                *next = (next.0, through, if is_first { next.0 } else { first });
+                next.cost = through;
+                next.first = if is_first { to } else { first };
             }
         }
-        let reached = open.iter().enumerate().filter(|(_, it)| it.1 < f32::MAX);
-        let (best, _) = reached.min_by_key(|(_, it)| (it.1 + it.0.distance(end)).to_bits())?;
+        let reached = open.iter().enumerate().filter(|(_, it)| it.cost < f32::MAX);
+        let (best, _) =
+            reached.min_by_key(|(_, it)| (it.cost + it.place.distance(end)).to_bits())?;
         at = open.swap_remove(best);
     }
-    Some(on_floor(at.2))
+    Some(on_floor(at.first))
 }

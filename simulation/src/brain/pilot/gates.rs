@@ -66,11 +66,14 @@ pub fn keep_aboard(trip: Trip<'_>) -> Steering {
     middle.map_or_else(Steering::default, |middle| Steering::to_stop_at(middle, trip.own, speed))
 }
 
+fn is_ride(trip: Trip<'_>, leg: &Leg) -> bool {
+    matches!(leg.entry, Entry::Link(link) if Need::of_link(trip.nav.link(link)).is_some())
+}
+
 /// What a leg needs that the one before it did not.
 fn needs_of<'a>(trip: Trip<'a>, before: &Leg, leg: &Leg) -> impl Iterator<Item = Need> + 'a {
     let had = &trip.nav.terrain_of(before.polygon).gates;
-    let is_ridden =
-        matches!(leg.entry, Entry::Link(link) if Need::of_link(trip.nav.link(link)).is_some());
+    let is_ridden = is_ride(trip, leg);
     let gates = trip.nav.terrain_of(leg.polygon).gates.iter();
     gates.filter(move |gate| !is_ridden && !had.contains(gate)).map(Need::from)
 }
@@ -98,12 +101,8 @@ pub fn first_shut(trip: Trip<'_>, corridor: &Corridor) -> Option<(usize, Need)> 
 /// The sensors of a polygon that keep a platform from where it is needed.
 fn holding_sensors<'a>(trip: Trip<'a>, polygon: u32, need: Need) -> impl Iterator<Item = u16> + 'a {
     let Trip { nav, .. } = trip;
-    nav.terrain_of(polygon).sensors.iter().copied().filter(move |sensor| {
-        let holds = |signal: Option<(u16, bool)>| {
-            signal.is_some_and(|(node, on)| !on && nav.wiring.direct(*sensor).contains(&node))
-        };
-        nav.wiring.sense_of(*sensor) == Some(Sense::Occupied) && need.signals(nav.ways).all(holds)
-    })
+    let sensors = nav.terrain_of(polygon).sensors.iter().copied();
+    sensors.filter(move |sensor| nav.wiring.holds_away(*sensor, need.signals(nav.ways)))
 }
 
 fn levers(trip: Trip<'_>, need: Need) -> Levers {
@@ -129,8 +128,7 @@ impl Pilot {
     /// Follows a new route, unless it must go to a switch first.
     pub(super) fn set_out(&mut self, trip: Trip<'_>, corridor: Corridor) -> Step {
         let legs = corridor.legs();
-        let is_ride = |leg: &Leg| matches!(leg.entry, Entry::Link(link) if Need::of_link(trip.nav.link(link)).is_some());
-        let before_ride = legs.iter().position(is_ride).unwrap_or(legs.len());
+        let before_ride = legs.iter().position(|leg| is_ride(trip, leg)).unwrap_or(legs.len());
         if let Some((at, need)) = unmet(trip, &legs[..before_ride]).next() {
             let Levers { sensors, comes } = levers(trip, need);
             let passes = |leg: &Leg| {

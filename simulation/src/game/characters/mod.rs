@@ -15,10 +15,10 @@ pub(super) use walker::Walker;
 use super::{Tick, spawning};
 use crate::brain::{Scene, Situation};
 use crate::nav::{Nav, NavMesh};
-use crate::sim::player::bearing;
+use crate::sim::player::{bearing, turn_between};
 use crate::sim::{
     Actor, AiState, BodyState, Buttons, Command, Event, Map, Motion, Player, PlayerId, PlayerInput,
-    State, angle, player_bit, radians, ragdoll,
+    State, player_bit, radians, ragdoll,
 };
 use crate::tuning::Tuning;
 
@@ -171,19 +171,16 @@ impl Thinker<'_> {
 
     /// Turns toward its aim, and moves as its pose says.
     fn command(&self, pose: Pose) -> Command {
-        let now = Vec2::new(radians(self.own.yaw), radians(self.own.pitch as u16));
-        let off =
-            self.aim.map_or(Vec2::ZERO, |way| (bearing(way) - now).map(|off| radians(angle(off))));
+        let now = self.own.view();
+        let off = self.aim.map_or(Vec2::ZERO, |way| turn_between(now, bearing(way)));
         let going = self.aim.is_some() && off.x.abs() < FACING;
         let aim = now + off.clamp_length_max(self.tuning.characters.turn);
         Command {
-            yaw: angle(aim.x).wrapping_sub(self.own.yaw_offset),
-            pitch: angle(aim.y) as i16,
             forward: if going { stick_of(pose) } else { 0 },
-            right: 0,
             buttons: Buttons::default()
                 .with(Buttons::CROUCH, pose == Pose::Crouch)
                 .with(Buttons::FIRE, self.fires),
+            ..self.own.command_to_face(aim)
         }
     }
 

@@ -54,12 +54,24 @@ impl TouchingBody {
     }
 }
 
-/// Turns a sensor on that a character works on its way. That is kept in its first count, where a
-/// prediction, which runs no characters, leaves it as the server had it.
+/// The state of a sensor that has a volume.
+#[derive(Clone, Default)]
+struct Worked {
+    by_character: bool,
+}
+
+impl Replicated for Worked {
+    fn fields(&mut self, codec: &mut impl Codec) {
+        codec.exact(&mut self.by_character);
+    }
+}
+
+/// Turns a sensor on that a character works on its way. A prediction, which runs no characters,
+/// leaves that as the server had it.
 pub(super) fn work(cell: &mut Cell, is_worked: bool, state: &State, before: &Cell) {
-    if is_worked || state.unseen != 0 && before.counts[0] == 1 {
+    if is_worked || state.unseen != 0 && before.load::<Worked>().by_character {
         cell.on = true;
-        cell.counts[0] = 1;
+        cell.store(&Worked { by_character: true });
     }
 }
 
@@ -112,6 +124,12 @@ impl Volume {
         let level = self.nearest(feet.with_z(low.midpoint(high))).z;
         let point = feet.with_z(level.clamp(low, high));
         point.distance(self.nearest(point))
+    }
+
+    /// Whether a player's capsule touches it.
+    #[doc(hidden)]
+    pub fn touches_player(&self, feet: Vec3, height: f32) -> bool {
+        self.distance_to_spine(feet, height) <= RADIUS
     }
 
     /// Where a look along `way`, of unit length, meets it within `reach` with nothing in between.

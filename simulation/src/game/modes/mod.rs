@@ -4,9 +4,7 @@ mod control_points;
 mod flags;
 mod frags;
 
-use schemas::sections::{
-    CONTROL_POINT, Entities, FLAG, Field, MOST_POINTS, MatchRules, Mode, Team,
-};
+use schemas::sections::{CONTROL_POINT, Entities, MOST_POINTS, MatchRules, Mode, Team};
 
 use super::systems::Systems;
 use crate::sim::Map;
@@ -14,10 +12,7 @@ use crate::sim::Map;
 /// Whether a level has what a mode needs.
 pub fn can_play(map: &Map, mode: Mode) -> bool {
     let Entities(entities) = map.world.unpacked().unwrap_or_default();
-    let has_one_flag = |team: Team| {
-        let field = ("team".to_owned(), Field::Text(team.name().into()));
-        entities.iter().filter(|it| it.component == FLAG && it.fields.contains(&field)).count() == 1
-    };
+    let has_one_flag = |team| entities.iter().filter(|it| it.is_flag_of(team)).count() == 1;
     let points = entities.iter().filter(|it| it.component == CONTROL_POINT).count();
     match mode {
         _ if map.world.unpacked::<MatchRules>().is_some_and(|own| own.mode == mode) => true,

@@ -1,7 +1,6 @@
 //! What a system reads of a level: the objects that have components.
 
 use glam::{Affine3A, Vec3};
-use schemas::player::RADIUS;
 use schemas::sections::{Entities, MatchRules, Mode};
 use serde::de::DeserializeOwned;
 
@@ -68,6 +67,6 @@ impl<'a> Level<'a> {
 impl<C> Entity<C> {
     /// Whether a living player touches its box, where the level places it.
     pub fn is_touched_by(&self, player: &Participant) -> bool {
-        player.is_alive() && self.volume.distance_to_spine(player.feet, player.height) <= RADIUS
+        player.is_alive() && self.volume.touches_player(player.feet, player.height)
     }
 }

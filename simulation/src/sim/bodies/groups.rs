@@ -77,7 +77,8 @@ impl Sweeps {
     }
 }
 
-/// Disjoint sets, each with its lowest member as the root.
+/// Disjoint sets, each with its lowest member as the root. Unlike [`schemas::sets`], they are joined
+/// while a tree is visited, so a tick need not list the pairs.
 struct UnionFind(Vec<usize>);
 
 impl UnionFind {

@@ -79,7 +79,9 @@ impl PhysicsHooks for Hooks<'_> {
                 let contacts = &mut *manifold.solver_contacts;
                 contacts.retain_mut(|contact| {
                     let on_body = if map_is_first { contact.anchor2 } else { contact.anchor1 };
-                    flattened(*contact, on_body).map(|flat| *contact = flat).is_some()
+                    let Some(flat) = flattened(*contact, on_body) else { return false };
+                    *contact = flat;
+                    true
                 });
                 // Points that were found along another normal may lack the lowest.
                 if let Some(lowest) = flattened(deepest, touch.lowest)

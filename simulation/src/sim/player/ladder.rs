@@ -231,7 +231,7 @@ impl Grip {
         player: &mut Player,
         command: &Command,
         around: &Surroundings<'_>,
-    ) -> Vec3 {
+    ) {
         let Face { up, outward, half_depth, heights, .. } = self.face;
         let inward = self.face.inward();
         player.fallen = 0.0;
@@ -239,7 +239,7 @@ impl Grip {
             player.velocity = (-inward * KICK[0]).extend(KICK[1]);
             player.feet = slide(around, player.feet, player.velocity, Mode::Free).feet;
             player.footing = Footing::Air;
-            return Vec3::ZERO;
+            return;
         }
         let rise = self.rise(player);
         // A climber who is nearly square to the ladder does not drift off its side.
@@ -268,6 +268,5 @@ impl Grip {
         if has_landed {
             player.velocity = Vec3::ZERO;
         }
-        Vec3::ZERO
     }
 }

@@ -107,6 +107,27 @@ impl Player {
         look(radians(self.yaw), radians(self.pitch as u16))
     }
 
+    /// Its yaw and its pitch, in radians.
+    pub(crate) fn view(&self) -> Vec2 {
+        Vec2::new(radians(self.yaw), radians(self.pitch as u16))
+    }
+
+    /// The command that gives it that yaw and pitch, in radians, and does nothing else.
+    #[doc(hidden)]
+    pub fn command_to_face(&self, view: Vec2) -> Command {
+        let yaw = angle(view.x).wrapping_sub(self.yaw_offset);
+        Command { yaw, pitch: angle(view.y) as i16, ..Command::default() }
+    }
+
+    /// How fast a full stick takes it over the ground, in metres a second.
+    pub(crate) fn full_speed(&self, tuning: &Movement, sprints: bool) -> f32 {
+        match sprints {
+            _ if self.crouched => tuning.crouch_speed,
+            true => tuning.sprint_speed,
+            false => tuning.walk_speed,
+        }
+    }
+
     /// Takes the command's view angles.
     pub(crate) fn turn(&mut self, command: &Command) {
         self.yaw = command.yaw.wrapping_add(self.yaw_offset);
@@ -198,6 +219,12 @@ pub fn bearing(way: Vec3) -> Vec2 {
     Vec2::new(libm::atan2f(-way.x, way.y), libm::atan2f(way.z, way.truncate().length()))
 }
 
+/// The shortest turn from one yaw and pitch to another.
+#[doc(hidden)]
+pub fn turn_between(from: Vec2, to: Vec2) -> Vec2 {
+    (to - from).map(|off| radians(angle(off)))
+}
+
 /// The movement input, with x to the right and y forward, clamped to length 1.
 fn stick(command: &Command) -> Vec2 {
     (Vec2::new(command.right.into(), command.forward.into()) / 127.0).clamp_length_max(1.0)
@@ -224,9 +251,16 @@ impl PlayerMove<'_> {
 
         let before = *player;
         let grip = ladder::grip(map, player, command, surface.is_some());
+        // Whoever climbs pushes no bodies.
         let wish = match surface {
-            _ if player.climb_for > 0 => swim::climb(player, &around),
-            _ if let Some(grip) = &grip => grip.climb(self.tuning, player, command, &around),
+            _ if player.climb_for > 0 => {
+                swim::climb(player, &around);
+                Vec3::ZERO
+            }
+            _ if let Some(grip) = &grip => {
+                grip.climb(self.tuning, player, command, &around);
+                Vec3::ZERO
+            }
             Some(surface) => swim::swim(self.tuning, player, command, &around, surface),
             None => walk::walk(self.tuning, player, command, &around, *self.is_thrown),
         };

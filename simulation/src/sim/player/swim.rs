@@ -90,12 +90,11 @@ fn bank(feet: Vec3, ahead: Vec3, around: &Surroundings<'_>, surface: f32) -> Opt
 }
 
 /// One tick of climbing out: up the bank, and at the end over its edge.
-pub fn climb(player: &mut Player, around: &Surroundings<'_>) -> Vec3 {
+pub fn climb(player: &mut Player, around: &Surroundings<'_>) {
     let onward = look(radians(player.yaw), 0.0) * ONTO_BANK;
     let risen = slide(around, player.feet, Vec3::Z * CLIMBING, Mode::Free).feet;
     player.feet = slide(around, risen, onward, Mode::Walking).feet;
     player.climb_for -= 1;
     player.velocity = onward;
     player.footing = Footing::Air;
-    Vec3::ZERO
 }

@@ -20,11 +20,7 @@ pub fn walk(
     around: &Surroundings<'_>,
     is_thrown: bool,
 ) -> Vec3 {
-    let speed = match command.buttons.has(Buttons::SPRINT) {
-        _ if player.crouched => tuning.crouch_speed,
-        true => tuning.sprint_speed,
-        false => tuning.walk_speed,
-    };
+    let speed = player.full_speed(tuning, command.buttons.has(Buttons::SPRINT));
     let wish = Vec2::from_angle(radians(player.yaw)).rotate(stick(command)) * speed;
     let grounded = player.footing == Footing::Ground;
     // With no keys held, a jump keeps its speed.

@@ -79,7 +79,9 @@ pub fn source(material: &Material, program: &Program, target: Target, form: Form
     match form {
         Form::Mesh | Form::Deformed => {
             let deforms = matches!(form, Form::Deformed);
-            snippets.extend(deforms.then_some(&DEFORM));
+            if deforms {
+                snippets.push(&DEFORM);
+            }
             source += &interface::images(material.samplers.len());
             source += &interface::mesh(material, program, deforms);
             if material.coverage < Coverage::Blended {
