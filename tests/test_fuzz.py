@@ -16,7 +16,7 @@ def folder(tmp_path_factory):
     ("target", "count"),
     [
         *(("archive", 500), ("facts", 500), ("gltf", 1000), ("datagrams", 500), ("script", 1000)),
-        *(("sealed", 500), ("transfer", 2000), ("orders", 2000)),
+        *(("sealed", 500), ("transfer", 2000), ("orders", 2000), ("delta", 500), ("files", 100)),
     ],
 )
 def test_no_mutant_panics(folder, target, count):

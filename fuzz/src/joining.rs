@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use runtime::client::channel::{Channel, Credentials};
 use runtime::net::control::{Control, Dismissal, Knock, Offer};
-use runtime::net::keys::ServerKey;
+use runtime::net::keys::{ServerKey, Ticket};
 use runtime::net::listing::{FileKind, ListedFile, Listing};
 use runtime::net::packet::Packet;
 use runtime::net::seal::{self, Initiator, Seal};
@@ -22,6 +22,7 @@ use testbed::lan::{self, Lan, PERFECT};
 use crate::framing;
 
 const KEY: ServerKey = ServerKey([4; 32]);
+const TICKET: Ticket = [0; 32];
 const MOST_DATAGRAMS: usize = 32;
 
 /// A channel that has a session, and the server's end of that.
@@ -129,10 +130,21 @@ fn small_file(_: schemas::Hash) -> Result<InMemory, Availability> {
     Ok(InMemory(bytes, chunks))
 }
 
+/// No mutant could pass the handshake, so these follow a real one.
+fn read_frames(bytes: &[u8]) {
+    let mut first = Scripted(&[], Vec::new());
+    SealedStream::connect(&mut first, 1, &TICKET).ok();
+    let sent = [&first.1, bytes].concat();
+    let accepted = SealedStream::accept(Scripted(&sent, Vec::new()), |_| Some(TICKET));
+    let (mut stream, _) = accepted.expect("it is a real first message");
+    io::copy(&mut stream, &mut io::sink()).ok();
+}
+
 /// Returns whether the client got as far as asking for chunks.
 pub fn transfer(bytes: &[u8]) -> bool {
-    SealedStream::accept(Scripted(bytes, Vec::new()), |_| Some([0; 32])).ok();
-    SealedStream::connect(Scripted(bytes, Vec::new()), 1, &[0; 32]).ok();
+    SealedStream::accept(Scripted(bytes, Vec::new()), |_| Some(TICKET)).ok();
+    SealedStream::connect(Scripted(bytes, Vec::new()), 1, &TICKET).ok();
+    read_frames(bytes);
     transfer::answer(&mut Scripted(bytes, Vec::new()), small_file).ok();
 
     let Some((size, rest)) = bytes.split_first_chunk() else { return false };

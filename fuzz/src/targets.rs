@@ -17,11 +17,13 @@ use schemas::model::Model;
 use schemas::navigation::{Drawing, Navigation};
 use schemas::render::Render;
 use schemas::sections::{MAX_SCRIPT_BYTES, Mode};
+use schemas::world::World;
 use simulation::nav::NavMesh;
+use testbed::arena::guide;
 use testbed::lan::{self, Lan, PERFECT};
 use testbed::{Builder, Party, wooden_crate};
 
-use crate::{framing, joining};
+use crate::{delta, files, framing, joining};
 
 /// No file is there, so whatever an input names beside itself is missing.
 const NOWHERE: &str = "/no such folder/input";
@@ -31,16 +33,21 @@ const TICKS: usize = 8;
 pub enum Target {
     /// A file of any kind, past its hash. A world is then served to a bot, and bots go by a navigation.
     Archive,
-    /// Buffers as frames and then the report, through the rules and the stages.
+    /// A delta of a render file or of a world, which is linked and flattened. A world is then served.
+    Delta,
+    /// Each text file that users type or that we read back.
+    Files,
+    /// Buffers as frames, the report, and a line for each of Live's edits, through the rules and the
+    /// stages.
     Facts,
     /// A .gltf or a .glb, in each way that it can be imported.
     Gltf,
     /// Datagrams, each after its 16-bit length, to a server and a client in mid-game.
     Datagrams,
-    /// A script's text, which is compiled and played.
-    Script,
     /// The same to a gate and a channel, each as it is and sealed, and to a list of games.
     Sealed,
+    /// A script's text, which is compiled and played.
+    Script,
     /// A file's size as a u32, and then either end's part of its transfer.
     Transfer,
     /// A server's console command, and its file of bans.
@@ -48,13 +55,14 @@ pub enum Target {
 }
 
 impl Target {
-    /// For those whose seed is made by our own code.
-    pub fn recorded_seed(self) -> Option<Vec<u8>> {
+    /// The seeds that our own code makes.
+    pub fn recorded_seeds(self) -> Vec<Vec<u8>> {
         match self {
-            Self::Datagrams => Some(recorded_datagrams()),
-            Self::Sealed => Some(joining::recorded_session()),
-            Self::Transfer => Some(joining::recorded_transfer()),
-            _ => None,
+            Self::Delta => delta::recorded(),
+            Self::Datagrams => vec![recorded_datagrams()],
+            Self::Sealed => vec![joining::recorded_session()],
+            Self::Transfer => vec![joining::recorded_transfer()],
+            _ => Vec::new(),
         }
     }
 
@@ -62,11 +70,13 @@ impl Target {
     pub fn run(self, bytes: &[u8]) -> bool {
         match self {
             Self::Archive => archive(bytes),
+            Self::Delta => delta::world(bytes).is_some_and(serve) || delta::render(bytes),
+            Self::Files => files::read_as_each(bytes),
             Self::Facts => facts(bytes).is_ok(),
             Self::Gltf => gltf(bytes),
             Self::Datagrams => datagrams(bytes),
-            Self::Script => script(&String::from_utf8_lossy(bytes)),
             Self::Sealed => joining::sealed(bytes),
+            Self::Script => script(&String::from_utf8_lossy(bytes)),
             Self::Transfer => joining::transfer(bytes),
             Self::Orders => joining::orders(&String::from_utf8_lossy(bytes)),
         }
@@ -75,15 +85,7 @@ impl Target {
 
 fn archive(bytes: &[u8]) -> bool {
     if let Ok(world) = Archive::from_bytes(bytes) {
-        let level =
-            Level { name: String::new(), map: Arc::new(Map::new(world)), render: [0; 32].into() };
-        let mut lan = Lan::new(level, 1);
-        lan.add_bots(1, PERFECT);
-        for _ in 0..TICKS {
-            lan.tick();
-        }
-        let now = lan.now;
-        return lan.seats[0].client.interpolated_state(now).is_some();
+        return serve(world);
     }
     if let Ok(navigation) = Archive::from_bytes(bytes) {
         return navigate(navigation);
@@ -93,6 +95,19 @@ fn archive(bytes: &[u8]) -> bool {
         .or_else(|_| Archive::<Model>::from_bytes(bytes).map(|it| it.art.triangle_count()))
         .is_ok()
         || Archive::<Light>::from_bytes(bytes).is_ok()
+}
+
+/// Returns whether a bot gets to see it.
+fn serve(world: Archive<World>) -> bool {
+    let level =
+        Level { name: String::new(), map: Arc::new(Map::new(world)), render: [0; 32].into() };
+    let mut lan = Lan::new(level, 1);
+    lan.add_bots(1, PERFECT);
+    for _ in 0..TICKS {
+        lan.tick();
+    }
+    let now = lan.now;
+    lan.seats[0].client.interpolated_state(now).is_some()
 }
 
 /// In another world than its own, as after a new bake.
@@ -113,7 +128,11 @@ fn facts(mut bytes: &[u8]) -> anyhow::Result<()> {
         let (Frame::Buffer(buffer) | Frame::Json(buffer)) = frames::read(&mut bytes)?;
         buffers.push(buffer);
     }
-    let facts = Facts::from_json(bytes, buffers)?;
+    let mut lines = bytes.split(|byte| *byte == b'\n');
+    let mut facts = Facts::from_json(lines.next().unwrap_or_default(), buffers)?;
+    for edit in lines {
+        facts.edit(serde_json::from_slice(edit)?)?;
+    }
     let mut job =
         Job::new(Path::new(NOWHERE), None, Options { draft: true, check: true, force: true })?;
     if facts.objects.iter().any(|object| !object.bones.is_empty()) {
@@ -146,9 +165,10 @@ fn script(source: &str) -> bool {
 /// The same every time, its tokens included.
 fn game() -> Lan {
     let world = Builder::flat().bodies([wooden_crate([0.0, 1.0, 0.5])]).armed();
-    let world = world
+    let mut world = world
         .flags([0.0, 0.0, 0.0], [0.0, 6.0, 0.0])
         .script("let n = 0; fn tick() { n += 1; }", &[]);
+    world.setup.logic.characters.push(guide());
     let mut lan = Lan::new(lan::level(world), 8);
     lan.add_bots(2, PERFECT);
     for _ in 0..TICKS {
@@ -176,7 +196,10 @@ fn datagrams(bytes: &[u8]) -> bool {
 fn recorded_datagrams() -> Vec<u8> {
     let mut lan = game();
     let mut script = Vec::new();
-    lan.seats[0].client.say("hello", true);
+    // Only the very next input holds the line, which the guide answers.
+    lan.seats[0].client.say("Are you my guide?", true);
+    lan.tick();
+    framing::append(&mut script, &lan.seats[0].last_sent);
     for _ in 0..TICKS {
         for _ in 0..3 {
             lan.tick();

@@ -11,7 +11,7 @@ use fuzz::Target;
 #[derive(Parser)]
 struct Arguments {
     target: Target,
-    /// The folder of seeds. One that our own code makes is written into it
+    /// The folder of seeds. Those that our own code makes are written into it
     seeds: PathBuf,
     /// Mutants of each seed
     count: u64,
@@ -19,9 +19,9 @@ struct Arguments {
 
 fn main() -> Result<()> {
     let Arguments { target, seeds, count } = Arguments::parse();
-    if let Some(seed) = target.recorded_seed() {
+    for (at, seed) in target.recorded_seeds().into_iter().enumerate() {
         fs::create_dir_all(&seeds)?;
-        fs::write(seeds.join("recorded"), seed)?;
+        fs::write(seeds.join(format!("recorded-{at}")), seed)?;
     }
     let mut accepted = 0;
     for entry in seeds.read_dir()? {
