@@ -181,3 +181,26 @@ def bake_level(project, prefabs, spacing=0):
     findings = json.loads(programs.run("bake", project, "--json").stdout)["scenes"]["level"]
     assert [each for each in findings["findings"] if each["code"] != "spawn-place"] == []
     return project / "baked"
+
+
+def compressed(model, extension="KHR_meshopt_compression", **changes):
+    """Meshopt's plainest streams: each difference is a whole byte."""
+
+    def packed(data, **fields):
+        packing = model.store(data) | {"count": 3, **fields} | changes
+        return model.add("bufferViews", buffer=1, byteLength=36, extensions={extension: packing})
+
+    # The exponential filter's numbers, here halves: 24 bits of mantissa, then the exponent.
+    rows = np.array(TRIANGLE, "uint32") * 3 | np.uint32(0xFF << 24)
+    rows = rows.view("uint8").astype(int)
+    steps = np.diff(rows, axis=0, prepend=rows[:1]).astype("int8").astype(int)
+    zigzag = ((steps << 1) ^ (steps >> 7)).astype("uint8")
+    columns = b"".join(b"\x03" + column.tobytes().ljust(16, b"\0") for column in zigzag.T)
+    stream = b"\xa0" + columns + rows[0].astype("uint8").tobytes().rjust(32, b"\0")
+    points = packed(stream, mode="ATTRIBUTES", byteStride=12, filter="EXPONENTIAL")
+    indices = packed(bytes([0xD1, 0, 4, 4, 0, 0, 0, 0]), mode="INDICES", byteStride=2)
+    model.json["buffers"] = [{"byteLength": 36, "extensions": {extension: {"fallback": True}}}]
+    model.json["extensionsRequired"] = [extension]
+    indices = model.accessor([0, 1, 2], "uint16", bufferView=indices)
+    model.node(mesh=model.mesh(model.accessor(TRIANGLE, bufferView=points), indices))
+    return [np.multiply(TRIANGLE, 1.5)]

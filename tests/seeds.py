@@ -8,14 +8,13 @@ import tempfile
 from pathlib import Path
 
 import bpy
+import draco_models as draco
 import frozen
 import gltf
 import programs
 import rigid_bodies as bodies
 import scenes
 import speakers
-import test_import
-import test_import_draco as draco
 from faults.routes import curve, ladder
 from humanoids import humanoid
 from keyframes import key
@@ -165,7 +164,7 @@ def _write_compressed_models(folder, temporary):
     twin = draco.export(draco.ball, temporary)
     draco.compress(twin, draco.streams_of(draco.ball)).write(folder / "draco.glb")
     model = gltf.Model()
-    test_import.compressed(model)
+    gltf.compressed(model)
     model.write(folder / "meshopt.glb")
 
 

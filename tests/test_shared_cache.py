@@ -3,10 +3,7 @@
 import http.server
 import json
 import shutil
-import socket
-import subprocess
 import threading
-import time
 from contextlib import contextmanager
 
 import bpy
@@ -15,56 +12,14 @@ import programs
 import pytest
 import scenes
 
-CONFIGURATION = """
-daemon off;
-master_process off;
-pid {folder}/pid;
-error_log {folder}/errors;
-events {{}}
-http {{
-    access_log {folder}/requests;
-    client_body_temp_path {folder}/partial;
-    proxy_temp_path {folder}/unused;
-    fastcgi_temp_path {folder}/unused;
-    uwsgi_temp_path {folder}/unused;
-    scgi_temp_path {folder}/unused;
-    server {{
-        listen 127.0.0.1:{port};
-        client_max_body_size 0;
-        location /hulken/ {{ alias {folder}/store/; dav_methods PUT; }}
-        location /read-only/ {{ alias {folder}/store/; }}
-        location /private/ {{
-            alias {folder}/store/;
-            dav_methods PUT;
-            auth_basic team;
-            auth_basic_user_file {folder}/users;
-        }}
-    }}
-}}
-"""
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
+from tools.nginx import free_port, serving
 
 
 @pytest.fixture
 def nginx(tmp_path):
     """Its address, and the folder of its entries."""
-    folder, port = tmp_path / "nginx", free_port()
-    (folder / "store").mkdir(parents=True)
-    (folder / "users").write_text("ci:{PLAIN}secret\n")
-    (folder / "conf").write_text(CONFIGURATION.format(folder=folder, port=port))
-    command = ["/usr/sbin/nginx", "-c", folder / "conf", "-e", folder / "errors"]
-    with subprocess.Popen(command) as process:
-        try:
-            while not (folder / "pid").exists():
-                assert process.poll() is None, (folder / "errors").read_text()
-                time.sleep(0.01)
-            yield f"http://127.0.0.1:{port}", folder / "store"
-        finally:
-            process.terminate()
+    with serving(tmp_path / "nginx") as url:
+        yield url, tmp_path / "nginx/store"
 
 
 @pytest.fixture
@@ -137,11 +92,12 @@ def test_a_cache_may_be_read_only_or_want_a_password_which_is_never_shown(projec
     url, store = nginx
     assert "shared cache" not in bake(project, f"{url}/read-only", "first")[1]
     assert "answered 401" in bake(project, f"{url}/private", "second")[1]
+    assert "shared cache" not in bake(project, f"{url}/guarded", "second")[1]
     assert not list(store.iterdir())
     env = {"HULKEN_SHARED_CACHE": url.replace("//", "//ci:secret@") + "/private"}
     said = bake(project, f"{url}/private", "third", env=env)[1]
     assert ("took 7" in said, "secret" in said) == (True, False)
-    assert made(bake(project, f"{url}/read-only", "fourth")[0]) == (0, False, False)
+    assert made(bake(project, f"{url}/guarded", "fourth")[0]) == (0, False, False)
     off = {"HULKEN_SHARED_CACHE": ""}
     assert made(bake(project, f"{url}/read-only", "fifth", env=off)[0]) == (5, True, True)
 

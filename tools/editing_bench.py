@@ -53,7 +53,7 @@ def run(programs: Path, level: Path, floor: Callable[[], float]) -> None:
     bpy.ops.wm.open_mainfile(filepath=str(level))
     addon = addon_utils.enable("blender_addon", default_set=True)
     bpy.ops.hulken.bake()
-    job = addon.baking.Baking(draft=False, check=True).job
+    job = addon.baking.hulken_bake.Bake(level)
     game = _Game(programs, job.out, job.name)
     try:
         game.when_it_says("joined", time.perf_counter(), lambda: None)
@@ -64,17 +64,20 @@ def run(programs: Path, level: Path, floor: Callable[[], float]) -> None:
         addon_utils.disable("blender_addon", default_set=True)
 
 
-def _move() -> None:
-    meshes = (each for each in bpy.context.scene.objects if each.type == "MESH")
-    min(meshes, key=lambda each: not each.name.lower().startswith("rock")).location.x += 0.01
+def _rock() -> Any:
+    """A rock, or else any mesh that does not move by itself."""
+    meshes = [each for each in bpy.context.scene.objects if each.type == "MESH"]
+    rocks = [each for each in meshes if each.name.lower().startswith("rock")]
+    return next(each for each in rocks or meshes if not (each.animation_data or each.parent))
 
 
 def _button(addon: Any, game: _Game, floor: Callable[[], float]) -> None:
+    rock = _rock()
     rounds = []
     for _ in range(5):
         base = floor()
+        rock.location.x += 0.01
         bpy.context.view_layer.update()
-        _move()
         start = time.perf_counter()
         # What the button does before its routes and its light, which follow the level.
         baking = addon.baking.Baking(draft=False)
@@ -89,6 +92,7 @@ def _button(addon: Any, game: _Game, floor: Callable[[], float]) -> None:
 
 
 def _live(addon: Any, game: _Game) -> None:
+    rock = _rock()
     longest = 0.0
 
     def tick() -> None:
@@ -96,6 +100,9 @@ def _live(addon: Any, game: _Game) -> None:
         start = time.perf_counter()
         addon.live.tick()
         longest = max(longest, time.perf_counter() - start)
+
+    def move() -> None:
+        rock.location.x += 0.01
 
     def dim() -> None:
         bpy.data.lights[0].energy *= 0.99
@@ -106,8 +113,7 @@ def _live(addon: Any, game: _Game) -> None:
         node.inputs["Roughness"].default_value *= 0.99
 
     def duplicate() -> None:
-        meshes = (each for each in bpy.context.scene.objects if each.type == "MESH")
-        copy = min(meshes, key=lambda each: not each.name.lower().startswith("rock")).copy()
+        copy = rock.copy()
         copy.location.z += 0.01
         bpy.context.scene.collection.objects.link(copy)
 
@@ -115,20 +121,24 @@ def _live(addon: Any, game: _Game) -> None:
     while not addon.live.running.is_idle():
         tick()
     for name, edit, count in (
-        ("move", _move, _EDITS),
+        ("move", move, _EDITS),
         ("lamp", dim, _EDITS),
         ("material", roughen, _EDITS),
         ("duplicate", duplicate, 3),
     ):
-        times = []
+        times, updates = [], []
         longest = 0.0
         for _ in range(count):
-            start = time.perf_counter()
+            edited = time.perf_counter()
             edit()
             bpy.context.view_layer.update()
+            # Only now does Blender's own viewport have it.
+            start = time.perf_counter()
+            updates.append(start - edited)
             times.append(game.when_it_says("Live: loaded", start, tick))
             time.sleep(0.05)
         print(
             f"  {'Live, ' + name:18} {statistics.median(times):7.3f} s, at worst {max(times):.3f}."
-            f" Blender waits {1000 * longest:.0f} ms at most"
+            f" Before that Blender's own update takes {statistics.median(updates):.3f},"
+            f" and it waits for us {longest:.3f} at most"
         )

@@ -16,7 +16,15 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from tools import big_level, editing_bench, light_bench, motion_bench, navigation_bench
+from tools import (
+    big_level,
+    editing_bench,
+    light_bench,
+    motion_bench,
+    navigation_bench,
+    nginx,
+    rooms_level,
+)
 
 _FLOOR = """
 import bpy, numpy, os, sys
@@ -31,7 +39,7 @@ def read(graph):
                 (mesh.attributes['position'].data, 'vector', 3, 'f4'),
                 (mesh.attributes['.corner_vert'].data, 'value', 1, 'i4'),
                 (mesh.loop_triangles, 'loops', 3, 'u4'), (mesh.corner_normals, 'vector', 3, 'f4'),
-                (mesh.uv_layers[0].uv, 'vector', 2, 'f4'),
+                *((layer.uv, 'vector', 2, 'f4') for layer in mesh.uv_layers[:1]),
             ):
                 items.foreach_get(field, numpy.empty(len(items) * width, kind))
 bpy.ops.wm.open_mainfile(filepath=sys.argv[1])
@@ -44,6 +52,7 @@ bpy.ops.wm.open_mainfile(filepath=sys.argv[1])
 bpy.ops.export_scene.gltf(filepath=sys.argv[1] + '.glb', export_apply=True, use_renderable=True)
 os.execvp('gltfpack', ['gltfpack', '-i', sys.argv[1] + '.glb', '-o', sys.argv[1] + '.packed.glb'])
 """
+_SCRATCH = tempfile.TemporaryDirectory()
 
 
 def _run(*command: object) -> tuple[float, float]:
@@ -65,19 +74,57 @@ def _table(runs: int, works: dict[str, Callable[[], tuple[float, float]]]) -> No
         print(f"  {name:18} {seconds:7.3f} s  {seconds / medians[0]:6.3f} x  {peak:5.0f} MB")
 
 
+def _baked() -> Path:
+    """The benchmark's own folder, since it is emptied for each cold bake."""
+    return Path(_SCRATCH.name, "baked")
+
+
+def _bake(programs: Path, level: Path) -> tuple[float, float]:
+    return _run(programs / "bake", level, "--out", _baked())
+
+
 def _cold(programs: Path, level: Path) -> tuple[float, float]:
-    shutil.rmtree(level.with_name("baked"), ignore_errors=True)
-    return _run(programs / "bake", level)
+    shutil.rmtree(_baked(), ignore_errors=True)
+    return _bake(programs, level)
+
+
+def _cold_to_level(programs: Path, level: Path) -> tuple[float, float]:
+    """Until the level is published, which is before its routes and its light."""
+    seconds, megabytes = _cold(programs, level)
+    return seconds - (time.time() - (_baked() / "manifest.json").stat().st_mtime), megabytes
+
+
+def _shared(programs: Path, level: Path, runs: int) -> None:
+    """A machine with no cache of its own, after another has filled the team's."""
+    with tempfile.TemporaryDirectory() as folder, nginx.serving(Path(folder)) as url:
+        os.environ["HULKEN_SHARED_CACHE"] = f"{url}/hulken"
+        print(f"  The first machine takes {_cold(programs, level)[0]:.1f} s")
+        floor = partial(_run, sys.executable, "-c", _FLOOR, level)
+        _table(runs, {"floor": floor, "a fresh machine": partial(_cold, programs, level)})
+
+
+def _frames(programs: Path) -> None:
+    writers: dict[str, Callable[[Path], Path]] = {
+        "100 rooms": rooms_level.write,
+        "Scale 10": partial(big_level.write, triangles=10, instances=10),
+    }
+    for name, write in writers.items():
+        with tempfile.TemporaryDirectory() as folder:
+            level = write(Path(folder))
+            _cold(programs, level)
+            print(name, flush=True)
+            bench = ["cargo", "bench", "--quiet", "--locked", "-p", "runtime", "--bench", "frame"]
+            subprocess.run([*bench, "--", str(_baked())], check=True)
 
 
 def _bakes(programs: Path, level: Path, runs: int, *, peer: bool) -> None:
-    baked = level.with_name("baked")
-    serve = ("--baked", baked, "--bind", "127.0.0.1", "--port", 0, "--ticks", 1)
+    serve = ("--baked", _baked(), "--bind", "127.0.0.1", "--port", 0, "--ticks", 1)
     works: dict[str, Callable[[], tuple[float, float]]] = {
         "floor": partial(_run, sys.executable, "-c", _FLOOR, level),
         "peer": partial(_run, sys.executable, "-c", _PEER, level),
-        "cold bake": partial(_cold, programs, level),
-        "nothing changed": partial(_run, programs / "bake", level),
+        "cold, to the level": partial(_cold_to_level, programs, level),
+        "cold, with routes": partial(_cold, programs, level),
+        "nothing changed": partial(_bake, programs, level),
         "server, one tick": partial(_run, programs / "hulken-server", *serve),
     }
     if not peer:
@@ -98,7 +145,9 @@ def _growth(programs: Path, runs: int) -> None:
             )
         }
         print("Growth")
-        _table(runs, {name: partial(_cold, programs, level) for name, level in levels.items()})
+        _table(
+            runs, {name: partial(_cold_to_level, programs, level) for name, level in levels.items()}
+        )
 
 
 def main() -> None:
@@ -112,7 +161,11 @@ def main() -> None:
     parser.add_argument("--light", action="store_true", help="time bounced light instead")
     parser.add_argument("--motion", action="store_true", help="time keyframes and skins instead")
     parser.add_argument("--navigation", action="store_true", help="time routes and bots instead")
+    parser.add_argument("--frames", action="store_true", help="time culling and encoding instead")
+    parser.add_argument("--shared", action="store_true", help="time --level from a shared cache")
     arguments = parser.parse_args()
+    if arguments.shared and not arguments.level:
+        parser.error("--shared needs --level")
     programs = arguments.programs
     sys.path.insert(0, str(programs))
     os.environ |= {"HULKEN_BLENDER": sys.executable, "OPENBLAS_NUM_THREADS": "1"}
@@ -125,6 +178,12 @@ def main() -> None:
         return
     if arguments.motion:
         motion_bench.run(programs)
+        return
+    if arguments.frames:
+        _frames(programs)
+        return
+    if arguments.shared:
+        _shared(programs, arguments.level, arguments.runs)
         return
     for scale in [1] if arguments.level else arguments.scales:
         with tempfile.TemporaryDirectory() as folder:

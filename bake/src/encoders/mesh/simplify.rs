@@ -220,3 +220,74 @@ impl Surface<'_> {
         2.0 / Vec3::from(self.normals().map(|values| self.gradient(&values))).length()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const CUTS: usize = 16;
+
+    /// The vertices and levels of a flat-shaded cube whose faces are grids, with each point moved by
+    /// `shape`.
+    fn faceted(shape: fn(Vec3) -> Vec3) -> (Vec<Vertex>, Vec<(Vec<u32>, f32)>) {
+        let mut corners = Vec::new();
+        for (axis, side, cell) in
+            (0..6 * CUTS * CUTS).map(|at| (at % 3, [1.0, -1.0][at / 3 % 2], at / 6))
+        {
+            let point = |[x, y]: [usize; 2]| {
+                let along = |at: usize| 2.0 * at as f32 / CUTS as f32 - 1.0;
+                let mut point = [side, side * along(cell % CUTS + x), along(cell / CUTS + y)];
+                point.rotate_right(axis);
+                shape(Vec3::from(point) + 0.0)
+            };
+            for triangle in [[[0, 0], [1, 0], [1, 1]], [[0, 0], [1, 1], [0, 1]]] {
+                let [a, b, c] = triangle.map(point);
+                let normal = (b - a).cross(c - a).normalize();
+                corners.extend([a, b, c].map(|it| Vertex::new(it, normal, [0.0; 2])));
+            }
+        }
+        let (count, indices) = meshopt::generate_vertex_remap(&corners, None);
+        let mut vertices = vec![corners[0]; count];
+        for (corner, at) in corners.iter().zip(&indices) {
+            vertices[*at as usize] = *corner;
+        }
+        let streams = Streams {
+            uv: None,
+            reads_uv: false,
+            tangents: None,
+            extras: Vec::new(),
+            generated: None,
+            displaced: false,
+            keeps_order: false,
+        };
+        let levels = simplify(indices, &vertices, &[], &streams);
+        (vertices, levels)
+    }
+
+    #[test]
+    fn a_flat_shaded_ball_gets_levels_that_stray_no_further_than_they_say() {
+        let (vertices, levels) = faceted(Vec3::normalize);
+        assert!(levels.len() >= 4 && levels[3].0.len() < levels[0].0.len() / 10);
+        let deepest = |indices: &[u32]| {
+            let position = |at: &u32| Vec3::from(vertices[*at as usize].position);
+            let centres = indices.chunks(3).map(|it| it.iter().map(position).sum::<Vec3>() / 3.0);
+            centres.map(|centre| 1.0 - centre.length()).fold(0.0, f32::max)
+        };
+        for (indices, error) in &levels[1..] {
+            assert!(deepest(indices) <= deepest(&levels[0].0) + error, "{error}");
+        }
+    }
+
+    #[test]
+    fn the_sides_of_a_flat_shaded_box_keep_their_normals() {
+        let (vertices, levels) = faceted(|point| point);
+        let (coarsest, error) = levels.last().unwrap();
+        assert!(coarsest.len() < levels[0].0.len() / 10 && *error < 1e-3);
+        for triangle in coarsest.as_chunks::<3>().0 {
+            let corners = triangle.map(|at| vertices[at as usize]);
+            let [a, b, c] = corners.map(|it| Vec3::from(it.position));
+            let face = Vertex::new(a, (b - a).cross(c - a).normalize(), [0.0; 2]);
+            assert_eq!(corners.map(|it| it.normal), [face.normal; 3]);
+        }
+    }
+}
