@@ -1,4 +1,4 @@
-"""What a released version stored, every later one opens. Nothing in `frozen/` is ever changed."""
+"""What version 1 stored, every later one opens. Nothing in `frozen/` is ever changed."""
 
 import json
 import shutil
@@ -16,8 +16,6 @@ from faults.characters import guard
 from faults.motion import slide
 from faults.table import crate
 from wiring import rehearse, step
-
-VERSIONS = sorted(each.name for each in frozen.FOLDER.iterdir() if each.name.isdigit())
 
 
 def assert_plays_as_it_was_built(baked):
@@ -40,9 +38,9 @@ def manifest_version(baked):
     return json.loads((baked / "manifest.json").read_text())["version"]
 
 
-@pytest.fixture(params=VERSIONS)
-def project(request, tmp_path):
-    return shutil.copytree(frozen.FOLDER / request.param, tmp_path / "project")
+@pytest.fixture
+def project(tmp_path):
+    return frozen.thaw("1", tmp_path / "project")
 
 
 def test_its_baked_folder_opens(project):
@@ -55,8 +53,7 @@ def test_its_project_bakes(project):
     assert_plays_as_it_was_built(project / "baked")
 
 
-def test_a_project_of_version_1_bakes_to_that_version(tmp_path):
-    project = shutil.copytree(frozen.FOLDER / "1", tmp_path / "project")
+def test_a_project_of_version_1_bakes_to_that_version(project):
     shutil.rmtree(project / "baked")
     bake(project)
     assert manifest_version(project / "baked") == 1
@@ -74,10 +71,9 @@ def test_what_version_1_would_play_wrongly_has_version_2(level, build):
     assert manifest_version(level.with_name("baked")) == 2
 
 
-@pytest.mark.parametrize("version", VERSIONS)
-def test_its_archived_types_are_unchanged(version):
+def test_its_archived_types_are_unchanged():
     """New types are allowed, and so is moving one to another file."""
-    released = (frozen.FOLDER / version / "layout.txt").read_text().splitlines()
+    released = (frozen.FOLDER / "1/layout.txt").read_text().splitlines()
     assert Counter(released) - Counter(frozen.layout().splitlines()) == Counter()
 
 

@@ -17,7 +17,7 @@ house = "off"
 LEVELS = {"day": day, "night": night, "swatches": swatches}
 
 
-def _save(path, build):
+def save(path, build):
     scenes.new_level()
     scenes.save(path)
     build()
@@ -30,13 +30,13 @@ def _save(path, build):
     scenes.save()
 
 
-def _take_pictures(project):
+def take_pictures(project, levels):
     """`views.json` holds the arguments that took each, so the tests need nothing of this file."""
     folder = project / "pictures"
     folder.mkdir()
     views = {
         f"{level}-{view}": f"--map={level} {arguments}"
-        for level, module in LEVELS.items()
+        for level, module in levels.items()
         for view, arguments in module.VIEWS.items()
     }
     for name, arguments in views.items():
@@ -48,12 +48,12 @@ def _take_pictures(project):
 
 
 def write(project):
-    _save(project / "model.blend", figure.build)
+    save(project / "model.blend", figure.build)
     (project / "level.blend.md").unlink()
     (project / "bake.toml").write_text(SETTINGS)
     for name, module in LEVELS.items():
-        _save(project / f"levels/{name}.blend", module.build)
+        save(project / f"levels/{name}.blend", module.build)
     # Archives say whether they are drafts.
     programs.run("bake", project / "levels/swatches.blend", "--draft")
     programs.run("bake", project / "levels/day.blend", project / "levels/night.blend")
-    _take_pictures(project)
+    take_pictures(project, LEVELS)
