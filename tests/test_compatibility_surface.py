@@ -1,4 +1,4 @@
-"""What version 1 offered to scripts is still there, and what goes missing is reported."""
+"""What each release offered to scripts is still there, and what goes missing is reported."""
 
 import types
 
@@ -10,13 +10,21 @@ import pytest
 from tools import surface
 from tools.surface import addon, commands, documents, module
 
+FIRST = surface.releases()["1"]
+
 
 def lost(subject, now):
-    return surface.lost({subject: surface.released()[subject]}, {subject: list(now)})
+    return surface.lost({subject: FIRST[subject]}, {subject: list(now)})
 
 
-def test_all_that_version_1_offered_is_still_offered():
-    assert surface.lost(surface.released(), surface.read(programs.FOLDER)) == []
+@pytest.fixture(scope="module")
+def offered():
+    return surface.read(programs.FOLDER)
+
+
+@pytest.mark.parametrize("version", ["1", "2"])
+def test_all_that_a_version_offered_is_still_offered(version, offered):
+    assert surface.lost(surface.releases()[version], offered) == []
 
 
 @pytest.mark.parametrize(
@@ -41,8 +49,8 @@ def test_a_new_flag_or_choice_is_no_fault():
 
 
 def test_a_subcommand_that_is_gone_is_reported():
-    now = {name: each for name, each in surface.released().items() if name != "bake new"}
-    assert "bake new: argument 1 is taken" in surface.lost(surface.released(), now)
+    now = {name: each for name, each in FIRST.items() if name != "bake new"}
+    assert "bake new: argument 1 is taken" in surface.lost(FIRST, now)
 
 
 def test_a_field_that_is_removed_or_changes_type_is_reported_and_a_new_one_is_not():

@@ -1,7 +1,7 @@
 """What scripts outside the project can rely on, as lists of short statements.
 
 Each statement stays true when things are added, so a tree is compatible with a release when it
-still makes all of the release's statements.
+still makes all of that release's statements.
 """
 
 import json
@@ -9,14 +9,15 @@ from pathlib import Path
 
 from . import addon, commands, documents, features, module
 
-RELEASED = Path(__file__).resolve().parents[2] / "tests/frozen/1-surface.json"
+FROZEN = Path(__file__).resolve().parents[2] / "tests/frozen"
 
 type Surface = dict[str, list[str]]
 
 
-def released() -> Surface:
-    surface: Surface = json.loads(RELEASED.read_text())
-    return surface
+def releases() -> dict[str, Surface]:
+    """By their versions."""
+    files = sorted(FROZEN.glob("*-surface.json"))
+    return {file.name.partition("-")[0]: json.loads(file.read_text()) for file in files}
 
 
 def read(programs: Path) -> Surface:

@@ -1,4 +1,4 @@
-"""Lists what the release offered and this tree does not. `tools/compat` runs it."""
+"""Lists what a release offered and this tree does not. `tools/compat` runs it."""
 
 import argparse
 import json
@@ -19,9 +19,13 @@ def main() -> int:
     if arguments.record:
         arguments.record.write_text(json.dumps(now, indent=2) + "\n")
         return 0
-    lost = surface.lost(surface.released(), now)
+    lost = [
+        f"since version {version}: {statement}"
+        for version, released in surface.releases().items()
+        for statement in surface.lost(released, now)
+    ]
     for statement in lost:
-        print(f"removed or changed: {statement}", file=sys.stderr)
+        print(f"removed or changed {statement}", file=sys.stderr)
     if not lost:
         print("The commands, JSON, rules, operators and module are compatible.", file=sys.stderr)
     return 1 if lost else 0

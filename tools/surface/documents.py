@@ -16,8 +16,12 @@ from .running import PATIENCE, output
 
 # It has one of everything that is listed, so no list is empty.
 PROJECT = Path(__file__).resolve().parents[2] / "tests/frozen/1"
+# It has what that lacks: bounced light, matches, weapons, components and scripts.
+GAME = PROJECT.with_name("2")
 # Their keys are the user's names.
-NAMED = ("scenes", "models")
+NAMED = ("scenes", "models", "spawn_teams", "fields")
+# What these hold depends on how bots play, or on which findings there are.
+UNSTEADY = re.compile(r"\.(findings|stuck|fell|deaths|never_\w+|shut_in|reasons)\[")
 # Their values are words that scripts compare with.
 WORDS = ("status", "level", "kind", "action", "shape")
 TYPES = {
@@ -50,7 +54,31 @@ def read(programs: Path) -> dict[str, set[str]]:
             "hulken-server --stats": [server],
             "hulken-bots --stats": [bots],
         }
-    return {subject: statements(*map(json.loads, each)) for subject, each in texts.items()}
+        of_a_game = _of_a_game(programs, folder)
+    found = {subject: statements(*map(json.loads, each)) for subject, each in texts.items()}
+    for subject, text in of_a_game.items():
+        steady = {each for each in statements(json.loads(text)) if not UNSTEADY.search(each)}
+        found[f"{subject}, of a game"] = steady
+    return found
+
+
+def _of_a_game(programs: Path, folder: Path) -> dict[str, str]:
+    bake = programs / "bake"
+    project = shutil.copytree(GAME, folder / "game", ignore=shutil.ignore_patterns("baked"))
+    baked = output(bake, project, "--json")
+    # It has teams, and its match ends in a draw after 2 s.
+    level = ("--map", "surfaces")
+    served = folder / "match.json"
+    serve: list[str | Path] = ["--baked", project / "baked", *level, "--stats", served]
+    serve += ["--bind", "127.0.0.1", "--port", "0", "--key", project / "server.key"]
+    output(programs / "hulken-server", *serve, "--bots=1", "--ticks=150")
+    playtest = (project / "baked", *level, "--bots=2", "--seconds=12", "--json")
+    return {
+        "bake --json": baked,
+        "bake inspect --json": output(bake, "inspect", project, "--json"),
+        "bake playtest --json": output(bake, "playtest", *playtest),
+        "hulken-server --stats": served.read_text(),
+    }
 
 
 def statements(*documents: Any) -> set[str]:
@@ -73,8 +101,9 @@ def _fields(path: str, value: Any) -> Iterator[tuple[str, Any]]:
         for item in value:
             yield from _fields(f"{path}[]", item)
     elif isinstance(value, dict):
+        is_named = path.rpartition(".")[2] in NAMED
         for key, item in value.items():
-            yield from _fields(f"{path}.{'*' if path[1:] in NAMED else key}", item)
+            yield from _fields(f"{path}.{'*' if is_named else key}", item)
 
 
 def _spoil(level: Path) -> None:
