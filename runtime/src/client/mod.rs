@@ -50,7 +50,7 @@ pub(crate) const OTHER_GAME: &str =
 pub enum Ended {
     #[error("the server refused us: {0}")]
     Refused(String),
-    #[error("no server answered for 10 s. Check its address and port, and that UDP gets through.")]
+    #[error("no server answered in time. Check its address and port, and that UDP gets through.")]
     NoAnswer,
     #[error("the server has been silent for 30 s.")]
     Silence,

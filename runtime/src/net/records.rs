@@ -245,9 +245,14 @@ impl BodyPose {
 
     /// The tick follows the pose, so that poses can be compared without it.
     pub fn record(pose: [i32; Self::WORDS], tick: u64) -> Record {
+        Record::new(&Self::stamped(pose, tick))
+    }
+
+    /// The words of that record.
+    pub(crate) fn stamped(pose: [i32; Self::WORDS], tick: u64) -> [i32; Self::WORDS + 1] {
         let mut words = [tick as i32; Self::WORDS + 1];
         words[..Self::WORDS].copy_from_slice(&pose);
-        Record::new(&words)
+        words
     }
 
     /// The pose, and the low bits of its tick.

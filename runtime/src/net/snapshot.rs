@@ -70,20 +70,7 @@ impl Snapshot {
     }
 
     pub(crate) fn changes(&self, base: &Self) -> Changes {
-        let mut changes =
-            Changes { ends: Vec::with_capacity(self.0.len()), bytes: Vec::with_capacity(1024) };
-        let mut old_records = &base.0[..];
-        let mut new_records = &self.0[..];
-        while let Some(key) = first_key(old_records).into_iter().chain(first_key(new_records)).min()
-        {
-            let old = take(&mut old_records, key);
-            let new = take(&mut new_records, key);
-            if old != new {
-                put_record(&mut changes.bytes, old, new);
-                changes.ends.push((key, changes.bytes.len()));
-            }
-        }
-        changes
+        Changes::between(rows_of(&base.0), rows_of(&self.0))
     }
 
     /// Decodes a part against `base`. Returns the keys that it covers, and every record among them.
@@ -124,7 +111,54 @@ pub(crate) struct Changes {
     bytes: Vec<u8>,
 }
 
+/// A record with its key, wherever its words are kept.
+pub(crate) type Row<'a> = (Key, &'a [i32]);
+
+pub(crate) fn rows_of(records: &[(Key, Record)]) -> impl Iterator<Item = Row<'_>> {
+    records.iter().map(|(key, record)| (*key, record.as_slice()))
+}
+
 impl Changes {
+    /// Both are in the order of their keys.
+    pub fn between<'a>(
+        old: impl Iterator<Item = Row<'a>>,
+        new: impl Iterator<Item = Row<'a>>,
+    ) -> Self {
+        let mut changes = Self { ends: Vec::with_capacity(128), bytes: Vec::with_capacity(1024) };
+        let mut old = old.peekable();
+        for (key, words) in new {
+            while let Some((gone, _)) = old.next_if(|(each, _)| *each < key) {
+                changes.remove(gone);
+            }
+            match old.next_if(|(each, _)| *each == key) {
+                Some((_, before)) if std::ptr::eq(before, words) || before == words => {}
+                before => changes.put(key, before.map_or(&[], |(_, it)| it), words),
+            }
+        }
+        for (gone, _) in old {
+            changes.remove(gone);
+        }
+        changes
+    }
+
+    fn remove(&mut self, key: Key) {
+        self.bytes.push(0);
+        self.ends.push((key, self.bytes.len()));
+    }
+
+    fn put(&mut self, key: Key, old: &[i32], new: &[i32]) {
+        let word = |of: &[i32], at: usize| of.get(at).copied().unwrap_or(0);
+        let change = |at: usize| word(new, at).wrapping_sub(word(old, at));
+        let words = 0..new.len().max(old.len());
+        let mut mask = words.fold(0, |mask, at| mask | u64::from(change(at) != 0) << at);
+        put_varint(&mut self.bytes, 1 + mask);
+        while mask != 0 {
+            put_signed(&mut self.bytes, change(mask.trailing_zeros() as usize));
+            mask &= mask - 1;
+        }
+        self.ends.push((key, self.bytes.len()));
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = (Key, &[u8])> {
         let mut start = 0;
         self.ends
@@ -153,25 +187,4 @@ pub(crate) fn parts<'a>(changes: impl Iterator<Item = (Key, &'a [u8])>) -> Vec<V
     }
     parts.push(part);
     parts
-}
-
-fn first_key(records: &[(Key, Record)]) -> Option<Key> {
-    records.first().map(|(key, _)| *key)
-}
-
-/// Pops the first of `records`, if it has that key.
-fn take<'a>(records: &mut &'a [(Key, Record)], key: Key) -> Option<&'a Record> {
-    (first_key(records)? == key).then(|| records.split_off_first())?.map(|(_, record)| record)
-}
-
-fn put_record(out: &mut Vec<u8>, old: Option<&Record>, new: Option<&Record>) {
-    let Some(new) = new else { return out.push(0) };
-    let change = |at: usize| new.word(at).wrapping_sub(old.map_or(0, |old| old.word(at)));
-    let words = 0..new.0.len().max(old.map_or(0, |old| old.0.len()));
-    let mut mask = words.fold(0, |mask, at| mask | u64::from(change(at) != 0) << at);
-    put_varint(out, 1 + mask);
-    while mask != 0 {
-        put_signed(out, change(mask.trailing_zeros() as usize));
-        mask &= mask - 1;
-    }
 }

@@ -207,7 +207,7 @@ impl Culler {
         self.buckets.resize_with(self.buckets.len().max(used), Vec::new);
         seen(prefab, rows_of(prefab.material), view, frustum).for_each(|(placed, values)| {
             let allowed = view.detail.allowed(placed.bounds);
-            if placed.bounds.size().max_element() < allowed || frustum.hides(placed.bounds) {
+            if placed.bounds.size().max_element() < allowed {
                 return;
             }
             if prefab
@@ -215,6 +215,10 @@ impl Culler {
                 .is_some_and(|card| stands_in(card, placed, view, self.impostor_share))
             {
                 return append(&mut self.cards, placed, &values[..card_rows]);
+            }
+            // Only now, since a card costs less to draw than to test.
+            if frustum.hides(placed.bounds) {
+                return;
             }
             for (at, chunk) in chunks.iter().enumerate() {
                 let mut bounds = placed.bounds;
@@ -289,13 +293,13 @@ pub fn draw_occluders(
             let is_one_sided = art.materials[prefab.material].source.backface_culling;
             let rigid =
                 seen(prefab, 0, view, frustum).filter(|(placed, _)| placed.deformation == 0);
-            rigid.flat_map(move |(Placed { transform, scale, .. }, _)| {
+            rigid.flat_map(move |(Placed { transform, .. }, _)| {
                 let patches = prefab.patches.iter();
                 let patches = patches.filter(move |it| {
                     prefab.patches.len() == 1
                         || frustum.intersects(it.bounds.transformed(transform))
                 });
-                patches.map(move |patch| Occluder { patch, transform, scale: *scale, is_one_sided })
+                patches.map(move |patch| Occluder { patch, transform, is_one_sided })
             })
         });
     occlusion.draw((view.to_clip, view.detail.eye, near), size, occluders);

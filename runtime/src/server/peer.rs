@@ -128,7 +128,7 @@ impl Peer {
         while self.sent.pop_front_if(|(sent, _)| *sent < ack).is_some() {}
         if let Some((_, snapshot)) = self.sent.front().filter(|(sent, _)| *sent == ack) {
             while !self.notices.is_empty()
-                && snapshot.own.get(Kind::Notice.key(self.first_notice)).is_some()
+                && snapshot.own.records.get(Kind::Notice.key(self.first_notice)).is_some()
             {
                 self.notices.pop_front();
                 self.first_notice = self.first_notice.wrapping_add(1);

@@ -8,7 +8,7 @@ use schemas::Bounds;
 use super::Level;
 use super::events::Effect;
 use super::peer::Peer;
-use super::sent::{Common, SentSnapshot};
+use super::sent::{Common, Own, PoseWords, SentSnapshot};
 use crate::game::GameState;
 use crate::net::packet::MAX_WANTED;
 use crate::net::records::{self, BodyPose, Kind, LEVEL, OWN_PLAYER, STATUS, Status};
@@ -36,14 +36,15 @@ const POSES: (usize, usize) = (10, 32);
 /// A body this far away is sent half as often, in metres.
 const HALF_AS_URGENT: f32 = 12.0;
 /// The most effects in a snapshot, and the most that are vital besides.
-const EFFECTS: [usize; 2] = [3, 8];
+const MOST_EFFECTS: usize = 3;
+const MOST_VITAL_EFFECTS: usize = 8;
 
 /// What is worked out once for all clients.
 pub struct Shared<'a> {
     state: &'a State,
     game: &'a GameState,
-    /// The bodies that are not where they started: id, quantised pose, and its record.
-    moved: Vec<(u16, [i32; BodyPose::WORDS], Record)>,
+    /// The bodies that are not where they started: each one's id, and its pose now.
+    moved: Vec<(u16, PoseWords)>,
     groups: Vec<(Bounds, Vec<usize>)>,
     effects: Vec<Effect>,
 }
@@ -54,10 +55,7 @@ impl<'a> Shared<'a> {
             state.bodies.iter().zip(&map.bodies).zip(0..).filter(|((body, kind), _)| {
                 body.pose() != kind.start || body.motion == Motion::Gone
             });
-        let pose = |((body, _), id)| {
-            let words = BodyPose::quantise(body);
-            (id, words, BodyPose::record(words, state.tick))
-        };
+        let pose = |((body, _), id)| (id, BodyPose::stamped(BodyPose::quantise(body), state.tick));
         let bounded = |group: Vec<usize>| {
             (
                 group.iter().fold(Bounds::EMPTY, |all, at| {
@@ -194,24 +192,23 @@ impl Interest {
         }
     }
 
-    /// Adds the baseline's poses to `records`, with the most urgent of the stale ones updated.
+    /// The baseline's poses, with the most urgent of the stale ones updated.
     fn poses(
         &mut self,
         shared: &Shared<'_>,
         eye: Vec3,
-        base: &Snapshot,
-        records: &mut Vec<(Key, Record)>,
-    ) {
+        base: &[(Key, PoseWords)],
+    ) -> Vec<(Key, PoseWords)> {
         self.priority.resize(shared.state.bodies.len(), 0.0);
         let mut stale = Vec::with_capacity(shared.moved.len());
         let mut chosen = Vec::with_capacity(shared.moved.len());
-        let mut known = base.within(Kind::Pose.keys()).iter().peekable();
-        for (place, (id, words, _)) in shared.moved.iter().enumerate() {
+        let mut known = base.iter().peekable();
+        for (place, (id, fresh)) in shared.moved.iter().enumerate() {
             let key = Kind::Pose.key(*id);
             while known.next_if(|(each, _)| *each < key).is_some() {}
-            let held = known.next_if(|(each, _)| *each == key).map(|(_, record)| record);
+            let held = known.next_if(|(each, _)| *each == key).map(|(_, words)| words);
             let at = usize::from(*id);
-            if held.is_none_or(|held| held.words() != *words) {
+            if held.is_none_or(|held| held[..BodyPose::WORDS] != fresh[..BodyPose::WORDS]) {
                 self.priority[at] +=
                     1.0 / (1.0 + shared.state.bodies[at].position.distance(eye) / HALF_AS_URGENT);
                 stale.push((self.priority[at], place));
@@ -223,12 +220,14 @@ impl Interest {
             stale.select_nth_unstable_by(renewed, |a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
         }
         for (_, place) in stale.into_iter().take(renewed) {
-            let (id, _, fresh) = &shared.moved[place];
+            let (id, fresh) = &shared.moved[place];
             self.priority[usize::from(*id)] = 0.0;
             chosen[place] = Some(fresh);
         }
-        let keys = shared.moved.iter().map(|(id, ..)| Kind::Pose.key(*id));
-        records.extend(keys.zip(chosen).filter_map(|(key, record)| Some((key, record?.clone()))));
+        let keys = shared.moved.iter().map(|(id, _)| Kind::Pose.key(*id));
+        let mut poses = Vec::with_capacity(chosen.len());
+        poses.extend(keys.zip(chosen).filter_map(|(key, words)| Some((key, *words?))));
+        poses
     }
 }
 
@@ -249,7 +248,7 @@ impl Peer {
             base.map_or((None, &nothing), |(sent, snapshot)| (Some(*sent), snapshot));
 
         let status = Status { next_spawn: shared.state.next_spawn, ..self.status };
-        let mut records = Vec::with_capacity(base.own.0.len() + 8);
+        let mut records = Vec::with_capacity(base.own.records.0.len() + 8);
         records.extend([
             (STATUS, status.record()),
             (OWN_PLAYER, Record::of(&(*own, shared.game.extras(player)))),
@@ -260,17 +259,14 @@ impl Peer {
         let speed = tuning.movement.sprint_speed.max(own.velocity.truncate().length());
         let radius = BASE_REACH + held.splash_radius + speed * DT * (self.round_trip + REACH_TICKS);
         self.interest.exact(shared, own.eye(), radius, &mut records);
-        // The records that follow are already in order, which leaves the final sort little to do.
-        records.sort_unstable_by_key(|(key, _)| *key);
-        self.interest.poses(shared, own.eye(), &base.own, &mut records);
         records.extend(self.notices.iter().zip(0..).map(|(notice, at)| {
             (Kind::Notice.key(self.first_notice.wrapping_add(at)), notice.clone())
         }));
         let heard = shared.effects.iter().filter(|effect| {
             effect.except != Some(player) && effect.at.distance(own.feet) < effect.carries
         });
-        let plain = heard.clone().filter(|effect| !effect.is_vital).take(EFFECTS[0]);
-        let vital = heard.filter(|effect| effect.is_vital).take(EFFECTS[1]);
+        let plain = heard.clone().filter(|effect| !effect.is_vital).take(MOST_EFFECTS);
+        let vital = heard.filter(|effect| effect.is_vital).take(MOST_VITAL_EFFECTS);
         records.extend(
             plain
                 .chain(vital)
@@ -279,7 +275,9 @@ impl Peer {
         );
         records.sort_unstable_by_key(|(key, _)| *key);
 
-        let (snapshot, parts) = common.send((player, Snapshot(records)), (base_tick, base));
+        let poses = self.interest.poses(shared, own.eye(), &base.own.poses);
+        let own = Own { records: Snapshot(records), poses };
+        let (snapshot, parts) = common.send((player, own), (base_tick, base));
         self.sent.push_back((tick, snapshot));
         (base_tick.map_or(0, |sent| (tick - sent) as u8), parts)
     }

@@ -173,6 +173,18 @@ impl DepthBuffer {
         }
     }
 
+    /// Whether the point is on the screen, and its tile has nothing before it.
+    #[inline]
+    pub fn shows(&self, point: Vec3) -> bool {
+        let nearness = point.z.recip();
+        let tile = point.truncate() * nearness / Vec2::new(WIDTH as f32, ROWS as f32);
+        let (column, row) = (tile.x as usize, tile.y as usize);
+        point.min_element() > 0.0
+            && column < self.columns
+            && row < self.rows
+            && self.nearness[row * self.columns + column] <= nearness
+    }
+
     /// Whether nothing within the hull of those points can be seen.
     #[inline]
     pub fn hides(&self, points: &[Vec3], near: f32) -> bool {

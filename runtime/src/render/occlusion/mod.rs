@@ -17,14 +17,13 @@ const ROWS: (f32, f32) = (720.0, 1200.0);
 /// Drawing stops after this many tiles for each that there is, or after this many triangles.
 const MOST_OVERDRAW: f32 = 10.0;
 const MOST_TRIANGLES: usize = 4000;
-/// A patch is not drawn if its area, over its distance squared, is less.
+/// A patch is not drawn if the area that it shows, over its distance squared, is less.
 const LEAST_SOLID_ANGLE: f32 = 0.02;
 
 /// A patch as it stands in the world.
 pub struct Occluder<'a> {
     pub patch: &'a Patch,
     pub transform: &'a Affine3A,
-    pub scale: f32,
     /// Whether only the fronts of its triangles are drawn.
     pub is_one_sided: bool,
 }
@@ -50,9 +49,11 @@ impl Occlusion {
         let mut chosen = Vec::new();
         for occluder in occluders {
             let bounds = occluder.patch.bounds.transformed(occluder.transform);
-            let distance =
-                eye.distance_squared(eye.clamp(bounds.low(), bounds.high().max(bounds.low())));
-            if occluder.patch.area * occluder.scale.powi(2) >= LEAST_SOLID_ANGLE * distance {
+            let nearest = eye.clamp(bounds.low(), bounds.high().max(bounds.low())) - eye;
+            let distance = nearest.length_squared();
+            let area =
+                occluder.patch.area_along(nearest.normalize_or_zero().into(), occluder.transform);
+            if area >= LEAST_SOLID_ANGLE * distance {
                 chosen.push((distance, bounds, occluder));
             }
         }
@@ -69,7 +70,7 @@ impl Occlusion {
         (self.to_screen, self.eye, self.near) = (rows.transpose(), eye, near);
         let most_work = (MOST_OVERDRAW * size.element_product() / 256.0) as usize + 4000;
         let mut triangles = 0;
-        for (_, bounds, Occluder { patch, transform, is_one_sided, .. }) in chosen {
+        for (distance, bounds, Occluder { patch, transform, is_one_sided }) in chosen {
             if self.buffer.work > most_work || triangles > MOST_TRIANGLES {
                 break;
             } else if self.buffer.hides(&self.corners(bounds), near) {
@@ -80,9 +81,10 @@ impl Occlusion {
             // A front that faces the eye spans a negative volume with it, unless it is mirrored.
             let front =
                 -self.to_screen.determinant().signum() * transform.matrix3.determinant().signum();
+            let side = if is_one_sided || patch.is_closed && distance > 0.0 { front } else { 0.0 };
             for [a, b, c] in &patch.triangles {
                 let corners = [turn * *a + origin, turn * *b + origin, turn * *c + origin];
-                self.buffer.draw(corners, near, if is_one_sided { front } else { 0.0 });
+                self.buffer.draw(corners, near, side);
             }
             triangles += patch.triangles.len();
         }
@@ -95,7 +97,10 @@ impl Occlusion {
 
     #[inline]
     pub fn hides(&self, bounds: Bounds) -> bool {
-        self.is_drawn() && self.buffer.hides(&self.corners(bounds), self.near)
+        // Of most things that can be seen the centre can, which is quick to tell.
+        self.is_drawn()
+            && !self.buffer.shows(self.to_screen * (bounds.centre() - self.eye))
+            && self.buffer.hides(&self.corners(bounds), self.near)
     }
 
     /// How far ahead anything can be seen, where walls close the whole view.

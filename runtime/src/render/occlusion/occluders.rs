@@ -1,6 +1,6 @@
 //! Picks the triangles of a mesh that are large enough to be worth hiding things behind.
 
-use glam::Vec3;
+use glam::{Affine3A, Mat3A, Vec3, Vec3A};
 use schemas::Bounds;
 use schemas::hierarchy::{self, Item};
 use schemas::render::ArchivedMesh;
@@ -15,8 +15,28 @@ const PATCH_TRIANGLES: usize = 24;
 /// Triangles that are near each other, in their mesh's space.
 pub struct Patch {
     pub bounds: Bounds,
-    pub area: f32,
+    /// The sum of their areas as seen along each axis.
+    areas: Vec3,
+    /// Whether they face every way alike, as those of a box do. From outside, its backs add nothing.
+    pub is_closed: bool,
     pub triangles: Vec<[Vec3; 3]>,
+}
+
+impl Patch {
+    pub fn new(triangles: Vec<[Vec3; 3]>) -> Self {
+        let bounds = Bounds::of(triangles.as_flattened().iter().copied());
+        let normals = triangles.iter().map(|[a, b, c]| (b - a).cross(c - a) / 2.0);
+        let areas: Vec3 = normals.clone().map(Vec3::abs).sum();
+        let is_closed = normals.sum::<Vec3>().length() < 1e-4 * areas.length();
+        Self { bounds, areas, is_closed, triangles }
+    }
+
+    /// The most area that it can show along a unit direction, where `transform` places it.
+    pub fn area_along(&self, direction: Vec3A, transform: &Affine3A) -> f32 {
+        let Mat3A { x_axis: x, y_axis: y, z_axis: z } = transform.matrix3;
+        let faces = [y.cross(z), z.cross(x), x.cross(y)];
+        Vec3::from(faces.map(|face| face.dot(direction).abs())).dot(self.areas)
+    }
 }
 
 fn area_of([a, b, c]: &[Vec3; 3]) -> f32 {
@@ -46,10 +66,9 @@ pub fn patches(mesh: &ArchivedMesh, scale: f32) -> Vec<Patch> {
                 continue;
             }
             let triangles = Vec::from_iter(group.iter().map(|(_, at)| large[*at as usize]));
-            let area = triangles.iter().map(area_of).sum();
+            let area: f32 = triangles.iter().map(area_of).sum();
             if area >= LEAST_MEAN_AREA * square_metre * triangles.len() as f32 {
-                let bounds = Bounds::of(triangles.as_flattened().iter().copied());
-                patches.push(Patch { bounds, area, triangles });
+                patches.push(Patch::new(triangles));
             }
         }
     }
