@@ -2,6 +2,7 @@
 
 import os
 import queue
+import signal
 import statistics
 import subprocess
 import threading
@@ -75,7 +76,11 @@ def _button(addon: Any, game: _Game, floor: Callable[[], float]) -> None:
     rock = _rock()
     rounds = []
     for _ in range(5):
+        # Drawn in software, the game would slow the floor.
+        game.process.send_signal(signal.SIGSTOP)
         base = floor()
+        game.process.send_signal(signal.SIGCONT)
+        time.sleep(1)
         rock.location.x += 0.01
         bpy.context.view_layer.update()
         start = time.perf_counter()

@@ -20,10 +20,14 @@ fn main() -> ExitCode {
     };
     let mut costs = least_of_runs(|| {
         let mut crowd = crowd();
-        Vec::from_iter((0..1200).map(|_| {
+        let mut alive = 0;
+        let costs = Vec::from_iter((0..1200).map(|_| {
             crowd.tick();
+            alive += crowd.server.state.players.values().filter(|it| it.health > 0).count();
             crowd.cost.0
-        }))
+        }));
+        assert!(alive > 32 * costs.len(), "most of the crowd is dead, which costs nothing");
+        costs
     });
     costs.sort();
 

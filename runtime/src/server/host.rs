@@ -34,7 +34,7 @@ const TIMEOUT_GRAIN: Duration = Duration::from_millis(if cfg!(windows) { 17 } el
 const MOST_LATE: usize = 512;
 /// From this many players on, the socket is read only at intervals of `CROWDED_PAUSE`.
 const CROWD: usize = 8;
-const CROWDED_PAUSE: Duration = Duration::from_millis(6);
+const CROWDED_PAUSE: Duration = Duration::from_millis(8);
 
 pub struct Host {
     pub server: Server,

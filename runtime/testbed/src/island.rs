@@ -1,11 +1,12 @@
 //! A world of the first map's size: 131,072 triangles of hills, 900 trees, and a level clearing in
 //! front of the spawn.
 
-use std::f32::consts::{FRAC_PI_2, FRAC_PI_4};
+use std::f32::consts::{FRAC_PI_2, FRAC_PI_4, FRAC_PI_8};
 
 use glam::{Affine3A, Quat, Vec2, Vec3};
 use rapier3d::parry::shape::Cylinder;
 use schemas::Bounds;
+use schemas::world::Marker;
 
 use crate::{Builder, arena, ball, barrel, wooden_crate};
 
@@ -55,6 +56,13 @@ pub fn furnished() -> Builder {
 /// whoever comes near, 8 pickups and 4 guards.
 pub fn inhabited() -> Builder {
     let mut world = furnished().armed();
+    // At one spawn, a crowd would spend the game dead of each other's rockets.
+    for step in 0..16 {
+        let yaw = step as f32 * FRAC_PI_8;
+        let (x, y) = libm::sincosf(yaw);
+        let position = [15.0 * x, -15.0 * y, 0.0];
+        world.setup.spawns.push(Marker { name: format!("Spawn {step}"), position, yaw });
+    }
     for step in 0..8 {
         let (x, y) = libm::sincosf(step as f32 * FRAC_PI_4 + 0.4);
         let at = Vec3::new(x, y, 0.0) * 10.0;
