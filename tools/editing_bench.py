@@ -66,10 +66,11 @@ def run(programs: Path, level: Path, floor: Callable[[], float]) -> None:
 
 
 def _rock() -> Any:
-    """A rock, or else any mesh that does not move by itself."""
+    """A rock, or else a prop, or else any mesh."""
     meshes = [each for each in bpy.context.scene.objects if each.type == "MESH"]
-    rocks = [each for each in meshes if each.name.lower().startswith("rock")]
-    return next(each for each in rocks or meshes if not (each.animation_data or each.parent))
+    rocks = [each for each in meshes if each.name.startswith("Rock")]
+    props = [each for each in meshes if each.rigid_body and each.rigid_body.type == "ACTIVE"]
+    return (rocks or props or meshes)[0]
 
 
 def _button(addon: Any, game: _Game, floor: Callable[[], float]) -> None:

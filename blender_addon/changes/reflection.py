@@ -27,6 +27,8 @@ _LEFT_OUT = {
     "Modifier": "show_expanded is_active",
     "Constraint": "show_expanded active",
     "PoseBone": "bone parent child select",
+    # In a Blender with no denoiser, reading these prints a warning.
+    "CyclesRenderSettings": "denoiser preview_denoiser",
     # Reading these loads the image.
     "Image": "pixels resolution file_format render_slots",
 }

@@ -70,6 +70,8 @@ def of(block: Any, links: set[int] | None = None) -> Signature:
             return Signature((_whole(block), _members(block.objects), _members(block.children)))
         case "MESH":
             return Signature((block.name, custom_properties(block), _members(block.materials)))
+        case "IMAGE" if block.type in ("RENDER_RESULT", "COMPOSITING"):
+            return Signature(block.name)
         case "TEXT":
             return Signature((block.name, block.filepath, block.as_string()))
         case "ARMATURE":

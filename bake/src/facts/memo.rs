@@ -1,7 +1,10 @@
 //! What is worked out from bulk data once for a set of facts, however often they are edited and judged.
 
+use std::any::Any;
 use std::collections::HashMap;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use schemas::Hash;
 
 /// Results by their question.
 pub struct Memo<Q, T>(Mutex<HashMap<Q, T, foldhash::fast::RandomState>>);
@@ -22,5 +25,19 @@ impl<Q: Eq + std::hash::Hash, T: Clone> Memo<Q, T> {
         let answer = work();
         known().insert(question, answer.clone());
         answer
+    }
+}
+
+/// Results of any type, each by a hash of its question.
+pub type Answers = Memo<Hash, Arc<dyn Any + Send + Sync>>;
+
+impl Answers {
+    pub fn get_as<T: Any + Clone + Send + Sync>(
+        &self,
+        question: Hash,
+        work: impl FnOnce() -> T,
+    ) -> T {
+        let answer = self.get(question, || Arc::new(work()));
+        answer.downcast_ref::<T>().expect("a question has one type of answer").clone()
     }
 }

@@ -242,6 +242,8 @@ pub struct Facts {
     pub(crate) digests: Memo<schemas::Hash, schemas::Hash>,
     /// By geometry.
     pub(crate) reaches: Memo<usize, Option<Vec3>>,
+    /// What rules have worked out at some cost.
+    pub(crate) answers: memo::Answers,
     added: edit::Added,
 }
 
@@ -277,6 +279,7 @@ impl Facts {
             buffers,
             digests: Memo::default(),
             reaches: Memo::default(),
+            answers: Memo::default(),
             added: edit::Added::default(),
         };
         facts.check()?;

@@ -119,7 +119,7 @@ pub fn read(judge: &mut Judge<'_>, is_model: bool) -> SceneSettings {
     let light = LightSettings::read(facts, &mut settings);
     settings.finish(judge, |judge| judge.subject(Kind::Scene, &scene.block));
     check_layers(judge);
-    let view_tables = view_table::read(facts);
+    let view_tables = facts.answers.get_as(blake3::hash(b"view"), || view_table::read(facts));
     if view_tables.is_none() {
         let fault = SETTING_NOT_DRAWN.fault("has a view transform that Blender could not compute");
         let help = "In Render Properties > Color Management, set View Transform to Standard.";

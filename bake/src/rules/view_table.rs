@@ -7,7 +7,7 @@ use schemas::sections::{STOPS_PER_ENTRY, WideViewTable};
 use crate::facts::Facts;
 
 /// Both tables are empty for the Standard view transform.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct ViewTables {
     /// The table in the archive's root, which covers a narrower range of light than `wide`.
     pub narrow: Vec<u32>,

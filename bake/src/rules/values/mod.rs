@@ -5,8 +5,11 @@ mod quad;
 pub mod sparkle;
 
 use rayon::prelude::*;
+use schemas::Hash;
 
 use super::{Fault, Judge};
+use crate::cache::Key;
+use crate::facts::Facts;
 use crate::finding::Kind;
 use crate::level::{Art, Drawn, MaterialSource};
 use crate::trial::Trials;
@@ -24,25 +27,13 @@ pub fn check(judge: &mut Judge<'_>, art: &Art<'_>) {
         users[drawn.material].push(drawn);
     }
     let faults_of = |(source, users): (&MaterialSource, Vec<&Drawn>)| -> Vec<Fault> {
-        let program = &source.program;
-        let [tries_extremes, tries_sparkle] =
-            [extremes::may_apply(program), sparkle::may_apply(program)];
-        if users.is_empty() || !(tries_extremes || tries_sparkle) {
+        let may_apply = extremes::may_apply(&source.program) || sparkle::may_apply(&source.program);
+        if users.is_empty() || !may_apply {
             return Vec::new();
         }
-        let tried = users.iter().step_by(users.len().div_ceil(MOST_MESHES));
-        let meshes = Vec::from_iter(tried.map(|drawn| Trials::new(facts, source, drawn)));
-        let cost = super::shader::cost::of(program) as usize;
-        let count = (EFFORT / cost.max(1)).min(MOST_POINTS).div_ceil(meshes.len()).max(1);
-        let points =
-            meshes.iter().flat_map(|mesh| (0..count).map(move |at| mesh.inside(at, count)));
-        let points = Vec::from_iter(points);
-        let mut faults =
-            if tries_extremes { extremes::check(program, &points) } else { Vec::new() };
-        if tries_sparkle {
-            faults.extend(sparkle::check(program, &points));
-        }
-        faults
+        let step = users.len().div_ceil(MOST_MESHES);
+        let tried = Vec::from_iter(users.into_iter().step_by(step));
+        facts.answers.get_as(question(source, &tried), || try_material(facts, source, &tried))
     };
     let faults: Vec<_> = art.materials.par_iter().zip(users).map(faults_of).collect();
     for (source, faults) in art.materials.iter().zip(faults) {
@@ -51,4 +42,32 @@ pub fn check(judge: &mut Judge<'_>, art: &Art<'_>) {
             judge.report(Kind::Material, &facts.materials[at].block, fault);
         }
     }
+}
+
+/// All that the trials read, but for the meshes themselves, which no edit changes.
+fn question(source: &MaterialSource, tried: &[&Drawn]) -> Hash {
+    let look = format!("{:?} {:?}", source.program, source.attributes);
+    let mut key = Key::new("values").with(look.as_bytes());
+    for drawn in tried {
+        let selection = format!("{:?}", drawn.selection);
+        key = key.with(selection.as_bytes()).with(&drawn.instances).with(&drawn.instance_values);
+    }
+    key.finish()
+}
+
+fn try_material(facts: &Facts, source: &MaterialSource, tried: &[&Drawn]) -> Vec<Fault> {
+    let program = &source.program;
+    let meshes = Vec::from_iter(tried.iter().map(|drawn| Trials::new(facts, source, drawn)));
+    let cost = super::shader::cost::of(program) as usize;
+    let count = (EFFORT / cost.max(1)).min(MOST_POINTS).div_ceil(meshes.len()).max(1);
+    let points = meshes.iter().flat_map(|mesh| (0..count).map(move |at| mesh.inside(at, count)));
+    let points = Vec::from_iter(points);
+    let mut faults = Vec::new();
+    if extremes::may_apply(program) {
+        faults.extend(extremes::check(program, &points));
+    }
+    if sparkle::may_apply(program) {
+        faults.extend(sparkle::check(program, &points));
+    }
+    faults
 }
