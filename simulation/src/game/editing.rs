@@ -228,6 +228,9 @@ impl GameState {
         }
         untouched.carry_bodies(maps, state, &mut first);
         for (at, was) in untouched.characters.iter().enumerate() {
+            if let Some(score) = was.and_then(|was| state.scores.get(&Actor::Character(was).id())) {
+                first.scores.insert(Actor::Character(at).id(), *score);
+            }
             let body = was.and_then(|was| state.players.get(&Actor::Character(was).id()));
             let body = body.and_then(|body| body.carried_over(old, first.collision_world(map)));
             if let Some((was, body)) = was.zip(body) {
