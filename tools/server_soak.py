@@ -49,7 +49,8 @@ class _Soak:
         self._folder = folder
         self.events: Counter[str] = Counter()
         self.faults: list[str] = []
-        self.fetched = 0
+        # The bytes of each visitor that had to download.
+        self.downloads: list[int] = []
         settings = f'maps = {json.dumps(_MAPS)}\nminutes_per_map = 2\nbots = 4\nlog = "json"\n'
         (folder / "server.toml").write_text(f'{settings}max_players = 16\nbind = "127.0.0.1"\n')
         flags = ("--config", folder / "server.toml", "--baked", baked, "--port", "0")
@@ -76,6 +77,8 @@ class _Soak:
 
     def bots(self, name: str, seconds: float, *flags: str) -> subprocess.Popen[bytes]:
         joining = ("--join", self._address, "--count", "2", "--fight", "--seconds", str(seconds))
+        # Or they would find the levels that lie beside a packaged program.
+        flags += ("--baked", ".")
         return self._start(name, "hulken-bots", *joining, *flags, stderr=subprocess.DEVNULL)
 
     def stats(self, name: str) -> Any:
@@ -91,8 +94,8 @@ class _Soak:
             bots.wait()
         elif status := bots.wait():
             self.faults.append(f"{name} exited with {status}")
-        else:
-            self.fetched += self.stats(name)["bytes_fetched"]
+        elif fetched := self.stats(name)["bytes_fetched"]:
+            self.downloads.append(fetched)
         shutil.rmtree(self._folder / name)
 
 
@@ -119,13 +122,14 @@ def _run(soak: _Soak, seconds: float) -> None:
     first, last = _most(usages[:third]), _most(usages[-third:])
     print(f"{stats['ticks']} ticks in {elapsed:.0f} s, which took {stats['tick_cpu_ms']} ms")
     print(f"{len(stats['matches'])} matches, {soak.events['map']} changes of map")
-    print(f"{soak.events['joined']} joins, {len(usages)} downloads, {soak.fetched / 1e6:.0f} MB")
+    megabytes = sum(soak.downloads) / 1e6
+    print(f"{soak.events['joined']} joins, {len(soak.downloads)} downloads, {megabytes:.0f} MB")
     print(f"The most in the first third: {first}\nThe most in the last third: {last}")
     if stats["ticks"] < 0.99 * 60 * elapsed:
         soak.faults.append("the server fell behind")
     if any(late > _MOST_GROWTH * early for early, late in zip(first, last, strict=True)):
         soak.faults.append("the server leaks")
-    if not (stats["matches"] and soak.events["map"] and soak.fetched):
+    if not (stats["matches"] and soak.events["map"] and soak.downloads):
         soak.faults.append("there was no match, change of map or download. Run it for longer")
 
 

@@ -184,7 +184,9 @@ impl Culler {
         let material = &all.materials[prefab.material];
         let coverage = material.source.coverage;
         let sorted = coverage >= Coverage::Blended && !view.for_shadows;
-        let is_parted = view.for_shadows && material.program.displacement.is_none();
+        // Parts cost draws, which pays only where a map serves a small volume.
+        let is_parted = (view.receivers.is_some() || view.reach.is_some())
+            && material.program.displacement.is_none();
         let draw = |chunk: &Chunk, level: usize, mirrored| {
             let Level { first, count, .. } = chunk.levels[level];
             let first_vertex = chunk.first_vertex;

@@ -176,3 +176,30 @@ fn casters_whose_shadows_cannot_be_seen_are_left_out() {
     }
     assert!(2 * sums[0] < sums[1], "{sums:?}");
 }
+
+#[test]
+fn only_the_parts_of_large_hills_whose_shadows_can_be_seen_are_drawn() {
+    let point = |x: i32, y: i32| {
+        let [x, y] = [x, y].map(|at| 2.0 * at as f32);
+        Vec3::new(x, y, 4.0 * (x / 5.0).sin() * (y / 7.0).cos())
+    };
+    // One chunk of 8,192 triangles, which are in squares of 8 cells by 8.
+    let grid = || (0..8).flat_map(|x| (0..8).map(move |y| (x, y)));
+    let cells = grid().flat_map(|(i, j)| grid().map(move |(x, y)| (8 * i + x, 8 * j + y)));
+    let hills = Shape::faceted(cells.flat_map(|(x, y)| {
+        let [a, b, c, d] = [point(x, y), point(x + 1, y), point(x + 1, y + 1), point(x, y + 1)];
+        [[a, b, c], [a, c, d]]
+    }));
+    let mut builder = MeshBuilder::default();
+    builder.add(&hills, paint([0.7; 3]), [(Affine3A::IDENTITY, FIXED)]);
+    let level = level(builder, [[0.0, 0.0, -4.0], [128.0, 128.0, 4.0]], 0.05);
+    let mut renderer = renderer(&level, &[7.0, 22.0]);
+    let mut random = Rng::with_seed(4);
+    let mut sums = [0; 2];
+    for _ in 0..12 {
+        let eye = point(random.i32(0..64), random.i32(0..64)) + Vec3::Z * 1.7;
+        let stats = compare(&mut renderer, &looking(eye, any_way(&mut random, 0.6)));
+        sums = [0, 1].map(|at| sums[at] + stats[at].shadow_triangles);
+    }
+    assert!(2 * sums[0] < sums[1], "{sums:?}");
+}
