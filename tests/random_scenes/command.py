@@ -29,7 +29,11 @@ def _arguments():
     parser.add_argument("--most-shrunk", type=int, default=2, help="for each scene (default: 2)")
     parser.add_argument("--shrink-seconds", type=float, default=90, help="for each (default: 90)")
     parser.add_argument("--out", type=Path, default=programs.ROOT / "target" / "random-scenes")
-    return parser.parse_args()
+    arguments = parser.parse_args()
+    for seed in arguments.seeds or ():
+        if (theme := make_scenes.theme_of(seed)) not in arguments.themes:
+            parser.error(f"seed {seed} has the theme {theme}, which --themes leaves out")
+    return arguments
 
 
 def _say(line):
