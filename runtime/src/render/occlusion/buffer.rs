@@ -178,7 +178,8 @@ impl DepthBuffer {
     pub fn shows(&self, point: Vec3) -> bool {
         let nearness = point.z.recip();
         let tile = point.truncate() * nearness / Vec2::new(WIDTH as f32, ROWS as f32);
-        let (column, row) = (tile.x as usize, tile.y as usize);
+        let column = tile.x as usize;
+        let row = tile.y as usize;
         point.min_element() > 0.0
             && column < self.columns
             && row < self.rows
@@ -203,7 +204,8 @@ impl DepthBuffer {
     #[inline]
     fn tiles_of(&self, points: &[Vec3], near: f32) -> Option<[std::ops::Range<usize>; 2]> {
         let size = self.size();
-        let (mut low, mut high) = (Vec2::INFINITY, Vec2::NEG_INFINITY);
+        let mut low = Vec2::INFINITY;
+        let mut high = Vec2::NEG_INFINITY;
         if points.iter().all(|point| point.z > near) {
             for point in points {
                 let pixel = point.truncate() * point.z.recip();
@@ -217,11 +219,14 @@ impl DepthBuffer {
             if is_beside(0) || is_beside(1) || points.iter().all(|point| point.z <= near) {
                 return None;
             }
-            (low, high) = (Vec2::ZERO, size);
+            low = Vec2::ZERO;
+            high = size;
         }
-        let (low, high) = ((low - 1.0).max(Vec2::ZERO), (high + 1.0).min(size - 0.5));
+        let low = (low - 1.0).max(Vec2::ZERO);
+        let high = (high + 1.0).min(size - 0.5);
         let tile = Vec2::new(WIDTH as f32, ROWS as f32);
-        let (first, last) = (low / tile, high / tile);
+        let first = low / tile;
+        let last = high / tile;
         let ranges = [0, 1].map(|axis| first[axis] as usize..last[axis] as usize + 1);
         low.cmple(high).all().then_some(ranges)
     }
